@@ -1,0 +1,5 @@
+//go:build !stoadebug
+
+package columns
+
+const debug = false
