@@ -1,0 +1,24 @@
+// Package kernelrt holds what the Go wrapper of an assembly kernel needs,
+// whether kernelgen wrote the wrapper or a person did.
+//
+// A wrapper does four things, in this order:
+//
+//  1. It checks its slices with [SameLen] and [Disjoint], so that it panics
+//     before any write.
+//  2. It reports them with [RaceRead] and [RaceWrite], because the race
+//     detector cannot see into assembly.
+//  3. It asks [Has] whether its assembly may run.
+//  4. It gives the assembly at most [Chunk] rows at a time, and leaves the rest
+//     to portable Go.
+//
+// The checks and Has inline to a few instructions each, and none of them makes
+// a slice escape to the heap.
+package kernelrt
+
+// Chunk is the most rows that a wrapper should give to one call of assembly,
+// which the runtime cannot preempt. Make each call through a //go:noinline Go
+// function: its prologue is where the goroutine stops for the collector.
+//
+// Chunk is a multiple of 64, so only the last chunk has a tail, and a sum keeps
+// its lanes from one chunk to the next.
+const Chunk = 16384

@@ -1,0 +1,17 @@
+//go:build !purego && (amd64 || arm64)
+
+package kerneltest
+
+import (
+	"runtime"
+
+	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+)
+
+// builtFor returns the best level that this build holds code for.
+func builtFor() kernelrt.Level {
+	if runtime.GOARCH == "arm64" {
+		return kernelrt.NEON
+	}
+	return kernelrt.AVX2
+}
