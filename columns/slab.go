@@ -51,8 +51,7 @@ func checkSize(size int) error {
 	return nil
 }
 
-// freedByte fills freed slabs in a stoadebug build. Repeated, it is a NaN at no width, so a kept view shows
-// as a huge negative number that arithmetic carries along.
+// freedByte fills freed slabs in a stoadebug build. A kept view of floats then shows huge negative numbers.
 const freedByte = 0xDB
 
 func fillFreed(b []byte) {

@@ -1,0 +1,32 @@
+//go:build linux || darwin
+
+package columns
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// extendAndMap adds size bytes to a file of length offset, and maps them.
+func extendAndMap(f *os.File, offset int64, size int) ([]byte, error) {
+	// Mapping comes first, because it can be undone and a sealed file cannot shrink.
+	p, err := unix.MmapPtr(int(f.Fd()), offset, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	if err != nil {
+		return nil, os.NewSyscallError("mmap", err)
+	}
+	if err := f.Truncate(offset + int64(size)); err != nil {
+		_ = unix.MunmapPtr(p, uintptr(size)) // the first error is the one that matters
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(p), size), nil
+}
+
+// retireMapping replaces a mapping with addresses that fault and take no memory. The system merges such
+// ranges where they touch, so they do not use up the process's mappings.
+func retireMapping(mem []byte) error {
+	const flags = unix.MAP_FIXED | unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
+	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(unsafe.SliceData(mem)), uintptr(len(mem)), unix.PROT_NONE, flags)
+	return os.NewSyscallError("mmap", err)
+}
