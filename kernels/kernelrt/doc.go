@@ -11,8 +11,8 @@
 //  4. It gives the assembly at most [Chunk] rows at a time, and leaves the rest
 //     to portable Go.
 //
-// The checks and Has inline to a few instructions each, and none of them makes
-// a slice escape to the heap.
+// The checks and Has inline to a few instructions each. Nothing here makes a
+// slice escape to the heap, except the two reports in a build with -race.
 package kernelrt
 
 // Chunk is the most rows that a wrapper should give to one call of assembly,

@@ -3,6 +3,7 @@ package kerneltest
 import (
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
@@ -13,13 +14,13 @@ import (
 // a test that uses Levels or [Check] must not call t.Parallel.
 //
 // A builder that lacks a level would pass without running its code. So with
-// CI=true in the environment, Levels fails unless the best available level is
-// the one that the build has assembly for. STOA_EXPECT_CPU, if set, names the
-// level to expect instead, with or without CI.
+// CI=true in the environment, Levels fails if the level that the build has
+// assembly for is not available. STOA_EXPECT_CPU, if set, names the level that
+// must be available instead, with or without CI.
 func Levels(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
 	available := kernelrt.Available()
-	if err := expect(available[len(available)-1], builtFor(), os.Getenv); err != nil {
+	if err := expect(available, builtFor(), os.Getenv); err != nil {
 		t.Error(err)
 	}
 	for _, l := range available {
@@ -30,16 +31,16 @@ func Levels(t *testing.T, test func(t *testing.T)) {
 	}
 }
 
-// expect reports whether best is not the level that the environment calls for.
-func expect(best, built kernelrt.Level, getenv func(string) string) error {
+// expect returns an error if the environment calls for a level that is missing.
+func expect(available []kernelrt.Level, built kernelrt.Level, getenv func(string) string) error {
 	want := getenv("STOA_EXPECT_CPU")
 	if want == "" && getenv("CI") == "true" {
 		want = built.String()
 	}
-	if want != "" && want != best.String() {
-		return fmt.Errorf("the best level here is %v, but %s should have run; if that is intended, set STOA_EXPECT_CPU=%[1]v", best, want)
+	if want == "" || slices.ContainsFunc(available, func(l kernelrt.Level) bool { return l.String() == want }) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("level %q should have run, but only %v can; if that is intended, set STOA_EXPECT_CPU to one of those", want, available)
 }
 
 // force activates l, which must be available.
