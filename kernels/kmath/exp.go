@@ -7,7 +7,7 @@ const (
 	ln2Low  = math.Ln2 - ln2High
 )
 
-// Exp returns e to the power x, within 1.1 ulp. It overflows to +Inf above 88.72,
+// Exp returns e to the power x, within 1 ulp. It overflows to +Inf above 88.72,
 // and falls through the subnormals to 0 below -103.97. Exp(0) is 1, Exp(-Inf) is 0,
 // Exp(+Inf) is +Inf and Exp(NaN) is NaN.
 func Exp(x float32) float32 {

@@ -59,10 +59,10 @@ var unary = []struct {
 }{
 	{"Sqrt", Sqrt, math.Sqrt, math.MaxFloat32, false, 0.5, nil, 0xf8dde8c9},
 	{"Abs", Abs, math.Abs, math.MaxFloat32, true, 0, nil, 0x69d95441},
-	{"Sin", Sin, sinOf, 0x1p26, true, 1.6, []float32{math.Pi, 252.89821, 505.79642, 52516.434}, 0xcb9ce452},
-	{"Cos", Cos, cosOf, 0x1p26, true, 1.6, []float32{math.Pi / 2, 252.89821, 505.79642, 52516.434}, 0x4391fbae},
-	{"Exp", Exp, math.Exp, 200, true, 1.1, []float32{88.72283, 88.72284, -87.33655, -103.97207, -103.97209}, 0x2801718d},
-	{"Log", Log, math.Log, math.MaxFloat32, false, 1, []float32{0x1p-149, 0x1p-126, 0.99999994, 1.0000001}, 0x487a46b1},
+	{"Sin", Sin, sinOf, 0x1p26, true, 1.6, []float32{7548.7397, math.Pi, 252.89821, 505.79642, 52516.434}, 0xcb9ce452},
+	{"Cos", Cos, cosOf, 0x1p26, true, 1.6, []float32{21116.719, math.Pi / 2, 252.89821, 505.79642, 52516.434}, 0x4391fbae},
+	{"Exp", Exp, math.Exp, 200, true, 1, []float32{-5.853371, 88.72283, 88.72284, -87.33655, -103.97207, -103.97209}, 0x2801718d},
+	{"Log", Log, math.Log, math.MaxFloat32, false, 1, []float32{1.4133185, 0x1p-149, 0x1p-126, 0.99999994, 1.0000001}, 0x487a46b1},
 }
 
 func TestErrorBounds(t *testing.T) {
