@@ -1,0 +1,144 @@
+package layout
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	root   = "../.."
+	module = "github.com/stoa-ecs/stoa/"
+
+	cpuid = "github.com/klauspost/cpuid/v2"
+	sys   = "golang.org/x/sys/..."
+	xxh3  = "github.com/zeebo/xxh3"
+)
+
+var (
+	topLevel = []string{
+		"Makefile", "README.md", "go.mod", "go.sum",
+		"asm", "bench", "bufferpool", "columns", "core", "docs", "internal", "kernels",
+	}
+	public       = []string{"asm", "bufferpool", "columns", "core", "kernels/..."}
+	forTestsOnly = []string{"github.com/google/go-cmp/...", "pgregory.net/rapid"}
+)
+
+// imports lists what each package may import beside the standard library. The
+// first row that matches a package applies.
+var imports = []struct {
+	packages string
+	allowed  []string
+}{
+	{"bench/...", append([]string{"bench/..."}, public...)},
+	{"core", []string{"internal/...", "columns", "bufferpool", xxh3}},
+	{"kernels", []string{"asm", "kernels/kernelrt"}},
+	{"kernels/kernelrt", []string{cpuid}},
+	{"kernels/kerneltest", []string{"kernels/kernelrt", sys}},
+	{"kernels/kmath", nil},
+	// The compiler must run in a user's module, which lacks our dependencies.
+	{"kernels/kernelgen", []string{"internal/compiler/..."}},
+	{"internal/compiler/...", []string{"internal/compiler/..."}},
+	{"asm", []string{"kernels/kernelrt"}},
+	{"bufferpool", []string{"columns", "internal/slots"}},
+	{"columns", []string{sys}},
+	{"internal/...", []string{"internal/...", "columns", "bufferpool", sys, xxh3}},
+}
+
+// matches reports whether pkg fits any pattern, where "/..." is as in the go command.
+func matches(pkg string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		dir, tree := strings.CutSuffix(pattern, "/...")
+		return pkg == dir || tree && strings.HasPrefix(pkg, dir+"/")
+	})
+}
+
+// mayImport reports whether a file, named from the root, may import a path.
+func mayImport(file, imported string) bool {
+	first, _, _ := strings.Cut(imported, "/")
+	if !strings.Contains(first, ".") {
+		return imported != "C"
+	}
+	pkg := path.Dir(file)
+	imported, ours := strings.CutPrefix(imported, module)
+	if strings.HasSuffix(file, "_test.go") && (matches(imported, forTestsOnly...) || ours && !matches(pkg, "bench/...")) {
+		return true
+	}
+	for _, row := range imports {
+		if matches(pkg, row.packages) {
+			return matches(imported, row.allowed...)
+		}
+	}
+	return false
+}
+
+func TestRules(t *testing.T) {
+	for _, c := range []struct {
+		file, imported string
+		want           bool
+	}{
+		{"core/a.go", module + "internal/table", true},
+		{"core/a.go", module + "kernels", false},
+		{"core/a.go", "C", false},
+		{"core/a.go", "pgregory.net/rapid", false},
+		{"core/a_test.go", "pgregory.net/rapid", true},
+		{"core/a_test.go", "example.com/other", false},
+		{"internal/table/a.go", module + "core", false},
+		{"internal/compiler/ir/a.go", xxh3, false},
+		{"bench/a_test.go", module + "internal/table", false},
+		{"kernels/other/a.go", module + "asm", false},
+	} {
+		if got := mayImport(c.file, c.imported); got != c.want {
+			t.Errorf("mayImport(%q, %q) = %v", c.file, c.imported, got)
+		}
+	}
+}
+
+// TestImports reads the files itself, so that no build tag hides one.
+func TestImports(t *testing.T) {
+	files := 0
+	err := fs.WalkDir(os.DirFS(root), ".", func(file string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case d.IsDir() && file != "." && (d.Name() == "testdata" || d.Name()[0] == '.'):
+			return fs.SkipDir
+		case path.Ext(file) != ".go":
+			return nil
+		}
+		files++
+		parsed, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, file), nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range parsed.Imports {
+			if imported := strings.Trim(spec.Path.Value, "\"`"); !mayImport(file, imported) {
+				t.Errorf("%s may not import %s", file, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil || files == 0 {
+		t.Errorf("read %d files, error %v", files, err)
+	}
+}
+
+// TestTopLevel looks at tracked files only, since a checkout gathers others.
+func TestTopLevel(t *testing.T) {
+	out, err := exec.Command("git", "-C", root, "ls-files", "-z").Output()
+	if err != nil || len(out) == 0 {
+		t.Skipf("git lists no files here: %v", err)
+	}
+	for file := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
+		if top, _, _ := strings.Cut(file, "/"); top[0] != '.' && !slices.Contains(topLevel, top) {
+			t.Errorf("%s is outside the top level, which is %v", file, topLevel)
+		}
+	}
+}
