@@ -1,0 +1,156 @@
+package core
+
+import (
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// This file is the general form of every call that gives components to rows or takes them away, for one
+// entity or a million: admit the values, plan the segments, reserve, and only then commit.
+
+// segment is the rows of edge.Src from lo up to hi, or for a spawn that many new rows.
+type segment struct {
+	edge   *table.Edge
+	lo, hi int
+}
+
+func (s segment) moves() bool { return s.edge.Src != s.edge.Dst }
+
+// admit is the gate.
+func admit(op string, e Entity, values []schema.Value) error {
+	for _, v := range values {
+		c := schema.ByID(v.ID)
+		if c == nil {
+			return fail(ErrInvalid, op, "a Value is zero").at(e).hint("make it with a component's Of or Default")
+		}
+		if !c.Admits(v.Data) {
+			field, reason := c.Refusal(v.Data)
+			return badValue(op, e, c, field, reason)
+		}
+	}
+	return nil
+}
+
+// edge returns the edge from src for a key.
+func (w *World) edge(op string, e Entity, src *table.Table, key []schema.Value) (*table.Edge, error) {
+	edge, c, err := w.graph.Edge(src, key)
+	switch {
+	case errors.Is(err, table.ErrNameClash):
+		return nil, nameClash(op, c).at(e)
+	case err != nil:
+		return nil, fail(ErrInvalid, op, "%v", err).at(e).of(c)
+	}
+	if c := edge.BadDefault; c != nil {
+		field, reason := c.Refusal(c.Default)
+		return nil, badValue(op, e, c, field, "the component is required, and in its default "+reason)
+	}
+	return edge, nil
+}
+
+// plan adds the segments for a run of src's rows to w.segments.
+func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key []schema.Value) error {
+	edge, err := w.edge(op, e, src, key)
+	if err != nil {
+		return err
+	}
+	if !edge.Conditional {
+		w.segments = append(w.segments, segment{edge, int(run.Lo), int(run.Hi)})
+		return nil
+	}
+	for row := int(run.Lo); row < int(run.Hi); row++ {
+		w.key = w.key[:0]
+		for _, v := range key {
+			id := v.ID
+			if src.Tag(id).Has(row) {
+				id |= table.Held
+			}
+			w.key = append(w.key, schema.Value{ID: id})
+		}
+		if edge, err = w.edge(op, e, src, w.key); err != nil {
+			return err
+		}
+		if n := len(w.segments); row > int(run.Lo) && w.segments[n-1].edge == edge {
+			w.segments[n-1].hi++
+		} else {
+			w.segments = append(w.segments, segment{edge, row, row + 1})
+		}
+	}
+	return nil
+}
+
+// apply carries out w.segments, all or none. They are in the order of their tables and rows.
+func (w *World) apply(op string, e Entity, values []schema.Value) error {
+	moves := slices.ContainsFunc(w.segments, segment.moves)
+	if moves && w.locks > 0 {
+		return rowsLocked(op, e)
+	}
+	if moves {
+		if err := w.reserveRows(); err != nil {
+			return outOfMemory(op, e, err)
+		}
+		w.epoch++
+	}
+	for _, s := range w.segments {
+		w.commit(s, values)
+	}
+	// Rows leave their old tables last and from the end, so that no hole is filled with a row that has left too.
+	for _, s := range slices.Backward(w.segments) {
+		if s.moves() && s.edge.Src != w.graph.Root {
+			s.edge.Src.RemoveRange(s.lo, s.hi)
+		}
+	}
+	return nil
+}
+
+// reserveRows makes room for the rows that w.segments add to tables, or changes nothing.
+func (w *World) reserveRows() (err error) {
+	g, records := &w.graph, 0
+	if s := w.segments[0]; s.edge.Src == g.Root {
+		if records, err = g.PrepareRecords(s.hi); err != nil {
+			return err
+		}
+	}
+	for _, s := range w.segments {
+		if s.moves() {
+			g.Reserve(s.edge.Dst, s.hi-s.lo)
+		}
+	}
+	if err := g.Prepare(); err != nil {
+		g.Abort()
+		g.AbortRecords(records)
+		return err
+	}
+	g.Commit()
+	g.CommitRecords(records)
+	return nil
+}
+
+func (w *World) commit(s segment, values []schema.Value) {
+	edge, t, lo := s.edge, s.edge.Dst, s.lo
+	if edge.Src == w.graph.Root {
+		lo = t.Append(s.hi)
+	} else if s.moves() {
+		lo = edge.Copy(s.lo, s.hi)
+	}
+	hi := lo + s.hi - s.lo
+	for i := range edge.Touches {
+		switch touch := &edge.Touches[i]; {
+		case touch.Sparse:
+			t.SetTagRange(touch.Component, lo, hi, !edge.Removes())
+		case !edge.Removes():
+			touch.Member.Fill(touch.Component, lo, hi, valueOf(touch, values))
+		}
+	}
+}
+
+// valueOf returns the Go value that a call gives for a component.
+func valueOf(touch *table.Touch, values []schema.Value) unsafe.Pointer {
+	if touch.Value < 0 {
+		return touch.Default
+	}
+	return values[touch.Value].Data
+}

@@ -1,0 +1,70 @@
+package core
+
+import (
+	"github.com/stoa-ecs/stoa/internal/schema"
+)
+
+// Put is [World.Put] on every match, or on none. It moves whole runs of rows at a time.
+func (q *Query) Put(values ...Value) error {
+	const op = "Query.Put"
+	if err := q.world.usable(op); err != nil {
+		return err
+	}
+	if err := admit(op, 0, unwrap(values)); err != nil {
+		return err
+	}
+	return q.apply(op, unwrap(values))
+}
+
+// Remove takes defs away from every match that has them, or from none.
+func (q *Query) Remove(defs ...Def) error {
+	const op = "Query.Remove"
+	if err := q.world.usable(op); err != nil {
+		return err
+	}
+	var few [4]schema.Value
+	return q.apply(op, q.world.removalKey(few[:0], defs))
+}
+
+func (q *Query) apply(op string, key []schema.Value) (err error) {
+	w := q.world
+	q.refresh()
+	w.segments = w.segments[:0]
+	q.each(func(s Span) bool {
+		err = w.plan(op, 0, s.match.table, s.rows, key)
+		return err == nil
+	})
+	if err != nil {
+		return err
+	}
+	if len(w.segments) == 0 {
+		_, err = w.edge(op, 0, w.graph.Root, key) // a bad key is refused even when nothing matches
+		return err
+	}
+	return w.apply(op, 0, key)
+}
+
+// Despawn despawns every match.
+func (q *Query) Despawn() error {
+	w := q.world
+	if err := w.restructurable("Query.Despawn"); err != nil {
+		return err
+	}
+	q.refresh()
+	changed := false
+	w.doomed = w.doomed[:0]
+	q.each(func(s Span) bool {
+		if t := s.match.table; s.Len() == t.Len {
+			w.truncate(t, 0)
+		} else {
+			w.doomed = append(w.doomed, s.Entities()...)
+		}
+		changed = true
+		return true
+	})
+	w.destroyAll(w.doomed)
+	if changed {
+		w.epoch++
+	}
+	return nil
+}

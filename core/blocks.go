@@ -1,0 +1,128 @@
+package core
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+)
+
+// parallelPass is the one parallel pass that a world can have under way.
+type parallelPass struct {
+	active bool
+	query  *Query // nil for ParallelFor
+	spans  []Span
+	starts []int // block i is spans[starts[i]:starts[i+1]]
+
+	blocks, rows, grain int
+
+	// The work is one of these.
+	run     func(Span)
+	indexed interface{ runSpan(i int, s Span) }
+	loop    func(lo, hi int)
+
+	failed atomic.Int64 // the lowest block that has failed plus 1, or 0
+	mutex  sync.Mutex   // guards fault, and changes of failed
+	fault  error
+}
+
+// writes reports whether a parallel pass is under way that writes the component.
+func (p *parallelPass) writes(id uint32) bool {
+	return p.active && p.query != nil && p.query.writes(id)
+}
+
+// owns reports whether a block of the pass under way may write through s.
+func (p *parallelPass) owns(s Span) bool {
+	return p.active && (p.query == nil || p.query == s.match.query && s.pass.block != 0)
+}
+
+// small reports whether the pass runs on the caller alone.
+func (p *parallelPass) small() bool { return p.rows/inlineBlocks < p.grain }
+
+// runBlocks runs the pass that w.parallel describes, inline or on the world's threads.
+func (w *World) runBlocks(op string) error { return w.whileParallel(op, (*World).dispatch) }
+
+func (w *World) dispatch() {
+	p := &w.parallel
+	if !p.small() && w.options.Workers > 1 {
+		w.pool.Run(p, p.blocks)
+		return
+	}
+	for block := range p.blocks {
+		p.RunBlock(block, 0)
+	}
+}
+
+// whileParallel calls dispatch with the world locked for a parallel pass, and ends the pass even if a block
+// ends this goroutine.
+func (w *World) whileParallel(op string, dispatch func(*World)) (err error) {
+	w.parallel.active, w.halted = true, true
+	w.locks++
+	defer func() { err = w.endParallel(op) }()
+	dispatch(w)
+	return nil
+}
+
+func (w *World) endParallel(op string) error {
+	p := &w.parallel
+	fault := p.fault
+	p.active, w.halted = false, false
+	p.query, p.run, p.indexed, p.loop = nil, nil, nil, nil
+	clear(p.spans) // they lead to the query
+	w.locks--
+	if fault != nil {
+		p.fault = nil
+		p.failed.Store(0)
+		return w.poison(op, fault)
+	}
+	return nil
+}
+
+// RunBlock implements workers.Task. Blocks after one that has failed are skipped, and those before it still
+// run, so that the fault reported is always the lowest block's.
+func (p *parallelPass) RunBlock(block, _ int) {
+	if failed := p.failed.Load(); failed != 0 && failed <= int64(block) {
+		return
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			p.fail(block, faultOf(fmt.Sprintf("block %d", block), recover()))
+		}
+	}()
+	if p.loop != nil {
+		lo := block * p.grain
+		p.loop(lo, lo+min(p.grain, p.rows-lo))
+	} else {
+		for i := p.starts[block]; i < p.starts[block+1]; i++ {
+			if p.run != nil {
+				p.run(p.spans[i])
+			} else {
+				p.indexed.runSpan(i, p.spans[i])
+			}
+		}
+	}
+	returned = true
+}
+
+// fail records a block's fault, unless a lower block has failed. It is safe from any goroutine.
+func (p *parallelPass) fail(block int, fault error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if failed := p.failed.Load(); failed == 0 || int64(block) < failed-1 {
+		p.fault = fault
+		p.failed.Store(int64(block) + 1)
+	}
+}
+
+// faultOf describes how user code ended, given what recover returned: nil stands for runtime.Goexit. It must
+// be called from the deferred function, while the stack still shows the cause.
+func faultOf(who string, recovered any) error {
+	switch cause := recovered.(type) {
+	case nil:
+		return fmt.Errorf("%s called runtime.Goexit\n%s", who, debug.Stack())
+	case error:
+		return fmt.Errorf("%s panicked: %w\n%s", who, cause, debug.Stack())
+	}
+	return fmt.Errorf("%s panicked: %v\n%s", who, recovered, debug.Stack())
+}

@@ -1,0 +1,2 @@
+// Package core is Stoa's entity component system.
+package core

@@ -1,0 +1,141 @@
+package core
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Field is one column of a component, with elements of type F.
+type Field[F any] struct {
+	_ [0]*F
+	fieldRef
+}
+
+type fieldRef struct {
+	component uint32
+	index     uint16
+}
+
+// FieldOf returns the field of def at a path such as "X" or "Pos.X"; the path is "" for a component that is no
+// struct. F is the field's type or its underlying type. FieldOf panics if there is no such field.
+func FieldOf[F any](def Def, path string) Field[F] {
+	c, want := schemaOf(def), reflect.TypeFor[F]()
+	i := c.Field(path)
+	if i < 0 || !schema.Accepts(c.Fields[i].Type, want) {
+		var fields []string
+		for _, f := range c.Fields {
+			fields = append(fields, fmt.Sprintf("%q %s", f.Path, f.Type))
+		}
+		panic(fail(ErrInvalid, "FieldOf", "it has no field %q of type %s", path, want).of(c).
+			hint("its fields are [%s]", strings.Join(fields, ", ")))
+	}
+	return Field[F]{fieldRef: fieldRef{c.ID, uint16(i)}}
+}
+
+func (f fieldRef) def() *schema.Component {
+	if f.component == 0 {
+		panic(fail(ErrInvalid, "Field", "the field is zero").hint("make it with core.FieldOf before it is used"))
+	}
+	return schema.ByID(f.component)
+}
+
+// Read returns the span's rows of the column, to be read only. The query must have a [Read], [Write] or
+// [Optional] term for the component; where an optional one is absent, the result is nil. The view is good
+// until rows move.
+func (f Field[F]) Read(s Span) []F {
+	if g := s.grant(f.component); g != nil && int(f.index) < len(g.columns) {
+		return view[F](&g.columns[f.index], s)
+	}
+	f.noView("Read", s, false)
+	return nil
+}
+
+// Mut returns the span's rows of the column, to be written. The query must have a [Write] term for the
+// component. Writes through the view are not checked for NaN or against an [Enum].
+func (f Field[F]) Mut(s Span) []F {
+	if g := s.grant(f.component); g != nil && g.write && int(f.index) < len(g.columns) {
+		if s.match.world.halted {
+			s.beforeMut()
+		}
+		return view[F](&g.columns[f.index], s)
+	}
+	f.noView("Mut", s, true)
+	return nil
+}
+
+func view[F any](c *table.Column, s Span) []F {
+	var zero F
+	return unsafe.Slice((*F)(unsafe.Add(c.Base, uintptr(s.rows.Lo)*unsafe.Sizeof(zero))), s.rows.Hi-s.rows.Lo)
+}
+
+// noView panics with the reason why the span has no view of the field, unless nil is the right view.
+func (f fieldRef) noView(op string, s Span, write bool) {
+	if c := f.def(); s.match != nil {
+		s.mustGrant(op, c, write)
+	}
+}
+
+// Get returns e's value of the field.
+func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
+	if rec := w.find(e); rec != nil && !w.parallel.active {
+		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
+			return *(*F)(unsafe.Add(m.Columns[f.index].Base, uintptr(rec.Index)*unsafe.Sizeof(v))), nil
+		}
+	}
+	return f.get("Get", w, e)
+}
+
+func (f Field[F]) get(op string, w *World, e Entity) (v F, err error) {
+	m, row, err := w.locate(op, e, f.def())
+	if err == nil {
+		v = *(*F)(m.Columns[f.index].At(row))
+	}
+	return v, err
+}
+
+// Set checks v and makes it e's value of the field.
+func (f Field[F]) Set(w *World, e Entity, v F) error { return f.set(w, e, unsafe.Pointer(&v)) }
+
+func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
+	const op = "Set"
+	c, rec := f.def(), w.find(e)
+	if rec == nil || w.halted {
+		return w.refuse(op, e)
+	}
+	m := w.graph.Tables[rec.Owner].Member(c.ID)
+	if m == nil {
+		return missing(op, e, c)
+	}
+	if reason := c.FieldRefusal(int(f.index), v); reason != "" {
+		return badValue(op, e, c, int(f.index), reason)
+	}
+	m.Columns[f.index].Store(int(rec.Index), v)
+	return nil
+}
+
+// Gather sets dst[i] to the field of entities[i]. After an error, dst is as it was.
+func (f Field[F]) Gather(w *World, entities []Entity, dst []F) error {
+	const op = "Gather"
+	c := f.def()
+	if len(dst) < len(entities) {
+		return fail(ErrInvalid, op, "dst has room for %d of %d values", len(dst), len(entities)).in(c, int(f.index))
+	}
+	if err := w.locateAll(op, entities, c); err != nil {
+		return err
+	}
+	records, owner := w.graph.Entities.Records, table.Dormant
+	var column *table.Column
+	for i, e := range entities {
+		rec := &records[e.Slot()]
+		if rec.Owner != owner {
+			owner, column = rec.Owner, &w.graph.Tables[rec.Owner].Member(c.ID).Columns[f.index]
+		}
+		dst[i] = *(*F)(column.At(int(rec.Index)))
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package core
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// Stats is a summary of a world that shares no memory with it. It prints as a table.
+type Stats struct {
+	Entities    int
+	Workers     int
+	Bytes       int64 // that count toward MemoryLimit
+	MemoryLimit int64
+	Tables      []TableStats // in order of creation
+}
+
+// TableStats describes the table of one set of components.
+type TableStats struct {
+	Components []string // sorted; sparse tags are no part of the set
+	Rows       int
+	Capacity   int
+	Bytes      int64
+}
+
+// Inspect returns a summary of the world, poisoned or not.
+func (w *World) Inspect() Stats {
+	s := Stats{Entities: w.Len(), Workers: w.options.Workers, Bytes: w.account.Used, MemoryLimit: w.options.MemoryLimit}
+	for _, t := range w.graph.Tables {
+		stats := TableStats{Rows: t.Len, Capacity: t.Cap, Bytes: int64(len(t.Slab().Bytes()))}
+		for _, c := range t.Components {
+			stats.Components = append(stats.Components, c.Name)
+		}
+		s.Tables = append(s.Tables, stats)
+	}
+	return s
+}
+
+// String lays the summary out for people. The layout may change.
+func (s Stats) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%d entities, %d tables, %d workers, %d of %d bytes\n", s.Entities, len(s.Tables), s.Workers, s.Bytes, s.MemoryLimit)
+	out := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, "rows\tcapacity\tbytes\tcomponents")
+	for _, t := range s.Tables {
+		names := make([]string, len(t.Components))
+		for i, name := range t.Components {
+			names[i] = printable(name)
+		}
+		fmt.Fprintf(out, "%d\t%d\t%d\t%s\n", t.Rows, t.Capacity, t.Bytes, strings.Join(names, ", "))
+	}
+	out.Flush() // a strings.Builder cannot fail
+	return b.String()
+}
+
+// printable quotes a name that would break the layout or speak to the terminal.
+func printable(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
+		return strconv.Quote(name)
+	}
+	return name
+}

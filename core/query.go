@@ -1,0 +1,158 @@
+package core
+
+import (
+	"iter"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Query selects entities by their components. Make it once and keep it: each pass looks only at the tables
+// that were added since the last. Its order is that of the tables' creation, and then of their rows. The world
+// holds no reference to it, so it needs no closing.
+type Query struct {
+	world *World
+	selection
+	matches []*match
+	seen    int // tables of the world that have been looked at
+	reducer any // the *reduction of the last Reduce, for its memory
+}
+
+// match is a table of a query, with what the query may touch there.
+type match struct {
+	world  *World
+	table  *table.Table
+	grants []grant
+	query  *Query // nil for the span of a SpawnBatch
+}
+
+// grant is the right to a component's columns.
+type grant struct {
+	id      uint32
+	write   bool
+	columns []table.Column
+	member  *table.Member // nil where the component is absent or sparse
+}
+
+func (m *match) allow(id uint32, write bool) {
+	g := grant{id: id, write: write, member: m.table.Member(id)}
+	if g.member != nil {
+		g.columns = g.member.Columns
+	}
+	m.grants = append(m.grants, g)
+}
+
+// Query returns a query for the entities that match all of the terms. It panics if they contradict each other.
+func (w *World) Query(terms ...Term) *Query {
+	s, err := compile("Query", terms)
+	if err != nil {
+		panic(err)
+	}
+	if !w.closed && !w.parallel.active {
+		components := make([]*schema.Component, len(s.demands))
+		for i, d := range s.demands {
+			components[i] = d.Component
+		}
+		if c := w.graph.Claim(components...); c != nil {
+			panic(nameClash("Query", c))
+		}
+	}
+	return &Query{world: w, selection: s}
+}
+
+// refresh picks up the tables that are new.
+func (q *Query) refresh() {
+	tables := q.world.graph.Tables
+	for ; q.seen < len(tables); q.seen++ {
+		if t := tables[q.seen]; q.takes(t) {
+			m := &match{world: q.world, table: t, query: q}
+			for _, d := range q.demands {
+				if d.role&roleRead != 0 {
+					m.allow(d.ID, d.role&roleWrite != 0)
+				}
+			}
+			q.matches = append(q.matches, m)
+		}
+	}
+}
+
+// Spans returns a sequential pass over the matching rows. It yields no empty span. While it runs, calls that
+// would move rows give [ErrLocked]; writes to values, sparse toggles and nested passes work. It panics if the
+// world is closed or poisoned, or inside a parallel pass.
+func (q *Query) Spans() iter.Seq[Span] {
+	return func(yield func(Span) bool) { q.pass(yield) }
+}
+
+func (q *Query) pass(yield func(Span) bool) {
+	w := q.world
+	q.mustStart("Spans")
+	w.locks++
+	defer w.unlock()
+	q.each(yield)
+}
+
+func (w *World) unlock() { w.locks-- }
+
+// mustStart readies the query for a call that can return no error.
+func (q *Query) mustStart(op string) {
+	if q.world.halted {
+		panic(q.world.usable(op))
+	}
+	q.refresh()
+}
+
+// each yields the matching rows, and reports whether it reached their end. It fixes the runs of a table as it
+// enters the table.
+func (q *Query) each(yield func(Span) bool) bool {
+	w := q.world
+	var offset uint32
+	for _, m := range q.matches {
+		t := m.table
+		if t.Len == 0 {
+			continue
+		}
+		if q.filter.Plain(t) {
+			if !yield(w.span(m, table.Run{Hi: uint32(t.Len)}, offset)) {
+				return false
+			}
+			offset += uint32(t.Len)
+		} else if !q.eachRun(m, &offset, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+func (q *Query) eachRun(m *match, offset *uint32, yield func(Span) bool) bool {
+	w := q.world
+	var runs []table.Run
+	if last := len(w.spareRuns) - 1; last >= 0 {
+		runs, w.spareRuns = w.spareRuns[last], w.spareRuns[:last]
+	}
+	runs = q.filter.AppendRuns(runs[:0], m.table)
+	more := true
+	for i := 0; more && i < len(runs); i++ {
+		more = yield(w.span(m, runs[i], *offset))
+		*offset += runs[i].Hi - runs[i].Lo
+	}
+	w.spareRuns = append(w.spareRuns, runs)
+	return more
+}
+
+// Count returns the number of rows that a pass would visit now. It panics where [Query.Spans] does.
+func (q *Query) Count() (n int) {
+	q.mustStart("Count")
+	q.each(func(s Span) bool {
+		n += s.Len()
+		return true
+	})
+	return n
+}
+
+// AppendEntities makes a pass that appends the matching entities to dst. It panics where [Query.Spans] does.
+func (q *Query) AppendEntities(dst []Entity) []Entity {
+	for s := range q.Spans() {
+		dst = append(dst, s.Entities()...)
+	}
+	return dst
+}

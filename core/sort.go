@@ -1,0 +1,34 @@
+package core
+
+import "cmp"
+
+// SortBy reorders the whole of each table that q matches, by [cmp.Compare] of the key. The sort is stable, and
+// takes linear time for numbers. Rows that are close in the key become close in memory.
+func SortBy[K cmp.Ordered](q *Query, key Field[K]) error { return q.sortBy(key.fieldRef) }
+
+func (q *Query) sortBy(key fieldRef) error {
+	const op = "SortBy"
+	w, c := q.world, key.def()
+	if err := w.restructurable(op); err != nil {
+		return err
+	}
+	q.refresh()
+	for _, m := range q.matches {
+		if m.table.Len > 0 && m.table.Member(c.ID) == nil {
+			return fail(ErrMissing, op, "the query matches entities without the key").in(c, int(key.index)).
+				hint("give it a core.With term for the component")
+		}
+	}
+	w.epoch++
+	for _, m := range q.matches {
+		t := m.table
+		if t.Len < 2 {
+			continue
+		}
+		column := &t.Member(c.ID).Columns[key.index]
+		if order := w.sorter.Order(column.Bytes(0, t.Len), c.Fields[key.index].Type); order != nil {
+			t.Permute(order)
+		}
+	}
+	return nil
+}

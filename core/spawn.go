@@ -1,0 +1,76 @@
+package core
+
+import (
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Spawn makes an entity with the values, and with the defaults of what they require.
+func (w *World) Spawn(values ...Value) (Entity, error) {
+	vs := unwrap(values)
+	if !w.halted && w.locks == 0 {
+		if edge := w.graph.Root.Edge(vs); edge != nil && edge.Direct {
+			if t := edge.Dst; t.Len < t.Cap && w.graph.Entities.Room() > 0 && edge.Admits(vs) {
+				row := t.Len
+				e := w.graph.Entities.Acquire(t.ID, uint32(row))
+				t.Entities[row], t.Len = e, row+1
+				edge.Store(row, vs)
+				w.epoch++
+				if len(edge.Toggles) > 0 {
+					w.finishRow(edge, row)
+				}
+				return Entity(e), nil
+			}
+		}
+	}
+	t, err := w.spawn("Spawn", 1, vs)
+	if err != nil {
+		return 0, err
+	}
+	return Entity(t.Entities[t.Len-1]), nil
+}
+
+// SpawnBatch makes n entities with the same values, or none. It returns their rows, in which every component
+// can be read and written until rows move.
+func (w *World) SpawnBatch(n int, values ...Value) (Span, error) {
+	t, err := w.spawn("SpawnBatch", n, unwrap(values))
+	if err != nil || n == 0 {
+		return Span{}, err
+	}
+	return w.span(w.batchView(t), table.Run{Lo: uint32(t.Len - n), Hi: uint32(t.Len)}, 0), nil
+}
+
+// spawn adds n rows to the end of the table that it returns.
+func (w *World) spawn(op string, n int, values []schema.Value) (*table.Table, error) {
+	if err := w.restructurable(op); err != nil {
+		return nil, err
+	}
+	if n < 0 {
+		return nil, fail(ErrInvalid, op, "the count is negative: %d", n)
+	}
+	if err := admit(op, 0, values); err != nil {
+		return nil, err
+	}
+	edge, err := w.edge(op, 0, w.graph.Root, values)
+	if err != nil || n == 0 {
+		return nil, err
+	}
+	w.segments = append(w.segments[:0], segment{edge: edge, hi: n})
+	return edge.Dst, w.apply(op, 0, values)
+}
+
+// batchView returns a match that may write all of a table.
+func (w *World) batchView(t *table.Table) *match {
+	for len(w.batchViews) <= int(t.ID) {
+		w.batchViews = append(w.batchViews, nil)
+	}
+	m := w.batchViews[t.ID]
+	if m == nil || m.table != t {
+		m = &match{world: w, table: t}
+		for _, c := range t.Components {
+			m.allow(c.ID, true)
+		}
+		w.batchViews[t.ID] = m
+	}
+	return m
+}

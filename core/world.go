@@ -1,0 +1,210 @@
+package core
+
+import (
+	"errors"
+	"runtime"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/radix"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+	"github.com/stoa-ecs/stoa/internal/workers"
+)
+
+// maxWorkers bounds Options.Workers, far above any machine's cores.
+const maxWorkers = 4096
+
+// Storage says where a world keeps its columns.
+type Storage int
+
+const (
+	// LocalStorage is the Go heap. A view that is kept too long is wrong, but memory-safe.
+	LocalStorage Storage = iota
+	// SharedStorage is one mapped memory file, which worker processes can map too. It needs [World.Close].
+	SharedStorage
+)
+
+// Options configure a world. The zero value is ready to use.
+type Options struct {
+	Workers     int     // threads of a parallel pass, the caller's included, up to 4,096; 0 is GOMAXPROCS
+	Storage     Storage // LocalStorage or SharedStorage
+	MemoryLimit int64   // bytes of columns, records and buffers; 0 is the machine's memory
+}
+
+// World holds entities and their components. It belongs to one goroutine at a time, and worlds are independent
+// of each other. A call that returns an error has changed nothing, unless its documentation says otherwise.
+type World struct {
+	graph  table.Graph
+	epoch  uint64 // advances when rows move, and so ends every span
+	locks  int    // passes under way
+	halted bool   // closed, poisoned or in a parallel pass: the one test on the way to a write
+	closed bool
+	fault  *Error // what poisoned the world
+
+	parallel parallelPass
+	pool     *workers.Pool
+
+	options Options
+	account budget.Account
+	slabs   columns.Allocator // of the columns
+
+	// Memory that calls reuse, so that a warm one allocates nothing.
+	batchViews []*match // by table: what the span of a SpawnBatch may touch
+	spareRuns  [][]table.Run
+	segments   []segment
+	key        []schema.Value
+	removal    []schema.Value
+	doomed     []Entity
+	sorter     radix.Sorter
+}
+
+// NewWorld returns an empty world.
+func NewWorld(opts Options) (*World, error) {
+	opts, err := opts.resolve()
+	if err != nil {
+		return nil, err
+	}
+	w := &World{options: opts, account: budget.Account{Limit: opts.MemoryLimit}, slabs: columns.NewHeap()}
+	if opts.Storage == SharedStorage {
+		if w.slabs, err = columns.NewMapped(); err != nil {
+			return nil, fail(nil, "NewWorld", "no SharedStorage").because(err)
+		}
+	}
+	w.graph = table.NewGraph(budget.Allocator{Allocator: w.slabs, Account: &w.account})
+	w.pool = workers.New(opts.Workers)
+	runtime.AddCleanup(w, (*workers.Pool).Close, w.pool)
+	return w, nil
+}
+
+// resolve checks the options and fills in their defaults.
+func (o Options) resolve() (Options, error) {
+	const op = "NewWorld"
+	switch {
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return o, fail(ErrInvalid, op, "Workers is %d, not from 0 to %d", o.Workers, maxWorkers)
+	case o.Storage != LocalStorage && o.Storage != SharedStorage:
+		return o, fail(ErrInvalid, op, "Storage is %d, not LocalStorage or SharedStorage", o.Storage)
+	case o.MemoryLimit < 0:
+		return o, fail(ErrInvalid, op, "MemoryLimit is negative: %d", o.MemoryLimit)
+	}
+	if o.Workers == 0 {
+		o.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
+	}
+	if o.MemoryLimit == 0 {
+		var err error
+		if o.MemoryLimit, err = budget.MachineMemory(); err != nil {
+			return o, fail(nil, op, "the machine's memory is unknown").hint("set MemoryLimit").because(err)
+		}
+	}
+	return o, nil
+}
+
+// Close stops the workers and frees the world's memory. It is idempotent, and is [ErrLocked] in a pass.
+// A world with local storage may also just be dropped.
+func (w *World) Close() error {
+	if w.closed {
+		return nil
+	}
+	if err := w.idle("Close"); err != nil {
+		return err
+	}
+	w.pool.Close()
+	slabs := w.slabs
+	*w = World{epoch: w.epoch + 1, closed: true, halted: true, options: w.options}
+	if err := slabs.Close(); err != nil {
+		return fail(nil, "Close", "the storage did not close").because(err)
+	}
+	return nil
+}
+
+// Err returns nil while the world is healthy. Otherwise it returns the fault that poisoned it, or [ErrClosed].
+func (w *World) Err() error {
+	switch {
+	case w.closed:
+		return closed("Err")
+	case w.fault != nil:
+		return w.fault
+	}
+	return nil
+}
+
+// Len returns the number of live entities, disabled ones included.
+func (w *World) Len() int { return w.graph.Entities.Issued() }
+
+// StructureEpoch returns a counter that advances whenever rows are added, removed or moved. While it stands
+// still, every span and view is good.
+func (w *World) StructureEpoch() uint64 { return w.epoch }
+
+// Shrink gives spare capacity back. It moves rows to smaller slabs, and so ends every span. If the system
+// refuses one of those, the tables that are left keep their capacity.
+func (w *World) Shrink() error {
+	if err := w.restructurable("Shrink"); err != nil {
+		return err
+	}
+	before := w.account.Used
+	err := w.graph.Shrink()
+	if err == nil || w.account.Used != before {
+		w.epoch++
+	}
+	if err != nil {
+		return outOfMemory("Shrink", 0, err)
+	}
+	w.graph.ShrinkRecords()
+	w.slabs.Trim()
+	w.spareRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
+	w.parallel.spans, w.parallel.starts = nil, nil
+	return nil
+}
+
+// usable returns the error for a call that writes or starts a pass, if the world allows neither now.
+func (w *World) usable(op string) error {
+	switch {
+	case !w.halted:
+		return nil
+	case w.closed:
+		return closed(op)
+	case w.fault != nil:
+		return (&Error{Kind: ErrPoisoned, Op: op, Hint: "Restore, Load and Reset heal it"}).because(w.fault)
+	}
+	return fail(ErrLocked, op, "a parallel pass is under way").hint("a block writes its own span, and records the rest in Span.Commands")
+}
+
+// restructurable is usable for a call that moves rows.
+func (w *World) restructurable(op string) error {
+	if w.halted {
+		return w.usable(op)
+	}
+	if w.locks > 0 {
+		return rowsLocked(op, 0)
+	}
+	return nil
+}
+
+// idle returns the error for a call on the whole world, which even a poisoned one allows between passes.
+func (w *World) idle(op string) error {
+	if w.closed {
+		return closed(op)
+	}
+	if w.locks > 0 {
+		return fail(ErrLocked, op, "a pass is under way").hint("call it after the pass")
+	}
+	return nil
+}
+
+// refuse returns the error for a write to e, when e is not live or the world is halted.
+func (w *World) refuse(op string, e Entity) error {
+	if w.fault == nil && w.find(e) == nil {
+		return w.stale(op, e)
+	}
+	err, _ := errors.AsType[*Error](w.usable(op))
+	return err.at(e)
+}
+
+// poison records a fault that may have left a partial write, and returns the error for it.
+func (w *World) poison(op string, cause error) error {
+	if w.fault == nil {
+		w.fault, w.halted = (&Error{Kind: ErrPoisoned, Op: op}).because(cause), true
+	}
+	return w.fault
+}

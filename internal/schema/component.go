@@ -1,0 +1,75 @@
+// Package schema describes components: how a Go type flattens into columns, which values it admits, and the
+// process-wide registry that gives each definition its id. Reflection is used here, once, and nowhere after.
+package schema
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Component is a definition. It is immutable once registered.
+type Component struct {
+	ID      uint32 // from 1
+	Name    string
+	Type    reflect.Type
+	Fields  []Field        // in declaration order; none for a tag
+	Default unsafe.Pointer // a value of Type
+
+	Requires  []*Component // transitive, sorted by name
+	Sparse    bool
+	Transient bool
+	Public    Named // the value that users hold for this definition
+	gate
+}
+
+// Named is what this package knows of a public definition.
+type Named interface{ Name() string }
+
+// Value is a component's id and a pointer to one of its Go values. It holds no pointer to the definition,
+// because escape analysis would then move the value to the heap.
+type Value struct {
+	ID   uint32
+	Data unsafe.Pointer
+}
+
+// Field returns the index of the field with the path, or -1.
+func (c *Component) Field(path string) int {
+	return slices.IndexFunc(c.Fields, func(f Field) bool { return f.Path == path })
+}
+
+// Require adds others, and all that they require, to c.Requires.
+func (c *Component) Require(others ...*Component) {
+	for _, o := range others {
+		c.Requires = append(append(c.Requires, o), o.Requires...)
+	}
+	slices.SortFunc(c.Requires, ByName)
+	c.Requires = slices.Compact(c.Requires)
+}
+
+// ByName orders components by name. Ids only break ties, which no one world has.
+func ByName(a, b *Component) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) }
+
+var registry struct {
+	sync.Mutex
+	all atomic.Pointer[[]*Component] // by id; only ever appended to, so readers need no lock
+}
+
+// Register gives c its id.
+func Register(c *Component) {
+	registry.Lock()
+	defer registry.Unlock()
+	all := []*Component{nil}
+	if p := registry.all.Load(); p != nil {
+		all = *p
+	}
+	c.ID = uint32(len(all))
+	all = append(all, c)
+	registry.all.Store(&all)
+}
+
+// ByID returns a registered component, or nil for id 0. At least one must have been registered.
+func ByID(id uint32) *Component { return (*registry.all.Load())[id] }

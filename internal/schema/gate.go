@@ -1,0 +1,143 @@
+package schema
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// Enum is the set of values that the scalars of one integer type may hold.
+type Enum struct {
+	Type   reflect.Type
+	Values []uint64 // sorted; each is the scalar's bytes, zero-extended
+}
+
+// gate holds the checks on a component's values.
+type gate struct {
+	checks [][]check // by field
+	// Floats32 and Floats64 are the offsets in the Go value of the floats that may not be NaN. They are
+	// all of the checks unless Intricate is set.
+	Floats32, Floats64 []uintptr
+	Intricate          bool
+}
+
+// check covers one run of a field: no NaN, or only an Enum's values.
+type check struct {
+	Run
+	size uintptr
+	enum []uint64 // nil for floats
+}
+
+// SetGate works out the checks for c.Fields. It returns the first Enum that no field uses, or nil.
+func (c *Component) SetGate(allowNaN bool, enums []Enum) (unused reflect.Type) {
+	used := make([]bool, len(enums))
+	c.checks = make([][]check, len(c.Fields))
+	for i, f := range c.Fields {
+		for _, r := range f.Runs {
+			if k := r.Type.Kind(); !allowNaN && (k == reflect.Float32 || k == reflect.Float64) {
+				c.addCheck(i, check{r, r.Type.Size(), nil})
+			}
+			for j, e := range enums {
+				if e.Type == r.Type {
+					used[j] = true
+					c.addCheck(i, check{r, r.Type.Size(), e.Values})
+				}
+			}
+		}
+	}
+	if j := slices.Index(used, false); j >= 0 {
+		return enums[j].Type
+	}
+	return nil
+}
+
+func (c *Component) addCheck(field int, k check) {
+	c.checks[field] = append(c.checks[field], k)
+	switch offset := c.Fields[field].Offset + k.Offset; {
+	case k.enum != nil || k.Count > 1:
+		c.Intricate = true
+	case k.size == 4:
+		c.Floats32 = append(c.Floats32, offset)
+	default:
+		c.Floats64 = append(c.Floats64, offset)
+	}
+}
+
+// Admits reports whether the Go value at p passes the gate.
+func (c *Component) Admits(p unsafe.Pointer) bool {
+	if c.Intricate {
+		field, _ := c.Refusal(p)
+		return field < 0
+	}
+	for _, offset := range c.Floats32 {
+		if x := *(*float32)(unsafe.Add(p, offset)); x != x {
+			return false
+		}
+	}
+	for _, offset := range c.Floats64 {
+		if x := *(*float64)(unsafe.Add(p, offset)); x != x {
+			return false
+		}
+	}
+	return true
+}
+
+// Refusal returns the first field of the Go value at p that fails the gate, and why; or -1.
+func (c *Component) Refusal(p unsafe.Pointer) (field int, reason string) {
+	for i := range c.Fields {
+		if len(c.checks[i]) == 0 {
+			continue
+		}
+		if reason := c.FieldRefusal(i, unsafe.Add(p, c.Fields[i].Offset)); reason != "" {
+			return i, reason
+		}
+	}
+	return -1, ""
+}
+
+// FieldRefusal says why the Go value of one field, at p, fails the gate. It returns "" if it passes.
+func (c *Component) FieldRefusal(field int, p unsafe.Pointer) string {
+	for i := range c.checks[field] {
+		if reason := c.checks[field][i].refusal(p); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+func (k *check) refusal(p unsafe.Pointer) string {
+	for i := range k.Count {
+		bits := LoadBits(unsafe.Add(p, k.Offset+i*k.Stride), k.size)
+		if k.enum == nil {
+			if k.size == 4 && bits&^(1<<31) > 0xff<<23 || k.size == 8 && bits&^(1<<63) > 0x7ff<<52 {
+				return "the value is NaN"
+			}
+		} else if _, ok := slices.BinarySearch(k.enum, bits); !ok {
+			return k.outside(bits)
+		}
+	}
+	return ""
+}
+
+func (k *check) outside(bits uint64) string {
+	const format = "%d is not in the Enum of %s"
+	if k.Type.Kind() <= reflect.Int64 {
+		shift := 64 - 8*k.size
+		return fmt.Sprintf(format, int64(bits<<shift)>>shift, k.Type)
+	}
+	return fmt.Sprintf(format, bits, k.Type)
+}
+
+// LoadBits returns the scalar of 1, 2, 4 or 8 bytes at p, zero-extended.
+func LoadBits(p unsafe.Pointer, size uintptr) uint64 {
+	switch size {
+	case 8:
+		return *(*uint64)(p)
+	case 4:
+		return uint64(*(*uint32)(p))
+	case 2:
+		return uint64(*(*uint16)(p))
+	}
+	return uint64(*(*uint8)(p))
+}

@@ -1,0 +1,116 @@
+package table
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+// Graph is a world's tables, and the record of where each entity is: Owner is its table and Index its row.
+type Graph struct {
+	Entities slots.Table
+	Tables   []*Table // in order of creation
+	Root     *Table   // the source of the edges that spawn; it never has a row
+
+	memory   budget.Allocator
+	byKey    map[string]*Table // dormant tables too
+	byName   map[string]*schema.Component
+	reserved []*Table
+	key      []byte
+	scratch  []uint64
+}
+
+// NewGraph returns a graph with no tables.
+func NewGraph(memory budget.Allocator) Graph {
+	return Graph{Root: New(nil), memory: memory, byKey: map[string]*Table{}, byName: map[string]*schema.Component{}}
+}
+
+// Table returns the table for components that are sorted by name. A new one is dormant until it is committed.
+func (g *Graph) Table(components []*schema.Component) *Table {
+	g.key = g.key[:0]
+	for _, c := range components {
+		g.key = binary.LittleEndian.AppendUint32(g.key, c.ID)
+	}
+	t := g.byKey[string(g.key)]
+	if t == nil {
+		t = New(slices.Clone(components))
+		t.graph = g
+		g.byKey[string(g.key)] = t
+	}
+	return t
+}
+
+// Claim ties the names of components to them for the life of the world. If one has the name of another
+// definition, in the world or in the list, it claims none and returns that component.
+func (g *Graph) Claim(components ...*schema.Component) (clash *schema.Component) {
+	for i, c := range components {
+		if owner := g.byName[c.Name]; owner == c {
+			continue
+		} else if owner != nil {
+			return c
+		}
+		for _, earlier := range components[:i] {
+			if earlier != c && earlier.Name == c.Name {
+				return c
+			}
+		}
+	}
+	for _, c := range components {
+		g.byName[c.Name] = c
+	}
+	return nil
+}
+
+// PrepareRecords charges for the room to issue n more handles, and returns the capacity to give to
+// CommitRecords or AbortRecords. That is 0 if there is room already.
+func (g *Graph) PrepareRecords(n int) (capacity int, err error) {
+	lack, have := n-g.Entities.Room(), cap(g.Entities.Records)
+	if lack <= 0 {
+		return 0, nil
+	}
+	if lack > slots.Max-have {
+		return 0, fmt.Errorf("a world holds at most %d entities", slots.Max)
+	}
+	want := have + min(max(have/4, min(have, 4096), 16), slots.Max-have)
+	capacity = g.memory.Account.Grow(have, have+lack, want, slots.RecordSize)
+	if err := g.memory.Account.Charge(int64(capacity-have) * slots.RecordSize); err != nil {
+		return 0, err
+	}
+	return capacity, nil
+}
+
+// CommitRecords grows the records as PrepareRecords planned.
+func (g *Graph) CommitRecords(capacity int) {
+	if capacity > 0 {
+		g.Entities.Resize(capacity)
+	}
+}
+
+// AbortRecords undoes PrepareRecords.
+func (g *Graph) AbortRecords(capacity int) {
+	if capacity > 0 {
+		g.memory.Account.Credit(int64(capacity-cap(g.Entities.Records)) * slots.RecordSize)
+	}
+}
+
+// ShrinkRecords gives back the spare capacity of the records, and the memory for sorting.
+func (g *Graph) ShrinkRecords() {
+	if records := g.Entities.Records; len(records) < cap(records) {
+		g.memory.Account.Credit(int64(cap(records)-len(records)) * slots.RecordSize)
+		g.Entities.Resize(len(records))
+	}
+	g.scratch = nil
+}
+
+// Bytes returns what the graph has charged to its account.
+func (g *Graph) Bytes() int64 {
+	bytes := int64(cap(g.Entities.Records)) * slots.RecordSize
+	for _, t := range g.byKey {
+		bytes += int64(len(t.slab.Bytes()))
+	}
+	return bytes
+}

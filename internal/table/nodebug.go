@@ -1,0 +1,5 @@
+//go:build !stoadebug
+
+package table
+
+const debug = false

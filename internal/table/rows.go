@@ -1,0 +1,120 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/stoa-ecs/stoa/columns"
+)
+
+// vacated is the byte that a stoadebug build fills unused rows with.
+const vacated = 0xdb
+
+// Append issues handles for n new rows, for which the table and the records must have room, and returns the
+// first of them. Their columns hold old bytes.
+func (t *Table) Append(n int) int {
+	first := t.Len
+	t.Len += n
+	t.graph.Entities.AcquireRun(t.Entities[first:t.Len], t.ID, uint32(first))
+	return first
+}
+
+// Copy appends the rows of Src from lo up to hi to Dst, which must have room, points their records there, and
+// returns the first new row. The caller then removes them from Src with RemoveRange.
+func (e *Edge) Copy(lo, hi int) int {
+	src, dst := e.Src, e.Dst
+	first := dst.Len
+	dst.Len += hi - lo
+	for _, moves := range [...][]move{e.moves8, e.moves4, e.movesN} {
+		for _, m := range moves {
+			copy(m.dst.Bytes(first, dst.Len), m.src.Bytes(lo, hi))
+		}
+	}
+	copy(dst.Entities[first:], src.Entities[lo:hi])
+	src.graph.Entities.Place(src.Entities[lo:hi], dst.ID, uint32(first))
+	if src.hasSideData() {
+		for row := lo; row < hi; row++ {
+			src.carry(row, dst, first+row-lo)
+		}
+	}
+	return first
+}
+
+// RemoveRange deletes the rows from lo up to hi, and fills the hole with the last rows, in their order. It
+// leaves the records of the deleted entities alone.
+func (t *Table) RemoveRange(lo, hi int) {
+	end := t.Len
+	n := min(hi-lo, end-hi)
+	t.Len -= hi - lo
+	if n > 0 {
+		for i := range t.Columns {
+			c := &t.Columns[i]
+			copy(c.Bytes(lo, lo+n), c.Bytes(end-n, end))
+		}
+		copy(t.Entities[lo:], t.Entities[end-n:end])
+		t.graph.Entities.Place(t.Entities[lo:lo+n], t.ID, uint32(lo))
+	}
+	if t.hasSideData() {
+		for i := range n {
+			t.closeUp(lo+i, end-n+i)
+		}
+		for _, tag := range t.Tags {
+			t.SetTagRange(tag.Component, t.Len, end, false)
+		}
+	}
+	t.scribble(t.Len, end)
+}
+
+// Permute reorders the rows so that row i becomes what row order[i] was.
+func (t *Table) Permute(order []uint32) {
+	g := t.graph
+	widest := uintptr(entitySize)
+	for i := range t.Columns {
+		widest = max(widest, t.Columns[i].Size)
+	}
+	words := (t.Len*int(widest) + 7) / 8
+	g.scratch = slices.Grow(g.scratch[:0], words)[:words]
+	scratch := columns.Bytes(g.scratch)
+	for i := range t.Columns {
+		switch c := &t.Columns[i]; c.Size {
+		case 8:
+			permute(columns.View[uint64](c.Bytes(0, t.Len)), g.scratch, order)
+		case 4:
+			permute(columns.View[uint32](c.Bytes(0, t.Len)), columns.View[uint32](scratch), order)
+		case 1:
+			permute(c.Bytes(0, t.Len), scratch, order)
+		default:
+			size, data := int(c.Size), c.Bytes(0, t.Len)
+			for to, from := range order {
+				copy(scratch[to*size:], data[int(from)*size:][:size])
+			}
+			copy(data, scratch)
+		}
+	}
+	permute(t.Entities[:t.Len], g.scratch, order)
+	g.Entities.Place(t.Entities[:t.Len], t.ID, 0)
+	t.permuteSideData(order, g.scratch)
+}
+
+func permute[T any](data, scratch []T, order []uint32) {
+	scratch = scratch[:len(order)]
+	for to, from := range order {
+		scratch[to] = data[from]
+	}
+	copy(data, scratch)
+}
+
+// scribble overwrites vacated rows in a stoadebug build, so that a view kept too long shows itself.
+func (t *Table) scribble(lo, hi int) {
+	if !debug {
+		return
+	}
+	fill := func(b []byte) {
+		for i := range b {
+			b[i] = vacated
+		}
+	}
+	fill(columns.Bytes(t.Entities[lo:hi]))
+	for i := range t.Columns {
+		fill(t.Columns[i].Bytes(lo, hi))
+	}
+}

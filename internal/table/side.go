@@ -1,0 +1,52 @@
+package table
+
+// Side data is what a row has outside the slab: its sparse tags. It is on the Go heap and outside the memory
+// limit, so that carrying it along never fails.
+
+func (t *Table) hasSideData() bool { return t.Tagged > 0 }
+
+// carry copies the side data of a row to a new row of another table.
+func (t *Table) carry(row int, dst *Table, to int) {
+	for _, tag := range t.Tags {
+		if tag.Has(row) {
+			dst.SetTag(tag.Component, to, true)
+		}
+	}
+}
+
+// closeUp moves the side data of row last into row, and clears it at last.
+func (t *Table) closeUp(row, last int) {
+	for _, tag := range t.Tags {
+		if tag.Count > 0 {
+			t.setBit(tag, row, tag.Has(last))
+			t.setBit(tag, last, false)
+		}
+	}
+}
+
+// fitSideData sizes the side data to the slab.
+func (t *Table) fitSideData() {
+	for _, tag := range t.Tags {
+		tag.Words = resized(tag.Words, wordsFor(t.rows))
+	}
+}
+
+func resized(s []uint64, n int) []uint64 {
+	out := make([]uint64, n)
+	copy(out, s)
+	return out
+}
+
+func (t *Table) permuteSideData(order []uint32, scratch []uint64) {
+	for _, tag := range t.Tags {
+		if tag.Count == 0 {
+			continue
+		}
+		words := scratch[:wordsFor(len(order))]
+		clear(words)
+		for to, from := range order {
+			words[to>>6] |= tag.Words[from>>6] >> (from & 63) & 1 << (to & 63)
+		}
+		copy(tag.Words, words)
+	}
+}

@@ -1,0 +1,185 @@
+package table
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+const (
+	entitySize = 8
+	pageSize   = 4096
+	// stagger is how far each large column starts after the one before, within a page. It is an odd number
+	// of cache lines, so 64 columns in a row use different cache sets.
+	stagger = 13 * columns.Align
+)
+
+// storage is a table's slab, and the one that is reserved to follow it.
+type storage struct {
+	width    int64 // of a row
+	slab     columns.Slab
+	rows     int // that slab is laid out for
+	incoming int // rows that the open reservation adds
+	reserved bool
+	next     columns.Slab
+	nextRows int
+}
+
+// Slab returns the memory that holds the entities, at offset 0, and every column.
+func (t *Table) Slab() columns.Slab { return t.slab }
+
+// SizeFor returns the bytes of a slab for so many rows.
+func (t *Table) SizeFor(rows int) int64 { return t.layout(rows, func(*Column, int) {}) }
+
+func (t *Table) layout(rows int, place func(c *Column, offset int)) (size int64) {
+	if rows == 0 {
+		return 0
+	}
+	end := int64(rows) * entitySize
+	for i := range t.Columns {
+		bytes := int64(rows) * int64(t.Columns[i].Size)
+		start := (end + columns.Align - 1) &^ (columns.Align - 1)
+		if bytes >= pageSize {
+			start += (int64(i+1)*stagger - start) & (pageSize - 1)
+		}
+		place(&t.Columns[i], int(start))
+		end = start + bytes
+	}
+	return end + 1 // the address just past the last row stays inside the slab
+}
+
+// Reserve adds room for n more rows of t to the open reservation. Prepare and then Commit or Abort follow.
+func (g *Graph) Reserve(t *Table, n int) {
+	if !t.reserved {
+		t.reserved = true
+		g.reserved = append(g.reserved, t)
+	}
+	t.incoming += n
+}
+
+// Prepare allocates what the open reservation needs, and changes no table.
+func (g *Graph) Prepare() error {
+	var least int64
+	for _, t := range g.reserved {
+		if need := t.Len + t.incoming; need > t.rows {
+			least += t.SizeFor(need) - int64(len(t.slab.Bytes()))
+		}
+	}
+	if least == 0 {
+		return nil
+	}
+	account := g.memory.Account
+	if err := account.Afford(least); err != nil {
+		return err
+	}
+	for _, t := range g.reserved {
+		need := t.Len + t.incoming
+		if need <= t.rows {
+			continue
+		}
+		old := int64(len(t.slab.Bytes()))
+		least -= t.SizeFor(need) - old
+		// Slack may take half of what is left when every table of the reservation has its least.
+		rows, allowed := max(need, t.grown()), (account.Spare()-least+old+t.SizeFor(need))/2
+		for rows > need && t.SizeFor(rows) > allowed {
+			rows = need + (rows-need)/2
+		}
+		if err := g.allocate(t, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// grown returns the next capacity: double while that is cheap, and then half as much again.
+func (t *Table) grown() int {
+	if bytes := int64(t.rows) * t.width; bytes < 1<<22 {
+		return max(2*t.rows, int(min(8, pageSize/t.width)))
+	}
+	return t.rows + min(t.rows/2, slots.Max-t.rows)
+}
+
+func (g *Graph) allocate(t *Table, rows int) error {
+	size := t.SizeFor(rows)
+	if size > math.MaxInt {
+		return fmt.Errorf("a table of %d bytes is too large for this platform", size)
+	}
+	slab, err := g.memory.Replacing(int(size), len(t.slab.Bytes()))
+	if err == nil {
+		t.next, t.nextRows = slab, rows
+	}
+	return err
+}
+
+// Commit moves the reserved tables to their new slabs, and makes the dormant ones part of the world.
+func (g *Graph) Commit() {
+	for _, t := range g.reserved {
+		if t.nextRows > 0 {
+			t.relocate()
+		}
+		if t.ID == Dormant {
+			t.ID, t.Cap = uint32(len(g.Tables)), t.rows
+			g.Tables = append(g.Tables, t)
+		}
+		t.incoming, t.reserved = 0, false
+	}
+	g.reserved = g.reserved[:0]
+}
+
+// Abort gives back what Prepare allocated, and closes the reservation.
+func (g *Graph) Abort() {
+	for _, t := range g.reserved {
+		if t.nextRows > 0 {
+			g.memory.Abandon(t.next, len(t.slab.Bytes()))
+		}
+		t.incoming, t.reserved, t.next, t.nextRows = 0, false, columns.Slab{}, 0
+	}
+	g.reserved = g.reserved[:0]
+}
+
+func (t *Table) relocate() {
+	mem := t.next.Bytes()
+	copy(mem, columns.Bytes(t.Entities[:t.Len]))
+	t.layout(t.nextRows, func(c *Column, offset int) { copy(mem[offset:], c.Bytes(0, t.Len)) })
+	t.Bind(mem, t.nextRows)
+	t.graph.memory.Replaced(t.slab)
+	t.slab, t.rows, t.next, t.nextRows = t.next, t.nextRows, columns.Slab{}, 0
+	t.fitSideData()
+}
+
+// release frees the slab of a table that has no rows.
+func (t *Table) release() {
+	t.graph.memory.Free(t.slab)
+	t.slab, t.rows, t.Cap, t.Entities = columns.Slab{}, 0, 0, nil
+	for i := range t.Columns {
+		t.Columns[i].Base, t.Columns[i].Offset = nil, 0
+	}
+	t.fitSideData()
+}
+
+// Shrink moves each table to a slab that just fits it, and forgets the dormant tables and all edges. After
+// an error, the tables that it has not reached keep their slabs.
+func (g *Graph) Shrink() error {
+	for key, t := range g.byKey {
+		t.edges, t.edgeCount = make([]*Edge, 2), 0
+		if t.ID == Dormant {
+			delete(g.byKey, key)
+			t.release()
+		}
+	}
+	g.Root = New(nil)
+	for _, t := range g.Tables {
+		switch {
+		case t.Len == 0:
+			t.release()
+		case t.SizeFor(t.Len) < int64(len(t.slab.Bytes())):
+			if err := g.allocate(t, t.Len); err != nil {
+				return err
+			}
+			t.relocate()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+// Package table stores entities by their set of components. A table keeps all of its columns in one slab, the
+// graph finds tables by their components, and an edge caches how a row gets from one table to the next.
+//
+// Nothing here validates a call. Whatever can fail is a reservation, which the caller commits or aborts.
+package table
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/schema"
+)
+
+// Dormant is the ID of a table that is not part of the world: edges lead to it, but no call has put it to use.
+const Dormant = ^uint32(0)
+
+// Table holds the entities that have one set of components, sparse tags aside. Its rows are dense.
+type Table struct {
+	Len, Cap int      // Cap is 0 while the table is dormant
+	Entities []uint64 // Cap long
+	ID       uint32   // the place in Graph.Tables
+	// Tagged counts the bits that are set in Tags, so that a table without any skips them with one test.
+	Tagged int
+
+	index   []Member // open addressing by component id; its length is a power of two
+	edges   []*Edge  // chained buckets by key hash; its length is a power of two
+	Columns []Column // by component name, then by field
+	Tags    []*Tag   // by name
+
+	Components []*schema.Component // by name
+	graph      *Graph
+	edgeCount  int
+	storage
+}
+
+// Member is a component's place in a table.
+type Member struct {
+	ID      uint32
+	Columns []Column // one for each field
+}
+
+// Column is one field of every row. Base changes when the table grows; the Column itself never moves.
+type Column struct {
+	Base   unsafe.Pointer
+	Size   uintptr // of an element
+	Offset int     // of Base in the table's slab
+}
+
+// New returns a dormant table for components that are sorted by name. It belongs to no graph.
+func New(components []*schema.Component) *Table {
+	t := &Table{ID: Dormant, Components: components, edges: make([]*Edge, 2)}
+	t.width = entitySize
+	for _, c := range components {
+		for _, f := range c.Fields {
+			t.Columns = append(t.Columns, Column{Size: f.Size})
+			t.width += int64(f.Size)
+		}
+	}
+	t.index = make([]Member, 1<<bits.Len(uint(2*len(components))))
+	rest := t.Columns
+	for _, c := range components {
+		i := int(c.ID) & (len(t.index) - 1)
+		for t.index[i].ID != 0 {
+			i = (i + 1) & (len(t.index) - 1)
+		}
+		t.index[i], rest = Member{c.ID, rest[:len(c.Fields)]}, rest[len(c.Fields):]
+	}
+	return t
+}
+
+// Member returns the place of a component, or nil if the table lacks it.
+func (t *Table) Member(id uint32) *Member {
+	for i := uint(id); ; i++ {
+		m := &t.index[i&uint(len(t.index)-1)]
+		if m.ID == 0 {
+			return nil
+		}
+		if m.ID == id {
+			return m
+		}
+	}
+}
+
+// Has reports whether a row has a component or sparse tag.
+func (t *Table) Has(row int, id uint32) bool {
+	return t.Member(id) != nil || t.Tag(id).Has(row)
+}
+
+// At returns the address of a row's element.
+func (c *Column) At(row int) unsafe.Pointer { return unsafe.Add(c.Base, uintptr(row)*c.Size) }
+
+// Bytes returns the memory of the rows from lo up to hi.
+func (c *Column) Bytes(lo, hi int) []byte {
+	return unsafe.Slice((*byte)(c.At(lo)), uintptr(hi-lo)*c.Size)
+}
+
+// Store copies the element at p into a row.
+func (c *Column) Store(row int, p unsafe.Pointer) { copyElement(c.At(row), p, c.Size) }
+
+// Fill copies the element at p into the rows from lo up to hi.
+func (c *Column) Fill(lo, hi int, p unsafe.Pointer) {
+	if hi-lo == 1 {
+		c.Store(lo, p)
+		return
+	}
+	dst := c.Bytes(lo, hi)
+	done := copy(dst, unsafe.Slice((*byte)(p), c.Size))
+	if allZero(dst[:done]) {
+		clear(dst)
+		return
+	}
+	// The pattern doubles only until it is a page long, so that its source stays in the first cache level.
+	for pattern := done; done < len(dst); {
+		if done += copy(dst[done:], dst[:pattern]); pattern < pageSize {
+			pattern = done
+		}
+	}
+}
+
+func allZero(b []byte) bool {
+	for _, x := range b {
+		if x != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Read copies a row's fields into the Go value at p.
+func (m *Member) Read(c *schema.Component, row int, p unsafe.Pointer) {
+	fields := c.Fields[:len(m.Columns)]
+	for i := range m.Columns {
+		if col := &m.Columns[i]; col.Size == 8 {
+			*(*[8]byte)(unsafe.Add(p, fields[i].Offset)) = *(*[8]byte)(unsafe.Add(col.Base, row*8))
+		} else if col.Size == 4 {
+			*(*[4]byte)(unsafe.Add(p, fields[i].Offset)) = *(*[4]byte)(unsafe.Add(col.Base, row*4))
+		} else if col.Size != 0 {
+			copyElement(unsafe.Add(p, fields[i].Offset), col.At(row), col.Size)
+		}
+	}
+}
+
+// Fill copies the fields of the Go value at p into the rows from lo up to hi.
+func (m *Member) Fill(c *schema.Component, lo, hi int, p unsafe.Pointer) {
+	for i := range m.Columns {
+		if col := &m.Columns[i]; col.Size != 0 {
+			col.Fill(lo, hi, unsafe.Add(p, c.Fields[i].Offset))
+		}
+	}
+}
+
+// copyElement uses byte arrays, because an element of 8 bytes may be aligned to only 1.
+func copyElement(dst, src unsafe.Pointer, size uintptr) {
+	switch size {
+	case 8:
+		*(*[8]byte)(dst) = *(*[8]byte)(src)
+	case 4:
+		*(*[4]byte)(dst) = *(*[4]byte)(src)
+	case 1:
+		*(*byte)(dst) = *(*byte)(src)
+	default:
+		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
+	}
+}
+
+// Bind lays the columns out over mem, which has the size that a slab for so many rows has. It copies nothing.
+func (t *Table) Bind(mem []byte, capacity int) {
+	t.Cap = capacity
+	t.Entities = columns.View[uint64](mem[:capacity*entitySize])
+	t.layout(capacity, func(c *Column, offset int) {
+		c.Base, c.Offset = unsafe.Add(unsafe.Pointer(unsafe.SliceData(mem)), offset), offset
+	})
+}
