@@ -15,6 +15,7 @@ type parallelPass struct {
 	starts []int // block i is spans[starts[i]:starts[i+1]]
 
 	blocks, rows, grain int
+	isolated            bool // a shared kernel runs, which may ask for neither Commands nor a sparse tag
 
 	// The work is one of these.
 	run     func(Span)

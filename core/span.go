@@ -55,6 +55,7 @@ func (s Span) Has(def Def) bool {
 		return false
 	}
 	if c.Sparse {
+		s.mustNotBeIsolated("Has", c)
 		return s.match.table.Tag(c.ID).HasAll(s.lo(), s.hi())
 	}
 	return s.match.table.Member(c.ID) != nil

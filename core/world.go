@@ -44,6 +44,7 @@ type World struct {
 
 	parallel parallelPass
 	pool     *workers.Pool
+	sharing  sharing // shared kernels and their executor
 
 	options Options
 	account budget.Account
@@ -110,6 +111,7 @@ func (w *World) Close() error {
 		return err
 	}
 	w.pool.Close()
+	w.sharing.recall()
 	slabs := w.slabs
 	*w = World{epoch: w.epoch + 1, closed: true, halted: true, options: w.options}
 	if err := slabs.Close(); err != nil {

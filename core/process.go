@@ -1,0 +1,138 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/proc"
+)
+
+const defaultBlockTimeout = 30 * time.Second
+
+// ServeKernels goes first in main or TestMain. In a worker process it serves the kernels that are defined by
+// then, and never returns. In any other process it returns at once, and allows [NewProcessExecutor].
+func ServeKernels() { proc.Serve(sharedKernels.catalog, newPlanRunner) }
+
+// ProcessOptions configure a [ProcessExecutor]. The zero value is ready to use.
+type ProcessOptions struct {
+	Workers int           // processes, up to 1,024; 0 is GOMAXPROCS
+	Timeout time.Duration // for one block; 0 is 30 s
+}
+
+// ProcessExecutor runs shared kernels in worker processes, which map a world's [SharedStorage] and work on its
+// columns in place. It is safe from any goroutine, and serves any number of worlds, one job at a time. A
+// worker that has died between jobs is replaced.
+type ProcessExecutor struct{ pool *proc.Pool }
+
+// NewProcessExecutor starts worker processes from the running binary. They exit when this process does.
+//
+// The error is [ErrInvalid] for bad options, if the program has not called [ServeKernels], and in a worker.
+// It is [ErrSchema] if a worker is another build or defines a kernel differently, and [errors.ErrUnsupported]
+// on systems other than Linux and macOS.
+func NewProcessExecutor(opts ProcessOptions) (*ProcessExecutor, error) {
+	const op = "NewProcessExecutor"
+	switch {
+	case opts.Workers < 0 || opts.Workers > proc.MaxWorkers:
+		return nil, fail(ErrInvalid, op, "Workers is %d, not from 0 to %d", opts.Workers, proc.MaxWorkers)
+	case opts.Timeout < 0:
+		return nil, fail(ErrInvalid, op, "Timeout is negative: %v", opts.Timeout)
+	}
+	workers := cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0), proc.MaxWorkers))
+	pool, err := proc.Start(workers, cmp.Or(opts.Timeout, defaultBlockTimeout), sharedKernels.catalog())
+	if err != nil {
+		return nil, processError(op, err)
+	}
+	x := &ProcessExecutor{pool}
+	runtime.AddCleanup(x, func(pool *proc.Pool) { _ = pool.Close() }, pool) // nobody is left to take an error
+	return x, nil
+}
+
+func processError(op string, cause error) *Error {
+	err := (&Error{Op: op}).because(cause)
+	switch {
+	case errors.Is(cause, proc.ErrNotServed):
+		return fail(ErrInvalid, op, "%v", cause).hint("call it first in main or TestMain")
+	case errors.Is(cause, proc.ErrNested):
+		return fail(ErrInvalid, op, "%v", cause).hint("call core.ServeKernels first in main or TestMain, and make executors after it")
+	case errors.Is(cause, proc.ErrMismatch):
+		err.Kind = ErrSchema
+	case errors.Is(cause, proc.ErrClosed):
+		err.Kind = ErrClosed
+	}
+	return err
+}
+
+// Execute implements [Executor]. It starts no block if the world has local storage ([ErrInvalid]), a worker
+// lacks the kernel ([ErrSchema]), x is closed ([ErrClosed]), or no worker can be started.
+func (x *ProcessExecutor) Execute(job *Job) error {
+	const op = "Execute"
+	if x == nil || x.pool == nil || job == nil {
+		return fail(ErrInvalid, op, "the executor or the job is nil or zero").hint("use core.NewProcessExecutor")
+	}
+	job.mutex.Lock()
+	defer job.mutex.Unlock()
+	w := job.world
+	if w == nil {
+		return jobEnded(op)
+	}
+	memory, shared := w.slabs.(*columns.Mapped)
+	switch {
+	case !shared:
+		return fail(ErrInvalid, op, "worker processes cannot reach local storage").hint("set Options.Storage to core.SharedStorage")
+	case job.started.Load():
+		return fail(ErrInvalid, op, "some of the job's blocks have been run already")
+	}
+	w.sharing.lend(loan{x.pool, memory})
+	use := w.sharing.current
+	outcome, err := x.pool.Run(&proc.Job{
+		Kernel: use.def.key, Schema: use.def.schema, Memory: memory,
+		Plan: w.sharing.plan.write(use, &w.parallel), Blocks: job.Blocks(),
+	})
+	runtime.KeepAlive(x)
+	job.remote = outcome.Started
+	job.started.Store(outcome.Started)
+	job.completed.Store(int64(outcome.Completed))
+	if err == nil {
+		return nil
+	}
+	if outcome.Started { // the world must learn of it even if an executor around this one drops the error
+		w.parallel.fail(0, err)
+	}
+	return processError(op, err)
+}
+
+// Close ends the workers and waits for them. It is idempotent. Worlds that still have x as their executor
+// fall back to their own threads.
+func (x *ProcessExecutor) Close() error {
+	if x == nil || x.pool == nil {
+		return nil
+	}
+	if err := x.pool.Close(); err != nil {
+		return processError("Close", err)
+	}
+	return nil
+}
+
+// loan is a world's memory file in the hands of a pool of workers.
+type loan struct {
+	pool   *proc.Pool
+	memory *columns.Mapped
+}
+
+func (s *sharing) lend(l loan) {
+	if !slices.Contains(s.loans, l) {
+		s.loans = append(s.loans, l)
+	}
+}
+
+// recall makes all workers let go of the world's memory.
+func (s *sharing) recall() {
+	for _, l := range s.loans {
+		l.pool.Forget(l.memory)
+	}
+	s.loans = nil
+}
