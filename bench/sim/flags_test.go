@@ -1,0 +1,44 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestDefaults(t *testing.T) {
+	o, err := parseFlags(nil, io.Discard)
+	if err != nil || o.scene.Name != "particles" || o.n != 1_000_000 || o.steps != o.scene.Steps || o.workers != runtime.GOMAXPROCS(0) {
+		t.Errorf("options %+v, error %v", o, err)
+	}
+}
+
+func TestBadFlagsAreNamed(t *testing.T) {
+	for args, want := range map[string]string{
+		"-scene fog":       `"fog" for flag -scene: want one of particles`,
+		"-n 0":             "flag -n: want a whole number from 1 to",
+		"-n 1e6":           "flag -n: want a whole number",
+		"-n 99999999999":   "flag -n:",
+		"-steps -1":        "flag -steps:",
+		"-workers -2":      "flag -workers:",
+		"-workers 1025":    "flag -workers: want a whole number from 0 to 1024",
+		"-seed 4294967296": "flag -seed:",
+		"-png":             "needs an argument: -png",
+		"-fast":            "not defined: -fast",
+		"particles":        `unexpected argument "particles"`,
+	} {
+		if _, err := parseFlags(strings.Fields(args), io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestHelp(t *testing.T) {
+	var help strings.Builder
+	if _, err := parseFlags([]string{"-help"}, &help); !errors.Is(err, flag.ErrHelp) || !strings.Contains(help.String(), "-cpuprofile file") {
+		t.Errorf("error %v and help %q", err, &help)
+	}
+}

@@ -1,0 +1,40 @@
+// Sim runs an example simulation, and reports its speed beside the same
+// simulation in plain Go, and a hash of its final state.
+//
+//	go run ./bench/sim -n 1000000 -png particles.png
+//
+// The hash depends on the scene, -n, -steps and -seed, and never on the CPU or on
+// -workers. Run it with -help for the flags.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/stoa-ecs/stoa/bench/scenes"
+	"github.com/stoa-ecs/stoa/bench/scenes/particles"
+)
+
+// allScenes lists what -scene accepts. The first is the default.
+var allScenes = []scenes.Scene{particles.Scene}
+
+func main() {
+	var terminal io.Writer
+	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+		terminal = os.Stderr
+	}
+	opts, err := parseFlags(os.Args[1:], os.Stdout)
+	if errors.Is(err, flag.ErrHelp) {
+		return
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "sim: %v\nRun it with -help for the flags.\n", err)
+		os.Exit(2)
+	}
+	if err := run(opts, os.Stdout, terminal); err != nil {
+		fmt.Fprintln(os.Stderr, "sim:", err)
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bytes"
+	"image/png"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/kernels"
+)
+
+// sim runs a small simulation, with args overriding its size.
+func sim(t *testing.T, terminal io.Writer, args ...string) (report string, err error) {
+	t.Helper()
+	o, err := parseFlags(append([]string{"-n", "1000", "-steps", "5"}, args...), io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	err = run(o, &out, terminal)
+	return out.String(), err
+}
+
+func TestReport(t *testing.T) {
+	var terminal strings.Builder
+	report, err := sim(t, &terminal, "-workers", "3")
+	want := `^scene particles\nentities 1000\nsteps 5\ncpu ` + kernels.Active().String() +
+		`\nworkers 3\nstoa [\d.]+ ns per .*\nbaseline [\d.]+ ns per .*\nratio [\d.]+x\nhash [0-9a-f]{16}\n$`
+	if err != nil || !regexp.MustCompile(want).MatchString(report) {
+		t.Errorf("error %v and report:\n%s", err, report)
+	}
+	if !strings.Contains(terminal.String(), "step 1 of 5") {
+		t.Errorf("the terminal shows %q", &terminal)
+	}
+}
+
+func TestWhatDecidesTheHash(t *testing.T) {
+	hash := func(args ...string) string {
+		report, err := sim(t, nil, args...)
+		_, hash, found := strings.Cut(report, "\nhash ")
+		if err != nil || !found {
+			t.Fatalf("%v: error %v and report:\n%s", args, err, report)
+		}
+		return hash
+	}
+	first := hash()
+	for args, same := range map[string]bool{"-workers 8": true, "-seed 2": false, "-steps 0": false, "-n 1": false} {
+		if got := hash(strings.Fields(args)...); (got == first) != same {
+			t.Errorf("%s: hash %q after %q", args, got, first)
+		}
+	}
+}
+
+func TestFiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("drawing is slow under emulation")
+	}
+	dir := t.TempDir()
+	picture, profile := filepath.Join(dir, "a.png"), filepath.Join(dir, "a.prof")
+	if _, err := sim(t, nil, "-png", picture, "-cpuprofile", profile); err != nil {
+		t.Fatal(err)
+	}
+	data, _ := os.ReadFile(picture)
+	if _, err := png.Decode(bytes.NewReader(data)); err != nil {
+		t.Errorf("the picture: %v", err)
+	}
+	if data, _ := os.ReadFile(profile); !bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		t.Errorf("the profile starts with %.8q, want gzip", data)
+	}
+}
+
+func TestBadPathFailsBeforeTheStepsAndKeepsTheOtherFile(t *testing.T) {
+	old := filepath.Join(t.TempDir(), "old")
+	if err := os.WriteFile(old, []byte("kept"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for bad, good := range map[string]string{"-png": "-cpuprofile", "-cpuprofile": "-png"} {
+		var terminal strings.Builder
+		_, err := sim(t, &terminal, bad, filepath.Join(old, "below"), good, old)
+		data, _ := os.ReadFile(old)
+		if err == nil || !strings.HasPrefix(err.Error(), bad+": ") || terminal.Len() > 0 || string(data) != "kept" {
+			t.Errorf("%s: error %v, progress %q, and the other file holds %q", bad, err, &terminal, data)
+		}
+	}
+}
