@@ -1,0 +1,283 @@
+package core_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+type (
+	tally struct {
+		Odd   [3]uint16
+		Sum   int64
+		Place int32
+		Who   core.Entity
+	}
+	tallyExtra struct{ Amount uint8 }
+	tallyTag   struct{}
+
+	// tallyParams say what tallyKernel adds, and what it then does in the rows from From on.
+	tallyParams struct {
+		Add  int64
+		Act  tallyAct
+		From int
+	}
+	tallyAct uint8
+)
+
+const (
+	tallyPanic tallyAct = iota + 1
+	tallyGoexit
+	tallyAskSparse
+	tallyMutReadOnly
+	tallyKill
+	tallyHang
+
+	tallyGrain = 16
+)
+
+var (
+	tallies    = core.Define[tally]()
+	tallySum   = core.FieldOf[int64](tallies, "Sum")
+	tallyBonus = core.Define[tallyExtra](core.Name("tally.bonus"))
+	bonusSize  = core.FieldOf[uint8](tallyBonus, "Amount")
+	tallyPad   = core.Define[tallyExtra](core.Name("a pad before the tally")) // in no term
+	tallyTwice = core.Define[tallyTag](core.Name("tally.twice"))              // in no term
+	tallyLit   = core.Define[tallyTag](core.Name("tally.lit"), core.Sparse())
+
+	tallyTerms  = core.And(core.Write(tallies), core.Optional(tallyBonus), core.Without(tallyLit), core.Grain(tallyGrain))
+	tallyKernel = core.DefineSharedKernel("tally", runTally, tallyTerms)
+)
+
+// runTally uses all that a span offers a shared kernel.
+func runTally(s core.Span, p tallyParams) {
+	if s.Has(tallyTwice) {
+		p.Add *= 2
+	}
+	sums, bonuses := tallySum.Mut(s), bonusSize.Read(s)
+	for i, e := range s.Entities() {
+		if sums[i] += p.Add; bonuses != nil {
+			sums[i] += int64(bonuses[i])
+		}
+		v := tallies.At(s, i)
+		v.Place, v.Who, v.Odd[2] = int32(s.Offset()+i), e, v.Odd[2]+1
+		if err := tallies.SetAt(s, i, v); err != nil {
+			panic(err)
+		}
+	}
+	if s.Offset() >= p.From {
+		p.Act.perform(s)
+	}
+}
+
+func (act tallyAct) perform(s core.Span) {
+	switch act {
+	case tallyPanic:
+		panic("boom")
+	case tallyGoexit:
+		runtime.Goexit()
+	case tallyAskSparse:
+		s.Has(tallyLit)
+	case tallyMutReadOnly:
+		bonusSize.Mut(s)
+	case tallyKill:
+		if self, err := os.FindProcess(os.Getpid()); err == nil {
+			self.Kill()
+		}
+		fallthrough
+	case tallyHang:
+		for {
+			tallySum.Mut(s)[0]++
+		}
+	}
+}
+
+// tallyWorld returns a world of so many tallies, which is checked and closed when the test ends.
+func tallyWorld(t *testing.T, opts core.Options, x core.Executor, rows int) *core.World {
+	t.Helper()
+	w, err := core.NewWorld(opts)
+	if errors.Is(err, errors.ErrUnsupported) {
+		t.Skip(err)
+	}
+	noKernelError(t, err)
+	t.Cleanup(func() { noKernelError(t, w.Close()) })
+	_, err = w.SpawnBatch(rows, tallies.Default())
+	noKernelError(t, errors.Join(err, w.SetExecutor(x)))
+	return w
+}
+
+func noKernelError(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// wantSums checks that every tally of a healthy world has one sum.
+func wantSums(t *testing.T, w *core.World, want int64) {
+	t.Helper()
+	noKernelError(t, errors.Join(w.Err(), w.Check()))
+	for s := range w.Query(core.Read(tallies)).Spans() {
+		if i := slices.IndexFunc(tallySum.Read(s), func(sum int64) bool { return sum != want }); i >= 0 {
+			t.Fatalf("row %d has the sum %d, want %d", i, tallySum.Read(s)[i], want)
+		}
+	}
+}
+
+// tallyModel is what the tallies of a world must hold.
+type tallyModel struct {
+	t    *testing.T
+	w    *core.World
+	rng  *rand.Rand
+	live []core.Entity
+	want map[core.Entity]tally
+}
+
+// stir changes the world at random: it grows, shrinks, and gains tables and sparse runs.
+func (m *tallyModel) stir() {
+	values := []core.Value{tallies.Default()}
+	for _, v := range []core.Value{tallyBonus.Of(tallyExtra{uint8(m.rng.IntN(9))}), tallyPad.Default(), tallyTwice.Default()} {
+		if m.rng.IntN(2) == 0 {
+			values = append(values, v)
+		}
+	}
+	s, err := m.w.SpawnBatch(m.rng.IntN(1<<m.rng.IntN(9)), values...)
+	noKernelError(m.t, err)
+	m.live = append(m.live, s.Entities()...)
+	for range m.rng.IntN(len(m.live)/4 + 1) {
+		i := m.rng.IntN(len(m.live))
+		e, tag := m.live[i], [...]core.Def{tallyLit, core.Disabled}[m.rng.IntN(2)]
+		switch {
+		case m.rng.IntN(2) == 0:
+			err, m.live = m.w.Despawn(e), slices.Delete(m.live, i, i+1)
+		case m.w.Has(e, tag):
+			err = m.w.Remove(e, tag)
+		case tag == core.Disabled:
+			err = m.w.Add(e, core.Disabled.Default())
+		default:
+			err = m.w.Add(e, tallyLit.Default())
+		}
+		noKernelError(m.t, err)
+	}
+	if m.rng.IntN(10) == 0 {
+		noKernelError(m.t, m.w.Shrink())
+	}
+}
+
+// testKernelModel runs the kernel on a changing world. Runs over enough rows must be in the given mode.
+func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core.DispatchMode) {
+	w := tallyWorld(t, opts, x, 0)
+	m := &tallyModel{t: t, w: w, rng: rand.New(rand.NewPCG(6, 6)), want: map[core.Entity]tally{}}
+	matching, modes := w.Query(tallyTerms), map[core.DispatchMode]bool{}
+	for step := range int64(80) {
+		matched := matching.AppendEntities(nil)
+		for place, e := range matched {
+			v := m.want[e]
+			if v.Sum += step; w.Has(e, tallyTwice) {
+				v.Sum += step
+			}
+			if bonus, err := tallyBonus.Get(w, e); err == nil {
+				v.Sum += int64(bonus.Amount)
+			}
+			v.Place, v.Who, v.Odd[2] = int32(place), e, v.Odd[2]+1
+			m.want[e] = v
+		}
+		want := mode
+		if len(matched) < 4*tallyGrain {
+			want = core.DispatchInline
+		}
+		modes[want] = true
+		d, err := tallyKernel.Run(w, tallyParams{Add: step})
+		if err != nil || d.Fallback != nil || d.Mode != want || d.Completed != d.Dispatched || d.Dispatched < len(matched)/tallyGrain {
+			t.Fatalf("step %d over %d rows: %+v, %v", step, len(matched), d, err)
+		}
+		for _, e := range m.live {
+			if got, err := tallies.Get(w, e); err != nil || got != m.want[e] {
+				t.Fatalf("step %d: %v has %+v, %v; want %+v", step, e, got, err, m.want[e])
+			}
+		}
+		noKernelError(t, w.Check())
+		m.stir()
+	}
+	if len(modes) != 2 {
+		t.Errorf("only the modes %v came up", modes)
+	}
+}
+
+func TestKernelModelOnThreads(t *testing.T) {
+	testKernelModel(t, core.Options{Workers: 1}, nil, core.DispatchThreads)
+	testKernelModel(t, core.Options{Workers: 3, Storage: core.SharedStorage}, nil, core.DispatchThreads)
+}
+
+// testKernelFaults makes the blocks from the third on fail, in a world of so many rows.
+func testKernelFaults(t *testing.T, opts core.Options, x core.Executor, rows int) {
+	for act, cause := range map[tallyAct]string{
+		tallyPanic: "boom", tallyAskSparse: "no sparse tags", tallyMutReadOnly: "does not declare",
+	} {
+		w := tallyWorld(t, opts, x, rows)
+		d, err := tallyKernel.Run(w, tallyParams{Act: act, From: 2 * tallyGrain})
+		wantKernelError(t, err, core.ErrPoisoned, `kernel "tally"`, "block 2", cause, "runTally")
+		if d.Completed != 2 || d.Fallback != nil {
+			t.Errorf("%s: %+v", cause, d)
+		}
+		_, err = tallyKernel.Run(w, tallyParams{})
+		wantKernelError(t, err, core.ErrPoisoned, cause)
+	}
+}
+
+func TestKernelFaultsPoison(t *testing.T) {
+	testKernelFaults(t, core.Options{}, nil, 3*tallyGrain)
+	testKernelFaults(t, core.Options{Workers: 3}, nil, 50*tallyGrain)
+}
+
+func TestSparseTagsWorkAgainAfterAKernel(t *testing.T) {
+	w := tallyWorld(t, core.Options{}, nil, 1)
+	_, err := tallyKernel.Run(w, tallyParams{})
+	noKernelError(t, errors.Join(err, w.Query(tallyTerms).Parallel(tallyAskSparse.perform)))
+}
+
+func TestKernelRefusals(t *testing.T) {
+	w := tallyWorld(t, core.Options{}, nil, 1)
+	_, err := tallyKernel.Run(w, tallyParams{Add: 1})
+	noKernelError(t, err)
+
+	_, err = core.DefineSharedKernel("tally", runTally, tallyTerms).Run(w, tallyParams{Add: 1})
+	wantKernelError(t, err, core.ErrInvalid, `the name "tally"`)
+
+	var nested, set error
+	noKernelError(t, w.Query(tallyTerms).Parallel(func(core.Span) {
+		_, nested = tallyKernel.Run(w, tallyParams{Add: 1})
+		set = w.SetExecutor(nil)
+	}))
+	wantKernelError(t, nested, core.ErrLocked)
+	wantKernelError(t, set, core.ErrLocked)
+	wantSums(t, w, 1)
+
+	noKernelError(t, w.Close())
+	_, err = tallyKernel.Run(w, tallyParams{})
+	wantKernelError(t, err, core.ErrClosed)
+	wantKernelError(t, w.SetExecutor(nil), core.ErrClosed)
+}
+
+func testKernelAllocatesNothing(t *testing.T, w *core.World) {
+	t.Helper()
+	got := testing.AllocsPerRun(20, func() {
+		if d, err := tallyKernel.Run(w, tallyParams{Add: 1}); err != nil || d.Fallback != nil {
+			t.Fatal(d, err)
+		}
+	})
+	if got != 0 {
+		t.Errorf("%v allocations", got)
+	}
+}
+
+func TestWarmKernelAllocatesNothing(t *testing.T) {
+	testKernelAllocatesNothing(t, tallyWorld(t, core.Options{}, nil, 10))
+	testKernelAllocatesNothing(t, tallyWorld(t, core.Options{Workers: 2}, nil, 1000))
+	testKernelAllocatesNothing(t, tallyWorld(t, core.Options{}, executorFunc(runInOrder), 1000))
+}

@@ -1,0 +1,129 @@
+package core_test
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+type executorFunc func(*core.Job) error
+
+func (f executorFunc) Execute(job *core.Job) error { return f(job) }
+
+func runInOrder(job *core.Job) error {
+	for block := range job.Blocks() {
+		if err := job.Run(block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runScattered starts a goroutine for each block, the last first, and drops their errors.
+func runScattered(job *core.Job) error {
+	var running sync.WaitGroup
+	for block := job.Blocks() - 1; block >= 0; block-- {
+		running.Go(func() { job.Run(block) })
+	}
+	running.Wait()
+	return nil
+}
+
+func TestKernelModelOnAnExecutor(t *testing.T) {
+	testKernelModel(t, core.Options{}, executorFunc(runScattered), core.DispatchExecutor)
+}
+
+func TestKernelFaultsOnAnExecutor(t *testing.T) {
+	testKernelFaults(t, core.Options{}, executorFunc(runInOrder), 50*tallyGrain)
+	testKernelFaults(t, core.Options{}, executorFunc(runScattered), 50*tallyGrain)
+
+	w := tallyWorld(t, core.Options{}, executorFunc(runScattered), 100)
+	_, err := tallyKernel.Run(w, tallyParams{Act: tallyGoexit})
+	wantKernelError(t, err, core.ErrPoisoned, "block 0", "Goexit")
+}
+
+// wantFallback checks that a run falls back to the world's threads, and runs each row once.
+func wantFallback(t *testing.T, w *core.World, k *core.SharedKernel[tallyParams], kind error, parts ...string) {
+	t.Helper()
+	d, err := k.Run(w, tallyParams{Add: 1})
+	if err != nil || d.Mode != core.DispatchThreads || d.Completed != d.Dispatched {
+		t.Fatalf("%+v, %v", d, err)
+	}
+	wantKernelError(t, d.Fallback, kind, parts...)
+	wantSums(t, w, 1)
+}
+
+func TestExecutorFailures(t *testing.T) {
+	for cause, failure := range map[string]func() error{
+		"out of order": func() error { return errors.New("out of order") },
+		"of 7 blocks":  func() error { return nil },
+		"panicked":     func() error { panic("boom") },
+	} {
+		early := executorFunc(func(*core.Job) error { return failure() })
+		wantFallback(t, tallyWorld(t, core.Options{}, early, 100), tallyKernel, nil, cause)
+
+		late := executorFunc(func(job *core.Job) error { return errors.Join(job.Run(3), failure()) })
+		d, err := tallyKernel.Run(tallyWorld(t, core.Options{}, late, 100), tallyParams{})
+		wantKernelError(t, err, core.ErrPoisoned, cause)
+		if d.Mode != core.DispatchExecutor || d.Dispatched != 7 || d.Completed != 1 || d.Fallback != nil {
+			t.Errorf("%s: %+v", cause, d)
+		}
+	}
+}
+
+func TestGoexitInAnExecutorEndsThePass(t *testing.T) {
+	w := tallyWorld(t, core.Options{}, executorFunc(func(job *core.Job) error {
+		job.Run(0)
+		runtime.Goexit()
+		return nil
+	}), 100)
+	var caller sync.WaitGroup
+	caller.Go(func() { tallyKernel.Run(w, tallyParams{}) })
+	caller.Wait()
+	wantKernelError(t, w.Err(), core.ErrPoisoned, "Goexit")
+}
+
+func TestJobRefusesMisuse(t *testing.T) {
+	var kept *core.Job
+	w := tallyWorld(t, core.Options{}, executorFunc(func(job *core.Job) error {
+		kept = job
+		err := runInOrder(job)
+		if job.Kernel() != "tally" {
+			t.Errorf("the kernel is %q", job.Kernel())
+		}
+		for _, block := range []int{-1, 0, job.Blocks()} {
+			if err := job.Run(block); !errors.Is(err, core.ErrInvalid) {
+				t.Errorf("block %d: %v", block, err)
+			}
+		}
+		return err
+	}), 100)
+	_, err := tallyKernel.Run(w, tallyParams{Add: 1})
+	noKernelError(t, err)
+	wantKernelError(t, kept.Run(0), core.ErrInvalid, "not under way")
+	wantSums(t, w, 1)
+}
+
+func TestRunWaitsForBlocksThatAnExecutorAbandons(t *testing.T) {
+	started, finished := make(chan struct{}), false
+	k := core.DefineSharedKernel("slow", func(core.Span, struct{}) {
+		close(started)
+		for range 1000 {
+			runtime.Gosched()
+		}
+		finished = true
+	}, tallyTerms)
+	w := tallyWorld(t, core.Options{}, executorFunc(func(job *core.Job) error {
+		go job.Run(0)
+		<-started
+		return nil
+	}), 100)
+	_, err := k.Run(w, struct{}{})
+	wantKernelError(t, err, core.ErrPoisoned, "after 1 of 7 blocks")
+	if !finished {
+		t.Error("Run returned while a block was running")
+	}
+}
