@@ -66,8 +66,8 @@
 	VXORPS  Y0, Y1, Y1;          \
 	VMOVUPS Y1, (V)(ROW*1)
 
-// func handSIMD(x, y, vx, vy *float32, n int)
-TEXT ·handSIMD(SB), NOSPLIT, $0-40
+// func handSIMD(x, y, vx, vy *float32, n int, laws *[5]float32)
+TEXT ·handSIMD(SB), NOSPLIT, $0-48
 	MOVQ x+0(FP), X
 	MOVQ y+8(FP), Y
 	MOVQ vx+16(FP), VX
@@ -77,7 +77,7 @@ TEXT ·handSIMD(SB), NOSPLIT, $0-40
 	XORL ROW, ROW
 	XORL AHEAD, AHEAD
 
-	LEAQ         ·handLaws(SB), DX
+	MOVQ         laws+40(FP), DX
 	VBROADCASTSS 0(DX), SOFTENING
 	VBROADCASTSS 4(DX), GRAVITY
 	VBROADCASTSS 8(DX), DRAG

@@ -8,15 +8,15 @@
 // Every operation is done on a pair of registers, eight rows in all, so that one
 // half runs while the other waits for its root or quotient.
 
-// func handSIMD(x, y, vx, vy *float32, n int)
-TEXT ·handSIMD(SB), NOSPLIT, $0-40
+// func handSIMD(x, y, vx, vy *float32, n int, laws *[5]float32)
+TEXT ·handSIMD(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R0
 	MOVD y+8(FP), R1
 	MOVD vx+16(FP), R2
 	MOVD vy+24(FP), R3
 	MOVD n+32(FP), R4
 
-	MOVD    $·handLaws(SB), R5
+	MOVD    laws+40(FP), R5
 	VLD1R.P 4(R5), [V24.S4]    // softening
 	VLD1R.P 4(R5), [V25.S4]    // gravity
 	VLD1R.P 4(R5), [V26.S4]    // drag

@@ -27,9 +27,9 @@ func handVectors(x, y, vx, vy []float32) (done int) {
 // handChunk is a call of its own so that the goroutine can be preempted.
 //
 //go:noinline
-func handChunk(x, y, vx, vy *float32, n int) { handSIMD(x, y, vx, vy, n) }
+func handChunk(x, y, vx, vy *float32, n int) { handSIMD(x, y, vx, vy, n, &handLaws) }
 
 // handSIMD needs n to be a positive multiple of handLanes.
 //
 //go:noescape
-func handSIMD(x, y, vx, vy *float32, n int)
+func handSIMD(x, y, vx, vy *float32, n int, laws *[5]float32)
