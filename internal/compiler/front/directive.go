@@ -1,0 +1,150 @@
+package front
+
+import (
+	"errors"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/diag"
+	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/load"
+)
+
+// The stock kernels alone may be given the very same slice twice.
+const stockPath = "github.com/stoa-ecs/stoa/asm"
+
+// Package is the outcome of the front end.
+type Package struct {
+	Kernels  []*ir.Kernel
+	Uses     *Uses
+	Declared map[string]bool // the names that the package has on any platform, or in its tests
+}
+
+// Lower finds the kernels of the root package. Its error joins a [diag.Refusal]
+// for each one that is refused.
+func Lower(prog *load.Program) (*Package, error) {
+	aside, err := prog.Aside(prog.Root)
+	if err != nil {
+		return nil, err
+	}
+	out := &Package{
+		Uses:     &Uses{decls: map[*load.Package]map[string]ast.Node{}, seen: map[ast.Node]*types.Error{}},
+		Declared: map[string]bool{},
+	}
+	files := slices.Concat(prog.Root.Files, aside)
+	for _, file := range files {
+		for name := range fingerprint.Decls(file) {
+			out.Declared[name] = true
+		}
+	}
+	var errs []error
+	for i, file := range files {
+		for _, group := range file.Comments {
+			for _, c := range group.List {
+				if !strings.HasPrefix(c.Text, fingerprint.Directive) {
+					continue
+				}
+				k, err := out.kernel(prog, file, group, c, i >= len(prog.Root.Files))
+				if errs = append(errs, err); err == nil {
+					out.Kernels = append(out.Kernels, k)
+				}
+			}
+		}
+	}
+	return out, errors.Join(errs...)
+}
+
+// kernel lowers the function that the directive c marks.
+func (p *Package) kernel(prog *load.Program, file *ast.File, doc *ast.CommentGroup, c *ast.Comment, aside bool) (_ *ir.Kernel, err error) {
+	defer diag.Catch(&err)
+	l := &lowerer{
+		prog: prog, uses: p.Uses, kernel: &ir.Kernel{}, fixed: map[*ir.Var]bool{},
+		lookups: map[*ir.Slice]*diag.Refusal{}, accumulations: map[*ir.Var]*diag.Refusal{},
+	}
+	if aside || prog.Constrained(file) {
+		l.refuse(c, "move it to a file that every build has", "the kernel is in a test file or one with build constraints")
+	}
+	i := slices.IndexFunc(file.Decls, func(d ast.Decl) bool {
+		fn, ok := d.(*ast.FuncDecl)
+		return ok && fn.Doc == doc
+	})
+	if i < 0 {
+		l.refuse(c, "put it directly above a func, with no blank line between", "the directive marks no function")
+	}
+	decl := file.Decls[i].(*ast.FuncDecl)
+	if decl.Recv != nil || decl.Type.TypeParams != nil || decl.Body == nil || slices.Contains([]string{"_", "init", "main"}, decl.Name.Name) {
+		l.refuse(decl.Name, "mark an ordinary function; it may call methods and generic functions", "a kernel needs a name and a body, and has no receiver or type parameters")
+	}
+	words := strings.Fields(c.Text)
+	if len(words) < 2 || words[0] != fingerprint.Directive || !token.IsIdentifier(words[1]) {
+		l.refuse(c, "write //stoa:kernel Name, and in row form param=Component after it", "the directive does not name the function to generate")
+	}
+	k := l.kernel
+	k.Name, k.Source, k.Pos = words[1], decl.Name.Name, prog.Fset.Position(decl.Name.Pos())
+	k.InPlace = prog.Root.Types.Path() == stockPath
+	l.push(prog.Root, decl, token.NoPos)
+	if _, ok := l.pkg.Info.Defs[decl.Name].(*types.Func); !ok {
+		l.refuse(decl.Name, "rename one of them", "%s is declared twice", k.Source)
+	}
+	k.Body = l.capture(func() { l.function(l.bindings(c, file, words[2:])) })
+
+	for _, name := range []string{k.Name, k.Name + "Access"} {
+		if p.Declared[name] || types.Universe.Lookup(name) != nil || slices.Contains([]string{"_", "init", "main"}, name) || importedAs(prog.Root, name) {
+			l.refuse(c, "choose another name", "the name %s is taken", name)
+		}
+		if p.Declared[name] = true; !k.RowForm {
+			break
+		}
+	}
+	return k, nil
+}
+
+// importedAs reports whether a file of pkg gives an import this name.
+func importedAs(pkg *load.Package, name string) bool {
+	return slices.ContainsFunc(pkg.Files, func(f *ast.File) bool {
+		return pkg.Info.Scopes[f] != nil && pkg.Info.Scopes[f].Lookup(name) != nil
+	})
+}
+
+// bindings resolves the words param=Component of a directive.
+func (l *lowerer) bindings(c *ast.Comment, file *ast.File, words []string) map[string]types.Object {
+	bound := map[string]types.Object{}
+	for _, word := range words {
+		at := &ast.Ident{NamePos: c.Pos() + token.Pos(strings.LastIndex(c.Text, word))}
+		param, component, ok := strings.Cut(word, "=")
+		if !ok || param == "" || component == "" {
+			l.refuse(at, "write param=Component, with no spaces", "%q is no binding", word)
+		}
+		if param == "_" || !slices.ContainsFunc(paramNames(l.decl.Type.Params), func(id *ast.Ident) bool { return id.Name == param }) {
+			l.refuse(at, "bind one of its parameters", "%s has no parameter %q", l.decl.Name.Name, param)
+		}
+		obj := l.findVariable(file, component)
+		if obj == nil {
+			l.refuse(at, "name a package variable that holds the result of core.Define", "%q is no package variable", component)
+		}
+		for other, def := range bound {
+			if other == param || def == obj {
+				l.refuse(at, "bind each parameter and each component once", "%q repeats an earlier binding", word)
+			}
+		}
+		bound[param] = obj
+	}
+	return bound
+}
+
+// findVariable resolves Name or pkg.Name as file sees it, or returns nil.
+func (l *lowerer) findVariable(file *ast.File, name string) types.Object {
+	first, member, qualified := strings.Cut(name, ".")
+	_, obj := l.pkg.Info.Scopes[file].LookupParent(first, token.NoPos)
+	if pkg, ok := obj.(*types.PkgName); ok && token.IsExported(member) {
+		obj, qualified = pkg.Imported().Scope().Lookup(member), false
+	}
+	if _, ok := obj.(*types.Var); !ok || qualified {
+		return nil
+	}
+	return obj
+}

@@ -1,0 +1,117 @@
+// Package ssa is a kernel's row loop in vector form: each value is one machine
+// register and is assigned once, and branches have become masks. It is the same
+// for every level but for the number of lanes.
+package ssa
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+)
+
+// Func is the assembly function of one kernel. It runs rows from its first
+// parameter up to its second, a multiple of eight apart, and returns the first row
+// that it has not run. Body has one Loop, over the rows.
+type Func struct {
+	Params []Param
+	Body   []*Value
+	values int
+}
+
+// Param is a parameter of the assembly function. The first two have no field set.
+type Param struct {
+	Var       *ir.Var
+	Slice     *ir.Slice
+	Whole     bool          // the slice itself is passed, and not its first element's address
+	Reduction *ir.Reduction // the address of an array of partial results is passed
+}
+
+// Value is an instruction and its result.
+type Value struct {
+	ID      int
+	Op      Op
+	Type    ir.Type
+	Args    []*Value
+	Imm     int64
+	Uniform bool    // all lanes are known to be equal
+	Region  *Region // of a When or a Loop
+}
+
+// Region is a list of values that runs conditionally. Only its Phis are visible
+// after it. They take their first operands before the condition is first tested,
+// and their second ones at the end of each pass.
+type Region struct {
+	Phis []*Value
+	Cond []*Value // a mask that must have a lane set, or scalars a, b with a < b
+	Body []*Value
+}
+
+// Scalar reports whether v lives in a general register.
+func (v *Value) Scalar() bool {
+	if v.Op == Phi {
+		return v.Type == ir.Int
+	}
+	return v.Op <= ToScalar
+}
+
+// HasResult reports whether v can be an operand.
+func (v *Value) HasResult() bool { return v.Op < Store || v.Op == Phi }
+
+// Bails reports whether v may leave the row loop.
+func (v *Value) Bails() bool {
+	return v.Op == Check || v.Op == Fits || (v.Op == Load || v.Op == Broadcast) && len(v.Args) > 2
+}
+
+// Is reports whether v is the vector constant with these bits.
+func (v *Value) Is(bits int64) bool { return v.Op == Const && v.Imm == bits }
+
+// Walk calls visit for each value of list and of its regions, a region's Phis included.
+func Walk(list []*Value, visit func(*Value)) {
+	for _, v := range list {
+		visit(v)
+		if v.Region != nil {
+			Walk(v.Region.Phis, visit)
+			Walk(v.Region.Body, visit)
+		}
+	}
+}
+
+// operands returns what v itself reads.
+func (v *Value) operands() []*Value {
+	if v.Region != nil {
+		return v.Region.Cond
+	}
+	return v.Args
+}
+
+func (v *Value) String() string {
+	s := fmt.Sprintf("v%d = %v", v.ID, v.Op)
+	if v.Type != ir.Opaque {
+		s += "." + v.Type.String()
+	}
+	for _, a := range v.operands() {
+		s += fmt.Sprintf(" v%d", a.ID)
+	}
+	if v.Imm != 0 {
+		s += fmt.Sprintf(" [%#x]", uint64(v.Imm))
+	}
+	return s
+}
+
+// String lists the function, for debugging.
+func (f *Func) String() string {
+	var b strings.Builder
+	var list func(values []*Value, indent string)
+	list = func(values []*Value, indent string) {
+		for _, v := range values {
+			fmt.Fprintf(&b, "%s%v\n", indent, v)
+			if v.Region != nil {
+				list(v.Region.Phis, indent+"\t")
+				list(v.Region.Body, indent+"\t")
+			}
+		}
+	}
+	list(f.Body, "")
+	return b.String()
+}
