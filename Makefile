@@ -36,9 +36,9 @@ generate: ## Delete and rebuild every file that kernelgen wrote
 	go generate ./...
 
 bench: $(BENCHSTAT) ## Compare Stoa with the plain Go baselines; BENCH=Move picks benchmarks
-	go test -run '^$$' -bench '$(BENCH)' -count $(COUNT) -benchtime $(BENCHTIME) -timeout 0 ./bench > bin/bench.txt \
+	go test -run '^$$' -bench '$(value BENCH)' -count $(COUNT) -benchtime $(BENCHTIME) -timeout 0 ./bench > bin/bench.txt \
 		|| { cat bin/bench.txt; exit 1; }
-	$(BENCHSTAT) -col /impl -filter '.unit:ns/entity' bin/bench.txt
+	$(BENCHSTAT) -table .config,.name -col /impl -filter '.unit:ns/entity' bin/bench.txt
 
 # bench/ holds examples, which are no part of the API.
 apidiff: $(APIDIFF) ## Fail if a public package changed incompatibly since BASE=<commit>
@@ -46,8 +46,8 @@ apidiff: $(APIDIFF) ## Fail if a public package changed incompatibly since BASE=
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf "$$tmp"' EXIT; module=$$(go list -m); \
 	git archive -o "$$tmp/base.tar" '$(BASE)'; \
 	(cd "$$tmp"; tar -xf base.tar; rm -rf bench; '$(CURDIR)/$(APIDIFF)' -m -w base.api "$$module"); \
-	$(APIDIFF) -m -incompatible "$$tmp/base.api" "$$module" > "$$tmp/changes" 2> "$$tmp/log" || { cat "$$tmp/log"; exit 1; }; \
-	if test -s "$$tmp/changes"; then cat "$$tmp/changes"; exit 1; fi; \
+	$(APIDIFF) -m -incompatible "$$tmp/base.api" "$$module" > "$$tmp/out" 2>&1 || { cat "$$tmp/out"; exit 1; }; \
+	if grep -v -e '^Ignoring internal package' -e '^go: downloading' "$$tmp/out"; then exit 1; fi; \
 	echo 'The API is compatible with $(BASE).'
 
 $(STATICCHECK) $(BENCHSTAT) $(APIDIFF):
