@@ -110,3 +110,18 @@ func spin(ready func() bool) bool {
 	}
 	return false
 }
+
+// maxYields is enough for workers that finish together to hand a processor back and forth.
+const maxYields = 32
+
+// standAside offers the processor a few times, and reports whether ready came true. Where a worker wants the
+// processor, one offer lasts for its whole share of the job, and no wake-up is needed afterwards. Where none
+// does, the offers are soon over, and the caller must sleep so that the system can move a worker there.
+func standAside(ready func() bool) bool {
+	for range maxYields {
+		if yieldProcessor(); ready() {
+			return true
+		}
+	}
+	return false
+}

@@ -107,7 +107,7 @@ func (p *Pool) deal(blocks, live int) {
 
 // wait returns when the job has finished, or with the reason why it cannot.
 func (p *Pool) wait(job *Job) error {
-	if !p.crowded && spin(p.finished) {
+	if p.crowded && standAside(p.finished) || !p.crowded && spin(p.finished) {
 		return nil
 	}
 	defer p.parentAsleep.Store(false)
