@@ -81,6 +81,7 @@ func roundUp[N int | int64](n, unit N) N { return (n + unit - 1) / unit * unit }
 
 // grow adds a mapping of at least size bytes, with no backing yet.
 func (m *Mapped) grow(size int) error {
+	m.unbackFree() // what a growing table has left behind is too small to be of use to it
 	offset := m.Size()
 	size = roundUp(max(size, int(min(offset, maxSlab))), mappingUnit)
 	mem, err := extendAndMap(m.file, offset, size)
@@ -127,7 +128,8 @@ func (m *Mapped) setBacked(lo, hi int64, want bool, change func(f *os.File, offs
 	return nil
 }
 
-// Free implements [Allocator]. The slab's range is reused, and keeps its pages until Trim.
+// Free implements [Allocator]. The slab's range is reused, and keeps its pages until Trim or
+// until the file grows.
 func (m *Mapped) Free(s Slab) {
 	if s.mem == nil || m.file == nil {
 		return
@@ -157,6 +159,10 @@ func (m *Mapped) shortenQuarantine(limit int) {
 // Trim gives the pages of free ranges back to the system. The mappings stay.
 func (m *Mapped) Trim() {
 	m.shortenQuarantine(0)
+	m.unbackFree()
+}
+
+func (m *Mapped) unbackFree() {
 	for _, bin := range m.space.bins[binOf(granule):] {
 		for _, e := range bin {
 			m.unback(e)

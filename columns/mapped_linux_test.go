@@ -118,6 +118,18 @@ func TestPagesAreReservedAndGivenBack(t *testing.T) {
 	}
 }
 
+func TestGrowthGivesBackWhatItLeavesBehind(t *testing.T) {
+	if debug {
+		t.Skip("freed slabs keep their pattern")
+	}
+	m := newMapped(t)
+	m.Free(mustAlloc(t, m, 2<<20))
+	mustAlloc(t, m, 4<<20)
+	if got := resident(t, m.File()); got != 4<<20 {
+		t.Errorf("%d bytes are reserved for a slab of 4 MiB", got)
+	}
+}
+
 func TestFailedReservationLosesNothing(t *testing.T) {
 	m := newMapped(t)
 	old := mustAlloc(t, m, 100).Bytes()
