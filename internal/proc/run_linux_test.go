@@ -147,6 +147,35 @@ func TestIdleWorkerThatDiesIsReplaced(t *testing.T) {
 	}
 }
 
+// Whenever a worker dies, the outcome tells the truth about the memory.
+func TestDeathAtAnyMoment(t *testing.T) {
+	r := newRig(t, 2, time.Minute)
+	rng := rand.New(rand.NewPCG(1, 1))
+	deaths := 60
+	if testing.Short() {
+		deaths = 10
+	}
+	for range deaths {
+		r.count(2)
+		victim := r.workers[rng.IntN(2)]
+		time.AfterFunc(time.Duration(rng.IntN(2000))*time.Microsecond, victim.kill)
+		for !victim.hasExited() {
+			job, cells := r.newJob(plan{Blocks: 1 << rng.IntN(12)})
+			out, err := r.Run(job)
+			ran := 0
+			for block := range cells {
+				n := cells[block].Load()
+				if ran += int(n); n > 1 {
+					t.Fatalf("block %d ran %d times", block, n)
+				}
+			}
+			if err == nil && ran != job.Blocks || !out.Started && ran > 0 || out.Completed > ran {
+				t.Fatalf("%d of %d blocks ran: %+v, %v", ran, job.Blocks, out, err)
+			}
+		}
+	}
+}
+
 func TestStoppedWorkersTimeOut(t *testing.T) {
 	r := newRig(t, 1, 200*time.Millisecond)
 	r.awaitSleep()
