@@ -14,14 +14,15 @@ import (
 
 // segment is the rows of edge.Src from lo up to hi, or for a spawn that many new rows.
 type segment struct {
-	edge   *table.Edge
-	lo, hi int
+	edge    *table.Edge
+	lo, hi  int
+	pending Entity // of a spawn whose handle has been issued
 }
 
 func (s segment) moves() bool { return s.edge.Src != s.edge.Dst }
 
 // admit is the gate.
-func admit(op string, e Entity, values []schema.Value) error {
+func admit(op string, e Entity, values []schema.Value) *Error {
 	for _, v := range values {
 		c := schema.ByID(v.ID)
 		if c == nil {
@@ -36,11 +37,13 @@ func admit(op string, e Entity, values []schema.Value) error {
 }
 
 // edge returns the edge from src for a key.
-func (w *World) edge(op string, e Entity, src *table.Table, key []schema.Value) (*table.Edge, error) {
+func (w *World) edge(op string, e Entity, src *table.Table, key []schema.Value) (*table.Edge, *Error) {
 	edge, c, err := w.graph.Edge(src, key)
 	switch {
 	case errors.Is(err, table.ErrNameClash):
 		return nil, nameClash(op, c).at(e)
+	case errors.Is(err, table.ErrReadOnly):
+		return nil, fail(ErrReadOnly, op, "%v", err).at(e).of(c).hint("remove or retarget the holders' links")
 	case err != nil:
 		return nil, fail(ErrInvalid, op, "%v", err).at(e).of(c)
 	}
@@ -58,7 +61,7 @@ func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key [
 		return err
 	}
 	if !edge.Conditional {
-		w.segments = append(w.segments, segment{edge, int(run.Lo), int(run.Hi)})
+		w.segments = append(w.segments, segment{edge: edge, lo: int(run.Lo), hi: int(run.Hi)})
 		return nil
 	}
 	for row := int(run.Lo); row < int(run.Hi); row++ {
@@ -76,7 +79,7 @@ func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key [
 		if n := len(w.segments); row > int(run.Lo) && w.segments[n-1].edge == edge {
 			w.segments[n-1].hi++
 		} else {
-			w.segments = append(w.segments, segment{edge, row, row + 1})
+			w.segments = append(w.segments, segment{edge: edge, lo: row, hi: row + 1})
 		}
 	}
 	return nil
@@ -84,56 +87,79 @@ func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key [
 
 // apply carries out w.segments, all or none. They are in the order of their tables and rows.
 func (w *World) apply(op string, e Entity, values []schema.Value) error {
-	moves := slices.ContainsFunc(w.segments, segment.moves)
+	var moves, stages bool
+	for _, s := range w.segments {
+		moves, stages = moves || s.moves(), stages || s.edge.Special && !s.edge.Removes()
+	}
 	if moves && w.locks > 0 {
 		return rowsLocked(op, e)
 	}
-	if moves {
-		if err := w.reserveRows(); err != nil {
-			return outOfMemory(op, e, err)
+	if stages {
+		if err := w.checkLinks(op, e, values); err != nil {
+			return err
 		}
+	}
+	if err := w.reserve(op, e, values, stages); err != nil {
+		return err
+	}
+	if moves {
 		w.epoch++
 	}
+	staged := w.staged
 	for _, s := range w.segments {
-		w.commit(s, values)
+		staged = w.commit(s, values, staged)
 	}
+	w.staged = w.staged[:0]
 	// Rows leave their old tables last and from the end, so that no hole is filled with a row that has left too.
 	for _, s := range slices.Backward(w.segments) {
 		if s.moves() && s.edge.Src != w.graph.Root {
 			s.edge.Src.RemoveRange(s.lo, s.hi)
 		}
 	}
+	w.settle()
 	return nil
 }
 
-// reserveRows makes room for the rows that w.segments add to tables, or changes nothing.
-func (w *World) reserveRows() (err error) {
+// reserve takes all the memory that w.segments need, or changes nothing.
+func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool) (err error) {
 	g, records := &w.graph, 0
-	if s := w.segments[0]; s.edge.Src == g.Root {
+	if s := w.segments[0]; s.edge.Src == g.Root && s.pending == 0 {
 		if records, err = g.PrepareRecords(s.hi); err != nil {
-			return err
+			return outOfMemory(op, e, err)
 		}
 	}
 	for _, s := range w.segments {
-		if s.moves() {
-			g.Reserve(s.edge.Dst, s.hi-s.lo)
+		if dst := s.edge.Dst; s.moves() && (len(w.segments) > 1 || s.hi-s.lo > dst.Cap-dst.Len) {
+			g.Reserve(dst, s.hi-s.lo)
 		}
 	}
-	if err := g.Prepare(); err != nil {
+	if err = g.Prepare(); err != nil {
+		err = outOfMemory(op, e, err)
+	} else if stages {
+		err = w.stage(op, e, values)
+	}
+	if err != nil {
+		w.unstage()
 		g.Abort()
 		g.AbortRecords(records)
 		return err
 	}
 	g.Commit()
 	g.CommitRecords(records)
+	w.links.Commit()
 	return nil
 }
 
-func (w *World) commit(s segment, values []schema.Value) {
+// commit carries out a segment. It takes its cells from the front of staged, and returns the rest.
+func (w *World) commit(s segment, values []schema.Value, staged []stagedCell) []stagedCell {
 	edge, t, lo := s.edge, s.edge.Dst, s.lo
-	if edge.Src == w.graph.Root {
+	switch {
+	case s.pending != 0:
+		lo = t.Adopt(uint64(s.pending))
+		w.pending--
+	case edge.Src == w.graph.Root:
 		lo = t.Append(s.hi)
-	} else if s.moves() {
+	case s.moves():
 		lo = edge.Copy(s.lo, s.hi)
 	}
 	hi := lo + s.hi - s.lo
@@ -143,8 +169,14 @@ func (w *World) commit(s segment, values []schema.Value) {
 			t.SetTagRange(touch.Component, lo, hi, !edge.Removes())
 		case !edge.Removes():
 			touch.Member.Fill(touch.Component, lo, hi, valueOf(touch, values))
+			if touch.Special() {
+				staged = w.storeSpecial(touch, t, lo, hi, valueOf(touch, values), staged)
+			}
+		case touch.Had && touch.Special():
+			w.dropSpecial(touch, edge.Src, s.lo, s.hi)
 		}
 	}
+	return staged
 }
 
 // valueOf returns the Go value that a call gives for a component.

@@ -38,8 +38,10 @@ func (q *Query) apply(op string, key []schema.Value) (err error) {
 		return err
 	}
 	if len(w.segments) == 0 {
-		_, err = w.edge(op, 0, w.graph.Root, key) // a bad key is refused even when nothing matches
-		return err
+		if _, err := w.edge(op, 0, w.graph.Root, key); err != nil {
+			return err // a bad key is refused even when nothing matches
+		}
+		return nil
 	}
 	return w.apply(op, 0, key)
 }
@@ -54,7 +56,7 @@ func (q *Query) Despawn() error {
 	changed := false
 	w.doomed = w.doomed[:0]
 	q.each(func(s Span) bool {
-		if t := s.match.table; s.Len() == t.Len {
+		if t := s.match.table; s.Len() == t.Len && len(w.doomed) == 0 && !w.entangled(t) {
 			w.truncate(t, 0)
 		} else {
 			w.doomed = append(w.doomed, s.Entities()...)
@@ -66,5 +68,6 @@ func (q *Query) Despawn() error {
 	if changed {
 		w.epoch++
 	}
+	w.settle()
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"github.com/stoa-ecs/stoa/internal/cmdbuf"
 )
 
 // parallelPass is the one parallel pass that a world can have under way.
@@ -21,6 +23,10 @@ type parallelPass struct {
 	run     func(Span)
 	indexed interface{ runSpan(i int, s Span) }
 	loop    func(lo, hi int)
+
+	buffers  []*cmdbuf.Buffer // by block, each made when its block first records
+	recorded atomic.Bool      // a block may have recorded a command
+	commands *Commands        // applies them
 
 	failed atomic.Int64 // the lowest block that has failed plus 1, or 0
 	mutex  sync.Mutex   // guards fault, and changes of failed
@@ -71,12 +77,24 @@ func (w *World) endParallel(op string) error {
 	p.query, p.run, p.indexed, p.loop = nil, nil, nil, nil
 	clear(p.spans) // they lead to the query
 	w.locks--
-	if fault != nil {
+	defer w.settle()
+	commands := w.collect()
+	var err error
+	switch {
+	case fault != nil:
 		p.fault = nil
 		p.failed.Store(0)
-		return w.poison(op, fault)
+		err = w.poison(op, fault)
+	case commands == nil:
+	case w.locks > 0:
+		err = fail(ErrLocked, op, "its commands cannot apply inside another pass, and are discarded")
+	default:
+		_, err = commands.flush()
 	}
-	return nil
+	if commands != nil {
+		commands.clear()
+	}
+	return err
 }
 
 // RunBlock implements workers.Task. Blocks after one that has failed are skipped, and those before it still

@@ -15,10 +15,28 @@ func (w *World) Check() error {
 }
 
 func (w *World) check() error {
-	if err := w.graph.Check(0); err != nil {
+	var holds []uint64
+	pending := 0
+	for _, c := range w.open {
+		pending += len(c.pending)
+		for _, h := range c.holds {
+			holds = append(holds, h.handle)
+		}
+	}
+	if pending != w.pending {
+		return fmt.Errorf("commands hold %d pending entities, and the count is %d", pending, w.pending)
+	}
+	if err := w.graph.Check(pending); err != nil {
 		return err
 	}
-	if held := w.graph.Bytes(); held != w.account.Used {
+	lists, err := w.links.Check()
+	if err != nil {
+		return err
+	}
+	if err := w.cells.Check(w.graph.Tables, lists, holds); err != nil {
+		return err
+	}
+	if held := w.graph.Bytes() + w.cells.Charged(); held != w.account.Used {
 		return fmt.Errorf("the world holds %d bytes, and has charged %d to its limit", held, w.account.Used)
 	}
 	return nil

@@ -31,8 +31,9 @@ type DisabledTag struct{}
 var Disabled = Define[DisabledTag](Name("core.Disabled"), Sparse())
 
 // Define defines a component. Each field of T becomes a column, and a struct with no fields is a tag. A field
-// is a bool, an integer, a float, an [Entity], or a fixed array or nested struct of those. Define panics on
-// any other, and on an option that does not fit.
+// is a bool, an integer, a float, an [Entity], or a fixed array or nested struct of those; or a string, a slice
+// of those plain types, a [UniqueRef], a [SharedRef] or a slice of SharedRef. Define panics on any other, on
+// more than 4,096 fields or 16 MiB, and on an option that does not fit.
 func Define[T any](opts ...DefOption) *Component[T] {
 	d := newDraft[T]("Define", opts, "Name", "Default", "Requires", "Enum", "AllowNaN", "Sparse")
 	d.flatten()
@@ -69,8 +70,9 @@ func (c *Component[T]) Of(v T) Value {
 func (c *Component[T]) Default() Value { return Value{v: schema.Value{ID: c.key, Data: c.def.Default}} }
 
 // Get returns e's value, put together from its columns. [Field.Get] is faster when one field will do.
+// A slice in it is a view, which is good until rows move or the field is written.
 func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
-	if rec := w.find(e); rec != nil && !w.parallel.active {
+	if rec := w.find(e); rec != nil && !w.parallel.active && len(c.def.Managed) == 0 {
 		if m := w.graph.Tables[rec.Owner].Member(c.key); m != nil {
 			m.Read(c.def, int(rec.Index), unsafe.Pointer(&v))
 			return v, nil
@@ -78,7 +80,7 @@ func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
 	}
 	m, row, err := w.locate("Get", e, c.def)
 	if m != nil {
-		m.Read(c.def, row, unsafe.Pointer(&v))
+		w.cells.LoadRow(c.def, m, row, unsafe.Pointer(&v))
 	}
 	return v, err
 }
@@ -87,12 +89,13 @@ func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
 // component. Where an optional one is absent, At gives the zero value.
 func (c *Component[T]) At(s Span, row int) (v T) {
 	if g := s.rowGrant("At", c.def, row, false); g.member != nil {
-		g.member.Read(c.def, s.lo()+row, unsafe.Pointer(&v))
+		s.match.world.cells.LoadRow(c.def, g.member, s.lo()+row, unsafe.Pointer(&v))
 	}
 	return v
 }
 
 // SetAt checks v and writes it to a row of the span. The query must have a [Write] term for the component.
+// In a parallel pass, a component with a string, slice or reference is [ErrLocked].
 func (c *Component[T]) SetAt(s Span, row int, v T) error {
 	return s.setAt(c.def, row, unsafe.Pointer(&v))
 }
@@ -104,9 +107,16 @@ func (s Span) setAt(c *schema.Component, row int, v unsafe.Pointer) error {
 		return err
 	}
 	row += s.lo()
+	w, e := s.match.world, Entity(s.match.table.Entities[row])
+	if c.Special() {
+		if w.halted {
+			return w.refuse(op, e)
+		}
+		return w.writeChecked(verbSetAt, e, w.find(e), []schema.Value{{ID: c.ID, Data: v}})
+	}
 	if !c.Admits(v) {
 		field, reason := c.Refusal(v)
-		return badValue(op, Entity(s.match.table.Entities[row]), c, field, reason)
+		return badValue(op, e, c, field, reason)
 	}
 	if g.member != nil {
 		g.member.Fill(c, row, row+1, v)

@@ -41,6 +41,7 @@ type draft struct {
 	explicitDefault bool
 	allowNaN        bool
 	enums           []schema.Enum
+	relation        schema.Relation
 }
 
 // Name sets the identity in errors and snapshots. By default it is "pkg.Type".
@@ -69,7 +70,11 @@ func Default[T any](v T) DefOption {
 func Requires(defs ...Def) DefOption {
 	return DefOption{"Requires", func(d *draft) {
 		for _, def := range defs {
-			d.Require(schemaOf(def))
+			c := schemaOf(def)
+			if c.ReadOnly {
+				panic(d.bad("it requires the mirror %q, which only its relation can add", c.Name))
+			}
+			d.Require(c)
 		}
 	}}
 }
@@ -104,7 +109,7 @@ func (d *draft) bad(format string, args ...any) *Error {
 // newDraft applies the options, and panics on one that is not among those allowed.
 func newDraft[T any](op string, opts []DefOption, allowed ...string) *draft {
 	t := reflect.TypeFor[T]()
-	d := &draft{op: op, Component: &schema.Component{Name: t.String(), Type: t, Default: unsafe.Pointer(new(T))}}
+	d := &draft{op: op, Component: &schema.Component{Name: t.String(), Type: t, Size: t.Size(), Default: unsafe.Pointer(new(T))}}
 	for _, opt := range opts {
 		if !slices.Contains(allowed, opt.name) {
 			panic(d.bad("the option %q does not apply here", opt.name).hint("%s takes %v", op, allowed))
@@ -130,6 +135,25 @@ func (d *draft) flatten() {
 	}
 	if field, reason := d.Refusal(d.Default); field >= 0 && d.explicitDefault {
 		panic(d.bad("in the Default, %s", reason).in(d.Component, field))
+	}
+	for i := range d.Fields {
+		if d.Fields[i].Kind.Managed() {
+			d.Managed = append(d.Managed, i)
+			d.ownDefault(i)
+		}
+	}
+}
+
+// ownDefault makes the default of a managed field independent of the caller and of any world.
+func (d *draft) ownDefault(field int) {
+	f := &d.Fields[field]
+	p := unsafe.Add(d.Default, f.Offset)
+	if slices.ContainsFunc(f.References(p), func(h uint64) bool { return h >= schema.BuiltinSlots }) {
+		panic(d.bad("the Default holds a live reference, which belongs to one world").in(d.Component, field).
+			hint("leave it unset, or use core.BuiltinRef"))
+	}
+	if v := reflect.NewAt(f.Type, p).Elem(); v.Kind() == reflect.Slice {
+		v.Set(reflect.AppendSlice(reflect.Zero(f.Type), v))
 	}
 }
 

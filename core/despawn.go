@@ -8,7 +8,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
-// Despawn ends an entity. The last row of its table takes its place.
+// Despawn ends an entity, and the holders of its [Cascade] relations. The last row of its table takes its place.
 func (w *World) Despawn(e Entity) error {
 	rec := w.find(e)
 	if rec == nil || w.halted {
@@ -19,13 +19,45 @@ func (w *World) Despawn(e Entity) error {
 	}
 	w.epoch++
 	w.destroy(e, rec)
+	w.settle()
 	return nil
+}
+
+// entangled reports whether rows of t may have cells, links or holders.
+func (w *World) entangled(t *table.Table) bool {
+	return t.Special || t.Tagged > 0 && len(w.links.Indexes) > 0
 }
 
 // destroy ends a live entity.
 func (w *World) destroy(e Entity, rec *slots.Record) {
-	w.graph.Tables[rec.Owner].Remove(int(rec.Index))
+	t := w.graph.Tables[rec.Owner]
+	if w.entangled(t) {
+		w.destroyEntangled(e)
+		return
+	}
+	t.Remove(int(rec.Index))
 	w.graph.Entities.Release(e.Slot())
+}
+
+// destroyEntangled works through a cascade as a queue, so that its depth costs no stack.
+func (w *World) destroyEntangled(first Entity) {
+	w.dying = append(w.dying[:0], uint64(first))
+	for i := 0; i < len(w.dying); i++ {
+		e := Entity(w.dying[i])
+		rec := w.find(e)
+		if rec == nil {
+			continue // a second cascade has reached it
+		}
+		w.dying = w.links.Sever(uint64(e), w.dying)
+		t, row := w.graph.Tables[rec.Owner], int(rec.Index)
+		for _, c := range t.Components {
+			if len(c.Managed) > 0 {
+				w.cells.ReleaseRow(c, t.Member(c.ID), row)
+			}
+		}
+		t.Remove(row)
+		w.graph.Entities.Release(e.Slot())
+	}
 }
 
 // DespawnBatch despawns all of the entities in order, or none. One that is listed twice is [ErrStale]. The
@@ -45,12 +77,13 @@ func (w *World) DespawnBatch(entities []Entity) error {
 		return rowsLocked(op, 0)
 	}
 	w.epoch++
-	if t != nil {
+	if t != nil && !w.entangled(t) {
 		w.truncate(t, t.Len-len(entities))
 	} else {
 		w.doomed = append(w.doomed[:0], entities...)
 		w.destroyAll(w.doomed)
 	}
+	w.settle()
 	return nil
 }
 
@@ -86,7 +119,7 @@ func (w *World) allLiveOnce(op string, entities []Entity) (err error) {
 	return err
 }
 
-// truncate ends the entities of t from row first on, in order.
+// truncate ends the entities of t, which is not entangled, from row first on, in order.
 func (w *World) truncate(t *table.Table, first int) {
 	w.graph.Entities.ReleaseAll(t.Entities[first:t.Len])
 	t.RemoveRange(first, t.Len)

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
@@ -22,6 +23,8 @@ func (e Entity) String() string {
 	}
 	return fmt.Sprintf("%dv%d", e.Slot(), e.Generation())
 }
+
+func asEntities(handles []uint64) []Entity { return *(*[]Entity)(unsafe.Pointer(&handles)) }
 
 // Alive reports whether e is a live entity.
 func (w *World) Alive(e Entity) bool { return w.find(e) != nil }

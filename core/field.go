@@ -19,6 +19,7 @@ type Field[F any] struct {
 type fieldRef struct {
 	component uint32
 	index     uint16
+	kind      schema.Kind
 }
 
 // FieldOf returns the field of def at a path such as "X" or "Pos.X"; the path is "" for a component that is no
@@ -34,7 +35,7 @@ func FieldOf[F any](def Def, path string) Field[F] {
 		panic(fail(ErrInvalid, "FieldOf", "it has no field %q of type %s", path, want).of(c).
 			hint("its fields are [%s]", strings.Join(fields, ", ")))
 	}
-	return Field[F]{fieldRef: fieldRef{c.ID, uint16(i)}}
+	return Field[F]{fieldRef: fieldRef{c.ID, uint16(i), c.Fields[i].Kind}}
 }
 
 func (f fieldRef) def() *schema.Component {
@@ -46,9 +47,9 @@ func (f fieldRef) def() *schema.Component {
 
 // Read returns the span's rows of the column, to be read only. The query must have a [Read], [Write] or
 // [Optional] term for the component; where an optional one is absent, the result is nil. The view is good
-// until rows move.
+// until rows move. Strings and slices have no view: use [Component.At].
 func (f Field[F]) Read(s Span) []F {
-	if g := s.grant(f.component); g != nil && int(f.index) < len(g.columns) {
+	if g := s.grant(f.component); g != nil && int(f.index) < len(g.columns) && f.kind.Viewable() {
 		return view[F](&g.columns[f.index], s)
 	}
 	f.noView("Read", s, false)
@@ -56,9 +57,10 @@ func (f Field[F]) Read(s Span) []F {
 }
 
 // Mut returns the span's rows of the column, to be written. The query must have a [Write] term for the
-// component. Writes through the view are not checked for NaN or against an [Enum].
+// component. Writes through the view are not checked for NaN or against an [Enum]. Strings, slices,
+// references and a relation's target have no such view: use [Component.SetAt].
 func (f Field[F]) Mut(s Span) []F {
-	if g := s.grant(f.component); g != nil && g.write && int(f.index) < len(g.columns) {
+	if g := s.grant(f.component); g != nil && g.write && int(f.index) < len(g.columns) && f.kind == schema.Plain {
 		if s.match.world.halted {
 			s.beforeMut()
 		}
@@ -75,27 +77,39 @@ func view[F any](c *table.Column, s Span) []F {
 
 // noView panics with the reason why the span has no view of the field, unless nil is the right view.
 func (f fieldRef) noView(op string, s Span, write bool) {
-	if c := f.def(); s.match != nil {
+	c := f.def()
+	if !f.kind.Viewable() || write && f.kind != schema.Plain {
+		panic(fail(ErrInvalid, op, "a %s has no such view", c.Fields[f.index].Type).in(c, int(f.index)).hint("use the component's At and SetAt"))
+	}
+	if s.match != nil {
 		s.mustGrant(op, c, write)
 	}
 }
 
-// Get returns e's value of the field.
+// Get returns e's value of the field. A slice is a view, which is good until rows move or the field is written.
 func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
-	if rec := w.find(e); rec != nil && !w.parallel.active {
+	if rec := w.find(e); rec != nil && !w.parallel.active && f.kind.Viewable() {
 		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
 			return *(*F)(unsafe.Add(m.Columns[f.index].Base, uintptr(rec.Index)*unsafe.Sizeof(v))), nil
 		}
 	}
-	return f.get("Get", w, e)
+	return f.get(w, e)
 }
 
-func (f Field[F]) get(op string, w *World, e Entity) (v F, err error) {
-	m, row, err := w.locate(op, e, f.def())
+func (f Field[F]) get(w *World, e Entity) (v F, err error) {
+	m, row, err := w.locate("Get", e, f.def())
 	if err == nil {
-		v = *(*F)(m.Columns[f.index].At(row))
+		v = f.load(w, &m.Columns[f.index], row)
 	}
 	return v, err
+}
+
+func (f Field[F]) load(w *World, column *table.Column, row int) (v F) {
+	if f.kind.Viewable() {
+		return *(*F)(column.At(row))
+	}
+	w.cells.Load(&f.def().Fields[f.index], *column.Cell(row), unsafe.Pointer(&v))
+	return v
 }
 
 // Set checks v and makes it e's value of the field.
@@ -103,18 +117,55 @@ func (f Field[F]) Set(w *World, e Entity, v F) error { return f.set(w, e, unsafe
 
 func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
 	const op = "Set"
+	c := f.def()
+	column, row, err := f.locateForWrite(op, w, e, v)
+	if err != nil {
+		return err
+	}
+	if f.kind == schema.Plain {
+		column.Store(row, v)
+	} else if err := w.setCell(op, e, c, int(f.index), column.Cell(row), v); err != nil {
+		return err
+	}
+	w.settle()
+	return nil
+}
+
+// locateForWrite finds the field of e, and puts the Go value at v through the gate.
+func (f fieldRef) locateForWrite(op string, w *World, e Entity, v unsafe.Pointer) (*table.Column, int, error) {
 	c, rec := f.def(), w.find(e)
 	if rec == nil || w.halted {
-		return w.refuse(op, e)
+		return nil, 0, w.refuse(op, e)
 	}
 	m := w.graph.Tables[rec.Owner].Member(c.ID)
 	if m == nil {
-		return missing(op, e, c)
+		return nil, 0, missing(op, e, c)
 	}
 	if reason := c.FieldRefusal(int(f.index), v); reason != "" {
-		return badValue(op, e, c, int(f.index), reason)
+		return nil, 0, badValue(op, e, c, int(f.index), reason)
 	}
-	m.Columns[f.index].Store(int(rec.Index), v)
+	return &m.Columns[f.index], int(rec.Index), nil
+}
+
+// Append checks the values and adds them to the end of e's slice, in amortised constant time for each. They may
+// be a view of that slice.
+func Append[E any](f Field[[]E], w *World, e Entity, values ...E) error {
+	return f.append(w, e, unsafe.Pointer(&values))
+}
+
+func (f fieldRef) append(w *World, e Entity, values unsafe.Pointer) error {
+	const op = "Append"
+	column, row, err := f.locateForWrite(op, w, e, values)
+	if err != nil {
+		return err
+	}
+	c := f.def()
+	field := &c.Fields[f.index]
+	cell, err := w.cells.Append(field, *column.Cell(row), field.SliceBytes(values))
+	if err != nil {
+		return cellError(op, e, c, int(f.index), err)
+	}
+	*column.Cell(row) = cell
 	return nil
 }
 
@@ -135,7 +186,7 @@ func (f Field[F]) Gather(w *World, entities []Entity, dst []F) error {
 		if rec.Owner != owner {
 			owner, column = rec.Owner, &w.graph.Tables[rec.Owner].Member(c.ID).Columns[f.index]
 		}
-		dst[i] = *(*F)(column.At(int(rec.Index)))
+		dst[i] = f.load(w, column, int(rec.Index))
 	}
 	return nil
 }

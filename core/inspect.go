@@ -11,6 +11,9 @@ import (
 // Stats is a summary of a world that shares no memory with it. It prints as a table.
 type Stats struct {
 	Entities    int
+	Buffers     int // live slices and lists of holders
+	Strings     int // live strings
+	References  int // live unique and shared references
 	Workers     int
 	Bytes       int64 // that count toward MemoryLimit
 	MemoryLimit int64
@@ -28,6 +31,9 @@ type TableStats struct {
 // Inspect returns a summary of the world, poisoned or not.
 func (w *World) Inspect() Stats {
 	s := Stats{Entities: w.Len(), Workers: w.options.Workers, Bytes: w.account.Used, MemoryLimit: w.options.MemoryLimit}
+	if !w.closed {
+		s.Buffers, s.Strings, s.References = w.cells.Pool.Len(), w.cells.Strings(), w.cells.References()
+	}
 	for _, t := range w.graph.Tables {
 		stats := TableStats{Rows: t.Len, Capacity: t.Cap, Bytes: int64(len(t.Slab().Bytes()))}
 		for _, c := range t.Components {
@@ -42,6 +48,7 @@ func (w *World) Inspect() Stats {
 func (s Stats) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%d entities, %d tables, %d workers, %d of %d bytes\n", s.Entities, len(s.Tables), s.Workers, s.Bytes, s.MemoryLimit)
+	fmt.Fprintf(&b, "%d buffers, %d strings, %d references\n", s.Buffers, s.Strings, s.References)
 	out := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "rows\tcapacity\tbytes\tcomponents")
 	for _, t := range s.Tables {

@@ -13,7 +13,7 @@ const inlineBlocks = 4
 // Parallel calls run for all matching rows, on the world's threads. It cuts tables into blocks of [Grain] rows,
 // whatever the number of workers, and calls run once for each run of matching rows in a block.
 //
-// A block may write its own span's plain fields, and read by handle what the pass does not write. Any other
+// A block may write its own span's plain fields, record [Span.Commands], and read by handle what the pass does not write. Any other
 // write, and a nested pass, is [ErrLocked]. A panic in a block poisons the world, and is returned with its
 // stack. So is [runtime.Goexit], except that on the caller's own goroutine it cannot be stopped; the world is
 // poisoned all the same.
@@ -118,5 +118,8 @@ func (q *Query) cut(op string) error {
 	})
 	p.blocks = len(p.starts)
 	p.starts = append(p.starts, len(p.spans))
+	for len(p.buffers) < p.blocks {
+		p.buffers = append(p.buffers, nil)
+	}
 	return nil
 }

@@ -91,7 +91,10 @@ func (q *Query) pass(yield func(Span) bool) {
 	q.each(yield)
 }
 
-func (w *World) unlock() { w.locks-- }
+func (w *World) unlock() {
+	w.locks--
+	w.settle()
+}
 
 // mustStart readies the query for a call that can return no error.
 func (q *Query) mustStart(op string) {

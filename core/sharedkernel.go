@@ -109,7 +109,7 @@ func (d demand) checkShareable(op string) *Error {
 		return fail(ErrIneligible, op, "it has a change filter").of(d.Component).hint("use Changed and Added in a Query")
 	}
 	for i, f := range d.Fields {
-		if _, t := findPointer(f.Type, ""); d.role&roleRead != 0 && t != nil {
+		if d.role&roleRead != 0 && f.Kind.Managed() {
 			return fail(ErrIneligible, op, "a %s is a string, slice or reference, which only this process can follow", f.Type).
 				in(d.Component, i).hint("move the field to a component of its own")
 		}

@@ -1,6 +1,12 @@
 package core
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
 
 // SortBy reorders the whole of each table that q matches, by [cmp.Compare] of the key. The sort is stable, and
 // takes linear time for numbers. Rows that are close in the key become close in memory.
@@ -26,9 +32,19 @@ func (q *Query) sortBy(key fieldRef) error {
 			continue
 		}
 		column := &t.Member(c.ID).Columns[key.index]
-		if order := w.sorter.Order(column.Bytes(0, t.Len), c.Fields[key.index].Type); order != nil {
+		if key.kind == schema.String {
+			t.Permute(w.stringOrder(column, t.Len))
+		} else if order := w.sorter.Order(column.Bytes(0, t.Len), c.Fields[key.index].Type); order != nil {
 			t.Permute(order)
 		}
 	}
 	return nil
+}
+
+func (w *World) stringOrder(column *table.Column, rows int) []uint32 {
+	order := w.sorter.Identity(rows)
+	slices.SortFunc(order, func(a, b uint32) int {
+		return cmp.Or(cmp.Compare(w.cells.String(*column.Cell(int(a))), w.cells.String(*column.Cell(int(b)))), cmp.Compare(a, b))
+	})
+	return order
 }

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"unsafe"
-
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -43,8 +41,7 @@ func (s Span) Entities() []Entity {
 	if !s.inUse("Entities") {
 		return nil
 	}
-	handles := s.match.table.Entities[s.rows.Lo:s.rows.Hi:s.rows.Hi]
-	return *(*[]Entity)(unsafe.Pointer(&handles))
+	return asEntities(s.match.table.Entities[s.rows.Lo:s.rows.Hi:s.rows.Hi])
 }
 
 // Has reports whether the span's rows have a component. For a sparse tag that the query does not name, the

@@ -6,14 +6,21 @@ import (
 )
 
 // Spawn makes an entity with the values, and with the defaults of what they require.
-func (w *World) Spawn(values ...Value) (Entity, error) {
-	vs := unwrap(values)
+func (w *World) Spawn(values ...Value) (Entity, error) { return w.spawnOne(0, unwrap(values)) }
+
+// spawnOne makes a new entity, or gives a pending one its row.
+func (w *World) spawnOne(pending Entity, vs []schema.Value) (Entity, error) {
 	if !w.halted && w.locks == 0 {
 		if edge := w.graph.Root.Edge(vs); edge != nil && edge.Direct {
-			if t := edge.Dst; t.Len < t.Cap && w.graph.Entities.Room() > 0 && edge.Admits(vs) {
-				row := t.Len
-				e := w.graph.Entities.Acquire(t.ID, uint32(row))
-				t.Entities[row], t.Len = e, row+1
+			if t := edge.Dst; t.Len < t.Cap && (w.graph.Entities.Room() > 0 || pending != 0) && edge.Admits(vs) {
+				e, row := uint64(pending), t.Len
+				if pending == 0 {
+					e = w.graph.Entities.Acquire(t.ID, uint32(row))
+					t.Entities[row], t.Len = e, row+1
+				} else {
+					t.Adopt(e)
+					w.pending--
+				}
 				edge.Store(row, vs)
 				w.epoch++
 				if len(edge.Toggles) > 0 {
@@ -23,7 +30,7 @@ func (w *World) Spawn(values ...Value) (Entity, error) {
 			}
 		}
 	}
-	t, err := w.spawn("Spawn", 1, vs)
+	t, err := w.spawn("Spawn", 1, pending, vs)
 	if err != nil {
 		return 0, err
 	}
@@ -33,7 +40,7 @@ func (w *World) Spawn(values ...Value) (Entity, error) {
 // SpawnBatch makes n entities with the same values, or none. It returns their rows, in which every component
 // can be read and written until rows move.
 func (w *World) SpawnBatch(n int, values ...Value) (Span, error) {
-	t, err := w.spawn("SpawnBatch", n, unwrap(values))
+	t, err := w.spawn("SpawnBatch", n, 0, unwrap(values))
 	if err != nil || n == 0 {
 		return Span{}, err
 	}
@@ -41,7 +48,7 @@ func (w *World) SpawnBatch(n int, values ...Value) (Span, error) {
 }
 
 // spawn adds n rows to the end of the table that it returns.
-func (w *World) spawn(op string, n int, values []schema.Value) (*table.Table, error) {
+func (w *World) spawn(op string, n int, pending Entity, values []schema.Value) (*table.Table, error) {
 	if err := w.restructurable(op); err != nil {
 		return nil, err
 	}
@@ -52,10 +59,13 @@ func (w *World) spawn(op string, n int, values []schema.Value) (*table.Table, er
 		return nil, err
 	}
 	edge, err := w.edge(op, 0, w.graph.Root, values)
-	if err != nil || n == 0 {
+	if err != nil {
 		return nil, err
 	}
-	w.segments = append(w.segments[:0], segment{edge: edge, hi: n})
+	if n == 0 {
+		return nil, nil
+	}
+	w.segments = append(w.segments[:0], segment{edge: edge, hi: n, pending: pending})
 	return edge.Dst, w.apply(op, 0, values)
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/radix"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -42,6 +44,15 @@ type World struct {
 	closed bool
 	fault  *Error // what poisoned the world
 
+	cells    cells.Store
+	links    links.Set
+	settling bool // release callbacks are running, or have to wait for the end of a flush
+	nextDue  int  // in cells.Due
+
+	pending int         // entities that commands have reserved
+	open    []*Commands // the buffers that hold pending entities or references
+	era     uint64      // advances when the whole state is replaced
+
 	parallel parallelPass
 	pool     *workers.Pool
 	sharing  sharing // shared kernels and their executor
@@ -49,6 +60,7 @@ type World struct {
 	options Options
 	account budget.Account
 	slabs   columns.Allocator // of the columns
+	heap    *columns.Heap     // of the buffers
 
 	// Memory that calls reuse, so that a warm one allocates nothing.
 	batchViews []*match // by table: what the span of a SpawnBatch may touch
@@ -58,6 +70,10 @@ type World struct {
 	removal    []schema.Value
 	doomed     []Entity
 	sorter     radix.Sorter
+	staged     []stagedCell
+	dying      []uint64
+	spareWalk  []uint64
+	forecast   links.Forecast
 }
 
 // NewWorld returns an empty world.
@@ -73,6 +89,10 @@ func NewWorld(opts Options) (*World, error) {
 		}
 	}
 	w.graph = table.NewGraph(budget.Allocator{Allocator: w.slabs, Account: &w.account})
+	w.heap = columns.NewHeap()
+	w.cells = cells.NewStore(budget.Allocator{Allocator: w.heap, Account: &w.account})
+	w.links = links.NewSet(&w.graph, w.cells.Pool)
+	w.account.Reclaim = w.cells.Pool.Trim
 	w.pool = workers.New(opts.Workers)
 	runtime.AddCleanup(w, (*workers.Pool).Close, w.pool)
 	return w, nil
@@ -101,7 +121,7 @@ func (o Options) resolve() (Options, error) {
 	return o, nil
 }
 
-// Close stops the workers and frees the world's memory. It is idempotent, and is [ErrLocked] in a pass.
+// Close stops the workers, frees the world's memory and releases its references. It is idempotent, and is [ErrLocked] in a pass.
 // A world with local storage may also just be dropped.
 func (w *World) Close() error {
 	if w.closed {
@@ -112,8 +132,14 @@ func (w *World) Close() error {
 	}
 	w.pool.Close()
 	w.sharing.recall()
+	w.voidCommands()
+	w.cells.EndAll()
 	slabs := w.slabs
-	*w = World{epoch: w.epoch + 1, closed: true, halted: true, options: w.options}
+	*w = World{
+		epoch: w.epoch + 1, closed: true, halted: true, options: w.options,
+		cells: cells.Store{Refs: w.cells.Refs}, settling: w.settling, nextDue: w.nextDue,
+	}
+	defer w.settle()
 	if err := slabs.Close(); err != nil {
 		return fail(nil, "Close", "the storage did not close").because(err)
 	}
@@ -132,7 +158,7 @@ func (w *World) Err() error {
 }
 
 // Len returns the number of live entities, disabled ones included.
-func (w *World) Len() int { return w.graph.Entities.Issued() }
+func (w *World) Len() int { return w.graph.Entities.Issued() - w.pending }
 
 // StructureEpoch returns a counter that advances whenever rows are added, removed or moved. While it stands
 // still, every span and view is good.
@@ -154,8 +180,11 @@ func (w *World) Shrink() error {
 	}
 	w.graph.ShrinkRecords()
 	w.slabs.Trim()
+	w.cells.Pool.Trim()
+	w.heap.Trim()
+	w.staged, w.dying, w.spareWalk, w.forecast = nil, nil, nil, links.Forecast{}
 	w.spareRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
-	w.parallel.spans, w.parallel.starts = nil, nil
+	w.parallel.spans, w.parallel.starts, w.parallel.buffers, w.parallel.commands = nil, nil, nil, nil
 	return nil
 }
 

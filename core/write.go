@@ -13,15 +13,17 @@ const (
 	verbPut verb = iota
 	verbAdd
 	verbSet
+	verbSetAt
 	verbRemove
 )
 
-func (v verb) String() string { return [...]string{"Put", "Add", "Set", "Remove"}[v] }
+func (v verb) String() string { return [...]string{"Put", "Add", "Set", "SetAt", "Remove"}[v] }
 
 // needs reports whether the verb needs its components to be present, or to be absent.
 func (v verb) needs() (present, absent bool) { return v >= verbSet, v == verbAdd }
 
 // Add gives e components that it does not have, and the defaults of what they require, in one move.
+// A [Relation] that e has is retargeted, unless it is [NoReparent].
 func (w *World) Add(e Entity, values ...Value) error { return w.write(verbAdd, e, unwrap(values)) }
 
 // Set overwrites components that e has.
@@ -94,6 +96,9 @@ func misfit(v verb, touches []table.Touch, t *table.Table, row int) *schema.Comp
 	present, absent := v.needs()
 	for i := range touches {
 		touch := &touches[i]
+		if absent && touch.Relation != nil && !touch.Relation.NoReparent {
+			continue
+		}
 		if has := touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row); touch.Value >= 0 && (present && !has || absent && has) {
 			return touch.Component
 		}

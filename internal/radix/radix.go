@@ -16,17 +16,25 @@ type Sorter struct {
 	counts            []uint32
 }
 
+// Identity returns the indices from 0 up to n, for the caller to sort. They are good until the next call.
+func (s *Sorter) Identity(n int) []uint32 {
+	s.order = sized(s.order, n)
+	for i := range s.order {
+		s.order[i] = uint32(i)
+	}
+	return s.order
+}
+
 // sort returns the indices of s.keys in stable ascending order, or nil if they are in order already.
 func (s *Sorter) sort() []uint32 {
 	if slices.IsSorted(s.keys) {
 		return nil
 	}
 	n := len(s.keys)
-	s.spareKeys, s.order, s.spareOrder = sized(s.spareKeys, n), sized(s.order, n), sized(s.spareOrder, n)
+	s.spareKeys, s.order, s.spareOrder = sized(s.spareKeys, n), s.Identity(n), sized(s.spareOrder, n)
 	var varying uint64
-	for i, k := range s.keys {
+	for _, k := range s.keys {
 		varying |= k ^ s.keys[0]
-		s.order[i] = uint32(i)
 	}
 	// Only the bits that differ between keys are sorted on, in digits no larger than the input repays.
 	lo, hi := bits.TrailingZeros64(varying), bits.Len64(varying)

@@ -16,10 +16,14 @@ type Component struct {
 	ID      uint32 // from 1
 	Name    string
 	Type    reflect.Type
+	Size    uintptr        // of Type
+	Managed []int          // the fields whose Kind is managed
 	Fields  []Field        // in declaration order; none for a tag
 	Default unsafe.Pointer // a value of Type
 
 	Requires  []*Component // transitive, sorted by name
+	Relation  *Relation    // nil for any other component
+	ReadOnly  bool         // a relation's mirror
 	Sparse    bool
 	Transient bool
 	Public    Named // the value that users hold for this definition

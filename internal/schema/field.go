@@ -17,7 +17,10 @@ type Field struct {
 	Type   reflect.Type
 	Offset uintptr // in the component's Go value
 	Size   uintptr // of an element of the column
-	Runs   []Run   // the scalars of an element
+	Kind   Kind
+	// Runs are the scalars of the column's element, or for a Slice those of the slice's element.
+	Runs     []Run
+	ElemSize uintptr // of a slice's element
 }
 
 // Run is a series of scalars of one type at a fixed distance. The bytes that no run covers are padding.
@@ -40,7 +43,7 @@ func Flatten(t reflect.Type) ([]Field, *FieldError) {
 }
 
 func flatten(fields []Field, t reflect.Type, path string, offset uintptr) ([]Field, *FieldError) {
-	if t.Kind() != reflect.Struct {
+	if t.Kind() != reflect.Struct || kindOf(t) != Plain {
 		if len(fields) == MaxFields {
 			return nil, &FieldError{path, fmt.Sprintf("is past the limit of %d fields", MaxFields)}
 		}
@@ -61,13 +64,28 @@ func flatten(fields []Field, t reflect.Type, path string, offset uintptr) ([]Fie
 }
 
 func column(t reflect.Type, path string) (Field, *FieldError) {
-	runs, err := scalars(t, path)
-	return Field{Path: path, Type: t, Size: t.Size(), Runs: runs}, err
+	f := Field{Path: path, Type: t, Kind: kindOf(t), Size: 8}
+	var err *FieldError
+	switch f.Kind {
+	case Plain:
+		f.Size = t.Size()
+		f.Runs, err = scalars(t, path)
+	case Slice:
+		if f.ElemSize = t.Elem().Size(); f.ElemSize == 0 {
+			return f, &FieldError{path, "is a slice of elements that have no size"}
+		}
+		f.Runs, err = scalars(t.Elem(), path+"[]")
+	case SharedSlice:
+		f.ElemSize = 8
+	}
+	return f, err
 }
 
 // scalars lists the runs of a plain type, and refuses any other.
 func scalars(t reflect.Type, path string) ([]Run, *FieldError) {
 	switch k := t.Kind(); {
+	case kindOf(t) != Plain:
+		return nil, &FieldError{path, fmt.Sprintf("has type %s, which can be a field but not part of an array or slice", t)}
 	case k >= reflect.Bool && k <= reflect.Float64:
 		return []Run{{t, 0, 1, t.Size()}}, nil
 	case k == reflect.Array:

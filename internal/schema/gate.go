@@ -55,7 +55,7 @@ func (c *Component) SetGate(allowNaN bool, enums []Enum) (unused reflect.Type) {
 func (c *Component) addCheck(field int, k check) {
 	c.checks[field] = append(c.checks[field], k)
 	switch offset := c.Fields[field].Offset + k.Offset; {
-	case k.enum != nil || k.Count > 1:
+	case k.enum != nil || k.Count > 1 || c.Fields[field].Kind == Slice:
 		c.Intricate = true
 	case k.size == 4:
 		c.Floats32 = append(c.Floats32, offset)
@@ -98,6 +98,22 @@ func (c *Component) Refusal(p unsafe.Pointer) (field int, reason string) {
 
 // FieldRefusal says why the Go value of one field, at p, fails the gate. It returns "" if it passes.
 func (c *Component) FieldRefusal(field int, p unsafe.Pointer) string {
+	if f := &c.Fields[field]; f.Kind == Slice {
+		return c.elementsRefusal(field, f.SliceBytes(p))
+	}
+	return c.elementRefusal(field, p)
+}
+
+func (c *Component) elementsRefusal(field int, elements []byte) string {
+	for at := 0; at < len(elements) && len(c.checks[field]) > 0; at += int(c.Fields[field].ElemSize) {
+		if reason := c.elementRefusal(field, unsafe.Pointer(&elements[at])); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+func (c *Component) elementRefusal(field int, p unsafe.Pointer) string {
 	for i := range c.checks[field] {
 		if reason := c.checks[field][i].refusal(p); reason != "" {
 			return reason

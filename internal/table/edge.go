@@ -16,6 +16,7 @@ const (
 // Reasons why a key has no edge.
 var (
 	ErrTwice     = errors.New("the component is named twice")
+	ErrReadOnly  = errors.New("a mirror follows its relation")
 	ErrNameClash = errors.New("another definition has this name in this world")
 )
 
@@ -30,6 +31,8 @@ type Edge struct {
 	Present, Absent bool
 	// Direct says that Admits, Move and Store are the whole call, but for the sparse tags in Toggles.
 	Direct bool
+	// Special says that a component of Touches has cells or a link.
+	Special bool
 	// Conditional says that a sparse tag of the key requires others, so the edge depends on the row: see Held.
 	Conditional bool
 	Toggles     []Touch // the sparse tags among Touches
@@ -106,6 +109,9 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 		if e.touches(c) {
 			return nil, c, ErrTwice
 		}
+		if c.ReadOnly {
+			return nil, c, ErrReadOnly
+		}
 		e.Touches = append(e.Touches, Touch{Component: c, Value: i, Had: src.Member(c.ID) != nil})
 	}
 	components := slices.Clone(src.Components)
@@ -115,6 +121,9 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 		e.require()
 		var all []*schema.Component
 		for _, touch := range e.Touches {
+			if touch.Relation != nil {
+				all = append(all, touch.Relation.Mirror)
+			}
 			if all = append(all, touch.Component); !touch.Had && !touch.Sparse {
 				components = append(components, touch.Component)
 			}
@@ -162,6 +171,9 @@ func (e *Edge) finish() {
 	for i := range e.Touches {
 		touch := &e.Touches[i]
 		touch.Member = home.Member(touch.ID)
+		if touch.Special() {
+			e.Special, e.Direct = true, false
+		}
 		switch {
 		case touch.Sparse:
 			e.Toggles = append(e.Toggles, *touch)

@@ -70,7 +70,9 @@ func (e *Edge) planStores() {
 		}
 		at := func(offset uintptr) place { return place{uint32(touch.Value), uint32(offset)} }
 		for i, f := range touch.Fields {
-			appendByWidth(f.Size, store{at(f.Offset), &touch.Member.Columns[i]}, &e.stores8, &e.stores4, &e.storesN)
+			if f.Kind == schema.Plain {
+				appendByWidth(f.Size, store{at(f.Offset), &touch.Member.Columns[i]}, &e.stores8, &e.stores4, &e.storesN)
+			}
 		}
 		if touch.Intricate {
 			e.intricate = append(e.intricate, touch)

@@ -18,6 +18,14 @@ func (t *Table) Append(n int) int {
 	return first
 }
 
+// Adopt gives a pending entity a new row, for which the table must have room, and returns the row.
+func (t *Table) Adopt(e uint64) int {
+	row := t.Len
+	t.Entities[row], t.Len = e, row+1
+	t.graph.Entities.Place(t.Entities[row:t.Len], t.ID, uint32(row))
+	return row
+}
+
 // Copy appends the rows of Src from lo up to hi to Dst, which must have room, points their records there, and
 // returns the first new row. The caller then removes them from Src with RemoveRange.
 func (e *Edge) Copy(lo, hi int) int {

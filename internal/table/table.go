@@ -22,6 +22,8 @@ type Table struct {
 	ID       uint32   // the place in Graph.Tables
 	// Tagged counts the bits that are set in Tags, so that a table without any skips them with one test.
 	Tagged int
+	// Special says that a component has cells or a link, which a row must give up before it goes.
+	Special bool
 
 	index   []Member // open addressing by component id; its length is a power of two
 	edges   []*Edge  // chained buckets by key hash; its length is a power of two
@@ -52,6 +54,7 @@ func New(components []*schema.Component) *Table {
 	t := &Table{ID: Dormant, Components: components, edges: make([]*Edge, 2)}
 	t.width = entitySize
 	for _, c := range components {
+		t.Special = t.Special || c.Special()
 		for _, f := range c.Fields {
 			t.Columns = append(t.Columns, Column{Size: f.Size})
 			t.width += int64(f.Size)
@@ -90,6 +93,9 @@ func (t *Table) Has(row int, id uint32) bool {
 // At returns the address of a row's element.
 func (c *Column) At(row int) unsafe.Pointer { return unsafe.Add(c.Base, uintptr(row)*c.Size) }
 
+// Cell returns the address of a row's element in a column of handles.
+func (c *Column) Cell(row int) *uint64 { return (*uint64)(unsafe.Add(c.Base, row*8)) }
+
 // Bytes returns the memory of the rows from lo up to hi.
 func (c *Column) Bytes(lo, hi int) []byte {
 	return unsafe.Slice((*byte)(c.At(lo)), uintptr(hi-lo)*c.Size)
@@ -127,7 +133,7 @@ func allZero(b []byte) bool {
 	return true
 }
 
-// Read copies a row's fields into the Go value at p.
+// Read copies a row's fields, none of them managed, into the Go value at p.
 func (m *Member) Read(c *schema.Component, row int, p unsafe.Pointer) {
 	fields := c.Fields[:len(m.Columns)]
 	for i := range m.Columns {
@@ -141,10 +147,10 @@ func (m *Member) Read(c *schema.Component, row int, p unsafe.Pointer) {
 	}
 }
 
-// Fill copies the fields of the Go value at p into the rows from lo up to hi.
+// Fill copies the plain fields of the Go value at p into the rows from lo up to hi.
 func (m *Member) Fill(c *schema.Component, lo, hi int, p unsafe.Pointer) {
 	for i := range m.Columns {
-		if col := &m.Columns[i]; col.Size != 0 {
+		if col := &m.Columns[i]; col.Size != 0 && c.Fields[i].Kind == schema.Plain {
 			col.Fill(lo, hi, unsafe.Add(p, c.Fields[i].Offset))
 		}
 	}

@@ -1,0 +1,248 @@
+package core
+
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/cmdbuf"
+	"github.com/stoa-ecs/stoa/internal/links"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+// Commands records changes to make later, as during a pass. Values are copied when they are recorded, and
+// [Commands.Flush] applies the commands in order. A buffer is reusable, and allocates nothing once warm. In a
+// parallel pass, use [Span.Commands] instead.
+type Commands struct {
+	world   *World
+	buffer  cmdbuf.Buffer
+	buffers []*cmdbuf.Buffer // what Flush applies: buffer, or those of a parallel pass's blocks
+	serial  uint32           // marks the records of its pending entities
+	era     uint64           // of the world, when the first command was recorded
+
+	refusal *Error      // the first command that cannot be applied
+	misused atomic.Bool // a block of a parallel pass has tried to record
+
+	// What the world has set aside for the commands. While there is any, the buffer is in world.open.
+	pending []Entity
+	holds   []hold
+	openAt  int // its place there plus 1, or 0
+
+	linked bool           // a command has a link
+	links  []links.Queued // those that could close a cycle
+}
+
+// hold is a reference that a command keeps alive.
+type hold struct {
+	command int
+	handle  uint64
+}
+
+// NewCommands returns an empty buffer of commands for the world.
+func (w *World) NewCommands() *Commands {
+	c := &Commands{world: w, serial: lastSerial.Add(1)}
+	c.buffers = []*cmdbuf.Buffer{&c.buffer}
+	return c
+}
+
+var lastSerial atomic.Uint32
+
+// Spawn records a spawn, and returns the entity's handle. It is pending until Flush: later commands of this
+// buffer can name it or link to it, and to all else it is stale.
+func (c *Commands) Spawn(values ...Value) Entity {
+	if !c.recordable() {
+		return 0
+	}
+	e := c.reserve(len(c.buffer.Commands))
+	c.record(cmdbuf.Spawn, e, unwrap(values))
+	return e
+}
+
+// Put records a [World.Put].
+func (c *Commands) Put(e Entity, values ...Value) {
+	if c.recordable() {
+		c.record(cmdbuf.Put, e, unwrap(values))
+	}
+}
+
+// Remove records a [World.Remove]. It is skipped if the entity lacks any of defs by then.
+func (c *Commands) Remove(e Entity, defs ...Def) {
+	if c.recordable() {
+		var few [4]schema.Value
+		c.record(cmdbuf.Remove, e, c.world.removalKey(few[:0], defs))
+	}
+}
+
+// Despawn records a [World.Despawn].
+func (c *Commands) Despawn(e Entity) {
+	if c.recordable() {
+		c.buffer.Despawn(uint64(e))
+	}
+}
+
+func (c *Commands) recordable() bool {
+	w := c.world
+	if w.closed || w.parallel.active {
+		c.misused.Store(true)
+		return false
+	}
+	if len(c.buffer.Commands) == 0 {
+		c.era = w.era
+	}
+	return true
+}
+
+func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) {
+	c.buffer.Record(kind, uint64(e), values)
+	if !c.world.plainlyValid(kind, values) {
+		c.vet(len(c.buffer.Commands)-1, kind, e, values)
+	}
+}
+
+// plainlyValid reports whether vet would have nothing to do.
+func (w *World) plainlyValid(kind cmdbuf.Kind, values []schema.Value) bool {
+	edge := w.graph.Root.Edge(values)
+	return edge != nil && edge.Direct && (kind == cmdbuf.Remove || edge.Admits(values))
+}
+
+// reserve issues the pending handle of a spawn.
+func (c *Commands) reserve(index int) Entity {
+	w := c.world
+	if w.graph.Entities.Room() == 0 {
+		capacity, err := w.graph.PrepareRecords(1)
+		if err != nil {
+			c.refuse(index, cmdbuf.Spawn, outOfMemory("", 0, err))
+			return 0
+		}
+		w.graph.CommitRecords(capacity)
+	}
+	e := Entity(w.graph.Entities.Acquire(slots.Pending, c.serial))
+	w.pending++
+	c.pending = append(c.pending, e)
+	c.open()
+	return e
+}
+
+// vet finds what would make a command fail, and holds its references. It holds them even for a command that it
+// refuses, because recording has handed them over.
+func (c *Commands) vet(index int, kind cmdbuf.Kind, e Entity, values []schema.Value) {
+	w := c.world
+	var err *Error
+	if kind != cmdbuf.Remove {
+		err = admit("", e, values)
+	}
+	if err == nil {
+		_, err = w.edge("", e, w.graph.Root, values)
+	}
+	c.refuse(index, kind, err)
+	for _, v := range values {
+		if v.ID == 0 || kind == cmdbuf.Remove {
+			continue
+		}
+		def := schema.ByID(v.ID)
+		for _, field := range def.Managed {
+			c.holdAll(index, kind, e, def, field, unsafe.Add(v.Data, def.Fields[field].Offset))
+		}
+		if def.Relation != nil {
+			c.refuse(index, kind, c.vetLink(e, def, *def.Target(v.Data)))
+		}
+	}
+}
+
+func (c *Commands) holdAll(index int, kind cmdbuf.Kind, e Entity, def *schema.Component, field int, p unsafe.Pointer) {
+	f := &def.Fields[field]
+	for _, h := range f.References(p) {
+		if err := c.world.cells.Hold(h, f.Kind == schema.Unique, cells.Place{Entity: uint64(e), Field: f}); err != nil {
+			c.refuse(index, kind, cellError("", e, def, field, err))
+		} else if h >= schema.BuiltinSlots {
+			c.holds = append(c.holds, hold{index, h})
+			c.open()
+		}
+	}
+}
+
+func (c *Commands) vetLink(e Entity, def *schema.Component, target uint64) *Error {
+	w := c.world
+	if target == 0 {
+		return nil
+	}
+	c.linked = true
+	if rec := w.graph.Entities.FindPending(target); rec == nil || rec.Index != c.serial {
+		if err := w.checkTarget("", e, def, target); err != nil {
+			return err
+		}
+	}
+	if target == uint64(e) && !def.Relation.AllowSelf {
+		return cycle("", e, def, target)
+	}
+	if !def.Relation.AllowCycles {
+		c.links = append(c.links, links.Queued{Index: w.links.Ensure(def), Holder: uint64(e), Target: target})
+	}
+	return nil
+}
+
+// refuse keeps the first error, if err is one, for Flush.
+func (c *Commands) refuse(index int, kind cmdbuf.Kind, err *Error) {
+	if err != nil && c.refusal == nil {
+		c.refusal = inCommand(index, kind, err)
+	}
+}
+
+func (c *Commands) open() {
+	if c.openAt == 0 {
+		c.world.open = append(c.world.open, c)
+		c.openAt = len(c.world.open)
+	}
+}
+
+// Discard empties the buffer. Its pending handles stay stale, and the references that it held are released.
+func (c *Commands) Discard() {
+	if c.world.parallel.active {
+		c.misused.Store(true)
+		return
+	}
+	c.clear()
+	c.world.settle()
+}
+
+func (c *Commands) clear() {
+	c.giveBack()
+	for _, b := range c.buffers {
+		b.Reset()
+	}
+	c.refusal, c.linked, c.links = nil, false, c.links[:0]
+	if c.misused.Load() {
+		c.misused.Store(false)
+	}
+}
+
+// giveBack cancels the handles that are still pending, and drops the holds that are left.
+func (c *Commands) giveBack() {
+	w := c.world
+	if c.openAt == 0 {
+		return
+	}
+	for _, e := range slices.Backward(c.pending) {
+		if w.graph.Entities.FindPending(uint64(e)) != nil {
+			w.graph.Entities.Release(e.Slot())
+			w.pending--
+		}
+	}
+	for _, h := range c.holds {
+		w.cells.Drop(h.handle)
+	}
+	last := len(w.open) - 1
+	w.open[last].openAt = c.openAt
+	w.open[c.openAt-1], w.open[last] = w.open[last], nil
+	w.open, c.openAt, c.pending, c.holds = w.open[:last], 0, c.pending[:0], c.holds[:0]
+}
+
+// voidCommands takes back all that buffers have set aside, and makes those that are not empty stale.
+func (w *World) voidCommands() {
+	for len(w.open) > 0 {
+		w.open[0].giveBack()
+	}
+	w.era++
+}

@@ -1,0 +1,113 @@
+package core
+
+import (
+	"bytes"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/cmdbuf"
+	"github.com/stoa-ecs/stoa/internal/schema"
+)
+
+// SpanCommands records changes from inside a parallel pass. When the pass ends, it applies them as one buffer
+// of [Commands], in block order, so the outcome is the same with any number of workers. If that buffer is
+// refused, the pass returns the error; its column writes stand and the world stays healthy.
+type SpanCommands struct{ span Span }
+
+// Commands returns the recorder of the span's block. It panics outside [Query.Parallel] and [Reduce].
+func (s Span) Commands() SpanCommands {
+	c := SpanCommands{s}
+	c.slot()
+	return c
+}
+
+// slot returns where the block's buffer is kept.
+func (c SpanCommands) slot() **cmdbuf.Buffer {
+	const op = "Span.Commands"
+	s := c.span
+	s.mustNotBeIsolated(op, nil)
+	if s.inUse(op) {
+		if p := &s.match.world.parallel; p.query != nil && p.owns(s) && int(s.pass.block) <= p.blocks {
+			return &p.buffers[s.pass.block-1]
+		}
+	}
+	panic(fail(ErrInvalid, op, "the span is not from a parallel pass that is under way").hint("elsewhere, use World.NewCommands"))
+}
+
+func (c SpanCommands) buffer() *cmdbuf.Buffer {
+	slot := c.slot()
+	if *slot == nil {
+		*slot = new(cmdbuf.Buffer)
+	}
+	if len((*slot).Commands) == 0 {
+		c.span.match.world.parallel.recorded.Store(true)
+	}
+	return *slot
+}
+
+// Spawn records a [World.Spawn].
+func (c SpanCommands) Spawn(values ...Value) { c.buffer().Record(cmdbuf.Spawn, 0, unwrap(values)) }
+
+// Put records a [World.Put].
+func (c SpanCommands) Put(e Entity, values ...Value) {
+	c.buffer().Record(cmdbuf.Put, uint64(e), unwrap(values))
+}
+
+// Remove records a [World.Remove]. It is skipped if the entity lacks any of defs by then.
+func (c SpanCommands) Remove(e Entity, defs ...Def) {
+	var few [16]schema.Value
+	c.buffer().Record(cmdbuf.Remove, uint64(e), appendRemovals(few[:0], defs))
+}
+
+// Despawn records a [World.Despawn].
+func (c SpanCommands) Despawn(e Entity) { c.buffer().Despawn(uint64(e)) }
+
+// DespawnWhere records a despawn for each row of the span whose flag is set. It panics unless there is one flag
+// for each row.
+func (c SpanCommands) DespawnWhere(dead []bool) {
+	if len(dead) != c.span.Len() {
+		panic(fail(ErrInvalid, "DespawnWhere", "there are %d flags for %d rows", len(dead), c.span.Len()))
+	}
+	b, entities, flags := c.buffer(), c.span.Entities(), columns.Bytes(dead)
+	for row := 0; ; row++ {
+		skip := bytes.IndexByte(flags[row:], 1)
+		if skip < 0 {
+			return
+		}
+		row += skip
+		b.Despawn(uint64(entities[row]))
+	}
+}
+
+// collect makes one buffer of what the blocks of the pass that has just ended recorded. It returns nil if that
+// is nothing.
+func (w *World) collect() *Commands {
+	p := &w.parallel
+	if !p.recorded.Swap(false) {
+		return nil
+	}
+	if p.commands == nil {
+		p.commands = w.NewCommands()
+	}
+	c, index := p.commands, 0
+	c.buffers = c.buffers[:0]
+	for _, b := range p.buffers[:p.blocks] {
+		if b == nil || len(b.Commands) == 0 {
+			continue
+		}
+		c.buffers = append(c.buffers, b)
+		for i := 0; i < len(b.Commands) && b.NeedsVetting(); i++ {
+			cmd := &b.Commands[i]
+			if cmd.Kind == cmdbuf.Spawn {
+				cmd.Entity = uint64(c.reserve(index + i))
+			}
+			if values := b.Values(cmd); cmd.Kind != cmdbuf.Despawn && !w.plainlyValid(cmd.Kind, values) {
+				c.vet(index+i, cmd.Kind, Entity(cmd.Entity), values)
+			}
+		}
+		index += len(b.Commands)
+	}
+	if index == 0 {
+		return nil
+	}
+	return c
+}

@@ -1,0 +1,180 @@
+package cells
+
+import (
+	"errors"
+
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+const (
+	refCost = 96 // bytes charged for a reference's record; its payload is the application's
+	// keptReleases is how many last releases are kept until the application first asks for them.
+	keptReleases = 4096
+)
+
+// ErrTaken is the error for a unique reference that is wanted in a second place.
+var ErrTaken = errors.New("the UniqueRef is stored in another field or row, or recorded in a command")
+
+// StaleError is the error for a reference that is not live.
+type StaleError string
+
+func (e StaleError) Error() string { return string(e) }
+
+// Place is a field of an entity.
+type Place struct {
+	Entity uint64
+	Field  *schema.Field
+}
+
+// Ref is the record of a reference.
+type Ref struct {
+	Payload   any
+	Type      any    // a nil pointer to the payload's type, which compares without reflection
+	OnRelease func() // of a unique reference; may be nil
+	Unique    bool
+	Interned  bool
+	Kept      int   // the caller's counts of a shared reference
+	Held      int   // fields, elements and commands
+	place     Place // of a unique reference while it is held
+}
+
+// Released is the last release of a shared reference.
+type Released struct {
+	Handle  uint64
+	Payload any
+}
+
+// Refs is the references of one world. Their slots start after the built-in ones.
+type Refs struct {
+	// Due is the release callbacks that have yet to run, in order.
+	Due []func()
+
+	account  *budget.Account
+	ids      slots.Table
+	refs     []Ref
+	interned map[any]uint64
+	released []Released
+	oldest   int // in released, which is a ring until the first Drain
+	draining bool
+}
+
+// References returns the number of live references.
+func (r *Refs) References() int { return r.ids.Issued() }
+
+// New issues a handle for a record.
+func (r *Refs) New(ref Ref) (uint64, error) {
+	if err := r.account.Charge(refCost); err != nil {
+		return 0, err
+	}
+	id := r.ids.Acquire(0, 0)
+	if len(r.refs) < len(r.ids.Records) {
+		r.refs = append(r.refs, Ref{})
+	}
+	r.refs[slots.Slot(id)] = ref
+	h := id + schema.BuiltinSlots
+	if ref.Interned {
+		if r.interned == nil {
+			r.interned = map[any]uint64{}
+		}
+		r.interned[ref.Payload] = h
+	}
+	return h, nil
+}
+
+// Interned returns the live handle that was interned for a pointer, or 0.
+func (r *Refs) Interned(pointer any) uint64 { return r.interned[pointer] }
+
+// Find returns the record of a live reference, or nil. The pointer is good until the next New.
+func (r *Refs) Find(h uint64) *Ref {
+	if id := h - schema.BuiltinSlots; r.ids.Find(id) != nil {
+		return &r.refs[slots.Slot(id)]
+	}
+	return nil
+}
+
+// Stale says why h is not live.
+func (r *Refs) Stale(h uint64) StaleError {
+	if h != 0 {
+		h -= schema.BuiltinSlots
+	}
+	return StaleError(r.ids.Describe(h))
+}
+
+// Hold counts a field, element or command that holds a reference. A unique one can be held for only one place,
+// but there any number of times. Zero and built-in handles are not counted.
+func (r *Refs) Hold(h uint64, unique bool, place Place) error {
+	if h < schema.BuiltinSlots {
+		return nil
+	}
+	ref := r.Find(h)
+	switch {
+	case ref == nil:
+		return r.Stale(h)
+	case ref.Unique != unique:
+		return StaleError("the handle is from another world")
+	case unique && ref.Held > 0 && ref.place != place:
+		return ErrTaken
+	case unique:
+		ref.place = place
+	}
+	ref.Held++
+	return nil
+}
+
+// Unhold reverses Hold, and ends no reference.
+func (r *Refs) Unhold(h uint64) {
+	if ref := r.Find(h); ref != nil {
+		ref.Held--
+	}
+}
+
+// Drop gives up one hold, and ends the reference if nothing else keeps it.
+func (r *Refs) Drop(h uint64) {
+	if ref := r.Find(h); ref != nil {
+		if ref.Held--; ref.Held+ref.Kept == 0 {
+			r.End(h)
+		}
+	}
+}
+
+// End ends a live reference, and queues its callback or its payload.
+func (r *Refs) End(h uint64) {
+	ref := r.Find(h)
+	switch {
+	case ref.OnRelease != nil:
+		r.Due = append(r.Due, ref.OnRelease)
+	case ref.Unique:
+	case r.draining || len(r.released) < keptReleases:
+		r.released = append(r.released, Released{h, ref.Payload})
+	default:
+		r.released[r.oldest] = Released{h, ref.Payload}
+		r.oldest = (r.oldest + 1) % keptReleases
+	}
+	if ref.Interned {
+		delete(r.interned, ref.Payload)
+	}
+	*ref = Ref{}
+	r.ids.Release(slots.Slot(h - schema.BuiltinSlots))
+	r.account.Credit(refCost)
+}
+
+// EndAll ends every reference in the order of their slots, whatever holds it, and starts the handles afresh.
+func (r *Refs) EndAll() {
+	for slot, record := range r.ids.Records {
+		if h := slots.Handle(uint32(slot), record.Generation) + schema.BuiltinSlots; r.Find(h) != nil {
+			r.End(h)
+		}
+	}
+	r.ids, r.refs = slots.Table{Records: r.ids.Records[:0]}, r.refs[:0]
+}
+
+// Drain hands over the last releases of shared references, oldest first. From now on none is dropped.
+func (r *Refs) Drain(take func(Released)) {
+	for i := range r.released {
+		take(r.released[(r.oldest+i)%len(r.released)])
+	}
+	clear(r.released)
+	r.released, r.oldest, r.draining = r.released[:0], 0, true
+}

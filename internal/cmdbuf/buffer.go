@@ -1,0 +1,175 @@
+// Package cmdbuf stores deferred commands with copies of their values. It never touches a world, so the blocks
+// of a parallel pass can each fill a buffer at once.
+package cmdbuf
+
+import (
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Kind is what a command does.
+type Kind uint8
+
+// The kinds of command.
+const (
+	Spawn Kind = iota
+	Put
+	Remove
+	Despawn
+)
+
+func (k Kind) String() string { return [...]string{"Spawn", "Put", "Remove", "Despawn"}[k] }
+
+// Command is one recorded call.
+type Command struct {
+	Entity uint64
+	Kind   Kind
+	count  uint32 // of values
+	first  int    // word of the first value
+}
+
+// Buffer is a list of commands. The zero value is empty, and a buffer reuses its memory.
+type Buffer struct {
+	Commands []Command
+	recorded bool
+
+	// words holds the values without any pointer. Each is a header word, and then its Go value. There, a string
+	// is replaced by its place in strings and a slice by its length in bytes; the slices' elements follow.
+	words   []uint64
+	strings []string
+	values  []schema.Value
+	homes   map[uint32]unsafe.Pointer // by id: where a value with pointers is put together again
+}
+
+// A header is the id, the flag for a value with pointers, and the words that follow.
+const (
+	pointersFlag = 1 << 29
+	lengthShift  = 32
+)
+
+// Reset empties the buffer.
+func (b *Buffer) Reset() {
+	clear(b.strings)
+	b.Commands, b.words, b.strings, b.recorded = b.Commands[:0], b.words[:0], b.strings[:0], false
+}
+
+// NeedsVetting reports whether the buffer has any command but despawns.
+func (b *Buffer) NeedsVetting() bool { return b.recorded }
+
+// Despawn records a despawn.
+func (b *Buffer) Despawn(e uint64) {
+	b.Commands = append(b.Commands, Command{Entity: e, Kind: Despawn})
+}
+
+// Record adds a command. For Remove, values is the key of its edge.
+func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
+	b.Commands = append(b.Commands, Command{e, kind, uint32(len(values)), len(b.words)})
+	b.recorded = true
+	for _, v := range values {
+		if v.ID == 0 || kind == Remove {
+			b.words = append(b.words, uint64(v.ID))
+			continue
+		}
+		c := schema.ByID(v.ID)
+		if c.Size%8 == 0 && c.Size <= 64 && len(c.Managed) == 0 {
+			b.words = append(b.words, uint64(c.Size/8)<<lengthShift|uint64(v.ID))
+			for offset := uintptr(0); offset < c.Size; offset += 8 {
+				var word uint64
+				*(*[8]byte)(unsafe.Pointer(&word)) = *(*[8]byte)(unsafe.Add(v.Data, offset))
+				b.words = append(b.words, word)
+			}
+		} else {
+			b.recordValue(c, v.Data)
+		}
+	}
+}
+
+func (b *Buffer) recordValue(c *schema.Component, p unsafe.Pointer) {
+	header := len(b.words)
+	b.words = append(b.words, uint64(c.ID))
+	b.appendBytes(unsafe.Slice((*byte)(p), c.Size))
+	b.words[header] |= uint64(len(b.words)-header-1) << lengthShift
+	for _, i := range c.Managed {
+		f := &c.Fields[i]
+		var standIn int
+		switch f.Kind {
+		case schema.String:
+			standIn, b.strings = len(b.strings), append(b.strings, *(*string)(unsafe.Add(p, f.Offset)))
+		case schema.Slice, schema.SharedSlice:
+			elements := f.SliceBytes(unsafe.Add(p, f.Offset))
+			standIn = len(elements)
+			b.appendBytes(elements)
+		default:
+			continue
+		}
+		*(*int)(unsafe.Add(unsafe.Pointer(&b.words[header+1]), f.Offset)) = standIn
+		b.words[header] |= pointersFlag
+	}
+}
+
+func wordsFor(bytes int) int { return (bytes + 7) / 8 }
+
+func (b *Buffer) appendBytes(data []byte) {
+	at, n := len(b.words), wordsFor(len(data))
+	b.words = slices.Grow(b.words, n)[:at+n]
+	copy(columns.Bytes(b.words[at:]), data)
+}
+
+// Values returns the values of a command, or the key of a Remove. They are good until the buffer's next call.
+func (b *Buffer) Values(cmd *Command) []schema.Value {
+	if int(cmd.count) > len(b.values) {
+		b.values = make([]schema.Value, cmd.count)
+	}
+	values, at := b.values[:cmd.count], cmd.first
+	for i := range values {
+		header := b.words[at]
+		length := int(header >> lengthShift)
+		// A tag has no words, and gets the address of its header.
+		values[i] = schema.Value{ID: uint32(header), Data: unsafe.Pointer(&b.words[at+min(length, 1)])}
+		at += 1 + length
+		if header&pointersFlag != 0 {
+			at = b.rebuild(&values[i], at)
+		}
+	}
+	return values
+}
+
+// rebuild points v at a Go value with real strings and slices. Their elements start at a word, and it returns
+// the word after them.
+func (b *Buffer) rebuild(v *schema.Value, at int) int {
+	v.ID &^= pointersFlag
+	c, home := schema.ByID(v.ID), b.homes[v.ID]
+	if home == nil {
+		if b.homes == nil {
+			b.homes = map[uint32]unsafe.Pointer{}
+		}
+		home = reflect.New(c.Type).UnsafePointer()
+		b.homes[v.ID] = home
+	}
+	for i := range c.Fields {
+		f := &c.Fields[i]
+		if f.Size == 0 {
+			continue
+		}
+		switch from, to := unsafe.Add(v.Data, f.Offset), unsafe.Add(home, f.Offset); f.Kind {
+		case schema.String:
+			*(*string)(to) = b.strings[*(*int)(from)]
+		case schema.Slice, schema.SharedSlice:
+			size := *(*int)(from)
+			f.SetSlice(to, columns.Bytes(b.words[at:])[:size])
+			at += wordsFor(size)
+		default:
+			copy(unsafe.Slice((*byte)(to), f.Size), unsafe.Slice((*byte)(from), f.Size))
+		}
+	}
+	v.Data = home
+	return at
+}
+
+// The flag must not be one that an edge's key uses.
+const _ = uint(0 - pointersFlag&(table.Removed|table.Held))

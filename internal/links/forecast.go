@@ -1,0 +1,193 @@
+package links
+
+import (
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Queued is a link that a command is to make.
+type Queued struct {
+	Index          *Index
+	Holder, Target uint64
+}
+
+// Forecast plays commands over a world without changing it, to find the cycle that one of them would close.
+// The zero value is ready, and reuses its memory.
+type Forecast struct {
+	set      *Set
+	targeted []uint64 // a bit for each slot
+	alive    map[uint64]bool
+	present  map[fact]bool
+	targets  map[fact]uint64
+	newest   map[fact]int // by target: its newest entry in queued, plus 1
+	queued   []entry
+	doomed   []uint64
+}
+
+// fact is about one component of one entity.
+type fact struct {
+	entity uint64
+	id     uint32
+}
+
+type entry struct {
+	holder uint64
+	before int // the entry before this one with the same target, plus 1
+}
+
+// Needed reports whether any of the links could close a cycle, which takes a holder that is itself a target.
+// If so, it starts the forecast.
+func (f *Forecast) Needed(s *Set, links []Queued) bool {
+	if words := len(s.graph.Entities.Records)/64 + 1; len(f.targeted) < words {
+		f.targeted = make([]uint64, 2*words)
+	}
+	needed := false
+	for _, l := range links {
+		holder, target := slots.Slot(l.Holder), slots.Slot(l.Target)
+		if int(holder/64) < len(f.targeted) && f.targeted[holder/64]>>(holder%64)&1 != 0 || l.Index.Count(l.Holder) > 0 {
+			needed = true
+			break
+		}
+		f.targeted[target/64] |= 1 << (target % 64)
+	}
+	for _, l := range links {
+		f.targeted[slots.Slot(l.Target)/64] = 0
+	}
+	if needed {
+		f.start(s)
+	}
+	return needed
+}
+
+func (f *Forecast) start(s *Set) {
+	if f.alive == nil {
+		f.alive, f.present, f.targets, f.newest = map[uint64]bool{}, map[fact]bool{}, map[fact]uint64{}, map[fact]int{}
+	}
+	clear(f.alive)
+	clear(f.present)
+	clear(f.targets)
+	clear(f.newest)
+	f.set, f.queued = s, f.queued[:0]
+}
+
+func (f *Forecast) isAlive(e uint64) bool {
+	if alive, ok := f.alive[e]; ok {
+		return alive
+	}
+	return f.set.graph.Entities.Find(e) != nil
+}
+
+func (f *Forecast) has(e uint64, id uint32) bool {
+	if has, ok := f.present[fact{e, id}]; ok {
+		return has
+	}
+	rec := f.set.graph.Entities.Find(e)
+	return rec != nil && f.set.graph.Tables[rec.Owner].Has(int(rec.Index), id)
+}
+
+// parent is Index.Parent as the commands so far leave it.
+func (f *Forecast) parent(x *Index, e uint64) uint64 {
+	target, ok := f.targets[fact{e, x.ID}]
+	if !ok {
+		target = x.Parent(e)
+	}
+	if target == e || !f.isAlive(target) {
+		return 0
+	}
+	return target
+}
+
+// Spawn plays the birth of a pending entity. Put follows with its values.
+func (f *Forecast) Spawn(e uint64) { f.alive[e] = true }
+
+// Put plays a put, and returns the relation and the target of the link that closes a cycle, or nil.
+func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint64) {
+	if !f.isAlive(e) {
+		return nil, 0
+	}
+	dies := false
+	for _, v := range values {
+		c := schema.ByID(v.ID)
+		if !f.has(e, c.ID) {
+			for _, required := range c.Requires {
+				f.present[fact{e, required.ID}] = true
+			}
+		}
+		if c.Relation == nil {
+			continue
+		}
+		target := *c.Target(v.Data)
+		if target != 0 && !f.isAlive(target) {
+			target, dies = 0, dies || c.Relation.Cascade
+		}
+		if !f.link(f.set.Ensure(c), e, target) {
+			return c, target
+		}
+	}
+	for _, v := range values {
+		f.present[fact{e, v.ID}] = true
+	}
+	if dies {
+		f.Despawn(e)
+	}
+	return nil, 0
+}
+
+func (f *Forecast) link(x *Index, holder, target uint64) bool {
+	leaf := f.newest[fact{holder, x.ID}] == 0 && x.Count(holder) == 0
+	if target != holder && !leaf && !x.Relation.AllowCycles {
+		for e := target; e != 0; e = f.parent(x, e) {
+			if e == holder {
+				return false
+			}
+		}
+	}
+	f.targets[fact{holder, x.ID}] = target
+	f.queued = append(f.queued, entry{holder, f.newest[fact{target, x.ID}]})
+	f.newest[fact{target, x.ID}] = len(f.queued)
+	return true
+}
+
+// Remove plays a removal, given the key of its edge.
+func (f *Forecast) Remove(e uint64, key []schema.Value) {
+	for _, v := range key {
+		if !f.has(e, v.ID&^table.Removed) {
+			return
+		}
+	}
+	for _, v := range key {
+		gone := fact{e, v.ID &^ table.Removed}
+		f.present[gone], f.targets[gone] = false, 0
+	}
+}
+
+// Despawn plays a death, with its cascades.
+func (f *Forecast) Despawn(e uint64) {
+	f.doomed = append(f.doomed[:0], e)
+	for i := 0; i < len(f.doomed); i++ {
+		e := f.doomed[i]
+		if !f.isAlive(e) {
+			continue
+		}
+		for _, x := range f.set.Indexes {
+			if !x.Relation.Cascade {
+				continue
+			}
+			for _, holder := range x.Holders(e) {
+				f.doom(x, holder, e)
+			}
+			for at := f.newest[fact{e, x.ID}]; at != 0; at = f.queued[at-1].before {
+				f.doom(x, f.queued[at-1].holder, e)
+			}
+		}
+		f.alive[e] = false
+	}
+}
+
+// doom adds a holder to the cascade if it still has that target.
+func (f *Forecast) doom(x *Index, holder, target uint64) {
+	if f.parent(x, holder) == target {
+		f.doomed = append(f.doomed, holder)
+	}
+}

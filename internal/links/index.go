@@ -1,0 +1,214 @@
+// Package links owns the links of relations. A link is three facts: the holder's field, the holder's entry in
+// its target's list, and the position of that entry. Only Index.Link writes them, and always together.
+package links
+
+import (
+	"github.com/stoa-ecs/stoa/bufferpool"
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+const (
+	handleSize = 8
+	pageNodes  = 256
+)
+
+// Index is the lists of one relation in one world. A nil *Index is a relation that was never linked.
+type Index struct {
+	*schema.Component
+	set *Set
+	// pages holds a node for each slot, but only where entities take part. Like a table's side data it is
+	// outside the memory limit, so that only the room in a list has to be reserved.
+	pages []*[pageNodes]node
+
+	// The open reservation: a larger buffer for the list of one target.
+	reserved    bufferpool.ID
+	reservedFor uint64
+}
+
+type node struct {
+	list     bufferpool.ID // of a target; its length is the list's capacity
+	count    uint32
+	position uint32 // of a holder, in its target's list
+}
+
+func (x *Index) peek(e uint64) *node {
+	if page := int(slots.Slot(e) / pageNodes); x != nil && page < len(x.pages) && x.pages[page] != nil {
+		return &x.pages[page][slots.Slot(e)%pageNodes]
+	}
+	return nil
+}
+
+func (x *Index) node(e uint64) *node {
+	if n := x.peek(e); n != nil {
+		return n
+	}
+	page := int(slots.Slot(e) / pageNodes)
+	for len(x.pages) <= page {
+		x.pages = append(x.pages, nil)
+	}
+	x.pages[page] = new([pageNodes]node)
+	return x.peek(e)
+}
+
+func (x *Index) room(list bufferpool.ID) []uint64 {
+	b, _ := x.set.pool.Bytes(list) // only the zero id has no buffer
+	return columns.View[uint64](b)
+}
+
+// Count returns the number of holders of a live entity.
+func (x *Index) Count(target uint64) int {
+	if n := x.peek(target); n != nil {
+		return int(n.count)
+	}
+	return 0
+}
+
+// Holders returns a view of the list of a live entity, which is good until a link changes.
+func (x *Index) Holders(target uint64) []uint64 {
+	if n := x.peek(target); n != nil && n.count > 0 {
+		return x.room(n.list)[:n.count]
+	}
+	return nil
+}
+
+// Field returns the address of an entity's link, or nil if it is dead or lacks the relation.
+func (x *Index) Field(holder uint64) *uint64 {
+	g := x.set.graph
+	if rec := g.Entities.Find(holder); rec != nil {
+		if m := g.Tables[rec.Owner].Member(x.ID); m != nil {
+			return m.Columns[x.Relation.Target].Cell(int(rec.Index))
+		}
+	}
+	return nil
+}
+
+// Parent returns the target of an entity, or 0 if it has none but itself.
+func (x *Index) Parent(holder uint64) uint64 {
+	if field := x.Field(holder); field != nil && *field != holder {
+		return *field
+	}
+	return 0
+}
+
+// Reserve makes sure of room for more holders in the list of a live target, and changes no list. Set.Commit or
+// Set.Abort follows. An index has one reservation open at a time.
+func (x *Index) Reserve(target uint64, more int) (err error) {
+	var count, have int
+	if n := x.peek(target); n != nil {
+		count, have = int(n.count), len(x.room(n.list))
+	}
+	if count+more <= have {
+		return nil
+	}
+	if x.reserved, err = x.set.pool.Alloc(max(count+more, 2*have, 2) * handleSize); err == nil {
+		x.reservedFor, x.set.open = target, true
+	}
+	return err
+}
+
+func (x *Index) commit() {
+	n := x.node(x.reservedFor)
+	copy(x.room(x.reserved), x.room(n.list)[:n.count])
+	x.free(&n.list)
+	n.list, x.reserved = x.reserved, 0
+}
+
+func (x *Index) free(list *bufferpool.ID) {
+	_ = x.set.pool.Release(*list) // fails only for the zero id
+	*list = 0
+}
+
+// Link points a holder, whose field is given, at a target or at 0. The target's list must have room.
+func (x *Index) Link(holder uint64, field *uint64, target uint64) {
+	old := *field
+	if old == target {
+		return
+	}
+	*field = target
+	self := x.node(holder)
+	if old != 0 {
+		n := x.peek(old)
+		n.count--
+		if n.count == 0 {
+			x.free(&n.list)
+		} else if self.position != n.count {
+			list := x.room(n.list)
+			list[self.position] = list[n.count]
+			x.peek(list[n.count]).position = self.position
+		}
+		x.mirror(old, true, n.count > 0)
+	}
+	if target != 0 {
+		n := x.peek(target)
+		x.room(n.list)[n.count], self.position = holder, n.count
+		n.count++
+		x.mirror(target, n.count > 1, true)
+	}
+}
+
+// mirror follows a change of a target's list with its mirror tag.
+func (x *Index) mirror(target uint64, had, has bool) {
+	if had != has {
+		g := x.set.graph
+		rec := g.Entities.Find(target)
+		g.Tables[rec.Owner].SetTag(x.Relation.Mirror, int(rec.Index), has)
+	}
+}
+
+// ClosesCycle reports whether linking some holders to a target is a cycle that the relation forbids. If it
+// knows that none of them has holders of its own, the caller sets leaves, and the answer takes constant time.
+func (x *Index) ClosesCycle(target uint64, leaves bool, isHolder func(uint64) bool) bool {
+	if isHolder(target) {
+		return !x.Relation.AllowSelf
+	}
+	if leaves || x.Relation.AllowCycles {
+		return false
+	}
+	for e := x.Parent(target); e != 0; e = x.Parent(e) {
+		if isHolder(e) {
+			return true
+		}
+	}
+	return false
+}
+
+// Depth returns the number of distinct entities above e, not counting e, even if the links run in a circle.
+func (x *Index) Depth(e uint64) int {
+	// Brent's method: first the length of the circle, and then the way into it.
+	tortoise, hare, steps, circle := e, x.Parent(e), 0, 1
+	for limit := 1; hare != tortoise; hare, circle, steps = x.Parent(hare), circle+1, steps+1 {
+		if hare == 0 {
+			return steps
+		}
+		if circle == limit {
+			tortoise, limit, circle = hare, 2*limit, 0
+		}
+	}
+	tortoise, hare = e, e
+	for range circle {
+		hare = x.Parent(hare)
+	}
+	tail := 0
+	for ; tortoise != hare; tail++ {
+		tortoise, hare = x.Parent(tortoise), x.Parent(hare)
+	}
+	return tail + circle - 1
+}
+
+// AppendDescendants appends all that is below a live entity, level by level, without the entity itself.
+func (x *Index) AppendDescendants(dst []uint64, root uint64) []uint64 {
+	// An entity has one target, so only the root can be reached twice.
+	for next, e := len(dst), root; ; next++ {
+		for _, holder := range x.Holders(e) {
+			if holder != root {
+				dst = append(dst, holder)
+			}
+		}
+		if next == len(dst) {
+			return dst
+		}
+		e = dst[next]
+	}
+}

@@ -1,0 +1,168 @@
+package links
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/stoa-ecs/stoa/bufferpool"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Set is the relations of one world.
+type Set struct {
+	Indexes []*Index // by name
+
+	graph *table.Graph
+	pool  *bufferpool.Pool
+	open  bool // an index has a reservation
+}
+
+// NewSet returns a set with no relation.
+func NewSet(graph *table.Graph, pool *bufferpool.Pool) Set { return Set{graph: graph, pool: pool} }
+
+// Find returns the index of a relation, or nil if it has none yet.
+func (s *Set) Find(c *schema.Component) *Index {
+	for _, x := range s.Indexes {
+		if x.Component == c {
+			return x
+		}
+	}
+	return nil
+}
+
+// Ensure returns the index of a relation, and makes it if it has none yet.
+func (s *Set) Ensure(c *schema.Component) *Index {
+	if x := s.Find(c); x != nil {
+		return x
+	}
+	x := &Index{Component: c, set: s}
+	s.Indexes = append(s.Indexes, x)
+	slices.SortFunc(s.Indexes, func(a, b *Index) int { return schema.ByName(a.Component, b.Component) })
+	return x
+}
+
+// Commit moves lists into the room that was reserved for them. The links that need it must follow.
+func (s *Set) Commit() { s.close((*Index).commit) }
+
+// Abort gives back the room that was reserved.
+func (s *Set) Abort() { s.close(func(x *Index) { x.free(&x.reserved) }) }
+
+func (s *Set) close(end func(*Index)) {
+	if !s.open {
+		return
+	}
+	for _, x := range s.Indexes {
+		if x.reserved != 0 {
+			end(x)
+		}
+	}
+	s.open = false
+}
+
+// Sever undoes every link from and to a live entity that is about to die. It appends the holders that a
+// cascade takes along.
+func (s *Set) Sever(e uint64, doomed []uint64) []uint64 {
+	for _, x := range s.Indexes {
+		if field := x.Field(e); field != nil {
+			x.Link(e, field, 0)
+		}
+		holders := x.Holders(e)
+		if len(holders) == 0 {
+			continue
+		}
+		for _, holder := range holders {
+			*x.Field(holder) = 0
+		}
+		if x.Relation.Cascade {
+			doomed = append(doomed, holders...)
+		}
+		n := x.peek(e)
+		n.count = 0
+		x.free(&n.list)
+	}
+	return doomed
+}
+
+// Check verifies that fields, lists, positions and mirrors agree, and returns the buffers of the lists.
+func (s *Set) Check() (lists []bufferpool.ID, err error) {
+	if s.open {
+		return nil, errors.New("a reservation of links is still open")
+	}
+	for _, x := range s.Indexes {
+		if lists, err = x.check(lists); err != nil {
+			return nil, fmt.Errorf("relation %s: %w", x.Name, err)
+		}
+	}
+	return lists, nil
+}
+
+func (x *Index) check(lists []bufferpool.ID) ([]bufferpool.ID, error) {
+	entries := 0
+	for _, page := range x.pages {
+		for i := 0; page != nil && i < pageNodes; i++ {
+			n := page[i]
+			if (n.list == 0) != (n.count == 0) || int(n.count) > len(x.room(n.list)) {
+				return nil, fmt.Errorf("a list of %d holders has room for %d", n.count, len(x.room(n.list)))
+			}
+			if entries += int(n.count); n.list != 0 {
+				lists = append(lists, n.list)
+			}
+		}
+	}
+	for _, t := range x.set.graph.Tables {
+		for row, e := range t.Entities[:t.Len] {
+			if t.Tag(x.Relation.Mirror.ID).Has(row) != (x.Count(e) > 0) {
+				return nil, fmt.Errorf("the mirror of slot %d disagrees with its %d holders", slots.Slot(e), x.Count(e))
+			}
+			if field := x.Field(e); field != nil && *field != 0 {
+				if err := x.checkLink(e, *field); err != nil {
+					return nil, fmt.Errorf("the link of slot %d %w", slots.Slot(e), err)
+				}
+				entries--
+			}
+		}
+	}
+	if entries != 0 {
+		return nil, fmt.Errorf("the lists have %d entries that no link accounts for", entries)
+	}
+	return lists, x.checkAcyclic()
+}
+
+func (x *Index) checkLink(holder, target uint64) error {
+	self, list := x.peek(holder), x.Holders(target)
+	switch {
+	case x.set.graph.Entities.Find(target) == nil:
+		return errors.New("dangles")
+	case holder == target && !x.Relation.AllowSelf:
+		return errors.New("leads to itself")
+	case self == nil || int(self.position) >= len(list) || list[self.position] != holder:
+		return errors.New("is not at its position in the target's list")
+	}
+	return nil
+}
+
+// checkAcyclic counts on every entity that has a parent being below a root, unless it is in or below a cycle.
+func (x *Index) checkAcyclic() error {
+	if x.Relation.AllowCycles {
+		return nil
+	}
+	var below []uint64
+	unreached := 0
+	for _, t := range x.set.graph.Tables {
+		for _, e := range t.Entities[:t.Len] {
+			if x.Parent(e) != 0 {
+				unreached++
+			} else {
+				below = x.AppendDescendants(below[:0], e)
+				unreached -= len(below)
+			}
+		}
+	}
+	if unreached != 0 {
+		return fmt.Errorf("%d entities are in or below a cycle", unreached)
+	}
+	return nil
+}
