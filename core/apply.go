@@ -85,8 +85,9 @@ func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key [
 	return nil
 }
 
-// apply carries out w.segments, all or none. They are in the order of their tables and rows.
-func (w *World) apply(op string, e Entity, values []schema.Value) error {
+// apply carries out w.segments, all or none. They are in the order of their tables and rows. The caller
+// settles.
+func (w *World) apply(op string, v verb, e Entity, values []schema.Value) error {
 	var moves, stages bool
 	for _, s := range w.segments {
 		moves, stages = moves || s.moves(), stages || s.edge.Special && !s.edge.Removes()
@@ -107,7 +108,7 @@ func (w *World) apply(op string, e Entity, values []schema.Value) error {
 	}
 	staged := w.staged
 	for _, s := range w.segments {
-		staged = w.commit(s, values, staged)
+		staged = w.commit(v, s, values, staged)
 	}
 	w.staged = w.staged[:0]
 	// Rows leave their old tables last and from the end, so that no hole is filled with a row that has left too.
@@ -116,7 +117,6 @@ func (w *World) apply(op string, e Entity, values []schema.Value) error {
 			s.edge.Src.RemoveRange(s.lo, s.hi)
 		}
 	}
-	w.settle()
 	return nil
 }
 
@@ -151,7 +151,7 @@ func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool)
 }
 
 // commit carries out a segment. It takes its cells from the front of staged, and returns the rest.
-func (w *World) commit(s segment, values []schema.Value, staged []stagedCell) []stagedCell {
+func (w *World) commit(v verb, s segment, values []schema.Value, staged []stagedCell) []stagedCell {
 	edge, t, lo := s.edge, s.edge.Dst, s.lo
 	switch {
 	case s.pending != 0:
@@ -163,6 +163,9 @@ func (w *World) commit(s segment, values []schema.Value, staged []stagedCell) []
 		lo = edge.Copy(s.lo, s.hi)
 	}
 	hi := lo + s.hi - s.lo
+	if w.observed {
+		w.noteRows(v, edge, lo, hi)
+	}
 	for i := range edge.Touches {
 		switch touch := &edge.Touches[i]; {
 		case touch.Sparse:

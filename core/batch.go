@@ -13,7 +13,7 @@ func (q *Query) Put(values ...Value) error {
 	if err := admit(op, 0, unwrap(values)); err != nil {
 		return err
 	}
-	return q.apply(op, unwrap(values))
+	return q.apply(op, verbPut, unwrap(values))
 }
 
 // Remove takes defs away from every match that has them, or from none.
@@ -23,12 +23,19 @@ func (q *Query) Remove(defs ...Def) error {
 		return err
 	}
 	var few [4]schema.Value
-	return q.apply(op, q.world.removalKey(few[:0], defs))
+	return q.apply(op, verbRemove, q.world.removalKey(few[:0], defs))
 }
 
-func (q *Query) apply(op string, key []schema.Value) (err error) {
-	w := q.world
+func (q *Query) apply(op string, v verb, key []schema.Value) error {
 	q.refresh()
+	start := q.begin()
+	err := q.applyToMatches(op, v, key)
+	q.end(start, err == nil)
+	return q.world.settled(err)
+}
+
+func (q *Query) applyToMatches(op string, v verb, key []schema.Value) (err error) {
+	w := q.world
 	w.segments = w.segments[:0]
 	q.each(func(s Span) bool {
 		err = w.plan(op, 0, s.match.table, s.rows, key)
@@ -43,7 +50,7 @@ func (q *Query) apply(op string, key []schema.Value) (err error) {
 		}
 		return nil
 	}
-	return w.apply(op, 0, key)
+	return w.apply(op, v, 0, key)
 }
 
 // Despawn despawns every match.
@@ -53,7 +60,7 @@ func (q *Query) Despawn() error {
 		return err
 	}
 	q.refresh()
-	changed := false
+	start, changed := q.begin(), false
 	w.doomed = w.doomed[:0]
 	q.each(func(s Span) bool {
 		if t := s.match.table; s.Len() == t.Len && len(w.doomed) == 0 && !w.entangled(t) {
@@ -65,6 +72,7 @@ func (q *Query) Despawn() error {
 		return true
 	})
 	w.destroyAll(w.doomed)
+	q.end(start, true)
 	if changed {
 		w.epoch++
 	}

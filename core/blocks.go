@@ -7,12 +7,15 @@ import (
 	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/internal/cmdbuf"
+	"github.com/stoa-ecs/stoa/internal/table"
+	"github.com/stoa-ecs/stoa/internal/workers"
 )
 
 // parallelPass is the one parallel pass that a world can have under way.
 type parallelPass struct {
 	active bool
-	query  *Query // nil for ParallelFor
+	query  *Query      // nil for ParallelFor
+	start  table.Stamp // for query.end
 	spans  []Span
 	starts []int // block i is spans[starts[i]:starts[i+1]]
 
@@ -52,7 +55,11 @@ func (w *World) runBlocks(op string) error { return w.whileParallel(op, (*World)
 func (w *World) dispatch() {
 	p := &w.parallel
 	if !p.small() && w.options.Workers > 1 {
-		w.pool.Run(p, p.blocks)
+		var task workers.Task = p
+		if w.options.Profile {
+			task = (*profiledPass)(w)
+		}
+		w.pool.Run(task, p.blocks)
 		return
 	}
 	for block := range p.blocks {
@@ -74,6 +81,9 @@ func (w *World) endParallel(op string) error {
 	p := &w.parallel
 	fault := p.fault
 	p.active, w.halted = false, false
+	if p.query != nil {
+		p.query.end(p.start, fault == nil)
+	}
 	p.query, p.run, p.indexed, p.loop = nil, nil, nil, nil
 	clear(p.spans) // they lead to the query
 	w.locks--

@@ -35,7 +35,7 @@ var Disabled = Define[DisabledTag](Name("core.Disabled"), Sparse())
 // of those plain types, a [UniqueRef], a [SharedRef] or a slice of SharedRef. Define panics on any other, on
 // more than 4,096 fields or 16 MiB, and on an option that does not fit.
 func Define[T any](opts ...DefOption) *Component[T] {
-	d := newDraft[T]("Define", opts, "Name", "Default", "Requires", "Enum", "AllowNaN", "Sparse")
+	d := newDraft[T]("Define", opts, "Name", "Default", "Requires", "Enum", "AllowNaN", "Sparse", "Transient")
 	d.flatten()
 	c := &Component[T]{}
 	c.register(d.Component, c)
@@ -108,18 +108,23 @@ func (s Span) setAt(c *schema.Component, row int, v unsafe.Pointer) error {
 	}
 	row += s.lo()
 	w, e := s.match.world, Entity(s.match.table.Entities[row])
-	if c.Special() {
+	switch {
+	case c.Special():
 		if w.halted {
 			return w.refuse(op, e)
 		}
-		return w.writeChecked(verbSetAt, e, w.find(e), []schema.Value{{ID: c.ID, Data: v}})
-	}
-	if !c.Admits(v) {
+		if err := w.writeChecked(verbSetAt, e, w.find(e), []schema.Value{{ID: c.ID, Data: v}}); err != nil {
+			return err
+		}
+	case !c.Admits(v):
 		field, reason := c.Refusal(v)
 		return badValue(op, e, c, field, reason)
-	}
-	if g.member != nil {
+	case g.member != nil:
 		g.member.Fill(c, row, row+1, v)
 	}
+	if w.tracking {
+		s.mark(c, row, row+1)
+	}
+	w.settle()
 	return nil
 }

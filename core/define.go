@@ -102,6 +102,10 @@ func AllowNaN() DefOption { return DefOption{"AllowNaN", func(d *draft) { d.allo
 // of rows, and short runs defeat SIMD: prefer an ordinary tag for the filter of a hot pass.
 func Sparse() DefOption { return DefOption{"Sparse", func(d *draft) { d.Sparse = true }} }
 
+// Transient leaves the values of a component or resource out of snapshots and the hash. That an entity has the
+// component is still saved. A relation cannot be transient.
+func Transient() DefOption { return DefOption{"Transient", func(d *draft) { d.Transient = true }} }
+
 func (d *draft) bad(format string, args ...any) *Error {
 	return fail(ErrInvalid, d.op, format, args...).of(d.Component)
 }

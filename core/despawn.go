@@ -35,6 +35,7 @@ func (w *World) destroy(e Entity, rec *slots.Record) {
 		w.destroyEntangled(e)
 		return
 	}
+	w.noteDeath(e)
 	t.Remove(int(rec.Index))
 	w.graph.Entities.Release(e.Slot())
 }
@@ -55,6 +56,7 @@ func (w *World) destroyEntangled(first Entity) {
 				w.cells.ReleaseRow(c, t.Member(c.ID), row)
 			}
 		}
+		w.noteDeath(e)
 		t.Remove(row)
 		w.graph.Entities.Release(e.Slot())
 	}
@@ -121,6 +123,7 @@ func (w *World) allLiveOnce(op string, entities []Entity) (err error) {
 
 // truncate ends the entities of t, which is not entangled, from row first on, in order.
 func (w *World) truncate(t *table.Table, first int) {
+	w.noteDeaths(asEntities(t.Entities[first:t.Len]))
 	w.graph.Entities.ReleaseAll(t.Entities[first:t.Len])
 	t.RemoveRange(first, t.Len)
 }

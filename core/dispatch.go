@@ -97,6 +97,13 @@ func (w *World) runKernel(use *kernelUse) (Dispatch, error) {
 	if err := use.query.cut(opRunKernel); err != nil {
 		return Dispatch{}, err
 	}
+	for _, d := range use.query.demands {
+		if w.tracking && d.role&roleWrite != 0 { // here, because a worker process cannot reach the marks
+			for _, s := range w.parallel.spans {
+				s.mark(d.Component, s.lo(), s.hi())
+			}
+		}
+	}
 	w.sharing.current, w.parallel.indexed = use, use.call
 	err := w.whileParallel(opRunKernel, (*World).dispatchKernel)
 	return w.sharing.report, err

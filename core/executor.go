@@ -15,7 +15,7 @@ type Executor interface {
 }
 
 // SetExecutor makes x run the world's shared kernels; nil gives them back to the world's threads. The world
-// does not close x, and several worlds can have the same one. SetExecutor is [ErrLocked] in a pass.
+// does not close x, and several worlds can have the same one. SetExecutor is [ErrLocked] in a pass or system.
 func (w *World) SetExecutor(x Executor) error {
 	if err := w.idle("SetExecutor"); err != nil {
 		return err

@@ -57,12 +57,12 @@ func (f Field[F]) Read(s Span) []F {
 }
 
 // Mut returns the span's rows of the column, to be written. The query must have a [Write] term for the
-// component. Writes through the view are not checked for NaN or against an [Enum]. Strings, slices,
+// component. Mut marks all of those rows [Changed]. Writes through the view are not checked for NaN or against an [Enum]. Strings, slices,
 // references and a relation's target have no such view: use [Component.SetAt].
 func (f Field[F]) Mut(s Span) []F {
 	if g := s.grant(f.component); g != nil && g.write && int(f.index) < len(g.columns) && f.kind == schema.Plain {
-		if s.match.world.halted {
-			s.beforeMut()
+		if w := s.match.world; w.halted || w.tracking {
+			s.beforeMut(f.component)
 		}
 		return view[F](&g.columns[f.index], s)
 	}
@@ -127,6 +127,9 @@ func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
 	} else if err := w.setCell(op, e, c, int(f.index), column.Cell(row), v); err != nil {
 		return err
 	}
+	if w.observed {
+		w.noteWrite(ComponentChanged, e, c)
+	}
 	w.settle()
 	return nil
 }
@@ -166,6 +169,9 @@ func (f fieldRef) append(w *World, e Entity, values unsafe.Pointer) error {
 		return cellError(op, e, c, int(f.index), err)
 	}
 	*column.Cell(row) = cell
+	if w.observed {
+		w.noteWrite(ComponentChanged, e, c)
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 	"unicode"
 )
 
@@ -17,7 +18,16 @@ type Stats struct {
 	Workers     int
 	Bytes       int64 // that count toward MemoryLimit
 	MemoryLimit int64
-	Tables      []TableStats // in order of creation
+	Tables      []TableStats  // in order of creation
+	Systems     []SystemStats // in the order they were added
+}
+
+// SystemStats describes a system. It is counted and timed only under [Options.Profile].
+type SystemStats struct {
+	Name        string
+	Phase       Phase
+	Runs        int
+	Total, Last time.Duration // with the flush of its commands
 }
 
 // TableStats describes the table of one set of components.
@@ -41,6 +51,9 @@ func (w *World) Inspect() Stats {
 		}
 		s.Tables = append(s.Tables, stats)
 	}
+	for _, system := range w.schedule.systems {
+		s.Systems = append(s.Systems, system.stats)
+	}
 	return s
 }
 
@@ -57,6 +70,12 @@ func (s Stats) String() string {
 			names[i] = printable(name)
 		}
 		fmt.Fprintf(out, "%d\t%d\t%d\t%s\n", t.Rows, t.Capacity, t.Bytes, strings.Join(names, ", "))
+	}
+	if len(s.Systems) > 0 {
+		fmt.Fprintln(out, "\nruns\ttotal\tlast\tphase\tsystem")
+	}
+	for _, system := range s.Systems {
+		fmt.Fprintf(out, "%d\t%v\t%v\t%v\t%s\n", system.Runs, system.Total, system.Last, system.Phase, printable(system.Name))
 	}
 	out.Flush() // a strings.Builder cannot fail
 	return b.String()

@@ -97,7 +97,7 @@ func (q *Query) cut(op string) error {
 		return err
 	}
 	q.refresh()
-	p.query, p.rows, p.grain = q, 0, q.grain
+	p.query, p.rows, p.grain, p.start = q, 0, q.grain, q.begin()
 	p.spans, p.starts = p.spans[:0], p.starts[:0]
 	var last *match
 	var blockEnd int // in last's table

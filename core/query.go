@@ -2,6 +2,7 @@ package core
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -14,8 +15,14 @@ type Query struct {
 	world *World
 	selection
 	matches []*match
-	seen    int // tables of the world that have been looked at
-	reducer any // the *reduction of the last Reduce, for its memory
+	seen    int    // tables of the world that have been looked at
+	reducer any    // the *reduction of the last Reduce, for its memory
+	era     uint64 // of the world, when matches was begun
+
+	// For change filters.
+	since  table.Since
+	author table.Author // of its spans' marks
+	passes int          // under way
 }
 
 // match is a table of a query, with what the query may touch there.
@@ -57,21 +64,34 @@ func (w *World) Query(terms ...Term) *Query {
 			panic(nameClash("Query", c))
 		}
 	}
-	return &Query{world: w, selection: s}
+	return &Query{world: w, selection: s, era: w.era, author: table.Anyone}
 }
 
-// refresh picks up the tables that are new.
+// refresh picks up the tables that are new. After the world's state was replaced, that is all of them.
 func (q *Query) refresh() {
-	tables := q.world.graph.Tables
-	for ; q.seen < len(tables); q.seen++ {
-		if t := tables[q.seen]; q.takes(t) {
-			m := &match{world: q.world, table: t, query: q}
+	if w := q.world; q.seen != len(w.graph.Tables) || q.era != w.era {
+		q.catchUp()
+	}
+}
+
+func (q *Query) catchUp() {
+	w := q.world
+	if q.era != w.era {
+		q.era, q.matches, q.seen, q.since = w.era, q.matches[:0], 0, table.Since{}
+	}
+	for ; q.seen < len(w.graph.Tables); q.seen++ {
+		t := w.graph.Tables[q.seen]
+		if !q.takes(t) {
+			continue
+		}
+		q.matches = slices.Grow(q.matches, 1)[:len(q.matches)+1]
+		if last := &q.matches[len(q.matches)-1]; *last == nil || (*last).table != t { // else it is kept from an earlier era
+			*last = &match{world: w, table: t, query: q}
 			for _, d := range q.demands {
 				if d.role&roleRead != 0 {
-					m.allow(d.ID, d.role&roleWrite != 0)
+					(*last).allow(d.ID, d.role&roleWrite != 0)
 				}
 			}
-			q.matches = append(q.matches, m)
 		}
 	}
 }
@@ -87,13 +107,13 @@ func (q *Query) pass(yield func(Span) bool) {
 	w := q.world
 	q.mustStart("Spans")
 	w.locks++
-	defer w.unlock()
-	q.each(yield)
-}
-
-func (w *World) unlock() {
-	w.locks--
-	w.settle()
+	start, complete := q.begin(), false
+	defer func() {
+		q.end(start, complete)
+		w.locks--
+		w.settle()
+	}()
+	complete = q.each(yield)
 }
 
 // mustStart readies the query for a call that can return no error.
@@ -107,7 +127,7 @@ func (q *Query) mustStart(op string) {
 // each yields the matching rows, and reports whether it reached their end. It fixes the runs of a table as it
 // enters the table.
 func (q *Query) each(yield func(Span) bool) bool {
-	w := q.world
+	w, since := q.world, q.since // a nested pass of q may move the cursor
 	var offset uint32
 	for _, m := range q.matches {
 		t := m.table
@@ -119,20 +139,20 @@ func (q *Query) each(yield func(Span) bool) bool {
 				return false
 			}
 			offset += uint32(t.Len)
-		} else if !q.eachRun(m, &offset, yield) {
+		} else if !q.eachRun(m, &since, &offset, yield) {
 			return false
 		}
 	}
 	return true
 }
 
-func (q *Query) eachRun(m *match, offset *uint32, yield func(Span) bool) bool {
+func (q *Query) eachRun(m *match, since *table.Since, offset *uint32, yield func(Span) bool) bool {
 	w := q.world
 	var runs []table.Run
 	if last := len(w.spareRuns) - 1; last >= 0 {
 		runs, w.spareRuns = w.spareRuns[last], w.spareRuns[:last]
 	}
-	runs = q.filter.AppendRuns(runs[:0], m.table)
+	runs = q.filter.AppendRuns(runs[:0], m.table, since)
 	more := true
 	for i := 0; more && i < len(runs); i++ {
 		more = yield(w.span(m, runs[i], *offset))
@@ -142,7 +162,8 @@ func (q *Query) eachRun(m *match, offset *uint32, yield func(Span) bool) bool {
 	return more
 }
 
-// Count returns the number of rows that a pass would visit now. It panics where [Query.Spans] does.
+// Count returns the number of rows that a pass would visit now, and leaves the cursor of a change filter
+// alone. It panics where [Query.Spans] does.
 func (q *Query) Count() (n int) {
 	q.mustStart("Count")
 	q.each(func(s Span) bool {

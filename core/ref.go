@@ -220,6 +220,12 @@ func (w *World) settle() {
 	}
 }
 
+// settled is settle for the end of a call that returns err.
+func (w *World) settled(err error) error {
+	w.settle()
+	return err
+}
+
 func (w *World) runCallbacks() {
 	var raised any
 	w.settling = true

@@ -53,7 +53,7 @@ func (s Span) Has(def Def) bool {
 	}
 	if c.Sparse {
 		s.mustNotBeIsolated("Has", c)
-		return s.match.table.Tag(c.ID).HasAll(s.lo(), s.hi())
+		return s.match.table.Tag(c.ID).CountIn(s.lo(), s.hi()) == max(s.Len(), 1)
 	}
 	return s.match.table.Member(c.ID) != nil
 }
@@ -153,8 +153,11 @@ func (s Span) writable(op string) error {
 	return nil
 }
 
-func (s Span) beforeMut() {
+func (s Span) beforeMut(id uint32) {
 	if err := s.writable("Mut"); err != nil {
 		panic(err)
+	}
+	if s.match.world.tracking {
+		s.mark(schema.ByID(id), s.lo(), s.hi())
 	}
 }

@@ -23,8 +23,8 @@ func (w *World) spawnOne(pending Entity, vs []schema.Value) (Entity, error) {
 				}
 				edge.Store(row, vs)
 				w.epoch++
-				if len(edge.Toggles) > 0 {
-					w.finishRow(edge, row)
+				if len(edge.Toggles) > 0 || w.observed {
+					w.finishRow(verbAdd, edge, row)
 				}
 				return Entity(e), nil
 			}
@@ -66,7 +66,7 @@ func (w *World) spawn(op string, n int, pending Entity, values []schema.Value) (
 		return nil, nil
 	}
 	w.segments = append(w.segments[:0], segment{edge: edge, hi: n, pending: pending})
-	return edge.Dst, w.apply(op, 0, values)
+	return edge.Dst, w.apply(op, verbAdd, 0, values)
 }
 
 // batchView returns a match that may write all of a table.

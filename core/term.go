@@ -27,6 +27,9 @@ const (
 	roleWithout
 	roleRead
 	roleWrite
+	roleChanged
+	roleAdded
+	roleWatch = roleChanged | roleAdded
 )
 
 func term(r role, defs []Def) Term {
@@ -97,6 +100,13 @@ func compile(op string, terms []Term) (selection, *Error) {
 		for _, component := range c.components {
 			s.demand(component).role |= c.role
 		}
+		if c.role&roleWatch != 0 {
+			var watches []table.Watch
+			for _, component := range c.components {
+				watches = append(watches, table.Watch{Component: component, Added: c.role == roleAdded})
+			}
+			s.filter.Changes = append(s.filter.Changes, watches)
+		}
 	}
 	if s.grain == 0 {
 		s.grain = defaultGrain
@@ -106,16 +116,25 @@ func compile(op string, terms []Term) (selection, *Error) {
 	}
 	for _, d := range s.demands {
 		switch {
-		case d.role&roleWithout != 0 && d.role != roleWithout:
+		case d.role&roleWithout != 0 && d.role&(roleWith|roleRead) != 0:
 			return s, fail(ErrInvalid, op, "the terms both exclude the component and ask for it").of(d.Component).
 				hint("drop the Without term or the other one")
 		case !d.Sparse:
 		case d.role&roleWith != 0:
 			s.filter.With = append(s.filter.With, d.ID)
-		case d.role == roleWithout:
+		case d.role&roleWithout != 0:
 			s.filter.Without = append(s.filter.Without, d.ID)
 		case d.role&roleRead != 0:
 			s.filter.Split = append(s.filter.Split, d.ID)
+		}
+	}
+	for _, watches := range s.filter.Changes {
+		if !slices.ContainsFunc(watches, func(w table.Watch) bool { return s.demand(w.Component).role&roleWithout == 0 }) {
+			err := fail(ErrInvalid, op, "a Changed or Added term names nothing that a match can have").hint("drop it or the Without term")
+			if len(watches) > 0 {
+				err.of(watches[0].Component)
+			}
+			return s, err
 		}
 	}
 	return s, nil
@@ -132,7 +151,12 @@ func (s *selection) demand(c *schema.Component) *demand {
 // takes reports whether the rows of t can match.
 func (s *selection) takes(t *table.Table) bool {
 	for _, d := range s.demands {
-		if has := t.Member(d.ID) != nil; !d.Sparse && (has && d.role == roleWithout || !has && d.role&roleWith != 0) {
+		if has := t.Member(d.ID) != nil; !d.Sparse && (has && d.role&roleWithout != 0 || !has && d.role&roleWith != 0) {
+			return false
+		}
+	}
+	for _, watches := range s.filter.Changes {
+		if !slices.ContainsFunc(watches, func(w table.Watch) bool { return w.Sparse || t.Member(w.ID) != nil }) {
 			return false
 		}
 	}

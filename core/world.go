@@ -1,12 +1,14 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/clock"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/radix"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -32,17 +34,26 @@ type Options struct {
 	Workers     int     // threads of a parallel pass, the caller's included, up to 4,096; 0 is GOMAXPROCS
 	Storage     Storage // LocalStorage or SharedStorage
 	MemoryLimit int64   // bytes of columns, records and buffers; 0 is the machine's memory
+
+	JournalCapacity int // records, up to 67,108,864; 0 is 65,536
+	Time            TimePolicy
+
+	// Profile times each system for Inspect, and gives it the label "system" in CPU profiles and a region in
+	// execution traces, on the workers too. A frame then clears the caller's own profile labels.
+	Profile bool
 }
 
 // World holds entities and their components. It belongs to one goroutine at a time, and worlds are independent
 // of each other. A call that returns an error has changed nothing, unless its documentation says otherwise.
 type World struct {
-	graph  table.Graph
-	epoch  uint64 // advances when rows move, and so ends every span
-	locks  int    // passes under way
-	halted bool   // closed, poisoned or in a parallel pass: the one test on the way to a write
-	closed bool
-	fault  *Error // what poisoned the world
+	graph    table.Graph
+	epoch    uint64 // advances when rows move, and so ends every span
+	locks    int    // passes under way
+	halted   bool   // closed, poisoned or in a parallel pass: the one test on the way to a write
+	observed bool   // the journal records, or a component is tracked
+	tracking bool   // a component is tracked
+	closed   bool
+	fault    *Error // what poisoned the world
 
 	cells    cells.Store
 	links    links.Set
@@ -52,6 +63,15 @@ type World struct {
 	pending int         // entities that commands have reserved
 	open    []*Commands // the buffers that hold pending entities or references
 	era     uint64      // advances when the whole state is replaced
+
+	tick          uint64 // of change marks
+	authors       uint64 // a bit for each table.Author in use
+	journal       *Log[Change]
+	sharedChanges *Log[RefHandle]
+
+	clock     clock.State
+	schedule  schedule
+	resources []*resource // by name
 
 	parallel parallelPass
 	pool     *workers.Pool
@@ -108,12 +128,18 @@ func (o Options) resolve() (Options, error) {
 		return o, fail(ErrInvalid, op, "Storage is %d, not LocalStorage or SharedStorage", o.Storage)
 	case o.MemoryLimit < 0:
 		return o, fail(ErrInvalid, op, "MemoryLimit is negative: %d", o.MemoryLimit)
+	case o.JournalCapacity < 0 || o.JournalCapacity > maxJournalCapacity:
+		return o, fail(ErrInvalid, op, "JournalCapacity is %d, not from 0 to %d", o.JournalCapacity, maxJournalCapacity)
 	}
+	policy, err := clock.Policy(o.Time).Resolve()
+	if err != nil {
+		return o, fail(ErrInvalid, op, "in Time, %v", err)
+	}
+	o.Time, o.JournalCapacity = TimePolicy(policy), cmp.Or(o.JournalCapacity, defaultJournalCapacity)
 	if o.Workers == 0 {
 		o.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
 	if o.MemoryLimit == 0 {
-		var err error
 		if o.MemoryLimit, err = budget.MachineMemory(); err != nil {
 			return o, fail(nil, op, "the machine's memory is unknown").hint("set MemoryLimit").because(err)
 		}
@@ -121,8 +147,8 @@ func (o Options) resolve() (Options, error) {
 	return o, nil
 }
 
-// Close stops the workers, frees the world's memory and releases its references. It is idempotent, and is [ErrLocked] in a pass.
-// A world with local storage may also just be dropped.
+// Close stops the workers, frees the world's memory and releases its references. It is idempotent, and is [ErrLocked]
+// in a pass or system.// A world with local storage may also just be dropped.
 func (w *World) Close() error {
 	if w.closed {
 		return nil
@@ -138,6 +164,7 @@ func (w *World) Close() error {
 	*w = World{
 		epoch: w.epoch + 1, closed: true, halted: true, options: w.options,
 		cells: cells.Store{Refs: w.cells.Refs}, settling: w.settling, nextDue: w.nextDue,
+		journal: w.journal, sharedChanges: w.sharedChanges, clock: w.clock,
 	}
 	defer w.settle()
 	if err := slabs.Close(); err != nil {
@@ -212,13 +239,13 @@ func (w *World) restructurable(op string) error {
 	return nil
 }
 
-// idle returns the error for a call on the whole world, which even a poisoned one allows between passes.
+// idle returns the error for a call on the whole world, which even a poisoned one allows between passes and frames.
 func (w *World) idle(op string) error {
 	if w.closed {
 		return closed(op)
 	}
-	if w.locks > 0 {
-		return fail(ErrLocked, op, "a pass is under way").hint("call it after the pass")
+	if w.locks > 0 || w.schedule.running {
+		return fail(ErrLocked, op, "a pass or system is under way").hint("call it after the pass, or between frames")
 	}
 	return nil
 }

@@ -14,10 +14,13 @@ const (
 	verbAdd
 	verbSet
 	verbSetAt
+	verbDerive
 	verbRemove
 )
 
-func (v verb) String() string { return [...]string{"Put", "Add", "Set", "SetAt", "Remove"}[v] }
+func (v verb) String() string {
+	return [...]string{"Put", "Add", "Set", "SetAt", "SetDerived", "Remove"}[v]
+}
 
 // needs reports whether the verb needs its components to be present, or to be absent.
 func (v verb) needs() (present, absent bool) { return v >= verbSet, v == verbAdd }
@@ -66,11 +69,11 @@ func (w *World) write(v verb, e Entity, values []schema.Value) error {
 	present, absent := v.needs()
 	if edge == nil || !edge.Direct || present && edge.Absent || absent && edge.Present ||
 		v != verbRemove && !edge.Admits(values) || len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
-		return w.writeChecked(v, e, rec, values)
+		return w.settled(w.writeChecked(v, e, rec, values))
 	}
 	if dst := edge.Dst; dst != src {
 		if dst.Len >= dst.Cap || w.locks > 0 {
-			return w.writeChecked(v, e, rec, values)
+			return w.settled(w.writeChecked(v, e, rec, values))
 		}
 		row = edge.Move(rec)
 		w.epoch++
@@ -78,16 +81,19 @@ func (w *World) write(v verb, e Entity, values []schema.Value) error {
 	if v != verbRemove {
 		edge.Store(row, values)
 	}
-	if len(edge.Toggles) > 0 {
-		w.finishRow(edge, row)
+	if len(edge.Toggles) > 0 || w.observed {
+		w.finishRow(v, edge, row)
 	}
 	return nil
 }
 
 // finishRow does what is left of a direct edge once the row is in place.
-func (w *World) finishRow(edge *table.Edge, row int) {
+func (w *World) finishRow(v verb, edge *table.Edge, row int) {
+	if w.observed {
+		w.noteRows(v, edge, row, row+1)
+	}
 	for i := range edge.Toggles {
-		edge.Dst.SetTag(edge.Toggles[i].Component, row, !edge.Removes())
+		edge.Dst.SetTag(edge.Toggles[i].Component, row, v != verbRemove)
 	}
 }
 
@@ -123,5 +129,5 @@ func (w *World) writeChecked(v verb, e Entity, rec *slots.Record, values []schem
 		}
 		return missing(op, e, c)
 	}
-	return w.apply(op, e, values)
+	return w.apply(op, v, e, values)
 }

@@ -155,6 +155,9 @@ func (x *Index) mirror(target uint64, had, has bool) {
 		rec := g.Entities.Find(target)
 		g.Tables[rec.Owner].SetTag(x.Relation.Mirror, int(rec.Index), has)
 	}
+	if x.set.Observer != nil {
+		x.set.Observer.Changed(target, x.Relation.Mirror, had, has)
+	}
 }
 
 // ClosesCycle reports whether linking some holders to a target is a cycle that the relation forbids. If it

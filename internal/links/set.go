@@ -13,11 +13,18 @@ import (
 
 // Set is the relations of one world.
 type Set struct {
-	Indexes []*Index // by name
+	Indexes  []*Index // by name
+	Observer Observer // may be nil
 
 	graph *table.Graph
 	pool  *bufferpool.Pool
 	open  bool // an index has a reservation
+}
+
+// Observer hears of what changes for entities other than the one that a call names.
+type Observer interface {
+	// Changed reports that a link was cleared, or that a mirror came, went or has another list.
+	Changed(e uint64, c *schema.Component, had, has bool)
 }
 
 // NewSet returns a set with no relation.
@@ -75,6 +82,9 @@ func (s *Set) Sever(e uint64, doomed []uint64) []uint64 {
 		}
 		for _, holder := range holders {
 			*x.Field(holder) = 0
+			if s.Observer != nil && !x.Relation.Cascade {
+				s.Observer.Changed(holder, x.Component, true, true)
+			}
 		}
 		if x.Relation.Cascade {
 			doomed = append(doomed, holders...)

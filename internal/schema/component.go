@@ -24,6 +24,7 @@ type Component struct {
 	Requires  []*Component // transitive, sorted by name
 	Relation  *Relation    // nil for any other component
 	ReadOnly  bool         // a relation's mirror
+	Resource  bool         // no component, but a resource; it has no Fields
 	Sparse    bool
 	Transient bool
 	Public    Named // the value that users hold for this definition

@@ -74,6 +74,13 @@ func (t *Table) checkSideData() error {
 		}
 		tagged += count
 	}
+	for _, m := range t.marks {
+		for row := range t.Len {
+			if m.rows[row] > m.some[row>>6] || m.at(row) > m.latest.Load() {
+				return fmt.Errorf("the mark of %s in row %d is later than those that sum it up", m.Name, row)
+			}
+		}
+	}
 	if tagged != t.Tagged {
 		return fmt.Errorf("%d tag bits are set, and the count is %d", tagged, t.Tagged)
 	}

@@ -1,25 +1,29 @@
 package table
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Run is the rows from Lo up to Hi.
 type Run struct{ Lo, Hi uint32 }
 
-// Filter picks rows within a table, by the ids of sparse tags.
+// Filter picks rows within a table, by the ids of sparse tags and by change marks.
 type Filter struct {
 	With, Without []uint32
-	Split         []uint32 // a run ends where one of these starts or stops
+	Split         []uint32  // a run ends where one of these starts or stops
+	Changes       [][]Watch // a row must be new in some watch of each
 }
 
 // Plain reports whether f takes all of t as one run. It may also say no when f does.
-func (f *Filter) Plain(t *Table) bool { return t.Tagged == 0 && len(f.With) == 0 }
+func (f *Filter) Plain(t *Table) bool { return t.Tagged|len(f.With)|len(f.Changes) == 0 }
 
 // batchWords is how many words of rows a filter works on at a time.
 const batchWords = 64
 
 // AppendRuns appends the runs of t's rows that f takes, in order.
-func (f *Filter) AppendRuns(runs []Run, t *Table) []Run {
-	if t.Len == 0 || f.rulesOut(t) {
+func (f *Filter) AppendRuns(runs []Run, t *Table, since *Since) []Run {
+	if t.Len == 0 || f.rulesOut(t, since) {
 		return runs
 	}
 	if f.Plain(t) {
@@ -31,8 +35,14 @@ func (f *Filter) AppendRuns(runs []Run, t *Table) []Run {
 		n := min(batchWords, words-first)
 		taken, cuts := takenWords[:n], cutWords[:n]
 		f.take(t, first, taken)
+		for _, watches := range f.Changes {
+			keepNew(t, watches, since, first, taken)
+		}
 		f.cut(t, first, cuts)
 		for i, word := range taken {
+			if word|open == 0 {
+				continue
+			}
 			before := word<<1 | open
 			starts, ends := word&(^before|cuts[i]), before&(^word|cuts[i])
 			open = word >> 63
@@ -52,7 +62,15 @@ func (f *Filter) AppendRuns(runs []Run, t *Table) []Run {
 }
 
 // rulesOut reports whether it is plain from the counts that f takes no row.
-func (f *Filter) rulesOut(t *Table) bool {
+func (f *Filter) rulesOut(t *Table, since *Since) bool {
+	for _, watches := range f.Changes {
+		if since.After > 0 && !slices.ContainsFunc(watches, func(w Watch) bool {
+			m := t.findMarks(w)
+			return m != nil && m.latest.Load() > since.After
+		}) {
+			return true
+		}
+	}
 	for _, id := range f.With {
 		if tag := t.Tag(id); tag == nil || tag.Count == 0 {
 			return true
@@ -78,6 +96,35 @@ func (f *Filter) take(t *Table, first int, taken []uint64) {
 				taken[i] &^= word
 			}
 		}
+	}
+}
+
+// keepNew clears the bits of the rows that are new in none of the watches.
+func keepNew(t *Table, watches []Watch, since *Since, first int, taken []uint64) {
+	var words [batchWords]uint64
+	fresh := words[:len(taken)]
+	for _, w := range watches {
+		var present []uint64
+		if tag := t.Tag(w.ID); tag != nil {
+			present = tag.Words
+		} else if t.Member(w.ID) == nil {
+			continue
+		}
+		if since.After > 0 {
+			if m := t.findMarks(w); m != nil {
+				m.news(since, first, present, fresh)
+			}
+			continue
+		}
+		if present == nil {
+			return
+		}
+		for i := range fresh {
+			fresh[i] |= present[first+i]
+		}
+	}
+	for i, word := range fresh {
+		taken[i] &= word
 	}
 }
 

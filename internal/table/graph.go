@@ -19,6 +19,7 @@ type Graph struct {
 	memory   budget.Allocator
 	byKey    map[string]*Table // dormant tables too
 	byName   map[string]*schema.Component
+	tracked  map[Watch]bool
 	reserved []*Table
 	key      []byte
 	scratch  []uint64
@@ -26,7 +27,10 @@ type Graph struct {
 
 // NewGraph returns a graph with no tables.
 func NewGraph(memory budget.Allocator) Graph {
-	return Graph{Root: New(nil), memory: memory, byKey: map[string]*Table{}, byName: map[string]*schema.Component{}}
+	return Graph{
+		Root: New(nil), memory: memory,
+		byKey: map[string]*Table{}, byName: map[string]*schema.Component{}, tracked: map[Watch]bool{},
+	}
 }
 
 // Table returns the table for components that are sorted by name. A new one is dormant until it is committed.
@@ -40,6 +44,13 @@ func (g *Graph) Table(components []*schema.Component) *Table {
 		t = New(slices.Clone(components))
 		t.graph = g
 		g.byKey[string(g.key)] = t
+		for _, c := range components {
+			for _, w := range [...]Watch{{c, false}, {c, true}} {
+				if g.tracked[w] {
+					t.addMarks(w)
+				}
+			}
+		}
 	}
 	return t
 }

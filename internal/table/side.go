@@ -1,9 +1,9 @@
 package table
 
-// Side data is what a row has outside the slab: its sparse tags. It is on the Go heap and outside the memory
-// limit, so that carrying it along never fails.
+// Side data is what a row has outside the slab: its sparse tags and its change marks. It is on the Go heap and
+// outside the memory limit, so that carrying it along never fails.
 
-func (t *Table) hasSideData() bool { return t.Tagged > 0 }
+func (t *Table) hasSideData() bool { return t.Tagged|len(t.marks) != 0 }
 
 // carry copies the side data of a row to a new row of another table.
 func (t *Table) carry(row int, dst *Table, to int) {
@@ -11,6 +11,23 @@ func (t *Table) carry(row int, dst *Table, to int) {
 		if tag.Has(row) {
 			dst.SetTag(tag.Component, to, true)
 		}
+	}
+	for _, m := range t.marks {
+		if m.Sparse && t.Tag(m.ID).Has(row) {
+			dst.ensureMarks(m.Watch)
+		}
+	}
+	dst.placeMarks(to, t, row)
+}
+
+// placeMarks gives a row the marks of a row of another table. What that one has no marks for is unmarked.
+func (t *Table) placeMarks(row int, src *Table, from int) {
+	for _, m := range t.marks {
+		var stamp Stamp
+		if old := src.findMarks(m.Watch); old != nil {
+			stamp = old.at(from)
+		}
+		m.place(row, stamp)
 	}
 }
 
@@ -22,12 +39,34 @@ func (t *Table) closeUp(row, last int) {
 			t.setBit(tag, last, false)
 		}
 	}
+	if row != last {
+		for _, m := range t.marks {
+			m.place(row, m.at(last))
+		}
+	}
+}
+
+// MarkAll stamps every component of a row as changed.
+func (t *Table) MarkAll(row int, stamp Stamp) {
+	for _, m := range t.marks {
+		if !m.Added {
+			m.mark(row, row+1, t.Len, stamp)
+		}
+	}
+	for _, tag := range t.Tags { // their marks may not have been made yet
+		if tag.Has(row) {
+			t.Mark(tag.Component, false, row, row+1, stamp)
+		}
+	}
 }
 
 // fitSideData sizes the side data to the slab.
 func (t *Table) fitSideData() {
 	for _, tag := range t.Tags {
 		tag.Words = resized(tag.Words, wordsFor(t.rows))
+	}
+	for _, m := range t.marks {
+		m.fit(t.rows)
 	}
 }
 
@@ -48,5 +87,8 @@ func (t *Table) permuteSideData(order []uint32, scratch []uint64) {
 			words[to>>6] |= tag.Words[from>>6] >> (from & 63) & 1 << (to & 63)
 		}
 		copy(tag.Words, words)
+	}
+	for _, m := range t.marks {
+		m.permute(order, scratch)
 	}
 }

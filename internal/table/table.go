@@ -29,6 +29,7 @@ type Table struct {
 	edges   []*Edge  // chained buckets by key hash; its length is a power of two
 	Columns []Column // by component name, then by field
 	Tags    []*Tag   // by name
+	marks   []*marks
 
 	Components []*schema.Component // by name
 	graph      *Graph

@@ -28,17 +28,12 @@ func (t *Table) Tag(id uint32) *Tag {
 // Has reports whether a row has the tag.
 func (tag *Tag) Has(row int) bool { return tag != nil && tag.Words[row>>6]>>(row&63)&1 != 0 }
 
-// HasAll reports whether all rows from lo up to hi have the tag.
-func (tag *Tag) HasAll(lo, hi int) bool {
-	if tag == nil {
-		return false
+// CountIn returns how many of the rows from lo up to hi have the tag.
+func (tag *Tag) CountIn(lo, hi int) (n int) {
+	for word := lo >> 6; tag != nil && word<<6 < hi; word++ {
+		n += bits.OnesCount64(tag.Words[word] & rangeMask(word, lo, hi))
 	}
-	for word := lo >> 6; word<<6 < hi; word++ {
-		if mask := rangeMask(word, lo, hi); tag.Words[word]&mask != mask {
-			return false
-		}
-	}
-	return true
+	return n
 }
 
 // rangeMask returns the bits of a word that stand for the rows from lo up to hi.

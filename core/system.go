@@ -1,0 +1,217 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/pprof"
+	"runtime/trace"
+	"slices"
+	"time"
+
+	"github.com/stoa-ecs/stoa/internal/order"
+)
+
+// Phase is a part of a frame.
+type Phase int
+
+// The phases, in the order that [World.Update] runs them.
+const (
+	PreUpdate   Phase = iota // once, before the fixed steps
+	FixedUpdate              // once for each fixed step
+	Update                   // once, after them
+)
+
+// String returns the name of the constant.
+func (p Phase) String() string {
+	if names := [...]string{"PreUpdate", "FixedUpdate", "Update"}; uint(p) < uint(len(names)) {
+		return names[p]
+	}
+	return fmt.Sprintf("Phase(%d)", int(p))
+}
+
+// System is a function that runs in a phase. Systems run one at a time, in the order they were added, as far as
+// Before and After allow.
+type System struct {
+	Name string // unique in the world
+	// Run does the work. Its commands are flushed when it returns, or discarded if it returns an error, which
+	// stops the frame. A panic in it poisons the world.
+	Run           func(w *World, cmd *Commands) error
+	Before, After []string            // names of systems or sets of the same phase
+	Sets          []string            // the sets that it is in
+	If            func(w *World) bool // if not nil, asked before each run
+}
+
+type system struct {
+	System
+	phase   Phase
+	removed bool
+	labels  context.Context // under Options.Profile
+	stats   SystemStats
+}
+
+// schedule is a world's systems.
+type schedule struct {
+	systems  []*system // in the order they were added
+	byName   map[string]*system
+	phases   [Update + 1][]*system // in the order they run
+	unsorted bool
+	running  bool    // a frame is under way
+	current  *system // under Options.Profile
+	commands *Commands
+}
+
+// AddSystem adds a system to a phase, from the next frame on. A name that is taken is [ErrPresent]. The names in
+// Before and After are looked up when a frame starts, so systems can be added in any order.
+func (w *World) AddSystem(phase Phase, s System) error {
+	const op = "AddSystem"
+	sched := &w.schedule
+	switch {
+	case w.closed || w.parallel.active:
+		return w.usable(op)
+	case phase < PreUpdate || phase > Update:
+		return fail(ErrInvalid, op, "system %q is given %v", s.Name, phase).hint("the phases are PreUpdate, FixedUpdate and Update")
+	case s.Name == "" || s.Run == nil:
+		return fail(ErrInvalid, op, "system %q needs both a Name and a Run", s.Name)
+	case sched.byName[s.Name] != nil:
+		return fail(ErrPresent, op, "a system has the name %q", s.Name)
+	}
+	if sched.byName == nil {
+		sched.byName, sched.commands = map[string]*system{}, w.NewCommands()
+	}
+	s.Before, s.After, s.Sets = slices.Clone(s.Before), slices.Clone(s.After), slices.Clone(s.Sets)
+	added := &system{System: s, phase: phase, stats: SystemStats{Name: s.Name, Phase: phase}}
+	if w.options.Profile {
+		added.labels = pprof.WithLabels(context.Background(), pprof.Labels("system", s.Name))
+	}
+	sched.systems, sched.byName[s.Name], sched.unsorted = append(sched.systems, added), added, true
+	return nil
+}
+
+// RemoveSystem removes a system at once. An unknown name is [ErrMissing].
+func (w *World) RemoveSystem(name string) error {
+	const op = "RemoveSystem"
+	if w.closed || w.parallel.active {
+		return w.usable(op)
+	}
+	sched := &w.schedule
+	s := sched.byName[name]
+	if s == nil {
+		return fail(ErrMissing, op, "no system has the name %q", name)
+	}
+	delete(sched.byName, name)
+	s.removed, sched.unsorted = true, true
+	sched.systems = slices.DeleteFunc(sched.systems, func(other *system) bool { return other == s })
+	return nil
+}
+
+// sort orders each phase, if a system has come or gone.
+func (sched *schedule) sort(op string) error {
+	if !sched.unsorted {
+		return nil
+	}
+	for phase := PreUpdate; phase <= Update; phase++ {
+		var members []*system
+		var items []order.Item
+		for _, s := range sched.systems {
+			if s.phase == phase {
+				members = append(members, s)
+				items = append(items, order.Item{Name: s.Name, Before: s.Before, After: s.After, Sets: s.Sets})
+			}
+		}
+		indices, err := order.Sort(items)
+		if unknown, ok := errors.AsType[*order.UnknownError](err); ok {
+			return fail(ErrMissing, op, "system %q is ordered against %q, which is no system or set of %v", unknown.Item, unknown.Name, phase).
+				hint("Before and After work within one phase")
+		} else if err != nil {
+			return fail(ErrCycle, op, "in %v: %v", phase, err)
+		}
+		sched.phases[phase] = nil
+		for _, i := range indices {
+			sched.phases[phase] = append(sched.phases[phase], members[i])
+		}
+	}
+	sched.unsorted = false
+	return nil
+}
+
+func (w *World) runPhase(phase Phase) error {
+	for _, s := range w.schedule.phases[phase] {
+		if s.removed {
+			continue
+		}
+		run := (*World).runSystem
+		if w.options.Profile {
+			run = (*World).profileSystem
+		}
+		if _, err := run(w, s); err != nil {
+			return (&Error{Op: fmt.Sprintf("system %q", s.Name)}).because(err)
+		}
+	}
+	return nil
+}
+
+// runSystem runs a system if its condition holds, and then flushes or discards its commands.
+func (w *World) runSystem(s *system) (ran bool, err error) {
+	cmd := w.schedule.commands
+	if ran, err = w.call(s, cmd); w.fault != nil && !errors.Is(err, w.fault) {
+		err = errors.Join(err, w.fault)
+	}
+	if err == nil && len(cmd.buffer.Commands) == 0 && !cmd.misused.Load() {
+		return ran, nil
+	}
+	if err == nil {
+		_, err = cmd.Flush()
+	}
+	if err != nil {
+		cmd.Discard()
+	}
+	return ran, err
+}
+
+func (w *World) call(s *system, cmd *Commands) (ran bool, err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			err = w.poison(s.phase.String(), faultOf(fmt.Sprintf("system %q", s.Name), recover()))
+			cmd.clear()
+		}
+	}()
+	if ran = s.If == nil || s.If(w); ran {
+		err = s.Run(w, cmd)
+	}
+	returned = true
+	return ran, err
+}
+
+// profileSystem is runSystem under Options.Profile.
+func (w *World) profileSystem(s *system) (ran bool, err error) {
+	w.schedule.current = s
+	pprof.SetGoroutineLabels(s.labels)
+	region, start := trace.StartRegion(s.labels, s.Name), time.Now()
+	defer func() {
+		if ran {
+			s.stats.Last = time.Since(start)
+			s.stats.Total += s.stats.Last
+			s.stats.Runs++
+		}
+		region.End()
+		pprof.SetGoroutineLabels(context.Background())
+		w.schedule.current = nil
+	}()
+	return w.runSystem(s)
+}
+
+// profiledPass is a world as the workers.Task of its parallel pass, under Options.Profile.
+type profiledPass World
+
+// RunBlock gives the worker the labels of the running system. Worker 0 is the caller, which has them already.
+func (w *profiledPass) RunBlock(block, worker int) {
+	if s := w.schedule.current; s != nil && worker != 0 {
+		pprof.SetGoroutineLabels(s.labels)
+		defer trace.StartRegion(s.labels, s.Name).End()
+	} else if worker != 0 {
+		pprof.SetGoroutineLabels(context.Background())
+	}
+	w.parallel.RunBlock(block, worker)
+}

@@ -1,0 +1,221 @@
+package table
+
+import (
+	"sync/atomic"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+)
+
+// A Stamp says when a row was marked, and by whom: the high bits are a tick that only advances, and the low 8
+// are an Author. Within a tick, the mark of Anyone outranks a query's own.
+type Stamp = uint64
+
+// Author tells apart the queries with change filters whose passes are under way.
+type Author = uint8
+
+// Anyone is the author of every mark that no such query has made.
+const Anyone Author = 255
+
+// StampOf joins a tick and an author.
+func StampOf(tick uint64, author Author) Stamp { return tick<<8 | Stamp(author) }
+
+// Since is how far a query has got. Its zero value takes every row as new.
+type Since struct {
+	After Stamp
+	// The marks by Author up to OwnEnd are the query's own, and are not new to it.
+	OwnEnd Stamp
+	Author Author
+}
+
+func (s *Since) isNew(stamp Stamp) bool {
+	return stamp > s.After && (stamp > s.OwnEnd || Author(stamp) != s.Author)
+}
+
+// Watch is what a change filter asks about: when a component was last written, or added.
+type Watch struct {
+	*schema.Component
+	Added bool
+}
+
+// marks is the stamps of one Watch for the rows of a table. It has two levels, because stamping every row of a
+// span would cost all that SIMD gains. A chunk is the 64 rows of a word of tag bits, and a row's stamp is the
+// later of its own and its chunk's.
+type marks struct {
+	Watch
+	rows   []Stamp
+	whole  []Stamp       // by chunk: for all of its rows
+	some   []Stamp       // by chunk: no row's own stamp is later
+	latest atomic.Uint64 // no stamp is later
+}
+
+// Track starts to keep marks for a watch. Those of a sparse tag are made when a table first needs them.
+func (g *Graph) Track(w Watch) {
+	if g.tracked[w] {
+		return
+	}
+	g.tracked[w] = true
+	for _, t := range g.byKey {
+		if t.Member(w.ID) != nil {
+			t.addMarks(w)
+		}
+	}
+}
+
+func (t *Table) addMarks(w Watch) *marks {
+	m := &marks{Watch: w}
+	m.fit(t.rows)
+	t.marks = append(t.marks, m)
+	return m
+}
+
+func (m *marks) fit(rows int) {
+	chunks := wordsFor(rows)
+	m.rows, m.whole, m.some = resized(m.rows, chunks<<6), resized(m.whole, chunks), resized(m.some, chunks)
+}
+
+func (t *Table) findMarks(w Watch) *marks {
+	for _, m := range t.marks {
+		if m.Watch == w {
+			return m
+		}
+	}
+	return nil
+}
+
+func (t *Table) ensureMarks(w Watch) *marks {
+	m := t.findMarks(w)
+	if m == nil && w.Sparse && t.graph.tracked[w] {
+		m = t.addMarks(w)
+	}
+	return m
+}
+
+// Mark stamps a component as changed in the rows from lo up to hi, and also as added if it is. For a component
+// that is not sparse, goroutines may mark different rows at once with the same stamp.
+func (t *Table) Mark(c *schema.Component, added bool, lo, hi int, stamp Stamp) {
+	if m := t.ensureMarks(Watch{c, false}); m != nil {
+		m.mark(lo, hi, t.Len, stamp)
+	}
+	if added {
+		if m := t.ensureMarks(Watch{c, true}); m != nil {
+			m.mark(lo, hi, t.Len, stamp)
+		}
+	}
+}
+
+func (m *marks) mark(lo, hi, end int, stamp Stamp) {
+	if lo == hi {
+		return
+	}
+	if m.latest.Load() < stamp {
+		m.latest.Store(stamp)
+	}
+	first, last := wordsFor(lo), hi>>6 // the chunks that are covered
+	if hi == end && hi-lo > 1 {
+		last = wordsFor(hi)
+	}
+	if first >= last {
+		m.markRows(lo, hi, stamp)
+		return
+	}
+	m.markRows(lo, first<<6, stamp)
+	whole := m.whole[first:last]
+	for i, old := range whole {
+		whole[i] = max(old, stamp)
+	}
+	m.markRows(last<<6, hi, stamp)
+}
+
+// markRows stamps rows that lie in at most two chunks.
+func (m *marks) markRows(lo, hi int, stamp Stamp) {
+	if lo >= hi {
+		return
+	}
+	for row := lo; row < hi; row++ {
+		m.rows[row] = max(m.rows[row], stamp)
+	}
+	for chunk := lo >> 6; chunk<<6 < hi; chunk++ {
+		if some := &m.some[chunk]; atomic.LoadUint64(some) < stamp {
+			atomic.StoreUint64(some, stamp)
+		}
+	}
+}
+
+func (m *marks) at(row int) Stamp { return max(m.rows[row], m.whole[row>>6]) }
+
+// place gives a row exactly this stamp, which it brings from another row.
+func (m *marks) place(row int, stamp Stamp) {
+	chunk := row >> 6
+	if m.whole[chunk] > stamp {
+		m.spread(chunk)
+	}
+	m.rows[row], m.some[chunk] = stamp, max(m.some[chunk], stamp)
+	if m.latest.Load() < stamp {
+		m.latest.Store(stamp)
+	}
+}
+
+// spread hands a chunk's stamp down to its rows.
+func (m *marks) spread(chunk int) {
+	stamp, rows := m.whole[chunk], m.rows[chunk<<6:][:64]
+	for i, old := range rows {
+		rows[i] = max(old, stamp)
+	}
+	m.whole[chunk], m.some[chunk] = 0, max(m.some[chunk], stamp)
+}
+
+func (m *marks) permute(order []uint32, scratch []Stamp) {
+	for to, from := range order {
+		scratch[to] = m.at(int(from))
+	}
+	clear(m.whole)
+	for row, stamp := range scratch[:len(order)] {
+		m.rows[row], m.some[row>>6] = stamp, max(m.some[row>>6], stamp)
+	}
+}
+
+// news sets, in words, the bit of each row that is new since s, from chunk first on. The rows must also be set
+// in present, unless that is nil.
+func (m *marks) news(s *Since, first int, present, words []uint64) {
+	whole, some := m.whole[first:][:len(words)], m.some[first:][:len(words)]
+	for i, all := range whole {
+		if max(all, some[i]) <= s.After {
+			continue
+		}
+		var word uint64
+		if some[i] > all {
+			word = s.newRows((*[64]Stamp)(m.rows[(first+i)<<6:]), all)
+		} else if s.isNew(all) {
+			word = ^uint64(0)
+		}
+		if present != nil {
+			word &= present[first+i]
+		}
+		words[i] |= word
+	}
+}
+
+func (s *Since) newRows(rows *[64]Stamp, all Stamp) (word uint64) {
+	if all > s.After {
+		for bit, stamp := range rows {
+			if s.isNew(max(stamp, all)) {
+				word |= 1 << bit
+			}
+		}
+		return word
+	}
+	// Few rows of such a chunk are new, so look at a cache line of them at a time. Stamps are below 1<<63, so a
+	// difference has its top bit set if the stamp is the later.
+	for after, line := s.After, 0; line < 64; line += 8 {
+		r := (*[8]Stamp)(rows[line:])
+		if ((after-r[0])|(after-r[1])|(after-r[2])|(after-r[3])|(after-r[4])|(after-r[5])|(after-r[6])|(after-r[7]))>>63 == 0 {
+			continue
+		}
+		for bit, stamp := range r {
+			if s.isNew(stamp) {
+				word |= 1 << (line + bit)
+			}
+		}
+	}
+	return word
+}
