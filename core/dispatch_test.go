@@ -34,6 +34,7 @@ const (
 	tallyPanic tallyAct = iota + 1
 	tallyGoexit
 	tallyAskSparse
+	tallyAskCommands
 	tallyMutReadOnly
 	tallyKill
 	tallyHang
@@ -83,6 +84,8 @@ func (act tallyAct) perform(s core.Span) {
 		runtime.Goexit()
 	case tallyAskSparse:
 		s.Has(tallyLit)
+	case tallyAskCommands:
+		s.Commands()
 	case tallyMutReadOnly:
 		bonusSize.Mut(s)
 	case tallyKill:
@@ -174,7 +177,9 @@ func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core
 	w := tallyWorld(t, opts, x, 0)
 	m := &tallyModel{t: t, w: w, rng: rand.New(rand.NewPCG(6, 6)), want: map[core.Entity]tally{}}
 	matching, modes := w.Query(tallyTerms), map[core.DispatchMode]bool{}
+	changed := w.Query(core.Changed(tallies), core.Optional(core.Disabled))
 	for step := range int64(80) {
+		changed.AppendEntities(nil)
 		matched := matching.AppendEntities(nil)
 		for place, e := range matched {
 			v := m.want[e]
@@ -195,6 +200,9 @@ func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core
 		d, err := tallyKernel.Run(w, tallyParams{Add: step})
 		if err != nil || d.Fallback != nil || d.Mode != want || d.Completed != d.Dispatched || d.Dispatched < len(matched)/tallyGrain {
 			t.Fatalf("step %d over %d rows: %+v, %v", step, len(matched), d, err)
+		}
+		if got := changed.AppendEntities(nil); !slices.Equal(got, matched) {
+			t.Fatalf("step %d: %d rows count as changed, want the %d that matched", step, len(got), len(matched))
 		}
 		for _, e := range m.live {
 			if got, err := tallies.Get(w, e); err != nil || got != m.want[e] {
@@ -217,7 +225,7 @@ func TestKernelModelOnThreads(t *testing.T) {
 // testKernelFaults makes the blocks from the third on fail, in a world of so many rows.
 func testKernelFaults(t *testing.T, opts core.Options, x core.Executor, rows int) {
 	for act, cause := range map[tallyAct]string{
-		tallyPanic: "boom", tallyAskSparse: "no sparse tags", tallyMutReadOnly: "does not declare",
+		tallyPanic: "boom", tallyAskSparse: "no sparse tags", tallyAskCommands: "no commands", tallyMutReadOnly: "does not declare",
 	} {
 		w := tallyWorld(t, opts, x, rows)
 		d, err := tallyKernel.Run(w, tallyParams{Act: act, From: 2 * tallyGrain})

@@ -41,6 +41,8 @@ func TestIneligibleKernels(t *testing.T) {
 	wantIneligible[int](t, "no Read or Write", core.With(tallies), core.Optional(tallyBonus), core.Read())
 	wantIneligible[int](t, "both exclude", write, core.Without(tallies))
 	wantIneligible[int](t, "Grain", write, core.Grain(1), core.Grain(2))
+	wantIneligible[int](t, "change filter", write, core.Changed(tallies))
+	wantIneligible[int](t, "change filter", write, core.Added(tallyBonus))
 
 	type nested struct{ in [2]struct{ text string } }
 	wantIneligible[nested](t, "params.in[].text has type string", write)
@@ -50,6 +52,23 @@ func TestIneligibleKernels(t *testing.T) {
 	wantIneligible[func()](t, "pointers", write)
 	wantIneligible[chan int](t, "pointers", write)
 	wantIneligible[any](t, "pointers", write)
+}
+
+func testManagedField[F any](t *testing.T) {
+	t.Helper()
+	c := core.Define[struct{ Held F }](core.Name("managed"))
+	for _, term := range []core.Term{core.Read(c), core.Write(c), core.Optional(c)} {
+		wantIneligible[int](t, `field "Held"`, core.Write(tallies), term)
+	}
+	noKernelError(t, core.SharedKernelEligible[int](core.Write(tallies), core.With(c)))
+}
+
+func TestManagedFieldsAreIneligible(t *testing.T) {
+	testManagedField[string](t)
+	testManagedField[[]float32](t)
+	testManagedField[core.UniqueRef[int]](t)
+	testManagedField[core.SharedRef[int]](t)
+	testManagedField[[]core.SharedRef[int]](t)
 }
 
 func TestEligibleKernels(t *testing.T) {
