@@ -11,7 +11,9 @@ import (
 	"github.com/stoa-ecs/stoa/internal/clock"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/radix"
+	"github.com/stoa-ecs/stoa/internal/resources"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/snapshot"
 	"github.com/stoa-ecs/stoa/internal/table"
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
@@ -71,7 +73,7 @@ type World struct {
 
 	clock     clock.State
 	schedule  schedule
-	resources []*resource // by name
+	resources resources.Set
 
 	parallel parallelPass
 	pool     *workers.Pool
@@ -94,6 +96,8 @@ type World struct {
 	dying      []uint64
 	spareWalk  []uint64
 	forecast   links.Forecast
+	encoder    snapshot.Encoder
+	restorer   snapshot.Restorer
 }
 
 // NewWorld returns an empty world.
@@ -112,7 +116,10 @@ func NewWorld(opts Options) (*World, error) {
 	w.heap = columns.NewHeap()
 	w.cells = cells.NewStore(budget.Allocator{Allocator: w.heap, Account: &w.account})
 	w.links = links.NewSet(&w.graph, w.cells.Pool)
-	w.account.Reclaim = w.cells.Pool.Trim
+	w.account.Reclaim = func() {
+		w.cells.Pool.Trim()
+		w.graph.Reclaim()
+	}
 	w.pool = workers.New(opts.Workers)
 	runtime.AddCleanup(w, (*workers.Pool).Close, w.pool)
 	return w, nil
@@ -198,17 +205,25 @@ func (w *World) Shrink() error {
 		return err
 	}
 	before := w.account.Used
-	err := w.graph.Shrink()
+	err := w.shrink()
 	if err == nil || w.account.Used != before {
 		w.epoch++
 	}
 	if err != nil {
 		return outOfMemory("Shrink", 0, err)
 	}
+	return nil
+}
+
+func (w *World) shrink() error {
+	if err := w.graph.Shrink(); err != nil {
+		return err
+	}
 	w.graph.ShrinkRecords()
 	w.slabs.Trim()
 	w.cells.Pool.Trim()
 	w.heap.Trim()
+	w.encoder, w.restorer = snapshot.Encoder{}, snapshot.Restorer{}
 	w.staged, w.dying, w.spareWalk, w.forecast = nil, nil, nil, links.Forecast{}
 	w.spareRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
 	w.parallel.spans, w.parallel.starts, w.parallel.buffers, w.parallel.commands = nil, nil, nil, nil

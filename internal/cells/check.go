@@ -13,9 +13,9 @@ import (
 
 // Charged returns what the store has charged to its account.
 func (s *Store) Charged() int64 {
-	bytes := s.Pool.Size() + int64(s.Strings())*stringCost + int64(s.References())*refCost
+	bytes := s.Pool.Size() + int64(s.References())*refCost
 	for _, text := range s.strings {
-		bytes += int64(len(text))
+		bytes += StringCharge(text)
 	}
 	return bytes
 }

@@ -36,11 +36,19 @@ func NewStore(memory budget.Allocator) Store {
 // Strings returns the number of live strings.
 func (s *Store) Strings() int { return s.stringIDs.Issued() }
 
+// StringCharge returns what a string is charged.
+func StringCharge(text string) int64 {
+	if text == "" {
+		return 0
+	}
+	return int64(len(text)) + stringCost
+}
+
 // Cost returns the least bytes that acquiring the Go value of a field takes.
 func Cost(f *schema.Field, p unsafe.Pointer) int64 {
 	switch f.Kind {
 	case schema.String:
-		return int64(len(*(*string)(p)))
+		return StringCharge(*(*string)(p))
 	case schema.Slice, schema.SharedSlice:
 		return int64(len(f.SliceBytes(p)))
 	}
@@ -64,7 +72,7 @@ func (s *Store) NewString(text string) (uint64, error) {
 	if text == "" {
 		return 0, nil
 	}
-	if err := s.account.Charge(int64(len(text)) + stringCost); err != nil {
+	if err := s.account.Charge(StringCharge(text)); err != nil {
 		return 0, err
 	}
 	cell := s.stringIDs.Acquire(0, 0)
@@ -133,7 +141,7 @@ func (s *Store) Release(f *schema.Field, cell uint64) {
 	switch f.Kind {
 	case schema.String:
 		slot := slots.Slot(cell)
-		s.account.Credit(int64(len(s.strings[slot])) + stringCost)
+		s.account.Credit(StringCharge(s.strings[slot]))
 		s.strings[slot] = ""
 		s.stringIDs.Release(slot)
 	case schema.Unique, schema.Shared:

@@ -24,7 +24,8 @@ type Component struct {
 	Requires  []*Component // transitive, sorted by name
 	Relation  *Relation    // nil for any other component
 	ReadOnly  bool         // a relation's mirror
-	Resource  bool         // no component, but a resource; it has no Fields
+	Resource  bool         // no component, but a resource
+	Opaque    *FieldError  // why a resource has no Fields, and cannot be saved
 	Sparse    bool
 	Transient bool
 	Public    Named // the value that users hold for this definition

@@ -150,3 +150,15 @@ func Accepts(t, as reflect.Type) bool {
 	}
 	return t.Kind() != reflect.Struct
 }
+
+// MakeResource makes c a resource, whose fields matter only to snapshots.
+func (c *Component) MakeResource() {
+	c.Resource = true
+	c.Fields, c.Opaque = Flatten(c.Type)
+	for _, f := range c.Fields {
+		if !f.Kind.Viewable() {
+			c.Fields, c.Opaque = nil, &FieldError{f.Path, fmt.Sprintf("has type %s, which holds a pointer", f.Type)}
+			return
+		}
+	}
+}

@@ -21,6 +21,7 @@ type Graph struct {
 	byName   map[string]*schema.Component
 	tracked  map[Watch]bool
 	reserved []*Table
+	retired  bool // a dormant table may have a slab
 	key      []byte
 	scratch  []uint64
 }

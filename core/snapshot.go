@@ -1,0 +1,207 @@
+package core
+
+import (
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/snapshot"
+)
+
+// Checkpoint is a copy of a world's state in memory. The zero value is ready, and it reuses its memory when it is
+// taken again. Any number of worlds can restore one at once. It must not be copied.
+type Checkpoint struct {
+	_     [0]sync.Mutex // so that go vet reports a copy, which would share the memory
+	image snapshot.Image
+	taken bool
+}
+
+func (w *World) parts() snapshot.World {
+	return snapshot.World{
+		Graph: &w.graph, Cells: &w.cells, Links: &w.links, Resources: &w.resources,
+		Clock: &w.clock, Account: &w.account, Pending: w.pending,
+	}
+}
+
+// Hash returns a hash of all that a checkpoint holds. It is the same for the same calls on every CPU, storage and
+// number of workers, within one release, and treats all NaNs alike. It refuses what [World.Checkpoint] cannot
+// hold, but works with pending handles and on a poisoned world. It is [ErrLocked] in a pass or system.
+func (w *World) Hash() (uint64, error) {
+	if err := w.hashable("Hash"); err != nil {
+		return 0, err
+	}
+	return w.encoder.Hash(w.parts()), nil
+}
+
+func (w *World) hashable(op string) error {
+	if err := w.idle(op); err != nil {
+		return err
+	}
+	if refusal := snapshot.Savable(w.parts()); refusal != nil {
+		return refused(ErrInvalid, op, refusal)
+	}
+	return nil
+}
+
+func (w *World) savable(op string) error {
+	if err := w.usable(op); err != nil {
+		return err
+	}
+	if w.pending > 0 {
+		return fail(ErrLocked, op, "%d handles are pending", w.pending).hint("flush or discard the commands first")
+	}
+	return w.hashable(op)
+}
+
+func refused(kind error, op string, r *snapshot.Refusal) *Error {
+	return &Error{Kind: kind, Op: op, Entity: Entity(r.Entity), Component: r.Name, Field: r.Field, Detail: r.Reason, Hint: r.Hint}
+}
+
+// Checkpoint copies into c all that decides the world's future: rows and their order, handles, sparse tags,
+// strings, slices, relations, resources and the fixed tick.
+//
+// A reference that is not built-in, or a resource with pointers, is [ErrInvalid] unless it is [Transient]. In a
+// pass or system, or while handles are pending, it is [ErrLocked]. After an error c is as it was.
+func (w *World) Checkpoint(c *Checkpoint) error {
+	const op = "Checkpoint"
+	if err := w.savable(op); err != nil {
+		return err
+	}
+	if c == nil {
+		return fail(ErrInvalid, op, "the checkpoint is nil")
+	}
+	c.image.Capture(w.parts())
+	c.taken = true
+	return nil
+}
+
+// Restore puts the world in the state of a checkpoint, which may be another world's, and heals it if it is
+// poisoned. Of the clocks it sets only Tick. A [Transient] component keeps its value where an entity has it in
+// both states, and otherwise gets its default.
+//
+// Systems and queries stay. Spans and unflushed commands are stale, every log overflows, and every row counts as
+// added. It is [ErrLocked] in a pass or system.
+func (w *World) Restore(c *Checkpoint) error {
+	const op = "Restore"
+	if err := w.idle(op); err != nil {
+		return err
+	}
+	if c == nil || !c.taken {
+		return fail(ErrInvalid, op, "the checkpoint is nil or empty").hint("take it with World.Checkpoint")
+	}
+	if err := w.replace(op, &c.image, true); err != nil {
+		return err
+	}
+	w.clock.Tick = c.image.Clock.Tick
+	w.settle()
+	return nil
+}
+
+// Reset puts the world in the state of a new one, as [World.Restore] would. It also zeroes the clocks, removes
+// transient resources and releases every reference. The world keeps its capacity; see [World.Shrink].
+func (w *World) Reset() error {
+	const op = "Reset"
+	if err := w.idle(op); err != nil {
+		return err
+	}
+	if err := w.replace(op, &emptyImage, false); err != nil {
+		return err
+	}
+	w.clock = clock.State{}
+	for _, r := range w.resources {
+		r.Remove()
+	}
+	w.cells.EndAll()
+	w.settle()
+	return nil
+}
+
+var emptyImage snapshot.Image
+
+// Save streams to dst what [World.Checkpoint] would hold, and all of the clocks. It fails as Checkpoint does,
+// before it writes anything, or with dst's error wrapped. Every later release can load the file.
+func (w *World) Save(dst io.Writer) error {
+	const op = "Save"
+	if err := w.savable(op); err != nil {
+		return err
+	}
+	if dst == nil {
+		return fail(ErrInvalid, op, "the writer is nil")
+	}
+	return snapshotError(op, w.whileLocked(func() error { return w.encoder.Save(w.parts(), dst) }))
+}
+
+// Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, gives transient
+// components their defaults, and reads nothing past the file's end.
+//
+// Components, resources and fields are matched by name, and a field that the file lacks gets its default. One
+// that the program lacks, or a changed type, is [ErrSchema]. A cut, damaged or inconsistent file is [ErrCorrupt].
+// After any error the world is as it was.
+func (w *World) Load(src io.Reader) error {
+	const op = "Load"
+	if err := w.idle(op); err != nil {
+		return err
+	}
+	if src == nil {
+		return fail(ErrInvalid, op, "the reader is nil")
+	}
+	image := loadImages.Get().(*snapshot.Image)
+	defer loadImages.Put(image)
+	if err := w.whileLocked(func() error { return image.Decode(w.parts(), src) }); err != nil {
+		return snapshotError(op, err)
+	}
+	if err := w.replace(op, image, false); err != nil {
+		return err
+	}
+	w.clock = image.Clock
+	w.settle()
+	return nil
+}
+
+// loadImages saves repeated loads the cost of touching new memory, and lets the collector have it otherwise.
+var loadImages = sync.Pool{New: func() any { return new(snapshot.Image) }}
+
+// whileLocked keeps rows in place while the caller's reader or writer runs, which might call the world.
+func (w *World) whileLocked(run func() error) error {
+	w.locks++
+	defer func() { w.locks-- }()
+	return run()
+}
+
+func snapshotError(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if refusal, ok := errors.AsType[*snapshot.Refusal](err); ok {
+		return refused(ErrSchema, op, refusal)
+	}
+	if failed, ok := errors.AsType[snapshot.IOError](err); ok {
+		return (&Error{Op: op}).because(failed.Err)
+	}
+	if corrupt, ok := errors.AsType[snapshot.Corrupt](err); ok {
+		return fail(ErrCorrupt, op, "%v", corrupt)
+	}
+	return outOfMemory(op, 0, err)
+}
+
+// replace puts an image in place of the world's state. The caller sets the clock, and settles.
+func (w *World) replace(op string, image *snapshot.Image, keepTransient bool) error {
+	if err := w.restorer.Prepare(w.parts(), image, keepTransient); err != nil {
+		return snapshotError(op, err)
+	}
+	w.voidCommands()
+	w.restorer.Commit()
+	w.epoch++
+	w.fault, w.halted = nil, false
+	if w.journal != nil {
+		w.journal.ring.Lose(1)
+	}
+	if w.sharedChanges != nil {
+		w.sharedChanges.ring.Lose(1)
+	}
+	if w.account.Used > w.account.Limit {
+		_ = w.shrink() // if the system refuses, the state is whole all the same, only with spare capacity
+	}
+	return nil
+}

@@ -1,0 +1,292 @@
+package snapshot
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+// decoder reads a file into an image. It believes no count: memory grows only as the bytes arrive, and each
+// loop ends with the first error.
+type decoder struct {
+	frameReader
+	w         World
+	image     *Image
+	allowance int64 // what is left of the memory limit
+
+	components []definition
+	sets       map[string]bool // of the tables so far
+	key, text  []byte
+}
+
+// definition is a component or resource of the file, matched with this program's.
+type definition struct {
+	*schema.Component
+	fields []int // the file's fields, as indices of the program's
+}
+
+// Decode makes the image what a file holds, with the definitions that a world would use. It changes no world.
+// The error holds a Corrupt, a *Refusal, an IOError or a budget.Exceeded.
+func (m *Image) Decode(w World, src io.Reader) error {
+	d := &decoder{frameReader: frameReader{src: src, err: littleEndian()}, w: w, image: m, allowance: w.Account.Limit, sets: map[string]bool{}}
+	d.header()
+	m.Clock.Tick, m.Clock.DroppedUpdates = d.u64(), d.u64()
+	for _, time := range seconds(&m.Clock) {
+		*time = math.Float64frombits(d.u64())
+	}
+	if err := m.Clock.Validate(); err != nil {
+		d.fail(corrupt("the clock is impossible: %v", err))
+	}
+	for n := d.u32(); n > 0 && d.err == nil; n-- {
+		d.components = append(d.components, d.definition(d.components, false))
+	}
+	free := readCharged[uint64](d, nil, uint64(d.u32()))
+	retired := readCharged[uint64](d, nil, uint64(d.u32()))
+	m.tables = m.tables[:0]
+	for n := d.u32(); n > 0 && d.err == nil; n-- {
+		d.table()
+	}
+	d.resources()
+	if d.end(); d.err != nil {
+		return d.err
+	}
+	if err := m.placeEntities(free, retired); err != nil {
+		return err
+	}
+	return m.deriveLists()
+}
+
+func (d *decoder) u32() uint32 {
+	var b [4]byte
+	d.small(b[:])
+	return le.Uint32(b[:])
+}
+
+func (d *decoder) u64() uint64 {
+	var b [8]byte
+	d.small(b[:])
+	return le.Uint64(b[:])
+}
+
+// small is read for a few bytes on the stack, which must not reach the reader.
+func (d *decoder) small(b []byte) {
+	d.text = sized(d.text, len(b))
+	d.read(d.text)
+	copy(b, d.text)
+}
+
+func (d *decoder) string() string {
+	d.text = readAll(d, d.text, d.u64(), math.MaxInt64)
+	return string(d.text)
+}
+
+// readAll reads n elements into the memory of s. It allocates at most twice what has arrived so far, or a frame,
+// ahead of the data, and fails once more than limit bytes have arrived.
+func readAll[T byte | uint32 | uint64](d *decoder, s []T, n uint64, limit int64) []T {
+	size := int64(unsafe.Sizeof(T(0)))
+	for s = s[:0]; uint64(len(s)) < n && d.err == nil; {
+		have := int64(len(s))
+		if have > limit/size {
+			break
+		}
+		ahead := max(min(2*d.taken, limit-have*size), maxFrame)/size + 1
+		more := int(min(n-uint64(have), uint64(max(ahead, int64(cap(s))-have))))
+		s = slices.Grow(s, more)[:len(s)+more]
+		d.read(columns.Bytes(s[have:]))
+	}
+	if int64(len(s)) > limit/size {
+		d.fail(budget.Exceeded{Need: int64(len(s)) * size, Used: d.w.Account.Limit - limit, Limit: d.w.Account.Limit})
+	}
+	if d.err != nil {
+		return s[:0]
+	}
+	return s
+}
+
+// readCharged is readAll for what counts toward a world's memory limit.
+func readCharged[T byte | uint64](d *decoder, s []T, n uint64) []T {
+	s = readAll(d, s, n, d.allowance)
+	d.allowance -= int64(len(columns.Bytes(s)))
+	return s
+}
+
+// definition reads a name, which sorts after the earlier ones, and the fields that go with it.
+func (d *decoder) definition(earlier []definition, resource bool) definition {
+	name := d.string()
+	if n := len(earlier); n > 0 && d.err == nil && name <= earlier[n-1].Name {
+		d.fail(corrupt("the name %q is out of order", name))
+	}
+	def := definition{Component: d.lookup(name, resource)}
+	for n := d.u32(); n > 0 && d.err == nil; n-- {
+		path, layout := d.string(), d.string()
+		switch i := def.Field(path); {
+		case i < 0:
+			d.fail(&Refusal{Name: name, Field: path, Reason: "the file has this field, and the program does not"})
+		case typeOf(&def.Fields[i]) != layout:
+			d.fail(&Refusal{Name: name, Field: path, Reason: fmt.Sprintf("the file has a %q, and the program a %q", layout, typeOf(&def.Fields[i]))})
+		case slices.Contains(def.fields, i):
+			d.fail(corrupt("field %q of %q is listed twice", path, name))
+		default:
+			def.fields = append(def.fields, i)
+		}
+	}
+	return def
+}
+
+// lookup returns the definition that the world has used under a name, or else the only one in the program.
+func (d *decoder) lookup(name string, resource bool) *schema.Component {
+	used, all, remedy := d.w.Graph.Named(name), schema.WithName, "name the one to use in a query before Load"
+	if resource {
+		used, all, remedy = d.w.Resources.Named(name), schema.ResourcesWithName, "Set the one to use before Load"
+	}
+	found := []*schema.Component{used}
+	if used == nil {
+		found = all(name)
+	}
+	switch {
+	case len(found) == 0:
+		d.fail(&Refusal{Name: name, Reason: "the program defines nothing with this name", Hint: "define it, with core.Name if its type was renamed"})
+	case len(found) > 1:
+		d.fail(&Refusal{Name: name, Reason: fmt.Sprintf("the program has %d definitions with this name", len(found)), Hint: remedy})
+	case found[0].ReadOnly || found[0].Opaque != nil:
+		d.fail(&Refusal{Name: name, Reason: "the program's definition is one that a file cannot hold"})
+	default:
+		return found[0]
+	}
+	return nil
+}
+
+// component reads the number of a component, which is above the one before in its list.
+func (d *decoder) component(before *int, sparse bool) definition {
+	number := int64(d.u32())
+	if number <= int64(*before) || number >= int64(len(d.components)) {
+		d.fail(corrupt("component number %d is out of order or out of range", number))
+	}
+	if d.err != nil {
+		return definition{}
+	}
+	*before = int(number)
+	def := d.components[number]
+	if def.Sparse != sparse {
+		d.fail(&Refusal{Name: def.Name, Reason: "it is Sparse in only one of the file and the program"})
+	}
+	return def
+}
+
+func (d *decoder) table() {
+	var m *tableImage
+	d.image.tables, m = extend(d.image.tables)
+	var defs []definition
+	m.components, d.key = m.components[:0], d.key[:0]
+	for n, before := d.u32(), -1; n > 0 && d.err == nil; n-- {
+		def := d.component(&before, false)
+		defs, m.components, d.key = append(defs, def), append(m.components, def.Component), le.AppendUint32(d.key, uint32(before))
+	}
+	if d.sets[string(d.key)] {
+		d.fail(corrupt("two tables have the same components"))
+	}
+	d.sets[string(d.key)] = true
+	m.entities = readCharged(d, m.entities, uint64(d.u32()))
+	m.columns = m.columns[:0]
+	for i := 0; i < len(defs) && d.err == nil; i++ {
+		first := len(m.columns)
+		for range defs[i].Fields {
+			var column *columnImage
+			m.columns, column = extend(m.columns)
+			column.reset(true)
+		}
+		for _, field := range defs[i].fields {
+			d.column(&m.columns[first+field], defs[i].Component, field, uint64(len(m.entities)))
+		}
+	}
+	m.tags = m.tags[:0]
+	for n, before := d.u32(), -1; n > 0 && d.err == nil; n-- {
+		var tag *tagImage
+		m.tags, tag = extend(m.tags)
+		tag.def = d.component(&before, true).Component
+		rows := len(m.entities)
+		tag.words = readAll(d, tag.words, uint64(rows+63)/64, math.MaxInt64)
+		if d.err == nil && rows%64 != 0 && tag.words[rows/64]>>(rows%64) != 0 {
+			d.fail(corrupt("tag %q is set past the last row", tag.def.Name))
+		}
+	}
+}
+
+func (d *decoder) column(m *columnImage, c *schema.Component, field int, rows uint64) {
+	f := &c.Fields[field]
+	m.absent = false
+	size := rows * uint64(f.Size)
+	switch f.Kind {
+	case schema.String:
+		for ; rows > 0 && d.err == nil; rows-- {
+			d.text = readCharged(d, d.text, d.u64())
+			m.strings = append(m.strings, string(d.text))
+		}
+		return
+	case schema.Slice, schema.SharedSlice:
+		m.sizes, size = readCharged(d, m.sizes, rows), 0
+		for _, bytes := range m.sizes {
+			if size += bytes; bytes%uint64(f.ElemSize) != 0 || size < bytes {
+				d.fail(corrupt("field %q of %q has a slice of %d bytes", f.Path, c.Name, bytes))
+			}
+		}
+	}
+	m.data = readCharged(d, m.data, size)
+	d.mustBePossible(c, f, m.data)
+	if f.Kind == schema.Link {
+		m.positions = readAll(d, m.positions, rows, math.MaxInt64)
+	}
+}
+
+func (d *decoder) mustBePossible(c *schema.Component, f *schema.Field, elements []byte) {
+	if reason := impossible(f, elements); reason != "" {
+		d.fail(corrupt("in field %q of %q, %s", f.Path, c.Name, reason))
+	}
+}
+
+func (d *decoder) resources() {
+	var defs []definition
+	d.image.resources = d.image.resources[:0]
+	for n := d.u32(); n > 0 && d.err == nil; n-- {
+		def := d.definition(defs, true)
+		if defs = append(defs, def); d.err != nil {
+			return
+		}
+		var m *resourceImage
+		d.image.resources, m = extend(d.image.resources)
+		m.def, m.value = def.Component, append(m.value[:0], valueBytes(def.Component, def.Default)...)
+		for _, field := range def.fields {
+			f := &def.Fields[field]
+			value := m.value[f.Offset:][:f.Size]
+			d.read(value)
+			d.mustBePossible(def.Component, f, value)
+		}
+	}
+}
+
+// placeEntities derives the records, in which every slot must be exactly one of a row, free and retired.
+func (m *Image) placeEntities(free, retired []uint64) error {
+	count := int64(len(free)) + int64(len(retired))
+	for i := range m.tables {
+		count += int64(len(m.tables[i].entities))
+	}
+	if count > slots.Max {
+		return corrupt("the file has %d slots, and a world at most %d", count, slots.Max)
+	}
+	m.entities.Rebuild(int(count))
+	ok := m.entities.Fill(free, slots.Free) && m.entities.Fill(retired, slots.Retired)
+	for i := 0; i < len(m.tables) && ok; i++ {
+		ok = m.entities.Fill(m.tables[i].entities, uint32(i))
+	}
+	if !ok {
+		return corrupt("an entity's slot is used twice or out of range, or its generation is impossible")
+	}
+	return nil
+}

@@ -1,0 +1,263 @@
+package snapshot
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Encoder hashes and writes worlds that Savable accepts. The zero value is ready, and reuses its memory.
+type Encoder struct {
+	w      World
+	file   *frameWriter // nil while hashing
+	hasher *xxh3.Hasher
+
+	buffer     []byte // not yet emitted
+	scratch    []byte
+	parked     []uint64
+	components []*schema.Component
+	numbers    map[*schema.Component]uint32 // places in components
+	types      map[*schema.Field]string
+}
+
+// Hash returns the hash of the bytes that a file's frames would hold, but with one NaN for all and with no clock
+// except the tick.
+func (e *Encoder) Hash(w World) uint64 {
+	if e.hasher == nil {
+		e.hasher = xxh3.New()
+	}
+	e.hasher.Reset()
+	e.encode(w, nil)
+	return e.hasher.Sum64()
+}
+
+// Save writes a file.
+func (e *Encoder) Save(w World, dst io.Writer) error {
+	file := &frameWriter{dst: dst, err: littleEndian()}
+	file.raw(header())
+	e.encode(w, file)
+	file.frame(nil)
+	return file.err
+}
+
+// seconds lists a clock's times in the order of the file.
+func seconds(c *clock.State) [6]*float64 {
+	return [...]*float64{&c.Delta, &c.Elapsed, &c.Clamped, &c.Overstep, &c.Due, &c.DroppedSeconds}
+}
+
+func (e *Encoder) encode(w World, file *frameWriter) {
+	e.w, e.file, e.buffer = w, file, e.buffer[:0]
+	e.u64(w.Clock.Tick)
+	if file != nil {
+		e.u64(w.Clock.DroppedUpdates)
+		for _, time := range seconds(w.Clock) {
+			e.u64(math.Float64bits(*time))
+		}
+	}
+	e.schema()
+	e.count(w.Graph.Entities.FreeCount())
+	for h := range w.Graph.Entities.FreeHandles() {
+		e.u64(h)
+	}
+	e.parked = w.Graph.Entities.AppendParked(e.parked[:0], w.Pending)
+	e.count(len(e.parked))
+	e.bytes(columns.Bytes(e.parked))
+	e.count(len(w.Graph.Tables))
+	for _, t := range w.Graph.Tables {
+		e.table(t)
+	}
+	e.resources()
+	e.flush()
+	e.file = nil
+}
+
+func (e *Encoder) schema() {
+	if e.numbers == nil {
+		e.numbers, e.types = map[*schema.Component]uint32{}, map[*schema.Field]string{}
+	}
+	clear(e.numbers)
+	for _, t := range e.w.Graph.Tables {
+		for _, c := range t.Components {
+			e.numbers[c] = 0
+		}
+		for _, tag := range t.Tags {
+			if savedTag(tag) {
+				e.numbers[tag.Component] = 0
+			}
+		}
+	}
+	e.components = e.components[:0]
+	for c := range e.numbers {
+		e.components = append(e.components, c)
+	}
+	slices.SortFunc(e.components, schema.ByName)
+	e.count(len(e.components))
+	for i, c := range e.components {
+		e.numbers[c] = uint32(i)
+		e.definition(c)
+	}
+}
+
+func savedFields(c *schema.Component) []schema.Field {
+	if c.Transient {
+		return nil
+	}
+	return c.Fields
+}
+
+func (e *Encoder) definition(c *schema.Component) {
+	e.text(c.Name)
+	fields := savedFields(c)
+	e.count(len(fields))
+	for i := range fields {
+		f := &fields[i]
+		if e.types[f] == "" {
+			e.types[f] = typeOf(f)
+		}
+		e.text(f.Path)
+		e.text(e.types[f])
+	}
+}
+
+func (e *Encoder) table(t *table.Table) {
+	e.count(len(t.Components))
+	for _, c := range t.Components {
+		e.u32(e.numbers[c])
+	}
+	e.count(t.Len)
+	e.bytes(columns.Bytes(t.Entities[:t.Len]))
+	for _, c := range t.Components {
+		for field := range savedFields(c) {
+			e.column(t, c, field)
+		}
+	}
+	tags := 0
+	for _, tag := range t.Tags {
+		if savedTag(tag) {
+			tags++
+		}
+	}
+	e.count(tags)
+	for _, tag := range t.Tags {
+		if savedTag(tag) {
+			e.u32(e.numbers[tag.Component])
+			e.bytes(columns.Bytes(tagWords(tag, t.Len)))
+		}
+	}
+}
+
+func (e *Encoder) column(t *table.Table, c *schema.Component, field int) {
+	f, column, store := &c.Fields[field], &t.Member(c.ID).Columns[field], e.w.Cells
+	switch f.Kind {
+	case schema.String:
+		for _, cell := range cellsOf(column, t.Len) {
+			e.text(store.String(cell))
+		}
+	case schema.Slice, schema.SharedSlice:
+		for _, cell := range cellsOf(column, t.Len) {
+			e.u64(uint64(len(store.Bytes(cell))))
+		}
+		for _, cell := range cellsOf(column, t.Len) {
+			e.elements(f, store.Bytes(cell))
+		}
+	default:
+		e.elements(f, column.Bytes(0, t.Len))
+	}
+	if f.Kind == schema.Link {
+		x := e.w.Links.Find(c)
+		for row, target := range cellsOf(column, t.Len) {
+			e.u32(position(x, t.Entities[row], target))
+		}
+	}
+}
+
+func (e *Encoder) resources() {
+	n := 0
+	for range e.w.Resources.Saved() {
+		n++
+	}
+	e.count(n)
+	for held := range e.w.Resources.Saved() {
+		e.definition(held.Def)
+		for i := range held.Def.Fields {
+			f := &held.Def.Fields[i]
+			e.elements(f, valueBytes(held.Def, held.Value)[f.Offset:][:f.Size])
+		}
+	}
+}
+
+// elements encodes values of a field a frame at a time, so that each is still in the cache when it is emitted.
+func (e *Encoder) elements(f *schema.Field, data []byte) {
+	for len(data) > 0 {
+		size := elementSize(f)
+		part := data[:min(len(data), max(maxFrame/size, 1)*size)]
+		data = data[len(part):]
+		if oneNaN := e.file == nil; needsTidying(f, part, oneNaN) {
+			e.scratch = sized(e.scratch, len(part))
+			tidy(e.scratch, f, part, oneNaN)
+			part = e.scratch
+		}
+		e.bytes(part)
+	}
+}
+
+func (e *Encoder) count(n int) { e.u32(uint32(n)) }
+
+func (e *Encoder) u32(v uint32) {
+	e.room(4)
+	e.buffer = le.AppendUint32(e.buffer, v)
+}
+
+func (e *Encoder) u64(v uint64) {
+	e.room(8)
+	e.buffer = le.AppendUint64(e.buffer, v)
+}
+
+func (e *Encoder) text(s string) {
+	e.u64(uint64(len(s)))
+	for len(s) > 0 {
+		n := min(len(s), maxFrame)
+		e.room(n)
+		e.buffer, s = append(e.buffer, s[:n]...), s[n:]
+	}
+}
+
+// bytes emits what is long without copying it.
+func (e *Encoder) bytes(b []byte) {
+	for len(b) >= maxFrame/4 {
+		n := min(len(b), maxFrame)
+		e.flush()
+		e.emit(b[:n])
+		b = b[n:]
+	}
+	e.room(len(b))
+	e.buffer = append(e.buffer, b...)
+}
+
+func (e *Encoder) room(n int) {
+	if len(e.buffer)+n > maxFrame {
+		e.flush()
+	}
+}
+
+func (e *Encoder) flush() {
+	if len(e.buffer) > 0 {
+		e.emit(e.buffer)
+		e.buffer = e.buffer[:0]
+	}
+}
+
+func (e *Encoder) emit(payload []byte) {
+	if e.file != nil {
+		e.file.frame(payload)
+	} else {
+		_, _ = e.hasher.Write(payload) // a hash takes any bytes
+	}
+}

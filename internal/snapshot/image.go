@@ -1,0 +1,212 @@
+// Package snapshot copies, replaces, hashes, writes and reads the state of a world.
+//
+// A checkpoint and a file that has been read are both an Image, and one function restores either. Hashing and
+// writing share one encoder, which streams from the live world. docs/snapshots.md has the file format.
+package snapshot
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/links"
+	"github.com/stoa-ecs/stoa/internal/resources"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// World is the parts of a live world that a snapshot covers.
+type World struct {
+	Graph     *table.Graph
+	Cells     *cells.Store
+	Links     *links.Set
+	Resources *resources.Set
+	Clock     *clock.State
+	Account   *budget.Account
+	Pending   int // handles that have no row yet
+}
+
+// Image is a state that shares no memory with a world, strings aside. The zero value is a new world's, and an
+// image reuses its memory when it is filled again. Restoring only reads it.
+type Image struct {
+	Clock     clock.State
+	entities  slots.Table
+	tables    []tableImage
+	lists     []links.List
+	resources []resourceImage
+}
+
+type tableImage struct {
+	components []*schema.Component
+	entities   []uint64
+	columns    []columnImage // as in the table
+	tags       []tagImage
+}
+
+type columnImage struct {
+	absent    bool     // the image has no values for it: it is transient, or new since the file was written
+	data      []byte   // the column, or for a slice field all of the elements
+	sizes     []uint64 // of each row's slice, in bytes
+	strings   []string
+	positions []uint32 // of each row's link in its target's list
+}
+
+type tagImage struct {
+	def   *schema.Component
+	words []uint64
+}
+
+type resourceImage struct {
+	def   *schema.Component
+	value []byte
+}
+
+// extend returns s with one more element, which keeps the memory that it had when s was last this long.
+func extend[T any](s []T) ([]T, *T) {
+	s = slices.Grow(s, 1)[:len(s)+1]
+	return s, &s[len(s)-1]
+}
+
+func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func (c *columnImage) reset(absent bool) {
+	clear(c.strings)
+	*c = columnImage{absent, c.data[:0], c.sizes[:0], c.strings[:0], c.positions[:0]}
+}
+
+func valueBytes(def *schema.Component, p unsafe.Pointer) []byte {
+	return unsafe.Slice((*byte)(p), def.Size)
+}
+
+func cellsOf(c *table.Column, rows int) []uint64 { return columns.View[uint64](c.Bytes(0, rows)) }
+
+// savedTag reports whether a snapshot has the tag's bits. Mirrors follow from the links.
+func savedTag(tag *table.Tag) bool { return tag.Count > 0 && !tag.ReadOnly }
+
+func tagWords(tag *table.Tag, rows int) []uint64 { return tag.Words[:(rows+63)/64] }
+
+// Capture makes the image a copy of a world that has no pending handle and that Savable accepts.
+func (m *Image) Capture(w World) {
+	m.Clock = *w.Clock
+	m.entities.CopyFrom(&w.Graph.Entities)
+	m.lists = w.Links.AppendLists(m.lists[:0])
+	m.tables = sized(m.tables, len(w.Graph.Tables))
+	for i, t := range w.Graph.Tables {
+		m.tables[i].capture(w, t)
+	}
+	m.resources = m.resources[:0]
+	for held := range w.Resources.Saved() {
+		var r *resourceImage
+		m.resources, r = extend(m.resources)
+		r.def, r.value = held.Def, append(r.value[:0], valueBytes(held.Def, held.Value)...)
+	}
+}
+
+func (m *tableImage) capture(w World, t *table.Table) {
+	m.components = append(m.components[:0], t.Components...)
+	m.entities = append(m.entities[:0], t.Entities[:t.Len]...)
+	m.columns = sized(m.columns, len(t.Columns))
+	i := 0
+	for _, c := range t.Components {
+		for field := range c.Fields {
+			if m.columns[i].reset(c.Transient); !c.Transient {
+				m.columns[i].capture(w, t, c, field, &t.Columns[i])
+			}
+			i++
+		}
+	}
+	m.tags = m.tags[:0]
+	for _, tag := range t.Tags {
+		if savedTag(tag) {
+			var saved *tagImage
+			m.tags, saved = extend(m.tags)
+			saved.def, saved.words = tag.Component, append(saved.words[:0], tagWords(tag, t.Len)...)
+		}
+	}
+}
+
+func (m *columnImage) capture(w World, t *table.Table, c *schema.Component, field int, column *table.Column) {
+	switch c.Fields[field].Kind {
+	case schema.String:
+		for _, cell := range cellsOf(column, t.Len) {
+			m.strings = append(m.strings, w.Cells.String(cell))
+		}
+	case schema.Slice, schema.SharedSlice:
+		for _, cell := range cellsOf(column, t.Len) {
+			elements := w.Cells.Bytes(cell)
+			m.sizes, m.data = append(m.sizes, uint64(len(elements))), append(m.data, elements...)
+		}
+	case schema.Link:
+		x := w.Links.Find(c)
+		for row, target := range cellsOf(column, t.Len) {
+			m.positions = append(m.positions, position(x, t.Entities[row], target))
+		}
+		fallthrough
+	default:
+		m.data = append(m.data, column.Bytes(0, t.Len)...)
+	}
+}
+
+func position(x *links.Index, holder, target uint64) uint32 {
+	if target == 0 {
+		return 0
+	}
+	return x.Position(holder)
+}
+
+// Refusal is the error for a component or resource that a snapshot cannot hold, or that does not fit the file.
+type Refusal struct {
+	Name, Field, Reason, Hint string
+	Entity                    uint64
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("%s %s: %s", r.Name, r.Field, r.Reason) }
+
+func counted(h uint64) bool { return h >= schema.BuiltinSlots }
+
+// Savable returns nil if a snapshot can hold all of the world that is not transient.
+func Savable(w World) *Refusal {
+	const live = "it holds a reference that is not built-in, whose payload a snapshot cannot hold"
+	for held := range w.Resources.Saved() {
+		if opaque := held.Def.Opaque; opaque != nil {
+			return &Refusal{Name: held.Def.Name, Field: opaque.Path, Reason: "the resource " + opaque.Reason, Hint: "make it Transient"}
+		}
+		for i := range held.Def.Fields {
+			if f := &held.Def.Fields[i]; slices.ContainsFunc(f.References(unsafe.Add(held.Value, f.Offset)), counted) {
+				return &Refusal{Name: held.Def.Name, Field: f.Path, Reason: live, Hint: "make the resource Transient, or use a BuiltinRef"}
+			}
+		}
+	}
+	if w.Cells.References() == 0 {
+		return nil
+	}
+	for _, t := range w.Graph.Tables {
+		for _, c := range t.Components {
+			for i := 0; i < len(c.Managed) && !c.Transient; i++ {
+				f := &c.Fields[c.Managed[i]]
+				if row := firstCounted(w, f, cellsOf(&t.Member(c.ID).Columns[c.Managed[i]], t.Len)); row >= 0 {
+					return &Refusal{c.Name, f.Path, live, "make the component Transient, or use a BuiltinRef", t.Entities[row]}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// firstCounted returns the first row whose cell holds a reference that is not built-in, or -1.
+func firstCounted(w World, f *schema.Field, column []uint64) int {
+	switch f.Kind {
+	case schema.Unique, schema.Shared:
+		return slices.IndexFunc(column, counted)
+	case schema.SharedSlice:
+		return slices.IndexFunc(column, func(cell uint64) bool {
+			return slices.ContainsFunc(columns.View[uint64](w.Cells.Bytes(cell)), counted)
+		})
+	}
+	return -1
+}

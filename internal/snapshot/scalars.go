@@ -1,0 +1,147 @@
+package snapshot
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+)
+
+// typeOf describes how a field is laid out in a file. It names no Go type, so types can be renamed.
+func typeOf(f *schema.Field) string {
+	switch f.Kind {
+	case schema.Link:
+		return "link"
+	case schema.Unique:
+		return "unique"
+	case schema.Shared:
+		return "shared"
+	case schema.String:
+		return "string"
+	case schema.SharedSlice:
+		return "[]shared"
+	case schema.Slice:
+		return "[]" + plainType(f.Type.Elem())
+	}
+	return plainType(f.Type)
+}
+
+func plainType(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case kind == reflect.Array:
+		return fmt.Sprintf("[%d]%s", t.Len(), plainType(t.Elem()))
+	case kind == reflect.Struct:
+		var fields []string
+		for f := range t.Fields() {
+			if f.Name != "_" {
+				fields = append(fields, fmt.Sprintf("%s %s@%d", f.Name, plainType(f.Type), f.Offset))
+			}
+		}
+		return fmt.Sprintf("{%s}%d", strings.Join(fields, ","), t.Size())
+	case kind >= reflect.Int && kind <= reflect.Int64:
+		return fmt.Sprint("int", t.Bits())
+	case kind >= reflect.Uint && kind <= reflect.Uintptr:
+		return fmt.Sprint("uint", t.Bits())
+	}
+	return t.Kind().String()
+}
+
+// elementSize returns the size of what a field's Runs describe.
+func elementSize(f *schema.Field) int {
+	if f.ElemSize > 0 {
+		return int(f.ElemSize)
+	}
+	return int(f.Size)
+}
+
+func isFloat(r schema.Run) bool {
+	return r.Type.Kind() == reflect.Float32 || r.Type.Kind() == reflect.Float64
+}
+
+// needsTidying reports whether elements of a field may differ from what tidy makes of them.
+func needsTidying(f *schema.Field, elements []byte, oneNaN bool) bool {
+	covered, floats := 0, false
+	for _, r := range f.Runs {
+		covered, floats = covered+int(r.Count*r.Type.Size()), floats || isFloat(r)
+	}
+	switch {
+	case covered < elementSize(f) && (f.Kind == schema.Plain || f.Kind == schema.Slice):
+		return true
+	case !oneNaN || !floats:
+		return false
+	case len(f.Runs) == 1 && len(elements) >= 8:
+		return hasNaN(elements, f.Runs[0].Type.Size())
+	}
+	return true
+}
+
+// hasNaN looks at floats of a size, 8 bytes at a time. They are 8 bytes or more.
+func hasNaN(floats []byte, size uintptr) bool {
+	// A magnitude above infinity's carries into the sign bit when the largest fraction is added.
+	signs, fractions := uint64(1<<63), uint64(1<<52-1)
+	if size == 4 {
+		signs, fractions = 1<<63|1<<31, (1<<23-1)*(1<<32+1)
+	}
+	magnitudes := ^signs
+	sum := le.Uint64(floats[len(floats)-8:])&magnitudes + fractions
+	carry := func(b []byte) uint64 { return le.Uint64(b)&magnitudes + fractions }
+	for ; len(floats) >= 64; floats = floats[64:] {
+		b := floats[:64:64]
+		sum |= carry(b) | carry(b[8:]) | carry(b[16:]) | carry(b[24:]) | carry(b[32:]) | carry(b[40:]) | carry(b[48:]) | carry(b[56:])
+	}
+	for ; len(floats) >= 8; floats = floats[8:] {
+		sum |= carry(floats)
+	}
+	return sum&signs != 0
+}
+
+// eachScalar visits the memory of each scalar of a run, in all of the elements, by its offset.
+func eachScalar(r schema.Run, elementSize, total int, visit func(offset int)) {
+	for element := 0; element < total; element += elementSize {
+		for i := range r.Count {
+			visit(element + int(r.Offset+i*r.Stride))
+		}
+	}
+}
+
+// tidy copies elements to dst with zeros for padding, and with oneNaN the same bits for every NaN.
+func tidy(dst []byte, f *schema.Field, elements []byte, oneNaN bool) {
+	clear(dst)
+	for _, r := range f.Runs {
+		size, float := int(r.Type.Size()), oneNaN && isFloat(r)
+		eachScalar(r, elementSize(f), len(elements), func(at int) {
+			scalar := dst[at:][:size]
+			copy(scalar, elements[at:])
+			if float && size == 4 && math.IsNaN(float64(math.Float32frombits(le.Uint32(scalar)))) {
+				le.PutUint32(scalar, 0x7fc0<<16)
+			} else if float && size == 8 && math.IsNaN(math.Float64frombits(le.Uint64(scalar))) {
+				le.PutUint64(scalar, 0x7ff8<<48)
+			}
+		})
+	}
+}
+
+// impossible says why no world could have written these elements of a field, or returns "". NaNs and values
+// outside an Enum are possible, because writes through views are not checked.
+func impossible(f *schema.Field, elements []byte) (reason string) {
+	switch f.Kind {
+	case schema.Unique, schema.Shared, schema.SharedSlice:
+		for at := 0; at < len(elements); at += 8 {
+			if h := le.Uint64(elements[at:]); counted(h) || f.Kind == schema.Unique && h != 0 {
+				return "a reference is not built-in"
+			}
+		}
+	}
+	for _, r := range f.Runs {
+		if r.Type.Kind() == reflect.Bool {
+			eachScalar(r, elementSize(f), len(elements), func(at int) {
+				if elements[at] > 1 {
+					reason = "a bool is neither 0 nor 1"
+				}
+			})
+		}
+	}
+	return reason
+}
