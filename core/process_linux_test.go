@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
@@ -152,6 +153,37 @@ func TestWorkerFaultsPoison(t *testing.T) {
 			t.Errorf("%s: a worker wrote after Run had returned", cause)
 		}
 		runOnWorkers(t, tallyWorld(t, onSharedStorage, x, 100))
+	}
+}
+
+func TestWorldCarriesOnAfterAKilledWorker(t *testing.T) {
+	x, _ := startWorkers(t, core.ProcessOptions{Workers: 2})
+	w, unharmed := tallyWorld(t, onSharedStorage, x, 1000), tallyWorld(t, core.Options{}, nil, 1000)
+	var checkpoint core.Checkpoint
+	var file bytes.Buffer
+	noKernelError(t, errors.Join(w.Checkpoint(&checkpoint), w.Save(&file)))
+	_, err := tallyKernel.Run(unharmed, tallyParams{Add: 1})
+	noKernelError(t, err)
+	want, err := unharmed.Hash()
+	noKernelError(t, err)
+
+	for name, heal := range map[string]func() error{
+		"Restore": func() error { return w.Restore(&checkpoint) },
+		"Load":    func() error { return w.Load(&file) },
+		"Reset": func() error {
+			reset := w.Reset()
+			_, err := w.SpawnBatch(1000, tallies.Default())
+			return errors.Join(reset, err)
+		},
+	} {
+		_, err := tallyKernel.Run(w, tallyParams{Add: 5, Act: tallyKill, From: 500})
+		wantKernelError(t, err, core.ErrPoisoned, "killed")
+		noKernelError(t, heal())
+		runOnWorkers(t, w)
+		wantSums(t, w, 1)
+		if got, err := w.Hash(); err != nil || got != want {
+			t.Errorf("after %s the hash is %x, %v; want %x", name, got, err, want)
+		}
 	}
 }
 

@@ -44,8 +44,8 @@ func TestIneligibleKernels(t *testing.T) {
 	wantIneligible[int](t, "change filter", write, core.Changed(tallies))
 	wantIneligible[int](t, "change filter", write, core.Added(tallyBonus))
 
-	type nested struct{ in [2]struct{ text string } }
-	wantIneligible[nested](t, "params.in[].text has type string", write)
+	type nested struct{ In [2]struct{ Text string } }
+	wantIneligible[nested](t, "params.In[].Text has type string", write)
 	wantIneligible[*int](t, "pointers", write)
 	wantIneligible[[]int](t, "pointers", write)
 	wantIneligible[map[int]int](t, "pointers", write)
