@@ -41,14 +41,14 @@ rows:
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R0<<3, R3, R16
-	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	WORD $0x4E62D421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R0<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x3DC00600 // ldr q0, [x16, #16]
+	ADD R0<<3, R3, R16
+	WORD $0x3DC00601 // ldr q1, [x16, #16]
+	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R2, R16
+	WORD $0x3D800600 // str q0, [x16, #16]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
@@ -92,14 +92,14 @@ rows:
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4EE1D400 // fsub v0.2d, v0.2d, v1.2d
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R0<<3, R3, R16
-	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	WORD $0x4EE2D421 // fsub v1.2d, v1.2d, v2.2d
-	ADD R0<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x3DC00600 // ldr q0, [x16, #16]
+	ADD R0<<3, R3, R16
+	WORD $0x3DC00601 // ldr q1, [x16, #16]
+	WORD $0x4EE1D400 // fsub v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R2, R16
+	WORD $0x3D800600 // str q0, [x16, #16]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
@@ -143,14 +143,14 @@ rows:
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R0<<3, R3, R16
-	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	WORD $0x6E62DC21 // fmul v1.2d, v1.2d, v2.2d
-	ADD R0<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x3DC00600 // ldr q0, [x16, #16]
+	ADD R0<<3, R3, R16
+	WORD $0x3DC00601 // ldr q1, [x16, #16]
+	WORD $0x6E61DC00 // fmul v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R2, R16
+	WORD $0x3D800600 // str q0, [x16, #16]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
@@ -194,14 +194,14 @@ rows:
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61FC00 // fdiv v0.2d, v0.2d, v1.2d
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R0<<3, R3, R16
-	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	WORD $0x6E62FC21 // fdiv v1.2d, v1.2d, v2.2d
-	ADD R0<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x3DC00600 // ldr q0, [x16, #16]
+	ADD R0<<3, R3, R16
+	WORD $0x3DC00601 // ldr q1, [x16, #16]
+	WORD $0x6E61FC00 // fdiv v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R2, R16
+	WORD $0x3D800600 // str q0, [x16, #16]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
@@ -254,10 +254,10 @@ rows:
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
 	ADD R0<<3, R2, R16
+	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD R0<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
 	WORD $0x4E62D421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
 	ADD R0<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
 	ADD $4, R0, R0
@@ -301,12 +301,12 @@ rows:
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	WORD $0x6E62DC02 // fmul v2.2d, v0.2d, v2.2d
-	ADD R0<<3, R2, R16
 	WORD $0x3D800201 // str q1, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800602 // str q2, [x16, #16]
+	WORD $0x3DC00601 // ldr q1, [x16, #16]
+	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
+	ADD R0<<3, R2, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
@@ -356,11 +356,11 @@ rows:
 	WORD $0x3DC00603 // ldr q3, [x16, #16]
 	WORD $0x4E63F403 // fmax v3.2d, v0.2d, v3.2d
 	WORD $0x4EE2F422 // fmin v2.2d, v1.2d, v2.2d
-	WORD $0x4EE3F423 // fmin v3.2d, v1.2d, v3.2d
 	ADD R0<<3, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
+	WORD $0x4EE3F422 // fmin v2.2d, v1.2d, v3.2d
 	ADD R0<<3, R2, R16
-	WORD $0x3D800603 // str q3, [x16, #16]
+	WORD $0x3D800602 // str q2, [x16, #16]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows

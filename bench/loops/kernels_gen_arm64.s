@@ -78,67 +78,72 @@ TEXT ·stoaGravitySIMD(SB), 0, $352-152
 	MOVD p8_len+120(FP), R9
 	MOVD p5_len+48(FP), R10
 	MOVD p8_base+112(FP), R11
+	ASR $63, R8, R12
+	CMP R9, R10
+	CSETM LT, R10
+	ORR R10, R12, R12
+	CMP R9, R8
+	CSETM LT, R10
+	AND R10, R12, R12
+	WORD $0x4E040D82 // dup v2.4s, w12
 	CMP R1, R0
 	BGE done
 rows:
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
 	ADD R0<<2, R5, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD R0<<2, R6, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	ADD R0<<2, R7, R16
+	ADD R0<<2, R6, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	MOVD R8, R12
-	WORD $0x4EA11C25 // orr v5.16b, v1.16b, v1.16b
+	ADD R0<<2, R7, R16
+	WORD $0x3DC00205 // ldr q5, [x16, #0]
+	MOVD R8, R10
 	WORD $0x4EA11C26 // orr v6.16b, v1.16b, v1.16b
 	WORD $0x4EA11C27 // orr v7.16b, v1.16b, v1.16b
-	CMP R9, R12
+	WORD $0x4EA11C28 // orr v8.16b, v1.16b, v1.16b
+	CMP R9, R10
 	BGE end1
 loop1:
-	CMP R10, R12
-	BHS done
-	ADD R12<<2, R5, R16
-	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
-	CMP R10, R12
-	BHS done
-	ADD R12<<2, R6, R16
+	ADD R10<<2, R5, R16
 	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
-	CMP R10, R12
-	BHS done
-	ADD R12<<2, R7, R16
+	ADD R10<<2, R6, R16
 	WORD $0x4D40CA0A // ld1r {v10.4s}, [x16]
-	WORD $0x4EA2D508 // fsub v8.4s, v8.4s, v2.4s
+	ADD R10<<2, R7, R16
+	WORD $0x4D40CA0B // ld1r {v11.4s}, [x16]
 	WORD $0x4EA3D529 // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x4EA4D54A // fsub v10.4s, v10.4s, v4.4s
-	WORD $0x6E28DD0B // fmul v11.4s, v8.4s, v8.4s
+	WORD $0x4EA5D56B // fsub v11.4s, v11.4s, v5.4s
 	WORD $0x6E29DD2C // fmul v12.4s, v9.4s, v9.4s
-	WORD $0x4E2CD56B // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x6E2ADD4C // fmul v12.4s, v10.4s, v10.4s
-	WORD $0x4E2CD56B // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4E2BD40B // fadd v11.4s, v0.4s, v11.4s
-	ADD R12<<2, R11, R16
-	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
-	WORD $0x6EA1F96D // fsqrt v13.4s, v11.4s
-	WORD $0x6E2DDD6B // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6E2BFD8C // fdiv v12.4s, v12.4s, v11.4s
-	WORD $0x6E2CDD08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4E28D4A5 // fadd v5.4s, v5.4s, v8.4s
-	WORD $0x6E2CDD29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6E2ADD4D // fmul v13.4s, v10.4s, v10.4s
+	WORD $0x4E2DD58C // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x6E2BDD6D // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x4E2DD58C // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x4E2CD40C // fadd v12.4s, v0.4s, v12.4s
+	ADD R10<<2, R11, R16
+	WORD $0x4D40CA0D // ld1r {v13.4s}, [x16]
+	WORD $0x6EA1F98E // fsqrt v14.4s, v12.4s
+	WORD $0x6E2EDD8C // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6E2CFDAD // fdiv v13.4s, v13.4s, v12.4s
+	WORD $0x6E2DDD29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x4E29D4C6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x6E2CDD4A // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6E2DDD4A // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x4E2AD4E7 // fadd v7.4s, v7.4s, v10.4s
-	ADD $1, R12, R12
+	WORD $0x6E2DDD6B // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4E2BD508 // fadd v8.4s, v8.4s, v11.4s
+	ADD $1, R10, R10
 	SUB $25, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R9, R12
+	CMP R9, R10
 	BLT loop1
 end1:
-	ADD R0<<2, R2, R16
-	WORD $0x3D800205 // str q5, [x16, #0]
-	ADD R0<<2, R3, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
 	ADD R0<<2, R4, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD R0<<2, R3, R16
 	WORD $0x3D800207 // str q7, [x16, #0]
+	ADD R0<<2, R2, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
@@ -148,14 +153,15 @@ done:
 yield2:
 	WORD $0x3D800BE0 // str q0, [sp, #32]
 	WORD $0x3D8027E1 // str q1, [sp, #144]
+	WORD $0x3D8037E2 // str q2, [sp, #208]
 	MOVD R0, 224(RSP)
-	WORD $0x3D803FE2 // str q2, [sp, #240]
-	WORD $0x3D8043E3 // str q3, [sp, #256]
-	WORD $0x3D8047E4 // str q4, [sp, #272]
-	MOVD R12, 288(RSP)
-	WORD $0x3D804FE5 // str q5, [sp, #304]
-	WORD $0x3D8053E6 // str q6, [sp, #320]
-	WORD $0x3D8057E7 // str q7, [sp, #336]
+	WORD $0x3D803FE3 // str q3, [sp, #240]
+	WORD $0x3D8043E4 // str q4, [sp, #256]
+	WORD $0x3D8047E5 // str q5, [sp, #272]
+	MOVD R10, 288(RSP)
+	WORD $0x3D804FE6 // str q6, [sp, #304]
+	WORD $0x3D8053E7 // str q7, [sp, #320]
+	WORD $0x3D8057E8 // str q8, [sp, #336]
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
 	WORD $0x3DC00BE0 // ldr q0, [sp, #32]
@@ -168,16 +174,16 @@ yield2:
 	WORD $0x3DC027E1 // ldr q1, [sp, #144]
 	MOVD $0, R8
 	MOVD p8_len+120(FP), R9
-	MOVD p5_len+48(FP), R10
 	MOVD p8_base+112(FP), R11
+	WORD $0x3DC037E2 // ldr q2, [sp, #208]
 	MOVD 224(RSP), R0
-	WORD $0x3DC03FE2 // ldr q2, [sp, #240]
-	WORD $0x3DC043E3 // ldr q3, [sp, #256]
-	WORD $0x3DC047E4 // ldr q4, [sp, #272]
-	MOVD 288(RSP), R12
-	WORD $0x3DC04FE5 // ldr q5, [sp, #304]
-	WORD $0x3DC053E6 // ldr q6, [sp, #320]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC03FE3 // ldr q3, [sp, #240]
+	WORD $0x3DC043E4 // ldr q4, [sp, #256]
+	WORD $0x3DC047E5 // ldr q5, [sp, #272]
+	MOVD 288(RSP), R10
+	WORD $0x3DC04FE6 // ldr q6, [sp, #304]
+	WORD $0x3DC053E7 // ldr q7, [sp, #320]
+	WORD $0x3DC057E8 // ldr q8, [sp, #336]
 	MOVD $262144, R26
 	B resume1
 
@@ -408,6 +414,8 @@ rows:
 	ADD R0<<2, R2, R16
 	WORD $0x3DC0021C // ldr q28, [x16, #0]
 	WORD $0x4E39D79C // fadd v28.4s, v28.4s, v25.4s
+	ADD R0<<2, R2, R16
+	WORD $0x3D80021C // str q28, [x16, #0]
 	WORD $0x4E231F79 // and v25.16b, v27.16b, v3.16b
 	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
 	WORD $0x6E7A1F19 // bsl v25.16b, v24.16b, v26.16b
@@ -420,8 +428,6 @@ rows:
 	ADD R0<<2, R3, R16
 	WORD $0x3DC00217 // ldr q23, [x16, #0]
 	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	ADD R0<<2, R2, R16
-	WORD $0x3D80021C // str q28, [x16, #0]
 	ADD R0<<2, R3, R16
 	WORD $0x3D800217 // str q23, [x16, #0]
 	ADD $4, R0, R0

@@ -52,8 +52,18 @@ func ssaPasses(level *target.Level) []pass {
 		{"drop unchanging variables", ssa.Share},
 		{"hoist", ssa.Hoist},
 		{"share hoisted values", ssa.Share},
+		{"hoist bounds checks", ssa.HoistBounds},
+		{"drop dead values", ssa.DropDead},
+		{"pipeline", func(f *ssa.Func) {
+			if level.Timing != nil {
+				ssa.Pipeline(f, *level.Timing)
+			}
+		}},
+		{"hoist", ssa.Hoist},
+		{"share hoisted values", ssa.Share},
 		{"drop dead values", ssa.DropDead},
 		{"sink loads", ssa.Sink},
+		{"raise stores", ssa.Raise},
 	}
 }
 

@@ -15,6 +15,7 @@ var Level = &target.Level{
 	Name: "AVX2", Arch: "amd64", Lanes: 8,
 	Legalise: []ssa.Rule{legalise, legaliseNot},
 	Print:    printFile,
+	Timing:   &ssa.Timing{Latency: latency, Divider: divider, PerCycle: 3, Window: 170, Registers: 16},
 	Machine: regalloc.Machine{
 		Vectors: 16, Scalars: len(scalars),
 		InMemory: func(in *regalloc.Instr, i int) bool {
@@ -35,6 +36,26 @@ var Level = &target.Level{
 			return in.Op == ssa.Gather, in.Op == ssa.Gather || in.Op == ssa.Store && in.Type == ir.Bool
 		},
 	},
+}
+
+// latency and divider are rough figures for recent processors. They decide only
+// the order of instructions.
+func latency(v *ssa.Value) int {
+	switch {
+	case v.Op == ssa.Sqrt || v.Op == ssa.Div:
+		return 2*divider(v) + 4
+	case v.Op == ssa.Load || v.Op == ssa.Broadcast || v.Op == ssa.Splat:
+		return 6
+	case v.Op == ssa.Store, v.Op == ssa.Eq, v.Op == ssa.Lt, v.Op == ssa.Le, v.Op == ssa.Lesser, v.Op == ssa.Greater:
+		return 1
+	case v.Type.IsFloat(), v.Op == ssa.Mul, v.Op == ssa.Chop, v.Op == ssa.High, v.Op == ssa.Even, v.Op == ssa.Odd, v.Op == ssa.Widen:
+		return 3
+	}
+	return 1
+}
+
+func divider(v *ssa.Value) int {
+	return map[ssa.Op]int{ssa.Div: 3, ssa.Sqrt: 5}[v.Op] * (v.Type.Size() + 4) / 8
 }
 
 func legaliseNot(b *ssa.Builder, v *ssa.Value) *ssa.Value {

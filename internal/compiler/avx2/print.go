@@ -23,14 +23,15 @@ const (
 type printer struct {
 	*target.Writer
 	yield string
-	pool  *[][4]int64 // the file's constants
+	pool  *[][4]int64            // the file's constants
+	float map[*regalloc.Loc]bool // what a float instruction made
 }
 
 func printFile(funcs []target.Func, yield string) string {
 	var text strings.Builder
 	var pool [][4]int64
 	for _, f := range funcs {
-		p := printer{target.NewWriter(f), yield, &pool}
+		p := printer{target.NewWriter(f), yield, &pool, map[*regalloc.Loc]bool{}}
 		p.function()
 		text.WriteString(p.String())
 	}
@@ -103,6 +104,7 @@ func (p printer) constant(op ssa.Op, n int64) string {
 }
 
 func (p printer) instr(in *regalloc.Instr) {
+	p.float[in.Dst] = in.Type.IsFloat() || in.Type == ir.Opaque && slices.ContainsFunc(in.Src, func(l *regalloc.Loc) bool { return p.float[l] })
 	switch in.Op {
 	case ssa.Move:
 		p.Line(map[bool]string{true: "MOVQ", false: "VMOVUPS"}[in.Dst.Scalar], p.at(in.Src[0]), p.at(in.Dst))
@@ -178,6 +180,9 @@ func (p printer) scalar(in *regalloc.Instr) {
 	var a, b string
 	if n := len(in.Src); n > 0 {
 		a, b = p.at(in.Src[max(n-2, 0)]), p.at(in.Src[n-1])
+	}
+	if in.Op.Commutes() && b == dst {
+		a, b = b, a
 	}
 	switch in.Op {
 	case ssa.Arg, ssa.Length:

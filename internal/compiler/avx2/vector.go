@@ -27,10 +27,10 @@ var binary = map[ssa.Op]byType{
 	ssa.Lt:        {ir.F32: "VCMPPS $1,", ir.F64: "VCMPPD $1,", ir.I32: "VPCMPGTD"},
 	ssa.Le:        {ir.F32: "VCMPPS $2,", ir.F64: "VCMPPD $2,"},
 	ssa.Unordered: {ir.F32: "VCMPPS $3,", ir.F64: "VCMPPD $3,"},
-	ssa.And:       {ir.Opaque: "VPAND"},
-	ssa.Or:        {ir.Opaque: "VPOR"},
-	ssa.Xor:       {ir.Opaque: "VPXOR"},
-	ssa.AndNot:    {ir.Opaque: "VPANDN"},
+	ssa.And:       {ir.Opaque: "VPAND", ir.F32: "VANDPS"},
+	ssa.Or:        {ir.Opaque: "VPOR", ir.F32: "VORPS"},
+	ssa.Xor:       {ir.Opaque: "VPXOR", ir.F32: "VXORPS"},
+	ssa.AndNot:    {ir.Opaque: "VPANDN", ir.F32: "VANDNPS"},
 	ssa.Shuffle:   {ir.Opaque: "VPSHUFB"},
 	ssa.Even:      {ir.Opaque: "VSHUFPS $0x88,"},
 	ssa.Odd:       {ir.Opaque: "VSHUFPS $0xDD,"},
@@ -64,11 +64,15 @@ func (p printer) vector(in *regalloc.Instr) {
 		src = append(src, p.at(l))
 	}
 	conversion := conversions[[2]ir.Type{ir.Type(in.Imm), in.Type}]
+	mnemonic := binary[in.Op][in.Type]
+	if in.Op >= ssa.And && in.Op <= ssa.AndNot && p.float[in.Dst] {
+		mnemonic = binary[in.Op][ir.F32] // passing between the float and integer units takes a cycle
+	}
 	switch op := in.Op; {
 	case op == ssa.AndNot, op == ssa.Lt && in.Type == ir.I32:
-		p.Line(binary[op][in.Type], src[0], src[1], dst)
-	case binary[op][in.Type] != "":
-		if p.Line(binary[op][in.Type], src[1], src[0], dst); op == ssa.Even || op == ssa.Odd {
+		p.Line(mnemonic, src[0], src[1], dst)
+	case mnemonic != "":
+		if p.Line(mnemonic, src[1], src[0], dst); op == ssa.Even || op == ssa.Odd {
 			p.Line("VPERMPD", "$0xD8", dst, dst) // the shuffle kept to each half
 		}
 	case unary[op][in.Type] != "":

@@ -118,3 +118,25 @@ func Sink(f *Func) {
 		rows.Region.Body = append(body, waiting...)
 	}
 }
+
+// Raise moves each store of a row up to where its value is ready, to free a
+// register. It passes nothing that may bail out, and no load of the same elements.
+// A slice that is the very same as the one stored to has been loaded by then, since
+// the stock kernels compute their one result from all their slices.
+func Raise(f *Func) {
+	for _, rows := range f.Body {
+		if rows.Op != Loop {
+			continue
+		}
+		body := rows.Region.Body
+		for i, store := range body {
+			for ; store.Op == Store && i > 0; i-- {
+				v := body[i-1]
+				if v.Region != nil || v.Bails() || slices.Contains(store.Args, v) || v.Op == Load && v.Imm == store.Imm && slices.Equal(v.Args, store.Args[:2]) {
+					break
+				}
+				body[i-1], body[i] = store, v
+			}
+		}
+	}
+}

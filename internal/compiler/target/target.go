@@ -21,6 +21,8 @@ type Level struct {
 	// Legalise rewrites the operations that the printer has no instruction for.
 	Legalise []ssa.Rule
 	Machine  regalloc.Machine
+	// Timing, if not nil, has long loop bodies pipelined.
+	Timing *ssa.Timing
 
 	// Print returns the functions in Go assembly. Yield is the Go function that they
 	// call to let the runtime preempt them.
