@@ -9,7 +9,8 @@ import (
 )
 
 // SortBy reorders the whole of each table that q matches, by [cmp.Compare] of the key. The sort is stable, and
-// takes linear time for numbers. Rows that are close in the key become close in memory.
+// takes linear time for numbers. Rows that are close in the key become close in memory. A large table's
+// rows are moved on the world's threads.
 func SortBy[K cmp.Ordered](q *Query, key Field[K]) error { return q.sortBy(key.fieldRef) }
 
 func (q *Query) sortBy(key fieldRef) error {
@@ -32,10 +33,14 @@ func (q *Query) sortBy(key fieldRef) error {
 			continue
 		}
 		column := &t.Member(c.ID).Columns[key.index]
+		var order []uint32
 		if key.kind == schema.String {
-			t.Permute(w.stringOrder(column, t.Len))
-		} else if order := w.sorter.Order(column.Bytes(0, t.Len), c.Fields[key.index].Type); order != nil {
-			t.Permute(order)
+			order = w.stringOrder(column, t.Len)
+		} else {
+			order = w.sorter.Order(column.Bytes(0, t.Len), c.Fields[key.index].Type)
+		}
+		if order != nil {
+			w.permuter.Permute(t, order, w.pool)
 		}
 	}
 	return nil

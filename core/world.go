@@ -92,6 +92,7 @@ type World struct {
 	removal    []schema.Value
 	doomed     []Entity
 	sorter     radix.Sorter
+	permuter   table.Permuter
 	staged     []stagedCell
 	dying      []uint64
 	spareWalk  []uint64
@@ -223,6 +224,7 @@ func (w *World) shrink() error {
 	w.slabs.Trim()
 	w.cells.Pool.Trim()
 	w.heap.Trim()
+	w.permuter = table.Permuter{}
 	w.encoder, w.restorer = snapshot.Encoder{}, snapshot.Restorer{}
 	w.staged, w.dying, w.spareWalk, w.forecast = nil, nil, nil, links.Forecast{}
 	w.spareRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}

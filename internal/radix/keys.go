@@ -10,35 +10,80 @@ import (
 // Order returns the indices of a column's elements, which are numbers of type t, in stable order by
 // cmp.Compare. It returns nil if they are in order already. The result is good until the next call.
 func (s *Sorter) Order(column []byte, t reflect.Type) []uint32 {
-	s.keys = sized(s.keys, len(column)/int(t.Size()))
 	switch t.Size() {
 	case 1:
-		widen(s.keys, column)
+		return order(s, column, t.Kind())
 	case 2:
-		widen(s.keys, columns.View[uint16](column))
+		return order(s, columns.View[uint16](column), t.Kind())
 	case 4:
-		widen(s.keys, columns.View[uint32](column))
-	default:
-		widen(s.keys, columns.View[uint64](column))
+		return order(s, columns.View[uint32](column), t.Kind())
 	}
-	sign := uint64(1) << (t.Bits() - 1)
-	switch kind := t.Kind(); {
-	case kind <= reflect.Int64:
-		for i := range s.keys {
-			s.keys[i] ^= sign
+	return order(s, columns.View[uint64](column), t.Kind())
+}
+
+type word interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// maxCounters bounds the range of integer keys that are sorted in one counting pass.
+const maxCounters = 1 << 18
+
+func order[T word](s *Sorter, column []T, kind reflect.Kind) []uint32 {
+	sign, float := ^(^T(0) >> 1), kind == reflect.Float32 || kind == reflect.Float64
+	var flip T // makes signed integers order as unsigned ones
+	if kind <= reflect.Int64 {
+		flip = sign
+	}
+	if !float {
+		if lo, hi, sorted := survey(column, flip); sorted {
+			return nil
+		} else if uint64(hi-lo) < uint64(min(2*len(column), maxCounters)) {
+			return count(s, column, lo^flip, int(hi-lo)+1)
 		}
-	case kind == reflect.Float32:
-		orderFloats(s.keys, sign, uint64(math.Float32bits(float32(math.Inf(1)))))
-	case kind == reflect.Float64:
-		orderFloats(s.keys, sign, math.Float64bits(math.Inf(1)))
+	}
+	s.keys = sized(s.keys, len(column))
+	for i, x := range column {
+		s.keys[i] = uint64(x ^ flip)
+	}
+	switch kind {
+	case reflect.Float32:
+		orderFloats(s.keys, uint64(sign), uint64(math.Float32bits(float32(math.Inf(1)))))
+	case reflect.Float64:
+		orderFloats(s.keys, uint64(sign), math.Float64bits(math.Inf(1)))
 	}
 	return s.sort()
 }
 
-func widen[T uint8 | uint16 | uint32 | uint64](keys []uint64, column []T) {
-	for i, x := range column {
-		keys[i] = uint64(x)
+// survey returns the range of the flipped keys, unless they are sorted.
+func survey[T word](column []T, flip T) (lo, hi T, sorted bool) {
+	i := 1
+	for i < len(column) && column[i-1]^flip <= column[i]^flip {
+		i++
 	}
+	if i >= len(column) {
+		return 0, 0, true
+	}
+	lo, hi = column[0]^flip, column[i-1]^flip
+	for _, x := range column[i:] {
+		lo, hi = min(lo, x^flip), max(hi, x^flip)
+	}
+	return lo, hi, false
+}
+
+// count sorts keys that lie close together from lowest on, such as the cells of a grid.
+func count[T word](s *Sorter, column []T, lowest T, distinct int) []uint32 {
+	s.counts, s.order = sized(s.counts, distinct), sized(s.order, len(column))
+	counts, order := s.counts, s.order
+	clear(counts)
+	for _, x := range column {
+		counts[x-lowest]++
+	}
+	startsOf(counts)
+	for i, x := range column {
+		at := counts[x-lowest]
+		counts[x-lowest], order[at] = at+1, uint32(i)
+	}
+	return order
 }
 
 // orderFloats turns the bits of floats into keys: every NaN comes first, and the two zeros are equal.

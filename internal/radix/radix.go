@@ -39,9 +39,6 @@ func (s *Sorter) sort() []uint32 {
 	// Only the bits that differ between keys are sorted on, in digits no larger than the input repays.
 	lo, hi := bits.TrailingZeros64(varying), bits.Len64(varying)
 	widest := min(bits.Len(uint(n))+1, digitBits)
-	if hi-lo <= min(bits.Len(uint(n)), 16) {
-		widest = hi - lo // few distinct keys, such as grid cells: one counting pass
-	}
 	passes := (hi - lo + widest - 1) / widest
 	width := (hi - lo + passes - 1) / passes
 	for shift := lo; shift < hi; shift += width {
@@ -58,10 +55,7 @@ func (s *Sorter) pass(shift uint, mask uint64, last bool) {
 	for _, k := range keys {
 		counts[k>>shift&mask]++
 	}
-	var sum uint32
-	for digit, count := range counts {
-		counts[digit], sum = sum, sum+count
-	}
+	startsOf(counts)
 	toKeys, toOrder := s.spareKeys, s.spareOrder
 	for i, k := range keys {
 		at := &counts[k>>shift&mask]
@@ -72,6 +66,14 @@ func (s *Sorter) pass(shift uint, mask uint64, last bool) {
 		*at++
 	}
 	s.keys, s.spareKeys, s.order, s.spareOrder = toKeys, keys, toOrder, order
+}
+
+// startsOf turns the count of each digit into the place of its first key.
+func startsOf(counts []uint32) {
+	var sum uint32
+	for digit, count := range counts {
+		counts[digit], sum = sum, sum+count
+	}
 }
 
 func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -51,25 +51,35 @@ type Touch struct {
 
 func hashStep(h, id uint32) uint32 { return (h + id) * 0x9e3779b1 }
 
-// Edge returns the cached edge for a key, or nil. It reads only the ids.
+// Edge returns the cached edge for a key, or nil. It reads only the ids. Calls come in runs, so it tries the
+// edge of the last one before it hashes.
 func (t *Table) Edge(key []schema.Value) *Edge {
+	if e := t.last; e != nil && e.has(key) {
+		return e
+	}
 	var h uint32
 	for i := range key {
 		h = hashStep(h, key[i].ID)
 	}
-next:
 	for e := t.edges[uint(h>>16)&uint(len(t.edges)-1)]; e != nil; e = e.next {
-		if len(e.key) != len(key) {
-			continue
+		if e.has(key) {
+			t.last = e
+			return e
 		}
-		for i, id := range e.key {
-			if key[i].ID != id {
-				continue next
-			}
-		}
-		return e
 	}
 	return nil
+}
+
+func (e *Edge) has(key []schema.Value) bool {
+	if len(e.key) != len(key) {
+		return false
+	}
+	for i, id := range e.key {
+		if key[i].ID != id {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *Table) link(e *Edge) {
@@ -187,8 +197,9 @@ func (e *Edge) finish() {
 			e.Absent = true
 		}
 	}
-	e.planMoves()
-	if !e.Removes() {
-		e.planStores()
+	e.replan()
+	e.Dst.planned = append(e.Dst.planned, e)
+	if e.Src != e.Dst && len(e.Src.Columns) > 0 {
+		e.Src.planned = append(e.Src.planned, e)
 	}
 }

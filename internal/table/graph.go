@@ -23,7 +23,6 @@ type Graph struct {
 	reserved []*Table
 	retired  bool // a dormant table may have a slab
 	key      []byte
-	scratch  []uint64
 }
 
 // NewGraph returns a graph with no tables.
@@ -109,13 +108,12 @@ func (g *Graph) AbortRecords(capacity int) {
 	}
 }
 
-// ShrinkRecords gives back the spare capacity of the records, and the memory for sorting.
+// ShrinkRecords gives back the spare capacity of the records.
 func (g *Graph) ShrinkRecords() {
 	if records := g.Entities.Records; len(records) < cap(records) {
 		g.memory.Account.Credit(int64(cap(records)-len(records)) * slots.RecordSize)
 		g.Entities.Resize(len(records))
 	}
-	g.scratch = nil
 }
 
 // Bytes returns what the graph has charged to its account.

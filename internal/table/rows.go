@@ -1,10 +1,6 @@
 package table
 
-import (
-	"slices"
-
-	"github.com/stoa-ecs/stoa/columns"
-)
+import "github.com/stoa-ecs/stoa/columns"
 
 // vacated is the byte that a stoadebug build fills unused rows with.
 const vacated = 0xdb
@@ -34,7 +30,8 @@ func (e *Edge) Copy(lo, hi int) int {
 	dst.Len += hi - lo
 	for _, moves := range [...][]move{e.moves8, e.moves4, e.movesN} {
 		for _, m := range moves {
-			copy(m.dst.Bytes(first, dst.Len), m.src.Bytes(lo, hi))
+			from, to := m.columns()
+			copy(to.Bytes(first, dst.Len), from.Bytes(lo, hi))
 		}
 	}
 	copy(dst.Entities[first:], src.Entities[lo:hi])
@@ -72,50 +69,14 @@ func (t *Table) RemoveRange(lo, hi int) {
 	t.scribble(t.Len, end)
 }
 
-// Permute reorders the rows so that row i becomes what row order[i] was.
-func (t *Table) Permute(order []uint32) {
-	g := t.graph
-	widest := uintptr(entitySize)
-	for i := range t.Columns {
-		widest = max(widest, t.Columns[i].Size)
-	}
-	words := (t.Len*int(widest) + 7) / 8
-	g.scratch = slices.Grow(g.scratch[:0], words)[:words]
-	scratch := columns.Bytes(g.scratch)
-	for i := range t.Columns {
-		switch c := &t.Columns[i]; c.Size {
-		case 8:
-			permute(columns.View[uint64](c.Bytes(0, t.Len)), g.scratch, order)
-		case 4:
-			permute(columns.View[uint32](c.Bytes(0, t.Len)), columns.View[uint32](scratch), order)
-		case 1:
-			permute(c.Bytes(0, t.Len), scratch, order)
-		default:
-			size, data := int(c.Size), c.Bytes(0, t.Len)
-			for to, from := range order {
-				copy(scratch[to*size:], data[int(from)*size:][:size])
-			}
-			copy(data, scratch)
-		}
-	}
-	permute(t.Entities[:t.Len], g.scratch, order)
-	g.Entities.Place(t.Entities[:t.Len], t.ID, 0)
-	t.permuteSideData(order, g.scratch)
-}
-
-func permute[T any](data, scratch []T, order []uint32) {
-	scratch = scratch[:len(order)]
-	for to, from := range order {
-		scratch[to] = data[from]
-	}
-	copy(data, scratch)
-}
-
 // scribble overwrites vacated rows in a stoadebug build, so that a view kept too long shows itself.
 func (t *Table) scribble(lo, hi int) {
-	if !debug {
-		return
+	if debug {
+		t.fillVacated(lo, hi)
 	}
+}
+
+func (t *Table) fillVacated(lo, hi int) {
 	fill := func(b []byte) {
 		for i := range b {
 			b[i] = vacated

@@ -146,7 +146,7 @@ func (t *Table) relocate() {
 	t.Bind(mem, t.nextRows)
 	t.graph.memory.Replaced(t.slab)
 	t.slab, t.rows, t.next, t.nextRows = t.next, t.nextRows, columns.Slab{}, 0
-	t.fitSideData()
+	t.followSlab()
 }
 
 // release frees the slab of a table that has no rows.
@@ -156,14 +156,22 @@ func (t *Table) release() {
 	for i := range t.Columns {
 		t.Columns[i].Base, t.Columns[i].Offset = nil, 0
 	}
+	t.followSlab()
+}
+
+// followSlab updates what depends on the slab.
+func (t *Table) followSlab() {
 	t.fitSideData()
+	for _, e := range t.planned {
+		e.replan()
+	}
 }
 
 // Shrink moves each table to a slab that just fits it, and forgets the dormant tables and all edges. After
 // an error, the tables that it has not reached keep their slabs.
 func (g *Graph) Shrink() error {
 	for key, t := range g.byKey {
-		t.edges, t.edgeCount = make([]*Edge, 2), 0
+		t.edges, t.edgeCount, t.planned, t.last = make([]*Edge, 2), 0, nil, nil
 		if t.ID == Dormant {
 			delete(g.byKey, key)
 			t.release()

@@ -26,6 +26,7 @@ type Table struct {
 	Special bool
 
 	index   []Member // open addressing by component id; its length is a power of two
+	last    *Edge
 	edges   []*Edge  // chained buckets by key hash; its length is a power of two
 	Columns []Column // by component name, then by field
 	Tags    []*Tag   // by name
@@ -34,6 +35,7 @@ type Table struct {
 	Components []*schema.Component // by name
 	graph      *Graph
 	edgeCount  int
+	planned    []*Edge // the edges whose plans have addresses in the slab
 	storage
 }
 

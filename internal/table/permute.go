@@ -1,0 +1,95 @@
+package table
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/workers"
+)
+
+const (
+	// permuteRows is the rows in a block, a multiple of 64 so that blocks share no cache line.
+	permuteRows = 8192
+	// groupWidth bounds the bytes of a row that are in the scratch memory at once, unless one column has more.
+	groupWidth = 64
+)
+
+// Permuter reorders the rows of tables. The zero value is ready, and reuses its memory.
+type Permuter struct {
+	scratch []uint64
+	columns []Column // the entities first
+
+	// The round under way: each block gathers its rows of a group of columns, or copies them back.
+	table    *Table
+	order    []uint32
+	group    []Column
+	entities bool // are in the group
+	back     bool
+}
+
+// Permute reorders the rows of t so that row i becomes what row order[i] was.
+func (p *Permuter) Permute(t *Table, order []uint32, pool *workers.Pool) {
+	p.table, p.order = t, order
+	p.columns = append(append(p.columns[:0], Column{Base: unsafe.Pointer(&t.Entities[0]), Size: entitySize}), t.Columns...)
+	blocks := (t.Len + permuteRows - 1) / permuteRows
+	for first := 0; first < len(p.columns); first += len(p.group) {
+		n, width := 1, p.columns[first].Size
+		for ; first+n < len(p.columns) && width+p.columns[first+n].Size <= groupWidth; n++ {
+			width += p.columns[first+n].Size
+		}
+		words := p.stride() / 8 * int(width)
+		p.scratch = slices.Grow(p.scratch[:0], words)[:words]
+		p.group, p.entities = p.columns[first:][:n], first == 0
+		for _, p.back = range [...]bool{false, true} {
+			pool.Run(p, blocks)
+		}
+	}
+	t.permuteSideData(order, p.scratch[:t.Len]) // the entities have needed that much
+	clear(p.columns)
+	p.table, p.order = nil, nil
+}
+
+// stride returns the rows of a column in the scratch memory, which keeps each column aligned.
+func (p *Permuter) stride() int { return wordsFor(len(p.order)) << 6 }
+
+// RunBlock implements workers.Task.
+func (p *Permuter) RunBlock(block, _ int) {
+	lo := block * permuteRows
+	hi := min(lo+permuteRows, len(p.order))
+	scratch := columns.Bytes(p.scratch)
+	for i := range p.group {
+		c, size := &p.group[i], int(p.group[i].Size)
+		if part := scratch[lo*size : hi*size]; p.back {
+			copy(c.Bytes(lo, hi), part)
+		} else {
+			gatherBytes(part, c.Bytes(0, len(p.order)), size, p.order[lo:hi])
+		}
+		scratch = scratch[p.stride()*size:]
+	}
+	if t := p.table; p.back && p.entities {
+		t.graph.Entities.Place(t.Entities[lo:hi], t.ID, uint32(lo))
+	}
+}
+
+func gatherBytes(dst, src []byte, size int, order []uint32) {
+	switch size {
+	case 8:
+		gather(columns.View[uint64](dst), columns.View[uint64](src), order)
+	case 4:
+		gather(columns.View[uint32](dst), columns.View[uint32](src), order)
+	case 1:
+		gather(dst, src, order)
+	default:
+		for to, from := range order {
+			copy(dst[to*size:], src[int(from)*size:][:size])
+		}
+	}
+}
+
+func gather[T any](dst, src []T, order []uint32) {
+	dst = dst[:len(order)]
+	for to, from := range order {
+		dst[to] = src[from]
+	}
+}
