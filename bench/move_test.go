@@ -101,8 +101,8 @@ func moveQuery(q *core.Query) {
 }
 
 func moveSpan(s core.Span) {
-	kernels.AddScaled(posX.Mut(s), velX.Read(s), 1)
-	kernels.AddScaled(posY.Mut(s), velY.Read(s), 1)
+	kernels.Add(posX.Mut(s), velX.Read(s))
+	kernels.Add(posY.Mut(s), velY.Read(s))
 }
 
 func moveBare(tb testing.TB, rows int) func() {
@@ -114,8 +114,8 @@ func moveBare(tb testing.TB, rows int) func() {
 	passes := countMoves(tb, func() position { return position{x[rows-1], y[rows-1]} })
 	return func() {
 		*passes++
-		kernels.AddScaled(x, vx, 1)
-		kernels.AddScaled(y, vy, 1)
+		kernels.Add(x, vx)
+		kernels.Add(y, vy)
 	}
 }
 

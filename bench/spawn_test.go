@@ -42,8 +42,10 @@ func spawnPlain(tb testing.TB, rows int) func() {
 	}
 }
 
-func spawnStoa(tb testing.TB, rows int) func() {
-	w, all := newWorld(tb, 1), make([]core.Entity, rows)
+func spawnStoa(tb testing.TB, rows int) func() { return spawnThenDespawn(tb, newWorld(tb, 1), rows) }
+
+func spawnThenDespawn(tb testing.TB, w *core.World, rows int) func() {
+	all := make([]core.Entity, rows)
 	mustEndEmpty(tb, w.Len)
 	return func() {
 		for i := range all {

@@ -25,17 +25,19 @@ func (w workload) benchmark(b *testing.B) {
 	for _, size := range worldSizes {
 		b.Run("rows="+size.name, func(b *testing.B) {
 			for _, impl := range w {
-				b.Run("impl="+impl.name, func(b *testing.B) {
-					pass := impl.setup(b, size.rows)
-					pass() // grows the storage and touches its pages
-					for b.Loop() {
-						pass()
-					}
-					b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(size.rows), "ns/entity")
-				})
+				b.Run("impl="+impl.name, func(b *testing.B) { measure(b, size.rows, impl.setup(b, size.rows)) })
 			}
 		})
 	}
+}
+
+// measure times a pass over so many entities.
+func measure(b *testing.B, entities int, pass func()) {
+	pass() // grows the storage and touches its pages
+	for b.Loop() {
+		pass()
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(entities), "ns/entity")
 }
 
 var workloads = map[string]workload{
@@ -43,6 +45,8 @@ var workloads = map[string]workload{
 	"Spawn": spawn, "SpawnBatch": spawnBatch,
 	"AddRemove": addRemove, "AddRemoveWide": addRemoveWide, "AddRemoveBatch": addRemoveBatch,
 	"ReadField": readField, "ReadComponent": readComponent,
+	"CommandSpawn": commandSpawn, "CommandAddRemove": commandAddRemove, "CommandSet": commandSet,
+	"MoveTracked": moveTracked, "SpawnJournal": spawnJournal,
 }
 
 // TestWorkloads runs each implementation's own checks, at a size that a parallel
