@@ -53,11 +53,6 @@ type generator struct {
 
 // Files returns the text of each file, by name.
 func Files(p *Package) (map[string][]byte, error) {
-	for _, name := range strings.Fields("bool false float32 float64 int int32 len true uint32") {
-		if obj := p.Types.Scope().Lookup(name); obj != nil {
-			return nil, fmt.Errorf("package %s declares its own %s, which generated code needs; rename it", p.Types.Name(), name)
-		}
-	}
 	g := &generator{Package: p, pkg: p.Types, scope: newScope(nil), aliases: map[string]string{}}
 	maps.Copy(g.scope.taken, p.Declared)
 	g.chooseNames()

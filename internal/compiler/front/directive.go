@@ -79,6 +79,11 @@ func (p *Package) kernel(prog *load.Program, file *ast.File, doc *ast.CommentGro
 	if decl.Recv != nil || decl.Type.TypeParams != nil || decl.Body == nil || slices.Contains([]string{"_", "init", "main"}, decl.Name.Name) {
 		l.refuse(decl.Name, "mark an ordinary function; it may call methods and generic functions", "a kernel needs a name and a body, and has no receiver or type parameters")
 	}
+	for _, name := range strings.Fields("bool false float32 float64 int int32 len true uint32") {
+		if obj := prog.Root.Types.Scope().Lookup(name); obj != nil {
+			l.refuse(&ast.Ident{NamePos: obj.Pos()}, "rename it", "the package declares its own %s, and generated code needs Go's", name)
+		}
+	}
 	words := strings.Fields(c.Text)
 	if len(words) < 2 || words[0] != fingerprint.Directive || !token.IsIdentifier(words[1]) {
 		l.refuse(c, "write //stoa:kernel Name, and in row form param=Component after it", "the directive does not name the function to generate")

@@ -123,7 +123,7 @@ func (l *lowerer) counter(id *ast.Ident, x *ir.Expr) {
 	}
 	typ := l.number(id, obj.Type())
 	if l.loops[len(l.loops)-1].isRows && typ != ir.Int {
-		l.refuse(id, "count the rows with an int", "the row's index is a %v", typ)
+		l.refuse(id, "count the rows with an int", "the row's index is of type %v", typ)
 	}
 	l.names[obj] = location{value: &value{fields: []*ir.Expr{l.convert(x, typ)}}}
 }

@@ -19,7 +19,8 @@ const (
 	maxNesting = 200    // of expressions and statements, calls included
 	maxLoops   = 8      // inner loops, one inside another
 	maxFields  = 256    // of one struct, nested ones included
-	maxParams  = 1024   // slices and fields of all parameters
+	maxParams  = 1024   // columns and fields of all parameters
+	maxSlices  = 64     // parameters; the wrapper checks each pair for overlap
 )
 
 // A lowerer builds one kernel. It refuses by panicking with a *diag.Refusal.

@@ -17,6 +17,7 @@ func (l *lowerer) function(components map[string]types.Object) {
 	if sig.Variadic() {
 		l.refuse(names[len(names)-1], "take a slice", "a kernel cannot be variadic")
 	}
+	sliceParams := 0
 	for i, id := range names {
 		p := &ir.Param{Name: id.Name, Type: sig.Params().At(i).Type(), Component: components[id.Name]}
 		switch {
@@ -31,6 +32,9 @@ func (l *lowerer) function(components map[string]types.Object) {
 			if t := l.basic(elem); t == ir.Opaque || t == ir.Int {
 				l.refuse(id, "pass slices of float32, float64, int32, uint32 or bool, one for each field", "a kernel cannot take a slice of %s", l.describe(elem))
 			}
+			if sliceParams++; sliceParams > maxSlices {
+				l.refuse(id, "split it into several kernels", "the kernel takes more than %d slices", maxSlices)
+			}
 			p.Slice = l.newSlice(id.Name, l.basic(elem))
 		case is[*types.Pointer](p.Type):
 			l.refuse(id, "bind it to a component in the directive, or pass it by value", "the pointer %s is bound to no component", id.Name)
@@ -43,7 +47,7 @@ func (l *lowerer) function(components map[string]types.Object) {
 			l.names[sig.Params().At(i)] = location{value: &value{slice: p.Slice}}
 		}
 		if k.Params = append(k.Params, p); k.Vars+len(k.Slices) > maxParams {
-			l.refuse(id, "split it into several kernels", "the parameters have more than %d fields and slices", maxParams)
+			l.refuse(id, "split it into several kernels", "the parameters have more than %d fields and columns", maxParams)
 		}
 	}
 	if k.RowForm {
@@ -70,7 +74,8 @@ func (l *lowerer) newSlice(name string, elem ir.Type) *ir.Slice {
 func (l *lowerer) fields(at ast.Node, t types.Type, places []place) (fields []ir.Field) {
 	for i, f := range l.leaves(at, t) {
 		l.number(at, f.goType)
-		if f.hidden {
+		named, ok := f.goType.(*types.Named)
+		if f.hidden || ok && !named.Obj().Exported() && named.Obj().Pkg().Path() != l.prog.Root.Types.Path() {
 			l.refuse(at, "pass the numbers themselves", "the wrapper cannot reach the field %s of %s", f.path, l.describe(t))
 		}
 		fields = append(fields, ir.Field{Path: f.path, Type: f.goType, Var: places[i].v})
@@ -85,7 +90,7 @@ func (l *lowerer) componentParam(id *ast.Ident, p *ir.Param) {
 	}
 	def, ok := types.Unalias(p.Component.Type()).(*types.Pointer)
 	if !ok || !isCore(def.Elem(), "Component") && !isCore(def.Elem(), "Relation") {
-		l.refuse(id, "name a package variable that holds the result of core.Define", "%s is a %s, and no component", p.Component.Name(), l.describe(p.Component.Type()))
+		l.refuse(id, "name a package variable that holds the result of core.Define", "%s is of type %s, and no component", p.Component.Name(), l.describe(p.Component.Type()))
 	}
 	if held := types.Unalias(def.Elem()).(*types.Named).TypeArgs().At(0); !types.Identical(held, t) {
 		l.refuse(id, "declare it as that type to read it, or as a pointer to that type to write it", "%s is bound to %s, a component of type %s", id.Name, p.Component.Name(), l.describe(held))

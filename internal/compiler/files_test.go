@@ -1,0 +1,134 @@
+package compiler_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/stoa-ecs/stoa/internal/compiler"
+	"github.com/stoa-ecs/stoa/internal/compiler/load"
+	"github.com/stoa-ecs/stoa/internal/compiler/toolchain"
+)
+
+// snapshot returns every file at the top of the module.
+func snapshot(t *testing.T, m toolchain.Module) map[string]string {
+	entries, err := os.ReadDir(m.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{}
+	for _, e := range entries {
+		if !e.IsDir() {
+			files[e.Name()] = m.Read(e.Name())
+		}
+	}
+	return files
+}
+
+// TestUserModule takes the module in testdata/user from go generate to its tests.
+func TestUserModule(t *testing.T) {
+	t.Parallel()
+	m := toolchain.NewModule(t, nil)
+	if err := os.CopyFS(m.Dir, os.DirFS("testdata/user")); err != nil {
+		t.Fatal(err)
+	}
+	m.Write(map[string]string{
+		"kernels_gen.go":       load.Header + "\n\npackage main\n\nimport \"example.com/gone\"\n\nfunc Integrate( {",
+		"kernels_gen_mips64.s": load.Header + "\n",
+	})
+	m.Run("go", "generate", ".")
+	if _, left := snapshot(t, m)["kernels_gen_mips64.s"]; left {
+		t.Error("a generated file that is no longer wanted was left")
+	}
+	if got, want := m.Run("go", "run", "."), "[2 4 6 8 10 12 14 16 18] 21 ok\n"; got != want {
+		t.Errorf("the program prints %q, want %q", got, want)
+	}
+	m.Run("go", "vet", "-tags", "purego", ".")
+	for _, a := range architectures {
+		t.Run(a.level, func(t *testing.T) {
+			m := toolchain.Module{T: t, Dir: m.Dir}
+			m.Run("GOARCH="+a.goarch, "go", "vet", ".")
+			if out := m.Run(a.goCommand(t, "test", "-short", "-v", ".")...); strings.Contains(out, "--- SKIP") {
+				t.Errorf("a generated test compared nothing:\n%s", out)
+			}
+		})
+	}
+
+	for _, edit := range []struct {
+		file, old, new string
+		stale          bool
+	}{
+		{"slices.go", "* stop\n", "*   stop // a comment\n", false},
+		{"vec/vec.go", "Half = 0.5", "Half = 0.25", true},
+	} {
+		m.Write(map[string]string{edit.file: strings.Replace(m.Read(edit.file), edit.old, edit.new, 1)})
+		out, _ := m.Try("go", "test", "-run", "Fresh", ".")
+		if err := compiler.Check(m.Dir); strings.Contains(out, "run go generate") != edit.stale || (err != nil) != edit.stale {
+			t.Errorf("after %q the check says %v, and the test:\n%s", edit.new, err, out)
+		}
+	}
+}
+
+const scaleKernel = "package p\n\n//stoa:kernel Scale\nfunc scale(x []float32) {\n\tfor i := range x {\n\t\tx[i] *= 2\n\t}\n}\n"
+
+func TestFailureChangesNothing(t *testing.T) {
+	t.Parallel()
+	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})
+	if err := compiler.Generate(m.Dir); err != nil {
+		t.Fatal(err)
+	}
+	good := snapshot(t, m)
+	for _, c := range []struct {
+		run              func(string) error
+		file, text, want string
+	}{
+		{compiler.Check, "p.go", strings.Replace(scaleKernel, "= 2", "= 3", 1), "out of date"},
+		{compiler.Generate, "p.go", strings.Replace(scaleKernel, "x[i]", "x[i+1]", 1), "p.go:6:3: a kernel writes a slice only"},
+		{compiler.Generate, "p.go", scaleKernel + "func (", "p.go:9"},
+		{compiler.Generate, "kernels_gen_test.go", "package p\n", "was not written by kernelgen"},
+	} {
+		m.Write(good)
+		m.Write(map[string]string{c.file: c.text})
+		before := snapshot(t, m)
+		if err := c.run(m.Dir); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("the error is %v, want %q", err, c.want)
+		}
+		if diff := cmp.Diff(before, snapshot(t, m)); diff != "" {
+			t.Errorf("%s: files changed:\n%s", c.want, diff)
+		}
+	}
+}
+
+func TestOutputIgnoresHostAndLineEnds(t *testing.T) {
+	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})
+	if err := compiler.Generate(m.Dir); err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range snapshot(t, m) {
+		m.Write(map[string]string{name: strings.ReplaceAll(text, "\n", "\r\n")})
+	}
+	m.Write(map[string]string{"p.go": "\uFEFF" + m.Read("p.go")})
+	t.Setenv("GOARCH", "arm64")
+	if err := compiler.Check(m.Dir); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestLastKernelTakesItsFilesAlong(t *testing.T) {
+	t.Parallel()
+	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})
+	if err := compiler.Generate(m.Dir); err != nil {
+		t.Fatal(err)
+	}
+	m.Write(map[string]string{"p.go": "package p\n"})
+	err := compiler.Generate(m.Dir)
+	if left, _ := filepath.Glob(filepath.Join(m.Dir, "*kernels_gen*")); err != nil || len(left) > 0 {
+		t.Errorf("%v are left; error %v", left, err)
+	}
+	if err := compiler.Generate(m.Dir); err == nil || !strings.Contains(err.Error(), "has no kernels") {
+		t.Errorf("with nothing to do, the error is %v", err)
+	}
+}

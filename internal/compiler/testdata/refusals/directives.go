@@ -1,0 +1,95 @@
+package p
+
+import (
+	"github.com/stoa-ecs/stoa/core"
+	"time"
+)
+
+type Position struct{ X, Y float32 }
+
+type Label struct {
+	Text  [8]byte
+	Count int
+}
+
+var (
+	Pos    = core.Define[Position]()
+	Lab    = core.Define[Label]()
+	Number = 1
+)
+
+//stoa:kernel Loose
+
+func loose() {}
+
+//stoa:kernel Method
+func (Position) method() {}
+
+//stoa:kernel Generic
+func generic[T any]() {}
+
+//stoa:kernel
+func unnamed() {}
+
+//stoa:kernel 9lives
+func badName() {}
+
+//stoa:kernel Position
+func positionKernel(x, y []float32, k []int32) {
+	for i := range x {
+		x[i] = 0
+	}
+}
+
+//stoa:kernel Spaces p = Pos
+func spaces(p *Position) {}
+
+//stoa:kernel NoParam q=Pos
+func noParam(p *Position) {}
+
+//stoa:kernel NoVariable p=Missing
+func noVariable(p *Position) {}
+
+//stoa:kernel NoComponent p=Number
+func noComponent(p *Position) {}
+
+//stoa:kernel WrongType p=Lab
+func wrongType(p *Position) {}
+
+//stoa:kernel Twice p=Pos q=Pos
+func twice(p *Position, q Position) {}
+
+//stoa:kernel Unbound p=Pos
+func unbound(p, q *Position) {}
+
+//stoa:kernel Result p=Pos
+func result(p Position) float32 { return p.X }
+
+//stoa:kernel IntColumn l=Lab
+func intColumn(l *Label) { l.Count++ }
+
+//stoa:kernel ArrayColumn l=Lab
+func arrayColumn(l *Label) { l.Text[0] = 1 }
+
+//stoa:kernel WholeColumn l=Lab
+func wholeColumn(l *Label) { *l = Label{} }
+
+//stoa:kernel Handle p=Pos
+func handle(e core.Entity, p *Position) {
+	if e == 0 {
+		p.X = 0
+	}
+}
+
+//stoa:kernel HandleText p=Pos
+func handleText(e core.Entity, p *Position) { e.String() }
+
+//stoa:kernel WriteTable p=Pos
+func writeTable(p Position, out []float32) { out[0] = p.X }
+
+//stoa:kernel Foreign
+func foreignKernel(x []float32, t time.Time) {
+	for i := range x {
+		x[i] = 0
+	}
+}

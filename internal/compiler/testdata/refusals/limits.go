@@ -1,0 +1,51 @@
+package p
+
+//stoa:kernel Runaway
+func runawayKernel(x, y []float32, k []int32) {
+	for i := range x {
+		x[i] = twice20(x[i])
+	}
+}
+
+//stoa:kernel Nested
+func nestedKernel(x, y []float32, k []int32) {
+	for i := range x {
+		x[i] = - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - -x[i]
+	}
+}
+
+//stoa:kernel Fields
+func fieldsKernel(x, y []float32, k []int32) {
+	for i := range x {
+		var s wide3
+		x[i] = s.a.a.a
+	}
+}
+
+type (
+	wide1 struct{ a, b, c, d, e, f, g float32 }
+	wide2 struct{ a, b, c, d, e, f, g wide1 }
+	wide3 struct{ a, b, c, d, e, f, g wide2 }
+)
+
+func twice0(x float32) float32  { return x + 1 }
+func twice1(x float32) float32  { return twice0(twice0(x)) }
+func twice2(x float32) float32  { return twice1(twice1(x)) }
+func twice3(x float32) float32  { return twice2(twice2(x)) }
+func twice4(x float32) float32  { return twice3(twice3(x)) }
+func twice5(x float32) float32  { return twice4(twice4(x)) }
+func twice6(x float32) float32  { return twice5(twice5(x)) }
+func twice7(x float32) float32  { return twice6(twice6(x)) }
+func twice8(x float32) float32  { return twice7(twice7(x)) }
+func twice9(x float32) float32  { return twice8(twice8(x)) }
+func twice10(x float32) float32 { return twice9(twice9(x)) }
+func twice11(x float32) float32 { return twice10(twice10(x)) }
+func twice12(x float32) float32 { return twice11(twice11(x)) }
+func twice13(x float32) float32 { return twice12(twice12(x)) }
+func twice14(x float32) float32 { return twice13(twice13(x)) }
+func twice15(x float32) float32 { return twice14(twice14(x)) }
+func twice16(x float32) float32 { return twice15(twice15(x)) }
+func twice17(x float32) float32 { return twice16(twice16(x)) }
+func twice18(x float32) float32 { return twice17(twice17(x)) }
+func twice19(x float32) float32 { return twice18(twice18(x)) }
+func twice20(x float32) float32 { return twice19(twice19(x)) }
