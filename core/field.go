@@ -20,6 +20,7 @@ type fieldRef struct {
 	component uint32
 	index     uint16
 	kind      schema.Kind
+	gate      schema.Check
 }
 
 // FieldOf returns the field of def at a path such as "X" or "Pos.X"; the path is "" for a component that is no
@@ -35,7 +36,7 @@ func FieldOf[F any](def Def, path string) Field[F] {
 		panic(fail(ErrInvalid, "FieldOf", "it has no field %q of type %s", path, want).of(c).
 			hint("its fields are [%s]", strings.Join(fields, ", ")))
 	}
-	return Field[F]{fieldRef: fieldRef{c.ID, uint16(i), c.Fields[i].Kind}}
+	return Field[F]{fieldRef: fieldRef{c.ID, uint16(i), c.Fields[i].Kind, c.CheckOf(i)}}
 }
 
 func (f fieldRef) def() *schema.Component {
@@ -113,7 +114,15 @@ func (f Field[F]) load(w *World, column *table.Column, row int) (v F) {
 }
 
 // Set checks v and makes it e's value of the field.
-func (f Field[F]) Set(w *World, e Entity, v F) error { return f.set(w, e, unsafe.Pointer(&v)) }
+func (f Field[F]) Set(w *World, e Entity, v F) error {
+	if rec := w.find(e); rec != nil && !w.halted && !w.observed && f.gate.Passes(unsafe.Pointer(&v), unsafe.Sizeof(v)) {
+		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
+			*(*F)(unsafe.Add(m.Columns[f.index].Base, uintptr(rec.Index)*unsafe.Sizeof(v))) = v
+			return nil
+		}
+	}
+	return f.set(w, e, unsafe.Pointer(&v))
+}
 
 func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
 	const op = "Set"

@@ -105,7 +105,7 @@ func (r *Relation[T]) Mirror() Def { return defOf(r.c.def.Relation.Mirror) }
 
 // Target returns the holder's target, which is zero for no link.
 func (r *Relation[T]) Target(w *World, holder Entity) (Entity, error) {
-	f := Field[Entity]{fieldRef: fieldRef{r.c.key, uint16(r.c.def.Relation.Target), schema.Link}}
+	f := Field[Entity]{fieldRef: fieldRef{component: r.c.key, index: uint16(r.c.def.Relation.Target), kind: schema.Link}}
 	return f.Get(w, holder)
 }
 

@@ -64,6 +64,42 @@ func (c *Component) addCheck(field int, k check) {
 	}
 }
 
+// Check is a quick test for the value of one field.
+type Check uint8
+
+const (
+	checkSlowly Check = iota // or the field is not plain
+	checkNothing
+	checkFloat
+)
+
+// CheckOf returns the quick test for a field.
+func (c *Component) CheckOf(field int) Check {
+	switch f, checks := &c.Fields[field], c.checks[field]; {
+	case f.Kind != Plain:
+	case len(checks) == 0:
+		return checkNothing
+	case checks[0].enum == nil && checks[0].size == f.Size:
+		return checkFloat
+	}
+	return checkSlowly
+}
+
+// Passes reports whether the value of a size at p is plain and surely passes the gate.
+func (k Check) Passes(p unsafe.Pointer, size uintptr) bool {
+	switch {
+	case k != checkFloat:
+		return k == checkNothing
+	case size == 4:
+		x := *(*float32)(p)
+		return x == x
+	case size == 8:
+		x := *(*float64)(p)
+		return x == x
+	}
+	return false
+}
+
 // Admits reports whether the Go value at p passes the gate.
 func (c *Component) Admits(p unsafe.Pointer) bool {
 	if c.Intricate {
