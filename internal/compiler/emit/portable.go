@@ -164,6 +164,10 @@ func (fn *function) constant(e *ir.Expr) string {
 	switch f := e.Float; {
 	case e.Type == ir.Bool:
 		return strconv.FormatBool(e.Int != 0)
+	case e.Int == math.MaxInt64: // so that it compiles where an int has 32 bits
+		return fn.use("math", "MaxInt")
+	case e.Int == math.MinInt64:
+		return fn.use("math", "MinInt")
 	case e.Type.IsInteger():
 		return strconv.FormatInt(e.Int, 10)
 	case math.IsNaN(f):
