@@ -1,0 +1,180 @@
+package core_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// modelSnapshot is one state as a checkpoint, a file and a model, with what followed it.
+type modelSnapshot struct {
+	checkpoint *core.Checkpoint
+	file       []byte
+	state      modelState
+	seen       modelSeen
+	dead       []core.Entity
+	serial     modelKey
+	hash       uint64
+
+	seed   uint64   // of the calls that followed
+	future []uint64 // the handles, row order and hash after each
+}
+
+// travel takes a snapshot, goes back to the last one in this world or a new one, or resets the world.
+func (m *modelRun) travel() {
+	switch choice := m.rng.IntN(12); {
+	case m.replaying:
+	case m.locked():
+		_, err := m.w.Hash()
+		for _, err := range []error{err, m.w.Checkpoint(new(core.Checkpoint)), m.w.Save(new(bytes.Buffer)), m.w.Reset()} {
+			m.expect(modelErrors{core.ErrLocked}, err)
+		}
+		if m.snapshot != nil {
+			m.goBack(m.snapshot)
+		}
+	case choice == 0:
+		m.reset()
+	case choice < 5 || m.snapshot == nil:
+		m.takeSnapshot()
+	case choice < 10:
+		m.goBack(m.snapshot)
+	default:
+		twin := m.twin()
+		twin.goBack(m.snapshot)
+		twin.finish()
+	}
+}
+
+// twin returns a run that draws calls as m does, in a new world on the other kind of storage.
+func (m *modelRun) twin() *modelRun {
+	opts := m.options
+	opts.Storage = core.SharedStorage - opts.Storage
+	twin := modelOpen(m.t, opts)
+	twin.rng, twin.history = rand.New(rand.NewPCG(m.rng.Uint64(), 2)), append(slices.Clip(m.history), "in a new world")
+	twin.defs, twin.ops, twin.crowd, twin.batch, twin.faults = m.defs, m.ops, m.crowd, m.batch, m.faults
+	return twin
+}
+
+// unsavable returns the entities that hold a counted reference in a component that is not transient.
+func (m *modelRun) unsavable() []core.Entity {
+	return slices.DeleteFunc(slices.Clone(m.seen.order), func(e core.Entity) bool {
+		return len(m.holds(e, modelValue{v: m.value(e, modelOwnedDef)}))+len(m.holds(e, modelValue{v: m.value(e, modelAssetDef)})) == 0
+	})
+}
+
+func (m *modelRun) takeSnapshot() {
+	if !m.oneIn(4) {
+		m.discardAll()
+		m.despawnAll(m.unsavable())
+	}
+	m.logf("Checkpoint and Save")
+	var errs modelErrors
+	errs.add(len(m.pending()) > 0, core.ErrLocked)
+	errs.add(len(m.unsavable()) > 0, core.ErrInvalid)
+	s, file := &modelSnapshot{checkpoint: new(core.Checkpoint)}, new(bytes.Buffer)
+	if m.snapshot != nil {
+		s.checkpoint = m.snapshot.checkpoint // a refusal must leave it whole
+	}
+	m.expect(errs, m.w.Checkpoint(s.checkpoint))
+	m.expect(errs, m.w.Save(file))
+	if m.verifyUnchanged(); len(errs) == 0 {
+		s.file, s.state, s.seen, s.dead, s.serial, s.hash = file.Bytes(), m.clone(), m.seen, slices.Clone(m.dead), m.serial, m.hash()
+		s.seed = m.rng.Uint64()
+		m.snapshot, s.future = s, m.replay(s.seed)
+	}
+}
+
+func (m *modelRun) hash() uint64 {
+	hash, err := m.w.Hash()
+	m.expect(nil, err)
+	return hash
+}
+
+// replay makes the calls that a seed and the state of a snapshot decide, and returns what they led to.
+func (m *modelRun) replay(seed uint64) (future []uint64) {
+	if m.limited() {
+		return nil // where a limit strikes is not reproducible
+	}
+	m.discardAll()
+	rng, trace := m.rng, m.trace
+	m.rng, m.trace, m.replaying = rand.New(rand.NewPCG(seed, 3)), 0, true
+	for range m.rng.IntN(12) {
+		m.play(1)
+		future = append(future, m.trace, m.hash())
+	}
+	m.rng, m.trace, m.replaying = rng, trace^m.trace^m.hash(), false
+	return future
+}
+
+// goBack restores or loads a snapshot. The same calls must then lead where they led before.
+func (m *modelRun) goBack(s *modelSnapshot) {
+	name := modelPick(m, []string{"Restore", "Load"})
+	m.logf("%s", name)
+	var errs modelErrors
+	errs.add(m.locked(), core.ErrLocked)
+	if !m.call(name, errs, func() error {
+		if name == "Load" {
+			return m.w.Load(bytes.NewReader(s.file))
+		}
+		return m.w.Restore(s.checkpoint)
+	}, func() {
+		state := s.state.clone()
+		for e, x := range state.entities {
+			if x.has&modelCacheDef.bit != 0 {
+				if x.values[modelCacheDef.index] = modelCacheDef.initial; name == "Restore" {
+					x.values[modelCacheDef.index] = m.value(e, modelCacheDef)
+				}
+			}
+		}
+		m.replace(state, s.seen.stats)
+		m.dead, m.serial = slices.Clone(s.dead), s.serial
+	}) {
+		return
+	}
+	if !slices.Equal(m.seen.order, s.seen.order) || len(m.seen.stats.Tables) != len(s.seen.stats.Tables) || m.hash() != s.hash {
+		m.failf("the rows, the tables or the hash are not the snapshot's: %v, want %v", m.seen.order, s.seen.order)
+	}
+	if m.oneIn(2) && !slices.Equal(m.replay(s.seed), s.future) {
+		m.failf("the future differs from the snapshot's in handles, row order or hash")
+	}
+}
+
+// replace puts another state in place of the model's, as the world has just done.
+func (m *modelRun) replace(state modelState, stats core.Stats) {
+	if m.w.StructureEpoch() == m.seen.epoch {
+		m.failf("old spans are still good")
+	}
+	m.modelState, m.seen.stats, m.seen.order = state, stats, nil
+	for _, q := range m.queries {
+		q.cursor = -1
+	}
+	for _, b := range m.buffers {
+		*b = modelBuffer{Commands: b.Commands, stale: b.stale || len(b.commands) > 0}
+	}
+	if m.journal != nil {
+		var err error
+		_, m.seen.cursor, err = m.journal.ReadAfter(m.seen.cursor, nil)
+		m.expect(modelErrors{core.ErrOverflow}, err)
+	}
+}
+
+// reset resets the world, which must then have a new world's hash and future.
+func (m *modelRun) reset() {
+	m.logf("Reset")
+	twin := m.twin()
+	m.call("Reset", nil, m.w.Reset, func() {
+		m.replace(twin.clone(), core.Stats{})
+		m.dead, m.serial = nil, 0
+		for _, ref := range m.refs.live {
+			ref.kept = 0
+		}
+	})
+	clear(m.refs.byHandle) // their handles start afresh too
+	m.refs.ended = nil
+	if seed := m.rng.Uint64(); m.hash() != twin.hash() || !slices.Equal(m.replay(seed), twin.replay(seed)) {
+		m.failf("the hash or the future differs from a new world's")
+	}
+	twin.finish()
+}
