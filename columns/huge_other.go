@@ -3,3 +3,5 @@
 package columns
 
 func adviseHuge([]byte) {}
+
+func collapseHuge([]byte) {}

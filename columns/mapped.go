@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 )
 
 const (
 	// granule is the unit in which the file gets and loses its backing: a whole number of pages everywhere.
 	granule = 64 << 10
-	// mappingUnit divides the offset and size of every mapping.
-	mappingUnit = 2 << 20
+	// hugePage is the usual size of a huge page. It divides the offset and size of every mapping.
+	hugePage = 2 << 20
 	// reserveStep is the most to reserve in one call. A signal undoes a call, so a long one might never end.
 	reserveStep = 2 << 20
 	// quarantineBytes is how much freed memory a stoadebug build keeps out of use.
@@ -69,7 +70,7 @@ func (m *Mapped) Alloc(size int) (Slab, error) {
 		}
 		e = m.space.find(room)
 	}
-	if err := m.back(e.offset, room); err != nil {
+	if err := m.back(e.offset, e.mem[:room]); err != nil {
 		m.unback(e)
 		return Slab{}, fmt.Errorf("columns: reserving %d bytes of the memory file: %w", size, err)
 	}
@@ -83,7 +84,7 @@ func roundUp[N int | int64](n, unit N) N { return (n + unit - 1) / unit * unit }
 func (m *Mapped) grow(size int) error {
 	m.unbackFree() // what a growing table has left behind is too small to be of use to it
 	offset := m.Size()
-	size = roundUp(max(size, int(min(offset, maxSlab))), mappingUnit)
+	size = roundUp(max(size, int(min(offset, maxSlab))), hugePage)
 	mem, err := extendAndMap(m.file, offset, size)
 	if err != nil {
 		return err
@@ -94,10 +95,24 @@ func (m *Mapped) grow(size int) error {
 	return nil
 }
 
-// back reserves the granules under a range that lack backing.
-func (m *Mapped) back(offset int64, size int) error {
-	end := roundUp(offset+int64(size), granule) / granule
-	return m.setBacked(offset/granule, end, true, m.reserve)
+// back reserves the granules under mem, at offset in the file, that lack backing. It asks for huge pages where
+// whole ones fit: on small pages, a pass over more than the cache holds is slower than on the heap.
+func (m *Mapped) back(offset int64, mem []byte) error {
+	end := offset + int64(len(mem))
+	for at := roundUp(offset, hugePage); at+hugePage <= end; at += hugePage {
+		first := at / granule
+		if !slices.Contains(m.backed[first:][:hugePage/granule], false) {
+			continue
+		}
+		if err := m.setBacked(first, first+1, true, m.reserve); err != nil {
+			return err
+		}
+		collapseHuge(mem[at-offset:][:hugePage]) // before the rest is reserved, so that there is little to copy
+		if err := m.setBacked(first, first+hugePage/granule, true, m.reserve); err != nil {
+			return err
+		}
+	}
+	return m.setBacked(offset/granule, roundUp(end, granule)/granule, true, m.reserve)
 }
 
 // unback gives back the pages of the granules that lie wholly in the free extent e.
