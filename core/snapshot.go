@@ -129,7 +129,7 @@ func (w *World) Save(dst io.Writer) error {
 	if dst == nil {
 		return fail(ErrInvalid, op, "the writer is nil")
 	}
-	return snapshotError(op, w.whileLocked(func() error { return w.encoder.Save(w.parts(), dst) }))
+	return w.settled(snapshotError(op, w.whileLocked(func() error { return w.encoder.Save(w.parts(), dst) })))
 }
 
 // Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, gives transient
@@ -149,10 +149,10 @@ func (w *World) Load(src io.Reader) error {
 	image := loadImages.Get().(*snapshot.Image)
 	defer loadImages.Put(image)
 	if err := w.whileLocked(func() error { return image.Decode(w.parts(), src) }); err != nil {
-		return snapshotError(op, err)
+		return w.settled(snapshotError(op, err))
 	}
 	if err := w.replace(op, image, false); err != nil {
-		return err
+		return w.settled(err)
 	}
 	w.clock = image.Clock
 	w.settle()

@@ -82,8 +82,9 @@ func (d *decoder) small(b []byte) {
 	copy(b, d.text)
 }
 
+// string reads a name or a type, which the smallest memory limit has to allow.
 func (d *decoder) string() string {
-	d.text = readAll(d, d.text, d.u64(), math.MaxInt64)
+	d.text = readAll(d, d.text, d.u64(), max(d.w.Account.Limit, maxFrame))
 	return string(d.text)
 }
 

@@ -41,7 +41,7 @@ func (e *Encoder) Hash(w World) uint64 {
 // Save writes a file.
 func (e *Encoder) Save(w World, dst io.Writer) error {
 	file := &frameWriter{dst: dst, err: littleEndian()}
-	file.raw(header())
+	file.header()
 	e.encode(w, file)
 	file.frame(nil)
 	return file.err

@@ -44,11 +44,20 @@ func header() []byte {
 }
 
 // frameWriter writes each payload as one frame. After an error it does nothing.
+//
+// Each checksum is seeded with the one before, so that frames cannot be reordered or mixed with another file's,
+// as they are when a save over an older file is cut off.
 type frameWriter struct {
-	dst    io.Writer
-	frames uint64
-	word   [8]byte
-	err    error
+	dst  io.Writer
+	sum  uint64 // the latest checksum
+	word [8]byte
+	err  error
+}
+
+func (f *frameWriter) header() {
+	b := header()
+	f.raw(b)
+	f.sum = le.Uint64(b[len(b)-8:])
 }
 
 func (f *frameWriter) raw(b []byte) {
@@ -68,8 +77,8 @@ func (f *frameWriter) frame(payload []byte) {
 	if f.err == nil {
 		f.raw(le.AppendUint32(f.word[:0], uint32(len(payload))))
 		f.raw(payload)
-		f.raw(le.AppendUint64(f.word[:0], xxh3.HashSeed(payload, f.frames)))
-		f.frames++
+		f.sum = xxh3.HashSeed(payload, f.sum)
+		f.raw(le.AppendUint64(f.word[:0], f.sum))
 	}
 }
 
@@ -78,6 +87,7 @@ func (f *frameWriter) frame(payload []byte) {
 type frameReader struct {
 	src    io.Reader
 	frames uint64
+	sum    uint64 // the latest checksum
 	taken  int64  // bytes of payload so far
 	buffer []byte // has room for a frame
 	rest   []byte // of the frame in buffer
@@ -110,8 +120,9 @@ func (f *frameReader) header() {
 		f.err = corrupt("it is not a Stoa snapshot, or was copied as text")
 	}
 	f.raw(got[len(magic):])
+	f.sum = le.Uint64(got[len(got)-8:])
 	switch fields := got[:len(got)-8]; {
-	case xxh3.Hash(fields) != le.Uint64(got[len(fields):]):
+	case xxh3.Hash(fields) != f.sum:
 		f.fail(corrupt("the header's checksum is wrong"))
 	case le.Uint32(fields[len(magic):]) != version:
 		f.fail(&Refusal{
@@ -141,7 +152,8 @@ func (f *frameReader) frame(dst []byte) (length, direct int) {
 		payload, f.rest = f.buffer, f.buffer
 	}
 	f.raw(payload)
-	if f.raw(f.word[:]); xxh3.HashSeed(payload, f.frames) != le.Uint64(f.word[:]) {
+	f.sum = xxh3.HashSeed(payload, f.sum)
+	if f.raw(f.word[:]); f.sum != le.Uint64(f.word[:]) {
 		f.fail(corrupt("the checksum of frame %d is wrong", f.frames))
 	}
 	f.frames++

@@ -48,6 +48,16 @@ type tableImage struct {
 	tags       []tagImage
 }
 
+func (m *tableImage) eachColumn(visit func(c *schema.Component, field, column int)) {
+	column := 0
+	for _, c := range m.components {
+		for field := range c.Fields {
+			visit(c, field, column)
+			column++
+		}
+	}
+}
+
 type columnImage struct {
 	absent    bool     // the image has no values for it: it is transient, or new since the file was written
 	data      []byte   // the column, or for a slice field all of the elements
@@ -131,15 +141,10 @@ func (m *tableImage) capture(w World, t *table.Table) {
 }
 
 func (m *columnImage) capture(w World, t *table.Table, c *schema.Component, field int, column *table.Column) {
-	switch c.Fields[field].Kind {
-	case schema.String:
+	switch kind := c.Fields[field].Kind; kind {
+	case schema.String, schema.Slice, schema.SharedSlice:
 		for _, cell := range cellsOf(column, t.Len) {
-			m.strings = append(m.strings, w.Cells.String(cell))
-		}
-	case schema.Slice, schema.SharedSlice:
-		for _, cell := range cellsOf(column, t.Len) {
-			elements := w.Cells.Bytes(cell)
-			m.sizes, m.data = append(m.sizes, uint64(len(elements))), append(m.data, elements...)
+			m.appendCell(w.Cells, kind, cell)
 		}
 	case schema.Link:
 		x := w.Links.Find(c)
@@ -150,6 +155,16 @@ func (m *columnImage) capture(w World, t *table.Table, c *schema.Component, fiel
 	default:
 		m.data = append(m.data, column.Bytes(0, t.Len)...)
 	}
+}
+
+// appendCell adds the string or slice that a cell stands for.
+func (m *columnImage) appendCell(store *cells.Store, kind schema.Kind, cell uint64) {
+	if kind == schema.String {
+		m.strings = append(m.strings, store.String(cell))
+		return
+	}
+	elements := store.Bytes(cell)
+	m.sizes, m.data = append(m.sizes, uint64(len(elements))), append(m.data, elements...)
 }
 
 func position(x *links.Index, holder, target uint64) uint32 {

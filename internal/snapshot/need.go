@@ -1,0 +1,140 @@
+package snapshot
+
+import (
+	"fmt"
+	"math/bits"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+// fits returns an error unless the world, in the image's state and with no spare capacity, is within its limit.
+// It sets r.cells.
+func (r *Restorer) fits() error {
+	total := int64(len(r.image.entities.Records)) * slots.RecordSize
+	var tally cellTally
+	for _, l := range r.image.lists {
+		tally.addBuffers(int64(l.Bytes()), 1)
+	}
+	kept := r.kept
+	for i, t := range r.tables {
+		m := &r.image.tables[i]
+		total = min(total+t.SizeFor(len(m.entities)), unlimited)
+		m.eachColumn(func(c *schema.Component, field, i int) {
+			if !m.columns[i].absent {
+				tally.addColumn(&m.columns[i])
+				return
+			}
+			tally.addColumn(&kept[0].columnImage)
+			tally.addDefaults(c, &c.Fields[field], int64(len(m.entities)-len(kept[0].rows)))
+			kept = kept[1:]
+		})
+	}
+	r.cells = tally.total()
+	if tally.buffers > slots.Max || tally.strings > slots.Max {
+		return fmt.Errorf("a world holds at most %d strings and as many buffers", slots.Max)
+	}
+	// Unless the old and the new state fit together, it matters which of the references stay.
+	if total += r.cells; r.w.Cells.References() > 0 && total > r.w.Account.Spare() {
+		total += r.lastingReferences()
+	}
+	if limit := r.w.Account.Limit; total > limit {
+		return budget.Exceeded{Need: total, Limit: limit}
+	}
+	return nil
+}
+
+// lastingReferences returns the charge for the references that the caller or a kept transient value holds.
+func (r *Restorer) lastingReferences() int64 {
+	store := r.w.Cells
+	charge, ending := store.Charged()-store.Pool.Size(), map[uint64]bool{}
+	for _, t := range r.w.Graph.Tables {
+		for _, c := range t.Components {
+			for _, field := range c.Managed {
+				kind := c.Fields[field].Kind
+				for _, cell := range cellsOf(&t.Member(c.ID).Columns[field], t.Len) {
+					if kind == schema.String {
+						charge -= cells.StringCharge(store.String(cell))
+					} else if holdsReferences(kind) {
+						eachReference(store, cell, kind == schema.SharedSlice, func(h uint64) {
+							if ref := store.Find(h); ref != nil && ref.Kept == 0 {
+								ending[h] = true
+							}
+						})
+					}
+				}
+			}
+		}
+	}
+	for _, m := range r.moved {
+		eachReference(store, *m.cell, m.slice, func(h uint64) { delete(ending, h) })
+	}
+	return charge / int64(store.References()) * int64(store.References()-len(ending))
+}
+
+func eachReference(store *cells.Store, cell uint64, slice bool, visit func(h uint64)) {
+	if !slice {
+		visit(cell)
+		return
+	}
+	for _, h := range columns.View[uint64](store.Bytes(cell)) {
+		visit(h)
+	}
+}
+
+// cellTally sums up strings, and buffers as a pool with no spare page would hold them.
+type cellTally struct {
+	byShift          [19]int64 // bytes in the pool's size classes
+	other            int64
+	strings, buffers int64
+}
+
+func (t *cellTally) addBuffers(size, count int64) {
+	if size == 0 {
+		return
+	}
+	t.buffers += count
+	if shift := max(bits.Len64(uint64(size-1)), 4); shift < len(t.byShift) {
+		t.byShift[shift] += count << shift
+	} else {
+		t.other += count * size
+	}
+}
+
+func (t *cellTally) addStrings(text string, count int64) {
+	if text != "" {
+		t.strings += count
+		t.other += count * cells.StringCharge(text)
+	}
+}
+
+func (t *cellTally) addColumn(m *columnImage) {
+	for _, text := range m.strings {
+		t.addStrings(text, 1)
+	}
+	for _, size := range m.sizes {
+		t.addBuffers(int64(size), 1)
+	}
+}
+
+func (t *cellTally) addDefaults(c *schema.Component, f *schema.Field, rows int64) {
+	switch p := unsafe.Add(c.Default, f.Offset); f.Kind {
+	case schema.String:
+		t.addStrings(*(*string)(p), rows)
+	case schema.Slice, schema.SharedSlice:
+		t.addBuffers(int64(len(f.SliceBytes(p))), rows)
+	}
+}
+
+func (t *cellTally) total() int64 {
+	const page = 4096
+	total := t.other
+	for _, bytes := range t.byShift {
+		total += (bytes + page - 1) / page * page
+	}
+	return total
+}
