@@ -6,13 +6,21 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/bench/scenes/particles"
+	"github.com/stoa-ecs/stoa/core"
 )
 
-// BenchmarkParticles is one step of the particle scene, all in float32.
+// BenchmarkParticles is the motion of the particle scene, all in float32, without
+// births and deaths. Stoa runs the compiled kernel, and "hand" the same pass with
+// the kernel written by hand.
 func BenchmarkParticles(b *testing.B) { particleStep.benchmark(b) }
 
 var particleStep = workload{
-	{"go", particlesPlain}, {"stoa", particlesStoa(1)}, {"parallel", particlesStoa(2)}, {"kernel", particlesBare},
+	{"go", particlesPlain}, {"stoa", particlesStoa(1, particles.Step)}, {"parallel", particlesStoa(2, particles.Step)},
+	{"hand", particlesStoa(1, stepByHand)}, {"kernel", particlesBare},
+}
+
+func stepByHand(s core.Span) {
+	particles.StepByHand(particles.PosX.Mut(s), particles.PosY.Mut(s), particles.VelX.Mut(s), particles.VelY.Mut(s))
 }
 
 // scatter returns particles with places within ±100 and velocities within ±20.
@@ -47,7 +55,7 @@ func particlesPlain(tb testing.TB, rows int) func() {
 	return func() { particles.StepPlain(all) }
 }
 
-func particlesStoa(workers int) func(testing.TB, int) func() {
+func particlesStoa(workers int, step func(core.Span)) func(testing.TB, int) func() {
 	return func(tb testing.TB, rows int) func() {
 		w := newWorld(tb, workers)
 		s, err := w.SpawnBatch(rows, particles.Pos.Default(), particles.Vel.Default())
@@ -55,8 +63,8 @@ func particlesStoa(workers int) func(testing.TB, int) func() {
 		x := particles.PosX.Mut(s)
 		scatterInto(x, particles.PosY.Mut(s), particles.VelX.Mut(s), particles.VelY.Mut(s))
 		mustMove(tb, &x[rows-1]) // no row moves, so the view stays good
-		step := particles.Scene.Prepare(w)
-		return func() { succeed(step()) }
+		q := w.Query(particles.StepAccess)
+		return func() { succeed(q.Parallel(step)) }
 	}
 }
 

@@ -50,6 +50,19 @@ func (c *Canvas) Add(x, y float32, l Light, brightness float32) {
 	}
 }
 
+// Spot adds a soft disc of light, for a thing that is larger than a pixel.
+// Brightness is that of its middle.
+func (c *Canvas) Spot(x, y, pixels float32, l Light, brightness float32) {
+	reach := float32(int(pixels))
+	for v := -reach; v <= reach; v++ {
+		for u := -reach; u <= reach; u++ {
+			if fade := 1 - (u*u+v*v)/(pixels*pixels); fade > 0 {
+				c.Add(x+u/c.scale, y+v/c.scale, l, brightness*fade*fade)
+			}
+		}
+	}
+}
+
 // Image develops the canvas, with a glow around what is bright.
 func (c *Canvas) Image() image.Image {
 	sky := Light{0.001, 0.0012, 0.003}

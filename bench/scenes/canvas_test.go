@@ -35,3 +35,13 @@ func TestMix(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestSpot(t *testing.T) {
+	c := NewCanvas(40, 20)
+	c.Spot(0.5, -0.5, 4, Light{1}, 2) // the middle of pixel (20, 20)
+	for at, want := range map[[2]int]float32{{20, 20}: 2, {22, 20}: 1.125, {20, 18}: 1.125, {24, 20}: 0, {23, 23}: 0} {
+		if got := c.pixels[at[1]*40+at[0]][0]; got != want {
+			t.Errorf("pixel %v has %v, want %v", at, got, want)
+		}
+	}
+}

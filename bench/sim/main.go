@@ -2,9 +2,12 @@
 // simulation in plain Go, and a hash of its final state.
 //
 //	go run ./bench/sim -n 1000000 -png particles.png
+//	go run ./bench/sim -scene boids -steps 100 -save boids.stoa
+//	go run ./bench/sim -load boids.stoa -steps 100
 //
-// The hash depends on the scene, -n, -steps and -seed, and never on the CPU or on
-// -workers. Run it with -help for the flags.
+// The hash depends on the scene, -n, -seed and the steps in all. It never depends
+// on the CPU, -workers, -storage or -processes, or on saving and loading on the
+// way. Run it with -help for the flags.
 package main
 
 import (
@@ -15,13 +18,18 @@ import (
 	"os"
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
+	"github.com/stoa-ecs/stoa/bench/scenes/boids"
+	"github.com/stoa-ecs/stoa/bench/scenes/ecosystem"
+	"github.com/stoa-ecs/stoa/bench/scenes/nbody"
 	"github.com/stoa-ecs/stoa/bench/scenes/particles"
+	"github.com/stoa-ecs/stoa/core"
 )
 
 // allScenes lists what -scene accepts. The first is the default.
-var allScenes = []scenes.Scene{particles.Scene}
+var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene}
 
 func main() {
+	core.ServeKernels()
 	var terminal io.Writer
 	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		terminal = os.Stderr

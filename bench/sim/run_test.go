@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stoa-ecs/stoa/bench/scenes/scenetest"
 	"github.com/stoa-ecs/stoa/kernels"
 )
 
@@ -29,7 +30,8 @@ func TestReport(t *testing.T) {
 	var terminal strings.Builder
 	report, err := sim(t, &terminal, "-workers", "3")
 	want := `^scene particles\nentities 1000\nsteps 5\ncpu ` + kernels.Active().String() +
-		`\nworkers 3\nstoa [\d.]+ ns per .*\nbaseline [\d.]+ ns per .*\nratio [\d.]+x\nhash [0-9a-f]{16}\n$`
+		`\nworkers 3\nstorage local\nsystem move +[\d.]+ ns per .*%\nsystem die .*\nsystem emit .*` +
+		`\nstoa [\d.]+ ns per .*\nbaseline [\d.]+ ns per .*\nratio [\d.]+x\nhash [0-9a-f]{16}\n$`
 	if err != nil || !regexp.MustCompile(want).MatchString(report) {
 		t.Errorf("error %v and report:\n%s", err, report)
 	}
@@ -38,17 +40,45 @@ func TestReport(t *testing.T) {
 	}
 }
 
+// hashIn returns the hash that a run has reported.
+func hashIn(t *testing.T, report string, err error) string {
+	t.Helper()
+	_, hash, found := strings.Cut(report, "\nhash ")
+	if scenetest.Must(t, err); !found {
+		t.Fatalf("no hash in the report:\n%s", report)
+	}
+	return hash
+}
+
+func TestEverySceneRunsAtTheSmallestSizes(t *testing.T) {
+	for _, s := range allScenes {
+		for _, n := range []string{"1", "2", "3"} {
+			if report, err := sim(t, nil, "-scene", s.Name, "-n", n, "-steps", "70"); err != nil || strings.Contains(report, "NaN") {
+				t.Errorf("%s of %s: error %v and report:\n%s", s.Name, n, err, report)
+			}
+		}
+	}
+}
+
+func TestProcesses(t *testing.T) {
+	report, err := sim(t, nil, "-n", "20000")
+	want := hashIn(t, report, err)
+	report, err = simProcess(t, "-n", "20000", "-steps", "5", "-processes", "2")
+	if got := hashIn(t, report, err); got != want || !strings.Contains(report, "storage shared\nprocesses 2 ran 5 jobs\n") {
+		t.Errorf("want hash %s and 5 jobs in the report:\n%s", want, report)
+	}
+	if report, err = sim(t, nil, "-processes", "1"); err != nil || !strings.Contains(report, "processes 1 ran no job") {
+		t.Errorf("with few entities, error %v and report:\n%s", err, report)
+	}
+}
+
 func TestWhatDecidesTheHash(t *testing.T) {
 	hash := func(args ...string) string {
 		report, err := sim(t, nil, args...)
-		_, hash, found := strings.Cut(report, "\nhash ")
-		if err != nil || !found {
-			t.Fatalf("%v: error %v and report:\n%s", args, err, report)
-		}
-		return hash
+		return hashIn(t, report, err)
 	}
 	first := hash()
-	for args, same := range map[string]bool{"-workers 8": true, "-seed 2": false, "-steps 0": false, "-n 1": false} {
+	for args, same := range map[string]bool{"-workers 8": true, "-storage shared": true, "-seed 2": false, "-steps 0": false, "-n 1": false} {
 		if got := hash(strings.Fields(args)...); (got == first) != same {
 			t.Errorf("%s: hash %q after %q", args, got, first)
 		}
@@ -78,11 +108,11 @@ func TestBadPathFailsBeforeTheStepsAndKeepsTheOtherFile(t *testing.T) {
 	if err := os.WriteFile(old, []byte("kept"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	for bad, good := range map[string]string{"-png": "-cpuprofile", "-cpuprofile": "-png"} {
+	for bad, good := range map[string]string{"-png": "-save", "-cpuprofile": "-png", "-save": "-cpuprofile"} {
 		var terminal strings.Builder
 		_, err := sim(t, &terminal, bad, filepath.Join(old, "below"), good, old)
 		data, _ := os.ReadFile(old)
-		if err == nil || !strings.HasPrefix(err.Error(), bad+": ") || terminal.Len() > 0 || string(data) != "kept" {
+		if err == nil || !strings.HasPrefix(err.Error(), bad) || terminal.Len() > 0 || string(data) != "kept" {
 			t.Errorf("%s: error %v, progress %q, and the other file holds %q", bad, err, &terminal, data)
 		}
 	}

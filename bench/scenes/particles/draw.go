@@ -8,19 +8,19 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
-// draw colours each particle by its speed: blue, then rose, then gold. The slow
-// ones at the very centre are gold too.
-func draw(w *core.World) image.Image {
+// draw colours each particle by its age: rose, then blue, and then it fades. Those
+// near the centre are gold.
+func draw(w *core.World, _ scenes.Setup) image.Image {
 	const size = 1200
-	slow, middling, fast := scenes.Light{0.12, 0.42, 1.3}, scenes.Light{0.75, 0.3, 0.8}, scenes.Light{1.1, 0.55, 0.16}
+	newborn, young := scenes.Light{3.6, 1.1, 2.2}, scenes.Light{0.55, 1.3, 3.2}
+	old, gold := scenes.Light{0.1, 0.09, 0.2}, scenes.Light{1.1, 0.6, 0.2}
 	canvas := scenes.NewCanvas(size, wall)
-	q := w.Query(core.Read(Pos, Vel))
-	brightness := 0.45 * size * size / float32(q.Count())
-	for s := range q.Spans() {
-		x, y, vx, vy := PosX.Read(s), PosY.Read(s), VelX.Read(s), VelY.Read(s)
-		for i := range x {
-			heat := max(kmath.Sqrt(vx[i]*vx[i]+vy[i]*vy[i]), 20-kmath.Sqrt(x[i]*x[i]+y[i]*y[i]))
-			canvas.Add(x[i], y[i], slow.Mix(middling, (heat-7)/2.5).Mix(fast, (heat-9.5)/2.5), brightness)
+	brightness := 0.3 * size * size / float32(w.Len())
+	for s := range w.Query(core.Read(Pos, Life)).Spans() {
+		for row := range s.Len() {
+			p, age := Pos.At(s, row), float32(scenes.Now(w)-Life.At(s, row).Born)
+			light := newborn.Mix(young, age/50).Mix(old, 1-kmath.Exp(-age/170))
+			canvas.Add(p.X, p.Y, gold.Mix(light, (kmath.Sqrt(p.X*p.X+p.Y*p.Y)-8)/24), brightness)
 		}
 	}
 	return canvas.Image()

@@ -6,17 +6,8 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// The laws of the scene.
-const (
-	softening = 25      // added to the squared distance, so that the pull is finite at the centre
-	gravity   = 50      // the centre's pull on a velocity, in one step
-	drag      = 0.99999 // the share of its velocity that a particle keeps in one step
-	dt        = 0.016   // seconds in one step
-	wall      = 100     // the distance from the centre to each side of the box
-)
-
-// StepByHand moves each particle one step: it falls toward the centre, slows a
-// little, and bounces off the walls. The slices are equally long and disjoint.
+// StepByHand is [Step] over columns, with the same bits. The slices are equally
+// long and disjoint.
 //
 // It is the worked example of a kernel written by hand, with its assembly in
 // hand_amd64.s and hand_arm64.s.

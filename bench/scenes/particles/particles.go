@@ -1,9 +1,6 @@
 package particles
 
 import (
-	"encoding/binary"
-	"hash/fnv"
-
 	"github.com/stoa-ecs/stoa/bench/scenes"
 	"github.com/stoa-ecs/stoa/core"
 )
@@ -14,52 +11,53 @@ type Position struct{ X, Y float32 }
 // Velocity is how far a particle moves in a second.
 type Velocity struct{ X, Y float32 }
 
+// Lifetime holds the steps of a particle's birth and death. Unlike a countdown,
+// it is never written in between.
+type Lifetime struct{ Born, Dies uint32 }
+
 // The components of a particle, and their columns.
 var (
-	Pos, Vel   = core.Define[Position](), core.Define[Velocity]()
+	Pos, Vel, Life = core.Define[Position](), core.Define[Velocity](), core.Define[Lifetime]()
+
 	PosX, PosY = core.FieldOf[float32](Pos, "X"), core.FieldOf[float32](Pos, "Y")
 	VelX, VelY = core.FieldOf[float32](Vel, "X"), core.FieldOf[float32](Vel, "Y")
+	lifeDies   = core.FieldOf[uint32](Life, "Dies")
 )
 
-// Scene starts as a straight cross of stars in a thin haze. The inner orbits are
-// faster, so the cross winds itself into a spiral.
+// Scene keeps its number of particles: each step emits as many as have died.
 var Scene = scenes.Scene{
-	Name:     "particles",
-	Size:     1_000_000,
-	Steps:    1500,
-	Populate: populate,
-	Prepare:  prepare,
-	Baseline: baseline,
-	Hash:     hash,
-	Draw:     draw,
+	Name: "particles", Size: 1_000_000, Steps: 1500, Shared: true,
+	Populate: emit, Systems: systems, Baseline: baseline, Draw: draw,
 }
 
-func populate(w *core.World, n int, seed uint32) error {
-	s, err := w.SpawnBatch(n, Pos.Default(), Vel.Default())
-	if err != nil || n == 0 {
+// motion may run in another process, where it cannot record commands. So deaths
+// are a pass of their own, which reads one column.
+var motion = core.DefineSharedKernel("particles.Step", func(s core.Span, _ struct{}) { Step(s) }, StepAccess)
+
+func systems(w *core.World, setup scenes.Setup) []core.System {
+	const block = 4096
+	return []core.System{
+		{Name: "move", Run: func(w *core.World, _ *core.Commands) error {
+			_, err := motion.Run(w, struct{}{})
+			return err
+		}},
+		scenes.Pass("die", w.Query(core.Read(Life), core.Grain(block)), func(s core.Span) {
+			var flags [block]bool
+			dead := flags[:s.Len()]
+			flagExpired(dead, lifeDies.Read(s), scenes.Now(w))
+			s.Commands().DespawnWhere(dead)
+		}),
+		{Name: "emit", Run: func(w *core.World, _ *core.Commands) error { return emit(w, setup) }},
+	}
+}
+
+// emit spawns the particles that the world lacks, as one batch.
+func emit(w *core.World, setup scenes.Setup) error {
+	now := scenes.Now(w)
+	s, err := w.SpawnBatch(setup.N-w.Len(), Pos.Default(), Vel.Default(), Life.Of(Lifetime{Born: now}))
+	if err != nil {
 		return err
 	}
-	x, y, vx, vy := PosX.Mut(s), PosY.Mut(s), VelX.Mut(s), VelY.Mut(s)
-	for i := range x {
-		p := star(seed, uint32(i))
-		x[i], y[i], vx[i], vy[i] = p.X, p.Y, p.VX, p.VY
-	}
+	igniteAll(PosX.Mut(s), PosY.Mut(s), VelX.Mut(s), VelY.Mut(s), lifeDies.Mut(s), setup.Seed, now)
 	return nil
-}
-
-func prepare(w *core.World) (step func() error) {
-	q := w.Query(core.Write(Pos, Vel))
-	return func() error { return q.Parallel(stepSpan) }
-}
-
-func stepSpan(s core.Span) { StepByHand(PosX.Mut(s), PosY.Mut(s), VelX.Mut(s), VelY.Mut(s)) }
-
-func hash(w *core.World) uint64 {
-	h := fnv.New64a()
-	for s := range w.Query(core.Read(Pos, Vel)).Spans() {
-		for _, f := range []core.Field[float32]{PosX, PosY, VelX, VelY} {
-			_ = binary.Write(h, binary.LittleEndian, f.Read(s)) // a hash never fails to write
-		}
-	}
-	return h.Sum64()
 }

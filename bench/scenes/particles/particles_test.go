@@ -1,66 +1,89 @@
 package particles
 
 import (
-	"image"
+	"cmp"
 	"math"
+	"slices"
 	"testing"
 
+	"github.com/stoa-ecs/stoa/bench/scenes"
+	"github.com/stoa-ecs/stoa/bench/scenes/scenetest"
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-// simulate returns a world of n particles, made from seed 1, after some steps.
-func simulate(t *testing.T, n, steps, workers int) *core.World {
-	t.Helper()
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	w, err := core.NewWorld(core.Options{Workers: workers})
-	must(err)
-	t.Cleanup(func() { must(w.Close()) })
-	must(Scene.Populate(w, n, 1))
-	step := Scene.Prepare(w)
-	for range steps {
-		must(step())
-	}
-	must(w.Check())
-	return w
-}
-
 // There are enough rows for a parallel pass to use its workers, and the last block
 // has a tail.
-func TestOneHashOnEveryLevelAndWorkerCount(t *testing.T) {
-	const want = 0x8c5f89edbb133b6a
+func TestOneHash(t *testing.T) {
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 20_003, Seed: 1}, 10, 0x138838c0cef9cd63)
+}
+
+func TestCompiledStepHasTheBitsOfTheHandWritten(t *testing.T) {
+	w := scenetest.Start(t, Scene, scenes.Setup{N: 1003, Seed: 1}, core.Options{})
 	kerneltest.Levels(t, func(t *testing.T) {
-		for _, workers := range []int{1, 2, 8} {
-			if got := Scene.Hash(simulate(t, 20_003, 20, workers)); got != want {
-				t.Errorf("%d workers: hash %#x, want %#x", workers, got, uint64(want))
+		for s := range w.Query(StepAccess).Spans() {
+			got := [...][]float32{PosX.Mut(s), PosY.Mut(s), VelX.Mut(s), VelY.Mut(s)}
+			var want [4][]float32
+			for i, column := range got {
+				for row := range column { // spread them, so that many are beyond the walls
+					column[row] = float32(math.Mod(float64(column[row])*7, 110))
+				}
+				want[i] = slices.Clone(column)
+			}
+			Step(s)
+			StepByHand(want[0], want[1], want[2], want[3])
+			for i := range got {
+				if !slices.EqualFunc(got[i], want[i], func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }) {
+					t.Errorf("column %d differs", i)
+				}
 			}
 		}
 	})
 }
 
-func TestBaselineIsTheSameSimulation(t *testing.T) {
-	const n, steps = 500, 50
-	want := stars(n, 1)
-	for range steps {
-		StepPlain(want)
-	}
-	seen := 0
-	for s := range simulate(t, n, steps, 1).Query(core.Read(Pos, Vel)).Spans() {
-		for row := range s.Len() {
-			p, v, q := Pos.At(s, row), Vel.At(s, row), want[seen]
-			if off := math.Hypot(float64(p.X-q.X), float64(p.Y-q.Y)) + math.Hypot(float64(v.X-q.VX), float64(v.Y-q.VY)); !(off < 1e-3) {
-				t.Fatalf("particle %d is %v %v, but %v in the baseline", seen, p, v, q)
+func TestParticlesDieOnTimeAndAreReplaced(t *testing.T) {
+	const n, steps = 5000, 60
+	w := scenetest.Start(t, Scene, scenes.Setup{N: n, Seed: 1}, core.Options{})
+	lives, ends, died := w.Query(core.Read(Life)), map[core.Entity]uint32{}, 0
+	for now := range uint32(steps) {
+		for s := range lives.Spans() {
+			for row, e := range s.Entities() {
+				ends[e] = Life.At(s, row).Dies
 			}
-			seen++
+		}
+		scenetest.Must(t, w.Step(1))
+		for e, dies := range ends {
+			if w.Alive(e) != (dies > now+1) {
+				t.Fatalf("after step %d, %v is alive: %t, and dies at %d", now+1, e, w.Alive(e), dies)
+			} else if !w.Alive(e) {
+				delete(ends, e)
+				died++
+			}
 		}
 	}
-	if seen != n {
-		t.Errorf("%d particles, want %d", seen, n)
+	if w.Len() != n || died < n*steps/longestLife/2 {
+		t.Errorf("%d particles, after %d have died", w.Len(), died)
+	}
+}
+
+func TestBaselineIsTheSameSimulation(t *testing.T) {
+	const steps = 50
+	setup := scenes.Setup{N: 500, Seed: 1}
+	w := scenetest.Start(t, Scene, setup, core.Options{})
+	plain := copyGalaxy(w, setup)
+	for range steps {
+		plain.step()
+	}
+	scenetest.Must(t, w.Step(steps))
+	stoa := copyGalaxy(w, setup)
+	for i, p := range plain.all {
+		off := func(q Particle) float64 {
+			return math.Hypot(float64(p.X-q.X), float64(p.Y-q.Y)) + math.Hypot(float64(p.VX-q.VX), float64(p.VY-q.VY))
+		}
+		twin := slices.MinFunc(stoa.all, func(a, b Particle) int { return cmp.Compare(off(a), off(b)) })
+		if life := stoa.lives[slices.Index(stoa.all, twin)]; !(off(twin) < 1e-2) || life.Born != plain.lives[i].Born {
+			t.Fatalf("%v %v is in the baseline, and the nearest in the world is %v %v", p, plain.lives[i], twin, life)
+		}
 	}
 }
 
@@ -72,20 +95,10 @@ func TestBaselineBounces(t *testing.T) {
 	}
 }
 
-func TestPictureShowsTheCross(t *testing.T) {
-	if testing.Short() {
-		t.Skip("drawing is slow under emulation")
-	}
-	img := Scene.Draw(simulate(t, 50_000, 0, 1))
-	light := func(at image.Point) (sum uint32) {
-		for i := range 400 {
-			r, g, b, _ := img.At(at.X+i%20, at.Y+i/20).RGBA()
-			sum += r + g + b
-		}
-		return sum
-	}
-	size := img.Bounds().Dx()
-	if on, off := light(image.Pt(size*3/4, size/2)), light(image.Pt(size*3/4, size/4)); on < 2*off {
-		t.Errorf("light on the cross is %d, and off it %d", on, off)
+func TestPictureShowsTheBulge(t *testing.T) {
+	setup := scenes.Setup{N: 50_000, Seed: 1}
+	light := scenetest.Light(t, Scene, setup, scenetest.Start(t, Scene, setup, core.Options{}))
+	if middle, corner := light(0.5, 0.5), light(0, 0); middle < 0.5 || corner > 0.05 {
+		t.Errorf("the middle has light %v, and the corner %v", middle, corner)
 	}
 }

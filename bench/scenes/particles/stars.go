@@ -3,79 +3,56 @@ package particles
 import (
 	"math"
 
+	"github.com/stoa-ecs/stoa/bench/scenes"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
-// The first state must be the same on every platform too. So it uses kmath, and
-// converts each product that feeds a sum, which forbids the compiler to fuse them.
-
-// A stream gives one star or cluster its random numbers, in turn.
-type stream struct{ seed, kind, id, draw uint32 }
-
 const (
-	starStream = iota
-	clusterStream
+	longestLife = 1500   // steps
+	armTwist    = -2.9   // radians for each e-fold of the radius
+	armSpin     = 0.0013 // radians in a step
 )
 
-func (s *stream) uniform(lo, hi float32) float32 {
-	s.draw++
-	return lo + float32((hi-lo)*kmath.Uniform(s.seed, s.kind, s.id, s.draw))
-}
-
-func (s *stream) normal(deviation float32) float32 {
-	s.draw++
-	return float32(deviation * kmath.Normal(s.seed, s.kind, s.id, s.draw))
-}
-
-// star returns the first state of a particle.
-func star(seed, id uint32) Particle {
-	const clusters = 1500
-	r := &stream{seed: seed, kind: starStream, id: id}
-	switch share := r.uniform(0, 1); {
-	case share < 0.13: // the bulge
-		size := r.uniform(1, 12)
-		return orbit(r.normal(size), r.normal(size)).stirred(r, 0, 2)
-	case share < 0.24: // the haze
-		radius, angle := r.uniform(0, 55)+r.uniform(0, 44), r.uniform(0, 2*math.Pi)
-		return orbit(float32(radius*kmath.Cos(angle)), float32(radius*kmath.Sin(angle))).stirred(r, 0, 0.3)
-	case share < 0.72:
-		return inCross(r).stirred(r, 0, 0.12)
+// ignite gives a batch of new particles their first state.
+//
+//stoa:kernel igniteAll
+func ignite(x, y, vx, vy []float32, dies []uint32, seed, now uint32) {
+	for i := range x {
+		p, life := star(seed, now, uint32(i))
+		x[i], y[i], vx[i], vy[i], dies[i] = p.X, p.Y, p.VX, p.VY, now+life
 	}
-	// Squaring makes a few clusters large and many small.
-	u := r.uniform(0, 1)
-	cluster := &stream{seed: seed, kind: clusterStream, id: uint32(u * u * clusters)}
-	centre := inCross(cluster)
-	size := cluster.uniform(0.02, 0.3)
-	return centre.stirred(r, size, size/16)
 }
 
-// inCross returns a particle that circles from a random place in the cross, whose
-// horizontal bar is the denser.
-func inCross(r *stream) Particle {
-	out := kmath.Sqrt(r.uniform(0, 1))
-	along, across := float32(out*r.uniform(45, 97)), r.normal(1+float32(10*out))
-	if r.uniform(0, 1) < 0.5 {
-		along = -along
+// star returns a particle of the batch that is born now, and how many steps it lives.
+func star(seed, now, id uint32) (Particle, uint32) {
+	own := scenes.Dice{Seed: seed, Step: now, ID: id}
+	life, share := uint32(own.Uniform(1, longestLife)), own.Uniform(0, 1)
+
+	// The stars of a cluster roll the same dice for their place, for eight steps.
+	place, scatter := own, float32(1)
+	place.Draw = 16
+	if share < 0.3 {
+		place.Step, place.ID, place.Draw, scatter = now&^7, uint32(share*share*200), 32, 0.06
 	}
-	if r.uniform(0, 1) < 0.3 {
-		along, across = across, along
+	radius := place.Uniform(3, 50) + place.Uniform(0, 46)
+	angle := armTwist*kmath.Log(radius) + armSpin*float32(now) + place.Normal(0.13)
+	if place.Bits()&1 == 0 {
+		angle += math.Pi
 	}
-	return orbit(along, across)
+	if share > 0.9 { // the bulge
+		radius, scatter = 0, 1+(share-0.9)*60
+	}
+	p := orbit(radius*kmath.Cos(angle)+own.Normal(1.5*scatter), radius*kmath.Sin(angle)+own.Normal(1.5*scatter))
+	p.VX += own.Normal(0.25 * scatter)
+	p.VY += own.Normal(0.25 * scatter)
+	return p, life
 }
 
-// orbit returns a particle at (x, y) on a circular orbit.
+// orbit returns a particle on a circular orbit, at (x, y) or the nearest place
+// inside the walls.
 func orbit(x, y float32) Particle {
-	r2 := float32(x*x) + float32(y*y) + softening
+	x, y = min(max(x, -wall), wall), min(max(y, -wall), wall)
+	r2 := x*x + y*y + softening
 	rate := kmath.Sqrt(gravity / dt / (r2 * kmath.Sqrt(r2))) // radians in a second
-	return Particle{x, y, float32(-y * rate), float32(x * rate)}
-}
-
-// stirred returns p with noise of the given deviations, and inside the walls.
-func (p Particle) stirred(r *stream, place, speed float32) Particle {
-	return Particle{
-		X:  min(max(p.X+r.normal(place), -wall), wall),
-		Y:  min(max(p.Y+r.normal(place), -wall), wall),
-		VX: p.VX + r.normal(speed),
-		VY: p.VY + r.normal(speed),
-	}
+	return Particle{x, y, -y * rate, x * rate}
 }

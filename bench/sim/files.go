@@ -1,0 +1,134 @@
+package main
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/stoa-ecs/stoa/bench/scenes"
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// checkFilesDiffer keeps one file from overwriting another. Only -save may
+// replace what -load read.
+func (o *options) checkFilesDiffer() error {
+	files := []struct{ flag, path string }{{"-png", o.png}, {"-cpuprofile", o.cpuProfile}, {"-save", o.save}, {"-load", o.load}}
+	for i, a := range files[:2] {
+		for _, b := range files[i+1:] {
+			if a.path != "" && b.path != "" && sameFile(a.path, b.path) {
+				return fmt.Errorf("%s conflicts with %s: both name %s", a.flag, b.flag, a.path)
+			}
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	a, errA = filepath.Abs(a)
+	b, errB = filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}
+
+// checkWritable finds a bad path before a long run, and keeps what the files hold.
+func (o *options) checkWritable() error {
+	if o.save != "" {
+		f, _, err := createBeside(o.save)
+		if err == nil {
+			err = errors.Join(f.Close(), os.Remove(f.Name()))
+		}
+		if err != nil {
+			return fmt.Errorf("-save %s: %w", o.save, err)
+		}
+	}
+	return errors.Join(writable("-png", o.png), writable("-cpuprofile", o.cpuProfile))
+}
+
+func writable(flag, path string) error {
+	if path == "" {
+		return nil
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	return f.Close()
+}
+
+// createBeside makes a new file that can be renamed to target, which is path with
+// its links followed. It is no more open to others than the file that it replaces.
+func createBeside(path string) (f *os.File, target string, err error) {
+	mode := fs.FileMode(0o666)
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, "", err
+	case !info.Mode().IsRegular():
+		return nil, "", errors.New("it is not a regular file")
+	default:
+		mode = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, "", err
+		}
+	}
+	dir, _ := filepath.Split(path)
+	f, err = os.OpenFile(dir+".sim-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot create a file in %s: %w", filepath.Dir(path), errors.Unwrap(err))
+	}
+	return f, path, nil
+}
+
+// replaceFile leaves at path either all that write wrote, or what was there before.
+func replaceFile(path string, write func(io.Writer) error) error {
+	f, target, err := createBeside(path)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(f), f.Sync(), f.Close()); err == nil {
+		err = os.Rename(f.Name(), target)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return nil
+}
+
+// resume loads w, and gives o the scene and the setup of the file.
+func (o *options) resume(w *core.World) error {
+	f, err := os.Open(o.load)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := w.Load(f); err != nil {
+		return err
+	}
+	name, setup, err := scenes.Identify(w)
+	if err != nil {
+		return err
+	}
+	if err := o.adopt(name, setup); err != nil {
+		return err
+	}
+	return o.scene.AddSystems(w, setup)
+}
+
+func writePNG(path string, picture image.Image) error {
+	var data bytes.Buffer
+	if err := png.Encode(&data, picture); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data.Bytes(), 0o666)
+}
