@@ -1,0 +1,202 @@
+package core_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// releases makes unique references, and notes the order in which they are released.
+type releases struct {
+	r     *rig
+	names []string
+}
+
+func (l *releases) ref(name string) core.UniqueRef[string] {
+	return must(core.NewUniqueRef(l.r.w, name, func(name string) { l.names = append(l.names, name) }))
+}
+
+func (l *releases) take() string {
+	defer func() { l.names = nil }()
+	return strings.Join(l.names, " ")
+}
+
+func TestTheWorldReleasesAUniqueRefThatItIsHanded(t *testing.T) {
+	first := core.FieldOf[core.UniqueRef[string]](cOwn, "First")
+	onWorlds(t, func(r *rig) {
+		w, cmd, released := r.w, r.w.NewCommands(), releases{r: r}
+		for _, end := range []func(core.Entity) error{
+			w.Despawn,
+			func(e core.Entity) error { return w.Set(e, cOwn.Default()) },
+			func(e core.Entity) error { return first.Set(w, e, core.UniqueRef[string]{}) },
+			func(e core.Entity) error { return w.Remove(e, cOwn) },
+			func(core.Entity) error { return w.Query().Remove(cOwn) },
+			func(core.Entity) error { return w.Query().Despawn() },
+		} {
+			ref := released.ref("a")
+			v := cOwn.Of(owning{First: ref})
+			e := r.spawn(v)
+			r.ok(w.Put(e, v, cTag.Default()))
+			r.ok(first.Set(w, e, ref))
+			cmd.Put(e, v)
+			must(cmd.Flush())
+			r.refuses(core.ErrInvalid,
+				func() error { return errOf(w.Spawn(v)) },
+				func() error { return w.Set(e, cOwn.Of(owning{ref, ref})) },
+				func() error { cmd.Spawn(v); return errOf(cmd.Flush()) },
+				func() error { return ref.Release(w) })
+			r.same(must(must(first.Get(w, e)).Get(w)), "a", released.take(), "")
+			r.ok(end(e))
+			r.same(released.take(), "a")
+			r.refuses(core.ErrStale,
+				func() error { return errOf(ref.Get(w)) },
+				func() error { return ref.Release(w) },
+				func() error { return errOf(w.Spawn(v)) })
+		}
+		cmd.Put(0, cOwn.Of(owning{First: released.ref("skipped")}))
+		r.same(must(cmd.Flush()).Skipped, 1, released.take(), "skipped")
+
+		kept := released.ref("kept")
+		r.refuses(core.ErrInvalid,
+			func() error { return errOf(w.SpawnBatch(2, cOwn.Of(owning{First: kept}))) },
+			func() error { return errOf(w.Spawn(cOwn.Of(owning{kept, kept}))) })
+		r.ok(kept.Release(w))
+		r.same(released.take(), "kept", w.Inspect().References, 0)
+	})
+}
+
+func TestOnReleaseWaitsForTheOutermostCall(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, released := r.w, releases{r: r}
+		e, loose := r.spawn(cOwn.Of(owning{released.ref("b"), released.ref("c")})), released.ref("a")
+		r.inPass(func() {
+			r.inPass(func() { r.ok(loose.Release(w)) })
+			r.ok(w.Set(e, cOwn.Default()))
+			r.same(released.take(), "")
+		})
+		r.same(released.take(), "a b c")
+
+		other, cmd := r.spawn(cOwn.Of(owning{First: released.ref("inner")})), w.NewCommands()
+		cmd.Despawn(r.spawn(cOwn.Of(owning{First: must(core.NewUniqueRef(w, "", func(string) {
+			r.same(w.Alive(e), false)
+			r.ok(w.Despawn(other))
+			r.ok(w.Check())
+		})), Second: released.ref("outer")})))
+		cmd.Despawn(e)
+		must(cmd.Flush())
+		r.same(released.take(), "outer inner", w.Len(), 0)
+	})
+}
+
+func TestOnReleasePanics(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		released := releases{r: r}
+		e := r.spawn(cOwn.Of(owning{must(core.NewUniqueRef(r.w, "boom", func(s string) { panic(s) })), released.ref("next")}))
+		r.same(raisedBy(func() { r.w.Despawn(e) }), "boom", released.take(), "next", r.w.Alive(e), false, r.w.Err(), nil)
+		r.ok(released.ref("later").Release(r.w))
+		r.same(released.take(), "later")
+	})
+}
+
+func TestSharedRefCounts(t *testing.T) {
+	many := core.FieldOf[[]core.SharedRef[string]](cBorrow, "Many")
+	onWorlds(t, func(r *rig) {
+		w, ref := r.w, must(core.NewSharedRef(r.w, "mesh"))
+		v := cBorrow.Of(borrowing{One: ref})
+		r.same(ref.Count(w), 1)
+		a, b := r.spawn(v), r.spawn(v)
+		r.same(ref.Count(w), 3)
+		r.ok(w.DespawnBatch(ents{a, b}))
+		r.same(ref.Count(w), 1)
+
+		e := r.numbered(2, v)[0]
+		r.ok(core.Append(many, w, e, ref, core.SharedRef[string]{}, ref))
+		clear(must(many.Get(w, e))) // a copy
+		r.ok(ref.Retain(w))
+		r.same(ref.Count(w), 6, must(many.Get(w, e))[2], ref, must(ref.Release(w)), false, must(ref.Release(w)), false)
+		r.refuses(core.ErrInvalid, func() error { return errOf(ref.Release(w)) })
+		r.ok(w.Query().Put(v, cTag.Default()))
+		r.same(ref.Count(w), 2, must(ref.Get(w)), "mesh", w.DrainReleased(nil), []core.Released{})
+
+		r.ok(w.Query().Despawn())
+		r.same(w.DrainReleased(nil), []core.Released{{Handle: ref.Handle(), Payload: "mesh"}}, w.DrainReleased(nil), []core.Released{})
+		must(core.NewSharedRef(w, "heir"))
+		r.refuses(core.ErrStale,
+			func() error { return errOf(ref.Get(w)) },
+			func() error { return errOf(core.SharedRef[string]{}.Get(w)) },
+			func() error { return ref.Retain(w) },
+			func() error { return ref.MarkChanged(w) },
+			func() error { return errOf(ref.Release(w)) },
+			func() error { return errOf(w.Spawn(v)) },
+			func() error { return errOf(core.SharedRefOf[string](w, ref.Handle())) })
+		r.same(ref.Count(w), 0)
+	})
+}
+
+func TestSharedPayloadsAreChecked(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, foreign := r.w, must(core.NewSharedRef(r.another(core.Options{}).w, "text"))
+		number := must(core.NewSharedRef(w, 1))
+		r.same(foreign.Handle(), number.Handle(), must(core.SharedRefOf[int](w, number.Handle())), number)
+		r.refuses(core.ErrInvalid,
+			func() error { return errOf(foreign.Get(w)) },
+			func() error { return errOf(core.SharedRefOf[string](w, number.Handle())) },
+			func() error { return errOf(core.NewSharedRef[*int](w, nil)) },
+			func() error { return errOf(core.NewSharedRef[any](w, nil)) },
+			func() error { return errOf(core.Intern[int](w, nil)) })
+	})
+}
+
+func TestReleasedAreBoundedUntilDrained(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		for _, kept := range []int{4096, 5000} {
+			for i := range 5000 {
+				must(must(core.NewSharedRef(r.w, i)).Release(r.w))
+			}
+			got := r.w.DrainReleased(nil)
+			r.same(len(got), kept, got[0].Payload, 5000-kept, got[kept-1].Payload, 4999)
+		}
+	})
+}
+
+func TestSharedChanges(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		ref := must(core.NewSharedRef(r.w, 1))
+		r.ok(ref.MarkChanged(r.w))
+		log := r.w.SharedChanges()
+		for range 4097 {
+			r.ok(ref.MarkChanged(r.w))
+		}
+		got, next, err := log.ReadAfter(1, nil)
+		r.same(err, nil, len(got), 4096, got[0], ref.Handle(), next, uint64(4097), log.Oldest(), uint64(1))
+	})
+}
+
+func TestIntern(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, p := r.w, &xy{}
+		ref := must(core.Intern(w, p))
+		r.same(must(core.Intern(w, p)), ref, ref.Count(w), 1, must(ref.Get(w)) == p, true)
+		for _, other := range []core.RefHandle{
+			must(core.Intern(w, &p.X)).Handle(), must(core.Intern(w, &xy{})).Handle(), must(core.NewSharedRef(w, p)).Handle(),
+		} {
+			r.same(other != ref.Handle(), true)
+		}
+		r.same(must(ref.Release(w)), true, must(core.Intern(w, p)) != ref, true)
+	})
+}
+
+func TestBuiltinRefs(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, ref := r.w, core.BuiltinRef[string](1023)
+		v := borrowing{ref, []core.SharedRef[string]{core.BuiltinRef[string](1)}}
+		r.same(must(cBorrow.Get(w, r.spawn(cBorrow.Of(v)))), v, ref.Count(w), 0, w.Inspect().References, 0)
+		r.ok(w.Close())
+		for _, err := range []error{errOf(ref.Get(w)), ref.Retain(w), errOf(ref.Release(w)), ref.MarkChanged(w)} {
+			r.is(err, core.ErrBuiltin)
+		}
+		r.panics(core.ErrInvalid, func() { core.BuiltinRef[string](0) })
+		r.panics(core.ErrInvalid, func() { core.BuiltinRef[string](1024) })
+	})
+}

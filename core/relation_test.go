@@ -1,0 +1,134 @@
+package core_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// linkers returns every way to write the target of a holder that has cTag, and is alone in that.
+func linkers(w *core.World, holder core.Entity) []func(target core.Entity) error {
+	q, cmd := w.Query(core.Write(rLikes), core.With(cTag)), w.NewCommands()
+	return []func(core.Entity) error{
+		func(to core.Entity) error { return w.Add(holder, rLikes.Of(edgeTo{to})) },
+		func(to core.Entity) error { return w.Set(holder, rLikes.Of(edgeTo{to})) },
+		func(to core.Entity) error { return w.SetDerived(holder, rLikes.Of(edgeTo{to})) },
+		func(to core.Entity) error { return w.Put(holder, rLikes.Of(edgeTo{to})) },
+		func(to core.Entity) error { return fLikes.Set(w, holder, to) },
+		func(to core.Entity) error { return q.Put(rLikes.Of(edgeTo{to})) },
+		func(to core.Entity) error { cmd.Put(holder, rLikes.Of(edgeTo{to})); return errOf(cmd.Flush()) },
+		func(to core.Entity) error {
+			return q.Parallel(func(s core.Span) { s.Commands().Put(holder, rLikes.Of(edgeTo{to})) })
+		},
+		func(to core.Entity) (err error) {
+			for s := range q.Spans() {
+				err = rLikes.SetAt(s, 0, edgeTo{to})
+			}
+			return err
+		},
+	}
+}
+
+func TestListsFollowEveryWrite(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, targets, holder := r.w, r.numbered(2), r.spawn(rLikes.Default(), cTag.Default())
+		below, dead := r.spawn(rLikes.Of(edgeTo{r.spawn(rLikes.Of(edgeTo{holder}))})), r.spawn()
+		r.ok(w.Despawn(dead))
+		for _, link := range linkers(w, holder) {
+			for _, to := range (ents{targets[0], targets[0], 0, targets[0], targets[1]}) {
+				r.ok(link(to))
+				r.same(must(rLikes.Target(w, holder)), to)
+				for _, e := range targets {
+					r.same(slices.Equal(rLikes.AppendHolders(nil, w, e), ents{holder}), e == to, w.Has(e, rLikes.Mirror()), e == to)
+				}
+			}
+			r.refuses(core.ErrStale, func() error { return link(dead) })
+			r.refuses(core.ErrCycle, func() error { return link(holder) }, func() error { return link(below) })
+		}
+		r.refuses(core.ErrStale,
+			func() error { return errOf(w.Spawn(rLikes.Of(edgeTo{dead}))) },
+			func() error { return errOf(w.SpawnBatch(2, rLikes.Of(edgeTo{dead}))) })
+		r.ok(w.Add(holder, rChild.Of(edgeTo{below}))) // another relation has its own cycles
+	})
+}
+
+func TestRelationOptions(t *testing.T) {
+	self := core.DefineRelation[edgeTo](core.Name("self"), core.AllowSelf())
+	loop := core.DefineRelation[edgeTo](core.Name("loop"), core.AllowCycles())
+	fixed := core.DefineRelation[edgeTo](core.Name("fixed"), core.NoReparent())
+	onWorlds(t, func(r *rig) {
+		w, es := r.w, r.numbered(3)
+		a, b, c := es[0], es[1], es[2]
+		r.ok(w.Add(a, self.Of(edgeTo{a}), loop.Of(edgeTo{b}), fixed.Of(edgeTo{b})))
+		r.ok(w.Add(b, self.Of(edgeTo{a}), loop.Of(edgeTo{a})))
+		r.ok(w.Add(c, self.Of(edgeTo{b}), loop.Of(edgeTo{a})))
+		r.refuses(core.ErrCycle, func() error { return w.Set(a, self.Of(edgeTo{b})) }, func() error { return w.Set(a, loop.Of(edgeTo{a})) })
+		r.refuses(core.ErrPresent, func() error { return w.Add(a, fixed.Of(edgeTo{c})) })
+		r.ok(w.Set(a, fixed.Of(edgeTo{c})))
+		r.ok(w.Put(a, fixed.Of(edgeTo{b})))
+		r.same(
+			slices.Collect(self.Ancestors(w, c)), ents{b, a}, slices.Collect(self.Descendants(w, a)), ents{b, c},
+			slices.Collect(loop.Ancestors(w, c)), ents{a, b}, slices.Collect(loop.Ancestors(w, a)), ents{b},
+			slices.Collect(loop.Descendants(w, b)), ents{a, c}, slices.Collect(rLikes.Descendants(w, a)), ents{},
+		)
+	})
+}
+
+func TestHolderLists(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, target, other := r.w, r.spawn(), r.spawn()
+		h, changed := r.numbered(5, rLikes.Of(edgeTo{target})), w.Query(core.Changed(rLikes))
+		mirrors := w.Query(core.Changed(rLikes.Mirror()))
+		r.same(changed.AppendEntities(nil), h, mirrors.AppendEntities(nil), ents{target})
+		clear(rLikes.AppendHolders(nil, w, target))
+		r.ok(fLikes.Set(w, h[0], target))
+		r.same(rLikes.AppendHolders(ents{other}, w, target), append(ents{other}, h...), changed.AppendEntities(nil), h[:1], mirrors.Count(), 0)
+
+		epoch := w.StructureEpoch()
+		r.inPass(func() { r.ok(w.Add(h[1], rLikes.Of(edgeTo{other}))) })
+		r.same(w.StructureEpoch(), epoch, mirrors.AppendEntities(nil), ents{target, other}, changed.AppendEntities(nil), h[1:2])
+		r.same(rLikes.AppendHolders(nil, w, target), ents{h[0], h[4], h[2], h[3]})
+		r.ok(w.Despawn(h[0]))
+		r.ok(w.Remove(h[1], rLikes))
+		r.same(rLikes.AppendHolders(nil, w, target), ents{h[3], h[4], h[2]}, r.matches(core.With(rLikes.Mirror())), ents{target})
+		r.refuses(core.ErrReadOnly,
+			func() error { return w.Remove(target, rLikes.Mirror()) },
+			func() error { return w.Query().Remove(rLikes.Mirror()) })
+
+		r.ok(w.Despawn(target))
+		r.same(changed.Count(), 3, must(rLikes.Get(w, h[2])), edgeTo{}, rLikes.Count(w, r.spawn()), 0, w.Inspect().Buffers, 0)
+	})
+}
+
+func TestALinkWithoutRoomChangesNothing(t *testing.T) {
+	needy := core.DefineRelation[edgeTo](core.Requires(cVel))
+	onWorlds(t, func(r *rig) {
+		w, old, full := r.w, r.spawn(), r.spawn()
+		holder := r.spawn(rLikes.Of(edgeTo{old}), cTag.Default())
+		r.numbered(512, rLikes.Of(edgeTo{full}), needy.Of(edgeTo{full}))
+		r.ok(w.Shrink())
+		w.DenyMemory(func() bool { return true })
+		for _, link := range linkers(w, holder) {
+			r.refuses(core.ErrMemoryLimit, func() error { return link(full) })
+		}
+		r.refuses(core.ErrMemoryLimit, func() error { return w.Add(holder, needy.Of(edgeTo{full})) })
+	})
+}
+
+func TestParentsMakeNoTables(t *testing.T) {
+	onStorages(t, core.Options{}, func(r *rig) {
+		n := sized(20_000)
+		parents, children := r.numbered(n), r.numbered(2*n, rLikes.Default())
+		var warm core.Stats
+		for step := range 30 {
+			for i, e := range children {
+				r.ok(fLikes.Set(r.w, e, parents[(i/2+step)%n]))
+			}
+			if step == 2 {
+				warm = r.w.Inspect()
+			}
+		}
+		r.same(r.w.Inspect(), warm, len(warm.Tables) <= 3, true, rLikes.Count(r.w, parents[0]), 2)
+	})
+}

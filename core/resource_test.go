@@ -1,0 +1,28 @@
+package core_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+func TestResources(t *testing.T) {
+	scores := core.DefineResource[map[string]int](core.Name("scores"))
+	onWorlds(t, func(r *rig) {
+		w := r.w
+		r.is(errOf(scores.Get(w)), core.ErrMissing, "scores")
+		r.is(scores.Remove(w), core.ErrMissing, "scores")
+		r.ok(scores.Set(w, nil))
+		p := must(scores.Get(w))
+		for i := range 20 {
+			r.ok(core.DefineResource[int](core.Name(fmt.Sprint("other", i))).Set(w, i))
+		}
+		r.ok(scores.Set(w, map[string]int{"a": 1}))
+		r.same((*p)["a"], 1, must(scores.Get(w)) == p, true)
+		r.is(core.DefineResource[int](core.Name("scores")).Set(w, 1), core.ErrInvalid, "scores")
+		r.is(errOf(scores.Get(r.another(core.Options{}).w)), core.ErrMissing)
+		r.ok(scores.Remove(w))
+		r.is(errOf(scores.Get(w)), core.ErrMissing)
+	})
+}

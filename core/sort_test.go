@@ -1,0 +1,58 @@
+package core_test
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// sortsLikeCompare sorts two tables of repeated keys, through a query that leaves some rows out.
+func sortsLikeCompare[K cmp.Ordered](r *rig, keys ...K) {
+	r.Helper()
+	r = r.another(core.Options{})
+	c := core.Define[K](core.AllowNaN())
+	w, key := r.w, core.FieldOf[K](c, "")
+	var want ents
+	for _, es := range []ents{r.numbered(200, c.Default()), r.numbered(7, c.Default(), cTag.Default())} {
+		for i, e := range es {
+			r.ok(key.Set(w, e, keys[(i+i/3)%len(keys)]))
+			if i%3 == 0 {
+				r.ok(w.Add(e, cFlag.Default()))
+			}
+		}
+		slices.SortStableFunc(es, func(a, b core.Entity) int { return cmp.Compare(must(key.Get(w, a)), must(key.Get(w, b))) })
+		want = append(want, es...)
+	}
+	r.ok(core.SortBy(w.Query(core.With(c), core.Without(cFlag)), key))
+	r.same(r.matches(), want)
+	for _, e := range want {
+		r.same(must(cNum.Get(w, e)), int(e.Slot())%200, w.Has(e, cFlag), e.Slot()%200%3 == 0)
+	}
+}
+
+func TestSortByIsStableAndFollowsCompare(t *testing.T) {
+	nan, inf := math.NaN(), math.Inf(1)
+	onStorages(t, core.Options{}, func(r *rig) {
+		sortsLikeCompare[int8](r, 1, -128, 0, 127, -1)
+		sortsLikeCompare[uint16](r, 65535, 0, 256, 1)
+		sortsLikeCompare[int64](r, math.MaxInt64, -1, math.MinInt64, 0)
+		sortsLikeCompare(r, 0, inf, nan, math.Copysign(0, -1), -inf, -nan, -1, 5e-324)
+		sortsLikeCompare(r, 1, float32(nan), -2, float32(-inf))
+		sortsLikeCompare(r, "b", "", "ab", "a")
+	})
+}
+
+func TestSortByCarriesMarksAndMakesNone(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		es, changed := r.numbered(300), r.w.Query(core.Changed(cNum))
+		changed.AppendEntities(nil)
+		r.ok(fNum.Set(r.w, es[299], -1))
+		r.ok(core.SortBy(r.w.Query(), fNum))
+		r.same(r.matches()[0], es[299], changed.AppendEntities(nil), es[299:])
+		r.spawn(cPos.Default())
+		r.refuses(core.ErrMissing, func() error { return core.SortBy(r.w.Query(), fNum) })
+	})
+}

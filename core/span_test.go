@@ -1,0 +1,75 @@
+package core_test
+
+import (
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+func TestSpansAllowWhatTheQueryDeclares(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		r.spawn(cPos.Of(xy{1, 2}), cNum.Default(), cLabel.Default(), cOwn.Default(), rLikes.Default())
+		unique := core.FieldOf[core.UniqueRef[string]](cOwn, "First")
+		q := r.w.Query(core.Read(cPos), core.With(cNum), core.Optional(cVel), core.Write(cLabel, cOwn, rLikes))
+		r.same(q.Count(), 1)
+		for s := range q.Spans() {
+			r.same(fX.Read(s), []float32{1}, fVX.Read(s) == nil, true, cVel.At(s, 0), xy{}, fLikes.Read(s), ents{0}, len(unique.Read(s)), 1)
+			r.same(s.Has(cPos), true, s.Has(cVel), false, s.Has(cFlag), false, s.Shared(), r.storage == core.SharedStorage)
+			r.panics(core.ErrInvalid, func() { fNum.Read(s) }, `"num"`, "core.Read")
+			r.panics(core.ErrInvalid, func() { cNum.At(s, 0) }, `"num"`, "core.Read")
+			r.panics(core.ErrInvalid, func() { fX.Mut(s) }, `"pos"`, "core.Write")
+			r.panics(core.ErrInvalid, func() { fVX.Mut(s) }, `"vel"`, "core.Write")
+			r.panics(core.ErrInvalid, func() { cPos.SetAt(s, 0, xy{}) }, `"pos"`, "core.Write")
+			for _, noView := range []func(){func() { fText.Read(s) }, func() { fPath.Read(s) }, func() { unique.Mut(s) }, func() { fLikes.Mut(s) }} {
+				r.panics(core.ErrInvalid, noView, "SetAt")
+			}
+			for _, outside := range []func(){
+				func() { cPos.At(s, 1) }, func() { cLabel.SetAt(s, -1, labelled{}) },
+				func() { s.Slice(0, 2) }, func() { s.Slice(1, 0) }, func() { s.Slice(-1, 0) }, func() { s.Split(0) },
+			} {
+				r.panics(core.ErrInvalid, outside)
+			}
+			r.same(raisedBy(func() { s.Commands() }) != nil, true)
+		}
+	})
+}
+
+func TestSpanPanicsAfterRowsMove(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w := r.w
+		for _, move := range []func(core.Entity) error{
+			w.Despawn,
+			func(core.Entity) error { return errOf(w.Spawn()) },
+			func(e core.Entity) error { return w.Add(e, cTag.Default()) },
+			func(core.Entity) error { return w.Query().Remove(cPos) },
+			func(core.Entity) error { return core.SortBy(w.Query(core.With(cPos)), fX) },
+			func(core.Entity) error { return w.Shrink() },
+		} {
+			s := must(w.SpawnBatch(2, cPos.Default()))
+			r.ok(move(s.Entities()[0]))
+			for _, use := range []func(){
+				func() { fX.Read(s) }, func() { fX.Mut(s) }, func() { cPos.At(s, 0) }, func() { cPos.SetAt(s, 0, xy{}) },
+				func() { s.Entities() }, func() { s.Has(cPos) }, func() { s.Split(2) },
+			} {
+				r.panics(core.ErrStale, use, "rows have moved")
+			}
+		}
+	})
+}
+
+func TestSplitAndSlice(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		r.spawn(cNum.Default(), cTag.Default())
+		es := r.numbered(10)
+		var s core.Span
+		for s = range r.w.Query(core.Read(cNum)).Spans() {
+		}
+		var shards [][]int
+		for _, shard := range s.Split(3) {
+			shards = append(shards, fNum.Read(shard))
+			r.same(cap(fNum.Read(shard)), shard.Len(), shard.Offset(), 1+cNum.At(shard, 0))
+		}
+		r.same(shards, [][]int{{0, 1, 2}, {3, 4, 5}, {6, 7, 8, 9}}, len(s.Split(99)), 10, len(core.Span{}.Split(2)), 0)
+		r.same(s.Slice(2, 8).Slice(1, 3).Entities(), es[3:5])
+	})
+}

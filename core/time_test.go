@@ -1,0 +1,73 @@
+package core_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+var eighths = core.TimePolicy{FixedDelta: 0.125, MaxSteps: 4, MaxDelta: 1}
+
+func TestClocks(t *testing.T) {
+	for _, c := range []struct {
+		policy                              core.TimePolicy
+		deltas                              []float64
+		elapsed, clamped, overstep, dropped float64
+		tick, droppedUpdates                uint64
+	}{
+		{eighths, []float64{0.3125, 0}, 0.3125, 0, 0.0625, 0, 2, 0},
+		{eighths, []float64{0.5625}, 0.5625, 0, 0.0625, 0, 4, 0},
+		{eighths, []float64{0.8125, 0.0625}, 0.875, 0, 0, 0.25, 5, 1},
+		{eighths, []float64{10}, 1, 9, 0, 0.5, 4, 1},
+		{core.TimePolicy{}, []float64{0.05}, 0.05, 0, 0, 0, 3, 0},
+		{core.TimePolicy{}, []float64{5}, 0.1, 4.9, 0, 2.0 / 60, 4, 1},
+		{core.TimePolicy{FixedDelta: 1}, []float64{7}, 5, 2, 0, 1, 4, 1},
+	} {
+		onStorages(t, core.Options{Time: c.policy}, func(r *rig) {
+			for _, d := range c.deltas {
+				r.ok(r.w.Update(d))
+			}
+			frame, fixed := r.w.Time(), r.w.FixedTime()
+			r.same(frame.Elapsed, c.elapsed, frame.Clamped, c.clamped, frame.Delta, min(c.deltas[len(c.deltas)-1], frame.MaxDelta))
+			r.same(fixed.Tick, c.tick, fixed.Overstep, c.overstep, fixed.DroppedSeconds, c.dropped, fixed.DroppedUpdates, c.droppedUpdates)
+		})
+	}
+}
+
+func TestRoundingLosesNoStep(t *testing.T) {
+	for _, framesPerStep := range []int{1, 3, 7} {
+		onStorages(t, core.Options{}, func(r *rig) {
+			for frame := 1; frame <= sized(100_000); frame++ {
+				r.ok(r.w.Update(1 / float64(60*framesPerStep)))
+				if fixed := r.w.FixedTime(); fixed.Tick != uint64(frame/framesPerStep) || fixed.Overstep < 0 {
+					r.Fatalf("after %d frames, %d to a step: %+v", frame, framesPerStep, fixed)
+				}
+			}
+		})
+	}
+}
+
+func TestBadDeltasAreRefused(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		for _, d := range []float64{-1e-9, math.NaN(), math.Inf(1), math.Inf(-1)} {
+			r.refuses(core.ErrInvalid, func() error { return r.w.Update(d) })
+		}
+		r.refuses(core.ErrInvalid, func() error { return r.w.Step(-1) })
+	})
+}
+
+func TestPhases(t *testing.T) {
+	onStorages(t, core.Options{Time: eighths}, func(r *rig) {
+		var ran []any
+		r.system(core.Update, core.System{Name: "draw"}, func() { ran = append(ran, r.w.FixedTime().Overstep) })
+		r.system(core.FixedUpdate, core.System{Name: "step"}, func() { ran = append(ran, int(r.w.FixedTime().Tick)) })
+		r.system(core.PreUpdate, core.System{Name: "input"}, func() { ran = append(ran, "input") })
+		r.ok(r.w.Update(0.8125))
+		frame, fixed := r.w.Time(), r.w.FixedTime()
+		r.ok(r.w.Step(5))
+		r.ok(r.w.Step(0))
+		fixed.Tick += 5
+		r.same(ran, []any{"input", 1, 2, 3, 4, 0.0625, 5, 6, 7, 8, 9}, r.w.Time(), frame, r.w.FixedTime(), fixed)
+	})
+}

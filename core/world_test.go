@@ -1,0 +1,194 @@
+package core_test
+
+import (
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// writesTo returns every call that writes to an entity with cPos and cLabel, and without cVel.
+func writesTo(w *core.World, e core.Entity) []func() error {
+	return []func() error{
+		func() error { return w.Add(e, cVel.Default()) },
+		func() error { return w.Set(e, cPos.Of(xy{8, 9})) },
+		func() error { return w.SetDerived(e, cPos.Of(xy{8, 9})) },
+		func() error { return w.Put(e, cFlag.Default()) },
+		func() error { return w.Remove(e, cPos) },
+		func() error { return fX.Set(w, e, 8) },
+		func() error { return core.Append(fPath, w, e, 8) },
+		func() error { return w.Despawn(e) },
+		func() error { return w.DespawnBatch(ents{e}) },
+	}
+}
+
+// writesAndPasses adds the calls on the whole world to those of writesTo.
+func writesAndPasses(w *core.World, e core.Entity) []func() error {
+	q, cmd, score := w.Query(core.With(cPos)), w.NewCommands(), core.DefineResource[int]()
+	return append(writesTo(w, e),
+		func() error { return errOf(w.Spawn()) },
+		func() error { return errOf(w.SpawnBatch(1)) },
+		func() error { return q.Put(cFlag.Default()) },
+		func() error { return q.Remove(cPos) },
+		q.Despawn,
+		func() error { return core.SortBy(q, fX) },
+		func() error { return q.Parallel(func(core.Span) {}) },
+		func() error { return errOf(core.Reduce(q, 0, core.Span.Len, addInts)) },
+		func() error { return w.ParallelFor(1, 1, func(_, _ int) {}) },
+		func() error { return errOf(cmd.Flush()) },
+		func() error { return errOf(core.NewSharedRef(w, 1)) },
+		func() error { return errOf(core.NewUniqueRef(w, 1, nil)) },
+		func() error { return score.Set(w, 1) },
+		func() error { return w.Update(0) },
+		func() error { return w.Step(1) },
+		w.Shrink)
+}
+
+func addInts(a, b int) int { return a + b }
+
+func TestNewWorldNamesABadOption(t *testing.T) {
+	r := &rig{T: t}
+	for name, bad := range map[string][]core.Options{
+		"Workers":         {{Workers: -1}, {Workers: math.MaxInt}},
+		"Storage":         {{Storage: 2}},
+		"MemoryLimit":     {{MemoryLimit: -1}},
+		"JournalCapacity": {{JournalCapacity: -1}, {JournalCapacity: math.MaxInt}},
+		"FixedDelta":      {{Time: core.TimePolicy{FixedDelta: -1}}, {Time: core.TimePolicy{FixedDelta: math.NaN()}}},
+		"MaxSteps":        {{Time: core.TimePolicy{MaxSteps: -1}}},
+		"MaxDelta":        {{Time: core.TimePolicy{MaxDelta: -1}}, {Time: core.TimePolicy{MaxDelta: math.Inf(1)}}},
+	} {
+		for _, opts := range bad {
+			r.is(errOf(core.NewWorld(opts)), core.ErrInvalid, name)
+		}
+	}
+}
+
+func TestClose(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, released := r.w, releases{r: r}
+		released.ref("loose")
+		s := must(w.SpawnBatch(1, cPos.Default(), cLabel.Default(), cOwn.Of(owning{First: released.ref("stored")})))
+		e, q, cmd := s.Entities()[0], w.Query(), w.NewCommands()
+		cmd.Spawn(cOwn.Of(owning{First: released.ref("recorded")}))
+		r.inPass(func() { r.refuses(core.ErrLocked, w.Close) })
+		r.ok(w.Err())
+		r.ok(w.Close())
+		r.ok(w.Close())
+		slices.Sort(released.names)
+		r.same(released.take(), "loose recorded stored", w.Alive(e), false, w.Len(), 0, w.Inspect().Entities, 0, rLikes.Count(w, e), 0)
+		for _, call := range append(writesAndPasses(w, e), w.Err, w.Check, func() error { return errOf(cPos.Get(w, e)) }) {
+			r.is(call(), core.ErrClosed)
+		}
+		r.panics(core.ErrClosed, func() { q.Count() })
+		r.panics(core.ErrClosed, func() { q.AppendEntities(nil) })
+		r.panics(core.ErrClosed, func() { fX.Read(s) })
+		cmd.Spawn(cPos.Default())
+		cmd.Discard()
+		r.same(released.take(), "", len(w.DrainReleased(nil)), 0)
+	})
+}
+
+func TestDroppedWorldLeaksNoGoroutine(t *testing.T) {
+	before := runtime.NumGoroutine()
+	func() {
+		w := must(core.NewWorld(core.Options{Workers: 32}))
+		must(w.SpawnBatch(64, cNum.Default()))
+		check(w.Query(core.Grain(1)).Parallel(func(core.Span) { w.Len() }))
+		if runtime.NumGoroutine() <= before {
+			t.Error("the pass started no worker")
+		}
+	}()
+	for deadline := time.Now().Add(20 * time.Second); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
+		if runtime.GC(); time.Now().After(deadline) {
+			t.Fatalf("%d goroutines, and %d before", runtime.NumGoroutine(), before)
+		}
+	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	const limit = 1 << 20
+	big := core.Define[[limit / 8]byte]()
+	onWorldsWith(t, core.Options{MemoryLimit: limit}, func(r *rig) {
+		w := r.w
+		e := r.numbered(10, cLabel.Default())[0]
+		r.refuses(core.ErrMemoryLimit,
+			func() error { return errOf(w.SpawnBatch(limit, cPos.Default())) },
+			func() error { return errOf(w.SpawnBatch(math.MaxInt, cPos.Default())) },
+			func() error { return errOf(w.SpawnBatch(math.MaxInt32)) },
+			func() error { return w.Query().Put(big.Default()) },
+			func() error { return fText.Set(w, e, string(make([]byte, limit))) },
+			func() error { return core.Append(fPath, w, e, make([]int32, limit)...) })
+		var err error
+		for err == nil {
+			_, err = w.Spawn(rChild.Of(edgeTo{e}), cLabel.Of(labelled{Path: []int32{1}}))
+		}
+		r.is(err, core.ErrMemoryLimit)
+		r.same(w.Inspect().Bytes <= limit, true, w.Inspect().Bytes > limit/2, true)
+		w.DenyMemory(func() bool { return true })
+		r.ok(w.Despawn(e))
+		r.same(w.Len(), 9)
+		r.ok(w.Query().Despawn())
+	})
+}
+
+func TestShrink(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		es := r.numbered(20_000, cFlag.Default(), cLabel.Of(labelled{Path: []int32{1}}))
+		r.ok(r.w.DespawnBatch(es[3:]))
+		before := r.w.Inspect().Bytes
+		r.ok(r.w.Shrink())
+		r.same(r.w.Inspect().Bytes < before/3, true, r.runs(core.With(cFlag)), [][]int{{0, 1, 2}}, must(fPath.Get(r.w, es[2])), []int32{1})
+		r.numbered(20_000)
+		r.same(r.w.Alive(es[19_999]), false)
+	})
+}
+
+func TestAnEntityCostsItsColumnsAnd24Bytes(t *testing.T) {
+	onStorages(t, core.Options{}, func(r *rig) {
+		const n = 100_000
+		must(r.w.SpawnBatch(n, cPos.Default()))
+		if bytes := r.w.Inspect().Bytes; bytes > n*(8+24) {
+			r.Errorf("%d entities take %d bytes", n, bytes)
+		}
+	})
+}
+
+func TestWorldsAreIndependent(t *testing.T) {
+	onStorages(t, core.Options{}, func(r *rig) {
+		var running sync.WaitGroup
+		states := make([]string, 4)
+		for i := range states {
+			own := r.another(core.Options{})
+			running.Go(func() {
+				for _, e := range own.numbered(50, core.Define[int](core.Name("own int")).Default()) {
+					own.spawn(rLikes.Of(edgeTo{e}), cLabel.Of(labelled{Text: e.String()}))
+				}
+				states[i] = own.state()
+			})
+		}
+		running.Wait()
+		r.same(states[1:], states[:3], r.w.Len(), 0)
+	})
+}
+
+func TestOrderOfDefinitionsIsNotObservable(t *testing.T) {
+	onStorages(t, core.Options{}, func(r *rig) {
+		history := func(names ...string) (seen []string) {
+			r, released := r.another(core.Options{}), &releases{}
+			released.r = r
+			defs, log := map[string]*core.Component[owning]{}, r.w.Journal()
+			for _, name := range names {
+				defs[name] = core.Define[owning](core.Name(name))
+			}
+			e := r.spawn(defs["b"].Of(owning{First: released.ref("b")}), defs["a"].Of(owning{First: released.ref("a")}))
+			seen = append(seen, r.names(e))
+			r.ok(r.w.Despawn(e))
+			return append(seen, released.take(), r.recorded(log, new(uint64)), r.w.Inspect().String())
+		}
+		r.same(history("a", "b"), history("b", "a"), history("b", "a")[:2], []string{"a b", "a b"})
+	})
+}
