@@ -5,6 +5,7 @@ package proc
 import (
 	"fmt"
 	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,8 +22,14 @@ func (m *Memory) extend(size int64) error {
 	if size <= m.size {
 		return nil
 	}
-	piece, err := unix.Mmap(m.fd, m.size, int(size-m.size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	// The file goes over an anonymous range, because Linux aligns those for huge pages.
+	piece, err := unix.Mmap(-1, 0, int(size-m.size), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
+		return os.NewSyscallError("mmap", err)
+	}
+	const access, flags = unix.PROT_READ | unix.PROT_WRITE, unix.MAP_SHARED | unix.MAP_FIXED
+	if _, err := unix.MmapPtr(m.fd, m.size, unsafe.Pointer(&piece[0]), uintptr(len(piece)), access, flags); err != nil {
+		_ = unix.Munmap(piece) // the first error is the one that matters
 		return os.NewSyscallError("mmap", err)
 	}
 	m.pieces, m.size = append(m.pieces, piece), size
