@@ -22,6 +22,7 @@ type Query struct {
 	// For change filters.
 	since  table.Since
 	author table.Author // of its spans' marks
+	start  table.Stamp  // of the outermost pass under way
 	passes int          // under way
 }
 

@@ -12,7 +12,7 @@ import (
 // Callers test World.observed first, so that a world with no observer pays one branch.
 
 // Changed matches entities in which any of defs was written or added since the query's last full pass. Two such
-// terms mean both. The first pass sees everything, and a query does not see what its own spans marked.
+// terms mean both. The first pass sees everything, and a query does not see what its own spans marked in a full pass.
 //
 // [World.Set] and its kin mark one row, and [Field.Mut] marks its whole span, written or not.
 func Changed(defs ...Def) Term { return term(roleChanged, defs) }
@@ -46,12 +46,13 @@ func (q *Query) beginWatching() table.Stamp {
 		w.tracking = true
 		w.observe()
 	}
+	w.tick += 2
+	start := table.StampOf(w.tick-1, table.Anyone)
 	if q.passes++; q.passes == 1 && ^w.authors != 0 {
-		q.author = table.Author(bits.TrailingZeros64(^w.authors))
+		q.start, q.author = start, table.Author(bits.TrailingZeros64(^w.authors))
 		w.authors |= 1 << q.author
 	}
-	w.tick += 2
-	return table.StampOf(w.tick-1, table.Anyone)
+	return start
 }
 
 // end ends a pass, and moves the query's cursor if the pass was complete.
@@ -78,12 +79,14 @@ func (q *Query) endWatching(start table.Stamp, complete bool) {
 
 // mark stamps a component as changed in rows of the span.
 func (s Span) mark(c *schema.Component, lo, hi int) {
-	author := table.Anyone
-	if q := s.match.query; q != nil {
-		author = q.author
-	}
-	if !c.Sparse {
-		s.match.table.Mark(c, false, lo, hi, s.match.world.stamp(author))
+	switch w, q, t := s.match.world, s.match.query, s.match.table; {
+	case c.Sparse:
+	case q == nil:
+		t.Mark(c, false, lo, hi, w.stamp(table.Anyone))
+	case q.author == table.Anyone || w.authors == 1<<q.author && w.stamp(0) == q.start+1:
+		t.Mark(c, false, lo, hi, w.stamp(q.author))
+	default: // another filtered pass has begun since, or is around this one
+		t.MarkBeside(c, lo, hi, w.stamp(q.author), q.start)
 	}
 }
 

@@ -76,7 +76,7 @@ func (t *Table) checkSideData() error {
 	}
 	for _, m := range t.marks {
 		for row := range t.Len {
-			if m.rows[row] > m.some[row>>6] || m.at(row) > m.latest.Load() {
+			if m.rows[row] > m.some[row>>6] || m.at(row) > m.latest {
 				return fmt.Errorf("the mark of %s in row %d is later than those that sum it up", m.Name, row)
 			}
 		}

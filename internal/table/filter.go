@@ -66,7 +66,7 @@ func (f *Filter) rulesOut(t *Table, since *Since) bool {
 	for _, watches := range f.Changes {
 		if since.After > 0 && !slices.ContainsFunc(watches, func(w Watch) bool {
 			m := t.findMarks(w)
-			return m != nil && m.latest.Load() > since.After
+			return m != nil && m.latest > since.After
 		}) {
 			return true
 		}

@@ -41,11 +41,11 @@ type Watch struct {
 // span would cost all that SIMD gains. A chunk is the 64 rows of a word of tag bits, and a row's stamp is the
 // later of its own and its chunk's.
 type marks struct {
+	latest Stamp // no stamp is later; first, so that it is aligned for atomics
 	Watch
-	rows   []Stamp
-	whole  []Stamp       // by chunk: for all of its rows
-	some   []Stamp       // by chunk: no row's own stamp is later
-	latest atomic.Uint64 // no stamp is later
+	rows  []Stamp
+	whole []Stamp // by chunk: for all of its rows
+	some  []Stamp // by chunk: no row's own stamp is later
 }
 
 // Track starts to keep marks for a watch. Those of a sparse tag are made when a table first needs them.
@@ -91,7 +91,7 @@ func (t *Table) ensureMarks(w Watch) *marks {
 }
 
 // Mark stamps a component as changed in the rows from lo up to hi, and also as added if it is. For a component
-// that is not sparse, goroutines may mark different rows at once with the same stamp.
+// that is not sparse, goroutines may mark different rows at once.
 func (t *Table) Mark(c *schema.Component, added bool, lo, hi int, stamp Stamp) {
 	if m := t.ensureMarks(Watch{c, false}); m != nil {
 		m.mark(lo, hi, t.Len, stamp)
@@ -103,13 +103,32 @@ func (t *Table) Mark(c *schema.Component, added bool, lo, hi int, stamp Stamp) {
 	}
 }
 
+// MarkBeside is Mark for a query's own stamp, when others may have marked the rows since its pass began at start.
+// The later stamp would hide theirs from the query, so those rows get one by Anyone.
+func (t *Table) MarkBeside(c *schema.Component, lo, hi int, stamp, start Stamp) {
+	m := t.findMarks(Watch{c, false})
+	for row := lo; m != nil && row < hi; row++ {
+		own := stamp
+		if old := m.at(row); old > start && Author(old) != Author(stamp) {
+			own |= Stamp(Anyone)
+		}
+		raise(&m.latest, own)
+		m.markRows(row, row+1, own)
+	}
+}
+
+// raise makes a summary at least stamp. Blocks of a parallel pass can share one.
+func raise(summary *Stamp, stamp Stamp) {
+	for old := atomic.LoadUint64(summary); old < stamp && !atomic.CompareAndSwapUint64(summary, old, stamp); {
+		old = atomic.LoadUint64(summary)
+	}
+}
+
 func (m *marks) mark(lo, hi, end int, stamp Stamp) {
 	if lo == hi {
 		return
 	}
-	if m.latest.Load() < stamp {
-		m.latest.Store(stamp)
-	}
+	raise(&m.latest, stamp)
 	first, last := wordsFor(lo), hi>>6 // the chunks that are covered
 	if hi == end && hi-lo > 1 {
 		last = wordsFor(hi)
@@ -135,9 +154,7 @@ func (m *marks) markRows(lo, hi int, stamp Stamp) {
 		m.rows[row] = max(m.rows[row], stamp)
 	}
 	for chunk := lo >> 6; chunk<<6 < hi; chunk++ {
-		if some := &m.some[chunk]; atomic.LoadUint64(some) < stamp {
-			atomic.StoreUint64(some, stamp)
-		}
+		raise(&m.some[chunk], stamp)
 	}
 }
 
@@ -150,9 +167,7 @@ func (m *marks) place(row int, stamp Stamp) {
 		m.spread(chunk)
 	}
 	m.rows[row], m.some[chunk] = stamp, max(m.some[chunk], stamp)
-	if m.latest.Load() < stamp {
-		m.latest.Store(stamp)
-	}
+	raise(&m.latest, stamp)
 }
 
 // spread hands a chunk's stamp down to its rows.
