@@ -1,0 +1,217 @@
+package core_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// This file writes format version 1 as docs/snapshots.md describes it, and shares no code with the library.
+
+const (
+	snapHeaderSize = 20
+	snapMaxFrame   = 131_072
+)
+
+var snapLE = binary.LittleEndian
+
+// snapFrame makes a file of a body, in frames of a size.
+func snapFrame(version uint32, body []byte, size int) []byte {
+	file := snapLE.AppendUint32([]byte{0x89, 0x53, 0x54, 0x4f, 0x41, 0x0d, 0x0a, 0x1a}, version)
+	sum := xxh3.Hash(file)
+	file = snapLE.AppendUint64(file, sum)
+	for _, payload := range append(slices.Collect(slices.Chunk(body, size)), nil) {
+		sum = xxh3.HashSeed(payload, sum)
+		file = snapLE.AppendUint64(append(snapLE.AppendUint32(file, uint32(len(payload))), payload...), sum)
+	}
+	return file
+}
+
+// snapBodyOf joins the payloads of a good file.
+func snapBodyOf(file []byte) (body []byte) {
+	for rest := file[snapHeaderSize:]; len(rest) > 0; {
+		end := 4 + snapLE.Uint32(rest)
+		body, rest = append(body, rest[4:end]...), rest[end+8:]
+	}
+	return body
+}
+
+type (
+	snapRun  []any // items, one after another
+	snapList []any // a count, and then the items
+
+	// snapDraft is the parts of a body that tests vary.
+	snapDraft struct {
+		elapsed                      float64
+		childOf, linkFields, managed any
+		free, retired, entities      []uint64
+		members, tags                snapList
+		targets                      []uint64
+		positions                    []uint32
+		paths                        snapRun
+		unique, mesh                 uint64
+		wrap                         uint8
+		lastTable, end               snapRun
+	}
+)
+
+func snapAppend(b []byte, items ...any) []byte {
+	for _, item := range items {
+		switch v := item.(type) {
+		case snapRun:
+			b = snapAppend(b, v...)
+		case snapList:
+			b = snapAppend(snapLE.AppendUint32(b, uint32(len(v))), v...)
+		case string:
+			b = append(snapLE.AppendUint64(b, uint64(len(v))), v...)
+		case int:
+			b = snapLE.AppendUint32(b, uint32(v))
+		default:
+			b = snapMust(binary.Append(b, snapLE, v))
+		}
+	}
+	return b
+}
+
+func snapFields(pathsAndTypes ...any) (fields snapList) {
+	for pair := range slices.Chunk(pathsAndTypes, 2) {
+		fields = append(fields, snapRun(pair))
+	}
+	return fields
+}
+
+const snapA, snapB, snapC, snapD = 1 << 32, 7<<32 | 3, 1<<32 | 2, 1<<32 | 5
+
+// snapHandmade has A with the holders C and B, in that order, and D with strings and slices.
+func snapHandmade() *snapDraft {
+	return &snapDraft{
+		elapsed: 2.5, childOf: "snap.ChildOf", managed: "snap.Managed", linkFields: snapFields("Of", "link", "Rank", "uint8"),
+		free: []uint64{3<<32 | 4, 2<<32 | 1}, retired: []uint64{math.MaxUint32<<32 | 6},
+		members: snapList{2}, entities: []uint64{snapA, snapB, snapC}, tags: snapList{snapRun{0, uint64(0b100)}},
+		targets: []uint64{0, snapA, snapA}, positions: []uint32{0, 1, 0},
+		paths: snapRun{uint64(8), []float32{1.5, 2.5}}, mesh: 9, wrap: 1,
+		lastTable: snapRun{snapList{}, 0, snapList{}},
+	}
+}
+
+func (d *snapDraft) body() []byte {
+	const cellType = "{Tag uint8@0,Weight float64@8,On bool@16}24"
+	cell := snapRun{uint8(3), [7]byte{}, 4.0, true, [7]byte{}}
+	return snapAppend(nil,
+		uint64(11), uint64(2), 0.25, d.elapsed, 0.5, 0.0078125, 0.0, 0.75,
+		snapList{
+			snapRun{"snap.Asleep", snapList{}},
+			snapRun{"snap.Cache", snapList{}},
+			snapRun{d.childOf, d.linkFields},
+			snapRun{d.managed, snapFields("Name", "string", "Path", "[]float32", "Cells", "[]"+cellType, "Own", "unique", "Mesh", "shared", "Meshes", "[]shared")},
+		},
+		len(d.free), d.free, len(d.retired), d.retired,
+		snapList{
+			snapRun{d.members, len(d.entities), d.entities, d.targets, d.positions, []uint8{10, 11, 12}, d.tags},
+			snapRun{snapList{1, 3}, 1, uint64(snapD), "dee", d.paths, uint64(24), cell, d.unique, d.mesh, uint64(8), uint64(2), snapList{}},
+			d.lastTable,
+		},
+		snapList{snapRun{
+			"snap.Settings", snapFields("Gravity", "float64", "Seed", "uint64", "Wrap", "bool", "Sky", "shared", "Cells", "[1]"+cellType),
+			-9.75, uint64(42), d.wrap, uint64(5), cell,
+		}},
+		d.end,
+	)
+}
+
+func TestHandmadeFile(t *testing.T) {
+	body := snapHandmade().body()
+	snapOnBoth(t, func(t snapRig) {
+		for _, frame := range []int{1, 7, snapMaxFrame} {
+			w := t.world()
+			snapOK(snapLoad(w, snapFrame(1, body, frame)))
+			snapEqual(t, "the file that Save writes", snapSave(w), snapFrame(1, body, snapMaxFrame))
+			snapEqual(t, "Time", w.Time(), core.Time{Delta: 0.25, Elapsed: 2.5, MaxDelta: 0.1, Clamped: 0.5})
+			snapEqual(t, "FixedTime", w.FixedTime(), core.FixedTime{Delta: 1.0 / 60, Overstep: 0.0078125, DroppedSeconds: 0.75, Tick: 11, DroppedUpdates: 2, MaxSteps: 4})
+			snapEqual(t, "the list", snapChildOf.AppendHolders(nil, w, snapA), []core.Entity{snapC, snapB})
+			snapEqual(t, "a link", snapMust(snapChildOf.Get(w, snapB)), snapParent{snapA, 11})
+			snapEqual(t, "the tag", w.Query(core.With(snapAsleep)).AppendEntities(nil), []core.Entity{snapC})
+			snapEqual(t, "managed fields", snapMust(snapHeld.Get(w, snapD)), snapManaged{
+				Name: "dee", Path: []float32{1.5, 2.5}, Cells: []snapCell{{3, 4, true}},
+				Mesh: core.BuiltinRef[int](9), Meshes: []core.SharedRef[int]{core.BuiltinRef[int](2)},
+			})
+			snapEqual(t, "the resource", *snapMust(snapConfig.Get(w)), snapSomeSettings)
+			snapEqual(t, "new handles", snapMust(w.SpawnBatch(3)).Entities(), []core.Entity{3<<32 | 4, 2<<32 | 1, 1<<32 | 7})
+		}
+	})
+}
+
+func TestInconsistentFiles(t *testing.T) {
+	type draft = snapDraft
+	corrupt := []struct {
+		cause  string
+		damage func(*draft)
+	}{
+		{"clock", func(d *draft) { d.elapsed = math.NaN() }},
+		{"out of order", func(d *draft) { d.childOf = "snap.Cache" }},
+		{"listed twice", func(d *draft) { d.linkFields = snapFields("Of", "link", "Of", "link") }},
+		{"out of range", func(d *draft) { d.members = snapList{4} }},
+		{"out of order", func(d *draft) { d.members = snapList{2, 2} }},
+		{"same components", func(d *draft) { d.lastTable[0] = snapList{2} }},
+		{"used twice", func(d *draft) { d.free[0] = 2<<32 | 3 }},
+		{"out of range", func(d *draft) { d.free[0] = 2<<32 | 7 }},
+		{"generation", func(d *draft) { d.free[0] = 4 }},
+		{"generation", func(d *draft) { d.retired[0] = 5<<32 | 6 }},
+		{"past the last row", func(d *draft) { d.tags = snapList{snapRun{0, uint64(0b1000)}} }},
+		{"dead entity", func(d *draft) { d.targets[1] = 2 << 32 }},
+		{"dead entity", func(d *draft) { d.positions[0] = 1 }},
+		{"its holder", func(d *draft) { d.targets[1] = snapB }},
+		{"collide", func(d *draft) { d.positions[1] = 0 }},
+		{"gap", func(d *draft) { d.positions[1] = 2 }},
+		{"cycle", func(d *draft) { d.targets[0] = snapC }},
+		{"slice of 7 bytes", func(d *draft) { d.paths[0] = uint64(7) }},
+		{"ends before", func(d *draft) { d.paths[0] = uint64(1 << 62) }},
+		{"ends before", func(d *draft) { d.lastTable[1] = math.MaxInt32 }},
+		{"not built-in", func(d *draft) { d.unique = 1 }},
+		{"not built-in", func(d *draft) { d.mesh = 1024 }},
+		{"bool", func(d *draft) { d.wrap = 2 }},
+		{"goes on", func(d *draft) { d.end = snapRun{false} }},
+	}
+	snapOnBoth(t, func(t snapRig) {
+		w := t.world()
+		snapPopulate(w)
+		defer snapUnchanged(t, w)()
+		load := func(damage func(*draft)) error {
+			d := snapHandmade()
+			damage(d)
+			return snapLoad(w, snapFrame(1, d.body(), 64))
+		}
+		for _, test := range corrupt {
+			snapRefused(t, load(test.damage), core.ErrCorrupt, test.cause)
+		}
+		snapRefused(t, load(func(d *draft) { d.managed = "snap.Unknown" }), core.ErrSchema, `"snap.Unknown"`)
+		snapRefused(t, load(func(d *draft) { d.managed = "snap.ChildOf.Mirror" }), core.ErrSchema, "cannot hold")
+		snapRefused(t, snapLoad(w, snapFrame(2, nil, 1)), core.ErrSchema, "version 2", "later release")
+		snapRefused(t, snapLoad(w, snapFrame(1, make([]byte, snapMaxFrame+1), snapMaxFrame+1)), core.ErrCorrupt, "longer")
+	})
+}
+
+// Load must give up on a count that is too large once the limit is used up, however long the stream goes on.
+func TestLoadStopsReadingAtTheLimit(t *testing.T) {
+	const limit = 1 << 16
+	clock := make([]byte, 64)
+	for name, start := range map[string]snapRun{
+		"a name":        {clock, 1, uint64(1 << 40)},
+		"the free list": {clock, 0, math.MaxInt32},
+		"rows":          {clock, 0, 0, 0, 1, 0, math.MaxInt32},
+		"a string":      {clock, 1, "snap.Managed", snapFields("Name", "string"), 0, 0, 1, snapList{0}, 1, uint64(snapA), uint64(1 << 40)},
+	} {
+		file := snapFrame(1, snapAppend(nil, start, make([]byte, 8*snapMaxFrame)), snapMaxFrame)
+		src := bytes.NewReader(file)
+		snapRefused(t, snapRig{TB: t}.limited(limit).Load(src), core.ErrMemoryLimit)
+		if read := len(file) - src.Len(); read > 4*snapMaxFrame {
+			t.Errorf("%s: %d bytes were read", name, read)
+		}
+	}
+}

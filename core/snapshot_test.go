@@ -1,0 +1,398 @@
+package core_test
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+func TestSnapshotFuturesAgree(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		for way, take := range snapWays {
+			w := snapSimulate(t.world())
+			snapPopulate(w)
+			snapOK(w.Step(20))
+			back, then := take(w), snapLife(w)
+			snapOK(w.Step(100))
+			future := snapLife(w)
+
+			// This world has the same tables in another order, others beside them, and the other storage.
+			used := snapSimulate(snapRig{t, core.LocalStorage}.world())
+			snapMust(used.SpawnBatch(300, snapBodies.Default(), snapChildOf.Default(), snapAsleep.Default()))
+			snapMust(used.SpawnBatch(3, snapScore.Default(), snapHeld.Of(snapSomeManaged)))
+			for _, to := range []*core.World{w, snapSimulate(t.world()), used} {
+				snapOK(errors.Join(back(to), to.Check()))
+				snapEqual(t, way, snapLife(to), then)
+				snapOK(to.Step(100))
+				snapEqual(t, "the future after "+way, snapLife(to), future)
+			}
+		}
+	})
+}
+
+func TestSnapshotKeepsFreeAndRetiredSlots(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		for way, take := range snapWays {
+			w, other := t.world(), t.world()
+			cast := snapPopulate(w)
+			snapOK(take(w)(other))
+			for _, w := range []*core.World{w, other} {
+				snapOK(w.Despawn(cast.aged))
+				got := snapMust(w.SpawnBatch(3)).Entities()
+				snapEqual(t, "handles after "+way, got, []core.Entity{2<<32 | 5, 2<<32 | 10, 1<<32 | 13})
+			}
+		}
+	})
+}
+
+func TestSnapshotUndoesTablesAndResources(t *testing.T) {
+	late := core.DefineResource[int](core.Name("snap.Late"))
+	snapOnBoth(t, func(t snapRig) {
+		for way, take := range snapWays {
+			w := t.world()
+			snapPopulate(w)
+			settings, q := snapMust(snapConfig.Get(w)), w.Query(core.With(snapScore))
+			back, tables := take(w), len(w.Inspect().Tables)
+			grow := func() { snapMust(w.SpawnBatch(4, snapScore.Of(9), snapPlain.Default())) }
+			grow()
+			want := q.AppendEntities(nil)
+			snapOK(errors.Join(snapConfig.Remove(w), late.Set(w, 1), back(w)))
+
+			snapEqual(t, "tables after "+way, len(w.Inspect().Tables), tables)
+			snapEqual(t, "the resource, through its old pointer", *settings, snapSomeSettings)
+			_, err := late.Get(w)
+			snapRefused(t, err, core.ErrMissing)
+			snapEqual(t, "matches", q.Count(), 1)
+			grow()
+			snapEqual(t, "an old query", q.AppendEntities(nil), want)
+			snapEqual(t, "tables", len(w.Inspect().Tables), tables+1)
+		}
+	})
+}
+
+func TestSnapshotClocks(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w := t.world()
+		snapPopulate(w)
+		c, file, time, fixed, hash := snapCheckpoint(w), snapSave(w), w.Time(), w.FixedTime(), snapMust(w.Hash())
+		snapOK(w.Update(0.001))
+		snapEqual(t, "the hash after a frame with no step", snapMust(w.Hash()), hash)
+		snapOK(w.Update(5))
+		laterTime, laterFixed := w.Time(), w.FixedTime()
+		laterFixed.Tick = fixed.Tick
+		snapOK(w.Restore(c))
+		snapEqual(t, "Restore", []any{w.Time(), w.FixedTime()}, []any{laterTime, laterFixed})
+		snapOK(snapLoad(w, file))
+		snapEqual(t, "Load", []any{w.Time(), w.FixedTime()}, []any{time, fixed})
+	})
+}
+
+func TestResetEqualsANewWorld(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w, fresh := snapSimulate(t.world()), snapSimulate(t.world())
+		snapPopulate(w)
+		released := 0
+		snapMust(core.NewUniqueRef(w, 1, func(int) { released++ }))
+		own := snapMust(core.NewUniqueRef(w, 2, func(int) { released++ }))
+		snapMust(w.Spawn(snapHeld.Of(snapManaged{Own: own, Mesh: snapMust(core.NewSharedRef(w, 3))})))
+		snapOK(snapWindow.Set(w, map[string]int{}))
+		w.NewCommands().Spawn()
+
+		w.DenyMemory(func() bool { return true })
+		snapOK(errors.Join(w.Reset(), w.Check()))
+		w.DenyMemory(nil)
+		stats := w.Inspect()
+		snapEqual(t, "releases, and what is live", []int{released, stats.Entities, stats.Buffers, stats.Strings, stats.References}, []int{2, 0, 0, 0, 0})
+		_, err := snapWindow.Get(w)
+		snapRefused(t, err, core.ErrMissing)
+		snapEqual(t, "the file", snapSave(w), snapSave(fresh))
+		snapEqual(t, "a reference", snapMust(core.NewSharedRef(w, 0)), snapMust(core.NewSharedRef(fresh, 0)))
+		for _, w := range []*core.World{w, fresh} {
+			snapPopulate(w)
+			snapOK(w.Step(30))
+		}
+		snapEqual(t, "the future", snapLife(w), snapLife(fresh))
+	})
+}
+
+func TestSnapshotEndsWhatWatchedTheOldState(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		for way, take := range snapWays {
+			w := t.world()
+			cast := snapPopulate(w)
+			back := take(w)
+			span := snapMust(w.SpawnBatch(1, snapBodies.Default()))
+			watchers := map[*core.Query]int{
+				w.Query(core.Added(snapBodies)): 6, w.Query(core.Changed(snapBodies)): 6,
+				w.Query(core.Added(snapAsleep)): 2, w.Query(core.Changed(snapChildOf.Mirror())): 1,
+			}
+			for q := range watchers {
+				for range q.Spans() {
+				}
+			}
+			journal, changes := w.Journal().Cursor(), w.SharedChanges().Cursor()
+			spawning, despawning := w.NewCommands(), w.NewCommands()
+			spawning.Spawn(snapHeld.Of(snapSomeManaged))
+			despawning.Despawn(cast.bare)
+			snapOK(errors.Join(back(w), w.Check()))
+
+			for q, want := range watchers {
+				for range 2 {
+					rows := 0
+					for s := range q.Spans() {
+						rows += s.Len()
+					}
+					snapEqual(t, "new rows after "+way, rows, want)
+					want = 0
+				}
+			}
+			_, _, err := w.Journal().ReadAfter(journal, nil)
+			snapRefused(t, err, core.ErrOverflow)
+			_, _, err = w.SharedChanges().ReadAfter(changes, nil)
+			snapRefused(t, err, core.ErrOverflow)
+			for _, cmd := range []*core.Commands{spawning, despawning} {
+				_, err = cmd.Flush()
+				snapRefused(t, err, core.ErrStale)
+			}
+			snapEqual(t, "alive", w.Alive(cast.bare), true)
+			spawning.Spawn()
+			snapEqual(t, "a buffer that is used again", snapMust(spawning.Flush()).Applied, 1)
+			func() {
+				defer func() { snapRefused(t, recover().(error), core.ErrStale) }()
+				snapX.Read(span)
+			}()
+		}
+	})
+}
+
+// snapCalls makes each of the six calls.
+func snapCalls(w *core.World, c *core.Checkpoint, file []byte) []error {
+	_, err := w.Hash()
+	return []error{err, w.Save(io.Discard), w.Checkpoint(c), w.Restore(c), snapLoad(w, file), w.Reset()}
+}
+
+func TestSnapshotCallsAreLocked(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w := t.world()
+		snapPopulate(w)
+		c, file, q := snapCheckpoint(w), snapSave(w), w.Query(core.With(snapMarked))
+		var errs []error
+		try := func() { errs = append(errs, snapCalls(w, c, file)...) }
+		for range q.Spans() {
+			try()
+		}
+		snapOK(q.Parallel(func(core.Span) { try() }))
+		snapOK(w.AddSystem(core.FixedUpdate, core.System{Name: "try", Run: func(*core.World, *core.Commands) error { try(); return nil }}))
+		snapOK(w.Step(1))
+		once := sync.OnceFunc(try)
+		snapOK(w.Save(snapStream(func(b []byte) (int, error) { once(); return len(b), nil })))
+		snapRefused(t, w.Load(snapStream(func([]byte) (int, error) { try(); return 0, io.EOF })), core.ErrCorrupt)
+		snapEqual(t, "calls", len(errs), 5*6)
+		for _, err := range errs {
+			snapRefused(t, err, core.ErrLocked)
+		}
+
+		closed := snapMust(core.NewWorld(core.Options{Storage: t.storage}))
+		snapOK(closed.Close())
+		for _, err := range snapCalls(closed, c, file) {
+			snapRefused(t, err, core.ErrClosed)
+		}
+		for _, err := range []error{w.Checkpoint(nil), w.Restore(nil), w.Restore(new(core.Checkpoint)), w.Save(nil), w.Load(nil)} {
+			snapRefused(t, err, core.ErrInvalid)
+		}
+	})
+}
+
+func TestSnapshotOfPendingOrPoisonedWorldIsRefused(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w := t.world()
+		snapPopulate(w)
+		c, want := snapCheckpoint(w), snapLife(w)
+		heals := []func(*core.World) error{snapWays["Load"](w), (*core.World).Reset, func(w *core.World) error { return w.Restore(c) }}
+		untouched := snapStream(func([]byte) (int, error) { panic("a refused Save wrote") })
+		w.NewCommands().Spawn()
+		snapRefused(t, w.Checkpoint(c), core.ErrLocked, "pending")
+		snapRefused(t, w.Save(untouched), core.ErrLocked, "pending")
+		for _, heal := range heals {
+			snapMust(w.Spawn(snapBodies.Default()))
+			snapRefused(t, w.Query(core.Write(snapBodies)).Parallel(func(s core.Span) { snapX.Mut(s)[0]++; panic("halfway") }), core.ErrPoisoned)
+			snapRefused(t, w.Checkpoint(c), core.ErrPoisoned)
+			snapRefused(t, w.Save(untouched), core.ErrPoisoned)
+			snapRefused(t, snapLoad(w, nil), core.ErrCorrupt)
+			snapRefused(t, w.Err(), core.ErrPoisoned)
+			snapOK(errors.Join(heal(w), w.Err(), w.Check()))
+		}
+		snapEqual(t, "the old checkpoint", snapLife(w), want)
+	})
+}
+
+func TestHashSeesEachPartOfTheState(t *testing.T) {
+	type change func(w *core.World, c snapCast) error
+	set := func(e func(snapCast) core.Entity, v core.Value) change {
+		return func(w *core.World, c snapCast) error { return w.Put(e(c), v) }
+	}
+	held, root := func(c snapCast) core.Entity { return c.held }, func(c snapCast) core.Entity { return c.root }
+	changes := map[string]change{
+		"nothing":       func(*core.World, snapCast) error { return nil },
+		"a zero":        set(root, snapBodies.Of(snapBody{})),
+		"a zero's sign": set(root, snapBodies.Of(snapBody{X: math.Copysign(0, -1)})),
+		"a string":      set(held, snapHeld.Of(snapManaged{Name: "a"})),
+		"its bytes":     set(held, snapHeld.Of(snapManaged{Name: "b"})),
+		"a slice":       set(held, snapHeld.Of(snapManaged{Path: []float32{0}})),
+		"its length":    set(held, snapHeld.Of(snapManaged{Path: []float32{0, 0}})),
+		"a sparse tag":  set(root, snapAsleep.Default()),
+		"the tick":      func(w *core.World, _ snapCast) error { return w.Step(1) },
+		"a resource":    func(w *core.World, _ snapCast) error { return snapConfig.Set(w, snapSettings{}) },
+		"its absence":   func(w *core.World, _ snapCast) error { return snapConfig.Remove(w) },
+		"a generation":  func(w *core.World, _ snapCast) error { return w.Despawn(snapMust(w.Spawn())) },
+		"a pending one": func(w *core.World, _ snapCast) error { w.NewCommands().Spawn(); return nil },
+		"the free list": func(w *core.World, c snapCast) error { return w.DespawnBatch([]core.Entity{c.bare, c.plain}) },
+		"its order":     func(w *core.World, c snapCast) error { return w.DespawnBatch([]core.Entity{c.plain, c.bare}) },
+		"the row order": func(w *core.World, _ snapCast) error { return core.SortBy(w.Query(core.Write(snapBodies)), snapX) },
+		"an empty table": func(w *core.World, c snapCast) error {
+			return errors.Join(w.Add(c.bare, snapMarked.Default()), w.Remove(c.bare, snapMarked))
+		},
+		"a list's order": func(w *core.World, c snapCast) error {
+			link := snapMust(snapChildOf.Get(w, c.children[0]))
+			return errors.Join(w.Set(c.children[0], snapChildOf.Default()), w.Set(c.children[0], snapChildOf.Of(link)))
+		},
+	}
+	seen := map[uint64]string{}
+	snapOnBoth(t, func(t snapRig) {
+		for name, change := range changes {
+			w := t.world()
+			snapOK(change(w, snapPopulate(w)))
+			hash := snapMust(w.Hash())
+			if other, ok := seen[hash]; ok && other != name {
+				t.Errorf("%s and %s have one hash", name, other)
+			}
+			seen[hash] = name
+		}
+	})
+	snapEqual(t, "hashes on both kinds of storage", len(seen), len(changes))
+}
+
+func TestHashGoesByContents(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w := t.world()
+		cast := snapPopulate(w)
+		want := snapMust(w.Hash())
+		snapOK(errors.Join(
+			w.Set(cast.held, snapHeld.Of(snapManaged{Name: "other", Path: make([]float32, 999)}), snapCaches.Default()),
+			w.Set(cast.held, snapHeld.Of(snapSomeManaged)), w.Add(cast.bare, snapAsleep.Default()), w.Remove(cast.bare, snapAsleep),
+			snapWindow.Set(w, map[string]int{"width": 640}), w.Shrink(),
+		))
+		snapEqual(t, "the hash", snapMust(w.Hash()), want)
+	})
+}
+
+func TestHashTreatsNaNsAlikeAndFilesKeepThem(t *testing.T) {
+	f32, f64 := core.FieldOf[float32](snapPlain, "F32"), core.FieldOf[float64](snapPlain, "F64")
+	snapOnBoth(t, func(t snapRig) {
+		build := func(row int, bits uint64) *core.World {
+			narrow, wide := math.Float32frombits(uint32(bits>>32)|0xff<<23|uint32(bits&1)), math.Float64frombits(bits)
+			w := t.world()
+			s := snapMust(w.SpawnBatch(19, snapPlain.Default(), snapHeld.Default()))
+			snapOK(w.Set(s.Entities()[row],
+				snapPlain.Of(snapScalars{F32: narrow, F64: wide, Cells: [2]snapCell{1: {Weight: wide}}}),
+				snapHeld.Of(snapManaged{Path: append(make([]float32, row), narrow), Cells: []snapCell{{Weight: wide}}})))
+			snapOK(snapConfig.Set(w, snapSettings{Gravity: wide}))
+			return w
+		}
+		for row := range 19 {
+			const odd uint64 = 0xfff8_0000_0000_0001
+			w := build(row, odd)
+			snapEqual(t, "the hash", snapMust(w.Hash()), snapMust(build(row, 0x7ff0_0000_0000_0001).Hash()))
+			snapOK(snapLoad(w, snapSave(w)))
+			e := core.Entity(1<<32 | row)
+			snapEqual(t, "float64 bits", math.Float64bits(snapMust(f64.Get(w, e))), odd)
+			snapEqual(t, "float32 bits", math.Float32bits(snapMust(f32.Get(w, e))), 0xfff8_0001)
+		}
+	})
+}
+
+func TestSnapshotIgnoresTheOrderOfDefinitions(t *testing.T) {
+	build := func(order ...int) *core.World {
+		var (
+			numbers   [2]*core.Component[int]
+			tags      [2]*core.Component[struct{}]
+			links     [2]*core.Relation[snapParent]
+			resources [2]*core.Resource[int]
+		)
+		w := snapRig{TB: t}.world()
+		for _, i := range order {
+			name := func(kind string) core.DefOption { return core.Name("snap.order." + kind + "ab"[i:i+1]) }
+			numbers[i], tags[i] = core.Define[int](name("number")), core.Define[struct{}](name("tag"), core.Sparse())
+			links[i], resources[i] = core.DefineRelation[snapParent](name("link")), core.DefineResource[int](name("resource"))
+			snapOK(resources[i].Set(w, i))
+		}
+		target := snapMust(w.Spawn(numbers[1].Of(1)))
+		e := snapMust(w.Spawn(numbers[0].Of(2), numbers[1].Of(3), links[0].Default(), links[1].Default()))
+		for _, i := range order {
+			snapOK(w.Put(e, tags[i].Default(), links[i].Of(snapParent{target, uint8(i)})))
+		}
+		return w
+	}
+	w, other := build(0, 1), build(1, 0)
+	file := snapSave(w)
+	snapEqual(t, "the file", snapSave(other), file)
+	snapRefused(t, other.Restore(snapCheckpoint(w)), core.ErrSchema, "another definition")
+	snapOK(errors.Join(other.Reset(), snapLoad(other, file)))
+	snapEqual(t, "the hash", snapMust(other.Hash()), snapMust(w.Hash()))
+}
+
+func TestOneCheckpointServesManyWorldsAtOnce(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w := snapSimulate(t.world())
+		snapPopulate(w)
+		snapOK(w.Step(30))
+		c, file := snapCheckpoint(w), snapSave(w)
+		snapOK(w.Step(10))
+		var running sync.WaitGroup
+		hashes := make([]uint64, 4)
+		for i := range hashes {
+			other := snapSimulate(t.world())
+			running.Go(func() {
+				for range 5 {
+					snapOK(errors.Join(snapLoad(other, file), other.Step(1), other.Restore(c), other.Step(10)))
+				}
+				hashes[i] = snapMust(other.Hash())
+			})
+		}
+		running.Wait()
+		snapEqual(t, "hashes", hashes, slices.Repeat([]uint64{snapMust(w.Hash())}, 4))
+	})
+}
+
+func TestWarmSnapshotsAllocateNothing(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w := snapSimulate(t.world())
+		snapPopulate(w)
+		snapOK(w.Step(40))
+		start, scratch, changed := snapCheckpoint(w), new(core.Checkpoint), w.Query(core.Changed(snapBodies))
+		for name, call := range map[string]func(){
+			"Checkpoint": func() { snapOK(w.Checkpoint(scratch)) },
+			"Restore":    func() { snapOK(w.Restore(start)) },
+			"Hash":       func() { snapMust(w.Hash()) },
+			"a rollback": func() {
+				snapOK(w.Restore(start))
+				snapMust(w.Spawn(snapScore.Default(), snapBodies.Default())) // in a table that the checkpoint lacks
+				for range 5 {
+					snapOK(w.Step(1))
+					snapOK(w.Checkpoint(scratch))
+					snapMust(w.Hash())
+					for range changed.Spans() {
+					}
+				}
+			},
+		} {
+			call()
+			snapEqual(t, "allocations of "+name, testing.AllocsPerRun(10, call), 0)
+		}
+	})
+}
