@@ -1,0 +1,115 @@
+package cmdbuf
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+type mixed struct {
+	A     uint8
+	Name  string
+	Bytes []uint8
+	None  [0]int
+	Reals []float64
+	Z     [3]uint16
+}
+
+// maker registers T, and returns a function that makes values of it.
+func maker[T any](fill func(n int) T) func(int) schema.Value {
+	t := reflect.TypeFor[T]()
+	c := &schema.Component{Type: t, Size: t.Size()}
+	c.Fields, _ = schema.Flatten(t)
+	for i, f := range c.Fields {
+		if f.Kind.Managed() {
+			c.Managed = append(c.Managed, i)
+		}
+	}
+	schema.Register(c)
+	return func(n int) schema.Value { return schema.Value{ID: c.ID, Data: unsafe.Pointer(new(fill(n)))} }
+}
+
+var makers = []func(int) schema.Value{
+	maker(func(int) struct{} { return struct{}{} }),
+	maker(func(n int) [3]uint8 { return [3]uint8{2: uint8(n)} }),
+	maker(func(n int) [2]float32 { return [2]float32{1, float32(n)} }),
+	maker(func(n int) [9]int { return [9]int{8: n} }),
+	maker(func(n int) string { return strings.Repeat("s", n) }),
+	maker(func(n int) mixed {
+		return mixed{A: 1, Name: fmt.Sprint(n), Bytes: []byte(strings.Repeat("b", n)), Reals: []float64{1, 2}[:n%3], Z: [3]uint16{2: 3}}
+	}),
+}
+
+func describe(kind Kind, e uint64, values []schema.Value) string {
+	text := fmt.Sprint(kind, e)
+	for _, v := range values {
+		if text += fmt.Sprint(" ", v.ID); kind != Remove {
+			text += fmt.Sprint("=", reflect.NewAt(schema.ByID(v.ID).Type, v.Data).Elem())
+		}
+	}
+	return text
+}
+
+func TestBufferGivesBackCopiesInOrder(t *testing.T) {
+	var b Buffer
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 30 {
+		var want []string
+		onlyDespawns := true
+		for range random.IntN(40) {
+			kind, e := Kind(random.IntN(4)), random.Uint64()
+			if kind == Despawn {
+				b.Despawn(e)
+				want = append(want, describe(kind, e, nil))
+				continue
+			}
+			var values []schema.Value
+			for _, i := range random.Perm(len(makers))[:random.IntN(len(makers)+1)] {
+				if values = append(values, makers[i](random.IntN(20))); kind == Remove {
+					values[len(values)-1].ID |= table.Removed
+				}
+			}
+			b.Record(kind, e, values)
+			want, onlyDespawns = append(want, describe(kind, e, values)), false
+			for _, v := range values {
+				original := reflect.NewAt(schema.ByID(v.ID&^table.Removed).Type, v.Data)
+				if m, ok := original.Interface().(*mixed); ok {
+					clear(m.Bytes)
+				}
+				original.Elem().SetZero()
+			}
+		}
+		runtime.GC()
+		if len(b.Commands) != len(want) || b.NeedsVetting() == onlyDespawns {
+			t.Fatalf("%d commands, want %d; NeedsVetting is %v", len(b.Commands), len(want), b.NeedsVetting())
+		}
+		for i, cmd := range b.Commands {
+			if got := describe(cmd.Kind, cmd.Entity, b.Values(&cmd)); got != want[i] {
+				t.Fatalf("got  %s\nwant %s", got, want[i])
+			}
+		}
+		b.Reset()
+	}
+}
+
+func TestWarmBufferAllocatesNothing(t *testing.T) {
+	var b Buffer
+	var values []schema.Value
+	for _, value := range makers {
+		values = append(values, value(5))
+	}
+	if n := testing.AllocsPerRun(10, func() {
+		b.Record(Put, 1, values)
+		b.Values(&b.Commands[0])
+		b.Reset()
+	}); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
