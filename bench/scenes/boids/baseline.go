@@ -58,10 +58,10 @@ func (f *flock) step() int {
 		for offset := int32(-1); offset <= 1; offset++ {
 			r, py := s.beside(row, offset, b.p.Y)
 			start := f.start[r*s.side:]
-			sum.lookPlain(b.p.X, py, f.sorted[start[max(column-1, 0)]:start[min(column+2, s.side)]])
+			sum.add(lookPlain(b.p.X, py, f.sorted[start[max(column-1, 0)]:start[min(column+2, s.side)]]))
 			if column == 0 || column == s.side-1 {
-				c, px := s.beside(column, min(2*column-1, 1), b.p.X)
-				sum.lookPlain(px, py, f.sorted[start[c]:start[c+1]])
+				c, px := s.across(column, b.p.X)
+				sum.add(lookPlain(px, py, f.sorted[start[c]:start[c+1]]))
 			}
 		}
 		b.v, b.seen = sum.turn(b.v), company(sum.birds)
@@ -72,10 +72,10 @@ func (f *flock) step() int {
 }
 
 // lookPlain keeps its sums in registers.
-func (v *view) lookPlain(px, py float32, others []bird) {
-	sumX, sumY, nearX, nearY, vx, vy, birds := v.dx, v.dy, v.nearX, v.nearY, v.vx, v.vy, v.birds
-	for i := range others {
-		b := &others[i]
+func lookPlain(px, py float32, others []bird) view {
+	var sumX, sumY, nearX, nearY, vx, vy float32
+	var birds int32
+	for _, b := range others {
 		dx, dy := b.p.X-px, b.p.Y-py
 		if d2 := dx*dx + dy*dy; d2 < sight*sight {
 			sumX, sumY, vx, vy = sumX+dx, sumY+dy, vx+b.v.X, vy+b.v.Y
@@ -85,5 +85,5 @@ func (v *view) lookPlain(px, py float32, others []bird) {
 			}
 		}
 	}
-	*v = view{sumX, sumY, nearX, nearY, vx, vy, birds}
+	return view{sumX, sumY, nearX, nearY, vx, vy, birds}
 }

@@ -11,7 +11,7 @@ import (
 
 // At this size every pass is shared among the workers.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 16_411, Seed: 1}, 2, 0x54f3f18f241c5024)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 16_411, Seed: 1}, 2, 0x558db204d0795039)
 }
 
 func TestDefaultSky(t *testing.T) {

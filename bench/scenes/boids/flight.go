@@ -51,6 +51,14 @@ func (s sky) beside(line, offset int32, x float32) (int32, float32) {
 	return line, x
 }
 
+// across is beside for a column at an edge, and the one at the far edge.
+func (s sky) across(column int32, x float32) (int32, float32) {
+	if column == 0 {
+		return s.beside(column, -1, x)
+	}
+	return s.beside(column, 1, x)
+}
+
 // view is the sum of what a bird sees.
 type view struct {
 	dx, dy, nearX, nearY float32 // offsets: of all, and of those within elbowRoom
@@ -58,8 +66,13 @@ type view struct {
 	birds                int32
 }
 
-// look adds those of the rows from lo up to hi that are in sight of (px, py).
-func (v *view) look(px, py float32, lo, hi int32, x, y, vx, vy []float32) {
+func (v *view) add(u view) {
+	v.dx, v.dy, v.nearX, v.nearY = v.dx+u.dx, v.dy+u.dy, v.nearX+u.nearX, v.nearY+u.nearY
+	v.vx, v.vy, v.birds = v.vx+u.vx, v.vy+u.vy, v.birds+u.birds
+}
+
+// look sums those of the rows from lo up to hi that are in sight of (px, py).
+func look(px, py float32, lo, hi int32, x, y, vx, vy []float32) (v view) {
 	for j := lo; j < hi; j++ {
 		dx, dy, ux, uy := x[j]-px, y[j]-py, vx[j], vy[j]
 		if d2 := dx*dx + dy*dy; d2 < sight*sight {
@@ -70,6 +83,7 @@ func (v *view) look(px, py float32, lo, hi int32, x, y, vx, vy []float32) {
 			}
 		}
 	}
+	return v
 }
 
 // turn returns a bird's new velocity. It always sees itself, so birds is not 0.
@@ -92,10 +106,10 @@ func steer(p position, v *velocity, n *company, s sky, start []int32, x, y, vx, 
 	for offset := int32(-1); offset <= 1; offset++ {
 		r, py := s.beside(row, offset, p.Y)
 		first := r * s.side
-		sum.look(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy)
+		sum.add(look(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
 		if column == 0 || column == s.side-1 {
-			c, px := s.beside(column, min(2*column-1, 1), p.X)
-			sum.look(px, py, start[first+c], start[first+c+1], x, y, vx, vy)
+			c, px := s.across(column, p.X)
+			sum.add(look(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
 		}
 	}
 	*v, *n = sum.turn(*v), company(sum.birds)

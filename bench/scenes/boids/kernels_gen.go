@@ -28,16 +28,22 @@ func steerAll(s core.Span, s2 sky, start []int32, x []float32, y []float32, vx [
 func stoasteerAllColumns(pX []float32, pY []float32, vX []float32, vY []float32, n []int32, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
 	var ssize, scellsInUnit, pX2, pY2, ssize2, scellsInUnit2, sumdx, sumdy, sumnearX, sumnearY, sumvx, sumvy float32
 	var scellsInUnit3, x2, scellsInUnit4, x3, ssize3, x4, beside, t, t2, t3, py, px float32
-	var py2, x5, y2, vx2, vy2, t4, t5, t6, t7, dx, dy, ux float32
-	var uy, d2, t8, t9, t10, t11, t12, t13, ssize4, x6, beside2, t14 float32
-	var t15, t16, px2, px3, py3, x7, y3, vx3, vy3, t17, t18, t19 float32
-	var t20, dx2, dy2, ux2, uy2, d22, t21, t22, t23, t24, t25, t26 float32
-	var vdx, vdy, vnearX, vnearY, vvx, vvy, oldX, oldY, turnX, turnY, share, x8 float32
-	var y4, x9, Sqrt, speed, scale, t27, t28 float32
-	var sside, sside2, sumbirds, sside3, line, sside4, line2, t29, t30, column, row, sside5 int32
-	var line3, offset, beside3, t31, t32, r, first, start2, start3, lo, hi, sside6 int32
-	var line4, offset2, beside4, t33, t34, c, start4, start5, lo2, hi2, vbirds, t35 int32
-	var n2, t36, t37 int
+	var py2, vdx, vdy, vnearX, vnearY, vvx, vvy, x5, y2, vx2, vy2, t4 float32
+	var t5, t6, t7, dx, dy, ux, uy, d2, t8, t9, t10, t11 float32
+	var t12, t13, udx, udy, unearX, unearY, uvx, uvy, t14, t15, t16, t17 float32
+	var t18, t19, ssize4, x6, across, ssize5, x7, beside2, t20, t21, t22, ssize6 float32
+	var x8, beside3, t23, t24, t25, px2, px3, py3, vdx2, vdy2, vnearX2, vnearY2 float32
+	var vvx2, vvy2, x9, y3, vx3, vy3, t26, t27, t28, t29, dx2, dy2 float32
+	var ux2, uy2, d22, t30, t31, t32, t33, t34, t35, udx2, udy2, unearX2 float32
+	var unearY2, uvx2, uvy2, t36, t37, t38, t39, t40, t41, vdx3, vdy3, vnearX3 float32
+	var vnearY3, vvx3, vvy3, oldX, oldY, turnX, turnY, share, x10, y4, x11, Sqrt float32
+	var speed, scale, t42, t43 float32
+	var sside, sside2, sumbirds, sside3, line, sside4, line2, t44, t45, column, row, sside5 int32
+	var line3, offset, beside4, t46, t47, r, first, start2, start3, lo, hi, vbirds int32
+	var ubirds, t48, sside6, column2, across2, sside7, line4, beside5, t49, t50, sside8, line5 int32
+	var beside6, t51, t52, c, start4, start5, lo2, hi2, vbirds2, ubirds2, t53, vbirds3 int32
+	var t54 int32
+	var n2, t55, t56 int
 	ssize = float32(s.size)
 	scellsInUnit = float32(s.cellsInUnit)
 	sside = int32(s.side)
@@ -71,7 +77,7 @@ func stoasteerAllColumns(pX []float32, pY []float32, vX []float32, vY []float32,
 		for i, end := 0, n2; i < end; {
 			stop := end
 			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n3 := min(end-i, 9616) &^ 7; n3 > 0 {
+				if n3 := min(end-i, 8880) &^ 7; n3 > 0 {
 					stop = i + n3
 					i = stoasteerAllSIMD(i, stop, &pX[0], &pY[0], &vX[0], &vY[0], &n[0], start, x, y, vx, vy, ssize, scellsInUnit, sside)
 					if i == end {
@@ -106,39 +112,39 @@ func stoasteerAllColumns(pX []float32, pY []float32, vX []float32, vY []float32,
 				x3 = pY2
 				line2 = 0
 				line2 = min(kernelrt.Int32(float32(x3*scellsInUnit4)), sside4-1)
-				t29 = line
-				t30 = line2
-				column = t29
-				row = t30
+				t44 = line
+				t45 = line2
+				column = t44
+				row = t45
 				for j := -1; j < 2; j += 1 {
 					ssize3 = ssize2
 					sside5 = sside2
 					line3 = row
 					offset = int32(j)
 					x4 = pY2
-					beside3 = 0
+					beside4 = 0
 					beside = 0
 					line3 = line3 + offset
 					if line3 < 0 {
-						t31 = sside5 - 1
+						t46 = sside5 - 1
 						t = x4 + ssize3
-						beside3 = t31
+						beside4 = t46
 						beside = t
 						goto done1
 					} else {
 						if line3 == sside5 {
 							t2 = x4 - ssize3
-							beside3 = 0
+							beside4 = 0
 							beside = t2
 							goto done1
 						}
 					}
-					t32 = line3
+					t47 = line3
 					t3 = x4
-					beside3 = t32
+					beside4 = t47
 					beside = t3
 				done1:
-					r = beside3
+					r = beside4
 					py = beside
 					first = r * sside2
 					start2 = start[int(first+max(column-1, 0))]
@@ -147,8 +153,15 @@ func stoasteerAllColumns(pX []float32, pY []float32, vX []float32, vY []float32,
 					py2 = py
 					lo = start2
 					hi = start3
-					t36 = int(lo)
-					for j2 := t36; j2 < int(hi); j2 += 1 {
+					vdx = 0
+					vdy = 0
+					vnearX = 0
+					vnearY = 0
+					vvx = 0
+					vvy = 0
+					vbirds = 0
+					t55 = int(lo)
+					for j2 := t55; j2 < int(hi); j2 += 1 {
 						x5 = x[int(int32(j2))]
 						y2 = y[int(int32(j2))]
 						vx2 = vx[int(int32(j2))]
@@ -163,121 +176,209 @@ func stoasteerAllColumns(pX []float32, pY []float32, vX []float32, vY []float32,
 						uy = t7
 						d2 = float32(dx*dx) + float32(dy*dy)
 						if d2 < 25 {
-							t8 = sumdx + dx
-							t9 = sumdy + dy
-							t10 = sumvx + ux
-							t11 = sumvy + uy
-							sumdx = t8
-							sumdy = t9
-							sumvx = t10
-							sumvy = t11
-							sumbirds = sumbirds + 1
+							t8 = vdx + dx
+							t9 = vdy + dy
+							t10 = vvx + ux
+							t11 = vvy + uy
+							vdx = t8
+							vdy = t9
+							vvx = t10
+							vvy = t11
+							vbirds = vbirds + 1
 							if d2 < 1.69 {
-								t12 = sumnearX + dx
-								t13 = sumnearY + dy
-								sumnearX = t12
-								sumnearY = t13
+								t12 = vnearX + dx
+								t13 = vnearY + dy
+								vnearX = t12
+								vnearY = t13
 							}
 						}
 					}
+					udx = vdx
+					udy = vdy
+					unearX = vnearX
+					unearY = vnearY
+					uvx = vvx
+					uvy = vvy
+					ubirds = vbirds
+					t14 = sumdx + udx
+					t15 = sumdy + udy
+					t16 = sumnearX + unearX
+					t17 = sumnearY + unearY
+					sumdx = t14
+					sumdy = t15
+					sumnearX = t16
+					sumnearY = t17
+					t18 = sumvx + uvx
+					t19 = sumvy + uvy
+					t48 = sumbirds + ubirds
+					sumvx = t18
+					sumvy = t19
+					sumbirds = t48
 					if (column == 0) || (column == (sside2 - 1)) {
 						ssize4 = ssize2
 						sside6 = sside2
-						line4 = column
-						offset2 = min((2*column)-1, 1)
+						column2 = column
 						x6 = pX2
-						beside4 = 0
-						beside2 = 0
-						line4 = line4 + offset2
-						if line4 < 0 {
-							t33 = sside6 - 1
-							t14 = x6 + ssize4
-							beside4 = t33
-							beside2 = t14
+						across2 = 0
+						across = 0
+						if column2 == 0 {
+							ssize5 = ssize4
+							sside7 = sside6
+							line4 = column2
+							x7 = x6
+							beside5 = 0
+							beside2 = 0
+							line4 = line4 + (-1)
+							if line4 < 0 {
+								t49 = sside7 - 1
+								t20 = x7 + ssize5
+								beside5 = t49
+								beside2 = t20
+								goto done3
+							} else {
+								if line4 == sside7 {
+									t21 = x7 - ssize5
+									beside5 = 0
+									beside2 = t21
+									goto done3
+								}
+							}
+							t50 = line4
+							t22 = x7
+							beside5 = t50
+							beside2 = t22
+						done3:
+							across2 = beside5
+							across = beside2
 							goto done2
+						}
+						ssize6 = ssize4
+						sside8 = sside6
+						line5 = column2
+						x8 = x6
+						beside6 = 0
+						beside3 = 0
+						line5 = line5 + 1
+						if line5 < 0 {
+							t51 = sside8 - 1
+							t23 = x8 + ssize6
+							beside6 = t51
+							beside3 = t23
+							goto done4
 						} else {
-							if line4 == sside6 {
-								t15 = x6 - ssize4
-								beside4 = 0
-								beside2 = t15
-								goto done2
+							if line5 == sside8 {
+								t24 = x8 - ssize6
+								beside6 = 0
+								beside3 = t24
+								goto done4
 							}
 						}
-						t34 = line4
-						t16 = x6
-						beside4 = t34
-						beside2 = t16
+						t52 = line5
+						t25 = x8
+						beside6 = t52
+						beside3 = t25
+					done4:
+						across2 = beside6
+						across = beside3
 					done2:
-						c = beside4
-						px2 = beside2
+						c = across2
+						px2 = across
 						start4 = start[int(first+c)]
 						start5 = start[int((first+c)+1)]
 						px3 = px2
 						py3 = py
 						lo2 = start4
 						hi2 = start5
-						t37 = int(lo2)
-						for j3 := t37; j3 < int(hi2); j3 += 1 {
-							x7 = x[int(int32(j3))]
+						vdx2 = 0
+						vdy2 = 0
+						vnearX2 = 0
+						vnearY2 = 0
+						vvx2 = 0
+						vvy2 = 0
+						vbirds2 = 0
+						t56 = int(lo2)
+						for j3 := t56; j3 < int(hi2); j3 += 1 {
+							x9 = x[int(int32(j3))]
 							y3 = y[int(int32(j3))]
 							vx3 = vx[int(int32(j3))]
 							vy3 = vy[int(int32(j3))]
-							t17 = x7 - px3
-							t18 = y3 - py3
-							t19 = vx3
-							t20 = vy3
-							dx2 = t17
-							dy2 = t18
-							ux2 = t19
-							uy2 = t20
+							t26 = x9 - px3
+							t27 = y3 - py3
+							t28 = vx3
+							t29 = vy3
+							dx2 = t26
+							dy2 = t27
+							ux2 = t28
+							uy2 = t29
 							d22 = float32(dx2*dx2) + float32(dy2*dy2)
 							if d22 < 25 {
-								t21 = sumdx + dx2
-								t22 = sumdy + dy2
-								t23 = sumvx + ux2
-								t24 = sumvy + uy2
-								sumdx = t21
-								sumdy = t22
-								sumvx = t23
-								sumvy = t24
-								sumbirds = sumbirds + 1
+								t30 = vdx2 + dx2
+								t31 = vdy2 + dy2
+								t32 = vvx2 + ux2
+								t33 = vvy2 + uy2
+								vdx2 = t30
+								vdy2 = t31
+								vvx2 = t32
+								vvy2 = t33
+								vbirds2 = vbirds2 + 1
 								if d22 < 1.69 {
-									t25 = sumnearX + dx2
-									t26 = sumnearY + dy2
-									sumnearX = t25
-									sumnearY = t26
+									t34 = vnearX2 + dx2
+									t35 = vnearY2 + dy2
+									vnearX2 = t34
+									vnearY2 = t35
 								}
 							}
 						}
+						udx2 = vdx2
+						udy2 = vdy2
+						unearX2 = vnearX2
+						unearY2 = vnearY2
+						uvx2 = vvx2
+						uvy2 = vvy2
+						ubirds2 = vbirds2
+						t36 = sumdx + udx2
+						t37 = sumdy + udy2
+						t38 = sumnearX + unearX2
+						t39 = sumnearY + unearY2
+						sumdx = t36
+						sumdy = t37
+						sumnearX = t38
+						sumnearY = t39
+						t40 = sumvx + uvx2
+						t41 = sumvy + uvy2
+						t53 = sumbirds + ubirds2
+						sumvx = t40
+						sumvy = t41
+						sumbirds = t53
 					}
 				}
-				vdx = sumdx
-				vdy = sumdy
-				vnearX = sumnearX
-				vnearY = sumnearY
-				vvx = sumvx
-				vvy = sumvy
-				vbirds = sumbirds
+				vdx3 = sumdx
+				vdy3 = sumdy
+				vnearX3 = sumnearX
+				vnearY3 = sumnearY
+				vvx3 = sumvx
+				vvy3 = sumvy
+				vbirds3 = sumbirds
 				oldX = vX[i]
 				oldY = vY[i]
 				turnX = 0
 				turnY = 0
-				share = float32(1 / float32(vbirds))
-				x8 = ((oldX + float32(float32(vdx*share)*0.012)) - float32(vnearX*0.04)) + float32((float32(vvx*share)-oldX)*0.2)
-				y4 = ((oldY + float32(float32(vdy*share)*0.012)) - float32(vnearY*0.04)) + float32((float32(vvy*share)-oldY)*0.2)
-				x9 = float32(x8*x8) + float32(y4*y4)
+				share = float32(1 / float32(vbirds3))
+				x10 = ((oldX + float32(float32(vdx3*share)*0.012)) - float32(vnearX3*0.04)) + float32((float32(vvx3*share)-oldX)*0.2)
+				y4 = ((oldY + float32(float32(vdy3*share)*0.012)) - float32(vnearY3*0.04)) + float32((float32(vvy3*share)-oldY)*0.2)
+				x11 = float32(x10*x10) + float32(y4*y4)
 				Sqrt = 0
-				Sqrt = float32(math.Sqrt(float64(x9)))
+				Sqrt = float32(math.Sqrt(float64(x11)))
 				speed = max(Sqrt, 1e-09)
 				scale = float32(min(max(speed, 0.25), 0.5) / speed)
-				turnX = float32(x8 * scale)
+				turnX = float32(x10 * scale)
 				turnY = float32(y4 * scale)
-				t27 = turnX
-				t28 = turnY
-				t35 = sumbirds
-				vX[i] = t27
-				vY[i] = t28
-				n[i] = t35
+				t42 = turnX
+				t43 = turnY
+				t54 = sumbirds
+				vX[i] = t42
+				vY[i] = t43
+				n[i] = t54
 			}
 		}
 	}

@@ -5,7 +5,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoasteerAllSIMD(SB), 0, $1280-200
+TEXT ·stoasteerAllSIMD(SB), 0, $1408-200
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
 	MOVD p0+0(FP), R0
@@ -24,33 +24,30 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1280-200
 	MOVD p5+40(FP), R4
 	MOVD p6+48(FP), R5
 	WORD $0x6F00E400 // movi v0.2d, #0
-	WORD $0x3D8013E0 // str q0, [sp, #64]
 	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3DC00FE1 // ldr q1, [sp, #48]
-	WORD $0x6EA08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x3D8017E1 // str q1, [sp, #80]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3DC00FE2 // ldr q2, [sp, #48]
+	WORD $0x6EA18442 // sub v2.4s, v2.4s, v1.4s
+	WORD $0x3D8013E2 // str q2, [sp, #64]
 	MOVD $-1, R6
 	MOVD $2, R7
 	MOVD $0xffffffffffffffff, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D801BE1 // str q1, [sp, #96]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8017E2 // str q2, [sp, #80]
 	MOVD p7_len+64(FP), R8
 	MOVD $2147483647, R9
 	CMP R9, R8
 	CSEL LT, R8, R9, R8
-	WORD $0x4E040D01 // dup v1.4s, w8
-	WORD $0x3D801FE1 // str q1, [sp, #112]
+	WORD $0x4E040D02 // dup v2.4s, w8
+	WORD $0x3D801BE2 // str q2, [sp, #96]
 	MOVD p7_base+56(FP), R8
 	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8023E1 // str q1, [sp, #128]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D801FE2 // str q2, [sp, #112]
 	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8027E1 // str q1, [sp, #144]
+	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D802BE1 // str q1, [sp, #160]
+	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD p8_len+88(FP), R10
 	MOVD p8_base+80(FP), R11
 	MOVD p9_len+112(FP), R12
@@ -60,421 +57,222 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1280-200
 	MOVD p11_len+160(FP), R19
 	MOVD p11_base+152(FP), R20
 	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $0x3fd851ec3fd851ec, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D802FE3 // str q3, [sp, #176]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8023E6 // str q6, [sp, #128]
 	MOVD $0x3c449ba63c449ba6, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8033E3 // str q3, [sp, #192]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8027E6 // str q6, [sp, #144]
 	MOVD $0x3d23d70a3d23d70a, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8037E3 // str q3, [sp, #208]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D802BE6 // str q6, [sp, #160]
 	MOVD $0x3e4ccccd3e4ccccd, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D803BE3 // str q3, [sp, #224]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D802FE6 // str q6, [sp, #176]
 	MOVD $0x3089705f3089705f, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D803FE3 // str q3, [sp, #240]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8033E6 // str q6, [sp, #192]
 	MOVD $0x3e8000003e800000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8043E3 // str q3, [sp, #256]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8037E6 // str q6, [sp, #208]
 	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8047E3 // str q3, [sp, #272]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D803BE6 // str q6, [sp, #224]
 	CMP R1, R0
 	BGE done
 rows:
 	MOVD p2+16(FP), R21
 	ADD R0<<2, R21, R16
-	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	WORD $0x3D804BE3 // str q3, [sp, #288]
-	WORD $0x3DC00BE3 // ldr q3, [sp, #32]
-	WORD $0x3DC04BE4 // ldr q4, [sp, #288]
-	WORD $0x6E24DC63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4EA1B863 // fcvtzs v3.4s, v3.4s
-	WORD $0x3DC017E4 // ldr q4, [sp, #80]
-	WORD $0x4EA36C83 // smin v3.4s, v4.4s, v3.4s
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x3DC00BE7 // ldr q7, [sp, #32]
+	WORD $0x6E26DCE7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4EA1B8E7 // fcvtzs v7.4s, v7.4s
+	WORD $0x3DC013E8 // ldr q8, [sp, #64]
+	WORD $0x4EA76D07 // smin v7.4s, v8.4s, v7.4s
 	ADD R0<<2, R2, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x3D804FE4 // str q4, [sp, #304]
-	WORD $0x3DC00BE4 // ldr q4, [sp, #32]
-	WORD $0x3DC04FE5 // ldr q5, [sp, #304]
-	WORD $0x6E25DC84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4EA1B884 // fcvtzs v4.4s, v4.4s
-	WORD $0x3DC017E5 // ldr q5, [sp, #80]
-	WORD $0x4EA46CA4 // smin v4.4s, v5.4s, v4.4s
-	WORD $0x3D8053E4 // str q4, [sp, #320]
-	WORD $0x3DC007E4 // ldr q4, [sp, #16]
-	WORD $0x3DC04FE5 // ldr q5, [sp, #304]
-	WORD $0x4E25D484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3D8057E4 // str q4, [sp, #336]
-	WORD $0x3DC04FE4 // ldr q4, [sp, #304]
-	WORD $0x3DC007E5 // ldr q5, [sp, #16]
-	WORD $0x4EA5D484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x3D805BE4 // str q4, [sp, #352]
-	WORD $0x6EA08464 // sub v4.4s, v3.4s, v0.4s
-	WORD $0x3DC013E5 // ldr q5, [sp, #64]
-	WORD $0x4EA56484 // smax v4.4s, v4.4s, v5.4s
-	WORD $0x3D805FE4 // str q4, [sp, #368]
-	WORD $0x3DC023E4 // ldr q4, [sp, #128]
-	WORD $0x4EA48464 // add v4.4s, v3.4s, v4.4s
-	WORD $0x3DC00FE5 // ldr q5, [sp, #48]
-	WORD $0x4EA46CA4 // smin v4.4s, v5.4s, v4.4s
-	WORD $0x3D8063E4 // str q4, [sp, #384]
-	WORD $0x3DC013E4 // ldr q4, [sp, #64]
-	WORD $0x6EA48C64 // cmeq v4.4s, v3.4s, v4.4s
-	WORD $0x3DC017E5 // ldr q5, [sp, #80]
-	WORD $0x6EA38CA5 // cmeq v5.4s, v5.4s, v3.4s
-	WORD $0x4EA51C84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x3D8067E4 // str q4, [sp, #400]
-	WORD $0x4F215464 // shl v4.4s, v3.4s, #1
-	WORD $0x6EA08484 // sub v4.4s, v4.4s, v0.4s
-	WORD $0x4EA06C84 // smin v4.4s, v4.4s, v0.4s
-	WORD $0x4EA48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x3DC013E4 // ldr q4, [sp, #64]
-	WORD $0x4EA33484 // cmgt v4.4s, v4.4s, v3.4s
-	WORD $0x3DC007E5 // ldr q5, [sp, #16]
-	WORD $0x3DC04BE6 // ldr q6, [sp, #288]
-	WORD $0x4E26D4A5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
-	WORD $0x6EA38CC6 // cmeq v6.4s, v6.4s, v3.4s
-	WORD $0x3DC04BE7 // ldr q7, [sp, #288]
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x3D803FE8 // str q8, [sp, #240]
+	WORD $0x3DC00BE8 // ldr q8, [sp, #32]
+	WORD $0x3DC03FE9 // ldr q9, [sp, #240]
+	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x4EA1B908 // fcvtzs v8.4s, v8.4s
+	WORD $0x3DC013E9 // ldr q9, [sp, #64]
+	WORD $0x4EA86D28 // smin v8.4s, v9.4s, v8.4s
+	WORD $0x3D8043E8 // str q8, [sp, #256]
 	WORD $0x3DC007E8 // ldr q8, [sp, #16]
-	WORD $0x4EA8D4E7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4E641CC6 // bic v6.16b, v6.16b, v4.16b
-	WORD $0x4E661C63 // bic v3.16b, v3.16b, v6.16b
-	WORD $0x3DC04BE8 // ldr q8, [sp, #288]
-	WORD $0x6E681CE6 // bsl v6.16b, v7.16b, v8.16b
-	WORD $0x3DC017E7 // ldr q7, [sp, #80]
-	WORD $0x6EA41CE3 // bit v3.16b, v7.16b, v4.16b
-	WORD $0x3D806BE3 // str q3, [sp, #416]
-	WORD $0x6E661CA4 // bsl v4.16b, v5.16b, v6.16b
+	WORD $0x3DC03FE9 // ldr q9, [sp, #240]
+	WORD $0x4E29D508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x3D8047E8 // str q8, [sp, #272]
+	WORD $0x3DC03FE8 // ldr q8, [sp, #240]
+	WORD $0x3DC007E9 // ldr q9, [sp, #16]
+	WORD $0x4EA9D508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x3D804BE8 // str q8, [sp, #288]
+	WORD $0x6EA184E8 // sub v8.4s, v7.4s, v1.4s
+	WORD $0x4EA06508 // smax v8.4s, v8.4s, v0.4s
+	WORD $0x3D804FE8 // str q8, [sp, #304]
+	WORD $0x3DC01FE8 // ldr q8, [sp, #112]
+	WORD $0x4EA884E8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x3DC00FE9 // ldr q9, [sp, #48]
+	WORD $0x4EA86D28 // smin v8.4s, v9.4s, v8.4s
+	WORD $0x3D8053E8 // str q8, [sp, #320]
+	WORD $0x6EA08CE8 // cmeq v8.4s, v7.4s, v0.4s
+	WORD $0x3DC013E9 // ldr q9, [sp, #64]
+	WORD $0x6EA78D29 // cmeq v9.4s, v9.4s, v7.4s
+	WORD $0x4EA91D09 // orr v9.16b, v8.16b, v9.16b
+	WORD $0x3D8057E9 // str q9, [sp, #336]
+	WORD $0x3DC017E9 // ldr q9, [sp, #80]
+	WORD $0x4EA984E9 // add v9.4s, v7.4s, v9.4s
+	WORD $0x4EA9340A // cmgt v10.4s, v0.4s, v9.4s
+	WORD $0x3DC007EB // ldr q11, [sp, #16]
+	WORD $0x4E26D56B // fadd v11.4s, v11.4s, v6.4s
+	WORD $0x3DC00FEC // ldr q12, [sp, #48]
+	WORD $0x6EA98D8C // cmeq v12.4s, v12.4s, v9.4s
+	WORD $0x3DC007ED // ldr q13, [sp, #16]
+	WORD $0x4EADD4CD // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x4E6A1D8C // bic v12.16b, v12.16b, v10.16b
+	WORD $0x4E6C1D29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x6E661DAC // bsl v12.16b, v13.16b, v6.16b
+	WORD $0x3DC013EE // ldr q14, [sp, #64]
+	WORD $0x6EAA1DC9 // bit v9.16b, v14.16b, v10.16b
+	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x4EA184E7 // add v7.4s, v7.4s, v1.4s
+	WORD $0x4EA7340C // cmgt v12.4s, v0.4s, v7.4s
+	WORD $0x3DC00FEE // ldr q14, [sp, #48]
+	WORD $0x6EA78DCE // cmeq v14.4s, v14.4s, v7.4s
+	WORD $0x4E6C1DCE // bic v14.16b, v14.16b, v12.16b
+	WORD $0x4E6E1CE7 // bic v7.16b, v7.16b, v14.16b
+	WORD $0x6E661DAE // bsl v14.16b, v13.16b, v6.16b
+	WORD $0x3DC013ED // ldr q13, [sp, #64]
+	WORD $0x6EAC1DA7 // bit v7.16b, v13.16b, v12.16b
+	WORD $0x6E6E1D6C // bsl v12.16b, v11.16b, v14.16b
+	WORD $0x6EA81D27 // bit v7.16b, v9.16b, v8.16b
+	WORD $0x3D805BE7 // str q7, [sp, #352]
+	WORD $0x6E6C1D48 // bsl v8.16b, v10.16b, v12.16b
 	MOVD R6, R21
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3D806FE3 // str q3, [sp, #432]
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3D8073E3 // str q3, [sp, #448]
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3D8077E3 // str q3, [sp, #464]
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3D807BE3 // str q3, [sp, #480]
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3D807FE3 // str q3, [sp, #496]
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3D8083E3 // str q3, [sp, #512]
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3D8087E3 // str q3, [sp, #528]
+	WORD $0x3D805FE0 // str q0, [sp, #368]
+	WORD $0x3D8063E0 // str q0, [sp, #384]
+	WORD $0x3D8067E0 // str q0, [sp, #400]
+	WORD $0x3D806BE0 // str q0, [sp, #416]
+	WORD $0x3D806FE0 // str q0, [sp, #432]
+	WORD $0x3D8073E0 // str q0, [sp, #448]
+	WORD $0x3D8077E0 // str q0, [sp, #464]
 	CMP R7, R21
 	BGE end1
 loop1:
-	WORD $0x4E040EA3 // dup v3.4s, w21
-	WORD $0x3DC053E5 // ldr q5, [sp, #320]
-	WORD $0x4EA384A3 // add v3.4s, v5.4s, v3.4s
-	WORD $0x3DC013E5 // ldr q5, [sp, #64]
-	WORD $0x4EA334A5 // cmgt v5.4s, v5.4s, v3.4s
-	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
-	WORD $0x6EA38CC6 // cmeq v6.4s, v6.4s, v3.4s
-	WORD $0x4E651CC6 // bic v6.16b, v6.16b, v5.16b
-	WORD $0x4E661C63 // bic v3.16b, v3.16b, v6.16b
-	WORD $0x3DC05BE7 // ldr q7, [sp, #352]
-	WORD $0x3DC04FE8 // ldr q8, [sp, #304]
-	WORD $0x6E681CE6 // bsl v6.16b, v7.16b, v8.16b
-	WORD $0x3DC017E7 // ldr q7, [sp, #80]
-	WORD $0x6EA51CE3 // bit v3.16b, v7.16b, v5.16b
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x6E661CE5 // bsl v5.16b, v7.16b, v6.16b
-	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
-	WORD $0x4EA39CC3 // mul v3.4s, v6.4s, v3.4s
-	WORD $0x3D808BE3 // str q3, [sp, #544]
-	WORD $0x3DC05FE3 // ldr q3, [sp, #368]
-	WORD $0x3DC08BE6 // ldr q6, [sp, #544]
-	WORD $0x4EA68463 // add v3.4s, v3.4s, v6.4s
-	WORD $0x3DC01FE6 // ldr q6, [sp, #112]
-	WORD $0x6EA334C6 // cmhi v6.4s, v6.4s, v3.4s
-	WORD $0x6E2058C6 // not v6.16b, v6.16b
-	WORD $0x6EA6A4DF // umaxp v31.4s, v6.4s, v6.4s
+	WORD $0x4E040EA7 // dup v7.4s, w21
+	WORD $0x3DC043E9 // ldr q9, [sp, #256]
+	WORD $0x4EA78527 // add v7.4s, v9.4s, v7.4s
+	WORD $0x4EA73409 // cmgt v9.4s, v0.4s, v7.4s
+	WORD $0x3DC00FEA // ldr q10, [sp, #48]
+	WORD $0x6EA78D4A // cmeq v10.4s, v10.4s, v7.4s
+	WORD $0x4E691D4A // bic v10.16b, v10.16b, v9.16b
+	WORD $0x4E6A1CE7 // bic v7.16b, v7.16b, v10.16b
+	WORD $0x3DC04BEB // ldr q11, [sp, #288]
+	WORD $0x3DC03FEC // ldr q12, [sp, #240]
+	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x3DC013EB // ldr q11, [sp, #64]
+	WORD $0x6EA91D67 // bit v7.16b, v11.16b, v9.16b
+	WORD $0x3DC047EB // ldr q11, [sp, #272]
+	WORD $0x6E6A1D69 // bsl v9.16b, v11.16b, v10.16b
+	WORD $0x3DC00FEA // ldr q10, [sp, #48]
+	WORD $0x4EA79D47 // mul v7.4s, v10.4s, v7.4s
+	WORD $0x3D807BE7 // str q7, [sp, #480]
+	WORD $0x3DC04FE7 // ldr q7, [sp, #304]
+	WORD $0x3DC07BEA // ldr q10, [sp, #480]
+	WORD $0x4EAA84E7 // add v7.4s, v7.4s, v10.4s
+	WORD $0x3DC01BEA // ldr q10, [sp, #96]
+	WORD $0x6EA7354A // cmhi v10.4s, v10.4s, v7.4s
+	WORD $0x6E20594A // not v10.16b, v10.16b
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC01BE6 // ldr q6, [sp, #96]
-	WORD $0x6EA6A4DF // umaxp v31.4s, v6.4s, v6.4s
+	WORD $0x3DC017EA // ldr q10, [sp, #80]
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, gathered1
-	WORD $0x4E261C7F // and v31.16b, v3.16b, v6.16b
-	WORD $0x6F00E403 // movi v3.2d, #0
+	WORD $0x4E2A1CFF // and v31.16b, v7.16b, v10.16b
+	WORD $0x6F00E407 // movi v7.2d, #0
 	WORD $0x0E043FF0 // umov w16, v31.s[0]
 	ADD R16<<2, R8, R16
-	WORD $0x0D408203 // ld1 {v3.s}[0], [x16]
+	WORD $0x0D408207 // ld1 {v7.s}[0], [x16]
 	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
 	ADD R16<<2, R8, R16
-	WORD $0x0D409203 // ld1 {v3.s}[1], [x16]
+	WORD $0x0D409207 // ld1 {v7.s}[1], [x16]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ADD R16<<2, R8, R16
-	WORD $0x4D408203 // ld1 {v3.s}[2], [x16]
+	WORD $0x4D408207 // ld1 {v7.s}[2], [x16]
 	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
 	ADD R16<<2, R8, R16
-	WORD $0x4D409203 // ld1 {v3.s}[3], [x16]
+	WORD $0x4D409207 // ld1 {v7.s}[3], [x16]
 gathered1:
-	WORD $0x3DC063E6 // ldr q6, [sp, #384]
-	WORD $0x3DC08BE7 // ldr q7, [sp, #544]
-	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
-	WORD $0x3DC01FE7 // ldr q7, [sp, #112]
-	WORD $0x6EA634E7 // cmhi v7.4s, v7.4s, v6.4s
-	WORD $0x6E2058E7 // not v7.16b, v7.16b
-	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x3DC053EA // ldr q10, [sp, #320]
+	WORD $0x3DC07BEB // ldr q11, [sp, #480]
+	WORD $0x4EAB854A // add v10.4s, v10.4s, v11.4s
+	WORD $0x3DC01BEB // ldr q11, [sp, #96]
+	WORD $0x6EAA356B // cmhi v11.4s, v11.4s, v10.4s
+	WORD $0x6E20596B // not v11.16b, v11.16b
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC01BE7 // ldr q7, [sp, #96]
-	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x3DC017EB // ldr q11, [sp, #80]
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, gathered2
-	WORD $0x4E271CDF // and v31.16b, v6.16b, v7.16b
-	WORD $0x6F00E406 // movi v6.2d, #0
+	WORD $0x4E2B1D5F // and v31.16b, v10.16b, v11.16b
+	WORD $0x6F00E40A // movi v10.2d, #0
 	WORD $0x0E043FF0 // umov w16, v31.s[0]
 	ADD R16<<2, R8, R16
-	WORD $0x0D408206 // ld1 {v6.s}[0], [x16]
+	WORD $0x0D40820A // ld1 {v10.s}[0], [x16]
 	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
 	ADD R16<<2, R8, R16
-	WORD $0x0D409206 // ld1 {v6.s}[1], [x16]
+	WORD $0x0D40920A // ld1 {v10.s}[1], [x16]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ADD R16<<2, R8, R16
-	WORD $0x4D408206 // ld1 {v6.s}[2], [x16]
+	WORD $0x4D40820A // ld1 {v10.s}[2], [x16]
 	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
 	ADD R16<<2, R8, R16
-	WORD $0x4D409206 // ld1 {v6.s}[3], [x16]
+	WORD $0x4D40920A // ld1 {v10.s}[3], [x16]
 gathered2:
-	WORD $0x4EA334C7 // cmgt v7.4s, v6.4s, v3.4s
-	WORD $0x6EA384C8 // sub v8.4s, v6.4s, v3.4s
-	WORD $0x4E281CE8 // and v8.16b, v7.16b, v8.16b
-	WORD $0x3DC02BE9 // ldr q9, [sp, #160]
-	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
-	WORD $0x3DC027E9 // ldr q9, [sp, #144]
-	WORD $0x6EA71C69 // bit v9.16b, v3.16b, v7.16b
-	WORD $0x6E09412A // ext v10.16b, v9.16b, v9.16b, #8
-	WORD $0x4EAA6D29 // smin v9.4s, v9.4s, v10.4s
-	WORD $0x4EA0092A // rev64 v10.4s, v9.4s
-	WORD $0x4EAA6D29 // smin v9.4s, v9.4s, v10.4s
-	WORD $0x4E042D36 // smov x22, v9.s[0]
-	WORD $0x3DC06FE9 // ldr q9, [sp, #432]
-	WORD $0x3DC073EA // ldr q10, [sp, #448]
-	WORD $0x3DC077EB // ldr q11, [sp, #464]
-	WORD $0x3DC07BEC // ldr q12, [sp, #480]
-	WORD $0x3DC07FED // ldr q13, [sp, #496]
-	WORD $0x3DC083EE // ldr q14, [sp, #512]
-	WORD $0x3DC087EF // ldr q15, [sp, #528]
+	WORD $0x4EA7354B // cmgt v11.4s, v10.4s, v7.4s
+	WORD $0x6EA7854C // sub v12.4s, v10.4s, v7.4s
+	WORD $0x4E2C1D6C // and v12.16b, v11.16b, v12.16b
+	WORD $0x6E231D8C // eor v12.16b, v12.16b, v3.16b
+	WORD $0x4EAB1D6D // orr v13.16b, v11.16b, v11.16b
+	WORD $0x6E621CED // bsl v13.16b, v7.16b, v2.16b
+	WORD $0x6E0D41AE // ext v14.16b, v13.16b, v13.16b, #8
+	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
+	WORD $0x4EA009AE // rev64 v14.4s, v13.4s
+	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
+	WORD $0x4E042DB6 // smov x22, v13.s[0]
+	WORD $0x4EA01C0D // orr v13.16b, v0.16b, v0.16b
+	WORD $0x4EA01C0E // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4EA01C0F // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4EA01C10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4EA01C11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4EA01C12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4EA01C13 // orr v19.16b, v0.16b, v0.16b
 	CMP R9, R22
 	BGE end2
 loop2:
-	WORD $0x4E040ED0 // dup v16.4s, w22
-	WORD $0x4EB03471 // cmgt v17.4s, v3.4s, v16.4s
-	WORD $0x4E711CF1 // bic v17.16b, v7.16b, v17.16b
-	WORD $0x3DC02BF2 // ldr q18, [sp, #160]
-	WORD $0x6E721CD1 // bsl v17.16b, v6.16b, v18.16b
-	WORD $0x6E114232 // ext v18.16b, v17.16b, v17.16b, #8
-	WORD $0x4EB26631 // smax v17.4s, v17.4s, v18.4s
-	WORD $0x4EA00A32 // rev64 v18.4s, v17.4s
-	WORD $0x4EB26631 // smax v17.4s, v17.4s, v18.4s
-	WORD $0x4E042E37 // smov x23, v17.s[0]
-	WORD $0x6EA38610 // sub v16.4s, v16.4s, v3.4s
-	WORD $0x3DC02BF1 // ldr q17, [sp, #160]
-	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
-	MOVD R22, R24
-	CMP R23, R24
-	BGE end3
-loop3:
-	WORD $0x4EB03511 // cmgt v17.4s, v8.4s, v16.4s
-	SXTW R24, R25
-	CMP R10, R25
-	BHS done
-	ADD R25<<2, R11, R16
-	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
-	CMP R12, R25
-	BHS done
-	ADD R25<<2, R13, R16
-	WORD $0x4D40CA13 // ld1r {v19.4s}, [x16]
-	CMP R14, R25
-	BHS done
-	ADD R25<<2, R15, R16
-	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
-	CMP R19, R25
-	BHS done
-	ADD R25<<2, R20, R16
-	WORD $0x4D40CA15 // ld1r {v21.4s}, [x16]
-	WORD $0x3DC04BF6 // ldr q22, [sp, #288]
-	WORD $0x4EB6D652 // fsub v18.4s, v18.4s, v22.4s
-	WORD $0x4EA5D673 // fsub v19.4s, v19.4s, v5.4s
-	WORD $0x6E32DE56 // fmul v22.4s, v18.4s, v18.4s
-	WORD $0x6E33DE77 // fmul v23.4s, v19.4s, v19.4s
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6EB6E437 // fcmgt v23.4s, v1.4s, v22.4s
-	WORD $0x4E32D538 // fadd v24.4s, v9.4s, v18.4s
-	WORD $0x4E33D559 // fadd v25.4s, v10.4s, v19.4s
-	WORD $0x4E34D5B4 // fadd v20.4s, v13.4s, v20.4s
-	WORD $0x4E35D5D5 // fadd v21.4s, v14.4s, v21.4s
-	WORD $0x6EB6E456 // fcmgt v22.4s, v2.4s, v22.4s
-	WORD $0x4E32D572 // fadd v18.4s, v11.4s, v18.4s
-	WORD $0x4E33D593 // fadd v19.4s, v12.4s, v19.4s
-	WORD $0x4E361EF6 // and v22.16b, v23.16b, v22.16b
-	WORD $0x6EB785FA // sub v26.4s, v15.4s, v23.4s
-	WORD $0x4E371E37 // and v23.16b, v17.16b, v23.16b
-	WORD $0x6EB71F09 // bit v9.16b, v24.16b, v23.16b
-	WORD $0x6EB71F2A // bit v10.16b, v25.16b, v23.16b
-	WORD $0x4E361E36 // and v22.16b, v17.16b, v22.16b
-	WORD $0x6EB61E4B // bit v11.16b, v18.16b, v22.16b
-	WORD $0x6EB61E6C // bit v12.16b, v19.16b, v22.16b
-	WORD $0x6EB71E8D // bit v13.16b, v20.16b, v23.16b
-	WORD $0x6EB71EAE // bit v14.16b, v21.16b, v23.16b
-	WORD $0x6EB11F4F // bit v15.16b, v26.16b, v17.16b
-	WORD $0x4EA08610 // add v16.4s, v16.4s, v0.4s
-	ADD $1, R24, R24
-	SUB $34, R26, R26
-	TBNZ $63, R26, yield4
-resume3:
-	CMP R23, R24
-	BLT loop3
-end3:
-	WORD $0x4E040F10 // dup v16.4s, w24
-	WORD $0x4EB034D1 // cmgt v17.4s, v6.4s, v16.4s
-	WORD $0x4E311CF1 // and v17.16b, v7.16b, v17.16b
-	WORD $0x4EB06470 // smax v16.4s, v3.4s, v16.4s
-	WORD $0x3DC027F2 // ldr q18, [sp, #144]
-	WORD $0x6E721E11 // bsl v17.16b, v16.16b, v18.16b
-	WORD $0x6E114230 // ext v16.16b, v17.16b, v17.16b, #8
-	WORD $0x4EB06E31 // smin v17.4s, v17.4s, v16.4s
-	WORD $0x4EA00A30 // rev64 v16.4s, v17.4s
-	WORD $0x4EB06E31 // smin v17.4s, v17.4s, v16.4s
-	WORD $0x4E042E36 // smov x22, v17.s[0]
-	SUB $69, R26, R26
-	TBNZ $63, R26, yield6
-resume5:
-	CMP R9, R22
-	BLT loop2
-end2:
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3DC013E6 // ldr q6, [sp, #64]
-	WORD $0x3DC013E7 // ldr q7, [sp, #64]
-	WORD $0x3DC013E8 // ldr q8, [sp, #64]
-	WORD $0x3DC013F0 // ldr q16, [sp, #64]
-	WORD $0x3DC013F1 // ldr q17, [sp, #64]
-	WORD $0x3DC013F2 // ldr q18, [sp, #64]
-	WORD $0x3DC067F3 // ldr q19, [sp, #400]
-	WORD $0x6EB3A67F // umaxp v31.4s, v19.4s, v19.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end4
-	WORD $0x3DC06BF3 // ldr q19, [sp, #416]
-	WORD $0x3DC08BF4 // ldr q20, [sp, #544]
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x3DC01FF4 // ldr q20, [sp, #112]
-	WORD $0x6EB33694 // cmhi v20.4s, v20.4s, v19.4s
-	WORD $0x3DC067F5 // ldr q21, [sp, #400]
-	WORD $0x4E741EB4 // bic v20.16b, v21.16b, v20.16b
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3DC067F4 // ldr q20, [sp, #400]
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, gathered7
-	WORD $0x4E341E7F // and v31.16b, v19.16b, v20.16b
-	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
-	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
-	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
-	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
-gathered7:
-	WORD $0x3D808BF4 // str q20, [sp, #544]
-	WORD $0x4EA08673 // add v19.4s, v19.4s, v0.4s
-	WORD $0x3DC01FF4 // ldr q20, [sp, #112]
-	WORD $0x6EB33694 // cmhi v20.4s, v20.4s, v19.4s
-	WORD $0x3DC067F5 // ldr q21, [sp, #400]
-	WORD $0x4E741EB4 // bic v20.16b, v21.16b, v20.16b
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3DC067F4 // ldr q20, [sp, #400]
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, gathered8
-	WORD $0x4E341E7F // and v31.16b, v19.16b, v20.16b
-	WORD $0x6F00E413 // movi v19.2d, #0
-	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
-	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
-	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
-	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
-gathered8:
-	WORD $0x3D808FF3 // str q19, [sp, #560]
-	WORD $0x3DC08BF3 // ldr q19, [sp, #544]
-	WORD $0x3DC08FF4 // ldr q20, [sp, #560]
-	WORD $0x4EB33693 // cmgt v19.4s, v20.4s, v19.4s
-	WORD $0x3DC067F4 // ldr q20, [sp, #400]
-	WORD $0x4E331E93 // and v19.16b, v20.16b, v19.16b
-	WORD $0x3D8093F3 // str q19, [sp, #576]
-	WORD $0x3DC08FF3 // ldr q19, [sp, #560]
-	WORD $0x3DC08BF4 // ldr q20, [sp, #544]
-	WORD $0x6EB48673 // sub v19.4s, v19.4s, v20.4s
-	WORD $0x3DC093F4 // ldr q20, [sp, #576]
-	WORD $0x4E331E93 // and v19.16b, v20.16b, v19.16b
-	WORD $0x3DC02BF4 // ldr q20, [sp, #160]
-	WORD $0x6E341E73 // eor v19.16b, v19.16b, v20.16b
-	WORD $0x3DC093F4 // ldr q20, [sp, #576]
-	WORD $0x3DC08BF5 // ldr q21, [sp, #544]
-	WORD $0x3DC027F6 // ldr q22, [sp, #144]
-	WORD $0x6E761EB4 // bsl v20.16b, v21.16b, v22.16b
-	WORD $0x6E144295 // ext v21.16b, v20.16b, v20.16b, #8
-	WORD $0x4EB56E94 // smin v20.4s, v20.4s, v21.4s
-	WORD $0x4EA00A95 // rev64 v21.4s, v20.4s
-	WORD $0x4EB56E94 // smin v20.4s, v20.4s, v21.4s
-	WORD $0x4E042E96 // smov x22, v20.s[0]
-	WORD $0x4EA91D23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4EAA1D46 // orr v6.16b, v10.16b, v10.16b
-	WORD $0x4EAB1D67 // orr v7.16b, v11.16b, v11.16b
-	WORD $0x4EAC1D88 // orr v8.16b, v12.16b, v12.16b
-	WORD $0x4EAD1DB0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4EAE1DD1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4EAF1DF2 // orr v18.16b, v15.16b, v15.16b
-	CMP R9, R22
-	BGE end5
-loop5:
 	WORD $0x4E040ED4 // dup v20.4s, w22
-	WORD $0x3DC08BF5 // ldr q21, [sp, #544]
-	WORD $0x4EB436B5 // cmgt v21.4s, v21.4s, v20.4s
-	WORD $0x3DC093F6 // ldr q22, [sp, #576]
-	WORD $0x4E751ED5 // bic v21.16b, v22.16b, v21.16b
-	WORD $0x3DC08FF6 // ldr q22, [sp, #560]
-	WORD $0x3DC02BF7 // ldr q23, [sp, #160]
-	WORD $0x6E771ED5 // bsl v21.16b, v22.16b, v23.16b
+	WORD $0x4EB434F5 // cmgt v21.4s, v7.4s, v20.4s
+	WORD $0x4E751D75 // bic v21.16b, v11.16b, v21.16b
+	WORD $0x6E631D55 // bsl v21.16b, v10.16b, v3.16b
 	WORD $0x6E1542B6 // ext v22.16b, v21.16b, v21.16b, #8
 	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
 	WORD $0x4EA00AB6 // rev64 v22.4s, v21.4s
 	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
 	WORD $0x4E042EB7 // smov x23, v21.s[0]
-	WORD $0x3DC08BF5 // ldr q21, [sp, #544]
-	WORD $0x6EB58694 // sub v20.4s, v20.4s, v21.4s
-	WORD $0x3DC02BF5 // ldr q21, [sp, #160]
-	WORD $0x6E351E94 // eor v20.16b, v20.16b, v21.16b
+	WORD $0x6EA78694 // sub v20.4s, v20.4s, v7.4s
+	WORD $0x6E231E94 // eor v20.16b, v20.16b, v3.16b
 	MOVD R22, R24
 	CMP R23, R24
-	BGE end6
-loop6:
-	WORD $0x4EB43675 // cmgt v21.4s, v19.4s, v20.4s
+	BGE end3
+loop3:
+	WORD $0x4EB43595 // cmgt v21.4s, v12.4s, v20.4s
 	SXTW R24, R25
 	CMP R10, R25
 	BHS done
@@ -492,31 +290,223 @@ loop6:
 	BHS done
 	ADD R25<<2, R20, R16
 	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	WORD $0x4EA4D6D6 // fsub v22.4s, v22.4s, v4.4s
-	WORD $0x4EA5D6F7 // fsub v23.4s, v23.4s, v5.4s
+	WORD $0x4EA6D6D6 // fsub v22.4s, v22.4s, v6.4s
+	WORD $0x4EA9D6F7 // fsub v23.4s, v23.4s, v9.4s
 	WORD $0x6E36DEDA // fmul v26.4s, v22.4s, v22.4s
 	WORD $0x6E37DEFB // fmul v27.4s, v23.4s, v23.4s
 	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6EBAE43B // fcmgt v27.4s, v1.4s, v26.4s
-	WORD $0x4E36D47C // fadd v28.4s, v3.4s, v22.4s
-	WORD $0x4E37D4DD // fadd v29.4s, v6.4s, v23.4s
-	WORD $0x4E38D618 // fadd v24.4s, v16.4s, v24.4s
-	WORD $0x4E39D639 // fadd v25.4s, v17.4s, v25.4s
-	WORD $0x6EBAE45A // fcmgt v26.4s, v2.4s, v26.4s
-	WORD $0x4E36D4F6 // fadd v22.4s, v7.4s, v22.4s
-	WORD $0x4E37D517 // fadd v23.4s, v8.4s, v23.4s
+	WORD $0x6EBAE49B // fcmgt v27.4s, v4.4s, v26.4s
+	WORD $0x4E36D5BC // fadd v28.4s, v13.4s, v22.4s
+	WORD $0x4E37D5DD // fadd v29.4s, v14.4s, v23.4s
+	WORD $0x4E38D638 // fadd v24.4s, v17.4s, v24.4s
+	WORD $0x4E39D659 // fadd v25.4s, v18.4s, v25.4s
+	WORD $0x6EBAE4BA // fcmgt v26.4s, v5.4s, v26.4s
+	WORD $0x4E36D5F6 // fadd v22.4s, v15.4s, v22.4s
+	WORD $0x4E37D617 // fadd v23.4s, v16.4s, v23.4s
 	WORD $0x4E3A1F7A // and v26.16b, v27.16b, v26.16b
-	WORD $0x6EBB865E // sub v30.4s, v18.4s, v27.4s
+	WORD $0x6EBB867E // sub v30.4s, v19.4s, v27.4s
 	WORD $0x4E3B1EBB // and v27.16b, v21.16b, v27.16b
-	WORD $0x6EBB1F83 // bit v3.16b, v28.16b, v27.16b
-	WORD $0x6EBB1FA6 // bit v6.16b, v29.16b, v27.16b
+	WORD $0x6EBB1F8D // bit v13.16b, v28.16b, v27.16b
+	WORD $0x6EBB1FAE // bit v14.16b, v29.16b, v27.16b
 	WORD $0x4E3A1EBA // and v26.16b, v21.16b, v26.16b
-	WORD $0x6EBA1EC7 // bit v7.16b, v22.16b, v26.16b
-	WORD $0x6EBA1EE8 // bit v8.16b, v23.16b, v26.16b
-	WORD $0x6EBB1F10 // bit v16.16b, v24.16b, v27.16b
-	WORD $0x6EBB1F31 // bit v17.16b, v25.16b, v27.16b
-	WORD $0x6EB51FD2 // bit v18.16b, v30.16b, v21.16b
-	WORD $0x4EA08694 // add v20.4s, v20.4s, v0.4s
+	WORD $0x6EBA1ECF // bit v15.16b, v22.16b, v26.16b
+	WORD $0x6EBA1EF0 // bit v16.16b, v23.16b, v26.16b
+	WORD $0x6EBB1F11 // bit v17.16b, v24.16b, v27.16b
+	WORD $0x6EBB1F32 // bit v18.16b, v25.16b, v27.16b
+	WORD $0x6EB51FD3 // bit v19.16b, v30.16b, v21.16b
+	WORD $0x4EA18694 // add v20.4s, v20.4s, v1.4s
+	ADD $1, R24, R24
+	SUB $34, R26, R26
+	TBNZ $63, R26, yield4
+resume3:
+	CMP R23, R24
+	BLT loop3
+end3:
+	WORD $0x4E040F14 // dup v20.4s, w24
+	WORD $0x4EB43555 // cmgt v21.4s, v10.4s, v20.4s
+	WORD $0x4E351D75 // and v21.16b, v11.16b, v21.16b
+	WORD $0x4EB464F4 // smax v20.4s, v7.4s, v20.4s
+	WORD $0x6E621E95 // bsl v21.16b, v20.16b, v2.16b
+	WORD $0x6E1542B4 // ext v20.16b, v21.16b, v21.16b, #8
+	WORD $0x4EB46EB5 // smin v21.4s, v21.4s, v20.4s
+	WORD $0x4EA00AB4 // rev64 v20.4s, v21.4s
+	WORD $0x4EB46EB5 // smin v21.4s, v21.4s, v20.4s
+	WORD $0x4E042EB6 // smov x22, v21.s[0]
+	SUB $69, R26, R26
+	TBNZ $63, R26, yield6
+resume5:
+	CMP R9, R22
+	BLT loop2
+end2:
+	WORD $0x3DC05FE7 // ldr q7, [sp, #368]
+	WORD $0x4E2DD4E7 // fadd v7.4s, v7.4s, v13.4s
+	WORD $0x3D807FE7 // str q7, [sp, #496]
+	WORD $0x3DC063E7 // ldr q7, [sp, #384]
+	WORD $0x4E2ED4E7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x3D8083E7 // str q7, [sp, #512]
+	WORD $0x3DC067E7 // ldr q7, [sp, #400]
+	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x3D8087E7 // str q7, [sp, #528]
+	WORD $0x3DC06BE7 // ldr q7, [sp, #416]
+	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x3D808BE7 // str q7, [sp, #544]
+	WORD $0x3DC06FE7 // ldr q7, [sp, #432]
+	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
+	WORD $0x3D808FE7 // str q7, [sp, #560]
+	WORD $0x3DC073E7 // ldr q7, [sp, #448]
+	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x3D8093E7 // str q7, [sp, #576]
+	WORD $0x3DC077E7 // ldr q7, [sp, #464]
+	WORD $0x4EB384E7 // add v7.4s, v7.4s, v19.4s
+	WORD $0x3D8097E7 // str q7, [sp, #592]
+	WORD $0x3D809BE0 // str q0, [sp, #608]
+	WORD $0x3D809FE0 // str q0, [sp, #624]
+	WORD $0x3D80A3E0 // str q0, [sp, #640]
+	WORD $0x3D80A7E0 // str q0, [sp, #656]
+	WORD $0x3D80ABE0 // str q0, [sp, #672]
+	WORD $0x3D80AFE0 // str q0, [sp, #688]
+	WORD $0x3D80B3E0 // str q0, [sp, #704]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end4
+	WORD $0x3DC05BE7 // ldr q7, [sp, #352]
+	WORD $0x3DC07BEA // ldr q10, [sp, #480]
+	WORD $0x4EAA84E7 // add v7.4s, v7.4s, v10.4s
+	WORD $0x3DC01BEA // ldr q10, [sp, #96]
+	WORD $0x6EA7354A // cmhi v10.4s, v10.4s, v7.4s
+	WORD $0x3DC057EB // ldr q11, [sp, #336]
+	WORD $0x4E6A1D6A // bic v10.16b, v11.16b, v10.16b
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x3DC057EA // ldr q10, [sp, #336]
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, gathered7
+	WORD $0x4E2A1CFF // and v31.16b, v7.16b, v10.16b
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x0E043FF0 // umov w16, v31.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40820A // ld1 {v10.s}[0], [x16]
+	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40920A // ld1 {v10.s}[1], [x16]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40820A // ld1 {v10.s}[2], [x16]
+	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40920A // ld1 {v10.s}[3], [x16]
+gathered7:
+	WORD $0x4EA184E7 // add v7.4s, v7.4s, v1.4s
+	WORD $0x3DC01BEB // ldr q11, [sp, #96]
+	WORD $0x6EA7356B // cmhi v11.4s, v11.4s, v7.4s
+	WORD $0x3DC057EC // ldr q12, [sp, #336]
+	WORD $0x4E6B1D8B // bic v11.16b, v12.16b, v11.16b
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x3DC057EB // ldr q11, [sp, #336]
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, gathered8
+	WORD $0x4E2B1CFF // and v31.16b, v7.16b, v11.16b
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x0E043FF0 // umov w16, v31.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D408207 // ld1 {v7.s}[0], [x16]
+	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D409207 // ld1 {v7.s}[1], [x16]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D408207 // ld1 {v7.s}[2], [x16]
+	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D409207 // ld1 {v7.s}[3], [x16]
+gathered8:
+	WORD $0x4EAA34EB // cmgt v11.4s, v7.4s, v10.4s
+	WORD $0x3DC057EC // ldr q12, [sp, #336]
+	WORD $0x4E2B1D8B // and v11.16b, v12.16b, v11.16b
+	WORD $0x6EAA84EC // sub v12.4s, v7.4s, v10.4s
+	WORD $0x4E2C1D6C // and v12.16b, v11.16b, v12.16b
+	WORD $0x6E231D8C // eor v12.16b, v12.16b, v3.16b
+	WORD $0x4EAB1D6D // orr v13.16b, v11.16b, v11.16b
+	WORD $0x6E621D4D // bsl v13.16b, v10.16b, v2.16b
+	WORD $0x6E0D41AE // ext v14.16b, v13.16b, v13.16b, #8
+	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
+	WORD $0x4EA009AE // rev64 v14.4s, v13.4s
+	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
+	WORD $0x4E042DB6 // smov x22, v13.s[0]
+	WORD $0x4EA01C0D // orr v13.16b, v0.16b, v0.16b
+	WORD $0x4EA01C0E // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4EA01C0F // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4EA01C10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4EA01C11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4EA01C12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4EA01C13 // orr v19.16b, v0.16b, v0.16b
+	CMP R9, R22
+	BGE end5
+loop5:
+	WORD $0x4E040ED4 // dup v20.4s, w22
+	WORD $0x4EB43555 // cmgt v21.4s, v10.4s, v20.4s
+	WORD $0x4E751D75 // bic v21.16b, v11.16b, v21.16b
+	WORD $0x6E631CF5 // bsl v21.16b, v7.16b, v3.16b
+	WORD $0x6E1542B6 // ext v22.16b, v21.16b, v21.16b, #8
+	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
+	WORD $0x4EA00AB6 // rev64 v22.4s, v21.4s
+	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
+	WORD $0x4E042EB7 // smov x23, v21.s[0]
+	WORD $0x6EAA8694 // sub v20.4s, v20.4s, v10.4s
+	WORD $0x6E231E94 // eor v20.16b, v20.16b, v3.16b
+	MOVD R22, R24
+	CMP R23, R24
+	BGE end6
+loop6:
+	WORD $0x4EB43595 // cmgt v21.4s, v12.4s, v20.4s
+	SXTW R24, R25
+	CMP R10, R25
+	BHS done
+	ADD R25<<2, R11, R16
+	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
+	CMP R12, R25
+	BHS done
+	ADD R25<<2, R13, R16
+	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
+	CMP R14, R25
+	BHS done
+	ADD R25<<2, R15, R16
+	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
+	CMP R19, R25
+	BHS done
+	ADD R25<<2, R20, R16
+	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
+	WORD $0x4EA8D6D6 // fsub v22.4s, v22.4s, v8.4s
+	WORD $0x4EA9D6F7 // fsub v23.4s, v23.4s, v9.4s
+	WORD $0x6E36DEDA // fmul v26.4s, v22.4s, v22.4s
+	WORD $0x6E37DEFB // fmul v27.4s, v23.4s, v23.4s
+	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6EBAE49B // fcmgt v27.4s, v4.4s, v26.4s
+	WORD $0x4E36D5BC // fadd v28.4s, v13.4s, v22.4s
+	WORD $0x4E37D5DD // fadd v29.4s, v14.4s, v23.4s
+	WORD $0x4E38D638 // fadd v24.4s, v17.4s, v24.4s
+	WORD $0x4E39D659 // fadd v25.4s, v18.4s, v25.4s
+	WORD $0x6EBAE4BA // fcmgt v26.4s, v5.4s, v26.4s
+	WORD $0x4E36D5F6 // fadd v22.4s, v15.4s, v22.4s
+	WORD $0x4E37D617 // fadd v23.4s, v16.4s, v23.4s
+	WORD $0x4E3A1F7A // and v26.16b, v27.16b, v26.16b
+	WORD $0x6EBB867E // sub v30.4s, v19.4s, v27.4s
+	WORD $0x4E3B1EBB // and v27.16b, v21.16b, v27.16b
+	WORD $0x6EBB1F8D // bit v13.16b, v28.16b, v27.16b
+	WORD $0x6EBB1FAE // bit v14.16b, v29.16b, v27.16b
+	WORD $0x4E3A1EBA // and v26.16b, v21.16b, v26.16b
+	WORD $0x6EBA1ECF // bit v15.16b, v22.16b, v26.16b
+	WORD $0x6EBA1EF0 // bit v16.16b, v23.16b, v26.16b
+	WORD $0x6EBB1F11 // bit v17.16b, v24.16b, v27.16b
+	WORD $0x6EBB1F32 // bit v18.16b, v25.16b, v27.16b
+	WORD $0x6EB51FD3 // bit v19.16b, v30.16b, v21.16b
+	WORD $0x4EA18694 // add v20.4s, v20.4s, v1.4s
 	ADD $1, R24, R24
 	SUB $34, R26, R26
 	TBNZ $63, R26, yield10
@@ -525,14 +515,10 @@ resume9:
 	BLT loop6
 end6:
 	WORD $0x4E040F14 // dup v20.4s, w24
-	WORD $0x3DC08FF5 // ldr q21, [sp, #560]
-	WORD $0x4EB436B5 // cmgt v21.4s, v21.4s, v20.4s
-	WORD $0x3DC093F6 // ldr q22, [sp, #576]
-	WORD $0x4E351ED5 // and v21.16b, v22.16b, v21.16b
-	WORD $0x3DC08BF6 // ldr q22, [sp, #544]
-	WORD $0x4EB466D4 // smax v20.4s, v22.4s, v20.4s
-	WORD $0x3DC027F6 // ldr q22, [sp, #144]
-	WORD $0x6E761E95 // bsl v21.16b, v20.16b, v22.16b
+	WORD $0x4EB434F5 // cmgt v21.4s, v7.4s, v20.4s
+	WORD $0x4E351D75 // and v21.16b, v11.16b, v21.16b
+	WORD $0x4EB46554 // smax v20.4s, v10.4s, v20.4s
+	WORD $0x6E621E95 // bsl v21.16b, v20.16b, v2.16b
 	WORD $0x6E1542B4 // ext v20.16b, v21.16b, v21.16b, #8
 	WORD $0x4EB46EB5 // smin v21.4s, v21.4s, v20.4s
 	WORD $0x4EA00AB4 // rev64 v20.4s, v21.4s
@@ -544,93 +530,128 @@ resume11:
 	CMP R9, R22
 	BLT loop5
 end5:
+	WORD $0x3DC07FE7 // ldr q7, [sp, #496]
+	WORD $0x4E2DD4E7 // fadd v7.4s, v7.4s, v13.4s
+	WORD $0x3D809BE7 // str q7, [sp, #608]
+	WORD $0x3DC083E7 // ldr q7, [sp, #512]
+	WORD $0x4E2ED4E7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x3D809FE7 // str q7, [sp, #624]
+	WORD $0x3DC087E7 // ldr q7, [sp, #528]
+	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x3D80A3E7 // str q7, [sp, #640]
+	WORD $0x3DC08BE7 // ldr q7, [sp, #544]
+	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x3D80A7E7 // str q7, [sp, #656]
+	WORD $0x3DC08FE7 // ldr q7, [sp, #560]
+	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
+	WORD $0x3D80ABE7 // str q7, [sp, #672]
+	WORD $0x3DC093E7 // ldr q7, [sp, #576]
+	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x3D80AFE7 // str q7, [sp, #688]
+	WORD $0x3DC097E7 // ldr q7, [sp, #592]
+	WORD $0x4EB384E7 // add v7.4s, v7.4s, v19.4s
+	WORD $0x3D80B3E7 // str q7, [sp, #704]
 end4:
-	WORD $0x3DC067E5 // ldr q5, [sp, #400]
-	WORD $0x6EE51D23 // bif v3.16b, v9.16b, v5.16b
-	WORD $0x3D806FE3 // str q3, [sp, #432]
-	WORD $0x3DC067E3 // ldr q3, [sp, #400]
-	WORD $0x6E6A1CC3 // bsl v3.16b, v6.16b, v10.16b
-	WORD $0x3D8073E3 // str q3, [sp, #448]
-	WORD $0x3DC067E3 // ldr q3, [sp, #400]
-	WORD $0x6E6B1CE3 // bsl v3.16b, v7.16b, v11.16b
-	WORD $0x3D8077E3 // str q3, [sp, #464]
-	WORD $0x3DC067E3 // ldr q3, [sp, #400]
-	WORD $0x6E6C1D03 // bsl v3.16b, v8.16b, v12.16b
-	WORD $0x3D807BE3 // str q3, [sp, #480]
-	WORD $0x3DC067E3 // ldr q3, [sp, #400]
-	WORD $0x6E6D1E03 // bsl v3.16b, v16.16b, v13.16b
-	WORD $0x3D807FE3 // str q3, [sp, #496]
-	WORD $0x3DC067E3 // ldr q3, [sp, #400]
-	WORD $0x6E6E1E23 // bsl v3.16b, v17.16b, v14.16b
-	WORD $0x3D8083E3 // str q3, [sp, #512]
-	WORD $0x3DC067E3 // ldr q3, [sp, #400]
-	WORD $0x6E6F1E43 // bsl v3.16b, v18.16b, v15.16b
-	WORD $0x3D8087E3 // str q3, [sp, #528]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC09BE9 // ldr q9, [sp, #608]
+	WORD $0x3DC07FEA // ldr q10, [sp, #496]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3D805FE7 // str q7, [sp, #368]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC09FE9 // ldr q9, [sp, #624]
+	WORD $0x3DC083EA // ldr q10, [sp, #512]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3D8063E7 // str q7, [sp, #384]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC0A3E9 // ldr q9, [sp, #640]
+	WORD $0x3DC087EA // ldr q10, [sp, #528]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3D8067E7 // str q7, [sp, #400]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC0A7E9 // ldr q9, [sp, #656]
+	WORD $0x3DC08BEA // ldr q10, [sp, #544]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3D806BE7 // str q7, [sp, #416]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC0ABE9 // ldr q9, [sp, #672]
+	WORD $0x3DC08FEA // ldr q10, [sp, #560]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3D806FE7 // str q7, [sp, #432]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC0AFE9 // ldr q9, [sp, #688]
+	WORD $0x3DC093EA // ldr q10, [sp, #576]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3D8073E7 // str q7, [sp, #448]
+	WORD $0x3DC057E7 // ldr q7, [sp, #336]
+	WORD $0x3DC0B3E9 // ldr q9, [sp, #704]
+	WORD $0x3DC097EA // ldr q10, [sp, #592]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3D8077E7 // str q7, [sp, #464]
 	ADD $1, R21, R21
-	SUB $230, R26, R26
+	SUB $244, R26, R26
 	TBNZ $63, R26, yield14
 resume13:
 	CMP R7, R21
 	BLT loop1
 end1:
-	WORD $0x3DC087E3 // ldr q3, [sp, #528]
-	ADD R0<<2, R5, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
-	WORD $0x3DC087E3 // ldr q3, [sp, #528]
-	WORD $0x4E21D863 // scvtf v3.4s, v3.4s
-	WORD $0x3DC02FE4 // ldr q4, [sp, #176]
-	WORD $0x6E23FC83 // fdiv v3.4s, v4.4s, v3.4s
-	WORD $0x3DC06FE4 // ldr q4, [sp, #432]
-	WORD $0x6E23DC84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x3DC033E5 // ldr q5, [sp, #192]
-	WORD $0x6E25DC84 // fmul v4.4s, v4.4s, v5.4s
-	ADD R0<<2, R3, R16
-	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	WORD $0x4E24D4A4 // fadd v4.4s, v5.4s, v4.4s
 	WORD $0x3DC077E6 // ldr q6, [sp, #464]
-	WORD $0x3DC037E7 // ldr q7, [sp, #208]
-	WORD $0x6E27DCC6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4EA6D484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x3DC07FE6 // ldr q6, [sp, #496]
-	WORD $0x6E23DCC6 // fmul v6.4s, v6.4s, v3.4s
-	WORD $0x4EA5D4C6 // fsub v6.4s, v6.4s, v5.4s
-	WORD $0x3DC03BE5 // ldr q5, [sp, #224]
-	WORD $0x6E25DCC6 // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x4E26D484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x3DC073E5 // ldr q5, [sp, #448]
-	WORD $0x6E23DCA5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x3DC033E6 // ldr q6, [sp, #192]
-	WORD $0x6E26DCA5 // fmul v5.4s, v5.4s, v6.4s
-	ADD R0<<2, R4, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	WORD $0x4E25D4C5 // fadd v5.4s, v6.4s, v5.4s
-	WORD $0x3DC07BE7 // ldr q7, [sp, #480]
-	WORD $0x3DC037E8 // ldr q8, [sp, #208]
+	ADD R0<<2, R5, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	WORD $0x3DC077E6 // ldr q6, [sp, #464]
+	WORD $0x4E21D8C6 // scvtf v6.4s, v6.4s
+	WORD $0x3DC023E7 // ldr q7, [sp, #128]
+	WORD $0x6E26FCE6 // fdiv v6.4s, v7.4s, v6.4s
+	WORD $0x3DC05FE7 // ldr q7, [sp, #368]
+	WORD $0x6E26DCE7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x3DC027E8 // ldr q8, [sp, #144]
 	WORD $0x6E28DCE7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4EA7D4A5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x3DC083E7 // ldr q7, [sp, #512]
-	WORD $0x6E23DCE3 // fmul v3.4s, v7.4s, v3.4s
-	WORD $0x4EA6D463 // fsub v3.4s, v3.4s, v6.4s
-	WORD $0x3DC03BE6 // ldr q6, [sp, #224]
-	WORD $0x6E26DC63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4E23D4A5 // fadd v5.4s, v5.4s, v3.4s
-	WORD $0x6E24DC83 // fmul v3.4s, v4.4s, v4.4s
-	WORD $0x6E25DCA6 // fmul v6.4s, v5.4s, v5.4s
-	WORD $0x4E26D463 // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x6EA1F863 // fsqrt v3.4s, v3.4s
-	WORD $0x3DC03FE6 // ldr q6, [sp, #240]
-	WORD $0x4E26F463 // fmax v3.4s, v3.4s, v6.4s
-	WORD $0x3DC043E6 // ldr q6, [sp, #256]
-	WORD $0x4E26F466 // fmax v6.4s, v3.4s, v6.4s
-	WORD $0x3DC047E7 // ldr q7, [sp, #272]
-	WORD $0x4EA7F4C6 // fmin v6.4s, v6.4s, v7.4s
-	WORD $0x6E23FCC6 // fdiv v6.4s, v6.4s, v3.4s
-	WORD $0x6E26DC84 // fmul v4.4s, v4.4s, v6.4s
 	ADD R0<<2, R3, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	WORD $0x6E26DCA5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E27D507 // fadd v7.4s, v8.4s, v7.4s
+	WORD $0x3DC067E9 // ldr q9, [sp, #400]
+	WORD $0x3DC02BEA // ldr q10, [sp, #160]
+	WORD $0x6E2ADD29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4EA9D4E7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x3DC06FE9 // ldr q9, [sp, #432]
+	WORD $0x6E26DD29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x4EA8D529 // fsub v9.4s, v9.4s, v8.4s
+	WORD $0x3DC02FE8 // ldr q8, [sp, #176]
+	WORD $0x6E28DD29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4E29D4E7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x3DC063E8 // ldr q8, [sp, #384]
+	WORD $0x6E26DD08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x3DC027E9 // ldr q9, [sp, #144]
+	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
 	ADD R0<<2, R4, R16
-	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x4E28D528 // fadd v8.4s, v9.4s, v8.4s
+	WORD $0x3DC06BEA // ldr q10, [sp, #416]
+	WORD $0x3DC02BEB // ldr q11, [sp, #160]
+	WORD $0x6E2BDD4A // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4EAAD508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x3DC073EA // ldr q10, [sp, #448]
+	WORD $0x6E26DD46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x4EA9D4C6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x3DC02FE9 // ldr q9, [sp, #176]
+	WORD $0x6E29DCC6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x4E26D508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x6E27DCE6 // fmul v6.4s, v7.4s, v7.4s
+	WORD $0x6E28DD09 // fmul v9.4s, v8.4s, v8.4s
+	WORD $0x4E29D4C6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x6EA1F8C6 // fsqrt v6.4s, v6.4s
+	WORD $0x3DC033E9 // ldr q9, [sp, #192]
+	WORD $0x4E29F4C6 // fmax v6.4s, v6.4s, v9.4s
+	WORD $0x3DC037E9 // ldr q9, [sp, #208]
+	WORD $0x4E29F4C9 // fmax v9.4s, v6.4s, v9.4s
+	WORD $0x3DC03BEA // ldr q10, [sp, #224]
+	WORD $0x4EAAF529 // fmin v9.4s, v9.4s, v10.4s
+	WORD $0x6E26FD29 // fdiv v9.4s, v9.4s, v6.4s
+	WORD $0x6E29DCE7 // fmul v7.4s, v7.4s, v9.4s
+	ADD R0<<2, R3, R16
+	WORD $0x3D800207 // str q7, [x16, #0]
+	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
+	ADD R0<<2, R4, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
@@ -638,39 +659,46 @@ done:
 	MOVD R0, ret+192(FP)
 	RET
 yield4:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80DFE1 // str q1, [sp, #880]
+	WORD $0x3D80CBE0 // str q0, [sp, #800]
+	WORD $0x3D80CFE1 // str q1, [sp, #816]
 	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	MOVD R0, 912(RSP)
-	WORD $0x3D80EBE4 // str q4, [sp, #928]
-	MOVD R21, 944(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E3 // str q3, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	WORD $0x3D80FFE7 // str q7, [sp, #1008]
-	WORD $0x3D8103E8 // str q8, [sp, #1024]
-	MOVD R22, 1040(RSP)
-	WORD $0x3D810BE9 // str q9, [sp, #1056]
-	WORD $0x3D810FEA // str q10, [sp, #1072]
-	WORD $0x3D8113EB // str q11, [sp, #1088]
-	WORD $0x3D8117EC // str q12, [sp, #1104]
-	WORD $0x3D811BED // str q13, [sp, #1120]
-	WORD $0x3D811FEE // str q14, [sp, #1136]
-	WORD $0x3D8123EF // str q15, [sp, #1152]
-	MOVD R23, 1168(RSP)
-	WORD $0x3D812BF0 // str q16, [sp, #1184]
-	MOVD R24, 1200(RSP)
+	WORD $0x3D80E7E3 // str q3, [sp, #912]
+	WORD $0x3D810BE4 // str q4, [sp, #1056]
+	WORD $0x3D810FE5 // str q5, [sp, #1072]
+	MOVD R0, 1088(RSP)
+	WORD $0x3D8117E6 // str q6, [sp, #1104]
+	WORD $0x3D811BE8 // str q8, [sp, #1120]
+	MOVD R21, 1136(RSP)
+	WORD $0x3D8123E9 // str q9, [sp, #1152]
+	WORD $0x3D8127E7 // str q7, [sp, #1168]
+	WORD $0x3D812BEA // str q10, [sp, #1184]
+	WORD $0x3D812FEB // str q11, [sp, #1200]
+	WORD $0x3D8133EC // str q12, [sp, #1216]
+	MOVD R22, 1232(RSP)
+	WORD $0x3D813BED // str q13, [sp, #1248]
+	WORD $0x3D813FEE // str q14, [sp, #1264]
+	WORD $0x3D8143EF // str q15, [sp, #1280]
+	WORD $0x3D8147F0 // str q16, [sp, #1296]
+	WORD $0x3D814BF1 // str q17, [sp, #1312]
+	WORD $0x3D814FF2 // str q18, [sp, #1328]
+	WORD $0x3D8153F3 // str q19, [sp, #1344]
+	MOVD R23, 1360(RSP)
+	WORD $0x3D815BF4 // str q20, [sp, #1376]
+	MOVD R24, 1392(RSP)
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p4+32(FP), R3
 	MOVD p5+40(FP), R4
 	MOVD p6+48(FP), R5
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
+	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
 	MOVD $-1, R6
 	MOVD $2, R7
 	MOVD $2147483647, R9
 	MOVD p7_base+56(FP), R8
+	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
+	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
 	MOVD p8_len+88(FP), R10
 	MOVD p8_base+80(FP), R11
 	MOVD p9_len+112(FP), R12
@@ -679,60 +707,68 @@ yield4:
 	MOVD p10_base+128(FP), R15
 	MOVD p11_len+160(FP), R19
 	MOVD p11_base+152(FP), R20
-	WORD $0x3DC0DFE1 // ldr q1, [sp, #880]
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	MOVD 912(RSP), R0
-	WORD $0x3DC0EBE4 // ldr q4, [sp, #928]
-	MOVD 944(RSP), R21
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E3 // ldr q3, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	WORD $0x3DC0FFE7 // ldr q7, [sp, #1008]
-	WORD $0x3DC103E8 // ldr q8, [sp, #1024]
-	MOVD 1040(RSP), R22
-	WORD $0x3DC10BE9 // ldr q9, [sp, #1056]
-	WORD $0x3DC10FEA // ldr q10, [sp, #1072]
-	WORD $0x3DC113EB // ldr q11, [sp, #1088]
-	WORD $0x3DC117EC // ldr q12, [sp, #1104]
-	WORD $0x3DC11BED // ldr q13, [sp, #1120]
-	WORD $0x3DC11FEE // ldr q14, [sp, #1136]
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
-	MOVD 1168(RSP), R23
-	WORD $0x3DC12BF0 // ldr q16, [sp, #1184]
-	MOVD 1200(RSP), R24
+	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
+	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
+	MOVD 1088(RSP), R0
+	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
+	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
+	MOVD 1136(RSP), R21
+	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
+	WORD $0x3DC127E7 // ldr q7, [sp, #1168]
+	WORD $0x3DC12BEA // ldr q10, [sp, #1184]
+	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
+	WORD $0x3DC133EC // ldr q12, [sp, #1216]
+	MOVD 1232(RSP), R22
+	WORD $0x3DC13BED // ldr q13, [sp, #1248]
+	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
+	WORD $0x3DC143EF // ldr q15, [sp, #1280]
+	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
+	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
+	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
+	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
+	MOVD 1360(RSP), R23
+	WORD $0x3DC15BF4 // ldr q20, [sp, #1376]
+	MOVD 1392(RSP), R24
 	MOVD $262144, R26
 	B resume3
 yield6:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80DFE1 // str q1, [sp, #880]
+	WORD $0x3D80CBE0 // str q0, [sp, #800]
+	WORD $0x3D80CFE1 // str q1, [sp, #816]
 	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	MOVD R0, 912(RSP)
-	WORD $0x3D80EBE4 // str q4, [sp, #928]
-	MOVD R21, 944(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E3 // str q3, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	WORD $0x3D80FFE7 // str q7, [sp, #1008]
-	WORD $0x3D8103E8 // str q8, [sp, #1024]
-	MOVD R22, 1040(RSP)
-	WORD $0x3D810BE9 // str q9, [sp, #1056]
-	WORD $0x3D810FEA // str q10, [sp, #1072]
-	WORD $0x3D8113EB // str q11, [sp, #1088]
-	WORD $0x3D8117EC // str q12, [sp, #1104]
-	WORD $0x3D811BED // str q13, [sp, #1120]
-	WORD $0x3D811FEE // str q14, [sp, #1136]
-	WORD $0x3D8123EF // str q15, [sp, #1152]
+	WORD $0x3D80E7E3 // str q3, [sp, #912]
+	WORD $0x3D810BE4 // str q4, [sp, #1056]
+	WORD $0x3D810FE5 // str q5, [sp, #1072]
+	MOVD R0, 1088(RSP)
+	WORD $0x3D8117E6 // str q6, [sp, #1104]
+	WORD $0x3D811BE8 // str q8, [sp, #1120]
+	MOVD R21, 1136(RSP)
+	WORD $0x3D8123E9 // str q9, [sp, #1152]
+	WORD $0x3D8127E7 // str q7, [sp, #1168]
+	WORD $0x3D812BEA // str q10, [sp, #1184]
+	WORD $0x3D812FEB // str q11, [sp, #1200]
+	WORD $0x3D8133EC // str q12, [sp, #1216]
+	MOVD R22, 1232(RSP)
+	WORD $0x3D813BED // str q13, [sp, #1248]
+	WORD $0x3D813FEE // str q14, [sp, #1264]
+	WORD $0x3D8143EF // str q15, [sp, #1280]
+	WORD $0x3D8147F0 // str q16, [sp, #1296]
+	WORD $0x3D814BF1 // str q17, [sp, #1312]
+	WORD $0x3D814FF2 // str q18, [sp, #1328]
+	WORD $0x3D8153F3 // str q19, [sp, #1344]
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p4+32(FP), R3
 	MOVD p5+40(FP), R4
 	MOVD p6+48(FP), R5
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
+	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
 	MOVD $-1, R6
 	MOVD $2, R7
 	MOVD $2147483647, R9
 	MOVD p7_base+56(FP), R8
+	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
+	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
 	MOVD p8_len+88(FP), R10
 	MOVD p8_base+80(FP), R11
 	MOVD p9_len+112(FP), R12
@@ -741,64 +777,68 @@ yield6:
 	MOVD p10_base+128(FP), R15
 	MOVD p11_len+160(FP), R19
 	MOVD p11_base+152(FP), R20
-	WORD $0x3DC0DFE1 // ldr q1, [sp, #880]
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	MOVD 912(RSP), R0
-	WORD $0x3DC0EBE4 // ldr q4, [sp, #928]
-	MOVD 944(RSP), R21
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E3 // ldr q3, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	WORD $0x3DC0FFE7 // ldr q7, [sp, #1008]
-	WORD $0x3DC103E8 // ldr q8, [sp, #1024]
-	MOVD 1040(RSP), R22
-	WORD $0x3DC10BE9 // ldr q9, [sp, #1056]
-	WORD $0x3DC10FEA // ldr q10, [sp, #1072]
-	WORD $0x3DC113EB // ldr q11, [sp, #1088]
-	WORD $0x3DC117EC // ldr q12, [sp, #1104]
-	WORD $0x3DC11BED // ldr q13, [sp, #1120]
-	WORD $0x3DC11FEE // ldr q14, [sp, #1136]
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
+	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
+	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
+	MOVD 1088(RSP), R0
+	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
+	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
+	MOVD 1136(RSP), R21
+	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
+	WORD $0x3DC127E7 // ldr q7, [sp, #1168]
+	WORD $0x3DC12BEA // ldr q10, [sp, #1184]
+	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
+	WORD $0x3DC133EC // ldr q12, [sp, #1216]
+	MOVD 1232(RSP), R22
+	WORD $0x3DC13BED // ldr q13, [sp, #1248]
+	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
+	WORD $0x3DC143EF // ldr q15, [sp, #1280]
+	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
+	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
+	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
+	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
 	MOVD $262144, R26
 	B resume5
 yield10:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80DFE1 // str q1, [sp, #880]
+	WORD $0x3D80CBE0 // str q0, [sp, #800]
+	WORD $0x3D80CFE1 // str q1, [sp, #816]
 	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	MOVD R0, 912(RSP)
-	WORD $0x3D80EBE4 // str q4, [sp, #928]
-	MOVD R21, 944(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E9 // str q9, [sp, #976]
-	WORD $0x3D80FBEA // str q10, [sp, #992]
-	WORD $0x3D80FFEB // str q11, [sp, #1008]
-	WORD $0x3D8103EC // str q12, [sp, #1024]
-	WORD $0x3D8107ED // str q13, [sp, #1040]
-	WORD $0x3D810BEE // str q14, [sp, #1056]
-	WORD $0x3D810FEF // str q15, [sp, #1072]
-	WORD $0x3D8113E3 // str q3, [sp, #1088]
+	WORD $0x3D80E7E3 // str q3, [sp, #912]
+	WORD $0x3D810BE4 // str q4, [sp, #1056]
+	WORD $0x3D810FE5 // str q5, [sp, #1072]
+	MOVD R0, 1088(RSP)
 	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BE7 // str q7, [sp, #1120]
-	WORD $0x3D811FE8 // str q8, [sp, #1136]
-	WORD $0x3D8123F0 // str q16, [sp, #1152]
-	WORD $0x3D8127F1 // str q17, [sp, #1168]
-	WORD $0x3D812BF2 // str q18, [sp, #1184]
-	WORD $0x3D812FF3 // str q19, [sp, #1200]
-	MOVD R22, 1216(RSP)
-	MOVD R23, 1232(RSP)
-	WORD $0x3D813BF4 // str q20, [sp, #1248]
-	MOVD R24, 1264(RSP)
+	WORD $0x3D811BE8 // str q8, [sp, #1120]
+	MOVD R21, 1136(RSP)
+	WORD $0x3D8123E9 // str q9, [sp, #1152]
+	WORD $0x3D8127EA // str q10, [sp, #1168]
+	WORD $0x3D812BE7 // str q7, [sp, #1184]
+	WORD $0x3D812FEB // str q11, [sp, #1200]
+	WORD $0x3D8133EC // str q12, [sp, #1216]
+	MOVD R22, 1232(RSP)
+	WORD $0x3D813BED // str q13, [sp, #1248]
+	WORD $0x3D813FEE // str q14, [sp, #1264]
+	WORD $0x3D8143EF // str q15, [sp, #1280]
+	WORD $0x3D8147F0 // str q16, [sp, #1296]
+	WORD $0x3D814BF1 // str q17, [sp, #1312]
+	WORD $0x3D814FF2 // str q18, [sp, #1328]
+	WORD $0x3D8153F3 // str q19, [sp, #1344]
+	MOVD R23, 1360(RSP)
+	WORD $0x3D815BF4 // str q20, [sp, #1376]
+	MOVD R24, 1392(RSP)
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p4+32(FP), R3
 	MOVD p5+40(FP), R4
 	MOVD p6+48(FP), R5
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
+	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
 	MOVD $-1, R6
 	MOVD $2, R7
 	MOVD $2147483647, R9
 	MOVD p7_base+56(FP), R8
+	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
+	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
 	MOVD p8_len+88(FP), R10
 	MOVD p8_base+80(FP), R11
 	MOVD p9_len+112(FP), R12
@@ -807,68 +847,68 @@ yield10:
 	MOVD p10_base+128(FP), R15
 	MOVD p11_len+160(FP), R19
 	MOVD p11_base+152(FP), R20
-	WORD $0x3DC0DFE1 // ldr q1, [sp, #880]
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	MOVD 912(RSP), R0
-	WORD $0x3DC0EBE4 // ldr q4, [sp, #928]
-	MOVD 944(RSP), R21
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E9 // ldr q9, [sp, #976]
-	WORD $0x3DC0FBEA // ldr q10, [sp, #992]
-	WORD $0x3DC0FFEB // ldr q11, [sp, #1008]
-	WORD $0x3DC103EC // ldr q12, [sp, #1024]
-	WORD $0x3DC107ED // ldr q13, [sp, #1040]
-	WORD $0x3DC10BEE // ldr q14, [sp, #1056]
-	WORD $0x3DC10FEF // ldr q15, [sp, #1072]
-	WORD $0x3DC113E3 // ldr q3, [sp, #1088]
+	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
+	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
+	MOVD 1088(RSP), R0
 	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BE7 // ldr q7, [sp, #1120]
-	WORD $0x3DC11FE8 // ldr q8, [sp, #1136]
-	WORD $0x3DC123F0 // ldr q16, [sp, #1152]
-	WORD $0x3DC127F1 // ldr q17, [sp, #1168]
-	WORD $0x3DC12BF2 // ldr q18, [sp, #1184]
-	WORD $0x3DC12FF3 // ldr q19, [sp, #1200]
-	MOVD 1216(RSP), R22
-	MOVD 1232(RSP), R23
-	WORD $0x3DC13BF4 // ldr q20, [sp, #1248]
-	MOVD 1264(RSP), R24
+	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
+	MOVD 1136(RSP), R21
+	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
+	WORD $0x3DC127EA // ldr q10, [sp, #1168]
+	WORD $0x3DC12BE7 // ldr q7, [sp, #1184]
+	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
+	WORD $0x3DC133EC // ldr q12, [sp, #1216]
+	MOVD 1232(RSP), R22
+	WORD $0x3DC13BED // ldr q13, [sp, #1248]
+	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
+	WORD $0x3DC143EF // ldr q15, [sp, #1280]
+	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
+	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
+	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
+	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
+	MOVD 1360(RSP), R23
+	WORD $0x3DC15BF4 // ldr q20, [sp, #1376]
+	MOVD 1392(RSP), R24
 	MOVD $262144, R26
 	B resume9
 yield12:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80DFE1 // str q1, [sp, #880]
+	WORD $0x3D80CBE0 // str q0, [sp, #800]
+	WORD $0x3D80CFE1 // str q1, [sp, #816]
 	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	MOVD R0, 912(RSP)
-	WORD $0x3D80EBE4 // str q4, [sp, #928]
-	MOVD R21, 944(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E9 // str q9, [sp, #976]
-	WORD $0x3D80FBEA // str q10, [sp, #992]
-	WORD $0x3D80FFEB // str q11, [sp, #1008]
-	WORD $0x3D8103EC // str q12, [sp, #1024]
-	WORD $0x3D8107ED // str q13, [sp, #1040]
-	WORD $0x3D810BEE // str q14, [sp, #1056]
-	WORD $0x3D810FEF // str q15, [sp, #1072]
-	WORD $0x3D8113E3 // str q3, [sp, #1088]
+	WORD $0x3D80E7E3 // str q3, [sp, #912]
+	WORD $0x3D810BE4 // str q4, [sp, #1056]
+	WORD $0x3D810FE5 // str q5, [sp, #1072]
+	MOVD R0, 1088(RSP)
 	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BE7 // str q7, [sp, #1120]
-	WORD $0x3D811FE8 // str q8, [sp, #1136]
-	WORD $0x3D8123F0 // str q16, [sp, #1152]
-	WORD $0x3D8127F1 // str q17, [sp, #1168]
-	WORD $0x3D812BF2 // str q18, [sp, #1184]
-	WORD $0x3D812FF3 // str q19, [sp, #1200]
-	MOVD R22, 1216(RSP)
+	WORD $0x3D811BE8 // str q8, [sp, #1120]
+	MOVD R21, 1136(RSP)
+	WORD $0x3D8123E9 // str q9, [sp, #1152]
+	WORD $0x3D8127EA // str q10, [sp, #1168]
+	WORD $0x3D812BE7 // str q7, [sp, #1184]
+	WORD $0x3D812FEB // str q11, [sp, #1200]
+	WORD $0x3D8133EC // str q12, [sp, #1216]
+	MOVD R22, 1232(RSP)
+	WORD $0x3D813BED // str q13, [sp, #1248]
+	WORD $0x3D813FEE // str q14, [sp, #1264]
+	WORD $0x3D8143EF // str q15, [sp, #1280]
+	WORD $0x3D8147F0 // str q16, [sp, #1296]
+	WORD $0x3D814BF1 // str q17, [sp, #1312]
+	WORD $0x3D814FF2 // str q18, [sp, #1328]
+	WORD $0x3D8153F3 // str q19, [sp, #1344]
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p4+32(FP), R3
 	MOVD p5+40(FP), R4
 	MOVD p6+48(FP), R5
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
+	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
 	MOVD $-1, R6
 	MOVD $2, R7
 	MOVD $2147483647, R9
 	MOVD p7_base+56(FP), R8
+	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
+	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
 	MOVD p8_len+88(FP), R10
 	MOVD p8_base+80(FP), R11
 	MOVD p9_len+112(FP), R12
@@ -877,48 +917,52 @@ yield12:
 	MOVD p10_base+128(FP), R15
 	MOVD p11_len+160(FP), R19
 	MOVD p11_base+152(FP), R20
-	WORD $0x3DC0DFE1 // ldr q1, [sp, #880]
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	MOVD 912(RSP), R0
-	WORD $0x3DC0EBE4 // ldr q4, [sp, #928]
-	MOVD 944(RSP), R21
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E9 // ldr q9, [sp, #976]
-	WORD $0x3DC0FBEA // ldr q10, [sp, #992]
-	WORD $0x3DC0FFEB // ldr q11, [sp, #1008]
-	WORD $0x3DC103EC // ldr q12, [sp, #1024]
-	WORD $0x3DC107ED // ldr q13, [sp, #1040]
-	WORD $0x3DC10BEE // ldr q14, [sp, #1056]
-	WORD $0x3DC10FEF // ldr q15, [sp, #1072]
-	WORD $0x3DC113E3 // ldr q3, [sp, #1088]
+	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
+	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
+	MOVD 1088(RSP), R0
 	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BE7 // ldr q7, [sp, #1120]
-	WORD $0x3DC11FE8 // ldr q8, [sp, #1136]
-	WORD $0x3DC123F0 // ldr q16, [sp, #1152]
-	WORD $0x3DC127F1 // ldr q17, [sp, #1168]
-	WORD $0x3DC12BF2 // ldr q18, [sp, #1184]
-	WORD $0x3DC12FF3 // ldr q19, [sp, #1200]
-	MOVD 1216(RSP), R22
+	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
+	MOVD 1136(RSP), R21
+	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
+	WORD $0x3DC127EA // ldr q10, [sp, #1168]
+	WORD $0x3DC12BE7 // ldr q7, [sp, #1184]
+	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
+	WORD $0x3DC133EC // ldr q12, [sp, #1216]
+	MOVD 1232(RSP), R22
+	WORD $0x3DC13BED // ldr q13, [sp, #1248]
+	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
+	WORD $0x3DC143EF // ldr q15, [sp, #1280]
+	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
+	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
+	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
+	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
 	MOVD $262144, R26
 	B resume11
 yield14:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80DFE1 // str q1, [sp, #880]
+	WORD $0x3D80CBE0 // str q0, [sp, #800]
+	WORD $0x3D80CFE1 // str q1, [sp, #816]
 	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	MOVD R0, 912(RSP)
-	WORD $0x3D80EBE4 // str q4, [sp, #928]
-	MOVD R21, 944(RSP)
+	WORD $0x3D80E7E3 // str q3, [sp, #912]
+	WORD $0x3D810BE4 // str q4, [sp, #1056]
+	WORD $0x3D810FE5 // str q5, [sp, #1072]
+	MOVD R0, 1088(RSP)
+	WORD $0x3D8117E6 // str q6, [sp, #1104]
+	WORD $0x3D811BE8 // str q8, [sp, #1120]
+	MOVD R21, 1136(RSP)
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p4+32(FP), R3
 	MOVD p5+40(FP), R4
 	MOVD p6+48(FP), R5
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
+	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
 	MOVD $-1, R6
 	MOVD $2, R7
 	MOVD $2147483647, R9
 	MOVD p7_base+56(FP), R8
+	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
+	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
 	MOVD p8_len+88(FP), R10
 	MOVD p8_base+80(FP), R11
 	MOVD p9_len+112(FP), R12
@@ -927,11 +971,12 @@ yield14:
 	MOVD p10_base+128(FP), R15
 	MOVD p11_len+160(FP), R19
 	MOVD p11_base+152(FP), R20
-	WORD $0x3DC0DFE1 // ldr q1, [sp, #880]
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	MOVD 912(RSP), R0
-	WORD $0x3DC0EBE4 // ldr q4, [sp, #928]
-	MOVD 944(RSP), R21
+	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
+	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
+	MOVD 1088(RSP), R0
+	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
+	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
+	MOVD 1136(RSP), R21
 	MOVD $262144, R26
 	B resume13
 

@@ -10,7 +10,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "b531a49cb37092b6c56d075dcc3461c7",
+	kerneltest.Fresh(t, "5922c30a7eedaa97087ee6f55fbf263f",
 		"../../../kernels/kmath/Sqrt",
 		"alignment",
 		"cell",
@@ -19,10 +19,12 @@ func TestKernelsAreFresh(t *testing.T) {
 		"elbowRoom",
 		"fastest",
 		"fly",
+		"look",
 		"position",
 		"separation",
 		"sight",
 		"sky",
+		"sky.across",
 		"sky.beside",
 		"sky.line",
 		"sky.wrap",
@@ -30,7 +32,7 @@ func TestKernelsAreFresh(t *testing.T) {
 		"steer",
 		"velocity",
 		"view",
-		"view.look",
+		"view.add",
 		"view.turn",
 	)
 }

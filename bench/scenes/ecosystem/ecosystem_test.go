@@ -15,7 +15,7 @@ import (
 // At this size the passes that record commands are shared among the workers, and
 // in this time there are births, kills and starvation.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 6000, Seed: 1}, 20, 0x32499239af2266f6)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 6000, Seed: 1}, 20, 0xafa03569a800ee07)
 }
 
 // census describes each animal by its ID, and names others by theirs.

@@ -568,7 +568,7 @@ func growAll(grass2 []float32, grazers []int32) {
 				if 0 < grazers[i] {
 					grass2[i] = 0
 				} else {
-					grass2[i] = min(grass2[i]+0.016, 1)
+					grass2[i] = min(grass2[i]+0.03, 1)
 				}
 			}
 		}

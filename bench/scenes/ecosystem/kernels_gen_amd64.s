@@ -694,8 +694,8 @@ DATA constants<>+864(SB)/8, $0x4f0000004f000000
 DATA constants<>+872(SB)/8, $0x4f0000004f000000
 DATA constants<>+880(SB)/8, $0x4f0000004f000000
 DATA constants<>+888(SB)/8, $0x4f0000004f000000
-DATA constants<>+896(SB)/8, $0x3c83126f3c83126f
-DATA constants<>+904(SB)/8, $0x3c83126f3c83126f
-DATA constants<>+912(SB)/8, $0x3c83126f3c83126f
-DATA constants<>+920(SB)/8, $0x3c83126f3c83126f
+DATA constants<>+896(SB)/8, $0x3cf5c28f3cf5c28f
+DATA constants<>+904(SB)/8, $0x3cf5c28f3cf5c28f
+DATA constants<>+912(SB)/8, $0x3cf5c28f3cf5c28f
+DATA constants<>+920(SB)/8, $0x3cf5c28f3cf5c28f
 GLOBL constants<>(SB), RODATA|NOPTR, $928

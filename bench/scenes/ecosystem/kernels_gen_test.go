@@ -9,7 +9,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "3b00a617283ec1161c1356697487a23e",
+	kerneltest.Fresh(t, "a1d5cf5baf07ec2ccca317098db5b7d7",
 		"../../../kernels/kmath/Abs",
 		"../../../kernels/kmath/Bits",
 		"../../../kernels/kmath/Cos",

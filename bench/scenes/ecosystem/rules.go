@@ -12,11 +12,11 @@ import (
 // outcome depends on who goes first, so the two agree exactly.
 
 const (
-	regrowth = 0.016 // of a patch's grass, in a step
-	ramble   = 0.7   // the length of an animal's random stride
-	leash    = 3     // how far it strays from its mother before it turns back
-	bite     = 0.9   // how near a wolf must come to its prey
-	meal     = 1.2   // the energy in a sheep, for all of its hunters together
+	regrowth = 0.03 // of a patch's grass, in a step
+	ramble   = 0.7  // the length of an animal's random stride
+	leash    = 3    // how far it strays from its mother before it turns back
+	bite     = 0.9  // how near a wolf must come to its prey
+	meal     = 2    // the energy in a sheep, for all of its hunters together
 )
 
 // species is what all animals of a kind share.
@@ -32,7 +32,7 @@ var (
 	sheep, wolf = core.BuiltinRef[species](1), core.BuiltinRef[species](2)
 	allSpecies  = [...]species{
 		1: {speed: 0.2, upkeep: 0.025, thrift: 1.5, fertility: 0.08},
-		2: {speed: 0.8, upkeep: 0.06, thrift: 2, fertility: 0.1},
+		2: {speed: 0.8, upkeep: 0.04, thrift: 1.5, fertility: 0.3},
 	}
 )
 

@@ -41,8 +41,10 @@ func stepPlain(all []body) {
 		for j := range all {
 			other := &all[j]
 			dx, dy, dz := other.p.X-p.X, other.p.Y-p.Y, other.p.Z-p.Z
-			r2 := dx*dx + dy*dy + dz*dz + softening*softening
-			pull := other.m / (r2 * float32(math.Sqrt(float64(r2))))
+			// Cubing the root lets it be taken in place. With r2*sqrt(r2), amd64's scalar
+			// root waits for the last pair's, whose register it reuses.
+			r := float32(math.Sqrt(float64(dx*dx + dy*dy + dz*dz + softening*softening)))
+			pull := other.m / (r * r * r)
 			ax, ay, az = ax+dx*pull, ay+dy*pull, az+dz*pull
 		}
 		v.X, v.Y, v.Z = v.X+ax*dt, v.Y+ay*dt, v.Z+az*dt
