@@ -81,7 +81,8 @@ func (w *World) Checkpoint(c *Checkpoint) error {
 // both states, and otherwise gets its default.
 //
 // Systems and queries stay. Spans and unflushed commands are stale, every log overflows, and every row counts as
-// added. It is [ErrLocked] in a pass or system.
+// added. It is [ErrLocked] in a pass or system, [ErrSchema] if this world has used one of the checkpoint's names
+// for another definition, and [ErrMemoryLimit] if the state does not fit beside what outlasts the call.
 func (w *World) Restore(c *Checkpoint) error {
 	const op = "Restore"
 	if err := w.idle(op); err != nil {
@@ -132,8 +133,8 @@ func (w *World) Save(dst io.Writer) error {
 	return w.settled(snapshotError(op, w.whileLocked(func() error { return w.encoder.Save(w.parts(), dst) })))
 }
 
-// Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, gives transient
-// components their defaults, and reads nothing past the file's end.
+// Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, keeps no transient
+// component's value, and reads nothing past the file's end.
 //
 // Components, resources and fields are matched by name, and a field that the file lacks gets its default. One
 // that the program lacks, or a changed type, is [ErrSchema]. A cut, damaged or inconsistent file is [ErrCorrupt].

@@ -62,6 +62,23 @@ func TestSnapshotOfAWorldAtItsLimitComesBack(t *testing.T) {
 	})
 }
 
+func TestRestoredBuffersPinNoOldPages(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w, small := t.limited(200_000), snapHeld.Of(snapManaged{Path: make([]float32, 64)})
+		snapMust(w.SpawnBatch(16, small))
+		snapMust(w.Spawn(snapHeld.Of(snapManaged{Name: strings.Repeat("x", 180_000)})))
+		c := snapCheckpoint(w)
+		snapOK(w.Reset())
+		// Sorted, neighbouring rows have their buffers on different pages.
+		s := snapMust(w.SpawnBatch(256, small, snapBodies.Default()))
+		for row := range s.Len() {
+			snapX.Mut(s)[row] = float64(row % 16)
+		}
+		snapOK(errors.Join(core.SortBy(w.Query(core.Write(snapBodies)), snapX), w.Restore(c)))
+		snapWithinLimit(t, w)
+	})
+}
+
 // Transient values and references outlast a Restore, so a checkpoint may no longer fit beside them.
 func TestRestoreCountsWhatOutlastsIt(t *testing.T) {
 	snapOnBoth(t, func(t snapRig) {

@@ -79,6 +79,26 @@ func TestLoadAcrossChangesOfKind(t *testing.T) {
 	})
 }
 
+func TestLoadAcrossChangesOfOptions(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w, plain := snapVersion[int8](t, core.Default[int8](1))
+		e := snapMust(w.Spawn(plain.Of(7)))
+		strict, enum := snapVersion[int8](t, core.Enum[int8](0))
+		cached, transient := snapVersion[int8](t, core.Transient())
+		snapOK(errors.Join(snapLoad(strict, snapSave(w)), snapLoad(cached, snapSave(w)), snapLoad(w, snapSave(cached))))
+		snapEqual(t, "outside a new Enum", snapMust(enum.Get(strict, e)), 7)
+		snapEqual(t, "now transient", snapMust(transient.Get(cached, e)), 7)
+		snapEqual(t, "no longer transient", snapMust(plain.Get(w, e)), 1)
+
+		ring := core.DefineRelation[snapParent](core.Name("snap.Ring"), core.AllowSelf(), core.AllowCycles())
+		a := snapMust(w.Spawn(ring.Default()))
+		snapOK(errors.Join(w.Add(e, ring.Of(snapParent{Of: e})), w.Set(a, ring.Of(snapParent{Of: snapMust(w.Spawn(ring.Of(snapParent{Of: a})))}))))
+		want := snapLife(w)
+		snapOK(snapLoad(w, snapSave(w)))
+		snapEqual(t, "links that run in circles", snapLife(w), want)
+	})
+}
+
 func TestLoadMatchesResourcesByName(t *testing.T) {
 	type grown struct{ B, A int }
 	name := core.Name("snap.Rules")

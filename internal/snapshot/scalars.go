@@ -62,19 +62,22 @@ func isFloat(r schema.Run) bool {
 
 // needsTidying reports whether elements of a field may differ from what tidy makes of them.
 func needsTidying(f *schema.Field, elements []byte, oneNaN bool) bool {
-	covered, floats := 0, false
+	var covered, floats, skew uintptr // floats has the bit of each size; skew is 0 if all of them are aligned
 	for _, r := range f.Runs {
-		covered, floats = covered+int(r.Count*r.Type.Size()), floats || isFloat(r)
+		if covered += r.Count * r.Type.Size(); isFloat(r) {
+			floats, skew = floats|r.Type.Size(), skew|(r.Offset|r.Stride|uintptr(elementSize(f)))%r.Type.Size()
+		}
 	}
 	switch {
-	case covered < elementSize(f) && (f.Kind == schema.Plain || f.Kind == schema.Slice):
+	case int(covered) < elementSize(f) && (f.Kind == schema.Plain || f.Kind == schema.Slice):
 		return true
-	case !oneNaN || !floats:
+	case !oneNaN || floats == 0:
 		return false
-	case len(f.Runs) == 1 && len(elements) >= 8:
-		return hasNaN(elements, f.Runs[0].Type.Size())
+	case skew != 0 || len(elements) < 8:
+		return true
 	}
-	return true
+	// Looking at the other scalars as floats too can only raise a false alarm.
+	return floats&4 != 0 && hasNaN(elements, 4) || floats&8 != 0 && hasNaN(elements, 8)
 }
 
 // hasNaN looks at floats of a size, 8 bytes at a time. They are 8 bytes or more.
