@@ -165,3 +165,25 @@ func TestFlushOutOfMemory(t *testing.T) {
 		r.same(r.names(e), "tag")
 	})
 }
+
+func TestARefusedBufferReleasesWhatItWasHanded(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, cmd, released, bad := r.w, r.w.NewCommands(), releases{r: r}, rLikes.Of(edgeTo{99})
+		a, b := cOwn.Of(owning{First: released.ref("a")}), cOwn.Of(owning{First: released.ref("b")})
+		cmd.Spawn(bad)
+		cmd.Spawn(a)
+		r.is(errOf(cmd.Flush()), core.ErrStale)
+		r.spawn()
+		r.is(w.Query().Parallel(func(s core.Span) { s.Commands().Spawn(bad); s.Commands().Spawn(b) }), core.ErrStale)
+		r.same(released.take(), "a b")
+	})
+}
+
+func TestABlockCannotUseTheWorldsBuffers(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		es, cmd := r.numbered(64), r.w.NewCommands()
+		r.ok(r.w.Query(core.Grain(1)).Parallel(func(core.Span) { cmd.Spawn(); cmd.Despawn(es[0]) }))
+		r.refuses(core.ErrLocked, func() error { return errOf(cmd.Flush()) })
+		r.same(must(cmd.Flush()), core.Flushed{})
+	})
+}

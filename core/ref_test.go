@@ -200,3 +200,39 @@ func TestBuiltinRefs(t *testing.T) {
 		r.panics(core.ErrInvalid, func() { core.BuiltinRef[string](1024) })
 	})
 }
+
+func TestOnReleaseMayUseTheCallThatReleasedIt(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, cmd, owners := r.w, r.w.NewCommands(), r.w.Query(core.With(cOwn))
+		owner := func(onRelease func(string)) core.Entity {
+			return r.spawn(cOwn.Of(owning{First: must(core.NewUniqueRef(w, "", onRelease))}))
+		}
+		cmd.Despawn(owner(func(string) { cmd.Spawn(cNum.Of(1)); must(cmd.Flush()) }))
+		must(cmd.Flush())
+		owner(func(string) { cmd.Spawn(cNum.Of(2)) })
+		r.ok(owners.Despawn())
+		must(cmd.Flush())
+		owner(func(string) {
+			r.spawn(cOwn.Default())
+			r.ok(owners.Parallel(func(s core.Span) { s.Commands().Spawn(cNum.Of(3)) }))
+		})
+		r.ok(owners.Parallel(func(s core.Span) { s.Commands().DespawnWhere([]bool{true}) }))
+		r.same(r.runs(), [][]int{{1, 2, 3}})
+
+		released := releases{r: r}
+		released.ref("loose")
+		r.ok(w.Despawn(owner(func(string) { r.ok(w.Close()) })))
+		r.same(released.take(), "loose")
+	})
+}
+
+func TestAnEmptyBatchTakesNoReference(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		released, shared := releases{r: r}, must(core.NewSharedRef(r.w, ""))
+		unique := released.ref("a")
+		values := []core.Value{cOwn.Of(owning{First: unique}), cBorrow.Of(borrowing{One: shared})}
+		must(r.w.SpawnBatch(0, values...))
+		r.ok(r.w.Query().Put(values...))
+		r.same(released.take(), "", shared.Count(r.w), 1, unique.Release(r.w), nil)
+	})
+}

@@ -106,13 +106,15 @@ func TestALinkWithoutRoomChangesNothing(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w, old, full := r.w, r.spawn(), r.spawn()
 		holder := r.spawn(rLikes.Of(edgeTo{old}), cTag.Default())
-		r.numbered(512, rLikes.Of(edgeTo{full}), needy.Of(edgeTo{full}))
+		r.numbered(512, rLikes.Of(edgeTo{full}), needy.Of(edgeTo{full})) // lists that fill a page of the pool
 		r.ok(w.Shrink())
 		w.DenyMemory(func() bool { return true })
-		for _, link := range linkers(w, holder) {
-			r.refuses(core.ErrMemoryLimit, func() error { return link(full) })
-		}
-		r.refuses(core.ErrMemoryLimit, func() error { return w.Add(holder, needy.Of(edgeTo{full})) })
+		r.refuses(core.ErrMemoryLimit, func() error {
+			for _, link := range linkers(w, holder) {
+				r.is(link(full), core.ErrMemoryLimit)
+			}
+			return w.Add(holder, needy.Of(edgeTo{full}))
+		})
 	})
 }
 

@@ -56,3 +56,23 @@ func TestSortByCarriesMarksAndMakesNone(t *testing.T) {
 		r.refuses(core.ErrMissing, func() error { return core.SortBy(r.w.Query(), fNum) })
 	})
 }
+
+func TestSortByOnThreads(t *testing.T) {
+	onStorages(t, core.Options{Workers: 3}, func(r *rig) {
+		const n = 33_001
+		w, es := r.w, r.numbered(n, cPos.Default())
+		for s := range w.Query(core.Write(cPos)).Spans() {
+			for i, xs := 0, fX.Mut(s); i < n; i++ {
+				xs[i] = float32(i * 7919 % 1000)
+			}
+		}
+		r.ok(w.Add(es[1], cFlag.Default()))
+		changed := r.watch(core.Changed(cNum))
+		r.ok(fNum.Set(w, es[2], 2))
+		r.ok(core.SortBy(w.Query(), fX))
+		nums := r.runs()[0]
+		slices.SortStableFunc(es, func(a, b core.Entity) int { return int(a.Slot())*7919%1000 - int(b.Slot())*7919%1000 })
+		r.same(slices.Equal(r.matches(), es), true, slices.EqualFunc(nums, es, func(n int, e core.Entity) bool { return n == int(e.Slot()) }), true)
+		r.same(r.runs(core.With(cFlag)), [][]int{{1}}, changed()[0].Slot(), uint32(2))
+	})
+}

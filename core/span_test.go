@@ -73,3 +73,16 @@ func TestSplitAndSlice(t *testing.T) {
 		r.same(s.Slice(2, 8).Slice(1, 3).Entities(), es[3:5])
 	})
 }
+
+func TestSpansOfTags(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		es := r.numbered(2, cTag.Default(), cFlag.Default())
+		changed := r.watch(core.Changed(cTag))
+		for s := range r.w.Query(core.Write(cTag, cFlag)).Spans() {
+			r.ok(cTag.SetAt(s, 1, cTag.At(s, 0)))
+			r.ok(cFlag.SetAt(s, 1, cFlag.At(s, 0)))
+			r.same(s.Has(cFlag), true)
+		}
+		r.same(changed(), es[1:])
+	})
+}

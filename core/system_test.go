@@ -117,3 +117,17 @@ func TestProfileLabelsWorkersAndCountsRuns(t *testing.T) {
 		r.same(s.Name, "second", s.Phase, core.FixedUpdate, s.Runs, 2, s.Total >= s.Last && s.Total > 0, true)
 	})
 }
+
+func TestSystemsComeAndGoDuringAFrame(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		ran := ""
+		r.system(core.Update, core.System{Name: "once"}, func() {
+			ran += "once "
+			r.ok(errors.Join(r.w.RemoveSystem("once"), r.w.RemoveSystem("never")))
+			r.system(core.Update, core.System{Name: "late"}, func() { ran += "late" })
+		})
+		r.system(core.Update, core.System{Name: "never"}, func() { ran += "never " })
+		r.ok(errors.Join(r.w.Update(0), r.w.Update(0)))
+		r.same(ran, "once late")
+	})
+}

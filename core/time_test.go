@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"errors"
 	"math"
 	"testing"
 
@@ -70,4 +71,20 @@ func TestPhases(t *testing.T) {
 		fixed.Tick += 5
 		r.same(ran, []any{"input", 1, 2, 3, 4, 0.0625, 5, 6, 7, 8, 9}, r.w.Time(), frame, r.w.FixedTime(), fixed)
 	})
+}
+
+func TestExtremePoliciesKeepTheClocksFinite(t *testing.T) {
+	for _, policy := range []core.TimePolicy{
+		{FixedDelta: 5e-324}, {FixedDelta: 1e-300, MaxDelta: 1e300}, {FixedDelta: math.MaxFloat64}, {FixedDelta: 1e300, MaxSteps: math.MaxInt},
+	} {
+		w, err := core.NewWorld(core.Options{Time: policy})
+		if errors.Is(err, core.ErrInvalid) {
+			continue
+		}
+		check(errors.Join(err, w.Update(1e300), w.Update(0.01)))
+		frame, fixed := w.Time(), w.FixedTime()
+		if sum := frame.Elapsed + frame.Clamped + fixed.DroppedSeconds; sum-sum != 0 || !(fixed.Overstep >= 0 && fixed.Overstep < fixed.Delta) || fixed.Tick > 8 {
+			t.Errorf("%+v gives %+v and %+v", policy, frame, fixed)
+		}
+	}
 }

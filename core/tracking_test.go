@@ -122,3 +122,25 @@ func TestTicksDoNotWrap(t *testing.T) {
 		r.same(slow(), es[1:], nums(), ents{})
 	})
 }
+
+func TestDeeplyNestedQueriesMissNoMark(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		r.numbered(1)
+		queries := make([]*core.Query, 100)
+		var nest func(depth int)
+		nest = func(depth int) {
+			queries[depth] = r.w.Query(core.Write(cNum), core.Changed(cNum))
+			for s := range queries[depth].Spans() {
+				if depth+1 < len(queries) {
+					nest(depth + 1)
+				} else {
+					fNum.Mut(s)
+				}
+			}
+		}
+		nest(0)
+		for _, outer := range queries[:len(queries)-1] {
+			r.same(outer.Count(), 1)
+		}
+	})
+}

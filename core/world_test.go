@@ -192,3 +192,13 @@ func TestOrderOfDefinitionsIsNotObservable(t *testing.T) {
 		r.same(history("a", "b"), history("b", "a"), history("b", "a")[:2], []string{"a b", "a b"})
 	})
 }
+
+func TestAWorldWithNoRoom(t *testing.T) {
+	onWorldsWith(t, core.Options{MemoryLimit: 1}, func(r *rig) {
+		cmd := r.w.NewCommands()
+		r.refuses(core.ErrMemoryLimit,
+			func() error { return errOf(r.w.Spawn()) },
+			func() error { cmd.Put(cmd.Spawn(), cTag.Default()); return errOf(cmd.Flush()) })
+		r.ok(r.w.Shrink())
+	})
+}

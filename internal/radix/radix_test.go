@@ -48,6 +48,7 @@ func TestOrderIsStableByCompare(t *testing.T) {
 	agreesWithSlices(t, s, truncated[int], math.MinInt, math.MaxInt, -1)
 	agreesWithSlices(t, s, truncated[uint64], 0, math.MaxUint64)
 	agreesWithSlices(t, s, truncated[uintptr])
+	agreesWithSlices(t, s, func(bits uint64) int32 { return int32(bits) - 100 }) // close keys on both sides of zero
 	nan, inf, zero := math.NaN(), math.Inf(1), math.Copysign(0, -1)
 	agreesWithSlices(t, s, math.Float64frombits, nan, -nan, inf, -inf, zero, 0)
 	agreesWithSlices(t, s, func(bits uint64) float32 { return math.Float32frombits(uint32(bits)) },
