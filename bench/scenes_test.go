@@ -13,11 +13,13 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 )
 
+var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene}
+
 // BenchmarkScene is each example simulation at its default size, and its ns/entity
 // is for one step. The work in a step changes as a scene develops, so every
 // implementation repeats the same few steps, from a quarter of the way through a run.
 func BenchmarkScene(b *testing.B) {
-	for _, scene := range []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene} {
+	for _, scene := range allScenes {
 		b.Run("scene="+scene.Name, func(b *testing.B) {
 			setup := scenes.Setup{N: scene.Size, Seed: 1}
 			var snapshot bytes.Buffer
@@ -58,13 +60,25 @@ func stepSystems(w *core.World, _ scenes.Setup) func() int {
 	}
 }
 
+// The steps before the count let the ecosystem's first boom grow its storage.
+func TestAWarmStepAllocatesNothing(t *testing.T) {
+	for _, scene := range allScenes {
+		w := scenetest.Start(t, scene, scenes.Setup{N: scene.Size / 200, Seed: 1}, core.Options{Workers: 2})
+		succeed(w.Step(100))
+		if allocs := testing.AllocsPerRun(10, func() { succeed(w.Step(1)) }); allocs != 0 {
+			t.Errorf("%s: a step makes %v allocations, want none", scene.Name, allocs)
+		}
+	}
+}
+
 func TestParticleSceneHasOneHashEverywhere(t *testing.T) {
 	const steps = 10
 	start := func(t *testing.T, opts core.Options) *core.World {
 		return scenetest.Start(t, particles.Scene, scenes.Setup{N: 20_003, Seed: 1}, opts)
 	}
 	want := scenetest.HashAfter(t, start(t, core.Options{Workers: 1}), steps) // inline: no other thread exists
-	for _, v := range []venue{onLocalThreads, onSharedThreads, onProcesses, {"own executor", core.LocalStorage, func(testing.TB) core.Executor { return backwards{} }}} {
+	own := venue{name: "own executor", executor: func(testing.TB) core.Executor { return backwards{} }}
+	for _, v := range []venue{onLocalThreads, onSharedThreads, onProcesses, own} {
 		t.Run(v.name, func(t *testing.T) {
 			w := start(t, core.Options{Workers: 2, Storage: v.storage})
 			if v.executor != nil {

@@ -50,10 +50,13 @@ func shortWay(d, size float32) float32 {
 	return d
 }
 
-// The sizes give grids of 2, 3, 4 and more cells a side, whose last has several
-// blocks. The steps before the check leave some cells empty and others crowded.
+// The sizes give grids of 2, 3, 4 and more cells a side, and the last is indexed in
+// several blocks. The steps before the check leave cells empty and others crowded.
 func TestNeighboursMatchBruteForce(t *testing.T) {
 	for _, c := range []struct{ n, steps, stride int }{{1, 0, 1}, {9, 3, 1}, {60, 0, 1}, {113, 20, 1}, {200, 0, 1}, {700, 60, 1}, {9000, 1, 37}} {
+		if testing.Short() && c.n > 200 {
+			break
+		}
 		setup := scenes.Setup{N: c.n, Seed: 3}
 		w := scenetest.Start(t, Scene, setup, core.Options{})
 		scenetest.Must(t, w.Step(c.steps))

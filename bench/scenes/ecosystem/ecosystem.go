@@ -8,6 +8,8 @@ package ecosystem
 //go:generate go run github.com/stoa-ecs/stoa/kernels/kernelgen
 
 import (
+	"errors"
+
 	"github.com/stoa-ecs/stoa/bench/scenes"
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
@@ -56,30 +58,35 @@ var Scene = scenes.Scene{
 func sideFor(animals int) int32 { return min(int32(kmath.Sqrt(2*float32(animals))), 1<<15) }
 
 func populate(w *core.World, setup scenes.Setup) error {
-	side := sideFor(setup.N)
-	if _, err := w.SpawnBatch(int(side*side), turf.Of(0.5)); err != nil {
+	side, wolves := sideFor(setup.N), setup.N/20
+	if err := release(w, setup, sheep, setup.N-wolves); err != nil {
 		return err
 	}
-	// Each herd of ten starts as a line of mothers and daughters, around one place.
-	var mother core.Entity
-	for i := range uint32(setup.N) {
-		first, kind := i-i%10, sheep
-		if i%200 >= 190 {
-			kind = wolf
-		}
-		if i == first {
-			mother = 0
-		}
-		dice := scenes.Dice{Seed: setup.Seed, ID: first}
-		at := place(dice.Uniform(0, float32(side)), dice.Uniform(0, float32(side)), side)
-		e, err := w.Spawn(pos.Of(at), fuel.Of(1), who.Of(identity{i, kind}), called.Of(nameFor(i)), herd.Of(follows{mother}))
-		if err == nil && kind == wolf {
-			err = w.Add(e, hunt.Default())
-		}
-		if err != nil {
-			return err
-		}
-		mother = e
+	if err := release(w, setup, wolf, wolves, hunt.Default()); err != nil {
+		return err
 	}
-	return nil
+	_, err := w.SpawnBatch(int(side*side), turf.Of(0.5))
+	return err
+}
+
+// release spawns n animals in herds of ten, each a line of mothers and daughters
+// in one place.
+func release(w *core.World, setup scenes.Setup, kind core.SharedRef[species], n int, extra ...core.Value) error {
+	side, first := sideFor(setup.N), w.Len()
+	s, err := w.SpawnBatch(n, append(extra, pos.Default(), fuel.Of(1), who.Default(), called.Default(), herd.Default())...)
+	var at position
+	for row := 0; err == nil && row < n; row++ {
+		id, mother := uint32(first+row), core.Entity(0)
+		if row%10 == 0 {
+			dice := scenes.Dice{Seed: setup.Seed, ID: id}
+			at = place(dice.Uniform(0, float32(side)), dice.Uniform(0, float32(side)), side)
+		} else {
+			mother = s.Entities()[row-1]
+		}
+		err = errors.Join(
+			pos.SetAt(s, row, at), who.SetAt(s, row, identity{id, kind}),
+			called.SetAt(s, row, nameFor(id)), herd.SetAt(s, row, follows{mother}),
+		)
+	}
+	return err
 }

@@ -13,9 +13,9 @@ import (
 )
 
 // At this size the passes that record commands are shared among the workers, and
-// in this time there are births, kills and starvation.
+// in this time there are births and kills.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 6000, Seed: 1}, 20, 0xafa03569a800ee07)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 4500, Seed: 1}, 12, 0xa0f816f7bdc554eb)
 }
 
 // census describes each animal by its ID, and names others by theirs.

@@ -9,7 +9,7 @@ import (
 
 // draw looks down the z axis at one gold galaxy and one blue. Nearer stars are larger.
 func draw(w *core.World, _ scenes.Setup) image.Image {
-	canvas := scenes.NewCanvas(1200, 7.5)
+	canvas := scenes.NewCanvas(1200, 6)
 	brightness := min(8192/float32(w.Len()), 2)
 	for s := range w.Query(core.Read(pos)).Spans() {
 		light := scenes.Light{1.3, 0.62, 0.2}

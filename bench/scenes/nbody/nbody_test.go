@@ -79,7 +79,7 @@ func TestBaselineIsTheSameSimulation(t *testing.T) {
 func TestPictureShowsBothGalaxies(t *testing.T) {
 	setup := scenes.Setup{N: 500, Seed: 1}
 	light := scenetest.Light(t, Scene, setup, scenetest.Start(t, Scene, setup, core.Options{}))
-	if home, other, between := light(0.35, 0.61), light(0.65, 0.39), light(0.5, 0.5); home < 0.3 || other < 0.3 || between > 0.05 {
+	if home, other, between := light(0.314, 0.636), light(0.686, 0.364), light(0.5, 0.5); home < 0.3 || other < 0.3 || between > 0.05 {
 		t.Errorf("the nuclei have light %v and %v, and between them is %v", home, other, between)
 	}
 }

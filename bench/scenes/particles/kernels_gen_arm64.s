@@ -5,7 +5,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaigniteAllSIMD(SB), 0, $1552-72
+TEXT ·stoaigniteAllSIMD(SB), 0, $1312-72
 	NO_LOCAL_POINTERS
 	MOVD p0+0(FP), R0
 	MOVD p1+8(FP), R1
@@ -123,746 +123,433 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1552-72
 	MOVD $0x3d75c28f3d75c28f, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8073E3 // str q3, [sp, #448]
-	MOVD $0x4040000040400000, R16
+	MOVD $0xbf800000bf800000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8077E3 // str q3, [sp, #464]
-	MOVD $0x4248000042480000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3DC077E7 // ldr q7, [sp, #464]
-	WORD $0x4EA7D463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x3DC077E3 // ldr q3, [sp, #464]
+	WORD $0x4EA3D443 // fsub v3.4s, v2.4s, v3.4s
 	WORD $0x3D807BE3 // str q3, [sp, #480]
-	MOVD $0x4238000042380000, R16
+	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x4EA1D463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x3D807FE3 // str q3, [sp, #496]
-	MOVD $0x0080000000800000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8083E3 // str q3, [sp, #512]
-	MOVD $0x4b0000004b000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8087E3 // str q3, [sp, #528]
-	MOVD $0xffffffe9ffffffe9, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D808BE3 // str q3, [sp, #544]
-	MOVD $0x7fc000007fc00000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x3f3504f33f3504f3, R16
+	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D807FE7 // str q7, [sp, #496]
+	MOVD $0x42c4000042c40000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D8083E7 // str q7, [sp, #512]
+	MOVD $0x42ac000042ac0000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D8087E7 // str q7, [sp, #528]
+	MOVD $0x0080000000800000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D808BE7 // str q7, [sp, #544]
+	MOVD $0x4b0000004b000000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D808FE7 // str q7, [sp, #560]
+	MOVD $0xffffffe9ffffffe9, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D8093E7 // str q7, [sp, #576]
+	MOVD $0x7fc000007fc00000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $0x3f3504f33f3504f3, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD $0x007fffff007fffff, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D808FE8 // str q8, [sp, #560]
+	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x3D8097E9 // str q9, [sp, #592]
 	MOVD $0x4000000040000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D8093E8 // str q8, [sp, #576]
+	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x3D809BE9 // str q9, [sp, #608]
 	MOVD $0x3e98f06c3e98f06c, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D8097E8 // str q8, [sp, #592]
+	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x3D809FE9 // str q9, [sp, #624]
 	MOVD $0x3eccaf6a3eccaf6a, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D809BE8 // str q8, [sp, #608]
-	MOVD $0x3f2aaabd3f2aaabd, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D809FE8 // str q8, [sp, #624]
-	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD $0x35bfbe8e35bfbe8e, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
 	WORD $0x3D80A3E9 // str q9, [sp, #640]
-	MOVD $0x3f3172003f317200, R16
+	MOVD $0x3f2aaabd3f2aaabd, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
 	WORD $0x3D80A7E9 // str q9, [sp, #656]
-	MOVD $0x7f7fffff7f7fffff, R16
+	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x3D80ABE9 // str q9, [sp, #672]
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0xff800000ff800000, R16
+	MOVD $0x35bfbe8e35bfbe8e, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D80ABEA // str q10, [sp, #672]
+	MOVD $0x3f3172003f317200, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x3D80AFEA // str q10, [sp, #688]
-	MOVD $0x3e051eb83e051eb8, R16
+	MOVD $0x7f7fffff7f7fffff, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x3D80B3EA // str q10, [sp, #704]
+	MOVD $0xff800000ff800000, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D80B7EA // str q10, [sp, #720]
+	MOVD $0x3e051eb83e051eb8, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D80BBEA // str q10, [sp, #736]
 	MOVD $0x0000000500000005, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x4EAA840A // add v10.4s, v0.4s, v10.4s
-	WORD $0x3D80B7EA // str q10, [sp, #720]
+	WORD $0x3D80BFEA // str q10, [sp, #752]
 	MOVD $0x3000000030000000, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80BBEA // str q10, [sp, #736]
+	WORD $0x3D80C3EA // str q10, [sp, #768]
 	MOVD $0xc0000000c0000000, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80BFEA // str q10, [sp, #752]
+	WORD $0x3D80C7EA // str q10, [sp, #784]
 	MOVD $0x30c90fdb30c90fdb, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80C3EA // str q10, [sp, #768]
+	WORD $0x3D80CBEA // str q10, [sp, #800]
 	MOVD $0xb94caad7b94caad7, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80C7EA // str q10, [sp, #784]
+	WORD $0x3D80CFEA // str q10, [sp, #816]
 	MOVD $0x3c0883be3c0883be, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80CBEA // str q10, [sp, #800]
 	MOVD $0xbe2aaaa3be2aaaa3, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $0x37ccf07737ccf077, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD $0xbab6060dbab6060d, R16
+	MOVD $0x37ccf07737ccf077, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD $0x3d2aaaa53d2aaaa5, R16
+	MOVD $0xbab6060dbab6060d, R16
 	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD $0xbf000000bf000000, R16
+	MOVD $0x3d2aaaa53d2aaaa5, R16
 	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD $0xbf000000bf000000, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
 	MOVD $0xc039999ac039999a, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80CFEF // str q15, [sp, #816]
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x3D80D3F0 // str q16, [sp, #832]
 	MOVD $0x3aaa64c33aaa64c3, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3DC007F0 // ldr q16, [sp, #16]
-	WORD $0x6E21DA10 // ucvtf v16.4s, v16.4s
-	WORD $0x6E2FDE0F // fmul v15.4s, v16.4s, v15.4s
-	WORD $0x3D80D3EF // str q15, [sp, #832]
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x3DC007F1 // ldr q17, [sp, #16]
+	WORD $0x6E21DA31 // ucvtf v17.4s, v17.4s
+	WORD $0x6E30DE30 // fmul v16.4s, v17.4s, v16.4s
+	WORD $0x3D80D7F0 // str q16, [sp, #848]
 	MOVD $0x40490fdb40490fdb, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80D7EF // str q15, [sp, #848]
-	MOVD $0x3f6666663f666666, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80DBEF // str q15, [sp, #864]
-	MOVD $0x4270000042700000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80DFEF // str q15, [sp, #880]
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80E3EF // str q15, [sp, #896]
-	MOVD $0x4e8000004e800000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80E7EF // str q15, [sp, #912]
-	MOVD $0x3fe45f306dc9c883, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80EBEF // str q15, [sp, #928]
-	MOVD $0x4338000000000000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80EFEF // str q15, [sp, #944]
-	MOVD $0x3ff921fb54000000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80F3EF // str q15, [sp, #960]
-	MOVD $0x3e110b4611a62633, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80F7EF // str q15, [sp, #976]
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x3D80DBF0 // str q16, [sp, #864]
+	MOVD $0x3f6b851f3f6b851f, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x3D80DFF0 // str q16, [sp, #880]
+	MOVD $0x428c0000428c0000, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x3D80E3F0 // str q16, [sp, #896]
 	MOVD $0x3fc000003fc00000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D80FBEF // str q15, [sp, #992]
-	WORD $0x3DC03FEF // ldr q15, [sp, #240]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D80FFEF // str q15, [sp, #1008]
-	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
-	WORD $0x6E2F1C0F // eor v15.16b, v0.16b, v15.16b
-	WORD $0x3DC013F0 // ldr q16, [sp, #64]
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x3D8103EF // str q15, [sp, #1024]
-	WORD $0x3DC007EF // ldr q15, [sp, #16]
-	WORD $0x3DC0FFF0 // ldr q16, [sp, #1008]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D8107EF // str q15, [sp, #1040]
-	WORD $0x3DC107EF // ldr q15, [sp, #1040]
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x3D80E7F0 // str q16, [sp, #912]
+	WORD $0x3DC03FF0 // ldr q16, [sp, #240]
+	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
+	WORD $0x3D80EBF0 // str q16, [sp, #928]
+	WORD $0x3DC0EBF0 // ldr q16, [sp, #928]
+	WORD $0x6E301C10 // eor v16.16b, v0.16b, v16.16b
+	WORD $0x3DC013F1 // ldr q17, [sp, #64]
+	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
+	WORD $0x3D80EFF0 // str q16, [sp, #944]
+	WORD $0x3DC007F0 // ldr q16, [sp, #16]
+	WORD $0x3DC0EBF1 // ldr q17, [sp, #928]
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x3D80F3F0 // str q16, [sp, #960]
+	WORD $0x3DC0F3F0 // ldr q16, [sp, #960]
+	WORD $0x4F2D5611 // shl v17.4s, v16.4s, #13
+	WORD $0x6F2D4611 // sri v17.4s, v16.4s, #19
+	WORD $0x3D80F7F1 // str q17, [sp, #976]
+	WORD $0x3DC0EFF0 // ldr q16, [sp, #944]
+	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
+	WORD $0x3D80FBF0 // str q16, [sp, #992]
+	WORD $0x3DC0EBF0 // ldr q16, [sp, #928]
+	WORD $0x3DC027F1 // ldr q17, [sp, #144]
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x3D80FFF0 // str q16, [sp, #1008]
+	WORD $0x3DC0EFF0 // ldr q16, [sp, #944]
+	WORD $0x3DC02FF1 // ldr q17, [sp, #176]
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x3D8103F0 // str q16, [sp, #1024]
+	WORD $0x3DC0EBF0 // ldr q16, [sp, #928]
+	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
+	WORD $0x3D8107F0 // str q16, [sp, #1040]
+	WORD $0x3DC107F0 // ldr q16, [sp, #1040]
+	WORD $0x6E301C10 // eor v16.16b, v0.16b, v16.16b
+	WORD $0x3DC013F1 // ldr q17, [sp, #64]
+	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
 	WORD $0x3D810BF0 // str q16, [sp, #1056]
-	WORD $0x3DC103EF // ldr q15, [sp, #1024]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D810FEF // str q15, [sp, #1072]
-	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
-	WORD $0x3DC027F0 // ldr q16, [sp, #144]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D8113EF // str q15, [sp, #1088]
-	WORD $0x3DC103EF // ldr q15, [sp, #1024]
-	WORD $0x3DC02FF0 // ldr q16, [sp, #176]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D8117EF // str q15, [sp, #1104]
-	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D811BEF // str q15, [sp, #1120]
-	WORD $0x3DC11BEF // ldr q15, [sp, #1120]
-	WORD $0x6E2F1C0F // eor v15.16b, v0.16b, v15.16b
-	WORD $0x3DC013F0 // ldr q16, [sp, #64]
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x3D811FEF // str q15, [sp, #1136]
-	WORD $0x3DC007EF // ldr q15, [sp, #16]
-	WORD $0x3DC11BF0 // ldr q16, [sp, #1120]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D8123EF // str q15, [sp, #1152]
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
+	WORD $0x3DC007F0 // ldr q16, [sp, #16]
+	WORD $0x3DC107F1 // ldr q17, [sp, #1040]
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x3D810FF0 // str q16, [sp, #1072]
+	WORD $0x3DC10FF0 // ldr q16, [sp, #1072]
+	WORD $0x4F2D5611 // shl v17.4s, v16.4s, #13
+	WORD $0x6F2D4611 // sri v17.4s, v16.4s, #19
+	WORD $0x3D8113F1 // str q17, [sp, #1088]
+	WORD $0x3DC10BF0 // ldr q16, [sp, #1056]
+	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
+	WORD $0x3D8117F0 // str q16, [sp, #1104]
+	WORD $0x3DC107F0 // ldr q16, [sp, #1040]
+	WORD $0x3DC027F1 // ldr q17, [sp, #144]
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x3D811BF0 // str q16, [sp, #1120]
+	WORD $0x3DC10BF0 // ldr q16, [sp, #1056]
+	WORD $0x3DC02FF1 // ldr q17, [sp, #176]
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x3D811FF0 // str q16, [sp, #1136]
+	MOVD $0x4e8000004e800000, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x3D8123F0 // str q16, [sp, #1152]
+	MOVD $0x3fe45f306dc9c883, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
 	WORD $0x3D8127F0 // str q16, [sp, #1168]
-	WORD $0x3DC11FEF // ldr q15, [sp, #1136]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D812BEF // str q15, [sp, #1184]
-	WORD $0x3DC11BEF // ldr q15, [sp, #1120]
-	WORD $0x3DC027F0 // ldr q16, [sp, #144]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D812FEF // str q15, [sp, #1200]
-	WORD $0x3DC11FEF // ldr q15, [sp, #1136]
-	WORD $0x3DC02FF0 // ldr q16, [sp, #176]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D8133EF // str q15, [sp, #1216]
+	MOVD $0x4338000000000000, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $0x3ff921fb54000000, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D812BF1 // str q17, [sp, #1184]
+	MOVD $0x3e110b4611a62633, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D812FF1 // str q17, [sp, #1200]
 	MOVD $0xc2c80000c2c80000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D8137EF // str q15, [sp, #1232]
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D8133F1 // str q17, [sp, #1216]
 	MOVD $0x42c8000042c80000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D813BEF // str q15, [sp, #1248]
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D8137F1 // str q17, [sp, #1232]
 	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D813FEF // str q15, [sp, #1264]
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D813BF1 // str q17, [sp, #1248]
 	MOVD $0x4543500045435000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D8143EF // str q15, [sp, #1280]
-	MOVD $0x3e8000003e800000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	WORD $0x3D8147EF // str q15, [sp, #1296]
-	WORD $0x3DC11BEF // ldr q15, [sp, #1120]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D814BEF // str q15, [sp, #1312]
-	WORD $0x3DC14BEF // ldr q15, [sp, #1312]
-	WORD $0x6E2F1C0F // eor v15.16b, v0.16b, v15.16b
-	WORD $0x3DC013F0 // ldr q16, [sp, #64]
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x3D814FEF // str q15, [sp, #1328]
-	WORD $0x3DC007EF // ldr q15, [sp, #16]
-	WORD $0x3DC14BF0 // ldr q16, [sp, #1312]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D8153EF // str q15, [sp, #1344]
-	WORD $0x3DC153EF // ldr q15, [sp, #1344]
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
-	WORD $0x3D8157F0 // str q16, [sp, #1360]
-	WORD $0x3DC14FEF // ldr q15, [sp, #1328]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D815BEF // str q15, [sp, #1376]
-	WORD $0x3DC14BEF // ldr q15, [sp, #1312]
-	WORD $0x3DC027F0 // ldr q16, [sp, #144]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D815FEF // str q15, [sp, #1392]
-	WORD $0x3DC14FEF // ldr q15, [sp, #1328]
-	WORD $0x3DC02FF0 // ldr q16, [sp, #176]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D8163EF // str q15, [sp, #1408]
-	WORD $0x3DC14BEF // ldr q15, [sp, #1312]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D8167EF // str q15, [sp, #1424]
-	WORD $0x3DC167EF // ldr q15, [sp, #1424]
-	WORD $0x6E2F1C0F // eor v15.16b, v0.16b, v15.16b
-	WORD $0x3DC013F0 // ldr q16, [sp, #64]
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x3D816BEF // str q15, [sp, #1440]
-	WORD $0x3DC007EF // ldr q15, [sp, #16]
-	WORD $0x3DC167F0 // ldr q16, [sp, #1424]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D816FEF // str q15, [sp, #1456]
-	WORD $0x3DC16FEF // ldr q15, [sp, #1456]
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
-	WORD $0x3D8173F0 // str q16, [sp, #1472]
-	WORD $0x3DC16BEF // ldr q15, [sp, #1440]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x3D8177EF // str q15, [sp, #1488]
-	WORD $0x3DC167EF // ldr q15, [sp, #1424]
-	WORD $0x3DC027F0 // ldr q16, [sp, #144]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D817BEF // str q15, [sp, #1504]
-	WORD $0x3DC16BEF // ldr q15, [sp, #1440]
-	WORD $0x3DC02FF0 // ldr q16, [sp, #176]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3D817FEF // str q15, [sp, #1520]
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D813FF1 // str q17, [sp, #1264]
+	MOVD $0x40c0000040c00000, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D8143F1 // str q17, [sp, #1280]
 	CMP R1, R0
 	BGE done
 rows:
-	WORD $0x4E040C0F // dup v15.4s, w0
-	WORD $0x3DC00BF0 // ldr q16, [sp, #32]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x4EAF8410 // add v16.4s, v0.4s, v15.4s
-	WORD $0x3DC01BF1 // ldr q17, [sp, #96]
-	WORD $0x4EB08631 // add v17.4s, v17.4s, v16.4s
-	WORD $0x3DC01FF2 // ldr q18, [sp, #112]
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x4F2F5653 // shl v19.4s, v18.4s, #15
-	WORD $0x6F2F4653 // sri v19.4s, v18.4s, #17
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F3A5672 // shl v18.4s, v19.4s, #26
-	WORD $0x6F3A4672 // sri v18.4s, v19.4s, #6
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x4F265653 // shl v19.4s, v18.4s, #6
-	WORD $0x6F264653 // sri v19.4s, v18.4s, #26
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x3DC00FF2 // ldr q18, [sp, #48]
+	WORD $0x4E040C11 // dup v17.4s, w0
+	WORD $0x3DC00BF2 // ldr q18, [sp, #32]
 	WORD $0x4EB18651 // add v17.4s, v18.4s, v17.4s
-	WORD $0x3DC023F2 // ldr q18, [sp, #128]
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x4F315653 // shl v19.4s, v18.4s, #17
-	WORD $0x6F314653 // sri v19.4s, v18.4s, #15
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F3D5672 // shl v18.4s, v19.4s, #29
-	WORD $0x6F3D4672 // sri v18.4s, v19.4s, #3
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x4F305653 // shl v19.4s, v18.4s, #16
-	WORD $0x6F304653 // sri v19.4s, v18.4s, #16
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F385672 // shl v18.4s, v19.4s, #24
-	WORD $0x6F384672 // sri v18.4s, v19.4s, #8
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x3DC017F3 // ldr q19, [sp, #80]
-	WORD $0x4EB18671 // add v17.4s, v19.4s, v17.4s
-	WORD $0x4EB284D2 // add v18.4s, v6.4s, v18.4s
-	WORD $0x4F2D5653 // shl v19.4s, v18.4s, #13
-	WORD $0x6F2D4653 // sri v19.4s, v18.4s, #19
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F2F5672 // shl v18.4s, v19.4s, #15
-	WORD $0x6F2F4672 // sri v18.4s, v19.4s, #17
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x4F3A5653 // shl v19.4s, v18.4s, #26
-	WORD $0x6F3A4653 // sri v19.4s, v18.4s, #6
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F265672 // shl v18.4s, v19.4s, #6
-	WORD $0x6F264672 // sri v18.4s, v19.4s, #26
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x4EB18411 // add v17.4s, v0.4s, v17.4s
-	WORD $0x3DC02BF3 // ldr q19, [sp, #160]
-	WORD $0x4EB28672 // add v18.4s, v19.4s, v18.4s
-	WORD $0x4F315653 // shl v19.4s, v18.4s, #17
-	WORD $0x6F314653 // sri v19.4s, v18.4s, #15
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F3D5672 // shl v18.4s, v19.4s, #29
-	WORD $0x6F3D4672 // sri v18.4s, v19.4s, #3
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x4F305653 // shl v19.4s, v18.4s, #16
-	WORD $0x6F304653 // sri v19.4s, v18.4s, #16
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F385672 // shl v18.4s, v19.4s, #24
-	WORD $0x6F384672 // sri v18.4s, v19.4s, #8
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x3DC00FF3 // ldr q19, [sp, #48]
-	WORD $0x4EB18671 // add v17.4s, v19.4s, v17.4s
-	WORD $0x3DC033F3 // ldr q19, [sp, #192]
-	WORD $0x4EB28672 // add v18.4s, v19.4s, v18.4s
-	WORD $0x4F2D5653 // shl v19.4s, v18.4s, #13
-	WORD $0x6F2D4653 // sri v19.4s, v18.4s, #19
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4F2F5672 // shl v18.4s, v19.4s, #15
-	WORD $0x6F2F4672 // sri v18.4s, v19.4s, #17
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x6E311E52 // eor v18.16b, v18.16b, v17.16b
-	WORD $0x4F3A5653 // shl v19.4s, v18.4s, #26
-	WORD $0x6F3A4653 // sri v19.4s, v18.4s, #6
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6E311E73 // eor v19.16b, v19.16b, v17.16b
-	WORD $0x4EB38631 // add v17.4s, v17.4s, v19.4s
-	WORD $0x3DC017F2 // ldr q18, [sp, #80]
-	WORD $0x4EB18651 // add v17.4s, v18.4s, v17.4s
-	WORD $0x6F380631 // ushr v17.4s, v17.4s, #8
-	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
-	WORD $0x3DC037F2 // ldr q18, [sp, #208]
-	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x3DC03BF2 // ldr q18, [sp, #224]
-	WORD $0x6E31DE51 // fmul v17.4s, v18.4s, v17.4s
-	WORD $0x4E22D631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x3DC047F2 // ldr q18, [sp, #272]
-	WORD $0x4EB08652 // add v18.4s, v18.4s, v16.4s
-	WORD $0x3DC04BF3 // ldr q19, [sp, #288]
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F2F5674 // shl v20.4s, v19.4s, #15
-	WORD $0x6F2F4674 // sri v20.4s, v19.4s, #17
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F3A5693 // shl v19.4s, v20.4s, #26
-	WORD $0x6F3A4693 // sri v19.4s, v20.4s, #6
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F265674 // shl v20.4s, v19.4s, #6
-	WORD $0x6F264674 // sri v20.4s, v19.4s, #26
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x3DC03FF3 // ldr q19, [sp, #240]
-	WORD $0x4EB28672 // add v18.4s, v19.4s, v18.4s
-	WORD $0x3DC04FF3 // ldr q19, [sp, #304]
+	WORD $0x4EB18412 // add v18.4s, v0.4s, v17.4s
+	WORD $0x3DC01BF3 // ldr q19, [sp, #96]
+	WORD $0x4EB28673 // add v19.4s, v19.4s, v18.4s
+	WORD $0x3DC01FF4 // ldr q20, [sp, #112]
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
+	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
 	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x4F315674 // shl v20.4s, v19.4s, #17
-	WORD $0x6F314674 // sri v20.4s, v19.4s, #15
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F3D5693 // shl v19.4s, v20.4s, #29
-	WORD $0x6F3D4693 // sri v19.4s, v20.4s, #3
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F305674 // shl v20.4s, v19.4s, #16
-	WORD $0x6F304674 // sri v20.4s, v19.4s, #16
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F385693 // shl v19.4s, v20.4s, #24
-	WORD $0x6F384693 // sri v19.4s, v20.4s, #8
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x3DC043F4 // ldr q20, [sp, #256]
-	WORD $0x4EB28692 // add v18.4s, v20.4s, v18.4s
-	WORD $0x4EB384D3 // add v19.4s, v6.4s, v19.4s
-	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
-	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
-	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
-	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F265693 // shl v19.4s, v20.4s, #6
-	WORD $0x6F264693 // sri v19.4s, v20.4s, #26
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4EB28412 // add v18.4s, v0.4s, v18.4s
-	WORD $0x3DC053F4 // ldr q20, [sp, #320]
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
+	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
+	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x3DC00FF4 // ldr q20, [sp, #48]
 	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x4F315674 // shl v20.4s, v19.4s, #17
-	WORD $0x6F314674 // sri v20.4s, v19.4s, #15
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F3D5693 // shl v19.4s, v20.4s, #29
-	WORD $0x6F3D4693 // sri v19.4s, v20.4s, #3
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F305674 // shl v20.4s, v19.4s, #16
-	WORD $0x6F304674 // sri v20.4s, v19.4s, #16
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F385693 // shl v19.4s, v20.4s, #24
-	WORD $0x6F384693 // sri v19.4s, v20.4s, #8
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x3DC03FF4 // ldr q20, [sp, #240]
-	WORD $0x4EB28692 // add v18.4s, v20.4s, v18.4s
-	WORD $0x3DC057F4 // ldr q20, [sp, #336]
+	WORD $0x3DC023F4 // ldr q20, [sp, #128]
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
+	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
+	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
+	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
+	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x3DC017F5 // ldr q21, [sp, #80]
+	WORD $0x4EB386B3 // add v19.4s, v21.4s, v19.4s
+	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
+	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4EB38413 // add v19.4s, v0.4s, v19.4s
+	WORD $0x3DC02BF5 // ldr q21, [sp, #160]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
+	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
+	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
+	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
+	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x3DC00FF5 // ldr q21, [sp, #48]
+	WORD $0x4EB386B3 // add v19.4s, v21.4s, v19.4s
+	WORD $0x3DC033F5 // ldr q21, [sp, #192]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x3DC017F4 // ldr q20, [sp, #80]
 	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
-	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
-	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
-	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x3DC043F3 // ldr q19, [sp, #256]
-	WORD $0x4EB28672 // add v18.4s, v19.4s, v18.4s
-	WORD $0x6F380652 // ushr v18.4s, v18.4s, #8
-	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
-	WORD $0x3DC037F3 // ldr q19, [sp, #208]
-	WORD $0x6E33DE52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x3DC05BF3 // ldr q19, [sp, #352]
-	WORD $0x6E32DE72 // fmul v18.4s, v19.4s, v18.4s
-	WORD $0x4E21D652 // fadd v18.4s, v18.4s, v1.4s
-	WORD $0x6EA1BA31 // fcvtzu v17.4s, v17.4s
-	WORD $0x3D8183F1 // str q17, [sp, #1536]
-	WORD $0x3DC063F1 // ldr q17, [sp, #384]
-	WORD $0x6EB2E631 // fcmgt v17.4s, v17.4s, v18.4s
-	WORD $0x6E32DE53 // fmul v19.4s, v18.4s, v18.4s
-	WORD $0x3DC06BF4 // ldr q20, [sp, #416]
+	WORD $0x6F380673 // ushr v19.4s, v19.4s, #8
+	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
+	WORD $0x3DC037F4 // ldr q20, [sp, #208]
 	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x6EA1BA73 // fcvtzu v19.4s, v19.4s
-	WORD $0x3DC067F4 // ldr q20, [sp, #400]
-	WORD $0x3DC007F5 // ldr q21, [sp, #16]
-	WORD $0x6EF11EB4 // bif v20.16b, v21.16b, v17.16b
-	WORD $0x6EB11E6F // bit v15.16b, v19.16b, v17.16b
-	WORD $0x3DC06FF3 // ldr q19, [sp, #432]
-	WORD $0x3DC05FF5 // ldr q21, [sp, #368]
-	WORD $0x6EF11EB3 // bif v19.16b, v21.16b, v17.16b
-	WORD $0x3DC073F5 // ldr q21, [sp, #448]
-	WORD $0x6E621EB1 // bsl v17.16b, v21.16b, v2.16b
-	WORD $0x4EA48673 // add v19.4s, v19.4s, v4.4s
-	WORD $0x6E331C15 // eor v21.16b, v0.16b, v19.16b
-	WORD $0x3DC013F6 // ldr q22, [sp, #64]
-	WORD $0x6E361EB5 // eor v21.16b, v21.16b, v22.16b
-	WORD $0x4EAF840F // add v15.4s, v0.4s, v15.4s
-	WORD $0x4EB38696 // add v22.4s, v20.4s, v19.4s
-	WORD $0x4F2D56D7 // shl v23.4s, v22.4s, #13
-	WORD $0x6F2D46D7 // sri v23.4s, v22.4s, #19
-	WORD $0x4EB685F6 // add v22.4s, v15.4s, v22.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x4F2F56F8 // shl v24.4s, v23.4s, #15
-	WORD $0x6F2F46F8 // sri v24.4s, v23.4s, #17
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4F3A5717 // shl v23.4s, v24.4s, #26
-	WORD $0x6F3A4717 // sri v23.4s, v24.4s, #6
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x4F2656F8 // shl v24.4s, v23.4s, #6
-	WORD $0x6F2646F8 // sri v24.4s, v23.4s, #26
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4EA486B7 // add v23.4s, v21.4s, v4.4s
-	WORD $0x4EB68676 // add v22.4s, v19.4s, v22.4s
-	WORD $0x4EB78718 // add v24.4s, v24.4s, v23.4s
-	WORD $0x4F315717 // shl v23.4s, v24.4s, #17
-	WORD $0x6F314717 // sri v23.4s, v24.4s, #15
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x4F3D56F8 // shl v24.4s, v23.4s, #29
-	WORD $0x6F3D46F8 // sri v24.4s, v23.4s, #3
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4F305717 // shl v23.4s, v24.4s, #16
-	WORD $0x6F304717 // sri v23.4s, v24.4s, #16
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x4F3856F8 // shl v24.4s, v23.4s, #24
-	WORD $0x6F3846F8 // sri v24.4s, v23.4s, #8
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4EB686B6 // add v22.4s, v21.4s, v22.4s
-	WORD $0x4EB884D7 // add v23.4s, v6.4s, v24.4s
-	WORD $0x4F2D56F8 // shl v24.4s, v23.4s, #13
-	WORD $0x6F2D46F8 // sri v24.4s, v23.4s, #19
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4F2F5717 // shl v23.4s, v24.4s, #15
-	WORD $0x6F2F4717 // sri v23.4s, v24.4s, #17
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x4F3A56F8 // shl v24.4s, v23.4s, #26
-	WORD $0x6F3A46F8 // sri v24.4s, v23.4s, #6
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4F265717 // shl v23.4s, v24.4s, #6
-	WORD $0x6F264717 // sri v23.4s, v24.4s, #26
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x3DC027F8 // ldr q24, [sp, #144]
-	WORD $0x4EB88678 // add v24.4s, v19.4s, v24.4s
-	WORD $0x4EB68416 // add v22.4s, v0.4s, v22.4s
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x4F3156F8 // shl v24.4s, v23.4s, #17
-	WORD $0x6F3146F8 // sri v24.4s, v23.4s, #15
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4F3D5717 // shl v23.4s, v24.4s, #29
-	WORD $0x6F3D4717 // sri v23.4s, v24.4s, #3
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x4F3056F8 // shl v24.4s, v23.4s, #16
-	WORD $0x6F3046F8 // sri v24.4s, v23.4s, #16
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4F385717 // shl v23.4s, v24.4s, #24
-	WORD $0x6F384717 // sri v23.4s, v24.4s, #8
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x3DC02FF8 // ldr q24, [sp, #176]
-	WORD $0x4EB886B8 // add v24.4s, v21.4s, v24.4s
-	WORD $0x4EB68676 // add v22.4s, v19.4s, v22.4s
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x4F2D56F8 // shl v24.4s, v23.4s, #13
-	WORD $0x6F2D46F8 // sri v24.4s, v23.4s, #19
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4F2F5717 // shl v23.4s, v24.4s, #15
-	WORD $0x6F2F4717 // sri v23.4s, v24.4s, #17
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
-	WORD $0x6E361EF7 // eor v23.16b, v23.16b, v22.16b
-	WORD $0x4F3A56F8 // shl v24.4s, v23.4s, #26
-	WORD $0x6F3A46F8 // sri v24.4s, v23.4s, #6
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6E361F18 // eor v24.16b, v24.16b, v22.16b
-	WORD $0x4EB886D6 // add v22.4s, v22.4s, v24.4s
+	WORD $0x3DC03BF4 // ldr q20, [sp, #224]
+	WORD $0x6E33DE93 // fmul v19.4s, v20.4s, v19.4s
+	WORD $0x4E22D673 // fadd v19.4s, v19.4s, v2.4s
+	WORD $0x3DC047F4 // ldr q20, [sp, #272]
+	WORD $0x4EB28694 // add v20.4s, v20.4s, v18.4s
+	WORD $0x3DC04BF5 // ldr q21, [sp, #288]
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
+	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
+	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F2656B6 // shl v22.4s, v21.4s, #6
+	WORD $0x6F2646B6 // sri v22.4s, v21.4s, #26
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x3DC03FF5 // ldr q21, [sp, #240]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x3DC04FF5 // ldr q21, [sp, #304]
 	WORD $0x4EB686B5 // add v21.4s, v21.4s, v22.4s
-	WORD $0x6F3806B5 // ushr v21.4s, v21.4s, #8
-	WORD $0x4E21DAB5 // scvtf v21.4s, v21.4s
-	WORD $0x3DC037F6 // ldr q22, [sp, #208]
+	WORD $0x4F3156B6 // shl v22.4s, v21.4s, #17
+	WORD $0x6F3146B6 // sri v22.4s, v21.4s, #15
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3D56D5 // shl v21.4s, v22.4s, #29
+	WORD $0x6F3D46D5 // sri v21.4s, v22.4s, #3
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3056B6 // shl v22.4s, v21.4s, #16
+	WORD $0x6F3046B6 // sri v22.4s, v21.4s, #16
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3856D5 // shl v21.4s, v22.4s, #24
+	WORD $0x6F3846D5 // sri v21.4s, v22.4s, #8
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x3DC043F6 // ldr q22, [sp, #256]
+	WORD $0x4EB486D4 // add v20.4s, v22.4s, v20.4s
+	WORD $0x4EB584D5 // add v21.4s, v6.4s, v21.4s
+	WORD $0x4F2D56B6 // shl v22.4s, v21.4s, #13
+	WORD $0x6F2D46B6 // sri v22.4s, v21.4s, #19
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F2F56D5 // shl v21.4s, v22.4s, #15
+	WORD $0x6F2F46D5 // sri v21.4s, v22.4s, #17
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3A56B6 // shl v22.4s, v21.4s, #26
+	WORD $0x6F3A46B6 // sri v22.4s, v21.4s, #6
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F2656D5 // shl v21.4s, v22.4s, #6
+	WORD $0x6F2646D5 // sri v21.4s, v22.4s, #26
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4EB48414 // add v20.4s, v0.4s, v20.4s
+	WORD $0x3DC053F6 // ldr q22, [sp, #320]
+	WORD $0x4EB586D5 // add v21.4s, v22.4s, v21.4s
+	WORD $0x4F3156B6 // shl v22.4s, v21.4s, #17
+	WORD $0x6F3146B6 // sri v22.4s, v21.4s, #15
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3D56D5 // shl v21.4s, v22.4s, #29
+	WORD $0x6F3D46D5 // sri v21.4s, v22.4s, #3
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3056B6 // shl v22.4s, v21.4s, #16
+	WORD $0x6F3046B6 // sri v22.4s, v21.4s, #16
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3856D5 // shl v21.4s, v22.4s, #24
+	WORD $0x6F3846D5 // sri v21.4s, v22.4s, #8
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x3DC03FF6 // ldr q22, [sp, #240]
+	WORD $0x4EB486D4 // add v20.4s, v22.4s, v20.4s
+	WORD $0x3DC057F6 // ldr q22, [sp, #336]
+	WORD $0x4EB586D5 // add v21.4s, v22.4s, v21.4s
+	WORD $0x4F2D56B6 // shl v22.4s, v21.4s, #13
+	WORD $0x6F2D46B6 // sri v22.4s, v21.4s, #19
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F2F56D5 // shl v21.4s, v22.4s, #15
+	WORD $0x6F2F46D5 // sri v21.4s, v22.4s, #17
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3A56B6 // shl v22.4s, v21.4s, #26
+	WORD $0x6F3A46B6 // sri v22.4s, v21.4s, #6
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x3DC043F5 // ldr q21, [sp, #256]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x6F380694 // ushr v20.4s, v20.4s, #8
+	WORD $0x4E21DA94 // scvtf v20.4s, v20.4s
+	WORD $0x3DC037F5 // ldr q21, [sp, #208]
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x3DC05BF5 // ldr q21, [sp, #352]
+	WORD $0x6E34DEB4 // fmul v20.4s, v21.4s, v20.4s
+	WORD $0x4E21D694 // fadd v20.4s, v20.4s, v1.4s
+	WORD $0x6EA1BA73 // fcvtzu v19.4s, v19.4s
+	WORD $0x3D8147F3 // str q19, [sp, #1296]
+	WORD $0x3DC063F3 // ldr q19, [sp, #384]
+	WORD $0x6EB4E673 // fcmgt v19.4s, v19.4s, v20.4s
+	WORD $0x6E34DE95 // fmul v21.4s, v20.4s, v20.4s
+	WORD $0x3DC06BF6 // ldr q22, [sp, #416]
 	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x3DC07BF6 // ldr q22, [sp, #480]
-	WORD $0x6E35DED5 // fmul v21.4s, v22.4s, v21.4s
-	WORD $0x3DC077F6 // ldr q22, [sp, #464]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4EA48673 // add v19.4s, v19.4s, v4.4s
-	WORD $0x6E331C16 // eor v22.16b, v0.16b, v19.16b
-	WORD $0x3DC013F7 // ldr q23, [sp, #64]
-	WORD $0x6E371ED6 // eor v22.16b, v22.16b, v23.16b
-	WORD $0x4EB38697 // add v23.4s, v20.4s, v19.4s
-	WORD $0x4F2D56F8 // shl v24.4s, v23.4s, #13
-	WORD $0x6F2D46F8 // sri v24.4s, v23.4s, #19
-	WORD $0x4EB785F7 // add v23.4s, v15.4s, v23.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F2F5719 // shl v25.4s, v24.4s, #15
-	WORD $0x6F2F4719 // sri v25.4s, v24.4s, #17
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F3A5738 // shl v24.4s, v25.4s, #26
-	WORD $0x6F3A4738 // sri v24.4s, v25.4s, #6
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F265719 // shl v25.4s, v24.4s, #6
-	WORD $0x6F264719 // sri v25.4s, v24.4s, #26
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4EA486D8 // add v24.4s, v22.4s, v4.4s
-	WORD $0x4EB78677 // add v23.4s, v19.4s, v23.4s
-	WORD $0x4EB88739 // add v25.4s, v25.4s, v24.4s
-	WORD $0x4F315738 // shl v24.4s, v25.4s, #17
-	WORD $0x6F314738 // sri v24.4s, v25.4s, #15
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F3D5719 // shl v25.4s, v24.4s, #29
-	WORD $0x6F3D4719 // sri v25.4s, v24.4s, #3
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F305738 // shl v24.4s, v25.4s, #16
-	WORD $0x6F304738 // sri v24.4s, v25.4s, #16
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F385719 // shl v25.4s, v24.4s, #24
-	WORD $0x6F384719 // sri v25.4s, v24.4s, #8
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4EB786D7 // add v23.4s, v22.4s, v23.4s
-	WORD $0x4EB984D8 // add v24.4s, v6.4s, v25.4s
-	WORD $0x4F2D5719 // shl v25.4s, v24.4s, #13
-	WORD $0x6F2D4719 // sri v25.4s, v24.4s, #19
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F2F5738 // shl v24.4s, v25.4s, #15
-	WORD $0x6F2F4738 // sri v24.4s, v25.4s, #17
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F3A5719 // shl v25.4s, v24.4s, #26
-	WORD $0x6F3A4719 // sri v25.4s, v24.4s, #6
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F265738 // shl v24.4s, v25.4s, #6
-	WORD $0x6F264738 // sri v24.4s, v25.4s, #26
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x3DC027F9 // ldr q25, [sp, #144]
-	WORD $0x4EB98679 // add v25.4s, v19.4s, v25.4s
-	WORD $0x4EB78417 // add v23.4s, v0.4s, v23.4s
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x4F315719 // shl v25.4s, v24.4s, #17
-	WORD $0x6F314719 // sri v25.4s, v24.4s, #15
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F3D5738 // shl v24.4s, v25.4s, #29
-	WORD $0x6F3D4738 // sri v24.4s, v25.4s, #3
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F305719 // shl v25.4s, v24.4s, #16
-	WORD $0x6F304719 // sri v25.4s, v24.4s, #16
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F385738 // shl v24.4s, v25.4s, #24
-	WORD $0x6F384738 // sri v24.4s, v25.4s, #8
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x3DC02FF9 // ldr q25, [sp, #176]
-	WORD $0x4EB986D9 // add v25.4s, v22.4s, v25.4s
-	WORD $0x4EB78677 // add v23.4s, v19.4s, v23.4s
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x4F2D5719 // shl v25.4s, v24.4s, #13
-	WORD $0x6F2D4719 // sri v25.4s, v24.4s, #19
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F2F5738 // shl v24.4s, v25.4s, #15
-	WORD $0x6F2F4738 // sri v24.4s, v25.4s, #17
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F3A5719 // shl v25.4s, v24.4s, #26
-	WORD $0x6F3A4719 // sri v25.4s, v24.4s, #6
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x6F3806D6 // ushr v22.4s, v22.4s, #8
-	WORD $0x4E21DAD6 // scvtf v22.4s, v22.4s
-	WORD $0x3DC037F7 // ldr q23, [sp, #208]
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x3DC07FF7 // ldr q23, [sp, #496]
-	WORD $0x6E36DEF6 // fmul v22.4s, v23.4s, v22.4s
-	WORD $0x4E21D6D6 // fadd v22.4s, v22.4s, v1.4s
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x3DC083F6 // ldr q22, [sp, #512]
-	WORD $0x6EB5E6D6 // fcmgt v22.4s, v22.4s, v21.4s
-	WORD $0x3DC087F7 // ldr q23, [sp, #528]
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x6EF61EB7 // bif v23.16b, v21.16b, v22.16b
-	WORD $0x3DC08BF8 // ldr q24, [sp, #544]
-	WORD $0x4E381ED6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4E37E6F8 // fcmeq v24.4s, v23.4s, v23.4s
-	WORD $0x6E631EF8 // bsl v24.16b, v23.16b, v3.16b
-	WORD $0x6EA78718 // sub v24.4s, v24.4s, v7.4s
-	WORD $0x4F290717 // sshr v23.4s, v24.4s, #23
-	WORD $0x4EB786D6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x4E21DAD6 // scvtf v22.4s, v22.4s
-	WORD $0x3DC08FF7 // ldr q23, [sp, #560]
-	WORD $0x4E371F18 // and v24.16b, v24.16b, v23.16b
-	WORD $0x4EA78718 // add v24.4s, v24.4s, v7.4s
-	WORD $0x4EA2D718 // fsub v24.4s, v24.4s, v2.4s
-	WORD $0x3DC093F7 // ldr q23, [sp, #576]
-	WORD $0x4E37D717 // fadd v23.4s, v24.4s, v23.4s
-	WORD $0x6E37FF17 // fdiv v23.4s, v24.4s, v23.4s
-	WORD $0x6E37DEF9 // fmul v25.4s, v23.4s, v23.4s
-	WORD $0x3DC097FA // ldr q26, [sp, #592]
-	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
-	WORD $0x3DC09BFB // ldr q27, [sp, #608]
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
-	WORD $0x3DC09FFB // ldr q27, [sp, #624]
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
-	WORD $0x6E28DF1A // fmul v26.4s, v24.4s, v8.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x3DC0A3FB // ldr q27, [sp, #640]
-	WORD $0x6E3BDEDB // fmul v27.4s, v22.4s, v27.4s
-	WORD $0x6E39DEF7 // fmul v23.4s, v23.4s, v25.4s
-	WORD $0x4E37D77B // fadd v27.4s, v27.4s, v23.4s
-	WORD $0x4EBAD77B // fsub v27.4s, v27.4s, v26.4s
-	WORD $0x4E3BD718 // fadd v24.4s, v24.4s, v27.4s
-	WORD $0x3DC0A7F7 // ldr q23, [sp, #656]
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D718 // fadd v24.4s, v24.4s, v22.4s
-	WORD $0x3DC0ABF6 // ldr q22, [sp, #672]
-	WORD $0x6E35E6D6 // fcmge v22.4s, v22.4s, v21.4s
-	WORD $0x6E751F16 // bsl v22.16b, v24.16b, v21.16b
-	WORD $0x4E21E6B7 // fcmeq v23.4s, v21.4s, v1.4s
-	WORD $0x3DC0AFF8 // ldr q24, [sp, #688]
-	WORD $0x6E761F17 // bsl v23.16b, v24.16b, v22.16b
-	WORD $0x6EB5E436 // fcmgt v22.4s, v1.4s, v21.4s
-	WORD $0x6E771C76 // bsl v22.16b, v3.16b, v23.16b
-	WORD $0x4EA48673 // add v19.4s, v19.4s, v4.4s
-	WORD $0x6E331C17 // eor v23.16b, v0.16b, v19.16b
+	WORD $0x6EA1BAB5 // fcvtzu v21.4s, v21.4s
+	WORD $0x3DC067F6 // ldr q22, [sp, #400]
+	WORD $0x3DC007F7 // ldr q23, [sp, #16]
+	WORD $0x6EF31EF6 // bif v22.16b, v23.16b, v19.16b
+	WORD $0x6EB31EB1 // bit v17.16b, v21.16b, v19.16b
+	WORD $0x3DC06FF5 // ldr q21, [sp, #432]
+	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
+	WORD $0x6EF31EF5 // bif v21.16b, v23.16b, v19.16b
+	WORD $0x3DC073F7 // ldr q23, [sp, #448]
+	WORD $0x6E621EF3 // bsl v19.16b, v23.16b, v2.16b
+	WORD $0x4EA486B5 // add v21.4s, v21.4s, v4.4s
+	WORD $0x6E351C17 // eor v23.16b, v0.16b, v21.16b
 	WORD $0x3DC013F8 // ldr q24, [sp, #64]
 	WORD $0x6E381EF7 // eor v23.16b, v23.16b, v24.16b
-	WORD $0x4EB38698 // add v24.4s, v20.4s, v19.4s
+	WORD $0x4EB18411 // add v17.4s, v0.4s, v17.4s
+	WORD $0x4EB586D8 // add v24.4s, v22.4s, v21.4s
 	WORD $0x4F2D5719 // shl v25.4s, v24.4s, #13
 	WORD $0x6F2D4719 // sri v25.4s, v24.4s, #19
-	WORD $0x4EB885F8 // add v24.4s, v15.4s, v24.4s
+	WORD $0x4EB88638 // add v24.4s, v17.4s, v24.4s
 	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
 	WORD $0x4F2F573A // shl v26.4s, v25.4s, #15
 	WORD $0x6F2F473A // sri v26.4s, v25.4s, #17
@@ -877,7 +564,7 @@ rows:
 	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
 	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
 	WORD $0x4EA486F9 // add v25.4s, v23.4s, v4.4s
-	WORD $0x4EB88678 // add v24.4s, v19.4s, v24.4s
+	WORD $0x4EB886B8 // add v24.4s, v21.4s, v24.4s
 	WORD $0x4EB9875A // add v26.4s, v26.4s, v25.4s
 	WORD $0x4F315759 // shl v25.4s, v26.4s, #17
 	WORD $0x6F314759 // sri v25.4s, v26.4s, #15
@@ -914,7 +601,7 @@ rows:
 	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
 	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
 	WORD $0x3DC027FA // ldr q26, [sp, #144]
-	WORD $0x4EBA867A // add v26.4s, v19.4s, v26.4s
+	WORD $0x4EBA86BA // add v26.4s, v21.4s, v26.4s
 	WORD $0x4EB88418 // add v24.4s, v0.4s, v24.4s
 	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
 	WORD $0x4F31573A // shl v26.4s, v25.4s, #17
@@ -935,7 +622,7 @@ rows:
 	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
 	WORD $0x3DC02FFA // ldr q26, [sp, #176]
 	WORD $0x4EBA86FA // add v26.4s, v23.4s, v26.4s
-	WORD $0x4EB88678 // add v24.4s, v19.4s, v24.4s
+	WORD $0x4EB886B8 // add v24.4s, v21.4s, v24.4s
 	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
 	WORD $0x4F2D573A // shl v26.4s, v25.4s, #13
 	WORD $0x6F2D473A // sri v26.4s, v25.4s, #19
@@ -949,1002 +636,719 @@ rows:
 	WORD $0x6F3A473A // sri v26.4s, v25.4s, #6
 	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
 	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F265759 // shl v25.4s, v26.4s, #6
-	WORD $0x6F264759 // sri v25.4s, v26.4s, #26
 	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
 	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x3DC0B7F8 // ldr q24, [sp, #720]
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6F3F06F7 // ushr v23.4s, v23.4s, #1
+	WORD $0x6F3806F7 // ushr v23.4s, v23.4s, #8
 	WORD $0x4E21DAF7 // scvtf v23.4s, v23.4s
-	WORD $0x4E28D6F7 // fadd v23.4s, v23.4s, v8.4s
-	WORD $0x3DC0BBF9 // ldr q25, [sp, #736]
-	WORD $0x6E39DEF7 // fmul v23.4s, v23.4s, v25.4s
-	WORD $0x4E37E6F9 // fcmeq v25.4s, v23.4s, v23.4s
-	WORD $0x6E631EF9 // bsl v25.16b, v23.16b, v3.16b
-	WORD $0x6EA78739 // sub v25.4s, v25.4s, v7.4s
-	WORD $0x4F290737 // sshr v23.4s, v25.4s, #23
-	WORD $0x4E21DAF7 // scvtf v23.4s, v23.4s
+	WORD $0x3DC037F8 // ldr q24, [sp, #208]
+	WORD $0x6E38DEF7 // fmul v23.4s, v23.4s, v24.4s
+	WORD $0x3DC07BF8 // ldr q24, [sp, #480]
+	WORD $0x6E37DF17 // fmul v23.4s, v24.4s, v23.4s
+	WORD $0x3DC077F8 // ldr q24, [sp, #464]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x3DC07FF8 // ldr q24, [sp, #496]
+	WORD $0x4E381EF8 // and v24.16b, v23.16b, v24.16b
+	WORD $0x6EA1FB18 // fsqrt v24.4s, v24.4s
+	WORD $0x3DC087F9 // ldr q25, [sp, #528]
+	WORD $0x6E39DF18 // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x3DC083F9 // ldr q25, [sp, #512]
+	WORD $0x4EB8D738 // fsub v24.4s, v25.4s, v24.4s
+	WORD $0x3DC08BF9 // ldr q25, [sp, #544]
+	WORD $0x6EB8E739 // fcmgt v25.4s, v25.4s, v24.4s
 	WORD $0x3DC08FFA // ldr q26, [sp, #560]
-	WORD $0x4E3A1F39 // and v25.16b, v25.16b, v26.16b
-	WORD $0x4EA78739 // add v25.4s, v25.4s, v7.4s
-	WORD $0x4EA2D739 // fsub v25.4s, v25.4s, v2.4s
-	WORD $0x3DC093FA // ldr q26, [sp, #576]
-	WORD $0x4E3AD73A // fadd v26.4s, v25.4s, v26.4s
-	WORD $0x6E3AFF3A // fdiv v26.4s, v25.4s, v26.4s
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x6EF91F1A // bif v26.16b, v24.16b, v25.16b
+	WORD $0x3DC093FB // ldr q27, [sp, #576]
+	WORD $0x4E3B1F39 // and v25.16b, v25.16b, v27.16b
+	WORD $0x4E3AE75B // fcmeq v27.4s, v26.4s, v26.4s
+	WORD $0x6E671F5B // bsl v27.16b, v26.16b, v7.16b
+	WORD $0x6EA8877B // sub v27.4s, v27.4s, v8.4s
+	WORD $0x4F29077A // sshr v26.4s, v27.4s, #23
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x4E21DB39 // scvtf v25.4s, v25.4s
+	WORD $0x3DC097FA // ldr q26, [sp, #592]
+	WORD $0x4E3A1F7B // and v27.16b, v27.16b, v26.16b
+	WORD $0x4EA8877B // add v27.4s, v27.4s, v8.4s
+	WORD $0x4EA2D77B // fsub v27.4s, v27.4s, v2.4s
+	WORD $0x3DC09BFA // ldr q26, [sp, #608]
+	WORD $0x4E3AD77A // fadd v26.4s, v27.4s, v26.4s
+	WORD $0x6E3AFF7A // fdiv v26.4s, v27.4s, v26.4s
+	WORD $0x6E3ADF5C // fmul v28.4s, v26.4s, v26.4s
+	WORD $0x3DC09FFD // ldr q29, [sp, #624]
+	WORD $0x6E3DDF9D // fmul v29.4s, v28.4s, v29.4s
+	WORD $0x3DC0A3FE // ldr q30, [sp, #640]
+	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6E3DDF9D // fmul v29.4s, v28.4s, v29.4s
+	WORD $0x3DC0A7FE // ldr q30, [sp, #656]
+	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6E3DDF9C // fmul v28.4s, v28.4s, v29.4s
+	WORD $0x6E29DF7D // fmul v29.4s, v27.4s, v9.4s
+	WORD $0x6E3DDF7D // fmul v29.4s, v27.4s, v29.4s
+	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
+	WORD $0x3DC0ABFE // ldr q30, [sp, #672]
+	WORD $0x6E3EDF3E // fmul v30.4s, v25.4s, v30.4s
+	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
+	WORD $0x4E3AD7DE // fadd v30.4s, v30.4s, v26.4s
+	WORD $0x4EBDD7DE // fsub v30.4s, v30.4s, v29.4s
+	WORD $0x4E3ED77B // fadd v27.4s, v27.4s, v30.4s
+	WORD $0x3DC0AFFA // ldr q26, [sp, #688]
+	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
+	WORD $0x4E39D77B // fadd v27.4s, v27.4s, v25.4s
+	WORD $0x3DC0B3F9 // ldr q25, [sp, #704]
+	WORD $0x6E38E739 // fcmge v25.4s, v25.4s, v24.4s
+	WORD $0x6E781F79 // bsl v25.16b, v27.16b, v24.16b
+	WORD $0x4E21E71A // fcmeq v26.4s, v24.4s, v1.4s
+	WORD $0x3DC0B7FB // ldr q27, [sp, #720]
+	WORD $0x6E791F7A // bsl v26.16b, v27.16b, v25.16b
+	WORD $0x6EB8E439 // fcmgt v25.4s, v1.4s, v24.4s
+	WORD $0x6E7A1CF9 // bsl v25.16b, v7.16b, v26.16b
+	WORD $0x4EA486B5 // add v21.4s, v21.4s, v4.4s
+	WORD $0x6E351C1A // eor v26.16b, v0.16b, v21.16b
+	WORD $0x3DC013FB // ldr q27, [sp, #64]
+	WORD $0x6E3B1F5A // eor v26.16b, v26.16b, v27.16b
+	WORD $0x4EB586D6 // add v22.4s, v22.4s, v21.4s
+	WORD $0x4F2D56DB // shl v27.4s, v22.4s, #13
+	WORD $0x6F2D46DB // sri v27.4s, v22.4s, #19
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F2F5776 // shl v22.4s, v27.4s, #15
+	WORD $0x6F2F4776 // sri v22.4s, v27.4s, #17
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x4F3A56DB // shl v27.4s, v22.4s, #26
+	WORD $0x6F3A46DB // sri v27.4s, v22.4s, #6
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F265776 // shl v22.4s, v27.4s, #6
+	WORD $0x6F264776 // sri v22.4s, v27.4s, #26
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x4EA4875B // add v27.4s, v26.4s, v4.4s
+	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
+	WORD $0x4EBB86D6 // add v22.4s, v22.4s, v27.4s
+	WORD $0x4F3156DB // shl v27.4s, v22.4s, #17
+	WORD $0x6F3146DB // sri v27.4s, v22.4s, #15
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F3D5776 // shl v22.4s, v27.4s, #29
+	WORD $0x6F3D4776 // sri v22.4s, v27.4s, #3
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x4F3056DB // shl v27.4s, v22.4s, #16
+	WORD $0x6F3046DB // sri v27.4s, v22.4s, #16
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F385776 // shl v22.4s, v27.4s, #24
+	WORD $0x6F384776 // sri v22.4s, v27.4s, #8
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x4EB18751 // add v17.4s, v26.4s, v17.4s
+	WORD $0x4EB684D6 // add v22.4s, v6.4s, v22.4s
+	WORD $0x4F2D56DB // shl v27.4s, v22.4s, #13
+	WORD $0x6F2D46DB // sri v27.4s, v22.4s, #19
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F2F5776 // shl v22.4s, v27.4s, #15
+	WORD $0x6F2F4776 // sri v22.4s, v27.4s, #17
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x4F3A56DB // shl v27.4s, v22.4s, #26
+	WORD $0x6F3A46DB // sri v27.4s, v22.4s, #6
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F265776 // shl v22.4s, v27.4s, #6
+	WORD $0x6F264776 // sri v22.4s, v27.4s, #26
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x3DC027FB // ldr q27, [sp, #144]
+	WORD $0x4EBB86BB // add v27.4s, v21.4s, v27.4s
+	WORD $0x4EB18411 // add v17.4s, v0.4s, v17.4s
+	WORD $0x4EBB86D6 // add v22.4s, v22.4s, v27.4s
+	WORD $0x4F3156DB // shl v27.4s, v22.4s, #17
+	WORD $0x6F3146DB // sri v27.4s, v22.4s, #15
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F3D5776 // shl v22.4s, v27.4s, #29
+	WORD $0x6F3D4776 // sri v22.4s, v27.4s, #3
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x4F3056DB // shl v27.4s, v22.4s, #16
+	WORD $0x6F3046DB // sri v27.4s, v22.4s, #16
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
+	WORD $0x4F385776 // shl v22.4s, v27.4s, #24
+	WORD $0x6F384776 // sri v22.4s, v27.4s, #8
+	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
+	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
+	WORD $0x3DC02FFB // ldr q27, [sp, #176]
+	WORD $0x4EBB875B // add v27.4s, v26.4s, v27.4s
+	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
+	WORD $0x4EBB86D6 // add v22.4s, v22.4s, v27.4s
+	WORD $0x4F2D56D1 // shl v17.4s, v22.4s, #13
+	WORD $0x6F2D46D1 // sri v17.4s, v22.4s, #19
+	WORD $0x4EB686B5 // add v21.4s, v21.4s, v22.4s
+	WORD $0x6E351E31 // eor v17.16b, v17.16b, v21.16b
+	WORD $0x4F2F5636 // shl v22.4s, v17.4s, #15
+	WORD $0x6F2F4636 // sri v22.4s, v17.4s, #17
+	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
+	WORD $0x6E351ED6 // eor v22.16b, v22.16b, v21.16b
+	WORD $0x4F3A56D1 // shl v17.4s, v22.4s, #26
+	WORD $0x6F3A46D1 // sri v17.4s, v22.4s, #6
+	WORD $0x4EB686B5 // add v21.4s, v21.4s, v22.4s
+	WORD $0x6E351E31 // eor v17.16b, v17.16b, v21.16b
+	WORD $0x4F265636 // shl v22.4s, v17.4s, #6
+	WORD $0x6F264636 // sri v22.4s, v17.4s, #26
+	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
+	WORD $0x6E351ED6 // eor v22.16b, v22.16b, v21.16b
+	WORD $0x4EB5875A // add v26.4s, v26.4s, v21.4s
+	WORD $0x3DC0BFF1 // ldr q17, [sp, #752]
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6F3F075A // ushr v26.4s, v26.4s, #1
+	WORD $0x4E21DB5A // scvtf v26.4s, v26.4s
+	WORD $0x4E29D75A // fadd v26.4s, v26.4s, v9.4s
+	WORD $0x3DC0C3F5 // ldr q21, [sp, #768]
+	WORD $0x6E35DF5A // fmul v26.4s, v26.4s, v21.4s
+	WORD $0x4E3AE755 // fcmeq v21.4s, v26.4s, v26.4s
+	WORD $0x6E671F55 // bsl v21.16b, v26.16b, v7.16b
+	WORD $0x6EA886B5 // sub v21.4s, v21.4s, v8.4s
+	WORD $0x4F2906B6 // sshr v22.4s, v21.4s, #23
+	WORD $0x4E21DAD6 // scvtf v22.4s, v22.4s
+	WORD $0x3DC097FA // ldr q26, [sp, #592]
+	WORD $0x4E3A1EB5 // and v21.16b, v21.16b, v26.16b
+	WORD $0x4EA886B5 // add v21.4s, v21.4s, v8.4s
+	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
+	WORD $0x3DC09BFA // ldr q26, [sp, #608]
+	WORD $0x4E3AD6BA // fadd v26.4s, v21.4s, v26.4s
+	WORD $0x6E3AFEBA // fdiv v26.4s, v21.4s, v26.4s
 	WORD $0x6E3ADF5B // fmul v27.4s, v26.4s, v26.4s
-	WORD $0x3DC097FC // ldr q28, [sp, #592]
+	WORD $0x3DC09FFC // ldr q28, [sp, #624]
 	WORD $0x6E3CDF7C // fmul v28.4s, v27.4s, v28.4s
-	WORD $0x3DC09BFD // ldr q29, [sp, #608]
+	WORD $0x3DC0A3FD // ldr q29, [sp, #640]
 	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
 	WORD $0x6E3CDF7C // fmul v28.4s, v27.4s, v28.4s
-	WORD $0x3DC09FFD // ldr q29, [sp, #624]
+	WORD $0x3DC0A7FD // ldr q29, [sp, #656]
 	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
 	WORD $0x6E3CDF7B // fmul v27.4s, v27.4s, v28.4s
-	WORD $0x6E28DF3C // fmul v28.4s, v25.4s, v8.4s
-	WORD $0x6E3CDF3C // fmul v28.4s, v25.4s, v28.4s
+	WORD $0x6E29DEBC // fmul v28.4s, v21.4s, v9.4s
+	WORD $0x6E3CDEBC // fmul v28.4s, v21.4s, v28.4s
 	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x3DC0A3FD // ldr q29, [sp, #640]
-	WORD $0x6E3DDEFD // fmul v29.4s, v23.4s, v29.4s
+	WORD $0x3DC0ABFD // ldr q29, [sp, #672]
+	WORD $0x6E3DDEDD // fmul v29.4s, v22.4s, v29.4s
 	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
 	WORD $0x4E3AD7BD // fadd v29.4s, v29.4s, v26.4s
 	WORD $0x4EBCD7BD // fsub v29.4s, v29.4s, v28.4s
-	WORD $0x4E3DD739 // fadd v25.4s, v25.4s, v29.4s
-	WORD $0x3DC0A7FA // ldr q26, [sp, #656]
-	WORD $0x6E3ADEF7 // fmul v23.4s, v23.4s, v26.4s
-	WORD $0x4E37D739 // fadd v25.4s, v25.4s, v23.4s
-	WORD $0x3DC0BFF7 // ldr q23, [sp, #752]
-	WORD $0x6E37DF39 // fmul v25.4s, v25.4s, v23.4s
-	WORD $0x6EA1FB39 // fsqrt v25.4s, v25.4s
-	WORD $0x4F3E0717 // sshr v23.4s, v24.4s, #2
-	WORD $0x4E21DAF7 // scvtf v23.4s, v23.4s
-	WORD $0x3DC0C3FA // ldr q26, [sp, #768]
-	WORD $0x6E3ADEF7 // fmul v23.4s, v23.4s, v26.4s
-	WORD $0x6E37DEFA // fmul v26.4s, v23.4s, v23.4s
-	WORD $0x4E241F1B // and v27.16b, v24.16b, v4.16b
+	WORD $0x4E3DD6B5 // fadd v21.4s, v21.4s, v29.4s
+	WORD $0x3DC0AFFA // ldr q26, [sp, #688]
+	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x3DC0C7F6 // ldr q22, [sp, #784]
+	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
+	WORD $0x4F3E0636 // sshr v22.4s, v17.4s, #2
+	WORD $0x4E21DAD6 // scvtf v22.4s, v22.4s
+	WORD $0x3DC0CBFA // ldr q26, [sp, #800]
+	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6E36DEDA // fmul v26.4s, v22.4s, v22.4s
+	WORD $0x4E241E3B // and v27.16b, v17.16b, v4.16b
 	WORD $0x6EA18F7B // cmeq v27.4s, v27.4s, v1.4s
-	WORD $0x3DC0C7FC // ldr q28, [sp, #784]
-	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
-	WORD $0x3DC0CBFD // ldr q29, [sp, #800]
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
+	WORD $0x3DC0CFFC // ldr q28, [sp, #816]
 	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
 	WORD $0x4E2AD79C // fadd v28.4s, v28.4s, v10.4s
-	WORD $0x6E3ADEFD // fmul v29.4s, v23.4s, v26.4s
-	WORD $0x6E3DDF9C // fmul v28.4s, v28.4s, v29.4s
-	WORD $0x4E3CD6F7 // fadd v23.4s, v23.4s, v28.4s
-	WORD $0x6E2BDF5C // fmul v28.4s, v26.4s, v11.4s
-	WORD $0x4E2CD79C // fadd v28.4s, v28.4s, v12.4s
 	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
+	WORD $0x4E2BD79C // fadd v28.4s, v28.4s, v11.4s
+	WORD $0x6E3ADEDD // fmul v29.4s, v22.4s, v26.4s
+	WORD $0x6E3DDF9C // fmul v28.4s, v28.4s, v29.4s
+	WORD $0x4E3CD6D6 // fadd v22.4s, v22.4s, v28.4s
+	WORD $0x6E2CDF5C // fmul v28.4s, v26.4s, v12.4s
 	WORD $0x4E2DD79C // fadd v28.4s, v28.4s, v13.4s
 	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
 	WORD $0x4E2ED79C // fadd v28.4s, v28.4s, v14.4s
+	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
+	WORD $0x4E2FD79C // fadd v28.4s, v28.4s, v15.4s
 	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
 	WORD $0x4E22D75A // fadd v26.4s, v26.4s, v2.4s
-	WORD $0x6E7A1EFB // bsl v27.16b, v23.16b, v26.16b
-	WORD $0x4E251F18 // and v24.16b, v24.16b, v5.16b
-	WORD $0x6EA18F18 // cmeq v24.4s, v24.4s, v1.4s
-	WORD $0x6E291F77 // eor v23.16b, v27.16b, v9.16b
-	WORD $0x6E771F78 // bsl v24.16b, v27.16b, v23.16b
-	WORD $0x6E38DF39 // fmul v25.4s, v25.4s, v24.4s
-	WORD $0x3DC0B3F7 // ldr q23, [sp, #704]
-	WORD $0x6E37DF39 // fmul v25.4s, v25.4s, v23.4s
-	WORD $0x3DC0CFF7 // ldr q23, [sp, #816]
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x3DC0D3F7 // ldr q23, [sp, #832]
-	WORD $0x4E36D6F6 // fadd v22.4s, v23.4s, v22.4s
-	WORD $0x4E36D739 // fadd v25.4s, v25.4s, v22.4s
-	WORD $0x4EA48673 // add v19.4s, v19.4s, v4.4s
-	WORD $0x6E331C16 // eor v22.16b, v0.16b, v19.16b
-	WORD $0x3DC013F7 // ldr q23, [sp, #64]
-	WORD $0x6E371ED6 // eor v22.16b, v22.16b, v23.16b
-	WORD $0x4EB38694 // add v20.4s, v20.4s, v19.4s
-	WORD $0x4F2D5697 // shl v23.4s, v20.4s, #13
-	WORD $0x6F2D4697 // sri v23.4s, v20.4s, #19
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F2F56F4 // shl v20.4s, v23.4s, #15
-	WORD $0x6F2F46F4 // sri v20.4s, v23.4s, #17
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F3A5697 // shl v23.4s, v20.4s, #26
-	WORD $0x6F3A4697 // sri v23.4s, v20.4s, #6
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F2656F4 // shl v20.4s, v23.4s, #6
-	WORD $0x6F2646F4 // sri v20.4s, v23.4s, #26
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4EA486D7 // add v23.4s, v22.4s, v4.4s
-	WORD $0x4EAF866F // add v15.4s, v19.4s, v15.4s
-	WORD $0x4EB78694 // add v20.4s, v20.4s, v23.4s
-	WORD $0x4F315697 // shl v23.4s, v20.4s, #17
-	WORD $0x6F314697 // sri v23.4s, v20.4s, #15
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F3D56F4 // shl v20.4s, v23.4s, #29
-	WORD $0x6F3D46F4 // sri v20.4s, v23.4s, #3
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F305697 // shl v23.4s, v20.4s, #16
-	WORD $0x6F304697 // sri v23.4s, v20.4s, #16
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F3856F4 // shl v20.4s, v23.4s, #24
-	WORD $0x6F3846F4 // sri v20.4s, v23.4s, #8
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4EAF86CF // add v15.4s, v22.4s, v15.4s
-	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
-	WORD $0x4F2D5697 // shl v23.4s, v20.4s, #13
-	WORD $0x6F2D4697 // sri v23.4s, v20.4s, #19
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F2F56F4 // shl v20.4s, v23.4s, #15
-	WORD $0x6F2F46F4 // sri v20.4s, v23.4s, #17
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F3A5697 // shl v23.4s, v20.4s, #26
-	WORD $0x6F3A4697 // sri v23.4s, v20.4s, #6
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F2656F4 // shl v20.4s, v23.4s, #6
-	WORD $0x6F2646F4 // sri v20.4s, v23.4s, #26
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x3DC027F7 // ldr q23, [sp, #144]
-	WORD $0x4EB78677 // add v23.4s, v19.4s, v23.4s
-	WORD $0x4EAF840F // add v15.4s, v0.4s, v15.4s
-	WORD $0x4EB78694 // add v20.4s, v20.4s, v23.4s
-	WORD $0x4F315697 // shl v23.4s, v20.4s, #17
-	WORD $0x6F314697 // sri v23.4s, v20.4s, #15
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F3D56F4 // shl v20.4s, v23.4s, #29
-	WORD $0x6F3D46F4 // sri v20.4s, v23.4s, #3
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F305697 // shl v23.4s, v20.4s, #16
-	WORD $0x6F304697 // sri v23.4s, v20.4s, #16
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1EF7 // eor v23.16b, v23.16b, v15.16b
-	WORD $0x4F3856F4 // shl v20.4s, v23.4s, #24
-	WORD $0x6F3846F4 // sri v20.4s, v23.4s, #8
-	WORD $0x4EB785EF // add v15.4s, v15.4s, v23.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x3DC02FF7 // ldr q23, [sp, #176]
-	WORD $0x4EB786D7 // add v23.4s, v22.4s, v23.4s
-	WORD $0x4EAF8673 // add v19.4s, v19.4s, v15.4s
-	WORD $0x4EB78694 // add v20.4s, v20.4s, v23.4s
-	WORD $0x4F2D568F // shl v15.4s, v20.4s, #13
-	WORD $0x6F2D468F // sri v15.4s, v20.4s, #19
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331DEF // eor v15.16b, v15.16b, v19.16b
-	WORD $0x4F2F55F4 // shl v20.4s, v15.4s, #15
-	WORD $0x6F2F45F4 // sri v20.4s, v15.4s, #17
-	WORD $0x4EAF8673 // add v19.4s, v19.4s, v15.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3A568F // shl v15.4s, v20.4s, #26
-	WORD $0x6F3A468F // sri v15.4s, v20.4s, #6
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331DEF // eor v15.16b, v15.16b, v19.16b
-	WORD $0x4EAF8673 // add v19.4s, v19.4s, v15.4s
-	WORD $0x4EB386D6 // add v22.4s, v22.4s, v19.4s
-	WORD $0x4E241ED6 // and v22.16b, v22.16b, v4.16b
-	WORD $0x6EA18ED6 // cmeq v22.4s, v22.4s, v1.4s
-	WORD $0x3DC0D7EF // ldr q15, [sp, #848]
-	WORD $0x4E2FD72F // fadd v15.4s, v25.4s, v15.4s
-	WORD $0x6E791DF6 // bsl v22.16b, v15.16b, v25.16b
-	WORD $0x3DC0DBEF // ldr q15, [sp, #864]
-	WORD $0x6EAFE64F // fcmgt v15.4s, v18.4s, v15.4s
-	WORD $0x3DC0DBF3 // ldr q19, [sp, #864]
-	WORD $0x4EB3D652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x3DC0DFF3 // ldr q19, [sp, #880]
-	WORD $0x6E33DE52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x4E22D652 // fadd v18.4s, v18.4s, v2.4s
-	WORD $0x6EAF1E51 // bit v17.16b, v18.16b, v15.16b
-	WORD $0x4E6F1EB5 // bic v21.16b, v21.16b, v15.16b
-	WORD $0x4EB6D6CF // fsub v15.4s, v22.4s, v22.4s
-	WORD $0x3DC0E3F2 // ldr q18, [sp, #896]
-	WORD $0x4E321ED2 // and v18.16b, v22.16b, v18.16b
-	WORD $0x3DC0E7F3 // ldr q19, [sp, #912]
-	WORD $0x6E32E672 // fcmge v18.4s, v19.4s, v18.4s
-	WORD $0x4E321ED2 // and v18.16b, v22.16b, v18.16b
-	WORD $0x0E617A53 // fcvtl v19.2d, v18.2s
-	WORD $0x4E180652 // dup v18.2d, v18.d[1]
-	WORD $0x0E617A52 // fcvtl v18.2d, v18.2s
+	WORD $0x6E7A1EDB // bsl v27.16b, v22.16b, v26.16b
+	WORD $0x4E251E31 // and v17.16b, v17.16b, v5.16b
+	WORD $0x6EA18E31 // cmeq v17.4s, v17.4s, v1.4s
+	WORD $0x6E231F76 // eor v22.16b, v27.16b, v3.16b
+	WORD $0x6E761F71 // bsl v17.16b, v27.16b, v22.16b
+	WORD $0x6E31DEB5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x3DC0BBF1 // ldr q17, [sp, #736]
+	WORD $0x6E31DEB5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x3DC0D3F1 // ldr q17, [sp, #832]
+	WORD $0x6E31DF39 // fmul v25.4s, v25.4s, v17.4s
+	WORD $0x3DC0D7F1 // ldr q17, [sp, #848]
+	WORD $0x4E39D631 // fadd v17.4s, v17.4s, v25.4s
+	WORD $0x4E31D6B5 // fadd v21.4s, v21.4s, v17.4s
+	WORD $0x6EB7E437 // fcmgt v23.4s, v1.4s, v23.4s
+	WORD $0x3DC0DBF1 // ldr q17, [sp, #864]
+	WORD $0x4E31D6B1 // fadd v17.4s, v21.4s, v17.4s
+	WORD $0x6E751E37 // bsl v23.16b, v17.16b, v21.16b
+	WORD $0x3DC0DFF1 // ldr q17, [sp, #880]
+	WORD $0x6EB1E691 // fcmgt v17.4s, v20.4s, v17.4s
+	WORD $0x3DC0DFF5 // ldr q21, [sp, #880]
+	WORD $0x4EB5D694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x3DC0E3F5 // ldr q21, [sp, #896]
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x6EB11E93 // bit v19.16b, v20.16b, v17.16b
+	WORD $0x4E711F18 // bic v24.16b, v24.16b, v17.16b
+	WORD $0x3DC0E7F1 // ldr q17, [sp, #912]
+	WORD $0x6E31DE73 // fmul v19.4s, v19.4s, v17.4s
+	WORD $0x3DC0F3F1 // ldr q17, [sp, #960]
+	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x3DC0F7F4 // ldr q20, [sp, #976]
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
+	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
+	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
+	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
 	WORD $0x3DC0EBF4 // ldr q20, [sp, #928]
-	WORD $0x6E74DE74 // fmul v20.2d, v19.2d, v20.2d
-	WORD $0x3DC0EBF7 // ldr q23, [sp, #928]
-	WORD $0x6E77DE57 // fmul v23.2d, v18.2d, v23.2d
-	WORD $0x3DC0EFF8 // ldr q24, [sp, #944]
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0EFF8 // ldr q24, [sp, #944]
-	WORD $0x4E78D6F7 // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x3DC0EFF8 // ldr q24, [sp, #944]
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0EFF8 // ldr q24, [sp, #944]
-	WORD $0x4EF8D6F7 // fsub v23.2d, v23.2d, v24.2d
-	WORD $0x3DC0F3F8 // ldr q24, [sp, #960]
-	WORD $0x6E78DE98 // fmul v24.2d, v20.2d, v24.2d
-	WORD $0x3DC0F3F9 // ldr q25, [sp, #960]
-	WORD $0x6E79DEF9 // fmul v25.2d, v23.2d, v25.2d
-	WORD $0x4EF8D673 // fsub v19.2d, v19.2d, v24.2d
-	WORD $0x4EF9D652 // fsub v18.2d, v18.2d, v25.2d
-	WORD $0x3DC0F7F8 // ldr q24, [sp, #976]
-	WORD $0x6E78DE98 // fmul v24.2d, v20.2d, v24.2d
-	WORD $0x3DC0F7F9 // ldr q25, [sp, #976]
-	WORD $0x6E79DEF9 // fmul v25.2d, v23.2d, v25.2d
-	WORD $0x4EF8D673 // fsub v19.2d, v19.2d, v24.2d
-	WORD $0x4EF9D652 // fsub v18.2d, v18.2d, v25.2d
-	WORD $0x4EE1BA94 // fcvtzs v20.2d, v20.2d
-	WORD $0x0EA14A94 // sqxtn v20.2s, v20.2d
-	WORD $0x4EE1BAF7 // fcvtzs v23.2d, v23.2d
-	WORD $0x0EA14AF7 // sqxtn v23.2s, v23.2d
-	WORD $0x4ED73A94 // zip1 v20.2d, v20.2d, v23.2d
-	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
-	WORD $0x0E616A52 // fcvtn v18.2s, v18.2d
-	WORD $0x4ED23A73 // zip1 v19.2d, v19.2d, v18.2d
-	WORD $0x4E33D5EF // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x4EA48692 // add v18.4s, v20.4s, v4.4s
-	WORD $0x6E2FDDF3 // fmul v19.4s, v15.4s, v15.4s
-	WORD $0x4E241E57 // and v23.16b, v18.16b, v4.16b
-	WORD $0x6EA18EF7 // cmeq v23.4s, v23.4s, v1.4s
-	WORD $0x3DC0C7F8 // ldr q24, [sp, #784]
-	WORD $0x6E38DE78 // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x3DC0CBF9 // ldr q25, [sp, #800]
-	WORD $0x4E39D718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6E38DE78 // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x4E2AD718 // fadd v24.4s, v24.4s, v10.4s
-	WORD $0x6E33DDF9 // fmul v25.4s, v15.4s, v19.4s
-	WORD $0x6E39DF18 // fmul v24.4s, v24.4s, v25.4s
-	WORD $0x4E38D5EF // fadd v15.4s, v15.4s, v24.4s
-	WORD $0x6E2BDE78 // fmul v24.4s, v19.4s, v11.4s
-	WORD $0x4E2CD718 // fadd v24.4s, v24.4s, v12.4s
-	WORD $0x6E38DE78 // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x4E2DD718 // fadd v24.4s, v24.4s, v13.4s
-	WORD $0x6E38DE78 // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x4E2ED718 // fadd v24.4s, v24.4s, v14.4s
-	WORD $0x6E38DE73 // fmul v19.4s, v19.4s, v24.4s
-	WORD $0x4E22D673 // fadd v19.4s, v19.4s, v2.4s
-	WORD $0x6E731DF7 // bsl v23.16b, v15.16b, v19.16b
-	WORD $0x4E251E52 // and v18.16b, v18.16b, v5.16b
-	WORD $0x6EA18E52 // cmeq v18.4s, v18.4s, v1.4s
-	WORD $0x6E291EF8 // eor v24.16b, v23.16b, v9.16b
-	WORD $0x6E781EF2 // bsl v18.16b, v23.16b, v24.16b
-	WORD $0x3DC0FBF7 // ldr q23, [sp, #992]
-	WORD $0x6E37DE37 // fmul v23.4s, v17.4s, v23.4s
-	WORD $0x3DC107F8 // ldr q24, [sp, #1040]
-	WORD $0x4EB08718 // add v24.4s, v24.4s, v16.4s
-	WORD $0x3DC10BF9 // ldr q25, [sp, #1056]
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F2F573A // shl v26.4s, v25.4s, #15
-	WORD $0x6F2F473A // sri v26.4s, v25.4s, #17
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F3A5759 // shl v25.4s, v26.4s, #26
-	WORD $0x6F3A4759 // sri v25.4s, v26.4s, #6
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F26573A // shl v26.4s, v25.4s, #6
-	WORD $0x6F26473A // sri v26.4s, v25.4s, #26
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x3DC0FFF9 // ldr q25, [sp, #1008]
-	WORD $0x4EB88738 // add v24.4s, v25.4s, v24.4s
-	WORD $0x3DC10FF9 // ldr q25, [sp, #1072]
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x4F31573A // shl v26.4s, v25.4s, #17
-	WORD $0x6F31473A // sri v26.4s, v25.4s, #15
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F3D5759 // shl v25.4s, v26.4s, #29
-	WORD $0x6F3D4759 // sri v25.4s, v26.4s, #3
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F30573A // shl v26.4s, v25.4s, #16
-	WORD $0x6F30473A // sri v26.4s, v25.4s, #16
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F385759 // shl v25.4s, v26.4s, #24
-	WORD $0x6F384759 // sri v25.4s, v26.4s, #8
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x3DC103FA // ldr q26, [sp, #1024]
-	WORD $0x4EB88758 // add v24.4s, v26.4s, v24.4s
-	WORD $0x4EB984D9 // add v25.4s, v6.4s, v25.4s
-	WORD $0x4F2D573A // shl v26.4s, v25.4s, #13
-	WORD $0x6F2D473A // sri v26.4s, v25.4s, #19
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F2F5759 // shl v25.4s, v26.4s, #15
-	WORD $0x6F2F4759 // sri v25.4s, v26.4s, #17
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F3A573A // shl v26.4s, v25.4s, #26
-	WORD $0x6F3A473A // sri v26.4s, v25.4s, #6
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F265759 // shl v25.4s, v26.4s, #6
-	WORD $0x6F264759 // sri v25.4s, v26.4s, #26
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4EB88418 // add v24.4s, v0.4s, v24.4s
-	WORD $0x3DC113FA // ldr q26, [sp, #1088]
-	WORD $0x4EB98759 // add v25.4s, v26.4s, v25.4s
-	WORD $0x4F31573A // shl v26.4s, v25.4s, #17
-	WORD $0x6F31473A // sri v26.4s, v25.4s, #15
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F3D5759 // shl v25.4s, v26.4s, #29
-	WORD $0x6F3D4759 // sri v25.4s, v26.4s, #3
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F30573A // shl v26.4s, v25.4s, #16
-	WORD $0x6F30473A // sri v26.4s, v25.4s, #16
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F385759 // shl v25.4s, v26.4s, #24
-	WORD $0x6F384759 // sri v25.4s, v26.4s, #8
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x3DC0FFFA // ldr q26, [sp, #1008]
-	WORD $0x4EB88758 // add v24.4s, v26.4s, v24.4s
-	WORD $0x3DC117FA // ldr q26, [sp, #1104]
-	WORD $0x4EB98759 // add v25.4s, v26.4s, v25.4s
-	WORD $0x4F2D573A // shl v26.4s, v25.4s, #13
-	WORD $0x6F2D473A // sri v26.4s, v25.4s, #19
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F2F5759 // shl v25.4s, v26.4s, #15
-	WORD $0x6F2F4759 // sri v25.4s, v26.4s, #17
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F3A573A // shl v26.4s, v25.4s, #26
-	WORD $0x6F3A473A // sri v26.4s, v25.4s, #6
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F265759 // shl v25.4s, v26.4s, #6
-	WORD $0x6F264759 // sri v25.4s, v26.4s, #26
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x3DC103FA // ldr q26, [sp, #1024]
-	WORD $0x4EB88758 // add v24.4s, v26.4s, v24.4s
-	WORD $0x3DC0B7FA // ldr q26, [sp, #720]
-	WORD $0x4EB98759 // add v25.4s, v26.4s, v25.4s
-	WORD $0x6F3F0718 // ushr v24.4s, v24.4s, #1
-	WORD $0x4E21DB18 // scvtf v24.4s, v24.4s
-	WORD $0x4E28D718 // fadd v24.4s, v24.4s, v8.4s
-	WORD $0x3DC0BBFA // ldr q26, [sp, #736]
-	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x4E38E71A // fcmeq v26.4s, v24.4s, v24.4s
-	WORD $0x6E631F1A // bsl v26.16b, v24.16b, v3.16b
-	WORD $0x6EA7875A // sub v26.4s, v26.4s, v7.4s
-	WORD $0x4F290758 // sshr v24.4s, v26.4s, #23
-	WORD $0x4E21DB18 // scvtf v24.4s, v24.4s
-	WORD $0x3DC08FFB // ldr q27, [sp, #560]
-	WORD $0x4E3B1F5A // and v26.16b, v26.16b, v27.16b
-	WORD $0x4EA7875A // add v26.4s, v26.4s, v7.4s
-	WORD $0x4EA2D75A // fsub v26.4s, v26.4s, v2.4s
-	WORD $0x3DC093FB // ldr q27, [sp, #576]
-	WORD $0x4E3BD75B // fadd v27.4s, v26.4s, v27.4s
-	WORD $0x6E3BFF5B // fdiv v27.4s, v26.4s, v27.4s
-	WORD $0x6E3BDF7C // fmul v28.4s, v27.4s, v27.4s
-	WORD $0x3DC097FD // ldr q29, [sp, #592]
-	WORD $0x6E3DDF9D // fmul v29.4s, v28.4s, v29.4s
-	WORD $0x3DC09BFE // ldr q30, [sp, #608]
-	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
-	WORD $0x6E3DDF9D // fmul v29.4s, v28.4s, v29.4s
-	WORD $0x3DC09FFE // ldr q30, [sp, #624]
-	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
-	WORD $0x6E3DDF9C // fmul v28.4s, v28.4s, v29.4s
-	WORD $0x6E28DF5D // fmul v29.4s, v26.4s, v8.4s
-	WORD $0x6E3DDF5D // fmul v29.4s, v26.4s, v29.4s
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x3DC0A3FE // ldr q30, [sp, #640]
-	WORD $0x6E3EDF1E // fmul v30.4s, v24.4s, v30.4s
-	WORD $0x6E3CDF7B // fmul v27.4s, v27.4s, v28.4s
-	WORD $0x4E3BD7DE // fadd v30.4s, v30.4s, v27.4s
-	WORD $0x4EBDD7DE // fsub v30.4s, v30.4s, v29.4s
-	WORD $0x4E3ED75A // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x4EB18691 // add v17.4s, v20.4s, v17.4s
+	WORD $0x3DC0FBF4 // ldr q20, [sp, #992]
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
+	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
+	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
+	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
+	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
+	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
+	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
+	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x4EB18411 // add v17.4s, v0.4s, v17.4s
+	WORD $0x3DC0FFF5 // ldr q21, [sp, #1008]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
+	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
+	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
+	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
+	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x3DC0EBF5 // ldr q21, [sp, #928]
+	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
+	WORD $0x3DC103F5 // ldr q21, [sp, #1024]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
+	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
+	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
+	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
+	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
+	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
+	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
+	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
+	WORD $0x3DC0BFF5 // ldr q21, [sp, #752]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x6F3F0631 // ushr v17.4s, v17.4s, #1
+	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
+	WORD $0x4E29D631 // fadd v17.4s, v17.4s, v9.4s
+	WORD $0x3DC0C3F5 // ldr q21, [sp, #768]
+	WORD $0x6E35DE31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4E31E635 // fcmeq v21.4s, v17.4s, v17.4s
+	WORD $0x6E671E35 // bsl v21.16b, v17.16b, v7.16b
+	WORD $0x6EA886B5 // sub v21.4s, v21.4s, v8.4s
+	WORD $0x4F2906B1 // sshr v17.4s, v21.4s, #23
+	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
+	WORD $0x3DC097F6 // ldr q22, [sp, #592]
+	WORD $0x4E361EB5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x4EA886B5 // add v21.4s, v21.4s, v8.4s
+	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
+	WORD $0x3DC09BF6 // ldr q22, [sp, #608]
+	WORD $0x4E36D6B6 // fadd v22.4s, v21.4s, v22.4s
+	WORD $0x6E36FEB6 // fdiv v22.4s, v21.4s, v22.4s
+	WORD $0x6E36DED9 // fmul v25.4s, v22.4s, v22.4s
+	WORD $0x3DC09FFA // ldr q26, [sp, #624]
+	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
+	WORD $0x3DC0A3FB // ldr q27, [sp, #640]
+	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
 	WORD $0x3DC0A7FB // ldr q27, [sp, #656]
-	WORD $0x6E3BDF18 // fmul v24.4s, v24.4s, v27.4s
-	WORD $0x4E38D75A // fadd v26.4s, v26.4s, v24.4s
-	WORD $0x3DC0BFF8 // ldr q24, [sp, #752]
-	WORD $0x6E38DF5A // fmul v26.4s, v26.4s, v24.4s
-	WORD $0x6EA1FB5A // fsqrt v26.4s, v26.4s
-	WORD $0x4F3E0738 // sshr v24.4s, v25.4s, #2
-	WORD $0x4E21DB18 // scvtf v24.4s, v24.4s
-	WORD $0x3DC0C3FB // ldr q27, [sp, #768]
-	WORD $0x6E3BDF18 // fmul v24.4s, v24.4s, v27.4s
-	WORD $0x6E38DF1B // fmul v27.4s, v24.4s, v24.4s
-	WORD $0x4E241F3C // and v28.16b, v25.16b, v4.16b
-	WORD $0x6EA18F9C // cmeq v28.4s, v28.4s, v1.4s
-	WORD $0x3DC0C7FD // ldr q29, [sp, #784]
-	WORD $0x6E3DDF7D // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x3DC0CBFE // ldr q30, [sp, #800]
-	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
-	WORD $0x6E3DDF7D // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x4E2AD7BD // fadd v29.4s, v29.4s, v10.4s
-	WORD $0x6E3BDF1E // fmul v30.4s, v24.4s, v27.4s
-	WORD $0x6E3EDFBD // fmul v29.4s, v29.4s, v30.4s
-	WORD $0x4E3DD718 // fadd v24.4s, v24.4s, v29.4s
-	WORD $0x6E2BDF7D // fmul v29.4s, v27.4s, v11.4s
-	WORD $0x4E2CD7BD // fadd v29.4s, v29.4s, v12.4s
-	WORD $0x6E3DDF7D // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x4E2DD7BD // fadd v29.4s, v29.4s, v13.4s
-	WORD $0x6E3DDF7D // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x4E2ED7BD // fadd v29.4s, v29.4s, v14.4s
-	WORD $0x6E3DDF7B // fmul v27.4s, v27.4s, v29.4s
-	WORD $0x4E22D77B // fadd v27.4s, v27.4s, v2.4s
-	WORD $0x6E7B1F1C // bsl v28.16b, v24.16b, v27.16b
-	WORD $0x4E251F39 // and v25.16b, v25.16b, v5.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x6E291F98 // eor v24.16b, v28.16b, v9.16b
-	WORD $0x6E781F99 // bsl v25.16b, v28.16b, v24.16b
-	WORD $0x6E39DF5A // fmul v26.4s, v26.4s, v25.4s
-	WORD $0x6E3ADEF8 // fmul v24.4s, v23.4s, v26.4s
+	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
+	WORD $0x6E29DEBA // fmul v26.4s, v21.4s, v9.4s
+	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x3DC0ABFB // ldr q27, [sp, #672]
+	WORD $0x6E3BDE3B // fmul v27.4s, v17.4s, v27.4s
+	WORD $0x6E39DED6 // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x4E36D77B // fadd v27.4s, v27.4s, v22.4s
+	WORD $0x4EBAD77B // fsub v27.4s, v27.4s, v26.4s
+	WORD $0x4E3BD6B5 // fadd v21.4s, v21.4s, v27.4s
+	WORD $0x3DC0AFF6 // ldr q22, [sp, #688]
+	WORD $0x6E36DE31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x4E31D6B5 // fadd v21.4s, v21.4s, v17.4s
+	WORD $0x3DC0C7F1 // ldr q17, [sp, #784]
+	WORD $0x6E31DEB5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
+	WORD $0x4F3E0691 // sshr v17.4s, v20.4s, #2
+	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
+	WORD $0x3DC0CBF6 // ldr q22, [sp, #800]
+	WORD $0x6E36DE31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x6E31DE36 // fmul v22.4s, v17.4s, v17.4s
 	WORD $0x4E241E99 // and v25.16b, v20.16b, v4.16b
 	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x6E731DF9 // bsl v25.16b, v15.16b, v19.16b
-	WORD $0x4E251E94 // and v20.16b, v20.16b, v5.16b
-	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
-	WORD $0x6E291F2F // eor v15.16b, v25.16b, v9.16b
-	WORD $0x6E6F1F34 // bsl v20.16b, v25.16b, v15.16b
-	WORD $0x4E21E6CF // fcmeq v15.4s, v22.4s, v1.4s
-	WORD $0x6E741ECF // bsl v15.16b, v22.16b, v20.16b
-	WORD $0x3DC123F3 // ldr q19, [sp, #1152]
-	WORD $0x4EB08673 // add v19.4s, v19.4s, v16.4s
-	WORD $0x3DC127F4 // ldr q20, [sp, #1168]
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F2F5696 // shl v22.4s, v20.4s, #15
-	WORD $0x6F2F4696 // sri v22.4s, v20.4s, #17
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F3A56D4 // shl v20.4s, v22.4s, #26
-	WORD $0x6F3A46D4 // sri v20.4s, v22.4s, #6
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F265696 // shl v22.4s, v20.4s, #6
-	WORD $0x6F264696 // sri v22.4s, v20.4s, #26
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x3DC11BF4 // ldr q20, [sp, #1120]
-	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x3DC12BF4 // ldr q20, [sp, #1184]
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x4F315696 // shl v22.4s, v20.4s, #17
-	WORD $0x6F314696 // sri v22.4s, v20.4s, #15
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F3D56D4 // shl v20.4s, v22.4s, #29
-	WORD $0x6F3D46D4 // sri v20.4s, v22.4s, #3
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F305696 // shl v22.4s, v20.4s, #16
-	WORD $0x6F304696 // sri v22.4s, v20.4s, #16
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F3856D4 // shl v20.4s, v22.4s, #24
-	WORD $0x6F3846D4 // sri v20.4s, v22.4s, #8
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x3DC11FF6 // ldr q22, [sp, #1136]
-	WORD $0x4EB386D3 // add v19.4s, v22.4s, v19.4s
-	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
-	WORD $0x4F2D5696 // shl v22.4s, v20.4s, #13
-	WORD $0x6F2D4696 // sri v22.4s, v20.4s, #19
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F2F56D4 // shl v20.4s, v22.4s, #15
-	WORD $0x6F2F46D4 // sri v20.4s, v22.4s, #17
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3A5696 // shl v22.4s, v20.4s, #26
-	WORD $0x6F3A4696 // sri v22.4s, v20.4s, #6
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F2656D4 // shl v20.4s, v22.4s, #6
-	WORD $0x6F2646D4 // sri v20.4s, v22.4s, #26
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4EB38413 // add v19.4s, v0.4s, v19.4s
-	WORD $0x3DC12FF6 // ldr q22, [sp, #1200]
-	WORD $0x4EB486D4 // add v20.4s, v22.4s, v20.4s
-	WORD $0x4F315696 // shl v22.4s, v20.4s, #17
-	WORD $0x6F314696 // sri v22.4s, v20.4s, #15
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F3D56D4 // shl v20.4s, v22.4s, #29
-	WORD $0x6F3D46D4 // sri v20.4s, v22.4s, #3
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F305696 // shl v22.4s, v20.4s, #16
-	WORD $0x6F304696 // sri v22.4s, v20.4s, #16
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F3856D4 // shl v20.4s, v22.4s, #24
-	WORD $0x6F3846D4 // sri v20.4s, v22.4s, #8
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x3DC11BF6 // ldr q22, [sp, #1120]
-	WORD $0x4EB386D3 // add v19.4s, v22.4s, v19.4s
-	WORD $0x3DC133F6 // ldr q22, [sp, #1216]
-	WORD $0x4EB486D4 // add v20.4s, v22.4s, v20.4s
-	WORD $0x4F2D5696 // shl v22.4s, v20.4s, #13
-	WORD $0x6F2D4696 // sri v22.4s, v20.4s, #19
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F2F56D4 // shl v20.4s, v22.4s, #15
-	WORD $0x6F2F46D4 // sri v20.4s, v22.4s, #17
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3A5696 // shl v22.4s, v20.4s, #26
-	WORD $0x6F3A4696 // sri v22.4s, v20.4s, #6
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331ED6 // eor v22.16b, v22.16b, v19.16b
-	WORD $0x4F2656D4 // shl v20.4s, v22.4s, #6
-	WORD $0x6F2646D4 // sri v20.4s, v22.4s, #26
-	WORD $0x4EB68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x3DC11FF6 // ldr q22, [sp, #1136]
-	WORD $0x4EB386D3 // add v19.4s, v22.4s, v19.4s
-	WORD $0x3DC0B7F6 // ldr q22, [sp, #720]
-	WORD $0x4EB486D4 // add v20.4s, v22.4s, v20.4s
-	WORD $0x6F3F0673 // ushr v19.4s, v19.4s, #1
-	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
-	WORD $0x4E28D673 // fadd v19.4s, v19.4s, v8.4s
-	WORD $0x3DC0BBF6 // ldr q22, [sp, #736]
-	WORD $0x6E36DE73 // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x4E33E676 // fcmeq v22.4s, v19.4s, v19.4s
-	WORD $0x6E631E76 // bsl v22.16b, v19.16b, v3.16b
-	WORD $0x6EA786D6 // sub v22.4s, v22.4s, v7.4s
-	WORD $0x4F2906D3 // sshr v19.4s, v22.4s, #23
-	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
-	WORD $0x3DC08FF9 // ldr q25, [sp, #560]
-	WORD $0x4E391ED6 // and v22.16b, v22.16b, v25.16b
-	WORD $0x4EA786D6 // add v22.4s, v22.4s, v7.4s
-	WORD $0x4EA2D6D6 // fsub v22.4s, v22.4s, v2.4s
-	WORD $0x3DC093F9 // ldr q25, [sp, #576]
-	WORD $0x4E39D6D9 // fadd v25.4s, v22.4s, v25.4s
-	WORD $0x6E39FED9 // fdiv v25.4s, v22.4s, v25.4s
-	WORD $0x6E39DF3A // fmul v26.4s, v25.4s, v25.4s
-	WORD $0x3DC097FB // ldr q27, [sp, #592]
-	WORD $0x6E3BDF5B // fmul v27.4s, v26.4s, v27.4s
-	WORD $0x3DC09BFC // ldr q28, [sp, #608]
-	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x6E3BDF5B // fmul v27.4s, v26.4s, v27.4s
-	WORD $0x3DC09FFC // ldr q28, [sp, #624]
-	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2AD75A // fadd v26.4s, v26.4s, v10.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2BD75A // fadd v26.4s, v26.4s, v11.4s
+	WORD $0x6E36DE3B // fmul v27.4s, v17.4s, v22.4s
 	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x6E28DEDB // fmul v27.4s, v22.4s, v8.4s
-	WORD $0x6E3BDEDB // fmul v27.4s, v22.4s, v27.4s
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x3DC0A3FC // ldr q28, [sp, #640]
-	WORD $0x6E3CDE7C // fmul v28.4s, v19.4s, v28.4s
-	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
-	WORD $0x4E39D79C // fadd v28.4s, v28.4s, v25.4s
-	WORD $0x4EBBD79C // fsub v28.4s, v28.4s, v27.4s
-	WORD $0x4E3CD6D6 // fadd v22.4s, v22.4s, v28.4s
-	WORD $0x3DC0A7F9 // ldr q25, [sp, #656]
-	WORD $0x6E39DE73 // fmul v19.4s, v19.4s, v25.4s
-	WORD $0x4E33D6D6 // fadd v22.4s, v22.4s, v19.4s
-	WORD $0x3DC0BFF3 // ldr q19, [sp, #752]
-	WORD $0x6E33DED6 // fmul v22.4s, v22.4s, v19.4s
-	WORD $0x6EA1FAD6 // fsqrt v22.4s, v22.4s
-	WORD $0x4F3E0693 // sshr v19.4s, v20.4s, #2
-	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
-	WORD $0x3DC0C3F9 // ldr q25, [sp, #768]
-	WORD $0x6E39DE73 // fmul v19.4s, v19.4s, v25.4s
-	WORD $0x6E33DE79 // fmul v25.4s, v19.4s, v19.4s
-	WORD $0x4E241E9A // and v26.16b, v20.16b, v4.16b
-	WORD $0x6EA18F5A // cmeq v26.4s, v26.4s, v1.4s
-	WORD $0x3DC0C7FB // ldr q27, [sp, #784]
-	WORD $0x6E3BDF3B // fmul v27.4s, v25.4s, v27.4s
-	WORD $0x3DC0CBFC // ldr q28, [sp, #800]
-	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x6E3BDF3B // fmul v27.4s, v25.4s, v27.4s
-	WORD $0x4E2AD77B // fadd v27.4s, v27.4s, v10.4s
-	WORD $0x6E39DE7C // fmul v28.4s, v19.4s, v25.4s
-	WORD $0x6E3CDF7B // fmul v27.4s, v27.4s, v28.4s
-	WORD $0x4E3BD673 // fadd v19.4s, v19.4s, v27.4s
-	WORD $0x6E2BDF3B // fmul v27.4s, v25.4s, v11.4s
-	WORD $0x4E2CD77B // fadd v27.4s, v27.4s, v12.4s
-	WORD $0x6E3BDF3B // fmul v27.4s, v25.4s, v27.4s
-	WORD $0x4E2DD77B // fadd v27.4s, v27.4s, v13.4s
-	WORD $0x6E3BDF3B // fmul v27.4s, v25.4s, v27.4s
-	WORD $0x4E2ED77B // fadd v27.4s, v27.4s, v14.4s
-	WORD $0x6E3BDF39 // fmul v25.4s, v25.4s, v27.4s
-	WORD $0x4E22D739 // fadd v25.4s, v25.4s, v2.4s
-	WORD $0x6E791E7A // bsl v26.16b, v19.16b, v25.16b
+	WORD $0x4E3AD631 // fadd v17.4s, v17.4s, v26.4s
+	WORD $0x6E2CDEDA // fmul v26.4s, v22.4s, v12.4s
+	WORD $0x4E2DD75A // fadd v26.4s, v26.4s, v13.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2ED75A // fadd v26.4s, v26.4s, v14.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2FD75A // fadd v26.4s, v26.4s, v15.4s
+	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x4E22D6D6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x6E761E39 // bsl v25.16b, v17.16b, v22.16b
 	WORD $0x4E251E94 // and v20.16b, v20.16b, v5.16b
 	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
-	WORD $0x6E291F53 // eor v19.16b, v26.16b, v9.16b
-	WORD $0x6E731F54 // bsl v20.16b, v26.16b, v19.16b
-	WORD $0x6E34DED6 // fmul v22.4s, v22.4s, v20.4s
-	WORD $0x6E36DEF7 // fmul v23.4s, v23.4s, v22.4s
-	WORD $0x6E32DEB2 // fmul v18.4s, v21.4s, v18.4s
-	WORD $0x4E32D718 // fadd v24.4s, v24.4s, v18.4s
-	WORD $0x6E2FDEB5 // fmul v21.4s, v21.4s, v15.4s
-	WORD $0x4E35D6F7 // fadd v23.4s, v23.4s, v21.4s
-	WORD $0x3DC137EF // ldr q15, [sp, #1232]
-	WORD $0x4E2FF718 // fmax v24.4s, v24.4s, v15.4s
-	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
-	WORD $0x4EAFF718 // fmin v24.4s, v24.4s, v15.4s
-	ADD R0<<2, R2, R16
-	WORD $0x3D800218 // str q24, [x16, #0]
-	WORD $0x3DC137EF // ldr q15, [sp, #1232]
-	WORD $0x4E2FF6F7 // fmax v23.4s, v23.4s, v15.4s
-	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
-	WORD $0x4EAFF6F7 // fmin v23.4s, v23.4s, v15.4s
-	ADD R0<<2, R3, R16
-	WORD $0x3D800217 // str q23, [x16, #0]
-	WORD $0x6E38DF0F // fmul v15.4s, v24.4s, v24.4s
-	WORD $0x6E37DEF2 // fmul v18.4s, v23.4s, v23.4s
-	WORD $0x4E32D5EF // fadd v15.4s, v15.4s, v18.4s
-	WORD $0x3DC13FF2 // ldr q18, [sp, #1264]
-	WORD $0x4E32D5EF // fadd v15.4s, v15.4s, v18.4s
-	WORD $0x6EA1F9F2 // fsqrt v18.4s, v15.4s
-	WORD $0x6E32DDEF // fmul v15.4s, v15.4s, v18.4s
-	WORD $0x3DC143F2 // ldr q18, [sp, #1280]
-	WORD $0x6E2FFE4F // fdiv v15.4s, v18.4s, v15.4s
-	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
-	WORD $0x6E291EF7 // eor v23.16b, v23.16b, v9.16b
-	WORD $0x6E37DDF2 // fmul v18.4s, v15.4s, v23.4s
-	WORD $0x6E2FDF18 // fmul v24.4s, v24.4s, v15.4s
-	WORD $0x3DC147EF // ldr q15, [sp, #1296]
-	WORD $0x6E2FDE31 // fmul v17.4s, v17.4s, v15.4s
-	WORD $0x3DC153EF // ldr q15, [sp, #1344]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3DC157F3 // ldr q19, [sp, #1360]
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x4F2F5674 // shl v20.4s, v19.4s, #15
-	WORD $0x6F2F4674 // sri v20.4s, v19.4s, #17
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F3A5693 // shl v19.4s, v20.4s, #26
-	WORD $0x6F3A4693 // sri v19.4s, v20.4s, #6
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x4F265674 // shl v20.4s, v19.4s, #6
-	WORD $0x6F264674 // sri v20.4s, v19.4s, #26
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
-	WORD $0x4EAF866F // add v15.4s, v19.4s, v15.4s
-	WORD $0x3DC15BF3 // ldr q19, [sp, #1376]
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x4F315674 // shl v20.4s, v19.4s, #17
-	WORD $0x6F314674 // sri v20.4s, v19.4s, #15
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F3D5693 // shl v19.4s, v20.4s, #29
-	WORD $0x6F3D4693 // sri v19.4s, v20.4s, #3
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x4F305674 // shl v20.4s, v19.4s, #16
-	WORD $0x6F304674 // sri v20.4s, v19.4s, #16
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F385693 // shl v19.4s, v20.4s, #24
-	WORD $0x6F384693 // sri v19.4s, v20.4s, #8
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x3DC14FF4 // ldr q20, [sp, #1328]
-	WORD $0x4EAF868F // add v15.4s, v20.4s, v15.4s
-	WORD $0x4EB384D3 // add v19.4s, v6.4s, v19.4s
-	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
-	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
-	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
-	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F265693 // shl v19.4s, v20.4s, #6
-	WORD $0x6F264693 // sri v19.4s, v20.4s, #26
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x4EAF840F // add v15.4s, v0.4s, v15.4s
-	WORD $0x3DC15FF4 // ldr q20, [sp, #1392]
-	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x4F315674 // shl v20.4s, v19.4s, #17
-	WORD $0x6F314674 // sri v20.4s, v19.4s, #15
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F3D5693 // shl v19.4s, v20.4s, #29
-	WORD $0x6F3D4693 // sri v19.4s, v20.4s, #3
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x4F305674 // shl v20.4s, v19.4s, #16
-	WORD $0x6F304674 // sri v20.4s, v19.4s, #16
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F385693 // shl v19.4s, v20.4s, #24
-	WORD $0x6F384693 // sri v19.4s, v20.4s, #8
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x3DC14BF4 // ldr q20, [sp, #1312]
-	WORD $0x4EAF868F // add v15.4s, v20.4s, v15.4s
-	WORD $0x3DC163F4 // ldr q20, [sp, #1408]
-	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
-	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
-	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
-	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
-	WORD $0x4EB385EF // add v15.4s, v15.4s, v19.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F265693 // shl v19.4s, v20.4s, #6
-	WORD $0x6F264693 // sri v19.4s, v20.4s, #26
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1E73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x3DC14FF4 // ldr q20, [sp, #1328]
-	WORD $0x4EAF868F // add v15.4s, v20.4s, v15.4s
-	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
-	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x6F3F05EF // ushr v15.4s, v15.4s, #1
-	WORD $0x4E21D9EF // scvtf v15.4s, v15.4s
-	WORD $0x4E28D5EF // fadd v15.4s, v15.4s, v8.4s
-	WORD $0x3DC0BBF4 // ldr q20, [sp, #736]
-	WORD $0x6E34DDEF // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x4E2FE5F4 // fcmeq v20.4s, v15.4s, v15.4s
-	WORD $0x6E631DF4 // bsl v20.16b, v15.16b, v3.16b
-	WORD $0x6EA78694 // sub v20.4s, v20.4s, v7.4s
-	WORD $0x4F29068F // sshr v15.4s, v20.4s, #23
-	WORD $0x4E21D9EF // scvtf v15.4s, v15.4s
-	WORD $0x3DC08FF5 // ldr q21, [sp, #560]
-	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
-	WORD $0x4EA78694 // add v20.4s, v20.4s, v7.4s
-	WORD $0x4EA2D694 // fsub v20.4s, v20.4s, v2.4s
-	WORD $0x3DC093F5 // ldr q21, [sp, #576]
-	WORD $0x4E35D695 // fadd v21.4s, v20.4s, v21.4s
-	WORD $0x6E35FE95 // fdiv v21.4s, v20.4s, v21.4s
-	WORD $0x6E35DEB6 // fmul v22.4s, v21.4s, v21.4s
-	WORD $0x3DC097F7 // ldr q23, [sp, #592]
-	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x3DC09BF9 // ldr q25, [sp, #608]
-	WORD $0x4E39D6F7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x3DC09FF9 // ldr q25, [sp, #624]
-	WORD $0x4E39D6F7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x6E28DE97 // fmul v23.4s, v20.4s, v8.4s
-	WORD $0x6E37DE97 // fmul v23.4s, v20.4s, v23.4s
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x3DC0A3F9 // ldr q25, [sp, #640]
-	WORD $0x6E39DDF9 // fmul v25.4s, v15.4s, v25.4s
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x4E35D739 // fadd v25.4s, v25.4s, v21.4s
-	WORD $0x4EB7D739 // fsub v25.4s, v25.4s, v23.4s
-	WORD $0x4E39D694 // fadd v20.4s, v20.4s, v25.4s
-	WORD $0x3DC0A7F5 // ldr q21, [sp, #656]
-	WORD $0x6E35DDEF // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x4E2FD694 // fadd v20.4s, v20.4s, v15.4s
-	WORD $0x3DC0BFEF // ldr q15, [sp, #752]
-	WORD $0x6E2FDE94 // fmul v20.4s, v20.4s, v15.4s
-	WORD $0x6EA1FA94 // fsqrt v20.4s, v20.4s
-	WORD $0x4F3E066F // sshr v15.4s, v19.4s, #2
-	WORD $0x4E21D9EF // scvtf v15.4s, v15.4s
+	WORD $0x6E231F31 // eor v17.16b, v25.16b, v3.16b
+	WORD $0x6E711F34 // bsl v20.16b, v25.16b, v17.16b
+	WORD $0x6E34DEB5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6E35DE71 // fmul v17.4s, v19.4s, v21.4s
+	WORD $0x3DC10FF4 // ldr q20, [sp, #1072]
+	WORD $0x4EB28692 // add v18.4s, v20.4s, v18.4s
+	WORD $0x3DC113F4 // ldr q20, [sp, #1088]
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
+	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
+	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
+	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x3DC107F4 // ldr q20, [sp, #1040]
+	WORD $0x4EB28692 // add v18.4s, v20.4s, v18.4s
+	WORD $0x3DC117F4 // ldr q20, [sp, #1104]
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
+	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
+	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
+	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
+	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x3DC10BF5 // ldr q21, [sp, #1056]
+	WORD $0x4EB286B2 // add v18.4s, v21.4s, v18.4s
+	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
+	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4EB28412 // add v18.4s, v0.4s, v18.4s
+	WORD $0x3DC11BF5 // ldr q21, [sp, #1120]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
+	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
+	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
+	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
+	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x3DC107F5 // ldr q21, [sp, #1040]
+	WORD $0x4EB286B2 // add v18.4s, v21.4s, v18.4s
+	WORD $0x3DC11FF5 // ldr q21, [sp, #1136]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
+	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
+	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x3DC10BF5 // ldr q21, [sp, #1056]
+	WORD $0x4EB286B2 // add v18.4s, v21.4s, v18.4s
+	WORD $0x3DC0BFF5 // ldr q21, [sp, #752]
+	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
+	WORD $0x6F3F0652 // ushr v18.4s, v18.4s, #1
+	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
+	WORD $0x4E29D652 // fadd v18.4s, v18.4s, v9.4s
 	WORD $0x3DC0C3F5 // ldr q21, [sp, #768]
-	WORD $0x6E35DDEF // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6E2FDDF5 // fmul v21.4s, v15.4s, v15.4s
-	WORD $0x4E241E76 // and v22.16b, v19.16b, v4.16b
-	WORD $0x6EA18ED6 // cmeq v22.4s, v22.4s, v1.4s
-	WORD $0x3DC0C7F7 // ldr q23, [sp, #784]
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x3DC0CBF9 // ldr q25, [sp, #800]
-	WORD $0x4E39D6F7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4E2AD6F7 // fadd v23.4s, v23.4s, v10.4s
-	WORD $0x6E35DDF9 // fmul v25.4s, v15.4s, v21.4s
-	WORD $0x6E39DEF7 // fmul v23.4s, v23.4s, v25.4s
-	WORD $0x4E37D5EF // fadd v15.4s, v15.4s, v23.4s
-	WORD $0x6E2BDEB7 // fmul v23.4s, v21.4s, v11.4s
-	WORD $0x4E2CD6F7 // fadd v23.4s, v23.4s, v12.4s
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4E2DD6F7 // fadd v23.4s, v23.4s, v13.4s
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4E2ED6F7 // fadd v23.4s, v23.4s, v14.4s
-	WORD $0x6E37DEB5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6E35DE52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x4E32E655 // fcmeq v21.4s, v18.4s, v18.4s
+	WORD $0x6E671E55 // bsl v21.16b, v18.16b, v7.16b
+	WORD $0x6EA886B5 // sub v21.4s, v21.4s, v8.4s
+	WORD $0x4F2906B2 // sshr v18.4s, v21.4s, #23
+	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
+	WORD $0x3DC097F6 // ldr q22, [sp, #592]
+	WORD $0x4E361EB5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x4EA886B5 // add v21.4s, v21.4s, v8.4s
+	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
+	WORD $0x3DC09BF6 // ldr q22, [sp, #608]
+	WORD $0x4E36D6B6 // fadd v22.4s, v21.4s, v22.4s
+	WORD $0x6E36FEB6 // fdiv v22.4s, v21.4s, v22.4s
+	WORD $0x6E36DED9 // fmul v25.4s, v22.4s, v22.4s
+	WORD $0x3DC09FFA // ldr q26, [sp, #624]
+	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
+	WORD $0x3DC0A3FB // ldr q27, [sp, #640]
+	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
+	WORD $0x3DC0A7FB // ldr q27, [sp, #656]
+	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
+	WORD $0x6E29DEBA // fmul v26.4s, v21.4s, v9.4s
+	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x3DC0ABFB // ldr q27, [sp, #672]
+	WORD $0x6E3BDE5B // fmul v27.4s, v18.4s, v27.4s
+	WORD $0x6E39DED6 // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x4E36D77B // fadd v27.4s, v27.4s, v22.4s
+	WORD $0x4EBAD77B // fsub v27.4s, v27.4s, v26.4s
+	WORD $0x4E3BD6B5 // fadd v21.4s, v21.4s, v27.4s
+	WORD $0x3DC0AFF6 // ldr q22, [sp, #688]
+	WORD $0x6E36DE52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x4E32D6B5 // fadd v21.4s, v21.4s, v18.4s
+	WORD $0x3DC0C7F2 // ldr q18, [sp, #784]
+	WORD $0x6E32DEB5 // fmul v21.4s, v21.4s, v18.4s
+	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
+	WORD $0x4F3E0692 // sshr v18.4s, v20.4s, #2
+	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
+	WORD $0x3DC0CBF6 // ldr q22, [sp, #800]
+	WORD $0x6E36DE52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6E32DE56 // fmul v22.4s, v18.4s, v18.4s
+	WORD $0x4E241E99 // and v25.16b, v20.16b, v4.16b
+	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
+	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2AD75A // fadd v26.4s, v26.4s, v10.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2BD75A // fadd v26.4s, v26.4s, v11.4s
+	WORD $0x6E36DE5B // fmul v27.4s, v18.4s, v22.4s
+	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x4E3AD652 // fadd v18.4s, v18.4s, v26.4s
+	WORD $0x6E2CDEDA // fmul v26.4s, v22.4s, v12.4s
+	WORD $0x4E2DD75A // fadd v26.4s, v26.4s, v13.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2ED75A // fadd v26.4s, v26.4s, v14.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E2FD75A // fadd v26.4s, v26.4s, v15.4s
+	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x4E22D6D6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x6E761E59 // bsl v25.16b, v18.16b, v22.16b
+	WORD $0x4E251E94 // and v20.16b, v20.16b, v5.16b
+	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
+	WORD $0x6E231F32 // eor v18.16b, v25.16b, v3.16b
+	WORD $0x6E721F34 // bsl v20.16b, v25.16b, v18.16b
+	WORD $0x6E34DEB5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6E35DE73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x4EB7D6F2 // fsub v18.4s, v23.4s, v23.4s
+	WORD $0x3DC07FF4 // ldr q20, [sp, #496]
+	WORD $0x4E341EF4 // and v20.16b, v23.16b, v20.16b
+	WORD $0x3DC123F5 // ldr q21, [sp, #1152]
+	WORD $0x6E34E6B4 // fcmge v20.4s, v21.4s, v20.4s
+	WORD $0x4E341EF4 // and v20.16b, v23.16b, v20.16b
+	WORD $0x0E617A95 // fcvtl v21.2d, v20.2s
+	WORD $0x4E180694 // dup v20.2d, v20.d[1]
+	WORD $0x0E617A94 // fcvtl v20.2d, v20.2s
+	WORD $0x3DC127F6 // ldr q22, [sp, #1168]
+	WORD $0x6E76DEB6 // fmul v22.2d, v21.2d, v22.2d
+	WORD $0x3DC127F9 // ldr q25, [sp, #1168]
+	WORD $0x6E79DE99 // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
+	WORD $0x4E70D739 // fadd v25.2d, v25.2d, v16.2d
+	WORD $0x4EF0D6D6 // fsub v22.2d, v22.2d, v16.2d
+	WORD $0x4EF0D739 // fsub v25.2d, v25.2d, v16.2d
+	WORD $0x3DC12BFA // ldr q26, [sp, #1184]
+	WORD $0x6E7ADEDA // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x3DC12BFB // ldr q27, [sp, #1184]
+	WORD $0x6E7BDF3B // fmul v27.2d, v25.2d, v27.2d
+	WORD $0x4EFAD6B5 // fsub v21.2d, v21.2d, v26.2d
+	WORD $0x4EFBD694 // fsub v20.2d, v20.2d, v27.2d
+	WORD $0x3DC12FFA // ldr q26, [sp, #1200]
+	WORD $0x6E7ADEDA // fmul v26.2d, v22.2d, v26.2d
+	WORD $0x3DC12FFB // ldr q27, [sp, #1200]
+	WORD $0x6E7BDF3B // fmul v27.2d, v25.2d, v27.2d
+	WORD $0x4EFAD6B5 // fsub v21.2d, v21.2d, v26.2d
+	WORD $0x4EFBD694 // fsub v20.2d, v20.2d, v27.2d
+	WORD $0x4EE1BAD6 // fcvtzs v22.2d, v22.2d
+	WORD $0x0EA14AD6 // sqxtn v22.2s, v22.2d
+	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
+	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
+	WORD $0x4ED93AD6 // zip1 v22.2d, v22.2d, v25.2d
+	WORD $0x0E616AB5 // fcvtn v21.2s, v21.2d
+	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
+	WORD $0x4ED43AB5 // zip1 v21.2d, v21.2d, v20.2d
+	WORD $0x4E35D652 // fadd v18.4s, v18.4s, v21.4s
+	WORD $0x4EA486D4 // add v20.4s, v22.4s, v4.4s
+	WORD $0x6E32DE55 // fmul v21.4s, v18.4s, v18.4s
+	WORD $0x4E241E99 // and v25.16b, v20.16b, v4.16b
+	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
+	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
+	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4E2AD75A // fadd v26.4s, v26.4s, v10.4s
+	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4E2BD75A // fadd v26.4s, v26.4s, v11.4s
+	WORD $0x6E35DE5B // fmul v27.4s, v18.4s, v21.4s
+	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x4E3AD652 // fadd v18.4s, v18.4s, v26.4s
+	WORD $0x6E2CDEBA // fmul v26.4s, v21.4s, v12.4s
+	WORD $0x4E2DD75A // fadd v26.4s, v26.4s, v13.4s
+	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4E2ED75A // fadd v26.4s, v26.4s, v14.4s
+	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x4E2FD75A // fadd v26.4s, v26.4s, v15.4s
+	WORD $0x6E3ADEB5 // fmul v21.4s, v21.4s, v26.4s
 	WORD $0x4E22D6B5 // fadd v21.4s, v21.4s, v2.4s
-	WORD $0x6E751DF6 // bsl v22.16b, v15.16b, v21.16b
-	WORD $0x4E251E73 // and v19.16b, v19.16b, v5.16b
-	WORD $0x6EA18E73 // cmeq v19.4s, v19.4s, v1.4s
-	WORD $0x6E291ECF // eor v15.16b, v22.16b, v9.16b
-	WORD $0x6E6F1ED3 // bsl v19.16b, v22.16b, v15.16b
-	WORD $0x6E33DE94 // fmul v20.4s, v20.4s, v19.4s
-	WORD $0x6E34DE2F // fmul v15.4s, v17.4s, v20.4s
-	WORD $0x4E2FD652 // fadd v18.4s, v18.4s, v15.4s
+	WORD $0x6E751E59 // bsl v25.16b, v18.16b, v21.16b
+	WORD $0x4E251E94 // and v20.16b, v20.16b, v5.16b
+	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
+	WORD $0x6E231F3A // eor v26.16b, v25.16b, v3.16b
+	WORD $0x6E7A1F34 // bsl v20.16b, v25.16b, v26.16b
+	WORD $0x4E241ED9 // and v25.16b, v22.16b, v4.16b
+	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
+	WORD $0x6E751E59 // bsl v25.16b, v18.16b, v21.16b
+	WORD $0x4E251ED6 // and v22.16b, v22.16b, v5.16b
+	WORD $0x6EA18ED6 // cmeq v22.4s, v22.4s, v1.4s
+	WORD $0x6E231F32 // eor v18.16b, v25.16b, v3.16b
+	WORD $0x6E721F36 // bsl v22.16b, v25.16b, v18.16b
+	WORD $0x4E21E6F2 // fcmeq v18.4s, v23.4s, v1.4s
+	WORD $0x6E761EF2 // bsl v18.16b, v23.16b, v22.16b
+	WORD $0x6E34DF14 // fmul v20.4s, v24.4s, v20.4s
+	WORD $0x4E34D634 // fadd v20.4s, v17.4s, v20.4s
+	WORD $0x6E32DF18 // fmul v24.4s, v24.4s, v18.4s
+	WORD $0x4E38D672 // fadd v18.4s, v19.4s, v24.4s
+	WORD $0x3DC133F5 // ldr q21, [sp, #1216]
+	WORD $0x4E35F694 // fmax v20.4s, v20.4s, v21.4s
+	WORD $0x3DC137F5 // ldr q21, [sp, #1232]
+	WORD $0x4EB5F694 // fmin v20.4s, v20.4s, v21.4s
+	ADD R0<<2, R2, R16
+	WORD $0x3D800214 // str q20, [x16, #0]
+	WORD $0x3DC133F5 // ldr q21, [sp, #1216]
+	WORD $0x4E35F652 // fmax v18.4s, v18.4s, v21.4s
+	WORD $0x3DC137F5 // ldr q21, [sp, #1232]
+	WORD $0x4EB5F652 // fmin v18.4s, v18.4s, v21.4s
+	ADD R0<<2, R3, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	WORD $0x6E34DE95 // fmul v21.4s, v20.4s, v20.4s
+	WORD $0x6E32DE56 // fmul v22.4s, v18.4s, v18.4s
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x3DC13BF6 // ldr q22, [sp, #1248]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6EA1FAB6 // fsqrt v22.4s, v21.4s
+	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x3DC13FF6 // ldr q22, [sp, #1264]
+	WORD $0x6E35FED5 // fdiv v21.4s, v22.4s, v21.4s
+	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
+	WORD $0x6E231E52 // eor v18.16b, v18.16b, v3.16b
+	WORD $0x6E32DEB2 // fmul v18.4s, v21.4s, v18.4s
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x3DC143F5 // ldr q21, [sp, #1280]
+	WORD $0x6E35FE31 // fdiv v17.4s, v17.4s, v21.4s
+	WORD $0x4E31D652 // fadd v18.4s, v18.4s, v17.4s
 	ADD R0<<2, R4, R16
 	WORD $0x3D800212 // str q18, [x16, #0]
-	WORD $0x3DC16FEF // ldr q15, [sp, #1456]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3DC173F0 // ldr q16, [sp, #1472]
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F2F5612 // shl v18.4s, v16.4s, #15
-	WORD $0x6F2F4612 // sri v18.4s, v16.4s, #17
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F3A5650 // shl v16.4s, v18.4s, #26
-	WORD $0x6F3A4650 // sri v16.4s, v18.4s, #6
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F265612 // shl v18.4s, v16.4s, #6
-	WORD $0x6F264612 // sri v18.4s, v16.4s, #26
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x3DC167F0 // ldr q16, [sp, #1424]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x3DC177F0 // ldr q16, [sp, #1488]
-	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
-	WORD $0x4F315612 // shl v18.4s, v16.4s, #17
-	WORD $0x6F314612 // sri v18.4s, v16.4s, #15
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F3D5650 // shl v16.4s, v18.4s, #29
-	WORD $0x6F3D4650 // sri v16.4s, v18.4s, #3
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F305612 // shl v18.4s, v16.4s, #16
-	WORD $0x6F304612 // sri v18.4s, v16.4s, #16
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F385650 // shl v16.4s, v18.4s, #24
-	WORD $0x6F384650 // sri v16.4s, v18.4s, #8
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x3DC16BF2 // ldr q18, [sp, #1440]
-	WORD $0x4EAF864F // add v15.4s, v18.4s, v15.4s
-	WORD $0x4EB084D0 // add v16.4s, v6.4s, v16.4s
-	WORD $0x4F2D5612 // shl v18.4s, v16.4s, #13
-	WORD $0x6F2D4612 // sri v18.4s, v16.4s, #19
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F2F5650 // shl v16.4s, v18.4s, #15
-	WORD $0x6F2F4650 // sri v16.4s, v18.4s, #17
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3A5612 // shl v18.4s, v16.4s, #26
-	WORD $0x6F3A4612 // sri v18.4s, v16.4s, #6
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F265650 // shl v16.4s, v18.4s, #6
-	WORD $0x6F264650 // sri v16.4s, v18.4s, #26
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4EAF840F // add v15.4s, v0.4s, v15.4s
-	WORD $0x3DC17BF2 // ldr q18, [sp, #1504]
-	WORD $0x4EB08650 // add v16.4s, v18.4s, v16.4s
-	WORD $0x4F315612 // shl v18.4s, v16.4s, #17
-	WORD $0x6F314612 // sri v18.4s, v16.4s, #15
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F3D5650 // shl v16.4s, v18.4s, #29
-	WORD $0x6F3D4650 // sri v16.4s, v18.4s, #3
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F305612 // shl v18.4s, v16.4s, #16
-	WORD $0x6F304612 // sri v18.4s, v16.4s, #16
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F385650 // shl v16.4s, v18.4s, #24
-	WORD $0x6F384650 // sri v16.4s, v18.4s, #8
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x3DC167F2 // ldr q18, [sp, #1424]
-	WORD $0x4EAF864F // add v15.4s, v18.4s, v15.4s
-	WORD $0x3DC17FF2 // ldr q18, [sp, #1520]
-	WORD $0x4EB08650 // add v16.4s, v18.4s, v16.4s
-	WORD $0x4F2D5612 // shl v18.4s, v16.4s, #13
-	WORD $0x6F2D4612 // sri v18.4s, v16.4s, #19
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F2F5650 // shl v16.4s, v18.4s, #15
-	WORD $0x6F2F4650 // sri v16.4s, v18.4s, #17
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3A5612 // shl v18.4s, v16.4s, #26
-	WORD $0x6F3A4612 // sri v18.4s, v16.4s, #6
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x4F265650 // shl v16.4s, v18.4s, #6
-	WORD $0x6F264650 // sri v16.4s, v18.4s, #26
-	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x3DC16BF2 // ldr q18, [sp, #1440]
-	WORD $0x4EAF864F // add v15.4s, v18.4s, v15.4s
-	WORD $0x3DC0B7F2 // ldr q18, [sp, #720]
-	WORD $0x4EB08650 // add v16.4s, v18.4s, v16.4s
-	WORD $0x6F3F05EF // ushr v15.4s, v15.4s, #1
-	WORD $0x4E21D9EF // scvtf v15.4s, v15.4s
-	WORD $0x4E28D5EF // fadd v15.4s, v15.4s, v8.4s
-	WORD $0x3DC0BBF2 // ldr q18, [sp, #736]
-	WORD $0x6E32DDEF // fmul v15.4s, v15.4s, v18.4s
-	WORD $0x4E2FE5F2 // fcmeq v18.4s, v15.4s, v15.4s
-	WORD $0x6E631DF2 // bsl v18.16b, v15.16b, v3.16b
-	WORD $0x6EA78652 // sub v18.4s, v18.4s, v7.4s
-	WORD $0x4F29064F // sshr v15.4s, v18.4s, #23
-	WORD $0x4E21D9EF // scvtf v15.4s, v15.4s
-	WORD $0x3DC08FF3 // ldr q19, [sp, #560]
-	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4EA78652 // add v18.4s, v18.4s, v7.4s
-	WORD $0x4EA2D652 // fsub v18.4s, v18.4s, v2.4s
-	WORD $0x3DC093F3 // ldr q19, [sp, #576]
-	WORD $0x4E33D653 // fadd v19.4s, v18.4s, v19.4s
-	WORD $0x6E33FE53 // fdiv v19.4s, v18.4s, v19.4s
-	WORD $0x6E33DE74 // fmul v20.4s, v19.4s, v19.4s
-	WORD $0x3DC097F5 // ldr q21, [sp, #592]
-	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
-	WORD $0x3DC09BF6 // ldr q22, [sp, #608]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
-	WORD $0x3DC09FF6 // ldr q22, [sp, #624]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x6E28DE55 // fmul v21.4s, v18.4s, v8.4s
-	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x3DC0A3F6 // ldr q22, [sp, #640]
-	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
-	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x4E33D6D6 // fadd v22.4s, v22.4s, v19.4s
-	WORD $0x4EB5D6D6 // fsub v22.4s, v22.4s, v21.4s
-	WORD $0x4E36D652 // fadd v18.4s, v18.4s, v22.4s
-	WORD $0x3DC0A7F3 // ldr q19, [sp, #656]
-	WORD $0x6E33DDEF // fmul v15.4s, v15.4s, v19.4s
-	WORD $0x4E2FD652 // fadd v18.4s, v18.4s, v15.4s
-	WORD $0x3DC0BFEF // ldr q15, [sp, #752]
-	WORD $0x6E2FDE52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x6EA1FA52 // fsqrt v18.4s, v18.4s
-	WORD $0x4F3E060F // sshr v15.4s, v16.4s, #2
-	WORD $0x4E21D9EF // scvtf v15.4s, v15.4s
-	WORD $0x3DC0C3F3 // ldr q19, [sp, #768]
-	WORD $0x6E33DDEF // fmul v15.4s, v15.4s, v19.4s
-	WORD $0x6E2FDDF3 // fmul v19.4s, v15.4s, v15.4s
-	WORD $0x4E241E14 // and v20.16b, v16.16b, v4.16b
-	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
-	WORD $0x3DC0C7F5 // ldr q21, [sp, #784]
-	WORD $0x6E35DE75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x3DC0CBF6 // ldr q22, [sp, #800]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x4E2AD6B5 // fadd v21.4s, v21.4s, v10.4s
-	WORD $0x6E33DDF6 // fmul v22.4s, v15.4s, v19.4s
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
-	WORD $0x6E2BDE75 // fmul v21.4s, v19.4s, v11.4s
-	WORD $0x4E2CD6B5 // fadd v21.4s, v21.4s, v12.4s
-	WORD $0x6E35DE75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x4E2DD6B5 // fadd v21.4s, v21.4s, v13.4s
-	WORD $0x6E35DE75 // fmul v21.4s, v19.4s, v21.4s
-	WORD $0x4E2ED6B5 // fadd v21.4s, v21.4s, v14.4s
-	WORD $0x6E35DE73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x4E22D673 // fadd v19.4s, v19.4s, v2.4s
-	WORD $0x6E731DF4 // bsl v20.16b, v15.16b, v19.16b
-	WORD $0x4E251E10 // and v16.16b, v16.16b, v5.16b
-	WORD $0x6EA18E10 // cmeq v16.4s, v16.4s, v1.4s
-	WORD $0x6E291E8F // eor v15.16b, v20.16b, v9.16b
-	WORD $0x6E6F1E90 // bsl v16.16b, v20.16b, v15.16b
-	WORD $0x6E30DE52 // fmul v18.4s, v18.4s, v16.4s
-	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x4E31D718 // fadd v24.4s, v24.4s, v17.4s
+	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
+	WORD $0x6E31FE73 // fdiv v19.4s, v19.4s, v17.4s
+	WORD $0x4E33D694 // fadd v20.4s, v20.4s, v19.4s
 	ADD R0<<2, R5, R16
-	WORD $0x3D800218 // str q24, [x16, #0]
-	WORD $0x3DC007EF // ldr q15, [sp, #16]
-	WORD $0x3DC183F0 // ldr q16, [sp, #1536]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x3D800214 // str q20, [x16, #0]
+	WORD $0x3DC007F1 // ldr q17, [sp, #16]
+	WORD $0x3DC147F2 // ldr q18, [sp, #1296]
+	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
 	ADD R0<<2, R6, R16
-	WORD $0x3D80020F // str q15, [x16, #0]
+	WORD $0x3D800211 // str q17, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows

@@ -9,7 +9,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "8bac4e57baba2930a93908ad146862fc",
+	kerneltest.Fresh(t, "b8d4271fbc398d07e51efacddfde450d",
 		"../../../kernels/kmath/Abs",
 		"../../../kernels/kmath/Bits",
 		"../../../kernels/kmath/Cos",
@@ -35,7 +35,6 @@ func TestKernelsAreFresh(t *testing.T) {
 		"../../../kernels/kmath/sinQuarters",
 		"../../../kernels/kmath/threefry",
 		"../Dice",
-		"../Dice.Bits",
 		"../Dice.Normal",
 		"../Dice.Uniform",
 		"Particle",

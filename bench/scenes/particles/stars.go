@@ -34,17 +34,18 @@ func star(seed, now, id uint32) (Particle, uint32) {
 	if share < 0.3 {
 		place.Step, place.ID, place.Draw, scatter = now&^7, uint32(share*share*200), 32, 0.06
 	}
-	radius := place.Uniform(3, 50) + place.Uniform(0, 46)
+	along := place.Uniform(-1, 1) // its sign picks the arm
+	radius := 98 - 86*kmath.Sqrt(kmath.Abs(along))
 	angle := armTwist*kmath.Log(radius) + armSpin*float32(now) + place.Normal(0.13)
-	if place.Bits()&1 == 0 {
+	if along < 0 {
 		angle += math.Pi
 	}
-	if share > 0.9 { // the bulge
-		radius, scatter = 0, 1+(share-0.9)*60
+	if share > 0.92 { // the bulge
+		radius, scatter = 0, 1+(share-0.92)*70
 	}
-	p := orbit(radius*kmath.Cos(angle)+own.Normal(1.5*scatter), radius*kmath.Sin(angle)+own.Normal(1.5*scatter))
-	p.VX += own.Normal(0.25 * scatter)
-	p.VY += own.Normal(0.25 * scatter)
+	dx, dy := own.Normal(1.5*scatter), own.Normal(1.5*scatter)
+	p := orbit(radius*kmath.Cos(angle)+dx, radius*kmath.Sin(angle)+dy)
+	p.VX, p.VY = p.VX+dx/6, p.VY+dy/6 // a cluster spreads
 	return p, life
 }
 
