@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -121,9 +122,10 @@ func (w *World) apply(op string, v verb, e Entity, values []schema.Value) error 
 }
 
 // reserve takes all the memory that w.segments need, or changes nothing.
-func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool) (err error) {
+func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool) error {
 	g, records := &w.graph, 0
 	if s := w.segments[0]; s.edge.Src == g.Root && s.pending == 0 {
+		var err error
 		if records, err = g.PrepareRecords(s.hi); err != nil {
 			return outOfMemory(op, e, err)
 		}
@@ -133,8 +135,9 @@ func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool)
 			g.Reserve(dst, s.hi-s.lo)
 		}
 	}
-	if err = g.Prepare(); err != nil {
-		err = outOfMemory(op, e, err)
+	var err *Error
+	if cause := g.Prepare(); cause != nil {
+		err = outOfMemory(op, e, cause)
 	} else if stages {
 		err = w.stage(op, e, values)
 	}
@@ -142,6 +145,9 @@ func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool)
 		w.unstage()
 		g.Abort()
 		g.AbortRecords(records)
+		if over, ok := err.Cause.(budget.Exceeded); ok { // what the call had reserved is part of its need
+			err.Cause = budget.Exceeded{Need: over.Need + over.Used - w.account.Used, Used: w.account.Used, Limit: over.Limit}
+		}
 		return err
 	}
 	g.Commit()

@@ -13,11 +13,12 @@ import (
 
 // parallelPass is the one parallel pass that a world can have under way.
 type parallelPass struct {
-	active bool
-	query  *Query      // nil for ParallelFor
-	start  table.Stamp // for query.end
-	spans  []Span
-	starts []int // block i is spans[starts[i]:starts[i+1]]
+	active  bool
+	written uint64      // the query's, while active
+	query   *Query      // nil for ParallelFor
+	start   table.Stamp // for query.end
+	spans   []Span
+	starts  []int // block i is spans[starts[i]:starts[i+1]]
 
 	blocks, rows, grain int
 	isolated            bool // a shared kernel runs, which may ask for neither Commands nor a sparse tag
@@ -35,6 +36,9 @@ type parallelPass struct {
 	mutex  sync.Mutex   // guards fault, and changes of failed
 	fault  error
 }
+
+// mayWrite is a quick form of writes, which can also say yes when the answer is no.
+func (p *parallelPass) mayWrite(id uint32) bool { return p.written>>(id&63)&1 != 0 }
 
 // writes reports whether a parallel pass is under way that writes the component.
 func (p *parallelPass) writes(id uint32) bool {
@@ -71,6 +75,9 @@ func (w *World) dispatch() {
 // ends this goroutine.
 func (w *World) whileParallel(op string, dispatch func(*World)) (err error) {
 	w.parallel.active, w.halted = true, true
+	if q := w.parallel.query; q != nil {
+		w.parallel.written = q.written
+	}
 	w.locks++
 	defer func() { err = w.endParallel(op) }()
 	dispatch(w)
@@ -80,7 +87,7 @@ func (w *World) whileParallel(op string, dispatch func(*World)) (err error) {
 func (w *World) endParallel(op string) error {
 	p := &w.parallel
 	fault := p.fault
-	p.active, w.halted = false, false
+	p.active, p.written, w.halted = false, 0, false
 	if p.query != nil {
 		p.query.end(p.start, fault == nil)
 	}

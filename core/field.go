@@ -57,9 +57,9 @@ func (f Field[F]) Read(s Span) []F {
 	return nil
 }
 
-// Mut returns the span's rows of the column, to be written. The query must have a [Write] term for the
-// component. Mut marks all of those rows [Changed]. Writes through the view are not checked for NaN or against an [Enum]. Strings, slices,
-// references and a relation's target have no such view: use [Component.SetAt].
+// Mut returns the span's rows of the column, to be written. The query must have a [Write] term for the component.
+// Mut marks all of those rows [Changed]. Writes through the view are not checked for NaN or against an [Enum].
+// Strings, slices, references and a relation's target have no such view: use [Component.SetAt].
 func (f Field[F]) Mut(s Span) []F {
 	if g := s.grant(f.component); g != nil && g.write && int(f.index) < len(g.columns) && f.kind == schema.Plain {
 		if w := s.match.world; w.halted || w.tracking {
@@ -89,7 +89,7 @@ func (f fieldRef) noView(op string, s Span, write bool) {
 
 // Get returns e's value of the field. A slice is a view, which is good until rows move or the field is written.
 func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
-	if rec := w.find(e); rec != nil && !w.parallel.active && f.kind.Viewable() {
+	if rec := w.find(e); rec != nil && !w.parallel.mayWrite(f.component) && f.kind.Viewable() {
 		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
 			return *(*F)(unsafe.Add(m.Columns[f.index].Base, uintptr(rec.Index)*unsafe.Sizeof(v))), nil
 		}

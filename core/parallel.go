@@ -13,10 +13,10 @@ const inlineBlocks = 4
 // Parallel calls run for all matching rows, on the world's threads. It cuts tables into blocks of [Grain] rows,
 // whatever the number of workers, and calls run once for each run of matching rows in a block.
 //
-// A block may write its own span's plain fields, record [Span.Commands], and read by handle what the pass does not write. Any other
-// write, and a nested pass, is [ErrLocked]. A panic in a block poisons the world, and is returned with its
-// stack. So is [runtime.Goexit], except that on the caller's own goroutine it cannot be stopped; the world is
-// poisoned all the same.
+// A block may write its own span's plain fields, record [Span.Commands], and read by handle what the pass does not
+// write. Any other write, and a nested pass, is [ErrLocked]. A panic in a block poisons the world, and is returned
+// with its stack. So is [runtime.Goexit], except that on the caller's own goroutine it cannot be stopped; the
+// world is poisoned all the same.
 func (q *Query) Parallel(run func(Span)) error {
 	const op = "Parallel"
 	if run == nil {

@@ -5,8 +5,9 @@ import (
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
-// Resource is the definition of a value that a world has at most one of, such as its settings. T is any type,
-// but snapshots hold only those without pointers, strings or slices.// A resource's name is apart from those of components.
+// Resource is the definition of a value that a world has at most one of, such as its settings. T is any type, but
+// snapshots hold only those without pointers, strings or slices.// A resource's name is apart from those of
+// components.
 type Resource[T any] struct {
 	_   [0]*T
 	def *schema.Component

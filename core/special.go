@@ -71,7 +71,7 @@ func (w *World) inSegments(e uint64) bool {
 }
 
 // stage acquires the cells and reserves the room in lists that w.segments need. After an error, unstage follows.
-func (w *World) stage(op string, e Entity, values []schema.Value) error {
+func (w *World) stage(op string, e Entity, values []schema.Value) *Error {
 	var bytes int64
 	for _, s := range w.segments {
 		for i := range s.edge.Touches {
@@ -119,7 +119,7 @@ func cellError(op string, e Entity, c *schema.Component, field int, err error) *
 	return outOfMemory(op, e, err).in(c, field)
 }
 
-func (w *World) reserveLists(op string, e Entity, values []schema.Value) error {
+func (w *World) reserveLists(op string, e Entity, values []schema.Value) *Error {
 	touches := w.segments[0].edge.Touches
 	for i := range touches {
 		c := touches[i].Component

@@ -85,6 +85,7 @@ type selection struct {
 	demands []demand
 	filter  table.Filter
 	grain   int
+	written uint64 // a bit for each id of a Write term, modulo 64
 }
 
 // compile merges terms, and returns an error if they contradict each other.
@@ -115,6 +116,9 @@ func compile(op string, terms []Term) (selection, *Error) {
 		d.role = roleWithout
 	}
 	for _, d := range s.demands {
+		if d.role&roleWrite != 0 {
+			s.written |= 1 << (d.ID & 63)
+		}
 		switch {
 		case d.role&roleWithout != 0 && d.role&(roleWith|roleRead) != 0:
 			return s, fail(ErrInvalid, op, "the terms both exclude the component and ask for it").of(d.Component).

@@ -80,7 +80,6 @@ func (q *Query) endWatching(start table.Stamp, complete bool) {
 // mark stamps a component as changed in rows of the span.
 func (s Span) mark(c *schema.Component, lo, hi int) {
 	switch w, q, t := s.match.world, s.match.query, s.match.table; {
-	case c.Sparse:
 	case q == nil:
 		t.Mark(c, false, lo, hi, w.stamp(table.Anyone))
 	case q.author == table.Anyone || w.authors == 1<<q.author && w.stamp(0) == q.start+1:
@@ -161,8 +160,8 @@ func (w *World) markRows(edge *table.Edge, lo, hi int) {
 		case !touch.Sparse:
 			t.Mark(touch.Component, !touch.Had, lo, hi, stamp)
 		default:
-			for row := lo; row < hi; row++ {
-				if had := t.Tag(touch.ID).Has(row); !had || touch.Value >= 0 {
+			for row, tag := lo, t.EnsureTag(touch.Component); row < hi; row++ {
+				if had := tag.Has(row); !had || touch.Value >= 0 {
 					t.Mark(touch.Component, !had, row, row+1, stamp)
 				}
 			}

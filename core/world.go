@@ -156,7 +156,7 @@ func (o Options) resolve() (Options, error) {
 }
 
 // Close stops the workers, frees the world's memory and releases its references. It is idempotent, and is [ErrLocked]
-// in a pass or system.// A world with local storage may also just be dropped.
+// in a pass or system. A world with local storage may also just be dropped.
 func (w *World) Close() error {
 	if w.closed {
 		return nil

@@ -45,11 +45,7 @@ func (g *Graph) Table(components []*schema.Component) *Table {
 		t.graph = g
 		g.byKey[string(g.key)] = t
 		for _, c := range components {
-			for _, w := range [...]Watch{{c, false}, {c, true}} {
-				if g.tracked[w] {
-					t.addMarks(w)
-				}
-			}
+			t.watch(c)
 		}
 	}
 	return t

@@ -48,24 +48,32 @@ type marks struct {
 	some  []Stamp // by chunk: no row's own stamp is later
 }
 
-// Track starts to keep marks for a watch. Those of a sparse tag are made when a table first needs them.
+// Track starts to keep marks for a watch. A table has those of a sparse tag once it has the tag's bits.
 func (g *Graph) Track(w Watch) {
 	if g.tracked[w] {
 		return
 	}
 	g.tracked[w] = true
 	for _, t := range g.byKey {
-		if t.Member(w.ID) != nil {
+		if t.Member(w.ID) != nil || t.Tag(w.ID) != nil {
 			t.addMarks(w)
 		}
 	}
 }
 
-func (t *Table) addMarks(w Watch) *marks {
+// watch makes the marks that are tracked for a component that is new to the table.
+func (t *Table) watch(c *schema.Component) {
+	for _, w := range [...]Watch{{c, false}, {c, true}} {
+		if t.graph.tracked[w] {
+			t.addMarks(w)
+		}
+	}
+}
+
+func (t *Table) addMarks(w Watch) {
 	m := &marks{Watch: w}
 	m.fit(t.rows)
 	t.marks = append(t.marks, m)
-	return m
 }
 
 func (m *marks) fit(rows int) {
@@ -82,22 +90,14 @@ func (t *Table) findMarks(w Watch) *marks {
 	return nil
 }
 
-func (t *Table) ensureMarks(w Watch) *marks {
-	m := t.findMarks(w)
-	if m == nil && w.Sparse && t.graph.tracked[w] {
-		m = t.addMarks(w)
-	}
-	return m
-}
-
-// Mark stamps a component as changed in the rows from lo up to hi, and also as added if it is. For a component
-// that is not sparse, goroutines may mark different rows at once.
+// Mark stamps a component as changed in the rows from lo up to hi, and also as added if it is. Goroutines may
+// mark different rows at once.
 func (t *Table) Mark(c *schema.Component, added bool, lo, hi int, stamp Stamp) {
-	if m := t.ensureMarks(Watch{c, false}); m != nil {
+	if m := t.findMarks(Watch{c, false}); m != nil {
 		m.mark(lo, hi, t.Len, stamp)
 	}
 	if added {
-		if m := t.ensureMarks(Watch{c, true}); m != nil {
+		if m := t.findMarks(Watch{c, true}); m != nil {
 			m.mark(lo, hi, t.Len, stamp)
 		}
 	}

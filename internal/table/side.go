@@ -13,21 +13,9 @@ func (t *Table) carry(row int, dst *Table, to int) {
 		}
 	}
 	for _, m := range t.marks {
-		if m.Sparse && t.Tag(m.ID).Has(row) {
-			dst.ensureMarks(m.Watch)
+		if target := dst.findMarks(m.Watch); target != nil {
+			target.place(to, m.at(row))
 		}
-	}
-	dst.placeMarks(to, t, row)
-}
-
-// placeMarks gives a row the marks of a row of another table. What that one has no marks for is unmarked.
-func (t *Table) placeMarks(row int, src *Table, from int) {
-	for _, m := range t.marks {
-		var stamp Stamp
-		if old := src.findMarks(m.Watch); old != nil {
-			stamp = old.at(from)
-		}
-		m.place(row, stamp)
 	}
 }
 
@@ -51,11 +39,6 @@ func (t *Table) MarkAll(row int, stamp Stamp) {
 	for _, m := range t.marks {
 		if !m.Added {
 			m.mark(row, row+1, t.Len, stamp)
-		}
-	}
-	for _, tag := range t.Tags { // their marks may not have been made yet
-		if tag.Has(row) {
-			t.Mark(tag.Component, false, row, row+1, stamp)
 		}
 	}
 }

@@ -51,6 +51,7 @@ func (t *Table) EnsureTag(c *schema.Component) *Tag {
 	tag := &Tag{Component: c, Words: make([]uint64, wordsFor(t.rows))}
 	at, _ := slices.BinarySearchFunc(t.Tags, c, func(a *Tag, c *schema.Component) int { return schema.ByName(a.Component, c) })
 	t.Tags = slices.Insert(t.Tags, at, tag)
+	t.watch(c)
 	return tag
 }
 
