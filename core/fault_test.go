@@ -78,6 +78,24 @@ func TestFaultAtEachAllocation(t *testing.T) {
 	}
 }
 
+// TestFaultBetweenTwoLists fails the growth of one list when the call has reserved room in another.
+func TestFaultBetweenTwoLists(t *testing.T) {
+	for _, defs := range [][2]*modelDef{{modelChild, modelFollows}, {modelFollows, modelChild}} {
+		m := modelStart(t, 0, core.Options{})
+		m.faults = &faultPlan{refused: map[string]int{}}
+		m.spawnRows(40, []modelValue{{modelChild, modelLink{}}, {modelFollows, modelLink{}}})
+		entities := m.seen.order
+		for i, e := range entities[1:] {
+			m.shrink()
+			values := []modelValue{{defs[0], modelLink{To: entities[0]}}, {defs[1], modelLink{To: entities[i]}}}
+			m.writeValues("Set", e, values, modelWrap(values))
+		}
+		if m.finish(); m.faults.refused["Set"] < 2 {
+			t.Errorf("only %d allocations failed", m.faults.refused["Set"])
+		}
+	}
+}
+
 // TestFaultAtTheMemoryLimit has a real limit, at which the world also gives up what it only caches.
 func TestFaultAtTheMemoryLimit(t *testing.T) {
 	refused := 0

@@ -37,7 +37,9 @@ func (m *modelRun) randomCommand() modelCommand {
 	c := modelCommand{verb: modelPick(m, []string{"Spawn", "Spawn", "Put", "Put", "Put", "Put", "Remove", "Despawn"}), entity: m.randomEntity()}
 	switch c.verb {
 	case "Spawn", "Put":
-		c.values = m.randomValues(3, 0)
+		c.values = slices.DeleteFunc(m.randomValues(3, 0), func(v modelValue) bool {
+			return m.calm && !v.def.self && c.entity != 0 && modelTarget(v.v) == c.entity
+		})
 	case "Remove":
 		c.defs, c.values = m.randomRemoval(m.setOf(c.entity))
 	}

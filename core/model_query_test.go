@@ -188,8 +188,21 @@ func (m *modelRun) sequentialPass() {
 			m.failf("the pass missed %v", due)
 		}
 		q.cursor = start
+	} else {
+		m.disown(q, start)
 	}
 	m.verify()
+}
+
+// disown makes the marks of a pass that broke off new to its own query too.
+func (m *modelRun) disown(q *modelQuery, start int) {
+	for _, x := range m.entities {
+		for i, marks := range x.marks {
+			if marks.author == q && marks.changed > start {
+				x.marks[i].changedByOther = marks.changed
+			}
+		}
+	}
 }
 
 // onMatches makes a batch call, which counts as a pass of its query if it succeeds.

@@ -18,9 +18,17 @@ type modelSnapshot struct {
 	serial     modelKey
 	hash       uint64
 
-	seed   uint64   // of the calls that followed
-	future []uint64 // the handles, row order and hash after each
+	script modelScript
+	future []uint64 // the handles, row order and hash after each call of the script
 }
+
+// modelScript decides, with a state, a series of calls.
+type modelScript struct {
+	seed   uint64
+	habits modelHabits
+}
+
+func (m *modelRun) newScript() modelScript { return modelScript{m.rng.Uint64(), m.modelHabits} }
 
 // travel takes a snapshot, goes back to the last one in this world or a new one, or resets the world.
 func (m *modelRun) travel() {
@@ -53,7 +61,7 @@ func (m *modelRun) twin() *modelRun {
 	opts.Storage = core.SharedStorage - opts.Storage
 	twin := modelOpen(m.t, opts)
 	twin.rng, twin.history = rand.New(rand.NewPCG(m.rng.Uint64(), 2)), append(slices.Clip(m.history), "in a new world")
-	twin.defs, twin.ops, twin.crowd, twin.batch, twin.faults = m.defs, m.ops, m.crowd, m.batch, m.faults
+	twin.modelHabits, twin.faults = m.modelHabits, m.faults
 	return twin
 }
 
@@ -81,8 +89,8 @@ func (m *modelRun) takeSnapshot() {
 	m.expect(errs, m.w.Save(file))
 	if m.verifyUnchanged(); len(errs) == 0 {
 		s.file, s.state, s.seen, s.dead, s.serial, s.hash = file.Bytes(), m.clone(), m.seen, slices.Clone(m.dead), m.serial, m.hash()
-		s.seed = m.rng.Uint64()
-		m.snapshot, s.future = s, m.replay(s.seed)
+		s.script = m.newScript()
+		m.snapshot, s.future = s, m.replay(s.script)
 	}
 }
 
@@ -92,19 +100,19 @@ func (m *modelRun) hash() uint64 {
 	return hash
 }
 
-// replay makes the calls that a seed and the state of a snapshot decide, and returns what they led to.
-func (m *modelRun) replay(seed uint64) (future []uint64) {
+// replay makes the calls of a script, and returns what they led to.
+func (m *modelRun) replay(script modelScript) (future []uint64) {
 	if m.limited() {
 		return nil // where a limit strikes is not reproducible
 	}
 	m.discardAll()
-	rng, trace := m.rng, m.trace
-	m.rng, m.trace, m.replaying = rand.New(rand.NewPCG(seed, 3)), 0, true
+	rng, habits, trace := m.rng, m.modelHabits, m.trace
+	m.rng, m.modelHabits, m.trace, m.replaying = rand.New(rand.NewPCG(script.seed, 3)), script.habits, 0, true
 	for range m.rng.IntN(12) {
 		m.play(1)
 		future = append(future, m.trace, m.hash())
 	}
-	m.rng, m.trace, m.replaying = rng, trace^m.trace^m.hash(), false
+	m.rng, m.modelHabits, m.trace, m.replaying = rng, habits, trace^m.trace^m.hash(), false
 	return future
 }
 
@@ -136,7 +144,7 @@ func (m *modelRun) goBack(s *modelSnapshot) {
 	if !slices.Equal(m.seen.order, s.seen.order) || len(m.seen.stats.Tables) != len(s.seen.stats.Tables) || m.hash() != s.hash {
 		m.failf("the rows, the tables or the hash are not the snapshot's: %v, want %v", m.seen.order, s.seen.order)
 	}
-	if m.oneIn(2) && !slices.Equal(m.replay(s.seed), s.future) {
+	if m.oneIn(2) && !slices.Equal(m.replay(s.script), s.future) {
 		m.failf("the future differs from the snapshot's in handles, row order or hash")
 	}
 }
@@ -173,7 +181,7 @@ func (m *modelRun) reset() {
 	})
 	clear(m.refs.byHandle) // their handles start afresh too
 	m.refs.ended = nil
-	if seed := m.rng.Uint64(); m.hash() != twin.hash() || !slices.Equal(m.replay(seed), twin.replay(seed)) {
+	if script := m.newScript(); m.hash() != twin.hash() || !slices.Equal(m.replay(script), twin.replay(script)) {
 		m.failf("the hash or the future differs from a new world's")
 	}
 	twin.finish()
