@@ -101,6 +101,18 @@ func TestFailingStreams(t *testing.T) {
 	})
 }
 
+func TestStreamsThatReleaseGetTheirCallbacks(t *testing.T) {
+	w, released := snapRig{TB: t}.world(), 0
+	stream := snapStream(func([]byte) (int, error) {
+		snapOK(snapMust(core.NewUniqueRef(w, 0, func(int) { released++ })).Release(w))
+		return 0, io.ErrClosedPipe
+	})
+	snapRefused(t, w.Save(stream), io.ErrClosedPipe)
+	snapEqual(t, "releases after Save", released, 1)
+	snapRefused(t, w.Load(stream), io.ErrClosedPipe)
+	snapEqual(t, "releases after Load", released, 2)
+}
+
 // snapLarge returns a world whose columns, strings and slices each take several frames.
 func snapLarge(t snapRig, x float64) *core.World {
 	w := t.world()
