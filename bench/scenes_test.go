@@ -17,14 +17,14 @@ var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosys
 
 // BenchmarkScene is each example simulation at its default size, and its ns/entity
 // is for one step. The work in a step changes as a scene develops, so every
-// implementation repeats the same few steps, from a quarter of the way through a run.
+// implementation repeats the same few steps, from the middle of a run.
 func BenchmarkScene(b *testing.B) {
 	for _, scene := range allScenes {
 		b.Run("scene="+scene.Name, func(b *testing.B) {
 			setup := scenes.Setup{N: scene.Size, Seed: 1}
 			var snapshot bytes.Buffer
 			w := scenetest.Start(b, scene, setup, core.Options{})
-			succeed(w.Step(scene.Steps / 4))
+			succeed(w.Step(scene.Steps / 2))
 			succeed(w.Save(&snapshot))
 
 			run := func(workers int, stepper func(*core.World, scenes.Setup) func() int) func(*testing.B) {

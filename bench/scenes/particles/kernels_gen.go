@@ -2588,19 +2588,39 @@ func stoaStepColumns(pX []float32, pY []float32, vX []float32, vY []float32) {
 
 var _ = step
 
-// flagExpired runs expire at the active level.
-func flagExpired(dead []bool, dies []uint32, now uint32) {
-	kernelrt.SameLen("flagExpired: dead and dies", dead, dies)
-	kernelrt.Disjoint("flagExpired: dead and dies", dead, dies)
+// advanceAllAccess is what a query needs for its spans to be given to [advanceAll].
+var advanceAllAccess = core.And(core.Write(Pos), core.Write(Vel), core.Read(Life), core.Write(ended))
+var stoaadvanceAll_pX = core.FieldOf[float32](Pos, "X")
+var stoaadvanceAll_pY = core.FieldOf[float32](Pos, "Y")
+var stoaadvanceAll_vX = core.FieldOf[float32](Vel, "X")
+var stoaadvanceAll_vY = core.FieldOf[float32](Vel, "Y")
+var stoaadvanceAll_lDies = core.FieldOf[uint32](Life, "Dies")
+var stoaadvanceAll_e = core.FieldOf[bool](ended, "")
+
+// advanceAll runs advance on each row of s, at the active level.
+func advanceAll(s core.Span, now uint32) {
+	stoaadvanceAllColumns(stoaadvanceAll_pX.Mut(s), stoaadvanceAll_pY.Mut(s), stoaadvanceAll_vX.Mut(s), stoaadvanceAll_vY.Mut(s), stoaadvanceAll_lDies.Read(s), stoaadvanceAll_e.Mut(s), now)
+}
+
+// stoaadvanceAllColumns is [advanceAll] on the columns themselves.
+func stoaadvanceAllColumns(pX []float32, pY []float32, vX []float32, vY []float32, lDies []uint32, e []bool, now uint32) {
+	var r2, x, Sqrt, pull, t, t2, t3, t4, x2, Abs, x3, Abs2 float32
+	var lDies2, now2 uint32
+	var n int
+	n = len(e)
 	{
-		kernelrt.RaceWrite(dead)
-		kernelrt.RaceRead(dies)
-		for i, end := 0, len(dead); i < end; {
+		kernelrt.RaceWrite(pX)
+		kernelrt.RaceWrite(pY)
+		kernelrt.RaceWrite(vX)
+		kernelrt.RaceWrite(vY)
+		kernelrt.RaceRead(lDies)
+		kernelrt.RaceWrite(e)
+		for i, end := 0, n; i < end; {
 			stop := end
 			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n := min(end-i, 16384) &^ 7; n > 0 {
-					stop = i + n
-					i = stoaflagExpiredSIMD(i, stop, &dead[0], &dies[0], now)
+				if n2 := min(end-i, 16384) &^ 7; n2 > 0 {
+					stop = i + n2
+					i = stoaadvanceAllSIMD(i, stop, &pX[0], &pY[0], &vX[0], &vY[0], &lDies[0], &e[0], now)
 					if i == end {
 						break
 					} else if i == stop {
@@ -2611,13 +2631,40 @@ func flagExpired(dead []bool, dies []uint32, now uint32) {
 				stop = min((i|7)+1, end)
 			}
 			for ; i < stop; i++ {
-				dead[i] = dies[i] == now
+				lDies2 = lDies[i]
+				now2 = now
+				r2 = (float32(pX[i]*pX[i]) + float32(pY[i]*pY[i])) + 25
+				x = r2
+				Sqrt = 0
+				Sqrt = float32(math.Sqrt(float64(x)))
+				pull = float32(50 / float32(r2*Sqrt))
+				t = float32((vX[i] - float32(pull*pX[i])) * 0.99999)
+				t2 = float32((vY[i] - float32(pull*pY[i])) * 0.99999)
+				vX[i] = t
+				vY[i] = t2
+				t3 = pX[i] + float32(vX[i]*0.016)
+				t4 = pY[i] + float32(vY[i]*0.016)
+				pX[i] = t3
+				pY[i] = t4
+				x2 = pX[i]
+				Abs = 0
+				Abs = float32(math.Abs(float64(x2)))
+				if 100 < Abs {
+					vX[i] = -vX[i]
+				}
+				x3 = pY[i]
+				Abs2 = 0
+				Abs2 = float32(math.Abs(float64(x3)))
+				if 100 < Abs2 {
+					vY[i] = -vY[i]
+				}
+				e[i] = lDies2 == now2
 			}
 		}
 	}
 }
 
-var _ = expire
+var _ = advance
 
 // stoaYield lets the runtime stop the goroutine, which it cannot do in assembly. The
 // check is in the prologue of a function that calls another.

@@ -22,4 +22,4 @@ func stoaigniteAllSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5
 func stoaStepSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 *float32) int
 
 //go:noescape
-func stoaflagExpiredSIMD(p0 int, p1 int, p2 *bool, p3 *uint32, p4 uint32) int
+func stoaadvanceAllSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 *float32, p6 *uint32, p7 *bool, p8 uint32) int

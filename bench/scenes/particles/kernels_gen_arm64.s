@@ -1428,27 +1428,86 @@ done:
 	MOVD R0, ret+48(FP)
 	RET
 
-TEXT ·stoaflagExpiredSIMD(SB), NOSPLIT, $0-48
+TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-80
 	MOVD p0+0(FP), R0
 	MOVD p1+8(FP), R1
-	MOVWU p4+32(FP), R16
+	MOVWU p8+64(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p2+16(FP), R2
 	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
+	MOVD p7+56(FP), R7
+	MOVD $0x41c8000041c80000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x4248000042480000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x3f7fff583f7fff58, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3c83126f3c83126f, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
 	CMP R1, R0
 	BGE done
 rows:
+	ADD R0<<2, R2, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x6E28DD09 // fmul v9.4s, v8.4s, v8.4s
 	ADD R0<<2, R3, R16
-	WORD $0x3DC00201 // ldr q1, [x16, #0]
-	WORD $0x6EA18C01 // cmeq v1.4s, v0.4s, v1.4s
-	WORD $0x6F210421 // ushr v1.4s, v1.4s, #31
-	ADD R0<<0, R2, R16
-	WORD $0x0E61283F // xtn v31.4h, v1.4s
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x6E2ADD4B // fmul v11.4s, v10.4s, v10.4s
+	WORD $0x4E2BD529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4E21D529 // fadd v9.4s, v9.4s, v1.4s
+	WORD $0x6EA1F92B // fsqrt v11.4s, v9.4s
+	WORD $0x6E2BDD29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6E29FC49 // fdiv v9.4s, v2.4s, v9.4s
+	WORD $0x6E29DD0B // fmul v11.4s, v8.4s, v9.4s
+	ADD R0<<2, R4, R16
+	WORD $0x3DC0020C // ldr q12, [x16, #0]
+	WORD $0x4EABD58C // fsub v12.4s, v12.4s, v11.4s
+	WORD $0x6E23DD8C // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6E29DD49 // fmul v9.4s, v10.4s, v9.4s
+	ADD R0<<2, R5, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	WORD $0x4EA9D56B // fsub v11.4s, v11.4s, v9.4s
+	WORD $0x6E23DD6B // fmul v11.4s, v11.4s, v3.4s
+	WORD $0x6E24DD89 // fmul v9.4s, v12.4s, v4.4s
+	WORD $0x4E29D508 // fadd v8.4s, v8.4s, v9.4s
+	ADD R0<<2, R2, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6E24DD69 // fmul v9.4s, v11.4s, v4.4s
+	WORD $0x4E29D54A // fadd v10.4s, v10.4s, v9.4s
+	ADD R0<<2, R3, R16
+	WORD $0x3D80020A // str q10, [x16, #0]
+	WORD $0x4E261D08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x6EA7E508 // fcmgt v8.4s, v8.4s, v7.4s
+	WORD $0x4E251D08 // and v8.16b, v8.16b, v5.16b
+	WORD $0x6E281D8C // eor v12.16b, v12.16b, v8.16b
+	ADD R0<<2, R4, R16
+	WORD $0x3D80020C // str q12, [x16, #0]
+	WORD $0x4E261D4A // and v10.16b, v10.16b, v6.16b
+	WORD $0x6EA7E548 // fcmgt v8.4s, v10.4s, v7.4s
+	WORD $0x4E251D08 // and v8.16b, v8.16b, v5.16b
+	WORD $0x6E281D6B // eor v11.16b, v11.16b, v8.16b
+	ADD R0<<2, R5, R16
+	WORD $0x3D80020B // str q11, [x16, #0]
+	ADD R0<<2, R6, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x6EA88C08 // cmeq v8.4s, v0.4s, v8.4s
+	WORD $0x6F210508 // ushr v8.4s, v8.4s, #31
+	ADD R0<<0, R7, R16
+	WORD $0x0E61291F // xtn v31.4h, v8.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
 	WORD $0xBD00021F // str s31, [x16]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD R0, ret+40(FP)
+	MOVD R0, ret+72(FP)
 	RET

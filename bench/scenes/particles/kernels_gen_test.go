@@ -9,7 +9,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "b8d4271fbc398d07e51efacddfde450d",
+	kerneltest.Fresh(t, "15489d35bef1b5e988ec86673f8b9e71",
 		"../../../kernels/kmath/Abs",
 		"../../../kernels/kmath/Bits",
 		"../../../kernels/kmath/Cos",
@@ -37,14 +37,16 @@ func TestKernelsAreFresh(t *testing.T) {
 		"../Dice",
 		"../Dice.Normal",
 		"../Dice.Uniform",
+		"Lifetime",
 		"Particle",
 		"Position",
 		"Velocity",
+		"advance",
 		"armSpin",
 		"armTwist",
 		"drag",
 		"dt",
-		"expire",
+		"expired",
 		"gravity",
 		"ignite",
 		"longestLife",
@@ -64,6 +66,6 @@ func TestKernelStep(t *testing.T) {
 	kerneltest.Check(t, stoaStepColumns, kerneltest.Options{})
 }
 
-func TestKernelflagExpired(t *testing.T) {
-	kerneltest.Check(t, flagExpired, kerneltest.Options{})
+func TestKerneladvanceAll(t *testing.T) {
+	kerneltest.Check(t, stoaadvanceAllColumns, kerneltest.Options{})
 }

@@ -15,13 +15,18 @@ type Velocity struct{ X, Y float32 }
 // it is never written in between.
 type Lifetime struct{ Born, Dies uint32 }
 
+// expired is whether the step under way is a particle's last.
+type expired bool
+
 // The components of a particle, and their columns.
 var (
 	Pos, Vel, Life = core.Define[Position](), core.Define[Velocity](), core.Define[Lifetime]()
+	ended          = core.Define[expired]()
 
 	PosX, PosY = core.FieldOf[float32](Pos, "X"), core.FieldOf[float32](Pos, "Y")
 	VelX, VelY = core.FieldOf[float32](Vel, "X"), core.FieldOf[float32](Vel, "Y")
 	lifeDies   = core.FieldOf[uint32](Life, "Dies")
+	deaths     = core.FieldOf[bool](ended, "")
 )
 
 // Scene keeps its number of particles: each step emits as many as have died.
@@ -30,23 +35,17 @@ var Scene = scenes.Scene{
 	Populate: emit, Systems: systems, Baseline: baseline, Draw: draw,
 }
 
-// motion may run in another process, where it cannot record commands. So deaths
-// are a pass of their own, which reads one column.
-var motion = core.DefineSharedKernel("particles.Step", func(s core.Span, _ struct{}) { Step(s) }, StepAccess)
+// motion may run in another process, where it cannot record commands. So it only
+// flags the deaths, and a pass in this process carries them out.
+var motion = core.DefineSharedKernel("particles.advance", advanceAll, advanceAllAccess)
 
 func systems(w *core.World, setup scenes.Setup) []core.System {
-	const block = 4096
 	return []core.System{
 		{Name: "move", Run: func(w *core.World, _ *core.Commands) error {
-			_, err := motion.Run(w, struct{}{})
+			_, err := motion.Run(w, scenes.Now(w))
 			return err
 		}},
-		scenes.Pass("die", w.Query(core.Read(Life), core.Grain(block)), func(s core.Span) {
-			var flags [block]bool
-			dead := flags[:s.Len()]
-			flagExpired(dead, lifeDies.Read(s), scenes.Now(w))
-			s.Commands().DespawnWhere(dead)
-		}),
+		scenes.Pass("die", w.Query(core.Read(ended)), func(s core.Span) { s.Commands().DespawnWhere(deaths.Read(s)) }),
 		{Name: "emit", Run: func(w *core.World, _ *core.Commands) error { return emit(w, setup) }},
 	}
 }
@@ -54,7 +53,7 @@ func systems(w *core.World, setup scenes.Setup) []core.System {
 // emit spawns the particles that the world lacks, as one batch.
 func emit(w *core.World, setup scenes.Setup) error {
 	now := scenes.Now(w)
-	s, err := w.SpawnBatch(setup.N-w.Len(), Pos.Default(), Vel.Default(), Life.Of(Lifetime{Born: now}))
+	s, err := w.SpawnBatch(setup.N-w.Len(), Pos.Default(), Vel.Default(), Life.Of(Lifetime{Born: now}), ended.Default())
 	if err != nil {
 		return err
 	}

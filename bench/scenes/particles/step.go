@@ -28,11 +28,11 @@ func step(p *Position, v *Velocity) {
 	}
 }
 
-// expire flags the particles whose last step is now.
+// advance is step for a mortal particle. Reading its lifetime here is nearly free,
+// because the loads overlap the root and the division.
 //
-//stoa:kernel flagExpired
-func expire(dead []bool, dies []uint32, now uint32) {
-	for i := range dead {
-		dead[i] = dies[i] == now
-	}
+//stoa:kernel advanceAll p=Pos v=Vel l=Life e=ended
+func advance(p *Position, v *Velocity, l Lifetime, e *expired, now uint32) {
+	step(p, v)
+	*e = l.Dies == now
 }
