@@ -43,6 +43,8 @@ type pass struct {
 func ssaPasses(level *target.Level) []pass {
 	return []pass{
 		{"drop dead values", ssa.DropDead},
+		{"mask sums", ssa.MaskSums},
+		{"drop dead values", ssa.DropDead},
 		{"legalise", func(f *ssa.Func) {
 			for _, rule := range level.Legalise {
 				ssa.Rewrite(f, rule)

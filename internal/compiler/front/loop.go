@@ -73,8 +73,11 @@ func (l *lowerer) counted(s ast.Stmt, from, to *ir.Expr, step int64, body func(i
 		l.refuse(s, "make one loop over the rows, directly in the function's body, and write a kernel for each pass",
 			"this loop is outside the kernel's row loop")
 	}
-	if l.loops = append(l.loops, lp); len(l.loops) > maxLoops+1 {
-		l.refuse(s, "merge some of them", "loops are nested more than %d deep", maxLoops)
+	if l.loops = append(l.loops, lp); len(l.loops) > maxDepth+1 {
+		l.refuse(s, "merge some of them", "loops are nested more than %d deep", maxDepth)
+	}
+	if l.loopCount++; l.loopCount > maxLoops {
+		l.refuse(s, "split it into several kernels", "with its calls inlined, the kernel has more than %d loops", maxLoops)
 	}
 	lp.body.Body = l.capture(func() { body(ir.Read(index)) })
 	l.loops = l.loops[:len(l.loops)-1]

@@ -15,12 +15,14 @@ import (
 
 // The limits of one kernel, after inlining.
 const (
-	maxSize    = 30_000 // expressions and statements
-	maxNesting = 200    // of expressions and statements, calls included
-	maxLoops   = 8      // inner loops, one inside another
-	maxFields  = 256    // of one struct, nested ones included
-	maxParams  = 1024   // columns and fields of all parameters
-	maxSlices  = 64     // parameters; the wrapper checks each pair for overlap
+	maxSize     = 30_000 // expressions and statements
+	maxNesting  = 200    // of expressions and statements, calls included
+	maxBranches = 1000   // if statements
+	maxLoops    = 100    // for statements
+	maxDepth    = 8      // inner loops, one inside another
+	maxFields   = 256    // of one struct, nested ones included
+	maxParams   = 1024   // columns and fields of all parameters
+	maxSlices   = 64     // parameters; the wrapper checks each pair for overlap
 )
 
 // A lowerer builds one kernel. It refuses by panicking with a *diag.Refusal.
@@ -31,12 +33,12 @@ type lowerer struct {
 	*frame
 	out *[]ir.Stmt
 
-	size, nesting int
-	loops         []*loop // that enclose the current statement, through all calls
-	rows          *ir.Rows
-	fixed         map[*ir.Var]bool            // loop indices, which no statement assigns
-	lookups       map[*ir.Slice]*diag.Refusal // what to say if the slice is also written
-	accumulations map[*ir.Var]*diag.Refusal   // what to say if the variable is also read
+	size, nesting, branches, loopCount int
+	loops                              []*loop // that enclose the current statement, through all calls
+	rows                               *ir.Rows
+	fixed                              map[*ir.Var]bool            // loop indices, which no statement assigns
+	lookups                            map[*ir.Slice]*diag.Refusal // what to say if the slice is also written
+	accumulations                      map[*ir.Var]*diag.Refusal   // what to say if the variable is also read
 }
 
 // A frame is one inlined call, or the kernel itself.

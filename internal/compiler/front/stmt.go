@@ -140,6 +140,9 @@ func (l *lowerer) update(e ast.Expr, change func(*ir.Expr) *ir.Expr) {
 }
 
 func (l *lowerer) ifStmt(s *ast.IfStmt) {
+	if l.branches++; l.branches > maxBranches {
+		l.refuse(s, "split it into several kernels", "with its calls inlined, the kernel has more than %d if statements", maxBranches)
+	}
 	l.stmt(s.Init)
 	cond := l.operand(s.Cond)
 	then := l.capture(func() { l.stmt(s.Body) })

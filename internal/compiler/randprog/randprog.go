@@ -95,10 +95,19 @@ func program(seed int) (helpers, kernel string) {
 	columns := []variable{{"a[i]", f32, true}, {"b[i]", f32, true}, {"c[i]", f64, true}, {"k[i]", i32, true}, {"u[i]", u32, true}, {"f[i]", bln, true}}
 	g.scope = append(g.scope, columns...)
 	g.line("_ = i")
-	for range pick(g, 0, 2, 2, 5, 5, 36) { // sometimes more than there are registers
-		g.declare(g.number(), 1)
+	if g.chance(20) {
+		g.chain()
+	} else {
+		for range pick(g, 0, 2, 2, 5, 5, 36) { // sometimes more than there are registers
+			g.declare(g.number(), 1)
+		}
+		g.stmts(2+g.IntN(6), 3)
 	}
-	g.stmts(2+g.IntN(6), 3)
+	if g.chance(25) { // some rows are left to the portable code, after they were counted
+		g.line("wraps += u[i]\ncount++")
+		g.line("%s := int(k[i]) %s\n_ = %[1]s", "big", pick(g, "* 200000000", "<< 28", "+ 2147483640", "- 2147483640", "* int(lo[i]) * 9999999"))
+		g.scope = append(g.scope, variable{"big", idx, true})
+	}
 	g.observe(len(shared) + 4 + len(columns))
 	g.line("}\n$finish\nreturn\n}")
 	return helpers, g.String()
@@ -115,6 +124,8 @@ func (g *generator) observe(from int) {
 			g.line("c[i] = keep(c[i], %s)", v.name)
 		case v.typ == bln:
 			g.line("f[i] = f[i] != %s", v.name)
+		case v.typ == idx:
+			g.line("u[i] += uint32(%s ^ %[1]s>>32)", v.name)
 		default:
 			g.line("u[i] += uint32(%s)", v.name)
 		}

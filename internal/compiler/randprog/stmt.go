@@ -127,3 +127,37 @@ func (g *generator) reduce() {
 	}...)
 	g.line(r.text, g.expr(r.typ, 2))
 }
+
+// chain writes one long run of dependent operations, perhaps in an inner loop: the
+// shape that the compiler pipelines.
+func (g *generator) chain() {
+	t := pick(g, f32, f32, f64)
+	g.mixing, g.lookups, g.calls, g.roots = min(g.mixing, 10), 0, 0, 0
+	outer, looped := len(g.scope), g.chance(50)
+	last := map[string]string{f32: "a[i]", f64: "c[i]"}[t]
+	total := last
+	if looped {
+		g.line("for j := %s; j < %s; j++ {", pick(g, "0", "m", "int(lo[i])"), pick(g, "m", "len(tf)", "int(hi[i])"))
+		last = "(" + tables[t] + "[j] - " + t + "(b[i]))"
+		g.scope = slices.DeleteFunc(g.scope, func(v variable) bool { return v.name == total })
+		outer--
+	}
+	steps := []string{"(%s + %s)", "(%s - %s)", "$round" + t + "(%s * %s)", "max(%s, %s)"}
+	if g.chance(60) {
+		steps = append(steps, "$round"+t+"(%s / %s)", t+"(math.Sqrt(math.Abs(float64(%s - %s))))")
+	}
+	for range 6 + g.IntN(30) {
+		name := g.name()
+		g.line("%s := "+pick(g, steps...), name, last, pick(g, g.leaf(t), "1.25", t+"(p)", t+"(m)"))
+		if last = name; g.chance(25) {
+			g.scope = append(g.scope, variable{name, t, false})
+		}
+	}
+	if g.line("%s += %s", total, last); g.chance(30) {
+		g.line("$sum%s += %s", t[len(t)-2:], last)
+	}
+	if g.scope = g.scope[:outer]; looped {
+		g.line("}")
+		g.scope = append(g.scope, variable{total, t, true})
+	}
+}

@@ -41,7 +41,7 @@ func (b *Builder) Imm(op Op, t ir.Type, imm int64, args ...*Value) *Value {
 	if op.Commutes() && !ordered(args[0], args[1]) {
 		args = []*Value{args[1], args[0]}
 	}
-	if op == Check && args[0].Is(0) || op == Fits && fits(args[0]) {
+	if op == Check && args[0].Is(0) || op == Fits && !args[0].MayOutgrowInt32() {
 		return nil
 	}
 	if v := b.simplify(op, t, imm, args); v != nil {
@@ -68,8 +68,9 @@ func ordered(a, b *Value) bool {
 	return a.ID <= b.ID
 }
 
-func fits(v *Value) bool {
-	return v.Op == ToScalar || v.Op == SExtend || v.Op == SConst && v.Imm == int64(int32(v.Imm))
+// MayOutgrowInt32 reports false for a scalar that is known to fit an int32.
+func (v *Value) MayOutgrowInt32() bool {
+	return v.Op != ToScalar && v.Op != SExtend && (v.Op != SConst || v.Imm != int64(int32(v.Imm)))
 }
 
 func uniform(v *Value) bool {

@@ -163,6 +163,8 @@ func (b *Builder) simplifySelect(m, x, y *Value) *Value {
 		return b.Do(Xor, y, b.Do(And, m, x.Args[1]))
 	case x.Op == Add && x.Type == ir.I32 && x.Args[0] == y && x.Args[1].Is(1<<32|1):
 		return b.Op(Sub, ir.I32, y, m) // a set lane is -1
+	case x.Op == Sub && x.Type == ir.I32 && x.Args[0] == y:
+		return b.Op(Sub, ir.I32, y, b.Do(And, m, x.Args[1]))
 	}
 	return nil
 }

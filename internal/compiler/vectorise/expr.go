@@ -2,6 +2,7 @@ package vectorise
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
@@ -134,6 +135,8 @@ func (v *vectoriser) convert(x *value, to ir.Type) *value {
 	switch {
 	case to == ir.Int:
 		return v.toInt(x)
+	case from == ir.Int && to == ir.I32 && x.extent != nil && !slices.ContainsFunc(x.extent, (*ssa.Value).MayOutgrowInt32):
+		return &value{typ: to, parts: []*ssa.Value{v.lowWords(x)}, wide: x} // an int32 loop counter
 	case from == ir.Int && to.IsInteger():
 		return vector(to, v.lowWords(x))
 	case from == ir.Int:

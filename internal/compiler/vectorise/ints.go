@@ -54,6 +54,8 @@ func (v *vectoriser) shared(x *value) *value {
 
 func (v *vectoriser) toInt(x *value) *value {
 	switch t := x.typ; {
+	case x.wide != nil:
+		return x.wide
 	case t == ir.U32:
 		v.bailIfNegative(x.parts[0])
 	case t.IsFloat():

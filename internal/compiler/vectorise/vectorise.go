@@ -29,6 +29,8 @@ type value struct {
 	ramp   bool
 	extent []*ssa.Value // if not nil, scalars that fit an int32 only if all lanes do
 	below  *ssa.Value   // if not nil, the scalar is in [0, below)
+
+	wide *value // if not nil, an Int with the same value as this I32
 }
 
 func vector(t ir.Type, parts ...*ssa.Value) *value { return &value{typ: t, parts: parts} }

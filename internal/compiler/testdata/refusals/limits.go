@@ -49,3 +49,51 @@ func twice17(x float32) float32 { return twice16(twice16(x)) }
 func twice18(x float32) float32 { return twice17(twice17(x)) }
 func twice19(x float32) float32 { return twice18(twice18(x)) }
 func twice20(x float32) float32 { return twice19(twice19(x)) }
+
+//stoa:kernel Branches
+func branches(x []float32) {
+	for i := range x {
+		x[i] = branch1331(x[i])
+	}
+}
+
+//stoa:kernel Loops
+func loops(x []float32) {
+	for i := range x {
+		x[i] = loop121(x[i])
+	}
+}
+
+func branch1(x float32) float32 {
+	if x > 0 {
+		x--
+	}
+	return x
+}
+
+func loop1(x float32) float32 {
+	for range 2 {
+		x *= x
+	}
+	return x
+}
+
+func branch11(x float32) float32 {
+	return branch1(branch1(branch1(branch1(branch1(branch1(branch1(branch1(branch1(branch1(branch1(x)))))))))))
+}
+
+func branch121(x float32) float32 {
+	return branch11(branch11(branch11(branch11(branch11(branch11(branch11(branch11(branch11(branch11(branch11(x)))))))))))
+}
+
+func branch1331(x float32) float32 {
+	return branch121(branch121(branch121(branch121(branch121(branch121(branch121(branch121(branch121(branch121(branch121(x)))))))))))
+}
+
+func loop11(x float32) float32 {
+	return loop1(loop1(loop1(loop1(loop1(loop1(loop1(loop1(loop1(loop1(loop1(x)))))))))))
+}
+
+func loop121(x float32) float32 {
+	return loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(x)))))))))))
+}
