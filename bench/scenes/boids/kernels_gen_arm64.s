@@ -5,7 +5,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoasteerAllSIMD(SB), 0, $1408-200
+TEXT ·stoasteerAllSIMD(SB), 0, $1360-200
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
 	MOVD p0+0(FP), R0
@@ -19,28 +19,29 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1408-200
 	MOVWU p14+184(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	WORD $0x3D800FE0 // str q0, [sp, #48]
-	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p6+48(FP), R5
+	MOVD p2+16(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
 	WORD $0x6F00E400 // movi v0.2d, #0
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	WORD $0x3DC00FE2 // ldr q2, [sp, #48]
 	WORD $0x6EA18442 // sub v2.4s, v2.4s, v1.4s
 	WORD $0x3D8013E2 // str q2, [sp, #64]
-	MOVD $-1, R6
-	MOVD $2, R7
+	MOVD $-1, R7
+	MOVD $2, R8
 	MOVD $0xffffffffffffffff, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D8017E2 // str q2, [sp, #80]
-	MOVD p7_len+64(FP), R8
-	MOVD $2147483647, R9
-	CMP R9, R8
-	CSEL LT, R8, R9, R8
-	WORD $0x4E040D02 // dup v2.4s, w8
+	MOVD p7_len+64(FP), R9
+	MOVD $2147483647, R10
+	CMP R10, R9
+	CSEL LT, R9, R10, R9
+	WORD $0x4E040D22 // dup v2.4s, w9
 	WORD $0x3D801BE2 // str q2, [sp, #96]
-	MOVD p7_base+56(FP), R8
+	MOVD p7_base+56(FP), R9
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D801FE2 // str q2, [sp, #112]
@@ -48,14 +49,14 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1408-200
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD p8_len+88(FP), R10
-	MOVD p8_base+80(FP), R11
-	MOVD p9_len+112(FP), R12
-	MOVD p9_base+104(FP), R13
-	MOVD p10_len+136(FP), R14
-	MOVD p10_base+128(FP), R15
-	MOVD p11_len+160(FP), R19
-	MOVD p11_base+152(FP), R20
+	MOVD p8_len+88(FP), R11
+	MOVD p8_base+80(FP), R12
+	MOVD p9_len+112(FP), R13
+	MOVD p9_base+104(FP), R14
+	MOVD p10_len+136(FP), R15
+	MOVD p10_base+128(FP), R19
+	MOVD p11_len+160(FP), R20
+	MOVD p11_base+152(FP), R21
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $0x3fd851ec3fd851ec, R16
@@ -81,18 +82,23 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1408-200
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	WORD $0x3D803BE6 // str q6, [sp, #224]
+	CMP R13, R11
+	CSEL LT, R11, R13, R11
+	CMP R11, R15
+	CSEL LT, R15, R11, R15
+	CMP R15, R20
+	CSEL LT, R20, R15, R20
 	CMP R1, R0
 	BGE done
 rows:
-	MOVD p2+16(FP), R21
-	ADD R0<<2, R21, R16
+	ADD R0<<2, R2, R16
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
 	WORD $0x3DC00BE7 // ldr q7, [sp, #32]
 	WORD $0x6E26DCE7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x4EA1B8E7 // fcvtzs v7.4s, v7.4s
 	WORD $0x3DC013E8 // ldr q8, [sp, #64]
 	WORD $0x4EA76D07 // smin v7.4s, v8.4s, v7.4s
-	ADD R0<<2, R2, R16
+	ADD R0<<2, R3, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
 	WORD $0x3D803FE8 // str q8, [sp, #240]
 	WORD $0x3DC00BE8 // ldr q8, [sp, #32]
@@ -122,514 +128,496 @@ rows:
 	WORD $0x3DC013E9 // ldr q9, [sp, #64]
 	WORD $0x6EA78D29 // cmeq v9.4s, v9.4s, v7.4s
 	WORD $0x4EA91D09 // orr v9.16b, v8.16b, v9.16b
-	WORD $0x3D8057E9 // str q9, [sp, #336]
-	WORD $0x3DC017E9 // ldr q9, [sp, #80]
-	WORD $0x4EA984E9 // add v9.4s, v7.4s, v9.4s
-	WORD $0x4EA9340A // cmgt v10.4s, v0.4s, v9.4s
-	WORD $0x3DC007EB // ldr q11, [sp, #16]
-	WORD $0x4E26D56B // fadd v11.4s, v11.4s, v6.4s
-	WORD $0x3DC00FEC // ldr q12, [sp, #48]
-	WORD $0x6EA98D8C // cmeq v12.4s, v12.4s, v9.4s
-	WORD $0x3DC007ED // ldr q13, [sp, #16]
-	WORD $0x4EADD4CD // fsub v13.4s, v6.4s, v13.4s
-	WORD $0x4E6A1D8C // bic v12.16b, v12.16b, v10.16b
-	WORD $0x4E6C1D29 // bic v9.16b, v9.16b, v12.16b
-	WORD $0x6E661DAC // bsl v12.16b, v13.16b, v6.16b
-	WORD $0x3DC013EE // ldr q14, [sp, #64]
-	WORD $0x6EAA1DC9 // bit v9.16b, v14.16b, v10.16b
-	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x3DC017EA // ldr q10, [sp, #80]
+	WORD $0x4EAA84EA // add v10.4s, v7.4s, v10.4s
+	WORD $0x4EAA340B // cmgt v11.4s, v0.4s, v10.4s
+	WORD $0x3DC007EC // ldr q12, [sp, #16]
+	WORD $0x4E26D58C // fadd v12.4s, v12.4s, v6.4s
+	WORD $0x3DC00FED // ldr q13, [sp, #48]
+	WORD $0x6EAA8DAD // cmeq v13.4s, v13.4s, v10.4s
+	WORD $0x3DC007EE // ldr q14, [sp, #16]
+	WORD $0x4EAED4CE // fsub v14.4s, v6.4s, v14.4s
+	WORD $0x4E6B1DAD // bic v13.16b, v13.16b, v11.16b
+	WORD $0x4E6D1D4A // bic v10.16b, v10.16b, v13.16b
+	WORD $0x6E661DCD // bsl v13.16b, v14.16b, v6.16b
+	WORD $0x3DC013EF // ldr q15, [sp, #64]
+	WORD $0x6EAB1DEA // bit v10.16b, v15.16b, v11.16b
+	WORD $0x6E6D1D8B // bsl v11.16b, v12.16b, v13.16b
 	WORD $0x4EA184E7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x4EA7340C // cmgt v12.4s, v0.4s, v7.4s
-	WORD $0x3DC00FEE // ldr q14, [sp, #48]
-	WORD $0x6EA78DCE // cmeq v14.4s, v14.4s, v7.4s
-	WORD $0x4E6C1DCE // bic v14.16b, v14.16b, v12.16b
-	WORD $0x4E6E1CE7 // bic v7.16b, v7.16b, v14.16b
-	WORD $0x6E661DAE // bsl v14.16b, v13.16b, v6.16b
-	WORD $0x3DC013ED // ldr q13, [sp, #64]
-	WORD $0x6EAC1DA7 // bit v7.16b, v13.16b, v12.16b
-	WORD $0x6E6E1D6C // bsl v12.16b, v11.16b, v14.16b
-	WORD $0x6EA81D27 // bit v7.16b, v9.16b, v8.16b
-	WORD $0x3D805BE7 // str q7, [sp, #352]
-	WORD $0x6E6C1D48 // bsl v8.16b, v10.16b, v12.16b
-	MOVD R6, R21
+	WORD $0x4EA7340D // cmgt v13.4s, v0.4s, v7.4s
+	WORD $0x3DC00FEF // ldr q15, [sp, #48]
+	WORD $0x6EA78DEF // cmeq v15.4s, v15.4s, v7.4s
+	WORD $0x4E6D1DEF // bic v15.16b, v15.16b, v13.16b
+	WORD $0x4E6F1CE7 // bic v7.16b, v7.16b, v15.16b
+	WORD $0x6E661DCF // bsl v15.16b, v14.16b, v6.16b
+	WORD $0x3DC013EE // ldr q14, [sp, #64]
+	WORD $0x6EAD1DC7 // bit v7.16b, v14.16b, v13.16b
+	WORD $0x6E6F1D8D // bsl v13.16b, v12.16b, v15.16b
+	WORD $0x6EA81D47 // bit v7.16b, v10.16b, v8.16b
+	WORD $0x3D8057E7 // str q7, [sp, #336]
+	WORD $0x6E6D1D68 // bsl v8.16b, v11.16b, v13.16b
+	MOVD R7, R11
+	WORD $0x3D805BE0 // str q0, [sp, #352]
 	WORD $0x3D805FE0 // str q0, [sp, #368]
 	WORD $0x3D8063E0 // str q0, [sp, #384]
 	WORD $0x3D8067E0 // str q0, [sp, #400]
 	WORD $0x3D806BE0 // str q0, [sp, #416]
 	WORD $0x3D806FE0 // str q0, [sp, #432]
 	WORD $0x3D8073E0 // str q0, [sp, #448]
-	WORD $0x3D8077E0 // str q0, [sp, #464]
-	CMP R7, R21
+	CMP R8, R11
 	BGE end1
 loop1:
-	WORD $0x4E040EA7 // dup v7.4s, w21
-	WORD $0x3DC043E9 // ldr q9, [sp, #256]
-	WORD $0x4EA78527 // add v7.4s, v9.4s, v7.4s
-	WORD $0x4EA73409 // cmgt v9.4s, v0.4s, v7.4s
-	WORD $0x3DC00FEA // ldr q10, [sp, #48]
-	WORD $0x6EA78D4A // cmeq v10.4s, v10.4s, v7.4s
-	WORD $0x4E691D4A // bic v10.16b, v10.16b, v9.16b
-	WORD $0x4E6A1CE7 // bic v7.16b, v7.16b, v10.16b
-	WORD $0x3DC04BEB // ldr q11, [sp, #288]
-	WORD $0x3DC03FEC // ldr q12, [sp, #240]
-	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
-	WORD $0x3DC013EB // ldr q11, [sp, #64]
-	WORD $0x6EA91D67 // bit v7.16b, v11.16b, v9.16b
-	WORD $0x3DC047EB // ldr q11, [sp, #272]
-	WORD $0x6E6A1D69 // bsl v9.16b, v11.16b, v10.16b
-	WORD $0x3DC00FEA // ldr q10, [sp, #48]
-	WORD $0x4EA79D47 // mul v7.4s, v10.4s, v7.4s
-	WORD $0x3D807BE7 // str q7, [sp, #480]
-	WORD $0x3DC04FE7 // ldr q7, [sp, #304]
-	WORD $0x3DC07BEA // ldr q10, [sp, #480]
-	WORD $0x4EAA84E7 // add v7.4s, v7.4s, v10.4s
-	WORD $0x3DC01BEA // ldr q10, [sp, #96]
-	WORD $0x6EA7354A // cmhi v10.4s, v10.4s, v7.4s
-	WORD $0x6E20594A // not v10.16b, v10.16b
-	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x4E040D67 // dup v7.4s, w11
+	WORD $0x3DC043EA // ldr q10, [sp, #256]
+	WORD $0x4EA78547 // add v7.4s, v10.4s, v7.4s
+	WORD $0x4EA7340A // cmgt v10.4s, v0.4s, v7.4s
+	WORD $0x3DC00FEB // ldr q11, [sp, #48]
+	WORD $0x6EA78D6B // cmeq v11.4s, v11.4s, v7.4s
+	WORD $0x4E6A1D6B // bic v11.16b, v11.16b, v10.16b
+	WORD $0x4E6B1CE7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x3DC04BEC // ldr q12, [sp, #288]
+	WORD $0x3DC03FED // ldr q13, [sp, #240]
+	WORD $0x6E6D1D8B // bsl v11.16b, v12.16b, v13.16b
+	WORD $0x3DC013EC // ldr q12, [sp, #64]
+	WORD $0x6EAA1D87 // bit v7.16b, v12.16b, v10.16b
+	WORD $0x3DC047EC // ldr q12, [sp, #272]
+	WORD $0x6E6B1D8A // bsl v10.16b, v12.16b, v11.16b
+	WORD $0x3DC00FEB // ldr q11, [sp, #48]
+	WORD $0x4EA79D67 // mul v7.4s, v11.4s, v7.4s
+	WORD $0x3DC04FEB // ldr q11, [sp, #304]
+	WORD $0x4EA7856B // add v11.4s, v11.4s, v7.4s
+	WORD $0x3DC01BEC // ldr q12, [sp, #96]
+	WORD $0x6EAB358C // cmhi v12.4s, v12.4s, v11.4s
+	WORD $0x6E20598C // not v12.16b, v12.16b
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC017EA // ldr q10, [sp, #80]
-	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x3DC017EC // ldr q12, [sp, #80]
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, gathered1
-	WORD $0x4E2A1CFF // and v31.16b, v7.16b, v10.16b
-	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x4E2C1D7F // and v31.16b, v11.16b, v12.16b
+	WORD $0x6F00E40B // movi v11.2d, #0
 	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408207 // ld1 {v7.s}[0], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40820B // ld1 {v11.s}[0], [x16]
 	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409207 // ld1 {v7.s}[1], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40920B // ld1 {v11.s}[1], [x16]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408207 // ld1 {v7.s}[2], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40820B // ld1 {v11.s}[2], [x16]
 	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409207 // ld1 {v7.s}[3], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
 gathered1:
-	WORD $0x3DC053EA // ldr q10, [sp, #320]
-	WORD $0x3DC07BEB // ldr q11, [sp, #480]
-	WORD $0x4EAB854A // add v10.4s, v10.4s, v11.4s
-	WORD $0x3DC01BEB // ldr q11, [sp, #96]
-	WORD $0x6EAA356B // cmhi v11.4s, v11.4s, v10.4s
-	WORD $0x6E20596B // not v11.16b, v11.16b
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x3DC053EC // ldr q12, [sp, #320]
+	WORD $0x4EA7858C // add v12.4s, v12.4s, v7.4s
+	WORD $0x3DC01BED // ldr q13, [sp, #96]
+	WORD $0x6EAC35AD // cmhi v13.4s, v13.4s, v12.4s
+	WORD $0x6E2059AD // not v13.16b, v13.16b
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC017EB // ldr q11, [sp, #80]
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x3DC017ED // ldr q13, [sp, #80]
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, gathered2
-	WORD $0x4E2B1D5F // and v31.16b, v10.16b, v11.16b
-	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x4E2D1D9F // and v31.16b, v12.16b, v13.16b
+	WORD $0x6F00E40C // movi v12.2d, #0
 	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D40820A // ld1 {v10.s}[0], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
 	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D40920A // ld1 {v10.s}[1], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D40820A // ld1 {v10.s}[2], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
 	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D40920A // ld1 {v10.s}[3], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
 gathered2:
-	WORD $0x4EA7354B // cmgt v11.4s, v10.4s, v7.4s
-	WORD $0x6EA7854C // sub v12.4s, v10.4s, v7.4s
-	WORD $0x4E2C1D6C // and v12.16b, v11.16b, v12.16b
-	WORD $0x6E231D8C // eor v12.16b, v12.16b, v3.16b
-	WORD $0x4EAB1D6D // orr v13.16b, v11.16b, v11.16b
-	WORD $0x6E621CED // bsl v13.16b, v7.16b, v2.16b
-	WORD $0x6E0D41AE // ext v14.16b, v13.16b, v13.16b, #8
-	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
-	WORD $0x4EA009AE // rev64 v14.4s, v13.4s
-	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
-	WORD $0x4E042DB6 // smov x22, v13.s[0]
-	WORD $0x4EA01C0D // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4EA01C0E // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4EAB358D // cmgt v13.4s, v12.4s, v11.4s
+	WORD $0x6EAB858E // sub v14.4s, v12.4s, v11.4s
+	WORD $0x4E2E1DAE // and v14.16b, v13.16b, v14.16b
+	WORD $0x6E231DCE // eor v14.16b, v14.16b, v3.16b
+	WORD $0x4EAD1DAF // orr v15.16b, v13.16b, v13.16b
+	WORD $0x6E621D6F // bsl v15.16b, v11.16b, v2.16b
+	WORD $0x6E0F41F0 // ext v16.16b, v15.16b, v15.16b, #8
+	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
+	WORD $0x4EA009F0 // rev64 v16.4s, v15.4s
+	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
+	WORD $0x4E042DED // smov x13, v15.s[0]
 	WORD $0x4EA01C0F // orr v15.16b, v0.16b, v0.16b
 	WORD $0x4EA01C10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x4EA01C11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0x4EA01C12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0x4EA01C13 // orr v19.16b, v0.16b, v0.16b
-	CMP R9, R22
+	WORD $0x4EA01C14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4EA01C15 // orr v21.16b, v0.16b, v0.16b
+	CMP R10, R13
 	BGE end2
 loop2:
-	WORD $0x4E040ED4 // dup v20.4s, w22
-	WORD $0x4EB434F5 // cmgt v21.4s, v7.4s, v20.4s
-	WORD $0x4E751D75 // bic v21.16b, v11.16b, v21.16b
-	WORD $0x6E631D55 // bsl v21.16b, v10.16b, v3.16b
-	WORD $0x6E1542B6 // ext v22.16b, v21.16b, v21.16b, #8
-	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
-	WORD $0x4EA00AB6 // rev64 v22.4s, v21.4s
-	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
-	WORD $0x4E042EB7 // smov x23, v21.s[0]
-	WORD $0x6EA78694 // sub v20.4s, v20.4s, v7.4s
-	WORD $0x6E231E94 // eor v20.16b, v20.16b, v3.16b
-	MOVD R22, R24
-	CMP R23, R24
+	WORD $0x4E040DB6 // dup v22.4s, w13
+	WORD $0x4EB63577 // cmgt v23.4s, v11.4s, v22.4s
+	WORD $0x4E771DB7 // bic v23.16b, v13.16b, v23.16b
+	WORD $0x6E631D97 // bsl v23.16b, v12.16b, v3.16b
+	WORD $0x6E1742F8 // ext v24.16b, v23.16b, v23.16b, #8
+	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
+	WORD $0x4EA00AF8 // rev64 v24.4s, v23.4s
+	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
+	WORD $0x4E042EEF // smov x15, v23.s[0]
+	WORD $0x6EAB86D6 // sub v22.4s, v22.4s, v11.4s
+	WORD $0x6E231ED6 // eor v22.16b, v22.16b, v3.16b
+	ASR $63, R13, R22
+	CMP R15, R20
+	CSETM LT, R23
+	ORR R23, R22, R22
+	CMP R15, R13
+	CSETM LT, R23
+	AND R23, R22, R22
+	WORD $0x4E040ED7 // dup v23.4s, w22
+	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	MOVD R13, R22
+	CMP R15, R22
 	BGE end3
 loop3:
-	WORD $0x4EB43595 // cmgt v21.4s, v12.4s, v20.4s
-	SXTW R24, R25
-	CMP R10, R25
-	BHS done
-	ADD R25<<2, R11, R16
-	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
-	CMP R12, R25
-	BHS done
-	ADD R25<<2, R13, R16
-	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
-	CMP R14, R25
-	BHS done
-	ADD R25<<2, R15, R16
+	WORD $0x4EB635D7 // cmgt v23.4s, v14.4s, v22.4s
+	ADD R22<<2, R12, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
-	CMP R19, R25
-	BHS done
-	ADD R25<<2, R20, R16
+	ADD R22<<2, R14, R16
 	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	WORD $0x4EA6D6D6 // fsub v22.4s, v22.4s, v6.4s
-	WORD $0x4EA9D6F7 // fsub v23.4s, v23.4s, v9.4s
-	WORD $0x6E36DEDA // fmul v26.4s, v22.4s, v22.4s
-	WORD $0x6E37DEFB // fmul v27.4s, v23.4s, v23.4s
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6EBAE49B // fcmgt v27.4s, v4.4s, v26.4s
-	WORD $0x4E36D5BC // fadd v28.4s, v13.4s, v22.4s
-	WORD $0x4E37D5DD // fadd v29.4s, v14.4s, v23.4s
-	WORD $0x4E38D638 // fadd v24.4s, v17.4s, v24.4s
-	WORD $0x4E39D659 // fadd v25.4s, v18.4s, v25.4s
-	WORD $0x6EBAE4BA // fcmgt v26.4s, v5.4s, v26.4s
-	WORD $0x4E36D5F6 // fadd v22.4s, v15.4s, v22.4s
-	WORD $0x4E37D617 // fadd v23.4s, v16.4s, v23.4s
-	WORD $0x4E3A1F7A // and v26.16b, v27.16b, v26.16b
-	WORD $0x6EBB867E // sub v30.4s, v19.4s, v27.4s
-	WORD $0x4E3B1EBB // and v27.16b, v21.16b, v27.16b
-	WORD $0x6EBB1F8D // bit v13.16b, v28.16b, v27.16b
-	WORD $0x6EBB1FAE // bit v14.16b, v29.16b, v27.16b
-	WORD $0x4E3A1EBA // and v26.16b, v21.16b, v26.16b
-	WORD $0x6EBA1ECF // bit v15.16b, v22.16b, v26.16b
-	WORD $0x6EBA1EF0 // bit v16.16b, v23.16b, v26.16b
-	WORD $0x6EBB1F11 // bit v17.16b, v24.16b, v27.16b
-	WORD $0x6EBB1F32 // bit v18.16b, v25.16b, v27.16b
-	WORD $0x6EB51FD3 // bit v19.16b, v30.16b, v21.16b
-	WORD $0x4EA18694 // add v20.4s, v20.4s, v1.4s
-	ADD $1, R24, R24
-	SUB $34, R26, R26
+	ADD R22<<2, R19, R16
+	WORD $0x4D40CA1A // ld1r {v26.4s}, [x16]
+	ADD R22<<2, R21, R16
+	WORD $0x4D40CA1B // ld1r {v27.4s}, [x16]
+	WORD $0x4EA6D718 // fsub v24.4s, v24.4s, v6.4s
+	WORD $0x4EAAD739 // fsub v25.4s, v25.4s, v10.4s
+	WORD $0x6E38DF1C // fmul v28.4s, v24.4s, v24.4s
+	WORD $0x6E39DF3D // fmul v29.4s, v25.4s, v25.4s
+	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
+	WORD $0x6EBCE49D // fcmgt v29.4s, v4.4s, v28.4s
+	WORD $0x6EBCE4BC // fcmgt v28.4s, v5.4s, v28.4s
+	WORD $0x4E3C1FBC // and v28.16b, v29.16b, v28.16b
+	WORD $0x4E3D1EFD // and v29.16b, v23.16b, v29.16b
+	WORD $0x4E3D1F1E // and v30.16b, v24.16b, v29.16b
+	WORD $0x4E3ED5EF // fadd v15.4s, v15.4s, v30.4s
+	WORD $0x4E3D1F3E // and v30.16b, v25.16b, v29.16b
+	WORD $0x4E3ED610 // fadd v16.4s, v16.4s, v30.4s
+	WORD $0x4E3C1EF7 // and v23.16b, v23.16b, v28.16b
+	WORD $0x4E371F18 // and v24.16b, v24.16b, v23.16b
+	WORD $0x4E38D631 // fadd v17.4s, v17.4s, v24.4s
+	WORD $0x4E371F39 // and v25.16b, v25.16b, v23.16b
+	WORD $0x4E39D652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4E3D1F5A // and v26.16b, v26.16b, v29.16b
+	WORD $0x4E3AD673 // fadd v19.4s, v19.4s, v26.4s
+	WORD $0x4E3D1F7B // and v27.16b, v27.16b, v29.16b
+	WORD $0x4E3BD694 // fadd v20.4s, v20.4s, v27.4s
+	WORD $0x6EBD86B5 // sub v21.4s, v21.4s, v29.4s
+	WORD $0x4EA186D6 // add v22.4s, v22.4s, v1.4s
+	ADD $1, R22, R22
+	SUB $32, R26, R26
 	TBNZ $63, R26, yield4
 resume3:
-	CMP R23, R24
+	CMP R15, R22
 	BLT loop3
 end3:
-	WORD $0x4E040F14 // dup v20.4s, w24
-	WORD $0x4EB43555 // cmgt v21.4s, v10.4s, v20.4s
-	WORD $0x4E351D75 // and v21.16b, v11.16b, v21.16b
-	WORD $0x4EB464F4 // smax v20.4s, v7.4s, v20.4s
-	WORD $0x6E621E95 // bsl v21.16b, v20.16b, v2.16b
-	WORD $0x6E1542B4 // ext v20.16b, v21.16b, v21.16b, #8
-	WORD $0x4EB46EB5 // smin v21.4s, v21.4s, v20.4s
-	WORD $0x4EA00AB4 // rev64 v20.4s, v21.4s
-	WORD $0x4EB46EB5 // smin v21.4s, v21.4s, v20.4s
-	WORD $0x4E042EB6 // smov x22, v21.s[0]
-	SUB $69, R26, R26
+	WORD $0x4E040ED6 // dup v22.4s, w22
+	WORD $0x4EB63597 // cmgt v23.4s, v12.4s, v22.4s
+	WORD $0x4E371DB7 // and v23.16b, v13.16b, v23.16b
+	WORD $0x4EB66576 // smax v22.4s, v11.4s, v22.4s
+	WORD $0x6E621ED7 // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x6E1742F6 // ext v22.16b, v23.16b, v23.16b, #8
+	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
+	WORD $0x4EA00AF6 // rev64 v22.4s, v23.4s
+	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
+	WORD $0x4E042EED // smov x13, v23.s[0]
+	SUB $74, R26, R26
 	TBNZ $63, R26, yield6
 resume5:
-	CMP R9, R22
+	CMP R10, R13
 	BLT loop2
 end2:
-	WORD $0x3DC05FE7 // ldr q7, [sp, #368]
-	WORD $0x4E2DD4E7 // fadd v7.4s, v7.4s, v13.4s
-	WORD $0x3D807FE7 // str q7, [sp, #496]
-	WORD $0x3DC063E7 // ldr q7, [sp, #384]
-	WORD $0x4E2ED4E7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x3D8083E7 // str q7, [sp, #512]
-	WORD $0x3DC067E7 // ldr q7, [sp, #400]
-	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
-	WORD $0x3D8087E7 // str q7, [sp, #528]
-	WORD $0x3DC06BE7 // ldr q7, [sp, #416]
-	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
-	WORD $0x3D808BE7 // str q7, [sp, #544]
-	WORD $0x3DC06FE7 // ldr q7, [sp, #432]
-	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
-	WORD $0x3D808FE7 // str q7, [sp, #560]
-	WORD $0x3DC073E7 // ldr q7, [sp, #448]
-	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
-	WORD $0x3D8093E7 // str q7, [sp, #576]
-	WORD $0x3DC077E7 // ldr q7, [sp, #464]
-	WORD $0x4EB384E7 // add v7.4s, v7.4s, v19.4s
-	WORD $0x3D8097E7 // str q7, [sp, #592]
+	WORD $0x3DC05BEB // ldr q11, [sp, #352]
+	WORD $0x4E2FD56B // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x3D8077EB // str q11, [sp, #464]
+	WORD $0x3DC05FEB // ldr q11, [sp, #368]
+	WORD $0x4E30D56B // fadd v11.4s, v11.4s, v16.4s
+	WORD $0x3D807BEB // str q11, [sp, #480]
+	WORD $0x3DC063EB // ldr q11, [sp, #384]
+	WORD $0x4E31D56B // fadd v11.4s, v11.4s, v17.4s
+	WORD $0x3D807FEB // str q11, [sp, #496]
+	WORD $0x3DC067EB // ldr q11, [sp, #400]
+	WORD $0x4E32D56B // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x3D8083EB // str q11, [sp, #512]
+	WORD $0x3DC06BEB // ldr q11, [sp, #416]
+	WORD $0x4E33D56B // fadd v11.4s, v11.4s, v19.4s
+	WORD $0x3D8087EB // str q11, [sp, #528]
+	WORD $0x3DC06FEB // ldr q11, [sp, #432]
+	WORD $0x4E34D56B // fadd v11.4s, v11.4s, v20.4s
+	WORD $0x3D808BEB // str q11, [sp, #544]
+	WORD $0x3DC073EB // ldr q11, [sp, #448]
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x3D808FEB // str q11, [sp, #560]
+	WORD $0x3D8093E0 // str q0, [sp, #576]
+	WORD $0x3D8097E0 // str q0, [sp, #592]
 	WORD $0x3D809BE0 // str q0, [sp, #608]
 	WORD $0x3D809FE0 // str q0, [sp, #624]
 	WORD $0x3D80A3E0 // str q0, [sp, #640]
 	WORD $0x3D80A7E0 // str q0, [sp, #656]
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80AFE0 // str q0, [sp, #688]
-	WORD $0x3D80B3E0 // str q0, [sp, #704]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x4EA01C0B // orr v11.16b, v0.16b, v0.16b
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end4
-	WORD $0x3DC05BE7 // ldr q7, [sp, #352]
-	WORD $0x3DC07BEA // ldr q10, [sp, #480]
-	WORD $0x4EAA84E7 // add v7.4s, v7.4s, v10.4s
-	WORD $0x3DC01BEA // ldr q10, [sp, #96]
-	WORD $0x6EA7354A // cmhi v10.4s, v10.4s, v7.4s
-	WORD $0x3DC057EB // ldr q11, [sp, #336]
-	WORD $0x4E6A1D6A // bic v10.16b, v11.16b, v10.16b
-	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x3DC057EC // ldr q12, [sp, #336]
+	WORD $0x4EA78587 // add v7.4s, v12.4s, v7.4s
+	WORD $0x3DC01BEC // ldr q12, [sp, #96]
+	WORD $0x6EA7358C // cmhi v12.4s, v12.4s, v7.4s
+	WORD $0x4E6C1D2C // bic v12.16b, v9.16b, v12.16b
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC057EA // ldr q10, [sp, #336]
-	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, gathered7
-	WORD $0x4E2A1CFF // and v31.16b, v7.16b, v10.16b
-	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x4E291CFF // and v31.16b, v7.16b, v9.16b
+	WORD $0x6F00E40C // movi v12.2d, #0
 	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D40820A // ld1 {v10.s}[0], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
 	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D40920A // ld1 {v10.s}[1], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D40820A // ld1 {v10.s}[2], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
 	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D40920A // ld1 {v10.s}[3], [x16]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
 gathered7:
 	WORD $0x4EA184E7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x3DC01BEB // ldr q11, [sp, #96]
-	WORD $0x6EA7356B // cmhi v11.4s, v11.4s, v7.4s
-	WORD $0x3DC057EC // ldr q12, [sp, #336]
-	WORD $0x4E6B1D8B // bic v11.16b, v12.16b, v11.16b
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x3DC01BED // ldr q13, [sp, #96]
+	WORD $0x6EA735AD // cmhi v13.4s, v13.4s, v7.4s
+	WORD $0x4E6D1D2D // bic v13.16b, v9.16b, v13.16b
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC057EB // ldr q11, [sp, #336]
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, gathered8
-	WORD $0x4E2B1CFF // and v31.16b, v7.16b, v11.16b
+	WORD $0x4E291CFF // and v31.16b, v7.16b, v9.16b
 	WORD $0x6F00E407 // movi v7.2d, #0
 	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R8, R16
+	ADD R16<<2, R9, R16
 	WORD $0x0D408207 // ld1 {v7.s}[0], [x16]
 	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R8, R16
+	ADD R16<<2, R9, R16
 	WORD $0x0D409207 // ld1 {v7.s}[1], [x16]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R8, R16
+	ADD R16<<2, R9, R16
 	WORD $0x4D408207 // ld1 {v7.s}[2], [x16]
 	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R8, R16
+	ADD R16<<2, R9, R16
 	WORD $0x4D409207 // ld1 {v7.s}[3], [x16]
 gathered8:
-	WORD $0x4EAA34EB // cmgt v11.4s, v7.4s, v10.4s
-	WORD $0x3DC057EC // ldr q12, [sp, #336]
-	WORD $0x4E2B1D8B // and v11.16b, v12.16b, v11.16b
-	WORD $0x6EAA84EC // sub v12.4s, v7.4s, v10.4s
-	WORD $0x4E2C1D6C // and v12.16b, v11.16b, v12.16b
-	WORD $0x6E231D8C // eor v12.16b, v12.16b, v3.16b
-	WORD $0x4EAB1D6D // orr v13.16b, v11.16b, v11.16b
-	WORD $0x6E621D4D // bsl v13.16b, v10.16b, v2.16b
-	WORD $0x6E0D41AE // ext v14.16b, v13.16b, v13.16b, #8
-	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
-	WORD $0x4EA009AE // rev64 v14.4s, v13.4s
-	WORD $0x4EAE6DAD // smin v13.4s, v13.4s, v14.4s
-	WORD $0x4E042DB6 // smov x22, v13.s[0]
-	WORD $0x4EA01C0D // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4EA01C0E // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4EAC34ED // cmgt v13.4s, v7.4s, v12.4s
+	WORD $0x4E2D1D2D // and v13.16b, v9.16b, v13.16b
+	WORD $0x6EAC84EE // sub v14.4s, v7.4s, v12.4s
+	WORD $0x4E2E1DAE // and v14.16b, v13.16b, v14.16b
+	WORD $0x6E231DCE // eor v14.16b, v14.16b, v3.16b
+	WORD $0x4EAD1DAF // orr v15.16b, v13.16b, v13.16b
+	WORD $0x6E621D8F // bsl v15.16b, v12.16b, v2.16b
+	WORD $0x6E0F41F0 // ext v16.16b, v15.16b, v15.16b, #8
+	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
+	WORD $0x4EA009F0 // rev64 v16.4s, v15.4s
+	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
+	WORD $0x4E042DED // smov x13, v15.s[0]
 	WORD $0x4EA01C0F // orr v15.16b, v0.16b, v0.16b
 	WORD $0x4EA01C10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x4EA01C11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0x4EA01C12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0x4EA01C13 // orr v19.16b, v0.16b, v0.16b
-	CMP R9, R22
+	WORD $0x4EA01C14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4EA01C15 // orr v21.16b, v0.16b, v0.16b
+	CMP R10, R13
 	BGE end5
 loop5:
-	WORD $0x4E040ED4 // dup v20.4s, w22
-	WORD $0x4EB43555 // cmgt v21.4s, v10.4s, v20.4s
-	WORD $0x4E751D75 // bic v21.16b, v11.16b, v21.16b
-	WORD $0x6E631CF5 // bsl v21.16b, v7.16b, v3.16b
-	WORD $0x6E1542B6 // ext v22.16b, v21.16b, v21.16b, #8
-	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
-	WORD $0x4EA00AB6 // rev64 v22.4s, v21.4s
-	WORD $0x4EB666B5 // smax v21.4s, v21.4s, v22.4s
-	WORD $0x4E042EB7 // smov x23, v21.s[0]
-	WORD $0x6EAA8694 // sub v20.4s, v20.4s, v10.4s
-	WORD $0x6E231E94 // eor v20.16b, v20.16b, v3.16b
-	MOVD R22, R24
-	CMP R23, R24
+	WORD $0x4E040DB6 // dup v22.4s, w13
+	WORD $0x4EB63597 // cmgt v23.4s, v12.4s, v22.4s
+	WORD $0x4E771DB7 // bic v23.16b, v13.16b, v23.16b
+	WORD $0x6E631CF7 // bsl v23.16b, v7.16b, v3.16b
+	WORD $0x6E1742F8 // ext v24.16b, v23.16b, v23.16b, #8
+	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
+	WORD $0x4EA00AF8 // rev64 v24.4s, v23.4s
+	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
+	WORD $0x4E042EEF // smov x15, v23.s[0]
+	WORD $0x6EAC86D6 // sub v22.4s, v22.4s, v12.4s
+	WORD $0x6E231ED6 // eor v22.16b, v22.16b, v3.16b
+	ASR $63, R13, R22
+	CMP R15, R20
+	CSETM LT, R23
+	ORR R23, R22, R22
+	CMP R15, R13
+	CSETM LT, R23
+	AND R23, R22, R22
+	WORD $0x4E040ED7 // dup v23.4s, w22
+	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	MOVD R13, R22
+	CMP R15, R22
 	BGE end6
 loop6:
-	WORD $0x4EB43595 // cmgt v21.4s, v12.4s, v20.4s
-	SXTW R24, R25
-	CMP R10, R25
-	BHS done
-	ADD R25<<2, R11, R16
-	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
-	CMP R12, R25
-	BHS done
-	ADD R25<<2, R13, R16
-	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
-	CMP R14, R25
-	BHS done
-	ADD R25<<2, R15, R16
+	WORD $0x4EB635D7 // cmgt v23.4s, v14.4s, v22.4s
+	ADD R22<<2, R12, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
-	CMP R19, R25
-	BHS done
-	ADD R25<<2, R20, R16
+	ADD R22<<2, R14, R16
 	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	WORD $0x4EA8D6D6 // fsub v22.4s, v22.4s, v8.4s
-	WORD $0x4EA9D6F7 // fsub v23.4s, v23.4s, v9.4s
-	WORD $0x6E36DEDA // fmul v26.4s, v22.4s, v22.4s
-	WORD $0x6E37DEFB // fmul v27.4s, v23.4s, v23.4s
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6EBAE49B // fcmgt v27.4s, v4.4s, v26.4s
-	WORD $0x4E36D5BC // fadd v28.4s, v13.4s, v22.4s
-	WORD $0x4E37D5DD // fadd v29.4s, v14.4s, v23.4s
-	WORD $0x4E38D638 // fadd v24.4s, v17.4s, v24.4s
-	WORD $0x4E39D659 // fadd v25.4s, v18.4s, v25.4s
-	WORD $0x6EBAE4BA // fcmgt v26.4s, v5.4s, v26.4s
-	WORD $0x4E36D5F6 // fadd v22.4s, v15.4s, v22.4s
-	WORD $0x4E37D617 // fadd v23.4s, v16.4s, v23.4s
-	WORD $0x4E3A1F7A // and v26.16b, v27.16b, v26.16b
-	WORD $0x6EBB867E // sub v30.4s, v19.4s, v27.4s
-	WORD $0x4E3B1EBB // and v27.16b, v21.16b, v27.16b
-	WORD $0x6EBB1F8D // bit v13.16b, v28.16b, v27.16b
-	WORD $0x6EBB1FAE // bit v14.16b, v29.16b, v27.16b
-	WORD $0x4E3A1EBA // and v26.16b, v21.16b, v26.16b
-	WORD $0x6EBA1ECF // bit v15.16b, v22.16b, v26.16b
-	WORD $0x6EBA1EF0 // bit v16.16b, v23.16b, v26.16b
-	WORD $0x6EBB1F11 // bit v17.16b, v24.16b, v27.16b
-	WORD $0x6EBB1F32 // bit v18.16b, v25.16b, v27.16b
-	WORD $0x6EB51FD3 // bit v19.16b, v30.16b, v21.16b
-	WORD $0x4EA18694 // add v20.4s, v20.4s, v1.4s
-	ADD $1, R24, R24
-	SUB $34, R26, R26
+	ADD R22<<2, R19, R16
+	WORD $0x4D40CA1A // ld1r {v26.4s}, [x16]
+	ADD R22<<2, R21, R16
+	WORD $0x4D40CA1B // ld1r {v27.4s}, [x16]
+	WORD $0x4EA8D718 // fsub v24.4s, v24.4s, v8.4s
+	WORD $0x4EAAD739 // fsub v25.4s, v25.4s, v10.4s
+	WORD $0x6E38DF1C // fmul v28.4s, v24.4s, v24.4s
+	WORD $0x6E39DF3D // fmul v29.4s, v25.4s, v25.4s
+	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
+	WORD $0x6EBCE49D // fcmgt v29.4s, v4.4s, v28.4s
+	WORD $0x6EBCE4BC // fcmgt v28.4s, v5.4s, v28.4s
+	WORD $0x4E3C1FBC // and v28.16b, v29.16b, v28.16b
+	WORD $0x4E3D1EFD // and v29.16b, v23.16b, v29.16b
+	WORD $0x4E3D1F1E // and v30.16b, v24.16b, v29.16b
+	WORD $0x4E3ED5EF // fadd v15.4s, v15.4s, v30.4s
+	WORD $0x4E3D1F3E // and v30.16b, v25.16b, v29.16b
+	WORD $0x4E3ED610 // fadd v16.4s, v16.4s, v30.4s
+	WORD $0x4E3C1EF7 // and v23.16b, v23.16b, v28.16b
+	WORD $0x4E371F18 // and v24.16b, v24.16b, v23.16b
+	WORD $0x4E38D631 // fadd v17.4s, v17.4s, v24.4s
+	WORD $0x4E371F39 // and v25.16b, v25.16b, v23.16b
+	WORD $0x4E39D652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4E3D1F5A // and v26.16b, v26.16b, v29.16b
+	WORD $0x4E3AD673 // fadd v19.4s, v19.4s, v26.4s
+	WORD $0x4E3D1F7B // and v27.16b, v27.16b, v29.16b
+	WORD $0x4E3BD694 // fadd v20.4s, v20.4s, v27.4s
+	WORD $0x6EBD86B5 // sub v21.4s, v21.4s, v29.4s
+	WORD $0x4EA186D6 // add v22.4s, v22.4s, v1.4s
+	ADD $1, R22, R22
+	SUB $32, R26, R26
 	TBNZ $63, R26, yield10
 resume9:
-	CMP R23, R24
+	CMP R15, R22
 	BLT loop6
 end6:
-	WORD $0x4E040F14 // dup v20.4s, w24
-	WORD $0x4EB434F5 // cmgt v21.4s, v7.4s, v20.4s
-	WORD $0x4E351D75 // and v21.16b, v11.16b, v21.16b
-	WORD $0x4EB46554 // smax v20.4s, v10.4s, v20.4s
-	WORD $0x6E621E95 // bsl v21.16b, v20.16b, v2.16b
-	WORD $0x6E1542B4 // ext v20.16b, v21.16b, v21.16b, #8
-	WORD $0x4EB46EB5 // smin v21.4s, v21.4s, v20.4s
-	WORD $0x4EA00AB4 // rev64 v20.4s, v21.4s
-	WORD $0x4EB46EB5 // smin v21.4s, v21.4s, v20.4s
-	WORD $0x4E042EB6 // smov x22, v21.s[0]
-	SUB $69, R26, R26
+	WORD $0x4E040ED6 // dup v22.4s, w22
+	WORD $0x4EB634F7 // cmgt v23.4s, v7.4s, v22.4s
+	WORD $0x4E371DB7 // and v23.16b, v13.16b, v23.16b
+	WORD $0x4EB66596 // smax v22.4s, v12.4s, v22.4s
+	WORD $0x6E621ED7 // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x6E1742F6 // ext v22.16b, v23.16b, v23.16b, #8
+	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
+	WORD $0x4EA00AF6 // rev64 v22.4s, v23.4s
+	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
+	WORD $0x4E042EED // smov x13, v23.s[0]
+	SUB $74, R26, R26
 	TBNZ $63, R26, yield12
 resume11:
-	CMP R9, R22
+	CMP R10, R13
 	BLT loop5
 end5:
+	WORD $0x3DC077E7 // ldr q7, [sp, #464]
+	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x3D8093E7 // str q7, [sp, #576]
+	WORD $0x3DC07BE7 // ldr q7, [sp, #480]
+	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x3D8097E7 // str q7, [sp, #592]
 	WORD $0x3DC07FE7 // ldr q7, [sp, #496]
-	WORD $0x4E2DD4E7 // fadd v7.4s, v7.4s, v13.4s
+	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
 	WORD $0x3D809BE7 // str q7, [sp, #608]
 	WORD $0x3DC083E7 // ldr q7, [sp, #512]
-	WORD $0x4E2ED4E7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
 	WORD $0x3D809FE7 // str q7, [sp, #624]
 	WORD $0x3DC087E7 // ldr q7, [sp, #528]
-	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4E33D4E7 // fadd v7.4s, v7.4s, v19.4s
 	WORD $0x3D80A3E7 // str q7, [sp, #640]
 	WORD $0x3DC08BE7 // ldr q7, [sp, #544]
-	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x4E34D4E7 // fadd v7.4s, v7.4s, v20.4s
 	WORD $0x3D80A7E7 // str q7, [sp, #656]
 	WORD $0x3DC08FE7 // ldr q7, [sp, #560]
-	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
-	WORD $0x3D80ABE7 // str q7, [sp, #672]
-	WORD $0x3DC093E7 // ldr q7, [sp, #576]
-	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
-	WORD $0x3D80AFE7 // str q7, [sp, #688]
-	WORD $0x3DC097E7 // ldr q7, [sp, #592]
-	WORD $0x4EB384E7 // add v7.4s, v7.4s, v19.4s
-	WORD $0x3D80B3E7 // str q7, [sp, #704]
+	WORD $0x4EB584EB // add v11.4s, v7.4s, v21.4s
 end4:
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x3DC09BE9 // ldr q9, [sp, #608]
-	WORD $0x3DC07FEA // ldr q10, [sp, #496]
-	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3DC093E7 // ldr q7, [sp, #576]
+	WORD $0x3DC077EA // ldr q10, [sp, #464]
+	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
+	WORD $0x3D805BE7 // str q7, [sp, #352]
+	WORD $0x3DC097E7 // ldr q7, [sp, #592]
+	WORD $0x3DC07BEA // ldr q10, [sp, #480]
+	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
 	WORD $0x3D805FE7 // str q7, [sp, #368]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x3DC09FE9 // ldr q9, [sp, #624]
-	WORD $0x3DC083EA // ldr q10, [sp, #512]
-	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3DC09BE7 // ldr q7, [sp, #608]
+	WORD $0x3DC07FEA // ldr q10, [sp, #496]
+	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
 	WORD $0x3D8063E7 // str q7, [sp, #384]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x3DC0A3E9 // ldr q9, [sp, #640]
-	WORD $0x3DC087EA // ldr q10, [sp, #528]
-	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3DC09FE7 // ldr q7, [sp, #624]
+	WORD $0x3DC083EA // ldr q10, [sp, #512]
+	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
 	WORD $0x3D8067E7 // str q7, [sp, #400]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x3DC0A7E9 // ldr q9, [sp, #656]
-	WORD $0x3DC08BEA // ldr q10, [sp, #544]
-	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3DC0A3E7 // ldr q7, [sp, #640]
+	WORD $0x3DC087EA // ldr q10, [sp, #528]
+	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
 	WORD $0x3D806BE7 // str q7, [sp, #416]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x3DC0ABE9 // ldr q9, [sp, #672]
-	WORD $0x3DC08FEA // ldr q10, [sp, #560]
-	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3DC0A7E7 // ldr q7, [sp, #656]
+	WORD $0x3DC08BEA // ldr q10, [sp, #544]
+	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
 	WORD $0x3D806FE7 // str q7, [sp, #432]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x3DC0AFE9 // ldr q9, [sp, #688]
-	WORD $0x3DC093EA // ldr q10, [sp, #576]
-	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3DC08FE7 // ldr q7, [sp, #560]
+	WORD $0x6EA91D67 // bit v7.16b, v11.16b, v9.16b
 	WORD $0x3D8073E7 // str q7, [sp, #448]
-	WORD $0x3DC057E7 // ldr q7, [sp, #336]
-	WORD $0x3DC0B3E9 // ldr q9, [sp, #704]
-	WORD $0x3DC097EA // ldr q10, [sp, #592]
-	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x3D8077E7 // str q7, [sp, #464]
-	ADD $1, R21, R21
-	SUB $244, R26, R26
+	ADD $1, R11, R11
+	SUB $254, R26, R26
 	TBNZ $63, R26, yield14
 resume13:
-	CMP R7, R21
+	CMP R8, R11
 	BLT loop1
 end1:
-	WORD $0x3DC077E6 // ldr q6, [sp, #464]
-	ADD R0<<2, R5, R16
+	WORD $0x3DC073E6 // ldr q6, [sp, #448]
+	ADD R0<<2, R6, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
-	WORD $0x3DC077E6 // ldr q6, [sp, #464]
+	WORD $0x3DC073E6 // ldr q6, [sp, #448]
 	WORD $0x4E21D8C6 // scvtf v6.4s, v6.4s
 	WORD $0x3DC023E7 // ldr q7, [sp, #128]
 	WORD $0x6E26FCE6 // fdiv v6.4s, v7.4s, v6.4s
-	WORD $0x3DC05FE7 // ldr q7, [sp, #368]
+	WORD $0x3DC05BE7 // ldr q7, [sp, #352]
 	WORD $0x6E26DCE7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x3DC027E8 // ldr q8, [sp, #144]
 	WORD $0x6E28DCE7 // fmul v7.4s, v7.4s, v8.4s
-	ADD R0<<2, R3, R16
+	ADD R0<<2, R4, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
 	WORD $0x4E27D507 // fadd v7.4s, v8.4s, v7.4s
-	WORD $0x3DC067E9 // ldr q9, [sp, #400]
+	WORD $0x3DC063E9 // ldr q9, [sp, #384]
 	WORD $0x3DC02BEA // ldr q10, [sp, #160]
 	WORD $0x6E2ADD29 // fmul v9.4s, v9.4s, v10.4s
 	WORD $0x4EA9D4E7 // fsub v7.4s, v7.4s, v9.4s
-	WORD $0x3DC06FE9 // ldr q9, [sp, #432]
+	WORD $0x3DC06BE9 // ldr q9, [sp, #416]
 	WORD $0x6E26DD29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x4EA8D529 // fsub v9.4s, v9.4s, v8.4s
 	WORD $0x3DC02FE8 // ldr q8, [sp, #176]
 	WORD $0x6E28DD29 // fmul v9.4s, v9.4s, v8.4s
 	WORD $0x4E29D4E7 // fadd v7.4s, v7.4s, v9.4s
-	WORD $0x3DC063E8 // ldr q8, [sp, #384]
+	WORD $0x3DC05FE8 // ldr q8, [sp, #368]
 	WORD $0x6E26DD08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x3DC027E9 // ldr q9, [sp, #144]
 	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
-	ADD R0<<2, R4, R16
+	ADD R0<<2, R5, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
 	WORD $0x4E28D528 // fadd v8.4s, v9.4s, v8.4s
-	WORD $0x3DC06BEA // ldr q10, [sp, #416]
+	WORD $0x3DC067EA // ldr q10, [sp, #400]
 	WORD $0x3DC02BEB // ldr q11, [sp, #160]
 	WORD $0x6E2BDD4A // fmul v10.4s, v10.4s, v11.4s
 	WORD $0x4EAAD508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x3DC073EA // ldr q10, [sp, #448]
+	WORD $0x3DC06FEA // ldr q10, [sp, #432]
 	WORD $0x6E26DD46 // fmul v6.4s, v10.4s, v6.4s
 	WORD $0x4EA9D4C6 // fsub v6.4s, v6.4s, v9.4s
 	WORD $0x3DC02FE9 // ldr q9, [sp, #176]
@@ -647,10 +635,10 @@ end1:
 	WORD $0x4EAAF529 // fmin v9.4s, v9.4s, v10.4s
 	WORD $0x6E26FD29 // fdiv v9.4s, v9.4s, v6.4s
 	WORD $0x6E29DCE7 // fmul v7.4s, v7.4s, v9.4s
-	ADD R0<<2, R3, R16
+	ADD R0<<2, R4, R16
 	WORD $0x3D800207 // str q7, [x16, #0]
 	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
-	ADD R0<<2, R4, R16
+	ADD R0<<2, R5, R16
 	WORD $0x3D800208 // str q8, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
@@ -659,324 +647,337 @@ done:
 	MOVD R0, ret+192(FP)
 	RET
 yield4:
-	WORD $0x3D80CBE0 // str q0, [sp, #800]
-	WORD $0x3D80CFE1 // str q1, [sp, #816]
-	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	WORD $0x3D80E7E3 // str q3, [sp, #912]
-	WORD $0x3D810BE4 // str q4, [sp, #1056]
-	WORD $0x3D810FE5 // str q5, [sp, #1072]
-	MOVD R0, 1088(RSP)
-	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BE8 // str q8, [sp, #1120]
-	MOVD R21, 1136(RSP)
-	WORD $0x3D8123E9 // str q9, [sp, #1152]
-	WORD $0x3D8127E7 // str q7, [sp, #1168]
-	WORD $0x3D812BEA // str q10, [sp, #1184]
-	WORD $0x3D812FEB // str q11, [sp, #1200]
-	WORD $0x3D8133EC // str q12, [sp, #1216]
-	MOVD R22, 1232(RSP)
-	WORD $0x3D813BED // str q13, [sp, #1248]
-	WORD $0x3D813FEE // str q14, [sp, #1264]
-	WORD $0x3D8143EF // str q15, [sp, #1280]
-	WORD $0x3D8147F0 // str q16, [sp, #1296]
-	WORD $0x3D814BF1 // str q17, [sp, #1312]
-	WORD $0x3D814FF2 // str q18, [sp, #1328]
-	WORD $0x3D8153F3 // str q19, [sp, #1344]
-	MOVD R23, 1360(RSP)
-	WORD $0x3D815BF4 // str q20, [sp, #1376]
-	MOVD R24, 1392(RSP)
+	WORD $0x3D80C3E0 // str q0, [sp, #768]
+	WORD $0x3D80C7E1 // str q1, [sp, #784]
+	WORD $0x3D80DBE2 // str q2, [sp, #864]
+	WORD $0x3D80DFE3 // str q3, [sp, #880]
+	WORD $0x3D80F3E4 // str q4, [sp, #960]
+	WORD $0x3D80F7E5 // str q5, [sp, #976]
+	MOVD R20, 992(RSP)
+	MOVD R0, 1008(RSP)
+	WORD $0x3D8103E6 // str q6, [sp, #1024]
+	WORD $0x3D8107E9 // str q9, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	MOVD R11, 1072(RSP)
+	WORD $0x3D8113EA // str q10, [sp, #1088]
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BEB // str q11, [sp, #1120]
+	WORD $0x3D811FEC // str q12, [sp, #1136]
+	WORD $0x3D8123ED // str q13, [sp, #1152]
+	WORD $0x3D8127EE // str q14, [sp, #1168]
+	MOVD R13, 1184(RSP)
+	WORD $0x3D812FEF // str q15, [sp, #1200]
+	WORD $0x3D8133F0 // str q16, [sp, #1216]
+	WORD $0x3D8137F1 // str q17, [sp, #1232]
+	WORD $0x3D813BF2 // str q18, [sp, #1248]
+	WORD $0x3D813FF3 // str q19, [sp, #1264]
+	WORD $0x3D8143F4 // str q20, [sp, #1280]
+	WORD $0x3D8147F5 // str q21, [sp, #1296]
+	MOVD R15, 1312(RSP)
+	WORD $0x3D814FF6 // str q22, [sp, #1328]
+	MOVD R22, 1344(RSP)
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p6+48(FP), R5
-	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
-	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
-	MOVD $-1, R6
-	MOVD $2, R7
-	MOVD $2147483647, R9
-	MOVD p7_base+56(FP), R8
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
-	MOVD p8_len+88(FP), R10
-	MOVD p8_base+80(FP), R11
-	MOVD p9_len+112(FP), R12
-	MOVD p9_base+104(FP), R13
-	MOVD p10_len+136(FP), R14
-	MOVD p10_base+128(FP), R15
-	MOVD p11_len+160(FP), R19
-	MOVD p11_base+152(FP), R20
-	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
-	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
-	MOVD 1088(RSP), R0
-	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
-	MOVD 1136(RSP), R21
-	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
-	WORD $0x3DC127E7 // ldr q7, [sp, #1168]
-	WORD $0x3DC12BEA // ldr q10, [sp, #1184]
-	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
-	WORD $0x3DC133EC // ldr q12, [sp, #1216]
-	MOVD 1232(RSP), R22
-	WORD $0x3DC13BED // ldr q13, [sp, #1248]
-	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
-	WORD $0x3DC143EF // ldr q15, [sp, #1280]
-	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
-	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
-	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
-	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
-	MOVD 1360(RSP), R23
-	WORD $0x3DC15BF4 // ldr q20, [sp, #1376]
-	MOVD 1392(RSP), R24
+	MOVD p2+16(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
+	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
+	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
+	MOVD $-1, R7
+	MOVD $2, R8
+	MOVD $2147483647, R10
+	MOVD p7_base+56(FP), R9
+	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
+	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
+	MOVD p8_base+80(FP), R12
+	MOVD p9_base+104(FP), R14
+	MOVD p10_base+128(FP), R19
+	MOVD p11_base+152(FP), R21
+	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
+	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
+	MOVD 992(RSP), R20
+	MOVD 1008(RSP), R0
+	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
+	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	MOVD 1072(RSP), R11
+	WORD $0x3DC113EA // ldr q10, [sp, #1088]
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BEB // ldr q11, [sp, #1120]
+	WORD $0x3DC11FEC // ldr q12, [sp, #1136]
+	WORD $0x3DC123ED // ldr q13, [sp, #1152]
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	MOVD 1184(RSP), R13
+	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
+	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
+	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
+	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
+	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
+	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
+	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
+	MOVD 1312(RSP), R15
+	WORD $0x3DC14FF6 // ldr q22, [sp, #1328]
+	MOVD 1344(RSP), R22
 	MOVD $262144, R26
 	B resume3
 yield6:
-	WORD $0x3D80CBE0 // str q0, [sp, #800]
-	WORD $0x3D80CFE1 // str q1, [sp, #816]
-	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	WORD $0x3D80E7E3 // str q3, [sp, #912]
-	WORD $0x3D810BE4 // str q4, [sp, #1056]
-	WORD $0x3D810FE5 // str q5, [sp, #1072]
-	MOVD R0, 1088(RSP)
-	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BE8 // str q8, [sp, #1120]
-	MOVD R21, 1136(RSP)
-	WORD $0x3D8123E9 // str q9, [sp, #1152]
-	WORD $0x3D8127E7 // str q7, [sp, #1168]
-	WORD $0x3D812BEA // str q10, [sp, #1184]
-	WORD $0x3D812FEB // str q11, [sp, #1200]
-	WORD $0x3D8133EC // str q12, [sp, #1216]
-	MOVD R22, 1232(RSP)
-	WORD $0x3D813BED // str q13, [sp, #1248]
-	WORD $0x3D813FEE // str q14, [sp, #1264]
-	WORD $0x3D8143EF // str q15, [sp, #1280]
-	WORD $0x3D8147F0 // str q16, [sp, #1296]
-	WORD $0x3D814BF1 // str q17, [sp, #1312]
-	WORD $0x3D814FF2 // str q18, [sp, #1328]
-	WORD $0x3D8153F3 // str q19, [sp, #1344]
+	WORD $0x3D80C3E0 // str q0, [sp, #768]
+	WORD $0x3D80C7E1 // str q1, [sp, #784]
+	WORD $0x3D80DBE2 // str q2, [sp, #864]
+	WORD $0x3D80DFE3 // str q3, [sp, #880]
+	WORD $0x3D80F3E4 // str q4, [sp, #960]
+	WORD $0x3D80F7E5 // str q5, [sp, #976]
+	MOVD R20, 992(RSP)
+	MOVD R0, 1008(RSP)
+	WORD $0x3D8103E6 // str q6, [sp, #1024]
+	WORD $0x3D8107E9 // str q9, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	MOVD R11, 1072(RSP)
+	WORD $0x3D8113EA // str q10, [sp, #1088]
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BEB // str q11, [sp, #1120]
+	WORD $0x3D811FEC // str q12, [sp, #1136]
+	WORD $0x3D8123ED // str q13, [sp, #1152]
+	WORD $0x3D8127EE // str q14, [sp, #1168]
+	MOVD R13, 1184(RSP)
+	WORD $0x3D812FEF // str q15, [sp, #1200]
+	WORD $0x3D8133F0 // str q16, [sp, #1216]
+	WORD $0x3D8137F1 // str q17, [sp, #1232]
+	WORD $0x3D813BF2 // str q18, [sp, #1248]
+	WORD $0x3D813FF3 // str q19, [sp, #1264]
+	WORD $0x3D8143F4 // str q20, [sp, #1280]
+	WORD $0x3D8147F5 // str q21, [sp, #1296]
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p6+48(FP), R5
-	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
-	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
-	MOVD $-1, R6
-	MOVD $2, R7
-	MOVD $2147483647, R9
-	MOVD p7_base+56(FP), R8
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
-	MOVD p8_len+88(FP), R10
-	MOVD p8_base+80(FP), R11
-	MOVD p9_len+112(FP), R12
-	MOVD p9_base+104(FP), R13
-	MOVD p10_len+136(FP), R14
-	MOVD p10_base+128(FP), R15
-	MOVD p11_len+160(FP), R19
-	MOVD p11_base+152(FP), R20
-	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
-	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
-	MOVD 1088(RSP), R0
-	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
-	MOVD 1136(RSP), R21
-	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
-	WORD $0x3DC127E7 // ldr q7, [sp, #1168]
-	WORD $0x3DC12BEA // ldr q10, [sp, #1184]
-	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
-	WORD $0x3DC133EC // ldr q12, [sp, #1216]
-	MOVD 1232(RSP), R22
-	WORD $0x3DC13BED // ldr q13, [sp, #1248]
-	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
-	WORD $0x3DC143EF // ldr q15, [sp, #1280]
-	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
-	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
-	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
-	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
+	MOVD p2+16(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
+	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
+	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
+	MOVD $-1, R7
+	MOVD $2, R8
+	MOVD $2147483647, R10
+	MOVD p7_base+56(FP), R9
+	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
+	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
+	MOVD p8_base+80(FP), R12
+	MOVD p9_base+104(FP), R14
+	MOVD p10_base+128(FP), R19
+	MOVD p11_base+152(FP), R21
+	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
+	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
+	MOVD 992(RSP), R20
+	MOVD 1008(RSP), R0
+	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
+	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	MOVD 1072(RSP), R11
+	WORD $0x3DC113EA // ldr q10, [sp, #1088]
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BEB // ldr q11, [sp, #1120]
+	WORD $0x3DC11FEC // ldr q12, [sp, #1136]
+	WORD $0x3DC123ED // ldr q13, [sp, #1152]
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	MOVD 1184(RSP), R13
+	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
+	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
+	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
+	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
+	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
+	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
+	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
 	MOVD $262144, R26
 	B resume5
 yield10:
-	WORD $0x3D80CBE0 // str q0, [sp, #800]
-	WORD $0x3D80CFE1 // str q1, [sp, #816]
-	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	WORD $0x3D80E7E3 // str q3, [sp, #912]
-	WORD $0x3D810BE4 // str q4, [sp, #1056]
-	WORD $0x3D810FE5 // str q5, [sp, #1072]
-	MOVD R0, 1088(RSP)
-	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BE8 // str q8, [sp, #1120]
-	MOVD R21, 1136(RSP)
-	WORD $0x3D8123E9 // str q9, [sp, #1152]
-	WORD $0x3D8127EA // str q10, [sp, #1168]
-	WORD $0x3D812BE7 // str q7, [sp, #1184]
-	WORD $0x3D812FEB // str q11, [sp, #1200]
-	WORD $0x3D8133EC // str q12, [sp, #1216]
-	MOVD R22, 1232(RSP)
-	WORD $0x3D813BED // str q13, [sp, #1248]
-	WORD $0x3D813FEE // str q14, [sp, #1264]
-	WORD $0x3D8143EF // str q15, [sp, #1280]
-	WORD $0x3D8147F0 // str q16, [sp, #1296]
-	WORD $0x3D814BF1 // str q17, [sp, #1312]
-	WORD $0x3D814FF2 // str q18, [sp, #1328]
-	WORD $0x3D8153F3 // str q19, [sp, #1344]
-	MOVD R23, 1360(RSP)
-	WORD $0x3D815BF4 // str q20, [sp, #1376]
-	MOVD R24, 1392(RSP)
+	WORD $0x3D80C3E0 // str q0, [sp, #768]
+	WORD $0x3D80C7E1 // str q1, [sp, #784]
+	WORD $0x3D80DBE2 // str q2, [sp, #864]
+	WORD $0x3D80DFE3 // str q3, [sp, #880]
+	WORD $0x3D80F3E4 // str q4, [sp, #960]
+	WORD $0x3D80F7E5 // str q5, [sp, #976]
+	MOVD R20, 992(RSP)
+	MOVD R0, 1008(RSP)
+	WORD $0x3D8103E6 // str q6, [sp, #1024]
+	WORD $0x3D8107E9 // str q9, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	MOVD R11, 1072(RSP)
+	WORD $0x3D8113EA // str q10, [sp, #1088]
+	WORD $0x3D8117EB // str q11, [sp, #1104]
+	WORD $0x3D811BEC // str q12, [sp, #1120]
+	WORD $0x3D811FE7 // str q7, [sp, #1136]
+	WORD $0x3D8123ED // str q13, [sp, #1152]
+	WORD $0x3D8127EE // str q14, [sp, #1168]
+	MOVD R13, 1184(RSP)
+	WORD $0x3D812FEF // str q15, [sp, #1200]
+	WORD $0x3D8133F0 // str q16, [sp, #1216]
+	WORD $0x3D8137F1 // str q17, [sp, #1232]
+	WORD $0x3D813BF2 // str q18, [sp, #1248]
+	WORD $0x3D813FF3 // str q19, [sp, #1264]
+	WORD $0x3D8143F4 // str q20, [sp, #1280]
+	WORD $0x3D8147F5 // str q21, [sp, #1296]
+	MOVD R15, 1312(RSP)
+	WORD $0x3D814FF6 // str q22, [sp, #1328]
+	MOVD R22, 1344(RSP)
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p6+48(FP), R5
-	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
-	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
-	MOVD $-1, R6
-	MOVD $2, R7
-	MOVD $2147483647, R9
-	MOVD p7_base+56(FP), R8
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
-	MOVD p8_len+88(FP), R10
-	MOVD p8_base+80(FP), R11
-	MOVD p9_len+112(FP), R12
-	MOVD p9_base+104(FP), R13
-	MOVD p10_len+136(FP), R14
-	MOVD p10_base+128(FP), R15
-	MOVD p11_len+160(FP), R19
-	MOVD p11_base+152(FP), R20
-	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
-	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
-	MOVD 1088(RSP), R0
-	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
-	MOVD 1136(RSP), R21
-	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
-	WORD $0x3DC127EA // ldr q10, [sp, #1168]
-	WORD $0x3DC12BE7 // ldr q7, [sp, #1184]
-	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
-	WORD $0x3DC133EC // ldr q12, [sp, #1216]
-	MOVD 1232(RSP), R22
-	WORD $0x3DC13BED // ldr q13, [sp, #1248]
-	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
-	WORD $0x3DC143EF // ldr q15, [sp, #1280]
-	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
-	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
-	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
-	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
-	MOVD 1360(RSP), R23
-	WORD $0x3DC15BF4 // ldr q20, [sp, #1376]
-	MOVD 1392(RSP), R24
+	MOVD p2+16(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
+	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
+	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
+	MOVD $-1, R7
+	MOVD $2, R8
+	MOVD $2147483647, R10
+	MOVD p7_base+56(FP), R9
+	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
+	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
+	MOVD p8_base+80(FP), R12
+	MOVD p9_base+104(FP), R14
+	MOVD p10_base+128(FP), R19
+	MOVD p11_base+152(FP), R21
+	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
+	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
+	MOVD 992(RSP), R20
+	MOVD 1008(RSP), R0
+	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
+	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	MOVD 1072(RSP), R11
+	WORD $0x3DC113EA // ldr q10, [sp, #1088]
+	WORD $0x3DC117EB // ldr q11, [sp, #1104]
+	WORD $0x3DC11BEC // ldr q12, [sp, #1120]
+	WORD $0x3DC11FE7 // ldr q7, [sp, #1136]
+	WORD $0x3DC123ED // ldr q13, [sp, #1152]
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	MOVD 1184(RSP), R13
+	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
+	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
+	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
+	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
+	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
+	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
+	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
+	MOVD 1312(RSP), R15
+	WORD $0x3DC14FF6 // ldr q22, [sp, #1328]
+	MOVD 1344(RSP), R22
 	MOVD $262144, R26
 	B resume9
 yield12:
-	WORD $0x3D80CBE0 // str q0, [sp, #800]
-	WORD $0x3D80CFE1 // str q1, [sp, #816]
-	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	WORD $0x3D80E7E3 // str q3, [sp, #912]
-	WORD $0x3D810BE4 // str q4, [sp, #1056]
-	WORD $0x3D810FE5 // str q5, [sp, #1072]
-	MOVD R0, 1088(RSP)
-	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BE8 // str q8, [sp, #1120]
-	MOVD R21, 1136(RSP)
-	WORD $0x3D8123E9 // str q9, [sp, #1152]
-	WORD $0x3D8127EA // str q10, [sp, #1168]
-	WORD $0x3D812BE7 // str q7, [sp, #1184]
-	WORD $0x3D812FEB // str q11, [sp, #1200]
-	WORD $0x3D8133EC // str q12, [sp, #1216]
-	MOVD R22, 1232(RSP)
-	WORD $0x3D813BED // str q13, [sp, #1248]
-	WORD $0x3D813FEE // str q14, [sp, #1264]
-	WORD $0x3D8143EF // str q15, [sp, #1280]
-	WORD $0x3D8147F0 // str q16, [sp, #1296]
-	WORD $0x3D814BF1 // str q17, [sp, #1312]
-	WORD $0x3D814FF2 // str q18, [sp, #1328]
-	WORD $0x3D8153F3 // str q19, [sp, #1344]
+	WORD $0x3D80C3E0 // str q0, [sp, #768]
+	WORD $0x3D80C7E1 // str q1, [sp, #784]
+	WORD $0x3D80DBE2 // str q2, [sp, #864]
+	WORD $0x3D80DFE3 // str q3, [sp, #880]
+	WORD $0x3D80F3E4 // str q4, [sp, #960]
+	WORD $0x3D80F7E5 // str q5, [sp, #976]
+	MOVD R20, 992(RSP)
+	MOVD R0, 1008(RSP)
+	WORD $0x3D8103E6 // str q6, [sp, #1024]
+	WORD $0x3D8107E9 // str q9, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	MOVD R11, 1072(RSP)
+	WORD $0x3D8113EA // str q10, [sp, #1088]
+	WORD $0x3D8117EB // str q11, [sp, #1104]
+	WORD $0x3D811BEC // str q12, [sp, #1120]
+	WORD $0x3D811FE7 // str q7, [sp, #1136]
+	WORD $0x3D8123ED // str q13, [sp, #1152]
+	WORD $0x3D8127EE // str q14, [sp, #1168]
+	MOVD R13, 1184(RSP)
+	WORD $0x3D812FEF // str q15, [sp, #1200]
+	WORD $0x3D8133F0 // str q16, [sp, #1216]
+	WORD $0x3D8137F1 // str q17, [sp, #1232]
+	WORD $0x3D813BF2 // str q18, [sp, #1248]
+	WORD $0x3D813FF3 // str q19, [sp, #1264]
+	WORD $0x3D8143F4 // str q20, [sp, #1280]
+	WORD $0x3D8147F5 // str q21, [sp, #1296]
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p6+48(FP), R5
-	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
-	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
-	MOVD $-1, R6
-	MOVD $2, R7
-	MOVD $2147483647, R9
-	MOVD p7_base+56(FP), R8
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
-	MOVD p8_len+88(FP), R10
-	MOVD p8_base+80(FP), R11
-	MOVD p9_len+112(FP), R12
-	MOVD p9_base+104(FP), R13
-	MOVD p10_len+136(FP), R14
-	MOVD p10_base+128(FP), R15
-	MOVD p11_len+160(FP), R19
-	MOVD p11_base+152(FP), R20
-	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
-	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
-	MOVD 1088(RSP), R0
-	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
-	MOVD 1136(RSP), R21
-	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
-	WORD $0x3DC127EA // ldr q10, [sp, #1168]
-	WORD $0x3DC12BE7 // ldr q7, [sp, #1184]
-	WORD $0x3DC12FEB // ldr q11, [sp, #1200]
-	WORD $0x3DC133EC // ldr q12, [sp, #1216]
-	MOVD 1232(RSP), R22
-	WORD $0x3DC13BED // ldr q13, [sp, #1248]
-	WORD $0x3DC13FEE // ldr q14, [sp, #1264]
-	WORD $0x3DC143EF // ldr q15, [sp, #1280]
-	WORD $0x3DC147F0 // ldr q16, [sp, #1296]
-	WORD $0x3DC14BF1 // ldr q17, [sp, #1312]
-	WORD $0x3DC14FF2 // ldr q18, [sp, #1328]
-	WORD $0x3DC153F3 // ldr q19, [sp, #1344]
+	MOVD p2+16(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
+	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
+	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
+	MOVD $-1, R7
+	MOVD $2, R8
+	MOVD $2147483647, R10
+	MOVD p7_base+56(FP), R9
+	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
+	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
+	MOVD p8_base+80(FP), R12
+	MOVD p9_base+104(FP), R14
+	MOVD p10_base+128(FP), R19
+	MOVD p11_base+152(FP), R21
+	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
+	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
+	MOVD 992(RSP), R20
+	MOVD 1008(RSP), R0
+	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
+	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	MOVD 1072(RSP), R11
+	WORD $0x3DC113EA // ldr q10, [sp, #1088]
+	WORD $0x3DC117EB // ldr q11, [sp, #1104]
+	WORD $0x3DC11BEC // ldr q12, [sp, #1120]
+	WORD $0x3DC11FE7 // ldr q7, [sp, #1136]
+	WORD $0x3DC123ED // ldr q13, [sp, #1152]
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	MOVD 1184(RSP), R13
+	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
+	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
+	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
+	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
+	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
+	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
+	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
 	MOVD $262144, R26
 	B resume11
 yield14:
-	WORD $0x3D80CBE0 // str q0, [sp, #800]
-	WORD $0x3D80CFE1 // str q1, [sp, #816]
-	WORD $0x3D80E3E2 // str q2, [sp, #896]
-	WORD $0x3D80E7E3 // str q3, [sp, #912]
-	WORD $0x3D810BE4 // str q4, [sp, #1056]
-	WORD $0x3D810FE5 // str q5, [sp, #1072]
-	MOVD R0, 1088(RSP)
-	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BE8 // str q8, [sp, #1120]
-	MOVD R21, 1136(RSP)
+	WORD $0x3D80C3E0 // str q0, [sp, #768]
+	WORD $0x3D80C7E1 // str q1, [sp, #784]
+	WORD $0x3D80DBE2 // str q2, [sp, #864]
+	WORD $0x3D80DFE3 // str q3, [sp, #880]
+	WORD $0x3D80F3E4 // str q4, [sp, #960]
+	WORD $0x3D80F7E5 // str q5, [sp, #976]
+	MOVD R20, 992(RSP)
+	MOVD R0, 1008(RSP)
+	WORD $0x3D8103E6 // str q6, [sp, #1024]
+	WORD $0x3D8107E9 // str q9, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	MOVD R11, 1072(RSP)
 	CALL ·stoaYield(SB)
 	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p6+48(FP), R5
-	WORD $0x3DC0CBE0 // ldr q0, [sp, #800]
-	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
-	MOVD $-1, R6
-	MOVD $2, R7
-	MOVD $2147483647, R9
-	MOVD p7_base+56(FP), R8
-	WORD $0x3DC0E3E2 // ldr q2, [sp, #896]
-	WORD $0x3DC0E7E3 // ldr q3, [sp, #912]
-	MOVD p8_len+88(FP), R10
-	MOVD p8_base+80(FP), R11
-	MOVD p9_len+112(FP), R12
-	MOVD p9_base+104(FP), R13
-	MOVD p10_len+136(FP), R14
-	MOVD p10_base+128(FP), R15
-	MOVD p11_len+160(FP), R19
-	MOVD p11_base+152(FP), R20
-	WORD $0x3DC10BE4 // ldr q4, [sp, #1056]
-	WORD $0x3DC10FE5 // ldr q5, [sp, #1072]
-	MOVD 1088(RSP), R0
-	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
-	MOVD 1136(RSP), R21
+	MOVD p2+16(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
+	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
+	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
+	MOVD $-1, R7
+	MOVD $2, R8
+	MOVD $2147483647, R10
+	MOVD p7_base+56(FP), R9
+	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
+	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
+	MOVD p8_base+80(FP), R12
+	MOVD p9_base+104(FP), R14
+	MOVD p10_base+128(FP), R19
+	MOVD p11_base+152(FP), R21
+	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
+	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
+	MOVD 992(RSP), R20
+	MOVD 1008(RSP), R0
+	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
+	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	MOVD 1072(RSP), R11
 	MOVD $262144, R26
 	B resume13
 
