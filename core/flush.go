@@ -5,6 +5,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/cmdbuf"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -83,6 +84,9 @@ func (c *Commands) apply() (done Flushed, err error) {
 	for _, b := range c.buffers {
 		for i := range b.Commands {
 			cmd, index := &b.Commands[i], done.Applied+done.Skipped
+			if i%warmAhead == 0 && cmd.Kind == cmdbuf.Despawn && len(w.graph.Entities.Records) > cachedEntities {
+				w.warm(b.Commands[i:min(i+warmAhead, len(b.Commands))])
+			}
 			e, applied := Entity(cmd.Entity), true
 			switch rec := w.find(e); {
 			case cmd.Kind == cmdbuf.Spawn:
@@ -118,6 +122,28 @@ func (c *Commands) apply() (done Flushed, err error) {
 	}
 	c.pending = c.pending[:0]
 	return done, nil
+}
+
+// A despawn's stores wait for its record, so scattered despawns in a large world take one cache miss after another.
+const (
+	warmAhead      = 32
+	cachedEntities = 1 << 16
+)
+
+// warm reads the records and then the rows of the commands' entities, in loops where the misses overlap.
+func (w *World) warm(commands []cmdbuf.Command) {
+	var places [warmAhead]slots.Record
+	records, tables := w.graph.Entities.Records, w.graph.Tables
+	for i := range commands {
+		places[i] = records[min(int(slots.Slot(commands[i].Entity)), len(records)-1)]
+	}
+	var sum byte
+	for _, rec := range places[:len(commands)] {
+		if int(rec.Owner) < len(tables) {
+			sum += tables[rec.Owner].Touch(int(rec.Index))
+		}
+	}
+	w.warmed = sum
 }
 
 func hasAll(t *table.Table, row int, key []schema.Value) bool {

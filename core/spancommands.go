@@ -68,13 +68,18 @@ func (c SpanCommands) DespawnWhere(dead []bool) {
 		panic(fail(ErrInvalid, "DespawnWhere", "there are %d flags for %d rows", len(dead), c.span.Len()))
 	}
 	b, entities, flags := c.buffer(), c.span.Entities(), columns.Bytes(dead)
+	first := len(b.Commands)
 	for row := 0; ; row++ {
 		skip := bytes.IndexByte(flags[row:], 1)
 		if skip < 0 {
-			return
+			break
 		}
 		row += skip
-		b.Despawn(uint64(entities[row]))
+		b.Despawn(uint64(row))
+	}
+	// The rows become entities in a loop of their own, where the cache misses overlap.
+	for i, recorded := 0, b.Commands[first:]; i < len(recorded); i++ {
+		recorded[i].Entity = uint64(entities[recorded[i].Entity])
 	}
 }
 

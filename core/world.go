@@ -93,6 +93,7 @@ type World struct {
 	doomed     []Entity
 	sorter     radix.Sorter
 	permuter   table.Permuter
+	warmed     byte // keeps the loads of warm from being compiled away
 	staged     []stagedCell
 	dying      []uint64
 	spareWalk  []uint64

@@ -181,3 +181,12 @@ func (t *Table) Bind(mem []byte, capacity int) {
 		c.Base, c.Offset = unsafe.Add(unsafe.Pointer(unsafe.SliceData(mem)), offset), offset
 	})
 }
+
+// Touch reads a byte of a row's handle and of each of its fields, to bring them into the cache.
+func (t *Table) Touch(row int) byte {
+	sum := byte(t.Entities[row])
+	for i := range t.Columns {
+		sum += *(*byte)(t.Columns[i].At(row))
+	}
+	return sum
+}
