@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stoa-ecs/stoa/bench/loops"
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/kernels"
 )
@@ -101,8 +102,7 @@ func moveQuery(q *core.Query) {
 }
 
 func moveSpan(s core.Span) {
-	kernels.Add(posX.Mut(s), velX.Read(s))
-	kernels.Add(posY.Mut(s), velY.Read(s))
+	loops.Move(posX.Mut(s), posY.Mut(s), velX.Read(s), velY.Read(s))
 }
 
 func moveBare(tb testing.TB, rows int) func() {
@@ -114,8 +114,7 @@ func moveBare(tb testing.TB, rows int) func() {
 	passes := countMoves(tb, func() position { return position{x[rows-1], y[rows-1]} })
 	return func() {
 		*passes++
-		kernels.Add(x, vx)
-		kernels.Add(y, vy)
+		loops.Move(x, y, vx, vy)
 	}
 }
 

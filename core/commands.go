@@ -10,6 +10,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // Commands records changes to make later, as during a pass. Values are copied when they are recorded, and
@@ -28,6 +29,7 @@ type Commands struct {
 	// What the world has set aside for the commands. While there is any, the buffer is in world.open.
 	pending []Entity
 	holds   []hold
+	dropped int // holds that a flush has given up
 	openAt  int // its place there plus 1, or 0
 
 	linked bool           // a command has a link
@@ -95,15 +97,16 @@ func (c *Commands) recordable() bool {
 }
 
 func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) {
-	c.buffer.Record(kind, uint64(e), values)
-	if !c.world.plainlyValid(kind, values) {
-		c.vet(len(c.buffer.Commands)-1, kind, e, values)
+	if edge := c.world.graph.Root.Edge(values); plainlyValid(edge, kind, values) {
+		c.buffer.RecordPlain(kind, uint64(e), values, edge.Sizes)
+		return
 	}
+	c.buffer.Record(kind, uint64(e), values)
+	c.vet(len(c.buffer.Commands)-1, kind, e, values)
 }
 
-// plainlyValid reports whether vet would have nothing to do.
-func (w *World) plainlyValid(kind cmdbuf.Kind, values []schema.Value) bool {
-	edge := w.graph.Root.Edge(values)
+// plainlyValid reports whether vet would have nothing to do, given the cached edge from the root, or nil.
+func plainlyValid(edge *table.Edge, kind cmdbuf.Kind, values []schema.Value) bool {
 	return edge != nil && edge.Direct && (kind == cmdbuf.Remove || edge.Admits(values))
 }
 
@@ -230,13 +233,13 @@ func (c *Commands) giveBack() {
 			w.pending--
 		}
 	}
-	for _, h := range c.holds {
+	for _, h := range c.holds[c.dropped:] {
 		w.cells.Drop(h.handle)
 	}
 	last := len(w.open) - 1
 	w.open[last].openAt = c.openAt
 	w.open[c.openAt-1], w.open[last] = w.open[last], nil
-	w.open, c.openAt, c.pending, c.holds = w.open[:last], 0, c.pending[:0], c.holds[:0]
+	w.open, c.openAt, c.pending, c.holds, c.dropped = w.open[:last], 0, c.pending[:0], c.holds[:0], 0
 }
 
 // voidCommands takes back all that buffers have set aside, and makes those that are not empty stale.

@@ -18,9 +18,23 @@ type Field[F any] struct {
 
 type fieldRef struct {
 	component uint32
+	serial    uint32 // 0 if the column does not hold the field's Go value
 	index     uint16
-	kind      schema.Kind
-	gate      schema.Check
+	traits
+}
+
+// traits is apart from fieldRef, which the compiler keeps in registers only up to four fields.
+type traits struct {
+	kind schema.Kind
+	gate schema.Check
+}
+
+func refOf(c *schema.Component, field int) fieldRef {
+	ref := fieldRef{component: c.ID, index: uint16(field), traits: traits{c.Fields[field].Kind, c.CheckOf(field)}}
+	if ref.kind.Viewable() {
+		ref.serial = c.Fields[field].Serial
+	}
+	return ref
 }
 
 // FieldOf returns the field of def at a path such as "X" or "Pos.X"; the path is "" for a component that is no
@@ -36,7 +50,7 @@ func FieldOf[F any](def Def, path string) Field[F] {
 		panic(fail(ErrInvalid, "FieldOf", "it has no field %q of type %s", path, want).of(c).
 			hint("its fields are [%s]", strings.Join(fields, ", ")))
 	}
-	return Field[F]{fieldRef: fieldRef{c.ID, uint16(i), c.Fields[i].Kind, c.CheckOf(i)}}
+	return Field[F]{fieldRef: refOf(c, i)}
 }
 
 func (f fieldRef) def() *schema.Component {
@@ -89,15 +103,18 @@ func (f fieldRef) noView(op string, s Span, write bool) {
 
 // Get returns e's value of the field. A slice is a view, which is good until rows move or the field is written.
 func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
-	if rec := w.find(e); rec != nil && !w.parallel.mayWrite(f.component) && f.kind.Viewable() {
-		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
-			return *(*F)(unsafe.Add(m.Columns[f.index].Base, uintptr(rec.Index)*unsafe.Sizeof(v))), nil
-		}
+	if base, row := w.graph.Locate(uint64(e), f.serial); base != nil && !w.parallel.mayWrite(f.component) {
+		return *(*F)(unsafe.Add(base, uintptr(row)*unsafe.Sizeof(v))), nil
 	}
 	return f.get(w, e)
 }
 
 func (f Field[F]) get(w *World, e Entity) (v F, err error) {
+	if rec := w.find(e); rec != nil && !w.parallel.mayWrite(f.component) {
+		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
+			return f.load(w, &m.Columns[f.index], int(rec.Index)), nil
+		}
+	}
 	m, row, err := w.locate("Get", e, f.def())
 	if err == nil {
 		v = f.load(w, &m.Columns[f.index], row)

@@ -61,12 +61,12 @@ func (c *Commands) findCycle() error {
 			case cmdbuf.Despawn:
 				f.Despawn(cmd.Entity)
 			case cmdbuf.Remove:
-				f.Remove(cmd.Entity, b.Values(cmd))
+				f.Remove(cmd.Entity, b.Values(cmd, nil))
 			case cmdbuf.Spawn:
 				f.Spawn(cmd.Entity)
 				fallthrough
 			default:
-				if def, target := f.Put(cmd.Entity, b.Values(cmd)); def != nil {
+				if def, target := f.Put(cmd.Entity, b.Values(cmd, nil)); def != nil {
 					return inCommand(index, cmd.Kind, cycle("", Entity(cmd.Entity), def, target))
 				}
 			}
@@ -77,50 +77,54 @@ func (c *Commands) findCycle() error {
 }
 
 func (c *Commands) apply() (done Flushed, err error) {
-	w, holds := c.world, c.holds
-	settling := w.settling
+	w, settling := c.world, c.world.settling
 	w.settling = true // callbacks wait for the end of the flush
-	defer func() { w.settling, c.holds = settling, append(c.holds[:0], holds...) }()
-	for _, b := range c.buffers {
-		for i := range b.Commands {
-			cmd, index := &b.Commands[i], done.Applied+done.Skipped
-			if i%warmAhead == 0 && cmd.Kind == cmdbuf.Despawn && len(w.graph.Entities.Records) > cachedEntities {
+	for i := 0; i < len(c.buffers) && err == nil; i++ {
+		done, err = c.applyBuffer(c.buffers[i], done)
+	}
+	if w.settling = settling; err == nil {
+		c.pending = c.pending[:0]
+	}
+	return done, err
+}
+
+// applyBuffer goes on from the commands that are done.
+func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) {
+	w, first := c.world, done.Applied+done.Skipped
+	var few [8]schema.Value
+	for i := range b.Commands {
+		cmd := &b.Commands[i]
+		e := Entity(cmd.Entity)
+		var err error
+		if cmd.Kind == cmdbuf.Spawn {
+			err = c.give(cmd, b.Values(cmd, few[:]))
+		} else if rec := w.find(e); rec == nil {
+			done.Skipped++
+		} else if cmd.Kind == cmdbuf.Despawn {
+			if i%warmAhead == 0 && len(w.graph.Entities.Records) > cachedEntities {
 				w.warm(b.Commands[i:min(i+warmAhead, len(b.Commands))])
 			}
-			e, applied := Entity(cmd.Entity), true
-			switch rec := w.find(e); {
-			case cmd.Kind == cmdbuf.Spawn:
-				err = w.applyValues(cmd, b.Values(cmd), c.linked)
-			case rec == nil:
-				applied = false
-			case cmd.Kind == cmdbuf.Despawn:
-				w.epoch++
-				w.destroy(e, rec)
-			case cmd.Kind == cmdbuf.Put:
-				err = w.applyValues(cmd, b.Values(cmd), c.linked)
-			default:
-				key := b.Values(cmd)
-				if applied = hasAll(w.graph.Tables[rec.Owner], int(rec.Index), key); applied {
-					err = w.write(verbRemove, e, key)
-				}
+			w.epoch++
+			w.destroy(e, rec)
+		} else if values := b.Values(cmd, few[:]); cmd.Kind == cmdbuf.Put {
+			err = c.give(cmd, values)
+		} else if hasAll(w.graph.Tables[rec.Owner], int(rec.Index), values) {
+			err = w.write(verbRemove, e, values)
+		} else {
+			done.Skipped++
+		}
+		if err != nil {
+			done.Applied = first + i - done.Skipped
+			if err = inCommand(first+i, cmd.Kind, err.(*Error)); done.Applied > 0 {
+				err = w.poison("Flush", err)
 			}
-			if err != nil {
-				if err = inCommand(index, cmd.Kind, err.(*Error)); done.Applied > 0 {
-					err = w.poison("Flush", err)
-				}
-				return done, err
-			}
-			if applied {
-				done.Applied++
-			} else {
-				done.Skipped++
-			}
-			for ; len(holds) > 0 && holds[0].command == index; holds = holds[1:] {
-				w.cells.Drop(holds[0].handle)
-			}
+			return done, err
+		}
+		for ; c.dropped < len(c.holds) && c.holds[c.dropped].command == first+i; c.dropped++ {
+			w.cells.Drop(c.holds[c.dropped].handle)
 		}
 	}
-	c.pending = c.pending[:0]
+	done.Applied = first + len(b.Commands) - done.Skipped
 	return done, nil
 }
 
@@ -155,23 +159,29 @@ func hasAll(t *table.Table, row int, key []schema.Value) bool {
 	return true
 }
 
-// applyValues applies a Spawn or a Put. If the buffer has links, their targets may have died by now.
-func (w *World) applyValues(cmd *cmdbuf.Command, values []schema.Value, linked bool) (err error) {
-	e, dies := Entity(cmd.Entity), false
-	for i := 0; linked && i < len(values); i++ {
-		if c := schema.ByID(values[i].ID); c.Relation != nil {
-			if target := c.Target(values[i].Data); *target != 0 && !w.Alive(Entity(*target)) {
-				*target, dies = 0, dies || c.Relation.Cascade
-			}
-		}
-	}
+// give applies a Spawn or a Put. If the buffer has links, their targets may have died by now.
+func (c *Commands) give(cmd *cmdbuf.Command, values []schema.Value) (err error) {
+	w, e := c.world, Entity(cmd.Entity)
+	dies := c.linked && w.dropDeadTargets(values)
 	if cmd.Kind == cmdbuf.Spawn {
 		_, err = w.spawnOne(e, values)
 	} else {
-		err = w.write(verbPut, e, values)
+		err = w.write(verbFlush, e, values)
 	}
 	if dies && err == nil {
 		err = w.Despawn(e)
 	}
 	return err
+}
+
+// dropDeadTargets zeroes the links to dead entities, and reports whether one would have taken its holder along.
+func (w *World) dropDeadTargets(values []schema.Value) (cascades bool) {
+	for _, v := range values {
+		if c := schema.ByID(v.ID); c.Relation != nil {
+			if target := c.Target(v.Data); *target != 0 && !w.Alive(Entity(*target)) {
+				*target, cascades = 0, cascades || c.Relation.Cascade
+			}
+		}
+	}
+	return cascades
 }

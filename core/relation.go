@@ -13,7 +13,10 @@ import (
 //
 // A link to a dead entity is [ErrStale], and one that closes a cycle is [ErrCycle]. When a target dies, its
 // holders' links become zero.
-type Relation[T any] struct{ c Component[T] }
+type Relation[T any] struct {
+	c      Component[T]
+	target Field[Entity]
+}
 
 // Cascade makes despawning a target despawn its holders too.
 func Cascade() DefOption { return DefOption{"Cascade", func(d *draft) { d.relation.Cascade = true }} }
@@ -43,6 +46,7 @@ func DefineRelation[T any](opts ...DefOption) *Relation[T] {
 	d.relate()
 	r := &Relation[T]{}
 	r.c.register(d.Component, r)
+	r.target.fieldRef = refOf(d.Component, d.Relation.Target)
 	return r
 }
 
@@ -105,8 +109,7 @@ func (r *Relation[T]) Mirror() Def { return defOf(r.c.def.Relation.Mirror) }
 
 // Target returns the holder's target, which is zero for no link.
 func (r *Relation[T]) Target(w *World, holder Entity) (Entity, error) {
-	f := Field[Entity]{fieldRef: fieldRef{component: r.c.key, index: uint16(r.c.def.Relation.Target), kind: schema.Link}}
-	return f.Get(w, holder)
+	return r.target.Get(w, holder)
 }
 
 // Count returns the number of the target's holders, or 0 if it is not alive.

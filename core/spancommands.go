@@ -105,7 +105,7 @@ func (w *World) collect() *Commands {
 			if cmd.Kind == cmdbuf.Spawn {
 				cmd.Entity = uint64(c.reserve(index + i))
 			}
-			if values := b.Values(cmd); cmd.Kind != cmdbuf.Despawn && !w.plainlyValid(cmd.Kind, values) {
+			if values := b.Values(cmd, nil); cmd.Kind != cmdbuf.Despawn && !plainlyValid(w.graph.Root.Edge(values), cmd.Kind, values) {
 				c.vet(index+i, cmd.Kind, Entity(cmd.Entity), values)
 			}
 		}

@@ -12,7 +12,7 @@ func (w *World) Spawn(values ...Value) (Entity, error) { return w.spawnOne(0, un
 func (w *World) spawnOne(pending Entity, vs []schema.Value) (Entity, error) {
 	if !w.halted && w.locks == 0 {
 		if edge := w.graph.Root.Edge(vs); edge != nil && edge.Direct {
-			if t := edge.Dst; t.Len < t.Cap && (w.graph.Entities.Room() > 0 || pending != 0) && edge.Admits(vs) {
+			if t := edge.Dst; t.Len < t.Cap && (pending != 0 || w.graph.Entities.Room() > 0) && edge.Store(t.Len, vs) {
 				e, row := uint64(pending), t.Len
 				if pending == 0 {
 					e = w.graph.Entities.Acquire(t.ID, uint32(row))
@@ -21,10 +21,11 @@ func (w *World) spawnOne(pending Entity, vs []schema.Value) (Entity, error) {
 					t.Adopt(e)
 					w.pending--
 				}
-				edge.Store(row, vs)
 				w.epoch++
-				if len(edge.Toggles) > 0 || w.observed {
+				if len(edge.Toggles) > 0 || w.tracking {
 					w.finishRow(verbAdd, edge, row)
+				} else if w.journal != nil {
+					w.journal.ring.PushEach(e, edge.IDs, uint32(ComponentAdded))
 				}
 				return Entity(e), nil
 			}

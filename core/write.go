@@ -10,7 +10,8 @@ import (
 type verb uint8
 
 const (
-	verbPut verb = iota
+	verbPut   verb = iota
+	verbFlush      // a Put whose values have passed the gate
 	verbAdd
 	verbSet
 	verbSetAt
@@ -19,7 +20,7 @@ const (
 )
 
 func (v verb) String() string {
-	return [...]string{"Put", "Add", "Set", "SetAt", "SetDerived", "Remove"}[v]
+	return [...]string{"Put", "Put", "Add", "Set", "SetAt", "SetDerived", "Remove"}[v]
 }
 
 // needs reports whether the verb needs its components to be present, or to be absent.
@@ -68,18 +69,17 @@ func (w *World) write(v verb, e Entity, values []schema.Value) error {
 	edge := src.Edge(values)
 	present, absent := v.needs()
 	if edge == nil || !edge.Direct || present && edge.Absent || absent && edge.Present ||
-		v != verbRemove && !edge.Admits(values) || len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
+		len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
 		return w.settled(w.writeChecked(v, e, rec, values))
 	}
-	if dst := edge.Dst; dst != src {
-		if dst.Len >= dst.Cap || w.locks > 0 {
-			return w.settled(w.writeChecked(v, e, rec, values))
-		}
+	switch dst := edge.Dst; {
+	case dst == src && (v == verbFlush || edge.Admits(values)):
+		edge.Store(row, values)
+	case dst != src && dst.Len < dst.Cap && w.locks == 0 && (v == verbRemove || edge.Store(dst.Len, values)):
 		row = edge.Move(rec)
 		w.epoch++
-	}
-	if v != verbRemove {
-		edge.Store(row, values)
+	default:
+		return w.settled(w.writeChecked(v, e, rec, values))
 	}
 	if len(edge.Toggles) > 0 || w.observed {
 		w.finishRow(v, edge, row)

@@ -655,6 +655,46 @@ func Integrate(x []float32, v []float32, dt float32) {
 
 var _ = IntegratePlain
 
+// Move runs move at the active level.
+func Move(x []float64, y []float64, vx []float64, vy []float64) {
+	kernelrt.SameLen("Move: x and y", x, y)
+	kernelrt.SameLen("Move: x and vx", x, vx)
+	kernelrt.SameLen("Move: x and vy", x, vy)
+	kernelrt.Disjoint("Move: x and y", x, y)
+	kernelrt.Disjoint("Move: x and vx", x, vx)
+	kernelrt.Disjoint("Move: x and vy", x, vy)
+	kernelrt.Disjoint("Move: y and vx", y, vx)
+	kernelrt.Disjoint("Move: y and vy", y, vy)
+	{
+		kernelrt.RaceWrite(x)
+		kernelrt.RaceWrite(y)
+		kernelrt.RaceRead(vx)
+		kernelrt.RaceRead(vy)
+		for i, end := 0, len(x); i < end; {
+			stop := end
+			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
+				if n := min(end-i, 16384) &^ 7; n > 0 {
+					stop = i + n
+					i = stoaMoveSIMD(i, stop, &x[0], &y[0], &vx[0], &vy[0])
+					if i == end {
+						break
+					} else if i == stop {
+						stoaYield()
+						continue
+					}
+				}
+				stop = min((i|7)+1, end)
+			}
+			for ; i < stop; i++ {
+				x[i] = x[i] + vx[i]
+				y[i] = y[i] + vy[i]
+			}
+		}
+	}
+}
+
+var _ = move
+
 // stoaYield lets the runtime stop the goroutine, which it cannot do in assembly. The
 // check is in the prologue of a function that calls another.
 //

@@ -26,3 +26,6 @@ func stoaWanderSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 uint32, p5 uint
 
 //go:noescape
 func stoaIntegrateSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 float32) int
+
+//go:noescape
+func stoaMoveSIMD(p0 int, p1 int, p2 *float64, p3 *float64, p4 *float64, p5 *float64) int

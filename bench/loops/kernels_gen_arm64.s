@@ -461,3 +461,48 @@ rows:
 done:
 	MOVD R0, ret+40(FP)
 	RET
+
+TEXT ·stoaMoveSIMD(SB), NOSPLIT, $0-56
+	MOVD p0+0(FP), R0
+	MOVD p1+8(FP), R1
+	MOVD p2+16(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	CMP R1, R0
+	BGE done
+rows:
+	ADD R0<<3, R2, R16
+	WORD $0x3DC00200 // ldr q0, [x16, #0]
+	ADD R0<<3, R4, R16
+	WORD $0x3DC00201 // ldr q1, [x16, #0]
+	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R2, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	ADD R0<<3, R2, R16
+	WORD $0x3DC00600 // ldr q0, [x16, #16]
+	ADD R0<<3, R4, R16
+	WORD $0x3DC00601 // ldr q1, [x16, #16]
+	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R2, R16
+	WORD $0x3D800600 // str q0, [x16, #16]
+	ADD R0<<3, R3, R16
+	WORD $0x3DC00200 // ldr q0, [x16, #0]
+	ADD R0<<3, R5, R16
+	WORD $0x3DC00201 // ldr q1, [x16, #0]
+	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R3, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	ADD R0<<3, R3, R16
+	WORD $0x3DC00600 // ldr q0, [x16, #16]
+	ADD R0<<3, R5, R16
+	WORD $0x3DC00601 // ldr q1, [x16, #16]
+	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
+	ADD R0<<3, R3, R16
+	WORD $0x3D800600 // str q0, [x16, #16]
+	ADD $4, R0, R0
+	CMP R1, R0
+	BLT rows
+done:
+	MOVD R0, ret+48(FP)
+	RET

@@ -22,3 +22,5 @@ func stoaGravitySIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 [
 func stoaWanderSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 uint32, p5 uint32) int { return p0 }
 
 func stoaIntegrateSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 float32) int { return p0 }
+
+func stoaMoveSIMD(p0 int, p1 int, p2 *float64, p3 *float64, p4 *float64, p5 *float64) int { return p0 }

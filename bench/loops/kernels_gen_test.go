@@ -9,7 +9,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "db0611f888bf95f9f90918dbb790cf81",
+	kerneltest.Fresh(t, "19c0d85fe1989f925d92fd7f251712f2",
 		"../../kernels/kmath/Abs",
 		"../../kernels/kmath/Bits",
 		"../../kernels/kmath/Cos",
@@ -30,6 +30,7 @@ func TestKernelsAreFresh(t *testing.T) {
 		"IntegratePlain",
 		"SteerPlain",
 		"WanderPlain",
+		"move",
 	)
 }
 
@@ -53,4 +54,8 @@ func TestKernelWander(t *testing.T) {
 
 func TestKernelIntegrate(t *testing.T) {
 	kerneltest.Check(t, Integrate, kerneltest.Options{})
+}
+
+func TestKernelMove(t *testing.T) {
+	kerneltest.Check(t, Move, kerneltest.Options{})
 }

@@ -73,3 +73,11 @@ func IntegratePlain(x, v []float32, dt float32) {
 		x[i] += v[i] * dt
 	}
 }
+
+//stoa:kernel Move
+func move(x, y, vx, vy []float64) {
+	for i := range x {
+		x[i] += vx[i]
+		y[i] += vy[i]
+	}
+}

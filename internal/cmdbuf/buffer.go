@@ -3,6 +3,7 @@
 package cmdbuf
 
 import (
+	"encoding/binary"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -73,20 +74,38 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
 	for _, v := range values {
 		if v.ID == 0 || kind == Remove {
 			b.words = append(b.words, uint64(v.ID))
-			continue
-		}
-		c := schema.ByID(v.ID)
-		if c.Size%8 == 0 && c.Size <= 64 && len(c.Managed) == 0 {
-			b.words = append(b.words, uint64(c.Size/8)<<lengthShift|uint64(v.ID))
-			for offset := uintptr(0); offset < c.Size; offset += 8 {
-				var word uint64
-				*(*[8]byte)(unsafe.Pointer(&word)) = *(*[8]byte)(unsafe.Add(v.Data, offset))
-				b.words = append(b.words, word)
-			}
-		} else {
+		} else if c := schema.ByID(v.ID); len(c.Managed) > 0 {
 			b.recordValue(c, v.Data)
+		} else {
+			b.words = appendPlain(b.words, v, c.Size)
 		}
 	}
+}
+
+// RecordPlain is Record for values that have no managed field, and whose sizes the caller knows.
+func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, sizes []uintptr) {
+	words, commands := b.words, b.Commands
+	commands = append(commands, Command{e, kind, uint32(len(values)), len(words)})
+	for i, size := range sizes {
+		words = appendPlain(words, values[i], size)
+	}
+	b.words, b.Commands, b.recorded = words, commands, true
+}
+
+func appendPlain(words []uint64, v schema.Value, size uintptr) []uint64 {
+	words = append(words, uint64(size+7)/8<<lengthShift|uint64(v.ID))
+	var word [8]byte
+	offset := uintptr(0)
+	for ; offset+8 <= size; offset += 8 {
+		words = append(words, binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v.Data, offset))[:]))
+	}
+	if offset == size {
+		return words
+	}
+	for i := range size - offset {
+		word[i&7] = *(*byte)(unsafe.Add(v.Data, offset+i))
+	}
+	return append(words, binary.NativeEndian.Uint64(word[:]))
 }
 
 func (b *Buffer) recordValue(c *schema.Component, p unsafe.Pointer) {
@@ -120,17 +139,19 @@ func (b *Buffer) appendBytes(data []byte) {
 	copy(columns.Bytes(b.words[at:]), data)
 }
 
-// Values returns the values of a command, or the key of a Remove. They are good until the buffer's next call.
-func (b *Buffer) Values(cmd *Command) []schema.Value {
-	if int(cmd.count) > len(b.values) {
-		b.values = make([]schema.Value, cmd.count)
+// Values returns the values of a command, or the key of a Remove. It uses room if they fit there. They are good
+// until the buffer's next call.
+func (b *Buffer) Values(cmd *Command, room []schema.Value) []schema.Value {
+	if int(cmd.count) > len(room) {
+		b.values = slices.Grow(b.values, int(cmd.count))
+		room = b.values
 	}
-	values, at := b.values[:cmd.count], cmd.first
+	values, words, at := room[:cmd.count], b.words, cmd.first
 	for i := range values {
-		header := b.words[at]
+		header := words[at]
 		length := int(header >> lengthShift)
 		// A tag has no words, and gets the address of its header.
-		values[i] = schema.Value{ID: uint32(header), Data: unsafe.Pointer(&b.words[at+min(length, 1)])}
+		values[i] = schema.Value{ID: uint32(header), Data: unsafe.Pointer(&words[at+min(length, 1)])}
 		at += 1 + length
 		if header&pointersFlag != 0 {
 			at = b.rebuild(&values[i], at)

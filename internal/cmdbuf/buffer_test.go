@@ -91,7 +91,7 @@ func TestBufferGivesBackCopiesInOrder(t *testing.T) {
 			t.Fatalf("%d commands, want %d; NeedsVetting is %v", len(b.Commands), len(want), b.NeedsVetting())
 		}
 		for i, cmd := range b.Commands {
-			if got := describe(cmd.Kind, cmd.Entity, b.Values(&cmd)); got != want[i] {
+			if got := describe(cmd.Kind, cmd.Entity, b.Values(&cmd, nil)); got != want[i] {
 				t.Fatalf("got  %s\nwant %s", got, want[i])
 			}
 		}
@@ -107,7 +107,7 @@ func TestWarmBufferAllocatesNothing(t *testing.T) {
 	}
 	if n := testing.AllocsPerRun(10, func() {
 		b.Record(Put, 1, values)
-		b.Values(&b.Commands[0])
+		b.Values(&b.Commands[0], nil)
 		b.Reset()
 	}); n != 0 {
 		t.Errorf("%v allocations", n)

@@ -32,6 +32,21 @@ func (r *Ring) Push(record Record) {
 	r.at++
 }
 
+// PushEach adds a record of one kind for each of the components.
+func (r *Ring) PushEach(handle uint64, components []uint32, kind uint32) {
+	room := r.records[r.at:]
+	if len(room) < len(components) {
+		for _, c := range components {
+			r.Push(Record{handle, c, kind})
+		}
+		return
+	}
+	r.at += len(components)
+	for i, c := range components {
+		room[i] = Record{handle, c, kind}
+	}
+}
+
 // Lose counts n records without keeping them, so that every reader overflows.
 func (r *Ring) Lose(n uint64) {
 	r.laps += n

@@ -61,10 +61,11 @@ func ByName(a, b *Component) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cm
 
 var registry struct {
 	sync.Mutex
-	all atomic.Pointer[[]*Component] // by id; only ever appended to, so readers need no lock
+	fields uint32
+	all    atomic.Pointer[[]*Component] // by id; only ever appended to, so readers need no lock
 }
 
-// Register gives c its id.
+// Register gives c its id, and its fields their serial numbers.
 func Register(c *Component) {
 	registry.Lock()
 	defer registry.Unlock()
@@ -73,6 +74,10 @@ func Register(c *Component) {
 		all = *p
 	}
 	c.ID = uint32(len(all))
+	for i := range c.Fields {
+		registry.fields++
+		c.Fields[i].Serial = registry.fields
+	}
 	all = append(all, c)
 	registry.all.Store(&all)
 }

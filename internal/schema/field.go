@@ -13,6 +13,7 @@ const (
 
 // Field is one column of a component.
 type Field struct {
+	Serial uint32 // from 1, and unique in the process
 	Path   string
 	Type   reflect.Type
 	Offset uintptr // in the component's Go value

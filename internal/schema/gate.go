@@ -16,10 +16,10 @@ type Enum struct {
 // gate holds the checks on a component's values.
 type gate struct {
 	checks [][]check // by field
-	// Floats32 and Floats64 are the offsets in the Go value of the floats that may not be NaN. They are
-	// all of the checks unless Intricate is set.
-	Floats32, Floats64 []uintptr
-	Intricate          bool
+	// floats32 and floats64 are the offsets in the Go value of the floats that may not be NaN. They are
+	// all of the checks unless intricate is set.
+	floats32, floats64 []uintptr
+	intricate          bool
 }
 
 // check covers one run of a field: no NaN, or only an Enum's values.
@@ -56,21 +56,22 @@ func (c *Component) addCheck(field int, k check) {
 	c.checks[field] = append(c.checks[field], k)
 	switch offset := c.Fields[field].Offset + k.Offset; {
 	case k.enum != nil || k.Count > 1 || c.Fields[field].Kind == Slice:
-		c.Intricate = true
+		c.intricate = true
 	case k.size == 4:
-		c.Floats32 = append(c.Floats32, offset)
+		c.floats32 = append(c.floats32, offset)
 	default:
-		c.Floats64 = append(c.Floats64, offset)
+		c.floats64 = append(c.floats64, offset)
 	}
 }
 
 // Check is a quick test for the value of one field.
 type Check uint8
 
+// The quick tests.
 const (
-	checkSlowly Check = iota // or the field is not plain
-	checkNothing
-	checkFloat
+	CheckSlowly Check = iota // or the field is not plain
+	CheckNothing
+	CheckFloat
 )
 
 // CheckOf returns the quick test for a field.
@@ -78,18 +79,18 @@ func (c *Component) CheckOf(field int) Check {
 	switch f, checks := &c.Fields[field], c.checks[field]; {
 	case f.Kind != Plain:
 	case len(checks) == 0:
-		return checkNothing
+		return CheckNothing
 	case checks[0].enum == nil && checks[0].size == f.Size:
-		return checkFloat
+		return CheckFloat
 	}
-	return checkSlowly
+	return CheckSlowly
 }
 
 // Passes reports whether the value of a size at p is plain and surely passes the gate.
 func (k Check) Passes(p unsafe.Pointer, size uintptr) bool {
 	switch {
-	case k != checkFloat:
-		return k == checkNothing
+	case k != CheckFloat:
+		return k == CheckNothing
 	case size == 4:
 		x := *(*float32)(p)
 		return x == x
@@ -102,16 +103,16 @@ func (k Check) Passes(p unsafe.Pointer, size uintptr) bool {
 
 // Admits reports whether the Go value at p passes the gate.
 func (c *Component) Admits(p unsafe.Pointer) bool {
-	if c.Intricate {
+	if c.intricate {
 		field, _ := c.Refusal(p)
 		return field < 0
 	}
-	for _, offset := range c.Floats32 {
+	for _, offset := range c.floats32 {
 		if x := *(*float32)(unsafe.Add(p, offset)); x != x {
 			return false
 		}
 	}
-	for _, offset := range c.Floats64 {
+	for _, offset := range c.floats64 {
 		if x := *(*float64)(unsafe.Add(p, offset)); x != x {
 			return false
 		}

@@ -122,11 +122,18 @@ func (t *Table) Acquire(owner, index uint32) uint64 {
 func (t *Table) AcquireRun(dst []uint64, owner, first uint32) {
 	reused := dst[:min(len(dst), t.free)]
 	records, head := t.Records, t.head
-	for i := range reused {
+	for i := 0; i < len(reused); {
+		// Slots that were released together are mostly neighbours. Guessing so, the CPU need not wait for each
+		// link before it fetches the next.
 		slot := head - 1
-		r := &records[slot]
-		head, r.Owner, r.Index = r.Index, owner, first+uint32(i)
-		reused[i] = Handle(slot, r.Generation)
+		for step := records[slot].Index - head; i < len(reused); slot += step {
+			r := &records[slot]
+			head, r.Owner, r.Index = r.Index, owner, first+uint32(i)
+			reused[i] = Handle(slot, r.Generation)
+			if i++; head-step != slot+1 {
+				break
+			}
+		}
 	}
 	t.head = head
 	t.free -= len(reused)
@@ -175,6 +182,11 @@ func (t *Table) ReleaseAll(handles []uint64) {
 // Place points live handles at an owner, with indices that count up from first.
 func (t *Table) Place(handles []uint64, owner, first uint32) {
 	records := t.Records
+	for ; len(handles) >= 4; handles, first = handles[4:], first+4 { // loads ahead of stores, which can hold them up
+		a, b, c, d := &records[Slot(handles[0])], &records[Slot(handles[1])], &records[Slot(handles[2])], &records[Slot(handles[3])]
+		a.Owner, a.Index, b.Owner, b.Index = owner, first, owner, first+1
+		c.Owner, c.Index, d.Owner, d.Index = owner, first+2, owner, first+3
+	}
 	for i, h := range handles {
 		r := &records[Slot(h)]
 		r.Owner, r.Index = owner, first+uint32(i)

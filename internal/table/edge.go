@@ -26,7 +26,9 @@ type Edge struct {
 	next *Edge
 
 	Src, Dst *Table
-	Touches  []Touch // by name
+	Touches  []Touch   // by name
+	IDs      []uint32  // of Touches
+	Sizes    []uintptr // of the Go values of the key; 0 for what is taken away
 	// Present and Absent say whether Src has, or lacks, any component of the key. Sparse tags are left out.
 	Present, Absent bool
 	// Direct says that Admits, Move and Store are the whole call, but for the sparse tags in Toggles.
@@ -112,7 +114,7 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 	if e := src.Edge(key); e != nil {
 		return e, nil, nil
 	}
-	e := &Edge{Src: src, key: make([]uint32, len(key))}
+	e := &Edge{Src: src, key: make([]uint32, len(key)), Sizes: make([]uintptr, len(key))}
 	for i := range key {
 		e.key[i] = key[i].ID
 		c := schema.ByID(key[i].ID &^ (Removed | Held))
@@ -180,7 +182,10 @@ func (e *Edge) finish() {
 	e.Direct = !e.Conditional
 	for i := range e.Touches {
 		touch := &e.Touches[i]
-		touch.Member = home.Member(touch.ID)
+		touch.Member, e.IDs = home.Member(touch.ID), append(e.IDs, touch.ID)
+		if touch.Value >= 0 && !e.Removes() {
+			e.Sizes[touch.Value] = touch.Size
+		}
 		if touch.Special() {
 			e.Special, e.Direct = true, false
 		}

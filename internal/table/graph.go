@@ -16,6 +16,7 @@ type Graph struct {
 	Tables   []*Table // in order of creation
 	Root     *Table   // the source of the edges that spawn; it never has a row
 
+	bases    [baseSlots]baseEntry
 	memory   budget.Allocator
 	byKey    map[string]*Table // dormant tables too
 	byName   map[string]*schema.Component

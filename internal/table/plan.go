@@ -1,6 +1,8 @@
 package table
 
 import (
+	"encoding/binary"
+	"math"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -13,12 +15,11 @@ import (
 // does not let loads pass earlier stores, as in many virtual machines, each load on the way to a store's address
 // delays all that follows.
 type plan struct {
-	moves8, moves4, movesN    []move   // columns that a row takes with it
-	drops                     []Column // columns of Src that it leaves behind
-	stores8, stores4, storesN []store  // fields that the call writes
-	defaults                  []Touch  // required components that have fields
-	floats64, floats32        []place  // floats that may not be NaN
-	intricate                 []Touch  // components whose gate is more than that
+	moves8, moves4, movesN    []move  // columns that a row takes with it
+	drops                     holes   // columns of Src that it leaves behind, or that the call overwrites
+	stores8, stores4, storesN []store // fields that the call writes
+	defaults                  []Touch // required components that have fields
+	intricate                 []Touch // components whose gate is more than the stores' limits
 }
 
 type move struct {
@@ -39,7 +40,20 @@ func (p place) in(values []schema.Value) unsafe.Pointer {
 
 type store struct {
 	place
-	dst Column
+	limit uint64 // on the bits without the sign, above which a float is NaN
+	dst   Column
+}
+
+// The bits of the infinities.
+const infinity32, infinity64 = 0xff << 23, 0x7ff << 52
+
+// A field of 8 or 4 bytes may be aligned to only 1 in its Go value.
+func (p place) load8(values []schema.Value) uint64 {
+	return binary.NativeEndian.Uint64((*[8]byte)(p.in(values))[:])
+}
+
+func (p place) load4(values []schema.Value) uint32 {
+	return binary.NativeEndian.Uint32((*[4]byte)(p.in(values))[:])
 }
 
 func appendByWidth[T any](size uintptr, op T, wide, narrow, other *[]T) {
@@ -57,8 +71,8 @@ func appendByWidth[T any](size uintptr, op T, wide, narrow, other *[]T) {
 // replan works the plan out for the tables' present slabs.
 func (e *Edge) replan() {
 	e.plan = plan{
-		e.moves8[:0], e.moves4[:0], e.movesN[:0], e.drops[:0], e.stores8[:0], e.stores4[:0], e.storesN[:0],
-		e.defaults[:0], e.floats64[:0], e.floats32[:0], e.intricate[:0],
+		e.moves8[:0], e.moves4[:0], e.movesN[:0], e.drops.emptied(), e.stores8[:0], e.stores4[:0], e.storesN[:0],
+		e.defaults[:0], e.intricate[:0],
 	}
 	e.planMoves()
 	if !e.Removes() {
@@ -73,8 +87,8 @@ func (e *Edge) planMoves() {
 	for _, c := range e.Src.Components {
 		from, to := e.Src.Member(c.ID), e.Dst.Member(c.ID)
 		for i := range from.Columns {
-			if src := from.Columns[i]; to == nil {
-				e.drops = append(e.drops, src)
+			if src := from.Columns[i]; to == nil || e.touches(c) && !c.Special() {
+				e.drops.add(src)
 			} else {
 				appendByWidth(src.Size, move{src.Base, to.Columns[i].Base, src.Size}, &e.moves8, &e.moves4, &e.movesN)
 			}
@@ -91,34 +105,34 @@ func (e *Edge) planStores() {
 			e.defaults = append(e.defaults, touch)
 			continue
 		}
-		at := func(offset uintptr) place { return place{uint32(touch.Value), uint32(offset)} }
+		intricate := false
 		for i, f := range touch.Fields {
-			if f.Kind == schema.Plain {
-				appendByWidth(f.Size, store{at(f.Offset), touch.Member.Columns[i]}, &e.stores8, &e.stores4, &e.storesN)
+			s, check := store{place{uint32(touch.Value), uint32(f.Offset)}, math.MaxUint64, touch.Member.Columns[i]}, touch.CheckOf(i)
+			if check == schema.CheckFloat {
+				s.limit = infinity64 << 1
+				if f.Size == 4 {
+					s.limit = infinity32 << 1
+				}
+			}
+			if intricate = intricate || check == schema.CheckSlowly; f.Kind == schema.Plain {
+				appendByWidth(f.Size, s, &e.stores8, &e.stores4, &e.storesN)
 			}
 		}
-		if touch.Intricate {
+		if intricate {
 			e.intricate = append(e.intricate, touch)
-			continue
-		}
-		for _, offset := range touch.Floats64 {
-			e.floats64 = append(e.floats64, at(offset))
-		}
-		for _, offset := range touch.Floats32 {
-			e.floats32 = append(e.floats32, at(offset))
 		}
 	}
 }
 
 // Admits reports whether the values, which have the edge's key, pass their gates.
 func (e *Edge) Admits(values []schema.Value) bool {
-	for _, p := range e.floats64 {
-		if x := *(*float64)(p.in(values)); x != x {
+	for i := range e.stores8 {
+		if s := &e.stores8[i]; s.load8(values)<<1 > s.limit {
 			return false
 		}
 	}
-	for _, p := range e.floats32 {
-		if x := *(*float32)(p.in(values)); x != x {
+	for i := range e.stores4 {
+		if s := &e.stores4[i]; uint64(s.load4(values)<<1) > s.limit {
 			return false
 		}
 	}
@@ -134,28 +148,36 @@ func (e *Edge) admitsIntricate(values []schema.Value) bool {
 	return true
 }
 
-// Store writes the values, and the defaults of what they require, to a row of Dst.
-func (e *Edge) Store(row int, values []schema.Value) {
+// Store writes the values, and the defaults of what they require, to a row of Dst, and reports what Admits
+// would. For a row that is not in use yet, that is the gate and the write in one pass.
+func (e *Edge) Store(row int, values []schema.Value) bool {
 	for i := range e.stores8 {
 		s := &e.stores8[i]
-		*(*[8]byte)(unsafe.Add(s.dst.Base, row*8)) = *(*[8]byte)(s.in(values))
+		to, bits := (*uint64)(unsafe.Add(s.dst.Base, row*8)), s.load8(values)
+		if bits<<1 > s.limit {
+			return false
+		}
+		*to = bits
 	}
 	for i := range e.stores4 {
 		s := &e.stores4[i]
-		*(*[4]byte)(unsafe.Add(s.dst.Base, row*4)) = *(*[4]byte)(s.in(values))
+		to, bits := (*uint32)(unsafe.Add(s.dst.Base, row*4)), s.load4(values)
+		if uint64(bits<<1) > s.limit {
+			return false
+		}
+		*to = bits
 	}
-	if len(e.storesN)+len(e.defaults) > 0 {
-		e.storeRest(row, values)
-	}
+	return len(e.storesN)+len(e.defaults)+len(e.intricate) == 0 || e.storeRest(row, values)
 }
 
-func (e *Edge) storeRest(row int, values []schema.Value) {
+func (e *Edge) storeRest(row int, values []schema.Value) bool {
 	for _, s := range e.storesN {
 		s.dst.Store(row, s.in(values))
 	}
 	for _, touch := range e.defaults {
 		touch.Member.Fill(touch.Component, row, row+1, touch.Default)
 	}
+	return e.admitsIntricate(values)
 }
 
 // Move takes the entity with the record from Src to the end of Dst, which must have room, and returns its new
@@ -177,10 +199,9 @@ func (e *Edge) Move(record *slots.Record) int {
 		hole := (*uint32)(unsafe.Add(m.src, row*4))
 		*(*uint32)(unsafe.Add(m.dst, to*4)), *hole = *hole, *(*uint32)(unsafe.Add(m.src, last*4))
 	}
-	if len(e.drops) > 0 {
-		fillHoles(e.drops, row, last)
-	}
-	if len(e.movesN) > 0 || src.hasSideData() || debug {
+	fillHoles[uint64](e.drops.wide, row, last)
+	fillHoles[uint32](e.drops.narrow, row, last)
+	if len(e.movesN)+len(e.drops.odd) > 0 || src.hasSideData() || debug {
 		e.moveRest(row, last, to)
 	}
 	return to
@@ -192,6 +213,7 @@ func (e *Edge) moveRest(row, last, to int) {
 		dst.Store(to, src.At(row))
 		src.Store(row, src.At(last))
 	}
+	e.drops.fillOdd(row, last)
 	if e.Src.hasSideData() {
 		e.Src.carry(row, e.Dst, to)
 		e.Src.closeUp(row, last)
@@ -199,24 +221,36 @@ func (e *Edge) moveRest(row, last, to int) {
 	e.Src.scribble(last, last+1)
 }
 
-// fillHoles copies row last into row in each column.
-func fillHoles(columns []Column, row, last int) {
-	for i := range columns {
-		switch c := &columns[i]; c.Size {
-		case 8:
-			*(*uint64)(unsafe.Add(c.Base, row*8)) = *(*uint64)(unsafe.Add(c.Base, last*8))
-		case 4:
-			*(*uint32)(unsafe.Add(c.Base, row*4)) = *(*uint32)(unsafe.Add(c.Base, last*4))
-		default:
-			fillOddHoles(columns[i:], row, last) // apart, because a call in this loop would spill its registers
-			return
-		}
+// holes is a set of columns in which the last row fills the place of one that goes.
+type holes struct {
+	wide, narrow []unsafe.Pointer // of 8 and 4 bytes
+	odd          []Column
+}
+
+func (h *holes) emptied() holes { return holes{h.wide[:0], h.narrow[:0], h.odd[:0]} }
+
+func (h *holes) add(c Column) {
+	switch c.Size {
+	case 8:
+		h.wide = append(h.wide, c.Base)
+	case 4:
+		h.narrow = append(h.narrow, c.Base)
+	default:
+		h.odd = append(h.odd, c)
 	}
 }
 
-func fillOddHoles(columns []Column, row, last int) {
-	for i := range columns {
-		columns[i].Store(row, columns[i].At(last))
+// fillHoles copies row last into row in each column.
+func fillHoles[T uint32 | uint64](bases []unsafe.Pointer, row, last int) {
+	size := int(unsafe.Sizeof(T(0)))
+	for _, base := range bases {
+		*(*T)(unsafe.Add(base, row*size)) = *(*T)(unsafe.Add(base, last*size))
+	}
+}
+
+func (h *holes) fillOdd(row, last int) {
+	for i := range h.odd {
+		h.odd[i].Store(row, h.odd[i].At(last))
 	}
 }
 
@@ -226,9 +260,15 @@ func (t *Table) Remove(row int) {
 	filler, hole := t.Entities[last], &t.Entities[row]
 	fillerRecord := &t.graph.Entities.Records[slots.Slot(filler)]
 	t.Len, *hole, fillerRecord.Index = last, filler, uint32(row)
-	fillHoles(t.Columns, row, last)
-	if t.hasSideData() {
-		t.closeUp(row, last)
+	fillHoles[uint64](t.holes.wide, row, last)
+	fillHoles[uint32](t.holes.narrow, row, last)
+	if len(t.holes.odd) > 0 || t.hasSideData() || debug {
+		t.removeRest(row, last)
 	}
+}
+
+func (t *Table) removeRest(row, last int) {
+	t.holes.fillOdd(row, last)
+	t.closeUp(row, last)
 	t.scribble(last, last+1)
 }

@@ -18,7 +18,8 @@ func (t *Table) Append(n int) int {
 func (t *Table) Adopt(e uint64) int {
 	row := t.Len
 	t.Entities[row], t.Len = e, row+1
-	t.graph.Entities.Place(t.Entities[row:t.Len], t.ID, uint32(row))
+	record := &t.graph.Entities.Records[uint32(e)]
+	record.Owner, record.Index = t.ID, uint32(row)
 	return row
 }
 

@@ -122,6 +122,7 @@ func (g *Graph) Commit() {
 		if t.ID == Dormant {
 			t.ID, t.Cap = uint32(len(g.Tables)), t.rows
 			g.Tables = append(g.Tables, t)
+			g.remember(t)
 		}
 		t.incoming, t.reserved = 0, false
 	}
@@ -162,6 +163,11 @@ func (t *Table) release() {
 // followSlab updates what depends on the slab.
 func (t *Table) followSlab() {
 	t.fitSideData()
+	t.holes = t.holes.emptied()
+	for _, c := range t.Columns {
+		t.holes.add(c)
+	}
+	t.graph.remember(t)
 	for _, e := range t.planned {
 		e.replan()
 	}

@@ -28,6 +28,7 @@ type Table struct {
 	index   []Member // open addressing by component id; its length is a power of two
 	last    *Edge
 	edges   []*Edge  // chained buckets by key hash; its length is a power of two
+	holes   holes    // all of the columns
 	Columns []Column // by component name, then by field
 	Tags    []*Tag   // by name
 	marks   []*marks
