@@ -144,13 +144,17 @@ func (f Field[F]) Set(w *World, e Entity, v F) error {
 func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
 	const op = "Set"
 	c := f.def()
-	column, row, err := f.locateForWrite(op, w, e, v)
-	if err != nil {
-		return err
-	}
-	if f.kind == schema.Plain {
+	column, row, err := f.locateForWrite(op, w, e, c, v)
+	switch {
+	case err != nil:
+	case f.kind == schema.Plain:
 		column.Store(row, v)
-	} else if err := w.setCell(op, e, c, int(f.index), column.Cell(row), v); err != nil {
+	case f.kind == schema.Link:
+		err = w.relink(op, e, c, column.Cell(row), *(*uint64)(v))
+	default:
+		err = w.setCell(op, e, c, int(f.index), column.Cell(row), v)
+	}
+	if err != nil {
 		return err
 	}
 	if w.observed {
@@ -161,8 +165,8 @@ func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
 }
 
 // locateForWrite finds the field of e, and puts the Go value at v through the gate.
-func (f fieldRef) locateForWrite(op string, w *World, e Entity, v unsafe.Pointer) (*table.Column, int, error) {
-	c, rec := f.def(), w.find(e)
+func (f fieldRef) locateForWrite(op string, w *World, e Entity, c *schema.Component, v unsafe.Pointer) (*table.Column, int, error) {
+	rec := w.find(e)
 	if rec == nil || w.halted {
 		return nil, 0, w.refuse(op, e)
 	}
@@ -170,8 +174,10 @@ func (f fieldRef) locateForWrite(op string, w *World, e Entity, v unsafe.Pointer
 	if m == nil {
 		return nil, 0, missing(op, e, c)
 	}
-	if reason := c.FieldRefusal(int(f.index), v); reason != "" {
-		return nil, 0, badValue(op, e, c, int(f.index), reason)
+	if f.kind == schema.Plain || f.kind == schema.Slice { // only those hold numbers
+		if reason := c.FieldRefusal(int(f.index), v); reason != "" {
+			return nil, 0, badValue(op, e, c, int(f.index), reason)
+		}
 	}
 	return &m.Columns[f.index], int(rec.Index), nil
 }
@@ -184,11 +190,11 @@ func Append[E any](f Field[[]E], w *World, e Entity, values ...E) error {
 
 func (f fieldRef) append(w *World, e Entity, values unsafe.Pointer) error {
 	const op = "Append"
-	column, row, err := f.locateForWrite(op, w, e, values)
+	c := f.def()
+	column, row, err := f.locateForWrite(op, w, e, c, values)
 	if err != nil {
 		return err
 	}
-	c := f.def()
 	field := &c.Fields[f.index]
 	cell, err := w.cells.Append(field, *column.Cell(row), field.SliceBytes(values))
 	if err != nil {

@@ -189,12 +189,9 @@ func (w *World) dropSpecial(touch *table.Touch, t *table.Table, lo, hi int) {
 	}
 }
 
-// setCell writes the Go value at v to one field of e that is not plain.
+// setCell writes the Go value at v to one managed field of e.
 func (w *World) setCell(op string, e Entity, c *schema.Component, field int, cell *uint64, v unsafe.Pointer) error {
 	f := &c.Fields[field]
-	if f.Kind == schema.Link {
-		return w.relink(op, e, c, cell, *(*uint64)(v))
-	}
 	acquired, err := w.cells.Acquire(f, v, cells.Place{Entity: uint64(e), Field: f})
 	if err != nil {
 		return cellError(op, e, c, field, err)
@@ -208,10 +205,10 @@ func (w *World) setCell(op string, e Entity, c *schema.Component, field int, cel
 func (w *World) relink(op string, e Entity, c *schema.Component, field *uint64, target uint64) error {
 	x := w.links.Ensure(c)
 	if target != 0 && target != *field {
-		if err := w.checkTarget(op, e, c, target); err != nil {
-			return err
+		if !w.Alive(Entity(target)) {
+			return w.checkTarget(op, e, c, target)
 		}
-		if x.ClosesCycle(target, x.Count(uint64(e)) == 0, func(other uint64) bool { return other == uint64(e) }) {
+		if (target == uint64(e) || x.Count(uint64(e)) > 0) && x.ClosesCycle(target, false, func(other uint64) bool { return other == uint64(e) }) {
 			return cycle(op, e, c, target)
 		}
 		if err := x.Reserve(target, 1); err != nil {

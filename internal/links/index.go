@@ -53,8 +53,12 @@ func (x *Index) node(e uint64) *node {
 }
 
 func (x *Index) room(list bufferpool.ID) []uint64 {
+	return columns.View[uint64](x.bytes(list))
+}
+
+func (x *Index) bytes(list bufferpool.ID) []byte {
 	b, _ := x.set.pool.Bytes(list) // only the zero id has no buffer
-	return columns.View[uint64](b)
+	return b
 }
 
 // Count returns the number of holders of a live entity.
@@ -97,7 +101,7 @@ func (x *Index) Parent(holder uint64) uint64 {
 func (x *Index) Reserve(target uint64, more int) (err error) {
 	var count, have int
 	if n := x.peek(target); n != nil {
-		count, have = int(n.count), len(x.room(n.list))
+		count, have = int(n.count), len(x.bytes(n.list))/handleSize
 	}
 	if count+more <= have {
 		return nil
@@ -127,9 +131,11 @@ func (x *Index) Link(holder uint64, field *uint64, target uint64) {
 		return
 	}
 	*field = target
-	self := x.node(holder)
-	if old != 0 {
-		n := x.peek(old)
+	self, from, to := x.peek(holder), x.peek(old), x.peek(target)
+	if self == nil {
+		self = x.node(holder)
+	}
+	if n := from; old != 0 {
 		n.count--
 		if n.count == 0 {
 			x.free(&n.list)
@@ -138,13 +144,16 @@ func (x *Index) Link(holder uint64, field *uint64, target uint64) {
 			list[self.position] = list[n.count]
 			x.peek(list[n.count]).position = self.position
 		}
-		x.mirror(old, true, n.count > 0)
+		if n.count == 0 || x.set.Observer != nil {
+			x.mirror(old, true, n.count > 0)
+		}
 	}
-	if target != 0 {
-		n := x.peek(target)
+	if n := to; target != 0 {
 		x.room(n.list)[n.count], self.position = holder, n.count
 		n.count++
-		x.mirror(target, n.count > 1, true)
+		if n.count == 1 || x.set.Observer != nil {
+			x.mirror(target, n.count > 1, true)
+		}
 	}
 }
 

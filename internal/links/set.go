@@ -52,15 +52,16 @@ func (s *Set) Ensure(c *schema.Component) *Index {
 }
 
 // Commit moves lists into the room that was reserved for them. The links that need it must follow.
-func (s *Set) Commit() { s.close((*Index).commit) }
+func (s *Set) Commit() {
+	if s.open {
+		s.close((*Index).commit)
+	}
+}
 
 // Abort gives back the room that was reserved.
 func (s *Set) Abort() { s.close(func(x *Index) { x.free(&x.reserved) }) }
 
 func (s *Set) close(end func(*Index)) {
-	if !s.open {
-		return
-	}
 	for _, x := range s.Indexes {
 		if x.reserved != 0 {
 			end(x)
