@@ -7,5 +7,4 @@ require (
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/zeebo/xxh3 v1.1.0
 	golang.org/x/sys v0.50.0
-	pgregory.net/rapid v1.3.0
 )
