@@ -3,12 +3,15 @@
 package toolchain
 
 import (
+	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Need returns the path of a program. Without it the test ends as in [Missing].
@@ -73,17 +76,32 @@ func (m Module) Read(name string) string {
 	return string(text)
 }
 
+// patience is how long a command may take before it counts as hung.
+const patience = 5 * time.Minute
+
 // Try runs a command in the module, with no network and no C toolchain, and
-// returns its output. Words such as GOARCH=arm64 may come first.
+// returns its output. Words such as GOARCH=arm64 may come first. Nothing that
+// the command starts outlives the call.
 func (m Module) Try(words ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(m.T.Context(), patience)
+	defer cancel()
+	return m.try(ctx, words...)
+}
+
+func (m Module) try(ctx context.Context, words ...string) (string, error) {
 	env := append(os.Environ(), "GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0", "GOFLAGS=", "STOA_EXPECT_CPU=", "STOA_CPU=")
 	for strings.Contains(words[0], "=") {
 		env, words = append(env, words[0]), words[1:]
 	}
-	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Dir, cmd.Env = m.Dir, env
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = m.Dir, env, 10*time.Second
+	end, err := confine(cmd)
+	if err != nil {
+		return "", err
+	}
+	defer end()
 	out, err := cmd.CombinedOutput()
-	return string(out), err
+	return string(out), errors.Join(err, ctx.Err())
 }
 
 // Run is Try for a command that must succeed.
