@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stoa-ecs/stoa/internal/compiler/emit"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 )
 
@@ -69,7 +68,7 @@ func plan(dir string) (files map[string][]byte, stale []string, err error) {
 	}
 	names := slices.Collect(maps.Keys(files))
 	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), emit.Prefix) && files[e.Name()] == nil && !e.IsDir() {
+		if strings.HasPrefix(e.Name(), load.Prefix) && files[e.Name()] == nil && !e.IsDir() {
 			names = append(names, e.Name())
 		}
 	}

@@ -117,6 +117,50 @@ func TestOutputIgnoresHostAndLineEnds(t *testing.T) {
 	}
 }
 
+func TestDamagedFilesAreWrittenAgain(t *testing.T) {
+	t.Parallel()
+	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})
+	if err := compiler.Generate(m.Dir); err != nil {
+		t.Fatal(err)
+	}
+	good := snapshot(t, m)
+	for damage, apply := range map[string]func(string) string{
+		"emptied":     func(string) string { return "" },
+		"given a BOM": func(text string) string { return "\uFEFF" + text },
+	} {
+		for name, text := range good {
+			if strings.HasPrefix(name, load.Prefix) {
+				m.Write(map[string]string{name: apply(text)})
+			}
+		}
+		err := compiler.Generate(m.Dir)
+		if diff := cmp.Diff(good, snapshot(t, m)); err != nil || diff != "" {
+			t.Errorf("%s: error %v\n%s", damage, err, diff)
+		}
+	}
+}
+
+// A wrapper names only types that its package may name.
+func TestTypesThatAnotherPackageHides(t *testing.T) {
+	t.Parallel()
+	const kernel = "package p\n\nimport \"example.com/m/lib\"\n\n//stoa:kernel Sum\n" +
+		"func sum(x []lib.M, in lib.In) (m lib.M, out lib.Out) {\nfor _, v := range x {\nm += v * lib.M(in.K)\nout.M += v\n}\nreturn\n}\n"
+	m := toolchain.NewModule(t, map[string]string{
+		"p.go":                      kernel,
+		"lib/internal/unit/unit.go": "package unit\n\ntype M float32\n",
+		"lib/lib.go": "package lib\n\nimport \"example.com/m/lib/internal/unit\"\n\n" +
+			"type (\nM = unit.M\nshort = M\nkind int32\nIn struct{ K kind }\nOut struct{ M short }\nHidden struct{ M unit.M }\n)\n",
+	})
+	if err := compiler.Generate(m.Dir); err != nil {
+		t.Fatal(err)
+	}
+	m.Run("go", "build", ".")
+	m.Write(map[string]string{"p.go": strings.Replace(kernel, "lib.Out", "lib.Hidden", 1)})
+	if err := compiler.Generate(m.Dir); err == nil || !strings.Contains(err.Error(), "cannot reach the field M of lib.Hidden") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
 func TestLastKernelTakesItsFilesAlong(t *testing.T) {
 	t.Parallel()
 	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,6 +16,8 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
+
+var directive = regexp.MustCompile(`// ?stoa: ?kernel`)
 
 // loadImports returns a program whose root can be replaced by any source that
 // imports no more than these packages.
@@ -65,7 +68,7 @@ func TestRefusals(t *testing.T) {
 				t.Fatalf("got %d files and the error %v", len(files), err)
 			}
 			got := strings.ReplaceAll(err.Error(), prog.Root.Dir+string(filepath.Separator), "") + "\n"
-			if refused, kernels := strings.Count("\n"+got, "\n"+file.Name), strings.Count(string(file.Text), "//stoa:kernel"); refused != kernels {
+			if refused, kernels := strings.Count("\n"+got, "\n"+file.Name), len(directive.FindAll(file.Text, -1)); refused != kernels {
 				t.Errorf("%d of %d kernels were refused with a position", refused, kernels)
 			}
 			golden := filepath.Join("testdata/refusals", strings.TrimSuffix(file.Name, "go")+"golden")

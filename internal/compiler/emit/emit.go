@@ -17,9 +17,6 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
 )
 
-// Prefix starts the name of every generated file.
-const Prefix = "kernels_gen"
-
 // Package is everything that the files are made from.
 type Package struct {
 	Types    *types.Package
@@ -61,7 +58,7 @@ func Files(p *Package) (map[string][]byte, error) {
 	var errs []error
 	add := func(suffix string, f *goFile, preamble string) {
 		text, err := f.finish(preamble)
-		files[Prefix+suffix], errs = text, append(errs, err)
+		files[load.Prefix+suffix], errs = text, append(errs, err)
 	}
 	add(".go", g.wrappers(), "//lint:file-ignore S1*,SA4*,SA9003 The portable code follows its source step by step.")
 	add("_test.go", g.tests(), "")
@@ -73,7 +70,7 @@ func Files(p *Package) (map[string][]byte, error) {
 		}
 		archs = append(archs, level.Arch)
 		add("_"+level.Arch+".go", g.declarations(level), "//go:build !purego")
-		files[Prefix+"_"+level.Arch+".s"] = fmt.Appendf(nil, "%s\n\n//go:build !purego\n\n#include \"funcdata.h\"\n#include \"textflag.h\"\n%s",
+		files[load.Prefix+"_"+level.Arch+".s"] = fmt.Appendf(nil, "%s\n\n//go:build !purego\n\n#include \"funcdata.h\"\n#include \"textflag.h\"\n%s",
 			load.Header, level.Print(funcs, g.yield))
 	}
 	add("_other.go", g.declarations(&target.Level{Name: "Portable"}), "//go:build purego || !("+strings.Join(archs, " || ")+")")

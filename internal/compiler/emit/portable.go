@@ -67,16 +67,15 @@ var symbols = map[ir.Op]string{
 	ir.Eq: "==", ir.Ne: "!=", ir.Lt: "<", ir.Le: "<=", ir.Shl: "<<", ir.Shr: ">>", ir.Neg: "-", ir.Not: "^",
 }
 
-var logicSymbols = map[ir.Op]string{ir.And: "&&", ir.Or: "||", ir.Not: "!"}
-
 var mathNames = map[ir.Op]string{ir.Sqrt: "Sqrt", ir.Abs: "Abs", ir.Floor: "Floor", ir.Ceil: "Ceil", ir.Trunc: "Trunc"}
 
 // rounded reports whether e is printed inside a conversion, which forbids fusing.
 func rounded(e *ir.Expr) bool { return e.Type.IsFloat() && (e.Op == ir.Mul || e.Op == ir.Div) }
 
 // operand is expr, in parentheses if an operator could take it apart.
-func (fn *function) operand(e *ir.Expr) string {
-	text := fn.expr(e)
+func (fn *function) operand(e *ir.Expr) string { return enclose(e, fn.expr(e)) }
+
+func enclose(e *ir.Expr, text string) string {
 	if symbols[e.Op] != "" && !rounded(e) || text[0] == '-' {
 		return "(" + text + ")"
 	}
@@ -117,11 +116,13 @@ func (fn *function) expr(e *ir.Expr) string {
 	case ir.Sqrt, ir.Abs, ir.Floor, ir.Ceil, ir.Trunc:
 		return fn.inFloat64(e, fn.use("math", mathNames[e.Op]))
 	}
-	symbol, x := symbols[e.Op], fn.operand(e.Args[0])
-	if e.Type == ir.Bool && logicSymbols[e.Op] != "" {
-		symbol = logicSymbols[e.Op]
+	if e.Type == ir.Bool && (e.Op == ir.And || e.Op == ir.Or) {
+		return fn.logic(e)
 	}
+	symbol, x := symbols[e.Op], fn.operand(e.Args[0])
 	switch {
+	case e.Type == ir.Bool && e.Op == ir.Not:
+		return "!" + x
 	case e.Op == ir.Shl || e.Op == ir.Shr:
 		return fmt.Sprint(x, " ", symbol, " ", e.Int)
 	case len(e.Args) == 1:

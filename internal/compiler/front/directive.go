@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ import (
 
 // The stock kernels alone may be given the very same slice twice.
 const stockPath = "github.com/stoa-ecs/stoa/asm"
+
+// misspaced matches a line that would be a whole directive but for its spaces.
+var misspaced = regexp.MustCompile(`^//\s*stoa\s*:\s*kernel\s+[\pL\pN_]+(\s+\S+=\S+)*\s*$`)
 
 // Package is the outcome of the front end.
 type Package struct {
@@ -46,6 +50,12 @@ func Lower(prog *load.Program) (*Package, error) {
 		for _, group := range file.Comments {
 			for _, c := range group.List {
 				if !strings.HasPrefix(c.Text, fingerprint.Directive) {
+					if misspaced.MatchString(c.Text) && marked(file, group) != nil {
+						errs = append(errs, &diag.Refusal{
+							Pos: prog.Fset.Position(c.Pos()), Remedy: "write //stoa:kernel as one word",
+							Reason: "with a space in it, the directive is an ordinary comment",
+						})
+					}
 					continue
 				}
 				k, err := out.kernel(prog, file, group, c, i >= len(prog.Root.Files))
@@ -58,6 +68,16 @@ func Lower(prog *load.Program) (*Package, error) {
 	return out, errors.Join(errs...)
 }
 
+// marked returns the function that doc is directly above, or nil.
+func marked(file *ast.File, doc *ast.CommentGroup) *ast.FuncDecl {
+	for _, d := range file.Decls {
+		if fn, ok := d.(*ast.FuncDecl); ok && fn.Doc == doc {
+			return fn
+		}
+	}
+	return nil
+}
+
 // kernel lowers the function that the directive c marks.
 func (p *Package) kernel(prog *load.Program, file *ast.File, doc *ast.CommentGroup, c *ast.Comment, aside bool) (_ *ir.Kernel, err error) {
 	defer diag.Catch(&err)
@@ -68,14 +88,10 @@ func (p *Package) kernel(prog *load.Program, file *ast.File, doc *ast.CommentGro
 	if aside || prog.Constrained(file) {
 		l.refuse(c, "move it to a file that every build has", "the kernel is in a test file or one with build constraints")
 	}
-	i := slices.IndexFunc(file.Decls, func(d ast.Decl) bool {
-		fn, ok := d.(*ast.FuncDecl)
-		return ok && fn.Doc == doc
-	})
-	if i < 0 {
+	decl := marked(file, doc)
+	if decl == nil {
 		l.refuse(c, "put it directly above a func, with no blank line between", "the directive marks no function")
 	}
-	decl := file.Decls[i].(*ast.FuncDecl)
 	if decl.Recv != nil || decl.Type.TypeParams != nil || decl.Body == nil || slices.Contains([]string{"_", "init", "main"}, decl.Name.Name) {
 		l.refuse(decl.Name, "mark an ordinary function; it may call methods and generic functions", "a kernel needs a name and a body, and has no receiver or type parameters")
 	}

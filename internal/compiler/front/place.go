@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 )
@@ -145,7 +146,7 @@ func (l *lowerer) allocate(at ast.Node, name string, t types.Type) (places []pla
 	for _, f := range l.leaves(at, t) {
 		var p place
 		if f.typ != ir.Opaque {
-			p.v = l.newVar(name+f.path, f.typ)
+			p.v = l.newVar(strings.Trim(name+"."+f.path, "."), f.typ)
 		}
 		places = append(places, p)
 	}

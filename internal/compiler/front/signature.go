@@ -25,6 +25,9 @@ func (l *lowerer) function(components map[string]types.Object) {
 			k.RowForm = true
 			l.componentParam(id, p)
 		case isCore(p.Type, "Entity"):
+			if slices.ContainsFunc(k.Slices, func(s *ir.Slice) bool { return s.Elem == ir.Entity }) {
+				l.refuse(id, "pass another entity's Slot and Generation as uint32", "an Entity parameter is the row's own, and %s would be a second one", id.Name)
+			}
 			k.RowForm = true
 			p.Slice = l.newSlice(id.Name, ir.Entity)
 		case is[*types.Slice](p.Type):
@@ -40,7 +43,7 @@ func (l *lowerer) function(components map[string]types.Object) {
 			l.refuse(id, "bind it to a component in the directive, or pass it by value", "the pointer %s is bound to no component", id.Name)
 		default:
 			places := l.allocate(id, id.Name, p.Type)
-			p.Fields = l.fields(id, p.Type, places)
+			p.Fields = l.fields(id, p.Type, places, false)
 			l.names[sig.Params().At(i)] = location{places: places}
 		}
 		if p.Slice != nil {
@@ -60,7 +63,7 @@ func (l *lowerer) function(components map[string]types.Object) {
 	}
 	for i, id := range paramNames(l.decl.Type.Results) {
 		t := sig.Results().At(i).Type()
-		k.Results = append(k.Results, &ir.Param{Name: id.Name, Type: t, Fields: l.fields(id, t, l.results[i])})
+		k.Results = append(k.Results, &ir.Param{Name: id.Name, Type: t, Fields: l.fields(id, t, l.results[i], true)})
 	}
 }
 
@@ -71,14 +74,14 @@ func (l *lowerer) newSlice(name string, elem ir.Type) *ir.Slice {
 }
 
 // fields describes a parameter or result that the wrapper takes apart or puts together.
-func (l *lowerer) fields(at ast.Node, t types.Type, places []place) (fields []ir.Field) {
+func (l *lowerer) fields(at ast.Node, t types.Type, places []place, isResult bool) (fields []ir.Field) {
 	for i, f := range l.leaves(at, t) {
 		l.number(at, f.goType)
-		named, ok := f.goType.(*types.Named)
-		if f.hidden || ok && !named.Obj().Exported() && named.Obj().Pkg().Path() != l.prog.Root.Types.Path() {
+		spelled := l.spell(f.goType)
+		if f.hidden || isResult && spelled == nil {
 			l.refuse(at, "pass the numbers themselves", "the wrapper cannot reach the field %s of %s", f.path, l.describe(t))
 		}
-		fields = append(fields, ir.Field{Path: f.path, Type: f.goType, Var: places[i].v})
+		fields = append(fields, ir.Field{Path: f.path, Type: spelled, Var: places[i].v})
 	}
 	return fields
 }
@@ -99,7 +102,7 @@ func (l *lowerer) componentParam(id *ast.Ident, p *ir.Param) {
 		l.number(id, t)
 	}
 	for _, f := range l.leaves(id, t) {
-		field := ir.Field{Path: f.path, Type: f.goType}
+		field := ir.Field{Path: f.path}
 		if f.typ != ir.Opaque {
 			field.Column = l.newSlice(strings.TrimSuffix(id.Name+"."+f.path, "."), f.typ)
 		}

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 )
@@ -13,7 +14,7 @@ const corePath = "github.com/stoa-ecs/stoa/core"
 // A leaf is a field that is no struct, or the whole of a type that is none.
 type leaf struct {
 	path   string
-	goType types.Type
+	goType types.Type // as it was declared, which may be an alias
 	typ    ir.Type
 	hidden bool // the kernel's package cannot name it
 }
@@ -92,10 +93,10 @@ func (l *lowerer) leaves(at ast.Node, t types.Type) []leaf {
 		if visited++; visited > maxFields+1 {
 			l.refuse(at, "use smaller structs", "%s has more than %d fields, nested ones included", l.describe(t), maxFields)
 		}
-		f.goType = l.resolve(f.goType)
-		s, ok := f.goType.Underlying().(*types.Struct)
-		if !ok || isCore(f.goType, "UniqueRef") || isCore(f.goType, "SharedRef") {
-			f.typ = l.basic(f.goType)
+		t := l.resolve(f.goType)
+		s, ok := t.Underlying().(*types.Struct)
+		if !ok || isCore(t, "UniqueRef") || isCore(t, "SharedRef") {
+			f.typ = l.basic(t)
 			all = append(all, f)
 			return
 		}
@@ -126,6 +127,29 @@ func (l *lowerer) span(at ast.Node, t types.Type, i int) (lo, hi int, field type
 	return lo, hi, field
 }
 
+// spell returns t, or else a type that t is an alias of, such that generated code
+// can write its name. It returns nil if there is none.
+func (l *lowerer) spell(t types.Type) types.Type {
+	named, ok := t.(interface{ Obj() *types.TypeName })
+	if !ok {
+		return t
+	}
+	obj, root := named.Obj(), l.prog.Root.Types.Path()
+	if obj.Pkg() == nil || obj.Pkg().Path() == root || obj.Exported() && canImport(root, obj.Pkg().Path()) {
+		return t
+	}
+	if alias, ok := t.(*types.Alias); ok {
+		return l.spell(alias.Rhs())
+	}
+	return nil
+}
+
+// canImport applies Go's rule for internal packages.
+func canImport(from, path string) bool {
+	i := strings.LastIndex("/"+path+"/", "/internal/")
+	return i < 0 || i > 0 && strings.HasPrefix(from+"/", path[:i])
+}
+
 func (l *lowerer) describe(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {
 		if p.Path() == l.prog.Root.Types.Path() {
@@ -139,6 +163,8 @@ func (l *lowerer) describe(t types.Type) string {
 func (l *lowerer) refuseType(at ast.Node, t types.Type) {
 	remedy := "use float32, float64, int32, uint32, bool or a struct of those"
 	switch {
+	case isCore(t, "Entity"):
+		remedy = "use Slot and Generation of the row's own entity; keep another's in a uint32, or gather its values beforehand"
 	case is[*types.Array](t):
 		remedy = "use a struct with a field for each element, or pass a slice as a table"
 	case is[*types.Signature](t), is[*types.Interface](t):

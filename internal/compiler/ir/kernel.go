@@ -37,8 +37,8 @@ type Param struct {
 
 // Field is one number or bool within a Param.
 type Field struct {
-	Path   string // "Pos.X", or "" if the Param is no struct
-	Type   types.Type
+	Path   string     // "Pos.X", or "" if the Param is no struct
+	Type   types.Type // in a result, a name for its type that generated code can write
 	Var    *Var
 	Column *Slice // instead of Var, in a component
 }

@@ -34,7 +34,9 @@ type Package struct {
 }
 
 // Generated reports whether kernelgen wrote text.
-func Generated(text []byte) bool { return bytes.HasPrefix(text, []byte(Header)) }
+func Generated(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte(Header))
+}
 
 func readFiles(dir string, names []string) ([]File, error) {
 	var files []File
@@ -43,7 +45,8 @@ func readFiles(dir string, names []string) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !Generated(text) {
+		// An empty file is what a crash may leave of a generated one.
+		if !Generated(text) && (len(text) > 0 || !strings.HasPrefix(name, Prefix)) {
 			files = append(files, File{name, text})
 		}
 	}

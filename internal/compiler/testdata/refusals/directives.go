@@ -93,3 +93,20 @@ func foreignKernel(x []float32, t time.Time) {
 		x[i] = 0
 	}
 }
+
+// stoa:kernel SpaceBefore p=Pos
+func spaceBefore(p *Position) { p.X = 0 }
+
+// stoa: kernel SpaceWithin
+func spaceWithin(x []float32) {}
+
+//stoa:kernel SecondEntity p=Pos
+func secondEntity(e, target core.Entity, p *Position) {}
+
+//stoa:kernel CarriedField
+func carriedField(x []float32) (last Position) {
+	for _, v := range x {
+		last.Y = v
+	}
+	return last
+}
