@@ -48,11 +48,13 @@ func (w *World) edge(op string, e Entity, src *table.Table, key []schema.Value) 
 	case err != nil:
 		return nil, fail(ErrInvalid, op, "%v", err).at(e).of(c)
 	}
-	if c := edge.BadDefault; c != nil {
-		field, reason := c.Refusal(c.Default)
-		return nil, badValue(op, e, c, field, "the component is required, and in its default "+reason)
-	}
 	return edge, nil
+}
+
+// badDefault is the error for a call that would add a required component whose default fails its gate.
+func badDefault(op string, e Entity, c *schema.Component) *Error {
+	field, reason := c.Refusal(c.Default)
+	return badValue(op, e, c, field, "the component is required, and in its default "+reason)
 }
 
 // plan adds the segments for a run of src's rows to w.segments.
@@ -91,6 +93,9 @@ func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key [
 func (w *World) apply(op string, v verb, e Entity, values []schema.Value) error {
 	var moves, stages bool
 	for _, s := range w.segments {
+		if c := s.edge.BadDefault; c != nil {
+			return badDefault(op, e, c)
+		}
 		moves, stages = moves || s.moves(), stages || s.edge.Special && !s.edge.Removes()
 	}
 	if moves && w.locks > 0 {

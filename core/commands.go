@@ -15,7 +15,7 @@ import (
 
 // Commands records changes to make later, as during a pass. Values are copied when they are recorded, and
 // [Commands.Flush] applies the commands in order. A buffer is reusable, and allocates nothing once warm. In a
-// parallel pass, use [Span.Commands] instead.
+// parallel pass, use [Span.Commands] instead. Make one with [World.NewCommands]: the zero value is not usable.
 type Commands struct {
 	world   *World
 	buffer  cmdbuf.Buffer
@@ -34,6 +34,8 @@ type Commands struct {
 
 	linked bool           // a command has a link
 	links  []links.Queued // those that could close a cycle
+
+	doubtful bool // a Put requires what has no valid default, so it depends on what its entity has by then
 }
 
 // hold is a reference that a command keeps alive.
@@ -131,13 +133,12 @@ func (c *Commands) reserve(index int) Entity {
 // vet finds what would make a command fail, and holds its references. It holds them even for a command that it
 // refuses, because recording has handed them over.
 func (c *Commands) vet(index int, kind cmdbuf.Kind, e Entity, values []schema.Value) {
-	w := c.world
 	var err *Error
 	if kind != cmdbuf.Remove {
 		err = admit("", e, values)
 	}
 	if err == nil {
-		_, err = w.edge("", e, w.graph.Root, values)
+		err = c.vetKey(kind, e, values)
 	}
 	c.refuse(index, kind, err)
 	for _, v := range values {
@@ -152,6 +153,18 @@ func (c *Commands) vet(index int, kind cmdbuf.Kind, e Entity, values []schema.Va
 			c.refuse(index, kind, c.vetLink(e, def, *def.Target(v.Data)))
 		}
 	}
+}
+
+func (c *Commands) vetKey(kind cmdbuf.Kind, e Entity, key []schema.Value) *Error {
+	edge, err := c.world.edge("", e, c.world.graph.Root, key)
+	if err != nil || edge.BadDefault == nil {
+		return err
+	}
+	if kind == cmdbuf.Spawn {
+		return badDefault("", e, edge.BadDefault)
+	}
+	c.doubtful = true
+	return nil
 }
 
 func (c *Commands) holdAll(index int, kind cmdbuf.Kind, e Entity, def *schema.Component, field int, p unsafe.Pointer) {
@@ -215,7 +228,7 @@ func (c *Commands) clear() {
 	for _, b := range c.buffers {
 		b.Reset()
 	}
-	c.refusal, c.linked, c.links = nil, false, c.links[:0]
+	c.refusal, c.linked, c.links, c.doubtful = nil, false, c.links[:0], false
 	if c.misused.Load() {
 		c.misused.Store(false)
 	}

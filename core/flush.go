@@ -40,8 +40,8 @@ func (c *Commands) flush() (Flushed, error) {
 	case c.refusal != nil:
 		return Flushed{}, c.refusal
 	}
-	if len(c.links) > 0 && c.world.forecast.Needed(&c.world.links, c.links) {
-		if err := c.findCycle(); err != nil {
+	if c.doubtful || len(c.links) > 0 && c.world.forecast.Needed(&c.world.links, c.links) {
+		if err := c.rehearse(); err != nil {
 			return Flushed{}, err
 		}
 	}
@@ -53,8 +53,10 @@ func inCommand(index int, kind cmdbuf.Kind, err *Error) *Error {
 	return err
 }
 
-func (c *Commands) findCycle() error {
+// rehearse finds the first command that would fail because of what the world and the commands before it hold.
+func (c *Commands) rehearse() error {
 	f, index := &c.world.forecast, 0
+	f.Start(&c.world.links)
 	for _, b := range c.buffers {
 		for i := range b.Commands {
 			switch cmd := &b.Commands[i]; cmd.Kind {
@@ -66,7 +68,13 @@ func (c *Commands) findCycle() error {
 				f.Spawn(cmd.Entity)
 				fallthrough
 			default:
-				if def, target := f.Put(cmd.Entity, b.Values(cmd, nil)); def != nil {
+				values := b.Values(cmd, nil)
+				if c.doubtful {
+					if def := f.BadDefault(cmd.Entity, values); def != nil {
+						return inCommand(index, cmd.Kind, badDefault("", Entity(cmd.Entity), def))
+					}
+				}
+				if def, target := f.Put(cmd.Entity, values); def != nil {
 					return inCommand(index, cmd.Kind, cycle("", Entity(cmd.Entity), def, target))
 				}
 			}

@@ -1,6 +1,8 @@
 package links
 
 import (
+	"slices"
+
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -12,8 +14,8 @@ type Queued struct {
 	Holder, Target uint64
 }
 
-// Forecast plays commands over a world without changing it, to find the cycle that one of them would close.
-// The zero value is ready, and reuses its memory.
+// Forecast plays commands over a world without changing it, to find the cycle that one of them would close, or
+// the invalid default that one would add. The zero value is ready, and reuses its memory.
 type Forecast struct {
 	set      *Set
 	targeted []uint64 // a bit for each slot
@@ -37,7 +39,6 @@ type entry struct {
 }
 
 // Needed reports whether any of the links could close a cycle, which takes a holder that is itself a target.
-// If so, it starts the forecast.
 func (f *Forecast) Needed(s *Set, links []Queued) bool {
 	if words := len(s.graph.Entities.Records)/64 + 1; len(f.targeted) < words {
 		f.targeted = make([]uint64, 2*words)
@@ -54,13 +55,11 @@ func (f *Forecast) Needed(s *Set, links []Queued) bool {
 	for _, l := range links {
 		f.targeted[slots.Slot(l.Target)/64] = 0
 	}
-	if needed {
-		f.start(s)
-	}
 	return needed
 }
 
-func (f *Forecast) start(s *Set) {
+// Start begins a forecast from the present state of a world.
+func (f *Forecast) Start(s *Set) {
 	if f.alive == nil {
 		f.alive, f.present, f.targets, f.newest = map[uint64]bool{}, map[fact]bool{}, map[fact]uint64{}, map[fact]int{}
 	}
@@ -100,6 +99,22 @@ func (f *Forecast) parent(x *Index, e uint64) uint64 {
 
 // Spawn plays the birth of a pending entity. Put follows with its values.
 func (f *Forecast) Spawn(e uint64) { f.alive[e] = true }
+
+// BadDefault returns a component that a put would now add with a default that fails its gate, or nil.
+func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component {
+	for _, v := range values {
+		if !f.isAlive(e) || f.has(e, v.ID) {
+			continue
+		}
+		for _, required := range schema.ByID(v.ID).Requires {
+			given := slices.ContainsFunc(values, func(v schema.Value) bool { return v.ID == required.ID })
+			if !given && !f.has(e, required.ID) && !required.Admits(required.Default) {
+				return required
+			}
+		}
+	}
+	return nil
+}
 
 // Put plays a put, and returns the relation and the target of the link that closes a cycle, or nil.
 func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint64) {
