@@ -202,3 +202,16 @@ func TestAWorldWithNoRoom(t *testing.T) {
 		r.ok(r.w.Shrink())
 	})
 }
+
+func TestGrowthIsAmortisedUnderTheLargestLimit(t *testing.T) {
+	onStorages(t, core.Options{MemoryLimit: math.MaxInt64}, func(r *rig) {
+		capacities := map[int]bool{}
+		for range 500 {
+			r.spawn(cPos.Default(), cVel.Default())
+			capacities[r.w.Inspect().Tables[0].Capacity] = true
+		}
+		if len(capacities) > 10 {
+			r.Fatalf("the table has grown %d times for 500 rows", len(capacities))
+		}
+	})
+}

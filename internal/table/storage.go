@@ -82,7 +82,7 @@ func (g *Graph) Prepare() error {
 		old := int64(len(t.slab.Bytes()))
 		least -= t.SizeFor(need) - old
 		// Slack may take half of what is left when every table of the reservation has its least.
-		rows, allowed := max(need, t.grown()), (account.Spare()-least+old+t.SizeFor(need))/2
+		rows, allowed := max(need, t.grown()), (account.Spare()-least)/2+(old+t.SizeFor(need))/2 // halved apart, as the sum can overflow
 		for rows > need && t.SizeFor(rows) > allowed {
 			rows = need + (rows-need)/2
 		}
