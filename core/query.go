@@ -8,9 +8,9 @@ import (
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
-// Query selects entities by their components. Make it once and keep it: each pass looks only at the tables
-// that were added since the last. Its order is that of the tables' creation, and then of their rows. The world
-// holds no reference to it, so it needs no closing.
+// Query selects entities by their components. Make it once, with [World.Query], and keep it: each pass looks
+// only at the tables that were added since the last. Its order is that of the tables' creation, and then of their
+// rows. The world holds no reference to it, so it needs no closing.
 type Query struct {
 	world *World
 	selection

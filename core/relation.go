@@ -142,7 +142,7 @@ func (w *World) ancestors(c *schema.Component, e uint64, yield func(Entity) bool
 	if c.Relation.AllowCycles {
 		limit = x.Depth(e)
 	}
-	for ; limit > 0; limit-- {
+	for ; limit > 0 && !w.closed; limit-- {
 		if e = x.Parent(e); e == 0 || !yield(Entity(e)) {
 			return
 		}

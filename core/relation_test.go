@@ -134,3 +134,27 @@ func TestParentsMakeNoTables(t *testing.T) {
 		r.same(r.w.Inspect(), warm, len(warm.Tables) <= 3, true, rLikes.Count(r.w, parents[0]), 2)
 	})
 }
+
+func TestClosingTheWorldEndsAWalk(t *testing.T) {
+	for _, up := range []bool{false, true} {
+		w := must(core.NewWorld(core.Options{}))
+		root := must(w.Spawn())
+		leaf := root
+		for range 3 {
+			leaf = must(w.Spawn(rLikes.Of(edgeTo{leaf})))
+		}
+		walk, visits := rLikes.Descendants(w, root), 0
+		if up {
+			walk = rLikes.Ancestors(w, leaf)
+		}
+		for range walk {
+			visits++
+			if err := w.Close(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if visits != 1 {
+			t.Errorf("up is %t: %d visits, want 1", up, visits)
+		}
+	}
+}

@@ -6,7 +6,7 @@ import (
 )
 
 // Resource is the definition of a value that a world has at most one of, such as its settings. T is any type, but
-// snapshots hold only those without pointers, strings or slices.// A resource's name is apart from those of
+// snapshots hold only those without pointers, strings or slices. A resource's name is apart from those of
 // components.
 type Resource[T any] struct {
 	_   [0]*T
@@ -22,9 +22,16 @@ func DefineResource[T any](opts ...DefOption) *Resource[T] {
 	return &Resource[T]{def: d.Component}
 }
 
+func (r *Resource[T]) schema() *schema.Component {
+	if r == nil || r.def == nil {
+		panic(undefined().hint("make it with core.DefineResource before it is used"))
+	}
+	return r.def
+}
+
 // Get returns the world's value, or [ErrMissing]. The pointer stays good across Set and [World.Restore].
 func (r *Resource[T]) Get(w *World) (*T, error) {
-	held, err := w.presentResource("Resource.Get", r.def)
+	held, err := w.presentResource("Resource.Get", r.schema())
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +44,7 @@ func (r *Resource[T]) Set(w *World, v T) error {
 	if err := w.usable(op); err != nil {
 		return err
 	}
-	held := w.resources.Ensure(r.def)
+	held := w.resources.Ensure(r.schema())
 	if held == nil {
 		return nameClash(op, r.def)
 	}
@@ -51,7 +58,7 @@ func (r *Resource[T]) Remove(w *World) error {
 	if err := w.usable(op); err != nil {
 		return err
 	}
-	held, err := w.presentResource(op, r.def)
+	held, err := w.presentResource(op, r.schema())
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,11 @@ func TestResources(t *testing.T) {
 		r.is(core.DefineResource[int](core.Name("scores")).Set(w, 1), core.ErrInvalid, "scores")
 		r.is(errOf(scores.Get(r.another(core.Options{}).w)), core.ErrMissing)
 		r.ok(scores.Remove(w))
+		for _, zero := range []*core.Resource[int]{nil, {}} {
+			r.panics(core.ErrInvalid, func() { _, _ = zero.Get(w) }, "DefineResource")
+			r.panics(core.ErrInvalid, func() { _ = zero.Set(w, 1) }, "DefineResource")
+			r.panics(core.ErrInvalid, func() { _ = zero.Remove(w) }, "DefineResource")
+		}
 		r.is(errOf(scores.Get(w)), core.ErrMissing)
 	})
 }

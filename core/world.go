@@ -1,8 +1,6 @@
 package core
 
 import (
-	"cmp"
-	"errors"
 	"runtime"
 
 	"github.com/stoa-ecs/stoa/columns"
@@ -18,35 +16,9 @@ import (
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
 
-// maxWorkers bounds Options.Workers, far above any machine's cores.
-const maxWorkers = 4096
-
-// Storage says where a world keeps its columns.
-type Storage int
-
-const (
-	// LocalStorage is the Go heap. A view that is kept too long is wrong, but memory-safe.
-	LocalStorage Storage = iota
-	// SharedStorage is one mapped memory file, which worker processes can map too. It needs [World.Close].
-	SharedStorage
-)
-
-// Options configure a world. The zero value is ready to use.
-type Options struct {
-	Workers     int     // threads of a parallel pass, the caller's included, up to 4,096; 0 is GOMAXPROCS
-	Storage     Storage // LocalStorage or SharedStorage
-	MemoryLimit int64   // bytes of columns, records and buffers; 0 is the machine's memory
-
-	JournalCapacity int // records, up to 67,108,864; 0 is 65,536
-	Time            TimePolicy
-
-	// Profile times each system for Inspect, and gives it the label "system" in CPU profiles and a region in
-	// execution traces, on the workers too. A frame then clears the caller's own profile labels.
-	Profile bool
-}
-
 // World holds entities and their components. It belongs to one goroutine at a time, and worlds are independent
 // of each other. A call that returns an error has changed nothing, unless its documentation says otherwise.
+// Make one with [NewWorld]: the zero value is not usable.
 type World struct {
 	graph    table.Graph
 	epoch    uint64 // advances when rows move, and so ends every span
@@ -127,35 +99,6 @@ func NewWorld(opts Options) (*World, error) {
 	return w, nil
 }
 
-// resolve checks the options and fills in their defaults.
-func (o Options) resolve() (Options, error) {
-	const op = "NewWorld"
-	switch {
-	case o.Workers < 0 || o.Workers > maxWorkers:
-		return o, fail(ErrInvalid, op, "Workers is %d, not from 0 to %d", o.Workers, maxWorkers)
-	case o.Storage != LocalStorage && o.Storage != SharedStorage:
-		return o, fail(ErrInvalid, op, "Storage is %d, not LocalStorage or SharedStorage", o.Storage)
-	case o.MemoryLimit < 0:
-		return o, fail(ErrInvalid, op, "MemoryLimit is negative: %d", o.MemoryLimit)
-	case o.JournalCapacity < 0 || o.JournalCapacity > maxJournalCapacity:
-		return o, fail(ErrInvalid, op, "JournalCapacity is %d, not from 0 to %d", o.JournalCapacity, maxJournalCapacity)
-	}
-	policy, err := clock.Policy(o.Time).Resolve()
-	if err != nil {
-		return o, fail(ErrInvalid, op, "in Time, %v", err)
-	}
-	o.Time, o.JournalCapacity = TimePolicy(policy), cmp.Or(o.JournalCapacity, defaultJournalCapacity)
-	if o.Workers == 0 {
-		o.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
-	}
-	if o.MemoryLimit == 0 {
-		if o.MemoryLimit, err = budget.MachineMemory(); err != nil {
-			return o, fail(nil, op, "the machine's memory is unknown").hint("set MemoryLimit").because(err)
-		}
-	}
-	return o, nil
-}
-
 // Close stops the workers, frees the world's memory and releases its references. It is idempotent, and is [ErrLocked]
 // in a pass or system. A world with local storage may also just be dropped.
 func (w *World) Close() error {
@@ -231,56 +174,4 @@ func (w *World) shrink() error {
 	w.spareRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
 	w.parallel.spans, w.parallel.starts, w.parallel.buffers, w.parallel.commands = nil, nil, nil, nil
 	return nil
-}
-
-// usable returns the error for a call that writes or starts a pass, if the world allows neither now.
-func (w *World) usable(op string) error {
-	switch {
-	case !w.halted:
-		return nil
-	case w.closed:
-		return closed(op)
-	case w.fault != nil:
-		return (&Error{Kind: ErrPoisoned, Op: op, Hint: "Restore, Load and Reset heal it"}).because(w.fault)
-	}
-	return fail(ErrLocked, op, "a parallel pass is under way").hint("a block writes its own span, and records the rest in Span.Commands")
-}
-
-// restructurable is usable for a call that moves rows.
-func (w *World) restructurable(op string) error {
-	if w.halted {
-		return w.usable(op)
-	}
-	if w.locks > 0 {
-		return rowsLocked(op, 0)
-	}
-	return nil
-}
-
-// idle returns the error for a call on the whole world, which even a poisoned one allows between passes and frames.
-func (w *World) idle(op string) error {
-	if w.closed {
-		return closed(op)
-	}
-	if w.locks > 0 || w.schedule.running {
-		return fail(ErrLocked, op, "a pass or system is under way").hint("call it after the pass, or between frames")
-	}
-	return nil
-}
-
-// refuse returns the error for a write to e, when e is not live or the world is halted.
-func (w *World) refuse(op string, e Entity) error {
-	if w.fault == nil && w.find(e) == nil {
-		return w.stale(op, e)
-	}
-	err, _ := errors.AsType[*Error](w.usable(op))
-	return err.at(e)
-}
-
-// poison records a fault that may have left a partial write, and returns the error for it.
-func (w *World) poison(op string, cause error) error {
-	if w.fault == nil {
-		w.fault, w.halted = (&Error{Kind: ErrPoisoned, Op: op}).because(cause), true
-	}
-	return w.fault
 }

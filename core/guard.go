@@ -1,0 +1,57 @@
+package core
+
+import "errors"
+
+// This file says which calls a world allows while it is closed, poisoned, or in a pass or system.
+
+// usable returns the error for a call that writes or starts a pass, if the world allows neither now.
+func (w *World) usable(op string) error {
+	switch {
+	case !w.halted:
+		return nil
+	case w.closed:
+		return closed(op)
+	case w.fault != nil:
+		return (&Error{Kind: ErrPoisoned, Op: op, Hint: "Restore, Load and Reset heal it"}).because(w.fault)
+	}
+	return fail(ErrLocked, op, "a parallel pass is under way").hint("a block writes its own span, and records the rest in Span.Commands")
+}
+
+// restructurable is usable for a call that moves rows.
+func (w *World) restructurable(op string) error {
+	if w.halted {
+		return w.usable(op)
+	}
+	if w.locks > 0 {
+		return rowsLocked(op, 0)
+	}
+	return nil
+}
+
+// idle returns the error for a call on the whole world, which even a poisoned one allows between passes and frames.
+func (w *World) idle(op string) error {
+	if w.closed {
+		return closed(op)
+	}
+	if w.locks > 0 || w.schedule.running {
+		return fail(ErrLocked, op, "a pass or system is under way").hint("call it after the pass, or between frames")
+	}
+	return nil
+}
+
+// refuse returns the error for a write to e, when e is not live or the world is halted.
+func (w *World) refuse(op string, e Entity) error {
+	if w.fault == nil && w.find(e) == nil {
+		return w.stale(op, e)
+	}
+	err, _ := errors.AsType[*Error](w.usable(op))
+	return err.at(e)
+}
+
+// poison records a fault that may have left a partial write, and returns the error for it.
+func (w *World) poison(op string, cause error) error {
+	if w.fault == nil {
+		w.fault, w.halted = (&Error{Kind: ErrPoisoned, Op: op}).because(cause), true
+	}
+	return w.fault
+}

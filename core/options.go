@@ -1,0 +1,65 @@
+package core
+
+import (
+	"cmp"
+	"runtime"
+
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/clock"
+)
+
+// maxWorkers bounds Options.Workers, far above any machine's cores.
+const maxWorkers = 4096
+
+// Storage says where a world keeps its columns.
+type Storage int
+
+const (
+	// LocalStorage is the Go heap. A view that is kept too long is wrong, but memory-safe.
+	LocalStorage Storage = iota
+	// SharedStorage is one mapped memory file, which worker processes can map too. It needs [World.Close].
+	SharedStorage
+)
+
+// Options configure a world. The zero value is ready to use.
+type Options struct {
+	Workers     int     // threads of a parallel pass, the caller's included, up to 4,096; 0 is GOMAXPROCS
+	Storage     Storage // LocalStorage or SharedStorage
+	MemoryLimit int64   // bytes of columns, records and buffers; 0 is the machine's memory
+
+	JournalCapacity int // records, up to 67,108,864; 0 is 65,536
+	Time            TimePolicy
+
+	// Profile times each system for Inspect, and gives it the label "system" in CPU profiles and a region in
+	// execution traces, on the workers too. A frame then clears the caller's own profile labels.
+	Profile bool
+}
+
+// resolve checks the options and fills in their defaults.
+func (o Options) resolve() (Options, error) {
+	const op = "NewWorld"
+	switch {
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return o, fail(ErrInvalid, op, "Workers is %d, not from 0 to %d", o.Workers, maxWorkers)
+	case o.Storage != LocalStorage && o.Storage != SharedStorage:
+		return o, fail(ErrInvalid, op, "Storage is %d, not LocalStorage or SharedStorage", o.Storage)
+	case o.MemoryLimit < 0:
+		return o, fail(ErrInvalid, op, "MemoryLimit is negative: %d", o.MemoryLimit)
+	case o.JournalCapacity < 0 || o.JournalCapacity > maxJournalCapacity:
+		return o, fail(ErrInvalid, op, "JournalCapacity is %d, not from 0 to %d", o.JournalCapacity, maxJournalCapacity)
+	}
+	policy, err := clock.Policy(o.Time).Resolve()
+	if err != nil {
+		return o, fail(ErrInvalid, op, "in Time, %v", err)
+	}
+	o.Time, o.JournalCapacity = TimePolicy(policy), cmp.Or(o.JournalCapacity, defaultJournalCapacity)
+	if o.Workers == 0 {
+		o.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
+	}
+	if o.MemoryLimit == 0 {
+		if o.MemoryLimit, err = budget.MachineMemory(); err != nil {
+			return o, fail(nil, op, "the machine's memory is unknown").hint("set MemoryLimit").because(err)
+		}
+	}
+	return o, nil
+}
