@@ -1,6 +1,9 @@
 package kernels
 
-import "github.com/stoa-ecs/stoa/kernels/kernelrt"
+import (
+	"github.com/stoa-ecs/stoa/kernels/internal/cpu"
+	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+)
 
 // Level is an instruction set that kernels are written for. It prints as
 // "portable", "avx2" or "neon".
@@ -15,7 +18,7 @@ const (
 
 // Active returns the level that kernels run at: the best available one, unless
 // the STOA_CPU environment variable or [Force] chose another.
-func Active() Level { return kernelrt.Active() }
+func Active() Level { return cpu.Active() }
 
 // Has reports whether code written for l may run now. A wrapper asks this
 // instead of comparing with [Active], so that a later level keeps it fast.
@@ -23,8 +26,8 @@ func Has(l Level) bool { return kernelrt.Has(l) }
 
 // Available returns the levels that this CPU and build can run, from Portable
 // to the best.
-func Available() []Level { return kernelrt.Available() }
+func Available() []Level { return cpu.Available() }
 
 // Force makes l the active level of the whole process, until restore is called.
 // It fails, and changes nothing, if l is not available.
-func Force(l Level) (restore func(), err error) { return kernelrt.Force(l) }
+func Force(l Level) (restore func(), err error) { return cpu.Force(l) }

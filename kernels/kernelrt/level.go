@@ -1,90 +1,19 @@
 package kernelrt
 
-import (
-	"fmt"
-	"math/bits"
-	"os"
-	"slices"
-	"sync/atomic"
-)
+import "github.com/stoa-ecs/stoa/kernels/internal/cpu"
 
-// Level is an instruction set that kernels are written for.
-type Level int
+// Level is an instruction set that kernels are written for. It prints as the name
+// that STOA_CPU accepts: "portable", "avx2" or "neon".
+type Level = cpu.Level
 
 // The levels. Each gives the same bits as the others.
 const (
-	Portable Level = iota // plain Go, on every platform
-	AVX2                  // amd64 with AVX2
-	NEON                  // arm64
+	Portable = cpu.Portable // plain Go, on every platform
+	AVX2     = cpu.AVX2     // amd64 with AVX2
+	NEON     = cpu.NEON     // arm64
 )
 
-// String returns the name that STOA_CPU accepts: "portable", "avx2" or "neon".
-func (l Level) String() string {
-	switch l {
-	case Portable:
-		return "portable"
-	case AVX2:
-		return "avx2"
-	case NEON:
-		return "neon"
-	}
-	return fmt.Sprintf("Level(%d)", int(l))
-}
-
-// runnable has a bit for each level whose code may run now. The highest is the
-// active level.
-var runnable atomic.Uint32
-
-func init() {
-	l, err := choose(os.Getenv("STOA_CPU"), Available())
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(2)
-	}
-	runnable.Store(l.implied())
-}
-
-// implied returns the set of levels whose code may run while l is active.
-func (l Level) implied() uint32 { return 1<<Portable | 1<<l }
-
-// choose returns the level called name, or the best one if name is empty.
-func choose(name string, available []Level) (Level, error) {
-	if name == "" {
-		return available[len(available)-1], nil
-	}
-	for _, l := range available {
-		if l.String() == name {
-			return l, nil
-		}
-	}
-	return 0, fmt.Errorf("stoa: STOA_CPU=%q is not a level that this CPU and build can run; unset it or use one of %v", name, available)
-}
-
 // Has reports whether code written for l may run now. A wrapper asks this
-// instead of comparing with [Active], so that it stays fast under a later level
-// that includes l.
-func Has(l Level) bool { return runnable.Load()&(1<<uint(l)) != 0 }
-
-// Active returns the level that kernels run at: the best available one, unless
-// the STOA_CPU environment variable or [Force] chose another.
-func Active() Level { return Level(bits.Len32(runnable.Load()) - 1) }
-
-// Available returns the levels that this CPU and build can run, from Portable
-// to the best.
-func Available() []Level {
-	if l := detect(); l != Portable {
-		return []Level{Portable, l}
-	}
-	return []Level{Portable}
-}
-
-// Force makes l the active level of the whole process, until restore is called.
-// It fails, and changes nothing, if l is not available. Kernels that are running
-// meanwhile give the same results.
-func Force(l Level) (restore func(), err error) {
-	if available := Available(); !slices.Contains(available, l) {
-		return nil, fmt.Errorf("stoa: cannot force level %v: this CPU and build can run %v", l, available)
-	}
-	old := runnable.Swap(l.implied())
-	return func() { runnable.Store(old) }, nil
-}
+// instead of comparing with the active level, so that it stays fast under a later
+// level that includes l.
+func Has(l Level) bool { return cpu.Runnable.Load()&(1<<uint(l)) != 0 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+	"github.com/stoa-ecs/stoa/kernels/internal/cpu"
 )
 
 // Levels runs test once for each available level, as a subtest named after the
@@ -19,7 +19,7 @@ import (
 // must be available instead, with or without CI.
 func Levels(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
-	available := kernelrt.Available()
+	available := cpu.Available()
 	if err := expect(available, builtFor(), os.Getenv); err != nil {
 		t.Error(err)
 	}
@@ -32,20 +32,20 @@ func Levels(t *testing.T, test func(t *testing.T)) {
 }
 
 // expect returns an error if the environment calls for a level that is missing.
-func expect(available []kernelrt.Level, built kernelrt.Level, getenv func(string) string) error {
+func expect(available []cpu.Level, built cpu.Level, getenv func(string) string) error {
 	want := getenv("STOA_EXPECT_CPU")
 	if want == "" && getenv("CI") == "true" {
 		want = built.String()
 	}
-	if want == "" || slices.ContainsFunc(available, func(l kernelrt.Level) bool { return l.String() == want }) {
+	if want == "" || slices.ContainsFunc(available, func(l cpu.Level) bool { return l.String() == want }) {
 		return nil
 	}
 	return fmt.Errorf("level %q should have run, but only %v can; if that is intended, set STOA_EXPECT_CPU to one of those", want, available)
 }
 
 // force activates l, which must be available.
-func force(l kernelrt.Level) (restore func()) {
-	restore, err := kernelrt.Force(l)
+func force(l cpu.Level) (restore func()) {
+	restore, err := cpu.Force(l)
 	if err != nil {
 		panic(err)
 	}

@@ -4,23 +4,23 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+	"github.com/stoa-ecs/stoa/kernels/internal/cpu"
 )
 
 func TestLevelsForcesEachAndRestores(t *testing.T) {
-	before := kernelrt.Active()
-	var ran []kernelrt.Level
-	Levels(t, func(*testing.T) { ran = append(ran, kernelrt.Active()) })
-	if !slices.Equal(ran, kernelrt.Available()) || kernelrt.Active() != before {
-		t.Errorf("ran %v and left %v, want %v and %v", ran, kernelrt.Active(), kernelrt.Available(), before)
+	before := cpu.Active()
+	var ran []cpu.Level
+	Levels(t, func(*testing.T) { ran = append(ran, cpu.Active()) })
+	if !slices.Equal(ran, cpu.Available()) || cpu.Active() != before {
+		t.Errorf("ran %v and left %v, want %v and %v", ran, cpu.Active(), cpu.Available(), before)
 	}
 }
 
 func TestMissingLevel(t *testing.T) {
-	bare, full := []kernelrt.Level{kernelrt.Portable}, []kernelrt.Level{kernelrt.Portable, kernelrt.AVX2}
+	bare, full := []cpu.Level{cpu.Portable}, []cpu.Level{cpu.Portable, cpu.AVX2}
 	for _, c := range []struct {
 		ci, expected string
-		available    []kernelrt.Level
+		available    []cpu.Level
 		fails        bool
 	}{
 		{"", "", bare, false},
@@ -31,7 +31,7 @@ func TestMissingLevel(t *testing.T) {
 		{"", "avx2", bare, true},
 	} {
 		env := map[string]string{"CI": c.ci, "STOA_EXPECT_CPU": c.expected}
-		if err := expect(c.available, kernelrt.AVX2, func(k string) string { return env[k] }); (err != nil) != c.fails {
+		if err := expect(c.available, cpu.AVX2, func(k string) string { return env[k] }); (err != nil) != c.fails {
 			t.Errorf("%+v: error %v", c, err)
 		}
 	}

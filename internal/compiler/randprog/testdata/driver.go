@@ -8,7 +8,7 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+	"github.com/stoa-ecs/stoa/kernels"
 )
 
 type program struct {
@@ -169,8 +169,8 @@ func main() {
 			if calls++; panicked {
 				panics++
 			}
-			for _, level := range kernelrt.Available() {
-				if _, err := kernelrt.Force(level); err != nil {
+			for _, level := range kernels.Available() {
+				if _, err := kernels.Force(level); err != nil {
 					panic(err)
 				}
 				got, _ := run(p.kernel, rows, seed, wild)
@@ -184,7 +184,7 @@ func main() {
 			}
 		}
 	}
-	fmt.Printf("%d programs on %v: %d failed; %d of %d inputs panic\n", len(programs), kernelrt.Available(), failures, panics, calls)
+	fmt.Printf("%d programs on %v: %d failed; %d of %d inputs panic\n", len(programs), kernels.Available(), failures, panics, calls)
 	if failures > 0 || 4*panics > calls {
 		os.Exit(1)
 	}

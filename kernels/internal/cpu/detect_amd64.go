@@ -1,6 +1,6 @@
 //go:build !purego
 
-package kernelrt
+package cpu
 
 import "github.com/klauspost/cpuid/v2"
 

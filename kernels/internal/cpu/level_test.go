@@ -1,9 +1,8 @@
-package kernelrt
+package cpu
 
 import (
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -18,27 +17,6 @@ func TestChoose(t *testing.T) {
 	for _, name := range []string{"neon", "sse9", "AVX2", " "} {
 		if _, err := choose(name, available); err == nil || !strings.Contains(err.Error(), name+`" is not`) {
 			t.Errorf("choose(%q): error %v, want one that names it", name, err)
-		}
-	}
-}
-
-func TestForce(t *testing.T) {
-	before, all := Active(), []Level{-1, Portable, AVX2, NEON, 3, 64}
-	for _, l := range all {
-		restore, err := Force(l)
-		if (err == nil) != slices.Contains(Available(), l) {
-			t.Fatalf("Force(%v) with %v available: error %v", l, Available(), err)
-		}
-		if err == nil {
-			for _, other := range all {
-				if Active() != l || Has(other) != (other == l || other == Portable) {
-					t.Errorf("with %v forced, %v is active and Has(%v) is %v", l, Active(), other, Has(other))
-				}
-			}
-			restore()
-		}
-		if Active() != before {
-			t.Errorf("Force(%v) left %v active, want %v", l, Active(), before)
 		}
 	}
 }

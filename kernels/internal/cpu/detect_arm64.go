@@ -1,6 +1,6 @@
 //go:build !purego
 
-package kernelrt
+package cpu
 
 // detect returns the best level. Go itself requires NEON on arm64.
 func detect() Level { return NEON }

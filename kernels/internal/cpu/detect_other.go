@@ -1,5 +1,5 @@
 //go:build purego || !(amd64 || arm64)
 
-package kernelrt
+package cpu
 
 func detect() Level { return Portable }
