@@ -25,6 +25,9 @@ func BenchmarkScaleRows(b *testing.B) {
 	} {
 		for _, millions := range []int{1, 10} {
 			b.Run(fmt.Sprintf("work=%s/rows=%dM/impl=stoa", work.name, millions), func(b *testing.B) {
+				if millions > 1 && testing.Short() {
+					b.Skip("it takes some 2 GB")
+				}
 				measure(b, millions<<20, work.setup(b, millions<<20))
 			})
 		}
