@@ -17,6 +17,7 @@ const (
 	root   = "../.."
 	module = "github.com/stoa-ecs/stoa/"
 
+	cpu   = "kernels/internal/cpu"
 	cpuid = "github.com/klauspost/cpuid/v2"
 	sys   = "golang.org/x/sys/..."
 	xxh3  = "github.com/zeebo/xxh3"
@@ -28,7 +29,7 @@ var (
 		"asm", "bench", "bufferpool", "columns", "core", "docs", "internal", "kernels",
 	}
 	public       = []string{"asm", "bufferpool", "columns", "core", "kernels/..."}
-	forTestsOnly = []string{"github.com/google/go-cmp/...", "pgregory.net/rapid"}
+	forTestsOnly = []string{"github.com/google/go-cmp/..."}
 )
 
 // imports lists what each package may import beside the standard library. The
@@ -38,10 +39,11 @@ var imports = []struct {
 	allowed  []string
 }{
 	{"bench/...", append([]string{"bench/..."}, public...)},
-	{"core", []string{"internal/...", "columns", "bufferpool", xxh3}},
-	{"kernels", []string{"asm", "kernels/kernelrt"}},
-	{"kernels/kernelrt", []string{cpuid}},
-	{"kernels/kerneltest", []string{"kernels/kernelrt", sys}},
+	{"core", []string{"internal/...", "columns", "bufferpool"}},
+	{"kernels", []string{"asm", "kernels/kernelrt", cpu}},
+	{"kernels/kernelrt", []string{cpu}},
+	{cpu, []string{cpuid}},
+	{"kernels/kerneltest", []string{"kernels/kernelrt", cpu, "internal/compiler/fingerprint", sys}},
 	{"kernels/kmath", nil},
 	// The compiler must run in a user's module, which lacks our dependencies.
 	{"kernels/kernelgen", []string{"internal/compiler/..."}},
@@ -87,8 +89,8 @@ func TestRules(t *testing.T) {
 		{"core/a.go", module + "internal/table", true},
 		{"core/a.go", module + "kernels", false},
 		{"core/a.go", "C", false},
-		{"core/a.go", "pgregory.net/rapid", false},
-		{"core/a_test.go", "pgregory.net/rapid", true},
+		{"core/a.go", "github.com/google/go-cmp/cmp", false},
+		{"core/a_test.go", "github.com/google/go-cmp/cmp", true},
 		{"core/a_test.go", "example.com/other", false},
 		{"internal/table/a.go", module + "core", false},
 		{"internal/compiler/ir/a.go", xxh3, false},
