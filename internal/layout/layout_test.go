@@ -29,7 +29,7 @@ var (
 		"asm", "bench", "bufferpool", "columns", "core", "docs", "internal", "kernels",
 	}
 	public       = []string{"asm", "bufferpool", "columns", "core", "kernels/..."}
-	forTestsOnly = []string{"github.com/google/go-cmp/..."}
+	forTestsOnly = []string{"github.com/google/go-cmp/...", xxh3}
 )
 
 // imports lists what each package may import beside the standard library. The
