@@ -22,7 +22,7 @@ func (q *Query) sortBy(key fieldRef) error {
 	q.refresh()
 	for _, m := range q.matches {
 		if m.table.Len > 0 && m.table.Member(c.ID) == nil {
-			return fail(ErrMissing, op, "the query matches entities without the key").in(c, int(key.index)).
+			return fail(ErrMissing, op, "the query matches entities without the key").in(c, key.index()).
 				hint("give it a core.With term for the component")
 		}
 	}
@@ -32,12 +32,12 @@ func (q *Query) sortBy(key fieldRef) error {
 		if t.Len < 2 {
 			continue
 		}
-		column := &t.Member(c.ID).Columns[key.index]
+		column := &t.Member(c.ID).Columns[key.index()]
 		var order []uint32
-		if key.kind == schema.String {
+		if key.kind() == schema.String {
 			order = w.stringOrder(column, t.Len)
 		} else {
-			order = w.sorter.Order(column.Bytes(0, t.Len), c.Fields[key.index].Type)
+			order = w.sorter.Order(column.Bytes(0, t.Len), c.Fields[key.index()].Type)
 		}
 		if order != nil {
 			w.permuter.Permute(t, order, w.pool)
