@@ -157,12 +157,14 @@ func (w *World) markRows(edge *table.Edge, lo, hi int) {
 			if touch.Component == Disabled.def {
 				w.markEnabled(t, lo, hi)
 			}
+		case !touch.Sparse && hi-lo == 1:
+			t.MarkRow(touch.Component, !touch.Had, lo, stamp)
 		case !touch.Sparse:
 			t.Mark(touch.Component, !touch.Had, lo, hi, stamp)
 		default:
 			for row, tag := lo, t.EnsureTag(touch.Component); row < hi; row++ {
 				if had := tag.Has(row); !had || touch.Value >= 0 {
-					t.Mark(touch.Component, !had, row, row+1, stamp)
+					t.MarkRow(touch.Component, !had, row, stamp)
 				}
 			}
 		}
@@ -185,7 +187,7 @@ func (w *World) noteWrite(kind ChangeKind, e Entity, c *schema.Component) {
 	}
 	if w.tracking && kind != ComponentRemoved {
 		rec := w.find(e)
-		w.graph.Tables[rec.Owner].Mark(c, kind == ComponentAdded, int(rec.Index), int(rec.Index)+1, w.stamp(table.Anyone))
+		w.graph.Tables[rec.Owner].MarkRow(c, kind == ComponentAdded, int(rec.Index), w.stamp(table.Anyone))
 	}
 }
 

@@ -76,7 +76,8 @@ func (t *Table) checkSideData() error {
 	}
 	for _, m := range t.marks {
 		for row := range t.Len {
-			if m.rows[row] > m.some[row>>6] || m.at(row) > m.latest {
+			if chunk := row >> 6; m.rows[row] > m.some[chunk] || m.rows[row] > m.rest[chunk] && m.recent[chunk]>>(row&63)&1 == 0 ||
+				m.at(row) > m.latest {
 				return fmt.Errorf("the mark of %s in row %d is later than those that sum it up", m.Name, row)
 			}
 		}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -46,6 +47,10 @@ type marks struct {
 	rows  []Stamp
 	whole []Stamp // by chunk: for all of its rows
 	some  []Stamp // by chunk: no row's own stamp is later
+	// By chunk: the rows last written by handle, and a stamp that no other row's own is later than. A reader that
+	// is past that stamp looks at those rows alone.
+	recent []uint64
+	rest   []Stamp
 }
 
 // Track starts to keep marks for a watch. A table has those of a sparse tag once it has the tag's bits.
@@ -79,6 +84,7 @@ func (t *Table) addMarks(w Watch) {
 func (m *marks) fit(rows int) {
 	chunks := wordsFor(rows)
 	m.rows, m.whole, m.some = resized(m.rows, chunks<<6), resized(m.whole, chunks), resized(m.some, chunks)
+	m.recent, m.rest = resized(m.recent, chunks), resized(m.rest, chunks)
 }
 
 func (t *Table) findMarks(w Watch) *marks {
@@ -99,6 +105,19 @@ func (t *Table) Mark(c *schema.Component, added bool, lo, hi int, stamp Stamp) {
 	if added {
 		if m := t.findMarks(Watch{c, true}); m != nil {
 			m.mark(lo, hi, t.Len, stamp)
+		}
+	}
+}
+
+// MarkRow is Mark for one row, with the latest stamp there is, when no other goroutine marks the table.
+func (t *Table) MarkRow(c *schema.Component, added bool, row int, stamp Stamp) {
+	for _, m := range t.marks {
+		if chunk := row >> 6; m.Component == c && (added || !m.Added) {
+			if m.some[chunk] < stamp {
+				m.recent[chunk], m.rest[chunk], m.some[chunk] = 0, m.some[chunk], stamp
+			}
+			m.recent[chunk] |= 1 << (row & 63)
+			m.rows[row], m.latest = stamp, stamp
 		}
 	}
 }
@@ -155,6 +174,7 @@ func (m *marks) markRows(lo, hi int, stamp Stamp) {
 	}
 	for chunk := lo >> 6; chunk<<6 < hi; chunk++ {
 		raise(&m.some[chunk], stamp)
+		raise(&m.rest[chunk], stamp)
 	}
 }
 
@@ -166,7 +186,8 @@ func (m *marks) place(row int, stamp Stamp) {
 	if m.whole[chunk] > stamp {
 		m.spread(chunk)
 	}
-	m.rows[row], m.some[chunk] = stamp, max(m.some[chunk], stamp)
+	m.rows[row] = stamp
+	m.cover(chunk, stamp)
 	raise(&m.latest, stamp)
 }
 
@@ -176,7 +197,13 @@ func (m *marks) spread(chunk int) {
 	for i, old := range rows {
 		rows[i] = max(old, stamp)
 	}
-	m.whole[chunk], m.some[chunk] = 0, max(m.some[chunk], stamp)
+	m.whole[chunk] = 0
+	m.cover(chunk, stamp)
+}
+
+// cover allows for any row of a chunk having a stamp.
+func (m *marks) cover(chunk int, stamp Stamp) {
+	m.some[chunk], m.rest[chunk] = max(m.some[chunk], stamp), max(m.rest[chunk], stamp)
 }
 
 func (m *marks) permute(order []uint32, scratch []Stamp) {
@@ -185,7 +212,8 @@ func (m *marks) permute(order []uint32, scratch []Stamp) {
 	}
 	clear(m.whole)
 	for row, stamp := range scratch[:len(order)] {
-		m.rows[row], m.some[row>>6] = stamp, max(m.some[row>>6], stamp)
+		m.rows[row] = stamp
+		m.cover(row>>6, stamp)
 	}
 }
 
@@ -199,7 +227,7 @@ func (m *marks) news(s *Since, first int, present, words []uint64) {
 		}
 		var word uint64
 		if some[i] > all {
-			word = s.newRows((*[64]Stamp)(m.rows[(first+i)<<6:]), all)
+			word = m.newRows(s, first+i)
 		} else if s.isNew(all) {
 			word = ^uint64(0)
 		}
@@ -210,7 +238,16 @@ func (m *marks) news(s *Since, first int, present, words []uint64) {
 	}
 }
 
-func (s *Since) newRows(rows *[64]Stamp, all Stamp) (word uint64) {
+func (m *marks) newRows(s *Since, chunk int) (word uint64) {
+	rows, all := (*[64]Stamp)(m.rows[chunk<<6:]), m.whole[chunk]
+	if max(all, m.rest[chunk]) <= s.After {
+		for recent := m.recent[chunk]; recent != 0; recent &= recent - 1 {
+			if bit := bits.TrailingZeros64(recent); s.isNew(rows[bit&63]) {
+				word |= 1 << bit
+			}
+		}
+		return word
+	}
 	if all > s.After {
 		for bit, stamp := range rows {
 			if s.isNew(max(stamp, all)) {
