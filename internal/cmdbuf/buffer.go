@@ -74,10 +74,8 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
 	for _, v := range values {
 		if v.ID == 0 || kind == Remove {
 			b.words = append(b.words, uint64(v.ID))
-		} else if c := schema.ByID(v.ID); len(c.Managed) > 0 {
-			b.recordValue(c, v.Data)
 		} else {
-			b.words = appendPlain(b.words, v, c.Size)
+			b.recordValue(v)
 		}
 	}
 }
@@ -108,11 +106,9 @@ func appendPlain(words []uint64, v schema.Value, size uintptr) []uint64 {
 	return append(words, binary.NativeEndian.Uint64(word[:]))
 }
 
-func (b *Buffer) recordValue(c *schema.Component, p unsafe.Pointer) {
-	header := len(b.words)
-	b.words = append(b.words, uint64(c.ID))
-	b.appendBytes(unsafe.Slice((*byte)(p), c.Size))
-	b.words[header] |= uint64(len(b.words)-header-1) << lengthShift
+func (b *Buffer) recordValue(v schema.Value) {
+	c, p, header := schema.ByID(v.ID), v.Data, len(b.words)
+	b.words = appendPlain(b.words, v, c.Size)
 	for _, i := range c.Managed {
 		f := &c.Fields[i]
 		var standIn int
