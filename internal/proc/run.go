@@ -91,17 +91,26 @@ func (p *Pool) enlist(job *Job) (live int, err error) {
 	return live, nil
 }
 
-// deal shares out the blocks, which starts the job.
+// deal shares out the blocks, which starts the job. It wakes no worker until every share is dealt: one that
+// woke sooner could find its share stolen and the thief's not yet there, and sleep through the job.
 func (p *Pool) deal(blocks, live int) {
 	turn := 0
 	for _, w := range p.workers {
-		if w == nil {
-			continue
+		if w != nil {
+			w.lane.share.Deal(blocks, turn, live)
+			turn++
 		}
-		if w.lane.share.Deal(blocks, turn, live) {
+	}
+	p.wake(blocks)
+}
+
+// wake wakes the first n workers.
+func (p *Pool) wake(n int) {
+	for _, w := range p.workers {
+		if w != nil && n > 0 {
 			w.wake()
+			n--
 		}
-		turn++
 	}
 }
 
@@ -158,11 +167,7 @@ func (p *Pool) listen(job *Job, spares *int) error {
 	if _, err := p.enlist(job); err != nil {
 		return err
 	}
-	for _, w := range p.workers {
-		if w != nil {
-			w.wake()
-		}
-	}
+	p.wake(len(p.workers))
 	return nil
 }
 

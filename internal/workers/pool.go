@@ -48,7 +48,8 @@ func New(workers int) *Pool {
 }
 
 // Run calls t.RunBlock once for each block, and returns when all have finished. It allocates nothing once
-// the pool has started, and keeps no reference to t. After Close the blocks run on the caller.
+// the pool has started, and keeps no reference to t. After Close the blocks run on the caller. Until then,
+// a block that has not started always has an idle worker on its way, if there is one.
 //
 // A block that ends a pool goroutine with runtime.Goexit counts as finished. If a block ends the caller's
 // goroutine, the blocks that have not started are dropped, and the running ones are waited for.
@@ -66,17 +67,7 @@ func (p *Pool) Run(t Task, blocks int) {
 		p.start()
 	}
 	p.owed += int64(blocks)
-	woke := false
-	for i := len(p.lanes) - 1; i >= 0; i-- {
-		l := &p.lanes[i]
-		l.task = t
-		if l.share.Deal(blocks, i, len(p.lanes)) && l.idle.wake() {
-			woke = true
-		}
-	}
-	if woke {
-		p.measureCrowding()
-	}
+	p.deal(t, blocks)
 
 	drained := false
 	defer func() { p.finish(drained) }()
@@ -88,6 +79,23 @@ func (p *Pool) Run(t Task, blocks int) {
 		}
 	}
 	drained = true
+}
+
+// deal starts a job. It wakes no worker until every share is dealt: one that woke sooner could find its share
+// stolen and the thief's not yet there, and sleep through the job.
+func (p *Pool) deal(t Task, blocks int) {
+	n := min(blocks, len(p.lanes))
+	for i := n - 1; i >= 0; i-- {
+		p.lanes[i].task = t
+		p.lanes[i].share.Deal(blocks, i, n)
+	}
+	woke := false
+	for i := 1; i < n; i++ {
+		woke = p.lanes[i].idle.wake() || woke
+	}
+	if woke {
+		p.measureCrowding()
+	}
 }
 
 // finish waits for the blocks that other goroutines hold, and forgets the task.
@@ -132,16 +140,30 @@ func (p *Pool) work(id int) {
 			p.report(held)
 		}
 	}()
-	own := &p.lanes[id]
-	called := func() bool { return !own.share.Empty() || p.closed.Load() }
 	for !p.closed.Load() {
 		for i := range p.lanes {
 			p.drain(&p.lanes[(id+i)%len(p.lanes)], id, &held)
 		}
-		if !spin(p.crowded.Load(), called) {
-			own.idle.park(called)
+		p.rest(&p.lanes[id])
+	}
+}
+
+// rest waits for work. It spins on the worker's own share alone, to keep off the others' cache lines, but
+// it does not park while any share has a block.
+func (p *Pool) rest(own *lane) {
+	if !spin(p.crowded.Load(), func() bool { return !own.share.Empty() || p.closed.Load() }) {
+		own.idle.park(func() bool { return p.pending() || p.closed.Load() })
+	}
+}
+
+// pending reports whether any block has not been taken.
+func (p *Pool) pending() bool {
+	for i := range p.lanes {
+		if !p.lanes[i].share.Empty() {
+			return true
 		}
 	}
+	return false
 }
 
 // drain runs blocks of l until it has none left. It is a call of its own so that the task is off the stack

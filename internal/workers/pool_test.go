@@ -30,18 +30,25 @@ func eventually(t *testing.T, what string, cond func() bool) {
 	}
 }
 
-func allParked(p *Pool) bool {
-	for i := 1; i < len(p.lanes); i++ {
-		if !p.lanes[i].idle.parked.Load() {
-			return false
+// poolGoroutines counts the goroutines of all pools, and those of them that sleep.
+func poolGoroutines() (all, parked int) {
+	stacks := make([]byte, 1<<20)
+	for stack := range strings.SplitSeq(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") {
+		if strings.Contains(stack, "workers.(*Pool).work(") {
+			all++
+			parked += strings.Count(stack, "[chan receive")
 		}
 	}
-	return true
+	return all, parked
 }
 
-func poolGoroutines() int {
-	stacks := make([]byte, 1<<20)
-	return strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "workers.(*Pool).work(")
+// awaitPools waits until the pools have just n goroutines, all asleep.
+func awaitPools(t *testing.T, n int) {
+	t.Helper()
+	eventually(t, fmt.Sprint(n, " pool goroutines are left, all parked"), func() bool {
+		all, parked := poolGoroutines()
+		return all == n && parked == n
+	})
 }
 
 // runTogether runs a block on each worker, all at once.
@@ -91,16 +98,43 @@ func TestEachBlockRunsOnce(t *testing.T) {
 }
 
 func TestParkedWorkersWakeForTheirOwnBlocks(t *testing.T) {
+	awaitPools(t, 0)
 	p := newPool(t, 4)
 	runTogether(p, func(int, int) {})
 	for range 3 {
-		eventually(t, "the workers park", func() bool { return allParked(p) })
+		awaitPools(t, 3)
 		runTogether(p, func(block, worker int) {
 			if block != worker {
 				t.Errorf("block %d ran on worker %d", block, worker)
 			}
 		})
 	}
+}
+
+func TestAWorkerDoesNotParkWhileAnotherHasABlockWaiting(t *testing.T) {
+	p := New(3)
+	p.lanes[2].idle.signal = make(chan struct{}, 1)
+	p.lanes[1].share.Deal(1, 0, 1)
+	var returned atomic.Bool
+	go func() {
+		p.rest(&p.lanes[2])
+		returned.Store(true)
+	}()
+	eventually(t, "the worker goes back to work", returned.Load)
+}
+
+// A new goroutine looks for blocks while they are being dealt, and may steal before its own have come.
+func TestEveryWorkerJoinsAJobThatRacesWithItsStart(t *testing.T) {
+	var finished atomic.Bool
+	go func() {
+		for round := range 1000 {
+			p := New(3 + round%4)
+			runTogether(p, func(int, int) {})
+			p.Close()
+		}
+		finished.Store(true)
+	}()
+	eventually(t, "every job has had all its workers", finished.Load)
 }
 
 func TestGoexitReplacesTheWorker(t *testing.T) {
@@ -146,15 +180,13 @@ func TestGoexitOnTheCallerWaitsAndDropsTheRest(t *testing.T) {
 }
 
 func TestCloseEndsTheGoroutines(t *testing.T) {
-	eventually(t, "earlier pools end", func() bool { return poolGoroutines() == 0 })
+	awaitPools(t, 0)
 	p := New(4)
 	runTogether(p, func(int, int) {})
-	if got := poolGoroutines(); got != 3 {
-		t.Fatalf("%d goroutines, want 3", got)
-	}
+	awaitPools(t, 3)
 	p.Close()
 	p.Close()
-	eventually(t, "the goroutines end", func() bool { return poolGoroutines() == 0 })
+	awaitPools(t, 0)
 	ran := 0
 	p.Run(taskFunc(func(int, int) { ran++ }), 9)
 	if ran != 9 {

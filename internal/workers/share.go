@@ -15,16 +15,11 @@ type Share struct {
 	bounds atomic.Uint64 // the first block in the low half, and the end in the high half
 }
 
-// Deal gives s the i-th of n nearly equal runs of blocks, and reports whether that run has any.
-// Earlier runs are the longer ones.
-func (s *Share) Deal(blocks, i, n int) bool {
-	start := func(i int) uint64 { return (uint64(blocks)*uint64(i) + uint64(n) - 1) / uint64(n) }
-	lo, hi := start(i), start(i+1)
-	if lo == hi {
-		return false
-	}
-	s.bounds.Store(hi<<32 | lo)
-	return true
+// Deal gives s the i-th of n nearly equal runs of blocks. Earlier runs are the longer ones, so with fewer
+// blocks than runs it is the first runs that have one.
+func (s *Share) Deal(blocks, i, n int) {
+	start := func(i int) uint64 { return uint64(blocks/n*i + min(i, blocks%n)) }
+	s.bounds.Store(start(i+1)<<32 | start(i))
 }
 
 func remaining(bounds uint64) int { return int(max(0, int64(bounds>>32)-int64(uint32(bounds)))) }

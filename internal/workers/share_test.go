@@ -8,8 +8,8 @@ func TestSharesCoverEachBlockOnce(t *testing.T) {
 			next := 0
 			for i := range n {
 				var s Share
-				if s.Deal(blocks, i, n) == s.Empty() {
-					t.Fatalf("%d blocks, share %d of %d: Deal and Empty disagree", blocks, i, n)
+				if s.Deal(blocks, i, n); s.Empty() != (i >= blocks) {
+					t.Fatalf("%d blocks, share %d of %d: Empty is %v", blocks, i, n, s.Empty())
 				}
 				first := next
 				for block, ok := s.Take(true); ok; block, ok = s.Take(true) {
