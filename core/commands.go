@@ -23,6 +23,8 @@ type Commands struct {
 	serial  uint32           // marks the records of its pending entities
 	era     uint64           // of the world, when the first command was recorded
 
+	streak streak
+
 	refusal *Error      // the first command that cannot be applied
 	misused atomic.Bool // a block of a parallel pass has tried to record
 
@@ -100,7 +102,7 @@ func (c *Commands) recordable() bool {
 
 func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) {
 	if edge := c.world.graph.Root.Edge(values); plainlyValid(edge, kind, values) {
-		c.buffer.RecordPlain(kind, uint64(e), values, edge.Sizes)
+		c.buffer.RecordPlain(kind, uint64(e), values, edge.Sizes, c.streak.extend(len(c.buffer.Commands), kind, edge))
 		return
 	}
 	c.buffer.Record(kind, uint64(e), values)
@@ -225,6 +227,7 @@ func (c *Commands) Discard() {
 
 func (c *Commands) clear() {
 	c.giveBack()
+	c.streak = streak{}
 	for _, b := range c.buffers {
 		b.Reset()
 	}

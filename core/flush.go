@@ -100,7 +100,13 @@ func (c *Commands) apply() (done Flushed, err error) {
 func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) {
 	w, first := c.world, done.Applied+done.Skipped
 	var few [8]schema.Value
-	for i := range b.Commands {
+	for i := 0; i < len(b.Commands); i++ {
+		if i+1 < len(b.Commands) && b.Commands[i+1].Repeats {
+			if n := w.applyRepeats(b, b.Commands[i:]); n > 0 {
+				i += n - 1
+				continue
+			}
+		}
 		cmd := &b.Commands[i]
 		e := Entity(cmd.Entity)
 		var err error

@@ -100,14 +100,8 @@ func (w *World) collect() *Commands {
 			continue
 		}
 		c.buffers = append(c.buffers, b)
-		for i := 0; i < len(b.Commands) && b.NeedsVetting(); i++ {
-			cmd := &b.Commands[i]
-			if cmd.Kind == cmdbuf.Spawn {
-				cmd.Entity = uint64(c.reserve(index + i))
-			}
-			if values := b.Values(cmd, nil); cmd.Kind != cmdbuf.Despawn && !plainlyValid(w.graph.Root.Edge(values), cmd.Kind, values) {
-				c.vet(index+i, cmd.Kind, Entity(cmd.Entity), values)
-			}
+		if b.NeedsVetting() {
+			c.vetBlock(b, index)
 		}
 		index += len(b.Commands)
 	}
@@ -115,4 +109,24 @@ func (w *World) collect() *Commands {
 		return nil
 	}
 	return c
+}
+
+// vetBlock does for a block's commands what recording does for others. So many commands come before them.
+func (c *Commands) vetBlock(b *cmdbuf.Buffer, before int) {
+	var last streak
+	for i := range b.Commands {
+		cmd := &b.Commands[i]
+		switch cmd.Kind {
+		case cmdbuf.Despawn:
+			continue
+		case cmdbuf.Spawn:
+			cmd.Entity = uint64(c.reserve(before + i))
+		}
+		values := b.Values(cmd, nil)
+		if edge := c.world.graph.Root.Edge(values); plainlyValid(edge, cmd.Kind, values) {
+			cmd.Repeats = last.extend(i, cmd.Kind, edge)
+		} else {
+			c.vet(before+i, cmd.Kind, Entity(cmd.Entity), values)
+		}
+	}
 }

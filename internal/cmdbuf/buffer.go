@@ -30,9 +30,15 @@ func (k Kind) String() string { return [...]string{"Spawn", "Put", "Remove", "De
 type Command struct {
 	Entity uint64
 	Kind   Kind
-	count  uint32 // of values
-	first  int    // word of the first value
+	// Repeats says that it has the kind and the components of the command before, and that the values of both
+	// are plain and have passed their gates.
+	Repeats bool
+	count   uint32 // of values
+	first   int    // word of the first value
 }
+
+// Stride returns how many bytes after the values of c lie those of next, which repeats it.
+func (c *Command) Stride(next *Command) int { return 8 * (next.first - c.first) }
 
 // Buffer is a list of commands. The zero value is empty, and a buffer reuses its memory.
 type Buffer struct {
@@ -69,7 +75,7 @@ func (b *Buffer) Despawn(e uint64) {
 
 // Record adds a command. For Remove, values is the key of its edge.
 func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
-	b.Commands = append(b.Commands, Command{e, kind, uint32(len(values)), len(b.words)})
+	b.Commands = append(b.Commands, Command{e, kind, false, uint32(len(values)), len(b.words)})
 	b.recorded = true
 	for _, v := range values {
 		if v.ID == 0 || kind == Remove {
@@ -81,9 +87,9 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
 }
 
 // RecordPlain is Record for values that have no managed field, and whose sizes the caller knows.
-func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, sizes []uintptr) {
+func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, sizes []uintptr, repeats bool) {
 	words, commands := b.words, b.Commands
-	commands = append(commands, Command{e, kind, uint32(len(values)), len(words)})
+	commands = append(commands, Command{e, kind, repeats, uint32(len(values)), len(words)})
 	for i, size := range sizes {
 		words = appendPlain(words, values[i], size)
 	}

@@ -167,17 +167,35 @@ func (e *Edge) Store(row int, values []schema.Value) bool {
 		}
 		*to = bits
 	}
-	return len(e.storesN)+len(e.defaults)+len(e.intricate) == 0 || e.storeRest(row, values)
+	if len(e.storesN)+len(e.defaults)+len(e.intricate) == 0 {
+		return true
+	}
+	e.storeRest(row, values, 0)
+	return e.admitsIntricate(values)
 }
 
-func (e *Edge) storeRest(row int, values []schema.Value) bool {
+// StoreAdmitted is Store for values that have passed their gates, and lie so many bytes after those given.
+func (e *Edge) StoreAdmitted(row int, values []schema.Value, shift int) {
+	for i := range e.stores8 {
+		s := &e.stores8[i]
+		*(*[8]byte)(unsafe.Add(s.dst.Base, row*8)) = *(*[8]byte)(unsafe.Add(s.in(values), shift))
+	}
+	for i := range e.stores4 {
+		s := &e.stores4[i]
+		*(*[4]byte)(unsafe.Add(s.dst.Base, row*4)) = *(*[4]byte)(unsafe.Add(s.in(values), shift))
+	}
+	if len(e.storesN)+len(e.defaults) > 0 {
+		e.storeRest(row, values, shift)
+	}
+}
+
+func (e *Edge) storeRest(row int, values []schema.Value, shift int) {
 	for _, s := range e.storesN {
-		s.dst.Store(row, s.in(values))
+		s.dst.Store(row, unsafe.Add(s.in(values), shift))
 	}
 	for _, touch := range e.defaults {
 		touch.Member.Fill(touch.Component, row, row+1, touch.Default)
 	}
-	return e.admitsIntricate(values)
 }
 
 // Move takes the entity with the record from Src to the end of Dst, which must have room, and returns its new

@@ -1,0 +1,115 @@
+package core_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+type oddWidths struct {
+	A uint8
+	B [3]uint16
+}
+
+var (
+	cOddWidths = core.Define[oddWidths](core.Name("odd widths"), core.Requires(cVel, cFlag))
+	// repeatable are the components of the runs, each with a value that depends on n.
+	repeatable = []struct {
+		def core.Def
+		of  func(n int) core.Value
+	}{
+		{cPos, func(n int) core.Value { return cPos.Of(xy{float32(n), 1}) }},
+		{cNum, func(n int) core.Value { return cNum.Of(n) }},
+		{cTag, func(int) core.Value { return cTag.Default() }},
+		{cFlag, func(int) core.Value { return cFlag.Default() }},
+		{cOddWidths, func(n int) core.Value { return cOddWidths.Of(oddWidths{uint8(n), [3]uint16{2: uint16(n)}}) }},
+		{cLabel, func(n int) core.Value { return cLabel.Of(labelled{Path: []int32{int32(n)}}) }},
+	}
+)
+
+// recorder is what Commands and SpanCommands have in common.
+type recorder interface {
+	Put(core.Entity, ...core.Value)
+	Remove(core.Entity, ...core.Def)
+}
+
+// recordRuns records runs of like commands, makes the same calls on direct, and counts those that succeed there.
+func recordRuns(random *rand.Rand, c recorder, spawn func(...core.Value), direct *core.World, all *ents) (want core.Flushed) {
+	for range 4 {
+		kind, picks := random.IntN(3), random.Perm(len(repeatable))[:random.IntN(3)]
+		for range random.IntN(12) {
+			var values []core.Value
+			var defs []core.Def
+			for _, i := range picks {
+				values, defs = append(values, repeatable[i].of(random.IntN(1000))), append(defs, repeatable[i].def)
+			}
+			var err error
+			switch e := (*all)[random.IntN(len(*all))]; kind {
+			case 0:
+				spawn(values...)
+				*all = append(*all, must(direct.Spawn(values...)))
+			case 1:
+				c.Put(e, values...)
+				err = direct.Put(e, values...)
+			case 2:
+				c.Remove(e, defs...)
+				err = direct.Remove(e, defs...)
+			}
+			if errors.Is(err, core.ErrStale) || errors.Is(err, core.ErrMissing) {
+				want.Skipped++
+			} else {
+				check(err)
+				want.Applied++
+			}
+		}
+	}
+	return want
+}
+
+func TestRunsOfLikeCommandsEqualDirectCalls(t *testing.T) {
+	onStorages(t, core.Options{}, func(r *rig) {
+		for seed := range uint64(sized(40)) {
+			deferred, direct := r.another(core.Options{}), r.another(core.Options{})
+			random, observed := rand.New(rand.NewPCG(seed, 1)), seed%2 == 1
+			var all ents
+			var observers [2]func() any
+			for i, r := range []*rig{deferred, direct} {
+				r.spawn(cOwn.Default())
+				all = r.numbered(6)
+				changed, added := r.w.Query(core.Changed(cPos, cNum, cFlag)), r.w.Query(core.Added(cVel, cFlag, cTag))
+				var cursor uint64
+				observers[i] = func() any {
+					records, next, err := r.w.Journal().ReadAfter(cursor, nil)
+					check(err)
+					cursor = next
+					return []any{records, changed.AppendEntities(nil), added.AppendEntities(nil)}
+				}
+			}
+			cmd := deferred.w.NewCommands()
+			for round := range 100 {
+				deferredEpoch, directEpoch := deferred.w.StructureEpoch(), direct.w.StructureEpoch()
+				if round%2 == 0 {
+					want := recordRuns(random, cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, direct.w, &all)
+					r.same(must(cmd.Flush()), want)
+				} else {
+					r.ok(deferred.w.Query(core.With(cOwn)).Parallel(func(s core.Span) {
+						recordRuns(random, s.Commands(), s.Commands().Spawn, direct.w, &all)
+					}))
+				}
+				r.same(must(deferred.w.Hash()), must(direct.w.Hash()),
+					deferred.w.StructureEpoch()-deferredEpoch, direct.w.StructureEpoch()-directEpoch)
+				if observed {
+					r.same(observers[0](), observers[1]())
+				}
+				r.ok(deferred.w.Check())
+				for len(all) > 20 { // few entities, so that commands meet them again, and a dead one
+					i := random.IntN(len(all) - 1)
+					all[i], all = all[len(all)-1], all[:len(all)-1]
+					r.same(deferred.w.Despawn(all[0]) == nil, direct.w.Despawn(all[0]) == nil)
+				}
+			}
+		}
+	})
+}
