@@ -181,17 +181,22 @@ func (t *Table) ReleaseAll(handles []uint64) {
 
 // Place points live handles at an owner, with indices that count up from first.
 func (t *Table) Place(handles []uint64, owner, first uint32) {
-	records := t.Records
-	for ; len(handles) >= 4; handles, first = handles[4:], first+4 { // loads ahead of stores, which can hold them up
+	records, place := t.Records, uint64(first)<<32|uint64(owner)
+	const next = 1 << 32
+	for ; len(handles) >= 4; handles, place = handles[4:], place+4*next { // loads ahead of stores, which can hold them up
 		a, b, c, d := &records[Slot(handles[0])], &records[Slot(handles[1])], &records[Slot(handles[2])], &records[Slot(handles[3])]
-		a.Owner, a.Index, b.Owner, b.Index = owner, first, owner, first+1
-		c.Owner, c.Index, d.Owner, d.Index = owner, first+2, owner, first+3
+		a.place(place)
+		b.place(place + next)
+		c.place(place + 2*next)
+		d.place(place + 3*next)
 	}
 	for i, h := range handles {
-		r := &records[Slot(h)]
-		r.Owner, r.Index = owner, first+uint32(i)
+		records[Slot(h)].place(place + uint64(i)*next)
 	}
 }
+
+// place sets Owner and Index from the halves of one word, which the compiler makes one store.
+func (r *Record) place(word uint64) { r.Owner, r.Index = uint32(word), uint32(word>>32) }
 
 // Check verifies the free list and the counts.
 func (t *Table) Check() error {
