@@ -15,3 +15,6 @@ func (w *World) AgeEntity(e Entity, generation uint32) Entity {
 
 // AdvanceTick moves the counter of change marks on.
 func (w *World) AdvanceTick(by uint64) { w.tick += by }
+
+// LinksClimbed counts the links that searches for a cycle have followed.
+func (w *World) LinksClimbed() int { return w.links.Climbed }

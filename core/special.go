@@ -8,6 +8,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -36,11 +37,23 @@ func (w *World) checkLinks(op string, e Entity, values []schema.Value) error {
 			continue
 		}
 		x := w.links.Ensure(touch.Component)
-		if leaves := e != 0 && x.Count(uint64(e)) == 0; x.ClosesCycle(target, leaves, w.inSegments) {
+		if x.ClosesCycle(target, !w.movesBranch(x, target), w.inSegments) {
 			return cycle(op, e, touch.Component, target)
 		}
 	}
 	return nil
+}
+
+// movesBranch reports whether target is a new one for a row of w.segments that has holders of its own.
+func (w *World) movesBranch(x *links.Index, target uint64) bool {
+	for _, s := range w.segments {
+		for _, e := range s.edge.Src.Entities[s.lo:s.hi] {
+			if x.Count(e) > 0 && x.Parent(e) != target {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (w *World) checkTarget(op string, e Entity, c *schema.Component, target uint64) *Error {

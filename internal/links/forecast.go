@@ -23,6 +23,7 @@ type Forecast struct {
 	present  map[fact]bool
 	targets  map[fact]uint64
 	newest   map[fact]int // by target: its newest entry in queued, plus 1
+	gained   map[fact]int // by target: the holders that have come, less those that have gone
 	queued   []entry
 	doomed   []uint64
 }
@@ -62,11 +63,13 @@ func (f *Forecast) Needed(s *Set, links []Queued) bool {
 func (f *Forecast) Start(s *Set) {
 	if f.alive == nil {
 		f.alive, f.present, f.targets, f.newest = map[uint64]bool{}, map[fact]bool{}, map[fact]uint64{}, map[fact]int{}
+		f.gained = map[fact]int{}
 	}
 	clear(f.alive)
 	clear(f.present)
 	clear(f.targets)
 	clear(f.newest)
+	clear(f.gained)
 	f.set, f.queued = s, f.queued[:0]
 }
 
@@ -150,13 +153,20 @@ func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint
 }
 
 func (f *Forecast) link(x *Index, holder, target uint64) bool {
-	leaf := f.newest[fact{holder, x.ID}] == 0 && x.Count(holder) == 0
+	if target != 0 && target == f.parent(x, holder) {
+		return true
+	}
+	leaf := x.Count(holder)+f.gained[fact{holder, x.ID}] == 0
 	if target != holder && !leaf && !x.Relation.AllowCycles {
 		for e := target; e != 0; e = f.parent(x, e) {
-			if e == holder {
+			if f.set.Climbed++; e == holder {
 				return false
 			}
 		}
+	}
+	f.leave(x, holder)
+	if target != 0 && target != holder {
+		f.gained[fact{target, x.ID}]++
 	}
 	f.targets[fact{holder, x.ID}] = target
 	f.queued = append(f.queued, entry{holder, f.newest[fact{target, x.ID}]})
@@ -164,8 +174,18 @@ func (f *Forecast) link(x *Index, holder, target uint64) bool {
 	return true
 }
 
+// leave counts a holder out of its target's list. A stored link to itself stays counted, which only costs a walk.
+func (f *Forecast) leave(x *Index, holder uint64) {
+	if target := f.parent(x, holder); target != 0 {
+		f.gained[fact{target, x.ID}]--
+	}
+}
+
 // Remove plays a removal, given the key of its edge.
 func (f *Forecast) Remove(e uint64, key []schema.Value) {
+	if !f.isAlive(e) {
+		return
+	}
 	for _, v := range key {
 		if !f.has(e, v.ID&^table.Removed) {
 			return
@@ -173,6 +193,9 @@ func (f *Forecast) Remove(e uint64, key []schema.Value) {
 	}
 	for _, v := range key {
 		gone := fact{e, v.ID &^ table.Removed}
+		if x := f.set.Find(schema.ByID(gone.id)); x != nil {
+			f.leave(x, e)
+		}
 		f.present[gone], f.targets[gone] = false, 0
 	}
 }
@@ -186,6 +209,7 @@ func (f *Forecast) Despawn(e uint64) {
 			continue
 		}
 		for _, x := range f.set.Indexes {
+			f.leave(x, e)
 			if !x.Relation.Cascade {
 				continue
 			}

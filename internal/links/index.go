@@ -170,7 +170,8 @@ func (x *Index) mirror(target uint64, had, has bool) {
 }
 
 // ClosesCycle reports whether linking some holders to a target is a cycle that the relation forbids. If it
-// knows that none of them has holders of its own, the caller sets leaves, and the answer takes constant time.
+// knows that only those without holders of their own get a new target, the caller sets leaves, and the answer
+// takes constant time.
 func (x *Index) ClosesCycle(target uint64, leaves bool, isHolder func(uint64) bool) bool {
 	if isHolder(target) {
 		return !x.Relation.AllowSelf
@@ -179,7 +180,7 @@ func (x *Index) ClosesCycle(target uint64, leaves bool, isHolder func(uint64) bo
 		return false
 	}
 	for e := x.Parent(target); e != 0; e = x.Parent(e) {
-		if isHolder(e) {
+		if x.set.Climbed++; isHolder(e) {
 			return true
 		}
 	}

@@ -15,6 +15,7 @@ import (
 type Set struct {
 	Indexes  []*Index // by name
 	Observer Observer // may be nil
+	Climbed  int      // links that searches for a cycle have followed, by which tests bound their work
 
 	graph *table.Graph
 	pool  *bufferpool.Pool
