@@ -193,3 +193,20 @@ func TestSpanCommandsApplyInBlockOrder(t *testing.T) {
 		r.is(q.Parallel(func(s core.Span) { s.Commands().DespawnWhere(nil) }), core.ErrPoisoned, "DespawnWhere")
 	})
 }
+
+func TestABlockThatNamesAComponentTwiceHandsOverBothValues(t *testing.T) {
+	type named struct {
+		Name string
+		Ref  core.UniqueRef[string]
+	}
+	c := core.Define[named]()
+	onWorlds(t, func(r *rig) {
+		var released []string
+		value := func(name string) core.Value {
+			return c.Of(named{name, must(core.NewUniqueRef(r.w, name, func(s string) { released = append(released, s) }))})
+		}
+		e, a, b := r.spawn(), value("a"), value("b")
+		r.is(r.w.Query().Parallel(func(s core.Span) { s.Commands().Put(e, a, b) }), core.ErrInvalid, "twice")
+		r.same(released, []string{"a", "b"})
+	})
+}

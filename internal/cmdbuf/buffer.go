@@ -156,7 +156,7 @@ func (b *Buffer) Values(cmd *Command, room []schema.Value) []schema.Value {
 		values[i] = schema.Value{ID: uint32(header), Data: unsafe.Pointer(&words[at+min(length, 1)])}
 		at += 1 + length
 		if header&pointersFlag != 0 {
-			at = b.rebuild(&values[i], at)
+			at = b.rebuild(&values[i], values[:i], at)
 		}
 	}
 	return values
@@ -164,10 +164,11 @@ func (b *Buffer) Values(cmd *Command, room []schema.Value) []schema.Value {
 
 // rebuild points v at a Go value with real strings and slices. Their elements start at a word, and it returns
 // the word after them.
-func (b *Buffer) rebuild(v *schema.Value, at int) int {
+func (b *Buffer) rebuild(v *schema.Value, earlier []schema.Value, at int) int {
 	v.ID &^= pointersFlag
 	c, home := schema.ByID(v.ID), b.homes[v.ID]
-	if home == nil {
+	// A command that names a component twice is refused, but the references in both values have to be released.
+	if home == nil || slices.ContainsFunc(earlier, func(other schema.Value) bool { return other.ID == v.ID }) {
 		if b.homes == nil {
 			b.homes = map[uint32]unsafe.Pointer{}
 		}
