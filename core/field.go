@@ -215,7 +215,7 @@ func (f fieldRef) append(w *World, e Entity, values unsafe.Pointer) error {
 	return nil
 }
 
-// Gather sets dst[i] to the field of entities[i]. After an error, dst is as it was.
+// Gather sets dst[i] to the field of entities[i]. The two may overlap. After an error, dst is as it was.
 func (f Field[F]) Gather(w *World, entities []Entity, dst []F) error {
 	const op = "Gather"
 	c := f.def()
@@ -224,6 +224,10 @@ func (f Field[F]) Gather(w *World, entities []Entity, dst []F) error {
 	}
 	if err := w.locateAll(op, entities, c); err != nil {
 		return err
+	}
+	// A dst that starts within entities would overwrite handles that have been checked and not yet read.
+	if at := uintptr(unsafe.Pointer(unsafe.SliceData(dst))) - uintptr(unsafe.Pointer(unsafe.SliceData(entities))); at != 0 && at/8 < uintptr(len(entities)) {
+		entities = append([]Entity(nil), entities...)
 	}
 	records, owner := w.graph.Entities.Records, table.Dormant
 	var column *table.Column

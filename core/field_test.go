@@ -139,3 +139,12 @@ func TestStorageIsGivenBack(t *testing.T) {
 		}
 	})
 }
+
+func TestGatherIntoItsOwnEntities(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		chain := r.chain(3)
+		both := ents{chain[0], chain[2], 0}
+		r.ok(fLikes.Gather(r.w, both[:2], both[1:]))
+		r.same(both, ents{chain[0], 0, chain[1]})
+	})
+}
