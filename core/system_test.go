@@ -109,7 +109,14 @@ func TestProfileLabelsWorkersAndCountsRuns(t *testing.T) {
 				var once sync.Once
 				var profile strings.Builder
 				r.ok(q.Parallel(onTwoThreads(func() { once.Do(func() { check(pprof.Lookup("goroutine").WriteTo(&profile, 1)) }) })))
-				r.same(strings.Count(profile.String(), `labels: {"system":"`+name+`"}`), 2)
+				// Only stacks in a block count: the workers of a world that was just closed may still have its labels.
+				labelled := 0
+				for stack := range strings.SplitSeq(profile.String(), "\n\n") {
+					if strings.Contains(stack, ".RunBlock") {
+						labelled += strings.Count(stack, `labels: {"system":"`+name+`"}`)
+					}
+				}
+				r.same(labelled, 2)
 			})
 		}
 		r.ok(r.w.Step(2))
