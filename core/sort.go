@@ -10,7 +10,7 @@ import (
 
 // SortBy reorders the whole of each table that q matches, by [cmp.Compare] of the key. The sort is stable, and
 // takes linear time for numbers. Rows that are close in the key become close in memory. A large table's
-// rows are moved on the world's threads.
+// rows are moved on the world's threads. A matching entity without the key is [ErrMissing].
 func SortBy[K cmp.Ordered](q *Query, key Field[K]) error { return q.sortBy(key.fieldRef) }
 
 func (q *Query) sortBy(key fieldRef) error {
@@ -21,7 +21,7 @@ func (q *Query) sortBy(key fieldRef) error {
 	}
 	q.refresh()
 	for _, m := range q.matches {
-		if m.table.Len > 0 && m.table.Member(c.ID) == nil {
+		if m.table.Member(c.ID) == nil && len(q.filter.AppendRuns(nil, m.table, &q.since)) > 0 {
 			return fail(ErrMissing, op, "the query matches entities without the key").in(c, key.index()).
 				hint("give it a core.With term for the component")
 		}
@@ -29,7 +29,7 @@ func (q *Query) sortBy(key fieldRef) error {
 	w.epoch++
 	for _, m := range q.matches {
 		t := m.table
-		if t.Len < 2 {
+		if t.Len < 2 || t.Member(c.ID) == nil {
 			continue
 		}
 		column := &t.Member(c.ID).Columns[key.index()]

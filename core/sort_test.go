@@ -76,3 +76,16 @@ func TestSortByOnThreads(t *testing.T) {
 		r.same(r.runs(core.With(cFlag)), [][]int{{1}}, changed()[0].Slot(), uint32(2))
 	})
 }
+
+func TestSortByNeedsTheKeyOnlyOfEntitiesThatMatch(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		es, flagged := r.numbered(3, cFlag.Default()), r.w.Query(core.With(cFlag))
+		keyless := r.spawn(cPos.Default())
+		r.spawn(cPos.Default(), cFlag.Default(), core.Disabled.Default())
+		r.ok(fNum.Set(r.w, es[2], -1))
+		r.ok(core.SortBy(flagged, fNum))
+		r.same(flagged.AppendEntities(nil), ents{es[2], es[0], es[1]})
+		r.ok(r.w.Add(keyless, cFlag.Default()))
+		r.refuses(core.ErrMissing, func() error { return core.SortBy(flagged, fNum) })
+	})
+}
