@@ -144,3 +144,12 @@ func TestCountEqualsThePass(t *testing.T) {
 		}
 	})
 }
+
+func TestAChangeFilterDoesNotRevealDisabledEntities(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		active, disabled := r.spawn(cPos.Default()), r.spawn(cPos.Default(), core.Disabled.Default())
+		r.same(r.matches(core.Changed(cPos, core.Disabled)), ents{active},
+			r.matches(core.Added(core.Disabled), core.Optional(core.Disabled)), ents{disabled})
+		r.panics(core.ErrInvalid, func() { r.w.Query(core.Added(core.Disabled)) }, "With or Optional")
+	})
+}

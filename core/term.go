@@ -112,8 +112,8 @@ func compile(op string, terms []Term) (selection, *Error) {
 	if s.grain == 0 {
 		s.grain = defaultGrain
 	}
-	if d := s.demand(Disabled.def); d.role == 0 {
-		d.role = roleWithout
+	if d := s.demand(Disabled.def); d.role&^roleWatch == 0 {
+		d.role |= roleWithout
 	}
 	for _, d := range s.demands {
 		if d.role&roleWrite != 0 {
@@ -137,6 +137,9 @@ func compile(op string, terms []Term) (selection, *Error) {
 			err := fail(ErrInvalid, op, "a Changed or Added term names nothing that a match can have").hint("drop it or the Without term")
 			if len(watches) > 0 {
 				err.of(watches[0].Component)
+			}
+			if slices.ContainsFunc(watches, func(w table.Watch) bool { return w.Component == Disabled.def }) {
+				err.hint("a query sees disabled entities only if it names core.Disabled in With or Optional")
 			}
 			return s, err
 		}
