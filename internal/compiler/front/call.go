@@ -38,13 +38,13 @@ func (l *lowerer) call(e *ast.CallExpr) []value {
 	}
 	switch obj := l.pkg.Info.Uses[name].(type) {
 	case *types.Builtin:
-		return []value{scalar(l.builtin(e, obj.Name()))}
+		return []value{scalar(l.inOrder(e, l.builtin(e, obj.Name())))}
 	case *types.Func:
 		if method != nil {
 			return l.method(e, method)
 		}
 		if x := l.intrinsic(e, obj); x != nil {
-			return []value{scalar(x)}
+			return []value{scalar(l.inOrder(e, x))}
 		}
 		return l.inline(e, obj, l.pkg.Info.Instances[name].TypeArgs, nil)
 	}
@@ -228,7 +228,7 @@ func (l *lowerer) source(e *ast.CallExpr, fn *types.Func) (*load.Package, *ast.F
 func (l *lowerer) push(pkg *load.Package, decl *ast.FuncDecl, call token.Pos) {
 	l.frame = &frame{
 		caller: l.frame, call: call, pkg: pkg, decl: decl, body: &ir.Block{}, depth: len(l.loops),
-		names: map[types.Object]location{}, mutated: mutatedIn(decl.Body, pkg.Info),
+		names: map[types.Object]location{}, mutated: mutatedIn(decl.Body, pkg.Info), overtaken: overtakenIn(decl.Body, pkg.Info),
 	}
 	if err := l.uses.add(l.prog, pkg, decl); err != nil {
 		r := l.refusal(decl, "correct that first", "%s", err.Msg)

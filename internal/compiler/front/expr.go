@@ -93,7 +93,7 @@ func (l *lowerer) unary(e *ast.UnaryExpr) value {
 func (l *lowerer) binary(e *ast.BinaryExpr) *ir.Expr {
 	switch e.Op {
 	case token.LAND, token.LOR:
-		return l.logic(e)
+		return l.inOrder(e, l.logic(e))
 	case token.EQL, token.NEQ:
 		if t := l.typeOf(e.X); is[*types.Struct](t) {
 			return l.compareStructs(e, t)

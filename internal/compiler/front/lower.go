@@ -43,18 +43,19 @@ type lowerer struct {
 
 // A frame is one inlined call, or the kernel itself.
 type frame struct {
-	caller   *frame
-	call     token.Pos
-	pkg      *load.Package
-	decl     *ast.FuncDecl
-	names    map[types.Object]location
-	mutated  map[types.Object]bool
-	typeArgs map[*types.TypeParam]types.Type
-	results  [][]place
-	body     *ir.Block
-	depth    int      // the number of loops around the call
-	rowLoop  ast.Stmt // the statement that is, or calls, the row loop
-	delegate ast.Expr // the call, if it is one
+	caller    *frame
+	call      token.Pos
+	pkg       *load.Package
+	decl      *ast.FuncDecl
+	names     map[types.Object]location
+	mutated   map[types.Object]bool
+	overtaken map[ast.Expr]bool
+	typeArgs  map[*types.TypeParam]types.Type
+	results   [][]place
+	body      *ir.Block
+	depth     int      // the number of loops around the call
+	rowLoop   ast.Stmt // the statement that is, or calls, the row loop
+	delegate  ast.Expr // the call, if it is one
 }
 
 // A value is the outcome of an expression. Only numbers and bools exist when the

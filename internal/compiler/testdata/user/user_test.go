@@ -61,6 +61,16 @@ func TestAgainstSource(t *test.T) {
 	})
 }
 
+func TestOrderOfCalls(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		x, want := ramp[float64](37, -1), ramp[float64](37, -1)
+		k, wantK := ramp[uint32](37, 3), ramp[uint32](37, 3)
+		same(t, []float64{Ordered(x, k)}, []float64{ordered(want, wantK)})
+		same(t, x, want)
+		same(t, k, wantK)
+	})
+}
+
 func TestPanics(t *test.T) {
 	kerneltest.Levels(t, func(t *test.T) {
 		x := ramp[float32](32, 1)
