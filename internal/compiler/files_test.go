@@ -161,6 +161,38 @@ func TestTypesThatAnotherPackageHides(t *testing.T) {
 	}
 }
 
+// One set of generated files serves every build.
+func TestDeclarationsThatDifferBetweenBuilds(t *testing.T) {
+	t.Parallel()
+	m := toolchain.NewModule(t, map[string]string{
+		"p.go":         "package p\n\nimport _ \"example.com/m/lib\"\n",
+		"lib/earth.go": "//go:build !moon\n\npackage lib\n\nconst G = 9.8\n\ntype Real = float32\n",
+		"lib/lib.go": "package lib\n\nconst (\nHalf = 0.5\nFall = G * iota\nDrop\n)\n\n" +
+			"type Metres Real\n\ntype Body struct {\nX Real\nY float32\n}\n\nfunc Weigh(m float32) float32 { return m * G }\n",
+	})
+	prog, err := load.Load(m.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for value, cause := range map[string]string{
+		"lib.G":                     "lib.G",
+		"lib.Drop":                  "lib.G",
+		"lib.Weigh(2)":              "G",
+		"float32(lib.Metres(x[i]))": "lib.Real",
+		"lib.Body{}.X":              "lib.Real",
+		"lib.Body{}.Y + lib.Half":   "",
+	} {
+		text := strings.NewReplacer("= 2", "= "+value, "package p", "package p; import \"example.com/m/lib\"").Replace(scaleKernel)
+		if err := prog.Replace(load.File{Name: "p.go", Text: []byte(text)}); err != nil {
+			t.Fatal(err)
+		}
+		_, err := compiler.Compile(prog)
+		if (err == nil) != (cause == "") || err != nil && !strings.Contains(err.Error(), "depends on "+cause+", which is in a file with build constraints") {
+			t.Errorf("%s: the error is %v", value, err)
+		}
+	}
+}
+
 func TestLastKernelTakesItsFilesAlong(t *testing.T) {
 	t.Parallel()
 	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})

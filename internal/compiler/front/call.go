@@ -224,7 +224,7 @@ func (l *lowerer) source(e *ast.CallExpr, fn *types.Func) (*load.Package, *ast.F
 	return pkg, decl
 }
 
-// push enters a function, which must be free of type errors.
+// push enters a function, which must be free of type errors and the same in every build.
 func (l *lowerer) push(pkg *load.Package, decl *ast.FuncDecl, call token.Pos) {
 	l.frame = &frame{
 		caller: l.frame, call: call, pkg: pkg, decl: decl, body: &ir.Block{}, depth: len(l.loops),
@@ -235,6 +235,7 @@ func (l *lowerer) push(pkg *load.Package, decl *ast.FuncDecl, call token.Pos) {
 		r.Pos = l.prog.Fset.Position(err.Pos)
 		panic(r)
 	}
+	l.checkBuilds()
 }
 
 // runBody lowers the current function, whose parameters are bound.

@@ -36,7 +36,10 @@ func Lower(prog *load.Program) (*Package, error) {
 		return nil, err
 	}
 	out := &Package{
-		Uses:     &Uses{decls: map[*load.Package]map[string]ast.Node{}, seen: map[ast.Node]*types.Error{}},
+		Uses: &Uses{
+			decls: map[*load.Package]map[string]ast.Node{}, seen: map[ast.Node]*types.Error{},
+			causes: map[types.Object]types.Object{},
+		},
 		Declared: map[string]bool{},
 	}
 	files := slices.Concat(prog.Root.Files, aside)

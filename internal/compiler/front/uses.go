@@ -13,9 +13,10 @@ import (
 
 // Uses is the set of functions, types and constants that the kernels depend on.
 type Uses struct {
-	decls map[*load.Package]map[string]ast.Node
-	seen  map[ast.Node]*types.Error
-	names []string
+	decls  map[*load.Package]map[string]ast.Node
+	seen   map[ast.Node]*types.Error
+	causes map[types.Object]types.Object // the results of constrained
+	names  []string
 }
 
 // Names returns those in the kernels' own module, as [fingerprint.Sum] takes them.

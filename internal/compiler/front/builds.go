@@ -1,0 +1,96 @@
+package front
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/load"
+)
+
+// checkBuilds refuses a function that uses a constant or a type that may differ
+// between builds: the generated code would keep the present one in all of them.
+func (l *lowerer) checkBuilds() {
+	ast.Inspect(l.decl, func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		if obj := l.pkg.Info.Uses[id]; obj != nil {
+			cause := l.uses.constrained(l.prog, obj)
+			if cause == nil {
+				cause = l.uses.constrainedType(l.prog, obj.Type())
+			}
+			if cause != nil {
+				name := cause.Name()
+				if cause.Pkg().Path() != l.pkg.Types.Path() {
+					name = cause.Pkg().Name() + "." + name
+				}
+				l.refuse(id, "declare it in a file that every build has, or pass the value as a parameter",
+					"the kernel depends on %s, which is in a file with build constraints and may differ between builds", name)
+			}
+		}
+		return true
+	})
+}
+
+// constrainedType is constrained for the type of a variable or a field.
+func (u *Uses) constrainedType(prog *load.Program, t types.Type) types.Object {
+	if named, ok := t.(interface{ Obj() *types.TypeName }); ok {
+		return u.constrained(prog, named.Obj())
+	}
+	return nil
+}
+
+// constrained returns a constant or a type from a file with build constraints, if
+// obj is one or is defined by one. A struct's fields count only where they are used.
+func (u *Uses) constrained(prog *load.Program, obj types.Object) (cause types.Object) {
+	switch obj.(type) {
+	case *types.Const, *types.TypeName:
+	default:
+		return nil
+	}
+	if obj.Pkg() == nil || obj.Parent() != obj.Pkg().Scope() || obj.Pkg().Path() == corePath {
+		return nil
+	}
+	if cause, ok := u.causes[obj]; ok {
+		return cause
+	}
+	u.causes[obj] = nil
+	defer func() { u.causes[obj] = cause }()
+	home, err := prog.Source(obj.Pkg().Path())
+	if err != nil {
+		return nil
+	}
+	decl := u.declsOf(home)[obj.Name()]
+	if decl == nil {
+		return nil
+	}
+	if prog.Constrained(home.FileOf(decl.Pos())) {
+		return obj
+	}
+	if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.CONST {
+		decl = definition(group, obj.Name())
+	}
+	ast.Inspect(decl, func(n ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok && cause == nil {
+			cause = u.constrained(prog, home.Info.Uses[id])
+		}
+		_, fields := n.(*ast.StructType)
+		return !fields
+	})
+	return cause
+}
+
+// definition returns the line of a group that gives a constant its value, which
+// may be an earlier one than its own.
+func definition(group *ast.GenDecl, name string) (line *ast.ValueSpec) {
+	for _, spec := range group.Specs {
+		spec := spec.(*ast.ValueSpec)
+		if line == nil || len(spec.Values) > 0 {
+			line = spec
+		}
+		if slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool { return id.Name == name }) {
+			break
+		}
+	}
+	return line
+}
