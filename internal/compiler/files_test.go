@@ -193,6 +193,23 @@ func TestDeclarationsThatDifferBetweenBuilds(t *testing.T) {
 	}
 }
 
+func TestComponentFromABlankImport(t *testing.T) {
+	t.Parallel()
+	const kernel = "package p\n\n//stoa:kernel Grow m=defs.Mass\nfunc grow(m *float32) { *m++ }\n"
+	m := toolchain.NewModule(t, map[string]string{
+		"p.go":         kernel,
+		"defs/defs.go": "package defs\n\nimport \"github.com/stoa-ecs/stoa/core\"\n\nvar Mass = core.Define[float32]()\n",
+	})
+	if err := compiler.Generate(m.Dir); err == nil || !strings.Contains(err.Error(), "this file imports no package defs") {
+		t.Errorf("the error is %v", err)
+	}
+	m.Write(map[string]string{"p.go": strings.Replace(kernel, "\n", "\nimport _ \"example.com/m/defs\"\n", 1)})
+	if err := compiler.Generate(m.Dir); err != nil {
+		t.Fatal(err)
+	}
+	m.Run("go", "build", ".")
+}
+
 func TestLastKernelTakesItsFilesAlong(t *testing.T) {
 	t.Parallel()
 	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})

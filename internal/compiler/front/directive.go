@@ -148,6 +148,9 @@ func (l *lowerer) bindings(c *ast.Comment, file *ast.File, words []string) map[s
 		}
 		obj := l.findVariable(file, component)
 		if obj == nil {
+			if pkg, _, ok := strings.Cut(component, "."); ok && l.findName(file, pkg) == nil {
+				l.refuse(at, "import it here, with the name _ if nothing else uses it", "this file imports no package %s", pkg)
+			}
 			l.refuse(at, "name a package variable that holds the result of core.Define", "%q is no package variable", component)
 		}
 		for other, def := range bound {
@@ -163,7 +166,7 @@ func (l *lowerer) bindings(c *ast.Comment, file *ast.File, words []string) map[s
 // findVariable resolves Name or pkg.Name as file sees it, or returns nil.
 func (l *lowerer) findVariable(file *ast.File, name string) types.Object {
 	first, member, qualified := strings.Cut(name, ".")
-	_, obj := l.pkg.Info.Scopes[file].LookupParent(first, token.NoPos)
+	obj := l.findName(file, first)
 	if pkg, ok := obj.(*types.PkgName); ok && token.IsExported(member) {
 		obj, qualified = pkg.Imported().Scope().Lookup(member), false
 	}
@@ -171,4 +174,18 @@ func (l *lowerer) findVariable(file *ast.File, name string) types.Object {
 		return nil
 	}
 	return obj
+}
+
+// findName resolves a name as file sees it, or returns nil. A blank import answers to
+// its package's name, because Go does not count a directive as a use of an import.
+func (l *lowerer) findName(file *ast.File, name string) types.Object {
+	if _, obj := l.pkg.Info.Scopes[file].LookupParent(name, token.NoPos); obj != nil {
+		return obj
+	}
+	for _, spec := range file.Imports {
+		if pkg, ok := l.pkg.Info.Defs[spec.Name].(*types.PkgName); ok && pkg.Name() == "_" && pkg.Imported().Name() == name {
+			return pkg
+		}
+	}
+	return nil
 }
