@@ -210,6 +210,17 @@ func TestComponentFromABlankImport(t *testing.T) {
 	m.Run("go", "build", ".")
 }
 
+func TestNameThatATestImports(t *testing.T) {
+	t.Parallel()
+	m := toolchain.NewModule(t, map[string]string{"p_test.go": "package p\n\nimport (\n\"math/rand/v2\"\nsay \"log\"\n)\n"})
+	for name, taken := range map[string]bool{"rand": true, "say": true, "log": false} {
+		m.Write(map[string]string{"p.go": strings.Replace(scaleKernel, "Scale", name, 1)})
+		if err := compiler.Generate(m.Dir); (err != nil) != taken || taken && !strings.Contains(err.Error(), "is taken") {
+			t.Errorf("%s: the error is %v", name, err)
+		}
+	}
+}
+
 func TestLastKernelTakesItsFilesAlong(t *testing.T) {
 	t.Parallel()
 	m := toolchain.NewModule(t, map[string]string{"p.go": scaleKernel})

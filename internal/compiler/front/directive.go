@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,11 +22,15 @@ const stockPath = "github.com/stoa-ecs/stoa/asm"
 // misspaced matches a line that would be a whole directive but for its spaces.
 var misspaced = regexp.MustCompile(`^//\s*stoa\s*:\s*kernel\s+[\pL\pN_]+(\s+\S+=\S+)*\s*$`)
 
+var majorVersion = regexp.MustCompile(`[./]v\d+$`)
+
 // Package is the outcome of the front end.
 type Package struct {
 	Kernels  []*ir.Kernel
 	Uses     *Uses
 	Declared map[string]bool // the names that the package has on any platform, or in its tests
+
+	importedAside map[string]bool // the names of imports in its tests and on other platforms
 }
 
 // Lower finds the kernels of the root package. Its error joins a [diag.Refusal]
@@ -40,12 +45,17 @@ func Lower(prog *load.Program) (*Package, error) {
 			decls: map[*load.Package]map[string]ast.Node{}, seen: map[ast.Node]*types.Error{},
 			causes: map[types.Object]types.Object{},
 		},
-		Declared: map[string]bool{},
+		Declared: map[string]bool{}, importedAside: map[string]bool{},
 	}
 	files := slices.Concat(prog.Root.Files, aside)
 	for _, file := range files {
 		for name := range fingerprint.Decls(file) {
 			out.Declared[name] = true
+		}
+	}
+	for _, file := range aside {
+		for _, spec := range file.Imports {
+			out.importedAside[importName(spec)] = true
 		}
 	}
 	var errs []error
@@ -117,7 +127,7 @@ func (p *Package) kernel(prog *load.Program, file *ast.File, doc *ast.CommentGro
 	k.Body = l.capture(func() { l.function(l.bindings(c, file, words[2:])) })
 
 	for _, name := range []string{k.Name, k.Name + "Access"} {
-		if p.Declared[name] || types.Universe.Lookup(name) != nil || slices.Contains([]string{"_", "init", "main"}, name) || importedAs(prog.Root, name) {
+		if p.Declared[name] || types.Universe.Lookup(name) != nil || slices.Contains([]string{"_", "init", "main"}, name) || importedAs(prog.Root, name) || p.importedAside[name] {
 			l.refuse(c, "choose another name", "the name %s is taken", name)
 		}
 		if p.Declared[name] = true; !k.RowForm {
@@ -132,6 +142,14 @@ func importedAs(pkg *load.Package, name string) bool {
 	return slices.ContainsFunc(pkg.Files, func(f *ast.File) bool {
 		return pkg.Info.Scopes[f] != nil && pkg.Info.Scopes[f].Lookup(name) != nil
 	})
+}
+
+// importName returns the name of an import that was not loaded, going by its path.
+func importName(spec *ast.ImportSpec) string {
+	if spec.Name != nil {
+		return spec.Name.Name
+	}
+	return path.Base(majorVersion.ReplaceAllString(strings.Trim(spec.Path.Value, "\"`"), ""))
 }
 
 // bindings resolves the words param=Component of a directive.
