@@ -110,6 +110,10 @@ func (l *lowerer) intrinsic(e *ast.CallExpr, fn *types.Func) *ir.Expr {
 			return &ir.Expr{Type: ir.F64, Float: math.Inf(int(sign.Int >> 63))}
 		}
 		l.refuse(e, "pass 1 or -1", "the sign of math.Inf is not a constant")
+	case name == "IsNaN":
+		l.refuse(e, "test x != x", "a kernel cannot call math.IsNaN")
+	case name == "IsInf":
+		l.refuse(e, "compare with math.Inf(1) or math.Inf(-1)", "a kernel cannot call math.IsInf")
 	case name == "Min" || name == "Max":
 		l.refuse(e, "use the built-in min or max", "a kernel cannot call math.%s", name)
 	}

@@ -39,6 +39,8 @@ func (l *lowerer) function(components map[string]types.Object) {
 				l.refuse(id, "split it into several kernels", "the kernel takes more than %d slices", maxSlices)
 			}
 			p.Slice = l.newSlice(id.Name, l.basic(elem))
+		case isCore(p.Type, "Span"):
+			l.refuse(id, "remove it: in row form the generated function takes the span", "a kernel is written for one row, so it cannot take a span")
 		case is[*types.Pointer](p.Type):
 			l.refuse(id, "bind it to a component in the directive, or pass it by value", "the pointer %s is bound to no component", id.Name)
 		default:
@@ -76,7 +78,10 @@ func (l *lowerer) newSlice(name string, elem ir.Type) *ir.Slice {
 // fields describes a parameter or result that the wrapper takes apart or puts together.
 func (l *lowerer) fields(at ast.Node, t types.Type, places []place, isResult bool) (fields []ir.Field) {
 	for i, f := range l.leaves(at, t) {
-		l.number(at, f.goType)
+		if f.typ == ir.Opaque && f.path != "" && !f.hidden {
+			l.refuse(at, "use a struct of only float32, float64, int32, uint32 and bool fields, and pass a slice by itself",
+				"the field %s of %s is of type %s, which a kernel cannot take or return", f.path, l.describe(t), l.describe(f.goType))
+		}
 		spelled := l.spell(f.goType)
 		if f.hidden || isResult && spelled == nil {
 			l.refuse(at, "pass the numbers themselves", "the wrapper cannot reach the field %s of %s", f.path, l.describe(t))
@@ -90,6 +95,9 @@ func (l *lowerer) componentParam(id *ast.Ident, p *ir.Param) {
 	t := p.Type
 	if ptr, ok := types.Unalias(t).(*types.Pointer); ok {
 		t, p.Written = ptr.Elem(), true
+	}
+	if p.Component.Type() == types.Typ[types.Invalid] {
+		l.refuse(id, "correct the declaration of "+p.Component.Name()+" first", "the type of %s is not known", p.Component.Name())
 	}
 	def, ok := types.Unalias(p.Component.Type()).(*types.Pointer)
 	if !ok || !isCore(def.Elem(), "Component") && !isCore(def.Elem(), "Relation") {

@@ -110,3 +110,14 @@ func carriedField(x []float32) (last Position) {
 	}
 	return last
 }
+
+//stoa:kernel TakesSpan p=Pos
+func takesSpan(s core.Span, p *Position) {}
+
+//stoa:kernel TakesLabel p=Pos
+func takesLabel(p *Position, l Label) {}
+
+var Misspelt = core.Defin[Position]()
+
+//stoa:kernel BrokenComponent p=Misspelt
+func brokenComponent(p *Position) {}

@@ -246,3 +246,17 @@ func external() float32
 func pick(p *float32) *float32 { return p }
 func outer(n int32) int32      { return inner(n) + 1 }
 func inner(n int32) int32      { return n / 7 }
+
+//stoa:kernel TestsNaN
+func testsNaN(x []float64, bad []bool) {
+	for i := range x {
+		bad[i] = math.IsNaN(x[i])
+	}
+}
+
+//stoa:kernel TestsInf
+func testsInf(x []float64, bad []bool) {
+	for i := range x {
+		bad[i] = math.IsInf(x[i], 0)
+	}
+}
