@@ -173,8 +173,23 @@ func (l *lowerer) forStmt(s *ast.ForStmt) {
 		}
 		return x
 	}
-	if from, to = orient(from), orient(to); cond.Op == token.LEQ || cond.Op == token.GEQ {
-		to = l.apply(ir.Add, ir.Int, to, ir.Integer(ir.Int, 1))
+	// A constant or a variable may be math.MaxInt or MinInt, meaning no bound. Negating
+	// that, or adding one, must not wrap around.
+	extreme := to.Op == ir.Const || to.Op == ir.Ref && !l.fixed[to.Var]
+	next := func(x *ir.Expr) *ir.Expr {
+		y := l.apply(ir.Add, ir.Int, x, ir.Integer(ir.Int, 1))
+		if extreme {
+			return l.apply(ir.Max, ir.Int, x, y)
+		}
+		return y
+	}
+	if step < 0 && extreme {
+		to = next(l.apply(ir.Not, ir.Int, to))
+	} else {
+		to = orient(to)
+	}
+	if from = orient(from); cond.Op == token.LEQ || cond.Op == token.GEQ {
+		to = next(to)
 	}
 	if s == l.rowLoop && step != 1 {
 		l.refuse(s.Post, "count up by one, and skip rows with continue", "the row loop does not visit each row in turn")

@@ -129,3 +129,30 @@ func spin(out []uint32, turns []int32) {
 		}
 	}
 }
+
+//stoa:kernel Endless
+func endless(k []int32, least, most int) {
+	const top = int(^uint(0) >> 1)
+	for i := range k {
+		for j := -2; j <= top; j++ {
+			if k[i]++; j > 2 {
+				break
+			}
+		}
+		for j := -i; j <= most; j++ {
+			if k[i] += 10; j > 2 {
+				break
+			}
+		}
+		for j := 2; j > least; j-- {
+			if k[i] += 100; j < -2 {
+				break
+			}
+		}
+		for j := i; j >= least; j -= 2 {
+			if k[i] += 1000; j < -2 {
+				break
+			}
+		}
+	}
+}

@@ -71,6 +71,17 @@ func TestOrderOfCalls(t *test.T) {
 	})
 }
 
+func TestLargestBounds(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		for _, most := range []int{0, 1<<31 - 1, 1<<63 - 2, 1<<63 - 1} {
+			k, want := make([]int32, 19), make([]int32, 19)
+			Endless(k, ^most, most)
+			endless(want, ^most, most)
+			same(t, k, want)
+		}
+	})
+}
+
 func TestPanics(t *test.T) {
 	kerneltest.Levels(t, func(t *test.T) {
 		x := ramp[float32](32, 1)
