@@ -59,9 +59,13 @@ func writable(flag, path string) error {
 	if path == "" {
 		return nil
 	}
+	_, absent := os.Lstat(path)
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return fmt.Errorf("%s: %w", flag, err)
+	}
+	if errors.Is(absent, fs.ErrNotExist) { // a run that fails leaves no empty file
+		return errors.Join(f.Close(), os.Remove(path))
 	}
 	return f.Close()
 }

@@ -115,5 +115,10 @@ func TestBadPathFailsBeforeTheStepsAndKeepsTheOtherFile(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), bad) || terminal.Len() > 0 || string(data) != "kept" {
 			t.Errorf("%s: error %v, progress %q, and the other file holds %q", bad, err, &terminal, data)
 		}
+		fresh := t.TempDir()
+		_, err = sim(t, nil, bad, filepath.Join(old, "below"), good, filepath.Join(fresh, "new"))
+		if left, _ := os.ReadDir(fresh); err == nil || len(left) > 0 {
+			t.Errorf("%s: error %v, and %s left %v", bad, err, good, left)
+		}
 	}
 }
