@@ -310,3 +310,24 @@ func TestWarmSnapshotsAllocateNothing(t *testing.T) {
 		}
 	})
 }
+
+// A column of no size is only aligned, so a table that ends in one takes the same bytes for several row counts.
+func TestATableThatEndsInAnEmptyColumnGrows(t *testing.T) {
+	type hollow struct {
+		X    int8
+		None [0]int32
+	}
+	c := core.Define[hollow](core.Name("hollow"))
+	onStorages(t, core.Options{}, func(r *rig) {
+		for rows := 1; rows <= 20; rows++ {
+			grown, restored := r.another(core.Options{}).w, r.another(core.Options{}).w
+			for _, w := range []*core.World{grown, restored} {
+				must(w.SpawnBatch(rows, c.Default()))
+				r.ok(w.Shrink())
+			}
+			e := must(grown.Spawn(c.Of(hollow{X: 7})))
+			r.ok(restored.Restore(snapCheckpoint(grown)))
+			r.same(restored.Query().Count(), rows+1, must(c.Get(restored, e)), hollow{X: 7}, must(restored.Hash()), must(grown.Hash()))
+		}
+	})
+}

@@ -61,13 +61,15 @@ func (g *Graph) Reserve(t *Table, n int) {
 
 // Prepare allocates what the open reservation needs, and changes no table.
 func (g *Graph) Prepare() error {
-	var least int64
+	var least int64 // can be 0 though a table grows, if its last column has no size
+	grows := false
 	for _, t := range g.reserved {
 		if need := t.Len + t.incoming; need > t.rows {
 			least += t.SizeFor(need) - int64(len(t.slab.Bytes()))
+			grows = true
 		}
 	}
-	if least == 0 {
+	if !grows {
 		return nil
 	}
 	account := g.memory.Account
