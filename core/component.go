@@ -111,7 +111,7 @@ func (s Span) setAt(c *schema.Component, row int, v unsafe.Pointer) error {
 	switch {
 	case c.Special():
 		if w.halted {
-			return w.refuse(op, e)
+			return w.unusable(op, e) // a worker process has no records in which to find e
 		}
 		if err := w.writeChecked(verbSetAt, e, w.find(e), []schema.Value{{ID: c.ID, Data: v}}); err != nil {
 			return err

@@ -44,6 +44,11 @@ func (w *World) refuse(op string, e Entity) error {
 	if w.fault == nil && w.find(e) == nil {
 		return w.stale(op, e)
 	}
+	return w.unusable(op, e)
+}
+
+// unusable returns the error for a write to e when the world is halted.
+func (w *World) unusable(op string, e Entity) error {
 	err, _ := errors.AsType[*Error](w.usable(op))
 	return err.at(e)
 }

@@ -77,6 +77,23 @@ func TestKernelsRunInTheWorkers(t *testing.T) {
 	}
 }
 
+var relinkKernel = core.DefineSharedKernel("relink", func(s core.Span, _ struct{}) {
+	if err := rLikes.SetAt(s, 0, edgeTo{}); !errors.Is(err, core.ErrLocked) {
+		panic(err)
+	}
+}, core.Write(rLikes), core.Grain(1))
+
+func TestWritingALinkIsLockedInEveryMode(t *testing.T) {
+	x, _ := startWorkers(t, core.ProcessOptions{Workers: 1})
+	for mode, x := range map[core.DispatchMode]core.Executor{core.DispatchThreads: nil, core.DispatchExecutor: x} {
+		w := tallyWorld(t, onSharedStorage, x, 0)
+		must(w.SpawnBatch(8, rLikes.Default()))
+		if d, err := relinkKernel.Run(w, struct{}{}); err != nil || d.Mode != mode {
+			t.Errorf("%+v, %v", d, err)
+		}
+	}
+}
+
 func TestWorkersFollowGrowth(t *testing.T) {
 	x, _ := startWorkers(t, core.ProcessOptions{Workers: 2})
 	w := tallyWorld(t, onSharedStorage, x, 100)
