@@ -63,7 +63,7 @@ func onWorldsWith(t *testing.T, opts core.Options, test func(*rig)) {
 	t.Run("observed", func(t *testing.T) {
 		r := (&rig{T: t}).another(opts)
 		r.journal = r.w.Journal()
-		r.w.Query(core.Changed(rigDefinitions...)).Count()
+		r.w.Query(core.Changed(rigDefinitions...)).AppendEntities(nil) // tracking begins with a pass
 		test(r)
 	})
 }
