@@ -241,12 +241,11 @@ func TestForgottenServeKernelsIsNamed(t *testing.T) {
 
 func TestDroppedExecutorEndsItsWorkers(t *testing.T) {
 	proctest.Begin(t)
-	self := os.Getpid()
-	children, files := len(proctest.Children(self)), proctest.MemoryFiles(self)
+	before := proctest.Measure()
 	_, err := core.NewProcessExecutor(core.ProcessOptions{Workers: 1})
 	noKernelError(t, err)
 	proctest.Eventually(t, "the worker ends", func() bool {
 		runtime.GC()
-		return len(proctest.Children(self)) <= children && proctest.MemoryFiles(self) <= files
+		return proctest.Measure().Within(before)
 	})
 }

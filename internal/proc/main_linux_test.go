@@ -181,6 +181,16 @@ func (r *rig) signal(id int, sig os.Signal) {
 	}
 }
 
+// killAfter kills a worker later. The test's end waits for the call, which holds the worker's descriptor open.
+func (r *rig) killAfter(delay time.Duration, victim *process) {
+	done := make(chan struct{})
+	time.AfterFunc(delay, func() {
+		defer close(done)
+		victim.kill()
+	})
+	r.t.Cleanup(func() { <-done })
+}
+
 func (r *rig) awaitSleep() {
 	r.t.Helper()
 	for id := range r.lanes {

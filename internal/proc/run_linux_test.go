@@ -135,7 +135,7 @@ func TestIdleWorkerThatDiesIsReplaced(t *testing.T) {
 			} else { // it dies after the job has been dealt
 				r.signal(0, syscall.SIGSTOP)
 				proctest.Eventually(t, "the worker stops", func() bool { return proctest.State(r.pid(0)) == "T" })
-				time.AfterFunc(20*time.Millisecond, victim.kill)
+				r.killAfter(20*time.Millisecond, victim)
 			}
 			r.count(10)
 			<-victim.exited
@@ -158,7 +158,7 @@ func TestDeathAtAnyMoment(t *testing.T) {
 	for range deaths {
 		r.count(2)
 		victim := r.workers[rng.IntN(2)]
-		time.AfterFunc(time.Duration(rng.IntN(2000))*time.Microsecond, victim.kill)
+		r.killAfter(time.Duration(rng.IntN(2000))*time.Microsecond, victim)
 		for !victim.hasExited() {
 			job, cells := r.newJob(plan{Blocks: 1 << rng.IntN(12)})
 			out, err := r.Run(job)

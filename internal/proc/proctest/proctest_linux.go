@@ -23,17 +23,26 @@ func Begin(t testing.TB) {
 		r.Close()
 		w.Close()
 	}
-	footprint := func() [3]int {
-		self := os.Getpid()
-		return [3]int{len(Children(self)), len(descriptors(self)), MemoryFiles(self)}
-	}
-	before := footprint()
+	before := Measure()
 	t.Cleanup(func() {
-		after := footprint()
-		if after[0] > before[0] || after[1] > before[1] || after[2] > before[2] {
-			t.Errorf("children, descriptors and uses of memory files went from %v to %v", before, after)
+		if after := Measure(); !after.Within(before) {
+			t.Errorf("the process went from %+v to %+v", before, after)
 		}
 	})
+}
+
+// Footprint counts what a test must not leave behind.
+type Footprint struct{ Children, Descriptors, MemoryFiles int }
+
+// Measure returns this process's footprint.
+func Measure() Footprint {
+	self := os.Getpid()
+	return Footprint{len(Children(self)), len(descriptors(self)), MemoryFiles(self)}
+}
+
+// Within reports whether no count of f is above the limit's.
+func (f Footprint) Within(limit Footprint) bool {
+	return f.Children <= limit.Children && f.Descriptors <= limit.Descriptors && f.MemoryFiles <= limit.MemoryFiles
 }
 
 // Emulated reports whether this process runs under qemu-user, which disguises /proc/self/exe but not the
