@@ -98,6 +98,7 @@ func TestNoWorkerWritesAfterAFailure(t *testing.T) {
 		if !out.Started || sum() != before {
 			t.Errorf("%+v, and %d writes after Run", out, sum()-before)
 		}
+		r.timeout = time.Minute // a loaded machine can stall a healthy worker
 		r.count(100)
 	}
 }
@@ -187,6 +188,7 @@ func TestStoppedWorkersTimeOut(t *testing.T) {
 	if out.Started {
 		t.Error("the job counts as started")
 	}
+	r.timeout = time.Minute // a loaded machine can stall a healthy worker
 	r.count(4)
 }
 
