@@ -104,6 +104,7 @@ var pedigrees = core.Define[pedigree]()
 
 // TestSoakKeepsMemoryLevel churns a world through systems, commands, links, strings, slices and observers.
 func TestSoakKeepsMemoryLevel(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // each thread that a collection starts takes some 5 KB of heap
 	frames := 100_000
 	if testing.Short() {
 		frames = 5_000

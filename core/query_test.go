@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 	"weak"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -55,8 +56,14 @@ func TestWorldDoesNotKeepAQuery(t *testing.T) {
 			q := r.w.Query(core.Write(cNum), core.Changed(cNum), core.Grain(1))
 			use(q)
 			dropped := weak.Make(q)
-			if runtime.GC(); dropped.Value() != nil {
-				r.Errorf("the query is reachable after %s", name)
+			// A worker that is preempted while it spins is scanned conservatively, so one collection may not do.
+			for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(time.Millisecond) {
+				if runtime.GC(); dropped.Value() == nil {
+					break
+				}
+				if time.Now().After(deadline) {
+					r.Fatalf("the query is reachable after %s", name)
+				}
 			}
 		}
 	})
