@@ -26,15 +26,20 @@ const (
 
 func (k Kind) String() string { return [...]string{"Spawn", "Put", "Remove", "Despawn"}[k] }
 
-// Command is one recorded call.
+// Command is one recorded call. With more than four fields the compiler would build it in memory and then copy it.
 type Command struct {
 	Entity uint64
-	Kind   Kind
-	// Repeats says that it has the kind and the components of the command before, and that the values of both
-	// are plain and have passed their gates.
+	Op
+	count uint32 // of values
+	first int    // word of the first value
+}
+
+// Op is what a flush needs to know of a command before it looks at the values.
+type Op struct {
+	Kind Kind
+	// Repeats says that the command has the kind and the components of the one before, and that the values of
+	// both are plain and have passed their gates.
 	Repeats bool
-	count   uint32 // of values
-	first   int    // word of the first value
 }
 
 // Stride returns how many bytes after the values of c lie those of next, which repeats it.
@@ -70,12 +75,12 @@ func (b *Buffer) NeedsVetting() bool { return b.recorded }
 
 // Despawn records a despawn.
 func (b *Buffer) Despawn(e uint64) {
-	b.Commands = append(b.Commands, Command{Entity: e, Kind: Despawn})
+	b.Commands = append(b.Commands, Command{Entity: e, Op: Op{Kind: Despawn}})
 }
 
 // Record adds a command. For Remove, values is the key of its edge.
 func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
-	b.Commands = append(b.Commands, Command{e, kind, false, uint32(len(values)), len(b.words)})
+	b.Commands = append(b.Commands, Command{e, Op{Kind: kind}, uint32(len(values)), len(b.words)})
 	b.recorded = true
 	for _, v := range values {
 		if v.ID == 0 || kind == Remove {
@@ -89,7 +94,7 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
 // RecordPlain is Record for values that have no managed field, and whose sizes the caller knows.
 func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, sizes []uintptr, repeats bool) {
 	words, commands := b.words, b.Commands
-	commands = append(commands, Command{e, kind, repeats, uint32(len(values)), len(words)})
+	commands = append(commands, Command{e, Op{kind, repeats}, uint32(len(values)), len(words)})
 	for i, size := range sizes {
 		words = appendPlain(words, values[i], size)
 	}
