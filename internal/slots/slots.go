@@ -183,15 +183,22 @@ func (t *Table) ReleaseAll(handles []uint64) {
 func (t *Table) Place(handles []uint64, owner, first uint32) {
 	records, place := t.Records, uint64(first)<<32|uint64(owner)
 	const next = 1 << 32
-	for ; len(handles) >= 4; handles, place = handles[4:], place+4*next { // loads ahead of stores, which can hold them up
-		a, b, c, d := &records[Slot(handles[0])], &records[Slot(handles[1])], &records[Slot(handles[2])], &records[Slot(handles[3])]
-		a.place(place)
-		b.place(place + next)
-		c.place(place + 2*next)
-		d.place(place + 3*next)
+	i := 0
+	for ; i < len(handles)-7; i, place = i+8, place+8*next { // loads ahead of stores, which can hold them up
+		h := (*[8]uint64)(handles[i : i+8 : i+8])
+		s0, s1, s2, s3 := Slot(h[0]), Slot(h[1]), Slot(h[2]), Slot(h[3])
+		s4, s5, s6, s7 := Slot(h[4]), Slot(h[5]), Slot(h[6]), Slot(h[7])
+		records[s0].place(place)
+		records[s1].place(place + next)
+		records[s2].place(place + 2*next)
+		records[s3].place(place + 3*next)
+		records[s4].place(place + 4*next)
+		records[s5].place(place + 5*next)
+		records[s6].place(place + 6*next)
+		records[s7].place(place + 7*next)
 	}
-	for i, h := range handles {
-		records[Slot(h)].place(place + uint64(i)*next)
+	for ; i < len(handles); i, place = i+1, place+next {
+		records[Slot(handles[i])].place(place)
 	}
 }
 

@@ -103,3 +103,23 @@ func TestCheckFindsDamage(t *testing.T) {
 		}
 	}
 }
+
+func TestPlaceNumbersEveryHandleAndNoOther(t *testing.T) {
+	for n := range 20 {
+		var table Table
+		handles := make([]uint64, 20)
+		for i := range handles {
+			handles[19-i] = table.Acquire(1, 99)
+		}
+		table.Place(handles[:n], 5, 100)
+		for i, h := range handles {
+			want := Record{1, 1, 99}
+			if i < n {
+				want = Record{1, 5, uint32(100 + i)}
+			}
+			if got := *table.Find(h); got != want {
+				t.Errorf("handle %d of %d has the record %v, want %v", i, n, got, want)
+			}
+		}
+	}
+}
