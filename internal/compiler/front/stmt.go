@@ -116,7 +116,7 @@ func (l *lowerer) assign(s *ast.AssignStmt) {
 	}
 	// A reduction must see its own variable in the expression, so it goes first.
 	reduces := func(i int) bool { return slices.ContainsFunc(targets[i], l.outlivesRow) }
-	values := l.values(s.Rhs, reduces)
+	values := l.reducing(s, slices.Concat(targets...), func() []value { return l.values(s.Rhs, reduces) })
 	for _, first := range []bool{true, false} {
 		for i, e := range s.Lhs {
 			if reduces(i) != first {

@@ -71,6 +71,14 @@ func TestOrderOfCalls(t *test.T) {
 	})
 }
 
+func TestReductionsThroughCalls(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		x, want, k := ramp[float32](37, -1), ramp[float32](37, -1), ramp[int32](37, -3)
+		same(t, []string{fmt.Sprint(Gathered(x, k))}, []string{fmt.Sprint(gathered(want, k))})
+		same(t, x, want)
+	})
+}
+
 func TestLargestBounds(t *test.T) {
 	kerneltest.Levels(t, func(t *test.T) {
 		for _, most := range []int{0, 1<<31 - 1, 1<<63 - 2, 1<<63 - 1} {
