@@ -215,7 +215,7 @@ func (l *lowerer) forStmt(s *ast.ForStmt) {
 	}
 }
 
-// header takes apart `for id := first; id < bound; id += step`.
+// header takes apart `for id := first; id < bound; id += step`. It turns bound > id around.
 func (l *lowerer) header(s *ast.ForStmt) (id *ast.Ident, first ast.Expr, cond *ast.BinaryExpr, step int64) {
 	const remedy = "write for j := a; j < b; j++ with an integer j and a constant step, and leave early with break"
 	init, ok := s.Init.(*ast.AssignStmt)
@@ -243,7 +243,10 @@ func (l *lowerer) header(s *ast.ForStmt) (id *ast.Ident, first ast.Expr, cond *a
 	if step == 0 || step > 1<<20 || step < -1<<20 {
 		l.refuse(s, remedy, "the loop does not step its counter by a constant of at most 1<<20")
 	}
-	cond, ok = ast.Unparen(s.Cond).(*ast.BinaryExpr)
+	if cond, ok = ast.Unparen(s.Cond).(*ast.BinaryExpr); ok && !isCounter(cond.X) {
+		mirrored := map[token.Token]token.Token{token.LSS: token.GTR, token.LEQ: token.GEQ, token.GTR: token.LSS, token.GEQ: token.LEQ}
+		cond = &ast.BinaryExpr{X: cond.Y, Op: mirrored[cond.Op], Y: cond.X}
+	}
 	up := ok && (cond.Op == token.LSS || cond.Op == token.LEQ)
 	down := ok && (cond.Op == token.GTR || cond.Op == token.GEQ)
 	if !(up && step > 0 || down && step < 0) || !isCounter(cond.X) {

@@ -225,3 +225,10 @@ func noLoop(x float32) float32 { return x * 2 }
 var results chan float32
 
 func nothing(int) {}
+
+//stoa:kernel Away
+func away(x []float32) {
+	for i := 0; len(x) < i; i++ {
+		x[i] = 0
+	}
+}

@@ -156,3 +156,18 @@ func endless(k []int32, least, most int) {
 		}
 	}
 }
+
+//stoa:kernel Mirrored
+func mirrored(k []int32) {
+	for i := 0; len(k) > i; i++ {
+		for j := 0; 3 >= j; j++ {
+			k[i]++
+		}
+		for j := i; 2 < j; j-- {
+			k[i] += 10
+		}
+		for j := i; 2 <= j; j -= 2 {
+			k[i] += 1000
+		}
+	}
+}

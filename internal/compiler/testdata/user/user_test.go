@@ -58,6 +58,9 @@ func TestAgainstSource(t *test.T) {
 		Find(at, ramp[uint32](n, 2), ramp[uint32](9, 3), 3, 30)
 		findAll(wantAt, ramp[uint32](n, 2), ramp[uint32](9, 3), 3, 30)
 		same(t, at, wantAt)
+		Mirrored(at)
+		mirrored(wantAt)
+		same(t, at, wantAt)
 	})
 }
 
