@@ -78,7 +78,9 @@ func (l *lowerer) newSlice(name string, elem ir.Type) *ir.Slice {
 // fields describes a parameter or result that the wrapper takes apart or puts together.
 func (l *lowerer) fields(at ast.Node, t types.Type, places []place, isResult bool) (fields []ir.Field) {
 	for i, f := range l.leaves(at, t) {
-		if f.typ == ir.Opaque && f.path != "" && !f.hidden {
+		if f.path == "" {
+			l.number(at, t) // a reference is a struct that has no leaves but itself
+		} else if f.typ == ir.Opaque && !f.hidden {
 			l.refuse(at, "use a struct of only float32, float64, int32, uint32 and bool fields, and pass a slice by itself",
 				"the field %s of %s is of type %s, which a kernel cannot take or return", f.path, l.describe(t), l.describe(f.goType))
 		}

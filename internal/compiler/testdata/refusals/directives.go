@@ -121,3 +121,13 @@ var Misspelt = core.Defin[Position]()
 
 //stoa:kernel BrokenComponent p=Misspelt
 func brokenComponent(p *Position) {}
+
+//stoa:kernel TakesRef p=Pos
+func takesRef(p *Position, r core.UniqueRef[int]) {}
+
+//stoa:kernel ReturnsRef
+func returnsRef(x []float32) (r core.SharedRef[int]) {
+	for range x {
+	}
+	return r
+}
