@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"math"
 	"slices"
 
@@ -163,7 +164,9 @@ func (l *lowerer) inline(e *ast.CallExpr, fn *types.Func, typeArgs *types.TypeLi
 	pkg, decl := l.source(e, fn)
 	sig := pkg.Info.Defs[decl.Name].(*types.Func).Signature()
 	args = append(args, l.arguments(e, l.typeOf(e.Fun).Underlying().(*types.Signature))...)
+	// A type argument may be a struct whose fields have the caller's type parameters.
 	bound := map[*types.TypeParam]types.Type{}
+	maps.Copy(bound, l.typeArgs)
 	for i, p := range slices.Concat(slices.Collect(sig.RecvTypeParams().TypeParams()), slices.Collect(sig.TypeParams().TypeParams())) {
 		bound[p] = l.instantiate(typeArgs.At(i))
 	}

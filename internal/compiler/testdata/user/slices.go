@@ -171,3 +171,17 @@ func mirrored(k []int32) {
 		}
 	}
 }
+
+func itself[T any](v T) T { return v }
+
+func boxed[T int32 | float32](v T) T {
+	type box struct{ v T }
+	return itself(box{v}).v + itself(struct{ w T }{v}).w
+}
+
+//stoa:kernel Boxed
+func boxedAll(k []int32) {
+	for i := range k {
+		k[i] = boxed(k[i])
+	}
+}

@@ -61,6 +61,9 @@ func TestAgainstSource(t *test.T) {
 		Mirrored(at)
 		mirrored(wantAt)
 		same(t, at, wantAt)
+		Boxed(at)
+		boxedAll(wantAt)
+		same(t, at, wantAt)
 	})
 }
 
