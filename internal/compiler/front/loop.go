@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
@@ -159,7 +160,8 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt) {
 
 func (l *lowerer) forStmt(s *ast.ForStmt) {
 	id, first, cond, step := l.header(s)
-	from := l.snapshot(scalar(l.index(first))).fields[0]
+	start := l.index(first)
+	from := l.snapshot(scalar(start)).fields[0]
 	outer := l.kernel.Vars
 	var to *ir.Expr
 	bound := l.capture(func() { to = l.index(cond.Y) })
@@ -173,23 +175,23 @@ func (l *lowerer) forStmt(s *ast.ForStmt) {
 		}
 		return x
 	}
-	// A constant or a variable may be math.MaxInt or MinInt, meaning no bound. Negating
-	// that, or adding one, must not wrap around.
-	extreme := to.Op == ir.Const || to.Op == ir.Ref && !l.fixed[to.Var]
-	next := func(x *ir.Expr) *ir.Expr {
+	// Negating an end of the range, or adding one to it, must not wrap around.
+	next := func(x *ir.Expr, extreme bool) *ir.Expr {
 		y := l.apply(ir.Add, ir.Int, x, ir.Integer(ir.Int, 1))
 		if extreme {
 			return l.apply(ir.Max, ir.Int, x, y)
 		}
 		return y
 	}
-	if step < 0 && extreme {
-		to = next(l.apply(ir.Not, ir.Int, to))
-	} else {
-		to = orient(to)
+	orientEnd := func(x *ir.Expr, extreme bool) *ir.Expr {
+		if step < 0 && extreme {
+			return next(l.apply(ir.Not, ir.Int, x), true)
+		}
+		return orient(x)
 	}
-	if from = orient(from); cond.Op == token.LEQ || cond.Op == token.GEQ {
-		to = next(to)
+	extreme := l.mayBeExtreme(to)
+	if from, to = orientEnd(from, l.mayBeExtreme(start)), orientEnd(to, extreme); cond.Op == token.LEQ || cond.Op == token.GEQ {
+		to = next(to, extreme)
 	}
 	if s == l.rowLoop && step != 1 {
 		l.refuse(s.Post, "count up by one, and skip rows with continue", "the row loop does not visit each row in turn")
@@ -213,6 +215,24 @@ func (l *lowerer) forStmt(s *ast.ForStmt) {
 	if changes {
 		l.refuse(cond.Y, "copy it to a variable before the loop, and leave early with break", "the loop's bound changes while the loop runs")
 	}
+}
+
+// mayBeExtreme reports whether the Int e could be at or next to math.MaxInt or MinInt,
+// which often stand for no bound. Lengths, counters and 32-bit integers are far from both.
+func (l *lowerer) mayBeExtreme(e *ir.Expr) bool {
+	switch e.Op {
+	case ir.Const:
+		return e.Int >= math.MaxInt32 || e.Int <= math.MinInt32
+	case ir.Ref:
+		return !l.fixed[e.Var]
+	case ir.Len:
+		return false
+	case ir.Convert:
+		return e.Args[0].Type.IsFloat()
+	case ir.Add, ir.Sub, ir.Neg, ir.Min, ir.Max:
+		return slices.ContainsFunc(e.Args, l.mayBeExtreme)
+	}
+	return true
 }
 
 // header takes apart `for id := first; id < bound; id += step`. It turns bound > id around.

@@ -154,6 +154,21 @@ func endless(k []int32, least, most int) {
 				break
 			}
 		}
+		for j := least; j >= 0; j-- {
+			if k[i] += 1e4; j != 1 {
+				break
+			}
+		}
+		for j := 0; j <= max(most, i); j++ {
+			if k[i] += 1e5; j > 2 {
+				break
+			}
+		}
+		for j := 0; j > -most-1; j-- {
+			if k[i] += 1e6; j < -2 {
+				break
+			}
+		}
 	}
 }
 
