@@ -140,7 +140,9 @@ func (fn *function) inFloat64(e *ir.Expr, name string) string {
 		if i > 0 {
 			text += ", "
 		}
-		if e.Type == ir.F32 {
+		if e.Type == ir.F32 && a.Op == ir.Const { // its digits identify it only as a float32
+			text += "float64(float32(" + fn.expr(a) + "))"
+		} else if e.Type == ir.F32 {
 			text += "float64(" + fn.expr(a) + ")"
 		} else {
 			text += fn.expr(a)

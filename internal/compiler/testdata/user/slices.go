@@ -1,6 +1,7 @@
 package main
 
 import (
+	maths "math"
 	"math/bits"
 
 	"example.com/m/vec"
@@ -198,5 +199,14 @@ func boxed[T int32 | float32](v T) T {
 func boxedAll(k []int32) {
 	for i := range k {
 		k[i] = boxed(k[i])
+	}
+}
+
+// The shortest digits of this float32 give its neighbour when rounded by way of float64.
+//
+//stoa:kernel Signed
+func signed(x []float32) {
+	for i := range x {
+		x[i] = float32(maths.Copysign(0x1.5c87fap-84, float64(x[i])))
 	}
 }

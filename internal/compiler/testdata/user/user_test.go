@@ -64,6 +64,11 @@ func TestAgainstSource(t *test.T) {
 		Boxed(at)
 		boxedAll(wantAt)
 		same(t, at, wantAt)
+
+		signs, wantSigns := ramp[float32](n, -1), ramp[float32](n, -1)
+		Signed(signs)
+		signed(wantSigns)
+		same(t, signs, wantSigns)
 	})
 }
 
