@@ -230,7 +230,14 @@ func (fn *function) parameters(used map[*ir.Var]bool) (params, unpack []string) 
 	return params, unpack
 }
 
-// checks writes what panics before any write. A span's own columns need none.
+// mayShare reports whether two inputs from a span can be one column, which they are
+// if the directive names one component by two variables.
+func (in input) mayShare(other input) bool {
+	return in.column != nil && other.column != nil && in.column.Path == other.column.Path &&
+		types.Identical(in.Component.Type(), other.Component.Type())
+}
+
+// checks writes what panics before any write. A span's own columns are equally long.
 func (fn *function) checks() {
 	k := fn.k
 	inputs := slices.DeleteFunc(k.inputs(), func(in input) bool { return in.slice() == nil })
@@ -248,7 +255,7 @@ func (fn *function) checks() {
 	for i, in := range inputs {
 		for _, other := range inputs[i+1:] {
 			switch a, b := in.slice(), other.slice(); {
-			case !a.Written && !b.Written, in.ofSpan() && other.ofSpan():
+			case !a.Written && !b.Written, in.ofSpan() && other.ofSpan() && !in.mayShare(other):
 			case k.InPlace && !a.Table && !b.Table:
 				check("SameOrDisjoint", a, b)
 			default:

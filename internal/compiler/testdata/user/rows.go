@@ -31,3 +31,11 @@ func fall(s float32, b *body, e ecs.Entity, m vec.Mass, t awake, ground []float3
 	b.hit = true
 	b.spin.turns += int32(b.spin.rate)
 }
+
+var weight = vec.Weight
+
+//stoa:kernel Twice a=vec.Weight b=weight
+func twice(a, b *vec.Mass) {
+	*a = 1
+	*b += 2
+}

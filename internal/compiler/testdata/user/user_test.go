@@ -214,6 +214,11 @@ func TestRowForm(t *test.T) {
 				t.Errorf("%v is %v, want %v; error %v", e, got, b, err)
 			}
 		}
+		panics(t, "Twice: a and b overlap", func() {
+			for s := range w.Query(TwiceAccess).Spans() {
+				Twice(s)
+			}
+		})
 		x, v := make([]float32, 100), make([]float32, 100)
 		if n := test.AllocsPerRun(5, func() { Integrate(x, v, 1); Drift(make(track, 9), make(track, 9), wind{}, 0) }); n != 0 {
 			t.Errorf("calls allocate %v times", n)
