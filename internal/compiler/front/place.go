@@ -166,6 +166,7 @@ func (l *lowerer) variable(at ast.Node, name string, t types.Type, v value) []pl
 func (l *lowerer) declare(id *ast.Ident, v value) {
 	obj := l.pkg.Info.Defs[id]
 	if obj == nil || id.Name == "_" {
+		l.snapshot(v) // what it reads is still read
 		return
 	}
 	t := l.resolve(obj.Type())

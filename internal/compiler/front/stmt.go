@@ -124,6 +124,8 @@ func (l *lowerer) assign(s *ast.AssignStmt) {
 			}
 			if id, ok := e.(*ast.Ident); ok && l.pkg.Info.Defs[id] != nil {
 				l.declare(id, values[i])
+			} else if targets[i] == nil {
+				l.snapshot(values[i]) // _ = y[i] still reads y
 			} else {
 				l.store(e, targets[i], values[i])
 			}

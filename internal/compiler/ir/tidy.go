@@ -49,6 +49,19 @@ func prune(list []Stmt, ending []*Block, left map[*Block]bool) (out []Stmt, fall
 	return out, true
 }
 
+// KeepLengthChecks notes the slice parameters that are read at the row's index, before a
+// read that nothing uses is dropped. A short slice then panics whether or not it matters.
+func KeepLengthChecks(k *Kernel) {
+	if k.RowForm {
+		return
+	}
+	WalkExprs(k.Rows.Body, func(e *Expr) {
+		if e.Op == Row {
+			e.Slice.ByRow = true
+		}
+	})
+}
+
 // DropUnused removes assignments to variables that no store, result, index or
 // condition depends on. So a row-form kernel touches only the columns it needs.
 func DropUnused(k *Kernel) {

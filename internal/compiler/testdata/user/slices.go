@@ -210,3 +210,14 @@ func signed(x []float32) {
 		x[i] = float32(maths.Copysign(0x1.5c87fap-84, float64(x[i])))
 	}
 }
+
+//stoa:kernel Ignore
+func ignore(x, blank, declared, passed []float32) {
+	for i := range x {
+		_ = blank[i]
+		var _ = declared[i]
+		x[i] = former(x[i], passed[i]) + 1
+	}
+}
+
+func former(a, _ float32) float32 { return a }

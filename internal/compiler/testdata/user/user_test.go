@@ -107,6 +107,9 @@ func TestPanics(t *test.T) {
 		panics(t, "Integrate: g and AX have lengths 16 and 15", func() { Integrate(x[:16], x[17:], 1) })
 		panics(t, "Integrate: g and AX overlap", func() { Integrate(x, x, 1) })
 		panics(t, "Lookup: out and table overlap", func() { Lookup(x[:8], make([]int32, 8), x[7:]) })
+		panics(t, "Ignore: x and blank have lengths", func() { Ignore(x[:16], nil, x[16:], x[16:]) })
+		panics(t, "Ignore: x and declared have lengths", func() { Ignore(x[:16], x[16:], nil, x[16:]) })
+		panics(t, "Ignore: x and passed have lengths", func() { Ignore(x[:16], x[16:], x[16:], nil) })
 		same(t, x, ramp[float32](32, 1))
 
 		// As in Go, the rows before the bad one are done, and part of that one.
