@@ -26,7 +26,7 @@ type Commands struct {
 	streak streak
 
 	refusal *Error      // the first command that cannot be applied
-	misused atomic.Bool // a block of a parallel pass has tried to record
+	misused atomic.Bool // a block of a parallel pass has tried to record, or the writer of Save to spawn
 
 	// What the world has set aside for the commands. While there is any, the buffer is in world.open.
 	pending []Entity
@@ -58,7 +58,7 @@ var lastSerial atomic.Uint32
 // Spawn records a spawn, and returns the entity's handle. It is pending until Flush: later commands of this
 // buffer can name it or link to it, and to all else it is stale.
 func (c *Commands) Spawn(values ...Value) Entity {
-	if !c.recordable() {
+	if !c.recordable(true) {
 		return 0
 	}
 	e := c.reserve(len(c.buffer.Commands))
@@ -68,14 +68,14 @@ func (c *Commands) Spawn(values ...Value) Entity {
 
 // Put records a [World.Put].
 func (c *Commands) Put(e Entity, values ...Value) {
-	if c.recordable() {
+	if c.recordable(false) {
 		c.record(cmdbuf.Put, e, unwrap(values))
 	}
 }
 
 // Remove records a [World.Remove]. It is skipped if the entity lacks any of defs by then.
 func (c *Commands) Remove(e Entity, defs ...Def) {
-	if c.recordable() {
+	if c.recordable(false) {
 		var few [4]schema.Value
 		c.record(cmdbuf.Remove, e, c.world.removalKey(few[:0], defs))
 	}
@@ -83,14 +83,16 @@ func (c *Commands) Remove(e Entity, defs ...Def) {
 
 // Despawn records a [World.Despawn].
 func (c *Commands) Despawn(e Entity) {
-	if c.recordable() {
+	if c.recordable(false) {
 		c.buffer.Despawn(uint64(e))
 	}
 }
 
-func (c *Commands) recordable() bool {
+// recordable reports whether a command may be recorded now. A spawn takes its handle from the free list, which
+// Save may be writing.
+func (c *Commands) recordable(spawn bool) bool {
 	w := c.world
-	if w.closed || w.parallel.active {
+	if w.halted && (w.closed || w.parallel.active || spawn && w.saving) {
 		c.misused.Store(true)
 		return false
 	}

@@ -36,7 +36,7 @@ func (c *Commands) flush() (Flushed, error) {
 	case len(c.buffer.Commands) > 0 && c.era != c.world.era:
 		return Flushed{}, fail(ErrStale, "Flush", "the commands were recorded before the world was restored, loaded or reset")
 	case c.misused.Load():
-		return Flushed{}, fail(ErrLocked, "Flush", "the buffer was used in a parallel pass").hint("a block records in Span.Commands")
+		return Flushed{}, fail(ErrLocked, "Flush", "the buffer was used in a parallel pass, or to spawn during Save").hint("a block records in Span.Commands")
 	case c.refusal != nil:
 		return Flushed{}, c.refusal
 	}

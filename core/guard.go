@@ -2,7 +2,7 @@ package core
 
 import "errors"
 
-// This file says which calls a world allows while it is closed, poisoned, or in a pass or system.
+// This file says which calls a world allows while it is closed, poisoned, being saved, or in a pass or system.
 
 // usable returns the error for a call that writes or starts a pass, if the world allows neither now.
 func (w *World) usable(op string) error {
@@ -13,8 +13,18 @@ func (w *World) usable(op string) error {
 		return closed(op)
 	case w.fault != nil:
 		return (&Error{Kind: ErrPoisoned, Op: op, Hint: "Restore, Load and Reset heal it"}).because(w.fault)
+	case w.saving:
+		return fail(ErrLocked, op, "Save is under way").hint("its writer may read the world, and not change it")
 	}
 	return fail(ErrLocked, op, "a parallel pass is under way").hint("a block writes its own span, and records the rest in Span.Commands")
+}
+
+// usableWhileSaving is usable for a call that changes nothing that a snapshot holds.
+func (w *World) usableWhileSaving(op string) error {
+	if !w.halted || w.saving {
+		return nil
+	}
+	return w.usable(op)
 }
 
 // restructurable is usable for a call that moves rows.

@@ -119,7 +119,7 @@ func (q *Query) pass(yield func(Span) bool) {
 
 // mustStart readies the query for a call that can return no error.
 func (q *Query) mustStart(op string) {
-	if q.world.halted {
+	if q.world.halted && !q.world.saving {
 		panic(q.world.usable(op))
 	}
 	q.refresh()

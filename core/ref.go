@@ -158,7 +158,7 @@ func (w *World) DrainReleased(dst []Released) []Released {
 }
 
 func (w *World) newRef(op string, ref cells.Ref) (uint64, error) {
-	if err := w.usable(op); err != nil {
+	if err := w.usableWhileSaving(op); err != nil {
 		return 0, err
 	}
 	if !ref.Unique && isNil(ref.Payload) {
@@ -210,5 +210,5 @@ func (w *World) refToChange(op string, h uint64, unique bool, pointer any) (*cel
 	if err != nil {
 		return nil, err
 	}
-	return ref, w.usable(op)
+	return ref, w.usableWhileSaving(op)
 }

@@ -122,6 +122,8 @@ var emptyImage snapshot.Image
 
 // Save streams to dst what [World.Checkpoint] would hold, and all of the clocks. It fails as Checkpoint does,
 // before it writes anything, or with dst's error wrapped. Every later release can load the file.
+//
+// While it runs, dst may read the world. A write, a parallel pass and [Commands.Spawn] are [ErrLocked].
 func (w *World) Save(dst io.Writer) error {
 	const op = "Save"
 	if err := w.savable(op); err != nil {
@@ -130,7 +132,11 @@ func (w *World) Save(dst io.Writer) error {
 	if dst == nil {
 		return fail(ErrInvalid, op, "the writer is nil")
 	}
-	return w.settled(snapshotError(op, w.whileLocked(func() error { return w.encoder.Save(w.parts(), dst) })))
+	return w.settled(snapshotError(op, w.whileLocked(func() error {
+		w.saving, w.halted = true, true // the file streams from the live world, so even a value write would tear it
+		defer func() { w.saving, w.halted = false, false }()
+		return w.encoder.Save(w.parts(), dst)
+	})))
 }
 
 // Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, keeps no transient

@@ -23,10 +23,11 @@ type World struct {
 	graph    table.Graph
 	epoch    uint64 // advances when rows move, and so ends every span
 	locks    int    // passes under way
-	halted   bool   // closed, poisoned or in a parallel pass: the one test on the way to a write
+	halted   bool   // closed, poisoned, saving or in a parallel pass: the one test on the way to a write
 	observed bool   // the journal records, or a component is tracked
 	tracking bool   // a component is tracked
 	closed   bool
+	saving   bool   // Save is calling its writer
 	fault    *Error // what poisoned the world
 
 	cells    cells.Store

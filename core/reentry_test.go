@@ -1,0 +1,43 @@
+package core_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+func TestAWriterCannotChangeWhatIsBeingSaved(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, es := r.w, r.numbered(3, cPos.Default(), cLabel.Default(), rLikes.Default())
+		r.ok(w.Despawn(es[2]))
+		want, q := snapSave(w), w.Query(core.Write(cPos))
+		spawns, later := w.NewCommands(), w.NewCommands()
+		calls := append(writesAndPasses(w, es[0]), w.Close, w.Reset,
+			func() error { return fLikes.Set(w, es[0], es[1]) },
+			func() error { return w.Save(new(bytes.Buffer)) })
+		var file bytes.Buffer
+		r.ok(w.Save(snapStream(func(b []byte) (int, error) {
+			r.same(spawns.Spawn(), core.Entity(0))
+			later.Put(es[0], cTag.Default())
+			for _, call := range calls {
+				if err := call(); err != nil { // references come and go freely
+					r.is(err, core.ErrLocked)
+				}
+			}
+			for s := range q.Spans() {
+				r.is(cPos.SetAt(s, 0, xy{1, 2}), core.ErrLocked, "Save")
+				r.panics(core.ErrLocked, func() { fX.Mut(s) })
+			}
+			r.same(q.Count(), 2)
+			return file.Write(b)
+		})))
+		r.same(file.Bytes(), want)
+		r.is(errOf(spawns.Flush()), core.ErrLocked, "Save")
+		must(later.Flush())
+		r.same(w.Has(es[0], cTag), true)
+
+		r.same(raisedBy(func() { w.Save(snapStream(func([]byte) (int, error) { panic("writer") })) }), "writer")
+		r.ok(w.Despawn(es[0]))
+	})
+}
