@@ -24,6 +24,9 @@ func (w *World) runCallbacks() {
 		}
 	}()
 	for w.nextDue < len(w.cells.Due) {
+		if w.locks > 0 {
+			return // with iter.Pull, a callback has left a pass under way, whose end runs the rest
+		}
 		callback := w.cells.Due[w.nextDue]
 		w.cells.Due[w.nextDue] = nil
 		w.nextDue++

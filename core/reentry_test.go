@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"bytes"
+	"iter"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -39,5 +40,36 @@ func TestAWriterCannotChangeWhatIsBeingSaved(t *testing.T) {
 
 		r.same(raisedBy(func() { w.Save(snapStream(func([]byte) (int, error) { panic("writer") })) }), "writer")
 		r.ok(w.Despawn(es[0]))
+	})
+}
+
+func TestLoadRefusesAPassThatItsReaderLeftOpen(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		file := bytes.NewReader(snapSave(r.w))
+		r.numbered(3)
+		next, stop := iter.Pull(r.w.Query().Spans())
+		defer stop()
+		r.refuses(core.ErrLocked, func() error {
+			return r.w.Load(snapStream(func(b []byte) (int, error) {
+				if int64(file.Len()) == file.Size() {
+					next()
+				}
+				return file.Read(b)
+			}))
+		})
+	})
+}
+
+func TestOnReleaseWaitsForAPassThatAnotherLeftOpen(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		r.numbered(1)
+		next, stop := iter.Pull(r.w.Query().Spans())
+		defer stop()
+		released := releases{r: r}
+		opens := must(core.NewUniqueRef(r.w, "", func(string) { next() }))
+		r.ok(r.w.Despawn(r.spawn(cOwn.Of(owning{opens, released.ref("second")}))))
+		r.same(released.take(), "")
+		stop()
+		r.same(released.take(), "second")
 	})
 }

@@ -158,6 +158,9 @@ func (w *World) Load(src io.Reader) error {
 	if err := w.whileLocked(func() error { return image.Decode(w.parts(), src) }); err != nil {
 		return w.settled(snapshotError(op, err))
 	}
+	if err := w.idle(op); err != nil { // with iter.Pull, src can leave a pass under way
+		return err
+	}
 	if err := w.replace(op, image, false); err != nil {
 		return w.settled(err)
 	}
