@@ -3,6 +3,8 @@ package core_test
 import (
 	"bytes"
 	"iter"
+	"runtime"
+	"sync"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -72,4 +74,28 @@ func TestOnReleaseWaitsForAPassThatAnotherLeftOpen(t *testing.T) {
 		stop()
 		r.same(released.take(), "second")
 	})
+}
+
+func TestOnReleaseRunsHoweverUserCodeEnds(t *testing.T) {
+	for _, end := range []func(){runtime.Goexit, func() { panic("user code") }} {
+		onWorlds(t, func(r *rig) {
+			w, released := r.w, releases{r: r}
+			stream := snapStream(func([]byte) (int, error) {
+				check(released.ref("a").Release(w))
+				end()
+				return 0, nil
+			})
+			r.ok(w.AddSystem(core.Update, core.System{Name: "ends", Run: func(_ *core.World, cmd *core.Commands) error {
+				cmd.Spawn(cOwn.Of(owning{First: released.ref("a")}))
+				end()
+				return nil
+			}}))
+			for _, call := range []func(){func() { w.Save(stream) }, func() { w.Load(stream) }, func() { w.Update(0) }} {
+				var caller sync.WaitGroup
+				caller.Go(func() { raisedBy(call) })
+				caller.Wait()
+				r.same(released.take(), "a")
+			}
+		})
+	}
 }

@@ -132,11 +132,12 @@ func (w *World) Save(dst io.Writer) error {
 	if dst == nil {
 		return fail(ErrInvalid, op, "the writer is nil")
 	}
-	return w.settled(snapshotError(op, w.whileLocked(func() error {
+	defer w.settle()
+	return snapshotError(op, w.whileLocked(func() error {
 		w.saving, w.halted = true, true // the file streams from the live world, so even a value write would tear it
 		defer func() { w.saving, w.halted = false, false }()
 		return w.encoder.Save(w.parts(), dst)
-	})))
+	}))
 }
 
 // Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, keeps no transient
@@ -153,19 +154,19 @@ func (w *World) Load(src io.Reader) error {
 	if src == nil {
 		return fail(ErrInvalid, op, "the reader is nil")
 	}
+	defer w.settle()
 	image := loadImages.Get().(*snapshot.Image)
 	defer loadImages.Put(image)
 	if err := w.whileLocked(func() error { return image.Decode(w.parts(), src) }); err != nil {
-		return w.settled(snapshotError(op, err))
+		return snapshotError(op, err)
 	}
 	if err := w.idle(op); err != nil { // with iter.Pull, src can leave a pass under way
 		return err
 	}
 	if err := w.replace(op, image, false); err != nil {
-		return w.settled(err)
+		return err
 	}
 	w.clock = image.Clock
-	w.settle()
 	return nil
 }
 

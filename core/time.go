@@ -101,4 +101,7 @@ func (w *World) readyFrame(op string) error {
 	return w.schedule.sort(op)
 }
 
-func (w *World) endFrame() { w.schedule.running = false }
+func (w *World) endFrame() {
+	w.schedule.running = false
+	w.settle() // for the commands of a system that has ended the goroutine
+}
