@@ -99,3 +99,17 @@ func TestOnReleaseRunsHoweverUserCodeEnds(t *testing.T) {
 		})
 	}
 }
+
+func TestAFrameStopsWhenOnReleasePoisonsTheWorld(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w := r.w
+		poisons := must(core.NewUniqueRef(w, "", func(string) { w.ParallelFor(1, 1, func(_, _ int) { panic("in the callback") }) }))
+		e := r.spawn(cOwn.Of(owning{First: poisons}))
+		r.ok(w.AddSystem(core.FixedUpdate, core.System{Name: "despawn", Run: func(_ *core.World, cmd *core.Commands) error {
+			cmd.Despawn(e)
+			return nil
+		}}))
+		r.is(w.Step(2), core.ErrPoisoned, "in the callback")
+		r.same(w.FixedTime().Tick, uint64(1))
+	})
+}

@@ -161,7 +161,9 @@ func (w *World) runSystem(s *system) (ran bool, err error) {
 		return ran, nil
 	}
 	if err == nil {
-		_, err = cmd.Flush()
+		if _, err = cmd.Flush(); err == nil {
+			err = w.Err() // a release callback may have poisoned the world
+		}
 	}
 	if err != nil {
 		cmd.Discard()
