@@ -3,6 +3,7 @@ package core_test
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -88,4 +89,25 @@ func TestSortByNeedsTheKeyOnlyOfEntitiesThatMatch(t *testing.T) {
 		r.ok(r.w.Add(keyless, cFlag.Default()))
 		r.refuses(core.ErrMissing, func() error { return core.SortBy(flagged, fNum) })
 	})
+}
+
+func TestSortByOfAFewWideRowsTakesRoomOnlyForThem(t *testing.T) {
+	const size = 1 << 20
+	type wide struct {
+		Odd    [3]byte
+		Pixels [size]byte
+		None   [0]int
+	}
+	r, c := (&rig{T: t}).another(core.Options{}), core.Define[wide]()
+	es := r.numbered(2, c.Default())
+	r.ok(r.w.Set(es[1], cNum.Of(-1), c.Of(wide{Odd: [3]byte{2: 5}, Pixels: [size]byte{size - 1: 7}})))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	r.ok(core.SortBy(r.w.Query(), fNum))
+	runtime.ReadMemStats(&after)
+	if took := after.TotalAlloc - before.TotalAlloc; took > 8*size {
+		t.Errorf("sorting 2 rows of %d bytes allocated %d", size, took)
+	}
+	moved := must(c.Get(r.w, es[1]))
+	r.same(r.matches(), ents{es[1], es[0]}, moved.Odd[2], byte(5), moved.Pixels[size-1], byte(7))
 }

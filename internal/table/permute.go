@@ -34,11 +34,12 @@ func (p *Permuter) Permute(t *Table, order []uint32, pool *workers.Pool) {
 	p.columns = append(append(p.columns[:0], Column{Base: unsafe.Pointer(&t.Entities[0]), Size: entitySize}), t.Columns...)
 	blocks := (t.Len + permuteRows - 1) / permuteRows
 	for first := 0; first < len(p.columns); first += len(p.group) {
-		n, width := 1, p.columns[first].Size
+		n, width, bytes := 1, p.columns[first].Size, p.room(p.columns[first].Size)
 		for ; first+n < len(p.columns) && width+p.columns[first+n].Size <= groupWidth; n++ {
 			width += p.columns[first+n].Size
+			bytes += p.room(p.columns[first+n].Size)
 		}
-		words := p.stride() / 8 * int(width)
+		words := bytes / 8
 		p.scratch = slices.Grow(p.scratch[:0], words)[:words]
 		p.group, p.entities = p.columns[first:][:n], first == 0
 		for _, p.back = range [...]bool{false, true} {
@@ -50,8 +51,10 @@ func (p *Permuter) Permute(t *Table, order []uint32, pool *workers.Pool) {
 	p.table, p.order = nil, nil
 }
 
-// stride returns the rows of a column in the scratch memory, which keeps each column aligned.
-func (p *Permuter) stride() int { return wordsFor(len(p.order)) << 6 }
+// room returns the bytes of scratch memory for a column with elements of a size, which keep the next one aligned.
+func (p *Permuter) room(size uintptr) int {
+	return (len(p.order)*int(size) + columns.Align - 1) &^ (columns.Align - 1)
+}
 
 // RunBlock implements workers.Task.
 func (p *Permuter) RunBlock(block, _ int) {
@@ -65,7 +68,7 @@ func (p *Permuter) RunBlock(block, _ int) {
 		} else {
 			gatherBytes(part, c.Bytes(0, len(p.order)), size, p.order[lo:hi])
 		}
-		scratch = scratch[p.stride()*size:]
+		scratch = scratch[p.room(c.Size):]
 	}
 	if t := p.table; p.back && p.entities {
 		t.graph.Entities.Place(t.Entities[lo:hi], t.ID, uint32(lo))
