@@ -110,7 +110,8 @@ func scalars(t reflect.Type, path string) ([]Run, *FieldError) {
 	return nil, &FieldError{path, fmt.Sprintf("has type %s, which a column cannot hold", t)}
 }
 
-// repeat returns the runs of n elements of a size, given those of one.
+// repeat returns the runs of n elements of a size, given those of one. Where a run does not carry on into
+// the next element, the new ones go along whichever is longer, that run or the array.
 func repeat(runs []Run, n, size uintptr) []Run {
 	var out []Run
 	for _, r := range runs {
@@ -118,6 +119,10 @@ func repeat(runs []Run, n, size uintptr) []Run {
 		case n == 0:
 		case r.Count*r.Stride == size:
 			out = append(out, Run{r.Type, r.Offset, r.Count * n, r.Stride})
+		case n < r.Count:
+			for i := range n {
+				out = append(out, Run{r.Type, r.Offset + i*size, r.Count, r.Stride})
+			}
 		default:
 			for i := range r.Count {
 				out = append(out, Run{r.Type, r.Offset + i*r.Stride, n, size})

@@ -96,3 +96,19 @@ func TestAccepts(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsGoAlongTheLongestArray(t *testing.T) {
+	type frame struct {
+		Pixels [1 << 16]float32
+		Count  int32
+	}
+	type particle struct {
+		At   [2]float32
+		Kind int32
+	}
+	for _, typ := range []reflect.Type{reflect.TypeFor[[2]frame](), reflect.TypeFor[[][2]frame](), reflect.TypeFor[[1 << 16]particle]()} {
+		if fields, _ := Flatten(typ); len(fields[0].Runs) != 3 {
+			t.Errorf("%v has %d runs, want 3", typ, len(fields[0].Runs))
+		}
+	}
+}

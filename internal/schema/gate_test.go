@@ -65,6 +65,8 @@ func TestGateSeesEveryScalarAndNothingElse(t *testing.T) {
 	}
 	gatesEachScalar(t, flat{})
 	gatesEachScalar(t, [1]flat{})
+	gatesEachScalar(t, [2]cell{})
+	gatesEachScalar(t, [5][1]cell{})
 	gatesEachScalar(t, struct {
 		Grid [2][3]cell
 		List [2]flat
