@@ -62,6 +62,7 @@ func ByName(a, b *Component) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cm
 var registry struct {
 	sync.Mutex
 	fields uint32
+	byName map[identity][]*Component
 	all    atomic.Pointer[[]*Component] // by id; only ever appended to, so readers need no lock
 }
 
@@ -78,6 +79,11 @@ func Register(c *Component) {
 		registry.fields++
 		c.Fields[i].Serial = registry.fields
 	}
+	if registry.byName == nil {
+		registry.byName = map[identity][]*Component{}
+	}
+	name := identity{c.Name, c.Resource}
+	registry.byName[name] = append(registry.byName[name], c)
 	all = append(all, c)
 	registry.all.Store(&all)
 }

@@ -1,16 +1,21 @@
 package schema
 
-// WithName returns the registered components that have a name. At least one component must have been registered.
-func WithName(name string) []*Component { return withName(name, false) }
+import "slices"
+
+// identity is a name among the components, or among the resources.
+type identity struct {
+	name     string
+	resource bool
+}
+
+// WithName returns the registered components that have a name.
+func WithName(name string) []*Component { return lookup(identity{name, false}) }
 
 // ResourcesWithName is WithName for resources.
-func ResourcesWithName(name string) []*Component { return withName(name, true) }
+func ResourcesWithName(name string) []*Component { return lookup(identity{name, true}) }
 
-func withName(name string, resource bool) (found []*Component) {
-	for _, c := range (*registry.all.Load())[1:] {
-		if c.Name == name && c.Resource == resource {
-			found = append(found, c)
-		}
-	}
-	return found
+func lookup(name identity) []*Component {
+	registry.Lock()
+	defer registry.Unlock()
+	return slices.Clone(registry.byName[name])
 }
