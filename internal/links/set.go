@@ -47,8 +47,8 @@ func (s *Set) Ensure(c *schema.Component) *Index {
 		return x
 	}
 	x := &Index{Component: c, set: s}
-	s.Indexes = append(s.Indexes, x)
-	slices.SortFunc(s.Indexes, func(a, b *Index) int { return schema.ByName(a.Component, b.Component) })
+	at, _ := slices.BinarySearchFunc(s.Indexes, c, func(x *Index, c *schema.Component) int { return schema.ByName(x.Component, c) })
+	s.Indexes = slices.Insert(s.Indexes, at, x)
 	return x
 }
 

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -36,10 +37,15 @@ func (s Set) Find(def *schema.Component) *Resource {
 	return nil
 }
 
+// search returns where the place with a name is or belongs, and whether it is there.
+func (s Set) search(name string) (at int, found bool) {
+	return slices.BinarySearchFunc(s, name, func(r *Resource, name string) int { return strings.Compare(r.Def.Name, name) })
+}
+
 // Named returns the definition that has a name here, or nil.
 func (s Set) Named(name string) *schema.Component {
-	if i := slices.IndexFunc(s, func(r *Resource) bool { return r.Def.Name == name }); i >= 0 {
-		return s[i].Def
+	if at, found := s.search(name); found {
+		return s[at].Def
 	}
 	return nil
 }
@@ -47,10 +53,11 @@ func (s Set) Named(name string) *schema.Component {
 // Ensure is Find, but makes the place if there is none. It returns nil if another definition has the name.
 func (s *Set) Ensure(def *schema.Component) *Resource {
 	r := s.Find(def)
-	if r == nil && s.Named(def.Name) == nil {
-		r = &Resource{Def: def, Value: reflect.New(def.Type).UnsafePointer()}
-		*s = append(*s, r)
-		slices.SortFunc(*s, func(a, b *Resource) int { return schema.ByName(a.Def, b.Def) })
+	if r == nil {
+		if at, taken := s.search(def.Name); !taken {
+			r = &Resource{Def: def, Value: reflect.New(def.Type).UnsafePointer()}
+			*s = slices.Insert(*s, at, r)
+		}
 	}
 	return r
 }
