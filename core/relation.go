@@ -129,8 +129,8 @@ func (r *Relation[T]) AppendHolders(dst []Entity, w *World, target Entity) []Ent
 	return append(dst, asEntities(w.links.Find(r.c.def).Holders(uint64(target)))...)
 }
 
-// Ancestors yields e's target, that one's target, and so on: each once, and never e itself. With [AllowCycles]
-// it measures the whole chain before it yields the first.
+// Ancestors yields e's target, that one's target, and so on: each once, and never e itself, unless the loop
+// changes the chain, which is read as it goes. With [AllowCycles] it measures the chain before it yields the first.
 func (r *Relation[T]) Ancestors(w *World, e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) { w.ancestors(r.c.def, uint64(e), yield) }
 }
