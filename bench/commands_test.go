@@ -15,7 +15,11 @@ func BenchmarkCommandAddRemove(b *testing.B) { commandAddRemove.benchmark(b) }
 // BenchmarkCommandSet is the same for overwriting a component, the cheapest call there is.
 func BenchmarkCommandSet(b *testing.B) { commandSet.benchmark(b) }
 
+// BenchmarkCommandMixed overwrites two components in turn, so that no command is like the one before.
+func BenchmarkCommandMixed(b *testing.B) { commandMixed.benchmark(b) }
+
 var (
+	commandMixed     = workload{{"direct", mixedDirect}, {"command", mixedDeferred}}
 	commandSpawn     = workload{{"direct", spawnStoa}, {"command", spawnDeferred}}
 	commandAddRemove = workload{{"direct", addRemoveStoa(nil)}, {"command", addRemoveDeferred}}
 	commandSet       = workload{{"direct", setDirect}, {"command", setDeferred}}
@@ -75,6 +79,28 @@ func setDeferred(tb testing.TB, rows int) func() {
 	return func() {
 		for _, e := range all {
 			cmd.Put(e, pos.Of(spot))
+		}
+		flushAll(cmd, rows)
+	}
+}
+
+func mixedDirect(tb testing.TB, rows int) func() {
+	w, all := stillWorld(tb, rows/2, fillers[:1])
+	return func() {
+		for _, e := range all {
+			succeed(w.Put(e, pos.Of(spot)))
+			succeed(w.Put(e, fillers[0]))
+		}
+	}
+}
+
+func mixedDeferred(tb testing.TB, rows int) func() {
+	w, all := stillWorld(tb, rows/2, fillers[:1])
+	cmd := w.NewCommands()
+	return func() {
+		for _, e := range all {
+			cmd.Put(e, pos.Of(spot))
+			cmd.Put(e, fillers[0])
 		}
 		flushAll(cmd, rows)
 	}

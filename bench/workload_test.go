@@ -45,7 +45,7 @@ var workloads = map[string]workload{
 	"Spawn": spawn, "SpawnBatch": spawnBatch,
 	"AddRemove": addRemove, "AddRemoveWide": addRemoveWide, "AddRemoveBatch": addRemoveBatch,
 	"ReadField": readField, "ReadComponent": readComponent,
-	"CommandSpawn": commandSpawn, "CommandAddRemove": commandAddRemove, "CommandSet": commandSet,
+	"CommandSpawn": commandSpawn, "CommandAddRemove": commandAddRemove, "CommandSet": commandSet, "CommandMixed": commandMixed,
 	"MoveTracked": moveTracked, "SpawnJournal": spawnJournal,
 }
 
