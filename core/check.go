@@ -18,7 +18,7 @@ func (w *World) check() error {
 	var holds []uint64
 	pending := 0
 	for _, c := range w.open {
-		pending += len(c.pending)
+		pending += c.pending
 		for _, h := range c.holds {
 			holds = append(holds, h.handle)
 		}

@@ -22,14 +22,13 @@ type Commands struct {
 	buffers []*cmdbuf.Buffer // what Flush applies: buffer, or those of a parallel pass's blocks
 	serial  uint32           // marks the records of its pending entities
 	era     uint64           // of the world, when the first command was recorded
-
-	streak streak
+	root    *table.Table     // of its graph then; Shrink replaces it, and so voids the commands' shapes
 
 	refusal *Error      // the first command that cannot be applied
 	misused atomic.Bool // a block of a parallel pass has tried to record, or the writer of Save to spawn
 
 	// What the world has set aside for the commands. While there is any, the buffer is in world.open.
-	pending []Entity
+	pending int // handles that its spawns have reserved
 	holds   []hold
 	dropped int // holds that a flush has given up
 	openAt  int // its place there plus 1, or 0
@@ -97,14 +96,14 @@ func (c *Commands) recordable(spawn bool) bool {
 		return false
 	}
 	if len(c.buffer.Commands) == 0 {
-		c.era = w.era
+		c.era, c.root = w.era, w.graph.Root
 	}
 	return true
 }
 
 func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) {
 	if edge := c.world.graph.Root.Edge(values); plainlyValid(edge, kind, values) {
-		c.buffer.RecordPlain(kind, uint64(e), values, edge.Sizes, c.streak.extend(len(c.buffer.Commands), kind, edge))
+		c.buffer.RecordPlain(kind, uint64(e), values, edge)
 		return
 	}
 	c.buffer.Record(kind, uint64(e), values)
@@ -129,7 +128,7 @@ func (c *Commands) reserve(index int) Entity {
 	}
 	e := Entity(w.graph.Entities.Acquire(slots.Pending, c.serial))
 	w.pending++
-	c.pending = append(c.pending, e)
+	c.pending++
 	c.open()
 	return e
 }
@@ -229,7 +228,7 @@ func (c *Commands) Discard() {
 
 func (c *Commands) clear() {
 	c.giveBack()
-	c.streak = streak{}
+	c.root = nil
 	for _, b := range c.buffers {
 		b.Reset()
 	}
@@ -245,11 +244,8 @@ func (c *Commands) giveBack() {
 	if c.openAt == 0 {
 		return
 	}
-	for _, e := range slices.Backward(c.pending) {
-		if w.graph.Entities.FindPending(uint64(e)) != nil {
-			w.graph.Entities.Release(e.Slot())
-			w.pending--
-		}
+	if c.pending > 0 {
+		c.cancelSpawns()
 	}
 	for _, h := range c.holds[c.dropped:] {
 		w.cells.Drop(h.handle)
@@ -257,7 +253,21 @@ func (c *Commands) giveBack() {
 	last := len(w.open) - 1
 	w.open[last].openAt = c.openAt
 	w.open[c.openAt-1], w.open[last] = w.open[last], nil
-	w.open, c.openAt, c.pending, c.holds, c.dropped = w.open[:last], 0, c.pending[:0], c.holds[:0], 0
+	w.open, c.openAt, c.pending, c.holds, c.dropped = w.open[:last], 0, 0, c.holds[:0], 0
+}
+
+// cancelSpawns releases the pending handles last first, which leaves the free list in the order that it had.
+func (c *Commands) cancelSpawns() {
+	w := c.world
+	for _, b := range slices.Backward(c.buffers) {
+		for _, cmd := range slices.Backward(b.Commands) {
+			// A command from before a Restore may have a handle that another buffer has reserved since.
+			if rec := w.graph.Entities.FindPending(cmd.Entity); cmd.Kind == cmdbuf.Spawn && rec != nil && rec.Index == c.serial {
+				w.graph.Entities.Release(slots.Slot(cmd.Entity))
+				w.pending--
+			}
+		}
+	}
 }
 
 // voidCommands takes back all that buffers have set aside, and makes those that are not empty stale.

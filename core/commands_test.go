@@ -187,3 +187,15 @@ func TestABlockCannotUseTheWorldsBuffers(t *testing.T) {
 		r.same(must(cmd.Flush()), core.Flushed{})
 	})
 }
+
+func TestAStaleBufferCancelsOnlyItsOwnHandles(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		stale, fresh := r.w.NewCommands(), r.w.NewCommands()
+		before := stale.Spawn()
+		r.ok(r.w.Reset())
+		again := fresh.Spawn()
+		stale.Spawn()
+		stale.Discard()
+		r.same(again, before, must(fresh.Flush()).Applied, 1, r.w.Alive(again), true, r.w.Len(), 1)
+	})
+}

@@ -91,7 +91,7 @@ func (c *Commands) apply() (done Flushed, err error) {
 		done, err = c.applyBuffer(c.buffers[i], done)
 	}
 	if w.settling = settling; err == nil {
-		c.pending = c.pending[:0]
+		c.pending = 0
 	}
 	return done, err
 }
@@ -101,25 +101,23 @@ func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) 
 	w, first := c.world, done.Applied+done.Skipped
 	var few [8]schema.Value
 	for i := 0; i < len(b.Commands); i++ {
-		if i+1 < len(b.Commands) && b.Commands[i+1].Repeats {
-			if n := w.applyRepeats(b, b.Commands[i:]); n > 0 {
-				i += n - 1
-				continue
+		if b.Commands[i].Shape != 0 && c.root == w.graph.Root {
+			if i += w.applyPlain(b, b.Commands[i:]); i == len(b.Commands) {
+				break
 			}
 		}
 		cmd := &b.Commands[i]
+		if cmd.Kind == cmdbuf.Despawn {
+			end, skipped := w.applyDespawns(b.Commands, i)
+			i, done.Skipped = end-1, done.Skipped+skipped
+			continue
+		}
 		e := Entity(cmd.Entity)
 		var err error
 		if cmd.Kind == cmdbuf.Spawn {
 			err = c.give(cmd, b.Values(cmd, few[:]))
 		} else if rec := w.find(e); rec == nil {
 			done.Skipped++
-		} else if cmd.Kind == cmdbuf.Despawn {
-			if i%warmAhead == 0 && len(w.graph.Entities.Records) > cachedEntities {
-				w.warm(b.Commands[i:min(i+warmAhead, len(b.Commands))])
-			}
-			w.epoch++
-			w.destroy(e, rec)
 		} else if values := b.Values(cmd, few[:]); cmd.Kind == cmdbuf.Put {
 			err = c.give(cmd, values)
 		} else if hasAll(w.graph.Tables[rec.Owner], int(rec.Index), values) {
@@ -140,6 +138,24 @@ func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) 
 	}
 	done.Applied = first + len(b.Commands) - done.Skipped
 	return done, nil
+}
+
+// applyDespawns takes the despawns from index i on, and returns the index after them and how many it skipped.
+func (w *World) applyDespawns(commands []cmdbuf.Command, i int) (end, skipped int) {
+	large := len(w.graph.Entities.Records) > cachedEntities
+	for end = i; end < len(commands) && commands[end].Kind == cmdbuf.Despawn; end++ {
+		if large && end%warmAhead == 0 {
+			w.warm(commands[end:min(end+warmAhead, len(commands))])
+		}
+		e := Entity(commands[end].Entity)
+		if rec := w.find(e); rec != nil {
+			w.destroy(e, rec)
+		} else {
+			skipped++
+		}
+	}
+	w.epoch += uint64(end - i - skipped)
+	return end, skipped
 }
 
 // A despawn's stores wait for its record, so scattered despawns in a large world take one cache miss after another.

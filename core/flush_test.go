@@ -79,3 +79,18 @@ func TestFlushJudgesRequiredDefaultsAsDirectCallsDo(t *testing.T) {
 		r.same(min(outcomes[0], outcomes[1]) > 20, true)
 	})
 }
+
+// In a large world a flush looks ahead at the rows of its commands, whatever their handles are.
+func TestManyDespawnsInALargeWorld(t *testing.T) {
+	onStorages(t, core.Options{}, func(r *rig) {
+		es, cmd := r.numbered(70_000), r.w.NewCommands()
+		for i := range 100 {
+			e := es[i*700]
+			cmd.Despawn(e)
+			cmd.Despawn(e)
+			cmd.Despawn(^core.Entity(i))
+			cmd.Despawn(cmd.Spawn(cPos.Default()))
+		}
+		r.same(must(cmd.Flush()), core.Flushed{Applied: 300, Skipped: 200}, r.w.Len(), 69_900, r.w.Alive(es[700]), false)
+	})
+}

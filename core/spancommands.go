@@ -94,7 +94,7 @@ func (w *World) collect() *Commands {
 		p.commands = w.NewCommands()
 	}
 	c, index := p.commands, 0
-	c.buffers = c.buffers[:0]
+	c.buffers, c.root = c.buffers[:0], w.graph.Root
 	for _, b := range p.buffers[:p.blocks] {
 		if b == nil || len(b.Commands) == 0 {
 			continue
@@ -113,7 +113,6 @@ func (w *World) collect() *Commands {
 
 // vetBlock does for a block's commands what recording does for others. So many commands come before them.
 func (c *Commands) vetBlock(b *cmdbuf.Buffer, before int) {
-	var last streak
 	for i := range b.Commands {
 		cmd := &b.Commands[i]
 		switch cmd.Kind {
@@ -124,7 +123,7 @@ func (c *Commands) vetBlock(b *cmdbuf.Buffer, before int) {
 		}
 		values := b.Values(cmd, nil)
 		if edge := c.world.graph.Root.Edge(values); plainlyValid(edge, cmd.Kind, values) {
-			cmd.Repeats = last.extend(i, cmd.Kind, edge)
+			cmd.Shape = edge.Shape
 		} else {
 			c.vet(before+i, cmd.Kind, Entity(cmd.Entity), values)
 		}

@@ -36,14 +36,9 @@ type Command struct {
 
 // Op is what a flush needs to know of a command before it looks at the values.
 type Op struct {
-	Kind Kind
-	// Repeats says that the command has the kind and the components of the one before, and that the values of
-	// both are plain and have passed their gates.
-	Repeats bool
+	Kind  Kind
+	Shape uint16 // of its table.Edge from the root if its values are plain and valid, and otherwise 0
 }
-
-// Stride returns how many bytes after the values of c lie those of next, which repeats it.
-func (c *Command) Stride(next *Command) int { return 8 * (next.first - c.first) }
 
 // Buffer is a list of commands. The zero value is empty, and a buffer reuses its memory.
 type Buffer struct {
@@ -91,11 +86,11 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
 	}
 }
 
-// RecordPlain is Record for values that have no managed field, and whose sizes the caller knows.
-func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, sizes []uintptr, repeats bool) {
+// RecordPlain is Record for valid values that have no managed field, given their edge from the root.
+func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, edge *table.Edge) {
 	words, commands := b.words, b.Commands
-	commands = append(commands, Command{e, Op{kind, repeats}, uint32(len(values)), len(words)})
-	for i, size := range sizes {
+	commands = append(commands, Command{e, Op{kind, edge.Shape}, uint32(len(values)), len(words)})
+	for i, size := range edge.Sizes {
 		words = appendPlain(words, values[i], size)
 	}
 	b.words, b.Commands, b.recorded = words, commands, true
@@ -166,6 +161,9 @@ func (b *Buffer) Values(cmd *Command, room []schema.Value) []schema.Value {
 	}
 	return values
 }
+
+// Packed returns the values of a command that has a shape, as table.Edge.StorePacked takes them.
+func (b *Buffer) Packed(cmd *Command) []uint64 { return b.words[cmd.first:] }
 
 // rebuild points v at a Go value with real strings and slices. Their elements start at a word, and it returns
 // the word after them.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -40,6 +41,11 @@ type Edge struct {
 	Toggles     []Touch // the sparse tags among Touches
 	// BadDefault is a required component whose default fails its own gate, so that the call cannot succeed.
 	BadDefault *schema.Component
+
+	// Only an edge from the root has these.
+	Shape  uint16 // its place in the root's Shapes plus 1, or 0
+	Recent *Edge  // for its user: one with the same key from another table
+
 	plan
 }
 
@@ -148,6 +154,10 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 	e.Dst = g.Table(components)
 	e.finish()
 	src.cache(e)
+	if src == g.Root && len(src.Shapes) < math.MaxUint16 {
+		src.Shapes = append(src.Shapes, e)
+		e.Shape = uint16(len(src.Shapes))
+	}
 	return e, nil, nil
 }
 

@@ -40,8 +40,9 @@ func (p place) in(values []schema.Value) unsafe.Pointer {
 
 type store struct {
 	place
-	limit uint64 // on the bits without the sign, above which a float is NaN
-	dst   Column
+	limit  uint64 // on the bits without the sign, above which a float is NaN
+	dst    Column
+	packed uintptr // its offset among packed values
 }
 
 // The bits of the infinities.
@@ -105,9 +106,12 @@ func (e *Edge) planStores() {
 			e.defaults = append(e.defaults, touch)
 			continue
 		}
-		intricate := false
+		intricate, packed := false, uintptr(8)
+		for _, size := range e.Sizes[:touch.Value] {
+			packed += 8 + (size+7)&^7
+		}
 		for i, f := range touch.Fields {
-			s, check := store{place{uint32(touch.Value), uint32(f.Offset)}, math.MaxUint64, touch.Member.Columns[i]}, touch.CheckOf(i)
+			s, check := store{place{uint32(touch.Value), uint32(f.Offset)}, math.MaxUint64, touch.Member.Columns[i], packed + f.Offset}, touch.CheckOf(i)
 			if check == schema.CheckFloat {
 				s.limit = infinity64 << 1
 				if f.Size == 4 {
@@ -167,34 +171,41 @@ func (e *Edge) Store(row int, values []schema.Value) bool {
 		}
 		*to = bits
 	}
-	if len(e.storesN)+len(e.defaults)+len(e.intricate) == 0 {
-		return true
+	return len(e.storesN)+len(e.defaults)+len(e.intricate) == 0 || e.storeRest(row, values)
+}
+
+func (e *Edge) storeRest(row int, values []schema.Value) bool {
+	for _, s := range e.storesN {
+		s.dst.Store(row, s.in(values))
 	}
-	e.storeRest(row, values, 0)
+	e.storeDefaults(row)
 	return e.admitsIntricate(values)
 }
 
-// StoreAdmitted is Store for values that have passed their gates, and lie so many bytes after those given.
-func (e *Edge) StoreAdmitted(row int, values []schema.Value, shift int) {
-	for i := range e.stores8 {
-		s := &e.stores8[i]
-		*(*[8]byte)(unsafe.Add(s.dst.Base, row*8)) = *(*[8]byte)(unsafe.Add(s.in(values), shift))
-	}
-	for i := range e.stores4 {
-		s := &e.stores4[i]
-		*(*[4]byte)(unsafe.Add(s.dst.Base, row*4)) = *(*[4]byte)(unsafe.Add(s.in(values), shift))
-	}
-	if len(e.storesN)+len(e.defaults) > 0 {
-		e.storeRest(row, values, shift)
+func (e *Edge) storeDefaults(row int) {
+	for _, touch := range e.defaults {
+		touch.Member.Fill(touch.Component, row, row+1, touch.Default)
 	}
 }
 
-func (e *Edge) storeRest(row int, values []schema.Value, shift int) {
-	for _, s := range e.storesN {
-		s.dst.Store(row, unsafe.Add(s.in(values), shift))
+// StorePacked is Store for values that have passed their gates and lie one after another. Each follows a word
+// that is not read, and is padded to whole words.
+func (e *Edge) StorePacked(row int, words []uint64) {
+	values := unsafe.Pointer(unsafe.SliceData(words))
+	for i := range e.stores8 {
+		s := &e.stores8[i]
+		*(*[8]byte)(unsafe.Add(s.dst.Base, row*8)) = *(*[8]byte)(unsafe.Add(values, s.packed))
 	}
-	for _, touch := range e.defaults {
-		touch.Member.Fill(touch.Component, row, row+1, touch.Default)
+	for i := range e.stores4 {
+		s := &e.stores4[i]
+		*(*[4]byte)(unsafe.Add(s.dst.Base, row*4)) = *(*[4]byte)(unsafe.Add(values, s.packed))
+	}
+	for i := range e.storesN {
+		s := &e.storesN[i]
+		s.dst.Store(row, unsafe.Add(values, s.packed))
+	}
+	if len(e.defaults) > 0 {
+		e.storeDefaults(row)
 	}
 }
 

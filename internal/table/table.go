@@ -34,6 +34,7 @@ type Table struct {
 	marks   []*marks
 
 	Components []*schema.Component // by name
+	Shapes     []*Edge             // of a graph's root: its first edges, so that a small number can stand for a key
 	graph      *Graph
 	edgeCount  int
 	planned    []*Edge // the edges whose plans have addresses in the slab

@@ -92,6 +92,11 @@ func TestRunsOfLikeCommandsEqualDirectCalls(t *testing.T) {
 				deferredEpoch, directEpoch := deferred.w.StructureEpoch(), direct.w.StructureEpoch()
 				if round%2 == 0 {
 					want := recordRuns(random, cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, direct.w, &all)
+					if round%10 == 4 { // the edges that the commands know go, and others take their numbers
+						r.ok(errors.Join(deferred.w.Shrink(), direct.w.Shrink()))
+						more := recordRuns(random, cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, direct.w, &all)
+						want = core.Flushed{Applied: want.Applied + more.Applied, Skipped: want.Skipped + more.Skipped}
+					}
 					r.same(must(cmd.Flush()), want)
 				} else {
 					r.ok(deferred.w.Query(core.With(cOwn)).Parallel(func(s core.Span) {
