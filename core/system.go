@@ -161,7 +161,7 @@ func (w *World) runSystem(s *system) (ran bool, err error) {
 		return ran, nil
 	}
 	if err == nil {
-		if _, err = cmd.Flush(); err == nil {
+		if _, err = cmd.Flush(); err == nil && w.halted {
 			err = w.Err() // a release callback may have poisoned the world
 		}
 	}
