@@ -196,7 +196,7 @@ func (c *Commands) give(cmd *cmdbuf.Command, values []schema.Value) (err error) 
 	if cmd.Kind == cmdbuf.Spawn {
 		_, err = w.spawnOne(e, values)
 	} else {
-		err = w.write(verbFlush, e, values)
+		err = w.write(verbPut, e, values)
 	}
 	if dies && err == nil {
 		err = w.Despawn(e)

@@ -33,8 +33,10 @@ func (w *World) applyPlain(b *cmdbuf.Buffer, commands []cmdbuf.Command) (n int) 
 				}
 				shape.Recent = edge
 			}
-			if v, row = verbFlush, int(rec.Index); cmd.Kind == cmdbuf.Remove {
-				if v = verbRemove; edge.Absent || len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
+			v, row = verbPut, int(rec.Index)
+			if cmd.Kind == cmdbuf.Remove {
+				v = verbRemove
+				if edge.Absent || len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
 					break
 				}
 			}

@@ -10,8 +10,7 @@ import (
 type verb uint8
 
 const (
-	verbPut   verb = iota
-	verbFlush      // a Put whose values have passed the gate
+	verbPut verb = iota
 	verbAdd
 	verbSet
 	verbSetAt
@@ -20,7 +19,7 @@ const (
 )
 
 func (v verb) String() string {
-	return [...]string{"Put", "Put", "Add", "Set", "SetAt", "SetDerived", "Remove"}[v]
+	return [...]string{"Put", "Add", "Set", "SetAt", "SetDerived", "Remove"}[v]
 }
 
 // needs reports whether the verb needs its components to be present, or to be absent.
@@ -73,7 +72,7 @@ func (w *World) write(v verb, e Entity, values []schema.Value) error {
 		return w.settled(w.writeChecked(v, e, rec, values))
 	}
 	switch dst := edge.Dst; {
-	case dst == src && (v == verbFlush || edge.Admits(values)):
+	case dst == src && edge.Admits(values):
 		edge.Store(row, values)
 	case dst != src && dst.Len < dst.Cap && w.locks == 0 && (v == verbRemove || edge.Store(dst.Len, values)):
 		row = edge.Move(rec)
