@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -227,7 +228,7 @@ func (f Field[F]) Gather(w *World, entities []Entity, dst []F) error {
 	}
 	// A dst that starts within entities would overwrite handles that have been checked and not yet read.
 	if at := uintptr(unsafe.Pointer(unsafe.SliceData(dst))) - uintptr(unsafe.Pointer(unsafe.SliceData(entities))); at != 0 && at/8 < uintptr(len(entities)) {
-		entities = append([]Entity(nil), entities...)
+		entities = slices.Clone(entities)
 	}
 	records, owner := w.graph.Entities.Records, table.Dormant
 	var column *table.Column
