@@ -11,7 +11,7 @@ import (
 type DispatchMode int
 
 const (
-	// DispatchInline is the caller's goroutine, for fewer than four blocks' worth of rows.
+	// DispatchInline is the caller's goroutine, for fewer than four blocks' worth of rows and no executor.
 	DispatchInline DispatchMode = iota
 	// DispatchThreads is the world's threads.
 	DispatchThreads
@@ -32,7 +32,7 @@ type Dispatch struct {
 	Mode                  DispatchMode
 	Dispatched, Completed int           // blocks; after a fault, Completed counts those known to have finished
 	Wait                  time.Duration // from handing out the blocks until none was running
-	Fallback              error         // why the executor was not used, if one is set and the rows were enough
+	Fallback              error         // why the executor was not used, if one is set
 }
 
 // sharing is a world's state for shared kernels.
@@ -54,10 +54,11 @@ type kernelUse struct {
 }
 
 // Run runs the kernel over all matching rows, in the blocks that [Query.Parallel] would cut, and marks its
-// [Write] components changed in all of them. Fewer than four blocks' worth of rows run inline. More run on the
-// world's executor if it has one, and otherwise on its threads. The results are the same everywhere.
+// [Write] components changed in all of them. It runs on the world's executor if it has one, whatever the number
+// of rows. Otherwise fewer than four blocks' worth run inline, and more on the world's threads. The results are the
+// same everywhere.
 //
-// If the executor fails before any block has started, the kernel runs on the world's threads, and
+// If the executor fails before any block has started, the kernel runs as it would without one, and
 // [Dispatch.Fallback] says why. A later failure, or a panic in a block, poisons the world. No block is still
 // running when Run returns.
 func (k *SharedKernel[P]) Run(w *World, params P) (Dispatch, error) {
@@ -120,14 +121,15 @@ func (w *World) dispatchKernel() {
 			p.fault = fmt.Errorf("kernel %q: %w", w.sharing.current.def.name, p.fault)
 		}
 	}()
-	if !p.small() && w.sharing.executor != nil {
+	if w.sharing.executor != nil {
 		report.Mode = DispatchExecutor
 		if report.Completed, report.Fallback = w.execute(); report.Fallback == nil {
 			return
 		}
 	}
-	if !p.small() {
-		report.Mode = DispatchThreads
+	report.Mode = DispatchThreads
+	if p.small() {
+		report.Mode = DispatchInline
 	}
 	w.dispatch()
 	report.Completed = p.blocks

@@ -176,7 +176,7 @@ func (m *tallyModel) stir() {
 func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core.DispatchMode) {
 	w := tallyWorld(t, opts, x, 0)
 	m := &tallyModel{t: t, w: w, rng: rand.New(rand.NewPCG(6, 6)), want: map[core.Entity]tally{}}
-	matching, modes := w.Query(tallyTerms), map[core.DispatchMode]bool{}
+	matching, sizes := w.Query(tallyTerms), map[bool]bool{}
 	changed := w.Query(core.Changed(tallies), core.Optional(core.Disabled))
 	for step := range int64(80) {
 		changed.AppendEntities(nil)
@@ -193,10 +193,11 @@ func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core
 			m.want[e] = v
 		}
 		want := mode
-		if len(matched) < 4*tallyGrain {
+		small := len(matched) < 4*tallyGrain
+		if small && mode != core.DispatchExecutor {
 			want = core.DispatchInline
 		}
-		modes[want] = true
+		sizes[small] = true
 		d, err := tallyKernel.Run(w, tallyParams{Add: step})
 		if err != nil || d.Fallback != nil || d.Mode != want || d.Completed != d.Dispatched || d.Dispatched < len(matched)/tallyGrain {
 			t.Fatalf("step %d over %d rows: %+v, %v", step, len(matched), d, err)
@@ -212,8 +213,8 @@ func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core
 		noKernelError(t, w.Check())
 		m.stir()
 	}
-	if len(modes) != 2 {
-		t.Errorf("only the modes %v came up", modes)
+	if len(sizes) != 2 {
+		t.Errorf("want small and large passes, got only small: %v", sizes[true])
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -118,6 +119,19 @@ func TestWorkersExitWithTheirParent(t *testing.T) {
 	}
 	for _, pid := range workers {
 		proctest.Eventually(t, "the workers exit", func() bool { return proctest.Ended(pid) })
+	}
+}
+
+func TestWorkersOutliveBroadcastSignals(t *testing.T) {
+	r := newRig(t, 1, time.Minute)
+	worker := r.workers[0]
+	for _, sig := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGTSTP, syscall.SIGTTOU} {
+		r.signal(0, sig)
+		time.Sleep(10 * time.Millisecond)
+		r.count(4)
+		if r.workers[0] != worker {
+			t.Fatalf("the worker did not survive the signal %q", sig)
+		}
 	}
 }
 

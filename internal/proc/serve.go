@@ -36,6 +36,7 @@ func Serve(catalog func() Catalog, open func(*Memory) Runner) {
 		served.Store(true)
 		return
 	}
+	leaveSignalsToParent() // again, for the handlers that packages have installed since
 	s := &server{socket: socketFD, file: Memory{fd: controlFD}, open: open, memories: map[uint64]*attachment{}}
 	if err := s.greet(catalog()); err != nil {
 		fmt.Fprintf(os.Stderr, "stoa: %s is set, but this process cannot serve kernels: %v\n", workerVariable, err)
