@@ -41,14 +41,13 @@ bench: $(BENCHSTAT) ## Compare Stoa with the plain Go baselines; BENCH=Move pick
 	$(BENCHSTAT) -table .config,.name -col /impl -filter '.unit:ns/entity' bin/bench.txt
 
 # bench/ holds examples, which are no part of the API.
-apidiff: $(APIDIFF) ## Fail if a public package changed incompatibly since BASE=<commit>
+apidiff: $(APIDIFF) ## List the breaks of the API since BASE=<commit>, for the changelog
 	@test -n '$(BASE)' || { echo 'usage: make apidiff BASE=<commit>'; exit 2; }
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf "$$tmp"' EXIT; module=$$(go list -m); \
 	git archive -o "$$tmp/base.tar" '$(BASE)'; \
 	(cd "$$tmp"; tar -xf base.tar; rm -rf bench; '$(CURDIR)/$(APIDIFF)' -m -w base.api "$$module"); \
 	$(APIDIFF) -m -incompatible "$$tmp/base.api" "$$module" > "$$tmp/out" 2>&1 || { cat "$$tmp/out"; exit 1; }; \
-	if grep -v -e '^Ignoring internal package' -e '^go: downloading' "$$tmp/out"; then exit 1; fi; \
-	echo 'The API is compatible with $(BASE).'
+	grep -v -e '^Ignoring internal package' -e '^go: downloading' "$$tmp/out" || echo 'The API is compatible with $(BASE).'
 
 $(STATICCHECK) $(BENCHSTAT) $(APIDIFF):
 	GOBIN='$(CURDIR)/$(@D)' go install $(PACKAGE)@$(notdir $(@D))

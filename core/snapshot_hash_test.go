@@ -86,7 +86,7 @@ func TestHashTreatsNaNsAlikeAndFilesKeepThem(t *testing.T) {
 			w := build(row, odd)
 			snapEqual(t, "the hash", snapMust(w.Hash()), snapMust(build(row, 0x7ff0_0000_0000_0001).Hash()))
 			snapOK(snapLoad(w, snapSave(w)))
-			e := core.Entity(1<<32 | row)
+			e := 1<<32 | core.Entity(row)
 			snapEqual(t, "float64 bits", math.Float64bits(snapMust(f64.Get(w, e))), odd)
 			snapEqual(t, "float32 bits", math.Float32bits(snapMust(f32.Get(w, e))), 0xfff8_0001)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 )
 
 type (
@@ -21,7 +22,7 @@ type (
 
 func TestFlatten(t *testing.T) {
 	type point struct{ X, Y int32 }
-	fields, err := Flatten(reflect.TypeFor[struct {
+	type all struct {
 		A      uint8
 		_      uint8
 		At     point
@@ -32,7 +33,9 @@ func TestFlatten(t *testing.T) {
 		Own    uniqueRef
 		Mesh   sharedRef
 		Meshes []sharedRef
-	}]())
+	}
+	var v all
+	fields, err := Flatten(reflect.TypeFor[all]())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,8 +50,9 @@ func TestFlatten(t *testing.T) {
 	}
 	if want := []column{
 		{"A", Plain, 0, 1, 0}, {"At.X", Plain, 4, 4, 0}, {"At.Y", Plain, 8, 4, 0}, {"Grid", Plain, 12, 16, 0},
-		{"Name", String, 32, 8, 0}, {"Path", Slice, 48, 8, 8}, {"Own", Unique, 72, 8, 0}, {"Mesh", Shared, 80, 8, 0},
-		{"Meshes", SharedSlice, 88, 8, 8},
+		{"Name", String, unsafe.Offsetof(v.Name), 8, 0}, {"Path", Slice, unsafe.Offsetof(v.Path), 8, 8},
+		{"Own", Unique, unsafe.Offsetof(v.Own), 8, 0}, {"Mesh", Shared, unsafe.Offsetof(v.Mesh), 8, 0},
+		{"Meshes", SharedSlice, unsafe.Offsetof(v.Meshes), 8, 8},
 	}; !slices.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
