@@ -1,60 +1,24 @@
 package ir
 
-// Type is the type of a variable, an expression or a slice's elements.
-type Type uint8
-
-// The types. Opaque stands for any that a kernel may carry along but not use.
-const (
-	Opaque Type = iota
-	F32
-	F64
-	I32
-	U32
-	Bool
-	Int
-	Entity // only as the element of a slice
-)
-
-func (t Type) String() string {
-	return [...]string{"opaque", "float32", "float64", "int32", "uint32", "bool", "int", "Entity"}[t]
-}
-
-// IsFloat reports whether t is F32 or F64.
-func (t Type) IsFloat() bool { return t == F32 || t == F64 }
-
-// IsInteger reports whether t is I32, U32 or Int.
-func (t Type) IsInteger() bool { return t == I32 || t == U32 || t == Int }
-
-// Size returns the bytes that t takes on the platforms that have assembly.
-func (t Type) Size() int {
-	switch t {
-	case Bool:
-		return 1
-	case F32, I32, U32:
-		return 4
-	}
-	return 8
-}
-
-// Op is an operation. None has a side effect.
+// Op is an operation. None has a side effect or can panic: the statements before
+// it have ruled out a zero divisor and a negative shift count.
 type Op uint8
 
-// The operations. Both operands of a binary one have the same type.
+// The operations. Operands have one type unless said, and results are Go's.
 const (
-	Const      Op = iota
-	Ref           // Var
-	Len           // of Slice
-	Row           // this row's element of Slice
-	Slot          // of this row's entity in Slice
-	Generation    // likewise
+	Const Op = iota
+	Ref      // Var
+	Len      // of Buffer, an I64
 
 	Add
 	Sub
 	Mul
 	Div
+	Rem
+	MulHigh // the high half of the product of two U32 or two U64
 	Min
 	Max
-	And // on bools, the second operand counts only if the first is true
+	And // on bools too, where both operands are evaluated
 	Or
 	Xor
 	AndNot
@@ -62,43 +26,43 @@ const (
 	Ne
 	Lt
 	Le
-	Copysign
+	Copysign // a NaN has no sign
+	Shl      // the count has any integer type, and may pass the width
+	Shr
 
 	Neg
-	Not // logical or bitwise
-	Shl // by Int, which is less than the width
-	Shr
-	Convert
+	Not     // logical or bitwise
+	Convert // between numbers; a float saturates, and NaN gives 0
 	Sqrt
-	Abs
+	Abs // of a float
 	Floor
 	Ceil
 	Trunc
-	ToBits
-	FromBits
+	RoundEven
+	ToBits       // F32 to U32 or F64 to U64; every NaN gives the positive quiet one
+	FromBits     // the reverse
+	OnesCount    // of a U32 or U64, in the same type
+	LeadingZeros // likewise
+
+	FMA    // a*b + c, rounded once
+	Select // cond, a, b
+
+	NumOps
 )
 
 // Expr is an immutable expression.
 type Expr struct {
-	Op    Op
-	Type  Type
-	Args  []*Expr
-	Int   int64   // an integer or bool constant, or a shift count
-	Float float64 // a float constant, exact in Type
-	Var   *Var
-	Slice *Slice
+	Op     Op
+	Type   Type
+	Args   []*Expr
+	Int    int64   // an integer constant, wrapped to Type, or a bool as 0 or 1
+	Float  float64 // a float constant, exact in Type
+	Var    *Var
+	Buffer *Buffer
 }
 
-// Integer returns the constant n, wrapped to t. A bool is 0 or 1.
-func Integer(t Type, n int64) *Expr {
-	switch t {
-	case I32:
-		n = int64(int32(n))
-	case U32:
-		n = int64(uint32(n))
-	}
-	return &Expr{Type: t, Int: n}
-}
+// Integer returns the constant n, wrapped to t.
+func Integer(t Type, n int64) *Expr { return &Expr{Type: t, Int: t.Wrap(n)} }
 
 // Truth returns a bool constant.
 func Truth(b bool) *Expr {
@@ -111,67 +75,83 @@ func Truth(b bool) *Expr {
 // Read returns the value of v.
 func Read(v *Var) *Expr { return &Expr{Op: Ref, Type: v.Type, Var: v} }
 
-// Apply returns op of args with the result type t. Operations on integer and bool
-// constants are folded, so that an inlined argument can be a shift count.
+// Apply returns op of args with the result type t. It folds integer and bool constants.
 func Apply(op Op, t Type, args ...*Expr) *Expr {
 	e := &Expr{Op: op, Type: t, Args: args}
 	for _, a := range args {
-		if a.Op != Const || a.Type.IsFloat() || t.IsFloat() {
+		if a.Op != Const {
 			return e
 		}
 	}
-	a, b := args[0].Int, args[len(args)-1].Int
-	switch op {
-	case Add:
-		a += b
-	case Sub:
-		a -= b
-	case Mul:
-		a *= b
-	case Min:
-		a = min(a, b)
-	case Max:
-		a = max(a, b)
-	case And:
-		a &= b
-	case Or:
-		a |= b
-	case Xor:
-		a ^= b
-	case AndNot:
-		a &^= b
-	case Neg:
-		a = -a
-	case Not:
-		if t == Bool {
-			return Truth(a == 0)
-		}
-		a = ^a
-	case Eq, Ne:
-		return Truth((a == b) == (op == Eq))
-	case Lt, Le:
-		return Truth(a < b || a == b && op == Le)
+	if n, ok := Fold(op, t, args[0].Type, args[0].Int, args[len(args)-1].Int); ok {
+		return Integer(t, n)
 	}
-	return Integer(t, a)
+	return e
 }
 
-// Shift returns x shifted by n, which is not negative. Op is Shl or Shr.
-func Shift(op Op, x *Expr, n int64) *Expr {
-	if width := int64(8 * x.Type.Size()); n >= width {
-		if op == Shl || x.Type == U32 {
-			return Integer(x.Type, 0)
+// Fold returns op of the constants a and b, where a has the type from and the result
+// the type to. It reports false for floats, and for operations that it does not know.
+func Fold(op Op, to, from Type, a, b int64) (n int64, ok bool) {
+	if to.IsFloat() || from.IsFloat() {
+		return 0, false
+	}
+	less := a < b
+	if from == U64 {
+		less = uint64(a) < uint64(b)
+	}
+	choose := func(cond bool, x, y int64) int64 {
+		if cond {
+			return x
 		}
-		n = width - 1
+		return y
 	}
-	switch {
-	case n == 0:
-		return x
-	case x.Op != Const:
-		return &Expr{Op: op, Type: x.Type, Args: []*Expr{x}, Int: n}
-	case op == Shl:
-		return Integer(x.Type, x.Int<<n)
+	switch op {
+	case Add:
+		n = a + b
+	case Sub:
+		n = a - b
+	case Mul:
+		n = a * b
+	case Div, Rem:
+		if b == 0 {
+			return 0, false
+		}
+		n = choose(from == U64, int64(uint64(a)/uint64(b)), a/b)
+		n = choose(op == Rem, a-n*b, n)
+	case Min:
+		n = choose(less, a, b)
+	case Max:
+		n = choose(less, b, a)
+	case And:
+		n = a & b
+	case Or:
+		n = a | b
+	case Xor:
+		n = a ^ b
+	case AndNot:
+		n = a &^ b
+	case Eq:
+		n = choose(a == b, 1, 0)
+	case Ne:
+		n = choose(a != b, 1, 0)
+	case Lt:
+		n = choose(less, 1, 0)
+	case Le:
+		n = choose(less || a == b, 1, 0)
+	case Shl:
+		n = a << uint64(b)
+	case Shr:
+		n = choose(from == U64, int64(uint64(a)>>uint64(b)), a>>uint64(b))
+	case Neg:
+		n = -a
+	case Not:
+		n = choose(to == Bool, 1-a, ^a)
+	case Convert:
+		n = a
+	default:
+		return 0, false
 	}
-	return Integer(x.Type, x.Int>>n)
+	return to.Wrap(n), true
 }
 
 // Walk calls visit for e and everything in it.
@@ -180,10 +160,4 @@ func (e *Expr) Walk(visit func(*Expr)) {
 	for _, a := range e.Args {
 		a.Walk(visit)
 	}
-}
-
-// Mentions reports whether e reads a variable of the set.
-func (e *Expr) Mentions(set map[*Var]bool) (found bool) {
-	e.Walk(func(x *Expr) { found = found || x.Op == Ref && set[x.Var] })
-	return found
 }

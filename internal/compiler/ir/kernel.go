@@ -1,141 +1,86 @@
-// Package ir is the typed form of a kernel, with every call inlined and every
-// struct split into its fields. It describes one row at a time. The portable Go
-// is printed from it, and the vector code is derived from it.
+// Package ir holds what the stages of the compiler hand to each other: a kernel as
+// it was declared, the loops in it, each loop in a typed form with every call
+// inlined and every struct split into its fields, and the plan for running them.
 package ir
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/load"
 )
 
-// Kernel is one function marked with //stoa:kernel.
+// Kernel is one //stoa:kernel directive and the function that it marks.
 type Kernel struct {
 	Name    string // of the wrapper
-	Source  string // of the marked function
 	Pos     token.Position
+	Decl    *ast.FuncDecl
+	Scope   Scope
 	RowForm bool
 	InPlace bool // a written slice may be the very same as another
-
-	Params, Results []*Param
-	Slices          []*Slice
-	Vars            int // one more than the highest Var.ID
-	Body            []Stmt
-	Rows            *Rows // the one in Body
-	Count           *Var  // in row form, the number of rows
+	Params  []*Param
 }
 
-// Param is a parameter or result of the marked function. It has Fields, or else
-// it is a Slice, or in row form a Component or the row's entity.
+// Scope says what the names in a function's syntax mean.
+type Scope struct {
+	Package  *load.Package
+	TypeArgs map[*types.TypeParam]types.Type // free of type parameters themselves
+}
+
+// Param is a parameter of the marked function.
 type Param struct {
-	Name      string
-	Type      types.Type
-	Fields    []Field
-	Slice     *Slice
-	Component types.Object // the variable that holds the definition
-	Written   bool         // the component is passed by pointer
+	Var       *types.Var
+	Type      types.Type   // with the type arguments filled in
+	Component types.Object // in row form, the variable that holds its definition, if it is bound to one
+	Entity    bool         // in row form, it is the row's own entity
 }
 
-// Field is one number or bool within a Param.
-type Field struct {
-	Path   string     // "Pos.X", or "" if the Param is no struct
-	Type   types.Type // in a result, a name for its type that generated code can write
-	Var    *Var
-	Column *Slice // instead of Var, in a component
+// Site is a loop, reached from the kernel's body through some calls.
+type Site struct {
+	Pos   token.Position
+	Calls []*ast.CallExpr // outermost first
+	Stmt  ast.Stmt        // a for or range statement, or nil for the rows of a kernel in row form
+	Inner []*Site         // the loops directly inside it, through calls too
+
+	Constant bool // the number of its passes is a constant
+	SubSlice bool // it ranges over a sub-slice with a bound that is no constant, which the loop around it takes
 }
 
-// Var is a variable. IDs rise in the order of declaration.
-type Var struct {
-	ID   int
-	Name string
-	Type Type
+// Origin says how the Go around a loop gets at a value. Exactly one group of its
+// fields is set, beside Type.
+type Origin struct {
+	Type types.Type // with the type arguments filled in
+
+	// A variable: of the function that holds the loop, of the loop's own header, or of any package.
+	Var *types.Var
+
+	// Field number Field of Of, which is a struct or points to one; or with a Field of -1, what Of points to.
+	Of    *Origin
+	Field int
+
+	// An expression that has no side effect and is the same in every pass, but may panic. Bound has
+	// the local variables that it names.
+	Expr  ast.Expr
+	Scope Scope
+	Bound map[*types.Var]*Origin
+
+	// In row form, the column at Path of a component, or the span's entities. Type is a slice.
+	Param *Param
+	Path  string
+
+	// What a range statement or a kernel in row form has and does not name.
+	Hidden Hidden
 }
 
-// Slice is a slice parameter, or a column in row form.
-type Slice struct {
-	Name    string
-	Elem    Type
-	ByRow   bool // indexed by the row
-	Written bool // only ever at the row's index
-	Table   bool // read at other indices in the row loop
-	Shifted bool // one of those indices is computed from the row's
-	Ranged  bool // its length is the number of rows
-}
+// Hidden is a value that has no name in the source.
+type Hidden uint8
 
-// Matched reports whether s must be as long as the other matched slices.
-func (s *Slice) Matched() bool { return s.Ranged || s.ByRow && !s.Shifted }
-
-// Reduction is a variable that gathers a value from every row.
-type Reduction struct {
-	Var *Var
-	Op  Op // Add, Min or Max
-}
-
-// Partials is the number of partial results that a reduction keeps. Row i goes to
-// partial result i mod Partials.
-const Partials = 16
-
-// Ordered reports whether the result depends on which partial a row goes to.
-func (r *Reduction) Ordered() bool { return r.Op == Add && r.Var.Type.IsFloat() }
-
-// Stmt is a statement: a pointer to one of the types below.
-type Stmt interface{ stmt() }
-
-type (
-	// Assign sets a variable.
-	Assign struct {
-		Var *Var
-		X   *Expr
-	}
-	// Store sets this row's element of a slice.
-	Store struct {
-		Slice *Slice
-		X     *Expr
-	}
-	// Lookup reads a slice at any index, and panics if that is out of range.
-	Lookup struct {
-		Var   *Var // nil if the value is not used
-		Slice *Slice
-		Index *Expr
-	}
-	// Accumulate adds X to a reduction.
-	Accumulate struct {
-		To *Reduction
-		X  *Expr
-	}
-	// If runs one of two lists.
-	If struct {
-		Cond       *Expr
-		Then, Else []Stmt
-	}
-	// Block is a list that an Exit can leave.
-	Block struct{ Body []Stmt }
-	// Exit leaves an enclosing Block. It never leaves a Loop or Rows.
-	Exit struct{ Block *Block }
-	// Loop counts an Int from From up to, but not including, To. Body changes
-	// neither the index nor the bounds.
-	Loop struct {
-		Index    *Var
-		From, To *Expr
-		Step     int64 // positive
-		Stop     *Var  // if not nil, false at first; the loop ends once it is true
-		Body     []Stmt
-	}
-	// Rows is the loop that is vectorised. Body assigns no variable of the
-	// statements around it.
-	Rows struct {
-		Index      *Var
-		From, To   *Expr
-		Body       []Stmt
-		Reductions []*Reduction
-	}
+// The hidden values.
+const (
+	_       Hidden = iota
+	Counter        // the passes that are done: an int, or of the integer type that is ranged over
+	Ranged         // the operand of range, evaluated once; in row form, the number of rows
+	Flags          // in row form, the []bool that takes the function's bool result
+	Total          // in row form, the sum of result number Field, or of its fields through Of
 )
-
-func (*Assign) stmt()     {}
-func (*Store) stmt()      {}
-func (*Lookup) stmt()     {}
-func (*Accumulate) stmt() {}
-func (*If) stmt()         {}
-func (*Block) stmt()      {}
-func (*Exit) stmt()       {}
-func (*Loop) stmt()       {}
-func (*Rows) stmt()       {}

@@ -3,89 +3,116 @@ package ssa
 // Op is an operation. Operands are listed after each.
 type Op uint8
 
-// Operations that give a 64-bit integer or a pointer, in a general register.
+// An address is a pointer and an index, and means pointer + index*Scale + Imm. A
+// pointer is always an Arg or the Frame, and is never computed with, since the
+// stack may move while a loop yields.
+
+// Operations that give a 64-bit integer or a pointer, in a general register. Their
+// Type is None, except where it is mentioned.
 const (
-	Arg      Op = iota // parameter Imm: an int, a bool as 0 or 1, or a pointer
-	Length             // of the slice in parameter Imm
+	Arg      Op = iota // parameter Imm, extended from Type; a bool is 0 or 1, and None a pointer
+	Frame              // the address of Func.Scratch bytes, aligned to a vector
 	SConst             // Imm
 	SAddImm            // a; adds Imm
 	SAdd               // a, b
 	SSub               // a, b
 	SMul               // a, b
+	SDiv               // a, b; Type is I64 or U64; any result if b is 0, and never a trap
 	SAnd               // a, b
 	SOr                // a, b
 	SXor               // a, b
-	SMin               // a, b
-	SMax               // a, b
-	SLess              // a, b; -1 if a < b, else 0
+	SMin               // a, b; signed
+	SMax               // a, b; signed
+	SLess              // a, b; -1 if a < b, else 0; Type is I64 or U64
 	SEq                // a, b; likewise
 	SShl               // a; by Imm
-	SShr               // a; by Imm, signed
-	SExtend            // a; its low half, signed
+	SShr               // a; by Imm; Type is I64 or U64
+	SExtend            // a; its low bits, extended from Type
+	SSelect            // c, a, b; a if c is not 0, else b
 	SIfAny             // mask, a, b; a if any lane is set, else b
-	ToScalar           // v; lane 0 as an int32
+	SLowest            // a; the number of its lowest set bit, and it has one
+	SHighest           // a; likewise its highest
+	SLoad              // address, [ok]; extended from the integer Type; reads nothing if ok is 0
+	ToScalar           // v; lane 0, extended from Type: I32, U32 or I64
+	MBits              // mask; bit k is lane k
 
-	// Operations that give one vector register. Type is that of the lanes. A mask
-	// has all bits of a lane set or none.
+	// Operations that give one vector register. Type is that of the lanes, which have
+	// 32 or 64 bits. Only memory holds smaller integers, and they extend to 32-bit lanes.
 
-	Const    // Imm, repeated
-	Iota     // the numbers of the 32-bit lanes
-	SplatArg // parameter Imm in each lane
-	Splat    // a; its low half in each lane
+	Const    // the 64 bits of Imm, repeated
+	Table    // the 32-bit lanes in Words
+	SplatArg // the float parameter Imm in each lane
+	Splat    // a; its low 32 bits, or all 64, in each lane
 
-	// Load reads consecutive elements, starting Imm bytes after element index. Bools
-	// become 32-bit lanes of 0 or 1. With a limit, an index that is not below it
-	// bails out; with a mask too, it gives garbage instead if no lane is set.
-	Load      // pointer, index, [limit, [mask]]
-	Broadcast // likewise, one element in each lane
-	Gather    // pointer, indices, mask; 64-bit lanes take the low half of the indices
+	Load       // address; consecutive elements of Type
+	MaskedLoad // address, mask; reads no other lane, and gives anything there
+	Broadcast  // address, [ok]; one element in each lane; reads nothing if ok is 0
+	Gather     // pointer, indices, mask; as MaskedLoad; the indices are I32, and 64-bit lanes take their low half
 
-	Add     // a, b
-	Sub     // a, b
-	Mul     // a, b
-	Div     // a, b
-	Min     // a, b; as in Go
-	Max     // a, b
-	And     // a, b
-	Or      // a, b
-	Xor     // a, b
-	AndNot  // a, b; a &^ b
+	Add          // a, b
+	Sub          // a, b
+	Mul          // a, b
+	Div          // a, b; of integers too, as in Go, with any result where b is 0, and never a trap
+	MulHigh      // a, b; U32 or U64
+	MulWide      // a, b; I64 or U64 lanes that each hold a value of 32 bits
+	FMA          // a, b, c
+	Min          // a, b; as in Go
+	Max          // a, b
+	And          // a, b; these five have no Type
+	Or           // a, b
+	Xor          // a, b
+	AndNot       // a, b; a &^ b
+	Not          // a
+	Shl          // a; by Imm, which is less than the width
+	Shr          // a; likewise
+	ShlBy        // a, counts; as in Go, for unsigned counts of the same width
+	ShrBy        // a, counts
+	Rotate       // a; left by Imm
+	OnesCount    // a
+	LeadingZeros // a
+	Sqrt         // a
+	Floor        // a
+	Ceil         // a
+	Trunc        // a
+	RoundEven    // a
+	Select       // mask, a, b; a where set; no Type
+	Convert      // a, whose type is Imm; as ir.Convert, but never narrows an integer; 32-bit lanes beside 64-bit ones are in the low half
+	Chop         // a, whose float type is Imm; Convert to I32, with any result where it does not fit
+	High         // a; its high half in the low half
+	Join         // a, b; their low halves
+	Even         // a, b; the even lanes of a and then of b; Type is I32 or I64
+	Odd          // a, b
+	Permute      // a, order; 32-bit lane k is lane order[k] of a
+
+	// Operations that give a mask, which has a bit for each lane of a vector. Type is
+	// that of the lanes compared, or else I32 or I64 for their width. A level without mask
+	// registers keeps a mask in a vector, with all bits of a lane set or none.
+
+	MConst  // all lanes if Imm is -1, and none if it is 0
+	MSplat  // a, a scalar that is -1 or 0
 	Eq      // a, b
 	Lt      // a, b
 	Le      // a, b; floats only
-	Not     // a
-	Shl     // a; by Imm
-	Shr     // a; by Imm
-	Rotate  // a; left by Imm
-	Sqrt    // a
-	Floor   // a
-	Ceil    // a
-	Trunc   // a
-	Select  // mask, a, b; a where set
-	Convert // a, whose type is Imm; 32-bit lanes beside 64-bit ones are in the low half
-	Chop    // a; Convert to I32, for values that are known to fit
-	High    // a; its high half in the low half
-	Join    // a, b; their low halves
-	Even    // a, b; their even 32-bit lanes
-	Odd     // a, b
-	Widen   // mask; the 32-bit lanes of its low half, as 64-bit lanes
-	Swap    // a; 32-bit lane k moves to lane k^Imm
+	MAnd    // a, b
+	MOr     // a, b
+	MXor    // a, b
+	MAndNot // a, b; a &^ b
+	MNot    // a
+	MLow    // a; the low half of its 32-bit lanes, for 64-bit lanes
+	MHigh   // a; likewise the high half
+	MJoin   // a, b; the reverse
 
-	// Operations that only a level's own rewriting makes.
+	// Operations that give nothing. To bail out is to leave the row loop, with its
+	// variables as they were at the top. Before that loop, it is to return at once,
+	// with no rows done and each result equal to its argument.
 
-	Lesser      // a, b; a if a < b, else b
-	Greater     // a, b; a if a > b, else b
-	Unordered   // a, b; whether either is NaN
-	RotateOrder // the bytes that make Shuffle rotate by Imm
-	Shuffle     // a, order
-
-	// Operations that give nothing. To bail out is to leave the row loop, with
-	// its variables as they were at the top. The wrapper then runs those rows in Go.
-
-	Store  // pointer, index, v; Imm as for Load
-	Check  // mask; bails out if any lane is set
-	Fits   // a; bails out unless it is an int32
-	Return // a
+	Store       // address, v; the low bits of each lane, as elements of Type
+	MaskedStore // address, v, mask; touches no other lane
+	StoreLane   // address, v; lane 0 as one element of Type, which has 32 or 64 bits
+	SStore      // address, a; the low bits of a as one element of the integer Type
+	Check       // mask; bails out if any lane is set
+	Bound       // a, b; bails out unless a < b, unsigned
+	Result      // a; sets result Imm, of Type, from a scalar, or a float from lane 0 of a vector
 
 	Phi  // first, next; a variable of a region
 	When // a region that runs once if its condition holds
@@ -101,43 +128,3 @@ const (
 
 	NumOps
 )
-
-// A signature is the name of an op and the kinds of its operands: s for scalar and
-// v for vector. Those after a space are optional.
-type signature struct{ name, operands string }
-
-var signatures = [NumOps]signature{
-	Arg: {"Arg", ""}, Length: {"Length", ""}, SConst: {"SConst", ""}, SAddImm: {"SAddImm", "s"},
-	SAdd: {"SAdd", "ss"}, SSub: {"SSub", "ss"}, SMul: {"SMul", "ss"}, SAnd: {"SAnd", "ss"}, SOr: {"SOr", "ss"},
-	SXor: {"SXor", "ss"}, SMin: {"SMin", "ss"}, SMax: {"SMax", "ss"}, SLess: {"SLess", "ss"}, SEq: {"SEq", "ss"},
-	SShl: {"SShl", "s"}, SShr: {"SShr", "s"}, SExtend: {"SExtend", "s"}, SIfAny: {"SIfAny", "vss"}, ToScalar: {"ToScalar", "v"},
-
-	Const: {"Const", ""}, Iota: {"Iota", ""}, SplatArg: {"SplatArg", ""}, Splat: {"Splat", "s"},
-	Load: {"Load", "ss sv"}, Broadcast: {"Broadcast", "ss sv"}, Gather: {"Gather", "svv"},
-	Add: {"Add", "vv"}, Sub: {"Sub", "vv"}, Mul: {"Mul", "vv"}, Div: {"Div", "vv"}, Min: {"Min", "vv"}, Max: {"Max", "vv"},
-	And: {"And", "vv"}, Or: {"Or", "vv"}, Xor: {"Xor", "vv"}, AndNot: {"AndNot", "vv"},
-	Eq: {"Eq", "vv"}, Lt: {"Lt", "vv"}, Le: {"Le", "vv"}, Not: {"Not", "v"},
-	Shl: {"Shl", "v"}, Shr: {"Shr", "v"}, Rotate: {"Rotate", "v"},
-	Sqrt: {"Sqrt", "v"}, Floor: {"Floor", "v"}, Ceil: {"Ceil", "v"}, Trunc: {"Trunc", "v"},
-	Select: {"Select", "vvv"}, Convert: {"Convert", "v"}, Chop: {"Chop", "v"}, High: {"High", "v"},
-	Join: {"Join", "vv"}, Even: {"Even", "vv"}, Odd: {"Odd", "vv"}, Widen: {"Widen", "v"}, Swap: {"Swap", "v"},
-
-	Lesser: {"Lesser", "vv"}, Greater: {"Greater", "vv"}, Unordered: {"Unordered", "vv"},
-	RotateOrder: {"RotateOrder", ""}, Shuffle: {"Shuffle", "vv"},
-
-	Store: {"Store", "ssv"}, Check: {"Check", "v"}, Fits: {"Fits", "s"}, Return: {"Return", "s"},
-	Phi: {name: "Phi"}, When: {name: "When"}, Loop: {name: "Loop"},
-	Move: {name: "Move"}, Label: {name: "Label"}, JumpIf: {name: "JumpIf"}, JumpUnless: {name: "JumpUnless"}, Yield: {name: "Yield"},
-}
-
-func (op Op) String() string { return signatures[op].name }
-
-// Commutes reports whether the two operands may change places. Which NaN comes
-// out of a sum or a product is not promised.
-func (op Op) Commutes() bool {
-	switch op {
-	case Add, Mul, Min, Max, And, Or, Xor, Eq, Unordered, SAdd, SMul, SAnd, SOr, SXor, SMin, SMax, SEq:
-		return true
-	}
-	return false
-}

@@ -10,22 +10,25 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 )
 
-// Func is the assembly function of one kernel. It runs rows from its first
-// parameter up to its second, a multiple of eight apart, and returns the first row
-// that it has not run. Body has one Loop, over the rows.
+// Func is the assembly function of one loop. Its parameters are numbered as the
+// signature lists them, with 0 for the most rows and two numbers for a buffer. Result 0
+// is the rows done. Body ends with the Results.
 type Func struct {
-	Params []Param
-	Body   []*Value
-	values int
+	*ir.Signature
+	Body    []*Value
+	Scratch int64 // bytes at Frame
+	values  int
 }
 
-// Param is a parameter of the assembly function. The first two have no field set.
-type Param struct {
-	Var       *ir.Var
-	Slice     *ir.Slice
-	Whole     bool          // the slice itself is passed, and not its first element's address
-	Reduction *ir.Reduction // the address of an array of partial results is passed
-}
+// Class is a kind of register.
+type Class uint8
+
+// The classes.
+const (
+	Scalar Class = iota
+	Vector
+	Mask
+)
 
 // Value is an instruction and its result.
 type Value struct {
@@ -34,8 +37,14 @@ type Value struct {
 	Type    ir.Type
 	Args    []*Value
 	Imm     int64
+	Scale   int64   // of an address: 1, 2, 4 or 8
+	Words   []int32 // of a Table
 	Uniform bool    // all lanes are known to be equal
 	Region  *Region // of a When or a Loop
+
+	// Memory is 0 for a load from memory that the function never writes. Otherwise
+	// loads and stores with the same number keep their order, and no load is shared.
+	Memory int
 }
 
 // Region is a list of values that runs conditionally. Only its Phis are visible
@@ -45,6 +54,7 @@ type Region struct {
 	Phis []*Value
 	Cond []*Value // a mask that must have a lane set, or scalars a, b with a < b
 	Body []*Value
+	Rows bool // this is the row loop, which is directly in Func.Body
 }
 
 // Scalar reports whether v lives in a general register.

@@ -1,0 +1,52 @@
+package ir
+
+// Partials is the number of partial results that a float sum or product keeps. Row
+// k of a loop, counted from 0, goes to partial result k mod Partials.
+const Partials = 16
+
+// Plan says how one loop runs. A loop that has none runs in Go as it is written.
+type Plan struct {
+	Site *Site
+	Rows *Rows
+
+	// Sums are gathered in partial results, whether or not there is vector code. A
+	// row starts with the variable set to its partial result, and ends by putting it back.
+	Sums []Sum
+
+	// Matched are parameters, or in row form columns, that are indexed by the row. The wrapper
+	// panics at its start if their lengths differ.
+	Matched []*Buffer
+
+	// Reads and Writes list the buffers that have an Origin, and Assigns the inputs that a row may set.
+	Reads, Writes []*Buffer
+	Assigns       []*Var
+
+	Vector *Signature // nil if Go runs every row
+}
+
+// Sum is a float variable that the rows only add to, or only multiply.
+type Sum struct {
+	Var *Var
+	Op  Op // Add or Mul
+}
+
+// Signature is that of a loop's assembly function, and is the same on all levels:
+//
+//	func(most int, args...) (done int, results...)
+//
+// The function runs at most so many rows, and returns how many it ran. If that is
+// fewer, Go has to run the next rows, or to find that the loop has ended. Results
+// are the new values of variables that are among the arguments too. With Sums, the
+// function is called only at a row whose number is a multiple of Partials.
+type Signature struct {
+	Args    []Arg
+	Results []*Var
+	Chunk   int // the most rows for one call, a multiple of Partials, so that the runtime can preempt
+}
+
+// Arg is an argument of an assembly function. It has one of its fields.
+type Arg struct {
+	Var    *Var    // passed as its Type
+	Buffer *Buffer // passed as an unsafe.Pointer to its first element, and an int for its length
+	Sum    *Var    // passed as a *[Partials]T, which the function updates
+}
