@@ -1,7 +1,8 @@
 package ssa
 
 import (
-	"math"
+	"fmt"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 )
@@ -13,136 +14,182 @@ type Builder struct {
 	list   *[]*Value
 	known  map[key]*Value
 	scoped []key
+	expand Rule // if not nil, it is offered every value before that is appended
 }
 
 type key struct {
-	op   Op
-	typ  ir.Type
-	imm  int64
-	args [4]*Value
+	op         Op
+	typ        ir.Type
+	imm, scale int64
+	words      string
+	args       [4]*Value
 }
 
 // NewBuilder returns a builder that appends to the body of f.
 func NewBuilder(f *Func) *Builder { return &Builder{f: f, list: &f.Body, known: map[key]*Value{}} }
 
-func (b *Builder) value(op Op, t ir.Type, imm int64, args ...*Value) *Value {
+// Func returns the function that is being built.
+func (b *Builder) Func() *Func { return b.f }
+
+// number returns a copy of v with an ID of its own.
+func (b *Builder) number(v Value) *Value {
 	b.f.values++
-	return &Value{ID: b.f.values, Op: op, Type: t, Imm: imm, Args: args}
+	v.ID = b.f.values
+	return &v
 }
 
 // Op appends an operation with no immediate.
 func (b *Builder) Op(op Op, t ir.Type, args ...*Value) *Value { return b.Imm(op, t, 0, args...) }
 
-// Do appends an operation that has no type, such as one on bits or on scalars.
-func (b *Builder) Do(op Op, args ...*Value) *Value { return b.Imm(op, ir.Opaque, 0, args...) }
+// Do appends an operation that needs no type, such as one on bits, masks or scalars.
+func (b *Builder) Do(op Op, args ...*Value) *Value { return b.Imm(op, ir.None, 0, args...) }
 
-// Imm appends any operation. It returns nil for a check that cannot fail.
+// Imm appends any operation but a load or a store. It returns nil for a check that cannot fail.
 func (b *Builder) Imm(op Op, t ir.Type, imm int64, args ...*Value) *Value {
-	if op.Commutes() && !ordered(args[0], args[1]) {
-		args = []*Value{args[1], args[0]}
+	return b.add(Value{Op: op, Type: t, Imm: imm, Args: slices.Clone(args)})
+}
+
+// like appends the operation of v with other operands, and keeps their slice.
+func (b *Builder) like(v *Value, args []*Value) *Value {
+	if v.Op.Accesses() {
+		at := Address{Pointer: args[0], Index: args[1], Scale: v.Scale, Offset: v.Imm, Memory: v.Memory}
+		return b.Access(v.Op, v.Type, at, args[2:]...)
 	}
-	if op == Check && args[0].Is(0) || op == Fits && !args[0].MayOutgrowInt32() {
+	return b.add(Value{Op: v.Op, Type: v.Type, Imm: v.Imm, Words: v.Words, Args: args})
+}
+
+func (b *Builder) add(v Value) *Value {
+	if v.Op.Commutes() && !ordered(v.Args[0], v.Args[1]) {
+		v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
+	}
+	v.Type = canonicalType(&v)
+	if cannotFail(&v) {
 		return nil
 	}
-	if v := b.simplify(op, t, imm, args); v != nil {
-		return v
+	if simpler := b.simplify(v.Op, v.Type, v.Imm, v.Args); simpler != nil {
+		return simpler
 	}
-	k := key{op: op, typ: t, imm: imm}
-	copy(k.args[:], args)
-	if v := b.known[k]; v != nil {
-		return v
+	k := key{op: v.Op, typ: v.Type, imm: v.Imm, scale: v.Scale}
+	copy(k.args[:], v.Args)
+	if v.Op == Table {
+		k.words = fmt.Sprint(v.Words)
 	}
-	v := b.value(op, t, imm, args...)
-	v.Uniform = uniform(v)
-	b.known[k], b.scoped = v, append(b.scoped, k)
-	*b.list = append(*b.list, v)
-	return v
+	shared := v.Memory == 0 && !v.Op.Stores()
+	if same := b.known[k]; shared && same != nil {
+		return same
+	}
+	made := b.number(v)
+	made.Uniform = uniform(made)
+	if expanded := b.offer(made); expanded != nil {
+		made = expanded
+	} else {
+		*b.list = append(*b.list, made)
+	}
+	if shared {
+		b.known[k], b.scoped = made, append(b.scoped, k)
+	}
+	return made
+}
+
+func (b *Builder) offer(v *Value) *Value {
+	if b.expand == nil {
+		return nil
+	}
+	return b.expand(b, v)
 }
 
 // ordered puts constants last, and other operands in the order of their making.
 func ordered(a, b *Value) bool {
-	ca, cb := a.Op == Const || a.Op == SConst, b.Op == Const || b.Op == SConst
-	if ca != cb {
-		return cb
+	if a.isConstant() != b.isConstant() {
+		return b.isConstant()
 	}
 	return a.ID <= b.ID
 }
 
-// MayOutgrowInt32 reports false for a scalar that is known to fit an int32.
-func (v *Value) MayOutgrowInt32() bool {
-	return v.Op != ToScalar && v.Op != SExtend && (v.Op != SConst || v.Imm != int64(int32(v.Imm)))
+// canonicalType returns one type for all those that give v the same bits, and fills
+// in a type that follows from the operands.
+func canonicalType(v *Value) ir.Type {
+	t := v.Type
+	switch v.Op {
+	case Frame, SConst, SAddImm, SAdd, SSub, SMul, SAnd, SOr, SXor, SMin, SMax, SEq, SShl, SSelect, SIfAny,
+		SLowest, SHighest, Const, And, Or, Xor, AndNot, Not, High, Join, Permute, Check, Bound:
+		return ir.None
+	case SDiv, SMulHigh, SLess, SShr:
+		if t != ir.U64 {
+			return ir.I64
+		}
+	case Add, Sub, Mul, Eq, Shl, ShlBy:
+		if t.IsInteger() {
+			return t.Signed()
+		}
+	case Rotate, OnesCount, LeadingZeros:
+		return t.Unsigned()
+	case Splat, MSplat, MConst, Even, Odd:
+		return laneType(t)
+	case MAnd, MOr, MXor, MAndNot, MNot, MBits, Select:
+		// A mask that has become a vector no longer tells its width.
+		if t == ir.None || v.Args[0].Class() == Mask && v.Op != MBits && v.Op != Select {
+			t = v.Args[0].Type
+		}
+		return laneType(t)
+	case MLow, MHigh:
+		return ir.I64
+	case MJoin:
+		return ir.I32
+	}
+	return t
+}
+
+// laneType returns I32 or I64 for the width of the lanes that hold a t.
+func laneType(t ir.Type) ir.Type {
+	if t.Size() == 8 {
+		return ir.I64
+	}
+	return ir.I32
+}
+
+func cannotFail(v *Value) bool {
+	switch v.Op {
+	case Check:
+		return v.Args[0].NoneSet()
+	case Bound:
+		return v.Args[1].Op == SConst && greatest(v.Args[0]) < uint64(v.Args[1].Imm)
+	}
+	return false
+}
+
+// narrows reports whether v fills only the low half of its register.
+func (v *Value) narrows() bool {
+	return (v.Op == Convert || v.Op == Chop) && ir.Type(v.Imm).Size() > v.Type.Size()
 }
 
 func uniform(v *Value) bool {
 	switch v.Op {
-	case Const, SplatArg, Splat, Broadcast:
+	case Const, SplatArg, Splat, Broadcast, MConst, MSplat:
 		return true
-	case Iota, Load, Gather, RotateOrder:
+	case Table, Load, MaskedLoad, Gather, Fetch:
 		return false
-	case Join, Even, Odd:
-		return v.Args[0] == v.Args[1] && v.Args[0].Uniform
+	case Join, Even, Odd, MJoin:
+		x := v.Args[0]
+		return x == v.Args[1] && (x.Uniform || v.Op == Join && x.narrows() && x.Args[0].Uniform)
 	}
-	for _, a := range v.Args {
-		if !a.Uniform {
-			return false
-		}
-	}
-	return true
-}
-
-// Int returns a scalar constant.
-func (b *Builder) Int(n int64) *Value { return b.Imm(SConst, ir.Opaque, n) }
-
-// Bits returns a vector with these 64 bits repeated.
-func (b *Builder) Bits(bits int64) *Value { return b.Imm(Const, ir.Opaque, bits) }
-
-// Word returns a vector with the low half of n in each 32-bit lane.
-func (b *Builder) Word(n int64) *Value { return b.Bits(n<<32 | n&math.MaxUint32) }
-
-// Float returns a vector with f in each lane of type t.
-func (b *Builder) Float(t ir.Type, f float64) *Value {
-	if f != f { // the host's conversion must not decide which NaN it is
-		if t == ir.F32 {
-			return b.Word(0x7FC00000)
-		}
-		return b.Bits(0x7FF8 << 48)
-	}
-	if t == ir.F32 {
-		return b.Word(int64(math.Float32bits(float32(f))))
-	}
-	return b.Bits(int64(math.Float64bits(f)))
-}
-
-// Sign returns a vector with the sign bit of each lane of type t.
-func (b *Builder) Sign(t ir.Type) *Value {
-	if t == ir.F64 {
-		return b.Bits(math.MinInt64)
-	}
-	return b.Word(math.MinInt32)
-}
-
-// FloatOf returns the value in each lane of v, if v is a constant.
-func FloatOf(t ir.Type, v *Value) (f float64, ok bool) {
-	if t == ir.F32 {
-		return float64(math.Float32frombits(uint32(v.Imm))), v.Op == Const
-	}
-	return math.Float64frombits(uint64(v.Imm)), v.Op == Const
+	return v.Class() != Scalar && !v.narrows() && !slices.ContainsFunc(v.Args, func(a *Value) bool { return !a.Uniform })
 }
 
 // NewPhi returns a variable for a region that is about to be opened. Its second
 // operand is itself until the caller sets it.
 func (b *Builder) NewPhi(first *Value) *Value {
-	v := b.value(Phi, ir.Opaque, 0, first, nil)
-	if v.Args[1] = v; first.Scalar() {
-		v.Type = ir.Int
+	v := b.number(Value{Op: Phi, class: first.Class()})
+	v.Args = []*Value{first, v}
+	if v.class == Mask {
+		v.Type = laneType(first.Type)
 	}
 	return v
 }
 
-// Region appends a When or a Loop, with the values that body appends in it.
-func (b *Builder) Region(op Op, r *Region, body func()) {
-	v := b.value(op, ir.Opaque, 0)
-	v.Region = r
+// Region appends a When or a Loop, with the values that body appends in it, and returns it.
+func (b *Builder) Region(op Op, r *Region, body func()) *Value {
+	v := b.number(Value{Op: op, Region: r})
 	outer, mark := b.list, len(b.scoped)
 	b.list = &r.Body
 	body()
@@ -151,49 +198,5 @@ func (b *Builder) Region(op Op, r *Region, body func()) {
 	}
 	b.list, b.scoped = outer, b.scoped[:mark]
 	*b.list = append(*b.list, v)
-}
-
-// Rule returns what replaces v, whose operands have been replaced already, or nil to keep it.
-type Rule func(b *Builder, v *Value) *Value
-
-// Rewrite builds f anew, applying rule to each operation.
-func Rewrite(f *Func, rule Rule) {
-	old := f.Body
-	f.Body = nil
-	b := NewBuilder(f)
-	now := map[*Value]*Value{}
-	renew := func(values []*Value) (out []*Value) {
-		for _, v := range values {
-			out = append(out, now[v])
-		}
-		return out
-	}
-	var list func(values []*Value)
-	list = func(values []*Value) {
-		for _, v := range values {
-			if v.Region == nil {
-				v.Args = renew(v.Args)
-				if now[v] = rule(b, v); now[v] == nil {
-					now[v] = b.Imm(v.Op, v.Type, v.Imm, v.Args...)
-				}
-				continue
-			}
-			r := &Region{}
-			for _, phi := range v.Region.Phis {
-				// A variable that never changes is its first value.
-				if now[phi] = now[phi.Args[0]]; phi.Args[1] != phi && phi.Args[1] != phi.Args[0] {
-					now[phi] = b.NewPhi(now[phi])
-					r.Phis = append(r.Phis, now[phi])
-				}
-			}
-			r.Cond = renew(v.Region.Cond)
-			b.Region(v.Op, r, func() { list(v.Region.Body) })
-			for _, phi := range v.Region.Phis {
-				if now[phi] != now[phi.Args[0]] {
-					now[phi].Args[1] = now[phi.Args[1]]
-				}
-			}
-		}
-	}
-	list(old)
+	return v
 }

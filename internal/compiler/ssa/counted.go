@@ -1,31 +1,18 @@
 package ssa
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/stoa-ecs/stoa/internal/compiler/ir"
-)
-
-// A counted is a Loop whose counter rises by a constant toward a fixed end.
-type counted struct {
-	*Region
-	counter, end *Value
-	step         int64
-	isRows       bool
-	inside       map[*Value]bool
-}
-
-// replaceCounted offers each counted loop to replace, which appends what takes its
-// place and reports true, or else reports false and may append what goes before it.
-func replaceCounted(f *Func, replace func(b *Builder, loop counted) bool) {
-	var list func(values []*Value, depth int) []*Value
-	list = func(values []*Value, depth int) (out []*Value) {
+// replaceLoops offers each loop to replace, which appends what takes its place and
+// reports true, or else reports false and may append what goes before it.
+func replaceLoops(f *Func, replace func(b *Builder, loop *Value) bool) {
+	var list func(values []*Value) []*Value
+	list = func(values []*Value) (out []*Value) {
 		for _, v := range values {
 			if v.Region != nil {
-				v.Region.Body = list(v.Region.Body, depth+1)
+				v.Region.Body = list(v.Region.Body)
 				b := NewBuilder(f)
 				b.list = &out
-				if loop, ok := asCounted(v, depth == 0); ok && replace(b, loop) {
+				if v.Op == Loop && replace(b, v) {
 					continue
 				}
 			}
@@ -33,41 +20,108 @@ func replaceCounted(f *Func, replace func(b *Builder, loop counted) bool) {
 		}
 		return out
 	}
-	f.Body = list(f.Body, 0)
+	f.Body = list(f.Body)
 }
 
-func asCounted(v *Value, isRows bool) (loop counted, ok bool) {
+// members returns the values of a region, at any depth.
+func members(region *Value) map[*Value]bool {
+	inside := map[*Value]bool{}
+	Walk([]*Value{region}, func(v *Value) { inside[v] = true })
+	return inside
+}
+
+// A counted is a Loop whose counter rises by a power of two toward a fixed end.
+type counted struct {
+	*Region
+	f            *Func
+	counter, end *Value
+	step         int64
+	steps        map[*Value]int64 // of the variables that move by a multiple of step, the counter among them
+	inside       map[*Value]bool
+}
+
+func asCounted(f *Func, v *Value) (loop counted, ok bool) {
 	r := v.Region
-	if v.Op != Loop || len(r.Cond) != 2 || !slices.Contains(r.Phis, r.Cond[0]) || slices.Contains(r.Phis, r.Cond[1]) {
+	if len(r.Cond) != 2 || !slices.Contains(r.Phis, r.Cond[0]) || slices.Contains(r.Phis, r.Cond[1]) {
 		return loop, false
 	}
-	loop = counted{Region: r, counter: r.Cond[0], end: r.Cond[1], isRows: isRows, inside: map[*Value]bool{}}
-	Walk([]*Value{v}, func(w *Value) { loop.inside[w] = true })
-	next := loop.counter.Args[1]
-	loop.step = next.Imm
-	return loop, next.Op == SAddImm && next.Args[0] == loop.counter && (isRows || loop.step == 1)
+	stepOf := func(phi *Value) int64 {
+		if next := phi.Args[1]; next.Op == SAddImm && next.Args[0] == phi {
+			return next.Imm
+		}
+		return 0
+	}
+	step := stepOf(r.Cond[0])
+	if step <= 0 || step&(step-1) != 0 {
+		return loop, false
+	}
+	loop = counted{Region: r, f: f, counter: r.Cond[0], end: r.Cond[1], step: step, steps: map[*Value]int64{}, inside: members(v)}
+	for _, phi := range r.Phis {
+		if n := stepOf(phi); n != 0 && n%step == 0 {
+			loop.steps[phi] = n
+		}
+	}
+	return loop, true
 }
 
-// HoistBounds checks once, before an inner loop, the indices that every pass of it
-// would check.
-func HoistBounds(f *Func) {
-	replaceCounted(f, func(b *Builder, loop counted) bool {
-		var limit *Value
-		for _, v := range loop.Body {
-			if loop.isRows || v.Op != Broadcast || len(v.Args) != 3 || v.Args[1] != loop.counter || loop.inside[v.Args[2]] {
-				continue
-			}
-			if limit == nil {
-				limit = v.Args[2]
-			} else if limit != v.Args[2] {
-				limit = b.Do(SMin, limit, v.Args[2])
-			}
-			v.Args = v.Args[:2]
+// last returns the value of the counter in the last pass, given that there is one.
+func (l counted) last(b *Builder) *Value {
+	below := b.Do(SSub, l.end, b.Int(1))
+	if l.step == 1 {
+		return below
+	}
+	return b.Do(SAdd, l.counter, b.Do(SAnd, b.Do(SSub, below, l.counter), b.Int(-l.step)))
+}
+
+// stride returns by how much the scalar v grows in a pass, if that is a known constant.
+func (l counted) stride(v *Value, depth int) (n int64, ok bool) {
+	switch {
+	case !l.inside[v]:
+		return 0, true
+	case v.Op == Phi:
+		n, ok = l.steps[v]
+		return n, ok
+	case depth == 0 || len(v.Args) == 0:
+		return 0, false
+	}
+	x, okX := l.stride(v.Args[0], depth-1)
+	switch y := v.Args[len(v.Args)-1]; {
+	case v.Op == SAddImm:
+		return x, okX
+	case v.Op == SShl:
+		return x << v.Imm, okX
+	case v.Op == SMul && y.Op == SConst:
+		return x * y.Imm, okX
+	case v.Op == SAdd || v.Op == SSub:
+		n, ok = l.stride(y, depth-1)
+		if v.Op == SSub {
+			n = -n
 		}
-		if first := loop.counter.Args[0]; limit != nil {
-			outside := b.Do(SOr, b.Imm(SShr, ir.Opaque, 63, first), b.Do(SLess, limit, loop.end))
-			b.Do(Check, b.Do(Splat, b.Do(SAnd, outside, b.Do(SLess, first, loop.end))))
+		return x + n, okX && ok
+	}
+	return 0, false
+}
+
+// mayLoadAhead reports whether the load at position i of the body may be done some
+// passes early: no check guards it, and no store can come between.
+func (l counted) mayLoadAhead(i int) bool {
+	const depth = 6 // of the index's expression; each level may double the work
+	load := l.Body[i]
+	for k, v := range l.Body {
+		if k < i && (v.Bails() || l.f.conflict(v, load)) {
+			return false
 		}
-		return false
-	})
+		if !v.Op.Stores() || v.Memory != load.Memory {
+			continue
+		}
+		if !l.f.comparable(v, load) {
+			return false
+		}
+		stride, ok := l.stride(load.Args[1], depth)
+		span := max(v.Imm+l.f.extent(v), load.Imm+l.f.extent(load)) - min(v.Imm, load.Imm)
+		if !ok || span > max(stride, -stride)*load.Scale {
+			return false
+		}
+	}
+	return true
 }

@@ -18,6 +18,7 @@ const (
 	SSub               // a, b
 	SMul               // a, b
 	SDiv               // a, b; Type is I64 or U64; any result if b is 0, and never a trap
+	SMulHigh           // a, b; the high half of the product; Type is I64 or U64
 	SAnd               // a, b
 	SOr                // a, b
 	SXor               // a, b
@@ -34,7 +35,7 @@ const (
 	SHighest           // a; likewise its highest
 	SLoad              // address, [ok]; extended from the integer Type; reads nothing if ok is 0
 	ToScalar           // v; lane 0, extended from Type: I32, U32 or I64
-	MBits              // mask; bit k is lane k
+	MBits              // mask; bit k is lane k; the builder gives it the mask's Type
 
 	// Operations that give one vector register. Type is that of the lanes, which have
 	// 32 or 64 bits. Only memory holds smaller integers, and they extend to 32-bit lanes.
@@ -42,7 +43,7 @@ const (
 	Const    // the 64 bits of Imm, repeated
 	Table    // the 32-bit lanes in Words
 	SplatArg // the float parameter Imm in each lane
-	Splat    // a; its low 32 bits, or all 64, in each lane
+	Splat    // a; its low 32 bits, or all 64, in each lane of Type
 
 	Load       // address; consecutive elements of Type
 	MaskedLoad // address, mask; reads no other lane, and gives anything there
@@ -53,8 +54,8 @@ const (
 	Sub          // a, b
 	Mul          // a, b
 	Div          // a, b; of integers too, as in Go, with any result where b is 0, and never a trap
-	MulHigh      // a, b; U32 or U64
-	MulWide      // a, b; I64 or U64 lanes that each hold a value of 32 bits
+	MulHigh      // a, b; the high half of the product of integers
+	MulWide      // a, b; the product of the low 32 bits of I64 or U64 lanes
 	FMA          // a, b, c
 	Min          // a, b; as in Go
 	Max          // a, b
@@ -75,7 +76,7 @@ const (
 	Ceil         // a
 	Trunc        // a
 	RoundEven    // a
-	Select       // mask, a, b; a where set; no Type
+	Select       // mask, a, b; a where set; the builder gives it the mask's Type
 	Convert      // a, whose type is Imm; as ir.Convert, but never narrows an integer; 32-bit lanes beside 64-bit ones are in the low half
 	Chop         // a, whose float type is Imm; Convert to I32, with any result where it does not fit
 	High         // a; its high half in the low half
@@ -84,23 +85,32 @@ const (
 	Odd          // a, b
 	Permute      // a, order; 32-bit lane k is lane order[k] of a
 
+	// Only legalising makes these.
+
+	Lesser  // a, b; a if a < b, else b
+	Greater // a, b; a if a > b, else b
+	Shuffle // a, order; in each 16 bytes, byte k is byte order[k] of a
+	ShiftBy // a, counts; left, or right if the count is negative, by at most the width
+	Fetch   // pointer, indices; a Gather of all lanes, at U32 indices
+
 	// Operations that give a mask, which has a bit for each lane of a vector. Type is
 	// that of the lanes compared, or else I32 or I64 for their width. A level without mask
 	// registers keeps a mask in a vector, with all bits of a lane set or none.
 
-	MConst  // all lanes if Imm is -1, and none if it is 0
-	MSplat  // a, a scalar that is -1 or 0
-	Eq      // a, b
-	Lt      // a, b
-	Le      // a, b; floats only
-	MAnd    // a, b
-	MOr     // a, b
-	MXor    // a, b
-	MAndNot // a, b; a &^ b
-	MNot    // a
-	MLow    // a; the low half of its 32-bit lanes, for 64-bit lanes
-	MHigh   // a; likewise the high half
-	MJoin   // a, b; the reverse
+	MConst    // all lanes if Imm is -1, and none if it is 0
+	MSplat    // a, a scalar that is -1 or 0
+	Eq        // a, b
+	Lt        // a, b
+	Le        // a, b; floats only
+	Unordered // a, b; whether either is NaN; only legalising makes it
+	MAnd      // a, b; the builder gives these and the rest their Type
+	MOr       // a, b
+	MXor      // a, b
+	MAndNot   // a, b; a &^ b
+	MNot      // a
+	MLow      // a; the low half of its 32-bit lanes, for 64-bit lanes
+	MHigh     // a; likewise the high half
+	MJoin     // a, b; the reverse
 
 	// Operations that give nothing. To bail out is to leave the row loop, with its
 	// variables as they were at the top. Before that loop, it is to return at once,

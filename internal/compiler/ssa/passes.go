@@ -2,31 +2,28 @@ package ssa
 
 import "slices"
 
-// Share builds f anew, so that values which have become equal are computed once.
-func Share(f *Func) { Rewrite(f, func(*Builder, *Value) *Value { return nil }) }
-
 // DropDead removes what no store, check or result depends on.
 func DropDead(f *Func) {
-	inside := map[*Value]*Value{}
+	inside := make([]*Value, f.values+1)
 	var work []*Value
 	Walk(f.Body, func(v *Value) {
 		if v.Region != nil {
 			for _, w := range slices.Concat(v.Region.Phis, v.Region.Body) {
-				inside[w] = v
+				inside[w.ID] = v
 			}
-		} else if v.Bails() || !v.HasResult() {
+		} else if !v.HasResult() {
 			work = append(work, v)
 		}
 	})
-	live := map[*Value]bool{nil: true}
+	live := make([]bool, f.values+1)
 	for len(work) > 0 {
 		v := work[len(work)-1]
-		if work = work[:len(work)-1]; !live[v] {
-			live[v] = true
-			work = append(append(work, v.operands()...), inside[v])
+		if work = work[:len(work)-1]; v != nil && !live[v.ID] {
+			live[v.ID] = true
+			work = append(append(work, v.operands()...), inside[v.ID])
 		}
 	}
-	dead := func(v *Value) bool { return !live[v] }
+	dead := func(v *Value) bool { return !live[v.ID] }
 	f.Body = slices.DeleteFunc(f.Body, dead)
 	Walk(f.Body, func(v *Value) {
 		if r := v.Region; r != nil {
@@ -35,7 +32,7 @@ func DropDead(f *Func) {
 	})
 }
 
-// Hoist moves each value out of the loops that do not change it.
+// Hoist moves each value but a load out of the loops that do not change it.
 func Hoist(f *Func) {
 	// The regions around the current value, outermost first, each with its new body.
 	type open struct {
@@ -43,7 +40,7 @@ func Hoist(f *Func) {
 		body []*Value
 	}
 	stack := []open{{}}
-	depth := map[*Value]int{}
+	depth := make([]int, f.values+1)
 	var list func(values []*Value) []*Value
 	list = func(values []*Value) []*Value {
 		here := len(stack) - 1
@@ -51,92 +48,115 @@ func Hoist(f *Func) {
 			at := here
 			if r := v.Region; r != nil {
 				for _, phi := range r.Phis {
-					depth[phi] = here + 1
+					depth[phi.ID] = here + 1
 				}
 				stack = append(stack, open{loop: v.Op == Loop})
 				r.Body = list(r.Body)
 				stack = stack[:here+1]
 				for _, phi := range r.Phis {
-					depth[phi] = here
+					depth[phi.ID] = here
 				}
-			} else if least, ok := movable(v); ok {
+			} else if v.HasResult() && !v.Op.Accesses() {
+				least := 0
 				for _, a := range v.Args {
-					least = max(least, depth[a])
+					least = max(least, depth[a.ID])
 				}
 				// Leaving only a When would just make the value run more often.
 				if i := slices.IndexFunc(stack[least+1:], func(o open) bool { return o.loop }); i >= 0 {
 					at = least + i
 				}
 			}
-			depth[v], stack[at].body = at, append(stack[at].body, v)
+			depth[v.ID], stack[at].body = at, append(stack[at].body, v)
 		}
 		return stack[here].body
 	}
 	f.Body = list(f.Body)
 }
 
-// movable reports whether v may run where its mask and its loop's condition do not
-// hold, and if so how many regions must stay around it.
-func movable(v *Value) (least int, ok bool) {
-	switch v.Op {
-	case Fits:
-		return 1, true // bailing out needlessly is only slower
-	case Load, Broadcast, Gather:
-		return 0, false
+// HoistLoads moves the loads of single elements that a loop does not change to just
+// before it, where they read nothing unless the loop will run.
+func HoistLoads(f *Func) {
+	replaceLoops(f, func(b *Builder, loop *Value) bool {
+		r, inside := loop.Region, members(loop)
+		var kept []*Value
+		checked := false
+		for _, v := range r.Body {
+			checked = checked || v.contains((*Value).Bails)
+			single := (v.Op == Broadcast || v.Op == SLoad) && len(v.Args) == 2
+			if checked || !single || v.Memory != 0 || inside[v.Args[0]] || inside[v.Args[1]] {
+				kept = append(kept, v)
+				continue
+			}
+			if runs := b.entered(r); runs.Op != SConst || runs.Imm == 0 {
+				v.Args = append(v.Args, runs)
+			}
+			*b.list = append(*b.list, v)
+			delete(inside, v)
+		}
+		r.Body = kept
+		return false
+	})
+}
+
+// entered returns a scalar that is 0 if the region will not run.
+func (b *Builder) entered(r *Region) *Value {
+	cond := slices.Clone(r.Cond)
+	for i, v := range cond {
+		if slices.Contains(r.Phis, v) {
+			cond[i] = v.Args[0]
+		}
 	}
-	return 0, v.HasResult()
+	if len(cond) == 1 {
+		return b.Do(SIfAny, cond[0], b.Int(1), b.Int(0))
+	}
+	return b.Do(SLess, cond...)
+}
+
+// rowLoops calls visit for the row loop, if f has one.
+func rowLoops(f *Func, visit func(*Region)) {
+	Walk(f.Body, func(v *Value) {
+		if v.Region != nil && v.Region.Rows {
+			visit(v.Region)
+		}
+	})
 }
 
 // Sink moves each load of a row down to its first use, to free a register until
-// then. It passes no store.
+// then. It passes no store that may change what it reads.
 func Sink(f *Func) {
-	for _, rows := range f.Body {
-		if rows.Op != Loop {
-			continue
-		}
+	rowLoops(f, func(rows *Region) {
 		var body, waiting []*Value
-		for _, v := range rows.Region.Body {
-			if v.Op == Load && !v.Bails() {
-				waiting = append(waiting, v)
-				continue
-			}
-			used := map[*Value]bool{}
-			Walk([]*Value{v}, func(w *Value) {
-				for _, a := range w.operands() {
-					used[a] = true
-				}
-			})
+		for _, v := range rows.Body {
 			waiting = slices.DeleteFunc(waiting, func(load *Value) bool {
-				due := used[load] || v.Op == Store
+				due := v.contains(func(w *Value) bool { return slices.Contains(w.operands(), load) || f.conflict(w, load) })
 				if due {
 					body = append(body, load)
 				}
 				return due
 			})
-			body = append(body, v)
+			if v.Op == Load {
+				waiting = append(waiting, v)
+			} else {
+				body = append(body, v)
+			}
 		}
-		rows.Region.Body = append(body, waiting...)
-	}
+		rows.Body = append(body, waiting...)
+	})
 }
 
-// Raise moves each store of a row up to where its value is ready, to free a
-// register. It passes nothing that may bail out, and no load of the same elements.
-// A slice that is the very same as the one stored to has been loaded by then, since
-// the stock kernels compute their one result from all their slices.
+// Raise moves each store of a row up to where its value is ready, to free a register.
+// It passes nothing that may bail out, and no access that may touch the same elements.
 func Raise(f *Func) {
-	for _, rows := range f.Body {
-		if rows.Op != Loop {
-			continue
-		}
-		body := rows.Region.Body
+	rowLoops(f, func(rows *Region) {
+		body := rows.Body
 		for i, store := range body {
 			for ; store.Op == Store && i > 0; i-- {
 				v := body[i-1]
-				if v.Region != nil || v.Bails() || slices.Contains(store.Args, v) || v.Op == Load && v.Imm == store.Imm && slices.Equal(v.Args, store.Args[:2]) {
+				if v.Region != nil || v.Bails() || slices.Contains(store.Args, v) || f.conflict(v, store) {
 					break
 				}
 				body[i-1], body[i] = store, v
 			}
 		}
-	}
+	})
 }

@@ -28,9 +28,10 @@ const (
 // one pass runs each stage for a different value of the counter: the first stage
 // furthest ahead. No result changes.
 func Pipeline(f *Func, t Timing) {
-	replaceCounted(f, func(b *Builder, loop counted) bool {
+	replaceLoops(f, func(b *Builder, v *Value) bool {
+		loop, ok := asCounted(f, v)
 		// A Gather must stay behind the Check of its indices.
-		if len(loop.Body) > maxPipelined || slices.ContainsFunc(loop.Body, func(v *Value) bool { return v.Region != nil || v.Op == Gather }) {
+		if !ok || len(loop.Body) > maxPipelined || slices.ContainsFunc(loop.Body, func(v *Value) bool { return v.Region != nil || v.Op == Gather }) {
 			return false
 		}
 		p := &pipeline{counted: loop, Timing: t}
@@ -41,7 +42,7 @@ func Pipeline(f *Func, t Timing) {
 		for i, cycles := range []int{stageCycles, stageCycles, chain/4 + 8, chain/3 + 8, chain/2 + 8} {
 			p.isolate = i == 0 && slices.ContainsFunc(loop.Body, func(v *Value) bool { return t.Divider(v) > 0 })
 			stages := p.cut(cycles)
-			if 1 < stages && stages <= maxStages && pressure(p.build(NewBuilder(&Func{values: f.values}), loop.Phis)) <= t.Registers {
+			if 1 < stages && stages <= maxStages && pressure(p.build(NewBuilder(&Func{values: f.values, MasksAreVectors: f.MasksAreVectors}))) <= t.Registers {
 				p.replace(b)
 				return true
 			}
@@ -53,7 +54,7 @@ func Pipeline(f *Func, t Timing) {
 type pipeline struct {
 	counted
 	Timing
-	early map[*Value]bool // depends on no variable but the counter, so it can run ahead
+	early map[*Value]bool // depends on no variable but those that count, so it can run ahead
 	ahead map[*Value]int  // by how many passes it does
 
 	// A quotient or a root shares no stage with its operands or its users, so that
@@ -63,12 +64,15 @@ type pipeline struct {
 
 // measure returns the longest chain that can run ahead, and the least time that a pass takes.
 func (p *pipeline) measure() (chain, busy int) {
-	p.early = map[*Value]bool{p.counter: true}
+	p.early = map[*Value]bool{}
+	for phi := range p.steps {
+		p.early[phi] = true
+	}
 	ready := map[*Value]int{}
-	for _, v := range p.Body {
-		p.early[v] = v.HasResult() && !v.Bails()
+	for i, v := range p.Body {
+		p.early[v] = v.HasResult() && (!v.Op.Accesses() || p.mayLoadAhead(i))
 		for _, a := range v.Args {
-			p.early[v] = p.early[v] && (p.early[a] || !p.inside[a]) && (a.Scalar() || !v.Scalar())
+			p.early[v] = p.early[v] && (p.early[a] || !p.inside[a]) && (a.Class() == Scalar || v.Class() != Scalar)
 			ready[v] = max(ready[v], ready[a])
 		}
 		if ready[v] += p.Latency(v); p.early[v] {
@@ -109,41 +113,17 @@ func (p *pipeline) cut(cycles int) (stages int) {
 // again reports whether a later stage should compute v again, and not keep it in
 // a register for this many passes.
 func (p *pipeline) again(v *Value, passes int) bool {
-	fetched := func(v *Value) bool { return !p.inside[v] || v.Scalar() || v.Op == Load || v.Op == Broadcast }
+	fetched := func(v *Value) bool { return !p.inside[v] || v.Class() == Scalar || v.Op == Load || v.Op == Broadcast }
 	return fetched(v) || passes > 1 && v.Op != Div && v.Op != Sqrt && !slices.ContainsFunc(v.Args, func(a *Value) bool { return !fetched(a) })
 }
 
 // replace appends the pipelined loop. What follows it goes on reading the old Phis.
 func (p *pipeline) replace(b *Builder) {
-	if p.isRows { // it always runs
-		var firsts []*Value
-		for _, phi := range p.Phis {
-			firsts = append(firsts, phi.Args[0])
-		}
-		substitute(p.build(b, firsts), p.Phis)
-		return
-	}
 	// Filling the pipeline reads memory, which only a loop that runs may do.
 	var inner *Region
-	b.Region(When, &Region{Phis: p.Phis, Cond: p.Cond}, func() { inner = p.build(b, p.Phis) })
+	b.Region(When, &Region{Phis: p.Phis, Cond: p.Cond}, func() { inner = p.build(b) })
 	for i, phi := range p.Phis {
 		phi.Args[1] = inner.Phis[i]
-	}
-}
-
-// substitute makes the given Phis take the place of the first ones of r.
-func substitute(r *Region, phis []*Value) {
-	swap := func(values []*Value) {
-		for i, v := range values {
-			if k := slices.Index(r.Phis[:len(phis)], v); k >= 0 {
-				values[i] = phis[k]
-			}
-		}
-	}
-	Walk(slices.Concat(r.Phis, r.Body), func(v *Value) { swap(v.Args) })
-	swap(r.Cond)
-	for k, phi := range phis {
-		phi.Args, r.Phis[k] = r.Phis[k].Args, phi
 	}
 }
 
@@ -154,16 +134,17 @@ type stage struct {
 }
 
 // build appends the code that fills the pipeline, and then the new loop. That
-// starts with a copy of each old Phi, whose first value is in firsts.
-func (p *pipeline) build(b *Builder, firsts []*Value) *Region {
-	r := &Region{}
+// starts with a copy of each old Phi, whose first value is the old one.
+func (p *pipeline) build(b *Builder) *Region {
+	r := &Region{Rows: p.Rows, Brief: p.Brief}
 	made := map[stage]*Value{}
-	for i, phi := range p.Phis {
-		made[stage{phi, 0}] = b.NewPhi(firsts[i])
+	filling := map[stage]*Value{}
+	for _, phi := range p.Phis {
+		made[stage{phi, 0}], filling[stage{phi, 0}] = b.NewPhi(phi), phi
 		r.Phis = append(r.Phis, made[stage{phi, 0}])
 	}
 	r.Cond = []*Value{made[stage{p.counter, 0}], p.end}
-	last := b.Imm(SAddImm, ir.Opaque, -p.step, p.end)
+	last := p.last(b)
 
 	// at returns v for the given pass. Near the end the counter stays at its last
 	// value, so nothing else is read; what is computed from then on is never used.
@@ -174,19 +155,21 @@ func (p *pipeline) build(b *Builder, firsts []*Value) *Region {
 			return v
 		case known[s] != nil:
 		case v == p.counter:
-			known[s] = b.Do(SMin, b.Imm(SAddImm, ir.Opaque, int64(s.ahead)*p.step, known[stage{v, 0}]), last)
+			known[s] = b.Do(SMin, b.Imm(SAddImm, ir.None, int64(s.ahead)*p.step, known[stage{v, 0}]), last)
+		case v.Op == Phi:
+			distance := b.Do(SSub, at(known, stage{p.counter, s.ahead}), known[stage{p.counter, 0}])
+			known[s] = b.Do(SAdd, known[stage{v, 0}], b.Do(SMul, distance, b.Int(p.steps[v]/p.step)))
 		default:
 			var args []*Value
 			for _, a := range v.Args {
 				args = append(args, at(known, stage{a, s.ahead}))
 			}
-			known[s] = b.Imm(v.Op, v.Type, v.Imm, args...)
+			known[s] = b.like(v, args)
 		}
 		return known[s]
 	}
 
 	// A value that a later stage reads waits in one variable for each pass between.
-	filling := map[stage]*Value{{p.counter, 0}: firsts[slices.Index(p.Phis, p.counter)]}
 	var waiting []stage
 	wait := func(v *Value, until int) {
 		if !p.inside[v] || v.Op == Phi || p.again(v, p.ahead[v]-until) {
@@ -218,7 +201,14 @@ func (p *pipeline) build(b *Builder, firsts []*Value) *Region {
 	slices.SortStableFunc(order, func(a, b *Value) int { return cmp.Compare(rank(a), rank(b)) })
 	b.Region(Loop, r, func() {
 		for _, v := range order {
-			if !p.again(v, 0) || v.Bails() {
+			if v.Op.Stores() { // a load that waits for its first use can wait no longer
+				for _, load := range p.Body {
+					if p.early[load] && p.f.conflict(load, v) {
+						at(made, stage{load, 0})
+					}
+				}
+			}
+			if !p.early[v] || !p.again(v, 0) {
 				at(made, stage{v, p.ahead[v]})
 			}
 		}
@@ -236,7 +226,7 @@ func (p *pipeline) build(b *Builder, firsts []*Value) *Region {
 func pressure(r *Region) (most int) {
 	own, live := map[*Value]bool{}, map[*Value]bool{}
 	for _, v := range slices.Concat(r.Phis, r.Body) {
-		own[v] = !v.Scalar()
+		own[v] = v.Class() != Scalar
 	}
 	read := func(values []*Value) {
 		for _, v := range values {

@@ -10,161 +10,206 @@ import (
 // simplify returns a cheaper value with the same bits, or nil. The constant
 // operand of a commuting operation is the second.
 func (b *Builder) simplify(op Op, t ir.Type, imm int64, args []*Value) *Value {
-	if len(args) == 0 {
+	if len(args) == 0 || op.Accesses() {
 		return nil
 	}
+	if op < Const {
+		return b.simplifyScalar(op, t, imm, args)
+	}
 	x, y := args[0], args[len(args)-1]
+	if folded := b.foldVector(op, t, imm, args); folded != nil {
+		return folded
+	}
 	switch op {
 	case And, Or, Xor, AndNot, Not:
-		return b.simplifyBits(op, x, y)
+		return b.simplifyLogic(&vectorLogic, op, x, y)
+	case MAnd, MOr, MXor, MAndNot, MNot:
+		return b.simplifyLogic(&maskLogic, op, x, y)
 	case Select:
-		return b.simplifySelect(x, args[1], y)
-	case Add, Sub, Mul, Div:
+		return b.simplifySelect(t, x, args[1], y)
+	case Add, Sub, Mul, MulWide, Div:
 		return b.simplifyArithmetic(op, t, x, y)
-	case High, Widen:
-		return b.simplifyHalf(op, x)
-	case Even:
-		if x.Op == Widen && y.Op == Widen && y.Args[0].Op == High && y.Args[0].Args[0] == x.Args[0] {
-			return x.Args[0]
-		}
-	case Convert:
-		if t == ir.F32 && x.Op == Const && ir.Type(imm) == ir.I32 {
-			return b.Float(t, float64(float32(int32(x.Imm))))
-		}
-	case Splat:
-		if x.Op == SConst {
-			return b.Word(x.Imm)
-		} else if x.Op == ToScalar && x.Args[0].Uniform {
-			return x.Args[0]
-		}
-	case ToScalar:
-		if x.Op == Const {
-			return b.Int(int64(int32(x.Imm)))
-		} else if x.Op == Splat {
-			return b.Do(SExtend, x.Args[0])
-		}
-	case SAdd, SSub:
-		if n := y.Imm; y.Op == SConst && -1<<30 < n && n < 1<<30 {
-			return b.Imm(SAddImm, t, map[Op]int64{SAdd: n, SSub: -n}[op], x)
-		}
-	case SAddImm:
-		if x.Op == SConst {
-			return b.Int(x.Imm + imm)
-		} else if imm == 0 {
+	case Min, Max:
+		if x == y {
 			return x
 		}
-	case SIfAny:
-		if x.Op == Const {
-			return args[2+x.Imm]
+	case Shl, Shr, Rotate:
+		if imm == 0 {
+			return x
+		}
+	case ShlBy, ShrBy:
+		return b.simplifyShift(op, t, x, y)
+	case Le:
+		if t.IsInteger() {
+			return b.Do(MNot, b.Op(Lt, t, y, x))
+		}
+	case Eq, Lt:
+		if t.IsInteger() && x == y {
+			return b.Lanes(t, op == Eq)
+		}
+	case High:
+		if x.Uniform {
+			return x
+		}
+	case Even, Odd:
+		return b.simplifyPick(op, t, x, y)
+	case MLow, MHigh, MJoin:
+		return b.simplifyWidth(op, t, x, y)
+	case Convert:
+		return b.simplifyConvert(t, ir.Type(imm), x)
+	case Splat:
+		switch {
+		case x.Op == SConst:
+			return b.Integer(t, x.Imm)
+		case x.Op == SExtend && x.Type.Size() >= t.Size():
+			return b.Op(Splat, t, x.Args[0])
+		case x.Op == ToScalar && x.Args[0].Uniform && x.Type.Size() == t.Size() && x.Args[0].Type.Size() == t.Size():
+			return x.Args[0]
+		}
+	case MSplat:
+		if x.Op == SConst {
+			return b.Lanes(t, x.Imm != 0)
+		}
+	case Check:
+		if x.Op == MSplat {
+			return b.Do(Bound, x.Args[0], b.Int(1))
 		}
 	}
 	return nil
 }
 
-func (b *Builder) simplifyHalf(op Op, x *Value) *Value {
-	switch {
-	case x.Uniform:
-		return x
-	case op == Widen && x.Op == Even:
-		return x.Args[0]
-	case op == Widen && x.Op == High && x.Args[0].Op == Even:
-		return x.Args[0].Args[1]
+var vectorFolds = map[Op]ir.Op{
+	Add: ir.Add, Sub: ir.Sub, Mul: ir.Mul, Div: ir.Div, Min: ir.Min, Max: ir.Max,
+	Shl: ir.Shl, Shr: ir.Shr, Eq: ir.Eq, Lt: ir.Lt,
+}
+
+// foldVector returns op of integer constants, or nil.
+func (b *Builder) foldVector(op Op, t ir.Type, imm int64, args []*Value) *Value {
+	if args[0].Op != Const || !t.IsInteger() {
+		return nil
 	}
-	return nil
+	x, okX := IntegerOf(t, args[0])
+	y, okY := IntegerOf(t, args[len(args)-1])
+	folded, ok := vectorFolds[op]
+	if !ok || !okX || !okY {
+		return nil
+	}
+	if len(args) == 1 {
+		y = imm
+	}
+	n, ok := ir.Fold(folded, t, t, x, y)
+	switch {
+	case !ok:
+		return nil
+	case op == Eq || op == Lt:
+		return b.Lanes(t, n != 0)
+	}
+	return b.Integer(t, n)
 }
 
 func (b *Builder) simplifyArithmetic(op Op, t ir.Type, x, y *Value) *Value {
-	if y.Op != Const {
-		return nil
-	}
-	if n := uint32(y.Imm); !t.IsFloat() {
-		switch {
-		case op == Mul && n == 1, op != Mul && n == 0:
-			return x
-		case op == Mul && bits.OnesCount32(n) == 1:
-			return b.Imm(Shl, ir.U32, int64(bits.TrailingZeros32(n)), x)
+	if t.IsFloat() {
+		// The reciprocal of a power of two is exact, so both round the same number.
+		f, ok := FloatOf(t, y)
+		if frac, exp := math.Frexp(f); ok && op == Div && math.Abs(frac) == 0.5 && -100 < exp && exp < 100 {
+			return b.Op(Mul, t, x, b.Float(t, 1/f))
 		}
 		return nil
 	}
-	// The reciprocal of a power of two is exact, so both round the same number.
-	f, _ := FloatOf(t, y)
-	if frac, exp := math.Frexp(f); op == Div && math.Abs(frac) == 0.5 && -100 < exp && exp < 100 {
-		return b.Op(Mul, t, x, b.Float(t, 1/f))
-	}
-	return nil
-}
-
-// simplifyBits moves each Not outward, where a Select or an AndNot absorbs it.
-func (b *Builder) simplifyBits(op Op, x, y *Value) *Value {
-	not := func(v *Value) *Value { return b.Do(Not, v) }
-	switch {
-	case x.Op == Const && y.Op == Const:
-		return b.Bits(map[Op]int64{And: x.Imm & y.Imm, Or: x.Imm | y.Imm, Xor: x.Imm ^ y.Imm, AndNot: x.Imm &^ y.Imm, Not: ^x.Imm}[op])
-	case op == Not && x.Op == Not:
-		return x.Args[0]
-	case op == Not:
-		return nil
-	case op == AndNot && y.Op == Const:
-		return b.Do(And, x, not(y))
-	case op == AndNot && x.Is(0), op == And && y.Is(0), (op == AndNot || op == Xor) && x == y:
+	n, ok := IntegerOf(t, y)
+	switch unsigned := uint64(t.Unsigned().Wrap(n)); {
+	case op == Sub && x == y:
 		return b.Bits(0)
-	case x == y, y.Is(0), op == And && y.Is(-1):
+	case !ok:
+	case (op == Add || op == Sub) && n == 0, op == Div && n == 1:
 		return x
-	case op == Or && y.Is(-1):
+	case (op == Mul || op == MulWide) && n == 0:
 		return y
-	case op == AndNot && y.Op == Not:
-		return b.Do(And, x, y.Args[0])
-	case op == AndNot && x.Op == Not:
-		return not(b.Do(Or, x.Args[0], y))
-	case op == Xor && x.Op == Xor && x.Args[1] == y:
-		return x.Args[0]
-	}
-	for range 2 {
-		switch {
-		case op == And && y.Op == Not:
-			return b.Do(AndNot, x, y.Args[0])
-		case op == Or && y.Op == Not:
-			return not(b.Do(AndNot, y.Args[0], x))
-		case op == And && (y.Op == And && y.Args[1] == x || (y.Op == And || y.Op == AndNot) && y.Args[0] == x):
-			return y
-		case (op == Or || op == Xor) && x.Op == Shl && y.Op == Shr && y.Type == ir.U32 && x.Args[0] == y.Args[0] && x.Imm+y.Imm == 32:
-			return b.Imm(Rotate, ir.U32, x.Imm, x.Args[0])
-		}
-		x, y = y, x
+	case op == Mul && n == -1:
+		return b.Op(Sub, t, b.Bits(0), x)
+	case op == Mul && bits.OnesCount64(unsigned) == 1:
+		return b.Imm(Shl, t, int64(bits.TrailingZeros64(unsigned)), x)
 	}
 	return nil
 }
 
-func (b *Builder) simplifySelect(m, x, y *Value) *Value {
+func (b *Builder) simplifyShift(op Op, t ir.Type, x, counts *Value) *Value {
+	n, ok := IntegerOf(t.Unsigned(), counts)
+	switch inside := uint64(n) < uint64(t.Bits()); {
+	case !ok:
+		return nil
+	case inside && op == ShlBy:
+		return b.Imm(Shl, t, n, x)
+	case inside:
+		return b.Imm(Shr, t, n, x)
+	case op == ShrBy && t.IsSigned():
+		return b.Imm(Shr, t, int64(t.Bits()-1), x)
+	}
+	return b.Bits(0)
+}
+
+func (b *Builder) simplifyConvert(to, from ir.Type, x *Value) *Value {
 	switch {
-	case m.Is(-1), x == y:
+	case to == from, to.IsInteger() && from.IsInteger() && to.Size() == from.Size():
 		return x
-	case m.Is(0):
-		return y
-	case m.Op == Not:
-		return b.Do(Select, m.Args[0], y, x)
-	case x.Op == Select && x.Args[0] == m:
-		return b.Do(Select, m, x.Args[1], y)
-	case y.Op == Select && y.Args[0] == m:
-		return b.Do(Select, m, x, y.Args[2])
-	case x.Op == Select && x.Args[2] == y:
-		return b.Do(Select, b.Do(And, m, x.Args[0]), x.Args[1], y)
-	case x.Op == Select && x.Args[1] == y:
-		return b.Do(Select, b.Do(AndNot, m, x.Args[0]), x.Args[2], y)
-	case y.Op == Select && y.Args[1] == x:
-		return b.Do(Select, b.Do(Or, m, y.Args[0]), x, y.Args[2])
-	case y.Is(0):
-		return b.Do(And, m, x)
-	case x.Is(0):
-		return b.Do(AndNot, y, m)
-	case x.Is(-1):
-		return b.Do(Or, m, y)
-	case x.Op == Xor && x.Args[0] == y:
-		return b.Do(Xor, y, b.Do(And, m, x.Args[1]))
-	case x.Op == Add && x.Type == ir.I32 && x.Args[0] == y && x.Args[1].Is(1<<32|1):
-		return b.Op(Sub, ir.I32, y, m) // a set lane is -1
-	case x.Op == Sub && x.Type == ir.I32 && x.Args[0] == y:
-		return b.Op(Sub, ir.I32, y, b.Do(And, m, x.Args[1]))
+	case from.IsFloat():
+		if f, ok := FloatOf(from, x); ok && to.IsFloat() {
+			return b.Float(to, f)
+		}
+		return nil
+	case to.IsInteger() && to.IsSigned() != from.IsSigned(): // the operand's sign decides
+		if from.IsSigned() {
+			return b.Imm(Convert, ir.I64, int64(from), x)
+		}
+		return b.Imm(Convert, ir.U64, int64(from), x)
+	}
+	n, ok := IntegerOf(from, x)
+	switch {
+	case ok && to.IsInteger():
+		return b.Bits(n)
+	case ok && from.Size() == 4:
+		return b.Float(to, float64(n))
+	}
+	return nil
+}
+
+// simplifyPick undoes the widening of integers, and picks from constants.
+func (b *Builder) simplifyPick(op Op, t ir.Type, x, y *Value) *Value {
+	widens := func(v *Value) bool { return v.Op == Convert && v.Type.IsInteger() && ir.Type(v.Imm).IsInteger() }
+	switch {
+	case t == ir.I64:
+		if x == y && x.Uniform {
+			return x
+		}
+	case x == y && x.Op == Const && op == Even:
+		return b.Word(x.Imm)
+	case x == y && x.Op == Const:
+		return b.Word(x.Imm >> 32)
+	case op == Even && widens(x) && widens(y):
+		if whole, high := x.Args[0], y.Args[0]; high.Op == High && high.Args[0] == whole || high == whole && whole.Uniform {
+			return whole
+		}
+	}
+	return nil
+}
+
+// simplifyWidth simplifies the operations that change the width of a mask's lanes to t.
+func (b *Builder) simplifyWidth(op Op, t ir.Type, x, y *Value) *Value {
+	switch {
+	case x == y && (x.Op == MConst || x.Op == MSplat):
+		return b.Imm(x.Op, t, x.Imm, x.Args...)
+	case op == MLow && x.Op == MJoin:
+		return x.Args[0]
+	case op == MHigh && x.Op == MJoin:
+		return x.Args[1]
+	case op == MHigh && x.Uniform:
+		return b.Do(MLow, x)
+	case op == MJoin && x.Op == MLow && (y.Op == MHigh && x.Args[0] == y.Args[0] || x == y && x.Uniform):
+		return x.Args[0]
+	case op == MJoin && x.Op == MNot && y.Op == MNot:
+		return b.Do(MNot, b.Do(MJoin, x.Args[0], y.Args[0]))
+	case op != MJoin && x.Op == MNot:
+		return b.Do(MNot, b.Do(op, x.Args[0]))
 	}
 	return nil
 }

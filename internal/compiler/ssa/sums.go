@@ -42,8 +42,8 @@ func MaskSums(f *Func) {
 		for _, v := range candidates {
 			t, n := safe[v], len(v.Args)
 			a, b := is(v.Args[n-2], t), is(v.Args[n-1], t)
-			if t != ir.Opaque && !(a && b || v.Op == Add && (a || b)) {
-				safe[v], changed = ir.Opaque, true
+			if t != ir.None && !(a && b || v.Op == Add && (a || b)) {
+				safe[v], changed = ir.None, true
 			}
 		}
 	}
@@ -55,7 +55,7 @@ func MaskSums(f *Func) {
 		}
 	}
 	Rewrite(f, func(b *Builder, v *Value) *Value {
-		if !masked[v] {
+		if !masked[v] || v.Type.Size() != v.Args[1].Type.Size() {
 			return nil
 		}
 		sum, old := v.Args[1], v.Args[2]
@@ -63,6 +63,6 @@ func MaskSums(f *Func) {
 		if sum.Op != Add || i < 0 {
 			return nil
 		}
-		return b.Op(Add, sum.Type, old, b.Do(And, v.Args[0], sum.Args[1-i]))
+		return b.Op(Add, sum.Type, old, b.Do(Select, v.Args[0], sum.Args[1-i], b.Bits(0)))
 	})
 }

@@ -17,7 +17,12 @@ type Func struct {
 	*ir.Signature
 	Body    []*Value
 	Scratch int64 // bytes at Frame
-	values  int
+
+	// The level that compiles the function sets these.
+	Lanes           int  // 32-bit lanes in a vector
+	MasksAreVectors bool // either may be an operand where the other is listed
+
+	values, memories int
 }
 
 // Class is a kind of register.
@@ -28,6 +33,7 @@ const (
 	Scalar Class = iota
 	Vector
 	Mask
+	NumClasses
 )
 
 // Value is an instruction and its result.
@@ -45,6 +51,8 @@ type Value struct {
 	// Memory is 0 for a load from memory that the function never writes. Otherwise
 	// loads and stores with the same number keep their order, and no load is shared.
 	Memory int
+
+	class Class // of a Phi
 }
 
 // Region is a list of values that runs conditionally. Only its Phis are visible
@@ -54,23 +62,35 @@ type Region struct {
 	Phis []*Value
 	Cond []*Value // a mask that must have a lane set, or scalars a, b with a < b
 	Body []*Value
-	Rows bool // this is the row loop, which is directly in Func.Body
+	Rows bool // this is the row loop, which is in no other loop
+
+	// Brief says that a loop makes at most a pass for each lane, so it need not yield.
+	Brief bool
 }
 
-// Scalar reports whether v lives in a general register.
-func (v *Value) Scalar() bool {
-	if v.Op == Phi {
-		return v.Type == ir.Int
+// Class returns the kind of register that v lives in, if it has a result.
+func (v *Value) Class() Class {
+	switch {
+	case v.Op == Phi:
+		return v.class
+	case v.Op < Const:
+		return Scalar
+	case v.Op < MConst:
+		return Vector
 	}
-	return v.Op <= ToScalar
+	return Mask
 }
 
 // HasResult reports whether v can be an operand.
 func (v *Value) HasResult() bool { return v.Op < Store || v.Op == Phi }
 
-// Bails reports whether v may leave the row loop.
-func (v *Value) Bails() bool {
-	return v.Op == Check || v.Op == Fits || (v.Op == Load || v.Op == Broadcast) && len(v.Args) > 2
+// Bails reports whether v may bail out.
+func (v *Value) Bails() bool { return v.Op == Check || v.Op == Bound }
+
+// contains reports whether v, or a value in its region, passes the test.
+func (v *Value) contains(test func(*Value) bool) (found bool) {
+	Walk([]*Value{v}, func(w *Value) { found = found || test(w) })
+	return found
 }
 
 // Is reports whether v is the vector constant with these bits.
@@ -97,14 +117,24 @@ func (v *Value) operands() []*Value {
 
 func (v *Value) String() string {
 	s := fmt.Sprintf("v%d = %v", v.ID, v.Op)
-	if v.Type != ir.Opaque {
+	if v.Type != ir.None {
 		s += "." + v.Type.String()
 	}
 	for _, a := range v.operands() {
+		if a == nil {
+			s += " nil"
+			continue
+		}
 		s += fmt.Sprintf(" v%d", a.ID)
 	}
 	if v.Imm != 0 {
 		s += fmt.Sprintf(" [%#x]", uint64(v.Imm))
+	}
+	if v.Op.Accesses() {
+		s += fmt.Sprintf(" scale %d memory %d", v.Scale, v.Memory)
+	}
+	if v.Op == Table {
+		s += fmt.Sprint(" ", v.Words)
 	}
 	return s
 }

@@ -10,17 +10,17 @@ import (
 // rowLoop returns a function whose row loop holds what body appends. The value
 // that body returns, if any, is returned after the loop.
 func rowLoop(body func(b *Builder, row, pointer *Value) *Value) *Func {
-	f := &Func{}
+	f := &Func{Lanes: 8}
 	b := NewBuilder(f)
-	row, end, pointer := b.NewPhi(b.Imm(Arg, ir.Int, 0)), b.Imm(Arg, ir.Int, 1), b.Imm(Arg, ir.Opaque, 2)
+	row, end, pointer := b.NewPhi(b.Imm(Arg, ir.I64, 0)), b.Imm(Arg, ir.I64, 1), b.Imm(Arg, ir.None, 2)
 	result := row
-	b.Region(Loop, &Region{Phis: []*Value{row}, Cond: []*Value{row, end}}, func() {
+	b.Region(Loop, &Region{Phis: []*Value{row}, Cond: []*Value{row, end}, Rows: true}, func() {
 		if v := body(b, row, pointer); v != nil {
 			result = v
 		}
-		row.Args[1] = b.Imm(SAddImm, ir.Opaque, 8, row)
+		row.Args[1] = b.Imm(SAddImm, ir.None, 8, row)
 	})
-	b.Do(Return, result)
+	b.Op(Result, ir.I64, result)
 	return f
 }
 
@@ -29,8 +29,9 @@ func TestVerify(t *testing.T) {
 		"not in scope":   func(b *Builder, row, _ *Value) *Value { return b.Do(SMul, row, row) },
 		"wrong operands": func(b *Builder, row, _ *Value) *Value { b.Op(Sqrt, ir.F32, row); return nil },
 		"bails out after a store": func(b *Builder, row, pointer *Value) *Value {
-			b.Op(Store, ir.F32, pointer, row, b.Bits(0))
-			return b.Do(Fits, row)
+			b.Access(Store, ir.F32, Address{pointer, row, 4, 0, 1}, b.Bits(0))
+			b.Do(Bound, row, b.Int(9))
+			return nil
 		},
 	} {
 		if err := Verify(rowLoop(body)); err == nil || !strings.Contains(err.Error(), want) {
@@ -41,11 +42,11 @@ func TestVerify(t *testing.T) {
 
 func TestPassesLeaveOnlyTheRowsWorkInTheLoop(t *testing.T) {
 	f := rowLoop(func(b *Builder, row, pointer *Value) *Value {
-		x := b.Op(Load, ir.F32, pointer, row)
+		x := b.Access(Load, ir.F32, Address{pointer, row, 4, 0, 1})
 		b.Op(Sqrt, ir.F32, x) // dead
 		k := b.Op(Mul, ir.F32, b.Imm(SplatArg, ir.F32, 3), b.Float(ir.F32, 3))
 		sum := b.Op(Add, ir.F32, b.Op(Mul, ir.F32, x, k), b.Op(Mul, ir.F32, k, x))
-		b.Op(Store, ir.F32, pointer, row, b.Op(Div, ir.F32, sum, b.Float(ir.F32, 4)))
+		b.Access(Store, ir.F32, Address{pointer, row, 4, 0, 1}, b.Op(Div, ir.F32, sum, b.Float(ir.F32, 4)))
 		return nil
 	})
 	DropDead(f)
