@@ -107,7 +107,9 @@ func (l *lowerer) known(e ast.Expr) (n int64, ok bool) {
 		return l.index(e).Int, true
 	}
 	if v := l.variable(e); v != nil {
-		if b, _ := l.find(l.frame, v); b != nil {
+		if b, f := l.find(l.frame, v); f != nil {
+			return f.smallConstant(e)
+		} else if b != nil {
 			value, ok := b.value.(number)
 			if ok && value.x.Op == ir.Const {
 				return value.x.Int, true
@@ -117,11 +119,11 @@ func (l *lowerer) known(e ast.Expr) (n int64, ok bool) {
 	return 0, false
 }
 
-// stepOf returns how far a counter moves toward its bound in each pass, or 0 if it does not.
-func (l *lowerer) stepOf(c *counter) int64 {
+// stepBy returns how far a counter moves toward its bound in each pass, or 0 if that is not known.
+func (c *counter) stepBy(known func(ast.Expr) (int64, bool)) int64 {
 	step, ok := int64(1), true
 	if c.step != nil {
-		step, ok = l.known(c.step)
+		step, ok = known(c.step)
 	}
 	if !ok || step < -math.MaxInt32 || step > math.MaxInt32 {
 		return 0

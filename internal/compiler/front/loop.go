@@ -88,7 +88,7 @@ func (l *lowerer) forStmt(s *ast.ForStmt) {
 	c := counterOf(l.frame, s)
 	l.checkEnds(c)
 	end.Body = l.capture(func() {
-		if c != nil && l.stepOf(c) != 0 {
+		if c != nil && c.stepBy(l.known) != 0 {
 			l.countedLoop(s, c, end)
 			return
 		}
@@ -106,7 +106,7 @@ func (l *lowerer) forStmt(s *ast.ForStmt) {
 
 // countedLoop lowers a loop whose counter has a constant step. It gets an index if its bound proves fixed.
 func (l *lowerer) countedLoop(s *ast.ForStmt, c *counter, end *ir.Block) {
-	t, step := basic(l.typeOf(c.name)), l.stepOf(c)
+	t, step := basic(l.typeOf(c.name)), c.stepBy(l.known)
 	var from *ir.Expr
 	var place object = zero{} // the counter, if anything reads it after the loop
 	if init, ok := s.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE && len(init.Lhs) == 1 && l.variable(init.Lhs[0]) == c.variable {

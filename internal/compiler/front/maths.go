@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/load"
 )
 
 // primitives are the functions of package math that are one operation. Min and Max are
@@ -49,7 +50,7 @@ func (l *lowerer) intrinsic(c callee, args []argument) []object {
 		x = convert(x, ir.U32)
 	case c.path() == "math/bits":
 		return l.bits(strings.TrimRight(name, "0123456789"), operands)
-	case c.path() == kmathPath && name == "FMA":
+	case c.path() == load.Kmath && name == "FMA":
 		x = apply(ir.FMA, operands...)
 	case c.path() != "math":
 		return nil
@@ -71,7 +72,7 @@ func (l *lowerer) implementation(e *ast.CallExpr, c callee) callee {
 	name := c.fn.Name()
 	switch c.path() {
 	case "math":
-		pkg, err := l.prog.Source(math64Path)
+		pkg, err := l.prog.Source(load.Math64)
 		if err != nil {
 			l.refuse(e, "run go mod tidy", "the source of math.%s for kernels cannot be read: %v", name, err)
 		}

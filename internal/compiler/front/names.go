@@ -65,6 +65,8 @@ func (l *lowerer) lookup(id *ast.Ident, v *types.Var) object {
 		return b.value
 	case f == nil:
 		l.abandon()
+	case f.constantOf(id) != nil:
+		return l.constant(id, f.constantOf(id), substitute(f.Scope, v.Type()))
 	case is[*types.Signature](v.Type()):
 		return l.outerFunction(f, v)
 	case f != l.home:

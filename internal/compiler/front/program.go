@@ -3,9 +3,11 @@ package front
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
@@ -126,6 +128,17 @@ func (f *frame) definition(v *types.Var) (*frame, ast.Expr) {
 	return f.caller, f.call.Args[i]
 }
 
+// constantOf returns the value of a constant, or of a variable of an outer frame that only ever holds one.
+func (f *frame) constantOf(e ast.Expr) constant.Value {
+	for f != nil {
+		if c := f.info().Types[e].Value; c != nil {
+			return c
+		}
+		f, e = f.definition(f.variable(e))
+	}
+	return nil
+}
+
 // A callee is a declared function or method, with its type arguments.
 type callee struct {
 	fn       *types.Func
@@ -199,6 +212,6 @@ func typeParams(pkg *load.Package, decl *ast.FuncDecl) []*types.TypeParam {
 	return slices.AppendSeq(slices.Collect(sig.RecvTypeParams().TypeParams()), sig.TypeParams().TypeParams())
 }
 
-func isMaths(path string) bool { return path == "math" || path == kmathPath || path == math64Path }
+func isMaths(path string) bool { return path == "math" || strings.HasPrefix(path+"/", load.Kmath+"/") }
 
 func within(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }

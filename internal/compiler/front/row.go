@@ -49,7 +49,7 @@ func (l *lowerer) rangeRow(s *ast.RangeStmt) {
 	var elements object
 	var count *ir.Expr
 	if basic(t).IsInteger() {
-		if counterType = t; l.info().Types[s.X].Value != nil {
+		if counterType = t; l.constantOf(s.X) != nil {
 			count = l.operand(s.X)
 		} else {
 			count = l.load(l.hidden(ir.Ranged, text(s.X), t), basic(t))

@@ -2,6 +2,7 @@ package front
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -48,12 +49,16 @@ func (s *search) find(f *frame, nodes ...ast.Node) (sites []*ir.Site) {
 		case *ast.ForStmt:
 			sites = append(sites, s.find(f, n.Init)...)
 			site := s.site(f, n, n.Body, n.Cond, n.Body, n.Post)
-			site.Constant = hasConstantCount(f, n)
+			site.Passes = countedPasses(f, n)
 			sites = append(sites, site)
 		case *ast.RangeStmt:
 			sites = append(sites, s.find(f, n.X)...)
 			site := s.site(f, n, n.Body, n.Body)
-			site.Constant = f.info().Types[n.X].Value != nil || is[*types.Array](pointee(f.typeOf(n.X)))
+			if array, ok := pointee(f.typeOf(n.X)).Underlying().(*types.Array); ok {
+				site.Passes = array.Len()
+			} else if count, ok := f.smallConstant(n.X); ok {
+				site.Passes = max(count, 0)
+			}
 			site.SubSlice = len(s.around) > 0 && is[*types.Slice](f.typeOf(n.X)) && s.isSubSlice(f, n.X)
 			sites = append(sites, site)
 		case *ast.CallExpr:
@@ -125,13 +130,34 @@ func (s *search) isSubSlice(f *frame, e ast.Expr) bool {
 	return false
 }
 
-func hasConstantCount(f *frame, loop *ast.ForStmt) bool {
+func countedPasses(f *frame, loop *ast.ForStmt) int64 {
 	c := counterOf(f, loop)
 	init, _ := loop.Init.(*ast.AssignStmt)
-	if c == nil || init == nil || len(init.Lhs) != 1 || f.variable(init.Lhs[0]) != c.variable {
-		return false
+	if c == nil || init == nil || len(init.Lhs) != 1 || f.variable(init.Lhs[0]) != c.variable || init.Tok != token.DEFINE && init.Tok != token.ASSIGN {
+		return 0
 	}
-	constant := func(e ast.Expr) bool { return e == nil || f.info().Types[e].Value != nil }
-	sets := init.Tok == token.DEFINE || init.Tok == token.ASSIGN
-	return sets && constant(init.Rhs[0]) && constant(c.bound) && constant(c.step)
+	from, fromOK := f.smallConstant(init.Rhs[0])
+	bound, boundOK := f.smallConstant(c.bound)
+	step := c.stepBy(f.smallConstant)
+	if !fromOK || !boundOK || step == 0 {
+		return 0
+	}
+	distance := bound - from
+	if step < 0 {
+		distance, step = -distance, -step
+	}
+	if c.test == token.LEQ || c.test == token.GEQ {
+		distance++
+	}
+	return max(distance+step-1, 0) / step
+}
+
+// smallConstant returns the value of e if it is a constant that fits in 32 bits.
+func (f *frame) smallConstant(e ast.Expr) (int64, bool) {
+	c := f.constantOf(e)
+	if c == nil || constant.ToInt(c).Kind() != constant.Int {
+		return 0, false
+	}
+	n, exact := constant.Int64Val(constant.ToInt(c))
+	return n, exact && n == int64(int32(n))
 }

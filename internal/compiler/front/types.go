@@ -7,11 +7,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 )
 
-const (
-	corePath   = "github.com/stoa-ecs/stoa/core"
-	kmathPath  = "github.com/stoa-ecs/stoa/kernels/kmath"
-	math64Path = kmathPath + "/math64"
-)
+const corePath = "github.com/stoa-ecs/stoa/core"
 
 var (
 	sizes    = types.SizesFor("gc", "amd64")

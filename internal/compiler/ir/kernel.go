@@ -43,8 +43,8 @@ type Site struct {
 	Stmt  ast.Stmt        // a for or range statement, or nil for the rows of a kernel in row form
 	Inner []*Site         // the loops directly inside it, through calls too
 
-	Constant bool // the number of its passes is a constant
-	SubSlice bool // it ranges over a sub-slice with a bound that is no constant, which the loop around it takes
+	Passes   int64 // how many it makes at most, if that is a constant, and otherwise 0
+	SubSlice bool  // it ranges over a sub-slice with a bound that is no constant, which the loop around it takes
 }
 
 // Origin says how the Go around a loop gets at a value. Exactly one group of its
