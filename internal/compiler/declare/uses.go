@@ -52,7 +52,7 @@ func (u *uses) add(pkg *load.Package, node ast.Node) {
 
 // source returns the package of obj, or nil for one that the user does not answer for.
 func (u *uses) source(obj types.Object) *load.Package {
-	if obj.Pkg() == nil || u.prog.Standard(obj.Pkg().Path()) || obj.Pkg().Path() == CorePath || strings.HasPrefix(obj.Pkg().Path(), load.Kmath) {
+	if obj.Pkg() == nil || u.prog.Settled(obj.Pkg().Path()) {
 		return nil
 	}
 	home, _ := u.prog.Source(obj.Pkg().Path()) // a failed import is a type error of the importer

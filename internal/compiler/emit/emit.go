@@ -3,9 +3,17 @@
 package emit
 
 import (
+	"errors"
+	"fmt"
+	"go/types"
+	"path"
+	"strings"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/declare"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
+	"github.com/stoa-ecs/stoa/internal/compiler/strict"
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
 )
 
@@ -26,4 +34,81 @@ type Kernel struct {
 type Loop struct {
 	*ir.Plan
 	Programs []*regalloc.Program // one for each level, or none if Vector is nil
+}
+
+type generator struct {
+	*Package
+	*strict.Copier
+	kernels []*kernel
+
+	vector, yield, pause string // functions that all kernels share
+}
+
+// A kernel is a [Kernel] with the names of its functions.
+type kernel struct {
+	*Kernel
+	slices  string              // the function over slices, which in slice form is the wrapper
+	symbols map[*ir.Plan]string // the function that runs a loop's vector code
+	results []types.Type        // with the type arguments filled in
+	columns []column            // in row form
+}
+
+// Files returns the text of each file, by name. Its error may join several [diag.Refusal].
+func Files(p *Package) (map[string][]byte, error) {
+	declared, err := declare.Declared(p.Program)
+	if err != nil {
+		return nil, err
+	}
+	for _, k := range p.Kernels {
+		declared[k.Name] = true
+		if k.RowForm {
+			declared[k.Name+"Access"] = true
+		}
+	}
+	g := &generator{Package: p, Copier: strict.NewCopier(strict.NewFile(p.Program, strict.NewNames(declared)), "")}
+	g.chooseNames()
+
+	sources := []source{{".go", "//lint:file-ignore S1*,SA4*,SA9003,ST1*,U1000 The copies follow their source step by step.", g.wrappers()}}
+	sources = append(sources, source{"_test.go", "", g.tests()})
+	files := map[string][]byte{}
+	for _, arch := range g.architectures() {
+		declarations, assembly := g.architecture(arch)
+		sources = append(sources, source{"_" + arch + ".go", "//go:build !purego", declarations})
+		files[load.Prefix+"_"+arch+".s"] = fmt.Appendf(nil, "%s\n\n//go:build !purego\n\n#include \"funcdata.h\"\n#include \"textflag.h\"\n%s", load.Header, assembly)
+	}
+	sources = append(sources, source{"_other.go", "//go:build purego || !(" + strings.Join(g.architectures(), " || ") + ")", g.standIns()})
+
+	var errs []error
+	for _, r := range g.Refusals() {
+		errs = append(errs, r)
+	}
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	for _, s := range sources {
+		if files[load.Prefix+s.suffix], err = g.format(s); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// chooseNames gives out the names that people meet, before a local can take one.
+func (g *generator) chooseNames() {
+	for _, p := range []string{"math", "math/rand/v2", "testing", "unsafe", declare.CorePath, strict.Runtime, testerPath} {
+		g.Import(p, path.Base(strings.TrimSuffix(p, "/v2")))
+	}
+	g.vector, g.yield, g.pause = g.Global("stoaVector"), g.Global("stoaYield"), g.Global("stoaPause")
+	for _, compiled := range g.Kernels {
+		k := &kernel{Kernel: compiled, slices: compiled.Name, symbols: map[*ir.Plan]string{}}
+		if k.RowForm {
+			k.slices = g.Global("stoa" + k.Name + "Columns")
+		}
+		for _, l := range k.Loops {
+			if l.Vector != nil {
+				k.symbols[l.Plan] = g.Global("stoa" + k.Name + "SIMD")
+			}
+		}
+		g.kernels = append(g.kernels, k)
+	}
 }

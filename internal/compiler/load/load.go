@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 )
 
 // Header is the first line of every generated file.
@@ -184,4 +185,11 @@ func (p *Program) InModule(path string) bool {
 func (p *Program) Standard(path string) bool {
 	l := p.listed[path]
 	return l != nil && l.Standard
+}
+
+// Settled reports whether kernels take a package's functions as they are, without copying or
+// checking them: it is in the standard library, or is Stoa's core or one of its kernel packages.
+func (p *Program) Settled(path string) bool {
+	const stoa = "github.com/stoa-ecs/stoa/"
+	return path != p.Root.Types.Path() && (p.Standard(path) || path == stoa+"core" || strings.HasPrefix(path+"/", stoa+"kernels/"))
 }

@@ -1,0 +1,242 @@
+package emit
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/effects"
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/strict"
+)
+
+// rowForm writes a kernel in row form: the wrapper, which takes a span apart, and the
+// function over its columns.
+func (g *generator) rowForm(c *code, k *kernel, f *strict.Func) {
+	var plan *ir.Plan
+	for _, l := range k.Loops {
+		if l.Site.Stmt == nil {
+			plan = l.Plan
+		}
+	}
+	source := effects.OfFunc(g.Program, k.Scope.Package, k.Decl)
+	g.findColumns(k, plan, source)
+	signature := f.Signature() // the parameters get their own names first
+	for i := range k.columns {
+		k.columns[i].local = f.Local(k.columns[i].name() + "s")
+	}
+	if plan == nil {
+		plan = unplannedRows(k)
+	}
+	l := g.newLoop(k, f, plan)
+	for _, t := range k.results {
+		if isBool(t) {
+			l.flags = strict.Value{Text: f.Local("flags"), Type: types.NewSlice(types.Typ[types.Bool])}
+		} else {
+			l.totals = append(l.totals, strict.Value{Text: f.Local("total"), Type: t, Addressable: true})
+		}
+	}
+	l.spanWrapper(c, source.Writes)
+	l.columnsFunction(c, signature)
+}
+
+func isBool(t types.Type) bool { return types.Identical(t.Underlying(), types.Typ[types.Bool]) }
+
+// unplannedRows returns a plan with no vector code, so that results are summed in the same order as with it.
+func unplannedRows(k *kernel) *ir.Plan {
+	plan := &ir.Plan{Rows: &ir.Rows{}}
+	for i, t := range k.results {
+		for _, field := range leaves(t) {
+			o := &ir.Origin{Type: t, Hidden: ir.Total, Field: i}
+			for _, index := range field.indices {
+				o = &ir.Origin{Type: o.Type.Underlying().(*types.Struct).Field(index).Type(), Of: o, Field: index}
+			}
+			for _, as := range []ir.Type{ir.F32, ir.F64} {
+				if isIR(field.typ.Underlying(), as) {
+					plan.Sums = append(plan.Sums, ir.Sum{Var: &ir.Var{Type: as, Origin: o}, Op: ir.Add})
+				}
+			}
+		}
+	}
+	return plan
+}
+
+// shared returns the parameters that are the same for all rows.
+func (k *kernel) shared() []*ir.Param {
+	return slices.DeleteFunc(slices.Clone(k.Params), func(p *ir.Param) bool { return p.Component != nil || p.Entity })
+}
+
+// access writes the term that a query needs.
+func (l *loop) access(c *code) {
+	k := l.kernel
+	var terms []string
+	for _, p := range k.Params {
+		if p.Component == nil {
+			continue
+		}
+		t, writable := held(p)
+		term := "Read"
+		if len(leaves(t)) == 0 {
+			term = "With"
+		} else if writable {
+			term = "Write"
+		}
+		terms = append(terms, fmt.Sprintf("%s(%s)", l.core(term), l.Object(p.Component)))
+	}
+	c.line("\n// %sAccess is what a query needs for its spans to be given to [%[1]s].", k.Name)
+	c.line("var %sAccess = %s(%s)", k.Name, l.core("And"), list(terms))
+}
+
+func (l *loop) spanWrapper(c *code, writes []effects.Place) {
+	k, span := l.kernel, l.f.Local("s")
+	l.access(c)
+	var args []string
+	for _, column := range k.columns {
+		if column.param.Entity {
+			args = append(args, span+".Entities()")
+			continue
+		}
+		field, view := l.Global("stoa"+k.Name+"_"+column.name()), "Read"
+		if column.written {
+			view = "Mut"
+		}
+		c.line("var %s = %s[%s](%s, %q)", field, l.core("FieldOf"), l.Type(column.elem), l.Object(column.param.Component), column.path)
+		args = append(args, fmt.Sprintf("%s.%s(%s)", field, view, span))
+	}
+	if len(args) == 0 && l.flags.Text == "" {
+		args = append(args, span+".Entities()")
+	}
+	if l.flags.Text != "" {
+		args = append(args, l.flags.Text)
+	}
+	params := []string{span + " " + l.core("Span")}
+	for _, p := range k.shared() {
+		name, t := l.f.Var(p.Var).Text, l.Type(p.Type)
+		if k.signature().Variadic() && p == k.Params[len(k.Params)-1] {
+			t = "..." + l.Type(p.Type.(*types.Slice).Elem())
+		}
+		params, args = append(params, name+" "+t), append(args, name)
+	}
+	var results []string
+	for _, total := range l.totals {
+		results = append(results, l.Type(total.Type))
+	}
+	c.line("\n// %s runs %s on each row of %s, at the active level.", k.Name, k.Decl.Name.Name, span)
+	call := k.slices + "(" + list(args) + ")"
+	switch {
+	case l.flags.Text != "":
+		c.line("// It returns the result for each row, in the span's [core.Span.Flags].")
+		results, call = []string{"[]bool"}, fmt.Sprintf("%s := %s.Flags()\n%s\nreturn %[1]s", l.flags.Text, span, call)
+	case len(results) > 0:
+		c.line("// It returns the sum of the results.")
+		call = "return " + call
+	}
+	c.line("func %s(%s) (%s) {", k.Name, list(params), list(results))
+	l.claimWrites(c, span, writes)
+	c.line("%s\n}", call)
+}
+
+func (l *loop) columnsFunction(c *code, signature string) {
+	k := l.kernel
+	var params, byRow, results []string
+	checks := k.sliceParams(l.f)
+	for i, column := range k.columns {
+		params, byRow = append(params, column.local+" []"+l.Type(column.elem)), append(byRow, column.local)
+		checks = append(checks, checked{column.param, &k.columns[i], column.name(), column.local, column.written})
+	}
+	if l.flags.Text != "" {
+		params, byRow = append(params, l.flags.Text+" []bool"), append(byRow, l.flags.Text)
+	}
+	if len(byRow) == 0 {
+		byRow = []string{l.f.Local("entities")}
+		params = []string{byRow[0] + " []" + l.core("Entity")}
+	}
+	for _, p := range k.shared() {
+		params = append(params, l.f.Var(p.Var).Text+" "+l.Type(p.Type))
+	}
+	for _, total := range l.totals {
+		results = append(results, total.Text+" "+l.Type(total.Type))
+	}
+	c.line("\n// %s is [%s] on the columns themselves.", k.slices, k.Name)
+	c.line("func %s(%s) (%s) {", k.slices, list(params), list(results))
+	l.entryChecks(c, k, checks)
+	l.count = l.f.Local("rows")
+	l.ranged = strict.Value{Text: l.count, Type: types.Typ[types.Int], Addressable: true}
+	c.line("%s := len(%s)", l.count, byRow[0])
+	for _, name := range byRow[1:] {
+		c.line("%s = %[1]s[:%s]", name, l.count)
+	}
+	ended := fmt.Sprintf("uint(%s) >= uint(%s)", l.row, l.count)
+	l.write(c, header{ended: ended}, func(string) string { return l.scalarRow(signature) })
+	if len(results) > 0 {
+		c.line("return")
+	}
+	c.line("}")
+}
+
+// scalarRow builds the components in local variables, and runs the copy on them. The
+// copy is a function literal, because Go inlines those at ten times the size.
+func (l *loop) scalarRow(signature string) string {
+	k := l.kernel
+	var c, after code
+	var args []string
+	for _, p := range k.Params {
+		if p.Component == nil && !p.Entity {
+			args = append(args, l.f.Var(p.Var).Text)
+			continue
+		}
+		t, writable := held(p)
+		own := strict.Value{Text: l.f.Local(p.Var.Name() + "Row"), Type: t, Addressable: true}
+		c.line("var %s %s", own.Text, l.Type(t))
+		if args = append(args, own.Text); writable {
+			args[len(args)-1] = "&" + own.Text
+		}
+		for _, column := range k.columns {
+			if column.param != p {
+				continue
+			}
+			field, cell := l.follow(own, column.leaf).Text, column.local+"["+l.row+"]"
+			c.line("%s = %s", field, l.retype(column.elem, column.typ, cell))
+			if column.written {
+				after.line("%s = %s", cell, l.retype(column.typ, column.elem, field))
+			}
+		}
+	}
+	if k.signature().Variadic() {
+		args[len(args)-1] += "..."
+	}
+	var results []string
+	for _, total := range l.totals {
+		result := strict.Value{Text: l.f.Local("result"), Type: total.Type, Addressable: true}
+		results = append(results, result.Text)
+		for _, field := range leaves(total.Type) {
+			after.line("%s += %s", l.follow(total, field).Text, l.follow(result, field).Text)
+		}
+		if len(leaves(total.Type)) == 0 {
+			after.line("_ = %s", result.Text)
+		}
+	}
+	call := fmt.Sprintf("func%s {\n%s\n}(%s)", signature, l.f.Body(), list(args))
+	switch {
+	case l.flags.Text != "":
+		call = fmt.Sprintf("%s[%s] = %s", l.flags.Text, l.row, toIR(k.results[0], ir.Bool, call))
+	case len(results) > 0:
+		call = list(results) + " := " + call
+	}
+	return strings.TrimSpace(c.String() + call + "\n" + after.String())
+}
+
+func (g *generator) follow(v strict.Value, field leaf) strict.Value {
+	for _, i := range field.indices {
+		v = g.Field(v, i)
+	}
+	return v
+}
+
+func (g *generator) retype(from, to types.Type, text string) string {
+	if types.Identical(from, to) {
+		return text
+	}
+	return g.Convert(to, text)
+}

@@ -1,0 +1,101 @@
+package emit
+
+import (
+	"fmt"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/strict"
+)
+
+// A sum is a float sum or product of a loop that is being written.
+type sum struct {
+	ir.Sum
+	variable strict.Value
+	state    string // a kernelrt.Sum or kernelrt.Product
+	before   string // the variable's value before the loop
+	direct   string // if not empty, the condition under which variable is the user's
+}
+
+// startSums sets each variable aside, and makes it the partial result of row -1.
+func (l *loop) startSums(c *code) {
+	for _, planned := range l.Sums {
+		s := &sum{Sum: planned, state: l.f.Local("partial"), before: l.f.Local("before")}
+		l.sums = append(l.sums, s)
+		l.locate(c, s)
+		identity := 0
+		if s.Op == ir.Add {
+			c.line("var %s %s[%v]", s.state, l.Runtime("Sum"), s.Var.Type)
+		} else {
+			identity = 1
+			c.line("%s := %s[%v]()", s.state, l.Runtime("NewProduct"), s.Var.Type)
+		}
+		c.line("%s := %s\n%[2]s = %d", s.before, s.variable.Text, identity)
+		if s.Op == ir.Add && l.runEnd == "" {
+			l.runEnd = l.f.Local("runEnd")
+			c.line("%s := %s", l.runEnd, l.Runtime("Run"))
+		}
+	}
+}
+
+// locate finds the variable of a sum. One that cannot be evaluated, or that a row could
+// also reach as another input, is left to the loop as it is written: the partial
+// results then pass through a spare variable, and stay empty.
+func (l *loop) locate(c *code, s *sum) {
+	in := l.newInputs()
+	s.variable = in.value(s.Var.Origin)
+	if len(in.steps) == 0 && !in.mayOverlap(s.Var) {
+		return
+	}
+	in.evaluate()
+	spare, pointer := l.f.Local("spare"), l.f.Local("sum")
+	c.line("var %s %s\n%s := &%[1]s", spare, l.Type(s.variable.Type), pointer)
+	c.line("switch {\ndefault:\n%s%s = &%s\n}", in.guard(), pointer, s.variable.Text)
+	s.variable.Text, s.direct = "(*"+pointer+")", pointer+" != &"+spare
+}
+
+func (l *loop) partial(s *sum) string {
+	return fmt.Sprintf("%s.Partials[%s&%d]", s.state, l.row, ir.Partials-1)
+}
+
+// putBack ends a row.
+func (l *loop) putBack(c *code) {
+	for _, s := range l.sums {
+		c.line("%s = %s", l.partial(s), toIR(s.variable.Type, s.Var.Type, s.variable.Text))
+	}
+}
+
+// takeOut starts a row.
+func (l *loop) takeOut(c *code) {
+	for _, s := range l.sums {
+		c.line("%s = %s", s.variable.Text, l.fromIR(s.Var.Type, s.variable.Type, l.partial(s)))
+	}
+}
+
+// endRun empties the partial sums, if the present row starts a run.
+func (l *loop) endRun(c *code) {
+	if l.runEnd == "" {
+		return
+	}
+	c.line("if %s == %s {", l.row, l.runEnd)
+	for _, s := range l.sums {
+		if s.Op == ir.Add {
+			c.line("%s.EndRun()", s.state)
+		}
+	}
+	c.line("%s += %s\n}", l.runEnd, l.Runtime("Run"))
+}
+
+// finishSums returns what gives each variable its value for the code after the loop.
+func (l *loop) finishSums() string {
+	var c code
+	l.putBack(&c)
+	for _, s := range l.sums {
+		total := l.fromIR(s.Var.Type, s.variable.Type, s.state+".Total()")
+		if s.Op == ir.Add {
+			c.line("%s = %s + %s", s.variable.Text, s.before, total)
+		} else {
+			c.line("%s = %s", s.variable.Text, l.Convert(s.variable.Type, s.before+" * "+total))
+		}
+	}
+	return c.String()
+}
