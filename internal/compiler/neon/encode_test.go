@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stoa-ecs/stoa/internal/compiler/target"
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/toolchain"
 )
 
@@ -25,16 +25,31 @@ func allForms() (forms []form) {
 	for _, f := range named {
 		forms = append(forms, f)
 	}
-	for n := int64(1); n < 32; n++ {
-		forms = append(forms, shift("shl", n), shift("sshr", n), shift("ushr", n), shift("sri", n))
+	forms = slices.Concat(forms, counting, products[ir.I32], products[ir.U32], []form{fused[ir.F32], fused[ir.F64]})
+	for name := range shifts {
+		for _, t := range []ir.Type{ir.I32, ir.I64} {
+			for n := 1; n < t.Bits(); n++ {
+				forms = append(forms, shift(name, t, int64(n)))
+			}
+		}
 	}
 	for lane := range 4 {
-		forms = append(forms, getLane(lane), loadLane(1, 4*lane), loadLane(4, 4*lane), loadLane(8, 8*(lane/2)))
+		forms = append(forms, getLane(lane))
 	}
-	for _, name := range []string{"ldr", "str"} {
-		forms = append(forms, access(name, scratch, 0), access(name, scratch, 16))
-		for slot := range int64(target.MaxSlots + 64) { // a yield adds a slot for each register
-			forms = append(forms, access(name, sp, 16+16*slot))
+	for size := range laneLoads {
+		for offset := 0; offset < 16; offset += size {
+			forms = append(forms, loadLane(size, offset))
+		}
+	}
+	offsets := []int64{-256, -255, -16, -1, 0, 255}
+	for bit := range 17 {
+		offsets = append(offsets, 1<<bit, 1<<bit-16)
+	}
+	for size := range stores {
+		for i, offset := range offsets {
+			if reaches(size, offset) {
+				forms = append(forms, access("ld", size, i%32, offset), access("st", size, sp-i%32, offset))
+			}
 		}
 	}
 	return forms

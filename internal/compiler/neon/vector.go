@@ -6,58 +6,68 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
-	"github.com/stoa-ecs/stoa/internal/compiler/target"
 )
 
 func (p printer) vector(in *regalloc.Instr) {
-	d := in.Dst.Reg
+	d, t := in.Dst.Reg, in.Type
 	var src []int
 	for _, l := range in.Src {
 		src = append(src, l.Reg)
 	}
-	if f, ok := plain[in.Op][in.Type]; ok {
-		if in.Op == ssa.Lt || in.Op == ssa.Le {
-			src[0], src[1] = src[1], src[0]
-		}
-		p.word(f, append([]int{d}, src...)...)
-		return
-	}
 	switch in.Op {
 	case ssa.Const:
 		p.constant(d, in.Imm)
-	case ssa.Iota:
-		p.constant(d, 1<<32)
-		p.Line("MOVD", imm(3<<32|2), r(scratch))
+	case ssa.Table:
+		half := func(i int) int64 { return int64(in.Words[i+1])<<32 | int64(uint32(in.Words[i])) }
+		p.constant(d, half(0))
+		p.Line("MOVD", imm(half(2)), r(scratch))
 		p.word(named["set high"], d, scratch)
 	case ssa.SplatArg:
-		p.Line(map[int]string{4: "MOVWU", 8: "MOVD"}[in.Type.Size()], p.Arg(in.Op, in.Imm), r(scratch))
-		p.word(named[fmt.Sprint("dup", 8*in.Type.Size())], d, scratch)
+		p.Line(extensions[t], p.Params[in.Imm].Operand, r(scratch))
+		p.word(named[fmt.Sprint("dup", t.Bits())], d, scratch)
 	case ssa.Splat:
-		p.word(named["dup32"], d, scalars[src[0]])
+		p.word(named[fmt.Sprint("dup", t.Bits())], d, scalars[src[0]])
 	case ssa.Shl:
-		p.word(shift("shl", in.Imm), d, src[0])
+		p.word(shift("shl", t, in.Imm), d, src[0])
 	case ssa.Shr:
-		p.word(shift(map[ir.Type]string{ir.I32: "sshr", ir.U32: "ushr"}[in.Type], in.Imm), d, src[0])
+		p.word(shift(bySign(t, "sshr", "ushr"), t, in.Imm), d, src[0])
 	case ssa.Rotate:
-		p.word(shift("shl", in.Imm), d, src[0])
-		p.word(shift("sri", 32-in.Imm), d, src[0])
+		p.word(shift("shl", t, in.Imm), d, src[0])
+		p.word(shift("sri", t, int64(t.Bits())-in.Imm), d, src[0])
+	case ssa.OnesCount:
+		p.steps(counting[:2+t.Size()/4], d, src[0])
+	case ssa.MulHigh:
+		p.word(products[t][0], spare, src[0], src[1])
+		p.word(products[t][1], d, src[0], src[1])
+		p.word(plain[ssa.Odd][ir.I32], d, spare, d)
+	case ssa.MulWide:
+		p.convert(ir.I64, ir.I32, spare, src[0])
+		p.convert(ir.I64, ir.I32, d, src[1])
+		p.word(products[bySign(t, ir.I32, ir.U32)][0], d, spare, d)
+	case ssa.FMA:
+		p.copy(d, src[2])
+		p.word(fused[t], d, src[0], src[1])
 	case ssa.Convert, ssa.Chop:
-		from := src[0]
-		for _, f := range conversions[[2]ir.Type{ir.Type(in.Imm), in.Type}] {
-			p.word(f, d, from)
-			from = d
-		}
-	case ssa.Swap:
-		if in.Imm == 1 {
-			p.word(named["rev64"], d, src[0])
-		} else {
-			p.word(named["ext"], d, src[0], src[0])
-		}
+		p.convert(ir.Type(in.Imm), t, d, src[0])
 	case ssa.Select:
 		p.blend(d, src[0], src[1], src[2])
+	case ssa.Lt, ssa.Le:
+		p.word(plain[in.Op][t], d, src[1], src[0])
 	default:
-		target.Unsupported("NEON", in)
+		p.word(plain[in.Op][t], append([]int{d}, src...)...)
 	}
+}
+
+// steps prints instructions of one vector, each of which reads the result of the last.
+func (p printer) steps(forms []form, d, src int) {
+	for _, f := range forms {
+		p.word(f, d, src)
+		src = d
+	}
+}
+
+func (p printer) convert(from, to ir.Type, d, src int) {
+	p.steps(conversions[[2]ir.Type{from, to}], d, src)
 }
 
 func (p printer) constant(d int, bits int64) {
@@ -78,62 +88,7 @@ func (p printer) blend(d, mask, a, b int) {
 	case a:
 		p.word(named["bif"], d, b, mask)
 	default:
-		if d != mask {
-			p.copy(d, mask)
-		}
+		p.copy(d, mask)
 		p.word(named["bsl"], d, a, b)
 	}
-}
-
-func (p printer) load(in *regalloc.Instr) {
-	d, loaded := in.Dst.Reg, ""
-	if len(in.Src) > 2 {
-		p.Line("CMP", general(in.Src[2]), general(in.Src[1]))
-	}
-	if len(in.Src) == 3 {
-		p.Line("BHS", target.Bail)
-	} else if len(in.Src) == 4 {
-		loaded = p.NewLabel("loaded")
-		p.Line("BHS", p.Stub("outside", func() {
-			p.Line("CBZ", p.test(in.Src[3]), loaded)
-			p.Line("B", target.Bail)
-		}))
-	}
-	switch p.address(in); {
-	case in.Op == ssa.Load && in.Type == ir.Bool:
-		p.word(named["ldr bytes"], d, scratch)
-		p.word(named["widen8"], d, d)
-		p.word(named["widen16"], d, d)
-	case in.Op == ssa.Load:
-		p.word(access("ldr", scratch, in.Imm), d)
-	case in.Type == ir.Bool:
-		p.Line("MOVBU", "("+r(scratch)+")", r(scratch))
-		p.word(named["dup32"], d, scratch)
-	default:
-		p.word(named[fmt.Sprint("ld1r", 8*in.Type.Size())], d, scratch)
-	}
-	if loaded != "" {
-		p.Label(loaded)
-	}
-}
-
-// gather loads lane by lane. Inactive lanes read element 0, which exists because
-// an active lane's does.
-func (p printer) gather(in *regalloc.Instr) {
-	d, mask, size := in.Dst.Reg, in.Src[2].Reg, in.Type.Size()
-	none := p.NewLabel("gathered")
-	p.Line("CBZ", p.test(in.Src[2]), none)
-	if size == 8 {
-		p.word(plain[ssa.Even][ir.Opaque], spare, mask, mask)
-		mask = spare
-	}
-	p.word(plain[ssa.And][ir.Opaque], spare, in.Src[1].Reg, mask)
-	p.constant(d, 0)
-	stride := max(size, 4)
-	for lane := range 16 / stride {
-		p.word(getLane(lane), scratch, spare)
-		p.scale(r(scratch), in)
-		p.word(loadLane(size, lane*stride), d, scratch)
-	}
-	p.Label(none)
 }

@@ -15,26 +15,27 @@ func memoryOperand(in *Instr, l *Loc, m *Machine) int {
 	if i < 0 || in.inMemory != 0 || slices.Contains(in.Src[i+1:], l) {
 		return -1
 	}
-	if m.InMemory(in, i) {
+	if m.InMemory(in, i, l) {
 		return i
 	}
-	if in.Op.Commutes() && m.InMemory(in, 1-i) {
+	if in.Op.Commutes() && i < 2 && !in.Src[1-i].fixed && m.InMemory(in, 1-i, l) {
 		return 1 - i
 	}
 	return -1
 }
 
-// chooseSpills marks locations as spilled until, at every point, the rest and the
-// reloads fit the registers. Those used least for the length of their lives go first.
-func chooseSpills(code []*Instr, m *Machine) {
-	all := measure(code)
-	users := map[*Loc][]int{}
+// rank returns the locations in the order in which they are to be spilled, and the
+// instructions that use each. Those that no loop uses go first, and otherwise those
+// used least for the length of their lives.
+func rank(code []*Instr, m *Machine) (all []*Loc, users map[*Loc][]int) {
+	all, users = measure(code), map[*Loc][]int{}
 	for k, in := range code {
 		weight := math.Pow(16, float64(in.depth))
 		for _, l := range in.locs() {
 			if n := len(users[l]); n == 0 || users[l][n-1] != k {
 				users[l] = append(users[l], k)
 			}
+			l.depth = max(l.depth, in.depth)
 			switch {
 			case l == in.Dst && l.Origin != nil:
 			case l == in.Dst:
@@ -47,36 +48,49 @@ func chooseSpills(code []*Instr, m *Machine) {
 		}
 	}
 	density := func(l *Loc) float64 { return l.cost / float64(l.end-l.start+1) }
-	slices.SortStableFunc(all, func(a, b *Loc) int { return cmp.Compare(density(a), density(b)) })
+	slices.SortStableFunc(all, func(a, b *Loc) int {
+		return cmp.Or(cmp.Compare(min(a.depth, 1), min(b.depth, 1)), cmp.Compare(density(a), density(b)))
+	})
+	return all, users
+}
 
-	for scalar, registers := range map[bool]int{false: m.Vectors, true: m.Scalars} {
+// needed returns the points at which l needs a register even if it is spilled.
+func needed(code []*Instr, users []int, l *Loc, m *Machine) (points []int) {
+	for _, k := range users {
+		in := code[k]
+		reloaded := slices.Contains(in.Src, l) && memoryOperand(in, l, m) < 0
+		if reloaded || in.Temp == l {
+			points = append(points, 2*k)
+		}
+		if reloaded && in.readsLate(l) || in.Temp == l || in.Dst == l && l.Origin == nil {
+			points = append(points, 2*k+1)
+		}
+	}
+	return points
+}
+
+// chooseSpills marks locations as spilled until, at every point, the rest and the
+// reloads fit the registers.
+func chooseSpills(code []*Instr, m *Machine) {
+	all, users := rank(code, m)
+	for class, registers := range m.Registers {
 		excess := slices.Repeat([]int{-registers}, 2*len(code))
-		class := slices.DeleteFunc(slices.Clone(all), func(l *Loc) bool { return l.Scalar != scalar })
-		for _, l := range class {
+		members := slices.DeleteFunc(slices.Clone(all), func(l *Loc) bool { return l.Class != ssa.Class(class) })
+		for _, l := range members {
 			for p := l.start; p <= l.end; p++ {
 				excess[p]++
 			}
 		}
-		for _, l := range class {
-			// Even a spilled value needs a register where it is read or written.
-			var needed []int
-			for _, k := range users[l] {
-				in := code[k]
-				if slices.Contains(in.Src, l) && memoryOperand(in, l, m) < 0 || in.Temp == l || in.Dst == l && in.distinct {
-					needed = append(needed, 2*k)
-				}
-				if in.Temp == l || in.Dst == l && l.Origin == nil {
-					needed = append(needed, 2*k+1)
-				}
-			}
+		for _, l := range members {
+			points := needed(code, users[l], l, m)
 			shift := func(by int) {
-				for _, p := range needed {
+				for _, p := range points {
 					excess[p] += by
 				}
 			}
-			shift(-len(code) - len(all))
+			shift(-len(all))
 			l.spilled = slices.Max(excess[l.start:l.end+1]) > 0
-			if shift(len(code) + len(all)); !l.spilled {
+			if shift(len(all)); !l.spilled {
 				continue
 			}
 			for p := l.start; p <= l.end; p++ {
@@ -99,7 +113,7 @@ func insertSpills(code []*Instr) (out []*Instr) {
 	move := func(dst, src *Loc) {
 		in := &Instr{Op: ssa.Move, Dst: dst, Src: []*Loc{src}}
 		if v := src.Origin; v != nil && src.spilled {
-			in = &Instr{Op: v.Op, Type: v.Type, Imm: v.Imm, Dst: dst}
+			in = Remake(v, dst)
 		}
 		out = append(out, in)
 	}
@@ -118,56 +132,15 @@ func insertSpills(code []*Instr) (out []*Instr) {
 				continue
 			}
 			if reloaded[l] == nil {
-				reloaded[l] = &Loc{Scalar: l.Scalar}
+				reloaded[l] = &Loc{Class: l.Class}
 				move(reloaded[l], l)
 			}
 			in.Src[i] = reloaded[l]
 		}
 		if out = append(out, in); dst != nil && dst.spilled && in.Op != ssa.Move {
-			in.Dst = &Loc{Scalar: dst.Scalar}
+			in.Dst = &Loc{Class: dst.Class}
 			move(dst, in.Dst)
 		}
 	}
 	return out
-}
-
-// assign gives out registers and slots in order of birth, and returns the number
-// of slots. Lives are unbroken intervals, so a free register is always found.
-func assign(code []*Instr, m *Machine) (slots int) {
-	all := measure(code)
-	slices.SortStableFunc(all, func(a, b *Loc) int { return cmp.Compare(a.start, b.start) })
-	registers := map[bool][]*Loc{false: make([]*Loc, m.Vectors), true: make([]*Loc, m.Scalars)}
-	var frame []*Loc
-	placed := map[*Loc]bool{}
-	for _, l := range all {
-		free := func(holder *Loc) bool { return holder == nil || holder.end < l.start }
-		if l.spilled {
-			if l.Reg = -1; l.Origin != nil {
-				continue
-			}
-			if l.Slot = slices.IndexFunc(frame, free); l.Slot < 0 {
-				l.Slot, frame = len(frame), append(frame, nil)
-			}
-			frame[l.Slot] = l
-			continue
-		}
-		bank := registers[l.Scalar]
-		if h := l.hint; placed[h] && h.Scalar == l.Scalar && free(bank[h.Reg]) {
-			l.Reg = h.Reg
-		} else if l.Reg = slices.IndexFunc(bank, free); l.Reg < 0 {
-			panic("regalloc: more values are live than spilling allowed for")
-		}
-		bank[l.Reg], placed[l] = l, true
-	}
-	for k, in := range code {
-		if in.Op != ssa.Yield {
-			continue
-		}
-		for _, l := range all {
-			if !l.spilled && l.start <= 2*k && 2*k <= l.end {
-				in.Live = append(in.Live, l)
-			}
-		}
-	}
-	return len(frame)
 }

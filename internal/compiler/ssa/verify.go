@@ -95,6 +95,8 @@ func (c *checker) operation(v *Value) {
 		c.require(slices.Contains([]int64{1, 2, 4, 8}, v.Scale) && v.Type != ir.None, v, "wrong scale or type")
 		c.require(v.Memory != 0 || !v.Op.Stores() && v.Args[0].Op != Frame, v, "memory that is written has no number")
 	}
+	small := v.Type != ir.None && v.Type.Size() < 4
+	c.require(!small || v.Op.Accesses() || !v.HasResult() || v.Class() == Scalar, v, "lanes of fewer than 32 bits")
 	c.widths(v)
 	c.stored = c.stored || storesToBuffer(v)
 	c.define(v)
