@@ -132,8 +132,7 @@ func (b *builder) openCells() {
 	for _, c := range b.allCells {
 		c.loads, c.store = nil, nil
 		if c.inRange {
-			units := b.do(ir.Mul, b.length(c.place.Buffer), b.int(c.place.Buffer.Size/c.place.Unit))
-			b.clip(b.truth(true), c.line, units)
+			b.clip(b.truth(true), c.line, b.indices(c.place))
 		}
 		if c.inRange && c.isRows() {
 			b.checked[[2]*Node{b.row, b.length(c.place.Buffer)}] = []*path{b.path}
@@ -146,6 +145,16 @@ func (b *builder) openCells() {
 			b.slots[c.slot] = b.readCell(c)
 		}
 	}
+}
+
+// indices returns how many indices of a place are inside its buffer.
+func (b *builder) indices(p *Place) *Node {
+	each, spare := p.Indices()
+	all := b.do(ir.Mul, b.length(p.Buffer), b.int(each))
+	if spare == 0 {
+		return all
+	}
+	return b.do(ir.Max, b.do(ir.Sub, all, b.int(spare)), b.int(0))
 }
 
 // isRows reports whether the cell is in the element whose index is the row's.

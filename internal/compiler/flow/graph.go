@@ -74,6 +74,9 @@ type Node struct {
 // When returns a mask of the lanes in which the node's value matters.
 func (n *Node) When() *Node { return n.when.mask }
 
+// Loop returns the loop of a Counter.
+func (n *Node) Loop() *Node { return n.Scope.owner }
+
 // IsTrue reports whether n is the bool constant true.
 func (n *Node) IsTrue() bool { return n.Type == ir.Bool && n.is(1) }
 
@@ -90,6 +93,12 @@ type Place struct {
 	Written bool // by some row, perhaps at another index
 	Text    string
 	Pos     token.Position
+}
+
+// Indices returns how many indices each element of the buffer spans, and how many at the
+// buffer's end would reach beyond it.
+func (p *Place) Indices() (each, spare int64) {
+	return p.Buffer.Size / p.Unit, (p.Offset + int64(p.Type.Size()) - 1) / p.Unit
 }
 
 // Scope is a list of nodes in the order in which they run.

@@ -2,160 +2,138 @@ package vectorise
 
 import (
 	"math"
-	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 )
 
 var vectorOps = map[ir.Op]ssa.Op{
-	ir.Add: ssa.Add, ir.Sub: ssa.Sub, ir.Mul: ssa.Mul, ir.Div: ssa.Div, ir.Min: ssa.Min, ir.Max: ssa.Max,
-	ir.And: ssa.And, ir.Or: ssa.Or, ir.Xor: ssa.Xor, ir.AndNot: ssa.AndNot,
+	ir.Add: ssa.Add, ir.Sub: ssa.Sub, ir.Mul: ssa.Mul, ir.Div: ssa.Div, ir.MulHigh: ssa.MulHigh,
+	ir.Min: ssa.Min, ir.Max: ssa.Max, ir.And: ssa.And, ir.Or: ssa.Or, ir.Xor: ssa.Xor,
 	ir.Eq: ssa.Eq, ir.Lt: ssa.Lt, ir.Le: ssa.Le, ir.Shl: ssa.Shl, ir.Shr: ssa.Shr,
-	ir.Sqrt: ssa.Sqrt, ir.Floor: ssa.Floor, ir.Ceil: ssa.Ceil, ir.Trunc: ssa.Trunc,
+	ir.Sqrt: ssa.Sqrt, ir.Floor: ssa.Floor, ir.Ceil: ssa.Ceil, ir.Trunc: ssa.Trunc, ir.RoundEven: ssa.RoundEven,
+	ir.OnesCount: ssa.OnesCount, ir.LeadingZeros: ssa.LeadingZeros,
 }
 
-func (v *vectoriser) expr(e *ir.Expr) *value {
-	switch e.Op {
-	case ir.Const:
-		return v.constant(e)
-	case ir.Ref:
-		return v.slots[e.Var.ID]
-	case ir.Len:
-		return &value{typ: ir.Int, scalar: v.length(e.Slice)}
-	case ir.Row:
-		return v.slots[v.slot(e.Slice)]
-	case ir.Slot, ir.Generation:
-		return v.entity(e)
+func compares(op ir.Op) bool { return op == ir.Eq || op == ir.Lt || op == ir.Le }
+
+// lanewise applies op to each register of its operands, which have one type, and gives a result of type t.
+func (v *vectoriser) lanewise(op ssa.Op, t ir.Type, operands ...*value) *value {
+	var all [][]*ssa.Value
+	for _, x := range operands {
+		all = append(all, v.registers(x))
 	}
-	x := v.expr(e.Args[0])
-	if len(e.Args) == 1 {
-		return v.unary(e, x)
+	parts := make([]*ssa.Value, len(all[0]))
+	for i := range parts {
+		var args []*ssa.Value
+		for _, registers := range all {
+			args = append(args, registers[i])
+		}
+		parts[i] = v.Op(op, laneType(operands[0].typ), args...)
 	}
-	if e.Type == ir.Bool && (e.Op == ir.And || e.Op == ir.Or) {
-		// The second operand may check an int, which matters only where Go evaluates it.
-		v.path = append(v.path, map[ir.Op]*value{ir.And: x, ir.Or: v.not(x)}[e.Op])
-		y := v.expr(e.Args[1])
-		v.path = v.path[:len(v.path)-1]
-		return v.logic(vectorOps[e.Op], x, y)
-	}
-	return v.binary(e.Op, x, v.expr(e.Args[1]))
+	return vector(t, parts...)
 }
 
-func (v *vectoriser) constant(e *ir.Expr) *value {
-	switch t := e.Type; {
-	case t == ir.Int:
-		return &value{typ: t, scalar: v.Int(e.Int)}
-	case t == ir.Bool:
-		return vector(t, v.Bits(-e.Int))
-	case t.IsFloat():
-		return v.repeat(t, v.Float(t, e.Float))
-	}
-	return vector(e.Type, v.Word(e.Int))
-}
+func (v *vectoriser) float(t ir.Type, f float64) *value { return repeat(t, v.Float(t, f)) }
 
-func (v *vectoriser) each(x *value, f func(*ssa.Value) *ssa.Value) *value {
-	y := vector(x.typ)
-	for _, part := range x.parts {
-		y.parts = append(y.parts, f(part))
-	}
-	return y
-}
-
-// zip applies op, on lanes of type t, to each pair of registers.
-func (v *vectoriser) zip(op ssa.Op, t ir.Type, a, b *value) *value {
-	y := vector(a.typ)
-	for i := range a.parts {
-		y.parts = append(y.parts, v.Op(op, t, a.parts[i], b.parts[i]))
-	}
-	return y
-}
-
-func (v *vectoriser) unary(e *ir.Expr, x *value) *value {
-	t := x.typ
-	switch e.Op {
-	case ir.Convert:
-		return v.convert(x, e.Type)
-	case ir.FromBits:
-		return vector(e.Type, x.parts...)
-	case ir.ToBits:
-		p := x.parts[0]
-		return vector(e.Type, v.Do(ssa.Select, v.Op(ssa.Eq, t, p, p), p, v.Float(t, math.NaN())))
+func (v *vectoriser) unary(op ir.Op, t ir.Type, x *value, n need) *value {
+	switch op {
+	case ir.Not:
+		if t == ir.Bool {
+			return v.not(x)
+		}
+		return v.binary(ir.Xor, x, v.constant(t, -1), n)
 	case ir.Neg:
-		if !t.IsFloat() {
-			return v.binary(ir.Sub, v.constant(ir.Integer(t, 0)), x)
-		}
+		return v.lanewise(ssa.Xor, t, x, repeat(t, v.Sign(t)))
+	case ir.Abs:
+		return v.lanewise(ssa.AndNot, t, x, repeat(t, v.Sign(t)))
+	case ir.FromBits:
+		return vector(t, v.registers(x)...)
+	case ir.ToBits:
+		return vector(t, v.choose(v.binary(ir.Eq, x, x, need{}), x, v.float(x.typ, math.NaN()), need{}).parts...)
+	case ir.OnesCount, ir.LeadingZeros:
+		return v.lanewise(vectorOps[op], t, x).within(0, 64)
 	}
-	if t == ir.Int {
-		return v.unaryInt(e, x)
-	}
-	return v.each(x, func(p *ssa.Value) *ssa.Value {
-		switch e.Op {
-		case ir.Neg:
-			return v.Do(ssa.Xor, p, v.Sign(t))
-		case ir.Abs:
-			return v.Do(ssa.AndNot, p, v.Sign(t))
-		case ir.Not:
-			return v.Do(ssa.Not, p)
-		}
-		return v.Imm(vectorOps[e.Op], t, e.Int, p)
-	})
+	return v.lanewise(vectorOps[op], t, x)
 }
 
-func (v *vectoriser) binary(op ir.Op, a, b *value) *value {
-	t := a.typ
-	switch {
-	case op == ir.Ne:
-		return v.not(v.binary(ir.Eq, a, b))
-	case op == ir.Le && !t.IsFloat():
-		return v.not(v.binary(ir.Lt, b, a))
+func (v *vectoriser) binary(op ir.Op, a, b *value, n need) *value {
+	switch t := a.typ; {
 	case t == ir.Bool:
-		return v.not(v.logic(ssa.Xor, a, b))
-	case t == ir.Int:
-		return v.binaryInt(op, a, b)
+		return v.logic(op, a, b)
+	case t.IsInteger():
+		return v.integers(op, a, b, n)
 	case op == ir.Copysign:
-		signs := v.each(b, func(p *ssa.Value) *ssa.Value { // no NaN has one
-			return v.Do(ssa.And, v.Do(ssa.And, p, v.Sign(t)), v.Op(ssa.Eq, t, p, p))
-		})
-		return v.zip(ssa.Or, ir.Opaque, v.unary(&ir.Expr{Op: ir.Abs}, a), signs)
-	case op >= ir.And && op <= ir.AndNot:
-		t = ir.Opaque
-	case t == ir.U32 && op != ir.Min && op != ir.Max && op != ir.Lt:
-		t = ir.I32 // the same instruction
+		signs := v.lanewise(ssa.And, t, b, repeat(t, v.Sign(t)))
+		signs = v.choose(v.binary(ir.Eq, b, b, need{}), signs, v.float(t, 0), need{}) // no NaN has one
+		return v.lanewise(ssa.Or, t, v.unary(ir.Abs, t, a, need{}), signs)
+	case compares(op):
+		return v.lanewise(vectorOps[op], ir.Bool, a, b)
+	default:
+		return v.lanewise(vectorOps[op], t, a, b)
 	}
-	y := v.zip(vectorOps[op], t, a, b)
-	if op == ir.Eq || op == ir.Lt || op == ir.Le {
-		y.typ = ir.Bool
-	}
-	return y
 }
 
-func (v *vectoriser) convert(x *value, to ir.Type) *value {
+func (v *vectoriser) convert(x *value, to ir.Type, n need) *value {
 	from := x.typ
 	switch {
-	case to == ir.Int:
-		return v.toInt(x)
-	case from == ir.Int && to == ir.I32 && x.extent != nil && !slices.ContainsFunc(x.extent, (*ssa.Value).MayOutgrowInt32):
-		return &value{typ: to, parts: []*ssa.Value{v.lowWords(x)}, wide: x} // an int32 loop counter
-	case from == ir.Int && to.IsInteger():
-		return vector(to, v.lowWords(x))
-	case from == ir.Int:
-		return v.convert(vector(ir.I32, v.words(x)), to)
 	case from.IsInteger() && to.IsInteger():
-		return vector(to, x.parts...)
+		return v.convertInteger(x, to, n)
+	case x.isLong() && (from == ir.I64 || x.lo >= 0) && v.canNarrow(x, true):
+		return vector(to, v.resize(ssa.Convert, ir.I32, to, []*ssa.Value{v.narrow(x)})...)
+	case from == ir.U32 && x.inside(int32s):
+		return vector(to, v.resize(ssa.Convert, ir.I32, to, v.registers(x))...)
+	case to == ir.I64 && n.width == small && v.mayBail():
+		fits := v.binary(ir.Lt, v.unary(ir.Abs, from, x, need{}), v.float(from, 1<<31), need{})
+		v.bailIf(v.and(v.values[n.when], v.not(fits)))
+		return v.share(vector(to, v.resize(ssa.Chop, from, ir.I32, x.parts)...).within(-math.MaxInt32, math.MaxInt32))
+	case to.IsInteger() && to.Size() < 4:
+		whole, limits := v.convert(x, ir.I32, need{}), spanOf(to)
+		whole = v.binary(ir.Max, whole, v.constant(ir.I32, limits.lo), need{})
+		return vector(to, v.low(v.binary(ir.Min, whole, v.constant(ir.I32, limits.hi), need{})))
 	}
-	return v.resize(ssa.Convert, x, to)
+	return vector(to, v.resize(ssa.Convert, laneType(from), to, v.registers(x))...)
 }
 
-// resize applies a conversion that may change the width of the lanes.
-func (v *vectoriser) resize(op ssa.Op, x *value, to ir.Type) *value {
-	apply := func(p *ssa.Value) *ssa.Value { return v.Imm(op, to, int64(x.typ), p) }
-	switch p := x.parts[0]; {
-	case x.typ == ir.F64:
-		return vector(to, v.Do(ssa.Join, apply(p), apply(x.parts[1])))
-	case to == ir.F64:
-		return vector(to, apply(p), apply(v.Do(ssa.High, p)))
-	default:
-		return vector(to, apply(p))
+// share returns a narrow integer as a scalar, if its lanes are known to be equal.
+func (v *vectoriser) share(x *value) *value {
+	if x.parts[0].Uniform {
+		return v.firstLane(x)
 	}
+	return x
+}
+
+func (v *vectoriser) convertInteger(x *value, to ir.Type, n need) *value {
+	switch keeps := x.inside(spanOf(to)); {
+	case x.isLong() && to.Size() == 8:
+		return x.as(to)
+	case x.isShared() && keeps:
+		return scalar(to, x.scalar).within(x.lo, x.hi)
+	case x.isShared():
+		return scalar(to, v.Op(ssa.SExtend, to, x.scalar))
+	case to.Size() < 8 && keeps:
+		return vector(to, v.low(x)).within(x.lo, x.hi)
+	case to.Size() < 8:
+		return v.wrap(to, v.low(x))
+	case x.inside(int32s):
+		return v.share(vector(to, x.parts...).within(x.lo, x.hi))
+	case n.width == low:
+		return vector(to, x.parts...)
+	case n.width == small && v.mayBail():
+		v.bailIfNegative(x.parts[0], n)
+		return vector(to, x.parts...).within(0, math.MaxInt32)
+	}
+	return vector(to, v.wide(x)...).within(x.lo, x.hi)
+}
+
+// wrap returns the low bits of 32-bit lanes as the integer type t.
+func (v *vectoriser) wrap(t ir.Type, x *ssa.Value) *value {
+	switch spare := int64(32 - t.Bits()); {
+	case spare == 0:
+	case t.IsSigned():
+		x = v.Imm(ssa.Shr, ir.I32, spare, v.Imm(ssa.Shl, ir.I32, spare, x))
+	default:
+		x = v.Do(ssa.And, x, v.Word(spanOf(t).hi))
+	}
+	return vector(t, x)
 }

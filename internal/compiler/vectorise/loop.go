@@ -2,169 +2,220 @@ package vectorise
 
 import (
 	"math"
+	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/flow"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 )
 
+// maxPasses is how often a loop that is [flow.Node.Limited] repeats before its group bails out.
+const maxPasses = 1 << 20
+
 // An inner is an inner loop that is being vectorised.
 type inner struct {
 	*vectoriser
-	*ir.Loop
-	changed []int // the slots from outside the loop that its body sets
+	of      *flow.Node
+	entry   *value // the lanes that get to it
+	carried []*flow.Node
+	blends  func(*flow.Node) bool // whether a variable must stand still in the lanes that are not live
 }
 
-func (v *vectoriser) loop(s *ir.Loop) {
-	l := inner{vectoriser: v, Loop: s}
-	vars, stored := ir.Writes(s.Body)
-	for _, x := range ir.Sorted(vars) {
-		if v.slots[x.ID] != nil {
-			l.changed = append(l.changed, x.ID)
+func (v *vectoriser) loop(n *flow.Node, args []*value) {
+	l := inner{vectoriser: v, of: n, entry: args[0], blends: func(*flow.Node) bool { return false }}
+	for _, c := range n.Inner.Body {
+		if c.Op == flow.Carried {
+			l.carried, v.values[c] = append(l.carried, c), v.values[c.Args[0]]
 		}
 	}
-	for _, column := range v.kernel.Slices {
-		if stored[column] {
-			l.changed = append(l.changed, v.slot(column))
-		}
+	if len(args) == 1 {
+		l.forever()
+		return
 	}
-	from, to := v.shared(v.expr(s.From)), v.shared(v.expr(s.To))
+	from, to := args[1], args[2]
 	switch {
-	case from.scalar != nil && to.scalar != nil && !from.ramp && !to.ramp:
-		l.together(from.scalar, to.scalar)
-	case s.Step == 1 && l.indexes():
-		l.union(v.words(from), v.words(to))
+	case from.isShared() && to.isShared():
+		l.together(from, to)
+	case !v.canNarrow(from, true) || !v.canNarrow(to, true):
+		v.err = ErrLateCheck
+		l.together(v.firstLane(from), v.firstLane(to))
+	case n.Int == 1 && l.sharesLoads():
+		l.blends = func(c *flow.Node) bool { return !c.Settled }
+		l.union(v.narrow(from), v.narrow(to))
 	default:
-		l.apart(v.words(from), v.words(to))
+		l.blends = func(c *flow.Node) bool { return !c.Settled && c.Exported }
+		l.apart(v.narrow(from), v.narrow(to))
 	}
 }
 
-// indexes reports whether the body reads a slice at a place that depends on the counter.
-func (l inner) indexes() (found bool) {
-	derived := ir.Derived(l.Body, l.Index)
-	ir.Walk(l.Body, func(s ir.Stmt) {
-		lookup, ok := s.(*ir.Lookup)
-		found = found || ok && lookup.Index.Mentions(derived)
+// sharesLoads reports whether the body has a load that one counter for all lanes would make a broadcast.
+func (l inner) sharesLoads() (found bool) {
+	shared, counts := map[*flow.Node]bool{}, map[*flow.Node]bool{}
+	flow.Walk(l.of.Inner.Body, func(n *flow.Node) {
+		operands := n.Args
+		if n.Op == flow.Load {
+			operands = n.Args[1:]
+		}
+		differs := func(a *flow.Node) bool { return !shared[a] && (l.values[a] == nil || !l.values[a].isShared()) }
+		own := n.Op == flow.Counter && n.Loop() == l.of
+		shared[n] = own || (n.Op < ir.NumOps || n.Op == flow.Load) && !slices.ContainsFunc(operands, differs)
+		counts[n] = own || slices.ContainsFunc(operands, func(a *flow.Node) bool { return counts[a] })
+		found = found || n.Op == flow.Load && shared[n] && counts[n]
 	})
 	return found
 }
 
-// repeatWhile emits a loop that carries the changed slots, beside r's own Phis.
-func (l inner) repeatWhile(r *ssa.Region, body func()) {
-	for _, slot := range l.changed {
-		l.slots[slot] = l.carry(r, l.slots[slot])
+// repeat emits a loop that carries the loop's variables, beside r's own Phis.
+func (l inner) repeat(r *ssa.Region, body func()) {
+	var variables []variable
+	for _, c := range l.carried {
+		variables = append(variables, l.carry(r, c, l.values[c]))
 	}
-	top := l.state
-	l.state = top.clone()
+	flow.Walk(l.of.Inner.Body, func(n *flow.Node) {
+		l.committed = l.committed || n.Op == flow.Store && n.Place.Buffer.Origin != nil
+	})
+	l.depth++
 	l.Region(ssa.Loop, r, func() {
 		body()
-		for _, slot := range l.changed {
-			l.feed(top.slots[slot], l.slots[slot])
+		for i, c := range l.carried {
+			l.feed(variables[i], l.values[c])
 		}
 	})
-	l.state = top
-}
-
-// pass runs the body once, for the active lanes that are in mask and have not
-// stopped. There is one. It returns those of them that go on.
-func (l inner) pass(index *value, mask *ssa.Value) *ssa.Value {
-	top, sure := l.state, l.sure
-	running := vector(ir.Bool, l.running(mask))
-	l.state = top.clone()
-	l.path = append(l.path, running)
-	l.slots[l.Index.ID], l.sure = index, len(l.path)
-	l.stmts(l.Body)
-	for _, slot := range l.changed {
-		top.slots[slot] = l.choose(running, l.slots[slot], top.slots[slot])
+	l.depth--
+	for i, c := range l.carried {
+		l.values[c] = variables[i].value
 	}
-	l.state, l.sure = top, sure
-	return l.Do(ssa.And, l.active(), l.running(mask))
 }
 
-// running returns the lanes of mask that have not stopped.
-func (l inner) running(mask *ssa.Value) *ssa.Value {
-	if l.Stop == nil {
+// unstopped returns the lanes of mask that have not left the loop.
+func (l inner) unstopped(mask *value) *value {
+	if l.of.Stopped == nil {
 		return mask
 	}
-	return l.Do(ssa.AndNot, mask, l.words(l.slots[l.Stop.ID]))
+	return l.and(mask, l.not(l.values[l.of.Stopped]))
 }
 
-// count emits a loop of a scalar from first up to end, and returns where it ended.
-// It ends early if step says that no lane goes on.
-func (l inner) count(r *ssa.Region, first, end *ssa.Value, step func(j *ssa.Value) (goOn *ssa.Value)) *ssa.Value {
+// pass runs the body once, for the live lanes, of which there is one.
+func (l inner) pass(live, counter *value) {
+	if live.scalar != nil {
+		live = l.constant(ir.Bool, 1)
+	}
+	sure := l.sure
+	for _, n := range l.of.Inner.Body {
+		switch n.Op {
+		case flow.Live:
+			l.values[n], l.sure = live, append(slices.Clip(sure), n)
+		case flow.Counter:
+			counter.node, l.values[n] = n, counter
+		}
+	}
+	l.list(l.of.Inner.Body)
+	l.sure = sure
+	next := make([]*value, len(l.carried))
+	for i, c := range l.carried {
+		if next[i] = l.values[c.Args[1]]; l.blends(c) {
+			next[i] = l.choose(live, next[i], l.values[c], needOf(c))
+		}
+	}
+	for i, c := range l.carried {
+		l.values[c] = next[i]
+	}
+}
+
+// forever runs a loop until each lane has left it.
+func (l inner) forever() {
+	live, passes := l.NewPhi(l.masks(l.entry, 1)[0]), l.NewPhi(l.Int(0))
+	l.repeat(&ssa.Region{Phis: []*ssa.Value{live, passes}, Cond: []*ssa.Value{live}}, func() {
+		if l.of.Limited && !l.committed {
+			l.Do(ssa.Bound, passes, l.Int(maxPasses))
+		}
+		lanes := l.unstopped(l.entry)
+		if lanes.scalar == nil {
+			lanes = vector(ir.Bool, live)
+		}
+		l.pass(lanes, nil)
+		live.Args[1], passes.Args[1] = l.masks(l.unstopped(l.entry), 1)[0], l.plus(passes, 1)
+	})
+}
+
+// count emits a loop of a scalar from first toward end, and returns where it ended. It
+// ends early if step returns a bool that holds in no lane.
+func (l inner) count(r *ssa.Region, first, end *ssa.Value, step func(j *ssa.Value) (goOn *value)) *ssa.Value {
 	j, end := l.NewPhi(first), l.NewPhi(end)
 	r.Phis, r.Cond = append(r.Phis, j, end), []*ssa.Value{j, end}
-	l.repeatWhile(r, func() {
-		if goOn := step(j); l.Stop != nil {
-			end.Args[1] = l.Do(ssa.SIfAny, goOn, end, j)
+	if l.of.Int < 0 {
+		slices.Reverse(r.Cond)
+	}
+	l.repeat(r, func() {
+		if goOn := step(j); l.of.Stopped != nil {
+			end.Args[1] = l.ifAny(goOn, end, j)
 		}
-		j.Args[1] = l.Imm(ssa.SAddImm, ir.Opaque, l.Step, j)
+		j.Args[1] = l.plus(j, l.of.Int)
 	})
 	return j
 }
 
 // together runs a loop whose bounds are the same in all lanes.
-func (l inner) together(from, to *ssa.Value) {
-	index := value{typ: ir.Int, extent: []*ssa.Value{from, to}}
-	if l.Stop != nil { // the bound may be a huge one that is never reached
-		index.extent = nil
+func (l inner) together(from, to *value) {
+	end, reach := to.scalar, from.union(to.span)
+	if !l.isSure(l.of.Args[0]) {
+		end = l.ifAny(l.entry, end, from.scalar)
 	}
-	if from.Op == ssa.SConst && from.Imm >= 0 {
-		index.below = to
-	}
-	if len(l.path) > l.sure {
-		to = l.Do(ssa.SIfAny, l.active(), to, from)
-	}
-	l.count(&ssa.Region{}, from, to, func(j *ssa.Value) *ssa.Value {
-		index.scalar = j
-		return l.pass(&index, l.Bits(-1))
+	l.count(&ssa.Region{}, from.scalar, end, func(j *ssa.Value) *value {
+		l.pass(l.unstopped(l.entry), scalar(ir.I64, j).within(reach.lo, reach.hi))
+		return l.unstopped(l.entry)
 	})
 }
 
 // apart gives each lane its own counter.
 func (l inner) apart(from, to *ssa.Value) {
-	j := l.NewPhi(from)
-	live := l.NewPhi(l.Do(ssa.And, l.active(), l.Op(ssa.Lt, ir.I32, from, to)))
-	l.repeatWhile(&ssa.Region{Phis: []*ssa.Value{j, live}, Cond: []*ssa.Value{live}}, func() {
-		goOn := l.pass(vector(ir.Int, j), live)
-		// The distance to the bound cannot overflow, as the next counter might.
-		more := l.Op(ssa.Lt, ir.U32, l.Word(l.Step), l.Op(ssa.Sub, ir.I32, to, j))
-		j.Args[1], live.Args[1] = l.Op(ssa.Add, ir.I32, j, l.Word(l.Step)), l.Do(ssa.And, goOn, more)
-	})
-}
-
-// union walks one scalar counter over all the lanes' ranges, jumping the gaps
-// between them, with each lane active in its own. So x[j] is a broadcast and not
-// a gather, and the passes are at most the sum of the ranges' lengths.
-func (l inner) union(from, to *ssa.Value) {
-	never, bias := l.Word(math.MaxInt32), l.Word(math.MinInt32)
-	live := l.Do(ssa.And, l.active(), l.Op(ssa.Lt, ir.I32, from, to))
-	// With the bias, one signed comparison tells whether from <= j < to.
-	length := l.Do(ssa.Xor, l.Do(ssa.And, live, l.Op(ssa.Sub, ir.I32, to, from)), bias)
-
-	start := l.NewPhi(l.across(ssa.Min, l.Do(ssa.Select, live, from, never)))
-	l.repeatWhile(&ssa.Region{Phis: []*ssa.Value{start}, Cond: []*ssa.Value{start, l.Int(math.MaxInt32)}}, func() {
-		here := l.Do(ssa.Splat, start)
-		begun := l.Do(ssa.AndNot, l.running(live), l.Op(ssa.Lt, ir.I32, here, from))
-		end := l.across(ssa.Max, l.Do(ssa.Select, begun, to, bias))
-		offset := l.NewPhi(l.Do(ssa.Xor, l.Op(ssa.Sub, ir.I32, here, from), bias))
-		reached := l.count(&ssa.Region{Phis: []*ssa.Value{offset}}, start, end, func(j *ssa.Value) *ssa.Value {
-			goOn := l.pass(&value{typ: ir.Int, scalar: j, extent: []*ssa.Value{}}, l.Op(ssa.Lt, ir.I32, offset, length))
-			offset.Args[1] = l.Op(ssa.Add, ir.I32, offset, l.Word(1))
-			if l.Stop == nil {
-				return nil
-			}
-			return l.Do(ssa.And, goOn, l.Op(ssa.Lt, ir.I32, offset.Args[1], length))
-		})
-		here = l.Do(ssa.Splat, reached)
-		unfinished := l.Do(ssa.And, l.running(live), l.Op(ssa.Lt, ir.I32, here, to))
-		start.Args[1] = l.across(ssa.Min, l.Do(ssa.Select, unfinished, l.Op(ssa.Max, ir.I32, from, here), never))
-	})
-}
-
-// across returns the least or the greatest lane of x.
-func (v *vectoriser) across(op ssa.Op, x *ssa.Value) *ssa.Value {
-	for distance := v.lanes / 2; distance > 0; distance /= 2 {
-		x = v.Op(op, ir.I32, x, v.Imm(ssa.Swap, ir.Opaque, distance, x))
+	step := l.of.Int
+	ordered := func(j *ssa.Value) (a, b *ssa.Value) {
+		if step < 0 {
+			return to, j
+		}
+		return j, to
 	}
-	return v.Do(ssa.ToScalar, x)
+	a, b := ordered(from)
+	j := l.NewPhi(from)
+	live := l.NewPhi(l.masks(l.and(l.entry, vector(ir.Bool, l.Op(ssa.Lt, ir.I32, a, b))), 1)[0])
+	l.repeat(&ssa.Region{Phis: []*ssa.Value{j, live}, Cond: []*ssa.Value{live}}, func() {
+		l.pass(vector(ir.Bool, live), vector(ir.I64, j))
+		// The distance to the bound cannot overflow, as the next counter might.
+		a, b := ordered(j)
+		size := min(max(step, -step), math.MaxUint32)
+		more := l.Op(ssa.Lt, ir.U32, l.Word(size), l.Op(ssa.Sub, ir.I32, b, a))
+		j.Args[1] = l.Op(ssa.Add, ir.I32, j, l.Word(step))
+		live.Args[1] = l.masks(l.unstopped(vector(ir.Bool, l.Do(ssa.MAnd, live, more))), 1)[0]
+	})
+}
+
+// union walks one scalar counter over all the lanes' ranges, jumping the gaps between
+// them, with each lane live in its own. So x[j] is a broadcast and not a gather, and the
+// passes are at most the sum of the ranges' lengths.
+func (l inner) union(from, to *ssa.Value) {
+	v := l.vectoriser
+	less := func(a, b *ssa.Value) *value { return vector(ir.Bool, v.Op(ssa.Lt, ir.I32, a, b)) }
+	either := func(cond *value, a, b *ssa.Value) *ssa.Value { return v.Do(ssa.Select, v.masks(cond, 1)[0], a, b) }
+	across := func(op ir.Op, x *ssa.Value) *ssa.Value { return v.firstLane(v.fold(op, vector(ir.I32, x))).scalar }
+	never, bias := v.Word(math.MaxInt32), v.Word(math.MinInt32)
+	some := v.and(l.entry, less(from, to))
+	// With the bias, one signed comparison tells whether from <= j < to.
+	length := v.Do(ssa.Xor, either(some, v.Op(ssa.Sub, ir.I32, to, from), v.Bits(0)), bias)
+
+	start := v.NewPhi(across(ir.Min, either(some, from, never)))
+	l.repeat(&ssa.Region{Phis: []*ssa.Value{start}, Cond: []*ssa.Value{start, v.Int(math.MaxInt32)}}, func() {
+		here := v.Op(ssa.Splat, ir.I32, start)
+		end := across(ir.Max, either(v.and(l.unstopped(some), v.not(less(here, from))), to, bias))
+		offset := v.NewPhi(v.Do(ssa.Xor, v.Op(ssa.Sub, ir.I32, here, from), bias))
+		reached := l.count(&ssa.Region{Phis: []*ssa.Value{offset}}, start, end, func(j *ssa.Value) *value {
+			live := l.unstopped(less(offset, length))
+			l.pass(live, scalar(ir.I64, j).within(int32s.lo, int32s.hi))
+			offset.Args[1] = v.Op(ssa.Add, ir.I32, offset, v.Word(1))
+			return l.unstopped(v.and(live, less(offset.Args[1], length)))
+		})
+		here = v.Op(ssa.Splat, ir.I32, reached)
+		unfinished := v.and(l.unstopped(some), less(here, to))
+		start.Args[1] = across(ir.Min, either(unfinished, v.Op(ssa.Max, ir.I32, from, here), never))
+	})
 }

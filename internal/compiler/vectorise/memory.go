@@ -1,93 +1,194 @@
 package vectorise
 
 import (
-	"math"
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/flow"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 )
 
-func (v *vectoriser) pointer(param int64) *ssa.Value { return v.Imm(ssa.Arg, ir.Opaque, param) }
+// maxStride is the widest stride, in elements, at which whole vectors are loaded and
+// shuffled. Beyond it a gather is cheaper.
+const maxStride = 4
 
-func (v *vectoriser) base(s *ir.Slice) *ssa.Value {
-	return v.pointer(int64(slices.IndexFunc(v.params, func(p ssa.Param) bool { return p.Slice == s })))
-}
-
-// length returns one value for all the slices that the wrapper found equally long.
-func (v *vectoriser) length(s *ir.Slice) *ssa.Value {
-	i := slices.IndexFunc(v.params, func(p ssa.Param) bool {
-		return p.Whole && (p.Slice == s || p.Slice.Matched() && s.Matched())
-	})
-	return v.Imm(ssa.Length, ir.Opaque, int64(i))
-}
-
-// load emits a Load or a Broadcast of elements of type t.
-func (v *vectoriser) load(op ssa.Op, t ir.Type, args ...*ssa.Value) *value {
-	x := v.Op(op, t, args...)
-	if t.Size() == 8 && op == ssa.Load {
-		return vector(t, x, v.Imm(op, t, 4*v.lanes, args...))
-	}
-	return v.loaded(t, x)
-}
-
-func (v *vectoriser) loaded(t ir.Type, x *ssa.Value) *value {
+// inMemory returns the type as which memory holds a t.
+func inMemory(t ir.Type) ir.Type {
 	if t == ir.Bool {
-		x = v.Op(ssa.Lt, ir.I32, v.Bits(0), x)
+		return ir.U8
 	}
-	return v.repeat(t, x)
+	return t
 }
 
-func (v *vectoriser) store(pointer, index *ssa.Value, x *value) {
-	t := x.typ
-	if t == ir.Int {
-		t = ir.I32
+func (v *vectoriser) memory(p *flow.Place) int {
+	b := p.Buffer
+	if v.inPlace && b.Origin != nil {
+		b = nil
+	} else if !p.Written {
+		return 0
 	}
-	for i, part := range v.registers(x) {
-		if t == ir.Bool {
-			part = v.Imm(ssa.Shr, ir.U32, 31, part)
+	if v.memories[b] == 0 {
+		v.memories[b] = v.NewMemory()
+	}
+	return v.memories[b]
+}
+
+func (v *vectoriser) address(p *flow.Place, index *ssa.Value) ssa.Address {
+	pointer := v.Imm(ssa.Arg, ir.None, v.param(ir.Arg{Buffer: p.Buffer}))
+	return ssa.Address{Pointer: pointer, Index: index, Scale: p.Unit, Offset: p.Offset, Memory: v.memory(p)}
+}
+
+// consecutive loads a vector's worth of elements, or stores them if parts is not nil. Mask may be nil.
+func (v *vectoriser) consecutive(t ir.Type, at ssa.Address, mask *value, parts []*ssa.Value) (loaded []*ssa.Value) {
+	registers := max(t.Size()/4, 1)
+	for i := range registers {
+		op, masked, args := ssa.Load, ssa.MaskedLoad, []*ssa.Value{}
+		if parts != nil {
+			op, masked, args = ssa.Store, ssa.MaskedStore, append(args, parts[i])
 		}
-		v.Imm(ssa.Store, t, int64(i)*4*v.lanes, pointer, index, part)
+		if mask != nil && !mask.isTrue() {
+			op, args = masked, append(args, v.masks(mask, registers)[i])
+		}
+		loaded = append(loaded, v.Access(op, t, at, args...))
+		at.Offset += 4 * int64(v.lanes)
+	}
+	return loaded
+}
+
+// elementStride returns the stride of an index in elements of the place's type, or 0 if it has none.
+func elementStride(p *flow.Place, index *value) int64 {
+	size := int64(p.Type.Size())
+	if !index.isGentle() || index.stride*p.Unit%size != 0 {
+		return 0
+	}
+	return index.stride * p.Unit / size
+}
+
+func (v *vectoriser) load(n *flow.Node, mask, index *value) *value {
+	p, t := n.Place, inMemory(n.Type)
+	var x *value
+	switch stride := elementStride(p, index); {
+	case p.Buffer.Origin == nil:
+		x = v.loadLocal(p, mask, index)
+	case index.isShared():
+		var ok []*ssa.Value
+		if before := v.row == nil; before || !v.isSure(n.Args[0]) {
+			ok = append(ok, v.Op(ssa.SLess, ir.U64, index.scalar, v.indices(p)))
+		}
+		x = v.loadOne(t, v.address(p, index.scalar), ok...)
+	case stride == 1:
+		x = vector(t, v.consecutive(t, v.address(p, index.scalar), mask, nil)...)
+	case stride != 0 && max(stride, -stride) <= min(maxStride, int64(v.lanes/2)) && t.Size() >= 4 && mask.isTrue():
+		x = vector(t, v.loadStrided(t, v.address(p, index.scalar), int(stride))...)
+	default:
+		v.noteIndexed(p, &v.Gathers)
+		x = v.gather(t, v.address(p, v.low(index)), mask)
+	}
+	if n.Type == ir.Bool {
+		return v.fromBytes(x)
+	}
+	return x
+}
+
+func (v *vectoriser) loadOne(t ir.Type, at ssa.Address, ok ...*ssa.Value) *value {
+	if t.IsFloat() {
+		return repeat(t, v.Access(ssa.Broadcast, t, at, ok...))
+	}
+	return scalar(t, v.Access(ssa.SLoad, t, at, ok...))
+}
+
+// indices returns how many indices of a place are inside its buffer.
+func (v *vectoriser) indices(p *flow.Place) *ssa.Value {
+	each, spare := p.Indices()
+	all := v.Do(ssa.SMul, v.length(p.Buffer), v.Int(each))
+	if spare == 0 {
+		return all
+	}
+	return v.Do(ssa.SMax, v.plus(all, -spare), v.Int(0))
+}
+
+// loadStrided loads whole vectors, and picks each lane's element from them. It reads
+// nothing outside the first and the last element.
+func (v *vectoriser) loadStrided(t ir.Type, at ssa.Address, stride int) (parts []*ssa.Value) {
+	size := t.Size()
+	each := 4 * v.lanes / size
+	for first := 0; first < v.lanes; first += each {
+		lowest := min(first*stride, (first+each-1)*stride)
+		length := (each-1)*max(stride, -stride) + 1
+		var starts []int
+		var sources []*ssa.Value
+		for start := 0; start < length; start += each {
+			from := at
+			starts = append(starts, min(start, length-each))
+			from.Offset += int64((lowest + starts[len(starts)-1]) * size)
+			sources = append(sources, v.Access(ssa.Load, t, from))
+		}
+		parts = append(parts, v.pick(sources, size/4, func(lane int) int {
+			element := (first+lane)*stride - lowest
+			return element/each*each + element - starts[element/each]
+		}))
+	}
+	return parts
+}
+
+func (v *vectoriser) gather(t ir.Type, at ssa.Address, mask *value) *value {
+	if t.Size() < 8 {
+		return vector(t, v.Access(ssa.Gather, t, at, v.masks(mask, 1)...))
+	}
+	masks, high := v.masks(mask, 2), at
+	high.Index = v.Do(ssa.High, at.Index)
+	return vector(t, v.Access(ssa.Gather, t, at, masks[0]), v.Access(ssa.Gather, t, high, masks[1]))
+}
+
+// noteIndexed notes an access whose lanes each have an index of their own, of 32 bits.
+func (v *vectoriser) noteIndexed(p *flow.Place, list *[]*flow.Place) {
+	if *list = append(*list, p); v.depth > 0 {
+		v.Strays++
+	}
+	same := func(q *flow.Place) bool { return q.Buffer == p.Buffer && q.Unit == p.Unit }
+	if p.Buffer.Origin != nil && !slices.ContainsFunc(v.indexed, same) {
+		v.indexed, v.stale = append(v.indexed, p), true
 	}
 }
 
-// entity returns half of each row's handle: the slot is the low one.
-func (v *vectoriser) entity(e *ir.Expr) *value {
-	handles := v.load(ssa.Load, ir.F64, v.base(e.Slice), v.row)
-	return vector(ir.U32, v.Do(map[ir.Op]ssa.Op{ir.Slot: ssa.Even, ir.Generation: ssa.Odd}[e.Op], handles.parts...))
+func (v *vectoriser) store(n *flow.Node, mask, index, x *value) {
+	p, t := n.Place, inMemory(n.Place.Type)
+	if x.typ == ir.Bool {
+		x = v.toBytes(x)
+	}
+	if p.Buffer.Origin == nil {
+		v.storeLocal(p, mask, index, x)
+		return
+	}
+	switch stride := elementStride(p, index); {
+	case v.single:
+		v.when(mask, func() { v.storeOne(t, v.address(p, index.scalar), x) })
+	case stride == 1:
+		v.consecutive(t, v.address(p, index.scalar), mask, v.registers(x))
+	case stride == -1:
+		reverse := func(x *value) *value { return v.shuffle(func(lane int) int { return v.lanes - 1 - lane }, x) }
+		at := v.address(p, index.scalar)
+		at.Offset -= int64((v.lanes - 1) * t.Size())
+		v.consecutive(t, at, reverse(mask), v.registers(reverse(x)))
+	default:
+		v.laneByLane([]*flow.Node{n})
+	}
+	v.committed = true
 }
 
-func (v *vectoriser) lookup(s *ir.Slice, at *ir.Expr) *value {
-	var index *value
-	if at.Op == ir.Convert && at.Args[0].Type == ir.U32 {
-		index = vector(ir.Int, v.expr(at.Args[0]).parts...) // too large a one is out of range anyway
+func (v *vectoriser) storeOne(t ir.Type, at ssa.Address, x *value) {
+	if t.IsFloat() {
+		v.Access(ssa.StoreLane, t, at, x.parts[0])
 	} else {
-		index = v.expr(at)
+		v.Access(ssa.SStore, t, at, x.scalar)
 	}
-	index, limit := v.shared(index), v.length(s)
-	if index.scalar == nil {
-		return v.gather(s, index.parts[0], limit)
-	}
-	op, args := ssa.Broadcast, []*ssa.Value{v.base(s), index.scalar}
-	if index.ramp {
-		op, limit = ssa.Load, v.Do(ssa.SMax, v.Imm(ssa.SAddImm, ir.Opaque, 1-v.lanes, limit), v.Int(0))
-	}
-	if index.below != limit {
-		if args = append(args, limit); len(v.path) > v.sure {
-			args = append(args, v.active())
-		}
-	}
-	return v.load(op, s.Elem, args...)
 }
 
-func (v *vectoriser) gather(s *ir.Slice, indices, length *ssa.Value) *value {
-	limit := v.Do(ssa.Splat, v.Do(ssa.SMin, length, v.Int(math.MaxInt32)))
-	v.bailIf(v.Do(ssa.Not, v.Op(ssa.Lt, ir.U32, indices, limit)))
-	if s.Elem != ir.F64 {
-		return v.loaded(s.Elem, v.Op(ssa.Gather, s.Elem, v.base(s), indices, v.active()))
+// when runs body if the bool holds in any lane.
+func (v *vectoriser) when(x *value, body func()) {
+	if x.isTrue() {
+		body()
+	} else {
+		v.Region(ssa.When, &ssa.Region{Cond: v.condition(x)}, body)
 	}
-	masks := v.masks(v.all(v.path), 2)
-	return vector(ir.F64,
-		v.Op(ssa.Gather, ir.F64, v.base(s), indices, masks[0]),
-		v.Op(ssa.Gather, ir.F64, v.base(s), v.Do(ssa.High, indices), masks[1]))
 }

@@ -1,222 +1,324 @@
-// Package vectorise turns the row loop of an [ir.Kernel] into an [ssa.Func] that
-// runs several rows at once.
+// Package vectorise gives the nodes of a [flow.Graph] lanes and registers, as an
+// [ssa.Func] that runs a group of rows at once.
 //
-// Both sides of a branch are computed and then blended. A group of rows stores
-// nothing until its end, so it can still bail out: where an index is out of range
-// or an int outgrows its 32-bit lane, the portable code runs that group instead,
-// and panics or carries on exactly as Go does.
+// Both sides of a branch are computed and then blended. Until a group stores
+// something it can bail out: where an index is out of range, the loop ends, or an
+// index outgrows its 32-bit lane, Go runs that group instead, and panics or carries on
+// exactly as the source does.
 package vectorise
 
 import (
+	"errors"
 	"math"
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/flow"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 )
 
-// A value is one number or bool for each lane. It is immutable.
-type value struct {
-	typ ir.Type
+// ErrLateCheck is the error for a loop whose rows are independent, but have to check
+// something when they have already stored.
+var ErrLateCheck = errors.New("it must check an index after it has stored, when it can no longer hand the rows to Go")
 
-	// One register, or two if the lanes have 64 bits. A bool has the width of what
-	// was compared.
-	parts []*ssa.Value
+// Loop is a loop that is to be vectorised, for any number of levels.
+type Loop struct {
+	Signature *ir.Signature
 
-	// Instead of parts, an Int may be the same scalar in each lane, or as a ramp
-	// that scalar plus the lane's number.
-	scalar *ssa.Value
-	ramp   bool
-	extent []*ssa.Value // if not nil, scalars that fit an int32 only if all lanes do
-	below  *ssa.Value   // if not nil, the scalar is in [0, below)
+	// Gathers and Scatters are the reads and writes that take an instruction for each lane.
+	// Strays counts those of them that are in inner loops.
+	Gathers, Scatters []*flow.Place
+	Strays            int
 
-	wide *value // if not nil, an Int with the same value as this I32
+	graph   *flow.Graph
+	inPlace bool
+
+	// What earlier attempts have found out. One that adds to it is thrown away.
+	shapes  map[*flow.Node]shape // of the variables of loops
+	fits    []*flow.Node         // must fit 32 bits in all rows, which is checked before the first
+	indexed []*flow.Place        // whose buffer must be short enough for indices of 32 bits
 }
 
-func vector(t ir.Type, parts ...*ssa.Value) *value { return &value{typ: t, parts: parts} }
-
-// A state is what the lanes on one path through the body know.
-type state struct {
-	slots []*value // the variables by ID, and then each slice's element at the row
-	path  []*value // the conditions that a lane meets if it is active
+// New returns the loop with this graph. With inPlace, its buffers may be the very same.
+func New(g *flow.Graph, rows *ir.Rows, inPlace bool) *Loop {
+	return &Loop{Signature: signature(g, rows), graph: g, inPlace: inPlace, shapes: map[*flow.Node]shape{}}
 }
 
-func (s *state) clone() *state { return &state{slices.Clone(s.slots), slices.Clone(s.path)} }
+func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
+	buffers, vars := map[*ir.Buffer]bool{}, map[*ir.Var]bool{}
+	flow.Walk(slices.Concat(g.Entry.Body, g.Rows.Body, g.Serial), func(n *flow.Node) {
+		switch {
+		case n.Op == flow.Input:
+			vars[n.Var] = true
+		case n.Op == ir.Len:
+			buffers[n.Buffer] = true
+		case n.Place != nil:
+			buffers[n.Place.Buffer] = true
+		}
+	})
+	// Inner loops count for one pass here, because they yield by themselves.
+	const instructions, most = 1 << 21, 16384
+	s := &ir.Signature{Chunk: max(min(instructions/(1+flow.Cost(rows)), most)&^(ir.Partials-1), ir.Partials)}
+	for _, b := range rows.Buffers {
+		if buffers[b] && b.Origin != nil {
+			s.Args = append(s.Args, ir.Arg{Buffer: b})
+		}
+	}
+	for _, state := range g.States {
+		if state.Ordered() {
+			s.Args = append(s.Args, ir.Arg{Sum: state.Var})
+		} else {
+			vars[state.Var], s.Results = true, append(s.Results, state.Var)
+		}
+	}
+	for _, v := range rows.Inputs {
+		if vars[v] {
+			s.Args = append(s.Args, ir.Arg{Var: v})
+		}
+	}
+	return s
+}
 
 type vectoriser struct {
 	*ssa.Builder
-	*state   // nil where no lane can be
-	kernel   *ir.Kernel
-	params   []ssa.Param
-	lanes    int64
-	row      *ssa.Value
-	blocks   []*block
-	sure     int // some lane meets this many conditions of the path
-	skipping int // the regions around here that may be skipped
+	*Loop
+	lanes  int
+	values map[*flow.Node]*value
+	fixed  map[*flow.Node]bool // the nodes of the graph's Entry
+
+	row, rowLanes *ssa.Value   // Row in the first lane, and its low half in each
+	sure          []*flow.Node // masks in which some lane is set
+	single        bool         // all lanes are alike: before the rows, or in a lane by itself
+	committed     bool         // the group may have stored
+	depth         int          // of inner loops
+
+	memories map[*ir.Buffer]int
+	locals   map[*ir.Buffer]int64 // where each is in the frame
+
+	stale bool // this attempt has found out something that it needed earlier
+	err   error
 }
 
-// Params returns the parameters of the assembly for k, which are the same on all levels.
-func Params(k *ir.Kernel) []ssa.Param {
-	measured := map[*ir.Slice]bool{}
-	ir.WalkExprs(k.Rows.Body, func(e *ir.Expr) { measured[e.Slice] = measured[e.Slice] || e.Op == ir.Len })
-	params := []ssa.Param{{}, {}}
-	for _, s := range k.Slices {
-		if whole := s.Table || measured[s]; whole || s.ByRow {
-			params = append(params, ssa.Param{Slice: s, Whole: whole})
+// Func returns the loop's code for registers of this many 32-bit lanes.
+func (l *Loop) Func(lanes int) (*ssa.Func, error) {
+	for {
+		f := &ssa.Func{Signature: l.Signature, Lanes: lanes}
+		v := &vectoriser{
+			Builder: ssa.NewBuilder(f), Loop: l, lanes: lanes,
+			values: map[*flow.Node]*value{}, fixed: map[*flow.Node]bool{},
+			memories: map[*ir.Buffer]int{}, locals: map[*ir.Buffer]int64{},
+		}
+		l.Gathers, l.Scatters, l.Strays = nil, nil, 0
+		if v.function(); !v.stale {
+			return f, v.err
 		}
 	}
-	for _, r := range k.Rows.Reductions {
-		params = append(params, ssa.Param{Reduction: r})
-	}
-	for _, v := range k.Rows.Inputs() {
-		params = append(params, ssa.Param{Var: v})
-	}
-	return params
 }
 
-// Kernel vectorises k for registers of this many 32-bit lanes.
-func Kernel(k *ir.Kernel, lanes int) *ssa.Func {
-	f := &ssa.Func{Params: Params(k)}
-	v := &vectoriser{
-		Builder: ssa.NewBuilder(f), kernel: k, params: f.Params, lanes: int64(lanes),
-		state: &state{slots: make([]*value, k.Vars+len(k.Slices))},
+func (v *vectoriser) function() {
+	g := v.graph
+	v.single = true
+	for _, n := range g.Entry.Body {
+		v.node(n)
+		v.fixed[n] = true
 	}
-	lo, hi := v.Imm(ssa.Arg, ir.Int, 0), v.Imm(ssa.Arg, ir.Int, 1)
-	v.row = v.NewPhi(lo)
-	loop := &ssa.Region{Phis: []*ssa.Value{v.row}, Cond: []*ssa.Value{v.row, hi}}
-	v.slots[k.Rows.Index.ID] = &value{typ: ir.Int, scalar: v.row, ramp: true, extent: []*ssa.Value{hi}}
+	for _, ok := range g.Requires {
+		v.require(v.values[ok].scalar)
+	}
+	count := v.Do(ssa.SMin, v.Imm(ssa.Arg, ir.I64, 0), v.values[g.Count].scalar)
+	count = v.Do(ssa.SAnd, v.Do(ssa.SMax, count, v.Int(0)), v.Int(-int64(v.lanes)))
+	first := v.values[g.First].scalar
+	end := v.Do(ssa.SAdd, first, count)
+	v.requireSmall(first, end)
+	v.single = false
 
-	partials := map[*ir.Reduction][]*value{}
-	for i, p := range f.Params {
-		switch {
-		case p.Var != nil:
-			v.slots[p.Var.ID] = v.argument(p.Var.Type, int64(i))
-		case p.Reduction != nil:
-			for _, first := range v.startPartials(p.Reduction, int64(i), lo) {
-				partials[p.Reduction] = append(partials[p.Reduction], v.carry(loop, first))
-			}
-			v.slots[p.Reduction.Var.ID] = partials[p.Reduction][0]
-		}
-	}
-	v.Region(ssa.Loop, loop, func() {
-		v.group()
-		// The partial results take turns, so that each gets every sixteenth row.
-		for _, r := range k.Rows.Reductions {
-			for i, next := range append(slices.Clone(partials[r][1:]), v.slots[r.Var.ID]) {
-				v.feed(partials[r][i], next)
-			}
-		}
-		v.row.Args[1] = v.Imm(ssa.SAddImm, ir.Opaque, v.lanes, v.row)
+	v.row = v.NewPhi(first)
+	v.rowLanes = v.NewPhi(v.Op(ssa.Add, ir.I32, v.Op(ssa.Splat, ir.I32, first), v.ramp(1)))
+	rows := &ssa.Region{Rows: true, Phis: []*ssa.Value{v.row, v.rowLanes}, Cond: []*ssa.Value{v.row, end}}
+	states := v.openStates(rows)
+	v.Region(ssa.Loop, rows, func() {
+		v.list(g.Rows.Body)
+		v.laneByLane(g.Serial)
+		states.advance()
+		v.row.Args[1] = v.plus(v.row, int64(v.lanes))
+		v.rowLanes.Args[1] = v.Op(ssa.Add, ir.I32, v.rowLanes, v.Word(int64(v.lanes)))
 	})
-	for i, p := range f.Params {
-		for turn, partial := range partials[p.Reduction] {
-			v.store(v.pointer(int64(i)), v.partialIndex(p.Reduction, v.row, turn), partial)
+	v.committed = true
+	done := v.Do(ssa.SSub, v.row, first)
+	v.Imm(ssa.Result, ir.I64, 0, done)
+	states.close(done)
+}
+
+// require bails out unless a scalar bool holds.
+func (v *vectoriser) require(ok *ssa.Value) {
+	if ok.Op == ssa.SLess && ok.Type == ir.U64 {
+		v.Do(ssa.Bound, ok.Args...)
+	} else {
+		v.Do(ssa.Bound, v.Int(0), ok)
+	}
+}
+
+// requireSmall lets no row run unless all that the rows keep in 32 bits fits them.
+func (v *vectoriser) requireSmall(first, end *ssa.Value) {
+	for _, n := range v.fits {
+		v.boundInt32(v.inRow(n, first))
+		v.boundInt32(v.inRow(n, v.plus(end, -1)))
+	}
+	for _, p := range v.indexed {
+		each, _ := p.Indices()
+		v.Do(ssa.Bound, v.length(p.Buffer), v.Int(math.MaxInt32/each))
+	}
+}
+
+func (v *vectoriser) plus(x *ssa.Value, n int64) *ssa.Value { return v.Do(ssa.SAdd, x, v.Int(n)) }
+
+// param returns the number of the first parameter that belongs to arg.
+func (v *vectoriser) param(arg ir.Arg) int64 {
+	number := int64(1)
+	for _, a := range v.Signature.Args[:slices.Index(v.Signature.Args, arg)] {
+		if number++; a.Buffer != nil {
+			number++
 		}
 	}
-	v.Do(ssa.Return, v.row)
-	return f
+	return number
 }
 
-// group runs one group of rows.
-func (v *vectoriser) group() {
-	for _, s := range v.kernel.Slices {
-		if s.ByRow && s.Elem != ir.Entity {
-			v.slots[v.slot(s)] = v.load(ssa.Load, s.Elem, v.base(s), v.row)
-		}
+func (v *vectoriser) length(b *ir.Buffer) *ssa.Value {
+	if slices.Contains(v.graph.Matched, b) && slices.Contains(v.Signature.Args, ir.Arg{Buffer: v.graph.Matched[0]}) {
+		b = v.graph.Matched[0]
 	}
-	v.stmts(v.kernel.Rows.Body)
-	for _, s := range v.kernel.Slices {
-		if s.Written {
-			v.store(v.base(s), v.row, v.slots[v.slot(s)])
-		}
-	}
+	return v.Imm(ssa.Arg, ir.I64, v.param(ir.Arg{Buffer: b})+1)
 }
 
-func (v *vectoriser) slot(s *ir.Slice) int { return v.kernel.Vars + slices.Index(v.kernel.Slices, s) }
-
-func (v *vectoriser) argument(t ir.Type, i int64) *value {
-	switch t {
-	case ir.Int:
-		return &value{typ: t, scalar: v.Imm(ssa.Arg, t, i)}
-	case ir.Bool:
-		return vector(t, v.Do(ssa.Splat, v.Do(ssa.SSub, v.Int(0), v.Imm(ssa.Arg, t, i))))
-	}
-	return v.repeat(t, v.Imm(ssa.SplatArg, t, i))
-}
-
-// repeat returns the value that has x in each of its registers.
-func (v *vectoriser) repeat(t ir.Type, x *ssa.Value) *value {
-	if t == ir.F64 {
-		return vector(t, x, x)
-	}
-	return vector(t, x)
-}
-
-// startPartials returns the first partial results of r, in the order of their turns.
-// A float sum goes on from the array in parameter i. The others start afresh, and
-// the wrapper folds their lanes after each call.
-func (v *vectoriser) startPartials(r *ir.Reduction, i int64, lo *ssa.Value) (partials []*value) {
-	t := r.Var.Type
-	if !r.Ordered() {
-		return []*value{v.repeat(t, v.identity(r))}
-	}
-	for turn := range int(ir.Partials / v.lanes) {
-		partials = append(partials, v.load(ssa.Load, t, v.pointer(i), v.partialIndex(r, lo, turn)))
-	}
-	return partials
-}
-
-func (v *vectoriser) partialIndex(r *ir.Reduction, row *ssa.Value, turn int) *ssa.Value {
-	if !r.Ordered() {
-		return v.Int(0)
-	}
-	return v.Do(ssa.SAnd, v.Imm(ssa.SAddImm, ir.Opaque, int64(turn)*v.lanes, row), v.Int(ir.Partials-1))
-}
-
-func (v *vectoriser) identity(r *ir.Reduction) *ssa.Value {
-	switch t := r.Var.Type; {
-	case r.Op == ir.Add, r.Op == ir.Max && t == ir.U32:
-		return v.Bits(0)
-	case t == ir.U32:
-		return v.Bits(-1)
+func (v *vectoriser) input(x *ir.Var) *value {
+	number := v.param(ir.Arg{Var: x})
+	switch t := x.Type; {
 	case t.IsFloat():
-		return v.Float(t, math.Inf(map[ir.Op]int{ir.Min: 1, ir.Max: -1}[r.Op]))
-	case r.Op == ir.Min:
-		return v.Word(math.MaxInt32)
-	}
-	return v.Word(math.MinInt32)
-}
-
-func (v *vectoriser) accumulate(s *ir.Accumulate) {
-	x, id := v.expr(s.X), s.To.Var.ID
-	if x.typ == ir.Int && s.To.Op != ir.Add {
-		// The wrapper takes a lane that holds the identity for one that saw no row.
-		v.bailIf(v.Op(ssa.Eq, ir.I32, v.words(x), v.identity(s.To)))
-	}
-	v.slots[id] = v.binary(s.To.Op, v.slots[id], x)
-}
-
-// carry makes x a variable of the region.
-func (v *vectoriser) carry(r *ssa.Region, x *value) *value {
-	phis := vector(x.typ)
-	for _, part := range v.registers(x) {
-		phis.parts = append(phis.parts, v.NewPhi(part))
-	}
-	r.Phis = append(r.Phis, phis.parts...)
-	return phis
-}
-
-// feed sets what a carried variable is in the next pass.
-func (v *vectoriser) feed(phis, next *value) {
-	for i, part := range v.registers(next) {
-		phis.parts[i].Args[1] = part
+		return repeat(t, v.Imm(ssa.SplatArg, t, number))
+	case t == ir.Bool:
+		return scalar(t, v.Do(ssa.SSub, v.Int(0), v.Imm(ssa.Arg, t, number)))
+	default:
+		return scalar(t, v.Imm(ssa.Arg, t, number))
 	}
 }
 
-// registers returns x in the form that its type alone decides.
-func (v *vectoriser) registers(x *value) []*ssa.Value {
-	if x.typ == ir.F64 {
-		return x.parts
+func (v *vectoriser) list(nodes []*flow.Node) {
+	for _, n := range nodes {
+		v.node(n)
 	}
-	return []*ssa.Value{v.words(x)}
+}
+
+func (v *vectoriser) node(n *flow.Node) {
+	if v.values[n] != nil {
+		return // a variable of a loop
+	}
+	args := make([]*value, len(n.Args))
+	for i, a := range n.Args {
+		args[i] = v.values[a]
+	}
+	switch n.Op {
+	case flow.Store:
+		v.store(n, args[0], args[1], args[2])
+	case flow.Check:
+		v.check(n, args[0], args[1], args[2])
+	case flow.Bail:
+		v.bailIf(args[0])
+	case flow.Skip:
+		v.skip(n, args[0])
+	case flow.Loop:
+		v.loop(n, args)
+	default:
+		x := *v.compute(n, args)
+		if n.Width == flow.Small && len(x.parts) == 2 && v.mayBail() {
+			x = *v.squeeze(&x, v.values[n.When()])
+		}
+		if v.single {
+			x = *v.firstLane(&x)
+		}
+		x.node = n
+		v.values[n] = &x
+	}
+}
+
+func (v *vectoriser) compute(n *flow.Node, args []*value) *value {
+	switch n.Op {
+	case ir.Const:
+		if n.Type.IsFloat() {
+			return repeat(n.Type, v.Float(n.Type, n.Float))
+		}
+		return v.constant(n.Type, n.Int)
+	case ir.Len:
+		return scalar(ir.I64, v.length(n.Buffer)).within(0, math.MaxInt64)
+	case flow.Input:
+		return v.input(n.Var)
+	case flow.Lanes:
+		return v.constant(ir.I64, int64(v.lanes))
+	case flow.Row:
+		x := scalar(ir.I64, v.row)
+		x.stride = 1
+		return x
+	case flow.Group:
+		return scalar(ir.I64, v.row)
+	case flow.Start, flow.Final:
+		return args[0]
+	case flow.Last:
+		return v.last(args[0])
+	case flow.Shifted:
+		return v.shifted(args[0], args[1], 1)
+	case flow.Held:
+		return v.held(args[0], args[1], args[2])
+	case flow.Prefix:
+		return v.prefix(args[0])
+	case flow.Load:
+		return v.load(n, args[0], args[1])
+	case ir.Convert:
+		return v.convert(args[0], n.Type, needOf(n))
+	case ir.Select:
+		return v.choose(args[0], args[1], args[2], needOf(n))
+	case ir.FMA:
+		return v.lanewise(ssa.FMA, n.Type, args...)
+	}
+	if len(args) == 1 {
+		return v.unary(n.Op, n.Type, args[0], needOf(n))
+	}
+	return v.binary(n.Op, args[0], args[1], needOf(n))
+}
+
+func (v *vectoriser) mayBail() bool { return !v.committed && !v.single }
+
+// bailIf bails out if the bool holds in any lane.
+func (v *vectoriser) bailIf(x *value) {
+	var check *ssa.Value
+	if x.scalar != nil {
+		check = v.Do(ssa.Bound, x.scalar, v.Int(1))
+	} else {
+		check = v.Do(ssa.Check, v.anyOf(x))
+	}
+	v.noteCheck(check)
+}
+
+func (v *vectoriser) noteCheck(check *ssa.Value) {
+	if check != nil && v.committed {
+		v.err = ErrLateCheck
+	}
+}
+
+// isSure reports whether some lane is known to be set in a mask.
+func (v *vectoriser) isSure(mask *flow.Node) bool {
+	return v.values[mask].isTrue() || slices.Contains(v.sure, mask)
+}
+
+func (v *vectoriser) check(n *flow.Node, mask, index, limit *value) {
+	switch {
+	case index.isShared() && limit.isShared() && v.isSure(n.Args[0]):
+		v.noteCheck(v.Do(ssa.Bound, index.scalar, limit.scalar))
+	case index.scalar != nil && limit.isShared() && mask.isTrue() && index.isGentle():
+		v.noteCheck(v.Do(ssa.Bound, index.scalar, limit.scalar))
+		v.noteCheck(v.Do(ssa.Bound, v.plus(index.scalar, index.stride*int64(v.lanes-1)), limit.scalar))
+	case !index.isShared() && limit.isShared() && v.canNarrow(index, true):
+		most := v.Op(ssa.Splat, ir.I32, v.Do(ssa.SMin, limit.scalar, v.Int(math.MaxInt32)))
+		v.bailIf(v.and(mask, v.not(vector(ir.Bool, v.Op(ssa.Lt, ir.U32, v.narrow(index), most)))))
+	default:
+		v.bailIf(v.and(mask, v.not(v.binary(ir.Lt, index.as(ir.U64), limit.as(ir.U64), need{}))))
+	}
 }
