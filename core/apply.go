@@ -98,7 +98,7 @@ func (w *World) apply(op string, v verb, e Entity, values []schema.Value) error 
 		}
 		moves, stages = moves || s.moves(), stages || s.edge.Special && !s.edge.Removes()
 	}
-	if moves && w.locks > 0 {
+	if moves && w.locks.Held() {
 		return rowsLocked(op, e)
 	}
 	if stages {

@@ -7,7 +7,7 @@ import (
 // Put is [World.Put] on every match, or on none. It moves whole runs of rows at a time.
 func (q *Query) Put(values ...Value) error {
 	const op = "Query.Put"
-	if err := q.world.usable(op); err != nil {
+	if err := q.owner().usable(op); err != nil {
 		return err
 	}
 	if err := admit(op, 0, unwrap(values)); err != nil {
@@ -19,7 +19,7 @@ func (q *Query) Put(values ...Value) error {
 // Remove takes defs away from every match that has them, or from none.
 func (q *Query) Remove(defs ...Def) error {
 	const op = "Query.Remove"
-	if err := q.world.usable(op); err != nil {
+	if err := q.owner().usable(op); err != nil {
 		return err
 	}
 	var few [4]schema.Value
@@ -55,7 +55,7 @@ func (q *Query) applyToMatches(op string, v verb, key []schema.Value) (err error
 
 // Despawn despawns every match.
 func (q *Query) Despawn() error {
-	w := q.world
+	w := q.owner()
 	if err := w.restructurable("Query.Despawn"); err != nil {
 		return err
 	}

@@ -13,8 +13,9 @@ import (
 
 // parallelPass is the one parallel pass that a world can have under way.
 type parallelPass struct {
-	active  bool
-	written uint64      // the query's, while active
+	taken   atomic.Bool // from before a pass is cut until it has ended; for readers on any goroutine
+	active  bool        // while blocks run; for calls that write
+	written uint64      // the query's, while active; a pass that only reads does not store to it, since readers load it
 	query   *Query      // nil for ParallelFor
 	start   table.Stamp // for query.end
 	spans   []Span
@@ -42,7 +43,7 @@ func (p *parallelPass) mayWrite(id uint32) bool { return p.written>>(id&63)&1 !=
 
 // writes reports whether a parallel pass is under way that writes the component.
 func (p *parallelPass) writes(id uint32) bool {
-	return p.active && p.query != nil && p.query.writes(id)
+	return p.mayWrite(id) && p.query.writes(id)
 }
 
 // owns reports whether a block of the pass under way may write through s.
@@ -52,6 +53,19 @@ func (p *parallelPass) owns(s Span) bool {
 
 // small reports whether the pass runs on the caller alone.
 func (p *parallelPass) small() bool { return p.rows/inlineBlocks < p.grain }
+
+// takeParallel gives w.parallel to the caller, who must go on to whileParallel, or returns the reason why not.
+func (w *World) takeParallel(op string) error {
+	if !w.parallel.taken.CompareAndSwap(false, true) {
+		w.mustBeMade()
+		return inParallelPass(op)
+	}
+	if w.halted() {
+		w.parallel.taken.Store(false)
+		return w.usable(op)
+	}
+	return nil
+}
 
 // runBlocks runs the pass that w.parallel describes, inline or on the world's threads.
 func (w *World) runBlocks(op string) error { return w.whileParallel(op, (*World).dispatch) }
@@ -74,11 +88,11 @@ func (w *World) dispatch() {
 // whileParallel calls dispatch with the world locked for a parallel pass, and ends the pass even if a block
 // ends this goroutine.
 func (w *World) whileParallel(op string, dispatch func(*World)) (err error) {
-	w.parallel.active, w.halted = true, true
-	if q := w.parallel.query; q != nil {
+	w.parallel.active, w.writable = true, nil
+	if q := w.parallel.query; q != nil && q.written != 0 {
 		w.parallel.written = q.written
 	}
-	w.locks++
+	w.locks.Acquire()
 	defer func() { err = w.endParallel(op) }()
 	dispatch(w)
 	return nil
@@ -87,14 +101,18 @@ func (w *World) whileParallel(op string, dispatch func(*World)) (err error) {
 func (w *World) endParallel(op string) error {
 	p := &w.parallel
 	fault := p.fault
-	p.active, p.written, w.halted = false, 0, false
+	p.active, w.writable = false, w
+	if p.written != 0 {
+		p.written = 0
+	}
 	if p.query != nil {
 		p.query.end(p.start, fault == nil)
 	}
 	p.query, p.run, p.indexed, p.loop = nil, nil, nil, nil
 	clear(p.spans) // they lead to the query
-	w.locks--
+	w.locks.Release()
 	defer w.settle()
+	defer p.taken.Store(false)
 	commands := w.collect()
 	var err error
 	switch {
@@ -103,7 +121,7 @@ func (w *World) endParallel(op string) error {
 		p.failed.Store(0)
 		err = w.poison(op, fault)
 	case commands == nil:
-	case w.locks > 0:
+	case w.locks.Held():
 		err = fail(ErrLocked, op, "its commands cannot apply inside another pass, and are discarded")
 	default:
 		_, err = commands.flush()

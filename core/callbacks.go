@@ -2,7 +2,7 @@ package core
 
 // settle runs the release callbacks that are due, unless a call or pass further out will.
 func (w *World) settle() {
-	if len(w.cells.Due) > 0 && w.locks == 0 && !w.settling {
+	if len(w.cells.Due) > 0 && !w.locks.Held() && !w.settling {
 		w.runCallbacks()
 	}
 }
@@ -24,7 +24,7 @@ func (w *World) runCallbacks() {
 		}
 	}()
 	for w.nextDue < len(w.cells.Due) {
-		if w.locks > 0 {
+		if w.locks.Held() {
 			return // with iter.Pull, a callback has left a pass under way, whose end runs the rest
 		}
 		callback := w.cells.Due[w.nextDue]

@@ -5,6 +5,7 @@ import "fmt"
 // Check walks every invariant of the world, and returns [ErrCorrupt] with the first that is broken. It takes
 // time in proportion to the world's size, and is meant for tests.
 func (w *World) Check() error {
+	w.mustBeMade()
 	if w.closed || w.parallel.active {
 		return w.usable("Check")
 	}

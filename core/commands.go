@@ -15,8 +15,9 @@ import (
 
 // Commands records changes to make later, as during a pass. Values are copied when they are recorded, and
 // [Commands.Flush] applies the commands in order. A buffer is reusable, and allocates nothing once warm. In a
-// parallel pass, use [Span.Commands] instead. Make one with [World.NewCommands]: the zero value is not usable.
+// parallel pass, use [Span.Commands] instead. Make one with [World.NewCommands]: a zero value or a copy panics.
 type Commands struct {
+	self    *Commands // tells a buffer from a zero value or a copy
 	world   *World
 	buffer  cmdbuf.Buffer
 	buffers []*cmdbuf.Buffer // what Flush applies: buffer, or those of a parallel pass's blocks
@@ -47,9 +48,18 @@ type hold struct {
 
 // NewCommands returns an empty buffer of commands for the world.
 func (w *World) NewCommands() *Commands {
+	w.mustBeMade()
 	c := &Commands{world: w, serial: lastSerial.Add(1)}
-	c.buffers = []*cmdbuf.Buffer{&c.buffer}
+	c.self, c.buffers = c, []*cmdbuf.Buffer{&c.buffer}
 	return c
+}
+
+// owner returns the buffer's world. It panics if c is a zero value or a copy.
+func (c *Commands) owner() *World {
+	if c.self != c {
+		panic(errCommandsNotMade)
+	}
+	return c.world
 }
 
 var lastSerial atomic.Uint32
@@ -90,8 +100,8 @@ func (c *Commands) Despawn(e Entity) {
 // recordable reports whether a command may be recorded now. A spawn takes its handle from the free list, which
 // Save may be writing.
 func (c *Commands) recordable(spawn bool) bool {
-	w := c.world
-	if w.halted && (w.closed || w.parallel.active || spawn && w.saving) {
+	w := c.owner()
+	if w.halted() && (w.closed || w.parallel.active || spawn && w.saving) {
 		c.misused.Store(true)
 		return false
 	}
@@ -218,7 +228,7 @@ func (c *Commands) open() {
 
 // Discard empties the buffer. Its pending handles stay stale, and the references that it held are released.
 func (c *Commands) Discard() {
-	if c.world.parallel.active {
+	if c.owner().parallel.active {
 		c.misused.Store(true)
 		return
 	}

@@ -72,7 +72,7 @@ func (c *Component[T]) Default() Value { return Value{v: schema.Value{ID: c.key,
 // Get returns e's value, put together from its columns. [Field.Get] is faster when one field will do.
 // A slice in it is a view, which is good until rows move or the field is written.
 func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
-	if rec := w.find(e); rec != nil && !w.parallel.mayWrite(c.key) && len(c.def.Managed) == 0 {
+	if rec := w.find(e); rec != nil && w.readable(c.key) && len(c.def.Managed) == 0 {
 		if m := w.graph.Tables[rec.Owner].Member(c.key); m != nil {
 			m.Read(c.def, int(rec.Index), unsafe.Pointer(&v))
 			return v, nil
@@ -110,7 +110,7 @@ func (s Span) setAt(c *schema.Component, row int, v unsafe.Pointer) error {
 	w, e := s.match.world, Entity(s.match.table.Entities[row])
 	switch {
 	case c.Special():
-		if w.halted {
+		if w.halted() {
 			return w.unusable(op, e) // a worker process has no records in which to find e
 		}
 		if err := w.writeChecked(verbSetAt, e, w.find(e), []schema.Value{{ID: c.ID, Data: v}}); err != nil {

@@ -11,10 +11,10 @@ import (
 // Despawn ends an entity, and the holders of its [Cascade] relations. The last row of its table takes its place.
 func (w *World) Despawn(e Entity) error {
 	rec := w.find(e)
-	if rec == nil || w.halted {
+	if rec == nil || w.halted() {
 		return w.refuse("Despawn", e)
 	}
-	if w.locks > 0 {
+	if w.locks.Held() {
 		return rowsLocked("Despawn", e)
 	}
 	w.epoch++
@@ -75,7 +75,7 @@ func (w *World) DespawnBatch(entities []Entity) error {
 			return err
 		}
 	}
-	if w.locks > 0 {
+	if w.locks.Held() {
 		return rowsLocked(op, 0)
 	}
 	w.epoch++

@@ -27,18 +27,23 @@ func (e Entity) String() string {
 func asEntities(handles []uint64) []Entity { return *(*[]Entity)(unsafe.Pointer(&handles)) }
 
 // Alive reports whether e is a live entity.
-func (w *World) Alive(e Entity) bool { return w.find(e) != nil }
+func (w *World) Alive(e Entity) bool {
+	w.mustBeMade()
+	return w.find(e) != nil
+}
 
 func (w *World) find(e Entity) *slots.Record { return w.graph.Entities.Find(uint64(e)) }
 
 // Has reports whether e is alive and has the component.
 func (w *World) Has(e Entity, def Def) bool {
+	w.mustBeMade()
 	rec := w.find(e)
 	return rec != nil && w.graph.Tables[rec.Owner].Has(int(rec.Index), idOf(def))
 }
 
 // Components returns all that e has, sparse tags included, sorted by name.
 func (w *World) Components(e Entity) ([]Def, error) {
+	w.mustBeMade()
 	rec := w.find(e)
 	if rec == nil {
 		return nil, w.stale("Components", e)

@@ -106,6 +106,7 @@ func (e *Error) because(cause error) *Error {
 
 // stale returns the error for a handle that is not live. No handle is live in a closed world.
 func (w *World) stale(op string, e Entity) *Error {
+	w.mustBeMade()
 	if w.closed {
 		return closed(op)
 	}

@@ -85,7 +85,7 @@ func (f Field[F]) Read(s Span) []F {
 // Strings, slices, references and a relation's target have no such view: use [Component.SetAt].
 func (f Field[F]) Mut(s Span) []F {
 	if g := s.grant(f.component); g != nil && g.write && f.index() < len(g.columns) && f.kind() == schema.Plain {
-		if w := s.match.world; w.halted || w.tracking {
+		if w := s.match.world; w.halted() || w.tracking {
 			s.beforeMut(f.component)
 		}
 		return view[F](&g.columns[f.index()], s)
@@ -112,14 +112,14 @@ func (f fieldRef) noView(op string, s Span, write bool) {
 
 // Get returns e's value of the field. A slice is a view, which is good until rows move or the field is written.
 func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
-	if base, row := locateBase(&w.graph, uint64(e), f.serial()); base != nil && !w.parallel.mayWrite(f.component) {
+	if base, row := locateBase(&w.graph, uint64(e), f.serial()); base != nil && w.readable(f.component) {
 		return *(*F)(unsafe.Add(base, uintptr(row)*unsafe.Sizeof(v))), nil
 	}
 	return f.get(w, e)
 }
 
 func (f Field[F]) get(w *World, e Entity) (v F, err error) {
-	if rec := w.find(e); rec != nil && !w.parallel.mayWrite(f.component) {
+	if rec := w.find(e); rec != nil && w.readable(f.component) {
 		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
 			return f.load(w, &m.Columns[f.index()], int(rec.Index)), nil
 		}
@@ -141,7 +141,7 @@ func (f Field[F]) load(w *World, column *table.Column, row int) (v F) {
 
 // Set checks v and makes it e's value of the field.
 func (f Field[F]) Set(w *World, e Entity, v F) error {
-	if rec := w.find(e); rec != nil && !w.halted && !w.observed && f.passes(unsafe.Pointer(&v), unsafe.Sizeof(v)) {
+	if rec := w.find(e); rec != nil && !w.halted() && !w.observed && f.passes(unsafe.Pointer(&v), unsafe.Sizeof(v)) {
 		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
 			*(*F)(unsafe.Add(m.Columns[f.index()].Base, uintptr(rec.Index)*unsafe.Sizeof(v))) = v
 			return nil
@@ -176,7 +176,7 @@ func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
 // locateForWrite finds the field of e, and puts the Go value at v through the gate.
 func (f fieldRef) locateForWrite(op string, w *World, e Entity, c *schema.Component, v unsafe.Pointer) (*table.Column, int, error) {
 	rec := w.find(e)
-	if rec == nil || w.halted {
+	if rec == nil || w.halted() {
 		return nil, 0, w.refuse(op, e)
 	}
 	m := w.graph.Tables[rec.Owner].Member(c.ID)

@@ -20,7 +20,7 @@ type Flushed struct{ Applied, Skipped int }
 // The whole buffer is then discarded, and the error gives the command's index. Running out of memory after some
 // commands have applied poisons the world. During a pass, Flush is [ErrLocked] and keeps the commands.
 func (c *Commands) Flush() (Flushed, error) {
-	w := c.world
+	w := c.owner()
 	if err := w.restructurable("Flush"); err != nil {
 		return Flushed{}, err
 	}

@@ -134,6 +134,7 @@ func (r SharedRef[T]) MarkChanged(w *World) error {
 }
 
 func (w *World) mustNotBeParallel(op string) {
+	w.mustBeMade()
 	if w.parallel.active {
 		panic(w.usable(op))
 	}

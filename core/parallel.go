@@ -13,10 +13,11 @@ const inlineBlocks = 4
 // Parallel calls run for all matching rows, on the world's threads. It cuts tables into blocks of [Grain] rows,
 // whatever the number of workers, and calls run once for each run of matching rows in a block.
 //
-// A block may write its own span's plain fields, record [Span.Commands], and read by handle what the pass does not
-// write. Any other write, and a nested pass, is [ErrLocked]. A panic in a block poisons the world, and is returned
-// with its stack. So is [runtime.Goexit], except that on the caller's own goroutine it cannot be stopped; the
-// world is poisoned all the same.
+// A block may write its own span's plain fields, record [Span.Commands], and read what the pass does not write, by
+// handle or through [Query.Spans]. Any other write, and a second parallel pass, is [ErrLocked].
+//
+// A panic in a block poisons the world, and is returned with its stack. So is [runtime.Goexit], except that on the
+// caller's own goroutine it cannot be stopped; the world is poisoned all the same.
 func (q *Query) Parallel(run func(Span)) error {
 	const op = "Parallel"
 	if run == nil {
@@ -39,11 +40,10 @@ func Reduce[R any](q *Query, zero R, run func(Span) R, merge func(R, R) R) (R, e
 	if err := q.cut(op); err != nil {
 		return zero, err
 	}
-	r, _ := q.reducer.(*reduction[R])
+	r, _ := q.swapReducer(nil).(*reduction[R]) // merge may reduce over q again
 	if r == nil {
 		r = new(reduction[R])
 	}
-	q.reducer = nil // merge may reduce over q again
 	p := &q.world.parallel
 	r.run, r.results = run, slices.Grow(r.results, len(p.spans))[:len(p.spans)]
 	p.indexed = r
@@ -54,8 +54,16 @@ func Reduce[R any](q *Query, zero R, run func(Span) R, merge func(R, R) R) (R, e
 		}
 	}
 	clear(r.results)
-	r.run, r.results, q.reducer = nil, r.results[:0], r
+	r.run, r.results = nil, r.results[:0]
+	q.swapReducer(r)
 	return total, err
+}
+
+func (q *Query) swapReducer(r any) (old any) {
+	q.world.readers.Lock()
+	old, q.reducer = q.reducer, r
+	q.world.readers.Unlock()
+	return old
 }
 
 type reduction[R any] struct {
@@ -70,9 +78,6 @@ func (r *reduction[R]) runSpan(i int, s Span) { r.results[i] = r.run(s) }
 // [Query.Parallel] hold, except that a block may write through any span or view that no other block touches.
 func (w *World) ParallelFor(n, grain int, run func(lo, hi int)) error {
 	const op = "ParallelFor"
-	if err := w.usable(op); err != nil {
-		return err
-	}
 	if grain == 0 {
 		grain = defaultGrain
 	}
@@ -84,6 +89,9 @@ func (w *World) ParallelFor(n, grain int, run func(lo, hi int)) error {
 	case n/grain >= workers.MaxBlocks:
 		return fail(ErrInvalid, op, "%d in blocks of %d is more than %d blocks", n, grain, workers.MaxBlocks-1)
 	}
+	if err := w.takeParallel(op); err != nil {
+		return err
+	}
 	p := &w.parallel
 	p.query, p.rows, p.grain, p.loop = nil, n, grain, run
 	p.blocks = n/grain + min(n%grain, 1)
@@ -92,8 +100,9 @@ func (w *World) ParallelFor(n, grain int, run func(lo, hi int)) error {
 
 // cut makes the spans and blocks of a parallel pass over q.
 func (q *Query) cut(op string) error {
-	w, p := q.world, &q.world.parallel
-	if err := w.usable(op); err != nil {
+	w := q.owner()
+	p := &w.parallel
+	if err := w.takeParallel(op); err != nil {
 		return err
 	}
 	q.refresh()

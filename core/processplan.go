@@ -124,7 +124,8 @@ type remoteKernel struct {
 
 func newPlanRunner(memory *proc.Memory) proc.Runner {
 	r := &planRunner{memory: memory, kernels: map[string]*remoteKernel{}}
-	r.world.options.Storage, r.world.halted = SharedStorage, true
+	r.world.self, r.world.options.Storage = &r.world, SharedStorage
+	r.world.parallel.taken.Store(true)
 	r.world.parallel.active, r.world.parallel.isolated = true, true
 	return r
 }

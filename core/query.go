@@ -1,8 +1,8 @@
 package core
 
 import (
-	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -10,14 +10,17 @@ import (
 
 // Query selects entities by their components. Make it once, with [World.Query], and keep it: each pass looks
 // only at the tables that were added since the last. Its order is that of the tables' creation, and then of their
-// rows. The world holds no reference to it, so it needs no closing.
+// rows. The world holds no reference to it, so it needs no closing. Goroutines that only read may share one.
 type Query struct {
+	self  *Query // tells a query from a zero value or a copy
 	world *World
 	selection
 	matches []*match
-	seen    int    // tables of the world that have been looked at
-	reducer any    // the *reduction of the last Reduce, for its memory
-	era     uint64 // of the world, when matches was begun
+	reducer any // the *reduction of the last Reduce, for its memory
+
+	// A reader that finds these two up to date uses matches with no lock, so they are stored last.
+	seen atomic.Int64  // tables of the world that have been looked at
+	era  atomic.Uint64 // of the world, when matches was begun
 
 	// For change filters.
 	since  table.Since
@@ -52,36 +55,60 @@ func (m *match) allow(id uint32, write bool) {
 
 // Query returns a query for the entities that match all of the terms. It panics if they contradict each other.
 func (w *World) Query(terms ...Term) *Query {
+	w.mustBeMade()
 	s, err := compile("Query", terms)
 	if err != nil {
 		panic(err)
 	}
-	if !w.closed && !w.parallel.active {
+	if !w.closed && !w.parallel.isolated { // the world of a worker process has no names
 		components := make([]*schema.Component, len(s.demands))
 		for i, d := range s.demands {
 			components[i] = d.Component
 		}
-		if c := w.graph.Claim(components...); c != nil {
-			panic(nameClash("Query", c))
+		w.readers.Lock()
+		clash := w.graph.Claim(components...)
+		w.readers.Unlock()
+		if clash != nil {
+			panic(nameClash("Query", clash))
 		}
 	}
-	return &Query{world: w, selection: s, era: w.era, author: table.Anyone}
+	q := &Query{world: w, selection: s, author: table.Anyone}
+	q.self = q
+	q.era.Store(w.era)
+	return q
+}
+
+// owner returns the query's world. It panics if q is a zero value or a copy.
+func (q *Query) owner() *World {
+	if q.self != q {
+		panic(errQueryNotMade)
+	}
+	return q.world
 }
 
 // refresh picks up the tables that are new. After the world's state was replaced, that is all of them.
 func (q *Query) refresh() {
-	if w := q.world; q.seen != len(w.graph.Tables) || q.era != w.era {
+	if w := q.world; !q.current(w) {
 		q.catchUp()
 	}
 }
 
+func (q *Query) current(w *World) bool {
+	return q.era.Load() == w.era && q.seen.Load() == int64(len(w.graph.Tables))
+}
+
 func (q *Query) catchUp() {
 	w := q.world
-	if q.era != w.era {
-		q.era, q.matches, q.seen, q.since = w.era, q.matches[:0], 0, table.Since{}
+	w.readers.Lock()
+	defer w.readers.Unlock()
+	if q.current(w) {
+		return // another reader was first
 	}
-	for ; q.seen < len(w.graph.Tables); q.seen++ {
-		t := w.graph.Tables[q.seen]
+	seen := q.seen.Load()
+	if q.era.Load() != w.era {
+		q.matches, seen, q.since = q.matches[:0], 0, table.Since{}
+	}
+	for _, t := range w.graph.Tables[seen:] {
 		if !q.takes(t) {
 			continue
 		}
@@ -95,89 +122,6 @@ func (q *Query) catchUp() {
 			}
 		}
 	}
-}
-
-// Spans returns a sequential pass over the matching rows. It yields no empty span. While it runs, calls that
-// would move rows give [ErrLocked]; writes to values, sparse toggles and nested passes work. It panics if the
-// world is closed or poisoned, or inside a parallel pass.
-func (q *Query) Spans() iter.Seq[Span] {
-	return func(yield func(Span) bool) { q.pass(yield) }
-}
-
-func (q *Query) pass(yield func(Span) bool) {
-	w := q.world
-	q.mustStart("Spans")
-	w.locks++
-	start, complete := q.begin(), false
-	defer func() {
-		q.end(start, complete)
-		w.locks--
-		w.settle()
-	}()
-	complete = q.each(yield)
-}
-
-// mustStart readies the query for a call that can return no error.
-func (q *Query) mustStart(op string) {
-	if q.world.halted && !q.world.saving {
-		panic(q.world.usable(op))
-	}
-	q.refresh()
-}
-
-// each yields the matching rows, and reports whether it reached their end. It fixes the runs of a table as it
-// enters the table.
-func (q *Query) each(yield func(Span) bool) bool {
-	w, since := q.world, q.since // a nested pass of q may move the cursor
-	var offset uint32
-	for _, m := range q.matches {
-		t := m.table
-		if t.Len == 0 {
-			continue
-		}
-		if q.filter.Plain(t) {
-			if !yield(w.span(m, table.Run{Hi: uint32(t.Len)}, offset)) {
-				return false
-			}
-			offset += uint32(t.Len)
-		} else if !q.eachRun(m, &since, &offset, yield) {
-			return false
-		}
-	}
-	return true
-}
-
-func (q *Query) eachRun(m *match, since *table.Since, offset *uint32, yield func(Span) bool) bool {
-	w := q.world
-	var runs []table.Run
-	if last := len(w.spareRuns) - 1; last >= 0 {
-		runs, w.spareRuns = w.spareRuns[last], w.spareRuns[:last]
-	}
-	runs = q.filter.AppendRuns(runs[:0], m.table, since)
-	more := true
-	for i := 0; more && i < len(runs); i++ {
-		more = yield(w.span(m, runs[i], *offset))
-		*offset += runs[i].Hi - runs[i].Lo
-	}
-	w.spareRuns = append(w.spareRuns, runs)
-	return more
-}
-
-// Count returns the number of rows that a pass would visit now, and leaves the cursor of a change filter
-// alone. It panics where [Query.Spans] does.
-func (q *Query) Count() (n int) {
-	q.mustStart("Count")
-	q.each(func(s Span) bool {
-		n += s.Len()
-		return true
-	})
-	return n
-}
-
-// AppendEntities makes a pass that appends the matching entities to dst. It panics where [Query.Spans] does.
-func (q *Query) AppendEntities(dst []Entity) []Entity {
-	for s := range q.Spans() {
-		dst = append(dst, s.Entities()...)
-	}
-	return dst
+	q.seen.Store(int64(len(w.graph.Tables)))
+	q.era.Store(w.era)
 }

@@ -5,8 +5,12 @@ import (
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
+// readable reports whether a read by handle can skip the checks of locate.
+func (w *World) readable(id uint32) bool { return w.self == w && !w.parallel.mayWrite(id) }
+
 // locate finds the row of e for a read by handle. The member is nil for a sparse tag.
 func (w *World) locate(op string, e Entity, c *schema.Component) (*table.Member, int, error) {
+	w.mustBeMade()
 	rec := w.find(e)
 	if rec == nil {
 		return nil, 0, w.stale(op, e)

@@ -160,18 +160,11 @@ func (w *World) descendants(c *schema.Component, root Entity, yield func(Entity)
 	if !w.Alive(root) {
 		return
 	}
-	var found []uint64
-	borrowed := !w.parallel.active // blocks must not share the world's memory
-	if borrowed {
-		found, w.spareWalk = w.spareWalk[:0], nil
-	}
-	found = w.links.Find(c).AppendDescendants(found, uint64(root))
+	found := w.links.Find(c).AppendDescendants(w.spareWalk.Take(), uint64(root))
 	for _, e := range asEntities(found) {
 		if w.Alive(e) && !yield(e) {
 			break
 		}
 	}
-	if borrowed {
-		w.spareWalk = found
-	}
+	w.spareWalk.Give(found)
 }

@@ -31,6 +31,8 @@ func (w *World) Hash() (uint64, error) {
 	if err := w.hashable("Hash"); err != nil {
 		return 0, err
 	}
+	w.readers.Lock() // for the encoder's memory
+	defer w.readers.Unlock()
 	return w.encoder.Hash(w.parts()), nil
 }
 
@@ -134,8 +136,8 @@ func (w *World) Save(dst io.Writer) error {
 	}
 	defer w.settle()
 	return snapshotError(op, w.whileLocked(func() error {
-		w.saving, w.halted = true, true // the file streams from the live world, so even a value write would tear it
-		defer func() { w.saving, w.halted = false, false }()
+		w.saving, w.writable = true, nil // the file streams from the live world, so even a value write would tear it
+		defer func() { w.saving, w.writable = false, w }()
 		return w.encoder.Save(w.parts(), dst)
 	}))
 }
@@ -175,8 +177,8 @@ var loadImages = sync.Pool{New: func() any { return new(snapshot.Image) }}
 
 // whileLocked keeps rows in place while the caller's reader or writer runs, which might call the world.
 func (w *World) whileLocked(run func() error) error {
-	w.locks++
-	defer func() { w.locks-- }()
+	w.locks.Acquire()
+	defer w.locks.Release()
 	return run()
 }
 
@@ -204,7 +206,7 @@ func (w *World) replace(op string, image *snapshot.Image, keepTransient bool) er
 	w.voidCommands()
 	w.restorer.Commit()
 	w.epoch++
-	w.fault, w.halted = nil, false
+	w.fault, w.writable = nil, w
 	if w.journal != nil {
 		w.journal.ring.Lose(1)
 	}

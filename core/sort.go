@@ -15,7 +15,7 @@ func SortBy[K cmp.Ordered](q *Query, key Field[K]) error { return q.sortBy(key.f
 
 func (q *Query) sortBy(key fieldRef) error {
 	const op = "SortBy"
-	w, c := q.world, key.def()
+	w, c := q.owner(), key.def()
 	if err := w.restructurable(op); err != nil {
 		return err
 	}

@@ -147,7 +147,7 @@ func (s Span) rowGrant(op string, c *schema.Component, row int, write bool) *gra
 
 // writable returns the error for a write through s, if the world allows none.
 func (s Span) writable(op string) error {
-	if w := s.match.world; w.halted && !w.parallel.owns(s) {
+	if w := s.match.world; w.halted() && !w.parallel.owns(s) {
 		return w.usable(op)
 	}
 	return nil

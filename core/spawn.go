@@ -10,7 +10,7 @@ func (w *World) Spawn(values ...Value) (Entity, error) { return w.spawnOne(0, un
 
 // spawnOne makes a new entity, or gives a pending one its row.
 func (w *World) spawnOne(pending Entity, vs []schema.Value) (Entity, error) {
-	if !w.halted && w.locks == 0 {
+	if !w.halted() && !w.locks.Held() {
 		if edge := w.graph.Root.Edge(vs); edge != nil && edge.Direct {
 			if t := edge.Dst; t.Len < t.Cap && (pending != 0 || w.graph.Entities.Room() > 0) && edge.Store(t.Len, vs) {
 				e, row := uint64(pending), t.Len

@@ -65,6 +65,7 @@ type schedule struct {
 // Before and After are looked up when a frame starts, so systems can be added in any order.
 func (w *World) AddSystem(phase Phase, s System) error {
 	const op = "AddSystem"
+	w.mustBeMade()
 	sched := &w.schedule
 	switch {
 	case w.closed || w.parallel.active:
@@ -91,6 +92,7 @@ func (w *World) AddSystem(phase Phase, s System) error {
 // RemoveSystem removes a system at once. An unknown name is [ErrMissing].
 func (w *World) RemoveSystem(name string) error {
 	const op = "RemoveSystem"
+	w.mustBeMade()
 	if w.closed || w.parallel.active {
 		return w.usable(op)
 	}
@@ -161,7 +163,7 @@ func (w *World) runSystem(s *system) (ran bool, err error) {
 		return ran, nil
 	}
 	if err == nil {
-		if _, err = cmd.Flush(); err == nil && w.halted {
+		if _, err = cmd.Flush(); err == nil && w.halted() {
 			err = w.Err() // a release callback may have poisoned the world
 		}
 	}

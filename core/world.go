@@ -2,12 +2,14 @@ package core
 
 import (
 	"runtime"
+	"sync"
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/clock"
 	"github.com/stoa-ecs/stoa/internal/links"
+	"github.com/stoa-ecs/stoa/internal/pass"
 	"github.com/stoa-ecs/stoa/internal/radix"
 	"github.com/stoa-ecs/stoa/internal/resources"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -16,14 +18,16 @@ import (
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
 
-// World holds entities and their components. It belongs to one goroutine at a time, and worlds are independent
-// of each other. A call that returns an error has changed nothing, unless its documentation says otherwise.
-// Make one with [NewWorld]: the zero value is not usable.
+// World holds entities and their components. Any number of goroutines may read it at once, by handle and through
+// queries, but one that changes it must have it to itself. Worlds are independent of each other. A call that returns
+// an error has changed nothing, unless its documentation says otherwise.
+//
+// Make one with [NewWorld]: a zero World, or a copy of one, panics.
 type World struct {
+	self     *World // tells a world from a zero value or a copy
+	writable *World // self, or nil while the world is halted
 	graph    table.Graph
 	epoch    uint64 // advances when rows move, and so ends every span
-	locks    int    // passes under way
-	halted   bool   // closed, poisoned, saving or in a parallel pass: the one test on the way to a write
 	observed bool   // the journal records, or a component is tracked
 	tracking bool   // a component is tracked
 	closed   bool
@@ -48,6 +52,8 @@ type World struct {
 	schedule  schedule
 	resources resources.Set
 
+	locks    pass.Locks
+	readers  sync.Mutex // guards what reads change: the names that are claimed, and queries' tables and cursors
 	parallel parallelPass
 	pool     *workers.Pool
 	sharing  sharing // shared kernels and their executor
@@ -58,8 +64,9 @@ type World struct {
 	heap    *columns.Heap     // of the buffers
 
 	// Memory that calls reuse, so that a warm one allocates nothing.
-	batchViews []*match // by table: what the span of a SpawnBatch may touch
-	spareRuns  [][]table.Run
+	batchViews []*match    // by table: what the span of a SpawnBatch may touch
+	firstRuns  []table.Run // of the pass that took the first lock
+	spareRuns  pass.Spares[table.Run]
 	segments   []segment
 	key        []schema.Value
 	removal    []schema.Value
@@ -69,7 +76,7 @@ type World struct {
 	warmed     byte // keeps the loads of warm from being compiled away
 	staged     []stagedCell
 	dying      []uint64
-	spareWalk  []uint64
+	spareWalk  pass.Spares[uint64]
 	forecast   links.Forecast
 	encoder    snapshot.Encoder
 	restorer   snapshot.Restorer
@@ -82,6 +89,7 @@ func NewWorld(opts Options) (*World, error) {
 		return nil, err
 	}
 	w := &World{options: opts, account: budget.Account{Limit: opts.MemoryLimit}, slabs: columns.NewHeap()}
+	w.self, w.writable = w, w
 	if opts.Storage == SharedStorage {
 		if w.slabs, err = columns.NewMapped(); err != nil {
 			return nil, fail(nil, "NewWorld", "no SharedStorage").because(err)
@@ -115,7 +123,7 @@ func (w *World) Close() error {
 	w.cells.EndAll()
 	slabs := w.slabs
 	*w = World{
-		epoch: w.epoch + 1, closed: true, halted: true, options: w.options,
+		self: w, epoch: w.epoch + 1, closed: true, options: w.options,
 		cells: cells.Store{Refs: w.cells.Refs}, settling: w.settling, nextDue: w.nextDue,
 		journal: w.journal, sharedChanges: w.sharedChanges, clock: w.clock,
 	}
@@ -128,6 +136,7 @@ func (w *World) Close() error {
 
 // Err returns nil while the world is healthy. Otherwise it returns the fault that poisoned it, or [ErrClosed].
 func (w *World) Err() error {
+	w.mustBeMade()
 	switch {
 	case w.closed:
 		return closed("Err")
@@ -138,7 +147,10 @@ func (w *World) Err() error {
 }
 
 // Len returns the number of live entities, disabled ones included.
-func (w *World) Len() int { return w.graph.Entities.Issued() - w.pending }
+func (w *World) Len() int {
+	w.mustBeMade()
+	return w.graph.Entities.Issued() - w.pending
+}
 
 // StructureEpoch returns a counter that advances whenever rows are added, removed or moved. While it stands
 // still, every span and view is good.
@@ -171,8 +183,9 @@ func (w *World) shrink() error {
 	w.heap.Trim()
 	w.permuter = table.Permuter{}
 	w.encoder, w.restorer = snapshot.Encoder{}, snapshot.Restorer{}
-	w.staged, w.dying, w.spareWalk, w.forecast = nil, nil, nil, links.Forecast{}
-	w.spareRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
+	w.staged, w.dying, w.forecast = nil, nil, links.Forecast{}
+	w.spareRuns, w.spareWalk = pass.Spares[table.Run]{}, pass.Spares[uint64]{}
+	w.firstRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
 	w.parallel.spans, w.parallel.starts, w.parallel.buffers, w.parallel.commands = nil, nil, nil, nil
 	return nil
 }

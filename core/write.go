@@ -43,7 +43,7 @@ func (w *World) Remove(e Entity, defs ...Def) error {
 
 // removalKey returns the key of an edge that takes defs away, in few if they fit.
 func (w *World) removalKey(few []schema.Value, defs []Def) []schema.Value {
-	if len(defs) > cap(few) && !w.halted {
+	if len(defs) > cap(few) && !w.halted() {
 		w.removal = appendRemovals(w.removal[:0], defs)
 		return w.removal
 	}
@@ -61,7 +61,7 @@ func appendRemovals(key []schema.Value, defs []Def) []schema.Value {
 // is left to writeChecked.
 func (w *World) write(v verb, e Entity, values []schema.Value) error {
 	rec := w.find(e)
-	if rec == nil || w.halted {
+	if rec == nil || w.halted() {
 		return w.refuse(v.String(), e)
 	}
 	src, row := w.graph.Tables[rec.Owner], int(rec.Index)
@@ -74,7 +74,7 @@ func (w *World) write(v verb, e Entity, values []schema.Value) error {
 	switch dst := edge.Dst; {
 	case dst == src && edge.Admits(values):
 		edge.Store(row, values)
-	case dst != src && dst.Len < dst.Cap && w.locks == 0 && (v == verbRemove || edge.Store(dst.Len, values)):
+	case dst != src && dst.Len < dst.Cap && !w.locks.Held() && (v == verbRemove || edge.Store(dst.Len, values)):
 		row = edge.Move(rec)
 		w.epoch++
 	default:

@@ -1,0 +1,37 @@
+package pass
+
+import (
+	"sync"
+	"testing"
+)
+
+func TestOnePassAtATimeIsTheFirst(t *testing.T) {
+	var locks Locks
+	var readers sync.WaitGroup
+	firsts := 0
+	for range 4 {
+		readers.Go(func() {
+			for range 10_000 {
+				if locks.Acquire() {
+					if firsts++; firsts != 1 {
+						t.Errorf("got %d first passes at once, want 1", firsts)
+					}
+					firsts--
+				}
+				locks.Release()
+			}
+		})
+	}
+	readers.Wait()
+	if locks.Held() || !locks.Acquire() || locks.Acquire() {
+		t.Errorf("got a count of %d, want 2", locks.count.Load())
+	}
+}
+
+func TestASpareIsLentOnce(t *testing.T) {
+	var spares Spares[int]
+	spares.Give(make([]int, 3, 8))
+	if first, second := spares.Take(), spares.Take(); len(first) != 0 || cap(first) != 8 || second != nil {
+		t.Errorf("got %v with room for %d, and then %v; want it empty with room for 8, and then nil", first, cap(first), second)
+	}
+}
