@@ -452,29 +452,38 @@ func Sum32(src []float32) (total float32) {
 	total = 0
 	total2 = 0
 	{
-		var total2Partials [16]float32
+		var total2Lanes kernelrt.Sum[float32]
 		kernelrt.RaceRead(src)
-		for i, end := 0, len(src); i < end; {
-			stop := end
-			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n := min(end-i, 16384) &^ 7; n > 0 {
-					stop = i + n
-					i = stoaSum32SIMD(i, stop, &src[0], &total2Partials)
-					if i == end {
-						break
-					} else if i == stop {
-						stoaYield()
-						continue
+		for i, last := 0, len(src); i < last; {
+			for end := kernelrt.RunEnd(i, last); i < end; {
+				stop := end
+				if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
+					if n := (end - i) &^ 7; n > 0 {
+						stop = i + n
+						i = stoaSum32SIMD(i, stop, &src[0], &total2Lanes.Partials)
+						if i == end {
+							break
+						} else if i == stop {
+							stoaYield()
+							continue
+						}
 					}
+					stop = min((i|7)+1, end)
 				}
-				stop = min((i|7)+1, end)
+				for ; i < stop; i++ {
+					v = src[i]
+					total2Lanes.Partials[i&15] += v
+				}
 			}
-			for ; i < stop; i++ {
-				v = src[i]
-				total2Partials[i&15] += v
+			if i == last {
+				break
+			}
+			total2Lanes.EndRun()
+			if i&16383 < kernelrt.Run {
+				stoaYield()
 			}
 		}
-		total2 += kernelrt.Fold(&total2Partials)
+		total2 += total2Lanes.Total()
 	}
 	total = total2
 	return
@@ -488,29 +497,38 @@ func Sum64(src []float64) (total float64) {
 	total = 0
 	total2 = 0
 	{
-		var total2Partials [16]float64
+		var total2Lanes kernelrt.Sum[float64]
 		kernelrt.RaceRead(src)
-		for i, end := 0, len(src); i < end; {
-			stop := end
-			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n := min(end-i, 16384) &^ 7; n > 0 {
-					stop = i + n
-					i = stoaSum64SIMD(i, stop, &src[0], &total2Partials)
-					if i == end {
-						break
-					} else if i == stop {
-						stoaYield()
-						continue
+		for i, last := 0, len(src); i < last; {
+			for end := kernelrt.RunEnd(i, last); i < end; {
+				stop := end
+				if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
+					if n := (end - i) &^ 7; n > 0 {
+						stop = i + n
+						i = stoaSum64SIMD(i, stop, &src[0], &total2Lanes.Partials)
+						if i == end {
+							break
+						} else if i == stop {
+							stoaYield()
+							continue
+						}
 					}
+					stop = min((i|7)+1, end)
 				}
-				stop = min((i|7)+1, end)
+				for ; i < stop; i++ {
+					v = src[i]
+					total2Lanes.Partials[i&15] += v
+				}
 			}
-			for ; i < stop; i++ {
-				v = src[i]
-				total2Partials[i&15] += v
+			if i == last {
+				break
+			}
+			total2Lanes.EndRun()
+			if i&16383 < kernelrt.Run {
+				stoaYield()
 			}
 		}
-		total2 += kernelrt.Fold(&total2Partials)
+		total2 += total2Lanes.Total()
 	}
 	total = total2
 	return
@@ -525,29 +543,38 @@ func Dot32(a []float32, b []float32) (total float32) {
 	total = 0
 	total2 = 0
 	{
-		var total2Partials [16]float32
+		var total2Lanes kernelrt.Sum[float32]
 		kernelrt.RaceRead(a)
 		kernelrt.RaceRead(b)
-		for i, end := 0, len(a); i < end; {
-			stop := end
-			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n := min(end-i, 16384) &^ 7; n > 0 {
-					stop = i + n
-					i = stoaDot32SIMD(i, stop, &a[0], &b[0], &total2Partials)
-					if i == end {
-						break
-					} else if i == stop {
-						stoaYield()
-						continue
+		for i, last := 0, len(a); i < last; {
+			for end := kernelrt.RunEnd(i, last); i < end; {
+				stop := end
+				if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
+					if n := (end - i) &^ 7; n > 0 {
+						stop = i + n
+						i = stoaDot32SIMD(i, stop, &a[0], &b[0], &total2Lanes.Partials)
+						if i == end {
+							break
+						} else if i == stop {
+							stoaYield()
+							continue
+						}
 					}
+					stop = min((i|7)+1, end)
 				}
-				stop = min((i|7)+1, end)
+				for ; i < stop; i++ {
+					total2Lanes.Partials[i&15] += float32(a[i] * b[i])
+				}
 			}
-			for ; i < stop; i++ {
-				total2Partials[i&15] += float32(a[i] * b[i])
+			if i == last {
+				break
+			}
+			total2Lanes.EndRun()
+			if i&16383 < kernelrt.Run {
+				stoaYield()
 			}
 		}
-		total2 += kernelrt.Fold(&total2Partials)
+		total2 += total2Lanes.Total()
 	}
 	total = total2
 	return
@@ -562,29 +589,38 @@ func Dot64(a []float64, b []float64) (total float64) {
 	total = 0
 	total2 = 0
 	{
-		var total2Partials [16]float64
+		var total2Lanes kernelrt.Sum[float64]
 		kernelrt.RaceRead(a)
 		kernelrt.RaceRead(b)
-		for i, end := 0, len(a); i < end; {
-			stop := end
-			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n := min(end-i, 16384) &^ 7; n > 0 {
-					stop = i + n
-					i = stoaDot64SIMD(i, stop, &a[0], &b[0], &total2Partials)
-					if i == end {
-						break
-					} else if i == stop {
-						stoaYield()
-						continue
+		for i, last := 0, len(a); i < last; {
+			for end := kernelrt.RunEnd(i, last); i < end; {
+				stop := end
+				if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
+					if n := (end - i) &^ 7; n > 0 {
+						stop = i + n
+						i = stoaDot64SIMD(i, stop, &a[0], &b[0], &total2Lanes.Partials)
+						if i == end {
+							break
+						} else if i == stop {
+							stoaYield()
+							continue
+						}
 					}
+					stop = min((i|7)+1, end)
 				}
-				stop = min((i|7)+1, end)
+				for ; i < stop; i++ {
+					total2Lanes.Partials[i&15] += float64(a[i] * b[i])
+				}
 			}
-			for ; i < stop; i++ {
-				total2Partials[i&15] += float64(a[i] * b[i])
+			if i == last {
+				break
+			}
+			total2Lanes.EndRun()
+			if i&16383 < kernelrt.Run {
+				stoaYield()
 			}
 		}
-		total2 += kernelrt.Fold(&total2Partials)
+		total2 += total2Lanes.Total()
 	}
 	total = total2
 	return
@@ -602,19 +638,19 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 	lo2 = float32(math.Inf(1))
 	hi2 = float32(math.Inf(-1))
 	{
-		var lo2Partials [8]float32
-		var hi2Partials [8]float32
+		var lo2Lanes [8]float32
+		var hi2Lanes [8]float32
 		kernelrt.RaceRead(src)
 		for i, end := 0, len(src); i < end; {
 			stop := end
 			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
 				if n := min(end-i, 16384) &^ 7; n > 0 {
 					stop = i + n
-					i = stoaMinMax32SIMD(i, stop, &src[0], &lo2Partials, &hi2Partials)
-					for _, lane := range lo2Partials[:stoaLanes] {
+					i = stoaMinMax32SIMD(i, stop, &src[0], &lo2Lanes, &hi2Lanes)
+					for _, lane := range lo2Lanes[:stoaLanes] {
 						lo2 = min(lo2, lane)
 					}
-					for _, lane2 := range hi2Partials[:stoaLanes] {
+					for _, lane2 := range hi2Lanes[:stoaLanes] {
 						hi2 = max(hi2, lane2)
 					}
 					if i == end {
@@ -654,19 +690,19 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 	lo2 = float64(math.Inf(1))
 	hi2 = float64(math.Inf(-1))
 	{
-		var lo2Partials [8]float64
-		var hi2Partials [8]float64
+		var lo2Lanes [8]float64
+		var hi2Lanes [8]float64
 		kernelrt.RaceRead(src)
 		for i, end := 0, len(src); i < end; {
 			stop := end
 			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
 				if n := min(end-i, 16384) &^ 7; n > 0 {
 					stop = i + n
-					i = stoaMinMax64SIMD(i, stop, &src[0], &lo2Partials, &hi2Partials)
-					for _, lane := range lo2Partials[:stoaLanes] {
+					i = stoaMinMax64SIMD(i, stop, &src[0], &lo2Lanes, &hi2Lanes)
+					for _, lane := range lo2Lanes[:stoaLanes] {
 						lo2 = min(lo2, lane)
 					}
-					for _, lane2 := range hi2Partials[:stoaLanes] {
+					for _, lane2 := range hi2Lanes[:stoaLanes] {
 						hi2 = max(hi2, lane2)
 					}
 					if i == end {

@@ -42,6 +42,15 @@ func (k elementKernel[F]) reference(dst, src []F) {
 }
 
 func dot[F kernels.Float](a, b []F) F {
+	var total float64
+	for start := 0; start < len(a); start += 2560 {
+		end := min(start+2560, len(a))
+		total += float64(dotOfRun(a[start:end], b[start:end]))
+	}
+	return F(total)
+}
+
+func dotOfRun[F kernels.Float](a, b []F) F {
 	var partial [16]F
 	for i := range a {
 		partial[i%16] += F(a[i] * b[i])

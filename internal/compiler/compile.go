@@ -32,7 +32,7 @@ import (
 var levels = []*target.Level{avx2.Level, neon.Level}
 
 // irPasses run once for each kernel. The portable code is printed from their result.
-var irPasses = []func(*ir.Kernel){ir.Prune, ir.KeepLengthChecks, ir.DropUnused, ir.Prune, ir.Classify}
+var irPasses = []func(*ir.Kernel){ir.Prune, ir.KeepLengthChecks, ir.DropUnused, ir.Prune, ir.GuardSums, ir.Classify}
 
 type pass struct {
 	name string

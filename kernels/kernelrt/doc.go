@@ -19,6 +19,6 @@ package kernelrt
 // which the runtime cannot preempt. Make each call through a //go:noinline Go
 // function: its prologue is where the goroutine stops for the collector.
 //
-// Chunk is a multiple of 64, so only the last chunk has a tail, and a sum keeps
-// its lanes from one chunk to the next.
+// Chunk is a multiple of 64, so only the last chunk has a tail. A kernel with a
+// [Sum] takes [Run] rows at a time instead.
 const Chunk = 16384

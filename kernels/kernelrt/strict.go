@@ -62,14 +62,6 @@ func Copysign(f, sign float64) float64 {
 	return math.Copysign(f, sign)
 }
 
-// Fold returns the sum of 16 partial sums, to each of which a kernel has added
-// every sixteenth element. It adds the upper half to the lower four times over.
-func Fold[F ~float32 | ~float64](p *[16]F) F {
-	a, b := (p[0]+p[8])+(p[4]+p[12]), (p[1]+p[9])+(p[5]+p[13])
-	c, d := (p[2]+p[10])+(p[6]+p[14]), (p[3]+p[11])+(p[7]+p[15])
-	return (a + c) + (b + d)
-}
-
 // Min is the built-in min, for a package that declares one of its own.
 func Min[T cmp.Ordered](a, b T) T { return min(a, b) }
 

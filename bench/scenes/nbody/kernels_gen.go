@@ -177,7 +177,7 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 	kernelrt.SameLen("potentialOf: x and m", x, m)
 	energy = 0
 	{
-		var energyPartials [16]float64
+		var energyLanes kernelrt.Sum[float64]
 		kernelrt.RaceRead(x)
 		kernelrt.RaceRead(y)
 		kernelrt.RaceRead(z)
@@ -186,43 +186,52 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 		kernelrt.RaceRead(y2)
 		kernelrt.RaceRead(z2)
 		kernelrt.RaceRead(m2)
-		for i, end := 0, len(m); i < end; {
-			stop := end
-			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n := min(end-i, 16384) &^ 7; n > 0 {
-					stop = i + n
-					i = stoapotentialOfSIMD(i, stop, &x[0], &y[0], &z[0], &m[0], x2, y2, z2, m2, &energyPartials)
-					if i == end {
-						break
-					} else if i == stop {
-						stoaYield()
-						continue
+		for i, last := 0, len(m); i < last; {
+			for end := kernelrt.RunEnd(i, last); i < end; {
+				stop := end
+				if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
+					if n := (end - i) &^ 7; n > 0 {
+						stop = i + n
+						i = stoapotentialOfSIMD(i, stop, &x[0], &y[0], &z[0], &m[0], x2, y2, z2, m2, &energyLanes.Partials)
+						if i == end {
+							break
+						} else if i == stop {
+							stoaYield()
+							continue
+						}
 					}
+					stop = min((i|7)+1, end)
 				}
-				stop = min((i|7)+1, end)
+				for ; i < stop; i++ {
+					depth = 0
+					for j := 0; j < len(m2); j += 1 {
+						x22 = x2[j]
+						y22 = y2[j]
+						z22 = z2[j]
+						t = x22 - x[i]
+						t2 = y22 - y[i]
+						t3 = z22 - z[i]
+						dx = t
+						dy = t2
+						dz = t3
+						m22 = m2[j]
+						x3 = ((float32(dx*dx) + float32(dy*dy)) + float32(dz*dz)) + 0.0625
+						Sqrt = 0
+						Sqrt = float32(math.Sqrt(float64(x3)))
+						depth = depth + float64(float32(m22/Sqrt))
+					}
+					energyLanes.Partials[i&15] += -float64(float64(depth*float64(m[i])) / 2)
+				}
 			}
-			for ; i < stop; i++ {
-				depth = 0
-				for j := 0; j < len(m2); j += 1 {
-					x22 = x2[j]
-					y22 = y2[j]
-					z22 = z2[j]
-					t = x22 - x[i]
-					t2 = y22 - y[i]
-					t3 = z22 - z[i]
-					dx = t
-					dy = t2
-					dz = t3
-					m22 = m2[j]
-					x3 = ((float32(dx*dx) + float32(dy*dy)) + float32(dz*dz)) + 0.0625
-					Sqrt = 0
-					Sqrt = float32(math.Sqrt(float64(x3)))
-					depth = depth + float64(float32(m22/Sqrt))
-				}
-				energyPartials[i&15] += -float64(float64(depth*float64(m[i])) / 2)
+			if i == last {
+				break
+			}
+			energyLanes.EndRun()
+			if i&16383 < kernelrt.Run {
+				stoaYield()
 			}
 		}
-		energy += kernelrt.Fold(&energyPartials)
+		energy += energyLanes.Total()
 	}
 	return
 }

@@ -2,11 +2,15 @@ package emit
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
 )
+
+// sumRun is kernelrt.Run. A chunk of at least this many rows never cuts a run.
+const sumRun = 2560
 
 // chunk returns the most rows for one call of assembly. Inner loops count for one
 // pass here, because they yield by themselves.
@@ -23,14 +27,22 @@ func whole(k *ir.Kernel) bool {
 
 // rows writes the row loop. It gives the assembly whole groups of eight rows, a
 // chunk at a time. Go runs the rest: the tail, and any group that the assembly
-// left because an index or an int was out of its range.
+// left because an index or an int was out of its range. With float sums,
+// all that is inside a loop over their runs.
 func (fn *function) rows(r *ir.Rows) {
 	i, end, stop, n := fn.variable(r.Index), fn.locals.name("end"), fn.locals.name("stop"), fn.locals.name("n")
 	fn.line("{")
 	ready, limit := []string{n + " > 0"}, end
+	sums := map[*ir.Reduction]string{}
 	for _, red := range r.Reductions {
-		fn.arrays[red] = fn.locals.name(fn.variable(red.Var) + "Partials")
-		fn.line("var %s %s", fn.arrays[red], partials(red))
+		fn.arrays[red] = fn.locals.name(fn.variable(red.Var) + "Lanes")
+		if !red.Ordered() {
+			fn.line("var %s %s", fn.arrays[red], partials(red))
+			continue
+		}
+		sums[red] = fn.arrays[red]
+		fn.arrays[red] += ".Partials"
+		fn.line("var %s %s[%v]", sums[red], fn.use(rtPath, "Sum"), red.Var.Type)
 	}
 	if whole(fn.k.Kernel) {
 		fn.reportRaces("")
@@ -42,10 +54,21 @@ func (fn *function) rows(r *ir.Rows) {
 			limit = fn.minMax(ir.Min, limit, "len("+fn.slices[s]+")")
 		}
 	}
-	fn.line("for %s, %s := %s, %s; %[1]s < %[2]s; {", i, end, fn.expr(r.From), fn.expr(r.To))
+	last := end
+	if len(sums) > 0 {
+		last = fn.locals.name("last")
+	}
+	fn.line("for %s, %s := %s, %s; %[1]s < %[2]s; {", i, last, fn.expr(r.From), fn.expr(r.To))
+	if len(sums) > 0 {
+		fn.line("for %s := %s(%s, %s); %[3]s < %[1]s; {", end, fn.use(rtPath, "RunEnd"), i, last)
+	}
 	fn.line("%s := %s", stop, end)
 	fn.line("if %s > 0 && %s(%s) {", fn.lanes, fn.use(rtPath, "Has"), fn.level)
-	fn.line("if %s := %s &^ 7; %s {", n, fn.minMax(ir.Min, limit+" - "+i, fmt.Sprint(chunk(r))), strings.Join(ready, " && "))
+	count := "(" + limit + " - " + i + ")"
+	if len(sums) == 0 || chunk(r) < sumRun {
+		count = fn.minMax(ir.Min, limit+" - "+i, fmt.Sprint(chunk(r)))
+	}
+	fn.line("if %s := %s &^ 7; %s {", n, count, strings.Join(ready, " && "))
 	fn.line("%s = %s + %s", stop, i, n)
 	fn.callAssembly(i, stop)
 	fn.line("if %s == %s {\nbreak\n} else if %[1]s == %[3]s {\n%s()\ncontinue\n}", i, end, stop, fn.yield)
@@ -53,12 +76,31 @@ func (fn *function) rows(r *ir.Rows) {
 	fn.line("for ; %s < %s; %[1]s++ {", i, stop)
 	fn.stmts(r.Body)
 	fn.line("}\n}")
-	for _, red := range r.Reductions {
-		if red.Ordered() {
-			fn.line("%s += %s(&%s)", fn.variable(red.Var), fn.use(rtPath, "Fold"), fn.arrays[red])
-		}
+	if len(sums) > 0 {
+		fn.endRun(r, sums, i+" == "+last)
 	}
 	fn.line("}")
+}
+
+// endRun closes the loop over the runs of the float sums, and adds up their totals.
+func (fn *function) endRun(r *ir.Rows, sums map[*ir.Reduction]string, done string) {
+	fn.line("if %s {\nbreak\n}", done)
+	for _, red := range r.Reductions {
+		if red.Ordered() {
+			fn.line("%s.EndRun()", sums[red])
+		}
+	}
+	if n := chunk(r); n > sumRun {
+		// One run ends this close after each multiple of a power of two that is at most n.
+		fn.line("if %s&%d < %s {\n%s()\n}\n}", fn.variable(r.Index), 1<<(bits.Len(uint(n))-1)-1, fn.use(rtPath, "Run"), fn.yield)
+	} else {
+		fn.line("%s()\n}", fn.yield)
+	}
+	for _, red := range r.Reductions {
+		if red.Ordered() {
+			fn.line("%s += %s.Total()", fn.variable(red.Var), sums[red])
+		}
+	}
 }
 
 func (fn *function) callAssembly(i, stop string) {

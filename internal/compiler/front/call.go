@@ -47,7 +47,7 @@ func (l *lowerer) call(e *ast.CallExpr) []value {
 		if x := l.intrinsic(e, obj); x != nil {
 			return []value{scalar(l.inOrder(e, x))}
 		}
-		return l.inline(e, obj, l.pkg.Info.Instances[name].TypeArgs, nil)
+		return l.inline(e, obj, slices.Collect(l.pkg.Info.Instances[name].TypeArgs.Types()), nil)
 	}
 	l.refuse(e, "call a function or a concrete type's method by name", "a kernel cannot call a function value")
 	return nil
@@ -152,15 +152,17 @@ func (l *lowerer) method(e *ast.CallExpr, sel *ast.SelectorExpr) []value {
 		}
 		recv = value{target: loc.address(l, sel.X)}
 	}
-	var typeArgs *types.TypeList
+	var typeArgs []types.Type
 	if named, ok := t.(*types.Named); ok {
-		typeArgs = named.TypeArgs()
+		typeArgs = slices.Collect(named.TypeArgs().Types())
 	}
+	typeArgs = slices.AppendSeq(typeArgs, l.pkg.Info.Instances[sel.Sel].TypeArgs.Types())
 	return l.inline(e, fn, typeArgs, []value{recv})
 }
 
 // inline lowers the body of fn in place of the call. Args holds the receiver, if any.
-func (l *lowerer) inline(e *ast.CallExpr, fn *types.Func, typeArgs *types.TypeList, args []value) (results []value) {
+// The receiver's type arguments come before a generic method's own.
+func (l *lowerer) inline(e *ast.CallExpr, fn *types.Func, typeArgs []types.Type, args []value) (results []value) {
 	pkg, decl := l.source(e, fn)
 	sig := pkg.Info.Defs[decl.Name].(*types.Func).Signature()
 	args = append(args, l.arguments(e, l.typeOf(e.Fun).Underlying().(*types.Signature))...)
@@ -168,7 +170,7 @@ func (l *lowerer) inline(e *ast.CallExpr, fn *types.Func, typeArgs *types.TypeLi
 	bound := map[*types.TypeParam]types.Type{}
 	maps.Copy(bound, l.typeArgs)
 	for i, p := range slices.Concat(slices.Collect(sig.RecvTypeParams().TypeParams()), slices.Collect(sig.TypeParams().TypeParams())) {
-		bound[p] = l.instantiate(typeArgs.At(i))
+		bound[p] = l.instantiate(typeArgs[i])
 	}
 	holdsRows := e == l.delegate
 	l.push(pkg, decl, e.Pos())

@@ -212,17 +212,22 @@ func (l *lowerer) compareStructs(e *ast.BinaryExpr, t types.Type) *ir.Expr {
 
 func (l *lowerer) composite(e *ast.CompositeLit, t types.Type) value {
 	v := l.zero(e, t)
-	fields := slices.Collect(t.Underlying().(*types.Struct).Fields())
 	for i, elt := range e.Elts {
-		if kv, ok := elt.(*ast.KeyValueExpr); ok {
-			i = slices.IndexFunc(fields, func(f *types.Var) bool { return f.Name() == kv.Key.(*ast.Ident).Name })
+		path := []int{i}
+		if kv, ok := elt.(*ast.KeyValueExpr); ok { // the key may be a promoted field
+			_, path, _ = types.LookupFieldOrMethod(t, false, l.pkg.Types, kv.Key.(*ast.Ident).Name)
 			elt = kv.Value
 		}
-		lo, hi, field := l.span(elt, t, i)
+		part, field := v.fields, t
+		for _, i := range path {
+			var lo, hi int
+			lo, hi, field = l.span(elt, field, i)
+			part = part[lo:hi]
+		}
 		if !is[*types.Struct](field) {
 			l.number(elt, field)
 		}
-		copy(v.fields[lo:hi], l.expr(elt).fields)
+		copy(part, l.expr(elt).fields)
 	}
 	return v
 }

@@ -48,14 +48,20 @@ type Program struct {
 // Load reads the package in dir. Type errors are kept in the package and do not
 // stop it, since the package may already call what is about to be generated.
 func Load(dir string) (*Program, error) {
-	cmd := exec.Command("go", "list", "-e", "-deps", "-export",
-		"-json=ImportPath,Name,Dir,Export,GoFiles,CgoFiles,TestGoFiles,IgnoredGoFiles,ImportMap,Module,DepOnly,Error", ".")
-	cmd.Dir = dir
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	arch, err := goCommand(dir, nil, "env", "GOARCH")
 	if err != nil {
-		return nil, fmt.Errorf("go list in %s: %w\n%s", dir, err, bytes.TrimSpace(stderr.Bytes()))
+		return nil, err
+	}
+	// Export data holds the values of constants such as math.MaxInt. They must be
+	// those of a 64-bit int wherever the generator runs.
+	var env []string
+	if sizes := types.SizesFor("gc", string(bytes.TrimSpace(arch))); sizes == nil || sizes.Sizeof(types.Typ[types.Int]) != 8 {
+		env = []string{"GOARCH=amd64"}
+	}
+	out, err := goCommand(dir, env, "list", "-e", "-deps", "-export",
+		"-json=ImportPath,Name,Dir,Export,GoFiles,CgoFiles,TestGoFiles,IgnoredGoFiles,ImportMap,Module,DepOnly,Error", ".")
+	if err != nil {
+		return nil, err
 	}
 	p := &Program{Fset: token.NewFileSet(), listed: map[string]*listed{}, sources: map[string]*Package{}}
 	p.exports = importer.ForCompiler(p.Fset, "gc", func(path string) (io.ReadCloser, error) {
@@ -76,6 +82,19 @@ func Load(dir string) (*Program, error) {
 	}
 	p.Root, err = p.Source(root.ImportPath)
 	return p, err
+}
+
+func goCommand(dir string, env []string, args ...string) ([]byte, error) {
+	cmd := exec.Command("go", args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go %s in %s: %w\n%s", args[0], dir, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return out, nil
 }
 
 // Source returns a package of the program with its syntax.

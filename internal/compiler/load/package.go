@@ -130,11 +130,11 @@ func (p *Package) FileOf(pos token.Pos) *ast.File {
 }
 
 // Constrained reports whether file is left out of some builds, by its name or by
-// a //go:build line.
+// a //go:build or +build line.
 func (p *Program) Constrained(file *ast.File) bool {
 	for _, group := range file.Comments {
 		for _, c := range group.List {
-			if c.Pos() < file.Package && constraint.IsGoBuild(c.Text) {
+			if c.Pos() < file.Package && (constraint.IsGoBuild(c.Text) || constraint.IsPlusBuild(c.Text)) {
 				return true
 			}
 		}

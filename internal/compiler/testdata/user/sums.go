@@ -1,0 +1,29 @@
+package main
+
+//stoa:kernel SumFrom
+func sumFrom(x []float32, from int) (s float32) {
+	for i := from; i < len(x); i++ {
+		s += x[i]
+	}
+	return s
+}
+
+//stoa:kernel SumOfPairs
+func sumOfPairs(x, y []float32) (s float32) {
+	s = 3
+	for i := range x {
+		for j := range y {
+			s += x[i] * y[j]
+		}
+	}
+	return s
+}
+
+//stoa:kernel SumTwice
+func sumTwice(x, y []float32) (s float32) {
+	for i := range x {
+		s += x[i]
+		s += y[i]
+	}
+	return s
+}
