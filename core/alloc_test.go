@@ -36,10 +36,16 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 			"spawn batch":       func() { check(w.DespawnBatch(must(w.SpawnBatch(500, cVel.Of(xy{1, 2}))).Entities())) },
 			"despawn matches":   func() { must(w.SpawnBatch(500, cVel.Default())); check(moving.Despawn()) },
 			"put and remove":    func() { check(all.Put(cVel.Of(xy{}))); check(moving.Remove(cVel)) },
-			"count":             func() { all.Count(); all.AppendEntities(dst[:0]) },
-			"parallel":          func() { check(all.Parallel(step)); check(w.ParallelFor(len(nums), 100, loop)) },
-			"reduce":            func() { must(core.Reduce(all, 0, core.Span.Len, addInts)) },
-			"resource":          func() { check(setting.Set(w, xy{1, 2})); must(setting.Get(w)) },
+			"nested pass": func() {
+				for range all.Spans() {
+					all.AppendEntities(dst[:0])
+				}
+			},
+			"new reference": func() { must(must(core.NewSharedRef(w, &path)).Release(w)) },
+			"count":         func() { all.Count(); all.AppendEntities(dst[:0]) },
+			"parallel":      func() { check(all.Parallel(step)); check(w.ParallelFor(len(nums), 100, loop)) },
+			"reduce":        func() { must(core.Reduce(all, 0, core.Span.Len, addInts)) },
+			"resource":      func() { check(setting.Set(w, xy{1, 2})); must(setting.Get(w)) },
 			"spans": func() {
 				for s := range all.Spans() {
 					step(s.Slice(0, 1))
@@ -53,7 +59,7 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 			"strings and slices": func() {
 				check(w.Add(e, cLabel.Of(labelled{Text: "name", Path: path})))
 				check(core.Append(fPath, w, e, 4, 5))
-				check(fPath.Set(w, e, must(cLabel.Get(w, e)).Path[1:]))
+				check(fPath.Set(w, e, must(fPath.View(w, e))[1:]))
 				check(w.Remove(e, cLabel))
 			},
 			"shared reference": func() {
@@ -86,6 +92,15 @@ func TestWarmCommandsAndLinksAllocateNothing(t *testing.T) {
 				cmd.Remove(e, cVel, rLikes)
 				cmd.Despawn(p)
 				must(cmd.Flush())
+			},
+			"link a branch": func() {
+				check(w.Put(b, rLikes.Of(edgeTo{e})))
+				cmd.Put(e, rLikes.Of(edgeTo{a}))
+				cmd.Remove(e, rLikes, cVel)
+				must(cmd.Flush())
+				check(w.Put(e, rLikes.Of(edgeTo{a})))
+				check(w.Remove(e, rLikes))
+				check(w.Remove(b, rLikes))
 			},
 			"discard":       func() { cmd.Spawn(cPos.Default()); cmd.Discard() },
 			"span commands": func() { check(numbers.Parallel(breed)); check(born.Parallel(cull)) },

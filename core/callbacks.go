@@ -2,7 +2,7 @@ package core
 
 // settle runs the release callbacks that are due, unless a call or pass further out will.
 func (w *World) settle() {
-	if len(w.cells.Due) > 0 && !w.locks.Held() && !w.settling {
+	if len(w.cells.Due) > 0 {
 		w.runCallbacks()
 	}
 }
@@ -14,6 +14,9 @@ func (w *World) settled(err error) error {
 }
 
 func (w *World) runCallbacks() {
+	if w.locks.Held() || w.settling {
+		return
+	}
 	var raised any
 	w.settling = true
 	defer func() {

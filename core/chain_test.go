@@ -1,6 +1,9 @@
 package core_test
 
 import (
+	"errors"
+	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -23,15 +26,59 @@ func walksNoChain(t *testing.T, job func(r *rig, chain ents)) {
 	r.same(r.w.LinksClimbed(), 0)
 }
 
-func TestOnlyAHolderWithHoldersWalksAChain(t *testing.T) {
+func TestASearchCostsTheSmallerTree(t *testing.T) {
 	r := (&rig{T: t}).another(core.Options{})
-	deep, branch := r.chain(100), r.chain(2)
+	deep, branch := r.chain(100), r.chain(3)
 	r.ok(r.w.Set(branch[0], rLikes.Of(edgeTo{deep[99]})))
-	r.same(r.w.LinksClimbed(), 99)
+	r.same(r.w.LinksClimbed(), 2)
 	cmd := r.w.NewCommands()
 	cmd.Put(deep[0], rLikes.Of(edgeTo{deep[10]}))
 	r.is(errOf(cmd.Flush()), core.ErrCycle)
-	r.same(r.w.LinksClimbed(), 99+11)
+	r.same(r.w.LinksClimbed(), 2+10)
+}
+
+func TestAChainOfBranchesIsQuickToBuildInAnyOrder(t *testing.T) {
+	const segments = 2000
+	upward := make([]int, segments-1)
+	for i := range upward {
+		upward[i] = i
+	}
+	downward, shuffled := slices.Clone(upward), slices.Clone(upward)
+	slices.Reverse(upward)
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	for way, link := range map[string]func(w *core.World, cmd *core.Commands, e, target core.Entity) error{
+		"Put":       func(w *core.World, _ *core.Commands, e, to core.Entity) error { return w.Put(e, rLikes.Of(edgeTo{to})) },
+		"Field.Set": func(w *core.World, _ *core.Commands, e, to core.Entity) error { return fLikes.Set(w, e, to) },
+		"one flush": func(_ *core.World, cmd *core.Commands, e, to core.Entity) error {
+			cmd.Put(e, rLikes.Of(edgeTo{to}))
+			return nil
+		},
+		"a flush each": func(_ *core.World, cmd *core.Commands, e, to core.Entity) error {
+			cmd.Put(e, rLikes.Of(edgeTo{to}))
+			return errOf(cmd.Flush())
+		},
+	} {
+		for _, c := range []struct {
+			name  string
+			order []int
+			most  int // steps for each segment
+		}{{"downward", downward, 1}, {"upward", upward, 1}, {"shuffled", shuffled, bits.Len(segments)}} {
+			r := (&rig{T: t}).another(core.Options{})
+			chain, cmd := r.numbered(segments, rLikes.Default()), r.w.NewCommands()
+			for _, e := range chain {
+				r.spawn(rLikes.Of(edgeTo{e}))
+			}
+			for _, i := range c.order {
+				r.ok(link(r.w, cmd, chain[i+1], chain[i]))
+			}
+			must(cmd.Flush())
+			// A command is searched for twice: in the forecast, and when it applies.
+			if got, most := r.w.LinksClimbed(), 2*c.most*segments; got > most {
+				t.Errorf("%s, %s: got %d steps, want at most %d", way, c.name, got, most)
+			}
+			r.is(errors.Join(link(r.w, cmd, chain[0], chain[segments-1]), errOf(cmd.Flush())), core.ErrCycle)
+		}
+	}
 }
 
 func TestWritingTheSameTargetWalksNoChain(t *testing.T) {

@@ -75,14 +75,14 @@ func (c *Commands) Spawn(values ...Value) Entity {
 	return e
 }
 
-// Put records a [World.Put].
+// Put records a [World.Put]. It is skipped if it links to an entity that is dead already.
 func (c *Commands) Put(e Entity, values ...Value) {
 	if c.recordable(false) {
 		c.record(cmdbuf.Put, e, unwrap(values))
 	}
 }
 
-// Remove records a [World.Remove]. It is skipped if the entity lacks any of defs by then.
+// Remove records the removal of those of defs that the entity has by then. It is skipped if it has none of them.
 func (c *Commands) Remove(e Entity, defs ...Def) {
 	if c.recordable(false) {
 		var few [4]schema.Value
@@ -117,7 +117,8 @@ func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) {
 		return
 	}
 	c.buffer.Record(kind, uint64(e), values)
-	c.vet(len(c.buffer.Commands)-1, kind, e, values)
+	last := len(c.buffer.Commands) - 1
+	c.vet(last, &c.buffer.Commands[last], values)
 }
 
 // plainlyValid reports whether vet would have nothing to do, given the cached edge from the root, or nil.
@@ -145,7 +146,8 @@ func (c *Commands) reserve(index int) Entity {
 
 // vet finds what would make a command fail, and holds its references. It holds them even for a command that it
 // refuses, because recording has handed them over.
-func (c *Commands) vet(index int, kind cmdbuf.Kind, e Entity, values []schema.Value) {
+func (c *Commands) vet(index int, cmd *cmdbuf.Command, values []schema.Value) {
+	kind, e := cmd.Kind, Entity(cmd.Entity)
 	var err *Error
 	if kind != cmdbuf.Remove {
 		err = admit("", e, values)
@@ -162,8 +164,16 @@ func (c *Commands) vet(index int, kind cmdbuf.Kind, e Entity, values []schema.Va
 		for _, field := range def.Managed {
 			c.holdAll(index, kind, e, def, field, unsafe.Add(v.Data, def.Fields[field].Offset))
 		}
-		if def.Relation != nil {
-			c.refuse(index, kind, c.vetLink(e, def, *def.Target(v.Data)))
+		if def.Relation == nil {
+			continue
+		}
+		switch target := *def.Target(v.Data); {
+		case !c.world.graph.Entities.Ended(target):
+			c.refuse(index, kind, c.vetLink(e, def, target))
+		case kind == cmdbuf.Put:
+			cmd.Entity = 0 // so that it is skipped, as any command whose entity is not alive
+		default:
+			c.linked = true // so that the flush deals with it, as with a target that dies later
 		}
 	}
 }

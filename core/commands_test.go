@@ -106,6 +106,48 @@ func TestTargetDiesBetweenRecordAndFlush(t *testing.T) {
 	})
 }
 
+func TestALinkToATargetThatIsDeadAlready(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, cmd, released := r.w, r.w.NewCommands(), releases{r: r}
+		dead, old := r.spawn(), r.spawn(cVel.Default())
+		fan := r.spawn(rLikes.Of(edgeTo{old}))
+		r.ok(w.Despawn(dead))
+		record := func(c recorder, spawn func(...core.Value), owned core.Value) {
+			c.Put(fan, rLikes.Of(edgeTo{dead}), owned)
+			c.Put(fan, rChild.Of(edgeTo{dead}))
+			spawn(rChild.Of(edgeTo{dead}), cTag.Default())
+			spawn(rLikes.Of(edgeTo{dead}), cNum.Of(1))
+			c.Put(fan, cPos.Default())
+		}
+		owned := cOwn.Of(owning{First: released.ref("a")})
+		record(cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, owned)
+		r.same(must(cmd.Flush()), core.Flushed{Applied: 3, Skipped: 2})
+		owned = cOwn.Of(owning{First: released.ref("b")})
+		r.ok(w.Query(core.With(cVel)).Parallel(func(s core.Span) { record(s.Commands(), s.Commands().Spawn, owned) }))
+		r.same(released.take(), "a b", r.names(fan), "likes pos", must(rLikes.Target(w, fan)), old)
+		r.same(r.matches(core.With(cTag)), ents{}, r.runs(), [][]int{{1, 1}})
+		for _, e := range r.matches(core.With(cNum)) {
+			r.same(must(rLikes.Target(w, e)), core.Entity(0))
+		}
+	})
+}
+
+func TestARecordedRemoveTakesWhatIsThere(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		cmd := r.w.NewCommands()
+		for range 2 { // the second round has the edges of the first
+			top := r.spawn(cFlag.Default())
+			low := r.spawn(cTag.Default(), cNum.Default(), rLikes.Of(edgeTo{top}))
+			cmd.Remove(top, cTag, cFlag)
+			cmd.Remove(low, cTag, cFlag)
+			cmd.Remove(low, cTag, cFlag)
+			cmd.Remove(low, cPos, rLikes)
+			cmd.Put(top, rLikes.Of(edgeTo{low}))
+			r.same(must(cmd.Flush()), core.Flushed{Applied: 4, Skipped: 1}, r.names(top), "likes", r.names(low), "likes.Mirror num")
+		}
+	})
+}
+
 func TestABadCommandDiscardsTheBuffer(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w, cmd, top := r.w, r.w.NewCommands(), r.spawn()
@@ -118,7 +160,8 @@ func TestABadCommandDiscardsTheBuffer(t *testing.T) {
 		}{
 			{core.ErrInvalid, func(core.Entity) { cmd.Put(top, cPos.Of(xy{Y: float32(math.NaN())})) }},
 			{core.ErrInvalid, func(core.Entity) { cmd.Spawn(cTag.Default(), cTag.Default()) }},
-			{core.ErrStale, func(core.Entity) { cmd.Put(top, rLikes.Of(edgeTo{dead})) }},
+			{core.ErrStale, func(core.Entity) { cmd.Put(top, rLikes.Of(edgeTo{dead + 100<<32})) }},
+			{core.ErrStale, func(core.Entity) { cmd.Spawn(rLikes.Of(edgeTo{1<<32 | 1<<31})) }},
 			{core.ErrStale, func(core.Entity) { cmd.Put(top, rLikes.Of(edgeTo{foreign})) }},
 			{core.ErrCycle, func(core.Entity) { cmd.Put(top, rLikes.Of(edgeTo{top})) }},
 			{core.ErrCycle, func(p core.Entity) { cmd.Put(top, rLikes.Of(edgeTo{p})) }},

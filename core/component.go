@@ -70,7 +70,7 @@ func (c *Component[T]) Of(v T) Value {
 func (c *Component[T]) Default() Value { return Value{v: schema.Value{ID: c.key, Data: c.def.Default}} }
 
 // Get returns e's value, put together from its columns. [Field.Get] is faster when one field will do.
-// A slice in it is a view, which is good until rows move or the field is written.
+// The value is the caller's for good: a slice in it is a copy, which [Field.View] avoids.
 func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
 	if rec := w.find(e); rec != nil && w.readable(c.key) && len(c.def.Managed) == 0 {
 		if m := w.graph.Tables[rec.Owner].Member(c.key); m != nil {
@@ -86,7 +86,8 @@ func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
 }
 
 // At returns the value in a row of the span. The query must have a [Read], [Write] or [Optional] term for the
-// component. Where an optional one is absent, At gives the zero value.
+// component. Where an optional one is absent, At gives the zero value. A slice in it is a copy, which
+// [Field.ViewAt] avoids.
 func (c *Component[T]) At(s Span, row int) (v T) {
 	if g := s.rowGrant("At", c.def, row, false); g.member != nil {
 		s.match.world.cells.LoadRow(c.def, g.member, s.lo()+row, unsafe.Pointer(&v))

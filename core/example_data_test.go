@@ -57,6 +57,22 @@ func ExampleAppend() {
 	// Output: {coast [{0 0} {1 2}]}
 }
 
+func ExampleField_View() {
+	w := must(core.NewWorld(core.Options{}))
+	route := core.Define[[]Position]()
+	stops := core.FieldOf[[]Position](route, "")
+	e := must(w.Spawn(route.Of([]Position{{0, 0}, {1, 2}})))
+	fmt.Println(must(stops.View(w, e)))
+	for s := range w.Query(core.Read(route)).Spans() {
+		for row := range s.Len() {
+			fmt.Println(len(stops.ViewAt(s, row)), "stops")
+		}
+	}
+	// Output:
+	// [{0 0} {1 2}]
+	// 2 stops
+}
+
 func ExampleUniqueRef() {
 	w := must(core.NewWorld(core.Options{}))
 	type Diary struct {
@@ -71,7 +87,7 @@ func ExampleUniqueRef() {
 }
 
 func ExampleSharedRef() {
-	w := must(core.NewWorld(core.Options{}))
+	w := must(core.NewWorld(core.Options{KeepReleased: true}))
 	type Mesh struct{ File string }
 	model := core.Define[core.SharedRef[*Mesh]]()
 	rock := must(core.NewSharedRef(w, &Mesh{"rock.obj"}))

@@ -71,7 +71,7 @@ func (f fieldRef) def() *schema.Component {
 
 // Read returns the span's rows of the column, to be read only. The query must have a [Read], [Write] or
 // [Optional] term for the component; where an optional one is absent, the result is nil. The view is good
-// until rows move. Strings and slices have no view: use [Component.At].
+// until rows move. Strings and slices have no such view: use [Component.At] or [Field.ViewAt].
 func (f Field[F]) Read(s Span) []F {
 	if g := s.grant(f.component); g != nil && f.index() < len(g.columns) && f.kind().Viewable() {
 		return view[F](&g.columns[f.index()], s)
@@ -110,7 +110,7 @@ func (f fieldRef) noView(op string, s Span, write bool) {
 	}
 }
 
-// Get returns e's value of the field. A slice is a view, which is good until rows move or the field is written.
+// Get returns e's value of the field. A slice is a copy, which [Field.View] avoids.
 func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
 	if base, row := locateBase(&w.graph, uint64(e), f.serial()); base != nil && w.readable(f.component) {
 		return *(*F)(unsafe.Add(base, uintptr(row)*unsafe.Sizeof(v))), nil
@@ -216,7 +216,8 @@ func (f fieldRef) append(w *World, e Entity, values unsafe.Pointer) error {
 	return nil
 }
 
-// Gather sets dst[i] to the field of entities[i]. The two may overlap. After an error, dst is as it was.
+// Gather sets dst[i] to the field of entities[i]. The two may overlap. Slices are copies.
+// After an error, dst is as it was.
 func (f Field[F]) Gather(w *World, entities []Entity, dst []F) error {
 	const op = "Gather"
 	c := f.def()

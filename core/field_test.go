@@ -81,8 +81,9 @@ func TestSliceFields(t *testing.T) {
 		v := must(cLabel.Get(w, e))
 		r.same(v.Path, []int32{1, 2, 3}, cap(v.Path), 3)
 
+		stored := &must(fPath.View(w, e))[0]
 		r.ok(w.Add(e, cPos.Default()))
-		r.same(&must(fPath.Get(w, e))[0] == &v.Path[0], true) // the move has copied no buffer
+		r.same(&must(fPath.View(w, e))[0] == stored, true) // the move has copied no buffer
 
 		v = must(cLabel.Get(w, e))
 		r.ok(w.Set(e, cLabel.Of(labelled{Path: v.Back, Back: v.Path})))
@@ -90,11 +91,11 @@ func TestSliceFields(t *testing.T) {
 
 		want := []int32{4}
 		for range 18 { // through every size class and beyond
-			r.ok(core.Append(fPath, w, e, must(fPath.Get(w, e))...))
+			r.ok(core.Append(fPath, w, e, must(fPath.View(w, e))...))
 			r.ok(core.Append(fPath, w, e, int32(len(want))))
 			want = append(append(want, want...), int32(len(want)))
 		}
-		r.ok(fPath.Set(w, e, must(fPath.Get(w, e))[1:]))
+		r.ok(fPath.Set(w, e, must(fPath.View(w, e))[1:]))
 		r.same(slices.Equal(must(fPath.Get(w, e)), want[1:]), true)
 	})
 }
@@ -107,7 +108,7 @@ func TestAppendIsAmortisedAndGated(t *testing.T) {
 		var first *float64
 		for i := range 50_000 {
 			r.ok(core.Append(f, r.w, e, float64(i)))
-			if now := &must(f.Get(r.w, e))[0]; now != first {
+			if now := &must(f.View(r.w, e))[0]; now != first {
 				first, moves = now, moves+1
 			}
 		}

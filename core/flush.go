@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/cmdbuf"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -12,13 +13,14 @@ import (
 // Flushed counts the commands of a flush.
 type Flushed struct{ Applied, Skipped int }
 
-// Flush applies the commands in order, and empties the buffer. A command whose entity has died by then, or a
-// Remove of something absent, is skipped. If a link's target has died since it was recorded, the outcome is as
-// if the link had been made first.
+// Flush applies the commands in order, and empties the buffer. It skips a command whose entity has died by then,
+// a Remove that finds nothing to remove, and a Put with a link to an entity that was dead when it was recorded. For
+// any other link to an entity that has died, the outcome is as if the link had been made first.
 //
-// An invalid value, a target that was dead when it was recorded, or a cycle is found before anything applies.
-// The whole buffer is then discarded, and the error gives the command's index. Running out of memory after some
-// commands have applied poisons the world. During a pass, Flush is [ErrLocked] and keeps the commands.
+// An invalid value, a target that was never issued or is pending in another buffer, or a cycle is found before
+// anything applies. The whole buffer is then discarded, and the error gives the command's index. Running out of
+// memory after some commands have applied poisons the world. During a pass, Flush is [ErrLocked] and keeps the
+// commands.
 func (c *Commands) Flush() (Flushed, error) {
 	w := c.owner()
 	if err := w.restructurable("Flush"); err != nil {
@@ -120,8 +122,8 @@ func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) 
 			done.Skipped++
 		} else if values := b.Values(cmd, few[:]); cmd.Kind == cmdbuf.Put {
 			err = c.give(cmd, values)
-		} else if hasAll(w.graph.Tables[rec.Owner], int(rec.Index), values) {
-			err = w.write(verbRemove, e, values)
+		} else if present := keepPresent(w.graph.Tables[rec.Owner], int(rec.Index), values); len(present) > 0 || len(values) == 0 {
+			err = w.write(verbRemove, e, present)
 		} else {
 			done.Skipped++
 		}
@@ -169,24 +171,20 @@ func (w *World) warm(commands []cmdbuf.Command) {
 	var places [warmAhead]slots.Record
 	records, tables := w.graph.Entities.Records, w.graph.Tables
 	for i := range commands {
-		places[i] = records[min(int(slots.Slot(commands[i].Entity)), len(records)-1)]
+		places[i] = records[min(uint(slots.Slot(commands[i].Entity)), uint(len(records)-1))]
 	}
 	var sum byte
 	for _, rec := range places[:len(commands)] {
-		if int(rec.Owner) < len(tables) {
+		if uint(rec.Owner) < uint(len(tables)) {
 			sum += tables[rec.Owner].Touch(int(rec.Index))
 		}
 	}
 	w.warmed = sum
 }
 
-func hasAll(t *table.Table, row int, key []schema.Value) bool {
-	for i := range key {
-		if !t.Has(row, key[i].ID&^table.Removed) {
-			return false
-		}
-	}
-	return true
+// keepPresent cuts the key of a removal down to the components that a row has.
+func keepPresent(t *table.Table, row int, key []schema.Value) []schema.Value {
+	return slices.DeleteFunc(key, func(v schema.Value) bool { return !t.Has(row, v.ID&^table.Removed) })
 }
 
 // give applies a Spawn or a Put. If the buffer has links, their targets may have died by now.

@@ -89,8 +89,9 @@ func TestManyDespawnsInALargeWorld(t *testing.T) {
 			cmd.Despawn(e)
 			cmd.Despawn(e)
 			cmd.Despawn(^core.Entity(i))
+			cmd.Despawn(es[0])
 			cmd.Despawn(cmd.Spawn(cPos.Default()))
 		}
-		r.same(must(cmd.Flush()), core.Flushed{Applied: 300, Skipped: 200}, r.w.Len(), 69_900, r.w.Alive(es[700]), false)
+		r.same(must(cmd.Flush()), core.Flushed{Applied: 300, Skipped: 300}, r.w.Len(), 69_900, r.w.Alive(es[700]), false)
 	})
 }

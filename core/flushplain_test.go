@@ -3,6 +3,7 @@ package core_test
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -55,6 +56,9 @@ func recordRuns(random *rand.Rand, c recorder, spawn func(...core.Value), direct
 				err = direct.Put(e, values...)
 			case 2:
 				c.Remove(e, defs...)
+				if there := slices.DeleteFunc(slices.Clone(defs), func(d core.Def) bool { return !direct.Has(e, d) }); len(there) > 0 {
+					defs = there
+				}
 				err = direct.Remove(e, defs...)
 			}
 			if errors.Is(err, core.ErrStale) || errors.Is(err, core.ErrMissing) {

@@ -13,6 +13,7 @@ type modelCommand struct {
 	entity core.Entity
 	values []modelValue
 	defs   []*modelDef
+	void   bool // a Put whose target was dead when it was recorded
 }
 
 // modelBuffer is a buffer and the commands that it should hold.
@@ -79,7 +80,9 @@ func (m *modelRun) queue(b *modelBuffer, c modelCommand) {
 	m.logf("  command %d: %s %v %v", len(b.commands), c.verb, c.entity, c.values)
 	errs := modelGate(c.values)
 	for _, v := range c.values {
-		if target := modelTarget(v.v); target != 0 {
+		if target := modelTarget(v.v); m.issued[target] && !m.alive(target) && !slices.Contains(m.pending(), target) {
+			c.void = c.verb == "Put"
+		} else if target != 0 {
 			errs.add(!m.alive(target) && !slices.Contains(b.pending, target), core.ErrStale)
 			errs.add(target == c.entity && !v.def.self, core.ErrCycle)
 		}
@@ -110,6 +113,9 @@ func (m *modelRun) recordInto(b *modelBuffer, n int) {
 	calm := m.calm
 	m.calm = calm || !m.oneIn(4)
 	m.prospect = append([]core.Entity{m.randomEntity(), m.randomEntity(), m.randomEntity()}, b.pending...)
+	if len(m.dead) > 0 && m.oneIn(3) {
+		m.prospect = append(m.prospect, modelPick(m, m.dead))
+	}
 	for range n {
 		c := m.randomCommand()
 		if c.recordIn(b); c.verb == "Spawn" {
@@ -141,7 +147,8 @@ func (m *modelRun) foresee(b *modelBuffer) modelOutcome {
 		if c.verb == "Spawn" {
 			s.spawn(c.entity, nil)
 		}
-		if !s.alive(c.entity) || slices.ContainsFunc(c.defs, func(d *modelDef) bool { return !s.has(c.entity, d) }) {
+		removesNothing := len(c.defs) > 0 && !slices.ContainsFunc(c.defs, func(d *modelDef) bool { return s.has(c.entity, d) })
+		if !s.alive(c.entity) || c.void || removesNothing {
 			done.Skipped++
 			continue
 		}

@@ -23,10 +23,12 @@ func (m *modelRun) setField() {
 	e := m.randomHaving(f.def)
 	v := f.merge(m.value(e, f.def), m.randomValue(f.def))
 	m.writeField("Field.Set", e, modelValue{f.def, v}, func() error { return f.set(m.w, e, v) })
-	got, err := f.get(m.w, e, f.def.initial)
+	got, err := f.get(m.w, e, modelDetach(f.def.initial))
 	if m.expect(m.absence(e, f.def), err); err == nil && !modelSame(got, f.merge(f.def.initial, m.value(e, f.def))) {
 		m.failf("Field.Get gives the field of %v, want that of %v", got, m.value(e, f.def))
 	}
+	modelScribble(got)
+	m.verifyUnchanged()
 }
 
 // writeField makes a call that should leave e with the value v.
@@ -52,7 +54,7 @@ func modelAppend[T, E any](m *modelRun, d *modelDef, path string, in func(*T) *[
 	field, e := core.FieldOf[[]E](d.Def, path), m.randomHaving(d)
 	more := *in(new(m.randomValue(d).(T)))
 	if from := modelPick(m, []core.Entity{0, 0, e, m.randomHaving(d)}); m.has(from, d) {
-		view, err := field.Get(m.w, from)
+		view, err := field.View(m.w, from)
 		m.expect(nil, err)
 		more = view[m.rng.IntN(len(view)+1):]
 	}
@@ -70,7 +72,10 @@ func (m *modelRun) gather() {
 		entities, errs = append(entities, e), append(errs, m.absence(e, f.def)...)
 	}
 	m.logf("Gather %v of %v", f.def, entities)
-	got := slices.Repeat([]any{f.def.initial}, len(entities))
+	got := make([]any, len(entities))
+	for i := range got {
+		got[i] = modelDetach(f.def.initial)
+	}
 	m.expect(errs, f.gather(m.w, entities, got))
 	for i, e := range entities {
 		want := f.def.initial
@@ -80,6 +85,9 @@ func (m *modelRun) gather() {
 		if !modelSame(got[i], want) {
 			m.failf("element %d is the field of %v, want that of %v", i, got[i], want)
 		}
+	}
+	if len(errs) == 0 {
+		modelScribble(got...)
 	}
 }
 
@@ -94,6 +102,7 @@ func (m *modelRun) readSpan(s core.Span, readable modelSet) {
 		if has := m.has(entities[row], d); s.Has(d.Def) != has || has && !modelSame(d.at(s, row), m.value(entities[row], d)) {
 			m.failf("the span has %v: %v, and shows %v for %v", d, s.Has(d.Def), d.at(s, row), entities[row])
 		}
+		modelScribble(d.at(s, row))
 	}
 	f := m.randomField(func(f *modelField) bool { return f.view && readable&f.def.bit != 0 })
 	if f == nil {

@@ -17,11 +17,16 @@ type modelJob struct {
 	values   map[core.Entity]any
 	commands map[core.Entity][]modelCommand
 	flagged  bool // the commands are despawns of their own rows, for DespawnWhere
+
+	other        *modelQuery // that the first block reads
+	otherMatches []core.Entity
 }
 
 func (m *modelRun) newJob(q *modelQuery, commands int) *modelJob {
 	j := &modelJob{query: q, matches: m.matches(q, m.seen.order), wholly: m.oneIn(2), flagged: m.oneIn(4)}
 	j.values, j.commands = map[core.Entity]any{}, map[core.Entity][]modelCommand{}
+	j.other = m.newQuery()
+	j.otherMatches = m.matches(j.other, m.seen.order)
 	j.field = m.randomField(func(f *modelField) bool { return f.def.plain && q.writable&f.def.bit != 0 })
 	for _, e := range j.matches {
 		if f := j.field; f != nil && (j.wholly || m.oneIn(4)) {
@@ -64,6 +69,9 @@ func (j *modelJob) run(w *core.World, s core.Span) modelVisit {
 	if refusal := w.Put(entities[0], modelFlag.of(struct{}{})); !errors.Is(refusal, core.ErrLocked) {
 		err = fmt.Errorf("a write by handle gave %v", refusal)
 	}
+	if s.Offset() == 0 {
+		err = errors.Join(err, j.readOther())
+	}
 	column, flags := make([]any, s.Len()), make([]bool, s.Len())
 	for row, e := range entities {
 		if column[row] = j.values[e]; column[row] != nil && !j.wholly {
@@ -87,6 +95,20 @@ func (j *modelJob) run(w *core.World, s core.Span) modelVisit {
 		s.Commands().DespawnWhere(flags)
 	}
 	return modelVisit{entities, err}
+}
+
+// readOther makes a pass over the other query, from a block.
+func (j *modelJob) readOther() error {
+	var got []core.Entity
+	refusal, _ := raisedBy(func() { got = j.other.AppendEntities(nil) }).(error)
+	if len(j.other.watches) > 0 || j.other.readable&j.query.writable != 0 {
+		if !errors.Is(refusal, core.ErrLocked) {
+			return fmt.Errorf("%s gave %v in a block, want ErrLocked", j.other.label, refusal)
+		}
+	} else if refusal != nil || !slices.Equal(got, j.otherMatches) {
+		return fmt.Errorf("%s gave %v and %v in a block, want %v", j.other.label, got, refusal, j.otherMatches)
+	}
+	return nil
 }
 
 // runJob runs the pass, applies its column writes to the model, and returns the buffer that it should have flushed.

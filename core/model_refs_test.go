@@ -105,7 +105,21 @@ func (m *modelRun) randomShared() modelShared {
 	return modelPick(m, []modelShared{{}, core.BuiltinRef[*int](1), core.BuiltinRef[*int](1023)})
 }
 
+// meetForeignRef adds a reference of another world, which this one must treat as one that has ended.
+func (m *modelRun) meetForeignRef() {
+	other, ref := must(core.NewWorld(core.Options{Workers: 1})), &modelRef{unique: m.oneIn(2), ended: true}
+	if ref.unique {
+		ref.handle = must(core.NewUniqueRef(other, 0, nil))
+	} else {
+		ref.handle = must(core.NewSharedRef(other, new(int)))
+	}
+	m.refs.ended, m.refs.byHandle[ref.handle] = append(m.refs.ended, ref), ref
+}
+
 func (m *modelRun) newRef() {
+	if !m.replaying && m.oneIn(10) {
+		m.meetForeignRef()
+	}
 	if m.replaying || len(m.refs.live) > 20 {
 		return
 	}

@@ -81,6 +81,7 @@ func modelOpen(t *testing.T, opts core.Options) *modelRun {
 	if opts.JournalCapacity == 0 {
 		opts.JournalCapacity = 1024
 	}
+	opts.KeepReleased = true
 	w, err := core.NewWorld(opts)
 	if errors.Is(err, errors.ErrUnsupported) {
 		opts.Storage = core.LocalStorage

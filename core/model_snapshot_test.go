@@ -179,8 +179,6 @@ func (m *modelRun) reset() {
 			ref.kept = 0
 		}
 	})
-	clear(m.refs.byHandle) // their handles start afresh too
-	m.refs.ended = nil
 	if script := m.newScript(); m.hash() != twin.hash() || !slices.Equal(m.replay(script), twin.replay(script)) {
 		m.failf("the hash or the future differs from a new world's")
 	}

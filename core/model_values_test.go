@@ -79,11 +79,28 @@ func modelSame(a, b any) bool {
 	return a == b
 }
 
-// modelDetach returns a value that holds no view of a world.
+// modelScribble overwrites the slices in values that have been read from a world, which must not notice.
+func modelScribble(values ...any) {
+	for _, v := range values {
+		switch v := v.(type) {
+		case modelText:
+			clear(v.Path)
+			clear(v.Back)
+			clear(v.Samples)
+		case modelAssets:
+			clear(v.Many)
+		}
+	}
+}
+
+// modelDetach returns a value that shares no slice with v.
 func modelDetach(v any) any {
 	if text, ok := v.(modelText); ok {
 		text.Path, text.Back, text.Samples = slices.Clone(text.Path), slices.Clone(text.Back), slices.Clone(text.Samples)
 		return text
+	}
+	if assets, ok := v.(modelAssets); ok {
+		return modelAssets{assets.One, slices.Clone(assets.Many)}
 	}
 	return v
 }

@@ -30,6 +30,9 @@ type Options struct {
 	JournalCapacity int // records, up to 67,108,864; 0 is 65,536
 	Time            TimePolicy
 
+	// KeepReleased keeps the payload of each [SharedRef] that ends, until [World.DrainReleased] takes it.
+	KeepReleased bool
+
 	// Profile times each system for Inspect, and gives it the label "system" in CPU profiles and a region in
 	// execution traces, on the workers too. A frame then clears the caller's own profile labels.
 	Profile bool

@@ -182,7 +182,7 @@ func TestSpanCommandsApplyInBlockOrder(t *testing.T) {
 		r.is(q.Parallel(func(s core.Span) {
 			fNum.Mut(s)[0]++
 			s.Commands().Despawn(s.Entities()[0])
-			s.Commands().Spawn(rLikes.Of(edgeTo{es[1]}))
+			s.Commands().Spawn(rLikes.Of(edgeTo{es[1] + 100<<32}))
 		}), core.ErrStale, "command 1")
 		r.ok(q.Parallel(func(core.Span) {}))
 		r.same(r.runs(), [][]int{{6}, {11, 12, 13, 14, 15, 16}})

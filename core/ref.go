@@ -8,6 +8,7 @@ import (
 )
 
 // UniqueRef is a handle to a Go value that has one owner, for what a column cannot hold. The zero value is unset.
+// In another world, and after [World.Reset], it is [ErrStale].
 //
 // Storing it in a field, or recording it in a command, hands it to the world. The world releases it when it is
 // overwritten, removed or despawned, or when the command is skipped or discarded. Storing it in a second field
@@ -49,13 +50,15 @@ func (r UniqueRef[T]) Release(w *World) error {
 }
 
 // SharedRef is a counted handle to a Go value. The zero value is unset. It starts with a count of 1, the
-// caller's, and each field, element or command that holds it adds one.
+// caller's, and each field, element or command that holds it adds one. In another world, and after [World.Reset],
+// it is [ErrStale] unless it is built-in.
 type SharedRef[T any] struct {
 	_      [0]*T
 	handle schema.SharedHandle
 }
 
-// RefHandle is a [SharedRef] without its type. A built-in one is its slot.
+// RefHandle is a [SharedRef] without its type. A built-in one is its slot. Any other is a number that the
+// process never uses again, and that can differ from run to run.
 type RefHandle uint64
 
 // Released is a shared reference whose count has reached zero.
@@ -121,8 +124,8 @@ func (r SharedRef[T]) Retain(w *World) error {
 	return err
 }
 
-// Release gives up one of the caller's counts; a field's is [ErrInvalid]. The last release calls nothing, and
-// leaves the payload for [World.DrainReleased].
+// Release gives up one of the caller's counts; a field's is [ErrInvalid]. The last release calls nothing. With
+// [Options.KeepReleased] it leaves the payload for [World.DrainReleased].
 func (r SharedRef[T]) Release(w *World) (last bool, err error) {
 	const op = "SharedRef.Release"
 	ref, err := w.refToChange(op, uint64(r.handle), false, (*T)(nil))
@@ -147,10 +150,14 @@ func (r SharedRef[T]) Count(w *World) int {
 	return 0
 }
 
-// DrainReleased appends the shared references that have ended since its last call, oldest first, so that their
-// payloads' owners can clean up. Until its first call, only the newest 4,096 are kept. In a parallel pass it
-// appends nothing.
+// DrainReleased appends all the shared references that have ended since its last call, oldest first, so that their
+// payloads' owners can clean up. It panics unless the world has [Options.KeepReleased]. In a parallel pass it
+// appends nothing, and leaves them for a later call.
 func (w *World) DrainReleased(dst []Released) []Released {
+	w.mustBeMade()
+	if !w.options.KeepReleased {
+		panic(fail(ErrInvalid, "DrainReleased", "the world keeps no released references").hint("set Options.KeepReleased for NewWorld"))
+	}
 	if !w.parallel.active {
 		w.cells.Drain(func(r cells.Released) { dst = append(dst, Released{RefHandle(r.Handle), r.Payload}) })
 	}
@@ -164,6 +171,7 @@ func (w *World) newRef(op string, ref cells.Ref) (uint64, error) {
 	if !ref.Unique && isNil(ref.Payload) {
 		return 0, fail(ErrInvalid, op, "the payload is nil").hint("the zero SharedRef stands for none")
 	}
+	ref.Drained = !ref.Unique && w.options.KeepReleased
 	h, err := w.cells.New(ref)
 	if err != nil {
 		return 0, outOfMemory(op, 0, err)
@@ -191,6 +199,7 @@ func payloadOf[T any](w *World, op string, h uint64, unique bool) (payload T, er
 
 // findRef returns the record of a live reference to the type that pointer points to.
 func (w *World) findRef(op string, h uint64, unique bool, pointer any) (*cells.Ref, error) {
+	w.mustBeMade()
 	ref := w.cells.Find(h)
 	switch {
 	case builtin(h):
@@ -198,7 +207,7 @@ func (w *World) findRef(op string, h uint64, unique bool, pointer any) (*cells.R
 	case w.closed:
 		return nil, closed(op)
 	case ref == nil:
-		return nil, fail(ErrStale, op, "%v", w.cells.Stale(h))
+		return nil, fail(ErrStale, op, "%v", cells.ErrStale)
 	case ref.Unique != unique || ref.Type != pointer:
 		return nil, fail(ErrInvalid, op, "the handle names another kind of reference, to a %s", reflect.TypeOf(ref.Type).Elem())
 	}

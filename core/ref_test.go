@@ -1,8 +1,10 @@
 package core_test
 
 import (
+	"runtime"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/stoa-ecs/stoa/core"
 )
@@ -101,7 +103,7 @@ func TestOnReleasePanics(t *testing.T) {
 
 func TestSharedRefCounts(t *testing.T) {
 	many := core.FieldOf[[]core.SharedRef[string]](cBorrow, "Many")
-	onWorlds(t, func(r *rig) {
+	onWorldsWith(t, core.Options{KeepReleased: true}, func(r *rig) {
 		w, ref := r.w, must(core.NewSharedRef(r.w, "mesh"))
 		v := cBorrow.Of(borrowing{One: ref})
 		r.same(ref.Count(w), 1)
@@ -136,11 +138,10 @@ func TestSharedRefCounts(t *testing.T) {
 
 func TestSharedPayloadsAreChecked(t *testing.T) {
 	onWorlds(t, func(r *rig) {
-		w, foreign := r.w, must(core.NewSharedRef(r.another(core.Options{}).w, "text"))
+		w := r.w
 		number := must(core.NewSharedRef(w, 1))
-		r.same(foreign.Handle(), number.Handle(), must(core.SharedRefOf[int](w, number.Handle())), number)
+		r.same(must(core.SharedRefOf[int](w, number.Handle())), number)
 		r.refuses(core.ErrInvalid,
-			func() error { return errOf(foreign.Get(w)) },
 			func() error { return errOf(core.SharedRefOf[string](w, number.Handle())) },
 			func() error { return errOf(core.NewSharedRef[*int](w, nil)) },
 			func() error { return errOf(core.NewSharedRef[any](w, nil)) },
@@ -148,14 +149,68 @@ func TestSharedPayloadsAreChecked(t *testing.T) {
 	})
 }
 
-func TestReleasedAreBoundedUntilDrained(t *testing.T) {
+func TestNoReleaseIsLostToAnOwnerWhoAsked(t *testing.T) {
+	onWorldsWith(t, core.Options{KeepReleased: true}, func(r *rig) {
+		var want []core.Released
+		for range 10_000 {
+			ref := must(core.NewSharedRef(r.w, "mesh"))
+			r.spawn(cBorrow.Of(borrowing{One: ref}))
+			must(ref.Release(r.w))
+			want = append(want, core.Released{Handle: ref.Handle(), Payload: "mesh"})
+		}
+		r.ok(r.w.Query().Despawn())
+		r.same(r.w.DrainReleased(nil), want)
+		for _, end := range []func() error{r.w.Reset, r.w.Close} {
+			ref := must(core.NewSharedRef(r.w, 1))
+			r.ok(end())
+			r.same(r.w.DrainReleased(nil), []core.Released{{Handle: ref.Handle(), Payload: 1}})
+		}
+	})
+}
+
+func TestNoPayloadIsKeptUnasked(t *testing.T) {
 	onWorlds(t, func(r *rig) {
-		for _, kept := range []int{4096, 5000} {
-			for i := range 5000 {
-				must(must(core.NewSharedRef(r.w, i)).Release(r.w))
+		r.panics(core.ErrInvalid, func() { r.w.DrainReleased(nil) }, "Options.KeepReleased")
+		payload := weak.Make(func() *[100]int {
+			p := new([100]int)
+			must(must(core.Intern(r.w, p)).Release(r.w))
+			return p
+		}())
+		runtime.GC()
+		r.same(payload.Value() == nil, true)
+	})
+}
+
+func TestAReferenceFromElsewhereIsStale(t *testing.T) {
+	one := core.FieldOf[core.SharedRef[string]](cBorrow, "One")
+	many := core.FieldOf[[]core.SharedRef[string]](cBorrow, "Many")
+	onWorlds(t, func(r *rig) {
+		w, cmd := r.w, r.w.NewCommands()
+		for _, origin := range []*core.World{r.another(core.Options{}).w, w} {
+			shared, unique := must(core.NewSharedRef(origin, "theirs")), must(core.NewUniqueRef(origin, "theirs", nil))
+			r.ok(w.Reset())
+			own := must(core.NewSharedRef(w, "ours"))
+			must(core.NewUniqueRef(w, "ours", nil))
+			e := r.spawn(cBorrow.Default(), cOwn.Default())
+			r.refuses(core.ErrStale,
+				func() error { return errOf(shared.Get(w)) },
+				func() error { return errOf(unique.Get(w)) },
+				func() error { return shared.Retain(w) },
+				func() error { return shared.MarkChanged(w) },
+				func() error { return errOf(shared.Release(w)) },
+				func() error { return unique.Release(w) },
+				func() error { return errOf(core.SharedRefOf[string](w, shared.Handle())) },
+				func() error { return one.Set(w, e, shared) },
+				func() error { return core.Append(many, w, e, own, shared) })
+			for _, v := range []core.Value{cBorrow.Of(borrowing{One: shared}), cOwn.Of(owning{First: unique})} {
+				r.refuses(core.ErrStale,
+					func() error { return errOf(w.Spawn(v)) },
+					func() error { return w.Set(e, v) },
+					func() error { return w.Query().Put(v) },
+					func() error { cmd.Put(e, v); return errOf(cmd.Flush()) },
+					func() error { return w.Query().Parallel(func(s core.Span) { s.Commands().Spawn(v) }) })
 			}
-			got := r.w.DrainReleased(nil)
-			r.same(len(got), kept, got[0].Payload, 5000-kept, got[kept-1].Payload, 4999)
+			r.same(shared.Count(w), 0, own.Count(w), 1)
 		}
 	})
 }

@@ -35,7 +35,7 @@ func TestListsFollowEveryWrite(t *testing.T) {
 		w, targets, holder := r.w, r.numbered(2), r.spawn(rLikes.Default(), cTag.Default())
 		below, dead := r.spawn(rLikes.Of(edgeTo{r.spawn(rLikes.Of(edgeTo{holder}))})), r.spawn()
 		r.ok(w.Despawn(dead))
-		for _, link := range linkers(w, holder) {
+		for i, link := range linkers(w, holder) {
 			for _, to := range (ents{targets[0], targets[0], 0, targets[0], targets[1]}) {
 				r.ok(link(to))
 				r.same(must(rLikes.Target(w, holder)), to)
@@ -43,7 +43,12 @@ func TestListsFollowEveryWrite(t *testing.T) {
 					r.same(slices.Equal(rLikes.AppendHolders(nil, w, e), ents{holder}), e == to, w.Has(e, rLikes.Mirror()), e == to)
 				}
 			}
-			r.refuses(core.ErrStale, func() error { return link(dead) })
+			r.refuses(core.ErrStale, func() error { return link(dead + 100<<32) })
+			var want error
+			if recorded := i == 6 || i == 7; !recorded { // a command is skipped
+				want = core.ErrStale
+			}
+			r.refuses(want, func() error { return link(dead) })
 			r.refuses(core.ErrCycle, func() error { return link(holder) }, func() error { return link(below) })
 		}
 		r.refuses(core.ErrStale,

@@ -41,7 +41,7 @@ func TestGoldenFile(t *testing.T) {
 
 		// A release may change this hash, but no CPU or architecture may.
 		snapOK(snapSimulate(w).Step(100))
-		snapEqual(t, "the hash after 100 steps", snapMust(w.Hash()), 0xcb18f6cd658d223a)
+		snapEqual(t, "the hash after 100 steps", snapMust(w.Hash()), 0xcc898c58af6a087)
 	})
 }
 

@@ -110,7 +110,6 @@ func TestResetEqualsANewWorld(t *testing.T) {
 		_, err := snapWindow.Get(w)
 		snapRefused(t, err, core.ErrMissing)
 		snapEqual(t, "the file", snapSave(w), snapSave(fresh))
-		snapEqual(t, "a reference", snapMust(core.NewSharedRef(w, 0)), snapMust(core.NewSharedRef(fresh, 0)))
 		for _, w := range []*core.World{w, fresh} {
 			snapPopulate(w)
 			snapOK(w.Step(30))

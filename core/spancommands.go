@@ -47,12 +47,12 @@ func (c SpanCommands) buffer() *cmdbuf.Buffer {
 // Spawn records a [World.Spawn].
 func (c SpanCommands) Spawn(values ...Value) { c.buffer().Record(cmdbuf.Spawn, 0, unwrap(values)) }
 
-// Put records a [World.Put].
+// Put is [Commands.Put].
 func (c SpanCommands) Put(e Entity, values ...Value) {
 	c.buffer().Record(cmdbuf.Put, uint64(e), unwrap(values))
 }
 
-// Remove records a [World.Remove]. It is skipped if the entity lacks any of defs by then.
+// Remove is [Commands.Remove].
 func (c SpanCommands) Remove(e Entity, defs ...Def) {
 	var few [16]schema.Value
 	c.buffer().Record(cmdbuf.Remove, uint64(e), appendRemovals(few[:0], defs))
@@ -125,7 +125,7 @@ func (c *Commands) vetBlock(b *cmdbuf.Buffer, before int) {
 		if edge := c.world.graph.Root.Edge(values); plainlyValid(edge, cmd.Kind, values) {
 			cmd.Shape = edge.Shape
 		} else {
-			c.vet(before+i, cmd.Kind, Entity(cmd.Entity), values)
+			c.vet(before+i, cmd, values)
 		}
 	}
 }

@@ -36,24 +36,22 @@ func (w *World) checkLinks(op string, e Entity, values []schema.Value) error {
 		if target == 0 || first.edge.Src == w.graph.Root {
 			continue
 		}
-		x := w.links.Ensure(touch.Component)
-		if x.ClosesCycle(target, !w.movesBranch(x, target), w.inSegments) {
+		if w.closesCycle(w.links.Ensure(touch.Component), target) {
 			return cycle(op, e, touch.Component, target)
 		}
 	}
 	return nil
 }
 
-// movesBranch reports whether target is a new one for a row of w.segments that has holders of its own.
-func (w *World) movesBranch(x *links.Index, target uint64) bool {
+// closesCycle reports whether linking the rows of w.segments to a live target is a cycle that x forbids.
+func (w *World) closesCycle(x *links.Index, target uint64) bool {
+	search := x.Search(target, w.inSegments(target))
 	for _, s := range w.segments {
 		for _, e := range s.edge.Src.Entities[s.lo:s.hi] {
-			if x.Count(e) > 0 && x.Parent(e) != target {
-				return true
-			}
+			search.Add(e, w.inSegments)
 		}
 	}
-	return false
+	return search.Closes()
 }
 
 func (w *World) checkTarget(op string, e Entity, c *schema.Component, target uint64) *Error {
@@ -123,8 +121,8 @@ func (w *World) entityOf(s segment, row int) uint64 {
 }
 
 func cellError(op string, e Entity, c *schema.Component, field int, err error) *Error {
-	if stale, ok := errors.AsType[cells.StaleError](err); ok {
-		return fail(ErrStale, op, "the reference is not live: %v", stale).at(e).in(c, field)
+	if errors.Is(err, cells.ErrStale) {
+		return fail(ErrStale, op, "%v", err).at(e).in(c, field)
 	}
 	if errors.Is(err, cells.ErrTaken) {
 		return fail(ErrInvalid, op, "%v", err).at(e).in(c, field).hint("a SharedRef can be in many places")
@@ -221,8 +219,12 @@ func (w *World) relink(op string, e Entity, c *schema.Component, field *uint64, 
 		if !w.Alive(Entity(target)) {
 			return w.checkTarget(op, e, c, target)
 		}
-		if (target == uint64(e) || x.Count(uint64(e)) > 0) && x.ClosesCycle(target, false, func(other uint64) bool { return other == uint64(e) }) {
-			return cycle(op, e, c, target)
+		if target == uint64(e) || x.Count(uint64(e)) > 0 {
+			search := x.Search(target, target == uint64(e))
+			search.Add(uint64(e), func(other uint64) bool { return other == uint64(e) })
+			if search.Closes() {
+				return cycle(op, e, c, target)
+			}
 		}
 		if err := x.Reserve(target, 1); err != nil {
 			return outOfMemory(op, e, err).of(c)

@@ -179,6 +179,7 @@ func (w *World) shrink() error {
 	}
 	w.graph.ShrinkRecords()
 	w.slabs.Trim()
+	w.links.Shrink()
 	w.cells.Pool.Trim()
 	w.heap.Trim()
 	w.permuter = table.Permuter{}

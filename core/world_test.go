@@ -88,7 +88,7 @@ func TestClose(t *testing.T) {
 		r.panics(core.ErrClosed, func() { fX.Read(s) })
 		cmd.Spawn(cPos.Default())
 		cmd.Discard()
-		r.same(released.take(), "", len(w.DrainReleased(nil)), 0)
+		r.same(released.take(), "")
 	})
 }
 

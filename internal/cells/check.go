@@ -97,11 +97,16 @@ func (a *audit) hold(h uint64) {
 }
 
 func (a *audit) counts() error {
-	for slot, record := range a.ids.Records {
-		h := slots.Handle(uint32(slot), record.Generation) + schema.BuiltinSlots
-		ref := a.Find(h)
-		if ref == nil {
+	if a.handles.live != a.References() {
+		return fmt.Errorf("%d references have %d handles", a.References(), a.handles.live)
+	}
+	for i := range a.refs {
+		ref, h := &a.refs[i], a.refs[i].handle
+		if h == 0 {
 			continue
+		}
+		if a.Find(h) != ref {
+			return fmt.Errorf("handle %#x does not lead to its reference", h)
 		}
 		if ref.Held != a.holds[h] || ref.Kept < 0 || !ref.Unique && ref.Held+ref.Kept == 0 {
 			return fmt.Errorf("reference %#x has %d holders, and counts %d held and %d kept", h, a.holds[h], ref.Held, ref.Kept)

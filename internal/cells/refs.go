@@ -8,19 +8,14 @@ import (
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
 
-const (
-	refCost = 96 // bytes charged for a reference's record; its payload is the application's
-	// keptReleases is how many last releases are kept until the application first asks for them.
-	keptReleases = 4096
-)
+// refCost is the bytes charged for a reference's record and handle. Its payload is the application's.
+const refCost = 160
 
 // ErrTaken is the error for a unique reference that is wanted in a second place.
 var ErrTaken = errors.New("the UniqueRef is stored in another field or row, or recorded in a command")
 
-// StaleError is the error for a reference that is not live.
-type StaleError string
-
-func (e StaleError) Error() string { return string(e) }
+// ErrStale is the error for a reference that is not live.
+var ErrStale = errors.New("the reference is unset or released, or is from another world or from before a Reset")
 
 // Place is a field of an entity.
 type Place struct {
@@ -35,9 +30,11 @@ type Ref struct {
 	OnRelease func() // of a unique reference; may be nil
 	Unique    bool
 	Interned  bool
-	Kept      int   // the caller's counts of a shared reference
-	Held      int   // fields, elements and commands
-	place     Place // of a unique reference while it is held
+	Drained   bool   // the last release of this shared reference waits for Drain
+	Kept      int    // the caller's counts of a shared reference
+	Held      int    // fields, elements and commands
+	place     Place  // of a unique reference while it is held
+	handle    uint64 // 0 in a record that is free
 }
 
 // Released is the last release of a shared reference.
@@ -46,18 +43,17 @@ type Released struct {
 	Payload any
 }
 
-// Refs is the references of one world. Their slots start after the built-in ones.
+// Refs is the references of one world.
 type Refs struct {
 	// Due is the release callbacks that have yet to run, in order.
 	Due []func()
 
 	account  *budget.Account
-	ids      slots.Table
+	handles  handles
+	ids      slots.Table // of the records
 	refs     []Ref
 	interned map[any]uint64
 	released []Released
-	oldest   int // in released, which is a ring until the first Drain
-	draining bool
 }
 
 // References returns the number of live references.
@@ -72,8 +68,9 @@ func (r *Refs) New(ref Ref) (uint64, error) {
 	if len(r.refs) < len(r.ids.Records) {
 		r.refs = append(r.refs, Ref{})
 	}
+	h := r.handles.issue(slots.Slot(id))
+	ref.handle = h
 	r.refs[slots.Slot(id)] = ref
-	h := id + schema.BuiltinSlots
 	if ref.Interned {
 		if r.interned == nil {
 			r.interned = map[any]uint64{}
@@ -88,18 +85,10 @@ func (r *Refs) Interned(pointer any) uint64 { return r.interned[pointer] }
 
 // Find returns the record of a live reference, or nil. The pointer is good until the next New.
 func (r *Refs) Find(h uint64) *Ref {
-	if id := h - schema.BuiltinSlots; r.ids.Find(id) != nil {
-		return &r.refs[slots.Slot(id)]
+	if record, live := r.handles.find(h); live {
+		return &r.refs[record]
 	}
 	return nil
-}
-
-// Stale says why h is not live.
-func (r *Refs) Stale(h uint64) StaleError {
-	if h != 0 {
-		h -= schema.BuiltinSlots
-	}
-	return StaleError(r.ids.Describe(h))
 }
 
 // Hold counts a field, element or command that holds a reference. A unique one can be held for only one place,
@@ -110,10 +99,8 @@ func (r *Refs) Hold(h uint64, unique bool, place Place) error {
 	}
 	ref := r.Find(h)
 	switch {
-	case ref == nil:
-		return r.Stale(h)
-	case ref.Unique != unique:
-		return StaleError("the handle is from another world")
+	case ref == nil || ref.Unique != unique:
+		return ErrStale
 	case unique && ref.Held > 0 && ref.place != place:
 		return ErrTaken
 	case unique:
@@ -141,40 +128,38 @@ func (r *Refs) Drop(h uint64) {
 
 // End ends a live reference, and queues its callback or its payload.
 func (r *Refs) End(h uint64) {
-	ref := r.Find(h)
+	record, _ := r.handles.find(h)
+	ref := &r.refs[record]
 	switch {
 	case ref.OnRelease != nil:
 		r.Due = append(r.Due, ref.OnRelease)
-	case ref.Unique:
-	case r.draining || len(r.released) < keptReleases:
+	case ref.Drained:
 		r.released = append(r.released, Released{h, ref.Payload})
-	default:
-		r.released[r.oldest] = Released{h, ref.Payload}
-		r.oldest = (r.oldest + 1) % keptReleases
 	}
 	if ref.Interned {
 		delete(r.interned, ref.Payload)
 	}
 	*ref = Ref{}
-	r.ids.Release(slots.Slot(h - schema.BuiltinSlots))
+	r.handles.release(h)
+	r.ids.Release(record)
 	r.account.Credit(refCost)
 }
 
-// EndAll ends every reference in the order of their slots, whatever holds it, and starts the handles afresh.
+// EndAll ends every reference in the order of their records, whatever holds it.
 func (r *Refs) EndAll() {
-	for slot, record := range r.ids.Records {
-		if h := slots.Handle(uint32(slot), record.Generation) + schema.BuiltinSlots; r.Find(h) != nil {
+	for i := range r.refs {
+		if h := r.refs[i].handle; h != 0 {
 			r.End(h)
 		}
 	}
 	r.ids, r.refs = slots.Table{Records: r.ids.Records[:0]}, r.refs[:0]
 }
 
-// Drain hands over the last releases of shared references, oldest first. From now on none is dropped.
+// Drain hands over the last releases of shared references, oldest first.
 func (r *Refs) Drain(take func(Released)) {
-	for i := range r.released {
-		take(r.released[(r.oldest+i)%len(r.released)])
+	for _, released := range r.released {
+		take(released)
 	}
 	clear(r.released)
-	r.released, r.oldest, r.draining = r.released[:0], 0, true
+	r.released = r.released[:0]
 }

@@ -177,18 +177,27 @@ func (s *Store) Bytes(cell uint64) []byte {
 	return b
 }
 
-// Load sets the Go value of a field, at p, to what a cell stands for. A slice of plain elements is a view of
-// the pool. A slice of references is a copy, because writing to a view would get around their counts.
+// Load sets the Go value of a field, at p, to what a cell stands for. It shares no memory that the store can change.
 func (s *Store) Load(f *schema.Field, cell uint64, p unsafe.Pointer) {
 	switch f.Kind {
 	case schema.String:
 		*(*string)(p) = s.String(cell)
-	case schema.Slice:
-		f.SetSlice(p, s.Bytes(cell))
-	case schema.SharedSlice:
-		f.SetSlice(p, columns.Bytes(append([]uint64(nil), columns.View[uint64](s.Bytes(cell))...)))
+	case schema.Slice, schema.SharedSlice:
+		stored := s.Bytes(cell)
+		// Elements hold no pointers, and words are aligned for any of them.
+		own := columns.Bytes(make([]uint64, (len(stored)+7)/8))
+		f.SetSlice(p, own[:copy(own, stored)])
 	default:
 		*(*uint64)(p) = cell
+	}
+}
+
+// View is Load, except that a slice is a view of the pool.
+func (s *Store) View(f *schema.Field, cell uint64, p unsafe.Pointer) {
+	if f.Kind == schema.Slice || f.Kind == schema.SharedSlice {
+		f.SetSlice(p, s.Bytes(cell))
+	} else {
+		s.Load(f, cell, p)
 	}
 }
 

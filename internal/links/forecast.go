@@ -19,11 +19,11 @@ type Queued struct {
 type Forecast struct {
 	set      *Set
 	targeted []uint64 // a bit for each slot
-	alive    map[uint64]bool
-	present  map[fact]bool
-	targets  map[fact]uint64
-	newest   map[fact]int // by target: its newest entry in queued, plus 1
-	gained   map[fact]int // by target: the holders that have come, less those that have gone
+	alive    overlay[uint64, bool]
+	present  overlay[fact, bool]
+	targets  overlay[fact, uint64]
+	newest   overlay[fact, int] // by target: its newest entry in queued, plus 1
+	gained   overlay[fact, int] // by target: the holders that have come, less those that have gone
 	queued   []entry
 	doomed   []uint64
 }
@@ -61,27 +61,23 @@ func (f *Forecast) Needed(s *Set, links []Queued) bool {
 
 // Start begins a forecast from the present state of a world.
 func (f *Forecast) Start(s *Set) {
-	if f.alive == nil {
-		f.alive, f.present, f.targets, f.newest = map[uint64]bool{}, map[fact]bool{}, map[fact]uint64{}, map[fact]int{}
-		f.gained = map[fact]int{}
-	}
-	clear(f.alive)
-	clear(f.present)
-	clear(f.targets)
-	clear(f.newest)
-	clear(f.gained)
+	f.alive.reset()
+	f.present.reset()
+	f.targets.reset()
+	f.newest.reset()
+	f.gained.reset()
 	f.set, f.queued = s, f.queued[:0]
 }
 
 func (f *Forecast) isAlive(e uint64) bool {
-	if alive, ok := f.alive[e]; ok {
+	if alive, ok := f.alive.values[e]; ok {
 		return alive
 	}
 	return f.set.graph.Entities.Find(e) != nil
 }
 
 func (f *Forecast) has(e uint64, id uint32) bool {
-	if has, ok := f.present[fact{e, id}]; ok {
+	if has, ok := f.present.values[fact{e, id}]; ok {
 		return has
 	}
 	rec := f.set.graph.Entities.Find(e)
@@ -90,7 +86,7 @@ func (f *Forecast) has(e uint64, id uint32) bool {
 
 // parent is Index.Parent as the commands so far leave it.
 func (f *Forecast) parent(x *Index, e uint64) uint64 {
-	target, ok := f.targets[fact{e, x.ID}]
+	target, ok := f.targets.values[fact{e, x.ID}]
 	if !ok {
 		target = x.Parent(e)
 	}
@@ -101,7 +97,7 @@ func (f *Forecast) parent(x *Index, e uint64) uint64 {
 }
 
 // Spawn plays the birth of a pending entity. Put follows with its values.
-func (f *Forecast) Spawn(e uint64) { f.alive[e] = true }
+func (f *Forecast) Spawn(e uint64) { f.alive.set(e, true) }
 
 // BadDefault returns a component that a put would now add with a default that fails its gate, or nil.
 func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component {
@@ -129,7 +125,7 @@ func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint
 		c := schema.ByID(v.ID)
 		if !f.has(e, c.ID) {
 			for _, required := range c.Requires {
-				f.present[fact{e, required.ID}] = true
+				f.present.set(fact{e, required.ID}, true)
 			}
 		}
 		if c.Relation == nil {
@@ -144,7 +140,7 @@ func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint
 		}
 	}
 	for _, v := range values {
-		f.present[fact{e, v.ID}] = true
+		f.present.set(fact{e, v.ID}, true)
 	}
 	if dies {
 		f.Despawn(e)
@@ -156,29 +152,30 @@ func (f *Forecast) link(x *Index, holder, target uint64) bool {
 	if target != 0 && target == f.parent(x, holder) {
 		return true
 	}
-	leaf := x.Count(holder)+f.gained[fact{holder, x.ID}] == 0
-	if target != holder && !leaf && !x.Relation.AllowCycles {
-		for e := target; e != 0; e = f.parent(x, e) {
-			if f.set.Climbed++; e == holder {
-				return false
-			}
-		}
+	leaf := x.Count(holder)+f.gained.values[fact{holder, x.ID}] == 0
+	if target != 0 && target != holder && !leaf && !x.Relation.AllowCycles && f.closesCycle(x, holder, target) {
+		return false
 	}
 	f.leave(x, holder)
 	if target != 0 && target != holder {
-		f.gained[fact{target, x.ID}]++
+		f.gain(x, target, 1)
 	}
-	f.targets[fact{holder, x.ID}] = target
-	f.queued = append(f.queued, entry{holder, f.newest[fact{target, x.ID}]})
-	f.newest[fact{target, x.ID}] = len(f.queued)
+	f.targets.set(fact{holder, x.ID}, target)
+	f.queued = append(f.queued, entry{holder, f.newest.values[fact{target, x.ID}]})
+	f.newest.set(fact{target, x.ID}, len(f.queued))
 	return true
 }
 
 // leave counts a holder out of its target's list. A stored link to itself stays counted, which only costs a walk.
 func (f *Forecast) leave(x *Index, holder uint64) {
 	if target := f.parent(x, holder); target != 0 {
-		f.gained[fact{target, x.ID}]--
+		f.gain(x, target, -1)
 	}
+}
+
+func (f *Forecast) gain(x *Index, target uint64, holders int) {
+	key := fact{target, x.ID}
+	f.gained.set(key, f.gained.values[key]+holders)
 }
 
 // Remove plays a removal, given the key of its edge.
@@ -187,16 +184,12 @@ func (f *Forecast) Remove(e uint64, key []schema.Value) {
 		return
 	}
 	for _, v := range key {
-		if !f.has(e, v.ID&^table.Removed) {
-			return
-		}
-	}
-	for _, v := range key {
 		gone := fact{e, v.ID &^ table.Removed}
 		if x := f.set.Find(schema.ByID(gone.id)); x != nil {
 			f.leave(x, e)
 		}
-		f.present[gone], f.targets[gone] = false, 0
+		f.present.set(gone, false)
+		f.targets.set(gone, 0)
 	}
 }
 
@@ -210,23 +203,15 @@ func (f *Forecast) Despawn(e uint64) {
 		}
 		for _, x := range f.set.Indexes {
 			f.leave(x, e)
-			if !x.Relation.Cascade {
-				continue
-			}
-			for _, holder := range x.Holders(e) {
-				f.doom(x, holder, e)
-			}
-			for at := f.newest[fact{e, x.ID}]; at != 0; at = f.queued[at-1].before {
-				f.doom(x, f.queued[at-1].holder, e)
+			if x.Relation.Cascade {
+				f.eachHolder(x, e, func(holder, target uint64) bool {
+					if f.parent(x, holder) == target {
+						f.doomed = append(f.doomed, holder)
+					}
+					return true
+				})
 			}
 		}
-		f.alive[e] = false
-	}
-}
-
-// doom adds a holder to the cascade if it still has that target.
-func (f *Forecast) doom(x *Index, holder, target uint64) {
-	if f.parent(x, holder) == target {
-		f.doomed = append(f.doomed, holder)
+		f.alive.set(e, false)
 	}
 }

@@ -169,24 +169,6 @@ func (x *Index) mirror(target uint64, had, has bool) {
 	}
 }
 
-// ClosesCycle reports whether linking some holders to a target is a cycle that the relation forbids. If it
-// knows that only those without holders of their own get a new target, the caller sets leaves, and the answer
-// takes constant time.
-func (x *Index) ClosesCycle(target uint64, leaves bool, isHolder func(uint64) bool) bool {
-	if isHolder(target) {
-		return !x.Relation.AllowSelf
-	}
-	if leaves || x.Relation.AllowCycles {
-		return false
-	}
-	for e := x.Parent(target); e != 0; e = x.Parent(e) {
-		if x.set.Climbed++; isHolder(e) {
-			return true
-		}
-	}
-	return false
-}
-
 // Depth returns the number of distinct entities above e, not counting e, even if the links run in a circle.
 func (x *Index) Depth(e uint64) int {
 	// Brent's method: first the length of the circle, and then the way into it.

@@ -19,7 +19,8 @@ type Set struct {
 
 	graph *table.Graph
 	pool  *bufferpool.Pool
-	open  bool // an index has a reservation
+	below []uint64 // the queue of a search for a cycle
+	open  bool     // an index has a reservation
 }
 
 // Observer hears of what changes for entities other than the one that a call names.
@@ -30,6 +31,9 @@ type Observer interface {
 
 // NewSet returns a set with no relation.
 func NewSet(graph *table.Graph, pool *bufferpool.Pool) Set { return Set{graph: graph, pool: pool} }
+
+// Shrink gives back the memory that searches reuse.
+func (s *Set) Shrink() { s.below = nil }
 
 // Find returns the index of a relation, or nil if it has none yet.
 func (s *Set) Find(c *schema.Component) *Index {
