@@ -1,6 +1,10 @@
 package columns
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/pages"
+)
 
 // The cache of freed slabs holds at most cacheSlabs slabs, and at most cacheFloor bytes plus one part in
 // cacheShare of the live bytes. A table that doubles leaves behind as much as it holds, so a looser bound
@@ -22,8 +26,18 @@ type Heap struct {
 // NewHeap returns an empty Heap. It needs no Close before it is dropped.
 func NewHeap() *Heap { return &Heap{} }
 
-// Alloc implements [Allocator].
+// Alloc implements [Allocator]. It asks for huge pages where whole ones fit, which makes their first touch cheaper.
 func (h *Heap) Alloc(size int) (Slab, error) {
+	s, err := h.AllocLazy(size)
+	h.Populate(s)
+	return s, err
+}
+
+// Populate does for a slab from [Heap.AllocLazy] what Alloc would have done. It keeps the slab's contents.
+func (h *Heap) Populate(s Slab) { pages.Collapse(s.mem) }
+
+// AllocLazy is Alloc for a slab whose pages take no physical memory until they are written.
+func (h *Heap) AllocLazy(size int) (Slab, error) {
 	if h.closed {
 		return Slab{}, errClosed
 	}
@@ -32,12 +46,20 @@ func (h *Heap) Alloc(size int) (Slab, error) {
 	}
 	mem := h.reuse(size)
 	if mem == nil {
-		mem = make([]byte, size+Align-1)
-		mem = mem[padding(mem, Align):][:size:size]
-		adviseHuge(mem)
+		mem = aligned(size)
 	}
 	h.live += cap(mem)
 	return Slab{mem: mem[:size]}, nil
+}
+
+// aligned pads an array only if it must. The runtime as good as always aligns a multiple of Align, and padding would
+// push a page of 4 KiB into a size class that is a fifth larger.
+func aligned(size int) []byte {
+	mem := pages.Untouched(roundUp(size, Align))
+	if pages.Padding(mem, Align) != 0 {
+		mem = pages.Untouched(size + Align - 1)
+	}
+	return mem[pages.Padding(mem, Align):][:size:size]
 }
 
 // reuse takes the newest cached slab that fits size with at most an eighth to spare.

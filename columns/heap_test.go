@@ -1,6 +1,10 @@
 package columns
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/stoa-ecs/stoa/internal/pages"
+)
 
 func TestHeapModel(t *testing.T) {
 	h := NewHeap()
@@ -35,7 +39,7 @@ func TestHeapTrimEmptiesTheCache(t *testing.T) {
 
 func TestHeapLargeSlab(t *testing.T) {
 	const size = 5<<20 + 1 // covers a whole huge page at any address
-	if b := mustAlloc(t, NewHeap(), size).Bytes(); len(b) != size || padding(b, Align) != 0 {
+	if b := mustAlloc(t, NewHeap(), size).Bytes(); len(b) != size || pages.Padding(b, Align) != 0 {
 		t.Errorf("%d bytes at %p", len(b), b)
 	}
 }

@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/pages"
 )
 
 const (
 	// granule is the unit in which the file gets and loses its backing: a whole number of pages everywhere.
 	granule = 64 << 10
-	// hugePage is the usual size of a huge page. It divides the offset and size of every mapping.
-	hugePage = 2 << 20
+	// hugePage divides the offset and size of every mapping.
+	hugePage = pages.HugeSize
 	// reserveStep is the most to reserve in one call. A signal undoes a call, so a long one might never end.
 	reserveStep = 2 << 20
 	// quarantineBytes is how much freed memory a stoadebug build keeps out of use.
@@ -28,6 +31,7 @@ type Mapped struct {
 	mappings [][]byte
 	space    extents
 	backed   []bool // for each granule of the file
+	resident int64  // bytes of the granules that are backed
 
 	quarantine  []*extent // oldest first
 	quarantined int
@@ -53,9 +57,28 @@ func (m *Mapped) File() *os.File { return m.file }
 // after each length that the file has had.
 func (m *Mapped) Size() int64 { return int64(len(m.backed)) * granule }
 
-// Alloc implements [Allocator]. It reserves the slab's pages, so that a full device is an error here and
-// not a fault at the first write.
-func (m *Mapped) Alloc(size int) (Slab, error) {
+// Resident returns the bytes of the file that have pages reserved, those of free ranges included.
+func (m *Mapped) Resident() int64 { return m.resident }
+
+// Alloc implements [Allocator]. It reserves the slab's pages, so that a refusal by the system is an error here and
+// not a fault at the first write. Linux seldom refuses: when memory runs out, it ends a process instead.
+func (m *Mapped) Alloc(size int) (Slab, error) { return m.alloc(size, false) }
+
+// AllocLazy is Alloc for a slab whose pages are not reserved, and take no physical memory until they are written.
+func (m *Mapped) AllocLazy(size int) (Slab, error) { return m.alloc(size, true) }
+
+// Populate reserves the pages of a slab from [Mapped.AllocLazy], as far as the system allows. It keeps the slab's
+// contents.
+func (m *Mapped) Populate(s Slab) {
+	if canReserveInUse && s.mem != nil && m.file != nil {
+		for at := 0; at < len(s.mem); at += reserveStep {
+			_ = m.reserve(m.file, s.offset+int64(at), int64(min(reserveStep, len(s.mem)-at))) // or a write will ask again
+		}
+		pages.Collapse(s.mem)
+	}
+}
+
+func (m *Mapped) alloc(size int, lazy bool) (Slab, error) {
 	if m.file == nil {
 		return Slab{}, errClosed
 	}
@@ -70,13 +93,21 @@ func (m *Mapped) Alloc(size int) (Slab, error) {
 		}
 		e = m.space.find(room)
 	}
-	if err := m.back(e.offset, e.mem[:room]); err != nil {
+	if lazy && canReserveInUse {
+		// The granules count as backed from now on, so that Trim gives back the pages that writes bring in.
+		_ = m.setBacked(e.offset/granule, roundUp(e.offset+int64(room), granule)/granule, true, reserveNothing)
+	} else if err := m.back(e.offset, e.mem[:room]); err != nil {
 		m.unback(e)
 		return Slab{}, fmt.Errorf("columns: reserving %d bytes of the memory file: %w", size, err)
 	}
 	m.space.take(e, room)
 	return Slab{mem: e.mem[:size:room], offset: e.offset}, nil
 }
+
+// canReserveInUse says whether reserving pages keeps their contents. On macOS it writes zeros.
+const canReserveInUse = runtime.GOOS == "linux"
+
+func reserveNothing(*os.File, int64, int64) error { return nil }
 
 func roundUp[N int | int64](n, unit N) N { return (n + unit - 1) / unit * unit }
 
@@ -107,7 +138,7 @@ func (m *Mapped) back(offset int64, mem []byte) error {
 		if err := m.setBacked(first, first+1, true, m.reserve); err != nil {
 			return err
 		}
-		collapseHuge(mem[at-offset:][:hugePage]) // before the rest is reserved, so that there is little to copy
+		pages.Collapse(mem[at-offset:][:hugePage]) // before the rest is reserved, so that there is little to copy
 		if err := m.setBacked(first, first+hugePage/granule, true, m.reserve); err != nil {
 			return err
 		}
@@ -135,6 +166,11 @@ func (m *Mapped) setBacked(lo, hi int64, want bool, change func(f *os.File, offs
 		}
 		if err := change(m.file, lo*granule, (end-lo)*granule); err != nil {
 			return err
+		}
+		if want {
+			m.resident += (end - lo) * granule
+		} else {
+			m.resident -= (end - lo) * granule
 		}
 		for ; lo < end; lo++ {
 			m.backed[lo] = want

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/stoa-ecs/stoa/internal/pages"
 )
 
 func mustAlloc(t *testing.T, a Allocator, size int) Slab {
@@ -56,7 +58,7 @@ func testAllocator(t *testing.T, a Allocator, check func(live []Slab)) {
 			size := 1 + rng.IntN(1<<rng.IntN(21))
 			s := mustAlloc(t, a, size)
 			b := s.Bytes()
-			if len(b) != size || cap(b) != size || padding(b, Align) != 0 {
+			if len(b) != size || cap(b) != size || pages.Padding(b, Align) != 0 {
 				t.Fatalf("Alloc(%d): len %d, cap %d, at %p", size, len(b), cap(b), b)
 			}
 			fill := byte(1 + step%200)

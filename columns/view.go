@@ -23,8 +23,3 @@ func Bytes[T any](s []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(zero))
 }
-
-// padding returns how many bytes of b come before the first address that is a multiple of align.
-func padding(b []byte, align uintptr) int {
-	return int(-uintptr(unsafe.Pointer(unsafe.SliceData(b))) % align)
-}

@@ -17,10 +17,11 @@ const (
 	root   = "../.."
 	module = "github.com/stoa-ecs/stoa/"
 
-	cpu   = "kernels/internal/cpu"
-	cpuid = "github.com/klauspost/cpuid/v2"
-	sys   = "golang.org/x/sys/..."
-	xxh3  = "github.com/zeebo/xxh3"
+	cpu      = "kernels/internal/cpu"
+	cpuid    = "github.com/klauspost/cpuid/v2"
+	memlimit = "github.com/KimMachineGun/automemlimit/memlimit"
+	sys      = "golang.org/x/sys/..."
+	xxh3     = "github.com/zeebo/xxh3"
 )
 
 var (
@@ -50,7 +51,8 @@ var imports = []struct {
 	{"internal/compiler/...", []string{"internal/compiler/..."}},
 	{"asm", []string{"kernels/kernelrt"}},
 	{"bufferpool", []string{"columns", "internal/slots"}},
-	{"columns", []string{sys}},
+	{"columns", []string{"internal/pages", sys}},
+	{"internal/budget", []string{"internal/pages", "columns", memlimit, sys}},
 	{"internal/...", []string{"internal/...", "columns", "bufferpool", sys, xxh3}},
 }
 

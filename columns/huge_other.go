@@ -1,7 +1,0 @@
-//go:build !linux
-
-package columns
-
-func adviseHuge([]byte) {}
-
-func collapseHuge([]byte) {}
