@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -26,6 +27,9 @@ func TestMain(m *testing.M) {
 // simProcess runs the command in a new process, and returns all that it wrote.
 func simProcess(t *testing.T, args ...string) (output string, err error) {
 	t.Helper()
+	if runtime.GOARCH == "wasm" {
+		t.Skip("WebAssembly starts no process")
+	}
 	self, err := os.Executable()
 	scenetest.Must(t, err)
 	if thread, err := os.Readlink("/proc/thread-self/exe"); err == nil && thread != self {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"testing"
 
@@ -69,7 +70,7 @@ func TestStepByHandRefusesBadSlices(t *testing.T) {
 
 func TestNEONWordsMatchBinutils(t *testing.T) {
 	const as, objcopy = "aarch64-linux-gnu-as", "aarch64-linux-gnu-objcopy"
-	if _, err := exec.LookPath(as); err != nil && os.Getenv("CI") != "true" {
+	if _, err := exec.LookPath(as); runtime.GOARCH == "wasm" || err != nil && os.Getenv("CI") != "true" {
 		t.Skip("install binutils-aarch64-linux-gnu to check the encodings")
 	}
 	source, err := os.ReadFile("hand_arm64.s")
