@@ -91,7 +91,7 @@ func (o *options) describe(w *core.World, out io.Writer) error {
 }
 
 // tally is an executor that notes what the worker processes really did, because a
-// world runs small jobs, and those that the executor refuses, by itself.
+// world runs the jobs that the executor refuses by itself.
 type tally struct {
 	pool    *core.ProcessExecutor
 	jobs    int
@@ -107,11 +107,8 @@ func (t *tally) Execute(job *core.Job) error {
 }
 
 func (t tally) String() string {
-	switch {
-	case t.refusal != nil:
+	if t.refusal != nil {
 		return fmt.Sprintf("ran %d jobs, and left the rest to threads: %v", t.jobs, t.refusal)
-	case t.jobs == 0:
-		return "ran no job: so few entities run inline"
 	}
 	return fmt.Sprintf("ran %d jobs", t.jobs)
 }

@@ -67,7 +67,7 @@ func TestProcesses(t *testing.T) {
 	if got := hashIn(t, report, err); got != want || !strings.Contains(report, "storage shared\nprocesses 2 ran 5 jobs\n") {
 		t.Errorf("want hash %s and 5 jobs in the report:\n%s", want, report)
 	}
-	if report, err = sim(t, nil, "-processes", "1"); err != nil || !strings.Contains(report, "processes 1 ran no job") {
+	if report, err = sim(t, nil, "-processes", "1"); err != nil || !strings.Contains(report, "processes 1 ran 5 jobs") {
 		t.Errorf("with few entities, error %v and report:\n%s", err, report)
 	}
 }
