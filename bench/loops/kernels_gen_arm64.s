@@ -187,249 +187,637 @@ yield2:
 	MOVD $262144, R26
 	B resume1
 
-TEXT ·stoaWanderSIMD(SB), 0, $112-48
+TEXT ·stoaWanderSIMD(SB), 0, $432-48
 	NO_LOCAL_POINTERS
 	MOVD p0+0(FP), R0
 	MOVD p1+8(FP), R1
 	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
+	WORD $0x3D8007E0 // str q0, [sp, #16]
 	MOVWU p5+36(FP), R16
-	WORD $0x4E040E01 // dup v1.4s, w16
-	WORD $0x3D8007E1 // str q1, [sp, #16]
+	WORD $0x4E040E00 // dup v0.4s, w16
+	WORD $0x3D800BE0 // str q0, [sp, #32]
 	MOVD p2+16(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD $0x0000000100000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $12884901890, R16
-	WORD $0x4E181E01 // mov v1.d[1], x16
-	WORD $0x3D800BE1 // str q1, [sp, #32]
-	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x3D800FE0 // str q0, [sp, #48]
+	WORD $0x6F00E400 // movi v0.2d, #0
 	MOVD $0x1bd11bda1bd11bda, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x6E221C02 // eor v2.16b, v0.16b, v2.16b
-	WORD $0x3DC007E3 // ldr q3, [sp, #16]
-	WORD $0x4F2D5464 // shl v4.4s, v3.4s, #13
-	WORD $0x6F2D4464 // sri v4.4s, v3.4s, #19
-	WORD $0x3D800FE4 // str q4, [sp, #48]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3DC007E2 // ldr q2, [sp, #16]
+	WORD $0x6E211C41 // eor v1.16b, v2.16b, v1.16b
+	WORD $0x3D8013E1 // str q1, [sp, #64]
+	WORD $0x3DC00BE1 // ldr q1, [sp, #32]
+	WORD $0x4F2D5422 // shl v2.4s, v1.4s, #13
+	WORD $0x6F2D4422 // sri v2.4s, v1.4s, #19
+	WORD $0x3D8017E2 // str q2, [sp, #80]
 	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x4EA38444 // add v4.4s, v2.4s, v3.4s
-	WORD $0x3D8013E4 // str q4, [sp, #64]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3DC013E2 // ldr q2, [sp, #64]
+	WORD $0x4EA18442 // add v2.4s, v2.4s, v1.4s
+	WORD $0x3D801BE2 // str q2, [sp, #96]
 	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	WORD $0x4EA48405 // add v5.4s, v0.4s, v4.4s
-	WORD $0x3D8017E5 // str q5, [sp, #80]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D801FE2 // str q2, [sp, #112]
+	WORD $0x3DC007E2 // ldr q2, [sp, #16]
+	WORD $0x3DC01FE3 // ldr q3, [sp, #112]
+	WORD $0x4EA38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x3D8023E2 // str q2, [sp, #128]
 	MOVD $0x0000000300000003, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	WORD $0x3D801BE5 // str q5, [sp, #96]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8027E2 // str q2, [sp, #144]
 	MOVD $0x0000000400000004, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	WORD $0x4EA58445 // add v5.4s, v2.4s, v5.4s
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3DC013E3 // ldr q3, [sp, #64]
+	WORD $0x4EA28462 // add v2.4s, v3.4s, v2.4s
+	WORD $0x3D802BE2 // str q2, [sp, #160]
 	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D802FE2 // str q2, [sp, #176]
 	MOVD $0x40c90fdb40c90fdb, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x4e8000004e800000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8033E2 // str q2, [sp, #192]
 	MOVD $0x3fe45f306dc9c883, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8037E2 // str q2, [sp, #208]
 	MOVD $0x4338000000000000, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D803BE2 // str q2, [sp, #224]
 	MOVD $0x3ff921fb54000000, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D803FE2 // str q2, [sp, #240]
 	MOVD $0x3e110b4611a62633, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8043E2 // str q2, [sp, #256]
 	MOVD $0xb94caad7b94caad7, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8047E2 // str q2, [sp, #272]
 	MOVD $0x3c0883be3c0883be, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D804BE2 // str q2, [sp, #288]
 	MOVD $0xbe2aaaa3be2aaaa3, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D804FE2 // str q2, [sp, #304]
 	MOVD $0x37ccf07737ccf077, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8053E2 // str q2, [sp, #320]
 	MOVD $0xbab6060dbab6060d, R16
-	WORD $0x4E080E13 // dup v19.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8057E2 // str q2, [sp, #336]
 	MOVD $0x3d2aaaa53d2aaaa5, R16
-	WORD $0x4E080E14 // dup v20.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D805BE2 // str q2, [sp, #352]
 	MOVD $0xbf000000bf000000, R16
-	WORD $0x4E080E15 // dup v21.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D805FE2 // str q2, [sp, #368]
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E16 // dup v22.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8063E2 // str q2, [sp, #384]
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D8067E3 // str q3, [sp, #400]
+	MOVD $0x4c8000004c800000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D806BE3 // str q3, [sp, #416]
+	MOVD $0x3fe45f306c000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3fd0000000000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x4010000000000000, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $0x3c44fe13a8000000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $0x3a9f47d4d0000000, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $0x38ebb81b6c000000, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $0x3704acc9e0000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0x3550e4107c000000, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $0x3ff921fb54442d18, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
 	CMP R1, R0
 	BGE done
 rows:
-	WORD $0x4E040C17 // dup v23.4s, w0
-	WORD $0x3DC00BF8 // ldr q24, [sp, #32]
-	WORD $0x4EB78717 // add v23.4s, v24.4s, v23.4s
-	WORD $0x4EB78417 // add v23.4s, v0.4s, v23.4s
-	WORD $0x3DC007F8 // ldr q24, [sp, #16]
-	WORD $0x4EB78717 // add v23.4s, v24.4s, v23.4s
-	WORD $0x3DC00FF8 // ldr q24, [sp, #48]
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F2F5719 // shl v25.4s, v24.4s, #15
-	WORD $0x6F2F4719 // sri v25.4s, v24.4s, #17
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F3A5738 // shl v24.4s, v25.4s, #26
-	WORD $0x6F3A4738 // sri v24.4s, v25.4s, #6
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F265719 // shl v25.4s, v24.4s, #6
-	WORD $0x6F264719 // sri v25.4s, v24.4s, #26
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x3DC013F8 // ldr q24, [sp, #64]
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x4F315719 // shl v25.4s, v24.4s, #17
-	WORD $0x6F314719 // sri v25.4s, v24.4s, #15
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F3D5738 // shl v24.4s, v25.4s, #29
-	WORD $0x6F3D4738 // sri v24.4s, v25.4s, #3
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F305719 // shl v25.4s, v24.4s, #16
-	WORD $0x6F304719 // sri v25.4s, v24.4s, #16
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F385738 // shl v24.4s, v25.4s, #24
-	WORD $0x6F384738 // sri v24.4s, v25.4s, #8
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4EB78457 // add v23.4s, v2.4s, v23.4s
-	WORD $0x3DC017F9 // ldr q25, [sp, #80]
-	WORD $0x4EB88738 // add v24.4s, v25.4s, v24.4s
-	WORD $0x4F2D5719 // shl v25.4s, v24.4s, #13
-	WORD $0x6F2D4719 // sri v25.4s, v24.4s, #19
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F2F5738 // shl v24.4s, v25.4s, #15
-	WORD $0x6F2F4738 // sri v24.4s, v25.4s, #17
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F3A5719 // shl v25.4s, v24.4s, #26
-	WORD $0x6F3A4719 // sri v25.4s, v24.4s, #6
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F265738 // shl v24.4s, v25.4s, #6
-	WORD $0x6F264738 // sri v24.4s, v25.4s, #26
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4EB78417 // add v23.4s, v0.4s, v23.4s
-	WORD $0x3DC01BF9 // ldr q25, [sp, #96]
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x4F315719 // shl v25.4s, v24.4s, #17
-	WORD $0x6F314719 // sri v25.4s, v24.4s, #15
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F3D5738 // shl v24.4s, v25.4s, #29
-	WORD $0x6F3D4738 // sri v24.4s, v25.4s, #3
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F305719 // shl v25.4s, v24.4s, #16
-	WORD $0x6F304719 // sri v25.4s, v24.4s, #16
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F385738 // shl v24.4s, v25.4s, #24
-	WORD $0x6F384738 // sri v24.4s, v25.4s, #8
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4EB884B8 // add v24.4s, v5.4s, v24.4s
-	WORD $0x4F2D5719 // shl v25.4s, v24.4s, #13
-	WORD $0x6F2D4719 // sri v25.4s, v24.4s, #19
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F2F5738 // shl v24.4s, v25.4s, #15
-	WORD $0x6F2F4738 // sri v24.4s, v25.4s, #17
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F3A5719 // shl v25.4s, v24.4s, #26
-	WORD $0x6F3A4719 // sri v25.4s, v24.4s, #6
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x4EB78457 // add v23.4s, v2.4s, v23.4s
-	WORD $0x6F3806F7 // ushr v23.4s, v23.4s, #8
-	WORD $0x4E21DAF7 // scvtf v23.4s, v23.4s
-	WORD $0x6E26DEF7 // fmul v23.4s, v23.4s, v6.4s
-	WORD $0x6E27DEF7 // fmul v23.4s, v23.4s, v7.4s
-	WORD $0x4EB7D6F8 // fsub v24.4s, v23.4s, v23.4s
-	WORD $0x4E291EF9 // and v25.16b, v23.16b, v9.16b
-	WORD $0x6E39E559 // fcmge v25.4s, v10.4s, v25.4s
-	WORD $0x4E391EF9 // and v25.16b, v23.16b, v25.16b
-	WORD $0x0E617B3A // fcvtl v26.2d, v25.2s
-	WORD $0x4E180739 // dup v25.2d, v25.d[1]
-	WORD $0x0E617B39 // fcvtl v25.2d, v25.2s
-	WORD $0x6E6BDF5B // fmul v27.2d, v26.2d, v11.2d
-	WORD $0x6E6BDF3C // fmul v28.2d, v25.2d, v11.2d
-	WORD $0x4E6CD77B // fadd v27.2d, v27.2d, v12.2d
-	WORD $0x4E6CD79C // fadd v28.2d, v28.2d, v12.2d
-	WORD $0x4EECD77B // fsub v27.2d, v27.2d, v12.2d
-	WORD $0x4EECD79C // fsub v28.2d, v28.2d, v12.2d
-	WORD $0x6E6DDF7D // fmul v29.2d, v27.2d, v13.2d
-	WORD $0x6E6DDF9E // fmul v30.2d, v28.2d, v13.2d
-	WORD $0x4EFDD75A // fsub v26.2d, v26.2d, v29.2d
-	WORD $0x4EFED739 // fsub v25.2d, v25.2d, v30.2d
-	WORD $0x6E6EDF7D // fmul v29.2d, v27.2d, v14.2d
-	WORD $0x6E6EDF9E // fmul v30.2d, v28.2d, v14.2d
-	WORD $0x4EFDD75A // fsub v26.2d, v26.2d, v29.2d
-	WORD $0x4EFED739 // fsub v25.2d, v25.2d, v30.2d
+	WORD $0x4E040C0E // dup v14.4s, w0
+	WORD $0x3DC00FEF // ldr q15, [sp, #48]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x3DC007EF // ldr q15, [sp, #16]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x3DC00BEF // ldr q15, [sp, #32]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x3DC017EF // ldr q15, [sp, #80]
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
+	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
+	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
+	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x3DC01BEF // ldr q15, [sp, #96]
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
+	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
+	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
+	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
+	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x3DC013F0 // ldr q16, [sp, #64]
+	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
+	WORD $0x3DC023F0 // ldr q16, [sp, #128]
+	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
+	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
+	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
+	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
+	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F26560F // shl v15.4s, v16.4s, #6
+	WORD $0x6F26460F // sri v15.4s, v16.4s, #26
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x3DC007F0 // ldr q16, [sp, #16]
+	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
+	WORD $0x3DC027F0 // ldr q16, [sp, #144]
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
+	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
+	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
+	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
+	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x3DC02BF0 // ldr q16, [sp, #160]
+	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
+	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
+	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
+	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
+	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x3DC013EF // ldr q15, [sp, #64]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x6F3805CE // ushr v14.4s, v14.4s, #8
+	WORD $0x4E21D9CE // scvtf v14.4s, v14.4s
+	WORD $0x3DC02FEF // ldr q15, [sp, #176]
+	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x3DC033EF // ldr q15, [sp, #192]
+	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x0E6179CF // fcvtl v15.2d, v14.2s
+	WORD $0x4E1805D0 // dup v16.2d, v14.d[1]
+	WORD $0x0E617A10 // fcvtl v16.2d, v16.2s
+	WORD $0x3DC037F1 // ldr q17, [sp, #208]
+	WORD $0x6E71DDF1 // fmul v17.2d, v15.2d, v17.2d
+	WORD $0x3DC037F2 // ldr q18, [sp, #208]
+	WORD $0x6E72DE12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x3DC03BF3 // ldr q19, [sp, #224]
+	WORD $0x4E73D631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x3DC03BF3 // ldr q19, [sp, #224]
+	WORD $0x4E73D652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x3DC03BF3 // ldr q19, [sp, #224]
+	WORD $0x4EF3D631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x3DC03BF3 // ldr q19, [sp, #224]
+	WORD $0x4EF3D652 // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x3DC03FF3 // ldr q19, [sp, #240]
+	WORD $0x6E73DE33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x3DC03FF4 // ldr q20, [sp, #240]
+	WORD $0x6E74DE54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x4EF3D5F3 // fsub v19.2d, v15.2d, v19.2d
+	WORD $0x4EF4D614 // fsub v20.2d, v16.2d, v20.2d
+	WORD $0x3DC043F5 // ldr q21, [sp, #256]
+	WORD $0x6E75DE35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x3DC043F6 // ldr q22, [sp, #256]
+	WORD $0x6E76DE56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4EF5D673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4EF6D694 // fsub v20.2d, v20.2d, v22.2d
+	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
+	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
+	WORD $0x4EE1BA52 // fcvtzs v18.2d, v18.2d
+	WORD $0x0EA14A52 // sqxtn v18.2s, v18.2d
+	WORD $0x4ED23A31 // zip1 v17.2d, v17.2d, v18.2d
+	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
+	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
+	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
+	WORD $0x4EA18632 // add v18.4s, v17.4s, v1.4s
+	WORD $0x6E33DE74 // fmul v20.4s, v19.4s, v19.4s
+	WORD $0x4E211E55 // and v21.16b, v18.16b, v1.16b
+	WORD $0x6EA08EB5 // cmeq v21.4s, v21.4s, v0.4s
+	WORD $0x3DC047F6 // ldr q22, [sp, #272]
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC04BF7 // ldr q23, [sp, #288]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC04FF7 // ldr q23, [sp, #304]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E34DE77 // fmul v23.4s, v19.4s, v20.4s
+	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4E36D673 // fadd v19.4s, v19.4s, v22.4s
+	WORD $0x3DC053F6 // ldr q22, [sp, #320]
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC057F7 // ldr q23, [sp, #336]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC05BF7 // ldr q23, [sp, #352]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x3DC063F6 // ldr q22, [sp, #384]
+	WORD $0x4E36D694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x6E741E75 // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x3DC01FF6 // ldr q22, [sp, #112]
+	WORD $0x4E361E52 // and v18.16b, v18.16b, v22.16b
+	WORD $0x6EA08E52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6E221EB6 // eor v22.16b, v21.16b, v2.16b
+	WORD $0x6E761EB2 // bsl v18.16b, v21.16b, v22.16b
+	WORD $0x3DC067F5 // ldr q21, [sp, #400]
+	WORD $0x4E351DD5 // and v21.16b, v14.16b, v21.16b
+	WORD $0x3DC06BF6 // ldr q22, [sp, #416]
+	WORD $0x6EB6E6B5 // fcmgt v21.4s, v21.4s, v22.4s
+	WORD $0x4EA01C16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end1
+	WORD $0x6E63DDF7 // fmul v23.2d, v15.2d, v3.2d
+	WORD $0x6E63DE18 // fmul v24.2d, v16.2d, v3.2d
+	WORD $0x6E64DEF9 // fmul v25.2d, v23.2d, v4.2d
+	WORD $0x6E64DF1A // fmul v26.2d, v24.2d, v4.2d
+	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
+	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
+	WORD $0x6E65DF39 // fmul v25.2d, v25.2d, v5.2d
+	WORD $0x6E65DF5A // fmul v26.2d, v26.2d, v5.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x4E60D6F7 // fadd v23.2d, v23.2d, v0.2d
+	WORD $0x4E60D718 // fadd v24.2d, v24.2d, v0.2d
+	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
+	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E60D73B // fadd v27.2d, v25.2d, v0.2d
+	WORD $0x4E60D75C // fadd v28.2d, v26.2d, v0.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E67DDF9 // fmul v25.2d, v15.2d, v7.2d
+	WORD $0x6E67DE1A // fmul v26.2d, v16.2d, v7.2d
+	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
+	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
+	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
+	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E68DDF9 // fmul v25.2d, v15.2d, v8.2d
+	WORD $0x6E68DE1A // fmul v26.2d, v16.2d, v8.2d
+	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
+	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
+	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
+	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E69DDF9 // fmul v25.2d, v15.2d, v9.2d
+	WORD $0x6E69DE1A // fmul v26.2d, v16.2d, v9.2d
+	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
+	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
+	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
+	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E6ADDF9 // fmul v25.2d, v15.2d, v10.2d
+	WORD $0x6E6ADE1A // fmul v26.2d, v16.2d, v10.2d
+	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
+	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
+	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
+	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E6BDDF9 // fmul v25.2d, v15.2d, v11.2d
+	WORD $0x6E6BDE1A // fmul v26.2d, v16.2d, v11.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6E6CDDF9 // fmul v25.2d, v15.2d, v12.2d
+	WORD $0x6E6CDE1A // fmul v26.2d, v16.2d, v12.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
 	WORD $0x4EE1BB7B // fcvtzs v27.2d, v27.2d
 	WORD $0x0EA14B7B // sqxtn v27.2s, v27.2d
 	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
 	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
 	WORD $0x4EDC3B7B // zip1 v27.2d, v27.2d, v28.2d
-	WORD $0x0E616B5A // fcvtn v26.2s, v26.2d
-	WORD $0x0E616B39 // fcvtn v25.2s, v25.2d
-	WORD $0x4ED93B5A // zip1 v26.2d, v26.2d, v25.2d
+	WORD $0x6E6DDEF7 // fmul v23.2d, v23.2d, v13.2d
+	WORD $0x6E6DDF18 // fmul v24.2d, v24.2d, v13.2d
+	WORD $0x0E616AF7 // fcvtn v23.2s, v23.2d
+	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
+	WORD $0x4ED83AF7 // zip1 v23.2d, v23.2d, v24.2d
+	WORD $0x4EA1877B // add v27.4s, v27.4s, v1.4s
+	WORD $0x6E37DEF8 // fmul v24.4s, v23.4s, v23.4s
+	WORD $0x4E211F79 // and v25.16b, v27.16b, v1.16b
+	WORD $0x6EA08F39 // cmeq v25.4s, v25.4s, v0.4s
+	WORD $0x3DC047FA // ldr q26, [sp, #272]
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC04BFC // ldr q28, [sp, #288]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC04FFC // ldr q28, [sp, #304]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E38DEFC // fmul v28.4s, v23.4s, v24.4s
+	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
+	WORD $0x4E3AD6F7 // fadd v23.4s, v23.4s, v26.4s
+	WORD $0x3DC053FA // ldr q26, [sp, #320]
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC057FC // ldr q28, [sp, #336]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC05BFC // ldr q28, [sp, #352]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC05FFC // ldr q28, [sp, #368]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
+	WORD $0x3DC063FA // ldr q26, [sp, #384]
 	WORD $0x4E3AD718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x4EA38779 // add v25.4s, v27.4s, v3.4s
-	WORD $0x6E38DF1A // fmul v26.4s, v24.4s, v24.4s
-	WORD $0x4E231F3C // and v28.16b, v25.16b, v3.16b
-	WORD $0x6EA18F9C // cmeq v28.4s, v28.4s, v1.4s
-	WORD $0x6E2FDF5D // fmul v29.4s, v26.4s, v15.4s
-	WORD $0x4E30D7BD // fadd v29.4s, v29.4s, v16.4s
-	WORD $0x6E3DDF5D // fmul v29.4s, v26.4s, v29.4s
-	WORD $0x4E31D7BD // fadd v29.4s, v29.4s, v17.4s
-	WORD $0x6E3ADF1E // fmul v30.4s, v24.4s, v26.4s
-	WORD $0x6E3EDFBD // fmul v29.4s, v29.4s, v30.4s
-	WORD $0x4E3DD718 // fadd v24.4s, v24.4s, v29.4s
-	WORD $0x6E32DF5D // fmul v29.4s, v26.4s, v18.4s
-	WORD $0x4E33D7BD // fadd v29.4s, v29.4s, v19.4s
-	WORD $0x6E3DDF5D // fmul v29.4s, v26.4s, v29.4s
-	WORD $0x4E34D7BD // fadd v29.4s, v29.4s, v20.4s
-	WORD $0x6E3DDF5D // fmul v29.4s, v26.4s, v29.4s
-	WORD $0x4E35D7BD // fadd v29.4s, v29.4s, v21.4s
-	WORD $0x6E3DDF5A // fmul v26.4s, v26.4s, v29.4s
-	WORD $0x4E36D75A // fadd v26.4s, v26.4s, v22.4s
-	WORD $0x6E7A1F1C // bsl v28.16b, v24.16b, v26.16b
-	WORD $0x4E241F39 // and v25.16b, v25.16b, v4.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x6E281F9D // eor v29.16b, v28.16b, v8.16b
-	WORD $0x6E7D1F99 // bsl v25.16b, v28.16b, v29.16b
+	WORD $0x6E781EF9 // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x3DC01FF7 // ldr q23, [sp, #112]
+	WORD $0x4E371F7B // and v27.16b, v27.16b, v23.16b
+	WORD $0x6EA08F7B // cmeq v27.4s, v27.4s, v0.4s
+	WORD $0x6E221F37 // eor v23.16b, v25.16b, v2.16b
+	WORD $0x4EBB1F76 // orr v22.16b, v27.16b, v27.16b
+	WORD $0x6E771F36 // bsl v22.16b, v25.16b, v23.16b
+end1:
+	WORD $0x6EB51ED2 // bit v18.16b, v22.16b, v21.16b
 	ADD R0<<2, R2, R16
-	WORD $0x3DC0021C // ldr q28, [x16, #0]
-	WORD $0x4E39D79C // fadd v28.4s, v28.4s, v25.4s
+	WORD $0x3DC00216 // ldr q22, [x16, #0]
+	WORD $0x4E32D6D6 // fadd v22.4s, v22.4s, v18.4s
+	WORD $0x4E211E32 // and v18.16b, v17.16b, v1.16b
+	WORD $0x6EA08E52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6E741E72 // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x3DC01FF3 // ldr q19, [sp, #112]
+	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x6EA08E31 // cmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6E221E53 // eor v19.16b, v18.16b, v2.16b
+	WORD $0x6E731E51 // bsl v17.16b, v18.16b, v19.16b
+	WORD $0x4EA01C12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end2
+	WORD $0x6E63DDF3 // fmul v19.2d, v15.2d, v3.2d
+	WORD $0x6E63DE14 // fmul v20.2d, v16.2d, v3.2d
+	WORD $0x6E64DE77 // fmul v23.2d, v19.2d, v4.2d
+	WORD $0x6E64DE98 // fmul v24.2d, v20.2d, v4.2d
+	WORD $0x4EE19AF7 // frintz v23.2d, v23.2d
+	WORD $0x4EE19B18 // frintz v24.2d, v24.2d
+	WORD $0x6E65DEF7 // fmul v23.2d, v23.2d, v5.2d
+	WORD $0x6E65DF18 // fmul v24.2d, v24.2d, v5.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x4E60D673 // fadd v19.2d, v19.2d, v0.2d
+	WORD $0x4E60D694 // fadd v20.2d, v20.2d, v0.2d
+	WORD $0x4E66D677 // fadd v23.2d, v19.2d, v6.2d
+	WORD $0x4E66D698 // fadd v24.2d, v20.2d, v6.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E60D6F9 // fadd v25.2d, v23.2d, v0.2d
+	WORD $0x4E60D71A // fadd v26.2d, v24.2d, v0.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E67DDF7 // fmul v23.2d, v15.2d, v7.2d
+	WORD $0x6E67DE18 // fmul v24.2d, v16.2d, v7.2d
+	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
+	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
+	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E66D677 // fadd v23.2d, v19.2d, v6.2d
+	WORD $0x4E66D698 // fadd v24.2d, v20.2d, v6.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E68DDF7 // fmul v23.2d, v15.2d, v8.2d
+	WORD $0x6E68DE18 // fmul v24.2d, v16.2d, v8.2d
+	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
+	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
+	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E66D677 // fadd v23.2d, v19.2d, v6.2d
+	WORD $0x4E66D698 // fadd v24.2d, v20.2d, v6.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E69DDF7 // fmul v23.2d, v15.2d, v9.2d
+	WORD $0x6E69DE18 // fmul v24.2d, v16.2d, v9.2d
+	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
+	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
+	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E66D677 // fadd v23.2d, v19.2d, v6.2d
+	WORD $0x4E66D698 // fadd v24.2d, v20.2d, v6.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E6ADDF7 // fmul v23.2d, v15.2d, v10.2d
+	WORD $0x6E6ADE18 // fmul v24.2d, v16.2d, v10.2d
+	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
+	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
+	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E66D677 // fadd v23.2d, v19.2d, v6.2d
+	WORD $0x4E66D698 // fadd v24.2d, v20.2d, v6.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E6BDDF7 // fmul v23.2d, v15.2d, v11.2d
+	WORD $0x6E6BDE18 // fmul v24.2d, v16.2d, v11.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x6E6CDDEF // fmul v15.2d, v15.2d, v12.2d
+	WORD $0x6E6CDE10 // fmul v16.2d, v16.2d, v12.2d
+	WORD $0x4E6FD673 // fadd v19.2d, v19.2d, v15.2d
+	WORD $0x4E70D694 // fadd v20.2d, v20.2d, v16.2d
+	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
+	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
+	WORD $0x4EE1BB5A // fcvtzs v26.2d, v26.2d
+	WORD $0x0EA14B5A // sqxtn v26.2s, v26.2d
+	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
+	WORD $0x6E6DDE73 // fmul v19.2d, v19.2d, v13.2d
+	WORD $0x6E6DDE94 // fmul v20.2d, v20.2d, v13.2d
+	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
+	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
+	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
+	WORD $0x6E33DE6F // fmul v15.4s, v19.4s, v19.4s
+	WORD $0x4E211F30 // and v16.16b, v25.16b, v1.16b
+	WORD $0x6EA08E10 // cmeq v16.4s, v16.4s, v0.4s
+	WORD $0x3DC047F4 // ldr q20, [sp, #272]
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x3DC04BF7 // ldr q23, [sp, #288]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x3DC04FF7 // ldr q23, [sp, #304]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E2FDE77 // fmul v23.4s, v19.4s, v15.4s
+	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x3DC053F4 // ldr q20, [sp, #320]
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x3DC057F7 // ldr q23, [sp, #336]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x3DC05BF7 // ldr q23, [sp, #352]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDEF // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x3DC063F4 // ldr q20, [sp, #384]
+	WORD $0x4E34D5EF // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x6E6F1E70 // bsl v16.16b, v19.16b, v15.16b
+	WORD $0x3DC01FEF // ldr q15, [sp, #112]
+	WORD $0x4E2F1F39 // and v25.16b, v25.16b, v15.16b
+	WORD $0x6EA08F39 // cmeq v25.4s, v25.4s, v0.4s
+	WORD $0x6E221E0F // eor v15.16b, v16.16b, v2.16b
+	WORD $0x4EB91F32 // orr v18.16b, v25.16b, v25.16b
+	WORD $0x6E6F1E12 // bsl v18.16b, v16.16b, v15.16b
+end2:
 	ADD R0<<2, R2, R16
-	WORD $0x3D80021C // str q28, [x16, #0]
-	WORD $0x4E231F79 // and v25.16b, v27.16b, v3.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x6E7A1F19 // bsl v25.16b, v24.16b, v26.16b
-	WORD $0x4E241F7B // and v27.16b, v27.16b, v4.16b
-	WORD $0x6EA18F7B // cmeq v27.4s, v27.4s, v1.4s
-	WORD $0x6E281F38 // eor v24.16b, v25.16b, v8.16b
-	WORD $0x6E781F3B // bsl v27.16b, v25.16b, v24.16b
-	WORD $0x4E21E6F8 // fcmeq v24.4s, v23.4s, v1.4s
-	WORD $0x6E7B1EF8 // bsl v24.16b, v23.16b, v27.16b
+	WORD $0x3D800216 // str q22, [x16, #0]
+	WORD $0x6E711E55 // bsl v21.16b, v18.16b, v17.16b
+	WORD $0x4E20E5CF // fcmeq v15.4s, v14.4s, v0.4s
+	WORD $0x6E751DCF // bsl v15.16b, v14.16b, v21.16b
 	ADD R0<<2, R3, R16
-	WORD $0x3DC00217 // ldr q23, [x16, #0]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x3DC0020E // ldr q14, [x16, #0]
+	WORD $0x4E2FD5CE // fadd v14.4s, v14.4s, v15.4s
 	ADD R0<<2, R3, R16
-	WORD $0x3D800217 // str q23, [x16, #0]
+	WORD $0x3D80020E // str q14, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows

@@ -9,7 +9,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "19c0d85fe1989f925d92fd7f251712f2",
+	kerneltest.Fresh(t, "4ad9f00d8c5c37ba70726780cf4470a6",
 		"../../kernels/kmath/Abs",
 		"../../kernels/kmath/Bits",
 		"../../kernels/kmath/Cos",
@@ -23,8 +23,13 @@ func TestKernelsAreFresh(t *testing.T) {
 		"../../kernels/kmath/block.mix",
 		"../../kernels/kmath/block.oddRounds",
 		"../../kernels/kmath/horner",
-		"../../kernels/kmath/reduce",
+		"../../kernels/kmath/hugeAngle",
+		"../../kernels/kmath/quarterSum",
+		"../../kernels/kmath/quarterSum.add",
+		"../../kernels/kmath/reduceHuge",
+		"../../kernels/kmath/reduceUsual",
 		"../../kernels/kmath/sinQuarters",
+		"../../kernels/kmath/sinTurned",
 		"../../kernels/kmath/threefry",
 		"GravityPlain",
 		"IntegratePlain",

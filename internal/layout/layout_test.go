@@ -45,7 +45,7 @@ var imports = []struct {
 	{"kernels/kernelrt", []string{cpu}},
 	{cpu, []string{cpuid}},
 	{"kernels/kerneltest", []string{"kernels/kernelrt", cpu, "internal/compiler/fingerprint", sys}},
-	{"kernels/kmath", nil},
+	{"kernels/kmath/...", []string{"kernels/kmath/..."}},
 	// The compiler must run in a user's module, which lacks our dependencies.
 	{"kernels/kernelgen", []string{"internal/compiler/..."}},
 	{"internal/compiler/...", []string{"internal/compiler/..."}},

@@ -28,3 +28,9 @@ func ExampleUniform() {
 	// 2: 0.790 -1.570
 	// 1: 0.610 0.768
 }
+
+func ExampleNormal64() {
+	const seed, step, id = 42, 7, 1
+	fmt.Printf("%.12f %.12f\n", kmath.Uniform64(seed, step, id, 0), kmath.Normal64(seed, step, id, 1))
+	// Output: 0.610195454143 0.977770248175
+}

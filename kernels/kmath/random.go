@@ -1,6 +1,10 @@
 package kmath
 
-import "math"
+import (
+	"math"
+
+	"github.com/stoa-ecs/stoa/kernels/kmath/math64"
+)
 
 // Bits returns 32 random bits that depend only on its arguments, and so on no row
 // order or thread. Give it the run's seed, the step, a number that identifies the
@@ -25,6 +29,25 @@ func Normal(seed, step, id, draw uint32) float32 {
 	return boxMuller(threefry(block{id, step}, seed, draw))
 }
 
+// Uniform64 returns a multiple of 2^-53 in [0, 1), each as likely as any other. Its
+// top 24 bits are [Uniform] of the same arguments.
+func Uniform64(seed, step, id, draw uint32) float64 {
+	return threefry(block{id, step}, seed, draw).fraction()
+}
+
+// Normal64 returns a normally distributed number with mean 0 and deviation 1. Its
+// size is under 8.6. Like [Normal], it needs a draw of its own.
+func Normal64(seed, step, id, draw uint32) float64 {
+	first := threefry(block{id, step}, seed, draw)
+	return boxMuller64(first, threefry(first, seed, draw))
+}
+
+// boxMuller64 takes a radius from one block and an angle from the other.
+func boxMuller64(r, a block) float64 {
+	radius := math.Sqrt(float64(-2 * math64.Log(1-r.fraction())))
+	return float64(radius * math64.Cos(float64(2*math.Pi*a.fraction())))
+}
+
 // boxMuller takes a radius from one word and an angle from the other.
 func boxMuller(w block) float32 {
 	u := float32((float32(int32(w.a>>1)) + 0.5) * 0x1p-31) // in (0, 1]
@@ -34,6 +57,12 @@ func boxMuller(w block) float32 {
 }
 
 type block struct{ a, b uint32 }
+
+// fraction returns the top 53 bits of x as a number in [0, 1).
+func (x block) fraction() float64 {
+	high, low := float64(int32(x.a>>5)), float64(int32(x.a&31<<21|x.b>>11))
+	return horner64(high, 0x1p-27, float64(low*0x1p-53))
+}
 
 // threefry is Threefry-2x32-20, from Salmon, Moraes, Dror and Shaw, "Parallel
 // random numbers: as easy as 1, 2, 3" (2011).

@@ -23,7 +23,15 @@ func TestThreefryKnownAnswers(t *testing.T) {
 		if got, want := Uniform(seed, step, id, draw), float32(c.want.a>>8)/(1<<24); got != want {
 			t.Errorf("Uniform(%x, %x, %x, %x) = %v, want %v", seed, step, id, draw, got, want)
 		}
+		top := (uint64(c.want.a)<<32 | uint64(c.want.b)) >> 11
+		if got, want := Uniform64(seed, step, id, draw), float64(top)/(1<<53); got != want {
+			t.Errorf("Uniform64(%x, %x, %x, %x) = %v, want %v", seed, step, id, draw, got, want)
+		}
 	}
+}
+
+func widened(f func(seed, step, id, draw uint32) float32) func(seed, step, id, draw uint32) float64 {
+	return func(seed, step, id, draw uint32) float64 { return float64(f(seed, step, id, draw)) }
 }
 
 // TestDistributions counts up one argument at a time. It holds the first four
@@ -33,13 +41,15 @@ func TestDistributions(t *testing.T) {
 	n := min(samples(), 1<<24)
 	for _, d := range []struct {
 		name            string
-		f               func(seed, step, id, draw uint32) float32
+		f               func(seed, step, id, draw uint32) float64
 		mean, deviation float64
 		moments         [9]float64 // of the standardised value
 		outside         float64    // the chance that its size is over 1.5
 	}{
-		{"Uniform", Uniform, 0.5, math.Sqrt(1.0 / 12), [9]float64{1, 0, 1, 0, 9.0 / 5, 0, 27.0 / 7, 0, 9}, 1 - 1.5/math.Sqrt(3)},
-		{"Normal", Normal, 0, 1, [9]float64{1, 0, 1, 0, 3, 0, 15, 0, 105}, math.Erfc(1.5 / math.Sqrt2)},
+		{"Uniform", widened(Uniform), 0.5, math.Sqrt(1.0 / 12), [9]float64{1, 0, 1, 0, 9.0 / 5, 0, 27.0 / 7, 0, 9}, 1 - 1.5/math.Sqrt(3)},
+		{"Uniform64", Uniform64, 0.5, math.Sqrt(1.0 / 12), [9]float64{1, 0, 1, 0, 9.0 / 5, 0, 27.0 / 7, 0, 9}, 1 - 1.5/math.Sqrt(3)},
+		{"Normal", widened(Normal), 0, 1, [9]float64{1, 0, 1, 0, 3, 0, 15, 0, 105}, math.Erfc(1.5 / math.Sqrt2)},
+		{"Normal64", Normal64, 0, 1, [9]float64{1, 0, 1, 0, 3, 0, 15, 0, 105}, math.Erfc(1.5 / math.Sqrt2)},
 	} {
 		for which, argument := range []string{"seed", "step", "id", "draw"} {
 			var powers [5]float64
@@ -47,7 +57,7 @@ func TestDistributions(t *testing.T) {
 			for i := range n {
 				a := [4]uint32{7, 100, 5, 1}
 				a[which] = uint32(i)
-				v := (float64(d.f(a[0], a[1], a[2], a[3])) - d.mean) / d.deviation
+				v := (d.f(a[0], a[1], a[2], a[3]) - d.mean) / d.deviation
 				for k, p := 1, v; k < len(powers); k, p = k+1, p*v {
 					powers[k] += p
 				}
@@ -80,5 +90,11 @@ func TestNormalAtTheExtremeWords(t *testing.T) {
 	}
 	if got := boxMuller(block{math.MaxUint32, 1}); got != 0 {
 		t.Errorf("the smallest radius gives %v, want 0", got)
+	}
+	if got := boxMuller64(block{math.MaxUint32, math.MaxUint32}, block{}); !(got > 8.5 && got < 8.6) {
+		t.Errorf("the largest float64 value is %v, want just under 8.6", got)
+	}
+	if got := boxMuller64(block{}, block{}); got != 0 {
+		t.Errorf("the smallest float64 radius gives %v, want 0", got)
 	}
 }

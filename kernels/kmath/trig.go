@@ -2,49 +2,115 @@ package kmath
 
 import "math"
 
-// Sin returns the sine of x radians, within 1.6 ulp for |x| <= 2^26.
-//
-// From there to 2^30 the error is below 2^-22. Past that, where neighbouring
-// floats are twenty turns apart, x counts as 0. Sin(±0) is ±0, and Sin of an
-// infinity or NaN is NaN.
+// Sin returns the sine of x radians, within 1.6 ulp. It is slower past 2^26.
+// Sin(±0) is ±0, and Sin of an infinity or NaN is NaN.
 func Sin(x float32) float32 {
-	a := reduce(x)
-	s := sinQuarters(a.rest, a.quarters)
+	s := sinTurned(x, 0)
 	if x == 0 {
 		s = x
 	}
 	return s
 }
 
-// Cos returns the cosine of x radians, with the errors and the range of [Sin].
+// Cos returns the cosine of x radians, within 1.6 ulp. It is slower past 2^26.
 // Cos of an infinity or NaN is NaN.
-func Cos(x float32) float32 {
-	a := reduce(x)
-	return sinQuarters(a.rest, a.quarters+1)
+func Cos(x float32) float32 { return sinTurned(x, 1) }
+
+// sinTurned returns sin(x + quarters*π/2). Its branch comes last, so that a kernel
+// that takes both Sin and Cos of x does their common work once.
+func sinTurned(x float32, quarters uint32) float32 {
+	a := reduceUsual(x)
+	s := sinQuarters(float32(a.rest), a.quarters+quarters)
+	if Abs(x) > hugeAngle {
+		a = reduceHuge(float64(x))
+		s = sinQuarters(float32(a.rest), a.quarters+quarters)
+	}
+	return s
 }
 
-// An angle is quarters*π/2 + rest, with |rest| <= π/4.
+// Sincos returns [Sin] and [Cos] of x, for little more than the cost of one.
+func Sincos(x float32) (sin, cos float32) {
+	a := reduce(x)
+	sin, cos = sinQuarters(float32(a.rest), 0), sinQuarters(float32(a.rest), 1)
+	if a.quarters&1 != 0 {
+		sin, cos = cos, -sin
+	}
+	if a.quarters&2 != 0 {
+		sin, cos = -sin, -cos
+	}
+	if x == 0 {
+		sin = x
+	}
+	return sin, cos
+}
+
+// Tan returns the tangent of x radians, within 0.7 ulp. It is slower past 2^26.
+func Tan(x float32) float32 {
+	a := reduce(x)
+	z := float64(a.rest * a.rest)
+	n, d := float64(a.rest*tanPoly(z)), math.Pi*math.Pi/4-z
+	if a.quarters&1 != 0 {
+		n, d = -d, n
+	}
+	t := float32(n / d)
+	if x == 0 {
+		t = x
+	}
+	return t
+}
+
+// An angle is quarters*π/2 + rest, with |rest| <= π/4. Only the low two bits of
+// quarters count.
 type angle struct {
 	quarters uint32
-	rest     float32
+	rest     float64
 }
 
-// reduce works in float64, so that rest keeps all its bits however close x is to
-// a multiple of π/2.
+const hugeAngle = 0x1p26
+
+// reduce returns x as an angle. Unless x is finite, rest is NaN and quarters is arbitrary.
 func reduce(x float32) angle {
+	if Abs(x) > hugeAngle {
+		return reduceHuge(float64(x))
+	}
+	return reduceUsual(x)
+}
+
+// reduceUsual is right up to hugeAngle. It works in float64, so that rest keeps all
+// its bits however close x is to a multiple of π/2.
+func reduceUsual(x float32) angle {
 	const (
 		round      = 0x1.8p52      // adding and subtracting it rounds to an integer
 		halfPiHigh = 0x1.921fb54p0 // 27 bits, so its product with k is exact
 		halfPiLow  = math.Pi/2 - halfPiHigh
 	)
-	nan := x - x // 0 for a finite x
-	if !(Abs(x) <= 0x1p30) {
-		x = 0
-	}
 	wide := float64(x)
 	k := float64(float64(wide*(2/math.Pi))+round) - round
 	rest := wide - float64(k*halfPiHigh) - float64(k*halfPiLow)
-	return angle{quarters: uint32(int32(k)), rest: float32(rest) + nan}
+	return angle{quarters: uint32(int32(k)), rest: rest}
+}
+
+// reduceHuge multiplies a float32 by 2/π in pieces of 28 bits, so that each product
+// is exact, and drops the whole turns of each before it adds them.
+func reduceHuge(x float64) angle {
+	var q quarterSum
+	q = q.add(float64(x * 0xa2f9836p-28))
+	q = q.add(float64(x * 0xe4e4415p-56))
+	q = q.add(float64(x * 0x29fc275p-84))
+	q = q.add(float64(x * 0x7d1f534p-112))
+	q = q.add(float64(x * 0xddc0db6p-140))
+	fraction := q.fraction + float64(x*0x295993cp-168) + float64(x*0x439041fp-196)
+	return angle{quarters: uint32(int32(q.whole)), rest: float64(fraction * (math.Pi / 2))}
+}
+
+// A quarterSum is a number of quarter turns, with |fraction| <= 1/2.
+type quarterSum struct{ whole, fraction float64 }
+
+func (q quarterSum) add(quarters float64) quarterSum {
+	turns := math.Trunc(float64(quarters * 0.25))
+	sum := q.fraction + (quarters - float64(4*turns))
+	whole := math.Floor(sum + 0.5)
+	return quarterSum{q.whole + whole, sum - whole}
 }
 
 // sinQuarters returns sin(quarters*π/2 + r) for |r| <= π/4.
@@ -62,40 +128,4 @@ func sinQuarters(r float32, quarters uint32) float32 {
 		s = -s
 	}
 	return s
-}
-
-// Atan2 returns the angle of the point (x, y), from -π to π, within 2 ulp. Zeros,
-// infinities and NaN give what they do in [math.Atan2].
-func Atan2(y, x float32) float32 {
-	const (
-		halfPiHigh = 0x1.921fb6p0
-		halfPiLow  = math.Pi/2 - halfPiHigh
-	)
-	ax, ay := Abs(x), Abs(y)
-	low, high := ay, ax
-	if ay > ax {
-		low, high = ax, ay
-	}
-	t := float32(low / high)
-	if low == high { // two infinities or two zeros have no quotient
-		t = 1
-		if high == 0 {
-			t = 0
-		}
-	}
-
-	// The size of the angle is quarters*π/2 + atan(t), once t has its sign.
-	var quarters float32
-	if ay > ax {
-		quarters, t = 1, -t
-	}
-	if int32(math.Float32bits(x)) < 0 {
-		quarters, t = 2-quarters, -t
-	}
-	z := float32(t * t)
-	p := horner(horner(horner(-0.001797345, z, 0.0109135425), z, -0.0311485715), z, 0.0579083934)
-	p = horner(horner(horner(p, z, -0.0839992985), z, 0.109509304), z, -0.142640159)
-	p = horner(horner(p, z, 0.199985296), z, -0.333332986)
-	size := horner(quarters, halfPiHigh, t) + horner(quarters, halfPiLow, float32(float32(t*z)*p))
-	return float32(math.Copysign(float64(size), float64(y)))
 }

@@ -27,33 +27,46 @@ func walkAll(s core.Span, side int32, seed uint32, now uint32) {
 
 // stoawalkAllColumns is [walkAll] on the columns themselves.
 func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32, vY []float32, selfID []uint32, side int32, seed uint32, now uint32) {
-	var vX2, vY2, lo, hi, Uniform, Uniform2, heading, x, Cos, x2, reducerest, nan float32
-	var x3, Abs, arest, r, sinQuarters, z, s, p, x4, c, horner, p2 float32
-	var x5, c2, horner2, p3, p4, x6, c3, horner3, p5, x7, c4, horner4 float32
-	var p6, p7, x8, c5, horner5, p8, x9, c6, horner6, x10, Sin, x11 float32
-	var reducerest2, nan2, x12, Abs2, arest2, r2, sinQuarters2, z2, s2, p9, x13, c7 float32
-	var horner7, p10, x14, c8, horner8, p11, p12, x15, c9, horner9, p13, x16 float32
-	var c10, horner10, p14, p15, x17, c11, horner11, p16, x18, c12, horner12, s3 float32
-	var x19, y, placeX, placeY, t, t2 float32
-	var wide, k, rest, wide2, k2, rest2 float64
+	var vX2, vY2, lo, hi, Uniform, Uniform2, heading, x, Cos, x2, sinTurned, x3 float32
+	var r, sinQuarters, z, s, p, x4, c, horner, p2, x5, c2, horner2 float32
+	var p3, p4, x6, c3, horner3, p5, x7, c4, horner4, p6, p7, x8 float32
+	var c5, horner5, p8, x9, c6, horner6, s2, x10, Abs, r2, sinQuarters2, z2 float32
+	var s3, p9, x11, c7, horner7, p10, x12, c8, horner8, p11, p12, x13 float32
+	var c9, horner9, p13, x14, c10, horner10, p14, p15, x15, c11, horner11, p16 float32
+	var x16, c12, horner12, x17, Sin, x18, sinTurned2, x19, r3, sinQuarters3, z3, s4 float32
+	var p17, x20, c13, horner13, p18, x21, c14, horner14, p19, p20, x22, c15 float32
+	var horner15, p21, x23, c16, horner16, p22, p23, x24, c17, horner17, p24, x25 float32
+	var c18, horner18, s5, x26, Abs2, r4, sinQuarters4, z4, s6, p25, x27, c19 float32
+	var horner19, p26, x28, c20, horner20, p27, p28, x29, c21, horner21, p29, x30 float32
+	var c22, horner22, p30, p31, x31, c23, horner23, p32, x32, c24, horner24, s7 float32
+	var x33, y, placeX, placeY, t, t2 float32
+	var reduceUsualrest, wide, k, rest, arest, x34, reduceHugerest, qwhole, qfraction, qwhole2, qfraction2, quarters float64
+	var addwhole, addfraction, turns, sum, whole, qwhole3, qfraction3, quarters2, addwhole2, addfraction2, turns2, sum2 float64
+	var whole2, qwhole4, qfraction4, quarters3, addwhole3, addfraction3, turns3, sum3, whole3, qwhole5, qfraction5, quarters4 float64
+	var addwhole4, addfraction4, turns4, sum4, whole4, qwhole6, qfraction6, quarters5, addwhole5, addfraction5, turns5, sum5 float64
+	var whole5, fraction, reduceUsualrest2, wide2, k2, rest2, arest2, x35, reduceHugerest2, qwhole7, qfraction7, qwhole8 float64
+	var qfraction8, quarters6, addwhole6, addfraction6, turns6, sum6, whole6, qwhole9, qfraction9, quarters7, addwhole7, addfraction7 float64
+	var turns7, sum7, whole7, qwhole10, qfraction10, quarters8, addwhole8, addfraction8, turns8, sum8, whole8, qwhole11 float64
+	var qfraction11, quarters9, addwhole9, addfraction9, turns9, sum9, whole9, qwhole12, qfraction12, quarters10, addwhole10, addfraction10 float64
+	var turns10, sum10, whole10, fraction2 float64
 	var side2, side3, placePatch int32
 	var selfID2, seed2, now2, diceSeed, diceStep, diceID, diceDraw, seed3, step, id, draw2, seed4 uint32
 	var step2, id2, draw3, Bits, countera, counterb, k0, k1, threefrya, k22, xa, xb uint32
 	var a, b, adda, addb, xa2, xb2, xa3, xb3, oddRoundsa, oddRoundsb, xa4, xb4 uint32
-	var rotated, mixa, mixb, sum, xa5, xb5, rotated2, mixa2, mixb2, sum2, xa6, xb6 uint32
-	var rotated3, mixa3, mixb3, sum3, xa7, xb7, rotated4, mixa4, mixb4, sum4, xa8, xb8 uint32
+	var rotated, mixa, mixb, sum11, xa5, xb5, rotated2, mixa2, mixb2, sum12, xa6, xb6 uint32
+	var rotated3, mixa3, mixb3, sum13, xa7, xb7, rotated4, mixa4, mixb4, sum14, xa8, xb8 uint32
 	var a2, b2, adda2, addb2, xa9, xb9, evenRoundsa, evenRoundsb, xa10, xb10, rotated5, mixa5 uint32
-	var mixb5, sum5, xa11, xb11, rotated6, mixa6, mixb6, sum6, xa12, xb12, rotated7, mixa7 uint32
-	var mixb7, sum7, xa13, xb13, rotated8, mixa8, mixb8, sum8, xa14, xb14, a3, b3 uint32
-	var adda3, addb3, xa15, xb15, oddRoundsa2, oddRoundsb2, xa16, xb16, rotated9, mixa9, mixb9, sum9 uint32
-	var xa17, xb17, rotated10, mixa10, mixb10, sum10, xa18, xb18, rotated11, mixa11, mixb11, sum11 uint32
-	var xa19, xb19, rotated12, mixa12, mixb12, sum12, xa20, xb20, a4, b4, adda4, addb4 uint32
-	var xa21, xb21, evenRoundsa2, evenRoundsb2, xa22, xb22, rotated13, mixa13, mixb13, sum13, xa23, xb23 uint32
-	var rotated14, mixa14, mixb14, sum14, xa24, xb24, rotated15, mixa15, mixb15, sum15, xa25, xb25 uint32
-	var rotated16, mixa16, mixb16, sum16, xa26, xb26, a5, b5, adda5, addb5, xa27, xb27 uint32
-	var oddRoundsa3, xa28, xb28, rotated17, mixa17, mixb17, sum17, xa29, xb29, rotated18, mixa18, mixb18 uint32
-	var sum18, xa30, xb30, rotated19, mixa19, mixb19, sum19, xa31, xb31, mixa20, sum20, xa32 uint32
-	var a6, adda6, reducequarters, aquarters, quarters, reducequarters2, aquarters2, quarters2 uint32
+	var mixb5, sum15, xa11, xb11, rotated6, mixa6, mixb6, sum16, xa12, xb12, rotated7, mixa7 uint32
+	var mixb7, sum17, xa13, xb13, rotated8, mixa8, mixb8, sum18, xa14, xb14, a3, b3 uint32
+	var adda3, addb3, xa15, xb15, oddRoundsa2, oddRoundsb2, xa16, xb16, rotated9, mixa9, mixb9, sum19 uint32
+	var xa17, xb17, rotated10, mixa10, mixb10, sum20, xa18, xb18, rotated11, mixa11, mixb11, sum21 uint32
+	var xa19, xb19, rotated12, mixa12, mixb12, sum22, xa20, xb20, a4, b4, adda4, addb4 uint32
+	var xa21, xb21, evenRoundsa2, evenRoundsb2, xa22, xb22, rotated13, mixa13, mixb13, sum23, xa23, xb23 uint32
+	var rotated14, mixa14, mixb14, sum24, xa24, xb24, rotated15, mixa15, mixb15, sum25, xa25, xb25 uint32
+	var rotated16, mixa16, mixb16, sum26, xa26, xb26, a5, b5, adda5, addb5, xa27, xb27 uint32
+	var oddRoundsa3, xa28, xb28, rotated17, mixa17, mixb17, sum27, xa29, xb29, rotated18, mixa18, mixb18 uint32
+	var sum28, xa30, xb30, rotated19, mixa19, mixb19, sum29, xa31, xb31, mixa20, sum30, xa32 uint32
+	var a6, adda6, reduceUsualquarters, aquarters, quarters11, reduceHugequarters, quarters12, reduceUsualquarters2, aquarters2, quarters13, reduceHugequarters2, quarters14 uint32
 	var n int
 	n = len(selfID)
 	{
@@ -66,7 +79,7 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 		for i, end := 0, n; i < end; {
 			stop := end
 			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n2 := min(end-i, 9392) &^ 7; n2 > 0 {
+				if n2 := min(end-i, 5504) &^ 7; n2 > 0 {
 					stop = i + n2
 					i = stoawalkAllSIMD(i, stop, &pX[0], &pY[0], &pPatch[0], &vX[0], &vY[0], &selfID[0], side, seed, now)
 					if i == end {
@@ -128,9 +141,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated = (xb3 << 13) | (xb3 >> 19)
 				mixa = 0
 				mixb = 0
-				sum = xa4 + xb4
-				mixa = sum
-				mixb = rotated ^ sum
+				sum11 = xa4 + xb4
+				mixa = sum11
+				mixb = rotated ^ sum11
 				xa3 = mixa
 				xb3 = mixb
 				xa5 = xa3
@@ -138,9 +151,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated2 = (xb3 << 15) | (xb3 >> 17)
 				mixa2 = 0
 				mixb2 = 0
-				sum2 = xa5 + xb5
-				mixa2 = sum2
-				mixb2 = rotated2 ^ sum2
+				sum12 = xa5 + xb5
+				mixa2 = sum12
+				mixb2 = rotated2 ^ sum12
 				xa3 = mixa2
 				xb3 = mixb2
 				xa6 = xa3
@@ -148,9 +161,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated3 = (xb3 << 26) | (xb3 >> 6)
 				mixa3 = 0
 				mixb3 = 0
-				sum3 = xa6 + xb6
-				mixa3 = sum3
-				mixb3 = rotated3 ^ sum3
+				sum13 = xa6 + xb6
+				mixa3 = sum13
+				mixb3 = rotated3 ^ sum13
 				xa3 = mixa3
 				xb3 = mixb3
 				xa7 = xa3
@@ -158,9 +171,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated4 = (xb3 << 6) | (xb3 >> 26)
 				mixa4 = 0
 				mixb4 = 0
-				sum4 = xa7 + xb7
-				mixa4 = sum4
-				mixb4 = rotated4 ^ sum4
+				sum14 = xa7 + xb7
+				mixa4 = sum14
+				mixb4 = rotated4 ^ sum14
 				oddRoundsa = mixa4
 				oddRoundsb = mixb4
 				xa8 = oddRoundsa
@@ -182,9 +195,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated5 = (xb9 << 17) | (xb9 >> 15)
 				mixa5 = 0
 				mixb5 = 0
-				sum5 = xa10 + xb10
-				mixa5 = sum5
-				mixb5 = rotated5 ^ sum5
+				sum15 = xa10 + xb10
+				mixa5 = sum15
+				mixb5 = rotated5 ^ sum15
 				xa9 = mixa5
 				xb9 = mixb5
 				xa11 = xa9
@@ -192,9 +205,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated6 = (xb9 << 29) | (xb9 >> 3)
 				mixa6 = 0
 				mixb6 = 0
-				sum6 = xa11 + xb11
-				mixa6 = sum6
-				mixb6 = rotated6 ^ sum6
+				sum16 = xa11 + xb11
+				mixa6 = sum16
+				mixb6 = rotated6 ^ sum16
 				xa9 = mixa6
 				xb9 = mixb6
 				xa12 = xa9
@@ -202,9 +215,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated7 = (xb9 << 16) | (xb9 >> 16)
 				mixa7 = 0
 				mixb7 = 0
-				sum7 = xa12 + xb12
-				mixa7 = sum7
-				mixb7 = rotated7 ^ sum7
+				sum17 = xa12 + xb12
+				mixa7 = sum17
+				mixb7 = rotated7 ^ sum17
 				xa9 = mixa7
 				xb9 = mixb7
 				xa13 = xa9
@@ -212,9 +225,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated8 = (xb9 << 24) | (xb9 >> 8)
 				mixa8 = 0
 				mixb8 = 0
-				sum8 = xa13 + xb13
-				mixa8 = sum8
-				mixb8 = rotated8 ^ sum8
+				sum18 = xa13 + xb13
+				mixa8 = sum18
+				mixb8 = rotated8 ^ sum18
 				evenRoundsa = mixa8
 				evenRoundsb = mixb8
 				xa14 = evenRoundsa
@@ -236,9 +249,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated9 = (xb15 << 13) | (xb15 >> 19)
 				mixa9 = 0
 				mixb9 = 0
-				sum9 = xa16 + xb16
-				mixa9 = sum9
-				mixb9 = rotated9 ^ sum9
+				sum19 = xa16 + xb16
+				mixa9 = sum19
+				mixb9 = rotated9 ^ sum19
 				xa15 = mixa9
 				xb15 = mixb9
 				xa17 = xa15
@@ -246,9 +259,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated10 = (xb15 << 15) | (xb15 >> 17)
 				mixa10 = 0
 				mixb10 = 0
-				sum10 = xa17 + xb17
-				mixa10 = sum10
-				mixb10 = rotated10 ^ sum10
+				sum20 = xa17 + xb17
+				mixa10 = sum20
+				mixb10 = rotated10 ^ sum20
 				xa15 = mixa10
 				xb15 = mixb10
 				xa18 = xa15
@@ -256,9 +269,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated11 = (xb15 << 26) | (xb15 >> 6)
 				mixa11 = 0
 				mixb11 = 0
-				sum11 = xa18 + xb18
-				mixa11 = sum11
-				mixb11 = rotated11 ^ sum11
+				sum21 = xa18 + xb18
+				mixa11 = sum21
+				mixb11 = rotated11 ^ sum21
 				xa15 = mixa11
 				xb15 = mixb11
 				xa19 = xa15
@@ -266,9 +279,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated12 = (xb15 << 6) | (xb15 >> 26)
 				mixa12 = 0
 				mixb12 = 0
-				sum12 = xa19 + xb19
-				mixa12 = sum12
-				mixb12 = rotated12 ^ sum12
+				sum22 = xa19 + xb19
+				mixa12 = sum22
+				mixb12 = rotated12 ^ sum22
 				oddRoundsa2 = mixa12
 				oddRoundsb2 = mixb12
 				xa20 = oddRoundsa2
@@ -290,9 +303,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated13 = (xb21 << 17) | (xb21 >> 15)
 				mixa13 = 0
 				mixb13 = 0
-				sum13 = xa22 + xb22
-				mixa13 = sum13
-				mixb13 = rotated13 ^ sum13
+				sum23 = xa22 + xb22
+				mixa13 = sum23
+				mixb13 = rotated13 ^ sum23
 				xa21 = mixa13
 				xb21 = mixb13
 				xa23 = xa21
@@ -300,9 +313,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated14 = (xb21 << 29) | (xb21 >> 3)
 				mixa14 = 0
 				mixb14 = 0
-				sum14 = xa23 + xb23
-				mixa14 = sum14
-				mixb14 = rotated14 ^ sum14
+				sum24 = xa23 + xb23
+				mixa14 = sum24
+				mixb14 = rotated14 ^ sum24
 				xa21 = mixa14
 				xb21 = mixb14
 				xa24 = xa21
@@ -310,9 +323,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated15 = (xb21 << 16) | (xb21 >> 16)
 				mixa15 = 0
 				mixb15 = 0
-				sum15 = xa24 + xb24
-				mixa15 = sum15
-				mixb15 = rotated15 ^ sum15
+				sum25 = xa24 + xb24
+				mixa15 = sum25
+				mixb15 = rotated15 ^ sum25
 				xa21 = mixa15
 				xb21 = mixb15
 				xa25 = xa21
@@ -320,9 +333,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated16 = (xb21 << 24) | (xb21 >> 8)
 				mixa16 = 0
 				mixb16 = 0
-				sum16 = xa25 + xb25
-				mixa16 = sum16
-				mixb16 = rotated16 ^ sum16
+				sum26 = xa25 + xb25
+				mixa16 = sum26
+				mixb16 = rotated16 ^ sum26
 				evenRoundsa2 = mixa16
 				evenRoundsb2 = mixb16
 				xa26 = evenRoundsa2
@@ -343,9 +356,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated17 = (xb27 << 13) | (xb27 >> 19)
 				mixa17 = 0
 				mixb17 = 0
-				sum17 = xa28 + xb28
-				mixa17 = sum17
-				mixb17 = rotated17 ^ sum17
+				sum27 = xa28 + xb28
+				mixa17 = sum27
+				mixb17 = rotated17 ^ sum27
 				xa27 = mixa17
 				xb27 = mixb17
 				xa29 = xa27
@@ -353,9 +366,9 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated18 = (xb27 << 15) | (xb27 >> 17)
 				mixa18 = 0
 				mixb18 = 0
-				sum18 = xa29 + xb29
-				mixa18 = sum18
-				mixb18 = rotated18 ^ sum18
+				sum28 = xa29 + xb29
+				mixa18 = sum28
+				mixb18 = rotated18 ^ sum28
 				xa27 = mixa18
 				xb27 = mixb18
 				xa30 = xa27
@@ -363,16 +376,16 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				rotated19 = (xb27 << 26) | (xb27 >> 6)
 				mixa19 = 0
 				mixb19 = 0
-				sum19 = xa30 + xb30
-				mixa19 = sum19
-				mixb19 = rotated19 ^ sum19
+				sum29 = xa30 + xb30
+				mixa19 = sum29
+				mixb19 = rotated19 ^ sum29
 				xa27 = mixa19
 				xb27 = mixb19
 				xa31 = xa27
 				xb31 = xb27
 				mixa20 = 0
-				sum20 = xa31 + xb31
-				mixa20 = sum20
+				sum30 = xa31 + xb31
+				mixa20 = sum30
 				oddRoundsa3 = mixa20
 				xa32 = oddRoundsa3
 				a6 = k22
@@ -386,28 +399,23 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 				x = heading
 				Cos = 0
 				x2 = x
-				reducequarters = 0
-				reducerest = 0
-				nan = x2 - x2
+				sinTurned = 0
 				x3 = x2
-				Abs = 0
-				Abs = float32(math.Abs(float64(x3)))
-				if !(Abs <= 1.0737418e+09) {
-					x2 = 0
-				}
-				wide = float64(x2)
+				reduceUsualquarters = 0
+				reduceUsualrest = 0
+				wide = float64(x3)
 				k = (float64(wide*0.6366197723675814) + 6.755399441055744e+15) - 6.755399441055744e+15
 				rest = (wide - float64(k*1.570796325802803)) - float64(k*9.920935796805404e-10)
-				reducequarters = uint32(kernelrt.Int32(k))
-				reducerest = float32(rest) + nan
-				aquarters = reducequarters
-				arest = reducerest
-				r = arest
-				quarters = aquarters + 1
+				reduceUsualquarters = uint32(kernelrt.Int32(k))
+				reduceUsualrest = rest
+				aquarters = reduceUsualquarters
+				arest = reduceUsualrest
+				r = float32(arest)
+				quarters11 = aquarters + 1
 				sinQuarters = 0
 				z = float32(r * r)
 				s = 0
-				if (quarters & 1) == 0 {
+				if (quarters11 & 1) == 0 {
 					p = -0.00019518599
 					x4 = z
 					c = 0.008332191
@@ -444,94 +452,337 @@ func stoawalkAllColumns(pX []float32, pY []float32, pPatch []int32, vX []float32
 					horner6 = float32(p8*x9) + c6
 					s = horner6
 				}
-				if (quarters & 2) != 0 {
+				if (quarters11 & 2) != 0 {
 					s = -s
 				}
 				sinQuarters = s
-				Cos = sinQuarters
-				x10 = heading
-				Sin = 0
-				x11 = x10
-				reducequarters2 = 0
-				reducerest2 = 0
-				nan2 = x11 - x11
-				x12 = x11
-				Abs2 = 0
-				Abs2 = float32(math.Abs(float64(x12)))
-				if !(Abs2 <= 1.0737418e+09) {
-					x11 = 0
+				s2 = sinQuarters
+				x10 = x2
+				Abs = 0
+				Abs = float32(math.Abs(float64(x10)))
+				if 6.7108864e+07 < Abs {
+					x34 = float64(x2)
+					reduceHugequarters = 0
+					reduceHugerest = 0
+					qwhole = 0
+					qfraction = 0
+					qwhole2 = qwhole
+					qfraction2 = qfraction
+					quarters = float64(x34 * 0.6366197690367699)
+					addwhole = 0
+					addfraction = 0
+					turns = math.Trunc(float64(quarters * 0.25))
+					sum = qfraction2 + (quarters - float64(4*turns))
+					whole = math.Floor(sum + 0.5)
+					addwhole = qwhole2 + whole
+					addfraction = sum - whole
+					qwhole = addwhole
+					qfraction = addfraction
+					qwhole3 = qwhole
+					qfraction3 = qfraction
+					quarters2 = float64(x34 * 3.3308114738561656e-09)
+					addwhole2 = 0
+					addfraction2 = 0
+					turns2 = math.Trunc(float64(quarters2 * 0.25))
+					sum2 = qfraction3 + (quarters2 - float64(4*turns2))
+					whole2 = math.Floor(sum2 + 0.5)
+					addwhole2 = qwhole3 + whole2
+					addfraction2 = sum2 - whole2
+					qwhole = addwhole2
+					qfraction = addfraction2
+					qwhole4 = qwhole
+					qfraction4 = qfraction
+					quarters3 = float64(x34 * 2.276010047810136e-18)
+					addwhole3 = 0
+					addfraction3 = 0
+					turns3 = math.Trunc(float64(quarters3 * 0.25))
+					sum3 = qfraction4 + (quarters3 - float64(4*turns3))
+					whole3 = math.Floor(sum3 + 0.5)
+					addwhole3 = qwhole4 + whole3
+					addfraction3 = sum3 - whole3
+					qwhole = addwhole3
+					qfraction = addfraction3
+					qwhole5 = qwhole
+					qfraction5 = qfraction
+					quarters4 = float64(x34 * 2.5268260189002822e-26)
+					addwhole4 = 0
+					addfraction4 = 0
+					turns4 = math.Trunc(float64(quarters4 * 0.25))
+					sum4 = qfraction5 + (quarters4 - float64(4*turns4))
+					whole4 = math.Floor(sum4 + 0.5)
+					addwhole4 = qwhole5 + whole4
+					addfraction4 = sum4 - whole4
+					qwhole = addwhole4
+					qfraction = addfraction4
+					qwhole6 = qwhole
+					qfraction6 = qfraction
+					quarters5 = float64(x34 * 1.6682867657019525e-34)
+					addwhole5 = 0
+					addfraction5 = 0
+					turns5 = math.Trunc(float64(quarters5 * 0.25))
+					sum5 = qfraction6 + (quarters5 - float64(4*turns5))
+					whole5 = math.Floor(sum5 + 0.5)
+					addwhole5 = qwhole6 + whole5
+					addfraction5 = sum5 - whole5
+					qwhole = addwhole5
+					qfraction = addfraction5
+					fraction = (qfraction + float64(x34*1.158871328288855e-43)) + float64(x34*7.053959174404295e-52)
+					reduceHugequarters = uint32(kernelrt.Int32(qwhole))
+					reduceHugerest = float64(fraction * 1.5707963267948966)
+					aquarters = reduceHugequarters
+					arest = reduceHugerest
+					r2 = float32(arest)
+					quarters12 = aquarters + 1
+					sinQuarters2 = 0
+					z2 = float32(r2 * r2)
+					s3 = 0
+					if (quarters12 & 1) == 0 {
+						p9 = -0.00019518599
+						x11 = z2
+						c7 = 0.008332191
+						horner7 = 0
+						horner7 = float32(p9*x11) + c7
+						p10 = horner7
+						x12 = z2
+						c8 = -0.16666655
+						horner8 = 0
+						horner8 = float32(p10*x12) + c8
+						p11 = horner8
+						s3 = r2 + float32(float32(r2*z2)*p11)
+					} else {
+						p12 = 2.443067e-05
+						x13 = z2
+						c9 = -0.0013887301
+						horner9 = 0
+						horner9 = float32(p12*x13) + c9
+						p13 = horner9
+						x14 = z2
+						c10 = 0.041666646
+						horner10 = 0
+						horner10 = float32(p13*x14) + c10
+						p14 = horner10
+						p15 = p14
+						x15 = z2
+						c11 = -0.5
+						horner11 = 0
+						horner11 = float32(p15*x15) + c11
+						p16 = horner11
+						x16 = z2
+						c12 = 1
+						horner12 = 0
+						horner12 = float32(p16*x16) + c12
+						s3 = horner12
+					}
+					if (quarters12 & 2) != 0 {
+						s3 = -s3
+					}
+					sinQuarters2 = s3
+					s2 = sinQuarters2
 				}
-				wide2 = float64(x11)
+				sinTurned = s2
+				Cos = sinTurned
+				x17 = heading
+				Sin = 0
+				x18 = x17
+				sinTurned2 = 0
+				x19 = x18
+				reduceUsualquarters2 = 0
+				reduceUsualrest2 = 0
+				wide2 = float64(x19)
 				k2 = (float64(wide2*0.6366197723675814) + 6.755399441055744e+15) - 6.755399441055744e+15
 				rest2 = (wide2 - float64(k2*1.570796325802803)) - float64(k2*9.920935796805404e-10)
-				reducequarters2 = uint32(kernelrt.Int32(k2))
-				reducerest2 = float32(rest2) + nan2
-				aquarters2 = reducequarters2
-				arest2 = reducerest2
-				r2 = arest2
-				quarters2 = aquarters2
-				sinQuarters2 = 0
-				z2 = float32(r2 * r2)
-				s2 = 0
-				if (quarters2 & 1) == 0 {
-					p9 = -0.00019518599
-					x13 = z2
-					c7 = 0.008332191
-					horner7 = 0
-					horner7 = float32(p9*x13) + c7
-					p10 = horner7
-					x14 = z2
-					c8 = -0.16666655
-					horner8 = 0
-					horner8 = float32(p10*x14) + c8
-					p11 = horner8
-					s2 = r2 + float32(float32(r2*z2)*p11)
+				reduceUsualquarters2 = uint32(kernelrt.Int32(k2))
+				reduceUsualrest2 = rest2
+				aquarters2 = reduceUsualquarters2
+				arest2 = reduceUsualrest2
+				r3 = float32(arest2)
+				quarters13 = aquarters2 + 0
+				sinQuarters3 = 0
+				z3 = float32(r3 * r3)
+				s4 = 0
+				if (quarters13 & 1) == 0 {
+					p17 = -0.00019518599
+					x20 = z3
+					c13 = 0.008332191
+					horner13 = 0
+					horner13 = float32(p17*x20) + c13
+					p18 = horner13
+					x21 = z3
+					c14 = -0.16666655
+					horner14 = 0
+					horner14 = float32(p18*x21) + c14
+					p19 = horner14
+					s4 = r3 + float32(float32(r3*z3)*p19)
 				} else {
-					p12 = 2.443067e-05
-					x15 = z2
-					c9 = -0.0013887301
-					horner9 = 0
-					horner9 = float32(p12*x15) + c9
-					p13 = horner9
-					x16 = z2
-					c10 = 0.041666646
-					horner10 = 0
-					horner10 = float32(p13*x16) + c10
-					p14 = horner10
-					p15 = p14
-					x17 = z2
-					c11 = -0.5
-					horner11 = 0
-					horner11 = float32(p15*x17) + c11
-					p16 = horner11
-					x18 = z2
-					c12 = 1
-					horner12 = 0
-					horner12 = float32(p16*x18) + c12
-					s2 = horner12
+					p20 = 2.443067e-05
+					x22 = z3
+					c15 = -0.0013887301
+					horner15 = 0
+					horner15 = float32(p20*x22) + c15
+					p21 = horner15
+					x23 = z3
+					c16 = 0.041666646
+					horner16 = 0
+					horner16 = float32(p21*x23) + c16
+					p22 = horner16
+					p23 = p22
+					x24 = z3
+					c17 = -0.5
+					horner17 = 0
+					horner17 = float32(p23*x24) + c17
+					p24 = horner17
+					x25 = z3
+					c18 = 1
+					horner18 = 0
+					horner18 = float32(p24*x25) + c18
+					s4 = horner18
 				}
-				if (quarters2 & 2) != 0 {
-					s2 = -s2
+				if (quarters13 & 2) != 0 {
+					s4 = -s4
 				}
-				sinQuarters2 = s2
-				s3 = sinQuarters2
-				if x10 == 0 {
-					s3 = x10
+				sinQuarters3 = s4
+				s5 = sinQuarters3
+				x26 = x18
+				Abs2 = 0
+				Abs2 = float32(math.Abs(float64(x26)))
+				if 6.7108864e+07 < Abs2 {
+					x35 = float64(x18)
+					reduceHugequarters2 = 0
+					reduceHugerest2 = 0
+					qwhole7 = 0
+					qfraction7 = 0
+					qwhole8 = qwhole7
+					qfraction8 = qfraction7
+					quarters6 = float64(x35 * 0.6366197690367699)
+					addwhole6 = 0
+					addfraction6 = 0
+					turns6 = math.Trunc(float64(quarters6 * 0.25))
+					sum6 = qfraction8 + (quarters6 - float64(4*turns6))
+					whole6 = math.Floor(sum6 + 0.5)
+					addwhole6 = qwhole8 + whole6
+					addfraction6 = sum6 - whole6
+					qwhole7 = addwhole6
+					qfraction7 = addfraction6
+					qwhole9 = qwhole7
+					qfraction9 = qfraction7
+					quarters7 = float64(x35 * 3.3308114738561656e-09)
+					addwhole7 = 0
+					addfraction7 = 0
+					turns7 = math.Trunc(float64(quarters7 * 0.25))
+					sum7 = qfraction9 + (quarters7 - float64(4*turns7))
+					whole7 = math.Floor(sum7 + 0.5)
+					addwhole7 = qwhole9 + whole7
+					addfraction7 = sum7 - whole7
+					qwhole7 = addwhole7
+					qfraction7 = addfraction7
+					qwhole10 = qwhole7
+					qfraction10 = qfraction7
+					quarters8 = float64(x35 * 2.276010047810136e-18)
+					addwhole8 = 0
+					addfraction8 = 0
+					turns8 = math.Trunc(float64(quarters8 * 0.25))
+					sum8 = qfraction10 + (quarters8 - float64(4*turns8))
+					whole8 = math.Floor(sum8 + 0.5)
+					addwhole8 = qwhole10 + whole8
+					addfraction8 = sum8 - whole8
+					qwhole7 = addwhole8
+					qfraction7 = addfraction8
+					qwhole11 = qwhole7
+					qfraction11 = qfraction7
+					quarters9 = float64(x35 * 2.5268260189002822e-26)
+					addwhole9 = 0
+					addfraction9 = 0
+					turns9 = math.Trunc(float64(quarters9 * 0.25))
+					sum9 = qfraction11 + (quarters9 - float64(4*turns9))
+					whole9 = math.Floor(sum9 + 0.5)
+					addwhole9 = qwhole11 + whole9
+					addfraction9 = sum9 - whole9
+					qwhole7 = addwhole9
+					qfraction7 = addfraction9
+					qwhole12 = qwhole7
+					qfraction12 = qfraction7
+					quarters10 = float64(x35 * 1.6682867657019525e-34)
+					addwhole10 = 0
+					addfraction10 = 0
+					turns10 = math.Trunc(float64(quarters10 * 0.25))
+					sum10 = qfraction12 + (quarters10 - float64(4*turns10))
+					whole10 = math.Floor(sum10 + 0.5)
+					addwhole10 = qwhole12 + whole10
+					addfraction10 = sum10 - whole10
+					qwhole7 = addwhole10
+					qfraction7 = addfraction10
+					fraction2 = (qfraction7 + float64(x35*1.158871328288855e-43)) + float64(x35*7.053959174404295e-52)
+					reduceHugequarters2 = uint32(kernelrt.Int32(qwhole7))
+					reduceHugerest2 = float64(fraction2 * 1.5707963267948966)
+					aquarters2 = reduceHugequarters2
+					arest2 = reduceHugerest2
+					r4 = float32(arest2)
+					quarters14 = aquarters2 + 0
+					sinQuarters4 = 0
+					z4 = float32(r4 * r4)
+					s6 = 0
+					if (quarters14 & 1) == 0 {
+						p25 = -0.00019518599
+						x27 = z4
+						c19 = 0.008332191
+						horner19 = 0
+						horner19 = float32(p25*x27) + c19
+						p26 = horner19
+						x28 = z4
+						c20 = -0.16666655
+						horner20 = 0
+						horner20 = float32(p26*x28) + c20
+						p27 = horner20
+						s6 = r4 + float32(float32(r4*z4)*p27)
+					} else {
+						p28 = 2.443067e-05
+						x29 = z4
+						c21 = -0.0013887301
+						horner21 = 0
+						horner21 = float32(p28*x29) + c21
+						p29 = horner21
+						x30 = z4
+						c22 = 0.041666646
+						horner22 = 0
+						horner22 = float32(p29*x30) + c22
+						p30 = horner22
+						p31 = p30
+						x31 = z4
+						c23 = -0.5
+						horner23 = 0
+						horner23 = float32(p31*x31) + c23
+						p32 = horner23
+						x32 = z4
+						c24 = 1
+						horner24 = 0
+						horner24 = float32(p32*x32) + c24
+						s6 = horner24
+					}
+					if (quarters14 & 2) != 0 {
+						s6 = -s6
+					}
+					sinQuarters4 = s6
+					s5 = sinQuarters4
 				}
-				Sin = s3
-				x19 = (pX[i] + vX2) + float32(0.7*Cos)
+				sinTurned2 = s5
+				s7 = sinTurned2
+				if x17 == 0 {
+					s7 = x17
+				}
+				Sin = s7
+				x33 = (pX[i] + vX2) + float32(0.7*Cos)
 				y = (pY[i] + vY2) + float32(0.7*Sin)
 				side3 = side2
 				placeX = 0
 				placeY = 0
 				placePatch = 0
-				t = min(max(x19, 0), float32(side3))
+				t = min(max(x33, 0), float32(side3))
 				t2 = min(max(y, 0), float32(side3))
-				x19 = t
+				x33 = t
 				y = t2
-				placeX = x19
+				placeX = x33
 				placeY = y
-				placePatch = (min(kernelrt.Int32(y), side3-1) * side3) + min(kernelrt.Int32(x19), side3-1)
+				placePatch = (min(kernelrt.Int32(y), side3-1) * side3) + min(kernelrt.Int32(x33), side3-1)
 				pX[i] = placeX
 				pY[i] = placeY
 				pPatch[i] = placePatch

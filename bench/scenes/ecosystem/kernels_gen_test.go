@@ -9,7 +9,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "a1d5cf5baf07ec2ccca317098db5b7d7",
+	kerneltest.Fresh(t, "287b50b9261e673b8e950241ce6e9f66",
 		"../../../kernels/kmath/Abs",
 		"../../../kernels/kmath/Bits",
 		"../../../kernels/kmath/Cos",
@@ -22,8 +22,13 @@ func TestKernelsAreFresh(t *testing.T) {
 		"../../../kernels/kmath/block.mix",
 		"../../../kernels/kmath/block.oddRounds",
 		"../../../kernels/kmath/horner",
-		"../../../kernels/kmath/reduce",
+		"../../../kernels/kmath/hugeAngle",
+		"../../../kernels/kmath/quarterSum",
+		"../../../kernels/kmath/quarterSum.add",
+		"../../../kernels/kmath/reduceHuge",
+		"../../../kernels/kmath/reduceUsual",
 		"../../../kernels/kmath/sinQuarters",
+		"../../../kernels/kmath/sinTurned",
 		"../../../kernels/kmath/threefry",
 		"../Dice",
 		"../Dice.Uniform",

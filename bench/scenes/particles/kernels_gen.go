@@ -34,116 +34,129 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 	var Sqrt4, radius4, rest3, r3, sinQuarters3, z7, s7, p33, x40, c29, horner29, p34 float32
 	var x41, c30, horner30, p35, p36, x42, c31, horner31, p37, x43, c32, horner32 float32
 	var p38, p39, x44, c33, horner33, p40, x45, c34, horner34, t4, t5, dx float32
-	var dy, x46, Cos, x47, reducerest, nan, x48, Abs2, arest, r4, sinQuarters4, z8 float32
-	var s8, p41, x49, c35, horner35, p42, x50, c36, horner36, p43, p44, x51 float32
-	var c37, horner37, p45, x52, c38, horner38, p46, p47, x53, c39, horner39, p48 float32
-	var x54, c40, horner40, x55, Sin, x56, reducerest2, nan2, x57, Abs3, arest2, r5 float32
-	var sinQuarters5, z9, s9, p49, x58, c41, horner41, p50, x59, c42, horner42, p51 float32
-	var p52, x60, c43, horner43, p53, x61, c44, horner44, p54, p55, x62, c45 float32
-	var horner45, p56, x63, c46, horner46, s10, x64, y2, orbitX, orbitY, orbitVX, orbitVY float32
-	var t6, t7, r22, x65, Sqrt5, x66, Sqrt6, rate, pX, pY, pVX, pVY float32
+	var dy, x46, Cos, x47, sinTurned, x48, r4, sinQuarters4, z8, s8, p41, x49 float32
+	var c35, horner35, p42, x50, c36, horner36, p43, p44, x51, c37, horner37, p45 float32
+	var x52, c38, horner38, p46, p47, x53, c39, horner39, p48, x54, c40, horner40 float32
+	var s9, x55, Abs2, r5, sinQuarters5, z9, s10, p49, x56, c41, horner41, p50 float32
+	var x57, c42, horner42, p51, p52, x58, c43, horner43, p53, x59, c44, horner44 float32
+	var p54, p55, x60, c45, horner45, p56, x61, c46, horner46, x62, Sin, x63 float32
+	var sinTurned2, x64, r6, sinQuarters6, z10, s11, p57, x65, c47, horner47, p58, x66 float32
+	var c48, horner48, p59, p60, x67, c49, horner49, p61, x68, c50, horner50, p62 float32
+	var p63, x69, c51, horner51, p64, x70, c52, horner52, s12, x71, Abs3, r7 float32
+	var sinQuarters7, z11, s13, p65, x72, c53, horner53, p66, x73, c54, horner54, p67 float32
+	var p68, x74, c55, horner55, p69, x75, c56, horner56, p70, p71, x76, c57 float32
+	var horner57, p72, x77, c58, horner58, s14, x78, y2, orbitX, orbitY, orbitVX, orbitVY float32
+	var t6, t7, r22, x79, Sqrt5, x80, Sqrt6, rate, pX, pY, pVX, pVY float32
 	var t8, t9, t10, t11, t12, t13, pX2, pY2, pVX2, pVY2, t14, t15 float32
 	var t16, t17 float32
-	var wide, k5, rest4, wide2, k6, rest5 float64
+	var reduceUsualrest, wide, k5, rest4, arest, x81, reduceHugerest, qwhole, qfraction, qwhole2, qfraction2, quarters float64
+	var addwhole, addfraction, turns, sum, whole, qwhole3, qfraction3, quarters2, addwhole2, addfraction2, turns2, sum2 float64
+	var whole2, qwhole4, qfraction4, quarters3, addwhole3, addfraction3, turns3, sum3, whole3, qwhole5, qfraction5, quarters4 float64
+	var addwhole4, addfraction4, turns4, sum4, whole4, qwhole6, qfraction6, quarters5, addwhole5, addfraction5, turns5, sum5 float64
+	var whole5, fraction, reduceUsualrest2, wide2, k6, rest5, arest2, x82, reduceHugerest2, qwhole7, qfraction7, qwhole8 float64
+	var qfraction8, quarters6, addwhole6, addfraction6, turns6, sum6, whole6, qwhole9, qfraction9, quarters7, addwhole7, addfraction7 float64
+	var turns7, sum7, whole7, qwhole10, qfraction10, quarters8, addwhole8, addfraction8, turns8, sum8, whole8, qwhole11 float64
+	var qfraction11, quarters9, addwhole9, addfraction9, turns9, sum9, whole9, qwhole12, qfraction12, quarters10, addwhole10, addfraction10 float64
+	var turns10, sum10, whole10, fraction2 float64
 	var shift, shift2 int32
 	var seed2, now2, id, star2, ownSeed, ownStep, ownID, ownDraw, seed3, step2, id2, draw2 uint32
 	var seed4, step3, id3, draw3, Bits, countera, counterb, k0, k1, threefrya, k22, xa uint32
 	var xb, a, b, adda, addb, xa2, xb2, xa3, xb3, oddRoundsa, oddRoundsb, xa4 uint32
-	var xb4, rotated, mixa, mixb, sum, xa5, xb5, rotated2, mixa2, mixb2, sum2, xa6 uint32
-	var xb6, rotated3, mixa3, mixb3, sum3, xa7, xb7, rotated4, mixa4, mixb4, sum4, xa8 uint32
+	var xb4, rotated, mixa, mixb, sum11, xa5, xb5, rotated2, mixa2, mixb2, sum12, xa6 uint32
+	var xb6, rotated3, mixa3, mixb3, sum13, xa7, xb7, rotated4, mixa4, mixb4, sum14, xa8 uint32
 	var xb8, a2, b2, adda2, addb2, xa9, xb9, evenRoundsa, evenRoundsb, xa10, xb10, rotated5 uint32
-	var mixa5, mixb5, sum5, xa11, xb11, rotated6, mixa6, mixb6, sum6, xa12, xb12, rotated7 uint32
-	var mixa7, mixb7, sum7, xa13, xb13, rotated8, mixa8, mixb8, sum8, xa14, xb14, a3 uint32
+	var mixa5, mixb5, sum15, xa11, xb11, rotated6, mixa6, mixb6, sum16, xa12, xb12, rotated7 uint32
+	var mixa7, mixb7, sum17, xa13, xb13, rotated8, mixa8, mixb8, sum18, xa14, xb14, a3 uint32
 	var b3, adda3, addb3, xa15, xb15, oddRoundsa2, oddRoundsb2, xa16, xb16, rotated9, mixa9, mixb9 uint32
-	var sum9, xa17, xb17, rotated10, mixa10, mixb10, sum10, xa18, xb18, rotated11, mixa11, mixb11 uint32
-	var sum11, xa19, xb19, rotated12, mixa12, mixb12, sum12, xa20, xb20, a4, b4, adda4 uint32
-	var addb4, xa21, xb21, evenRoundsa2, evenRoundsb2, xa22, xb22, rotated13, mixa13, mixb13, sum13, xa23 uint32
-	var xb23, rotated14, mixa14, mixb14, sum14, xa24, xb24, rotated15, mixa15, mixb15, sum15, xa25 uint32
-	var xb25, rotated16, mixa16, mixb16, sum16, xa26, xb26, a5, b5, adda5, addb5, xa27 uint32
-	var xb27, oddRoundsa3, xa28, xb28, rotated17, mixa17, mixb17, sum17, xa29, xb29, rotated18, mixa18 uint32
-	var mixb18, sum18, xa30, xb30, rotated19, mixa19, mixb19, sum19, xa31, xb31, mixa20, sum20 uint32
+	var sum19, xa17, xb17, rotated10, mixa10, mixb10, sum20, xa18, xb18, rotated11, mixa11, mixb11 uint32
+	var sum21, xa19, xb19, rotated12, mixa12, mixb12, sum22, xa20, xb20, a4, b4, adda4 uint32
+	var addb4, xa21, xb21, evenRoundsa2, evenRoundsb2, xa22, xb22, rotated13, mixa13, mixb13, sum23, xa23 uint32
+	var xb23, rotated14, mixa14, mixb14, sum24, xa24, xb24, rotated15, mixa15, mixb15, sum25, xa25 uint32
+	var xb25, rotated16, mixa16, mixb16, sum26, xa26, xb26, a5, b5, adda5, addb5, xa27 uint32
+	var xb27, oddRoundsa3, xa28, xb28, rotated17, mixa17, mixb17, sum27, xa29, xb29, rotated18, mixa18 uint32
+	var mixb18, sum28, xa30, xb30, rotated19, mixa19, mixb19, sum29, xa31, xb31, mixa20, sum30 uint32
 	var xa32, a6, adda6, seed5, step4, id4, draw4, seed6, step5, id5, draw5, Bits2 uint32
 	var countera2, counterb2, k02, k12, threefrya2, k23, xa33, xb32, a7, b6, adda7, addb6 uint32
-	var xa34, xb33, xa35, xb34, oddRoundsa4, oddRoundsb3, xa36, xb35, rotated20, mixa21, mixb20, sum21 uint32
-	var xa37, xb36, rotated21, mixa22, mixb21, sum22, xa38, xb37, rotated22, mixa23, mixb22, sum23 uint32
-	var xa39, xb38, rotated23, mixa24, mixb23, sum24, xa40, xb39, a8, b7, adda8, addb7 uint32
-	var xa41, xb40, evenRoundsa3, evenRoundsb3, xa42, xb41, rotated24, mixa25, mixb24, sum25, xa43, xb42 uint32
-	var rotated25, mixa26, mixb25, sum26, xa44, xb43, rotated26, mixa27, mixb26, sum27, xa45, xb44 uint32
-	var rotated27, mixa28, mixb27, sum28, xa46, xb45, a9, b8, adda9, addb8, xa47, xb46 uint32
-	var oddRoundsa5, oddRoundsb4, xa48, xb47, rotated28, mixa29, mixb28, sum29, xa49, xb48, rotated29, mixa30 uint32
-	var mixb29, sum30, xa50, xb49, rotated30, mixa31, mixb30, sum31, xa51, xb50, rotated31, mixa32 uint32
-	var mixb31, sum32, xa52, xb51, a10, b9, adda10, addb9, xa53, xb52, evenRoundsa4, evenRoundsb4 uint32
-	var xa54, xb53, rotated32, mixa33, mixb32, sum33, xa55, xb54, rotated33, mixa34, mixb33, sum34 uint32
-	var xa56, xb55, rotated34, mixa35, mixb34, sum35, xa57, xb56, rotated35, mixa36, mixb35, sum36 uint32
+	var xa34, xb33, xa35, xb34, oddRoundsa4, oddRoundsb3, xa36, xb35, rotated20, mixa21, mixb20, sum31 uint32
+	var xa37, xb36, rotated21, mixa22, mixb21, sum32, xa38, xb37, rotated22, mixa23, mixb22, sum33 uint32
+	var xa39, xb38, rotated23, mixa24, mixb23, sum34, xa40, xb39, a8, b7, adda8, addb7 uint32
+	var xa41, xb40, evenRoundsa3, evenRoundsb3, xa42, xb41, rotated24, mixa25, mixb24, sum35, xa43, xb42 uint32
+	var rotated25, mixa26, mixb25, sum36, xa44, xb43, rotated26, mixa27, mixb26, sum37, xa45, xb44 uint32
+	var rotated27, mixa28, mixb27, sum38, xa46, xb45, a9, b8, adda9, addb8, xa47, xb46 uint32
+	var oddRoundsa5, oddRoundsb4, xa48, xb47, rotated28, mixa29, mixb28, sum39, xa49, xb48, rotated29, mixa30 uint32
+	var mixb29, sum40, xa50, xb49, rotated30, mixa31, mixb30, sum41, xa51, xb50, rotated31, mixa32 uint32
+	var mixb31, sum42, xa52, xb51, a10, b9, adda10, addb9, xa53, xb52, evenRoundsa4, evenRoundsb4 uint32
+	var xa54, xb53, rotated32, mixa33, mixb32, sum43, xa55, xb54, rotated33, mixa34, mixb33, sum44 uint32
+	var xa56, xb55, rotated34, mixa35, mixb34, sum45, xa57, xb56, rotated35, mixa36, mixb35, sum46 uint32
 	var xa58, xb57, a11, b10, adda11, addb10, xa59, xb58, oddRoundsa6, xa60, xb59, rotated36 uint32
-	var mixa37, mixb36, sum37, xa61, xb60, rotated37, mixa38, mixb37, sum38, xa62, xb61, rotated38 uint32
-	var mixa39, mixb38, sum39, xa63, xb62, mixa40, sum40, xa64, a12, adda12, t18, life uint32
+	var mixa37, mixb36, sum47, xa61, xb60, rotated37, mixa38, mixb37, sum48, xa62, xb61, rotated38 uint32
+	var mixa39, mixb38, sum49, xa63, xb62, mixa40, sum50, xa64, a12, adda12, t18, life uint32
 	var t19, t20, t21, t22, placeSeed, placeStep, placeID, placeDraw, t23, t24, seed7, step6 uint32
 	var id6, draw6, seed8, step7, id7, draw7, Bits3, countera3, counterb3, k03, k13, threefrya3 uint32
 	var k24, xa65, xb63, a13, b11, adda13, addb11, xa66, xb64, xa67, xb65, oddRoundsa7 uint32
-	var oddRoundsb5, xa68, xb66, rotated39, mixa41, mixb39, sum41, xa69, xb67, rotated40, mixa42, mixb40 uint32
-	var sum42, xa70, xb68, rotated41, mixa43, mixb41, sum43, xa71, xb69, rotated42, mixa44, mixb42 uint32
-	var sum44, xa72, xb70, a14, b12, adda14, addb12, xa73, xb71, evenRoundsa5, evenRoundsb5, xa74 uint32
-	var xb72, rotated43, mixa45, mixb43, sum45, xa75, xb73, rotated44, mixa46, mixb44, sum46, xa76 uint32
-	var xb74, rotated45, mixa47, mixb45, sum47, xa77, xb75, rotated46, mixa48, mixb46, sum48, xa78 uint32
+	var oddRoundsb5, xa68, xb66, rotated39, mixa41, mixb39, sum51, xa69, xb67, rotated40, mixa42, mixb40 uint32
+	var sum52, xa70, xb68, rotated41, mixa43, mixb41, sum53, xa71, xb69, rotated42, mixa44, mixb42 uint32
+	var sum54, xa72, xb70, a14, b12, adda14, addb12, xa73, xb71, evenRoundsa5, evenRoundsb5, xa74 uint32
+	var xb72, rotated43, mixa45, mixb43, sum55, xa75, xb73, rotated44, mixa46, mixb44, sum56, xa76 uint32
+	var xb74, rotated45, mixa47, mixb45, sum57, xa77, xb75, rotated46, mixa48, mixb46, sum58, xa78 uint32
 	var xb76, a15, b13, adda15, addb13, xa79, xb77, oddRoundsa8, oddRoundsb6, xa80, xb78, rotated47 uint32
-	var mixa49, mixb47, sum49, xa81, xb79, rotated48, mixa50, mixb48, sum50, xa82, xb80, rotated49 uint32
-	var mixa51, mixb49, sum51, xa83, xb81, rotated50, mixa52, mixb50, sum52, xa84, xb82, a16 uint32
+	var mixa49, mixb47, sum59, xa81, xb79, rotated48, mixa50, mixb48, sum60, xa82, xb80, rotated49 uint32
+	var mixa51, mixb49, sum61, xa83, xb81, rotated50, mixa52, mixb50, sum62, xa84, xb82, a16 uint32
 	var b14, adda16, addb14, xa85, xb83, evenRoundsa6, evenRoundsb6, xa86, xb84, rotated51, mixa53, mixb51 uint32
-	var sum53, xa87, xb85, rotated52, mixa54, mixb52, sum54, xa88, xb86, rotated53, mixa55, mixb53 uint32
-	var sum55, xa89, xb87, rotated54, mixa56, mixb54, sum56, xa90, xb88, a17, b15, adda17 uint32
-	var addb15, xa91, xb89, oddRoundsa9, xa92, xb90, rotated55, mixa57, mixb55, sum57, xa93, xb91 uint32
-	var rotated56, mixa58, mixb56, sum58, xa94, xb92, rotated57, mixa59, mixb57, sum59, xa95, xb93 uint32
-	var mixa60, sum60, xa96, a18, adda18, bits, t25, t26, seed9, step8, id8, draw8 uint32
+	var sum63, xa87, xb85, rotated52, mixa54, mixb52, sum64, xa88, xb86, rotated53, mixa55, mixb53 uint32
+	var sum65, xa89, xb87, rotated54, mixa56, mixb54, sum66, xa90, xb88, a17, b15, adda17 uint32
+	var addb15, xa91, xb89, oddRoundsa9, xa92, xb90, rotated55, mixa57, mixb55, sum67, xa93, xb91 uint32
+	var rotated56, mixa58, mixb56, sum68, xa94, xb92, rotated57, mixa59, mixb57, sum69, xa95, xb93 uint32
+	var mixa60, sum70, xa96, a18, adda18, bits, t25, t26, seed9, step8, id8, draw8 uint32
 	var countera4, counterb4, k04, k14, threefrya4, threefryb, k25, xa97, xb94, a19, b16, adda19 uint32
 	var addb16, xa98, xb95, xa99, xb96, oddRoundsa10, oddRoundsb7, xa100, xb97, rotated58, mixa61, mixb58 uint32
-	var sum61, xa101, xb98, rotated59, mixa62, mixb59, sum62, xa102, xb99, rotated60, mixa63, mixb60 uint32
-	var sum63, xa103, xb100, rotated61, mixa64, mixb61, sum64, xa104, xb101, a20, b17, adda20 uint32
-	var addb17, xa105, xb102, evenRoundsa7, evenRoundsb7, xa106, xb103, rotated62, mixa65, mixb62, sum65, xa107 uint32
-	var xb104, rotated63, mixa66, mixb63, sum66, xa108, xb105, rotated64, mixa67, mixb64, sum67, xa109 uint32
-	var xb106, rotated65, mixa68, mixb65, sum68, xa110, xb107, a21, b18, adda21, addb18, xa111 uint32
-	var xb108, oddRoundsa11, oddRoundsb8, xa112, xb109, rotated66, mixa69, mixb66, sum69, xa113, xb110, rotated67 uint32
-	var mixa70, mixb67, sum70, xa114, xb111, rotated68, mixa71, mixb68, sum71, xa115, xb112, rotated69 uint32
-	var mixa72, mixb69, sum72, xa116, xb113, a22, b19, adda22, addb19, xa117, xb114, evenRoundsa8 uint32
-	var evenRoundsb8, xa118, xb115, rotated70, mixa73, mixb70, sum73, xa119, xb116, rotated71, mixa74, mixb71 uint32
-	var sum74, xa120, xb117, rotated72, mixa75, mixb72, sum75, xa121, xb118, rotated73, mixa76, mixb73 uint32
-	var sum76, xa122, xb119, a23, b20, adda23, addb20, xa123, xb120, oddRoundsa12, oddRoundsb9, xa124 uint32
-	var xb121, rotated74, mixa77, mixb74, sum77, xa125, xb122, rotated75, mixa78, mixb75, sum78, xa126 uint32
-	var xb123, rotated76, mixa79, mixb76, sum79, xa127, xb124, rotated77, mixa80, mixb77, sum80, xa128 uint32
-	var xb125, a24, b21, adda24, addb21, wa, wb, bits2, quarters, seed10, step9, id9 uint32
+	var sum71, xa101, xb98, rotated59, mixa62, mixb59, sum72, xa102, xb99, rotated60, mixa63, mixb60 uint32
+	var sum73, xa103, xb100, rotated61, mixa64, mixb61, sum74, xa104, xb101, a20, b17, adda20 uint32
+	var addb17, xa105, xb102, evenRoundsa7, evenRoundsb7, xa106, xb103, rotated62, mixa65, mixb62, sum75, xa107 uint32
+	var xb104, rotated63, mixa66, mixb63, sum76, xa108, xb105, rotated64, mixa67, mixb64, sum77, xa109 uint32
+	var xb106, rotated65, mixa68, mixb65, sum78, xa110, xb107, a21, b18, adda21, addb18, xa111 uint32
+	var xb108, oddRoundsa11, oddRoundsb8, xa112, xb109, rotated66, mixa69, mixb66, sum79, xa113, xb110, rotated67 uint32
+	var mixa70, mixb67, sum80, xa114, xb111, rotated68, mixa71, mixb68, sum81, xa115, xb112, rotated69 uint32
+	var mixa72, mixb69, sum82, xa116, xb113, a22, b19, adda22, addb19, xa117, xb114, evenRoundsa8 uint32
+	var evenRoundsb8, xa118, xb115, rotated70, mixa73, mixb70, sum83, xa119, xb116, rotated71, mixa74, mixb71 uint32
+	var sum84, xa120, xb117, rotated72, mixa75, mixb72, sum85, xa121, xb118, rotated73, mixa76, mixb73 uint32
+	var sum86, xa122, xb119, a23, b20, adda23, addb20, xa123, xb120, oddRoundsa12, oddRoundsb9, xa124 uint32
+	var xb121, rotated74, mixa77, mixb74, sum87, xa125, xb122, rotated75, mixa78, mixb75, sum88, xa126 uint32
+	var xb123, rotated76, mixa79, mixb76, sum89, xa127, xb124, rotated77, mixa80, mixb77, sum90, xa128 uint32
+	var xb125, a24, b21, adda24, addb21, wa, wb, bits2, quarters11, seed10, step9, id9 uint32
 	var draw9, countera5, counterb5, k05, k15, threefrya5, threefryb2, k26, xa129, xb126, a25, b22 uint32
 	var adda25, addb22, xa130, xb127, xa131, xb128, oddRoundsa13, oddRoundsb10, xa132, xb129, rotated78, mixa81 uint32
-	var mixb78, sum81, xa133, xb130, rotated79, mixa82, mixb79, sum82, xa134, xb131, rotated80, mixa83 uint32
-	var mixb80, sum83, xa135, xb132, rotated81, mixa84, mixb81, sum84, xa136, xb133, a26, b23 uint32
-	var adda26, addb23, xa137, xb134, evenRoundsa9, evenRoundsb9, xa138, xb135, rotated82, mixa85, mixb82, sum85 uint32
-	var xa139, xb136, rotated83, mixa86, mixb83, sum86, xa140, xb137, rotated84, mixa87, mixb84, sum87 uint32
-	var xa141, xb138, rotated85, mixa88, mixb85, sum88, xa142, xb139, a27, b24, adda27, addb24 uint32
-	var xa143, xb140, oddRoundsa14, oddRoundsb11, xa144, xb141, rotated86, mixa89, mixb86, sum89, xa145, xb142 uint32
-	var rotated87, mixa90, mixb87, sum90, xa146, xb143, rotated88, mixa91, mixb88, sum91, xa147, xb144 uint32
-	var rotated89, mixa92, mixb89, sum92, xa148, xb145, a28, b25, adda28, addb25, xa149, xb146 uint32
-	var evenRoundsa10, evenRoundsb10, xa150, xb147, rotated90, mixa93, mixb90, sum93, xa151, xb148, rotated91, mixa94 uint32
-	var mixb91, sum94, xa152, xb149, rotated92, mixa95, mixb92, sum95, xa153, xb150, rotated93, mixa96 uint32
-	var mixb93, sum96, xa154, xb151, a29, b26, adda29, addb26, xa155, xb152, oddRoundsa15, oddRoundsb12 uint32
-	var xa156, xb153, rotated94, mixa97, mixb94, sum97, xa157, xb154, rotated95, mixa98, mixb95, sum98 uint32
-	var xa158, xb155, rotated96, mixa99, mixb96, sum99, xa159, xb156, rotated97, mixa100, mixb97, sum100 uint32
-	var xa160, xb157, a30, b27, adda30, addb27, wa2, wb2, bits3, quarters2, seed11, step10 uint32
+	var mixb78, sum91, xa133, xb130, rotated79, mixa82, mixb79, sum92, xa134, xb131, rotated80, mixa83 uint32
+	var mixb80, sum93, xa135, xb132, rotated81, mixa84, mixb81, sum94, xa136, xb133, a26, b23 uint32
+	var adda26, addb23, xa137, xb134, evenRoundsa9, evenRoundsb9, xa138, xb135, rotated82, mixa85, mixb82, sum95 uint32
+	var xa139, xb136, rotated83, mixa86, mixb83, sum96, xa140, xb137, rotated84, mixa87, mixb84, sum97 uint32
+	var xa141, xb138, rotated85, mixa88, mixb85, sum98, xa142, xb139, a27, b24, adda27, addb24 uint32
+	var xa143, xb140, oddRoundsa14, oddRoundsb11, xa144, xb141, rotated86, mixa89, mixb86, sum99, xa145, xb142 uint32
+	var rotated87, mixa90, mixb87, sum100, xa146, xb143, rotated88, mixa91, mixb88, sum101, xa147, xb144 uint32
+	var rotated89, mixa92, mixb89, sum102, xa148, xb145, a28, b25, adda28, addb25, xa149, xb146 uint32
+	var evenRoundsa10, evenRoundsb10, xa150, xb147, rotated90, mixa93, mixb90, sum103, xa151, xb148, rotated91, mixa94 uint32
+	var mixb91, sum104, xa152, xb149, rotated92, mixa95, mixb92, sum105, xa153, xb150, rotated93, mixa96 uint32
+	var mixb93, sum106, xa154, xb151, a29, b26, adda29, addb26, xa155, xb152, oddRoundsa15, oddRoundsb12 uint32
+	var xa156, xb153, rotated94, mixa97, mixb94, sum107, xa157, xb154, rotated95, mixa98, mixb95, sum108 uint32
+	var xa158, xb155, rotated96, mixa99, mixb96, sum109, xa159, xb156, rotated97, mixa100, mixb97, sum110 uint32
+	var xa160, xb157, a30, b27, adda30, addb27, wa2, wb2, bits3, quarters12, seed11, step10 uint32
 	var id10, draw10, countera6, counterb6, k06, k16, threefrya6, threefryb3, k27, xa161, xb158, a31 uint32
 	var b28, adda31, addb28, xa162, xb159, xa163, xb160, oddRoundsa16, oddRoundsb13, xa164, xb161, rotated98 uint32
-	var mixa101, mixb98, sum101, xa165, xb162, rotated99, mixa102, mixb99, sum102, xa166, xb163, rotated100 uint32
-	var mixa103, mixb100, sum103, xa167, xb164, rotated101, mixa104, mixb101, sum104, xa168, xb165, a32 uint32
+	var mixa101, mixb98, sum111, xa165, xb162, rotated99, mixa102, mixb99, sum112, xa166, xb163, rotated100 uint32
+	var mixa103, mixb100, sum113, xa167, xb164, rotated101, mixa104, mixb101, sum114, xa168, xb165, a32 uint32
 	var b29, adda32, addb29, xa169, xb166, evenRoundsa11, evenRoundsb11, xa170, xb167, rotated102, mixa105, mixb102 uint32
-	var sum105, xa171, xb168, rotated103, mixa106, mixb103, sum106, xa172, xb169, rotated104, mixa107, mixb104 uint32
-	var sum107, xa173, xb170, rotated105, mixa108, mixb105, sum108, xa174, xb171, a33, b30, adda33 uint32
-	var addb30, xa175, xb172, oddRoundsa17, oddRoundsb14, xa176, xb173, rotated106, mixa109, mixb106, sum109, xa177 uint32
-	var xb174, rotated107, mixa110, mixb107, sum110, xa178, xb175, rotated108, mixa111, mixb108, sum111, xa179 uint32
-	var xb176, rotated109, mixa112, mixb109, sum112, xa180, xb177, a34, b31, adda34, addb31, xa181 uint32
-	var xb178, evenRoundsa12, evenRoundsb12, xa182, xb179, rotated110, mixa113, mixb110, sum113, xa183, xb180, rotated111 uint32
-	var mixa114, mixb111, sum114, xa184, xb181, rotated112, mixa115, mixb112, sum115, xa185, xb182, rotated113 uint32
-	var mixa116, mixb113, sum116, xa186, xb183, a35, b32, adda35, addb32, xa187, xb184, oddRoundsa18 uint32
-	var oddRoundsb15, xa188, xb185, rotated114, mixa117, mixb114, sum117, xa189, xb186, rotated115, mixa118, mixb115 uint32
-	var sum118, xa190, xb187, rotated116, mixa119, mixb116, sum119, xa191, xb188, rotated117, mixa120, mixb117 uint32
-	var sum120, xa192, xb189, a36, b33, adda36, addb33, wa3, wb3, bits4, quarters3, reducequarters uint32
-	var aquarters, quarters4, reducequarters2, aquarters2, quarters5, t27, life2, t28 uint32
+	var sum115, xa171, xb168, rotated103, mixa106, mixb103, sum116, xa172, xb169, rotated104, mixa107, mixb104 uint32
+	var sum117, xa173, xb170, rotated105, mixa108, mixb105, sum118, xa174, xb171, a33, b30, adda33 uint32
+	var addb30, xa175, xb172, oddRoundsa17, oddRoundsb14, xa176, xb173, rotated106, mixa109, mixb106, sum119, xa177 uint32
+	var xb174, rotated107, mixa110, mixb107, sum120, xa178, xb175, rotated108, mixa111, mixb108, sum121, xa179 uint32
+	var xb176, rotated109, mixa112, mixb109, sum122, xa180, xb177, a34, b31, adda34, addb31, xa181 uint32
+	var xb178, evenRoundsa12, evenRoundsb12, xa182, xb179, rotated110, mixa113, mixb110, sum123, xa183, xb180, rotated111 uint32
+	var mixa114, mixb111, sum124, xa184, xb181, rotated112, mixa115, mixb112, sum125, xa185, xb182, rotated113 uint32
+	var mixa116, mixb113, sum126, xa186, xb183, a35, b32, adda35, addb32, xa187, xb184, oddRoundsa18 uint32
+	var oddRoundsb15, xa188, xb185, rotated114, mixa117, mixb114, sum127, xa189, xb186, rotated115, mixa118, mixb115 uint32
+	var sum128, xa190, xb187, rotated116, mixa119, mixb116, sum129, xa191, xb188, rotated117, mixa120, mixb117 uint32
+	var sum130, xa192, xb189, a36, b33, adda36, addb33, wa3, wb3, bits4, quarters13, reduceUsualquarters uint32
+	var aquarters, quarters14, reduceHugequarters, quarters15, reduceUsualquarters2, aquarters2, quarters16, reduceHugequarters2, quarters17, t27, life2, t28 uint32
 	kernelrt.SameLen("igniteAll: x and y", x, y)
 	kernelrt.SameLen("igniteAll: x and vx", x, vx)
 	kernelrt.SameLen("igniteAll: x and vy", x, vy)
@@ -167,7 +180,7 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 		for i, end := 0, len(x); i < end; {
 			stop := end
 			if stoaLanes > 0 && kernelrt.Has(stoaLevel) {
-				if n := min(end-i, 1792) &^ 7; n > 0 {
+				if n := min(end-i, 1584) &^ 7; n > 0 {
 					stop = i + n
 					i = stoaigniteAllSIMD(i, stop, &x[0], &y[0], &vx[0], &vy[0], &dies[0], seed, now)
 					if i == end {
@@ -231,9 +244,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated = (xb3 << 13) | (xb3 >> 19)
 				mixa = 0
 				mixb = 0
-				sum = xa4 + xb4
-				mixa = sum
-				mixb = rotated ^ sum
+				sum11 = xa4 + xb4
+				mixa = sum11
+				mixb = rotated ^ sum11
 				xa3 = mixa
 				xb3 = mixb
 				xa5 = xa3
@@ -241,9 +254,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated2 = (xb3 << 15) | (xb3 >> 17)
 				mixa2 = 0
 				mixb2 = 0
-				sum2 = xa5 + xb5
-				mixa2 = sum2
-				mixb2 = rotated2 ^ sum2
+				sum12 = xa5 + xb5
+				mixa2 = sum12
+				mixb2 = rotated2 ^ sum12
 				xa3 = mixa2
 				xb3 = mixb2
 				xa6 = xa3
@@ -251,9 +264,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated3 = (xb3 << 26) | (xb3 >> 6)
 				mixa3 = 0
 				mixb3 = 0
-				sum3 = xa6 + xb6
-				mixa3 = sum3
-				mixb3 = rotated3 ^ sum3
+				sum13 = xa6 + xb6
+				mixa3 = sum13
+				mixb3 = rotated3 ^ sum13
 				xa3 = mixa3
 				xb3 = mixb3
 				xa7 = xa3
@@ -261,9 +274,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated4 = (xb3 << 6) | (xb3 >> 26)
 				mixa4 = 0
 				mixb4 = 0
-				sum4 = xa7 + xb7
-				mixa4 = sum4
-				mixb4 = rotated4 ^ sum4
+				sum14 = xa7 + xb7
+				mixa4 = sum14
+				mixb4 = rotated4 ^ sum14
 				oddRoundsa = mixa4
 				oddRoundsb = mixb4
 				xa8 = oddRoundsa
@@ -285,9 +298,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated5 = (xb9 << 17) | (xb9 >> 15)
 				mixa5 = 0
 				mixb5 = 0
-				sum5 = xa10 + xb10
-				mixa5 = sum5
-				mixb5 = rotated5 ^ sum5
+				sum15 = xa10 + xb10
+				mixa5 = sum15
+				mixb5 = rotated5 ^ sum15
 				xa9 = mixa5
 				xb9 = mixb5
 				xa11 = xa9
@@ -295,9 +308,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated6 = (xb9 << 29) | (xb9 >> 3)
 				mixa6 = 0
 				mixb6 = 0
-				sum6 = xa11 + xb11
-				mixa6 = sum6
-				mixb6 = rotated6 ^ sum6
+				sum16 = xa11 + xb11
+				mixa6 = sum16
+				mixb6 = rotated6 ^ sum16
 				xa9 = mixa6
 				xb9 = mixb6
 				xa12 = xa9
@@ -305,9 +318,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated7 = (xb9 << 16) | (xb9 >> 16)
 				mixa7 = 0
 				mixb7 = 0
-				sum7 = xa12 + xb12
-				mixa7 = sum7
-				mixb7 = rotated7 ^ sum7
+				sum17 = xa12 + xb12
+				mixa7 = sum17
+				mixb7 = rotated7 ^ sum17
 				xa9 = mixa7
 				xb9 = mixb7
 				xa13 = xa9
@@ -315,9 +328,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated8 = (xb9 << 24) | (xb9 >> 8)
 				mixa8 = 0
 				mixb8 = 0
-				sum8 = xa13 + xb13
-				mixa8 = sum8
-				mixb8 = rotated8 ^ sum8
+				sum18 = xa13 + xb13
+				mixa8 = sum18
+				mixb8 = rotated8 ^ sum18
 				evenRoundsa = mixa8
 				evenRoundsb = mixb8
 				xa14 = evenRoundsa
@@ -339,9 +352,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated9 = (xb15 << 13) | (xb15 >> 19)
 				mixa9 = 0
 				mixb9 = 0
-				sum9 = xa16 + xb16
-				mixa9 = sum9
-				mixb9 = rotated9 ^ sum9
+				sum19 = xa16 + xb16
+				mixa9 = sum19
+				mixb9 = rotated9 ^ sum19
 				xa15 = mixa9
 				xb15 = mixb9
 				xa17 = xa15
@@ -349,9 +362,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated10 = (xb15 << 15) | (xb15 >> 17)
 				mixa10 = 0
 				mixb10 = 0
-				sum10 = xa17 + xb17
-				mixa10 = sum10
-				mixb10 = rotated10 ^ sum10
+				sum20 = xa17 + xb17
+				mixa10 = sum20
+				mixb10 = rotated10 ^ sum20
 				xa15 = mixa10
 				xb15 = mixb10
 				xa18 = xa15
@@ -359,9 +372,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated11 = (xb15 << 26) | (xb15 >> 6)
 				mixa11 = 0
 				mixb11 = 0
-				sum11 = xa18 + xb18
-				mixa11 = sum11
-				mixb11 = rotated11 ^ sum11
+				sum21 = xa18 + xb18
+				mixa11 = sum21
+				mixb11 = rotated11 ^ sum21
 				xa15 = mixa11
 				xb15 = mixb11
 				xa19 = xa15
@@ -369,9 +382,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated12 = (xb15 << 6) | (xb15 >> 26)
 				mixa12 = 0
 				mixb12 = 0
-				sum12 = xa19 + xb19
-				mixa12 = sum12
-				mixb12 = rotated12 ^ sum12
+				sum22 = xa19 + xb19
+				mixa12 = sum22
+				mixb12 = rotated12 ^ sum22
 				oddRoundsa2 = mixa12
 				oddRoundsb2 = mixb12
 				xa20 = oddRoundsa2
@@ -393,9 +406,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated13 = (xb21 << 17) | (xb21 >> 15)
 				mixa13 = 0
 				mixb13 = 0
-				sum13 = xa22 + xb22
-				mixa13 = sum13
-				mixb13 = rotated13 ^ sum13
+				sum23 = xa22 + xb22
+				mixa13 = sum23
+				mixb13 = rotated13 ^ sum23
 				xa21 = mixa13
 				xb21 = mixb13
 				xa23 = xa21
@@ -403,9 +416,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated14 = (xb21 << 29) | (xb21 >> 3)
 				mixa14 = 0
 				mixb14 = 0
-				sum14 = xa23 + xb23
-				mixa14 = sum14
-				mixb14 = rotated14 ^ sum14
+				sum24 = xa23 + xb23
+				mixa14 = sum24
+				mixb14 = rotated14 ^ sum24
 				xa21 = mixa14
 				xb21 = mixb14
 				xa24 = xa21
@@ -413,9 +426,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated15 = (xb21 << 16) | (xb21 >> 16)
 				mixa15 = 0
 				mixb15 = 0
-				sum15 = xa24 + xb24
-				mixa15 = sum15
-				mixb15 = rotated15 ^ sum15
+				sum25 = xa24 + xb24
+				mixa15 = sum25
+				mixb15 = rotated15 ^ sum25
 				xa21 = mixa15
 				xb21 = mixb15
 				xa25 = xa21
@@ -423,9 +436,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated16 = (xb21 << 24) | (xb21 >> 8)
 				mixa16 = 0
 				mixb16 = 0
-				sum16 = xa25 + xb25
-				mixa16 = sum16
-				mixb16 = rotated16 ^ sum16
+				sum26 = xa25 + xb25
+				mixa16 = sum26
+				mixb16 = rotated16 ^ sum26
 				evenRoundsa2 = mixa16
 				evenRoundsb2 = mixb16
 				xa26 = evenRoundsa2
@@ -446,9 +459,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated17 = (xb27 << 13) | (xb27 >> 19)
 				mixa17 = 0
 				mixb17 = 0
-				sum17 = xa28 + xb28
-				mixa17 = sum17
-				mixb17 = rotated17 ^ sum17
+				sum27 = xa28 + xb28
+				mixa17 = sum27
+				mixb17 = rotated17 ^ sum27
 				xa27 = mixa17
 				xb27 = mixb17
 				xa29 = xa27
@@ -456,9 +469,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated18 = (xb27 << 15) | (xb27 >> 17)
 				mixa18 = 0
 				mixb18 = 0
-				sum18 = xa29 + xb29
-				mixa18 = sum18
-				mixb18 = rotated18 ^ sum18
+				sum28 = xa29 + xb29
+				mixa18 = sum28
+				mixb18 = rotated18 ^ sum28
 				xa27 = mixa18
 				xb27 = mixb18
 				xa30 = xa27
@@ -466,16 +479,16 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated19 = (xb27 << 26) | (xb27 >> 6)
 				mixa19 = 0
 				mixb19 = 0
-				sum19 = xa30 + xb30
-				mixa19 = sum19
-				mixb19 = rotated19 ^ sum19
+				sum29 = xa30 + xb30
+				mixa19 = sum29
+				mixb19 = rotated19 ^ sum29
 				xa27 = mixa19
 				xb27 = mixb19
 				xa31 = xa27
 				xb31 = xb27
 				mixa20 = 0
-				sum20 = xa31 + xb31
-				mixa20 = sum20
+				sum30 = xa31 + xb31
+				mixa20 = sum30
 				oddRoundsa3 = mixa20
 				xa32 = oddRoundsa3
 				a6 = k22
@@ -524,9 +537,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated20 = (xb34 << 13) | (xb34 >> 19)
 				mixa21 = 0
 				mixb20 = 0
-				sum21 = xa36 + xb35
-				mixa21 = sum21
-				mixb20 = rotated20 ^ sum21
+				sum31 = xa36 + xb35
+				mixa21 = sum31
+				mixb20 = rotated20 ^ sum31
 				xa35 = mixa21
 				xb34 = mixb20
 				xa37 = xa35
@@ -534,9 +547,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated21 = (xb34 << 15) | (xb34 >> 17)
 				mixa22 = 0
 				mixb21 = 0
-				sum22 = xa37 + xb36
-				mixa22 = sum22
-				mixb21 = rotated21 ^ sum22
+				sum32 = xa37 + xb36
+				mixa22 = sum32
+				mixb21 = rotated21 ^ sum32
 				xa35 = mixa22
 				xb34 = mixb21
 				xa38 = xa35
@@ -544,9 +557,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated22 = (xb34 << 26) | (xb34 >> 6)
 				mixa23 = 0
 				mixb22 = 0
-				sum23 = xa38 + xb37
-				mixa23 = sum23
-				mixb22 = rotated22 ^ sum23
+				sum33 = xa38 + xb37
+				mixa23 = sum33
+				mixb22 = rotated22 ^ sum33
 				xa35 = mixa23
 				xb34 = mixb22
 				xa39 = xa35
@@ -554,9 +567,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated23 = (xb34 << 6) | (xb34 >> 26)
 				mixa24 = 0
 				mixb23 = 0
-				sum24 = xa39 + xb38
-				mixa24 = sum24
-				mixb23 = rotated23 ^ sum24
+				sum34 = xa39 + xb38
+				mixa24 = sum34
+				mixb23 = rotated23 ^ sum34
 				oddRoundsa4 = mixa24
 				oddRoundsb3 = mixb23
 				xa40 = oddRoundsa4
@@ -578,9 +591,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated24 = (xb40 << 17) | (xb40 >> 15)
 				mixa25 = 0
 				mixb24 = 0
-				sum25 = xa42 + xb41
-				mixa25 = sum25
-				mixb24 = rotated24 ^ sum25
+				sum35 = xa42 + xb41
+				mixa25 = sum35
+				mixb24 = rotated24 ^ sum35
 				xa41 = mixa25
 				xb40 = mixb24
 				xa43 = xa41
@@ -588,9 +601,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated25 = (xb40 << 29) | (xb40 >> 3)
 				mixa26 = 0
 				mixb25 = 0
-				sum26 = xa43 + xb42
-				mixa26 = sum26
-				mixb25 = rotated25 ^ sum26
+				sum36 = xa43 + xb42
+				mixa26 = sum36
+				mixb25 = rotated25 ^ sum36
 				xa41 = mixa26
 				xb40 = mixb25
 				xa44 = xa41
@@ -598,9 +611,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated26 = (xb40 << 16) | (xb40 >> 16)
 				mixa27 = 0
 				mixb26 = 0
-				sum27 = xa44 + xb43
-				mixa27 = sum27
-				mixb26 = rotated26 ^ sum27
+				sum37 = xa44 + xb43
+				mixa27 = sum37
+				mixb26 = rotated26 ^ sum37
 				xa41 = mixa27
 				xb40 = mixb26
 				xa45 = xa41
@@ -608,9 +621,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated27 = (xb40 << 24) | (xb40 >> 8)
 				mixa28 = 0
 				mixb27 = 0
-				sum28 = xa45 + xb44
-				mixa28 = sum28
-				mixb27 = rotated27 ^ sum28
+				sum38 = xa45 + xb44
+				mixa28 = sum38
+				mixb27 = rotated27 ^ sum38
 				evenRoundsa3 = mixa28
 				evenRoundsb3 = mixb27
 				xa46 = evenRoundsa3
@@ -632,9 +645,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated28 = (xb46 << 13) | (xb46 >> 19)
 				mixa29 = 0
 				mixb28 = 0
-				sum29 = xa48 + xb47
-				mixa29 = sum29
-				mixb28 = rotated28 ^ sum29
+				sum39 = xa48 + xb47
+				mixa29 = sum39
+				mixb28 = rotated28 ^ sum39
 				xa47 = mixa29
 				xb46 = mixb28
 				xa49 = xa47
@@ -642,9 +655,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated29 = (xb46 << 15) | (xb46 >> 17)
 				mixa30 = 0
 				mixb29 = 0
-				sum30 = xa49 + xb48
-				mixa30 = sum30
-				mixb29 = rotated29 ^ sum30
+				sum40 = xa49 + xb48
+				mixa30 = sum40
+				mixb29 = rotated29 ^ sum40
 				xa47 = mixa30
 				xb46 = mixb29
 				xa50 = xa47
@@ -652,9 +665,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated30 = (xb46 << 26) | (xb46 >> 6)
 				mixa31 = 0
 				mixb30 = 0
-				sum31 = xa50 + xb49
-				mixa31 = sum31
-				mixb30 = rotated30 ^ sum31
+				sum41 = xa50 + xb49
+				mixa31 = sum41
+				mixb30 = rotated30 ^ sum41
 				xa47 = mixa31
 				xb46 = mixb30
 				xa51 = xa47
@@ -662,9 +675,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated31 = (xb46 << 6) | (xb46 >> 26)
 				mixa32 = 0
 				mixb31 = 0
-				sum32 = xa51 + xb50
-				mixa32 = sum32
-				mixb31 = rotated31 ^ sum32
+				sum42 = xa51 + xb50
+				mixa32 = sum42
+				mixb31 = rotated31 ^ sum42
 				oddRoundsa5 = mixa32
 				oddRoundsb4 = mixb31
 				xa52 = oddRoundsa5
@@ -686,9 +699,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated32 = (xb52 << 17) | (xb52 >> 15)
 				mixa33 = 0
 				mixb32 = 0
-				sum33 = xa54 + xb53
-				mixa33 = sum33
-				mixb32 = rotated32 ^ sum33
+				sum43 = xa54 + xb53
+				mixa33 = sum43
+				mixb32 = rotated32 ^ sum43
 				xa53 = mixa33
 				xb52 = mixb32
 				xa55 = xa53
@@ -696,9 +709,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated33 = (xb52 << 29) | (xb52 >> 3)
 				mixa34 = 0
 				mixb33 = 0
-				sum34 = xa55 + xb54
-				mixa34 = sum34
-				mixb33 = rotated33 ^ sum34
+				sum44 = xa55 + xb54
+				mixa34 = sum44
+				mixb33 = rotated33 ^ sum44
 				xa53 = mixa34
 				xb52 = mixb33
 				xa56 = xa53
@@ -706,9 +719,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated34 = (xb52 << 16) | (xb52 >> 16)
 				mixa35 = 0
 				mixb34 = 0
-				sum35 = xa56 + xb55
-				mixa35 = sum35
-				mixb34 = rotated34 ^ sum35
+				sum45 = xa56 + xb55
+				mixa35 = sum45
+				mixb34 = rotated34 ^ sum45
 				xa53 = mixa35
 				xb52 = mixb34
 				xa57 = xa53
@@ -716,9 +729,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated35 = (xb52 << 24) | (xb52 >> 8)
 				mixa36 = 0
 				mixb35 = 0
-				sum36 = xa57 + xb56
-				mixa36 = sum36
-				mixb35 = rotated35 ^ sum36
+				sum46 = xa57 + xb56
+				mixa36 = sum46
+				mixb35 = rotated35 ^ sum46
 				evenRoundsa4 = mixa36
 				evenRoundsb4 = mixb35
 				xa58 = evenRoundsa4
@@ -739,9 +752,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated36 = (xb58 << 13) | (xb58 >> 19)
 				mixa37 = 0
 				mixb36 = 0
-				sum37 = xa60 + xb59
-				mixa37 = sum37
-				mixb36 = rotated36 ^ sum37
+				sum47 = xa60 + xb59
+				mixa37 = sum47
+				mixb36 = rotated36 ^ sum47
 				xa59 = mixa37
 				xb58 = mixb36
 				xa61 = xa59
@@ -749,9 +762,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated37 = (xb58 << 15) | (xb58 >> 17)
 				mixa38 = 0
 				mixb37 = 0
-				sum38 = xa61 + xb60
-				mixa38 = sum38
-				mixb37 = rotated37 ^ sum38
+				sum48 = xa61 + xb60
+				mixa38 = sum48
+				mixb37 = rotated37 ^ sum48
 				xa59 = mixa38
 				xb58 = mixb37
 				xa62 = xa59
@@ -759,16 +772,16 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated38 = (xb58 << 26) | (xb58 >> 6)
 				mixa39 = 0
 				mixb38 = 0
-				sum39 = xa62 + xb61
-				mixa39 = sum39
-				mixb38 = rotated38 ^ sum39
+				sum49 = xa62 + xb61
+				mixa39 = sum49
+				mixb38 = rotated38 ^ sum49
 				xa59 = mixa39
 				xb58 = mixb38
 				xa63 = xa59
 				xb62 = xb58
 				mixa40 = 0
-				sum40 = xa63 + xb62
-				mixa40 = sum40
+				sum50 = xa63 + xb62
+				mixa40 = sum50
 				oddRoundsa6 = mixa40
 				xa64 = oddRoundsa6
 				a12 = k23
@@ -839,9 +852,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated39 = (xb65 << 13) | (xb65 >> 19)
 				mixa41 = 0
 				mixb39 = 0
-				sum41 = xa68 + xb66
-				mixa41 = sum41
-				mixb39 = rotated39 ^ sum41
+				sum51 = xa68 + xb66
+				mixa41 = sum51
+				mixb39 = rotated39 ^ sum51
 				xa67 = mixa41
 				xb65 = mixb39
 				xa69 = xa67
@@ -849,9 +862,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated40 = (xb65 << 15) | (xb65 >> 17)
 				mixa42 = 0
 				mixb40 = 0
-				sum42 = xa69 + xb67
-				mixa42 = sum42
-				mixb40 = rotated40 ^ sum42
+				sum52 = xa69 + xb67
+				mixa42 = sum52
+				mixb40 = rotated40 ^ sum52
 				xa67 = mixa42
 				xb65 = mixb40
 				xa70 = xa67
@@ -859,9 +872,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated41 = (xb65 << 26) | (xb65 >> 6)
 				mixa43 = 0
 				mixb41 = 0
-				sum43 = xa70 + xb68
-				mixa43 = sum43
-				mixb41 = rotated41 ^ sum43
+				sum53 = xa70 + xb68
+				mixa43 = sum53
+				mixb41 = rotated41 ^ sum53
 				xa67 = mixa43
 				xb65 = mixb41
 				xa71 = xa67
@@ -869,9 +882,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated42 = (xb65 << 6) | (xb65 >> 26)
 				mixa44 = 0
 				mixb42 = 0
-				sum44 = xa71 + xb69
-				mixa44 = sum44
-				mixb42 = rotated42 ^ sum44
+				sum54 = xa71 + xb69
+				mixa44 = sum54
+				mixb42 = rotated42 ^ sum54
 				oddRoundsa7 = mixa44
 				oddRoundsb5 = mixb42
 				xa72 = oddRoundsa7
@@ -893,9 +906,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated43 = (xb71 << 17) | (xb71 >> 15)
 				mixa45 = 0
 				mixb43 = 0
-				sum45 = xa74 + xb72
-				mixa45 = sum45
-				mixb43 = rotated43 ^ sum45
+				sum55 = xa74 + xb72
+				mixa45 = sum55
+				mixb43 = rotated43 ^ sum55
 				xa73 = mixa45
 				xb71 = mixb43
 				xa75 = xa73
@@ -903,9 +916,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated44 = (xb71 << 29) | (xb71 >> 3)
 				mixa46 = 0
 				mixb44 = 0
-				sum46 = xa75 + xb73
-				mixa46 = sum46
-				mixb44 = rotated44 ^ sum46
+				sum56 = xa75 + xb73
+				mixa46 = sum56
+				mixb44 = rotated44 ^ sum56
 				xa73 = mixa46
 				xb71 = mixb44
 				xa76 = xa73
@@ -913,9 +926,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated45 = (xb71 << 16) | (xb71 >> 16)
 				mixa47 = 0
 				mixb45 = 0
-				sum47 = xa76 + xb74
-				mixa47 = sum47
-				mixb45 = rotated45 ^ sum47
+				sum57 = xa76 + xb74
+				mixa47 = sum57
+				mixb45 = rotated45 ^ sum57
 				xa73 = mixa47
 				xb71 = mixb45
 				xa77 = xa73
@@ -923,9 +936,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated46 = (xb71 << 24) | (xb71 >> 8)
 				mixa48 = 0
 				mixb46 = 0
-				sum48 = xa77 + xb75
-				mixa48 = sum48
-				mixb46 = rotated46 ^ sum48
+				sum58 = xa77 + xb75
+				mixa48 = sum58
+				mixb46 = rotated46 ^ sum58
 				evenRoundsa5 = mixa48
 				evenRoundsb5 = mixb46
 				xa78 = evenRoundsa5
@@ -947,9 +960,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated47 = (xb77 << 13) | (xb77 >> 19)
 				mixa49 = 0
 				mixb47 = 0
-				sum49 = xa80 + xb78
-				mixa49 = sum49
-				mixb47 = rotated47 ^ sum49
+				sum59 = xa80 + xb78
+				mixa49 = sum59
+				mixb47 = rotated47 ^ sum59
 				xa79 = mixa49
 				xb77 = mixb47
 				xa81 = xa79
@@ -957,9 +970,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated48 = (xb77 << 15) | (xb77 >> 17)
 				mixa50 = 0
 				mixb48 = 0
-				sum50 = xa81 + xb79
-				mixa50 = sum50
-				mixb48 = rotated48 ^ sum50
+				sum60 = xa81 + xb79
+				mixa50 = sum60
+				mixb48 = rotated48 ^ sum60
 				xa79 = mixa50
 				xb77 = mixb48
 				xa82 = xa79
@@ -967,9 +980,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated49 = (xb77 << 26) | (xb77 >> 6)
 				mixa51 = 0
 				mixb49 = 0
-				sum51 = xa82 + xb80
-				mixa51 = sum51
-				mixb49 = rotated49 ^ sum51
+				sum61 = xa82 + xb80
+				mixa51 = sum61
+				mixb49 = rotated49 ^ sum61
 				xa79 = mixa51
 				xb77 = mixb49
 				xa83 = xa79
@@ -977,9 +990,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated50 = (xb77 << 6) | (xb77 >> 26)
 				mixa52 = 0
 				mixb50 = 0
-				sum52 = xa83 + xb81
-				mixa52 = sum52
-				mixb50 = rotated50 ^ sum52
+				sum62 = xa83 + xb81
+				mixa52 = sum62
+				mixb50 = rotated50 ^ sum62
 				oddRoundsa8 = mixa52
 				oddRoundsb6 = mixb50
 				xa84 = oddRoundsa8
@@ -1001,9 +1014,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated51 = (xb83 << 17) | (xb83 >> 15)
 				mixa53 = 0
 				mixb51 = 0
-				sum53 = xa86 + xb84
-				mixa53 = sum53
-				mixb51 = rotated51 ^ sum53
+				sum63 = xa86 + xb84
+				mixa53 = sum63
+				mixb51 = rotated51 ^ sum63
 				xa85 = mixa53
 				xb83 = mixb51
 				xa87 = xa85
@@ -1011,9 +1024,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated52 = (xb83 << 29) | (xb83 >> 3)
 				mixa54 = 0
 				mixb52 = 0
-				sum54 = xa87 + xb85
-				mixa54 = sum54
-				mixb52 = rotated52 ^ sum54
+				sum64 = xa87 + xb85
+				mixa54 = sum64
+				mixb52 = rotated52 ^ sum64
 				xa85 = mixa54
 				xb83 = mixb52
 				xa88 = xa85
@@ -1021,9 +1034,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated53 = (xb83 << 16) | (xb83 >> 16)
 				mixa55 = 0
 				mixb53 = 0
-				sum55 = xa88 + xb86
-				mixa55 = sum55
-				mixb53 = rotated53 ^ sum55
+				sum65 = xa88 + xb86
+				mixa55 = sum65
+				mixb53 = rotated53 ^ sum65
 				xa85 = mixa55
 				xb83 = mixb53
 				xa89 = xa85
@@ -1031,9 +1044,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated54 = (xb83 << 24) | (xb83 >> 8)
 				mixa56 = 0
 				mixb54 = 0
-				sum56 = xa89 + xb87
-				mixa56 = sum56
-				mixb54 = rotated54 ^ sum56
+				sum66 = xa89 + xb87
+				mixa56 = sum66
+				mixb54 = rotated54 ^ sum66
 				evenRoundsa6 = mixa56
 				evenRoundsb6 = mixb54
 				xa90 = evenRoundsa6
@@ -1054,9 +1067,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated55 = (xb89 << 13) | (xb89 >> 19)
 				mixa57 = 0
 				mixb55 = 0
-				sum57 = xa92 + xb90
-				mixa57 = sum57
-				mixb55 = rotated55 ^ sum57
+				sum67 = xa92 + xb90
+				mixa57 = sum67
+				mixb55 = rotated55 ^ sum67
 				xa91 = mixa57
 				xb89 = mixb55
 				xa93 = xa91
@@ -1064,9 +1077,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated56 = (xb89 << 15) | (xb89 >> 17)
 				mixa58 = 0
 				mixb56 = 0
-				sum58 = xa93 + xb91
-				mixa58 = sum58
-				mixb56 = rotated56 ^ sum58
+				sum68 = xa93 + xb91
+				mixa58 = sum68
+				mixb56 = rotated56 ^ sum68
 				xa91 = mixa58
 				xb89 = mixb56
 				xa94 = xa91
@@ -1074,16 +1087,16 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated57 = (xb89 << 26) | (xb89 >> 6)
 				mixa59 = 0
 				mixb57 = 0
-				sum59 = xa94 + xb92
-				mixa59 = sum59
-				mixb57 = rotated57 ^ sum59
+				sum69 = xa94 + xb92
+				mixa59 = sum69
+				mixb57 = rotated57 ^ sum69
 				xa91 = mixa59
 				xb89 = mixb57
 				xa95 = xa91
 				xb93 = xb89
 				mixa60 = 0
-				sum60 = xa95 + xb93
-				mixa60 = sum60
+				sum70 = xa95 + xb93
+				mixa60 = sum70
 				oddRoundsa9 = mixa60
 				xa96 = oddRoundsa9
 				a18 = k24
@@ -1189,9 +1202,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated58 = (xb96 << 13) | (xb96 >> 19)
 				mixa61 = 0
 				mixb58 = 0
-				sum61 = xa100 + xb97
-				mixa61 = sum61
-				mixb58 = rotated58 ^ sum61
+				sum71 = xa100 + xb97
+				mixa61 = sum71
+				mixb58 = rotated58 ^ sum71
 				xa99 = mixa61
 				xb96 = mixb58
 				xa101 = xa99
@@ -1199,9 +1212,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated59 = (xb96 << 15) | (xb96 >> 17)
 				mixa62 = 0
 				mixb59 = 0
-				sum62 = xa101 + xb98
-				mixa62 = sum62
-				mixb59 = rotated59 ^ sum62
+				sum72 = xa101 + xb98
+				mixa62 = sum72
+				mixb59 = rotated59 ^ sum72
 				xa99 = mixa62
 				xb96 = mixb59
 				xa102 = xa99
@@ -1209,9 +1222,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated60 = (xb96 << 26) | (xb96 >> 6)
 				mixa63 = 0
 				mixb60 = 0
-				sum63 = xa102 + xb99
-				mixa63 = sum63
-				mixb60 = rotated60 ^ sum63
+				sum73 = xa102 + xb99
+				mixa63 = sum73
+				mixb60 = rotated60 ^ sum73
 				xa99 = mixa63
 				xb96 = mixb60
 				xa103 = xa99
@@ -1219,9 +1232,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated61 = (xb96 << 6) | (xb96 >> 26)
 				mixa64 = 0
 				mixb61 = 0
-				sum64 = xa103 + xb100
-				mixa64 = sum64
-				mixb61 = rotated61 ^ sum64
+				sum74 = xa103 + xb100
+				mixa64 = sum74
+				mixb61 = rotated61 ^ sum74
 				oddRoundsa10 = mixa64
 				oddRoundsb7 = mixb61
 				xa104 = oddRoundsa10
@@ -1243,9 +1256,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated62 = (xb102 << 17) | (xb102 >> 15)
 				mixa65 = 0
 				mixb62 = 0
-				sum65 = xa106 + xb103
-				mixa65 = sum65
-				mixb62 = rotated62 ^ sum65
+				sum75 = xa106 + xb103
+				mixa65 = sum75
+				mixb62 = rotated62 ^ sum75
 				xa105 = mixa65
 				xb102 = mixb62
 				xa107 = xa105
@@ -1253,9 +1266,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated63 = (xb102 << 29) | (xb102 >> 3)
 				mixa66 = 0
 				mixb63 = 0
-				sum66 = xa107 + xb104
-				mixa66 = sum66
-				mixb63 = rotated63 ^ sum66
+				sum76 = xa107 + xb104
+				mixa66 = sum76
+				mixb63 = rotated63 ^ sum76
 				xa105 = mixa66
 				xb102 = mixb63
 				xa108 = xa105
@@ -1263,9 +1276,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated64 = (xb102 << 16) | (xb102 >> 16)
 				mixa67 = 0
 				mixb64 = 0
-				sum67 = xa108 + xb105
-				mixa67 = sum67
-				mixb64 = rotated64 ^ sum67
+				sum77 = xa108 + xb105
+				mixa67 = sum77
+				mixb64 = rotated64 ^ sum77
 				xa105 = mixa67
 				xb102 = mixb64
 				xa109 = xa105
@@ -1273,9 +1286,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated65 = (xb102 << 24) | (xb102 >> 8)
 				mixa68 = 0
 				mixb65 = 0
-				sum68 = xa109 + xb106
-				mixa68 = sum68
-				mixb65 = rotated65 ^ sum68
+				sum78 = xa109 + xb106
+				mixa68 = sum78
+				mixb65 = rotated65 ^ sum78
 				evenRoundsa7 = mixa68
 				evenRoundsb7 = mixb65
 				xa110 = evenRoundsa7
@@ -1297,9 +1310,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated66 = (xb108 << 13) | (xb108 >> 19)
 				mixa69 = 0
 				mixb66 = 0
-				sum69 = xa112 + xb109
-				mixa69 = sum69
-				mixb66 = rotated66 ^ sum69
+				sum79 = xa112 + xb109
+				mixa69 = sum79
+				mixb66 = rotated66 ^ sum79
 				xa111 = mixa69
 				xb108 = mixb66
 				xa113 = xa111
@@ -1307,9 +1320,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated67 = (xb108 << 15) | (xb108 >> 17)
 				mixa70 = 0
 				mixb67 = 0
-				sum70 = xa113 + xb110
-				mixa70 = sum70
-				mixb67 = rotated67 ^ sum70
+				sum80 = xa113 + xb110
+				mixa70 = sum80
+				mixb67 = rotated67 ^ sum80
 				xa111 = mixa70
 				xb108 = mixb67
 				xa114 = xa111
@@ -1317,9 +1330,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated68 = (xb108 << 26) | (xb108 >> 6)
 				mixa71 = 0
 				mixb68 = 0
-				sum71 = xa114 + xb111
-				mixa71 = sum71
-				mixb68 = rotated68 ^ sum71
+				sum81 = xa114 + xb111
+				mixa71 = sum81
+				mixb68 = rotated68 ^ sum81
 				xa111 = mixa71
 				xb108 = mixb68
 				xa115 = xa111
@@ -1327,9 +1340,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated69 = (xb108 << 6) | (xb108 >> 26)
 				mixa72 = 0
 				mixb69 = 0
-				sum72 = xa115 + xb112
-				mixa72 = sum72
-				mixb69 = rotated69 ^ sum72
+				sum82 = xa115 + xb112
+				mixa72 = sum82
+				mixb69 = rotated69 ^ sum82
 				oddRoundsa11 = mixa72
 				oddRoundsb8 = mixb69
 				xa116 = oddRoundsa11
@@ -1351,9 +1364,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated70 = (xb114 << 17) | (xb114 >> 15)
 				mixa73 = 0
 				mixb70 = 0
-				sum73 = xa118 + xb115
-				mixa73 = sum73
-				mixb70 = rotated70 ^ sum73
+				sum83 = xa118 + xb115
+				mixa73 = sum83
+				mixb70 = rotated70 ^ sum83
 				xa117 = mixa73
 				xb114 = mixb70
 				xa119 = xa117
@@ -1361,9 +1374,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated71 = (xb114 << 29) | (xb114 >> 3)
 				mixa74 = 0
 				mixb71 = 0
-				sum74 = xa119 + xb116
-				mixa74 = sum74
-				mixb71 = rotated71 ^ sum74
+				sum84 = xa119 + xb116
+				mixa74 = sum84
+				mixb71 = rotated71 ^ sum84
 				xa117 = mixa74
 				xb114 = mixb71
 				xa120 = xa117
@@ -1371,9 +1384,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated72 = (xb114 << 16) | (xb114 >> 16)
 				mixa75 = 0
 				mixb72 = 0
-				sum75 = xa120 + xb117
-				mixa75 = sum75
-				mixb72 = rotated72 ^ sum75
+				sum85 = xa120 + xb117
+				mixa75 = sum85
+				mixb72 = rotated72 ^ sum85
 				xa117 = mixa75
 				xb114 = mixb72
 				xa121 = xa117
@@ -1381,9 +1394,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated73 = (xb114 << 24) | (xb114 >> 8)
 				mixa76 = 0
 				mixb73 = 0
-				sum76 = xa121 + xb118
-				mixa76 = sum76
-				mixb73 = rotated73 ^ sum76
+				sum86 = xa121 + xb118
+				mixa76 = sum86
+				mixb73 = rotated73 ^ sum86
 				evenRoundsa8 = mixa76
 				evenRoundsb8 = mixb73
 				xa122 = evenRoundsa8
@@ -1405,9 +1418,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated74 = (xb120 << 13) | (xb120 >> 19)
 				mixa77 = 0
 				mixb74 = 0
-				sum77 = xa124 + xb121
-				mixa77 = sum77
-				mixb74 = rotated74 ^ sum77
+				sum87 = xa124 + xb121
+				mixa77 = sum87
+				mixb74 = rotated74 ^ sum87
 				xa123 = mixa77
 				xb120 = mixb74
 				xa125 = xa123
@@ -1415,9 +1428,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated75 = (xb120 << 15) | (xb120 >> 17)
 				mixa78 = 0
 				mixb75 = 0
-				sum78 = xa125 + xb122
-				mixa78 = sum78
-				mixb75 = rotated75 ^ sum78
+				sum88 = xa125 + xb122
+				mixa78 = sum88
+				mixb75 = rotated75 ^ sum88
 				xa123 = mixa78
 				xb120 = mixb75
 				xa126 = xa123
@@ -1425,9 +1438,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated76 = (xb120 << 26) | (xb120 >> 6)
 				mixa79 = 0
 				mixb76 = 0
-				sum79 = xa126 + xb123
-				mixa79 = sum79
-				mixb76 = rotated76 ^ sum79
+				sum89 = xa126 + xb123
+				mixa79 = sum89
+				mixb76 = rotated76 ^ sum89
 				xa123 = mixa79
 				xb120 = mixb76
 				xa127 = xa123
@@ -1435,9 +1448,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated77 = (xb120 << 6) | (xb120 >> 26)
 				mixa80 = 0
 				mixb77 = 0
-				sum80 = xa127 + xb124
-				mixa80 = sum80
-				mixb77 = rotated77 ^ sum80
+				sum90 = xa127 + xb124
+				mixa80 = sum90
+				mixb77 = rotated77 ^ sum90
 				oddRoundsa12 = mixa80
 				oddRoundsb9 = mixb77
 				xa128 = oddRoundsa12
@@ -1491,11 +1504,11 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				radius2 = Sqrt2
 				rest = float32(float32(int32(wb)>>2) * 1.4629181e-09)
 				r = rest
-				quarters = wb
+				quarters11 = wb
 				sinQuarters = 0
 				z3 = float32(r * r)
 				s3 = 0
-				if (quarters & 1) == 0 {
+				if (quarters11 & 1) == 0 {
 					p9 = -0.00019518599
 					x16 = z3
 					c9 = 0.008332191
@@ -1532,7 +1545,7 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 					horner14 = float32(p16*x21) + c14
 					s3 = horner14
 				}
-				if (quarters & 2) != 0 {
+				if (quarters11 & 2) != 0 {
 					s3 = -s3
 				}
 				sinQuarters = s3
@@ -1582,9 +1595,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated78 = (xb128 << 13) | (xb128 >> 19)
 				mixa81 = 0
 				mixb78 = 0
-				sum81 = xa132 + xb129
-				mixa81 = sum81
-				mixb78 = rotated78 ^ sum81
+				sum91 = xa132 + xb129
+				mixa81 = sum91
+				mixb78 = rotated78 ^ sum91
 				xa131 = mixa81
 				xb128 = mixb78
 				xa133 = xa131
@@ -1592,9 +1605,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated79 = (xb128 << 15) | (xb128 >> 17)
 				mixa82 = 0
 				mixb79 = 0
-				sum82 = xa133 + xb130
-				mixa82 = sum82
-				mixb79 = rotated79 ^ sum82
+				sum92 = xa133 + xb130
+				mixa82 = sum92
+				mixb79 = rotated79 ^ sum92
 				xa131 = mixa82
 				xb128 = mixb79
 				xa134 = xa131
@@ -1602,9 +1615,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated80 = (xb128 << 26) | (xb128 >> 6)
 				mixa83 = 0
 				mixb80 = 0
-				sum83 = xa134 + xb131
-				mixa83 = sum83
-				mixb80 = rotated80 ^ sum83
+				sum93 = xa134 + xb131
+				mixa83 = sum93
+				mixb80 = rotated80 ^ sum93
 				xa131 = mixa83
 				xb128 = mixb80
 				xa135 = xa131
@@ -1612,9 +1625,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated81 = (xb128 << 6) | (xb128 >> 26)
 				mixa84 = 0
 				mixb81 = 0
-				sum84 = xa135 + xb132
-				mixa84 = sum84
-				mixb81 = rotated81 ^ sum84
+				sum94 = xa135 + xb132
+				mixa84 = sum94
+				mixb81 = rotated81 ^ sum94
 				oddRoundsa13 = mixa84
 				oddRoundsb10 = mixb81
 				xa136 = oddRoundsa13
@@ -1636,9 +1649,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated82 = (xb134 << 17) | (xb134 >> 15)
 				mixa85 = 0
 				mixb82 = 0
-				sum85 = xa138 + xb135
-				mixa85 = sum85
-				mixb82 = rotated82 ^ sum85
+				sum95 = xa138 + xb135
+				mixa85 = sum95
+				mixb82 = rotated82 ^ sum95
 				xa137 = mixa85
 				xb134 = mixb82
 				xa139 = xa137
@@ -1646,9 +1659,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated83 = (xb134 << 29) | (xb134 >> 3)
 				mixa86 = 0
 				mixb83 = 0
-				sum86 = xa139 + xb136
-				mixa86 = sum86
-				mixb83 = rotated83 ^ sum86
+				sum96 = xa139 + xb136
+				mixa86 = sum96
+				mixb83 = rotated83 ^ sum96
 				xa137 = mixa86
 				xb134 = mixb83
 				xa140 = xa137
@@ -1656,9 +1669,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated84 = (xb134 << 16) | (xb134 >> 16)
 				mixa87 = 0
 				mixb84 = 0
-				sum87 = xa140 + xb137
-				mixa87 = sum87
-				mixb84 = rotated84 ^ sum87
+				sum97 = xa140 + xb137
+				mixa87 = sum97
+				mixb84 = rotated84 ^ sum97
 				xa137 = mixa87
 				xb134 = mixb84
 				xa141 = xa137
@@ -1666,9 +1679,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated85 = (xb134 << 24) | (xb134 >> 8)
 				mixa88 = 0
 				mixb85 = 0
-				sum88 = xa141 + xb138
-				mixa88 = sum88
-				mixb85 = rotated85 ^ sum88
+				sum98 = xa141 + xb138
+				mixa88 = sum98
+				mixb85 = rotated85 ^ sum98
 				evenRoundsa9 = mixa88
 				evenRoundsb9 = mixb85
 				xa142 = evenRoundsa9
@@ -1690,9 +1703,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated86 = (xb140 << 13) | (xb140 >> 19)
 				mixa89 = 0
 				mixb86 = 0
-				sum89 = xa144 + xb141
-				mixa89 = sum89
-				mixb86 = rotated86 ^ sum89
+				sum99 = xa144 + xb141
+				mixa89 = sum99
+				mixb86 = rotated86 ^ sum99
 				xa143 = mixa89
 				xb140 = mixb86
 				xa145 = xa143
@@ -1700,9 +1713,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated87 = (xb140 << 15) | (xb140 >> 17)
 				mixa90 = 0
 				mixb87 = 0
-				sum90 = xa145 + xb142
-				mixa90 = sum90
-				mixb87 = rotated87 ^ sum90
+				sum100 = xa145 + xb142
+				mixa90 = sum100
+				mixb87 = rotated87 ^ sum100
 				xa143 = mixa90
 				xb140 = mixb87
 				xa146 = xa143
@@ -1710,9 +1723,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated88 = (xb140 << 26) | (xb140 >> 6)
 				mixa91 = 0
 				mixb88 = 0
-				sum91 = xa146 + xb143
-				mixa91 = sum91
-				mixb88 = rotated88 ^ sum91
+				sum101 = xa146 + xb143
+				mixa91 = sum101
+				mixb88 = rotated88 ^ sum101
 				xa143 = mixa91
 				xb140 = mixb88
 				xa147 = xa143
@@ -1720,9 +1733,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated89 = (xb140 << 6) | (xb140 >> 26)
 				mixa92 = 0
 				mixb89 = 0
-				sum92 = xa147 + xb144
-				mixa92 = sum92
-				mixb89 = rotated89 ^ sum92
+				sum102 = xa147 + xb144
+				mixa92 = sum102
+				mixb89 = rotated89 ^ sum102
 				oddRoundsa14 = mixa92
 				oddRoundsb11 = mixb89
 				xa148 = oddRoundsa14
@@ -1744,9 +1757,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated90 = (xb146 << 17) | (xb146 >> 15)
 				mixa93 = 0
 				mixb90 = 0
-				sum93 = xa150 + xb147
-				mixa93 = sum93
-				mixb90 = rotated90 ^ sum93
+				sum103 = xa150 + xb147
+				mixa93 = sum103
+				mixb90 = rotated90 ^ sum103
 				xa149 = mixa93
 				xb146 = mixb90
 				xa151 = xa149
@@ -1754,9 +1767,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated91 = (xb146 << 29) | (xb146 >> 3)
 				mixa94 = 0
 				mixb91 = 0
-				sum94 = xa151 + xb148
-				mixa94 = sum94
-				mixb91 = rotated91 ^ sum94
+				sum104 = xa151 + xb148
+				mixa94 = sum104
+				mixb91 = rotated91 ^ sum104
 				xa149 = mixa94
 				xb146 = mixb91
 				xa152 = xa149
@@ -1764,9 +1777,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated92 = (xb146 << 16) | (xb146 >> 16)
 				mixa95 = 0
 				mixb92 = 0
-				sum95 = xa152 + xb149
-				mixa95 = sum95
-				mixb92 = rotated92 ^ sum95
+				sum105 = xa152 + xb149
+				mixa95 = sum105
+				mixb92 = rotated92 ^ sum105
 				xa149 = mixa95
 				xb146 = mixb92
 				xa153 = xa149
@@ -1774,9 +1787,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated93 = (xb146 << 24) | (xb146 >> 8)
 				mixa96 = 0
 				mixb93 = 0
-				sum96 = xa153 + xb150
-				mixa96 = sum96
-				mixb93 = rotated93 ^ sum96
+				sum106 = xa153 + xb150
+				mixa96 = sum106
+				mixb93 = rotated93 ^ sum106
 				evenRoundsa10 = mixa96
 				evenRoundsb10 = mixb93
 				xa154 = evenRoundsa10
@@ -1798,9 +1811,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated94 = (xb152 << 13) | (xb152 >> 19)
 				mixa97 = 0
 				mixb94 = 0
-				sum97 = xa156 + xb153
-				mixa97 = sum97
-				mixb94 = rotated94 ^ sum97
+				sum107 = xa156 + xb153
+				mixa97 = sum107
+				mixb94 = rotated94 ^ sum107
 				xa155 = mixa97
 				xb152 = mixb94
 				xa157 = xa155
@@ -1808,9 +1821,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated95 = (xb152 << 15) | (xb152 >> 17)
 				mixa98 = 0
 				mixb95 = 0
-				sum98 = xa157 + xb154
-				mixa98 = sum98
-				mixb95 = rotated95 ^ sum98
+				sum108 = xa157 + xb154
+				mixa98 = sum108
+				mixb95 = rotated95 ^ sum108
 				xa155 = mixa98
 				xb152 = mixb95
 				xa158 = xa155
@@ -1818,9 +1831,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated96 = (xb152 << 26) | (xb152 >> 6)
 				mixa99 = 0
 				mixb96 = 0
-				sum99 = xa158 + xb155
-				mixa99 = sum99
-				mixb96 = rotated96 ^ sum99
+				sum109 = xa158 + xb155
+				mixa99 = sum109
+				mixb96 = rotated96 ^ sum109
 				xa155 = mixa99
 				xb152 = mixb96
 				xa159 = xa155
@@ -1828,9 +1841,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated97 = (xb152 << 6) | (xb152 >> 26)
 				mixa100 = 0
 				mixb97 = 0
-				sum100 = xa159 + xb156
-				mixa100 = sum100
-				mixb97 = rotated97 ^ sum100
+				sum110 = xa159 + xb156
+				mixa100 = sum110
+				mixb97 = rotated97 ^ sum110
 				oddRoundsa15 = mixa100
 				oddRoundsb12 = mixb97
 				xa160 = oddRoundsa15
@@ -1884,11 +1897,11 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				radius3 = Sqrt3
 				rest2 = float32(float32(int32(wb2)>>2) * 1.4629181e-09)
 				r2 = rest2
-				quarters2 = wb2
+				quarters12 = wb2
 				sinQuarters2 = 0
 				z5 = float32(r2 * r2)
 				s5 = 0
-				if (quarters2 & 1) == 0 {
+				if (quarters12 & 1) == 0 {
 					p21 = -0.00019518599
 					x28 = z5
 					c19 = 0.008332191
@@ -1925,7 +1938,7 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 					horner24 = float32(p28*x33) + c24
 					s5 = horner24
 				}
-				if (quarters2 & 2) != 0 {
+				if (quarters12 & 2) != 0 {
 					s5 = -s5
 				}
 				sinQuarters2 = s5
@@ -1966,9 +1979,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated98 = (xb160 << 13) | (xb160 >> 19)
 				mixa101 = 0
 				mixb98 = 0
-				sum101 = xa164 + xb161
-				mixa101 = sum101
-				mixb98 = rotated98 ^ sum101
+				sum111 = xa164 + xb161
+				mixa101 = sum111
+				mixb98 = rotated98 ^ sum111
 				xa163 = mixa101
 				xb160 = mixb98
 				xa165 = xa163
@@ -1976,9 +1989,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated99 = (xb160 << 15) | (xb160 >> 17)
 				mixa102 = 0
 				mixb99 = 0
-				sum102 = xa165 + xb162
-				mixa102 = sum102
-				mixb99 = rotated99 ^ sum102
+				sum112 = xa165 + xb162
+				mixa102 = sum112
+				mixb99 = rotated99 ^ sum112
 				xa163 = mixa102
 				xb160 = mixb99
 				xa166 = xa163
@@ -1986,9 +1999,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated100 = (xb160 << 26) | (xb160 >> 6)
 				mixa103 = 0
 				mixb100 = 0
-				sum103 = xa166 + xb163
-				mixa103 = sum103
-				mixb100 = rotated100 ^ sum103
+				sum113 = xa166 + xb163
+				mixa103 = sum113
+				mixb100 = rotated100 ^ sum113
 				xa163 = mixa103
 				xb160 = mixb100
 				xa167 = xa163
@@ -1996,9 +2009,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated101 = (xb160 << 6) | (xb160 >> 26)
 				mixa104 = 0
 				mixb101 = 0
-				sum104 = xa167 + xb164
-				mixa104 = sum104
-				mixb101 = rotated101 ^ sum104
+				sum114 = xa167 + xb164
+				mixa104 = sum114
+				mixb101 = rotated101 ^ sum114
 				oddRoundsa16 = mixa104
 				oddRoundsb13 = mixb101
 				xa168 = oddRoundsa16
@@ -2020,9 +2033,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated102 = (xb166 << 17) | (xb166 >> 15)
 				mixa105 = 0
 				mixb102 = 0
-				sum105 = xa170 + xb167
-				mixa105 = sum105
-				mixb102 = rotated102 ^ sum105
+				sum115 = xa170 + xb167
+				mixa105 = sum115
+				mixb102 = rotated102 ^ sum115
 				xa169 = mixa105
 				xb166 = mixb102
 				xa171 = xa169
@@ -2030,9 +2043,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated103 = (xb166 << 29) | (xb166 >> 3)
 				mixa106 = 0
 				mixb103 = 0
-				sum106 = xa171 + xb168
-				mixa106 = sum106
-				mixb103 = rotated103 ^ sum106
+				sum116 = xa171 + xb168
+				mixa106 = sum116
+				mixb103 = rotated103 ^ sum116
 				xa169 = mixa106
 				xb166 = mixb103
 				xa172 = xa169
@@ -2040,9 +2053,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated104 = (xb166 << 16) | (xb166 >> 16)
 				mixa107 = 0
 				mixb104 = 0
-				sum107 = xa172 + xb169
-				mixa107 = sum107
-				mixb104 = rotated104 ^ sum107
+				sum117 = xa172 + xb169
+				mixa107 = sum117
+				mixb104 = rotated104 ^ sum117
 				xa169 = mixa107
 				xb166 = mixb104
 				xa173 = xa169
@@ -2050,9 +2063,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated105 = (xb166 << 24) | (xb166 >> 8)
 				mixa108 = 0
 				mixb105 = 0
-				sum108 = xa173 + xb170
-				mixa108 = sum108
-				mixb105 = rotated105 ^ sum108
+				sum118 = xa173 + xb170
+				mixa108 = sum118
+				mixb105 = rotated105 ^ sum118
 				evenRoundsa11 = mixa108
 				evenRoundsb11 = mixb105
 				xa174 = evenRoundsa11
@@ -2074,9 +2087,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated106 = (xb172 << 13) | (xb172 >> 19)
 				mixa109 = 0
 				mixb106 = 0
-				sum109 = xa176 + xb173
-				mixa109 = sum109
-				mixb106 = rotated106 ^ sum109
+				sum119 = xa176 + xb173
+				mixa109 = sum119
+				mixb106 = rotated106 ^ sum119
 				xa175 = mixa109
 				xb172 = mixb106
 				xa177 = xa175
@@ -2084,9 +2097,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated107 = (xb172 << 15) | (xb172 >> 17)
 				mixa110 = 0
 				mixb107 = 0
-				sum110 = xa177 + xb174
-				mixa110 = sum110
-				mixb107 = rotated107 ^ sum110
+				sum120 = xa177 + xb174
+				mixa110 = sum120
+				mixb107 = rotated107 ^ sum120
 				xa175 = mixa110
 				xb172 = mixb107
 				xa178 = xa175
@@ -2094,9 +2107,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated108 = (xb172 << 26) | (xb172 >> 6)
 				mixa111 = 0
 				mixb108 = 0
-				sum111 = xa178 + xb175
-				mixa111 = sum111
-				mixb108 = rotated108 ^ sum111
+				sum121 = xa178 + xb175
+				mixa111 = sum121
+				mixb108 = rotated108 ^ sum121
 				xa175 = mixa111
 				xb172 = mixb108
 				xa179 = xa175
@@ -2104,9 +2117,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated109 = (xb172 << 6) | (xb172 >> 26)
 				mixa112 = 0
 				mixb109 = 0
-				sum112 = xa179 + xb176
-				mixa112 = sum112
-				mixb109 = rotated109 ^ sum112
+				sum122 = xa179 + xb176
+				mixa112 = sum122
+				mixb109 = rotated109 ^ sum122
 				oddRoundsa17 = mixa112
 				oddRoundsb14 = mixb109
 				xa180 = oddRoundsa17
@@ -2128,9 +2141,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated110 = (xb178 << 17) | (xb178 >> 15)
 				mixa113 = 0
 				mixb110 = 0
-				sum113 = xa182 + xb179
-				mixa113 = sum113
-				mixb110 = rotated110 ^ sum113
+				sum123 = xa182 + xb179
+				mixa113 = sum123
+				mixb110 = rotated110 ^ sum123
 				xa181 = mixa113
 				xb178 = mixb110
 				xa183 = xa181
@@ -2138,9 +2151,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated111 = (xb178 << 29) | (xb178 >> 3)
 				mixa114 = 0
 				mixb111 = 0
-				sum114 = xa183 + xb180
-				mixa114 = sum114
-				mixb111 = rotated111 ^ sum114
+				sum124 = xa183 + xb180
+				mixa114 = sum124
+				mixb111 = rotated111 ^ sum124
 				xa181 = mixa114
 				xb178 = mixb111
 				xa184 = xa181
@@ -2148,9 +2161,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated112 = (xb178 << 16) | (xb178 >> 16)
 				mixa115 = 0
 				mixb112 = 0
-				sum115 = xa184 + xb181
-				mixa115 = sum115
-				mixb112 = rotated112 ^ sum115
+				sum125 = xa184 + xb181
+				mixa115 = sum125
+				mixb112 = rotated112 ^ sum125
 				xa181 = mixa115
 				xb178 = mixb112
 				xa185 = xa181
@@ -2158,9 +2171,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated113 = (xb178 << 24) | (xb178 >> 8)
 				mixa116 = 0
 				mixb113 = 0
-				sum116 = xa185 + xb182
-				mixa116 = sum116
-				mixb113 = rotated113 ^ sum116
+				sum126 = xa185 + xb182
+				mixa116 = sum126
+				mixb113 = rotated113 ^ sum126
 				evenRoundsa12 = mixa116
 				evenRoundsb12 = mixb113
 				xa186 = evenRoundsa12
@@ -2182,9 +2195,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated114 = (xb184 << 13) | (xb184 >> 19)
 				mixa117 = 0
 				mixb114 = 0
-				sum117 = xa188 + xb185
-				mixa117 = sum117
-				mixb114 = rotated114 ^ sum117
+				sum127 = xa188 + xb185
+				mixa117 = sum127
+				mixb114 = rotated114 ^ sum127
 				xa187 = mixa117
 				xb184 = mixb114
 				xa189 = xa187
@@ -2192,9 +2205,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated115 = (xb184 << 15) | (xb184 >> 17)
 				mixa118 = 0
 				mixb115 = 0
-				sum118 = xa189 + xb186
-				mixa118 = sum118
-				mixb115 = rotated115 ^ sum118
+				sum128 = xa189 + xb186
+				mixa118 = sum128
+				mixb115 = rotated115 ^ sum128
 				xa187 = mixa118
 				xb184 = mixb115
 				xa190 = xa187
@@ -2202,9 +2215,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated116 = (xb184 << 26) | (xb184 >> 6)
 				mixa119 = 0
 				mixb116 = 0
-				sum119 = xa190 + xb187
-				mixa119 = sum119
-				mixb116 = rotated116 ^ sum119
+				sum129 = xa190 + xb187
+				mixa119 = sum129
+				mixb116 = rotated116 ^ sum129
 				xa187 = mixa119
 				xb184 = mixb116
 				xa191 = xa187
@@ -2212,9 +2225,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				rotated117 = (xb184 << 6) | (xb184 >> 26)
 				mixa120 = 0
 				mixb117 = 0
-				sum120 = xa191 + xb188
-				mixa120 = sum120
-				mixb117 = rotated117 ^ sum120
+				sum130 = xa191 + xb188
+				mixa120 = sum130
+				mixb117 = rotated117 ^ sum130
 				oddRoundsa18 = mixa120
 				oddRoundsb15 = mixb117
 				xa192 = oddRoundsa18
@@ -2268,11 +2281,11 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				radius4 = Sqrt4
 				rest3 = float32(float32(int32(wb3)>>2) * 1.4629181e-09)
 				r3 = rest3
-				quarters3 = wb3
+				quarters13 = wb3
 				sinQuarters3 = 0
 				z7 = float32(r3 * r3)
 				s7 = 0
-				if (quarters3 & 1) == 0 {
+				if (quarters13 & 1) == 0 {
 					p33 = -0.00019518599
 					x40 = z7
 					c29 = 0.008332191
@@ -2309,7 +2322,7 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 					horner34 = float32(p40*x45) + c34
 					s7 = horner34
 				}
-				if (quarters3 & 2) != 0 {
+				if (quarters13 & 2) != 0 {
 					s7 = -s7
 				}
 				sinQuarters3 = s7
@@ -2323,28 +2336,23 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				x46 = angle
 				Cos = 0
 				x47 = x46
-				reducequarters = 0
-				reducerest = 0
-				nan = x47 - x47
+				sinTurned = 0
 				x48 = x47
-				Abs2 = 0
-				Abs2 = float32(math.Abs(float64(x48)))
-				if !(Abs2 <= 1.0737418e+09) {
-					x47 = 0
-				}
-				wide = float64(x47)
+				reduceUsualquarters = 0
+				reduceUsualrest = 0
+				wide = float64(x48)
 				k5 = (float64(wide*0.6366197723675814) + 6.755399441055744e+15) - 6.755399441055744e+15
 				rest4 = (wide - float64(k5*1.570796325802803)) - float64(k5*9.920935796805404e-10)
-				reducequarters = uint32(kernelrt.Int32(k5))
-				reducerest = float32(rest4) + nan
-				aquarters = reducequarters
-				arest = reducerest
-				r4 = arest
-				quarters4 = aquarters + 1
+				reduceUsualquarters = uint32(kernelrt.Int32(k5))
+				reduceUsualrest = rest4
+				aquarters = reduceUsualquarters
+				arest = reduceUsualrest
+				r4 = float32(arest)
+				quarters14 = aquarters + 1
 				sinQuarters4 = 0
 				z8 = float32(r4 * r4)
 				s8 = 0
-				if (quarters4 & 1) == 0 {
+				if (quarters14 & 1) == 0 {
 					p41 = -0.00019518599
 					x49 = z8
 					c35 = 0.008332191
@@ -2381,103 +2389,346 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 					horner40 = float32(p48*x54) + c40
 					s8 = horner40
 				}
-				if (quarters4 & 2) != 0 {
+				if (quarters14 & 2) != 0 {
 					s8 = -s8
 				}
 				sinQuarters4 = s8
-				Cos = sinQuarters4
-				x55 = angle
-				Sin = 0
-				x56 = x55
-				reducequarters2 = 0
-				reducerest2 = 0
-				nan2 = x56 - x56
-				x57 = x56
-				Abs3 = 0
-				Abs3 = float32(math.Abs(float64(x57)))
-				if !(Abs3 <= 1.0737418e+09) {
-					x56 = 0
+				s9 = sinQuarters4
+				x55 = x47
+				Abs2 = 0
+				Abs2 = float32(math.Abs(float64(x55)))
+				if 6.7108864e+07 < Abs2 {
+					x81 = float64(x47)
+					reduceHugequarters = 0
+					reduceHugerest = 0
+					qwhole = 0
+					qfraction = 0
+					qwhole2 = qwhole
+					qfraction2 = qfraction
+					quarters = float64(x81 * 0.6366197690367699)
+					addwhole = 0
+					addfraction = 0
+					turns = math.Trunc(float64(quarters * 0.25))
+					sum = qfraction2 + (quarters - float64(4*turns))
+					whole = math.Floor(sum + 0.5)
+					addwhole = qwhole2 + whole
+					addfraction = sum - whole
+					qwhole = addwhole
+					qfraction = addfraction
+					qwhole3 = qwhole
+					qfraction3 = qfraction
+					quarters2 = float64(x81 * 3.3308114738561656e-09)
+					addwhole2 = 0
+					addfraction2 = 0
+					turns2 = math.Trunc(float64(quarters2 * 0.25))
+					sum2 = qfraction3 + (quarters2 - float64(4*turns2))
+					whole2 = math.Floor(sum2 + 0.5)
+					addwhole2 = qwhole3 + whole2
+					addfraction2 = sum2 - whole2
+					qwhole = addwhole2
+					qfraction = addfraction2
+					qwhole4 = qwhole
+					qfraction4 = qfraction
+					quarters3 = float64(x81 * 2.276010047810136e-18)
+					addwhole3 = 0
+					addfraction3 = 0
+					turns3 = math.Trunc(float64(quarters3 * 0.25))
+					sum3 = qfraction4 + (quarters3 - float64(4*turns3))
+					whole3 = math.Floor(sum3 + 0.5)
+					addwhole3 = qwhole4 + whole3
+					addfraction3 = sum3 - whole3
+					qwhole = addwhole3
+					qfraction = addfraction3
+					qwhole5 = qwhole
+					qfraction5 = qfraction
+					quarters4 = float64(x81 * 2.5268260189002822e-26)
+					addwhole4 = 0
+					addfraction4 = 0
+					turns4 = math.Trunc(float64(quarters4 * 0.25))
+					sum4 = qfraction5 + (quarters4 - float64(4*turns4))
+					whole4 = math.Floor(sum4 + 0.5)
+					addwhole4 = qwhole5 + whole4
+					addfraction4 = sum4 - whole4
+					qwhole = addwhole4
+					qfraction = addfraction4
+					qwhole6 = qwhole
+					qfraction6 = qfraction
+					quarters5 = float64(x81 * 1.6682867657019525e-34)
+					addwhole5 = 0
+					addfraction5 = 0
+					turns5 = math.Trunc(float64(quarters5 * 0.25))
+					sum5 = qfraction6 + (quarters5 - float64(4*turns5))
+					whole5 = math.Floor(sum5 + 0.5)
+					addwhole5 = qwhole6 + whole5
+					addfraction5 = sum5 - whole5
+					qwhole = addwhole5
+					qfraction = addfraction5
+					fraction = (qfraction + float64(x81*1.158871328288855e-43)) + float64(x81*7.053959174404295e-52)
+					reduceHugequarters = uint32(kernelrt.Int32(qwhole))
+					reduceHugerest = float64(fraction * 1.5707963267948966)
+					aquarters = reduceHugequarters
+					arest = reduceHugerest
+					r5 = float32(arest)
+					quarters15 = aquarters + 1
+					sinQuarters5 = 0
+					z9 = float32(r5 * r5)
+					s10 = 0
+					if (quarters15 & 1) == 0 {
+						p49 = -0.00019518599
+						x56 = z9
+						c41 = 0.008332191
+						horner41 = 0
+						horner41 = float32(p49*x56) + c41
+						p50 = horner41
+						x57 = z9
+						c42 = -0.16666655
+						horner42 = 0
+						horner42 = float32(p50*x57) + c42
+						p51 = horner42
+						s10 = r5 + float32(float32(r5*z9)*p51)
+					} else {
+						p52 = 2.443067e-05
+						x58 = z9
+						c43 = -0.0013887301
+						horner43 = 0
+						horner43 = float32(p52*x58) + c43
+						p53 = horner43
+						x59 = z9
+						c44 = 0.041666646
+						horner44 = 0
+						horner44 = float32(p53*x59) + c44
+						p54 = horner44
+						p55 = p54
+						x60 = z9
+						c45 = -0.5
+						horner45 = 0
+						horner45 = float32(p55*x60) + c45
+						p56 = horner45
+						x61 = z9
+						c46 = 1
+						horner46 = 0
+						horner46 = float32(p56*x61) + c46
+						s10 = horner46
+					}
+					if (quarters15 & 2) != 0 {
+						s10 = -s10
+					}
+					sinQuarters5 = s10
+					s9 = sinQuarters5
 				}
-				wide2 = float64(x56)
+				sinTurned = s9
+				Cos = sinTurned
+				x62 = angle
+				Sin = 0
+				x63 = x62
+				sinTurned2 = 0
+				x64 = x63
+				reduceUsualquarters2 = 0
+				reduceUsualrest2 = 0
+				wide2 = float64(x64)
 				k6 = (float64(wide2*0.6366197723675814) + 6.755399441055744e+15) - 6.755399441055744e+15
 				rest5 = (wide2 - float64(k6*1.570796325802803)) - float64(k6*9.920935796805404e-10)
-				reducequarters2 = uint32(kernelrt.Int32(k6))
-				reducerest2 = float32(rest5) + nan2
-				aquarters2 = reducequarters2
-				arest2 = reducerest2
-				r5 = arest2
-				quarters5 = aquarters2
-				sinQuarters5 = 0
-				z9 = float32(r5 * r5)
-				s9 = 0
-				if (quarters5 & 1) == 0 {
-					p49 = -0.00019518599
-					x58 = z9
-					c41 = 0.008332191
-					horner41 = 0
-					horner41 = float32(p49*x58) + c41
-					p50 = horner41
-					x59 = z9
-					c42 = -0.16666655
-					horner42 = 0
-					horner42 = float32(p50*x59) + c42
-					p51 = horner42
-					s9 = r5 + float32(float32(r5*z9)*p51)
+				reduceUsualquarters2 = uint32(kernelrt.Int32(k6))
+				reduceUsualrest2 = rest5
+				aquarters2 = reduceUsualquarters2
+				arest2 = reduceUsualrest2
+				r6 = float32(arest2)
+				quarters16 = aquarters2 + 0
+				sinQuarters6 = 0
+				z10 = float32(r6 * r6)
+				s11 = 0
+				if (quarters16 & 1) == 0 {
+					p57 = -0.00019518599
+					x65 = z10
+					c47 = 0.008332191
+					horner47 = 0
+					horner47 = float32(p57*x65) + c47
+					p58 = horner47
+					x66 = z10
+					c48 = -0.16666655
+					horner48 = 0
+					horner48 = float32(p58*x66) + c48
+					p59 = horner48
+					s11 = r6 + float32(float32(r6*z10)*p59)
 				} else {
-					p52 = 2.443067e-05
-					x60 = z9
-					c43 = -0.0013887301
-					horner43 = 0
-					horner43 = float32(p52*x60) + c43
-					p53 = horner43
-					x61 = z9
-					c44 = 0.041666646
-					horner44 = 0
-					horner44 = float32(p53*x61) + c44
-					p54 = horner44
-					p55 = p54
-					x62 = z9
-					c45 = -0.5
-					horner45 = 0
-					horner45 = float32(p55*x62) + c45
-					p56 = horner45
-					x63 = z9
-					c46 = 1
-					horner46 = 0
-					horner46 = float32(p56*x63) + c46
-					s9 = horner46
+					p60 = 2.443067e-05
+					x67 = z10
+					c49 = -0.0013887301
+					horner49 = 0
+					horner49 = float32(p60*x67) + c49
+					p61 = horner49
+					x68 = z10
+					c50 = 0.041666646
+					horner50 = 0
+					horner50 = float32(p61*x68) + c50
+					p62 = horner50
+					p63 = p62
+					x69 = z10
+					c51 = -0.5
+					horner51 = 0
+					horner51 = float32(p63*x69) + c51
+					p64 = horner51
+					x70 = z10
+					c52 = 1
+					horner52 = 0
+					horner52 = float32(p64*x70) + c52
+					s11 = horner52
 				}
-				if (quarters5 & 2) != 0 {
-					s9 = -s9
+				if (quarters16 & 2) != 0 {
+					s11 = -s11
 				}
-				sinQuarters5 = s9
-				s10 = sinQuarters5
-				if x55 == 0 {
-					s10 = x55
+				sinQuarters6 = s11
+				s12 = sinQuarters6
+				x71 = x63
+				Abs3 = 0
+				Abs3 = float32(math.Abs(float64(x71)))
+				if 6.7108864e+07 < Abs3 {
+					x82 = float64(x63)
+					reduceHugequarters2 = 0
+					reduceHugerest2 = 0
+					qwhole7 = 0
+					qfraction7 = 0
+					qwhole8 = qwhole7
+					qfraction8 = qfraction7
+					quarters6 = float64(x82 * 0.6366197690367699)
+					addwhole6 = 0
+					addfraction6 = 0
+					turns6 = math.Trunc(float64(quarters6 * 0.25))
+					sum6 = qfraction8 + (quarters6 - float64(4*turns6))
+					whole6 = math.Floor(sum6 + 0.5)
+					addwhole6 = qwhole8 + whole6
+					addfraction6 = sum6 - whole6
+					qwhole7 = addwhole6
+					qfraction7 = addfraction6
+					qwhole9 = qwhole7
+					qfraction9 = qfraction7
+					quarters7 = float64(x82 * 3.3308114738561656e-09)
+					addwhole7 = 0
+					addfraction7 = 0
+					turns7 = math.Trunc(float64(quarters7 * 0.25))
+					sum7 = qfraction9 + (quarters7 - float64(4*turns7))
+					whole7 = math.Floor(sum7 + 0.5)
+					addwhole7 = qwhole9 + whole7
+					addfraction7 = sum7 - whole7
+					qwhole7 = addwhole7
+					qfraction7 = addfraction7
+					qwhole10 = qwhole7
+					qfraction10 = qfraction7
+					quarters8 = float64(x82 * 2.276010047810136e-18)
+					addwhole8 = 0
+					addfraction8 = 0
+					turns8 = math.Trunc(float64(quarters8 * 0.25))
+					sum8 = qfraction10 + (quarters8 - float64(4*turns8))
+					whole8 = math.Floor(sum8 + 0.5)
+					addwhole8 = qwhole10 + whole8
+					addfraction8 = sum8 - whole8
+					qwhole7 = addwhole8
+					qfraction7 = addfraction8
+					qwhole11 = qwhole7
+					qfraction11 = qfraction7
+					quarters9 = float64(x82 * 2.5268260189002822e-26)
+					addwhole9 = 0
+					addfraction9 = 0
+					turns9 = math.Trunc(float64(quarters9 * 0.25))
+					sum9 = qfraction11 + (quarters9 - float64(4*turns9))
+					whole9 = math.Floor(sum9 + 0.5)
+					addwhole9 = qwhole11 + whole9
+					addfraction9 = sum9 - whole9
+					qwhole7 = addwhole9
+					qfraction7 = addfraction9
+					qwhole12 = qwhole7
+					qfraction12 = qfraction7
+					quarters10 = float64(x82 * 1.6682867657019525e-34)
+					addwhole10 = 0
+					addfraction10 = 0
+					turns10 = math.Trunc(float64(quarters10 * 0.25))
+					sum10 = qfraction12 + (quarters10 - float64(4*turns10))
+					whole10 = math.Floor(sum10 + 0.5)
+					addwhole10 = qwhole12 + whole10
+					addfraction10 = sum10 - whole10
+					qwhole7 = addwhole10
+					qfraction7 = addfraction10
+					fraction2 = (qfraction7 + float64(x82*1.158871328288855e-43)) + float64(x82*7.053959174404295e-52)
+					reduceHugequarters2 = uint32(kernelrt.Int32(qwhole7))
+					reduceHugerest2 = float64(fraction2 * 1.5707963267948966)
+					aquarters2 = reduceHugequarters2
+					arest2 = reduceHugerest2
+					r7 = float32(arest2)
+					quarters17 = aquarters2 + 0
+					sinQuarters7 = 0
+					z11 = float32(r7 * r7)
+					s13 = 0
+					if (quarters17 & 1) == 0 {
+						p65 = -0.00019518599
+						x72 = z11
+						c53 = 0.008332191
+						horner53 = 0
+						horner53 = float32(p65*x72) + c53
+						p66 = horner53
+						x73 = z11
+						c54 = -0.16666655
+						horner54 = 0
+						horner54 = float32(p66*x73) + c54
+						p67 = horner54
+						s13 = r7 + float32(float32(r7*z11)*p67)
+					} else {
+						p68 = 2.443067e-05
+						x74 = z11
+						c55 = -0.0013887301
+						horner55 = 0
+						horner55 = float32(p68*x74) + c55
+						p69 = horner55
+						x75 = z11
+						c56 = 0.041666646
+						horner56 = 0
+						horner56 = float32(p69*x75) + c56
+						p70 = horner56
+						p71 = p70
+						x76 = z11
+						c57 = -0.5
+						horner57 = 0
+						horner57 = float32(p71*x76) + c57
+						p72 = horner57
+						x77 = z11
+						c58 = 1
+						horner58 = 0
+						horner58 = float32(p72*x77) + c58
+						s13 = horner58
+					}
+					if (quarters17 & 2) != 0 {
+						s13 = -s13
+					}
+					sinQuarters7 = s13
+					s12 = sinQuarters7
 				}
-				Sin = s10
-				x64 = float32(radius*Cos) + dx
+				sinTurned2 = s12
+				s14 = sinTurned2
+				if x62 == 0 {
+					s14 = x62
+				}
+				Sin = s14
+				x78 = float32(radius*Cos) + dx
 				y2 = float32(radius*Sin) + dy
 				orbitX = 0
 				orbitY = 0
 				orbitVX = 0
 				orbitVY = 0
-				t6 = min(max(x64, -100), 100)
+				t6 = min(max(x78, -100), 100)
 				t7 = min(max(y2, -100), 100)
-				x64 = t6
+				x78 = t6
 				y2 = t7
-				r22 = (float32(x64*x64) + float32(y2*y2)) + 25
-				x65 = r22
+				r22 = (float32(x78*x78) + float32(y2*y2)) + 25
+				x79 = r22
 				Sqrt5 = 0
-				Sqrt5 = float32(math.Sqrt(float64(x65)))
-				x66 = float32(3125 / float32(r22*Sqrt5))
+				Sqrt5 = float32(math.Sqrt(float64(x79)))
+				x80 = float32(3125 / float32(r22*Sqrt5))
 				Sqrt6 = 0
-				Sqrt6 = float32(math.Sqrt(float64(x66)))
+				Sqrt6 = float32(math.Sqrt(float64(x80)))
 				rate = Sqrt6
-				orbitX = x64
+				orbitX = x78
 				orbitY = y2
 				orbitVX = float32((-y2) * rate)
-				orbitVY = float32(x64 * rate)
+				orbitVY = float32(x78 * rate)
 				pX = orbitX
 				pY = orbitY
 				pVX = orbitVX

@@ -5,7 +5,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaigniteAllSIMD(SB), 0, $1312-72
+TEXT ·stoaigniteAllSIMD(SB), 0, $1584-72
 	NO_LOCAL_POINTERS
 	MOVD p0+0(FP), R0
 	MOVD p1+8(FP), R1
@@ -55,1300 +55,1718 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1312-72
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E05 // dup v5.2d, x16
 	WORD $0x4EA58406 // add v6.4s, v0.4s, v5.4s
+	WORD $0x3D8027E6 // str q6, [sp, #144]
 	MOVD $0x0000000300000003, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D8027E7 // str q7, [sp, #144]
-	WORD $0x3DC00FE7 // ldr q7, [sp, #48]
-	WORD $0x3DC027E8 // ldr q8, [sp, #144]
-	WORD $0x4EA884E7 // add v7.4s, v7.4s, v8.4s
-	WORD $0x3D802BE7 // str q7, [sp, #160]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D802BE6 // str q6, [sp, #160]
+	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
+	WORD $0x3DC02BE7 // ldr q7, [sp, #160]
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x3D802FE6 // str q6, [sp, #176]
 	MOVD $0x0000000400000004, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D802FE7 // str q7, [sp, #176]
-	WORD $0x3DC017E7 // ldr q7, [sp, #80]
-	WORD $0x3DC02FE8 // ldr q8, [sp, #176]
-	WORD $0x4EA884E7 // add v7.4s, v7.4s, v8.4s
-	WORD $0x3D8033E7 // str q7, [sp, #192]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8033E6 // str q6, [sp, #192]
+	WORD $0x3DC017E6 // ldr q6, [sp, #80]
+	WORD $0x3DC033E7 // ldr q7, [sp, #192]
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x3D8037E6 // str q6, [sp, #208]
 	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D8037E7 // str q7, [sp, #208]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D803BE6 // str q6, [sp, #224]
 	WORD $0x4EA2D463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x3D803BE3 // str q3, [sp, #224]
+	WORD $0x3D803FE3 // str q3, [sp, #240]
 	WORD $0x3DC00FE3 // ldr q3, [sp, #48]
 	WORD $0x4EA48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x3D803FE3 // str q3, [sp, #240]
-	WORD $0x3DC03FE3 // ldr q3, [sp, #240]
-	WORD $0x6E231C03 // eor v3.16b, v0.16b, v3.16b
-	WORD $0x3DC013E7 // ldr q7, [sp, #64]
-	WORD $0x6E271C63 // eor v3.16b, v3.16b, v7.16b
 	WORD $0x3D8043E3 // str q3, [sp, #256]
-	WORD $0x3DC007E3 // ldr q3, [sp, #16]
-	WORD $0x3DC03FE7 // ldr q7, [sp, #240]
-	WORD $0x4EA78463 // add v3.4s, v3.4s, v7.4s
-	WORD $0x3D8047E3 // str q3, [sp, #272]
-	WORD $0x3DC047E3 // ldr q3, [sp, #272]
-	WORD $0x4F2D5467 // shl v7.4s, v3.4s, #13
-	WORD $0x6F2D4467 // sri v7.4s, v3.4s, #19
-	WORD $0x3D804BE7 // str q7, [sp, #288]
 	WORD $0x3DC043E3 // ldr q3, [sp, #256]
+	WORD $0x6E231C03 // eor v3.16b, v0.16b, v3.16b
+	WORD $0x3DC013E6 // ldr q6, [sp, #64]
+	WORD $0x6E261C63 // eor v3.16b, v3.16b, v6.16b
+	WORD $0x3D8047E3 // str q3, [sp, #272]
+	WORD $0x3DC007E3 // ldr q3, [sp, #16]
+	WORD $0x3DC043E6 // ldr q6, [sp, #256]
+	WORD $0x4EA68463 // add v3.4s, v3.4s, v6.4s
+	WORD $0x3D804BE3 // str q3, [sp, #288]
+	WORD $0x3DC04BE3 // ldr q3, [sp, #288]
+	WORD $0x4F2D5466 // shl v6.4s, v3.4s, #13
+	WORD $0x6F2D4466 // sri v6.4s, v3.4s, #19
+	WORD $0x3D804FE6 // str q6, [sp, #304]
+	WORD $0x3DC047E3 // ldr q3, [sp, #272]
 	WORD $0x4EA48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x3D804FE3 // str q3, [sp, #304]
-	WORD $0x3DC03FE3 // ldr q3, [sp, #240]
-	WORD $0x3DC027E7 // ldr q7, [sp, #144]
-	WORD $0x4EA78463 // add v3.4s, v3.4s, v7.4s
 	WORD $0x3D8053E3 // str q3, [sp, #320]
 	WORD $0x3DC043E3 // ldr q3, [sp, #256]
-	WORD $0x3DC02FE7 // ldr q7, [sp, #176]
-	WORD $0x4EA78463 // add v3.4s, v3.4s, v7.4s
+	WORD $0x3DC02BE6 // ldr q6, [sp, #160]
+	WORD $0x4EA68463 // add v3.4s, v3.4s, v6.4s
 	WORD $0x3D8057E3 // str q3, [sp, #336]
-	WORD $0x4EA1D443 // fsub v3.4s, v2.4s, v1.4s
+	WORD $0x3DC047E3 // ldr q3, [sp, #272]
+	WORD $0x3DC033E6 // ldr q6, [sp, #192]
+	WORD $0x4EA68463 // add v3.4s, v3.4s, v6.4s
 	WORD $0x3D805BE3 // str q3, [sp, #352]
+	WORD $0x4EA1D443 // fsub v3.4s, v2.4s, v1.4s
+	WORD $0x3D805FE3 // str q3, [sp, #368]
 	MOVD $0x0000001000000010, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D805FE3 // str q3, [sp, #368]
+	WORD $0x3D8063E3 // str q3, [sp, #384]
 	MOVD $0x3e99999a3e99999a, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8063E3 // str q3, [sp, #384]
+	WORD $0x3D8067E3 // str q3, [sp, #400]
 	MOVD $0xfffffff8fffffff8, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3DC007E7 // ldr q7, [sp, #16]
-	WORD $0x4E231CE3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x3D8067E3 // str q3, [sp, #400]
+	WORD $0x3DC007E6 // ldr q6, [sp, #16]
+	WORD $0x4E231CC3 // and v3.16b, v6.16b, v3.16b
+	WORD $0x3D806BE3 // str q3, [sp, #416]
 	MOVD $0x4348000043480000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D806BE3 // str q3, [sp, #416]
+	WORD $0x3D806FE3 // str q3, [sp, #432]
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D806FE3 // str q3, [sp, #432]
+	WORD $0x3D8073E3 // str q3, [sp, #448]
 	MOVD $0x3d75c28f3d75c28f, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8073E3 // str q3, [sp, #448]
+	WORD $0x3D8077E3 // str q3, [sp, #464]
 	MOVD $0xbf800000bf800000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8077E3 // str q3, [sp, #464]
-	WORD $0x3DC077E3 // ldr q3, [sp, #464]
-	WORD $0x4EA3D443 // fsub v3.4s, v2.4s, v3.4s
 	WORD $0x3D807BE3 // str q3, [sp, #480]
+	WORD $0x3DC07BE3 // ldr q3, [sp, #480]
+	WORD $0x4EA3D443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x3D807FE3 // str q3, [sp, #496]
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D807FE7 // str q7, [sp, #496]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8083E6 // str q6, [sp, #512]
 	MOVD $0x42c4000042c40000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D8083E7 // str q7, [sp, #512]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8087E6 // str q6, [sp, #528]
 	MOVD $0x42ac000042ac0000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D8087E7 // str q7, [sp, #528]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D808BE6 // str q6, [sp, #544]
 	MOVD $0x0080000000800000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D808BE7 // str q7, [sp, #544]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D808FE6 // str q6, [sp, #560]
 	MOVD $0x4b0000004b000000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D808FE7 // str q7, [sp, #560]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8093E6 // str q6, [sp, #576]
 	MOVD $0xffffffe9ffffffe9, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D8093E7 // str q7, [sp, #576]
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D8097E6 // str q6, [sp, #592]
 	MOVD $0x7fc000007fc00000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D809BE6 // str q6, [sp, #608]
 	MOVD $0x3f3504f33f3504f3, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $0x007fffff007fffff, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x3D8097E9 // str q9, [sp, #592]
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D809FE7 // str q7, [sp, #624]
 	MOVD $0x4000000040000000, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x3D809BE9 // str q9, [sp, #608]
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D80A3E7 // str q7, [sp, #640]
 	MOVD $0x3e98f06c3e98f06c, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x3D809FE9 // str q9, [sp, #624]
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D80A7E7 // str q7, [sp, #656]
 	MOVD $0x3eccaf6a3eccaf6a, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x3D80A3E9 // str q9, [sp, #640]
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D80ABE7 // str q7, [sp, #672]
 	MOVD $0x3f2aaabd3f2aaabd, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x3D80A7E9 // str q9, [sp, #656]
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D80AFE7 // str q7, [sp, #688]
 	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x4E080E07 // dup v7.2d, x16
 	MOVD $0x35bfbe8e35bfbe8e, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80ABEA // str q10, [sp, #672]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80B3E8 // str q8, [sp, #704]
 	MOVD $0x3f3172003f317200, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80AFEA // str q10, [sp, #688]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80B7E8 // str q8, [sp, #720]
 	MOVD $0x7f7fffff7f7fffff, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80B3EA // str q10, [sp, #704]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80BBE8 // str q8, [sp, #736]
 	MOVD $0xff800000ff800000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80B7EA // str q10, [sp, #720]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80BFE8 // str q8, [sp, #752]
 	MOVD $0x3e051eb83e051eb8, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80BBEA // str q10, [sp, #736]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80C3E8 // str q8, [sp, #768]
 	MOVD $0x0000000500000005, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x4EAA840A // add v10.4s, v0.4s, v10.4s
-	WORD $0x3D80BFEA // str q10, [sp, #752]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x4EA88408 // add v8.4s, v0.4s, v8.4s
+	WORD $0x3D80C7E8 // str q8, [sp, #784]
 	MOVD $0x3000000030000000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80C3EA // str q10, [sp, #768]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80CBE8 // str q8, [sp, #800]
 	MOVD $0xc0000000c0000000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80C7EA // str q10, [sp, #784]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80CFE8 // str q8, [sp, #816]
 	MOVD $0x30c90fdb30c90fdb, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80CBEA // str q10, [sp, #800]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80D3E8 // str q8, [sp, #832]
 	MOVD $0xb94caad7b94caad7, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D80CFEA // str q10, [sp, #816]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80D7E8 // str q8, [sp, #848]
 	MOVD $0x3c0883be3c0883be, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80DBE8 // str q8, [sp, #864]
 	MOVD $0xbe2aaaa3be2aaaa3, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80DFE8 // str q8, [sp, #880]
 	MOVD $0x37ccf07737ccf077, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80E3E8 // str q8, [sp, #896]
 	MOVD $0xbab6060dbab6060d, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80E7E8 // str q8, [sp, #912]
 	MOVD $0x3d2aaaa53d2aaaa5, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80EBE8 // str q8, [sp, #928]
 	MOVD $0xbf000000bf000000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80EFE8 // str q8, [sp, #944]
 	MOVD $0xc039999ac039999a, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3D80D3F0 // str q16, [sp, #832]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80F3E8 // str q8, [sp, #960]
 	MOVD $0x3aaa64c33aaa64c3, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3DC007F1 // ldr q17, [sp, #16]
-	WORD $0x6E21DA31 // ucvtf v17.4s, v17.4s
-	WORD $0x6E30DE30 // fmul v16.4s, v17.4s, v16.4s
-	WORD $0x3D80D7F0 // str q16, [sp, #848]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3DC007E9 // ldr q9, [sp, #16]
+	WORD $0x6E21D929 // ucvtf v9.4s, v9.4s
+	WORD $0x6E28DD28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0x3D80F7E8 // str q8, [sp, #976]
 	MOVD $0x40490fdb40490fdb, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3D80DBF0 // str q16, [sp, #864]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80FBE8 // str q8, [sp, #992]
 	MOVD $0x3f6b851f3f6b851f, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3D80DFF0 // str q16, [sp, #880]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D80FFE8 // str q8, [sp, #1008]
 	MOVD $0x428c0000428c0000, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3D80E3F0 // str q16, [sp, #896]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D8103E8 // str q8, [sp, #1024]
 	MOVD $0x3fc000003fc00000, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3D80E7F0 // str q16, [sp, #912]
-	WORD $0x3DC03FF0 // ldr q16, [sp, #240]
-	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
-	WORD $0x3D80EBF0 // str q16, [sp, #928]
-	WORD $0x3DC0EBF0 // ldr q16, [sp, #928]
-	WORD $0x6E301C10 // eor v16.16b, v0.16b, v16.16b
-	WORD $0x3DC013F1 // ldr q17, [sp, #64]
-	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
-	WORD $0x3D80EFF0 // str q16, [sp, #944]
-	WORD $0x3DC007F0 // ldr q16, [sp, #16]
-	WORD $0x3DC0EBF1 // ldr q17, [sp, #928]
-	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x3D80F3F0 // str q16, [sp, #960]
-	WORD $0x3DC0F3F0 // ldr q16, [sp, #960]
-	WORD $0x4F2D5611 // shl v17.4s, v16.4s, #13
-	WORD $0x6F2D4611 // sri v17.4s, v16.4s, #19
-	WORD $0x3D80F7F1 // str q17, [sp, #976]
-	WORD $0x3DC0EFF0 // ldr q16, [sp, #944]
-	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
-	WORD $0x3D80FBF0 // str q16, [sp, #992]
-	WORD $0x3DC0EBF0 // ldr q16, [sp, #928]
-	WORD $0x3DC027F1 // ldr q17, [sp, #144]
-	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x3D80FFF0 // str q16, [sp, #1008]
-	WORD $0x3DC0EFF0 // ldr q16, [sp, #944]
-	WORD $0x3DC02FF1 // ldr q17, [sp, #176]
-	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x3D8103F0 // str q16, [sp, #1024]
-	WORD $0x3DC0EBF0 // ldr q16, [sp, #928]
-	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
-	WORD $0x3D8107F0 // str q16, [sp, #1040]
-	WORD $0x3DC107F0 // ldr q16, [sp, #1040]
-	WORD $0x6E301C10 // eor v16.16b, v0.16b, v16.16b
-	WORD $0x3DC013F1 // ldr q17, [sp, #64]
-	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
-	WORD $0x3D810BF0 // str q16, [sp, #1056]
-	WORD $0x3DC007F0 // ldr q16, [sp, #16]
-	WORD $0x3DC107F1 // ldr q17, [sp, #1040]
-	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x3D810FF0 // str q16, [sp, #1072]
-	WORD $0x3DC10FF0 // ldr q16, [sp, #1072]
-	WORD $0x4F2D5611 // shl v17.4s, v16.4s, #13
-	WORD $0x6F2D4611 // sri v17.4s, v16.4s, #19
-	WORD $0x3D8113F1 // str q17, [sp, #1088]
-	WORD $0x3DC10BF0 // ldr q16, [sp, #1056]
-	WORD $0x4EA48610 // add v16.4s, v16.4s, v4.4s
-	WORD $0x3D8117F0 // str q16, [sp, #1104]
-	WORD $0x3DC107F0 // ldr q16, [sp, #1040]
-	WORD $0x3DC027F1 // ldr q17, [sp, #144]
-	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x3D811BF0 // str q16, [sp, #1120]
-	WORD $0x3DC10BF0 // ldr q16, [sp, #1056]
-	WORD $0x3DC02FF1 // ldr q17, [sp, #176]
-	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x3D811FF0 // str q16, [sp, #1136]
-	MOVD $0x4e8000004e800000, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3D8123F0 // str q16, [sp, #1152]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D8107E8 // str q8, [sp, #1040]
+	WORD $0x3DC043E8 // ldr q8, [sp, #256]
+	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x6E281C08 // eor v8.16b, v0.16b, v8.16b
+	WORD $0x3DC013E9 // ldr q9, [sp, #64]
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x3D810FE8 // str q8, [sp, #1072]
+	WORD $0x3DC007E8 // ldr q8, [sp, #16]
+	WORD $0x3DC10BE9 // ldr q9, [sp, #1056]
+	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
+	WORD $0x3D8113E8 // str q8, [sp, #1088]
+	WORD $0x3DC113E8 // ldr q8, [sp, #1088]
+	WORD $0x4F2D5509 // shl v9.4s, v8.4s, #13
+	WORD $0x6F2D4509 // sri v9.4s, v8.4s, #19
+	WORD $0x3D8117E9 // str q9, [sp, #1104]
+	WORD $0x3DC10FE8 // ldr q8, [sp, #1072]
+	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
+	WORD $0x3D811BE8 // str q8, [sp, #1120]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC02BE9 // ldr q9, [sp, #160]
+	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
+	WORD $0x3D811FE8 // str q8, [sp, #1136]
+	WORD $0x3DC10FE8 // ldr q8, [sp, #1072]
+	WORD $0x3DC033E9 // ldr q9, [sp, #192]
+	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
+	WORD $0x3D8123E8 // str q8, [sp, #1152]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
+	WORD $0x3D8127E8 // str q8, [sp, #1168]
+	WORD $0x3DC127E8 // ldr q8, [sp, #1168]
+	WORD $0x6E281C08 // eor v8.16b, v0.16b, v8.16b
+	WORD $0x3DC013E9 // ldr q9, [sp, #64]
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x3D812BE8 // str q8, [sp, #1184]
+	WORD $0x3DC007E8 // ldr q8, [sp, #16]
+	WORD $0x3DC127E9 // ldr q9, [sp, #1168]
+	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
+	WORD $0x3D812FE8 // str q8, [sp, #1200]
+	WORD $0x3DC12FE8 // ldr q8, [sp, #1200]
+	WORD $0x4F2D5509 // shl v9.4s, v8.4s, #13
+	WORD $0x6F2D4509 // sri v9.4s, v8.4s, #19
+	WORD $0x3D8133E9 // str q9, [sp, #1216]
+	WORD $0x3DC12BE8 // ldr q8, [sp, #1184]
+	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
+	WORD $0x3D8137E8 // str q8, [sp, #1232]
+	WORD $0x3DC127E8 // ldr q8, [sp, #1168]
+	WORD $0x3DC02BE9 // ldr q9, [sp, #160]
+	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
+	WORD $0x3D813BE8 // str q8, [sp, #1248]
+	WORD $0x3DC12BE8 // ldr q8, [sp, #1184]
+	WORD $0x3DC033E9 // ldr q9, [sp, #192]
+	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
+	WORD $0x3D813FE8 // str q8, [sp, #1264]
 	MOVD $0x3fe45f306dc9c883, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	WORD $0x3D8127F0 // str q16, [sp, #1168]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D8143E8 // str q8, [sp, #1280]
 	MOVD $0x4338000000000000, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D8147E8 // str q8, [sp, #1296]
 	MOVD $0x3ff921fb54000000, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D812BF1 // str q17, [sp, #1184]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D814BE8 // str q8, [sp, #1312]
 	MOVD $0x3e110b4611a62633, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D812FF1 // str q17, [sp, #1200]
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D814FE8 // str q8, [sp, #1328]
+	MOVD $0x4c8000004c800000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D8153E8 // str q8, [sp, #1344]
+	MOVD $0x3fe45f306c000000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D8157E8 // str q8, [sp, #1360]
+	MOVD $0x3fd0000000000000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $0x4010000000000000, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D815BEB // str q11, [sp, #1376]
+	MOVD $0x3c44fe13a8000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D815FEB // str q11, [sp, #1392]
+	MOVD $0x3a9f47d4d0000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D8163EB // str q11, [sp, #1408]
+	MOVD $0x38ebb81b6c000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D8167EB // str q11, [sp, #1424]
+	MOVD $0x3704acc9e0000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D816BEB // str q11, [sp, #1440]
+	MOVD $0x3550e4107c000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D816FEB // str q11, [sp, #1456]
+	MOVD $0x3ff921fb54442d18, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D8173EB // str q11, [sp, #1472]
 	MOVD $0xc2c80000c2c80000, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D8133F1 // str q17, [sp, #1216]
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D8177EB // str q11, [sp, #1488]
 	MOVD $0x42c8000042c80000, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D8137F1 // str q17, [sp, #1232]
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D817BEB // str q11, [sp, #1504]
 	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D813BF1 // str q17, [sp, #1248]
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D817FEB // str q11, [sp, #1520]
 	MOVD $0x4543500045435000, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D813FF1 // str q17, [sp, #1264]
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D8183EB // str q11, [sp, #1536]
 	MOVD $0x40c0000040c00000, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D8143F1 // str q17, [sp, #1280]
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D8187EB // str q11, [sp, #1552]
 	CMP R1, R0
 	BGE done
 rows:
-	WORD $0x4E040C11 // dup v17.4s, w0
-	WORD $0x3DC00BF2 // ldr q18, [sp, #32]
-	WORD $0x4EB18651 // add v17.4s, v18.4s, v17.4s
-	WORD $0x4EB18412 // add v18.4s, v0.4s, v17.4s
-	WORD $0x3DC01BF3 // ldr q19, [sp, #96]
-	WORD $0x4EB28673 // add v19.4s, v19.4s, v18.4s
-	WORD $0x3DC01FF4 // ldr q20, [sp, #112]
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
-	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
-	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
-	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x3DC00FF4 // ldr q20, [sp, #48]
-	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x3DC023F4 // ldr q20, [sp, #128]
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
-	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
-	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
-	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
-	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x3DC017F5 // ldr q21, [sp, #80]
-	WORD $0x4EB386B3 // add v19.4s, v21.4s, v19.4s
-	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
-	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4EB38413 // add v19.4s, v0.4s, v19.4s
-	WORD $0x3DC02BF5 // ldr q21, [sp, #160]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
-	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
-	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
-	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
-	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x3DC00FF5 // ldr q21, [sp, #48]
-	WORD $0x4EB386B3 // add v19.4s, v21.4s, v19.4s
-	WORD $0x3DC033F5 // ldr q21, [sp, #192]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x3DC017F4 // ldr q20, [sp, #80]
-	WORD $0x4EB38693 // add v19.4s, v20.4s, v19.4s
-	WORD $0x6F380673 // ushr v19.4s, v19.4s, #8
-	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
-	WORD $0x3DC037F4 // ldr q20, [sp, #208]
-	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x3DC03BF4 // ldr q20, [sp, #224]
-	WORD $0x6E33DE93 // fmul v19.4s, v20.4s, v19.4s
-	WORD $0x4E22D673 // fadd v19.4s, v19.4s, v2.4s
-	WORD $0x3DC047F4 // ldr q20, [sp, #272]
-	WORD $0x4EB28694 // add v20.4s, v20.4s, v18.4s
-	WORD $0x3DC04BF5 // ldr q21, [sp, #288]
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
-	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
-	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F2656B6 // shl v22.4s, v21.4s, #6
-	WORD $0x6F2646B6 // sri v22.4s, v21.4s, #26
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x3DC03FF5 // ldr q21, [sp, #240]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x3DC04FF5 // ldr q21, [sp, #304]
-	WORD $0x4EB686B5 // add v21.4s, v21.4s, v22.4s
-	WORD $0x4F3156B6 // shl v22.4s, v21.4s, #17
-	WORD $0x6F3146B6 // sri v22.4s, v21.4s, #15
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3D56D5 // shl v21.4s, v22.4s, #29
-	WORD $0x6F3D46D5 // sri v21.4s, v22.4s, #3
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3056B6 // shl v22.4s, v21.4s, #16
-	WORD $0x6F3046B6 // sri v22.4s, v21.4s, #16
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3856D5 // shl v21.4s, v22.4s, #24
-	WORD $0x6F3846D5 // sri v21.4s, v22.4s, #8
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x3DC043F6 // ldr q22, [sp, #256]
-	WORD $0x4EB486D4 // add v20.4s, v22.4s, v20.4s
-	WORD $0x4EB584D5 // add v21.4s, v6.4s, v21.4s
-	WORD $0x4F2D56B6 // shl v22.4s, v21.4s, #13
-	WORD $0x6F2D46B6 // sri v22.4s, v21.4s, #19
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F2F56D5 // shl v21.4s, v22.4s, #15
-	WORD $0x6F2F46D5 // sri v21.4s, v22.4s, #17
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3A56B6 // shl v22.4s, v21.4s, #26
-	WORD $0x6F3A46B6 // sri v22.4s, v21.4s, #6
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F2656D5 // shl v21.4s, v22.4s, #6
-	WORD $0x6F2646D5 // sri v21.4s, v22.4s, #26
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4EB48414 // add v20.4s, v0.4s, v20.4s
-	WORD $0x3DC053F6 // ldr q22, [sp, #320]
-	WORD $0x4EB586D5 // add v21.4s, v22.4s, v21.4s
-	WORD $0x4F3156B6 // shl v22.4s, v21.4s, #17
-	WORD $0x6F3146B6 // sri v22.4s, v21.4s, #15
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3D56D5 // shl v21.4s, v22.4s, #29
-	WORD $0x6F3D46D5 // sri v21.4s, v22.4s, #3
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3056B6 // shl v22.4s, v21.4s, #16
-	WORD $0x6F3046B6 // sri v22.4s, v21.4s, #16
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3856D5 // shl v21.4s, v22.4s, #24
-	WORD $0x6F3846D5 // sri v21.4s, v22.4s, #8
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x3DC03FF6 // ldr q22, [sp, #240]
-	WORD $0x4EB486D4 // add v20.4s, v22.4s, v20.4s
-	WORD $0x3DC057F6 // ldr q22, [sp, #336]
-	WORD $0x4EB586D5 // add v21.4s, v22.4s, v21.4s
-	WORD $0x4F2D56B6 // shl v22.4s, v21.4s, #13
-	WORD $0x6F2D46B6 // sri v22.4s, v21.4s, #19
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F2F56D5 // shl v21.4s, v22.4s, #15
-	WORD $0x6F2F46D5 // sri v21.4s, v22.4s, #17
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3A56B6 // shl v22.4s, v21.4s, #26
-	WORD $0x6F3A46B6 // sri v22.4s, v21.4s, #6
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x3DC043F5 // ldr q21, [sp, #256]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x6F380694 // ushr v20.4s, v20.4s, #8
-	WORD $0x4E21DA94 // scvtf v20.4s, v20.4s
-	WORD $0x3DC037F5 // ldr q21, [sp, #208]
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x3DC05BF5 // ldr q21, [sp, #352]
-	WORD $0x6E34DEB4 // fmul v20.4s, v21.4s, v20.4s
-	WORD $0x4E21D694 // fadd v20.4s, v20.4s, v1.4s
-	WORD $0x6EA1BA73 // fcvtzu v19.4s, v19.4s
-	WORD $0x3D8147F3 // str q19, [sp, #1296]
-	WORD $0x3DC063F3 // ldr q19, [sp, #384]
-	WORD $0x6EB4E673 // fcmgt v19.4s, v19.4s, v20.4s
-	WORD $0x6E34DE95 // fmul v21.4s, v20.4s, v20.4s
-	WORD $0x3DC06BF6 // ldr q22, [sp, #416]
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6EA1BAB5 // fcvtzu v21.4s, v21.4s
-	WORD $0x3DC067F6 // ldr q22, [sp, #400]
-	WORD $0x3DC007F7 // ldr q23, [sp, #16]
-	WORD $0x6EF31EF6 // bif v22.16b, v23.16b, v19.16b
-	WORD $0x6EB31EB1 // bit v17.16b, v21.16b, v19.16b
-	WORD $0x3DC06FF5 // ldr q21, [sp, #432]
-	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
-	WORD $0x6EF31EF5 // bif v21.16b, v23.16b, v19.16b
-	WORD $0x3DC073F7 // ldr q23, [sp, #448]
-	WORD $0x6E621EF3 // bsl v19.16b, v23.16b, v2.16b
-	WORD $0x4EA486B5 // add v21.4s, v21.4s, v4.4s
-	WORD $0x6E351C17 // eor v23.16b, v0.16b, v21.16b
-	WORD $0x3DC013F8 // ldr q24, [sp, #64]
-	WORD $0x6E381EF7 // eor v23.16b, v23.16b, v24.16b
-	WORD $0x4EB18411 // add v17.4s, v0.4s, v17.4s
-	WORD $0x4EB586D8 // add v24.4s, v22.4s, v21.4s
-	WORD $0x4F2D5719 // shl v25.4s, v24.4s, #13
-	WORD $0x6F2D4719 // sri v25.4s, v24.4s, #19
-	WORD $0x4EB88638 // add v24.4s, v17.4s, v24.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F2F573A // shl v26.4s, v25.4s, #15
-	WORD $0x6F2F473A // sri v26.4s, v25.4s, #17
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F3A5759 // shl v25.4s, v26.4s, #26
-	WORD $0x6F3A4759 // sri v25.4s, v26.4s, #6
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F26573A // shl v26.4s, v25.4s, #6
-	WORD $0x6F26473A // sri v26.4s, v25.4s, #26
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4EA486F9 // add v25.4s, v23.4s, v4.4s
-	WORD $0x4EB886B8 // add v24.4s, v21.4s, v24.4s
-	WORD $0x4EB9875A // add v26.4s, v26.4s, v25.4s
-	WORD $0x4F315759 // shl v25.4s, v26.4s, #17
-	WORD $0x6F314759 // sri v25.4s, v26.4s, #15
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F3D573A // shl v26.4s, v25.4s, #29
-	WORD $0x6F3D473A // sri v26.4s, v25.4s, #3
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F305759 // shl v25.4s, v26.4s, #16
-	WORD $0x6F304759 // sri v25.4s, v26.4s, #16
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F38573A // shl v26.4s, v25.4s, #24
-	WORD $0x6F38473A // sri v26.4s, v25.4s, #8
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4EB886F8 // add v24.4s, v23.4s, v24.4s
-	WORD $0x4EBA84D9 // add v25.4s, v6.4s, v26.4s
-	WORD $0x4F2D573A // shl v26.4s, v25.4s, #13
-	WORD $0x6F2D473A // sri v26.4s, v25.4s, #19
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F2F5759 // shl v25.4s, v26.4s, #15
-	WORD $0x6F2F4759 // sri v25.4s, v26.4s, #17
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F3A573A // shl v26.4s, v25.4s, #26
-	WORD $0x6F3A473A // sri v26.4s, v25.4s, #6
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F265759 // shl v25.4s, v26.4s, #6
-	WORD $0x6F264759 // sri v25.4s, v26.4s, #26
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x3DC027FA // ldr q26, [sp, #144]
-	WORD $0x4EBA86BA // add v26.4s, v21.4s, v26.4s
-	WORD $0x4EB88418 // add v24.4s, v0.4s, v24.4s
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x4F31573A // shl v26.4s, v25.4s, #17
-	WORD $0x6F31473A // sri v26.4s, v25.4s, #15
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F3D5759 // shl v25.4s, v26.4s, #29
-	WORD $0x6F3D4759 // sri v25.4s, v26.4s, #3
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F30573A // shl v26.4s, v25.4s, #16
-	WORD $0x6F30473A // sri v26.4s, v25.4s, #16
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F385759 // shl v25.4s, v26.4s, #24
-	WORD $0x6F384759 // sri v25.4s, v26.4s, #8
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x3DC02FFA // ldr q26, [sp, #176]
-	WORD $0x4EBA86FA // add v26.4s, v23.4s, v26.4s
-	WORD $0x4EB886B8 // add v24.4s, v21.4s, v24.4s
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x4F2D573A // shl v26.4s, v25.4s, #13
-	WORD $0x6F2D473A // sri v26.4s, v25.4s, #19
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4F2F5759 // shl v25.4s, v26.4s, #15
-	WORD $0x6F2F4759 // sri v25.4s, v26.4s, #17
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x6E381F39 // eor v25.16b, v25.16b, v24.16b
-	WORD $0x4F3A573A // shl v26.4s, v25.4s, #26
-	WORD $0x6F3A473A // sri v26.4s, v25.4s, #6
-	WORD $0x4EB98718 // add v24.4s, v24.4s, v25.4s
-	WORD $0x6E381F5A // eor v26.16b, v26.16b, v24.16b
-	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6F3806F7 // ushr v23.4s, v23.4s, #8
-	WORD $0x4E21DAF7 // scvtf v23.4s, v23.4s
-	WORD $0x3DC037F8 // ldr q24, [sp, #208]
-	WORD $0x6E38DEF7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x3DC07BF8 // ldr q24, [sp, #480]
-	WORD $0x6E37DF17 // fmul v23.4s, v24.4s, v23.4s
-	WORD $0x3DC077F8 // ldr q24, [sp, #464]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x3DC07FF8 // ldr q24, [sp, #496]
-	WORD $0x4E381EF8 // and v24.16b, v23.16b, v24.16b
-	WORD $0x6EA1FB18 // fsqrt v24.4s, v24.4s
-	WORD $0x3DC087F9 // ldr q25, [sp, #528]
-	WORD $0x6E39DF18 // fmul v24.4s, v24.4s, v25.4s
-	WORD $0x3DC083F9 // ldr q25, [sp, #512]
-	WORD $0x4EB8D738 // fsub v24.4s, v25.4s, v24.4s
-	WORD $0x3DC08BF9 // ldr q25, [sp, #544]
-	WORD $0x6EB8E739 // fcmgt v25.4s, v25.4s, v24.4s
-	WORD $0x3DC08FFA // ldr q26, [sp, #560]
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x6EF91F1A // bif v26.16b, v24.16b, v25.16b
-	WORD $0x3DC093FB // ldr q27, [sp, #576]
-	WORD $0x4E3B1F39 // and v25.16b, v25.16b, v27.16b
-	WORD $0x4E3AE75B // fcmeq v27.4s, v26.4s, v26.4s
-	WORD $0x6E671F5B // bsl v27.16b, v26.16b, v7.16b
-	WORD $0x6EA8877B // sub v27.4s, v27.4s, v8.4s
-	WORD $0x4F29077A // sshr v26.4s, v27.4s, #23
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x4E21DB39 // scvtf v25.4s, v25.4s
-	WORD $0x3DC097FA // ldr q26, [sp, #592]
-	WORD $0x4E3A1F7B // and v27.16b, v27.16b, v26.16b
-	WORD $0x4EA8877B // add v27.4s, v27.4s, v8.4s
-	WORD $0x4EA2D77B // fsub v27.4s, v27.4s, v2.4s
-	WORD $0x3DC09BFA // ldr q26, [sp, #608]
-	WORD $0x4E3AD77A // fadd v26.4s, v27.4s, v26.4s
-	WORD $0x6E3AFF7A // fdiv v26.4s, v27.4s, v26.4s
-	WORD $0x6E3ADF5C // fmul v28.4s, v26.4s, v26.4s
-	WORD $0x3DC09FFD // ldr q29, [sp, #624]
-	WORD $0x6E3DDF9D // fmul v29.4s, v28.4s, v29.4s
-	WORD $0x3DC0A3FE // ldr q30, [sp, #640]
-	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
-	WORD $0x6E3DDF9D // fmul v29.4s, v28.4s, v29.4s
-	WORD $0x3DC0A7FE // ldr q30, [sp, #656]
-	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
-	WORD $0x6E3DDF9C // fmul v28.4s, v28.4s, v29.4s
-	WORD $0x6E29DF7D // fmul v29.4s, v27.4s, v9.4s
-	WORD $0x6E3DDF7D // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x3DC0ABFE // ldr q30, [sp, #672]
-	WORD $0x6E3EDF3E // fmul v30.4s, v25.4s, v30.4s
-	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
-	WORD $0x4E3AD7DE // fadd v30.4s, v30.4s, v26.4s
-	WORD $0x4EBDD7DE // fsub v30.4s, v30.4s, v29.4s
-	WORD $0x4E3ED77B // fadd v27.4s, v27.4s, v30.4s
-	WORD $0x3DC0AFFA // ldr q26, [sp, #688]
-	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
-	WORD $0x4E39D77B // fadd v27.4s, v27.4s, v25.4s
-	WORD $0x3DC0B3F9 // ldr q25, [sp, #704]
-	WORD $0x6E38E739 // fcmge v25.4s, v25.4s, v24.4s
-	WORD $0x6E781F79 // bsl v25.16b, v27.16b, v24.16b
-	WORD $0x4E21E71A // fcmeq v26.4s, v24.4s, v1.4s
-	WORD $0x3DC0B7FB // ldr q27, [sp, #720]
-	WORD $0x6E791F7A // bsl v26.16b, v27.16b, v25.16b
-	WORD $0x6EB8E439 // fcmgt v25.4s, v1.4s, v24.4s
-	WORD $0x6E7A1CF9 // bsl v25.16b, v7.16b, v26.16b
-	WORD $0x4EA486B5 // add v21.4s, v21.4s, v4.4s
-	WORD $0x6E351C1A // eor v26.16b, v0.16b, v21.16b
-	WORD $0x3DC013FB // ldr q27, [sp, #64]
-	WORD $0x6E3B1F5A // eor v26.16b, v26.16b, v27.16b
-	WORD $0x4EB586D6 // add v22.4s, v22.4s, v21.4s
-	WORD $0x4F2D56DB // shl v27.4s, v22.4s, #13
-	WORD $0x6F2D46DB // sri v27.4s, v22.4s, #19
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F2F5776 // shl v22.4s, v27.4s, #15
-	WORD $0x6F2F4776 // sri v22.4s, v27.4s, #17
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x4F3A56DB // shl v27.4s, v22.4s, #26
-	WORD $0x6F3A46DB // sri v27.4s, v22.4s, #6
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F265776 // shl v22.4s, v27.4s, #6
-	WORD $0x6F264776 // sri v22.4s, v27.4s, #26
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x4EA4875B // add v27.4s, v26.4s, v4.4s
-	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
-	WORD $0x4EBB86D6 // add v22.4s, v22.4s, v27.4s
-	WORD $0x4F3156DB // shl v27.4s, v22.4s, #17
-	WORD $0x6F3146DB // sri v27.4s, v22.4s, #15
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F3D5776 // shl v22.4s, v27.4s, #29
-	WORD $0x6F3D4776 // sri v22.4s, v27.4s, #3
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x4F3056DB // shl v27.4s, v22.4s, #16
-	WORD $0x6F3046DB // sri v27.4s, v22.4s, #16
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F385776 // shl v22.4s, v27.4s, #24
-	WORD $0x6F384776 // sri v22.4s, v27.4s, #8
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x4EB18751 // add v17.4s, v26.4s, v17.4s
-	WORD $0x4EB684D6 // add v22.4s, v6.4s, v22.4s
-	WORD $0x4F2D56DB // shl v27.4s, v22.4s, #13
-	WORD $0x6F2D46DB // sri v27.4s, v22.4s, #19
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F2F5776 // shl v22.4s, v27.4s, #15
-	WORD $0x6F2F4776 // sri v22.4s, v27.4s, #17
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x4F3A56DB // shl v27.4s, v22.4s, #26
-	WORD $0x6F3A46DB // sri v27.4s, v22.4s, #6
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F265776 // shl v22.4s, v27.4s, #6
-	WORD $0x6F264776 // sri v22.4s, v27.4s, #26
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x3DC027FB // ldr q27, [sp, #144]
-	WORD $0x4EBB86BB // add v27.4s, v21.4s, v27.4s
-	WORD $0x4EB18411 // add v17.4s, v0.4s, v17.4s
-	WORD $0x4EBB86D6 // add v22.4s, v22.4s, v27.4s
-	WORD $0x4F3156DB // shl v27.4s, v22.4s, #17
-	WORD $0x6F3146DB // sri v27.4s, v22.4s, #15
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F3D5776 // shl v22.4s, v27.4s, #29
-	WORD $0x6F3D4776 // sri v22.4s, v27.4s, #3
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x4F3056DB // shl v27.4s, v22.4s, #16
-	WORD $0x6F3046DB // sri v27.4s, v22.4s, #16
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311F7B // eor v27.16b, v27.16b, v17.16b
-	WORD $0x4F385776 // shl v22.4s, v27.4s, #24
-	WORD $0x6F384776 // sri v22.4s, v27.4s, #8
-	WORD $0x4EBB8631 // add v17.4s, v17.4s, v27.4s
-	WORD $0x6E311ED6 // eor v22.16b, v22.16b, v17.16b
-	WORD $0x3DC02FFB // ldr q27, [sp, #176]
-	WORD $0x4EBB875B // add v27.4s, v26.4s, v27.4s
-	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
-	WORD $0x4EBB86D6 // add v22.4s, v22.4s, v27.4s
-	WORD $0x4F2D56D1 // shl v17.4s, v22.4s, #13
-	WORD $0x6F2D46D1 // sri v17.4s, v22.4s, #19
-	WORD $0x4EB686B5 // add v21.4s, v21.4s, v22.4s
-	WORD $0x6E351E31 // eor v17.16b, v17.16b, v21.16b
-	WORD $0x4F2F5636 // shl v22.4s, v17.4s, #15
-	WORD $0x6F2F4636 // sri v22.4s, v17.4s, #17
-	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
-	WORD $0x6E351ED6 // eor v22.16b, v22.16b, v21.16b
-	WORD $0x4F3A56D1 // shl v17.4s, v22.4s, #26
-	WORD $0x6F3A46D1 // sri v17.4s, v22.4s, #6
-	WORD $0x4EB686B5 // add v21.4s, v21.4s, v22.4s
-	WORD $0x6E351E31 // eor v17.16b, v17.16b, v21.16b
-	WORD $0x4F265636 // shl v22.4s, v17.4s, #6
-	WORD $0x6F264636 // sri v22.4s, v17.4s, #26
-	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
-	WORD $0x6E351ED6 // eor v22.16b, v22.16b, v21.16b
-	WORD $0x4EB5875A // add v26.4s, v26.4s, v21.4s
-	WORD $0x3DC0BFF1 // ldr q17, [sp, #752]
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6F3F075A // ushr v26.4s, v26.4s, #1
-	WORD $0x4E21DB5A // scvtf v26.4s, v26.4s
-	WORD $0x4E29D75A // fadd v26.4s, v26.4s, v9.4s
-	WORD $0x3DC0C3F5 // ldr q21, [sp, #768]
-	WORD $0x6E35DF5A // fmul v26.4s, v26.4s, v21.4s
-	WORD $0x4E3AE755 // fcmeq v21.4s, v26.4s, v26.4s
-	WORD $0x6E671F55 // bsl v21.16b, v26.16b, v7.16b
-	WORD $0x6EA886B5 // sub v21.4s, v21.4s, v8.4s
-	WORD $0x4F2906B6 // sshr v22.4s, v21.4s, #23
-	WORD $0x4E21DAD6 // scvtf v22.4s, v22.4s
-	WORD $0x3DC097FA // ldr q26, [sp, #592]
-	WORD $0x4E3A1EB5 // and v21.16b, v21.16b, v26.16b
-	WORD $0x4EA886B5 // add v21.4s, v21.4s, v8.4s
-	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
-	WORD $0x3DC09BFA // ldr q26, [sp, #608]
-	WORD $0x4E3AD6BA // fadd v26.4s, v21.4s, v26.4s
-	WORD $0x6E3AFEBA // fdiv v26.4s, v21.4s, v26.4s
-	WORD $0x6E3ADF5B // fmul v27.4s, v26.4s, v26.4s
-	WORD $0x3DC09FFC // ldr q28, [sp, #624]
-	WORD $0x6E3CDF7C // fmul v28.4s, v27.4s, v28.4s
-	WORD $0x3DC0A3FD // ldr q29, [sp, #640]
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x6E3CDF7C // fmul v28.4s, v27.4s, v28.4s
-	WORD $0x3DC0A7FD // ldr q29, [sp, #656]
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x6E3CDF7B // fmul v27.4s, v27.4s, v28.4s
-	WORD $0x6E29DEBC // fmul v28.4s, v21.4s, v9.4s
-	WORD $0x6E3CDEBC // fmul v28.4s, v21.4s, v28.4s
-	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x3DC0ABFD // ldr q29, [sp, #672]
-	WORD $0x6E3DDEDD // fmul v29.4s, v22.4s, v29.4s
-	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x4E3AD7BD // fadd v29.4s, v29.4s, v26.4s
-	WORD $0x4EBCD7BD // fsub v29.4s, v29.4s, v28.4s
-	WORD $0x4E3DD6B5 // fadd v21.4s, v21.4s, v29.4s
-	WORD $0x3DC0AFFA // ldr q26, [sp, #688]
-	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x3DC0C7F6 // ldr q22, [sp, #784]
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
-	WORD $0x4F3E0636 // sshr v22.4s, v17.4s, #2
-	WORD $0x4E21DAD6 // scvtf v22.4s, v22.4s
-	WORD $0x3DC0CBFA // ldr q26, [sp, #800]
-	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
-	WORD $0x6E36DEDA // fmul v26.4s, v22.4s, v22.4s
-	WORD $0x4E241E3B // and v27.16b, v17.16b, v4.16b
-	WORD $0x6EA18F7B // cmeq v27.4s, v27.4s, v1.4s
-	WORD $0x3DC0CFFC // ldr q28, [sp, #816]
-	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
-	WORD $0x4E2AD79C // fadd v28.4s, v28.4s, v10.4s
-	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
-	WORD $0x4E2BD79C // fadd v28.4s, v28.4s, v11.4s
-	WORD $0x6E3ADEDD // fmul v29.4s, v22.4s, v26.4s
-	WORD $0x6E3DDF9C // fmul v28.4s, v28.4s, v29.4s
-	WORD $0x4E3CD6D6 // fadd v22.4s, v22.4s, v28.4s
-	WORD $0x6E2CDF5C // fmul v28.4s, v26.4s, v12.4s
-	WORD $0x4E2DD79C // fadd v28.4s, v28.4s, v13.4s
-	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
-	WORD $0x4E2ED79C // fadd v28.4s, v28.4s, v14.4s
-	WORD $0x6E3CDF5C // fmul v28.4s, v26.4s, v28.4s
-	WORD $0x4E2FD79C // fadd v28.4s, v28.4s, v15.4s
-	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
-	WORD $0x4E22D75A // fadd v26.4s, v26.4s, v2.4s
-	WORD $0x6E7A1EDB // bsl v27.16b, v22.16b, v26.16b
-	WORD $0x4E251E31 // and v17.16b, v17.16b, v5.16b
-	WORD $0x6EA18E31 // cmeq v17.4s, v17.4s, v1.4s
-	WORD $0x6E231F76 // eor v22.16b, v27.16b, v3.16b
-	WORD $0x6E761F71 // bsl v17.16b, v27.16b, v22.16b
-	WORD $0x6E31DEB5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x3DC0BBF1 // ldr q17, [sp, #736]
-	WORD $0x6E31DEB5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x3DC0D3F1 // ldr q17, [sp, #832]
-	WORD $0x6E31DF39 // fmul v25.4s, v25.4s, v17.4s
-	WORD $0x3DC0D7F1 // ldr q17, [sp, #848]
-	WORD $0x4E39D631 // fadd v17.4s, v17.4s, v25.4s
-	WORD $0x4E31D6B5 // fadd v21.4s, v21.4s, v17.4s
-	WORD $0x6EB7E437 // fcmgt v23.4s, v1.4s, v23.4s
-	WORD $0x3DC0DBF1 // ldr q17, [sp, #864]
-	WORD $0x4E31D6B1 // fadd v17.4s, v21.4s, v17.4s
-	WORD $0x6E751E37 // bsl v23.16b, v17.16b, v21.16b
-	WORD $0x3DC0DFF1 // ldr q17, [sp, #880]
-	WORD $0x6EB1E691 // fcmgt v17.4s, v20.4s, v17.4s
-	WORD $0x3DC0DFF5 // ldr q21, [sp, #880]
-	WORD $0x4EB5D694 // fsub v20.4s, v20.4s, v21.4s
-	WORD $0x3DC0E3F5 // ldr q21, [sp, #896]
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
-	WORD $0x6EB11E93 // bit v19.16b, v20.16b, v17.16b
-	WORD $0x4E711F18 // bic v24.16b, v24.16b, v17.16b
-	WORD $0x3DC0E7F1 // ldr q17, [sp, #912]
-	WORD $0x6E31DE73 // fmul v19.4s, v19.4s, v17.4s
-	WORD $0x3DC0F3F1 // ldr q17, [sp, #960]
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x3DC0F7F4 // ldr q20, [sp, #976]
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
-	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
-	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
-	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x3DC0EBF4 // ldr q20, [sp, #928]
-	WORD $0x4EB18691 // add v17.4s, v20.4s, v17.4s
-	WORD $0x3DC0FBF4 // ldr q20, [sp, #992]
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
-	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
-	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
-	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
-	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
-	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
-	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
-	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x4EB18411 // add v17.4s, v0.4s, v17.4s
-	WORD $0x3DC0FFF5 // ldr q21, [sp, #1008]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
-	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
-	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
-	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
-	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x3DC0EBF5 // ldr q21, [sp, #928]
-	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
-	WORD $0x3DC103F5 // ldr q21, [sp, #1024]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
-	WORD $0x4EB48631 // add v17.4s, v17.4s, v20.4s
-	WORD $0x6E311EB5 // eor v21.16b, v21.16b, v17.16b
-	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
-	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
-	WORD $0x4EB58631 // add v17.4s, v17.4s, v21.4s
-	WORD $0x6E311E94 // eor v20.16b, v20.16b, v17.16b
-	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
-	WORD $0x4EB186B1 // add v17.4s, v21.4s, v17.4s
-	WORD $0x3DC0BFF5 // ldr q21, [sp, #752]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x6F3F0631 // ushr v17.4s, v17.4s, #1
-	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
-	WORD $0x4E29D631 // fadd v17.4s, v17.4s, v9.4s
-	WORD $0x3DC0C3F5 // ldr q21, [sp, #768]
-	WORD $0x6E35DE31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x4E31E635 // fcmeq v21.4s, v17.4s, v17.4s
-	WORD $0x6E671E35 // bsl v21.16b, v17.16b, v7.16b
-	WORD $0x6EA886B5 // sub v21.4s, v21.4s, v8.4s
-	WORD $0x4F2906B1 // sshr v17.4s, v21.4s, #23
-	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
-	WORD $0x3DC097F6 // ldr q22, [sp, #592]
-	WORD $0x4E361EB5 // and v21.16b, v21.16b, v22.16b
-	WORD $0x4EA886B5 // add v21.4s, v21.4s, v8.4s
-	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
-	WORD $0x3DC09BF6 // ldr q22, [sp, #608]
-	WORD $0x4E36D6B6 // fadd v22.4s, v21.4s, v22.4s
-	WORD $0x6E36FEB6 // fdiv v22.4s, v21.4s, v22.4s
-	WORD $0x6E36DED9 // fmul v25.4s, v22.4s, v22.4s
-	WORD $0x3DC09FFA // ldr q26, [sp, #624]
-	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
-	WORD $0x3DC0A3FB // ldr q27, [sp, #640]
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
-	WORD $0x3DC0A7FB // ldr q27, [sp, #656]
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
-	WORD $0x6E29DEBA // fmul v26.4s, v21.4s, v9.4s
-	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
-	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x3DC0ABFB // ldr q27, [sp, #672]
-	WORD $0x6E3BDE3B // fmul v27.4s, v17.4s, v27.4s
-	WORD $0x6E39DED6 // fmul v22.4s, v22.4s, v25.4s
-	WORD $0x4E36D77B // fadd v27.4s, v27.4s, v22.4s
-	WORD $0x4EBAD77B // fsub v27.4s, v27.4s, v26.4s
-	WORD $0x4E3BD6B5 // fadd v21.4s, v21.4s, v27.4s
-	WORD $0x3DC0AFF6 // ldr q22, [sp, #688]
-	WORD $0x6E36DE31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x4E31D6B5 // fadd v21.4s, v21.4s, v17.4s
-	WORD $0x3DC0C7F1 // ldr q17, [sp, #784]
-	WORD $0x6E31DEB5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
-	WORD $0x4F3E0691 // sshr v17.4s, v20.4s, #2
-	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
-	WORD $0x3DC0CBF6 // ldr q22, [sp, #800]
-	WORD $0x6E36DE31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6E31DE36 // fmul v22.4s, v17.4s, v17.4s
-	WORD $0x4E241E99 // and v25.16b, v20.16b, v4.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2AD75A // fadd v26.4s, v26.4s, v10.4s
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2BD75A // fadd v26.4s, v26.4s, v11.4s
-	WORD $0x6E36DE3B // fmul v27.4s, v17.4s, v22.4s
-	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x4E3AD631 // fadd v17.4s, v17.4s, v26.4s
-	WORD $0x6E2CDEDA // fmul v26.4s, v22.4s, v12.4s
-	WORD $0x4E2DD75A // fadd v26.4s, v26.4s, v13.4s
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2ED75A // fadd v26.4s, v26.4s, v14.4s
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2FD75A // fadd v26.4s, v26.4s, v15.4s
-	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
-	WORD $0x4E22D6D6 // fadd v22.4s, v22.4s, v2.4s
-	WORD $0x6E761E39 // bsl v25.16b, v17.16b, v22.16b
-	WORD $0x4E251E94 // and v20.16b, v20.16b, v5.16b
-	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
-	WORD $0x6E231F31 // eor v17.16b, v25.16b, v3.16b
-	WORD $0x6E711F34 // bsl v20.16b, v25.16b, v17.16b
-	WORD $0x6E34DEB5 // fmul v21.4s, v21.4s, v20.4s
-	WORD $0x6E35DE71 // fmul v17.4s, v19.4s, v21.4s
-	WORD $0x3DC10FF4 // ldr q20, [sp, #1072]
-	WORD $0x4EB28692 // add v18.4s, v20.4s, v18.4s
-	WORD $0x3DC113F4 // ldr q20, [sp, #1088]
+	WORD $0x4E040C0B // dup v11.4s, w0
+	WORD $0x3DC00BEC // ldr q12, [sp, #32]
+	WORD $0x4EAB858B // add v11.4s, v12.4s, v11.4s
+	WORD $0x4EAB840C // add v12.4s, v0.4s, v11.4s
+	WORD $0x3DC01BED // ldr q13, [sp, #96]
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x3DC01FEE // ldr q14, [sp, #112]
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
+	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F3A55EE // shl v14.4s, v15.4s, #26
+	WORD $0x6F3A45EE // sri v14.4s, v15.4s, #6
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F2655CF // shl v15.4s, v14.4s, #6
+	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x3DC00FEE // ldr q14, [sp, #48]
+	WORD $0x4EAD85CD // add v13.4s, v14.4s, v13.4s
+	WORD $0x3DC023EE // ldr q14, [sp, #128]
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
+	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
+	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
+	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
+	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x3DC017EF // ldr q15, [sp, #80]
+	WORD $0x4EAD85ED // add v13.4s, v15.4s, v13.4s
+	WORD $0x3DC027EF // ldr q15, [sp, #144]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
+	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
+	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
+	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
+	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4EAD840D // add v13.4s, v0.4s, v13.4s
+	WORD $0x3DC02FEF // ldr q15, [sp, #176]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
+	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
+	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
+	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
+	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x3DC00FEF // ldr q15, [sp, #48]
+	WORD $0x4EAD85ED // add v13.4s, v15.4s, v13.4s
+	WORD $0x3DC037EF // ldr q15, [sp, #208]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
+	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
+	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
+	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x3DC017EE // ldr q14, [sp, #80]
+	WORD $0x4EAD85CD // add v13.4s, v14.4s, v13.4s
+	WORD $0x6F3805AD // ushr v13.4s, v13.4s, #8
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
+	WORD $0x6E2EDDAD // fmul v13.4s, v13.4s, v14.4s
+	WORD $0x3DC03FEE // ldr q14, [sp, #240]
+	WORD $0x6E2DDDCD // fmul v13.4s, v14.4s, v13.4s
+	WORD $0x4E22D5AD // fadd v13.4s, v13.4s, v2.4s
+	WORD $0x3DC04BEE // ldr q14, [sp, #288]
+	WORD $0x4EAC85CE // add v14.4s, v14.4s, v12.4s
+	WORD $0x3DC04FEF // ldr q15, [sp, #304]
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
+	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
+	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
+	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x3DC043EF // ldr q15, [sp, #256]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x3DC053EF // ldr q15, [sp, #320]
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
+	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
+	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
+	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
+	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x3DC047F0 // ldr q16, [sp, #272]
+	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
+	WORD $0x3DC027F0 // ldr q16, [sp, #144]
+	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
+	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
+	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
+	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
+	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F26560F // shl v15.4s, v16.4s, #6
+	WORD $0x6F26460F // sri v15.4s, v16.4s, #26
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4EAE840E // add v14.4s, v0.4s, v14.4s
+	WORD $0x3DC057F0 // ldr q16, [sp, #336]
+	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
+	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
+	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
+	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
+	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
+	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x3DC043F0 // ldr q16, [sp, #256]
+	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
+	WORD $0x3DC05BF0 // ldr q16, [sp, #352]
+	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
+	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
+	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
+	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
+	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
+	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x3DC047EF // ldr q15, [sp, #272]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x6F3805CE // ushr v14.4s, v14.4s, #8
+	WORD $0x4E21D9CE // scvtf v14.4s, v14.4s
+	WORD $0x3DC03BEF // ldr q15, [sp, #224]
+	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x3DC05FEF // ldr q15, [sp, #368]
+	WORD $0x6E2EDDEE // fmul v14.4s, v15.4s, v14.4s
+	WORD $0x4E21D5CE // fadd v14.4s, v14.4s, v1.4s
+	WORD $0x6EA1B9AD // fcvtzu v13.4s, v13.4s
+	WORD $0x3D818BED // str q13, [sp, #1568]
+	WORD $0x3DC067ED // ldr q13, [sp, #400]
+	WORD $0x6EAEE5AD // fcmgt v13.4s, v13.4s, v14.4s
+	WORD $0x6E2EDDCF // fmul v15.4s, v14.4s, v14.4s
+	WORD $0x3DC06FF0 // ldr q16, [sp, #432]
+	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6EA1B9EF // fcvtzu v15.4s, v15.4s
+	WORD $0x3DC06BF0 // ldr q16, [sp, #416]
+	WORD $0x3DC007F1 // ldr q17, [sp, #16]
+	WORD $0x6EED1E30 // bif v16.16b, v17.16b, v13.16b
+	WORD $0x6EAD1DEB // bit v11.16b, v15.16b, v13.16b
+	WORD $0x3DC073EF // ldr q15, [sp, #448]
+	WORD $0x3DC063F1 // ldr q17, [sp, #384]
+	WORD $0x6EED1E2F // bif v15.16b, v17.16b, v13.16b
+	WORD $0x3DC077F1 // ldr q17, [sp, #464]
+	WORD $0x6E621E2D // bsl v13.16b, v17.16b, v2.16b
+	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
+	WORD $0x6E2F1C11 // eor v17.16b, v0.16b, v15.16b
+	WORD $0x3DC013F2 // ldr q18, [sp, #64]
+	WORD $0x6E321E31 // eor v17.16b, v17.16b, v18.16b
+	WORD $0x4EAB840B // add v11.4s, v0.4s, v11.4s
+	WORD $0x4EAF8612 // add v18.4s, v16.4s, v15.4s
+	WORD $0x4F2D5653 // shl v19.4s, v18.4s, #13
+	WORD $0x6F2D4653 // sri v19.4s, v18.4s, #19
+	WORD $0x4EB28572 // add v18.4s, v11.4s, v18.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x4F2F5674 // shl v20.4s, v19.4s, #15
+	WORD $0x6F2F4674 // sri v20.4s, v19.4s, #17
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
-	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
+	WORD $0x4F3A5693 // shl v19.4s, v20.4s, #26
+	WORD $0x6F3A4693 // sri v19.4s, v20.4s, #6
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
-	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x4F265674 // shl v20.4s, v19.4s, #6
+	WORD $0x6F264674 // sri v20.4s, v19.4s, #26
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
-	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
+	WORD $0x4EA48633 // add v19.4s, v17.4s, v4.4s
+	WORD $0x4EB285F2 // add v18.4s, v15.4s, v18.4s
+	WORD $0x4EB38694 // add v20.4s, v20.4s, v19.4s
+	WORD $0x4F315693 // shl v19.4s, v20.4s, #17
+	WORD $0x6F314693 // sri v19.4s, v20.4s, #15
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x3DC107F4 // ldr q20, [sp, #1040]
-	WORD $0x4EB28692 // add v18.4s, v20.4s, v18.4s
-	WORD $0x3DC117F4 // ldr q20, [sp, #1104]
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
-	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
-	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x4F3D5674 // shl v20.4s, v19.4s, #29
+	WORD $0x6F3D4674 // sri v20.4s, v19.4s, #3
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
-	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4F305693 // shl v19.4s, v20.4s, #16
+	WORD $0x6F304693 // sri v19.4s, v20.4s, #16
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
-	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x4F385674 // shl v20.4s, v19.4s, #24
+	WORD $0x6F384674 // sri v20.4s, v19.4s, #8
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x3DC10BF5 // ldr q21, [sp, #1056]
-	WORD $0x4EB286B2 // add v18.4s, v21.4s, v18.4s
-	WORD $0x4EB484D4 // add v20.4s, v6.4s, v20.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB28632 // add v18.4s, v17.4s, v18.4s
+	WORD $0x3DC027F3 // ldr q19, [sp, #144]
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
+	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
+	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
+	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4F265693 // shl v19.4s, v20.4s, #6
+	WORD $0x6F264693 // sri v19.4s, v20.4s, #26
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
-	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x3DC02BF4 // ldr q20, [sp, #160]
+	WORD $0x4EB485F4 // add v20.4s, v15.4s, v20.4s
 	WORD $0x4EB28412 // add v18.4s, v0.4s, v18.4s
-	WORD $0x3DC11BF5 // ldr q21, [sp, #1120]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
-	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
-	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x4F315674 // shl v20.4s, v19.4s, #17
+	WORD $0x6F314674 // sri v20.4s, v19.4s, #15
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
-	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4F3D5693 // shl v19.4s, v20.4s, #29
+	WORD $0x6F3D4693 // sri v19.4s, v20.4s, #3
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
-	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x4F305674 // shl v20.4s, v19.4s, #16
+	WORD $0x6F304674 // sri v20.4s, v19.4s, #16
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x3DC107F5 // ldr q21, [sp, #1040]
-	WORD $0x4EB286B2 // add v18.4s, v21.4s, v18.4s
-	WORD $0x3DC11FF5 // ldr q21, [sp, #1136]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4F385693 // shl v19.4s, v20.4s, #24
+	WORD $0x6F384693 // sri v19.4s, v20.4s, #8
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x3DC033F4 // ldr q20, [sp, #192]
+	WORD $0x4EB48634 // add v20.4s, v17.4s, v20.4s
+	WORD $0x4EB285F2 // add v18.4s, v15.4s, v18.4s
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
+	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
+	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
 	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321EB5 // eor v21.16b, v21.16b, v18.16b
-	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
-	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
+	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
+	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
 	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x3DC10BF5 // ldr q21, [sp, #1056]
-	WORD $0x4EB286B2 // add v18.4s, v21.4s, v18.4s
-	WORD $0x3DC0BFF5 // ldr q21, [sp, #752]
-	WORD $0x4EB486B4 // add v20.4s, v21.4s, v20.4s
-	WORD $0x6F3F0652 // ushr v18.4s, v18.4s, #1
-	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
-	WORD $0x4E29D652 // fadd v18.4s, v18.4s, v9.4s
-	WORD $0x3DC0C3F5 // ldr q21, [sp, #768]
-	WORD $0x6E35DE52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x4E32E655 // fcmeq v21.4s, v18.4s, v18.4s
-	WORD $0x6E671E55 // bsl v21.16b, v18.16b, v7.16b
-	WORD $0x6EA886B5 // sub v21.4s, v21.4s, v8.4s
-	WORD $0x4F2906B2 // sshr v18.4s, v21.4s, #23
-	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
-	WORD $0x3DC097F6 // ldr q22, [sp, #592]
-	WORD $0x4E361EB5 // and v21.16b, v21.16b, v22.16b
-	WORD $0x4EA886B5 // add v21.4s, v21.4s, v8.4s
-	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x6F380631 // ushr v17.4s, v17.4s, #8
+	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
+	WORD $0x3DC03BF2 // ldr q18, [sp, #224]
+	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x3DC07FF2 // ldr q18, [sp, #496]
+	WORD $0x6E31DE51 // fmul v17.4s, v18.4s, v17.4s
+	WORD $0x3DC07BF2 // ldr q18, [sp, #480]
+	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x3DC083F2 // ldr q18, [sp, #512]
+	WORD $0x4E321E32 // and v18.16b, v17.16b, v18.16b
+	WORD $0x6EA1FA52 // fsqrt v18.4s, v18.4s
+	WORD $0x3DC08BF3 // ldr q19, [sp, #544]
+	WORD $0x6E33DE52 // fmul v18.4s, v18.4s, v19.4s
+	WORD $0x3DC087F3 // ldr q19, [sp, #528]
+	WORD $0x4EB2D672 // fsub v18.4s, v19.4s, v18.4s
+	WORD $0x3DC08FF3 // ldr q19, [sp, #560]
+	WORD $0x6EB2E673 // fcmgt v19.4s, v19.4s, v18.4s
+	WORD $0x3DC093F4 // ldr q20, [sp, #576]
+	WORD $0x6E34DE54 // fmul v20.4s, v18.4s, v20.4s
+	WORD $0x6EF31E54 // bif v20.16b, v18.16b, v19.16b
+	WORD $0x3DC097F5 // ldr q21, [sp, #592]
+	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4E34E695 // fcmeq v21.4s, v20.4s, v20.4s
 	WORD $0x3DC09BF6 // ldr q22, [sp, #608]
-	WORD $0x4E36D6B6 // fadd v22.4s, v21.4s, v22.4s
-	WORD $0x6E36FEB6 // fdiv v22.4s, v21.4s, v22.4s
-	WORD $0x6E36DED9 // fmul v25.4s, v22.4s, v22.4s
-	WORD $0x3DC09FFA // ldr q26, [sp, #624]
-	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
-	WORD $0x3DC0A3FB // ldr q27, [sp, #640]
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6E3ADF3A // fmul v26.4s, v25.4s, v26.4s
-	WORD $0x3DC0A7FB // ldr q27, [sp, #656]
-	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
-	WORD $0x6E29DEBA // fmul v26.4s, v21.4s, v9.4s
-	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
-	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x3DC0ABFB // ldr q27, [sp, #672]
-	WORD $0x6E3BDE5B // fmul v27.4s, v18.4s, v27.4s
-	WORD $0x6E39DED6 // fmul v22.4s, v22.4s, v25.4s
-	WORD $0x4E36D77B // fadd v27.4s, v27.4s, v22.4s
-	WORD $0x4EBAD77B // fsub v27.4s, v27.4s, v26.4s
-	WORD $0x4E3BD6B5 // fadd v21.4s, v21.4s, v27.4s
-	WORD $0x3DC0AFF6 // ldr q22, [sp, #688]
-	WORD $0x6E36DE52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x4E32D6B5 // fadd v21.4s, v21.4s, v18.4s
-	WORD $0x3DC0C7F2 // ldr q18, [sp, #784]
-	WORD $0x6E32DEB5 // fmul v21.4s, v21.4s, v18.4s
-	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
-	WORD $0x4F3E0692 // sshr v18.4s, v20.4s, #2
-	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
-	WORD $0x3DC0CBF6 // ldr q22, [sp, #800]
-	WORD $0x6E36DE52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x6E32DE56 // fmul v22.4s, v18.4s, v18.4s
-	WORD $0x4E241E99 // and v25.16b, v20.16b, v4.16b
+	WORD $0x6E761E95 // bsl v21.16b, v20.16b, v22.16b
+	WORD $0x6EA686B5 // sub v21.4s, v21.4s, v6.4s
+	WORD $0x4F2906B4 // sshr v20.4s, v21.4s, #23
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
+	WORD $0x3DC09FF4 // ldr q20, [sp, #624]
+	WORD $0x4E341EB5 // and v21.16b, v21.16b, v20.16b
+	WORD $0x4EA686B5 // add v21.4s, v21.4s, v6.4s
+	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
+	WORD $0x3DC0A3F4 // ldr q20, [sp, #640]
+	WORD $0x4E34D6B4 // fadd v20.4s, v21.4s, v20.4s
+	WORD $0x6E34FEB4 // fdiv v20.4s, v21.4s, v20.4s
+	WORD $0x6E34DE96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x3DC0A7F7 // ldr q23, [sp, #656]
+	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
+	WORD $0x3DC0ABF8 // ldr q24, [sp, #672]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
+	WORD $0x3DC0AFF8 // ldr q24, [sp, #688]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x6E27DEB7 // fmul v23.4s, v21.4s, v7.4s
+	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x3DC0B3F8 // ldr q24, [sp, #704]
+	WORD $0x6E38DE78 // fmul v24.4s, v19.4s, v24.4s
+	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x4E34D718 // fadd v24.4s, v24.4s, v20.4s
+	WORD $0x4EB7D718 // fsub v24.4s, v24.4s, v23.4s
+	WORD $0x4E38D6B5 // fadd v21.4s, v21.4s, v24.4s
+	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
+	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x4E33D6B5 // fadd v21.4s, v21.4s, v19.4s
+	WORD $0x3DC0BBF3 // ldr q19, [sp, #736]
+	WORD $0x6E32E673 // fcmge v19.4s, v19.4s, v18.4s
+	WORD $0x6E721EB3 // bsl v19.16b, v21.16b, v18.16b
+	WORD $0x4E21E654 // fcmeq v20.4s, v18.4s, v1.4s
+	WORD $0x3DC0BFF5 // ldr q21, [sp, #752]
+	WORD $0x6E731EB4 // bsl v20.16b, v21.16b, v19.16b
+	WORD $0x6EB2E433 // fcmgt v19.4s, v1.4s, v18.4s
+	WORD $0x3DC09BF5 // ldr q21, [sp, #608]
+	WORD $0x6E741EB3 // bsl v19.16b, v21.16b, v20.16b
+	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
+	WORD $0x6E2F1C14 // eor v20.16b, v0.16b, v15.16b
+	WORD $0x3DC013F5 // ldr q21, [sp, #64]
+	WORD $0x6E351E94 // eor v20.16b, v20.16b, v21.16b
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x4F2D5615 // shl v21.4s, v16.4s, #13
+	WORD $0x6F2D4615 // sri v21.4s, v16.4s, #19
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F2F56B0 // shl v16.4s, v21.4s, #15
+	WORD $0x6F2F46B0 // sri v16.4s, v21.4s, #17
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x4F3A5615 // shl v21.4s, v16.4s, #26
+	WORD $0x6F3A4615 // sri v21.4s, v16.4s, #6
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F2656B0 // shl v16.4s, v21.4s, #6
+	WORD $0x6F2646B0 // sri v16.4s, v21.4s, #26
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x4EA48695 // add v21.4s, v20.4s, v4.4s
+	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
+	WORD $0x4EB58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x4F315615 // shl v21.4s, v16.4s, #17
+	WORD $0x6F314615 // sri v21.4s, v16.4s, #15
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F3D56B0 // shl v16.4s, v21.4s, #29
+	WORD $0x6F3D46B0 // sri v16.4s, v21.4s, #3
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x4F305615 // shl v21.4s, v16.4s, #16
+	WORD $0x6F304615 // sri v21.4s, v16.4s, #16
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F3856B0 // shl v16.4s, v21.4s, #24
+	WORD $0x6F3846B0 // sri v16.4s, v21.4s, #8
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x4EAB868B // add v11.4s, v20.4s, v11.4s
+	WORD $0x3DC027F5 // ldr q21, [sp, #144]
+	WORD $0x4EB086B0 // add v16.4s, v21.4s, v16.4s
+	WORD $0x4F2D5615 // shl v21.4s, v16.4s, #13
+	WORD $0x6F2D4615 // sri v21.4s, v16.4s, #19
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F2F56B0 // shl v16.4s, v21.4s, #15
+	WORD $0x6F2F46B0 // sri v16.4s, v21.4s, #17
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x4F3A5615 // shl v21.4s, v16.4s, #26
+	WORD $0x6F3A4615 // sri v21.4s, v16.4s, #6
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F2656B0 // shl v16.4s, v21.4s, #6
+	WORD $0x6F2646B0 // sri v16.4s, v21.4s, #26
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x3DC02BF5 // ldr q21, [sp, #160]
+	WORD $0x4EB585F5 // add v21.4s, v15.4s, v21.4s
+	WORD $0x4EAB840B // add v11.4s, v0.4s, v11.4s
+	WORD $0x4EB58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x4F315615 // shl v21.4s, v16.4s, #17
+	WORD $0x6F314615 // sri v21.4s, v16.4s, #15
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F3D56B0 // shl v16.4s, v21.4s, #29
+	WORD $0x6F3D46B0 // sri v16.4s, v21.4s, #3
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x4F305615 // shl v21.4s, v16.4s, #16
+	WORD $0x6F304615 // sri v21.4s, v16.4s, #16
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
+	WORD $0x4F3856B0 // shl v16.4s, v21.4s, #24
+	WORD $0x6F3846B0 // sri v16.4s, v21.4s, #8
+	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
+	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x3DC033F5 // ldr q21, [sp, #192]
+	WORD $0x4EB58695 // add v21.4s, v20.4s, v21.4s
+	WORD $0x4EAB85EF // add v15.4s, v15.4s, v11.4s
+	WORD $0x4EB58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x4F2D560B // shl v11.4s, v16.4s, #13
+	WORD $0x6F2D460B // sri v11.4s, v16.4s, #19
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1D6B // eor v11.16b, v11.16b, v15.16b
+	WORD $0x4F2F5570 // shl v16.4s, v11.4s, #15
+	WORD $0x6F2F4570 // sri v16.4s, v11.4s, #17
+	WORD $0x4EAB85EF // add v15.4s, v15.4s, v11.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F3A560B // shl v11.4s, v16.4s, #26
+	WORD $0x6F3A460B // sri v11.4s, v16.4s, #6
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1D6B // eor v11.16b, v11.16b, v15.16b
+	WORD $0x4F265570 // shl v16.4s, v11.4s, #6
+	WORD $0x6F264570 // sri v16.4s, v11.4s, #26
+	WORD $0x4EAB85EF // add v15.4s, v15.4s, v11.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4EAF8694 // add v20.4s, v20.4s, v15.4s
+	WORD $0x3DC0C7EB // ldr q11, [sp, #784]
+	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
+	WORD $0x6F3F0694 // ushr v20.4s, v20.4s, #1
+	WORD $0x4E21DA94 // scvtf v20.4s, v20.4s
+	WORD $0x4E27D694 // fadd v20.4s, v20.4s, v7.4s
+	WORD $0x3DC0CBEF // ldr q15, [sp, #800]
+	WORD $0x6E2FDE94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x4E34E68F // fcmeq v15.4s, v20.4s, v20.4s
+	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
+	WORD $0x6E701E8F // bsl v15.16b, v20.16b, v16.16b
+	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
+	WORD $0x4F2905F0 // sshr v16.4s, v15.4s, #23
+	WORD $0x4E21DA10 // scvtf v16.4s, v16.4s
+	WORD $0x3DC09FF4 // ldr q20, [sp, #624]
+	WORD $0x4E341DEF // and v15.16b, v15.16b, v20.16b
+	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
+	WORD $0x4EA2D5EF // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x3DC0A3F4 // ldr q20, [sp, #640]
+	WORD $0x4E34D5F4 // fadd v20.4s, v15.4s, v20.4s
+	WORD $0x6E34FDF4 // fdiv v20.4s, v15.4s, v20.4s
+	WORD $0x6E34DE95 // fmul v21.4s, v20.4s, v20.4s
+	WORD $0x3DC0A7F6 // ldr q22, [sp, #656]
+	WORD $0x6E36DEB6 // fmul v22.4s, v21.4s, v22.4s
+	WORD $0x3DC0ABF7 // ldr q23, [sp, #672]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DEB6 // fmul v22.4s, v21.4s, v22.4s
+	WORD $0x3DC0AFF7 // ldr q23, [sp, #688]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6E27DDF6 // fmul v22.4s, v15.4s, v7.4s
+	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x3DC0B3F7 // ldr q23, [sp, #704]
+	WORD $0x6E37DE17 // fmul v23.4s, v16.4s, v23.4s
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x4E34D6F7 // fadd v23.4s, v23.4s, v20.4s
+	WORD $0x4EB6D6F7 // fsub v23.4s, v23.4s, v22.4s
+	WORD $0x4E37D5EF // fadd v15.4s, v15.4s, v23.4s
+	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
+	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x3DC0CFF0 // ldr q16, [sp, #816]
+	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x4F3E0570 // sshr v16.4s, v11.4s, #2
+	WORD $0x4E21DA10 // scvtf v16.4s, v16.4s
+	WORD $0x3DC0D3F4 // ldr q20, [sp, #832]
+	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6E30DE14 // fmul v20.4s, v16.4s, v16.4s
+	WORD $0x4E241D75 // and v21.16b, v11.16b, v4.16b
+	WORD $0x6EA18EB5 // cmeq v21.4s, v21.4s, v1.4s
+	WORD $0x3DC0D7F6 // ldr q22, [sp, #848]
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0DBF7 // ldr q23, [sp, #864]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0DFF7 // ldr q23, [sp, #880]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E34DE17 // fmul v23.4s, v16.4s, v20.4s
+	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4E36D610 // fadd v16.4s, v16.4s, v22.4s
+	WORD $0x3DC0E3F6 // ldr q22, [sp, #896]
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0E7F7 // ldr q23, [sp, #912]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0EBF7 // ldr q23, [sp, #928]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0EFF7 // ldr q23, [sp, #944]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x6E741E15 // bsl v21.16b, v16.16b, v20.16b
+	WORD $0x4E251D6B // and v11.16b, v11.16b, v5.16b
+	WORD $0x6EA18D6B // cmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6E231EB0 // eor v16.16b, v21.16b, v3.16b
+	WORD $0x6E701EAB // bsl v11.16b, v21.16b, v16.16b
+	WORD $0x6E2BDDEF // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x3DC0C3EB // ldr q11, [sp, #768]
+	WORD $0x6E2BDDEF // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x3DC0F3EB // ldr q11, [sp, #960]
+	WORD $0x6E2BDE73 // fmul v19.4s, v19.4s, v11.4s
+	WORD $0x3DC0F7EB // ldr q11, [sp, #976]
+	WORD $0x4E33D56B // fadd v11.4s, v11.4s, v19.4s
+	WORD $0x4E2BD5EF // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x6EB1E431 // fcmgt v17.4s, v1.4s, v17.4s
+	WORD $0x3DC0FBEB // ldr q11, [sp, #992]
+	WORD $0x4E2BD5EB // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x6E6F1D71 // bsl v17.16b, v11.16b, v15.16b
+	WORD $0x3DC0FFEB // ldr q11, [sp, #1008]
+	WORD $0x6EABE5CB // fcmgt v11.4s, v14.4s, v11.4s
+	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
+	WORD $0x4EAFD5CE // fsub v14.4s, v14.4s, v15.4s
+	WORD $0x3DC103EF // ldr q15, [sp, #1024]
+	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x4E22D5CE // fadd v14.4s, v14.4s, v2.4s
+	WORD $0x6EAB1DCD // bit v13.16b, v14.16b, v11.16b
+	WORD $0x4E6B1E52 // bic v18.16b, v18.16b, v11.16b
+	WORD $0x3DC107EB // ldr q11, [sp, #1040]
+	WORD $0x6E2BDDAD // fmul v13.4s, v13.4s, v11.4s
+	WORD $0x3DC113EB // ldr q11, [sp, #1088]
+	WORD $0x4EAC856B // add v11.4s, v11.4s, v12.4s
+	WORD $0x3DC117EE // ldr q14, [sp, #1104]
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
+	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F3A55EE // shl v14.4s, v15.4s, #26
+	WORD $0x6F3A45EE // sri v14.4s, v15.4s, #6
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x4F2655CF // shl v15.4s, v14.4s, #6
+	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x3DC10BEE // ldr q14, [sp, #1056]
+	WORD $0x4EAB85CB // add v11.4s, v14.4s, v11.4s
+	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
+	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
+	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
+	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
+	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x3DC10FEF // ldr q15, [sp, #1072]
+	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
+	WORD $0x3DC027EF // ldr q15, [sp, #144]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
+	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
+	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
+	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
+	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x4EAB840B // add v11.4s, v0.4s, v11.4s
+	WORD $0x3DC11FEF // ldr q15, [sp, #1136]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
+	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
+	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
+	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
+	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x3DC10BEF // ldr q15, [sp, #1056]
+	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
+	WORD $0x3DC123EF // ldr q15, [sp, #1152]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
+	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
+	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
+	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
+	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
+	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
+	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
+	WORD $0x3DC10FEF // ldr q15, [sp, #1072]
+	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
+	WORD $0x3DC0C7EF // ldr q15, [sp, #784]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x6F3F056B // ushr v11.4s, v11.4s, #1
+	WORD $0x4E21D96B // scvtf v11.4s, v11.4s
+	WORD $0x4E27D56B // fadd v11.4s, v11.4s, v7.4s
+	WORD $0x3DC0CBEF // ldr q15, [sp, #800]
+	WORD $0x6E2FDD6B // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x4E2BE56F // fcmeq v15.4s, v11.4s, v11.4s
+	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
+	WORD $0x6E701D6F // bsl v15.16b, v11.16b, v16.16b
+	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
+	WORD $0x4F2905EB // sshr v11.4s, v15.4s, #23
+	WORD $0x4E21D96B // scvtf v11.4s, v11.4s
+	WORD $0x3DC09FF0 // ldr q16, [sp, #624]
+	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
+	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
+	WORD $0x4EA2D5EF // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x3DC0A3F0 // ldr q16, [sp, #640]
+	WORD $0x4E30D5F0 // fadd v16.4s, v15.4s, v16.4s
+	WORD $0x6E30FDF0 // fdiv v16.4s, v15.4s, v16.4s
+	WORD $0x6E30DE13 // fmul v19.4s, v16.4s, v16.4s
+	WORD $0x3DC0A7F4 // ldr q20, [sp, #656]
+	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x3DC0ABF5 // ldr q21, [sp, #672]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x3DC0AFF5 // ldr q21, [sp, #688]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x6E27DDF4 // fmul v20.4s, v15.4s, v7.4s
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x3DC0B3F5 // ldr q21, [sp, #704]
+	WORD $0x6E35DD75 // fmul v21.4s, v11.4s, v21.4s
+	WORD $0x6E33DE10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x4E30D6B5 // fadd v21.4s, v21.4s, v16.4s
+	WORD $0x4EB4D6B5 // fsub v21.4s, v21.4s, v20.4s
+	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x3DC0B7F0 // ldr q16, [sp, #720]
+	WORD $0x6E30DD6B // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x4E2BD5EF // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x3DC0CFEB // ldr q11, [sp, #816]
+	WORD $0x6E2BDDEF // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x4F3E05CB // sshr v11.4s, v14.4s, #2
+	WORD $0x4E21D96B // scvtf v11.4s, v11.4s
+	WORD $0x3DC0D3F0 // ldr q16, [sp, #832]
+	WORD $0x6E30DD6B // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6E2BDD70 // fmul v16.4s, v11.4s, v11.4s
+	WORD $0x4E241DD3 // and v19.16b, v14.16b, v4.16b
+	WORD $0x6EA18E73 // cmeq v19.4s, v19.4s, v1.4s
+	WORD $0x3DC0D7F4 // ldr q20, [sp, #848]
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0DBF5 // ldr q21, [sp, #864]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0DFF5 // ldr q21, [sp, #880]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E30DD75 // fmul v21.4s, v11.4s, v16.4s
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x4E34D56B // fadd v11.4s, v11.4s, v20.4s
+	WORD $0x3DC0E3F4 // ldr q20, [sp, #896]
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0E7F5 // ldr q21, [sp, #912]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0EBF5 // ldr q21, [sp, #928]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x4E22D610 // fadd v16.4s, v16.4s, v2.4s
+	WORD $0x6E701D73 // bsl v19.16b, v11.16b, v16.16b
+	WORD $0x4E251DCE // and v14.16b, v14.16b, v5.16b
+	WORD $0x6EA18DCE // cmeq v14.4s, v14.4s, v1.4s
+	WORD $0x6E231E6B // eor v11.16b, v19.16b, v3.16b
+	WORD $0x6E6B1E6E // bsl v14.16b, v19.16b, v11.16b
+	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x6E2FDDAB // fmul v11.4s, v13.4s, v15.4s
+	WORD $0x3DC12FEE // ldr q14, [sp, #1200]
+	WORD $0x4EAC85CC // add v12.4s, v14.4s, v12.4s
+	WORD $0x3DC133EE // ldr q14, [sp, #1216]
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
+	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F3A55EE // shl v14.4s, v15.4s, #26
+	WORD $0x6F3A45EE // sri v14.4s, v15.4s, #6
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x4F2655CF // shl v15.4s, v14.4s, #6
+	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	WORD $0x4EAC85CC // add v12.4s, v14.4s, v12.4s
+	WORD $0x3DC137EE // ldr q14, [sp, #1232]
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
+	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
+	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
+	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
+	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x3DC12BEF // ldr q15, [sp, #1184]
+	WORD $0x4EAC85EC // add v12.4s, v15.4s, v12.4s
+	WORD $0x3DC027EF // ldr q15, [sp, #144]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
+	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
+	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
+	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
+	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x4EAC840C // add v12.4s, v0.4s, v12.4s
+	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
+	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
+	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
+	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
+	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x3DC127EF // ldr q15, [sp, #1168]
+	WORD $0x4EAC85EC // add v12.4s, v15.4s, v12.4s
+	WORD $0x3DC13FEF // ldr q15, [sp, #1264]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
+	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
+	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
+	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
+	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
+	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
+	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
+	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
+	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
+	WORD $0x3DC12BEF // ldr q15, [sp, #1184]
+	WORD $0x4EAC85EC // add v12.4s, v15.4s, v12.4s
+	WORD $0x3DC0C7EF // ldr q15, [sp, #784]
+	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
+	WORD $0x6F3F058C // ushr v12.4s, v12.4s, #1
+	WORD $0x4E21D98C // scvtf v12.4s, v12.4s
+	WORD $0x4E27D58C // fadd v12.4s, v12.4s, v7.4s
+	WORD $0x3DC0CBEF // ldr q15, [sp, #800]
+	WORD $0x6E2FDD8C // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x4E2CE58F // fcmeq v15.4s, v12.4s, v12.4s
+	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
+	WORD $0x6E701D8F // bsl v15.16b, v12.16b, v16.16b
+	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
+	WORD $0x4F2905EC // sshr v12.4s, v15.4s, #23
+	WORD $0x4E21D98C // scvtf v12.4s, v12.4s
+	WORD $0x3DC09FF0 // ldr q16, [sp, #624]
+	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
+	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
+	WORD $0x4EA2D5EF // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x3DC0A3F0 // ldr q16, [sp, #640]
+	WORD $0x4E30D5F0 // fadd v16.4s, v15.4s, v16.4s
+	WORD $0x6E30FDF0 // fdiv v16.4s, v15.4s, v16.4s
+	WORD $0x6E30DE13 // fmul v19.4s, v16.4s, v16.4s
+	WORD $0x3DC0A7F4 // ldr q20, [sp, #656]
+	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x3DC0ABF5 // ldr q21, [sp, #672]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x3DC0AFF5 // ldr q21, [sp, #688]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x6E27DDF4 // fmul v20.4s, v15.4s, v7.4s
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x3DC0B3F5 // ldr q21, [sp, #704]
+	WORD $0x6E35DD95 // fmul v21.4s, v12.4s, v21.4s
+	WORD $0x6E33DE10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x4E30D6B5 // fadd v21.4s, v21.4s, v16.4s
+	WORD $0x4EB4D6B5 // fsub v21.4s, v21.4s, v20.4s
+	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x3DC0B7F0 // ldr q16, [sp, #720]
+	WORD $0x6E30DD8C // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x4E2CD5EF // fadd v15.4s, v15.4s, v12.4s
+	WORD $0x3DC0CFEC // ldr q12, [sp, #816]
+	WORD $0x6E2CDDEF // fmul v15.4s, v15.4s, v12.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x4F3E05CC // sshr v12.4s, v14.4s, #2
+	WORD $0x4E21D98C // scvtf v12.4s, v12.4s
+	WORD $0x3DC0D3F0 // ldr q16, [sp, #832]
+	WORD $0x6E30DD8C // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6E2CDD90 // fmul v16.4s, v12.4s, v12.4s
+	WORD $0x4E241DD3 // and v19.16b, v14.16b, v4.16b
+	WORD $0x6EA18E73 // cmeq v19.4s, v19.4s, v1.4s
+	WORD $0x3DC0D7F4 // ldr q20, [sp, #848]
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0DBF5 // ldr q21, [sp, #864]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0DFF5 // ldr q21, [sp, #880]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E30DD95 // fmul v21.4s, v12.4s, v16.4s
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x4E34D58C // fadd v12.4s, v12.4s, v20.4s
+	WORD $0x3DC0E3F4 // ldr q20, [sp, #896]
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0E7F5 // ldr q21, [sp, #912]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0EBF5 // ldr q21, [sp, #928]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x4E22D610 // fadd v16.4s, v16.4s, v2.4s
+	WORD $0x6E701D93 // bsl v19.16b, v12.16b, v16.16b
+	WORD $0x4E251DCE // and v14.16b, v14.16b, v5.16b
+	WORD $0x6EA18DCE // cmeq v14.4s, v14.4s, v1.4s
+	WORD $0x6E231E6C // eor v12.16b, v19.16b, v3.16b
+	WORD $0x6E6C1E6E // bsl v14.16b, v19.16b, v12.16b
+	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x6E2FDDAD // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x0E617A2C // fcvtl v12.2d, v17.2s
+	WORD $0x4E18062E // dup v14.2d, v17.d[1]
+	WORD $0x0E6179CE // fcvtl v14.2d, v14.2s
+	WORD $0x3DC143EF // ldr q15, [sp, #1280]
+	WORD $0x6E6FDD8F // fmul v15.2d, v12.2d, v15.2d
+	WORD $0x3DC143F0 // ldr q16, [sp, #1280]
+	WORD $0x6E70DDD0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
+	WORD $0x4E73D5EF // fadd v15.2d, v15.2d, v19.2d
+	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
+	WORD $0x4E73D610 // fadd v16.2d, v16.2d, v19.2d
+	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
+	WORD $0x4EF3D5EF // fsub v15.2d, v15.2d, v19.2d
+	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
+	WORD $0x4EF3D610 // fsub v16.2d, v16.2d, v19.2d
+	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
+	WORD $0x6E73DDF3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x3DC14BF4 // ldr q20, [sp, #1312]
+	WORD $0x6E74DE14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4EF3D593 // fsub v19.2d, v12.2d, v19.2d
+	WORD $0x4EF4D5D4 // fsub v20.2d, v14.2d, v20.2d
+	WORD $0x3DC14FF5 // ldr q21, [sp, #1328]
+	WORD $0x6E75DDF5 // fmul v21.2d, v15.2d, v21.2d
+	WORD $0x3DC14FF6 // ldr q22, [sp, #1328]
+	WORD $0x6E76DE16 // fmul v22.2d, v16.2d, v22.2d
+	WORD $0x4EF5D673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4EF6D694 // fsub v20.2d, v20.2d, v22.2d
+	WORD $0x4EE1B9EF // fcvtzs v15.2d, v15.2d
+	WORD $0x0EA149EF // sqxtn v15.2s, v15.2d
+	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
+	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
+	WORD $0x4ED039EF // zip1 v15.2d, v15.2d, v16.2d
+	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
+	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
+	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
+	WORD $0x4EA485F0 // add v16.4s, v15.4s, v4.4s
+	WORD $0x6E33DE74 // fmul v20.4s, v19.4s, v19.4s
+	WORD $0x4E241E15 // and v21.16b, v16.16b, v4.16b
+	WORD $0x6EA18EB5 // cmeq v21.4s, v21.4s, v1.4s
+	WORD $0x3DC0D7F6 // ldr q22, [sp, #848]
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0DBF7 // ldr q23, [sp, #864]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0DFF7 // ldr q23, [sp, #880]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E34DE77 // fmul v23.4s, v19.4s, v20.4s
+	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4E36D673 // fadd v19.4s, v19.4s, v22.4s
+	WORD $0x3DC0E3F6 // ldr q22, [sp, #896]
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0E7F7 // ldr q23, [sp, #912]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0EBF7 // ldr q23, [sp, #928]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x3DC0EFF7 // ldr q23, [sp, #944]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x6E741E75 // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x4E251E10 // and v16.16b, v16.16b, v5.16b
+	WORD $0x6EA18E10 // cmeq v16.4s, v16.4s, v1.4s
+	WORD $0x6E231EB6 // eor v22.16b, v21.16b, v3.16b
+	WORD $0x6E761EB0 // bsl v16.16b, v21.16b, v22.16b
+	WORD $0x3DC083F5 // ldr q21, [sp, #512]
+	WORD $0x4E351E35 // and v21.16b, v17.16b, v21.16b
+	WORD $0x3DC153F6 // ldr q22, [sp, #1344]
+	WORD $0x6EB6E6B5 // fcmgt v21.4s, v21.4s, v22.4s
+	WORD $0x4EA11C36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end1
+	WORD $0x3DC157F7 // ldr q23, [sp, #1360]
+	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
+	WORD $0x3DC157F8 // ldr q24, [sp, #1360]
+	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
+	WORD $0x6E68DEF9 // fmul v25.2d, v23.2d, v8.2d
+	WORD $0x6E68DF1A // fmul v26.2d, v24.2d, v8.2d
+	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
+	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
+	WORD $0x6E69DF39 // fmul v25.2d, v25.2d, v9.2d
+	WORD $0x6E69DF5A // fmul v26.2d, v26.2d, v9.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x4E61D6F7 // fadd v23.2d, v23.2d, v1.2d
+	WORD $0x4E61D718 // fadd v24.2d, v24.2d, v1.2d
+	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
+	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E61D73B // fadd v27.2d, v25.2d, v1.2d
+	WORD $0x4E61D75C // fadd v28.2d, v26.2d, v1.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x3DC15BF9 // ldr q25, [sp, #1376]
+	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
+	WORD $0x3DC15BFA // ldr q26, [sp, #1376]
+	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
+	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
+	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
+	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x3DC15FF9 // ldr q25, [sp, #1392]
+	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
+	WORD $0x3DC15FFA // ldr q26, [sp, #1392]
+	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
+	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
+	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
+	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x3DC163F9 // ldr q25, [sp, #1408]
+	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
+	WORD $0x3DC163FA // ldr q26, [sp, #1408]
+	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
+	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
+	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
+	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x3DC167F9 // ldr q25, [sp, #1424]
+	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
+	WORD $0x3DC167FA // ldr q26, [sp, #1424]
+	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
+	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
+	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
+	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x3DC16BF9 // ldr q25, [sp, #1440]
+	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
+	WORD $0x3DC16BFA // ldr q26, [sp, #1440]
+	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x3DC16FF9 // ldr q25, [sp, #1456]
+	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
+	WORD $0x3DC16FFA // ldr q26, [sp, #1456]
+	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4EE1BB7B // fcvtzs v27.2d, v27.2d
+	WORD $0x0EA14B7B // sqxtn v27.2s, v27.2d
+	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
+	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
+	WORD $0x4EDC3B7B // zip1 v27.2d, v27.2d, v28.2d
+	WORD $0x3DC173F9 // ldr q25, [sp, #1472]
+	WORD $0x6E79DEF7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x3DC173F9 // ldr q25, [sp, #1472]
+	WORD $0x6E79DF18 // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x0E616AF7 // fcvtn v23.2s, v23.2d
+	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
+	WORD $0x4ED83AF7 // zip1 v23.2d, v23.2d, v24.2d
+	WORD $0x4EA4877B // add v27.4s, v27.4s, v4.4s
+	WORD $0x6E37DEF8 // fmul v24.4s, v23.4s, v23.4s
+	WORD $0x4E241F79 // and v25.16b, v27.16b, v4.16b
 	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2AD75A // fadd v26.4s, v26.4s, v10.4s
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2BD75A // fadd v26.4s, v26.4s, v11.4s
-	WORD $0x6E36DE5B // fmul v27.4s, v18.4s, v22.4s
-	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x4E3AD652 // fadd v18.4s, v18.4s, v26.4s
-	WORD $0x6E2CDEDA // fmul v26.4s, v22.4s, v12.4s
-	WORD $0x4E2DD75A // fadd v26.4s, v26.4s, v13.4s
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2ED75A // fadd v26.4s, v26.4s, v14.4s
-	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x4E2FD75A // fadd v26.4s, v26.4s, v15.4s
-	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
-	WORD $0x4E22D6D6 // fadd v22.4s, v22.4s, v2.4s
-	WORD $0x6E761E59 // bsl v25.16b, v18.16b, v22.16b
-	WORD $0x4E251E94 // and v20.16b, v20.16b, v5.16b
-	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
-	WORD $0x6E231F32 // eor v18.16b, v25.16b, v3.16b
-	WORD $0x6E721F34 // bsl v20.16b, v25.16b, v18.16b
-	WORD $0x6E34DEB5 // fmul v21.4s, v21.4s, v20.4s
-	WORD $0x6E35DE73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x4EB7D6F2 // fsub v18.4s, v23.4s, v23.4s
-	WORD $0x3DC07FF4 // ldr q20, [sp, #496]
-	WORD $0x4E341EF4 // and v20.16b, v23.16b, v20.16b
-	WORD $0x3DC123F5 // ldr q21, [sp, #1152]
-	WORD $0x6E34E6B4 // fcmge v20.4s, v21.4s, v20.4s
-	WORD $0x4E341EF4 // and v20.16b, v23.16b, v20.16b
-	WORD $0x0E617A95 // fcvtl v21.2d, v20.2s
-	WORD $0x4E180694 // dup v20.2d, v20.d[1]
-	WORD $0x0E617A94 // fcvtl v20.2d, v20.2s
-	WORD $0x3DC127F6 // ldr q22, [sp, #1168]
-	WORD $0x6E76DEB6 // fmul v22.2d, v21.2d, v22.2d
-	WORD $0x3DC127F9 // ldr q25, [sp, #1168]
-	WORD $0x6E79DE99 // fmul v25.2d, v20.2d, v25.2d
-	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
-	WORD $0x4E70D739 // fadd v25.2d, v25.2d, v16.2d
-	WORD $0x4EF0D6D6 // fsub v22.2d, v22.2d, v16.2d
-	WORD $0x4EF0D739 // fsub v25.2d, v25.2d, v16.2d
-	WORD $0x3DC12BFA // ldr q26, [sp, #1184]
-	WORD $0x6E7ADEDA // fmul v26.2d, v22.2d, v26.2d
-	WORD $0x3DC12BFB // ldr q27, [sp, #1184]
-	WORD $0x6E7BDF3B // fmul v27.2d, v25.2d, v27.2d
-	WORD $0x4EFAD6B5 // fsub v21.2d, v21.2d, v26.2d
-	WORD $0x4EFBD694 // fsub v20.2d, v20.2d, v27.2d
-	WORD $0x3DC12FFA // ldr q26, [sp, #1200]
-	WORD $0x6E7ADEDA // fmul v26.2d, v22.2d, v26.2d
-	WORD $0x3DC12FFB // ldr q27, [sp, #1200]
-	WORD $0x6E7BDF3B // fmul v27.2d, v25.2d, v27.2d
-	WORD $0x4EFAD6B5 // fsub v21.2d, v21.2d, v26.2d
-	WORD $0x4EFBD694 // fsub v20.2d, v20.2d, v27.2d
-	WORD $0x4EE1BAD6 // fcvtzs v22.2d, v22.2d
-	WORD $0x0EA14AD6 // sqxtn v22.2s, v22.2d
+	WORD $0x3DC0D7FA // ldr q26, [sp, #848]
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC0DBFC // ldr q28, [sp, #864]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC0DFFC // ldr q28, [sp, #880]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E38DEFC // fmul v28.4s, v23.4s, v24.4s
+	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
+	WORD $0x4E3AD6F7 // fadd v23.4s, v23.4s, v26.4s
+	WORD $0x3DC0E3FA // ldr q26, [sp, #896]
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC0E7FC // ldr q28, [sp, #912]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC0EBFC // ldr q28, [sp, #928]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
+	WORD $0x3DC0EFFC // ldr q28, [sp, #944]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
+	WORD $0x4E22D718 // fadd v24.4s, v24.4s, v2.4s
+	WORD $0x6E781EF9 // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x4E251F7B // and v27.16b, v27.16b, v5.16b
+	WORD $0x6EA18F7B // cmeq v27.4s, v27.4s, v1.4s
+	WORD $0x6E231F37 // eor v23.16b, v25.16b, v3.16b
+	WORD $0x4EBB1F76 // orr v22.16b, v27.16b, v27.16b
+	WORD $0x6E771F36 // bsl v22.16b, v25.16b, v23.16b
+end1:
+	WORD $0x6EB51ED0 // bit v16.16b, v22.16b, v21.16b
+	WORD $0x4E241DF6 // and v22.16b, v15.16b, v4.16b
+	WORD $0x6EA18ED6 // cmeq v22.4s, v22.4s, v1.4s
+	WORD $0x6E741E76 // bsl v22.16b, v19.16b, v20.16b
+	WORD $0x4E251DEF // and v15.16b, v15.16b, v5.16b
+	WORD $0x6EA18DEF // cmeq v15.4s, v15.4s, v1.4s
+	WORD $0x6E231ED3 // eor v19.16b, v22.16b, v3.16b
+	WORD $0x6E731ECF // bsl v15.16b, v22.16b, v19.16b
+	WORD $0x4EA11C33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end2
+	WORD $0x3DC157F4 // ldr q20, [sp, #1360]
+	WORD $0x6E74DD94 // fmul v20.2d, v12.2d, v20.2d
+	WORD $0x3DC157F6 // ldr q22, [sp, #1360]
+	WORD $0x6E76DDD6 // fmul v22.2d, v14.2d, v22.2d
+	WORD $0x6E68DE97 // fmul v23.2d, v20.2d, v8.2d
+	WORD $0x6E68DED8 // fmul v24.2d, v22.2d, v8.2d
+	WORD $0x4EE19AF7 // frintz v23.2d, v23.2d
+	WORD $0x4EE19B18 // frintz v24.2d, v24.2d
+	WORD $0x6E69DEF7 // fmul v23.2d, v23.2d, v9.2d
+	WORD $0x6E69DF18 // fmul v24.2d, v24.2d, v9.2d
+	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
+	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x4E61D694 // fadd v20.2d, v20.2d, v1.2d
+	WORD $0x4E61D6D6 // fadd v22.2d, v22.2d, v1.2d
+	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
+	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E61D6F9 // fadd v25.2d, v23.2d, v1.2d
+	WORD $0x4E61D71A // fadd v26.2d, v24.2d, v1.2d
+	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
+	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x3DC15BF7 // ldr q23, [sp, #1376]
+	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
+	WORD $0x3DC15BF8 // ldr q24, [sp, #1376]
+	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
+	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
+	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
+	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
+	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
+	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x3DC15FF7 // ldr q23, [sp, #1392]
+	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
+	WORD $0x3DC15FF8 // ldr q24, [sp, #1392]
+	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
+	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
+	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
+	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
+	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
+	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x3DC163F7 // ldr q23, [sp, #1408]
+	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
+	WORD $0x3DC163F8 // ldr q24, [sp, #1408]
+	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
+	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
+	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
+	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
+	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
+	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x3DC167F7 // ldr q23, [sp, #1424]
+	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
+	WORD $0x3DC167F8 // ldr q24, [sp, #1424]
+	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
+	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
+	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
+	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
+	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
+	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x3DC16BF7 // ldr q23, [sp, #1440]
+	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
+	WORD $0x3DC16BF8 // ldr q24, [sp, #1440]
+	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
+	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x3DC16FF7 // ldr q23, [sp, #1456]
+	WORD $0x6E77DD8C // fmul v12.2d, v12.2d, v23.2d
+	WORD $0x3DC16FF7 // ldr q23, [sp, #1456]
+	WORD $0x6E77DDCE // fmul v14.2d, v14.2d, v23.2d
+	WORD $0x4E6CD694 // fadd v20.2d, v20.2d, v12.2d
+	WORD $0x4E6ED6D6 // fadd v22.2d, v22.2d, v14.2d
 	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
 	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
-	WORD $0x4ED93AD6 // zip1 v22.2d, v22.2d, v25.2d
-	WORD $0x0E616AB5 // fcvtn v21.2s, v21.2d
+	WORD $0x4EE1BB5A // fcvtzs v26.2d, v26.2d
+	WORD $0x0EA14B5A // sqxtn v26.2s, v26.2d
+	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
+	WORD $0x3DC173EC // ldr q12, [sp, #1472]
+	WORD $0x6E6CDE94 // fmul v20.2d, v20.2d, v12.2d
+	WORD $0x3DC173EC // ldr q12, [sp, #1472]
+	WORD $0x6E6CDED6 // fmul v22.2d, v22.2d, v12.2d
 	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43AB5 // zip1 v21.2d, v21.2d, v20.2d
-	WORD $0x4E35D652 // fadd v18.4s, v18.4s, v21.4s
-	WORD $0x4EA486D4 // add v20.4s, v22.4s, v4.4s
-	WORD $0x6E32DE55 // fmul v21.4s, v18.4s, v18.4s
-	WORD $0x4E241E99 // and v25.16b, v20.16b, v4.16b
+	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
+	WORD $0x4ED63A94 // zip1 v20.2d, v20.2d, v22.2d
+	WORD $0x6E34DE8C // fmul v12.4s, v20.4s, v20.4s
+	WORD $0x4E241F2E // and v14.16b, v25.16b, v4.16b
+	WORD $0x6EA18DCE // cmeq v14.4s, v14.4s, v1.4s
+	WORD $0x3DC0D7F6 // ldr q22, [sp, #848]
+	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
+	WORD $0x3DC0DBF7 // ldr q23, [sp, #864]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
+	WORD $0x3DC0DFF7 // ldr q23, [sp, #880]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E2CDE97 // fmul v23.4s, v20.4s, v12.4s
+	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4E36D694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x3DC0E3F6 // ldr q22, [sp, #896]
+	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
+	WORD $0x3DC0E7F7 // ldr q23, [sp, #912]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
+	WORD $0x3DC0EBF7 // ldr q23, [sp, #928]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
+	WORD $0x3DC0EFF7 // ldr q23, [sp, #944]
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6E36DD8C // fmul v12.4s, v12.4s, v22.4s
+	WORD $0x4E22D58C // fadd v12.4s, v12.4s, v2.4s
+	WORD $0x6E6C1E8E // bsl v14.16b, v20.16b, v12.16b
+	WORD $0x4E251F39 // and v25.16b, v25.16b, v5.16b
 	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
-	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
-	WORD $0x4E2AD75A // fadd v26.4s, v26.4s, v10.4s
-	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
-	WORD $0x4E2BD75A // fadd v26.4s, v26.4s, v11.4s
-	WORD $0x6E35DE5B // fmul v27.4s, v18.4s, v21.4s
-	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x4E3AD652 // fadd v18.4s, v18.4s, v26.4s
-	WORD $0x6E2CDEBA // fmul v26.4s, v21.4s, v12.4s
-	WORD $0x4E2DD75A // fadd v26.4s, v26.4s, v13.4s
-	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
-	WORD $0x4E2ED75A // fadd v26.4s, v26.4s, v14.4s
-	WORD $0x6E3ADEBA // fmul v26.4s, v21.4s, v26.4s
-	WORD $0x4E2FD75A // fadd v26.4s, v26.4s, v15.4s
-	WORD $0x6E3ADEB5 // fmul v21.4s, v21.4s, v26.4s
-	WORD $0x4E22D6B5 // fadd v21.4s, v21.4s, v2.4s
-	WORD $0x6E751E59 // bsl v25.16b, v18.16b, v21.16b
-	WORD $0x4E251E94 // and v20.16b, v20.16b, v5.16b
-	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
-	WORD $0x6E231F3A // eor v26.16b, v25.16b, v3.16b
-	WORD $0x6E7A1F34 // bsl v20.16b, v25.16b, v26.16b
-	WORD $0x4E241ED9 // and v25.16b, v22.16b, v4.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x6E751E59 // bsl v25.16b, v18.16b, v21.16b
-	WORD $0x4E251ED6 // and v22.16b, v22.16b, v5.16b
-	WORD $0x6EA18ED6 // cmeq v22.4s, v22.4s, v1.4s
-	WORD $0x6E231F32 // eor v18.16b, v25.16b, v3.16b
-	WORD $0x6E721F36 // bsl v22.16b, v25.16b, v18.16b
-	WORD $0x4E21E6F2 // fcmeq v18.4s, v23.4s, v1.4s
-	WORD $0x6E761EF2 // bsl v18.16b, v23.16b, v22.16b
-	WORD $0x6E34DF14 // fmul v20.4s, v24.4s, v20.4s
-	WORD $0x4E34D634 // fadd v20.4s, v17.4s, v20.4s
-	WORD $0x6E32DF18 // fmul v24.4s, v24.4s, v18.4s
-	WORD $0x4E38D672 // fadd v18.4s, v19.4s, v24.4s
-	WORD $0x3DC133F5 // ldr q21, [sp, #1216]
-	WORD $0x4E35F694 // fmax v20.4s, v20.4s, v21.4s
-	WORD $0x3DC137F5 // ldr q21, [sp, #1232]
-	WORD $0x4EB5F694 // fmin v20.4s, v20.4s, v21.4s
+	WORD $0x6E231DCC // eor v12.16b, v14.16b, v3.16b
+	WORD $0x4EB91F33 // orr v19.16b, v25.16b, v25.16b
+	WORD $0x6E6C1DD3 // bsl v19.16b, v14.16b, v12.16b
+end2:
+	WORD $0x6E6F1E75 // bsl v21.16b, v19.16b, v15.16b
+	WORD $0x4E21E62C // fcmeq v12.4s, v17.4s, v1.4s
+	WORD $0x6E751E2C // bsl v12.16b, v17.16b, v21.16b
+	WORD $0x6E30DE4E // fmul v14.4s, v18.4s, v16.4s
+	WORD $0x4E2ED56E // fadd v14.4s, v11.4s, v14.4s
+	WORD $0x6E2CDE52 // fmul v18.4s, v18.4s, v12.4s
+	WORD $0x4E32D5AC // fadd v12.4s, v13.4s, v18.4s
+	WORD $0x3DC177EF // ldr q15, [sp, #1488]
+	WORD $0x4E2FF5CE // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3DC17BEF // ldr q15, [sp, #1504]
+	WORD $0x4EAFF5CE // fmin v14.4s, v14.4s, v15.4s
 	ADD R0<<2, R2, R16
-	WORD $0x3D800214 // str q20, [x16, #0]
-	WORD $0x3DC133F5 // ldr q21, [sp, #1216]
-	WORD $0x4E35F652 // fmax v18.4s, v18.4s, v21.4s
-	WORD $0x3DC137F5 // ldr q21, [sp, #1232]
-	WORD $0x4EB5F652 // fmin v18.4s, v18.4s, v21.4s
+	WORD $0x3D80020E // str q14, [x16, #0]
+	WORD $0x3DC177EF // ldr q15, [sp, #1488]
+	WORD $0x4E2FF58C // fmax v12.4s, v12.4s, v15.4s
+	WORD $0x3DC17BEF // ldr q15, [sp, #1504]
+	WORD $0x4EAFF58C // fmin v12.4s, v12.4s, v15.4s
 	ADD R0<<2, R3, R16
-	WORD $0x3D800212 // str q18, [x16, #0]
-	WORD $0x6E34DE95 // fmul v21.4s, v20.4s, v20.4s
-	WORD $0x6E32DE56 // fmul v22.4s, v18.4s, v18.4s
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x3DC13BF6 // ldr q22, [sp, #1248]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6EA1FAB6 // fsqrt v22.4s, v21.4s
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x3DC13FF6 // ldr q22, [sp, #1264]
-	WORD $0x6E35FED5 // fdiv v21.4s, v22.4s, v21.4s
-	WORD $0x6EA1FAB5 // fsqrt v21.4s, v21.4s
-	WORD $0x6E231E52 // eor v18.16b, v18.16b, v3.16b
-	WORD $0x6E32DEB2 // fmul v18.4s, v21.4s, v18.4s
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x3DC143F5 // ldr q21, [sp, #1280]
-	WORD $0x6E35FE31 // fdiv v17.4s, v17.4s, v21.4s
-	WORD $0x4E31D652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3D80020C // str q12, [x16, #0]
+	WORD $0x6E2EDDCF // fmul v15.4s, v14.4s, v14.4s
+	WORD $0x6E2CDD90 // fmul v16.4s, v12.4s, v12.4s
+	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x3DC17FF0 // ldr q16, [sp, #1520]
+	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x6EA1F9F0 // fsqrt v16.4s, v15.4s
+	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x3DC183F0 // ldr q16, [sp, #1536]
+	WORD $0x6E2FFE0F // fdiv v15.4s, v16.4s, v15.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x6E231D8C // eor v12.16b, v12.16b, v3.16b
+	WORD $0x6E2CDDEC // fmul v12.4s, v15.4s, v12.4s
+	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x3DC187EF // ldr q15, [sp, #1552]
+	WORD $0x6E2FFD6B // fdiv v11.4s, v11.4s, v15.4s
+	WORD $0x4E2BD58C // fadd v12.4s, v12.4s, v11.4s
 	ADD R0<<2, R4, R16
-	WORD $0x3D800212 // str q18, [x16, #0]
-	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
-	WORD $0x6E31FE73 // fdiv v19.4s, v19.4s, v17.4s
-	WORD $0x4E33D694 // fadd v20.4s, v20.4s, v19.4s
+	WORD $0x3D80020C // str q12, [x16, #0]
+	WORD $0x3DC187EB // ldr q11, [sp, #1552]
+	WORD $0x6E2BFDAD // fdiv v13.4s, v13.4s, v11.4s
+	WORD $0x4E2DD5CE // fadd v14.4s, v14.4s, v13.4s
 	ADD R0<<2, R5, R16
-	WORD $0x3D800214 // str q20, [x16, #0]
-	WORD $0x3DC007F1 // ldr q17, [sp, #16]
-	WORD $0x3DC147F2 // ldr q18, [sp, #1296]
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x3D80020E // str q14, [x16, #0]
+	WORD $0x3DC007EB // ldr q11, [sp, #16]
+	WORD $0x3DC18BEC // ldr q12, [sp, #1568]
+	WORD $0x4EAC856B // add v11.4s, v11.4s, v12.4s
 	ADD R0<<2, R6, R16
-	WORD $0x3D800211 // str q17, [x16, #0]
+	WORD $0x3D80020B // str q11, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows

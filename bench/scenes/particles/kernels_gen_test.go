@@ -9,7 +9,7 @@ import (
 )
 
 func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "15489d35bef1b5e988ec86673f8b9e71",
+	kerneltest.Fresh(t, "d10f7b45057d5784867891bdd6d14e1e",
 		"../../../kernels/kmath/Abs",
 		"../../../kernels/kmath/Bits",
 		"../../../kernels/kmath/Cos",
@@ -26,13 +26,18 @@ func TestKernelsAreFresh(t *testing.T) {
 		"../../../kernels/kmath/block.oddRounds",
 		"../../../kernels/kmath/boxMuller",
 		"../../../kernels/kmath/horner",
+		"../../../kernels/kmath/hugeAngle",
 		"../../../kernels/kmath/infBits",
 		"../../../kernels/kmath/ln2High",
 		"../../../kernels/kmath/ln2Low",
 		"../../../kernels/kmath/logScaled",
 		"../../../kernels/kmath/nanBits",
-		"../../../kernels/kmath/reduce",
+		"../../../kernels/kmath/quarterSum",
+		"../../../kernels/kmath/quarterSum.add",
+		"../../../kernels/kmath/reduceHuge",
+		"../../../kernels/kmath/reduceUsual",
 		"../../../kernels/kmath/sinQuarters",
+		"../../../kernels/kmath/sinTurned",
 		"../../../kernels/kmath/threefry",
 		"../Dice",
 		"../Dice.Normal",
