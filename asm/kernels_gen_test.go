@@ -8,42 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "97c5107a2cbb395e300bd4921857fed8",
-		"add",
-		"add32",
-		"add64",
-		"addScaled",
-		"addScaled32",
-		"addScaled64",
-		"clamp",
-		"clamp32",
-		"clamp64",
-		"div",
-		"div32",
-		"div64",
-		"dot",
-		"dot32",
-		"dot64",
-		"float",
-		"minMax",
-		"minMax32",
-		"minMax64",
-		"mul",
-		"mul32",
-		"mul64",
-		"scale",
-		"scale32",
-		"scale64",
-		"sub",
-		"sub32",
-		"sub64",
-		"sum",
-		"sum32",
-		"sum64",
-	)
-}
-
 func TestKernelAdd32(t *testing.T) {
 	kerneltest.Check(t, Add32, kerneltest.Options{})
 }

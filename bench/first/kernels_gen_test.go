@@ -8,14 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "479bb5c5fc0cf6311753df81d7cd59ae",
-		"Position",
-		"Velocity",
-		"bounce",
-	)
-}
-
 func TestKernelBounce(t *testing.T) {
 	kerneltest.Check(t, stoaBounceColumns, kerneltest.Options{})
 }

@@ -8,37 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "4ad9f00d8c5c37ba70726780cf4470a6",
-		"../../kernels/kmath/Abs",
-		"../../kernels/kmath/Bits",
-		"../../kernels/kmath/Cos",
-		"../../kernels/kmath/Sin",
-		"../../kernels/kmath/Sqrt",
-		"../../kernels/kmath/Uniform",
-		"../../kernels/kmath/angle",
-		"../../kernels/kmath/block",
-		"../../kernels/kmath/block.add",
-		"../../kernels/kmath/block.evenRounds",
-		"../../kernels/kmath/block.mix",
-		"../../kernels/kmath/block.oddRounds",
-		"../../kernels/kmath/horner",
-		"../../kernels/kmath/hugeAngle",
-		"../../kernels/kmath/quarterSum",
-		"../../kernels/kmath/quarterSum.add",
-		"../../kernels/kmath/reduceHuge",
-		"../../kernels/kmath/reduceUsual",
-		"../../kernels/kmath/sinQuarters",
-		"../../kernels/kmath/sinTurned",
-		"../../kernels/kmath/threefry",
-		"GravityPlain",
-		"IntegratePlain",
-		"SteerPlain",
-		"WanderPlain",
-		"move",
-	)
-}
-
 func TestKernelSteer(t *testing.T) {
 	kerneltest.Check(t, Steer, kerneltest.Options{})
 }

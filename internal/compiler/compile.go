@@ -17,7 +17,6 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/avx2"
 	"github.com/stoa-ecs/stoa/internal/compiler/diag"
 	"github.com/stoa-ecs/stoa/internal/compiler/emit"
-	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
 	"github.com/stoa-ecs/stoa/internal/compiler/front"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
@@ -76,14 +75,13 @@ func Compile(prog *load.Program) (map[string][]byte, error) {
 	if err != nil || len(source.Kernels) == 0 {
 		return nil, err
 	}
-	out := &emit.Package{Types: prog.Root.Types, Declared: source.Declared, Levels: levels, Hashed: source.Uses.Names()}
+	out := &emit.Package{Types: prog.Root.Types, Declared: source.Declared, Levels: levels}
 	var errs []error
 	for _, k := range source.Kernels {
 		compiled, err := compileKernel(k)
 		out.Kernels, errs = append(out.Kernels, compiled), append(errs, err)
 	}
-	out.Hash, err = fingerprint.Sum(prog.Root.Dir, out.Hashed)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	return emit.Files(out)

@@ -56,20 +56,6 @@ func TestUserModule(t *testing.T) {
 			}
 		})
 	}
-
-	for _, edit := range []struct {
-		file, old, new string
-		stale          bool
-	}{
-		{"slices.go", "* stop\n", "*   stop // a comment\n", false},
-		{"vec/vec.go", "Half = 0.5", "Half = 0.25", true},
-	} {
-		m.Write(map[string]string{edit.file: strings.Replace(m.Read(edit.file), edit.old, edit.new, 1)})
-		out, _ := m.Try("go", "test", "-run", "Fresh", ".")
-		if err := compiler.Check(m.Dir); strings.Contains(out, "run go generate") != edit.stale || (err != nil) != edit.stale {
-			t.Errorf("after %q the check says %v, and the test:\n%s", edit.new, err, out)
-		}
-	}
 }
 
 const scaleKernel = "package p\n\n//stoa:kernel Scale\nfunc scale(x []float32) {\n\tfor i := range x {\n\t\tx[i] *= 2\n\t}\n}\n"

@@ -1,20 +1,12 @@
 package kerneltest
 
-import (
-	"testing"
+import "testing"
 
-	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
-)
-
-// Fresh fails if the package's kernels have changed since kernelgen ran. The test
-// that kernelgen writes calls it, with a hash of the directives and of the named
-// declarations.
-func Fresh(t testing.TB, hash string, declarations ...string) {
+// Fresh fails the test. Only files from an older kernelgen call it, and it tells their
+// owner to regenerate them.
+//
+// Deprecated: A program checks its own kernels when it starts.
+func Fresh(t testing.TB, _ ...string) {
 	t.Helper()
-	now, err := fingerprint.Sum(".", declarations)
-	if err != nil {
-		t.Errorf("cannot read the source of the kernels: %v", err)
-	} else if now != hash {
-		t.Error("a kernel, or something that it uses, has changed since its code was generated; run go generate")
-	}
+	t.Fatal("this test is from an older kernelgen; run go generate to regenerate it")
 }

@@ -9,34 +9,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "5922c30a7eedaa97087ee6f55fbf263f",
-		"../../../kernels/kmath/Sqrt",
-		"alignment",
-		"cell",
-		"cohesion",
-		"company",
-		"elbowRoom",
-		"fastest",
-		"fly",
-		"look",
-		"position",
-		"separation",
-		"sight",
-		"sky",
-		"sky.across",
-		"sky.beside",
-		"sky.line",
-		"sky.wrap",
-		"slowest",
-		"steer",
-		"velocity",
-		"view",
-		"view.add",
-		"view.turn",
-	)
-}
-
 func TestKernelsteerAll(t *testing.T) {
 	kerneltest.Check(t, stoasteerAllColumns, kerneltest.Options{
 		MaxRows:  300,

@@ -8,48 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "287b50b9261e673b8e950241ce6e9f66",
-		"../../../kernels/kmath/Abs",
-		"../../../kernels/kmath/Bits",
-		"../../../kernels/kmath/Cos",
-		"../../../kernels/kmath/Sin",
-		"../../../kernels/kmath/Uniform",
-		"../../../kernels/kmath/angle",
-		"../../../kernels/kmath/block",
-		"../../../kernels/kmath/block.add",
-		"../../../kernels/kmath/block.evenRounds",
-		"../../../kernels/kmath/block.mix",
-		"../../../kernels/kmath/block.oddRounds",
-		"../../../kernels/kmath/horner",
-		"../../../kernels/kmath/hugeAngle",
-		"../../../kernels/kmath/quarterSum",
-		"../../../kernels/kmath/quarterSum.add",
-		"../../../kernels/kmath/reduceHuge",
-		"../../../kernels/kmath/reduceUsual",
-		"../../../kernels/kmath/sinQuarters",
-		"../../../kernels/kmath/sinTurned",
-		"../../../kernels/kmath/threefry",
-		"../Dice",
-		"../Dice.Uniform",
-		"bite",
-		"grow",
-		"huntDraws",
-		"identity",
-		"leash",
-		"lifeDraws",
-		"meal",
-		"place",
-		"position",
-		"ramble",
-		"regrowth",
-		"species",
-		"velocity",
-		"walk",
-		"walkDraws",
-	)
-}
-
 func TestKernelwalkAll(t *testing.T) {
 	kerneltest.Check(t, stoawalkAllColumns, kerneltest.Options{})
 }

@@ -8,19 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "f2270aded4390fd45a8f72e5fd30b01d",
-		"../../../kernels/kmath/Sqrt",
-		"drift",
-		"dt",
-		"kick",
-		"position",
-		"potential",
-		"softening",
-		"velocity",
-	)
-}
-
 func TestKerneldriftAll(t *testing.T) {
 	kerneltest.Check(t, stoadriftAllColumns, kerneltest.Options{})
 }

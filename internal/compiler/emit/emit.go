@@ -23,9 +23,6 @@ type Package struct {
 	Declared map[string]bool // names that generated code must not declare or hide
 	Levels   []*target.Level
 	Kernels  []*Kernel
-
-	Hash   string // of the declarations in Hashed
-	Hashed []string
 }
 
 // Kernel is a compiled kernel.

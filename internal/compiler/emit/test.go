@@ -10,19 +10,14 @@ import (
 
 func (g *generator) tests() *goFile {
 	f := g.newFile()
-	names := []string{g.scope.name("TestKernelsAreFresh")}
+	var names []string
 	for _, k := range g.Kernels {
 		names = append(names, g.scope.name("TestKernel"+k.Name))
 	}
 	locals := newScope(g.scope)
 	t := locals.name("t")
-	f.line("func %s(%s *%s) {\n%s(%[2]s, %[5]q,", names[0], t, f.use("testing", "T"), f.use(testerPath, "Fresh"), g.Hash)
-	for _, name := range g.Hashed {
-		f.line("%q,", name)
-	}
-	f.line(")\n}")
 	for i, k := range g.Kernels {
-		f.line("\nfunc %s(%s *%s) {", names[i+1], t, f.use("testing", "T"))
+		f.line("\nfunc %s(%s *%s) {", names[i], t, f.use("testing", "T"))
 		f.line("%s(%s, %s, %s{", f.use(testerPath, "Check"), t, k.slices, f.use(testerPath, "Options"))
 		f.options(k)
 		f.line("})\n}")

@@ -4,8 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path/filepath"
-	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
@@ -16,11 +14,7 @@ type Uses struct {
 	decls  map[*load.Package]map[string]ast.Node
 	seen   map[ast.Node]*types.Error
 	causes map[types.Object]types.Object // the results of constrained
-	names  []string
 }
-
-// Names returns those in the kernels' own module, as [fingerprint.Sum] takes them.
-func (u *Uses) Names() []string { return slices.Compact(slices.Sorted(slices.Values(u.names))) }
 
 func (u *Uses) declsOf(pkg *load.Package) map[string]ast.Node {
 	if u.decls[pkg] == nil {
@@ -42,13 +36,6 @@ func (u *Uses) add(prog *load.Program, pkg *load.Package, node ast.Node) (first 
 	}
 	u.seen[node] = nil
 	defer func() { u.seen[node] = first }()
-	if dir, err := filepath.Rel(prog.Root.Dir, pkg.Dir); err == nil && pkg.ModuleDir == prog.Root.ModuleDir {
-		for name, n := range u.declsOf(pkg) {
-			if n == node && name != "_" {
-				u.names = append(u.names, filepath.ToSlash(filepath.Join(dir, name)))
-			}
-		}
-	}
 	if first = errorIn(pkg, node.Pos(), node.End()); first != nil {
 		return first
 	}

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"errors"
 	"go/ast"
 	"go/build"
@@ -13,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
 )
 
 // File is a source file.
@@ -34,9 +35,7 @@ type Package struct {
 }
 
 // Generated reports whether kernelgen wrote text.
-func Generated(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte(Header))
-}
+func Generated(text []byte) bool { return fingerprint.Generated(text) }
 
 func readFiles(dir string, names []string) ([]File, error) {
 	var files []File
@@ -62,6 +61,7 @@ func (p *Program) check(l *listed, files []File) (*Package, error) {
 			Types:      map[ast.Expr]types.TypeAndValue{},
 			Defs:       map[*ast.Ident]types.Object{},
 			Uses:       map[*ast.Ident]types.Object{},
+			Implicits:  map[ast.Node]types.Object{},
 			Selections: map[*ast.SelectorExpr]*types.Selection{},
 			Instances:  map[*ast.Ident]types.Instance{},
 			Scopes:     map[ast.Node]*types.Scope{},
