@@ -12,7 +12,7 @@ type Level = kernelrt.Level
 // The levels. Each gives the same bits as the others.
 const (
 	Portable = kernelrt.Portable // plain Go, on every platform
-	AVX2     = kernelrt.AVX2     // amd64 with AVX2
+	AVX2     = kernelrt.AVX2     // amd64 with AVX2 and FMA3
 	NEON     = kernelrt.NEON     // arm64
 )
 

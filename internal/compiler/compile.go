@@ -7,6 +7,7 @@
 //	avx2, neon   each rewrite what their level lacks, and print its assembly
 //	regalloc     assigns registers, and spills
 //	emit         writes the wrappers, the portable Go and the test
+//	manifest     writes what lets a program notice that its kernels are stale
 package compiler
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/front"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
+	"github.com/stoa-ecs/stoa/internal/compiler/manifest"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
 	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
@@ -77,14 +79,21 @@ func Compile(prog *load.Program) (map[string][]byte, error) {
 	}
 	out := &emit.Package{Types: prog.Root.Types, Declared: source.Declared, Levels: levels}
 	var errs []error
+	var marked []manifest.Kernel
 	for _, k := range source.Kernels {
+		marked = append(marked, manifest.Kernel{Name: k.Name, Source: k.Source})
 		compiled, err := compileKernel(k)
 		out.Kernels, errs = append(out.Kernels, compiled), append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	return emit.Files(out)
+	files, err := emit.Files(out)
+	if err != nil {
+		return nil, err
+	}
+	files[manifest.Name], err = manifest.File(prog, marked, source.Declared)
+	return files, err
 }
 
 func compileKernel(k *ir.Kernel) (*emit.Kernel, error) {

@@ -18,7 +18,6 @@ const (
 	module = "github.com/stoa-ecs/stoa/"
 
 	cpu      = "kernels/internal/cpu"
-	cpuid    = "github.com/klauspost/cpuid/v2"
 	memlimit = "github.com/KimMachineGun/automemlimit/memlimit"
 	sys      = "golang.org/x/sys/..."
 	xxh3     = "github.com/zeebo/xxh3"
@@ -42,9 +41,11 @@ var imports = []struct {
 	{"bench/...", append([]string{"bench/..."}, public...)},
 	{"core", []string{"internal/...", "columns", "bufferpool"}},
 	{"kernels", []string{"asm", "kernels/kernelrt", cpu}},
-	{"kernels/kernelrt", []string{cpu}},
-	{cpu, []string{cpuid}},
-	{"kernels/kerneltest", []string{"kernels/kernelrt", cpu, "internal/compiler/fingerprint", sys}},
+	{"kernels/kernelrt", []string{cpu, "kernels/internal/stale", "internal/compiler/fingerprint"}},
+	{"kernels/internal/stale", []string{"internal/compiler/fingerprint"}},
+	{"internal/compiler/fingerprint", nil}, // it is linked into every program with kernels
+	{cpu, []string{sys}},
+	{"kernels/kerneltest", []string{"kernels/kernelrt", cpu, sys}},
 	{"kernels/kmath/...", []string{"kernels/kmath/..."}},
 	// The compiler must run in a user's module, which lacks our dependencies.
 	{"kernels/kernelgen", []string{"internal/compiler/..."}},

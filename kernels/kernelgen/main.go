@@ -12,6 +12,7 @@
 // Each function marked //stoa:kernel Name gets a wrapper called Name. The wrappers,
 // the assembly and a test go to files whose names start with kernels_gen. With
 // -check nothing is written, and the command fails if those files are out of date.
+// A program whose kernels are out of date stops when it starts.
 //
 // The language is described in docs/kernels.md.
 package main

@@ -11,6 +11,9 @@
 //  4. It gives the assembly at most [Chunk] rows at a time, and leaves the rest
 //     to portable Go.
 //
+// A program that imports this package stops at its start if it has generated
+// kernels that are out of date. See [CheckSource].
+//
 // The checks and Has inline to a few instructions each. Nothing here makes a
 // slice escape to the heap, except the two reports in a build with -race.
 package kernelrt

@@ -9,7 +9,7 @@ type Level = cpu.Level
 // The levels. Each gives the same bits as the others.
 const (
 	Portable = cpu.Portable // plain Go, on every platform
-	AVX2     = cpu.AVX2     // amd64 with AVX2
+	AVX2     = cpu.AVX2     // amd64 with AVX2 and FMA3
 	NEON     = cpu.NEON     // arm64
 )
 

@@ -2,12 +2,12 @@
 
 package cpu
 
-import "github.com/klauspost/cpuid/v2"
+import "golang.org/x/sys/cpu"
 
-// detect returns the best level. cpuid reports AVX only if the operating system
-// saves the wide registers.
+// detect returns the best level. A feature is reported only if the operating system
+// saves its registers, and GODEBUG has not turned it off.
 func detect() Level {
-	if cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2) {
+	if cpu.X86.HasAVX && cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		return AVX2
 	}
 	return Portable

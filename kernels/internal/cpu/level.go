@@ -15,7 +15,7 @@ type Level int
 // The levels. Each gives the same bits as the others.
 const (
 	Portable Level = iota // plain Go, on every platform
-	AVX2                  // amd64 with AVX2
+	AVX2                  // amd64 with AVX2 and FMA3
 	NEON                  // arm64
 )
 

@@ -1,0 +1,3 @@
+package unit
+
+const One = 1
