@@ -2,6 +2,7 @@ package core
 
 import (
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // Put is [World.Put] on every match, or on none. It moves whole runs of rows at a time.
@@ -29,15 +30,15 @@ func (q *Query) Remove(defs ...Def) error {
 func (q *Query) apply(op string, v verb, key []schema.Value) error {
 	q.refresh()
 	start := q.begin()
-	err := q.applyToMatches(op, v, key)
+	err := q.applyToMatches(start, op, v, key)
 	q.end(start, err == nil)
 	return q.world.settled(err)
 }
 
-func (q *Query) applyToMatches(op string, v verb, key []schema.Value) (err error) {
+func (q *Query) applyToMatches(start table.Stamp, op string, v verb, key []schema.Value) (err error) {
 	w := q.world
 	w.segments = w.segments[:0]
-	q.each(func(s Span) bool {
+	q.each(start, func(s Span) bool {
 		err = w.plan(op, 0, s.match.table, s.rows, key)
 		return err == nil
 	})
@@ -62,7 +63,7 @@ func (q *Query) Despawn() error {
 	q.refresh()
 	start, changed := q.begin(), false
 	w.doomed = w.doomed[:0]
-	q.each(func(s Span) bool {
+	q.each(start, func(s Span) bool {
 		if t := s.match.table; s.Len() == t.Len && len(w.doomed) == 0 && !w.entangled(t) {
 			w.truncate(t, 0)
 		} else {

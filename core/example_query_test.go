@@ -42,8 +42,8 @@ func ExampleOptional() {
 		fmt.Println(s.Has(Vel), VelX.Read(s))
 	}
 	// Output:
-	// true [1 1]
 	// false []
+	// true [1 1]
 }
 
 func ExampleQuery_Put() {

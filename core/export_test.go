@@ -14,7 +14,7 @@ func (w *World) AgeEntity(e Entity, generation uint32) Entity {
 }
 
 // AdvanceTick moves the counter of change marks on.
-func (w *World) AdvanceTick(by uint64) { w.tick += by }
+func (w *World) AdvanceTick(by uint64) { w.graph.Tick += by }
 
 // LinksClimbed counts the links that searches for a cycle have followed.
 func (w *World) LinksClimbed() int { return w.links.Climbed }

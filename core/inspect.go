@@ -2,11 +2,14 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
 	"unicode"
+
+	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // Stats is a summary of a world that shares no memory with it. It prints as a table.
@@ -18,7 +21,7 @@ type Stats struct {
 	Workers     int
 	Bytes       int64 // that count toward MemoryLimit
 	MemoryLimit int64
-	Tables      []TableStats  // in order of creation
+	Tables      []TableStats  // in the order of their components' names; empty ones too, until Shrink
 	Systems     []SystemStats // in the order they were added
 }
 
@@ -44,7 +47,7 @@ func (w *World) Inspect() Stats {
 	if !w.closed {
 		s.Buffers, s.Strings, s.References = w.cells.Pool.Len(), w.cells.Strings(), w.cells.References()
 	}
-	for _, t := range w.graph.Tables {
+	for _, t := range slices.SortedFunc(slices.Values(w.graph.Tables), table.Compare) {
 		stats := TableStats{Rows: t.Len, Capacity: t.Cap, Bytes: int64(len(t.Slab().Bytes()))}
 		for _, c := range t.Components {
 			stats.Components = append(stats.Components, c.Name)

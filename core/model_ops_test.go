@@ -256,7 +256,9 @@ func (m *modelRun) shrink() {
 	var errs modelErrors
 	errs.add(m.locked(), core.ErrLocked)
 	old := m.seen
-	m.call("Shrink", errs, m.w.Shrink, func() {})
+	if m.call("Shrink", errs, m.w.Shrink, func() {}) && len(m.seen.stats.Tables) != len(m.seen.tables) {
+		m.failf("an empty table is left:\n%v", m.seen.stats)
+	}
 	if !slices.Equal(m.seen.order, old.order) || m.seen.stats.Bytes > old.stats.Bytes {
 		m.failf("rows were reordered, or the bytes went from %d to %d", old.stats.Bytes, m.seen.stats.Bytes)
 	}

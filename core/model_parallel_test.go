@@ -131,7 +131,7 @@ func (m *modelRun) runJob(j *modelJob) (*modelBuffer, error) {
 			m.queue(b, c)
 		}
 	}
-	q.cursor = start
+	m.moveOn(q, start, m.inside(q, m.seen.order))
 	return b, err
 }
 

@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -14,7 +15,25 @@ type modelQuery struct {
 	with, without, readable, writable modelSet
 	watches                           []modelWatch
 	grain                             int
-	cursor                            int // when its last complete pass began, or -1
+	passed                            modelPassed
+}
+
+// modelPassed is, for each entity, 1 more than when the last complete pass began that did not leave it out.
+type modelPassed map[core.Entity]int
+
+// inside returns those of the entities that q takes now if they have changed.
+func (m *modelRun) inside(q *modelQuery, among []core.Entity) []core.Entity {
+	return slices.DeleteFunc(slices.Clone(among), func(e core.Entity) bool { return !q.admits(m.entities[e]) })
+}
+
+// moveOn ends a complete pass. It makes a new map, because snapshots share the old one.
+func (m *modelRun) moveOn(q *modelQuery, start int, inside []core.Entity) {
+	old := q.passed
+	q.passed = modelPassed{}
+	maps.Copy(q.passed, old)
+	for _, e := range inside {
+		q.passed[e] = start + 1
+	}
 }
 
 // modelWatch is a Changed or Added term.
@@ -24,7 +43,7 @@ type modelWatch struct {
 }
 
 func (m *modelRun) newQuery() *modelQuery {
-	q := &modelQuery{cursor: -1, grain: modelPick(m, []int{1, 3, 16, 64, 100, 4096})}
+	q := &modelQuery{grain: modelPick(m, []int{1, 3, 16, 64, 100, 4096})}
 	terms, named := []core.Term{core.Grain(q.grain)}, modelSet(0)
 	name := func(role string, term func(...core.Def) core.Term, defs ...*modelDef) {
 		terms, q.label = append(terms, term(modelPublic(defs)...)), fmt.Sprint(q.label, role, defs)
@@ -100,31 +119,42 @@ func (m *modelRun) randomQuery() *modelQuery {
 	return m.queries[i]
 }
 
-func (q *modelQuery) takes(x *modelEntity) bool {
-	if x.has&q.with != q.with || x.has&q.without != 0 {
+func (q *modelQuery) admits(x *modelEntity) bool {
+	for _, watch := range q.watches {
+		if !slices.ContainsFunc(watch.defs, func(d *modelDef) bool { return x.has&d.bit != 0 }) {
+			return false
+		}
+	}
+	return x.has&q.with == q.with && x.has&q.without == 0
+}
+
+func (q *modelQuery) takes(e core.Entity, x *modelEntity) bool {
+	if !q.admits(x) {
 		return false
 	}
 	for _, watch := range q.watches {
-		if !slices.ContainsFunc(watch.defs, func(d *modelDef) bool { return x.has&d.bit != 0 && q.isNew(x.marks[d.index], watch.added) }) {
+		if !slices.ContainsFunc(watch.defs, func(d *modelDef) bool {
+			return x.has&d.bit != 0 && q.isNew(x.marks[d.index], watch.added, q.passed[e]-1)
+		}) {
 			return false
 		}
 	}
 	return true
 }
 
-func (q *modelQuery) isNew(marks modelMarks, added bool) bool {
+func (q *modelQuery) isNew(marks modelMarks, added bool, cursor int) bool {
 	switch {
 	case added:
-		return marks.added > q.cursor
+		return marks.added > cursor
 	case marks.author == q:
-		return marks.changedByOther > q.cursor
+		return marks.changedByOther > cursor
 	}
-	return marks.changed > q.cursor
+	return marks.changed > cursor
 }
 
 // matches returns those of the entities that q takes now.
 func (m *modelRun) matches(q *modelQuery, among []core.Entity) []core.Entity {
-	return slices.DeleteFunc(slices.Clone(among), func(e core.Entity) bool { return !q.takes(m.entities[e]) })
+	return slices.DeleteFunc(slices.Clone(among), func(e core.Entity) bool { return !q.takes(e, m.entities[e]) })
 }
 
 // pollQueries counts the matches of every kept query, and makes a pass of some.
@@ -143,7 +173,7 @@ func (m *modelRun) pollQueries() {
 			if got := q.AppendEntities(nil); !slices.Equal(got, want) {
 				m.failf("got %v, want %v", got, want)
 			}
-			q.cursor = m.now
+			m.moveOn(q, m.now, m.inside(q, m.seen.order))
 		}
 	}
 }
@@ -157,9 +187,10 @@ func (m *modelRun) sequentialPass() {
 	m.logf("Spans of %s", q.label)
 	start, tables, complete, budget := m.now, m.seen.tables, true, 4
 	var due []core.Entity // in the table that the pass is in
+	var inside []core.Entity
 	enter := func() {
 		for ; len(due) == 0 && len(tables) > 0; tables = tables[1:] {
-			due = m.matches(q, tables[0])
+			due, inside = m.matches(q, tables[0]), append(inside, m.inside(q, tables[0])...)
 		}
 	}
 	m.passes = append(m.passes, q)
@@ -187,7 +218,7 @@ func (m *modelRun) sequentialPass() {
 		if enter(); len(due) > 0 {
 			m.failf("the pass missed %v", due)
 		}
-		q.cursor = start
+		m.moveOn(q, start, inside)
 	} else {
 		m.disown(q, start)
 	}
@@ -209,7 +240,7 @@ func (m *modelRun) disown(q *modelQuery, start int) {
 func (m *modelRun) onMatches(name string, q *modelQuery, errs modelErrors, call func() error, each func(core.Entity)) {
 	m.call(name, errs, call, func() {
 		matches := m.matches(q, m.seen.order)
-		q.cursor = m.now
+		m.moveOn(q, m.now, m.inside(q, m.seen.order))
 		for _, e := range matches {
 			each(e)
 		}

@@ -26,6 +26,8 @@ type modelRun struct {
 	dead     []core.Entity
 	queries  []*modelQuery
 	passes   []*modelQuery // under way
+	systems  [modelSystems]*modelQuery
+	inStep   [modelSystems]func() // what the systems do in the step under way
 	buffers  []*modelBuffer
 	prospect []core.Entity // pending handles that the command being made may name
 	refs     modelRefs
@@ -48,6 +50,8 @@ type modelHabits struct {
 	crowd int  // entities beyond which no batch is spawned
 	batch int  // most rows in a batch
 	calm  bool // no mischief: values are valid and handles live
+
+	systemSeed uint64 // decides the terms of the fixed systems
 }
 
 // modelOp is a random call on the world and the model.
@@ -65,6 +69,7 @@ func modelOps() []modelOp {
 		{3, (*modelRun).putOnMatches}, {2, (*modelRun).removeFromMatches}, {1, (*modelRun).despawnMatches}, {3, (*modelRun).sort},
 		{6, (*modelRun).record}, {3, (*modelRun).flush}, {1, (*modelRun).discard},
 		{5, (*modelRun).newRef}, {3, (*modelRun).useRef}, {1, (*modelRun).openJournal}, {2, (*modelRun).travel},
+		{4, (*modelRun).step},
 	}
 }
 
@@ -100,7 +105,7 @@ func modelOpen(t *testing.T, opts core.Options) *modelRun {
 
 func modelStart(t *testing.T, seed uint64, opts core.Options) *modelRun {
 	m := modelOpen(t, opts)
-	m.rng = rand.New(rand.NewPCG(seed, 1))
+	m.rng, m.systemSeed = rand.New(rand.NewPCG(seed, 1)), seed
 	for share := 2 + m.rng.IntN(3); len(m.defs) < 3; {
 		for _, d := range modelDefs {
 			if d.of != nil && m.oneIn(share) {

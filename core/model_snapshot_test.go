@@ -74,12 +74,11 @@ func (m *modelRun) unsavable() []core.Entity {
 
 func (m *modelRun) takeSnapshot() {
 	if !m.oneIn(4) {
-		m.discardAll()
 		m.despawnAll(m.unsavable())
 	}
+	m.discardBuffer(modelPick(m, m.buffers)) // the order in which two are cancelled is not specified
 	m.logf("Checkpoint and Save")
 	var errs modelErrors
-	errs.add(len(m.pending()) > 0, core.ErrLocked)
 	errs.add(len(m.unsavable()) > 0, core.ErrInvalid)
 	s, file := &modelSnapshot{checkpoint: new(core.Checkpoint)}, new(bytes.Buffer)
 	if m.snapshot != nil {
@@ -88,6 +87,7 @@ func (m *modelRun) takeSnapshot() {
 	m.expect(errs, m.w.Checkpoint(s.checkpoint))
 	m.expect(errs, m.w.Save(file))
 	if m.verifyUnchanged(); len(errs) == 0 {
+		m.discardAll() // which the snapshot must have done too
 		s.file, s.state, s.seen, s.dead, s.serial, s.hash = file.Bytes(), m.clone(), m.seen, slices.Clone(m.dead), m.serial, m.hash()
 		s.script = m.newScript()
 		m.snapshot, s.future = s, m.replay(s.script)
@@ -130,8 +130,11 @@ func (m *modelRun) goBack(s *modelSnapshot) {
 	}, func() {
 		state := s.state.clone()
 		for e, x := range state.entities {
+			if name == "Load" {
+				x.identity = new(int)
+			}
 			if x.has&modelCacheDef.bit != 0 {
-				if x.values[modelCacheDef.index] = modelCacheDef.initial; name == "Restore" {
+				if x.values[modelCacheDef.index] = modelCacheDef.initial; m.alive(e) && m.entities[e].identity == x.identity {
 					x.values[modelCacheDef.index] = m.value(e, modelCacheDef)
 				}
 			}
@@ -141,7 +144,7 @@ func (m *modelRun) goBack(s *modelSnapshot) {
 	}) {
 		return
 	}
-	if !slices.Equal(m.seen.order, s.seen.order) || len(m.seen.stats.Tables) != len(s.seen.stats.Tables) || m.hash() != s.hash {
+	if !slices.Equal(m.seen.order, s.seen.order) || len(m.seen.stats.Tables) != len(s.seen.tables) || m.hash() != s.hash {
 		m.failf("the rows, the tables or the hash are not the snapshot's: %v, want %v", m.seen.order, s.seen.order)
 	}
 	if m.oneIn(2) && !slices.Equal(m.replay(s.script), s.future) {
@@ -156,7 +159,7 @@ func (m *modelRun) replace(state modelState, stats core.Stats) {
 	}
 	m.modelState, m.seen.stats, m.seen.order = state, stats, nil
 	for _, q := range m.queries {
-		q.cursor = -1
+		q.passed = nil
 	}
 	for _, b := range m.buffers {
 		*b = modelBuffer{Commands: b.Commands, stale: b.stale || len(b.commands) > 0}

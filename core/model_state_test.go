@@ -11,16 +11,18 @@ import (
 type modelState struct {
 	entities map[core.Entity]*modelEntity
 	issued   map[core.Entity]bool
-	now      int           // advances with each mark
-	records  []modelRecord // what the journal should have gained since it was last compared
-	shuffled bool          // a cascade has taken holders from lists, in an order that is not specified
+	now      int                       // advances with each mark
+	records  []modelRecord             // what the journal should have gained since it was last compared
+	passed   [modelSystems]modelPassed // by the queries of the fixed systems
+	shuffled bool                      // a cascade has taken holders from lists, in an order that is not specified
 }
 
 type modelEntity struct {
-	has     modelSet
-	values  [modelMaxDefs]any
-	marks   [modelMaxDefs]modelMarks
-	holders [5][]core.Entity // by relation
+	identity *int // tells it from others that have had its handle, in another world or future
+	has      modelSet
+	values   [modelMaxDefs]any
+	marks    [modelMaxDefs]modelMarks
+	holders  [5][]core.Entity // by relation
 }
 
 // modelMarks is when a component was added and last written, and when it was last written by any other than
@@ -96,7 +98,7 @@ func (s *modelState) note(e core.Entity, d *modelDef, kind core.ChangeKind) {
 }
 
 func (s *modelState) spawn(e core.Entity, values []modelValue) {
-	s.entities[e] = &modelEntity{}
+	s.entities[e] = &modelEntity{identity: new(int)}
 	s.give(e, values, modelPath{})
 }
 
@@ -156,11 +158,6 @@ func (s *modelState) take(e core.Entity, defs ...*modelDef) {
 		x.has, x.values[d.index] = x.has&^d.bit, nil
 		s.note(e, d, core.ComponentRemoved)
 		s.relink(e, d, old, 0)
-		if d == modelDisabled {
-			for _, other := range modelDefs {
-				s.mark(e, other, false, nil)
-			}
-		}
 	}
 }
 

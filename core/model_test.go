@@ -75,11 +75,12 @@ func TestModelOfQueuedLinks(t *testing.T) {
 func TestModelOfMarks(t *testing.T) {
 	modelSeeds(t, 24, func(t *testing.T, seed uint64) {
 		m := modelStart(t, seed, core.Options{Workers: 2})
-		m.defs, m.calm = []*modelDef{modelKeyDef, modelKeyDef, modelLooseDef, modelPick(m, []*modelDef{modelFlag, modelDisabled})}, true
+		m.defs, m.calm = []*modelDef{modelKeyDef, modelKeyDef, modelLooseDef, modelPick(m, []*modelDef{modelFlag, modelDisabled, modelOddDef})}, true
 		m.spawnRows([]int{2, 5, 5, 140}[seed%4], []modelValue{{modelKeyDef, modelKey(0)}, {modelLooseDef, modelLoose{}}})
 		m.ops = modelWeigh([]modelOp{
 			{10, (*modelRun).sequentialPass}, {2, (*modelRun).parallelPass}, {4, (*modelRun).pollQueries}, {4, (*modelRun).write},
 			{2, (*modelRun).remove}, {1, (*modelRun).sort}, {1, (*modelRun).spawnOne}, {1, (*modelRun).despawnOne},
+			{3, (*modelRun).step}, {1, (*modelRun).travel},
 		})
 		m.play(200)
 		m.finish()

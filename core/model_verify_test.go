@@ -89,8 +89,8 @@ func (m *modelRun) verifyRows() {
 	}
 	rest := now.order
 	for i, table := range now.stats.Tables {
-		if i < len(old.stats.Tables) && !slices.Equal(table.Components, old.stats.Tables[i].Components) {
-			m.failf("table %d was %v and is %v", i, old.stats.Tables[i].Components, table.Components)
+		if i > 0 && slices.Compare(now.stats.Tables[i-1].Components, table.Components) >= 0 {
+			m.failf("the table %v comes before %v", now.stats.Tables[i-1].Components, table.Components)
 		}
 		if table.Rows == 0 {
 			continue

@@ -110,7 +110,7 @@ func (q *Query) cut(op string) error {
 	p.spans, p.starts = p.spans[:0], p.starts[:0]
 	var last *match
 	var blockEnd int // in last's table
-	q.each(func(s Span) bool {
+	q.each(p.start, func(s Span) bool {
 		for lo := s.lo(); lo < s.hi(); {
 			if s.match != last || lo >= blockEnd {
 				last, blockEnd = s.match, lo-lo%q.grain+min(q.grain, s.match.table.Len)

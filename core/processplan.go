@@ -165,10 +165,7 @@ func (r *planRunner) bind(t planTable) *match {
 	names := r.plan.names[t.namesLo:t.namesHi]
 	m := r.kernel.matches[string(names)]
 	if m == nil {
-		q := r.kernel.query
-		r.world.graph.Tables = append(r.world.graph.Tables, table.New(r.kernel.components(names)))
-		q.refresh()
-		m = q.matches[len(q.matches)-1]
+		m = r.kernel.query.newMatch(table.New(r.kernel.components(names)))
 		r.kernel.matches[string(names)] = m
 	}
 	slab, err := r.memory.Bytes(t.slabOffset, t.slabSize)

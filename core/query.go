@@ -1,32 +1,28 @@
 package core
 
 import (
-	"slices"
 	"sync/atomic"
 
+	"github.com/stoa-ecs/stoa/internal/cursors"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // Query selects entities by their components. Make it once, with [World.Query], and keep it: each pass looks
-// only at the tables that were added since the last. Its order is that of the tables' creation, and then of their
-// rows. The world holds no reference to it, so it needs no closing. Goroutines that only read may share one.
+// only at the tables that were added since the last. It visits tables in the order of their components' names, and
+// then their rows. It needs no closing. Goroutines that only read may share one.
 type Query struct {
 	self  *Query // tells a query from a zero value or a copy
 	world *World
 	selection
-	matches []*match
-	reducer any // the *reduction of the last Reduce, for its memory
+	matches []*match // in the order of their tables
+	feed    table.Feed
+	version atomic.Uint64 // of the graph, plus 1; a reader that finds it up to date takes no lock, so it is stored last
+	reducer any           // the *reduction of the last Reduce, for its memory
 
-	// A reader that finds these two up to date uses matches with no lock, so they are stored last.
-	seen atomic.Int64  // tables of the world that have been looked at
-	era  atomic.Uint64 // of the world, when matches was begun
-
-	// For change filters.
-	since  table.Since
-	author table.Author // of its spans' marks
-	start  table.Stamp  // of the outermost pass under way
-	passes int          // under way
+	// Both are nil unless there is a change filter.
+	cursor *table.Cursor
+	reader *cursors.Reader
 }
 
 // match is a table of a query, with what the query may touch there.
@@ -72,9 +68,14 @@ func (w *World) Query(terms ...Term) *Query {
 			panic(nameClash("Query", clash))
 		}
 	}
-	q := &Query{world: w, selection: s, author: table.Anyone}
+	q := &Query{world: w, selection: s}
 	q.self = q
-	q.era.Store(w.era)
+	if len(s.filter.Changes) > 0 {
+		w.readers.Lock()
+		q.cursor = w.graph.NewCursor(&q.filter)
+		q.reader = w.cursors.NewReader(q.cursor, s.String())
+		w.readers.Unlock()
+	}
 	return q
 }
 
@@ -86,42 +87,60 @@ func (q *Query) owner() *World {
 	return q.world
 }
 
-// refresh picks up the tables that are new. After the world's state was replaced, that is all of them.
+// refresh must come before each use of matches or the cursor.
 func (q *Query) refresh() {
-	if w := q.world; !q.current(w) {
-		q.catchUp()
+	if !q.current() || q.inFixedSystem() {
+		q.refreshSlowly()
 	}
 }
 
-func (q *Query) current(w *World) bool {
-	return q.era.Load() == w.era && q.seen.Load() == int64(len(w.graph.Tables))
+func (q *Query) current() bool { return q.version.Load() == q.world.graph.Version+1 }
+
+// inFixedSystem reports whether a fixed system is using a query with a change filter.
+func (q *Query) inFixedSystem() bool { return q.cursor != nil && q.world.cursors.System != "" }
+
+func (q *Query) refreshSlowly() {
+	if !q.current() {
+		q.catchUp()
+	}
+	if w := q.world; q.inFixedSystem() {
+		w.readers.Lock()
+		w.cursors.Use(q.reader)
+		w.readers.Unlock()
+	}
 }
 
+// catchUp picks up the tables that are new. After a Shrink, that is all of them.
 func (q *Query) catchUp() {
 	w := q.world
 	w.readers.Lock()
 	defer w.readers.Unlock()
-	if q.current(w) {
+	if q.current() {
 		return // another reader was first
 	}
-	seen := q.seen.Load()
-	if q.era.Load() != w.era {
-		q.matches, seen, q.since = q.matches[:0], 0, table.Since{}
+	tables, afresh := q.feed.Next(&w.graph)
+	if afresh {
+		q.matches = nil
 	}
-	for _, t := range w.graph.Tables[seen:] {
-		if !q.takes(t) {
-			continue
-		}
-		q.matches = slices.Grow(q.matches, 1)[:len(q.matches)+1]
-		if last := &q.matches[len(q.matches)-1]; *last == nil || (*last).table != t { // else it is kept from an earlier era
-			*last = &match{world: w, table: t, query: q}
-			for _, d := range q.demands {
-				if d.role&roleRead != 0 {
-					(*last).allow(d.ID, d.role&roleWrite != 0)
-				}
-			}
+	sorted := len(q.matches)
+	for _, t := range tables {
+		if q.filter.Takes(t) {
+			q.matches = append(q.matches, q.newMatch(t))
 		}
 	}
-	q.seen.Store(int64(len(w.graph.Tables)))
-	q.era.Store(w.era)
+	table.Merge(q.matches, sorted, func(a, b *match) int { return table.Compare(a.table, b.table) })
+	if q.cursor != nil {
+		q.cursor.Refresh()
+	}
+	q.version.Store(w.graph.Version + 1)
+}
+
+func (q *Query) newMatch(t *table.Table) *match {
+	m := &match{world: q.world, table: t, query: q}
+	for _, d := range q.demands {
+		if d.role&roleRead != 0 {
+			m.allow(d.ID, d.role&roleWrite != 0)
+		}
+	}
+	return m
 }

@@ -19,13 +19,13 @@ func TestQueryTerms(t *testing.T) {
 			r.spawn(append(values, cNum.Of(i))...)
 		}
 		r.same(
-			r.runs(), [][]int{{0, 6}, {1, 2, 3}, {5}},
+			r.runs(), [][]int{{1, 2, 3}, {5}, {0, 6}},
 			r.runs(core.Term{}, core.With(cVel)), [][]int{{0, 6}},
 			r.runs(core.And(core.Without(cVel), core.Without(cFlag))), [][]int{{1}, {5}},
-			r.runs(core.With(cFlag)), [][]int{{6}, {2, 3}},
-			r.runs(core.Optional(cFlag, cVel)), [][]int{{0}, {6}, {1}, {2, 3}, {5}},
+			r.runs(core.With(cFlag)), [][]int{{2, 3}, {6}},
+			r.runs(core.Optional(cFlag, cVel)), [][]int{{1}, {2, 3}, {5}, {0}, {6}},
 			r.runs(core.With(core.Disabled)), [][]int{{4}},
-			slices.Concat(r.runs(core.Optional(core.Disabled))...), []int{0, 6, 1, 2, 3, 4, 5},
+			slices.Concat(r.runs(core.Optional(core.Disabled))...), []int{1, 2, 3, 4, 5, 0, 6},
 			r.runs(core.With(cTag)), [][]int{},
 		)
 		hidden := r.matches(core.With(core.Disabled))[0]

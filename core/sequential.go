@@ -19,11 +19,11 @@ func (q *Query) Spans() iter.Seq[Span] {
 // alone. It panics where [Query.Spans] does.
 func (q *Query) Count() (n int) {
 	w := q.mustStart("Count")
-	if len(q.filter.Changes) > 0 {
+	if q.cursor != nil {
 		w.readers.Lock()
 		defer w.readers.Unlock()
 	}
-	q.each(func(s Span) bool {
+	q.each(0, func(s Span) bool {
 		n += s.Len()
 		return true
 	})
@@ -57,7 +57,7 @@ func (q *Query) mustSuitBlocks(op string) {
 	if p.isolated {
 		panic(fail(ErrIneligible, op, "a shared kernel has only its span's columns, and no other query").hint("use Query.Parallel"))
 	}
-	if len(q.filter.Changes) > 0 {
+	if q.cursor != nil {
 		panic(fail(ErrLocked, op, "the query has a change filter, and a parallel pass is under way").
 			hint("collect what Changed or Added matches before the pass"))
 	}
@@ -71,7 +71,7 @@ func (q *Query) mustSuitBlocks(op string) {
 
 // walk is the state of one visit to a query's rows.
 type walk struct {
-	since  table.Since // as the visit began, since a nested pass of the query may move its cursor
+	start  table.Stamp // what Query.begin returned, or 0 if the visit leaves the cursor alone
 	offset uint32
 	first  bool // it took the world's first lock, and so may use firstRuns
 
@@ -82,7 +82,7 @@ type walk struct {
 
 func (q *Query) pass(yield func(Span) bool) {
 	w := q.mustStart("Spans")
-	if len(q.filter.Changes) > 0 {
+	if q.cursor != nil {
 		q.passWatching(yield)
 		return
 	}
@@ -95,16 +95,16 @@ func (q *Query) passWatching(yield func(Span) bool) {
 	w := q.world
 	k := walk{first: w.locks.Acquire(), guarded: true}
 	w.readers.Lock()
-	start, complete := q.begin(), false
+	k.start = q.begin()
+	complete := false
 	defer func() {
 		if !k.guarded { // the caller's code has panicked
 			w.readers.Lock()
 		}
-		q.end(start, complete)
+		q.end(k.start, complete)
 		w.readers.Unlock()
 		w.endPass()
 	}()
-	k.since = q.since
 	complete = q.visit(&k, yield)
 }
 
@@ -114,7 +114,9 @@ func (w *World) endPass() {
 }
 
 // each yields the matching rows to a function of this package, and reports whether it reached their end.
-func (q *Query) each(yield func(Span) bool) bool { return q.visit(&walk{since: q.since}, yield) }
+func (q *Query) each(start table.Stamp, yield func(Span) bool) bool {
+	return q.visit(&walk{start: start}, yield)
+}
 
 // visit is each for a given walk. It fixes the runs of a table as it enters the table.
 func (q *Query) visit(k *walk, yield func(Span) bool) bool {
@@ -139,10 +141,10 @@ func (q *Query) visit(k *walk, yield func(Span) bool) bool {
 func (q *Query) visitRuns(m *match, k *walk, yield func(Span) bool) bool {
 	w := q.world
 	if k.first {
-		w.firstRuns = q.filter.AppendRuns(w.firstRuns[:0], m.table, &k.since)
+		w.firstRuns = q.filter.AppendRuns(w.firstRuns[:0], m.table, q.cursor, k.start)
 		return len(w.firstRuns) == 0 || k.yieldRuns(m, w.firstRuns, yield)
 	}
-	runs := q.filter.AppendRuns(w.spareRuns.Take(), m.table, &k.since)
+	runs := q.filter.AppendRuns(w.spareRuns.Take(), m.table, q.cursor, k.start)
 	more := k.yieldRuns(m, runs, yield)
 	w.spareRuns.Give(runs)
 	return more

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/cmdbuf"
 	"github.com/stoa-ecs/stoa/internal/snapshot"
 )
 
@@ -20,20 +21,37 @@ type Checkpoint struct {
 func (w *World) parts() snapshot.World {
 	return snapshot.World{
 		Graph: &w.graph, Cells: &w.cells, Links: &w.links, Resources: &w.resources,
-		Clock: &w.clock, Account: &w.account, Pending: w.pending,
+		Clock: &w.clock, Account: &w.account, Cursors: &w.cursors, Lineage: &w.lineage,
 	}
+}
+
+// partsToSave is parts with the spawns that commands have recorded, which a snapshot holds as cancelled.
+func (w *World) partsToSave() snapshot.World {
+	w.spawns = w.spawns[:0]
+	for _, c := range w.open {
+		for _, cmd := range c.buffer.Commands {
+			if cmd.Kind == cmdbuf.Spawn {
+				w.spawns = append(w.spawns, cmd.Entity)
+			}
+		}
+	}
+	parts := w.parts()
+	parts.Spawns = w.spawns
+	return parts
 }
 
 // Hash returns a hash of all that a checkpoint holds. It is the same for the same calls on every CPU, storage and
 // number of workers, within one release, and treats all NaNs alike. It refuses what [World.Checkpoint] cannot
-// hold, but works with pending handles and on a poisoned world. It is [ErrLocked] in a pass or system.
+// hold, but works on a poisoned world. It is [ErrLocked] in a pass or system, and [errors.ErrUnsupported] on a
+// big-endian machine.
 func (w *World) Hash() (uint64, error) {
 	if err := w.hashable("Hash"); err != nil {
 		return 0, err
 	}
 	w.readers.Lock() // for the encoder's memory
 	defer w.readers.Unlock()
-	return w.encoder.Hash(w.parts()), nil
+	hash, err := w.encoder.Hash(w.partsToSave())
+	return hash, snapshotError("Hash", err)
 }
 
 func (w *World) hashable(op string) error {
@@ -50,9 +68,6 @@ func (w *World) savable(op string) error {
 	if err := w.usable(op); err != nil {
 		return err
 	}
-	if w.pending > 0 {
-		return fail(ErrLocked, op, "%d handles are pending", w.pending).hint("flush or discard the commands first")
-	}
 	return w.hashable(op)
 }
 
@@ -61,10 +76,11 @@ func refused(kind error, op string, r *snapshot.Refusal) *Error {
 }
 
 // Checkpoint copies into c all that decides the world's future: rows and their order, handles, sparse tags,
-// strings, slices, relations, resources and the fixed tick.
+// strings, slices, relations, resources, the fixed tick and FixedDelta, and what the change filters of
+// [FixedUpdate] systems have yet to see. It holds pending handles as if their commands had been discarded.
 //
 // A reference that is not built-in, or a resource with pointers, is [ErrInvalid] unless it is [Transient]. In a
-// pass or system, or while handles are pending, it is [ErrLocked]. After an error c is as it was.
+// pass or system it is [ErrLocked]. After an error c is as it was.
 func (w *World) Checkpoint(c *Checkpoint) error {
 	const op = "Checkpoint"
 	if err := w.savable(op); err != nil {
@@ -73,17 +89,19 @@ func (w *World) Checkpoint(c *Checkpoint) error {
 	if c == nil {
 		return fail(ErrInvalid, op, "the checkpoint is nil")
 	}
-	c.image.Capture(w.parts())
+	w.readers.Lock()
+	defer w.readers.Unlock()
+	c.image.Capture(w.partsToSave())
 	c.taken = true
 	return nil
 }
 
 // Restore puts the world in the state of a checkpoint, which may be another world's, and heals it if it is
-// poisoned. Of the clocks it sets only Tick. A [Transient] component keeps its value where an entity has it in
-// both states, and otherwise gets its default.
+// poisoned. Of the clocks it sets Tick, and FixedDelta if [Options] left that at 0. A [Transient] component keeps its
+// value where the very same entity has it in both states, and otherwise gets its default.
 //
-// Systems and queries stay. Spans and unflushed commands are stale, every log overflows, and every row counts as
-// added. It is [ErrLocked] in a pass or system, [ErrSchema] if this world has used one of the checkpoint's names
+// Systems and queries stay; see [Changed] for what they see next. Spans and unflushed commands are stale, and every
+// log overflows. It is [ErrLocked] in a pass or system, [ErrSchema] if this world has used one of the checkpoint's names
 // for another definition, and [ErrMemoryLimit] if the state does not fit beside what outlasts the call.
 func (w *World) Restore(c *Checkpoint) error {
 	const op = "Restore"
@@ -93,7 +111,7 @@ func (w *World) Restore(c *Checkpoint) error {
 	if c == nil || !c.taken {
 		return fail(ErrInvalid, op, "the checkpoint is nil or empty").hint("take it with World.Checkpoint")
 	}
-	if err := w.replace(op, &c.image, true); err != nil {
+	if err := w.replace(op, &c.image); err != nil {
 		return err
 	}
 	w.clock.Tick = c.image.Clock.Tick
@@ -108,10 +126,10 @@ func (w *World) Reset() error {
 	if err := w.idle(op); err != nil {
 		return err
 	}
-	if err := w.replace(op, &emptyImage, false); err != nil {
+	if err := w.replace(op, &emptyImage); err != nil {
 		return err
 	}
-	w.clock = clock.State{}
+	w.clock.State = clock.State{}
 	for _, r := range w.resources {
 		r.Remove()
 	}
@@ -138,7 +156,7 @@ func (w *World) Save(dst io.Writer) error {
 	return snapshotError(op, w.whileLocked(func() error {
 		w.saving, w.writable = true, nil // the file streams from the live world, so even a value write would tear it
 		defer func() { w.saving, w.writable = false, w }()
-		return w.encoder.Save(w.parts(), dst)
+		return w.encoder.Save(w.partsToSave(), dst)
 	}))
 }
 
@@ -165,10 +183,10 @@ func (w *World) Load(src io.Reader) error {
 	if err := w.idle(op); err != nil { // with iter.Pull, src can leave a pass under way
 		return err
 	}
-	if err := w.replace(op, image, false); err != nil {
+	if err := w.replace(op, image); err != nil {
 		return err
 	}
-	w.clock = image.Clock
+	w.clock.State = image.Clock
 	return nil
 }
 
@@ -199,12 +217,13 @@ func snapshotError(op string, err error) error {
 }
 
 // replace puts an image in place of the world's state. The caller sets the clock, and settles.
-func (w *World) replace(op string, image *snapshot.Image, keepTransient bool) error {
-	if err := w.restorer.Prepare(w.parts(), image, keepTransient); err != nil {
+func (w *World) replace(op string, image *snapshot.Image) error {
+	if err := w.restorer.Prepare(w.parts(), image); err != nil {
 		return snapshotError(op, err)
 	}
 	w.voidCommands()
 	w.restorer.Commit()
+	w.observeMarks()
 	w.epoch++
 	w.fault, w.writable = nil, w
 	if w.journal != nil {

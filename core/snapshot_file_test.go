@@ -19,6 +19,36 @@ import (
 // so it is never written again.
 func snapGolden() []byte { return snapMust(os.ReadFile("testdata/v1.stoa")) }
 
+// snapGolden2 returns a file of format version 2, which holds what snapPopulateMore makes. It is never written again
+// either.
+func snapGolden2() []byte { return snapMust(os.ReadFile("testdata/v2.stoa")) }
+
+// snapPopulateMore adds what is new in version 2 to a world whose FixedDelta is 0.01.
+func snapPopulateMore(p *snapWatcher) {
+	snapPopulate(p.w)
+	snapWatch(p)
+	p.play(6)
+	p.w.NewCommands().Spawn()
+}
+
+func snapWatch(p *snapWatcher) {
+	snapPrograms["twins at different rates"](p)
+	p.stir()
+}
+
+func TestGoldenFileOfVersion2(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		loaded, built := &snapWatcher{w: t.world()}, &snapWatcher{w: snapMust(core.NewWorld(core.Options{Time: core.TimePolicy{FixedDelta: 0.01}}))}
+		snapPopulateMore(built)
+		snapWatch(loaded)
+		snapOK(errors.Join(snapLoad(loaded.w, snapGolden2()), loaded.w.Check()))
+		snapEqual(t, "the state", snapLife(loaded.w), snapLife(built.w))
+		snapEqual(t, "clocks", []any{loaded.w.Time(), loaded.w.FixedTime()}, []any{built.w.Time(), built.w.FixedTime()})
+		snapOK(built.w.Restore(snapCheckpoint(built.w))) // which cancels the pending handle
+		snapEqual(t, "the future", loaded.play(10), built.play(10))
+	})
+}
+
 func TestGoldenFile(t *testing.T) {
 	snapOnBoth(t, func(t snapRig) {
 		w, built := t.world(), t.world()
@@ -41,7 +71,7 @@ func TestGoldenFile(t *testing.T) {
 
 		// A release may change this hash, but no CPU or architecture may.
 		snapOK(snapSimulate(w).Step(100))
-		snapEqual(t, "the hash after 100 steps", snapMust(w.Hash()), 0xcc898c58af6a087)
+		snapEqual(t, "the hash after 100 steps", snapMust(w.Hash()), 0x05c583a600a3789c)
 	})
 }
 
@@ -197,21 +227,27 @@ func snapTry(t testing.TB, file []byte) bool {
 	saved := snapSave(w)
 	snapOK(errors.Join(snapLoad(w, saved), w.Restore(snapCheckpoint(w))))
 	snapEqual(t, "the file, saved again", snapSave(w), saved)
-	snapOK(errors.Join(w.Update(0.1), w.Query(core.Optional(core.Disabled)).Despawn(), w.Check()))
+	if w.FixedTime().MaxSteps < 1000 {
+		snapOK(w.Update(0.1))
+	}
+	snapOK(errors.Join(w.Query(core.Optional(core.Disabled)).Despawn(), w.Check()))
 	return true
 }
 
 func TestDamageUnderGoodChecksums(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // ReadMemStats has to stop every thread
-	body, verdicts := snapBodyOf(snapGolden()), map[bool]int{}
-	for at := 0; at < len(body); at += snapStride() {
-		if snapTry(t, snapFrame(1, body[:at], 100)) {
-			t.Errorf("the first %d bytes were accepted", at)
-		}
-		for _, mask := range []byte{1, 0xfe} {
-			body[at] ^= mask
-			verdicts[snapTry(t, snapFrame(1, body, snapMaxFrame))]++
-			body[at] ^= mask
+	verdicts := map[bool]int{}
+	for version, file := range map[uint32][]byte{1: snapGolden(), 2: snapGolden2()} {
+		body := snapBodyOf(file)
+		for at := 0; at < len(body); at += snapStride() {
+			if snapTry(t, snapFrame(version, body[:at], 100)) {
+				t.Errorf("the first %d bytes of version %d were accepted", at, version)
+			}
+			for _, mask := range []byte{1, 0xfe} {
+				body[at] ^= mask
+				verdicts[snapTry(t, snapFrame(version, body, snapMaxFrame))]++
+				body[at] ^= mask
+			}
 		}
 	}
 	if verdicts[true] == 0 || verdicts[false] == 0 {
@@ -219,14 +255,17 @@ func TestDamageUnderGoodChecksums(t *testing.T) {
 	}
 }
 
-// FuzzLoad takes a file as it is, or with a frame size a body that gets good checksums.
+// FuzzLoad takes a file as it is, or with a frame size a body that gets good checksums. An even size
+// makes it version 1, and an odd one version 2.
 func FuzzLoad(f *testing.F) {
 	f.Add(snapGolden(), uint16(0))
 	f.Add(snapBodyOf(snapGolden()), uint16(1000))
-	f.Add(snapHandmade().body(), uint16(50))
+	f.Add(snapBodyOf(snapGolden2()), uint16(1001))
+	f.Add(snapHandmade(1).body(), uint16(50))
+	f.Add(snapHandmade(2).body(), uint16(51))
 	f.Fuzz(func(t *testing.T, data []byte, frame uint16) {
 		if frame > 0 {
-			data = snapFrame(1, data, int(frame))
+			data = snapFrame(1+uint32(frame%2), data, int(frame))
 		}
 		snapTry(t, data)
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 )
 
-// This file writes format version 1 as docs/snapshots.md describes it, and shares no code with the library.
+// This file writes both format versions as docs/snapshots.md describes it, and shares no code with the library.
 
 const (
 	snapHeaderSize = 20
@@ -48,7 +48,9 @@ type (
 
 	// snapDraft is the parts of a body that tests vary.
 	snapDraft struct {
-		elapsed                      float64
+		version                      uint32
+		elapsed, fixedDelta          float64
+		cursors                      snapList
 		childOf, linkFields, managed any
 		free, retired, entities      []uint64
 		members, tags                snapList
@@ -57,7 +59,8 @@ type (
 		paths                        snapRun
 		unique, mesh                 uint64
 		wrap                         uint8
-		lastTable, end               snapRun
+		emptyTable, end              snapRun
+		swapped                      bool // the tables
 	}
 )
 
@@ -89,22 +92,50 @@ func snapFields(pathsAndTypes ...any) (fields snapList) {
 const snapA, snapB, snapC, snapD = 1 << 32, 7<<32 | 3, 1<<32 | 2, 1<<32 | 5
 
 // snapHandmade has A with the holders C and B, in that order, and D with strings and slices.
-func snapHandmade() *snapDraft {
-	return &snapDraft{
+func snapHandmade(version uint32) *snapDraft {
+	d := &snapDraft{
+		version: version, fixedDelta: 0.125, cursors: snapList{snapCursor("a", 0, snapNewRows(1, 0b110)), snapCursor("b", 0)},
 		elapsed: 2.5, childOf: "snap.ChildOf", managed: "snap.Managed", linkFields: snapFields("Of", "link", "Rank", "uint8"),
 		free: []uint64{3<<32 | 4, 2<<32 | 1}, retired: []uint64{math.MaxUint32<<32 | 6},
 		members: snapList{2}, entities: []uint64{snapA, snapB, snapC}, tags: snapList{snapRun{0, uint64(0b100)}},
 		targets: []uint64{0, snapA, snapA}, positions: []uint32{0, 1, 0},
 		paths: snapRun{uint64(8), []float32{1.5, 2.5}}, mesh: 9, wrap: 1,
-		lastTable: snapRun{snapList{}, 0, snapList{}},
 	}
+	if version == 1 {
+		d.emptyTable, d.swapped = snapRun{snapList{}, 0, snapList{}}, true
+	}
+	return d
 }
+
+func snapCursor(system string, first int, topics ...any) snapRun {
+	return snapRun{system, `Added("snap.ChildOf") Without("core.Disabled")`, 0, 0, first, snapList(topics)}
+}
+
+func snapNewRows(table int, bits uint64) snapRun {
+	return snapRun{"snap.ChildOf", 1, snapList{snapRun{table, bits}}}
+}
+
+func (d *snapDraft) file(frame int) []byte { return snapFrame(d.version, d.body(), frame) }
 
 func (d *snapDraft) body() []byte {
 	const cellType = "{Tag uint8@0,Weight float64@8,On bool@16}24"
 	cell := snapRun{uint8(3), [7]byte{}, 4.0, true, [7]byte{}}
+	tables := snapList{
+		snapRun{snapList{1, 3}, 1, uint64(snapD), "dee", d.paths, uint64(24), cell, d.unique, d.mesh, uint64(8), uint64(2), snapList{}},
+		snapRun{d.members, len(d.entities), d.entities, d.targets, d.positions, []uint8{10, 11, 12}, d.tags},
+	}
+	if d.swapped {
+		slices.Reverse(tables)
+	}
+	if d.emptyTable != nil {
+		tables = append(tables, d.emptyTable)
+	}
+	var fixedDelta, cursors snapRun
+	if d.version > 1 {
+		fixedDelta, cursors = snapRun{d.fixedDelta}, snapRun{d.cursors}
+	}
 	return snapAppend(nil,
-		uint64(11), uint64(2), 0.25, d.elapsed, 0.5, 0.0078125, 0.0, 0.75,
+		uint64(11), uint64(2), 0.25, d.elapsed, 0.5, 0.0078125, 0.0, 0.75, fixedDelta,
 		snapList{
 			snapRun{"snap.Asleep", snapList{}},
 			snapRun{"snap.Cache", snapList{}},
@@ -112,26 +143,36 @@ func (d *snapDraft) body() []byte {
 			snapRun{d.managed, snapFields("Name", "string", "Path", "[]float32", "Cells", "[]"+cellType, "Own", "unique", "Mesh", "shared", "Meshes", "[]shared")},
 		},
 		len(d.free), d.free, len(d.retired), d.retired,
-		snapList{
-			snapRun{d.members, len(d.entities), d.entities, d.targets, d.positions, []uint8{10, 11, 12}, d.tags},
-			snapRun{snapList{1, 3}, 1, uint64(snapD), "dee", d.paths, uint64(24), cell, d.unique, d.mesh, uint64(8), uint64(2), snapList{}},
-			d.lastTable,
-		},
+		tables,
 		snapList{snapRun{
 			"snap.Settings", snapFields("Gravity", "float64", "Seed", "uint64", "Wrap", "bool", "Sky", "shared", "Cells", "[1]"+cellType),
 			-9.75, uint64(42), d.wrap, uint64(5), cell,
 		}},
-		d.end,
+		cursors, d.end,
 	)
 }
 
 func TestHandmadeFile(t *testing.T) {
-	body := snapHandmade().body()
+	old, latest := snapHandmade(1), snapHandmade(2)
+	upgraded := snapHandmade(2)
+	upgraded.fixedDelta, upgraded.cursors = 1.0/60, nil
 	snapOnBoth(t, func(t snapRig) {
 		for _, frame := range []int{1, 7, snapMaxFrame} {
 			w := t.world()
-			snapOK(snapLoad(w, snapFrame(1, body, frame)))
-			snapEqual(t, "the file that Save writes", snapSave(w), snapFrame(1, body, snapMaxFrame))
+			snapOK(snapLoad(w, latest.file(frame)))
+			snapEqual(t, "the file that Save writes", snapSave(w), latest.file(snapMaxFrame))
+			snapEqual(t, "FixedDelta", w.FixedTime().Delta, 0.125)
+			var seen []core.Entity
+			q := w.Query(core.Added(snapChildOf))
+			snapOK(w.AddSystem(core.FixedUpdate, core.System{Name: "b", Run: func(*core.World, *core.Commands) error {
+				seen = q.AppendEntities(seen)
+				return nil
+			}}))
+			snapOK(w.Step(2))
+			snapEqual(t, "what a system sees", seen, []core.Entity{snapB, snapC})
+
+			snapOK(snapLoad(w, old.file(frame)))
+			snapEqual(t, "the file that Save makes of version 1", snapSave(w), upgraded.file(snapMaxFrame))
 			snapEqual(t, "Time", w.Time(), core.Time{Delta: 0.25, Elapsed: 2.5, MaxDelta: 0.1, Clamped: 0.5})
 			snapEqual(t, "FixedTime", w.FixedTime(), core.FixedTime{Delta: 1.0 / 60, Overstep: 0.0078125, DroppedSeconds: 0.75, Tick: 11, DroppedUpdates: 2, MaxSteps: 4})
 			snapEqual(t, "the list", snapChildOf.AppendHolders(nil, w, snapA), []core.Entity{snapC, snapB})
@@ -158,7 +199,7 @@ func TestInconsistentFiles(t *testing.T) {
 		{"listed twice", func(d *draft) { d.linkFields = snapFields("Of", "link", "Of", "link") }},
 		{"out of range", func(d *draft) { d.members = snapList{4} }},
 		{"out of order", func(d *draft) { d.members = snapList{2, 2} }},
-		{"same components", func(d *draft) { d.lastTable[0] = snapList{2} }},
+		{"same components", func(d *draft) { d.emptyTable = snapRun{snapList{2}, 0, snapList{}} }},
 		{"used twice", func(d *draft) { d.free[0] = 2<<32 | 3 }},
 		{"out of range", func(d *draft) { d.free[0] = 2<<32 | 7 }},
 		{"generation", func(d *draft) { d.free[0] = 4 }},
@@ -172,27 +213,46 @@ func TestInconsistentFiles(t *testing.T) {
 		{"cycle", func(d *draft) { d.targets[0] = snapC }},
 		{"slice of 7 bytes", func(d *draft) { d.paths[0] = uint64(7) }},
 		{"ends before", func(d *draft) { d.paths[0] = uint64(1 << 62) }},
-		{"ends before", func(d *draft) { d.lastTable[1] = math.MaxInt32 }},
+		{"ends before", func(d *draft) { d.emptyTable = snapRun{snapList{}, math.MaxInt32} }},
 		{"not built-in", func(d *draft) { d.unique = 1 }},
 		{"not built-in", func(d *draft) { d.mesh = 1024 }},
 		{"bool", func(d *draft) { d.wrap = 2 }},
 		{"goes on", func(d *draft) { d.end = snapRun{false} }},
 	}
+	corruptInVersion2 := []struct {
+		cause  string
+		damage func(*draft)
+	}{
+		{"FixedDelta", func(d *draft) { d.fixedDelta = 0 }},
+		{"FixedDelta", func(d *draft) { d.fixedDelta = math.Inf(1) }},
+		{"out of order", func(d *draft) { d.swapped = true }},
+		{"empty", func(d *draft) { d.emptyTable = snapRun{snapList{3}, 0, snapList{}} }},
+		{"out of order", func(d *draft) { d.cursors[1] = snapCursor("A", 0) }},
+		{"shares", func(d *draft) { d.cursors[1] = snapCursor("a", 0) }},
+		{"shares", func(d *draft) { d.cursors[1] = snapCursor("b", 1) }},
+		{"shares", func(d *draft) { d.cursors[1] = snapCursor("b", 2) }},
+		{"out of order", func(d *draft) { d.cursors[0] = snapCursor("a", 0, snapNewRows(1, 1), snapNewRows(1, 1)) }},
+		{"out of range", func(d *draft) { d.cursors[0] = snapCursor("a", 0, snapNewRows(2, 1)) }},
+		{"past the last row", func(d *draft) { d.cursors[0] = snapCursor("a", 0, snapNewRows(1, 0b1000)) }},
+	}
 	snapOnBoth(t, func(t snapRig) {
 		w := t.world()
 		snapPopulate(w)
 		defer snapUnchanged(t, w)()
-		load := func(damage func(*draft)) error {
-			d := snapHandmade()
+		load := func(version uint32, damage func(*draft)) error {
+			d := snapHandmade(version)
 			damage(d)
-			return snapLoad(w, snapFrame(1, d.body(), 64))
+			return snapLoad(w, d.file(64))
 		}
 		for _, test := range corrupt {
-			snapRefused(t, load(test.damage), core.ErrCorrupt, test.cause)
+			snapRefused(t, load(1, test.damage), core.ErrCorrupt, test.cause)
 		}
-		snapRefused(t, load(func(d *draft) { d.managed = "snap.Unknown" }), core.ErrSchema, `"snap.Unknown"`)
-		snapRefused(t, load(func(d *draft) { d.managed = "snap.ChildOf.Mirror" }), core.ErrSchema, "cannot hold")
-		snapRefused(t, snapLoad(w, snapFrame(2, nil, 1)), core.ErrSchema, "version 2", "later release")
+		for _, test := range corruptInVersion2 {
+			snapRefused(t, load(2, test.damage), core.ErrCorrupt, test.cause)
+		}
+		snapRefused(t, load(2, func(d *draft) { d.managed = "snap.Unknown" }), core.ErrSchema, `"snap.Unknown"`)
+		snapRefused(t, load(2, func(d *draft) { d.managed = "snap.ChildOf.Mirror" }), core.ErrSchema, "cannot hold")
+		snapRefused(t, snapLoad(w, snapFrame(3, nil, 1)), core.ErrSchema, "version 3", "later release")
 		snapRefused(t, snapLoad(w, snapFrame(1, make([]byte, snapMaxFrame+1), snapMaxFrame+1)), core.ErrCorrupt, "longer")
 	})
 }

@@ -27,13 +27,9 @@ func TestHashSeesEachPartOfTheState(t *testing.T) {
 		"a resource":    func(w *core.World, _ snapCast) error { return snapConfig.Set(w, snapSettings{}) },
 		"its absence":   func(w *core.World, _ snapCast) error { return snapConfig.Remove(w) },
 		"a generation":  func(w *core.World, _ snapCast) error { return w.Despawn(snapMust(w.Spawn())) },
-		"a pending one": func(w *core.World, _ snapCast) error { w.NewCommands().Spawn(); return nil },
 		"the free list": func(w *core.World, c snapCast) error { return w.DespawnBatch([]core.Entity{c.bare, c.plain}) },
 		"its order":     func(w *core.World, c snapCast) error { return w.DespawnBatch([]core.Entity{c.plain, c.bare}) },
 		"the row order": func(w *core.World, _ snapCast) error { return core.SortBy(w.Query(core.Write(snapBodies)), snapX) },
-		"an empty table": func(w *core.World, c snapCast) error {
-			return errors.Join(w.Add(c.bare, snapMarked.Default()), w.Remove(c.bare, snapMarked))
-		},
 		"a list's order": func(w *core.World, c snapCast) error {
 			link := snapMust(snapChildOf.Get(w, c.children[0]))
 			return errors.Join(w.Set(c.children[0], snapChildOf.Default()), w.Set(c.children[0], snapChildOf.Of(link)))

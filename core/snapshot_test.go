@@ -3,6 +3,7 @@ package core_test
 import (
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"testing"
@@ -55,6 +56,7 @@ func TestSnapshotUndoesTablesAndResources(t *testing.T) {
 		for way, take := range snapWays {
 			w := t.world()
 			snapPopulate(w)
+			snapOK(w.Shrink())
 			settings, q := snapMust(snapConfig.Get(w)), w.Query(core.With(snapScore))
 			back, tables := take(w), len(w.Inspect().Tables)
 			grow := func() { snapMust(w.SpawnBatch(4, snapScore.Of(9), snapPlain.Default())) }
@@ -206,7 +208,38 @@ func TestSnapshotCallsAreLocked(t *testing.T) {
 	})
 }
 
-func TestSnapshotOfPendingOrPoisonedWorldIsRefused(t *testing.T) {
+func TestSnapshotHoldsPendingHandlesAsCancelled(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		for way, take := range snapWays {
+			w, other := t.world(), t.world()
+			snapPopulate(w)
+			snapOK(w.Despawn(w.AgeEntity(snapMust(w.Spawn()), math.MaxUint32-1))) // so that one retires when it is cancelled
+			cmd := w.NewCommands()
+			pending := []core.Entity{cmd.Spawn(), cmd.Spawn(snapBodies.Default()), cmd.Spawn(), cmd.Spawn()}
+			back, hash, file := take(w), snapMust(w.Hash()), snapSave(w)
+			snapOK(errors.Join(back(other), other.Check()))
+			snapEqual(t, "the hash after "+way, snapMust(other.Hash()), hash)
+			snapEqual(t, "the flush after the snapshot", snapMust(cmd.Flush()).Applied, len(pending))
+			for _, e := range snapMust(other.SpawnBatch(8)).Entities() {
+				snapEqual(t, "a cancelled handle is issued again", slices.Contains(pending, e), false)
+			}
+			snapOK(back(w))
+			snapEqual(t, "the file", snapSave(w), file)
+
+			cmd.Spawn()
+			cmd.Spawn()
+			var streamed []byte
+			snapOK(w.Save(snapStream(func(b []byte) (int, error) {
+				cmd.Discard()
+				streamed = append(streamed, b...)
+				return len(b), nil
+			})))
+			snapEqual(t, "the file of a world that has discarded them", streamed, snapSave(w))
+		}
+	})
+}
+
+func TestSnapshotOfPoisonedWorldIsRefused(t *testing.T) {
 	snapOnBoth(t, func(t snapRig) {
 		w := t.world()
 		snapPopulate(w)
@@ -214,8 +247,6 @@ func TestSnapshotOfPendingOrPoisonedWorldIsRefused(t *testing.T) {
 		heals := []func(*core.World) error{snapWays["Load"](w), (*core.World).Reset, func(w *core.World) error { return w.Restore(c) }}
 		untouched := snapStream(func([]byte) (int, error) { panic("a refused Save wrote") })
 		w.NewCommands().Spawn()
-		snapRefused(t, w.Checkpoint(c), core.ErrLocked, "pending")
-		snapRefused(t, w.Save(untouched), core.ErrLocked, "pending")
 		for _, heal := range heals {
 			snapMust(w.Spawn(snapBodies.Default()))
 			snapRefused(t, w.Query(core.Write(snapBodies)).Parallel(func(s core.Span) { snapX.Mut(s)[0]++; panic("halfway") }), core.ErrPoisoned)

@@ -89,3 +89,42 @@ func TestTransientValues(t *testing.T) {
 		snapEqual(t, "the resource", *snapMust(snapWindow.Get(w)), window)
 	})
 }
+
+func TestTransientValuesStayWithTheVerySameEntity(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		w := t.world()
+		spawn := func(w *core.World, hits int32) core.Entity {
+			return snapMust(w.Spawn(snapCaches.Of(snapCache{Hits: hits})))
+		}
+		var elder, young core.Entity
+		hitsAfter := func(w *core.World, c *core.Checkpoint) [2]int32 {
+			snapOK(w.Restore(c))
+			return [2]int32{snapMust(snapCaches.Get(w, elder)).Hits, snapMust(snapCaches.Get(w, young)).Hits}
+		}
+		elder = spawn(w, 1)
+		fork := snapCheckpoint(w)
+		young = spawn(w, 2)
+		wolves, file := snapCheckpoint(w), snapSave(w)
+		snapOK(w.Restore(fork))
+		snapEqual(t, "the handle on the other branch", spawn(w, 3), young)
+		sheep := snapCheckpoint(w)
+		snapEqual(t, "the same branch", hitsAfter(w, sheep), [2]int32{1, 3})
+		snapEqual(t, "another branch", hitsAfter(w, wolves), [2]int32{1, -1})
+		snapOK(w.Set(young, snapCaches.Of(snapCache{Hits: 4})))
+		snapOK(w.Shrink())
+		snapEqual(t, "a checkpoint of a restored world", hitsAfter(w, snapCheckpoint(w)), [2]int32{1, 4})
+		snapEqual(t, "that branch again", hitsAfter(w, wolves), [2]int32{1, 4})
+		snapEqual(t, "back to the second", hitsAfter(w, sheep), [2]int32{1, -1})
+
+		other := t.world()
+		for name, begin := range map[string]func(){
+			"a world of its own": func() { snapOK(other.Reset()); spawn(other, 5); spawn(other, 6) },
+			"a loaded world": func() {
+				snapOK(errors.Join(snapLoad(other, file), other.Query().Put(snapCaches.Of(snapCache{Hits: 7}))))
+			},
+		} {
+			begin()
+			snapEqual(t, name, hitsAfter(other, wolves), [2]int32{-1, -1})
+		}
+	})
+}

@@ -12,7 +12,7 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 )
 
-// These are the types of testdata/v1.stoa, so their names and fields must stay.
+// These are the types of the files in testdata, so their names and fields must stay.
 type (
 	snapCell struct {
 		Tag    uint8
@@ -229,7 +229,9 @@ func snapLife(w *core.World) (life []any) {
 		life = append(life, e, names, body, plain, held, parent, snapChildOf.AppendHolders(nil, w, e))
 	}
 	for _, table := range w.Inspect().Tables {
-		life = append(life, table.Components, table.Rows)
+		if table.Rows > 0 {
+			life = append(life, table.Components, table.Rows)
+		}
 	}
 	if settings, err := snapConfig.Get(w); err == nil {
 		life = append(life, *settings)

@@ -21,7 +21,7 @@ func (q *Query) sortBy(key fieldRef) error {
 	}
 	q.refresh()
 	for _, m := range q.matches {
-		if m.table.Member(c.ID) == nil && len(q.filter.AppendRuns(nil, m.table, &q.since)) > 0 {
+		if m.table.Member(c.ID) == nil && len(q.filter.AppendRuns(nil, m.table, q.cursor, 0)) > 0 {
 			return fail(ErrMissing, op, "the query matches entities without the key").in(c, key.index()).
 				hint("give it a core.With term for the component")
 		}

@@ -14,7 +14,7 @@ import (
 func sortsLikeCompare[K cmp.Ordered](r *rig, keys ...K) {
 	r.Helper()
 	r = r.another(core.Options{})
-	c := core.Define[K](core.AllowNaN())
+	c := core.Define[K](core.Name("key"), core.AllowNaN())
 	w, key := r.w, core.FieldOf[K](c, "")
 	var want ents
 	for _, es := range []ents{r.numbered(200, c.Default()), r.numbered(7, c.Default(), cTag.Default())} {

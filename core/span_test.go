@@ -59,8 +59,8 @@ func TestSpanPanicsAfterRowsMove(t *testing.T) {
 
 func TestSplitAndSlice(t *testing.T) {
 	onWorlds(t, func(r *rig) {
-		r.spawn(cNum.Default(), cTag.Default())
-		es := r.numbered(10)
+		r.spawn(cNum.Default())
+		es := r.numbered(10, cTag.Default())
 		var s core.Span
 		for s = range r.w.Query(core.Read(cNum)).Spans() {
 		}

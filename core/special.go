@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"unsafe"
@@ -71,7 +70,7 @@ func (w *World) inSegments(e uint64) bool {
 	rec := *w.find(Entity(e))
 	_, found := slices.BinarySearchFunc(w.segments, int(rec.Index), func(s segment, row int) int {
 		if s.edge.Src.ID != rec.Owner {
-			return cmp.Compare(s.edge.Src.ID, rec.Owner)
+			return table.Compare(s.edge.Src, w.graph.Tables[rec.Owner])
 		}
 		if s.lo > row {
 			return 1

@@ -102,6 +102,7 @@ func (w *World) RemoveSystem(name string) error {
 		return fail(ErrMissing, op, "no system has the name %q", name)
 	}
 	delete(sched.byName, name)
+	w.cursors.Forget(name)
 	s.removed, sched.unsorted = true, true
 	sched.systems = slices.DeleteFunc(sched.systems, func(other *system) bool { return other == s })
 	return nil
@@ -141,6 +142,9 @@ func (w *World) runPhase(phase Phase) error {
 	for _, s := range w.schedule.phases[phase] {
 		if s.removed {
 			continue
+		}
+		if phase == FixedUpdate {
+			w.cursors.Enter(s.Name)
 		}
 		run := (*World).runSystem
 		if w.options.Profile {

@@ -1,7 +1,9 @@
 package core
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -123,6 +125,10 @@ func compile(op string, terms []Term) (selection, *Error) {
 		case d.role&roleWithout != 0 && d.role&(roleWith|roleRead) != 0:
 			return s, fail(ErrInvalid, op, "the terms both exclude the component and ask for it").of(d.Component).
 				hint("drop the Without term or the other one")
+		case !d.Sparse && d.role&roleWith != 0:
+			s.filter.Has = append(s.filter.Has, d.ID)
+		case !d.Sparse && d.role&roleWithout != 0:
+			s.filter.Lacks = append(s.filter.Lacks, d.ID)
 		case !d.Sparse:
 		case d.role&roleWith != 0:
 			s.filter.With = append(s.filter.With, d.ID)
@@ -155,19 +161,44 @@ func (s *selection) demand(c *schema.Component) *demand {
 	return &s.demands[i]
 }
 
-// takes reports whether the rows of t can match.
-func (s *selection) takes(t *table.Table) bool {
+// String describes the terms, whatever their order and Grain. Files name cursors by it, so it must never change.
+func (s *selection) String() string {
+	var terms []string
 	for _, d := range s.demands {
-		if has := t.Member(d.ID) != nil; !d.Sparse && (has && d.role&roleWithout != 0 || !has && d.role&roleWith != 0) {
-			return false
+		if name := d.role.termName(); name != "" {
+			terms = append(terms, fmt.Sprintf("%s(%+q)", name, d.Name))
 		}
 	}
 	for _, watches := range s.filter.Changes {
-		if !slices.ContainsFunc(watches, func(w table.Watch) bool { return w.Sparse || t.Member(w.ID) != nil }) {
-			return false
+		name, names := "Changed", make([]string, len(watches))
+		for i, w := range watches {
+			names[i] = fmt.Sprintf("%+q", w.Name)
 		}
+		if watches[0].Added {
+			name = "Added"
+		}
+		slices.Sort(names)
+		terms = append(terms, fmt.Sprintf("%s(%s)", name, strings.Join(slices.Compact(names), ",")))
 	}
-	return true
+	slices.Sort(terms)
+	return strings.Join(slices.Compact(terms), " ")
+}
+
+// termName returns the one term that has the role, change filters aside.
+func (r role) termName() string {
+	switch {
+	case r&roleWrite != 0:
+		return "Write"
+	case r&roleRead != 0 && r&roleWith != 0:
+		return "Read"
+	case r&roleRead != 0:
+		return "Optional"
+	case r&roleWith != 0:
+		return "With"
+	case r&roleWithout != 0:
+		return "Without"
+	}
+	return ""
 }
 
 func (s *selection) writes(id uint32) bool {

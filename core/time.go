@@ -1,11 +1,9 @@
 package core
 
-import "github.com/stoa-ecs/stoa/internal/clock"
-
 // TimePolicy says how [World.Update] turns real time into fixed steps.
 type TimePolicy struct {
-	FixedDelta float64 // seconds in a fixed step; 0 is 1/60
-	MaxSteps   int     // fixed steps in one Update; 0 is 4
+	FixedDelta float64 // seconds in a fixed step; 0 is 1/60, or that of the snapshot last restored or loaded
+	MaxSteps   int     // fixed steps in one Update; 0 is the steps in 4/60 s, and at least 4
 	MaxDelta   float64 // seconds in one Update; 0 is 0.1, or (MaxSteps+1)*FixedDelta if that is more
 }
 
@@ -30,12 +28,12 @@ type FixedTime struct {
 // Time returns the clock of frames.
 func (w *World) Time() Time {
 	c := &w.clock
-	return Time{Delta: c.Delta, Elapsed: c.Elapsed, MaxDelta: w.options.Time.MaxDelta, Clamped: c.Clamped}
+	return Time{Delta: c.Delta, Elapsed: c.Elapsed, MaxDelta: c.Policy.MaxDelta, Clamped: c.Clamped}
 }
 
 // FixedTime returns the clock of fixed steps.
 func (w *World) FixedTime() FixedTime {
-	c, policy := &w.clock, w.options.Time
+	c, policy := &w.clock, w.clock.Policy
 	return FixedTime{
 		Delta: policy.FixedDelta, Overstep: c.Overstep, DroppedSeconds: c.DroppedSeconds,
 		Tick: c.Tick, DroppedUpdates: c.DroppedUpdates, MaxSteps: policy.MaxSteps,
@@ -52,7 +50,7 @@ func (w *World) Update(delta float64) error {
 	if err := w.readyFrame(op); err != nil {
 		return err
 	}
-	policy := clock.Policy(w.options.Time)
+	policy := w.clock.Policy
 	if err := w.clock.Advance(policy, delta); err != nil {
 		return fail(ErrInvalid, op, "%v", err)
 	}
@@ -66,6 +64,7 @@ func (w *World) Update(delta float64) error {
 			return err
 		}
 	}
+	w.cursors.Leave()
 	w.clock.DropDue(policy)
 	return w.runPhase(Update)
 }
@@ -103,5 +102,6 @@ func (w *World) readyFrame(op string) error {
 
 func (w *World) endFrame() {
 	w.schedule.running = false
+	w.cursors.Leave()
 	w.settle() // for the commands of a system that has ended the goroutine
 }

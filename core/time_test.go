@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"testing"
 
@@ -75,7 +76,8 @@ func TestPhases(t *testing.T) {
 
 func TestExtremePoliciesKeepTheClocksFinite(t *testing.T) {
 	for _, policy := range []core.TimePolicy{
-		{FixedDelta: 5e-324}, {FixedDelta: 1e-300, MaxDelta: 1e300}, {FixedDelta: math.MaxFloat64}, {FixedDelta: 1e300, MaxSteps: math.MaxInt},
+		{FixedDelta: 5e-324, MaxSteps: 4}, {FixedDelta: 1e-300, MaxSteps: 4, MaxDelta: 1e300},
+		{FixedDelta: math.MaxFloat64}, {FixedDelta: 1e300, MaxSteps: math.MaxInt},
 	} {
 		w, err := core.NewWorld(core.Options{Time: policy})
 		if errors.Is(err, core.ErrInvalid) {
@@ -86,5 +88,29 @@ func TestExtremePoliciesKeepTheClocksFinite(t *testing.T) {
 		if sum := frame.Elapsed + frame.Clamped + fixed.DroppedSeconds; sum-sum != 0 || !(fixed.Overstep >= 0 && fixed.Overstep < fixed.Delta) || fixed.Tick > 8 {
 			t.Errorf("%+v gives %+v and %+v", policy, frame, fixed)
 		}
+	}
+}
+
+func TestDefaultMaxStepsCoversFourSixtieths(t *testing.T) {
+	for delta, want := range map[float64]int{0: 4, 1: 4, 1.0 / 60: 4, 1.0 / 120: 8, 1.0 / 600: 40, 0.001: 67, 1e-9: 66_666_667, 5e-324: 1 << 27} {
+		w := must(core.NewWorld(core.Options{Time: core.TimePolicy{FixedDelta: delta}}))
+		snapEqual(t, fmt.Sprint("MaxSteps for ", delta), w.FixedTime().MaxSteps, want)
+	}
+}
+
+func TestSnapshotsCarryFixedDelta(t *testing.T) {
+	world := func(policy core.TimePolicy) *core.World { return must(core.NewWorld(core.Options{Time: policy})) }
+	for way, take := range snapWays {
+		from := world(core.TimePolicy{FixedDelta: 0.001})
+		open, capped, own := world(core.TimePolicy{}), world(core.TimePolicy{MaxSteps: 2}), world(core.TimePolicy{FixedDelta: 1.0 / 60})
+		back := take(from)
+		check(errors.Join(back(open), back(capped), back(own)))
+		snapEqual(t, way+" into a world that left it at 0", []any{open.FixedTime(), must(open.Hash())}, []any{from.FixedTime(), must(from.Hash())})
+		snapEqual(t, way+" into one that set MaxSteps", capped.FixedTime(), core.FixedTime{Delta: 0.001, MaxSteps: 2})
+		snapEqual(t, way+" into one that set it", own.FixedTime(), core.FixedTime{Delta: 1.0 / 60, MaxSteps: 4})
+		snapEqual(t, "equal hashes with another FixedDelta", must(own.Hash()) == must(from.Hash()), false)
+		check(errors.Join(open.Reset(), snapLoad(capped, snapGolden())))
+		snapEqual(t, "after Reset", open.FixedTime(), own.FixedTime())
+		snapEqual(t, "after a file of version 1", capped.FixedTime().Delta, 1.0/60)
 	}
 }

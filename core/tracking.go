@@ -1,8 +1,6 @@
 package core
 
 import (
-	"math/bits"
-
 	"github.com/stoa-ecs/stoa/internal/ring"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -13,6 +11,10 @@ import (
 
 // Changed matches entities in which any of defs was written or added since the query's last full pass. Two such
 // terms mean both. The first pass sees everything, and a query does not see what its own spans marked in a full pass.
+// An entity that the query's other terms leave out is seen when it comes to match.
+//
+// Snapshots hold what a query has yet to see if a [FixedUpdate] system has used it. Any other query sees everything
+// after [World.Restore] or [World.Load].
 //
 // [World.Set] and its kin mark one row, and [Field.Mut] marks its whole span, written or not.
 func Changed(defs ...Def) Term { return term(roleChanged, defs) }
@@ -24,69 +26,42 @@ func (w *World) observe() {
 	w.observed, w.links.Observer = true, (*linkObserver)(w)
 }
 
-func (w *World) stamp(author table.Author) table.Stamp { return table.StampOf(w.tick, author) }
+// observeMarks makes writes mark their rows, if the graph has begun to keep marks.
+func (w *World) observeMarks() {
+	if !w.tracking && w.graph.Tracking() {
+		w.tracking = true
+		w.observe()
+	}
+}
 
-// begin starts a pass of a query, and returns what its end needs. The query must have been refreshed.
+// begin starts a pass of a query, and returns what each and end need. The query must have been refreshed.
 func (q *Query) begin() table.Stamp {
-	if len(q.filter.Changes) == 0 {
+	if q.cursor == nil {
 		return 0
 	}
 	return q.beginWatching()
 }
 
 func (q *Query) beginWatching() table.Stamp {
-	w := q.world
-	if q.since.After == 0 {
-		// A first pass sees every row, so nothing has to be tracked before it.
-		for _, watches := range q.filter.Changes {
-			for _, watch := range watches {
-				w.graph.Track(watch)
-			}
-		}
-		w.tracking = true
-		w.observe()
-	}
-	w.tick += 2
-	start := table.StampOf(w.tick-1, table.Anyone)
-	if q.passes++; q.passes == 1 && ^w.authors != 0 {
-		q.start, q.author = start, table.Author(bits.TrailingZeros64(^w.authors))
-		w.authors |= 1 << q.author
-	}
+	start := q.cursor.Begin()
+	q.world.observeMarks()
 	return start
 }
 
 // end ends a pass, and moves the query's cursor if the pass was complete.
 func (q *Query) end(start table.Stamp, complete bool) {
 	if start != 0 {
-		q.endWatching(start, complete)
-	}
-}
-
-func (q *Query) endWatching(start table.Stamp, complete bool) {
-	w := q.world
-	if complete {
-		q.since = table.Since{After: max(q.since.After, start)}
-		if q.author != table.Anyone {
-			q.since.OwnEnd, q.since.Author = w.stamp(q.author), q.author
-		}
-	}
-	w.tick++
-	if q.passes--; q.passes == 0 {
-		w.authors &^= 1 << q.author
-		q.author = table.Anyone
+		q.cursor.End(complete)
 	}
 }
 
 // mark stamps a component as changed in rows of the span.
 func (s Span) mark(c *schema.Component, lo, hi int) {
-	switch w, q, t := s.match.world, s.match.query, s.match.table; {
-	case q == nil:
-		t.Mark(c, false, lo, hi, w.stamp(table.Anyone))
-	case q.author == table.Anyone || w.authors == 1<<q.author && w.stamp(0) == q.start+1:
-		t.Mark(c, false, lo, hi, w.stamp(q.author))
-	default: // another filtered pass has begun since, or is around this one
-		t.MarkBeside(c, lo, hi, w.stamp(q.author), q.start)
+	var cursor *table.Cursor
+	if q := s.match.query; q != nil {
+		cursor = q.cursor
 	}
+	cursor.Mark(s.match.table, c, lo, hi)
 }
 
 // noteRows reports what an edge does to rows of its Dst. They are in place, and their sparse tags are as before.
@@ -150,13 +125,9 @@ func (w *World) overflows(edge *table.Edge, lo, hi int, gives bool) bool {
 }
 
 func (w *World) markRows(edge *table.Edge, lo, hi int) {
-	t, stamp := edge.Dst, w.stamp(table.Anyone)
-	for i := range edge.Touches {
+	t, stamp := edge.Dst, w.graph.Now()
+	for i := 0; i < len(edge.Touches) && !edge.Removes(); i++ {
 		switch touch := &edge.Touches[i]; {
-		case edge.Removes():
-			if touch.Component == Disabled.def {
-				w.markEnabled(t, lo, hi)
-			}
 		case !touch.Sparse && hi-lo == 1:
 			t.MarkRow(touch.Component, !touch.Had, lo, stamp)
 		case !touch.Sparse:
@@ -169,14 +140,8 @@ func (w *World) markRows(edge *table.Edge, lo, hi int) {
 			}
 		}
 	}
-}
-
-// markEnabled marks all components of the disabled rows, whose changes most queries have passed over.
-func (w *World) markEnabled(t *table.Table, lo, hi int) {
-	for row, disabled := lo, t.Tag(Disabled.key); row < hi; row++ {
-		if disabled.Has(row) {
-			t.MarkAll(row, w.stamp(table.Anyone))
-		}
+	if edge.Src != t || len(edge.Toggles) > 0 {
+		t.MarkReshaped(lo, hi)
 	}
 }
 
@@ -185,9 +150,16 @@ func (w *World) noteWrite(kind ChangeKind, e Entity, c *schema.Component) {
 	if w.journal != nil && (kind != ComponentChanged || !c.ReadOnly) {
 		w.journal.ring.Push(ring.Record{Handle: uint64(e), Component: c.ID, Kind: uint32(kind)})
 	}
-	if w.tracking && kind != ComponentRemoved {
-		rec := w.find(e)
-		w.graph.Tables[rec.Owner].MarkRow(c, kind == ComponentAdded, int(rec.Index), w.stamp(table.Anyone))
+	if !w.tracking {
+		return
+	}
+	rec := w.find(e)
+	t, row := w.graph.Tables[rec.Owner], int(rec.Index)
+	if kind != ComponentRemoved {
+		t.MarkRow(c, kind == ComponentAdded, row, w.graph.Now())
+	}
+	if kind != ComponentChanged {
+		t.MarkReshaped(row, row+1)
 	}
 }
 

@@ -59,7 +59,6 @@ func TestWhatMarksARow(t *testing.T) {
 			func() error { return cNum.SetAt(s, 1500, 1) },
 			func() error { return cLabel.SetAt(s, 1500, labelled{}) },
 			func() error { cmd.Put(e, cNum.Of(1)); return errOf(cmd.Flush()) },
-			func() error { check(w.Add(e, core.Disabled.Default())); return w.Remove(e, core.Disabled) },
 		} {
 			r.ok(mark())
 			r.same(changed(), ents{e})
@@ -71,6 +70,8 @@ func TestWhatMarksARow(t *testing.T) {
 
 		fNum.Read(s)
 		r.ok(w.SetDerived(e, cNum.Of(77)))
+		r.ok(w.Add(e, core.Disabled.Default()))
+		r.ok(w.Remove(e, core.Disabled))
 		r.ok(w.Add(es[0], cPos.Default(), cFlag.Default()))
 		r.same(changed(), ents{}, must(cNum.Get(w, e)), 77)
 	})

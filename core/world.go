@@ -8,6 +8,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/cursors"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/pass"
 	"github.com/stoa-ecs/stoa/internal/radix"
@@ -43,12 +44,12 @@ type World struct {
 	open    []*Commands // the buffers that hold pending entities or references
 	era     uint64      // advances when the whole state is replaced
 
-	tick          uint64 // of change marks
-	authors       uint64 // a bit for each table.Author in use
+	cursors       cursors.Set
+	lineage       snapshot.Lineage
 	journal       *Log[Change]
 	sharedChanges *Log[RefHandle]
 
-	clock     clock.State
+	clock     clock.Clock
 	schedule  schedule
 	resources resources.Set
 
@@ -76,6 +77,7 @@ type World struct {
 	warmed     byte // keeps the loads of warm from being compiled away
 	staged     []stagedCell
 	dying      []uint64
+	spawns     []uint64
 	spareWalk  pass.Spares[uint64]
 	forecast   links.Forecast
 	encoder    snapshot.Encoder
@@ -84,12 +86,13 @@ type World struct {
 
 // NewWorld returns an empty world.
 func NewWorld(opts Options) (*World, error) {
+	policy := clock.Policy(opts.Time) // with its zeros, which a snapshot may fill
 	opts, err := opts.resolve()
 	if err != nil {
 		return nil, err
 	}
 	w := &World{options: opts, account: budget.Account{Limit: opts.MemoryLimit}, slabs: columns.NewHeap()}
-	w.self, w.writable = w, w
+	w.self, w.writable, w.clock = w, w, clock.New(policy)
 	if opts.Storage == SharedStorage {
 		if w.slabs, err = columns.NewMapped(); err != nil {
 			return nil, fail(nil, "NewWorld", "no SharedStorage").because(err)
@@ -156,8 +159,8 @@ func (w *World) Len() int {
 // still, every span and view is good.
 func (w *World) StructureEpoch() uint64 { return w.epoch }
 
-// Shrink gives spare capacity back. It moves rows to smaller slabs, and so ends every span. If the system
-// refuses one of those, the tables that are left keep their capacity.
+// Shrink gives spare capacity and empty tables back. It moves rows to smaller slabs, and so ends every span. If the
+// system refuses one of those, the tables that are left keep their capacity.
 func (w *World) Shrink() error {
 	if err := w.restructurable("Shrink"); err != nil {
 		return err
@@ -174,6 +177,8 @@ func (w *World) Shrink() error {
 }
 
 func (w *World) shrink() error {
+	w.batchViews, w.spawns = nil, nil
+	w.encoder, w.restorer = snapshot.Encoder{}, snapshot.Restorer{}
 	if err := w.graph.Shrink(); err != nil {
 		return err
 	}
@@ -183,7 +188,6 @@ func (w *World) shrink() error {
 	w.cells.Pool.Trim()
 	w.heap.Trim()
 	w.permuter = table.Permuter{}
-	w.encoder, w.restorer = snapshot.Encoder{}, snapshot.Restorer{}
 	w.staged, w.dying, w.forecast = nil, nil, links.Forecast{}
 	w.spareRuns, w.spareWalk = pass.Spares[table.Run]{}, pass.Spares[uint64]{}
 	w.firstRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}

@@ -13,6 +13,34 @@ import (
 // tolerance is the part of a step that rounding may take away or leave over.
 const tolerance = 1e-9
 
+// The default MaxSteps is the steps in coveredSeconds, within these bounds. The upper one allows for steps of a
+// nanosecond, and keeps a frame from running for ever with shorter ones.
+const coveredSeconds, leastSteps, mostSteps = 4.0 / 60, 4, 1 << 27
+
+// Clock is a state with its policy.
+type Clock struct {
+	State
+	Policy Policy // resolved
+	asked  Policy
+}
+
+// New returns a clock at its start. Resolve must accept the policy.
+func New(p Policy) Clock {
+	c := Clock{asked: p}
+	c.Adopt(0)
+	return c
+}
+
+// Adopt gives the clock the FixedDelta of a snapshot, unless its policy has one. The defaults that depend on it
+// follow. The value must be finite and not negative, and 0 is the default.
+func (c *Clock) Adopt(fixedDelta float64) {
+	p := c.asked
+	if p.FixedDelta == 0 {
+		p.FixedDelta = fixedDelta
+	}
+	c.Policy = p.withDefaults()
+}
+
 // Policy says how real time becomes fixed steps. A field that is 0 asks for its default.
 type Policy struct {
 	FixedDelta float64 // seconds in a step
@@ -28,16 +56,20 @@ func (p Policy) Resolve() (Policy, error) {
 	if p.MaxSteps < 0 {
 		return Policy{}, fmt.Errorf("MaxSteps is %d, and must not be negative", p.MaxSteps)
 	}
+	return p.withDefaults(), nil
+}
+
+func (p Policy) withDefaults() Policy {
 	if p.FixedDelta == 0 {
 		p.FixedDelta = 1.0 / 60
 	}
 	if p.MaxSteps == 0 {
-		p.MaxSteps = 4
+		p.MaxSteps = int(min(max(math.Ceil(coveredSeconds/p.FixedDelta-tolerance), leastSteps), mostSteps))
 	}
 	if p.MaxDelta == 0 {
 		p.MaxDelta = max(0.1, finite((float64(p.MaxSteps)+1)*p.FixedDelta))
 	}
-	return p, nil
+	return p
 }
 
 // State is all that a clock remembers. The zero State is a new clock. Times are in seconds, and totals

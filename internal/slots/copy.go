@@ -25,15 +25,24 @@ func (t *Table) FreeHandles() iter.Seq[uint64] {
 	}
 }
 
-// AppendParked appends the handles of the slots that are retired or pending, given how many are pending.
-func (t *Table) AppendParked(dst []uint64, pending int) []uint64 {
-	for slot, left := 0, t.retired+pending; left > 0; slot++ {
-		if r := t.Records[slot]; r.Owner == Retired || r.Owner == Pending {
+// AppendRetired appends the last handles of the slots that are retired.
+func (t *Table) AppendRetired(dst []uint64) []uint64 {
+	for slot, left := 0, t.retired; left > 0; slot++ {
+		if r := t.Records[slot]; r.Owner == Retired {
 			dst = append(dst, Handle(uint32(slot), r.Generation))
 			left--
 		}
 	}
 	return dst
+}
+
+// Cancel releases those of the handles that are pending, last first.
+func (t *Table) Cancel(handles []uint64) {
+	for _, h := range slices.Backward(handles) {
+		if t.FindPending(h) != nil {
+			t.Release(Slot(h))
+		}
+	}
 }
 
 // Rebuild empties t and gives it so many slots, for Fill to describe. The table is whole once Fill has accepted

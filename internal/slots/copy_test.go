@@ -19,13 +19,14 @@ func TestCopyAndRebuildGiveTheSameTable(t *testing.T) {
 	pending := table.Acquire(Pending, 0)
 	live, retired := []uint64{Handle(3, 1), Handle(1, 1)}, Handle(2, math.MaxUint32)
 	table.Place(live, 7, 0)
-	free, parked := slices.Collect(table.FreeHandles()), table.AppendParked(nil, 1)
-	if !slices.Equal(free, []uint64{Handle(0, 2), Handle(4, 2)}) || table.FreeCount() != 2 || !slices.Equal(parked, []uint64{retired, pending}) {
-		t.Fatalf("free %#x, parked %#x", free, parked)
+	table.Cancel([]uint64{pending, live[0], pending})
+	free, parked := slices.Collect(table.FreeHandles()), table.AppendRetired(nil)
+	if !slices.Equal(free, []uint64{Handle(5, 3), Handle(0, 2), Handle(4, 2)}) || table.FreeCount() != 3 || !slices.Equal(parked, []uint64{retired}) {
+		t.Fatalf("free %#x, retired %#x", free, parked)
 	}
 	copied.CopyFrom(&table)
 	rebuilt.Rebuild(6)
-	ok := rebuilt.Fill(live, 7) && rebuilt.Fill(free, Free) && rebuilt.Fill(parked[:1], Retired) && rebuilt.Fill(parked[1:], Pending)
+	ok := rebuilt.Fill(live, 7) && rebuilt.Fill(free, Free) && rebuilt.Fill(parked, Retired)
 	if !ok || !reflect.DeepEqual(rebuilt, table) {
 		t.Errorf("rebuilt %v, want %v", rebuilt, table)
 	}

@@ -9,8 +9,10 @@ import (
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/clock"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // decoder reads a file into an image. It believes no count: memory grows only as the bytes arrive, and each
@@ -21,9 +23,11 @@ type decoder struct {
 	image     *Image
 	allowance int64 // what is left of the memory limit
 
-	components []definition
-	sets       map[string]bool // of the tables so far
-	key, text  []byte
+	components  []definition
+	sets        map[string]bool // of the tables so far
+	key, text   []byte
+	words       []uint64
+	cursorBytes int64
 }
 
 // definition is a component or resource of the file, matched with this program's.
@@ -44,6 +48,13 @@ func (m *Image) Decode(w World, src io.Reader) error {
 	if err := m.Clock.Validate(); err != nil {
 		d.fail(corrupt("the clock is impossible: %v", err))
 	}
+	m.FixedDelta = 0
+	if d.format > 1 {
+		m.FixedDelta = math.Float64frombits(d.u64())
+		if m.FixedDelta == 0 || clock.CheckDelta(m.FixedDelta) != nil {
+			d.fail(corrupt("the clock is impossible: FixedDelta is %v", m.FixedDelta))
+		}
+	}
 	for n := d.u32(); n > 0 && d.err == nil; n-- {
 		d.components = append(d.components, d.definition(d.components, false))
 	}
@@ -54,10 +65,15 @@ func (m *Image) Decode(w World, src io.Reader) error {
 		d.table()
 	}
 	d.resources()
+	count := m.slotCount(free, retired)
+	m.cursors.Reset()
+	if d.format > 1 {
+		d.cursorList(count)
+	}
 	if d.end(); d.err != nil {
 		return d.err
 	}
-	if err := m.placeEntities(free, retired); err != nil {
+	if err := m.placeEntities(count, free, retired); err != nil {
 		return err
 	}
 	return m.deriveLists()
@@ -212,12 +228,28 @@ func (d *decoder) table() {
 		var tag *tagImage
 		m.tags, tag = extend(m.tags)
 		tag.def = d.component(&before, true).Component
-		rows := len(m.entities)
-		tag.words = readAll(d, tag.words, uint64(rows+63)/64, math.MaxInt64)
-		if d.err == nil && rows%64 != 0 && tag.words[rows/64]>>(rows%64) != 0 {
-			d.fail(corrupt("tag %q is set past the last row", tag.def.Name))
+		if d.err == nil {
+			tag.words = d.rowBits(tag.words, len(m.entities), "tag", tag.def.Name)
 		}
 	}
+	tables := d.image.tables
+	last := len(tables) - 1
+	switch {
+	case d.err != nil:
+	case d.format == 1 && len(m.entities) == 0:
+		d.image.tables = tables[:last]
+	case d.format > 1 && (len(m.entities) == 0 || last > 0 && table.CompareComponents(tables[last-1].components, m.components) > 0):
+		d.fail(corrupt("table %d is empty or out of order", last))
+	}
+}
+
+// rowBits reads a bit for each of so many rows into the memory of words. What and name say whose they are.
+func (d *decoder) rowBits(words []uint64, rows int, what, name string) []uint64 {
+	words = readAll(d, words, uint64(rows+63)/64, math.MaxInt64)
+	if d.err == nil && rows%64 != 0 && words[rows/64]>>(rows%64) != 0 {
+		d.fail(corrupt("%s %q is set past the last row", what, name))
+	}
+	return words
 }
 
 func (d *decoder) column(m *columnImage, c *schema.Component, field int, rows uint64) {
@@ -272,18 +304,23 @@ func (d *decoder) resources() {
 	}
 }
 
-// placeEntities derives the records, in which every slot must be exactly one of a row, free and retired.
-func (m *Image) placeEntities(free, retired []uint64) error {
+func (m *Image) slotCount(free, retired []uint64) int64 {
 	count := int64(len(free)) + int64(len(retired))
 	for i := range m.tables {
 		count += int64(len(m.tables[i].entities))
 	}
+	return count
+}
+
+// placeEntities derives the records, in which every slot must be exactly one of a row, free and retired.
+func (m *Image) placeEntities(count int64, free, retired []uint64) error {
 	if count > slots.Max {
 		return corrupt("the file has %d slots, and a world at most %d", count, slots.Max)
 	}
 	m.entities.Rebuild(int(count))
 	ok := m.entities.Fill(free, slots.Free) && m.entities.Fill(retired, slots.Retired)
 	for i := 0; i < len(m.tables) && ok; i++ {
+		m.tables[i].id = uint32(i)
 		ok = m.entities.Fill(m.tables[i].entities, uint32(i))
 	}
 	if !ok {

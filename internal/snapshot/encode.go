@@ -9,7 +9,9 @@ import (
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/cursors"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -21,27 +23,36 @@ type Encoder struct {
 
 	buffer     []byte // not yet emitted
 	scratch    []byte
-	parked     []uint64
+	retired    []uint64
+	order      table.Ordered
+	tables     []*table.Table // that have rows, in order
+	entities   slots.Table    // the world's, with pending handles cancelled
+	cursors    cursors.Image
 	components []*schema.Component
 	numbers    map[*schema.Component]uint32 // places in components
 	types      map[*schema.Field]string
 }
 
 // Hash returns the hash of the bytes that a file's frames would hold, but with one NaN for all and with no clock
-// except the tick.
-func (e *Encoder) Hash(w World) uint64 {
+// except the tick and its length. The error is an IOError.
+func (e *Encoder) Hash(w World) (uint64, error) {
+	if err := littleEndian(); err != nil {
+		return 0, err
+	}
 	if e.hasher == nil {
 		e.hasher = xxh3.New()
 	}
 	e.hasher.Reset()
 	e.encode(w, nil)
-	return e.hasher.Sum64()
+	return e.hasher.Sum64(), nil
 }
 
 // Save writes a file.
 func (e *Encoder) Save(w World, dst io.Writer) error {
-	file := &frameWriter{dst: dst, err: littleEndian()}
-	file.header()
+	if err := littleEndian(); err != nil {
+		return err
+	}
+	file := &frameWriter{dst: dst}
 	e.encode(w, file)
 	file.frame(nil)
 	return file.err
@@ -54,26 +65,38 @@ func seconds(c *clock.State) [6]*float64 {
 
 func (e *Encoder) encode(w World, file *frameWriter) {
 	e.w, e.file, e.buffer = w, file, e.buffer[:0]
+	// The writer may make a pass or discard commands, so what those change is copied before it is first called.
+	e.tables = e.order.Occupied(w.Graph)
+	e.cursors.Capture(w.Cursors, e.tables)
+	entities := &w.Graph.Entities
+	if len(w.Spawns) > 0 {
+		e.entities.CopyFrom(entities)
+		e.entities.Cancel(w.Spawns)
+		entities = &e.entities
+	}
 	e.u64(w.Clock.Tick)
 	if file != nil {
+		file.header()
 		e.u64(w.Clock.DroppedUpdates)
-		for _, time := range seconds(w.Clock) {
+		for _, time := range seconds(&w.Clock.State) {
 			e.u64(math.Float64bits(*time))
 		}
 	}
+	e.u64(math.Float64bits(w.Clock.Policy.FixedDelta))
 	e.schema()
-	e.count(w.Graph.Entities.FreeCount())
-	for h := range w.Graph.Entities.FreeHandles() {
+	e.count(entities.FreeCount())
+	for h := range entities.FreeHandles() {
 		e.u64(h)
 	}
-	e.parked = w.Graph.Entities.AppendParked(e.parked[:0], w.Pending)
-	e.count(len(e.parked))
-	e.bytes(columns.Bytes(e.parked))
-	e.count(len(w.Graph.Tables))
-	for _, t := range w.Graph.Tables {
+	e.retired = entities.AppendRetired(e.retired[:0])
+	e.count(len(e.retired))
+	e.bytes(columns.Bytes(e.retired))
+	e.count(len(e.tables))
+	for _, t := range e.tables {
 		e.table(t)
 	}
 	e.resources()
+	e.cursorList()
 	e.flush()
 	e.file = nil
 }
@@ -83,7 +106,7 @@ func (e *Encoder) schema() {
 		e.numbers, e.types = map[*schema.Component]uint32{}, map[*schema.Field]string{}
 	}
 	clear(e.numbers)
-	for _, t := range e.w.Graph.Tables {
+	for _, t := range e.tables {
 		for _, c := range t.Components {
 			e.numbers[c] = 0
 		}

@@ -11,7 +11,7 @@ import (
 
 const (
 	magic   = "\x89STOA\r\n\x1a"
-	version = 1
+	version = 2 // that is written; all earlier ones are read
 	// maxFrame is the longest payload of a frame. It is checked while it is still in the cache.
 	maxFrame = 1 << 17
 )
@@ -30,10 +30,12 @@ type IOError struct{ Err error }
 
 func (e IOError) Error() string { return e.Err.Error() }
 
+var bigEndian = binary.NativeEndian.Uint16([]byte{1, 0}) != 1
+
 // littleEndian returns an error on a machine whose columns are not in the file's byte order.
 func littleEndian() error {
-	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
-		return IOError{fmt.Errorf("files on a big-endian machine: %w", errors.ErrUnsupported)}
+	if bigEndian {
+		return IOError{fmt.Errorf("files and hashes on a big-endian machine: %w", errors.ErrUnsupported)}
 	}
 	return nil
 }
@@ -86,6 +88,7 @@ func (f *frameWriter) frame(payload []byte) {
 // yields nothing.
 type frameReader struct {
 	src    io.Reader
+	format uint32 // the version of the file
 	frames uint64
 	sum    uint64 // the latest checksum
 	taken  int64  // bytes of payload so far
@@ -121,12 +124,13 @@ func (f *frameReader) header() {
 	}
 	f.raw(got[len(magic):])
 	f.sum = le.Uint64(got[len(got)-8:])
-	switch fields := got[:len(got)-8]; {
-	case xxh3.Hash(fields) != f.sum:
+	f.format = le.Uint32(got[len(magic):])
+	switch {
+	case xxh3.Hash(got[:len(got)-8]) != f.sum:
 		f.fail(corrupt("the header's checksum is wrong"))
-	case le.Uint32(fields[len(magic):]) != version:
+	case f.format == 0 || f.format > version:
 		f.fail(&Refusal{
-			Reason: fmt.Sprintf("the file has format version %d, and this release reads version %d", le.Uint32(fields[len(magic):]), version),
+			Reason: fmt.Sprintf("the file has format version %d, and this release reads up to version %d", f.format, version),
 			Hint:   "load it with a later release",
 		})
 	}

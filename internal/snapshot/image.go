@@ -13,6 +13,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/cursors"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/resources"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -26,22 +27,30 @@ type World struct {
 	Cells     *cells.Store
 	Links     *links.Set
 	Resources *resources.Set
-	Clock     *clock.State
+	Clock     *clock.Clock
 	Account   *budget.Account
-	Pending   int // handles that have no row yet
+	Cursors   *cursors.Set
+	Lineage   *Lineage
+	Spawns    []uint64 // that open buffers have recorded, in order; a snapshot holds those that are pending as cancelled
 }
 
 // Image is a state that shares no memory with a world, strings aside. The zero value is a new world's, and an
 // image reuses its memory when it is filled again. Restoring only reads it.
 type Image struct {
-	Clock     clock.State
-	entities  slots.Table
-	tables    []tableImage
-	lists     []links.List
-	resources []resourceImage
+	Clock      clock.State
+	FixedDelta float64 // 0 if it is not known
+	entities   slots.Table
+	tables     []tableImage // none is empty
+	lists      []links.List
+	resources  []resourceImage
+	cursors    cursors.Image
+	lineage    Lineage
+
+	sources []*table.Table // while it is captured
 }
 
 type tableImage struct {
+	id         uint32 // that the records give for its rows
 	components []*schema.Component
 	entities   []uint64
 	columns    []columnImage // as in the table
@@ -100,15 +109,20 @@ func savedTag(tag *table.Tag) bool { return tag.Count > 0 && !tag.ReadOnly }
 
 func tagWords(tag *table.Tag, rows int) []uint64 { return tag.Words[:(rows+63)/64] }
 
-// Capture makes the image a copy of a world that has no pending handle and that Savable accepts.
+// Capture makes the image a copy of a world that Savable accepts.
 func (m *Image) Capture(w World) {
-	m.Clock = *w.Clock
+	m.Clock, m.FixedDelta = w.Clock.State, w.Clock.Policy.FixedDelta
 	m.entities.CopyFrom(&w.Graph.Entities)
+	m.entities.Cancel(w.Spawns)
+	m.lineage.copyFrom(w.Lineage)
 	m.lists = w.Links.AppendLists(m.lists[:0])
-	m.tables = sized(m.tables, len(w.Graph.Tables))
-	for i, t := range w.Graph.Tables {
+	m.sources = table.AppendOccupied(m.sources[:0], w.Graph.Tables) // in this order, most keep their IDs in a restore
+	m.tables = sized(m.tables, len(m.sources))
+	for i, t := range m.sources {
 		m.tables[i].capture(w, t)
 	}
+	m.cursors.Capture(w.Cursors, m.sources)
+	clear(m.sources)
 	m.resources = m.resources[:0]
 	for held := range w.Resources.Saved() {
 		var r *resourceImage
@@ -118,7 +132,7 @@ func (m *Image) Capture(w World) {
 }
 
 func (m *tableImage) capture(w World, t *table.Table) {
-	m.components = append(m.components[:0], t.Components...)
+	m.id, m.components = t.ID, append(m.components[:0], t.Components...)
 	m.entities = append(m.entities[:0], t.Entities[:t.Len]...)
 	m.columns = sized(m.columns, len(t.Columns))
 	i := 0

@@ -24,11 +24,12 @@ type Restorer struct {
 
 	kept  []keptColumn // one for each column that the image lacks, in order
 	moved []movedCell
+	order table.Ordered
 }
 
-// Prepare takes the memory for an image. With keep, a transient component keeps its value where an entity has it
-// in both states. The error is a *Refusal if a name means another definition in this world.
-func (r *Restorer) Prepare(w World, m *Image, keep bool) (err error) {
+// Prepare takes the memory for an image. A transient component keeps its value where the very same entity has it in
+// both states. The error is a *Refusal if a name means another definition in this world.
+func (r *Restorer) Prepare(w World, m *Image) (err error) {
 	if clash := m.clash(w); clash != nil {
 		return &Refusal{Name: clash.Name, Reason: "another definition has this name in this world"}
 	}
@@ -36,7 +37,7 @@ func (r *Restorer) Prepare(w World, m *Image, keep bool) (err error) {
 	for i := range m.tables {
 		r.tables = append(r.tables, w.Graph.Table(m.tables[i].components))
 	}
-	r.keepTransient(keep)
+	r.keepTransient()
 	// The old state is about to go, so only the new one has to fit the limit.
 	if err = r.fits(); err == nil {
 		limit := w.Account.Limit
@@ -101,7 +102,7 @@ func (r *Restorer) forget() {
 }
 
 // Commit puts the prepared image in place of the world's state, which must have no pending handle. It leaves
-// the clock and the transient resources to the caller. Spare capacity may leave the world over its limit.
+// the clock's state and the transient resources to the caller. Spare capacity may leave the world over its limit.
 func (r *Restorer) Commit() {
 	g, account := r.w.Graph, r.w.Account
 	r.dropOld()
@@ -120,6 +121,9 @@ func (r *Restorer) Commit() {
 		kept = r.fill(t, &r.image.tables[i], kept)
 	}
 	r.link()
+	r.w.Cursors.Restore(&r.image.cursors, g, r.tables)
+	r.w.Lineage.fork(r.image, g.Transients)
+	r.w.Clock.Adopt(r.image.FixedDelta)
 	for _, saved := range r.image.resources {
 		held := r.w.Resources.Ensure(saved.def)
 		held.Present = true
@@ -136,7 +140,7 @@ func (r *Restorer) dropOld() {
 		}
 		*m.cell = 0
 	}
-	for _, t := range r.w.Graph.Tables {
+	for _, t := range r.order.Occupied(r.w.Graph) { // users see the order of the releases
 		for _, c := range t.Components {
 			for row, member := 0, t.Member(c.ID); row < t.Len && len(c.Managed) > 0; row++ {
 				r.w.Cells.ReleaseRow(c, member, row)
@@ -152,8 +156,17 @@ func (r *Restorer) dropOld() {
 
 // fill gives an empty table the image's rows. It takes columns from the front of kept, and returns the rest.
 func (r *Restorer) fill(t *table.Table, m *tableImage, kept []keptColumn) []keptColumn {
-	r.w.Graph.Claim(m.components...)
+	g := r.w.Graph
+	for _, c := range m.components {
+		g.Claim(c)
+		if c.Relation != nil {
+			g.Claim(c.Relation.Mirror)
+		}
+	}
 	t.Len = copy(t.Entities, m.entities)
+	if t.ID != m.id {
+		g.Entities.Place(m.entities, t.ID, 0)
+	}
 	m.eachColumn(func(c *schema.Component, field, i int) {
 		f, column, saved := &c.Fields[field], &t.Columns[i], &m.columns[i]
 		switch {
@@ -170,7 +183,7 @@ func (r *Restorer) fill(t *table.Table, m *tableImage, kept []keptColumn) []kept
 		}
 	})
 	for _, tag := range m.tags {
-		r.w.Graph.Claim(tag.def)
+		g.Claim(tag.def)
 		t.LoadTag(tag.def, tag.words)
 	}
 	return kept

@@ -14,8 +14,9 @@ type movedCell struct {
 	slice bool
 }
 
-// keepTransient makes a keptColumn for each column that the image lacks. Without keep, all of them are empty.
-func (r *Restorer) keepTransient(keep bool) {
+// keepTransient makes a keptColumn for each column that the image lacks. For a file, all of them are empty.
+func (r *Restorer) keepTransient() {
+	keep := r.image.lineage.branch != 0
 	for i := range r.image.tables {
 		m := &r.image.tables[i]
 		m.eachColumn(func(c *schema.Component, field, i int) {
@@ -36,7 +37,7 @@ func (r *Restorer) keepColumn(kept *keptColumn, entities []uint64, c *schema.Com
 	g, kind := r.w.Graph, c.Fields[field].Kind
 	for row, e := range entities {
 		rec := g.Entities.Find(e)
-		if rec == nil {
+		if rec == nil || r.w.Lineage.birth(e) != r.image.lineage.birth(e) {
 			continue
 		}
 		member := g.Tables[rec.Owner].Member(c.ID)

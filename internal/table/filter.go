@@ -1,6 +1,7 @@
 package table
 
 import (
+	"iter"
 	"math/bits"
 	"slices"
 )
@@ -8,11 +9,36 @@ import (
 // Run is the rows from Lo up to Hi.
 type Run struct{ Lo, Hi uint32 }
 
-// Filter picks rows within a table, by the ids of sparse tags and by change marks.
+// Filter picks tables by the ids of their components, and rows within them by sparse tags and change marks.
 type Filter struct {
-	With, Without []uint32
+	Has, Lacks    []uint32  // components
+	With, Without []uint32  // sparse tags
 	Split         []uint32  // a run ends where one of these starts or stops
 	Changes       [][]Watch // a row must be new in some watch of each
+}
+
+// Takes reports whether rows of t can match.
+func (f *Filter) Takes(t *Table) bool {
+	for _, id := range f.Has {
+		if t.Member(id) == nil {
+			return false
+		}
+	}
+	for _, id := range f.Lacks {
+		if t.Member(id) != nil {
+			return false
+		}
+	}
+	for _, watches := range f.Changes {
+		if !t.mayHaveAny(watches) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Table) mayHaveAny(watches []Watch) bool {
+	return slices.ContainsFunc(watches, func(w Watch) bool { return w.Sparse || t.Member(w.ID) != nil })
 }
 
 // Plain reports whether f takes all of t as one run. It may also say no when f does.
@@ -21,9 +47,28 @@ func (f *Filter) Plain(t *Table) bool { return t.Tagged|len(f.With)|len(f.Change
 // batchWords is how many words of rows a filter works on at a time.
 const batchWords = 64
 
-// AppendRuns appends the runs of t's rows that f takes, in order.
-func (f *Filter) AppendRuns(runs []Run, t *Table, since *Since) []Run {
-	if t.Len == 0 || f.rulesOut(t, since) {
+// batches yields the first word of each batch of t's rows, and its number of words.
+func (t *Table) batches() iter.Seq2[int, int] {
+	return func(yield func(first, n int) bool) {
+		for first, words := 0, wordsFor(t.Len); first < words && yield(first, min(batchWords, words-first)); {
+			first += batchWords
+		}
+	}
+}
+
+// fillRows sets the bits of all rows, from word first on.
+func (t *Table) fillRows(first int, words []uint64) {
+	for i := range words {
+		words[i] = ^uint64(0)
+	}
+	words[len(words)-1] = rangeMask(first+len(words)-1, 0, t.Len)
+}
+
+// AppendRuns appends the runs of t's rows that f takes, in order. The cursor is f's, or nil if f has no Changes. A
+// pass of the cursor must call it once for each table that f takes and that has rows.
+func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
+	reshaped := c != nil && c.seesReshaped(t)
+	if t.Len == 0 || !reshaped && (c != nil && c.unchanged(t) || f.lacksTag(t)) {
 		return runs
 	}
 	if f.Plain(t) {
@@ -31,12 +76,13 @@ func (f *Filter) AppendRuns(runs []Run, t *Table, since *Since) []Run {
 	}
 	var takenWords, cutWords [batchWords]uint64
 	var open uint64 // 1 if the last run reaches the end of the word before
-	for first, words := 0, wordsFor(t.Len); first < words; first += batchWords {
-		n := min(batchWords, words-first)
+	for first, n := range t.batches() {
 		taken, cuts := takenWords[:n], cutWords[:n]
 		f.take(t, first, taken)
-		for _, watches := range f.Changes {
-			keepNew(t, watches, since, first, taken)
+		if reshaped {
+			c.sift(t, first, taken, pass)
+		} else if c != nil {
+			c.keepNew(t, first, taken, nil)
 		}
 		f.cut(t, first, cuts)
 		for i, word := range taken {
@@ -61,16 +107,8 @@ func (f *Filter) AppendRuns(runs []Run, t *Table, since *Since) []Run {
 	return runs
 }
 
-// rulesOut reports whether it is plain from the counts that f takes no row.
-func (f *Filter) rulesOut(t *Table, since *Since) bool {
-	for _, watches := range f.Changes {
-		if since.After > 0 && !slices.ContainsFunc(watches, func(w Watch) bool {
-			m := t.findMarks(w)
-			return m != nil && m.latest > since.After
-		}) {
-			return true
-		}
-	}
+// lacksTag reports whether no row of t has one of the tags that f asks for.
+func (f *Filter) lacksTag(t *Table) bool {
 	for _, id := range f.With {
 		if tag := t.Tag(id); tag == nil || tag.Count == 0 {
 			return true
@@ -81,10 +119,11 @@ func (f *Filter) rulesOut(t *Table, since *Since) bool {
 
 // take sets the bits of the rows that f takes, from word first on.
 func (f *Filter) take(t *Table, first int, taken []uint64) {
-	for i := range taken {
-		taken[i] = ^uint64(0)
+	if f.lacksTag(t) {
+		clear(taken)
+		return
 	}
-	taken[len(taken)-1] = rangeMask(first+len(taken)-1, 0, t.Len)
+	t.fillRows(first, taken)
 	for _, id := range f.With {
 		for i, word := range t.Tag(id).Words[first:][:len(taken)] {
 			taken[i] &= word
@@ -96,35 +135,6 @@ func (f *Filter) take(t *Table, first int, taken []uint64) {
 				taken[i] &^= word
 			}
 		}
-	}
-}
-
-// keepNew clears the bits of the rows that are new in none of the watches.
-func keepNew(t *Table, watches []Watch, since *Since, first int, taken []uint64) {
-	var words [batchWords]uint64
-	fresh := words[:len(taken)]
-	for _, w := range watches {
-		var present []uint64
-		if tag := t.Tag(w.ID); tag != nil {
-			present = tag.Words
-		} else if t.Member(w.ID) == nil {
-			continue
-		}
-		if since.After > 0 {
-			if m := t.findMarks(w); m != nil {
-				m.news(since, first, present, fresh)
-			}
-			continue
-		}
-		if present == nil {
-			return
-		}
-		for i := range fresh {
-			fresh[i] |= present[first+i]
-		}
-	}
-	for i, word := range fresh {
-		taken[i] &= word
 	}
 }
 

@@ -15,22 +15,34 @@ type Graph struct {
 	Entities slots.Table
 	Tables   []*Table // in order of creation
 	Root     *Table   // the source of the edges that spawn; it never has a row
+	Version  uint64   // advances when a Feed has news, or the rows are replaced
 
 	bases    [baseSlots]baseEntry
 	memory   budget.Allocator
 	byKey    map[string]*Table // dormant tables too
 	byName   map[string]*schema.Component
-	tracked  map[Watch]bool
 	reserved []*Table
 	retired  bool // a dormant table may have a slab
 	key      []byte
+
+	used       []*Table // what a Feed follows
+	shrinks    uint64
+	era        uint64 // advances when the rows are replaced
+	Transients bool   // a table has had a transient component
+
+	// For change marks.
+	Tick     uint64
+	tracked  map[Topic]bool
+	authors  uint64 // a bit for each Author in use
+	reshaped Stamp  // no mark of MarkReshaped is later
+	resumed  Stamp  // of the latest MarkAllReshaped
 }
 
 // NewGraph returns a graph with no tables.
 func NewGraph(memory budget.Allocator) Graph {
 	return Graph{
 		Root: New(nil), memory: memory,
-		byKey: map[string]*Table{}, byName: map[string]*schema.Component{}, tracked: map[Watch]bool{},
+		byKey: map[string]*Table{}, byName: map[string]*schema.Component{}, tracked: map[Topic]bool{},
 	}
 }
 
@@ -47,6 +59,7 @@ func (g *Graph) Table(components []*schema.Component) *Table {
 		g.byKey[string(g.key)] = t
 		for _, c := range components {
 			t.watch(c)
+			g.Transients = g.Transients || c.Transient
 		}
 	}
 	return t

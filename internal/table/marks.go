@@ -53,32 +53,51 @@ type marks struct {
 	rest   []Stamp
 }
 
-// Track starts to keep marks for a watch. A table has those of a sparse tag once it has the tag's bits.
-func (g *Graph) Track(w Watch) {
-	if g.tracked[w] {
-		return
-	}
-	g.tracked[w] = true
-	for _, t := range g.byKey {
-		if t.Member(w.ID) != nil || t.Tag(w.ID) != nil {
-			t.addMarks(w)
+// track starts to keep marks for topics. A table has those of a sparse tag once it has the tag's bits.
+func (g *Graph) track(topics []Topic) {
+	for _, topic := range topics {
+		if g.tracked[topic] {
+			continue
+		}
+		g.tracked[topic] = true
+		for _, t := range g.byKey {
+			for _, c := range t.Components {
+				t.watchFor(topic, c)
+			}
+			for _, tag := range t.Tags {
+				t.watchFor(topic, tag.Component)
+			}
 		}
 	}
 }
+
+// Tracking reports whether any marks are kept.
+func (g *Graph) Tracking() bool { return len(g.tracked) > 0 }
 
 // watch makes the marks that are tracked for a component that is new to the table.
 func (t *Table) watch(c *schema.Component) {
-	for _, w := range [...]Watch{{c, false}, {c, true}} {
-		if t.graph.tracked[w] {
-			t.addMarks(w)
+	for _, topic := range [...]Topic{{c.Name, false}, {c.Name, true}} {
+		if t.graph.tracked[topic] {
+			t.watchFor(topic, c)
 		}
 	}
 }
 
-func (t *Table) addMarks(w Watch) {
+func (t *Table) watchFor(topic Topic, c *schema.Component) {
+	if c.Name != topic.Name {
+		return
+	}
+	t.addMarks(Watch{c, topic.Added})
+	if t.reshaped == nil {
+		t.reshaped = t.addMarks(Watch{Component: shape})
+	}
+}
+
+func (t *Table) addMarks(w Watch) *marks {
 	m := &marks{Watch: w}
 	m.fit(t.rows)
 	t.marks = append(t.marks, m)
+	return m
 }
 
 func (m *marks) fit(rows int) {
@@ -112,19 +131,24 @@ func (t *Table) Mark(c *schema.Component, added bool, lo, hi int, stamp Stamp) {
 // MarkRow is Mark for one row, with the latest stamp there is, when no other goroutine marks the table.
 func (t *Table) MarkRow(c *schema.Component, added bool, row int, stamp Stamp) {
 	for _, m := range t.marks {
-		if chunk := row >> 6; m.Component == c && (added || !m.Added) {
-			if m.some[chunk] < stamp {
-				m.recent[chunk], m.rest[chunk], m.some[chunk] = 0, m.some[chunk], stamp
-			}
-			m.recent[chunk] |= 1 << (row & 63)
-			m.rows[row], m.latest = stamp, stamp
+		if m.Component == c && (added || !m.Added) {
+			m.markRow(row, stamp)
 		}
 	}
 }
 
-// MarkBeside is Mark for a query's own stamp, when others may have marked the rows since its pass began at start.
+func (m *marks) markRow(row int, stamp Stamp) {
+	chunk := row >> 6
+	if m.some[chunk] < stamp {
+		m.recent[chunk], m.rest[chunk], m.some[chunk] = 0, m.some[chunk], stamp
+	}
+	m.recent[chunk] |= 1 << (row & 63)
+	m.rows[row], m.latest = stamp, stamp
+}
+
+// markBeside is Mark for a query's own stamp, when others may have marked the rows since its pass began at start.
 // The later stamp would hide theirs from the query, so those rows get one by Anyone.
-func (t *Table) MarkBeside(c *schema.Component, lo, hi int, stamp, start Stamp) {
+func (t *Table) markBeside(c *schema.Component, lo, hi int, stamp, start Stamp) {
 	m := t.findMarks(Watch{c, false})
 	for row := lo; m != nil && row < hi; row++ {
 		own := stamp

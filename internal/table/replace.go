@@ -22,6 +22,8 @@ func (g *Graph) Retire() {
 	}
 	clear(g.bases[:])
 	g.Tables, g.retired = g.Tables[:0], true
+	g.era++
+	g.Version++
 }
 
 // Reclaim frees the slabs of dormant tables, except those of the open reservation.

@@ -34,15 +34,6 @@ func (t *Table) closeUp(row, last int) {
 	}
 }
 
-// MarkAll stamps every component of a row as changed.
-func (t *Table) MarkAll(row int, stamp Stamp) {
-	for _, m := range t.marks {
-		if !m.Added {
-			m.mark(row, row+1, t.Len, stamp)
-		}
-	}
-}
-
 // fitSideData sizes the side data to the slab.
 func (t *Table) fitSideData() {
 	for _, tag := range t.Tags {

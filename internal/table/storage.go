@@ -125,6 +125,7 @@ func (g *Graph) Commit() {
 			t.ID, t.Cap = uint32(len(g.Tables)), t.rows
 			g.Tables = append(g.Tables, t)
 			g.remember(t)
+			g.Publish(t)
 		}
 		t.incoming, t.reserved = 0, false
 	}
@@ -175,22 +176,16 @@ func (t *Table) followSlab() {
 	}
 }
 
-// Shrink moves each table to a slab that just fits it, and forgets the dormant tables and all edges. After
+// Shrink moves each table to a slab that just fits it, and forgets the empty tables and all edges. After
 // an error, the tables that it has not reached keep their slabs.
 func (g *Graph) Shrink() error {
-	for key, t := range g.byKey {
+	for _, t := range g.byKey {
 		t.edges, t.edgeCount, t.planned, t.last = make([]*Edge, 2), 0, nil, nil
-		if t.ID == Dormant {
-			delete(g.byKey, key)
-			t.release()
-		}
 	}
 	g.Root = New(nil)
+	g.dropEmpty()
 	for _, t := range g.Tables {
-		switch {
-		case t.Len == 0:
-			t.release()
-		case t.SizeFor(t.Len) < int64(len(t.slab.Bytes())):
+		if t.SizeFor(t.Len) < int64(len(t.slab.Bytes())) {
 			if err := g.allocate(t, t.Len); err != nil {
 				return err
 			}

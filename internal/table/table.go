@@ -33,6 +33,9 @@ type Table struct {
 	Tags    []*Tag   // by name
 	marks   []*marks
 
+	reshaped  *marks // among marks, once there is any other
+	published bool   // to the graph's feeds
+
 	Components []*schema.Component // by name
 	Shapes     []*Edge             // of a graph's root: its first edges, so that a small number can stand for a key
 	graph      *Graph

@@ -11,7 +11,7 @@ import (
 
 // At this size every pass is shared among the workers.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 16_411, Seed: 1}, 2, 0x558db204d0795039)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 16_411, Seed: 1}, 2, 0x39b386ca4f2f502b)
 }
 
 func TestDefaultSky(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 // At this size the kick is shared among the workers.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 301, Seed: 1}, 3, 0xa6204ffebd3f4ae3)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 301, Seed: 1}, 3, 0x86fab494cfe7c399)
 }
 
 func measured(t *testing.T, w *core.World) totals {

@@ -15,7 +15,7 @@ import (
 // There are enough rows for a parallel pass to use its workers, and the last block
 // has a tail.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 20_003, Seed: 1}, 10, 0x65001e709ead33cd)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 20_003, Seed: 1}, 10, 0x84f653ec41c1d891)
 }
 
 func TestCompiledStepHasTheBitsOfTheHandWritten(t *testing.T) {

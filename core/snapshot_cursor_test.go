@@ -1,0 +1,229 @@
+package core_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// snapWatcher builds programs whose fixed systems act on change filters.
+type snapWatcher struct {
+	w    *core.World
+	seen []string
+}
+
+func (p *snapWatcher) system(name string, run func(tick uint64)) {
+	snapOK(p.w.AddSystem(core.FixedUpdate, core.System{Name: name, Run: func(w *core.World, _ *core.Commands) error {
+		run(w.FixedTime().Tick)
+		return nil
+	}}))
+}
+
+func (p *snapWatcher) query() *core.Query {
+	return p.w.Query(core.Changed(snapBodies), core.Write(snapBodies), core.Without(snapMarked, snapAsleep))
+}
+
+func (p *snapWatcher) act(q *core.Query) {
+	for s := range q.Spans() {
+		p.seen = append(p.seen, fmt.Sprint(p.w.FixedTime().Tick, s.Entities()))
+		snapX.Mut(s)[0]++
+	}
+}
+
+// stir spawns, writes, hides and shows entities, by the tick alone.
+func (p *snapWatcher) stir() {
+	w := p.w
+	all := w.Query(core.With(snapBodies))
+	var es []core.Entity
+	p.system("stir", func(tick uint64) {
+		snapMust(w.Spawn(snapBodies.Default()))
+		es = all.AppendEntities(es[:0])
+		pick := func(n uint64) core.Entity { return es[tick*n%uint64(len(es))] }
+		snapOK(snapV.Set(w, es[tick/2%uint64(len(es))], float64(tick)))
+		for i, tag := range []*core.Component[struct{}]{snapMarked, snapAsleep} {
+			if e := es[(tick+uint64(i))%3%uint64(len(es))]; w.Has(e, tag) {
+				snapOK(w.Remove(e, tag))
+			} else {
+				snapOK(w.Add(e, tag.Default()))
+			}
+		}
+		if tick%5 == 0 {
+			snapOK(w.Despawn(pick(3)))
+		}
+	})
+}
+
+func (p *snapWatcher) play(steps int) []any {
+	p.seen = nil
+	snapOK(p.w.Step(steps))
+	return []any{p.seen, snapMust(p.w.Hash())}
+}
+
+var snapPrograms = map[string]func(p *snapWatcher){
+	"a kept query": func(p *snapWatcher) {
+		q := p.query()
+		p.system("a", func(uint64) { p.act(q) })
+	},
+	"Added, at times": func(p *snapWatcher) {
+		q := p.w.Query(core.Added(snapBodies), core.Write(snapBodies), core.Without(snapAsleep))
+		p.system("a", func(tick uint64) {
+			if tick%4 == 0 {
+				p.act(q)
+			}
+		})
+	},
+	"two terms, a tag and a mirror": func(p *snapWatcher) {
+		q := p.w.Query(core.Changed(snapBodies), core.Added(snapAsleep, snapMarked, snapChildOf.Mirror()), core.Write(snapBodies))
+		p.system("a", func(uint64) { p.act(q) })
+	},
+	"two systems with the same terms": func(p *snapWatcher) {
+		a, b := p.query(), p.query()
+		p.system("a", func(uint64) { p.act(a) })
+		p.system("b", func(uint64) { p.act(b) })
+	},
+	"one query in two systems": func(p *snapWatcher) {
+		q := p.query()
+		for i, name := range []string{"a", "b"} {
+			p.system(name, func(tick uint64) {
+				if tick == 1 || tick%3 == uint64(i) {
+					p.act(q)
+				}
+			})
+		}
+	},
+	"twins at different rates": func(p *snapWatcher) {
+		slow, quick := p.query(), p.query()
+		p.system("a", func(tick uint64) {
+			if tick%3 == 1 {
+				p.act(slow)
+			}
+			p.act(quick)
+		})
+	},
+	"a query made in the first run": func(p *snapWatcher) {
+		var q *core.Query
+		p.system("a", func(uint64) {
+			if q == nil {
+				q = p.query()
+			}
+			p.act(q)
+		})
+	},
+	"queries made in each run": func(p *snapWatcher) {
+		p.system("a", func(uint64) {
+			p.act(p.query())
+			p.act(p.query())
+		})
+	},
+	"a count": func(p *snapWatcher) {
+		q := p.query()
+		p.system("a", func(tick uint64) {
+			if n := q.Count(); n > 1 {
+				p.act(q)
+			}
+		})
+	},
+}
+
+func TestFixedSystemsReplayTheirChanges(t *testing.T) {
+	snapOnBoth(t, func(t snapRig) {
+		for name, program := range snapPrograms {
+			start := func(w *core.World) *snapWatcher {
+				p := &snapWatcher{w: w}
+				program(p)
+				p.stir()
+				return p
+			}
+			for way, take := range snapWays {
+				for steps := range 8 {
+					p := start(t.world())
+					p.play(steps)
+					back, hash, future := take(p.w), snapMust(p.w.Hash()), p.play(12)
+					if len(p.seen) == 0 {
+						t.Fatalf("%s sees nothing", name)
+					}
+					relay := t.world() // has no system, and must hand the cursors on
+					snapOK(back(relay))
+					what := fmt.Sprintf("%s, %s after %d steps", name, way, steps)
+					for _, to := range []*snapWatcher{p, start(t.world()), start(t.world())} {
+						snapOK(errors.Join(back(to.w), to.w.Check()))
+						snapEqual(t, what+": the hash", snapMust(to.w.Hash()), hash)
+						snapEqual(t, what, to.play(12), future)
+						back = take(relay)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestOtherQueriesLeaveTheHashAlone(t *testing.T) {
+	for name, program := range snapPrograms {
+		plain, watched := &snapWatcher{w: snapRig{TB: t}.world()}, &snapWatcher{w: snapRig{TB: t}.world()}
+		other := watched.query()
+		snapOK(watched.w.AddSystem(core.Update, core.System{Name: "draw", Run: func(*core.World, *core.Commands) error {
+			other.AppendEntities(nil)
+			return nil
+		}}))
+		for _, p := range []*snapWatcher{plain, watched} {
+			program(p)
+			p.stir()
+			for range 9 {
+				snapOK(p.w.Update(1.0 / 60))
+			}
+		}
+		snapEqual(t, name, watched.play(3), plain.play(3))
+	}
+}
+
+func TestTheHashCoversWhatASystemHasYetToSee(t *testing.T) {
+	p := &snapWatcher{w: snapRig{TB: t}.world()}
+	e := snapMust(p.w.Spawn(snapBodies.Default()))
+	snapPrograms["a kept query"](p)
+	p.play(1)
+	before := snapMust(p.w.Hash())
+	snapOK(snapV.Set(p.w, e, 0))
+	snapEqual(t, "a write of the same value leaves the hash", snapMust(p.w.Hash()) == before, false)
+
+	bare := snapRig{TB: t}.world()
+	snapMust(bare.Spawn(snapBodies.Of(snapBody{X: 1})))
+	snapOK(errors.Join(bare.Step(1), p.w.RemoveSystem("a")))
+	snapEqual(t, "the hash without the system", snapMust(p.w.Hash()), snapMust(bare.Hash()))
+}
+
+func TestQueriesMadeInEachRunDoNotPileUp(t *testing.T) {
+	p := &snapWatcher{w: snapRig{TB: t}.world()}
+	snapPrograms["queries made in each run"](p)
+	p.play(1)
+	size := len(snapSave(p.w))
+	p.play(50)
+	snapEqual(t, "the size of the file", len(snapSave(p.w)), size)
+}
+
+func TestWarmRollbackOfCursorsAllocatesNothing(t *testing.T) {
+	p := &snapWatcher{w: snapRig{TB: t}.world()}
+	w, q := p.w, p.query()
+	p.system("a", func(uint64) {
+		for range q.Spans() {
+		}
+	})
+	p.stir()
+	first := snapCheckpoint(w)
+	p.play(9)
+	later, scratch := snapCheckpoint(w), new(core.Checkpoint)
+	rollBack := func() {
+		for _, c := range [...]*core.Checkpoint{first, later, first, first, later} {
+			snapOK(w.Restore(c))
+			if c == later {
+				snapOK(w.Step(3))
+			}
+			snapOK(w.Checkpoint(scratch))
+			snapMust(w.Hash())
+		}
+	}
+	rollBack()
+	rollBack()
+	snapEqual(t, "allocations", testing.AllocsPerRun(5, rollBack), 0)
+}
