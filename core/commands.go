@@ -15,8 +15,9 @@ import (
 
 // Commands records changes to make later, as during a pass. Values are copied when they are recorded, and
 // [Commands.Flush] applies the commands in order. A buffer is reusable, and allocates nothing once warm. In a
-// parallel pass, use [Span.Commands] instead. Make one with [World.NewCommands]: the zero value is not usable.
+// parallel pass, use [Span.Commands] instead. Make one with [World.NewCommands]: a zero value or a copy panics.
 type Commands struct {
+	self    *Commands // tells a buffer from a zero value or a copy
 	world   *World
 	buffer  cmdbuf.Buffer
 	buffers []*cmdbuf.Buffer // what Flush applies: buffer, or those of a parallel pass's blocks
@@ -47,9 +48,18 @@ type hold struct {
 
 // NewCommands returns an empty buffer of commands for the world.
 func (w *World) NewCommands() *Commands {
+	w.mustBeMade()
 	c := &Commands{world: w, serial: lastSerial.Add(1)}
-	c.buffers = []*cmdbuf.Buffer{&c.buffer}
+	c.self, c.buffers = c, []*cmdbuf.Buffer{&c.buffer}
 	return c
+}
+
+// owner returns the buffer's world. It panics if c is a zero value or a copy.
+func (c *Commands) owner() *World {
+	if c.self != c {
+		panic(errCommandsNotMade)
+	}
+	return c.world
 }
 
 var lastSerial atomic.Uint32
@@ -65,14 +75,14 @@ func (c *Commands) Spawn(values ...Value) Entity {
 	return e
 }
 
-// Put records a [World.Put].
+// Put records a [World.Put]. It is skipped if it links to an entity that is dead already.
 func (c *Commands) Put(e Entity, values ...Value) {
 	if c.recordable(false) {
 		c.record(cmdbuf.Put, e, unwrap(values))
 	}
 }
 
-// Remove records a [World.Remove]. It is skipped if the entity lacks any of defs by then.
+// Remove records the removal of those of defs that the entity has by then. It is skipped if it has none of them.
 func (c *Commands) Remove(e Entity, defs ...Def) {
 	if c.recordable(false) {
 		var few [4]schema.Value
@@ -90,8 +100,8 @@ func (c *Commands) Despawn(e Entity) {
 // recordable reports whether a command may be recorded now. A spawn takes its handle from the free list, which
 // Save may be writing.
 func (c *Commands) recordable(spawn bool) bool {
-	w := c.world
-	if w.halted && (w.closed || w.parallel.active || spawn && w.saving) {
+	w := c.owner()
+	if w.halted() && (w.closed || w.parallel.active || spawn && w.saving) {
 		c.misused.Store(true)
 		return false
 	}
@@ -107,7 +117,8 @@ func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) {
 		return
 	}
 	c.buffer.Record(kind, uint64(e), values)
-	c.vet(len(c.buffer.Commands)-1, kind, e, values)
+	last := len(c.buffer.Commands) - 1
+	c.vet(last, &c.buffer.Commands[last], values)
 }
 
 // plainlyValid reports whether vet would have nothing to do, given the cached edge from the root, or nil.
@@ -135,7 +146,8 @@ func (c *Commands) reserve(index int) Entity {
 
 // vet finds what would make a command fail, and holds its references. It holds them even for a command that it
 // refuses, because recording has handed them over.
-func (c *Commands) vet(index int, kind cmdbuf.Kind, e Entity, values []schema.Value) {
+func (c *Commands) vet(index int, cmd *cmdbuf.Command, values []schema.Value) {
+	kind, e := cmd.Kind, Entity(cmd.Entity)
 	var err *Error
 	if kind != cmdbuf.Remove {
 		err = admit("", e, values)
@@ -152,8 +164,16 @@ func (c *Commands) vet(index int, kind cmdbuf.Kind, e Entity, values []schema.Va
 		for _, field := range def.Managed {
 			c.holdAll(index, kind, e, def, field, unsafe.Add(v.Data, def.Fields[field].Offset))
 		}
-		if def.Relation != nil {
-			c.refuse(index, kind, c.vetLink(e, def, *def.Target(v.Data)))
+		if def.Relation == nil {
+			continue
+		}
+		switch target := *def.Target(v.Data); {
+		case !c.world.graph.Entities.Ended(target):
+			c.refuse(index, kind, c.vetLink(e, def, target))
+		case kind == cmdbuf.Put:
+			cmd.Entity = 0 // so that it is skipped, as any command whose entity is not alive
+		default:
+			c.linked = true // so that the flush deals with it, as with a target that dies later
 		}
 	}
 }
@@ -218,7 +238,7 @@ func (c *Commands) open() {
 
 // Discard empties the buffer. Its pending handles stay stale, and the references that it held are released.
 func (c *Commands) Discard() {
-	if c.world.parallel.active {
+	if c.owner().parallel.active {
 		c.misused.Store(true)
 		return
 	}

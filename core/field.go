@@ -71,7 +71,7 @@ func (f fieldRef) def() *schema.Component {
 
 // Read returns the span's rows of the column, to be read only. The query must have a [Read], [Write] or
 // [Optional] term for the component; where an optional one is absent, the result is nil. The view is good
-// until rows move. Strings and slices have no view: use [Component.At].
+// until rows move. Strings and slices have no such view: use [Component.At] or [Field.ViewAt].
 func (f Field[F]) Read(s Span) []F {
 	if g := s.grant(f.component); g != nil && f.index() < len(g.columns) && f.kind().Viewable() {
 		return view[F](&g.columns[f.index()], s)
@@ -85,7 +85,7 @@ func (f Field[F]) Read(s Span) []F {
 // Strings, slices, references and a relation's target have no such view: use [Component.SetAt].
 func (f Field[F]) Mut(s Span) []F {
 	if g := s.grant(f.component); g != nil && g.write && f.index() < len(g.columns) && f.kind() == schema.Plain {
-		if w := s.match.world; w.halted || w.tracking {
+		if w := s.match.world; w.halted() || w.tracking {
 			s.beforeMut(f.component)
 		}
 		return view[F](&g.columns[f.index()], s)
@@ -110,16 +110,16 @@ func (f fieldRef) noView(op string, s Span, write bool) {
 	}
 }
 
-// Get returns e's value of the field. A slice is a view, which is good until rows move or the field is written.
+// Get returns e's value of the field. A slice is a copy, which [Field.View] avoids.
 func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
-	if base, row := locateBase(&w.graph, uint64(e), f.serial()); base != nil && !w.parallel.mayWrite(f.component) {
+	if base, row := locateBase(&w.graph, uint64(e), f.serial()); base != nil && w.readable(f.component) {
 		return *(*F)(unsafe.Add(base, uintptr(row)*unsafe.Sizeof(v))), nil
 	}
 	return f.get(w, e)
 }
 
 func (f Field[F]) get(w *World, e Entity) (v F, err error) {
-	if rec := w.find(e); rec != nil && !w.parallel.mayWrite(f.component) {
+	if rec := w.find(e); rec != nil && w.readable(f.component) {
 		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
 			return f.load(w, &m.Columns[f.index()], int(rec.Index)), nil
 		}
@@ -141,7 +141,7 @@ func (f Field[F]) load(w *World, column *table.Column, row int) (v F) {
 
 // Set checks v and makes it e's value of the field.
 func (f Field[F]) Set(w *World, e Entity, v F) error {
-	if rec := w.find(e); rec != nil && !w.halted && !w.observed && f.passes(unsafe.Pointer(&v), unsafe.Sizeof(v)) {
+	if rec := w.find(e); rec != nil && !w.halted() && !w.observed && f.passes(unsafe.Pointer(&v), unsafe.Sizeof(v)) {
 		if m := w.graph.Tables[rec.Owner].Member(f.component); m != nil {
 			*(*F)(unsafe.Add(m.Columns[f.index()].Base, uintptr(rec.Index)*unsafe.Sizeof(v))) = v
 			return nil
@@ -176,7 +176,7 @@ func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
 // locateForWrite finds the field of e, and puts the Go value at v through the gate.
 func (f fieldRef) locateForWrite(op string, w *World, e Entity, c *schema.Component, v unsafe.Pointer) (*table.Column, int, error) {
 	rec := w.find(e)
-	if rec == nil || w.halted {
+	if rec == nil || w.halted() {
 		return nil, 0, w.refuse(op, e)
 	}
 	m := w.graph.Tables[rec.Owner].Member(c.ID)
@@ -216,7 +216,8 @@ func (f fieldRef) append(w *World, e Entity, values unsafe.Pointer) error {
 	return nil
 }
 
-// Gather sets dst[i] to the field of entities[i]. The two may overlap. After an error, dst is as it was.
+// Gather sets dst[i] to the field of entities[i]. The two may overlap. Slices are copies.
+// After an error, dst is as it was.
 func (f Field[F]) Gather(w *World, entities []Entity, dst []F) error {
 	const op = "Gather"
 	c := f.def()

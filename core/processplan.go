@@ -124,7 +124,8 @@ type remoteKernel struct {
 
 func newPlanRunner(memory *proc.Memory) proc.Runner {
 	r := &planRunner{memory: memory, kernels: map[string]*remoteKernel{}}
-	r.world.options.Storage, r.world.halted = SharedStorage, true
+	r.world.self, r.world.options.Storage = &r.world, SharedStorage
+	r.world.parallel.taken.Store(true)
 	r.world.parallel.active, r.world.parallel.isolated = true, true
 	return r
 }
@@ -164,10 +165,7 @@ func (r *planRunner) bind(t planTable) *match {
 	names := r.plan.names[t.namesLo:t.namesHi]
 	m := r.kernel.matches[string(names)]
 	if m == nil {
-		q := r.kernel.query
-		r.world.graph.Tables = append(r.world.graph.Tables, table.New(r.kernel.components(names)))
-		q.refresh()
-		m = q.matches[len(q.matches)-1]
+		m = r.kernel.query.newMatch(table.New(r.kernel.components(names)))
 		r.kernel.matches[string(names)] = m
 	}
 	slab, err := r.memory.Bytes(t.slabOffset, t.slabSize)

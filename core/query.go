@@ -1,29 +1,28 @@
 package core
 
 import (
-	"iter"
-	"slices"
+	"sync/atomic"
 
+	"github.com/stoa-ecs/stoa/internal/cursors"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // Query selects entities by their components. Make it once, with [World.Query], and keep it: each pass looks
-// only at the tables that were added since the last. Its order is that of the tables' creation, and then of their
-// rows. The world holds no reference to it, so it needs no closing.
+// only at the tables that were added since the last. It visits tables in the order of their components' names, and
+// then their rows. It needs no closing. Goroutines that only read may share one.
 type Query struct {
+	self  *Query // tells a query from a zero value or a copy
 	world *World
 	selection
-	matches []*match
-	seen    int    // tables of the world that have been looked at
-	reducer any    // the *reduction of the last Reduce, for its memory
-	era     uint64 // of the world, when matches was begun
+	matches []*match // in the order of their tables
+	feed    table.Feed
+	version atomic.Uint64 // of the graph, plus 1; a reader that finds it up to date takes no lock, so it is stored last
+	reducer any           // the *reduction of the last Reduce, for its memory
 
-	// For change filters.
-	since  table.Since
-	author table.Author // of its spans' marks
-	start  table.Stamp  // of the outermost pass under way
-	passes int          // under way
+	// Both are nil unless there is a change filter.
+	cursor *table.Cursor
+	reader *cursors.Reader
 }
 
 // match is a table of a query, with what the query may touch there.
@@ -52,132 +51,96 @@ func (m *match) allow(id uint32, write bool) {
 
 // Query returns a query for the entities that match all of the terms. It panics if they contradict each other.
 func (w *World) Query(terms ...Term) *Query {
+	w.mustBeMade()
 	s, err := compile("Query", terms)
 	if err != nil {
 		panic(err)
 	}
-	if !w.closed && !w.parallel.active {
+	if !w.closed && !w.parallel.isolated { // the world of a worker process has no names
 		components := make([]*schema.Component, len(s.demands))
 		for i, d := range s.demands {
 			components[i] = d.Component
 		}
-		if c := w.graph.Claim(components...); c != nil {
-			panic(nameClash("Query", c))
+		w.readers.Lock()
+		clash := w.graph.Claim(components...)
+		w.readers.Unlock()
+		if clash != nil {
+			panic(nameClash("Query", clash))
 		}
 	}
-	return &Query{world: w, selection: s, era: w.era, author: table.Anyone}
+	q := &Query{world: w, selection: s}
+	q.self = q
+	if len(s.filter.Changes) > 0 {
+		w.readers.Lock()
+		q.cursor = w.graph.NewCursor(&q.filter)
+		q.reader = w.cursors.NewReader(q.cursor, s.String())
+		w.readers.Unlock()
+	}
+	return q
 }
 
-// refresh picks up the tables that are new. After the world's state was replaced, that is all of them.
+// owner returns the query's world. It panics if q is a zero value or a copy.
+func (q *Query) owner() *World {
+	if q.self != q {
+		panic(errQueryNotMade)
+	}
+	return q.world
+}
+
+// refresh must come before each use of matches or the cursor.
 func (q *Query) refresh() {
-	if w := q.world; q.seen != len(w.graph.Tables) || q.era != w.era {
+	if !q.current() || q.inFixedSystem() {
+		q.refreshSlowly()
+	}
+}
+
+func (q *Query) current() bool { return q.version.Load() == q.world.graph.Version+1 }
+
+// inFixedSystem reports whether a fixed system is using a query with a change filter.
+func (q *Query) inFixedSystem() bool { return q.cursor != nil && q.world.cursors.System != "" }
+
+func (q *Query) refreshSlowly() {
+	if !q.current() {
 		q.catchUp()
 	}
+	if w := q.world; q.inFixedSystem() {
+		w.readers.Lock()
+		w.cursors.Use(q.reader)
+		w.readers.Unlock()
+	}
 }
 
+// catchUp picks up the tables that are new. After a Shrink, that is all of them.
 func (q *Query) catchUp() {
 	w := q.world
-	if q.era != w.era {
-		q.era, q.matches, q.seen, q.since = w.era, q.matches[:0], 0, table.Since{}
+	w.readers.Lock()
+	defer w.readers.Unlock()
+	if q.current() {
+		return // another reader was first
 	}
-	for ; q.seen < len(w.graph.Tables); q.seen++ {
-		t := w.graph.Tables[q.seen]
-		if !q.takes(t) {
-			continue
-		}
-		q.matches = slices.Grow(q.matches, 1)[:len(q.matches)+1]
-		if last := &q.matches[len(q.matches)-1]; *last == nil || (*last).table != t { // else it is kept from an earlier era
-			*last = &match{world: w, table: t, query: q}
-			for _, d := range q.demands {
-				if d.role&roleRead != 0 {
-					(*last).allow(d.ID, d.role&roleWrite != 0)
-				}
-			}
+	tables, afresh := q.feed.Next(&w.graph)
+	if afresh {
+		q.matches = nil
+	}
+	sorted := len(q.matches)
+	for _, t := range tables {
+		if q.filter.Takes(t) {
+			q.matches = append(q.matches, q.newMatch(t))
 		}
 	}
-}
-
-// Spans returns a sequential pass over the matching rows. It yields no empty span. While it runs, calls that
-// would move rows give [ErrLocked]; writes to values, sparse toggles and nested passes work. It panics if the
-// world is closed or poisoned, or inside a parallel pass.
-func (q *Query) Spans() iter.Seq[Span] {
-	return func(yield func(Span) bool) { q.pass(yield) }
-}
-
-func (q *Query) pass(yield func(Span) bool) {
-	w := q.world
-	q.mustStart("Spans")
-	w.locks++
-	start, complete := q.begin(), false
-	defer func() {
-		q.end(start, complete)
-		w.locks--
-		w.settle()
-	}()
-	complete = q.each(yield)
-}
-
-// mustStart readies the query for a call that can return no error.
-func (q *Query) mustStart(op string) {
-	if q.world.halted && !q.world.saving {
-		panic(q.world.usable(op))
+	table.Merge(q.matches, sorted, func(a, b *match) int { return table.Compare(a.table, b.table) })
+	if q.cursor != nil {
+		q.cursor.Refresh()
 	}
-	q.refresh()
+	q.version.Store(w.graph.Version + 1)
 }
 
-// each yields the matching rows, and reports whether it reached their end. It fixes the runs of a table as it
-// enters the table.
-func (q *Query) each(yield func(Span) bool) bool {
-	w, since := q.world, q.since // a nested pass of q may move the cursor
-	var offset uint32
-	for _, m := range q.matches {
-		t := m.table
-		if t.Len == 0 {
-			continue
-		}
-		if q.filter.Plain(t) {
-			if !yield(w.span(m, table.Run{Hi: uint32(t.Len)}, offset)) {
-				return false
-			}
-			offset += uint32(t.Len)
-		} else if !q.eachRun(m, &since, &offset, yield) {
-			return false
+func (q *Query) newMatch(t *table.Table) *match {
+	m := &match{world: q.world, table: t, query: q}
+	for _, d := range q.demands {
+		if d.role&roleRead != 0 {
+			m.allow(d.ID, d.role&roleWrite != 0)
 		}
 	}
-	return true
-}
-
-func (q *Query) eachRun(m *match, since *table.Since, offset *uint32, yield func(Span) bool) bool {
-	w := q.world
-	var runs []table.Run
-	if last := len(w.spareRuns) - 1; last >= 0 {
-		runs, w.spareRuns = w.spareRuns[last], w.spareRuns[:last]
-	}
-	runs = q.filter.AppendRuns(runs[:0], m.table, since)
-	more := true
-	for i := 0; more && i < len(runs); i++ {
-		more = yield(w.span(m, runs[i], *offset))
-		*offset += runs[i].Hi - runs[i].Lo
-	}
-	w.spareRuns = append(w.spareRuns, runs)
-	return more
-}
-
-// Count returns the number of rows that a pass would visit now, and leaves the cursor of a change filter
-// alone. It panics where [Query.Spans] does.
-func (q *Query) Count() (n int) {
-	q.mustStart("Count")
-	q.each(func(s Span) bool {
-		n += s.Len()
-		return true
-	})
-	return n
-}
-
-// AppendEntities makes a pass that appends the matching entities to dst. It panics where [Query.Spans] does.
-func (q *Query) AppendEntities(dst []Entity) []Entity {
-	for s := range q.Spans() {
-		dst = append(dst, s.Entities()...)
-	}
-	return dst
+	return m
 }

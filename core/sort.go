@@ -15,13 +15,13 @@ func SortBy[K cmp.Ordered](q *Query, key Field[K]) error { return q.sortBy(key.f
 
 func (q *Query) sortBy(key fieldRef) error {
 	const op = "SortBy"
-	w, c := q.world, key.def()
+	w, c := q.owner(), key.def()
 	if err := w.restructurable(op); err != nil {
 		return err
 	}
 	q.refresh()
 	for _, m := range q.matches {
-		if m.table.Member(c.ID) == nil && len(q.filter.AppendRuns(nil, m.table, &q.since)) > 0 {
+		if m.table.Member(c.ID) == nil && len(q.filter.AppendRuns(nil, m.table, q.cursor, 0)) > 0 {
 			return fail(ErrMissing, op, "the query matches entities without the key").in(c, key.index()).
 				hint("give it a core.With term for the component")
 		}

@@ -2,12 +2,15 @@ package core
 
 import (
 	"runtime"
+	"sync"
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/cursors"
 	"github.com/stoa-ecs/stoa/internal/links"
+	"github.com/stoa-ecs/stoa/internal/pass"
 	"github.com/stoa-ecs/stoa/internal/radix"
 	"github.com/stoa-ecs/stoa/internal/resources"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -16,14 +19,16 @@ import (
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
 
-// World holds entities and their components. It belongs to one goroutine at a time, and worlds are independent
-// of each other. A call that returns an error has changed nothing, unless its documentation says otherwise.
-// Make one with [NewWorld]: the zero value is not usable.
+// World holds entities and their components. Any number of goroutines may read it at once, by handle and through
+// queries, but one that changes it must have it to itself. Worlds are independent of each other. A call that returns
+// an error has changed nothing, unless its documentation says otherwise.
+//
+// Make one with [NewWorld]: a zero World, or a copy of one, panics.
 type World struct {
+	self     *World // tells a world from a zero value or a copy
+	writable *World // self, or nil while the world is halted
 	graph    table.Graph
 	epoch    uint64 // advances when rows move, and so ends every span
-	locks    int    // passes under way
-	halted   bool   // closed, poisoned, saving or in a parallel pass: the one test on the way to a write
 	observed bool   // the journal records, or a component is tracked
 	tracking bool   // a component is tracked
 	closed   bool
@@ -39,15 +44,17 @@ type World struct {
 	open    []*Commands // the buffers that hold pending entities or references
 	era     uint64      // advances when the whole state is replaced
 
-	tick          uint64 // of change marks
-	authors       uint64 // a bit for each table.Author in use
+	cursors       cursors.Set
+	lineage       snapshot.Lineage
 	journal       *Log[Change]
 	sharedChanges *Log[RefHandle]
 
-	clock     clock.State
+	clock     clock.Clock
 	schedule  schedule
 	resources resources.Set
 
+	locks    pass.Locks
+	readers  sync.Mutex // guards what reads change: the names that are claimed, and queries' tables and cursors
 	parallel parallelPass
 	pool     *workers.Pool
 	sharing  sharing // shared kernels and their executor
@@ -58,8 +65,9 @@ type World struct {
 	heap    *columns.Heap     // of the buffers
 
 	// Memory that calls reuse, so that a warm one allocates nothing.
-	batchViews []*match // by table: what the span of a SpawnBatch may touch
-	spareRuns  [][]table.Run
+	batchViews []*match    // by table: what the span of a SpawnBatch may touch
+	firstRuns  []table.Run // of the pass that took the first lock
+	spareRuns  pass.Spares[table.Run]
 	segments   []segment
 	key        []schema.Value
 	removal    []schema.Value
@@ -69,7 +77,8 @@ type World struct {
 	warmed     byte // keeps the loads of warm from being compiled away
 	staged     []stagedCell
 	dying      []uint64
-	spareWalk  []uint64
+	spawns     []uint64
+	spareWalk  pass.Spares[uint64]
 	forecast   links.Forecast
 	encoder    snapshot.Encoder
 	restorer   snapshot.Restorer
@@ -77,11 +86,13 @@ type World struct {
 
 // NewWorld returns an empty world.
 func NewWorld(opts Options) (*World, error) {
+	policy := clock.Policy(opts.Time) // with its zeros, which a snapshot may fill
 	opts, err := opts.resolve()
 	if err != nil {
 		return nil, err
 	}
 	w := &World{options: opts, account: budget.Account{Limit: opts.MemoryLimit}, slabs: columns.NewHeap()}
+	w.self, w.writable, w.clock = w, w, clock.New(policy)
 	if opts.Storage == SharedStorage {
 		if w.slabs, err = columns.NewMapped(); err != nil {
 			return nil, fail(nil, "NewWorld", "no SharedStorage").because(err)
@@ -115,7 +126,7 @@ func (w *World) Close() error {
 	w.cells.EndAll()
 	slabs := w.slabs
 	*w = World{
-		epoch: w.epoch + 1, closed: true, halted: true, options: w.options,
+		self: w, epoch: w.epoch + 1, closed: true, options: w.options,
 		cells: cells.Store{Refs: w.cells.Refs}, settling: w.settling, nextDue: w.nextDue,
 		journal: w.journal, sharedChanges: w.sharedChanges, clock: w.clock,
 	}
@@ -128,6 +139,7 @@ func (w *World) Close() error {
 
 // Err returns nil while the world is healthy. Otherwise it returns the fault that poisoned it, or [ErrClosed].
 func (w *World) Err() error {
+	w.mustBeMade()
 	switch {
 	case w.closed:
 		return closed("Err")
@@ -138,14 +150,17 @@ func (w *World) Err() error {
 }
 
 // Len returns the number of live entities, disabled ones included.
-func (w *World) Len() int { return w.graph.Entities.Issued() - w.pending }
+func (w *World) Len() int {
+	w.mustBeMade()
+	return w.graph.Entities.Issued() - w.pending
+}
 
 // StructureEpoch returns a counter that advances whenever rows are added, removed or moved. While it stands
 // still, every span and view is good.
 func (w *World) StructureEpoch() uint64 { return w.epoch }
 
-// Shrink gives spare capacity back. It moves rows to smaller slabs, and so ends every span. If the system
-// refuses one of those, the tables that are left keep their capacity.
+// Shrink gives spare capacity and empty tables back. It moves rows to smaller slabs, and so ends every span. If the
+// system refuses one of those, the tables that are left keep their capacity.
 func (w *World) Shrink() error {
 	if err := w.restructurable("Shrink"); err != nil {
 		return err
@@ -162,17 +177,20 @@ func (w *World) Shrink() error {
 }
 
 func (w *World) shrink() error {
+	w.batchViews, w.spawns = nil, nil
+	w.encoder, w.restorer = snapshot.Encoder{}, snapshot.Restorer{}
 	if err := w.graph.Shrink(); err != nil {
 		return err
 	}
 	w.graph.ShrinkRecords()
 	w.slabs.Trim()
+	w.links.Shrink()
 	w.cells.Pool.Trim()
 	w.heap.Trim()
 	w.permuter = table.Permuter{}
-	w.encoder, w.restorer = snapshot.Encoder{}, snapshot.Restorer{}
-	w.staged, w.dying, w.spareWalk, w.forecast = nil, nil, nil, links.Forecast{}
-	w.spareRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
+	w.staged, w.dying, w.forecast = nil, nil, links.Forecast{}
+	w.spareRuns, w.spareWalk = pass.Spares[table.Run]{}, pass.Spares[uint64]{}
+	w.firstRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
 	w.parallel.spans, w.parallel.starts, w.parallel.buffers, w.parallel.commands = nil, nil, nil, nil
 	return nil
 }

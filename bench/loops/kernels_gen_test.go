@@ -8,32 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "19c0d85fe1989f925d92fd7f251712f2",
-		"../../kernels/kmath/Abs",
-		"../../kernels/kmath/Bits",
-		"../../kernels/kmath/Cos",
-		"../../kernels/kmath/Sin",
-		"../../kernels/kmath/Sqrt",
-		"../../kernels/kmath/Uniform",
-		"../../kernels/kmath/angle",
-		"../../kernels/kmath/block",
-		"../../kernels/kmath/block.add",
-		"../../kernels/kmath/block.evenRounds",
-		"../../kernels/kmath/block.mix",
-		"../../kernels/kmath/block.oddRounds",
-		"../../kernels/kmath/horner",
-		"../../kernels/kmath/reduce",
-		"../../kernels/kmath/sinQuarters",
-		"../../kernels/kmath/threefry",
-		"GravityPlain",
-		"IntegratePlain",
-		"SteerPlain",
-		"WanderPlain",
-		"move",
-	)
-}
-
 func TestKernelSteer(t *testing.T) {
 	kerneltest.Check(t, Steer, kerneltest.Options{})
 }

@@ -7,6 +7,7 @@
 //	avx2, neon   each rewrite what their level lacks, and print its assembly
 //	regalloc     assigns registers, and spills
 //	emit         writes the wrappers, the portable Go and the test
+//	manifest     writes what lets a program notice that its kernels are stale
 package compiler
 
 import (
@@ -17,10 +18,10 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/avx2"
 	"github.com/stoa-ecs/stoa/internal/compiler/diag"
 	"github.com/stoa-ecs/stoa/internal/compiler/emit"
-	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
 	"github.com/stoa-ecs/stoa/internal/compiler/front"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
+	"github.com/stoa-ecs/stoa/internal/compiler/manifest"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
 	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
@@ -32,7 +33,7 @@ import (
 var levels = []*target.Level{avx2.Level, neon.Level}
 
 // irPasses run once for each kernel. The portable code is printed from their result.
-var irPasses = []func(*ir.Kernel){ir.Prune, ir.KeepLengthChecks, ir.DropUnused, ir.Prune, ir.Classify}
+var irPasses = []func(*ir.Kernel){ir.Prune, ir.KeepLengthChecks, ir.DropUnused, ir.Prune, ir.GuardSums, ir.Classify}
 
 type pass struct {
 	name string
@@ -76,17 +77,23 @@ func Compile(prog *load.Program) (map[string][]byte, error) {
 	if err != nil || len(source.Kernels) == 0 {
 		return nil, err
 	}
-	out := &emit.Package{Types: prog.Root.Types, Declared: source.Declared, Levels: levels, Hashed: source.Uses.Names()}
+	out := &emit.Package{Types: prog.Root.Types, Declared: source.Declared, Levels: levels}
 	var errs []error
+	var marked []manifest.Kernel
 	for _, k := range source.Kernels {
+		marked = append(marked, manifest.Kernel{Name: k.Name, Source: k.Source})
 		compiled, err := compileKernel(k)
 		out.Kernels, errs = append(out.Kernels, compiled), append(errs, err)
 	}
-	out.Hash, err = fingerprint.Sum(prog.Root.Dir, out.Hashed)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	return emit.Files(out)
+	files, err := emit.Files(out)
+	if err != nil {
+		return nil, err
+	}
+	files[manifest.Name], err = manifest.File(prog, marked, source.Declared)
+	return files, err
 }
 
 func compileKernel(k *ir.Kernel) (*emit.Kernel, error) {

@@ -11,6 +11,9 @@
 //  4. It gives the assembly at most [Chunk] rows at a time, and leaves the rest
 //     to portable Go.
 //
+// A program that imports this package stops at its start if it has generated
+// kernels that are out of date. See [CheckSource].
+//
 // The checks and Has inline to a few instructions each. Nothing here makes a
 // slice escape to the heap, except the two reports in a build with -race.
 package kernelrt
@@ -19,6 +22,6 @@ package kernelrt
 // which the runtime cannot preempt. Make each call through a //go:noinline Go
 // function: its prologue is where the goroutine stops for the collector.
 //
-// Chunk is a multiple of 64, so only the last chunk has a tail, and a sum keeps
-// its lanes from one chunk to the next.
+// Chunk is a multiple of 64, so only the last chunk has a tail. A kernel with a
+// [Sum] takes [Run] rows at a time instead.
 const Chunk = 16384

@@ -8,43 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "a1d5cf5baf07ec2ccca317098db5b7d7",
-		"../../../kernels/kmath/Abs",
-		"../../../kernels/kmath/Bits",
-		"../../../kernels/kmath/Cos",
-		"../../../kernels/kmath/Sin",
-		"../../../kernels/kmath/Uniform",
-		"../../../kernels/kmath/angle",
-		"../../../kernels/kmath/block",
-		"../../../kernels/kmath/block.add",
-		"../../../kernels/kmath/block.evenRounds",
-		"../../../kernels/kmath/block.mix",
-		"../../../kernels/kmath/block.oddRounds",
-		"../../../kernels/kmath/horner",
-		"../../../kernels/kmath/reduce",
-		"../../../kernels/kmath/sinQuarters",
-		"../../../kernels/kmath/threefry",
-		"../Dice",
-		"../Dice.Uniform",
-		"bite",
-		"grow",
-		"huntDraws",
-		"identity",
-		"leash",
-		"lifeDraws",
-		"meal",
-		"place",
-		"position",
-		"ramble",
-		"regrowth",
-		"species",
-		"velocity",
-		"walk",
-		"walkDraws",
-	)
-}
-
 func TestKernelwalkAll(t *testing.T) {
 	kerneltest.Check(t, stoawalkAllColumns, kerneltest.Options{})
 }

@@ -8,56 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
-func TestKernelsAreFresh(t *testing.T) {
-	kerneltest.Fresh(t, "15489d35bef1b5e988ec86673f8b9e71",
-		"../../../kernels/kmath/Abs",
-		"../../../kernels/kmath/Bits",
-		"../../../kernels/kmath/Cos",
-		"../../../kernels/kmath/Log",
-		"../../../kernels/kmath/Normal",
-		"../../../kernels/kmath/Sin",
-		"../../../kernels/kmath/Sqrt",
-		"../../../kernels/kmath/Uniform",
-		"../../../kernels/kmath/angle",
-		"../../../kernels/kmath/block",
-		"../../../kernels/kmath/block.add",
-		"../../../kernels/kmath/block.evenRounds",
-		"../../../kernels/kmath/block.mix",
-		"../../../kernels/kmath/block.oddRounds",
-		"../../../kernels/kmath/boxMuller",
-		"../../../kernels/kmath/horner",
-		"../../../kernels/kmath/infBits",
-		"../../../kernels/kmath/ln2High",
-		"../../../kernels/kmath/ln2Low",
-		"../../../kernels/kmath/logScaled",
-		"../../../kernels/kmath/nanBits",
-		"../../../kernels/kmath/reduce",
-		"../../../kernels/kmath/sinQuarters",
-		"../../../kernels/kmath/threefry",
-		"../Dice",
-		"../Dice.Normal",
-		"../Dice.Uniform",
-		"Lifetime",
-		"Particle",
-		"Position",
-		"Velocity",
-		"advance",
-		"armSpin",
-		"armTwist",
-		"drag",
-		"dt",
-		"expired",
-		"gravity",
-		"ignite",
-		"longestLife",
-		"orbit",
-		"softening",
-		"star",
-		"step",
-		"wall",
-	)
-}
-
 func TestKerneligniteAll(t *testing.T) {
 	kerneltest.Check(t, igniteAll, kerneltest.Options{})
 }
