@@ -169,8 +169,8 @@ func (l *lowerer) storeOther(place object, t types.Type, from object) {
 		}
 	case zero, spread: // what is read from these is opaque
 	default:
-		if o, ok := place.(*outside); ok && is[*types.Slice](t) {
-			l.refuse(l.node, "leave the slice as it is, and keep a position in it in an int", "the loop assigns %s, a slice from outside it", o.name)
+		if o, ok := place.(*outside); ok && (is[*types.Slice](t) || is[*types.Pointer](t)) {
+			l.refuse(l.node, "keep an index in an int, and use that", "the loop assigns %s, a %s from outside it", o.name, l.describe(t))
 		}
 		l.refuseStore(t)
 	}

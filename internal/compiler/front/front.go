@@ -27,7 +27,9 @@ const (
 
 // Lower returns one loop of k in typed form, or every reason why it has none.
 func Lower(prog *load.Program, k *ir.Kernel, site *ir.Site) (*ir.Rows, []*diag.Refusal) {
-	known := &knowledge{program: newProgram(prog), roots: map[any]*outside{}, costs: map[ast.Stmt]loopCost{}}
+	known := &knowledge{
+		program: newProgram(prog), roots: map[any]*outside{}, costs: map[ast.Stmt]loopCost{}, shapes: map[string]object{},
+	}
 	for {
 		l := &lowerer{
 			knowledge: known, kernel: k, site: site,
@@ -54,7 +56,8 @@ type knowledge struct {
 	roots           map[any]*outside
 	stored, trusted typeSet // the types that the loop writes to memory, and that it was assumed not to
 	costs           map[ast.Stmt]loopCost
-	keepLoops       bool // unrolling passes a limit
+	shapes          map[string]object // by their keys, of the references that are read before they are set; nil if it proved wrong
+	keepLoops       bool              // unrolling passes a limit
 }
 
 // A lowerer makes one attempt at a loop.

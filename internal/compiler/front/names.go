@@ -70,7 +70,7 @@ func (l *lowerer) lookup(id *ast.Ident, v *types.Var) object {
 	case is[*types.Signature](v.Type()):
 		return l.outerFunction(f, v)
 	case f != l.home:
-		l.refuse(id, "pass it to the function that holds the loop, and from there to the literal as an argument",
+		l.refuse(id, "write the loop in the function that declares it, or pass it on as an argument",
 			"the function literal uses %s, which the function that holds the loop cannot reach", id.Name)
 	}
 	return l.outerVar(f, v)

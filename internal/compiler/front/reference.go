@@ -1,6 +1,7 @@
 package front
 
 import (
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -11,17 +12,36 @@ import (
 // always refers into the same thing, or is nil. Where in it is kept in variables.
 type reference struct {
 	name  string
+	key   string    // names it in every attempt
 	shape object    // the first value other than nil that was stored
 	parts []*ir.Var // for the expressions in shape
 	isSet *ir.Var
 	nils  []*ir.Block // where it becomes nil; they clear the parts once there are any
 	depth int
+
+	readEarly bool // it was read in an inner loop before it had a shape
 }
 
 func (l *lowerer) newReference(name string) *reference {
-	r := &reference{name: name, isSet: l.newVar(name, ir.Bool), depth: l.depth}
+	r := &reference{name: name, key: fmt.Sprint(name, l.node.Pos()), isSet: l.newVar(name, ir.Bool), depth: l.depth}
+	for f := l.frame; f.caller != nil; f = f.caller {
+		r.key += fmt.Sprint(" ", f.call.Lparen)
+	}
 	l.clearReference(r)
+	if shape := l.shapes[r.key]; shape != nil {
+		l.shapeReference(r, shape)
+	}
 	return r
+}
+
+func (l *lowerer) shapeReference(r *reference, shape object) {
+	r.shape = shape
+	for _, x := range partsOf(shape) {
+		r.parts = append(r.parts, l.newVar(r.name, x.Type))
+	}
+	for _, block := range r.nils {
+		r.clearIn(block)
+	}
 }
 
 func (l *lowerer) clearReference(r *reference) {
@@ -54,6 +74,7 @@ func (l *lowerer) readReference(o object, t types.Type) object {
 			l.leaveIf(not(l.current(o.isSet)))
 		} else if o.shape == nil { // only a later statement in an inner loop can have set it
 			l.leaveIf(l.current(o.isSet))
+			o.readEarly = o.readEarly || l.depth > o.depth
 			return zero{}
 		}
 		next := 0
@@ -73,16 +94,15 @@ func (l *lowerer) storeReference(r *reference, t types.Type, value object) {
 	if f, ok := value.(*function); ok && (f.literal != nil || f.selector != nil || len(f.typeArgs) > 0) {
 		value = opaque{}
 	}
-	parts := partsOf(value)
 	switch {
 	case r.shape == nil && (l.depth == r.depth || outlastsPass(value)):
-		r.shape = value
-		for _, x := range parts {
-			r.parts = append(r.parts, l.newVar(r.name, x.Type))
+		l.shapeReference(r, value)
+		if _, tried := l.shapes[r.key]; r.readEarly && !tried && outlastsPass(value) {
+			l.shapes[r.key], l.again = value, true
 		}
-		for _, block := range r.nils {
-			r.clearIn(block)
-		}
+	case l.shapes[r.key] != nil && !sameTarget(r.shape, value): // each pass of an unrolled loop has its own
+		l.shapes[r.key], l.again = nil, true
+		return
 	case r.shape == nil || !sameTarget(r.shape, value):
 		remedy := "use each in its own branch, or copy the values and not the pointer"
 		if is[*types.Slice](t) {
@@ -93,7 +113,7 @@ func (l *lowerer) storeReference(r *reference, t types.Type, value object) {
 		l.refuse(l.node, remedy, "what %s refers to may differ from row to row", r.name)
 	}
 	l.assign(r.isSet, ir.Truth(true))
-	for i, x := range parts {
+	for i, x := range partsOf(value) {
 		l.assign(r.parts[i], x)
 	}
 }
