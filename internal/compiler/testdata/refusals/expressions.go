@@ -1,93 +1,33 @@
 package p
 
 import (
+	"fmt"
 	"math"
-	"math/bits"
+	"math/rand/v2"
+	"time"
 )
-
-//stoa:kernel Divide
-func divideKernel(x, y []float32, k []int32) {
-	for i := range x {
-		k[i] /= 3
-	}
-}
-
-//stoa:kernel Remainder
-func remainderKernel(x, y []float32, k []int32) {
-	for i := range x {
-		k[i] = k[i] % 3
-	}
-}
-
-//stoa:kernel Shift
-func shiftKernel(x, y []float32, k []int32) {
-	for i := range x {
-		k[i] = 1 << k[i]
-	}
-}
-
-//stoa:kernel Rotate
-func rotateKernel(x, y []float32, k []int32) {
-	for i := range x {
-		k[i] = int32(bits.RotateLeft32(1, int(k[i])))
-	}
-}
-
-//stoa:kernel Sine
-func sineKernel(x, y []float32, k []int32) {
-	for i := range x {
-		x[i] = float32(math.Sin(float64(x[i])))
-	}
-}
-
-//stoa:kernel Minimum
-func minimumKernel(x, y []float32, k []int32) {
-	for i := range x {
-		x[i] = float32(math.Min(1, float64(x[i])))
-	}
-}
-
-//stoa:kernel Infinity
-func infinityKernel(x, y []float32, k []int32) {
-	for i := range x {
-		x[i] = float32(math.Inf(i))
-	}
-}
-
-//stoa:kernel Wide
-func wideKernel(x, y []float32, k []int32) {
-	for i := range x {
-		k[i] = int32(int64(k[i]) * 3)
-	}
-}
-
-//stoa:kernel Byte
-func byteKernel(x, y []float32, k []int32) {
-	for i := range x {
-		var b uint8
-		k[i] = int32(b)
-	}
-}
-
-//stoa:kernel Array
-func arrayKernel(x, y []float32, k []int32) {
-	for i := range x {
-		x[i] = [2]float32{1, 2}[k[i]]
-	}
-}
 
 //stoa:kernel Map
 func mapKernel(x, y []float32, k []int32) {
 	for i := range x {
-		x[i] = map[int32]float32{}[k[i]]
+		x[i] = prices[k[i]]
+	}
+}
+
+//stoa:kernel MapWrite
+func mapWriteKernel(x, y []float32, k []int32) {
+	for i := range x {
+		prices[k[i]] = x[i]
 	}
 }
 
 //stoa:kernel CommaOk
 func commaOkKernel(x, y []float32, k []int32) {
 	for i := range x {
-		_, ok := any(i).(int)
-		_ = ok
+		_, ok := prices[k[i]]
+		if ok {
+			x[i] = 0
+		}
 	}
 }
 
@@ -101,29 +41,14 @@ func assertionKernel(x, y []float32, k []int32) {
 //stoa:kernel String
 func stringKernel(x, y []float32, k []int32) {
 	for i := range x {
-		s := "a"
-		k[i] = int32(len(s))
+		k[i] = int32(len(names[i]))
 	}
 }
 
-//stoa:kernel Closure
-func closureKernel(x, y []float32, k []int32) {
+//stoa:kernel Complex
+func complexKernel(x, y []float32, k []int32) {
 	for i := range x {
-		x[i] = func() float32 { return 1 }()
-	}
-}
-
-//stoa:kernel Global
-func globalKernel(x, y []float32, k []int32) {
-	for i := range x {
-		x[i] *= gravity
-	}
-}
-
-//stoa:kernel Reslice
-func resliceKernel(x, y []float32, k []int32) {
-	for i := range x {
-		x[i] = y[1:][i]
+		x[i] = real(complex(x[i], y[i]) * 2i)
 	}
 }
 
@@ -137,33 +62,14 @@ func appendKernel(x, y []float32, k []int32) {
 //stoa:kernel Make
 func makeKernel(x, y []float32, k []int32) {
 	for i := range x {
-		_ = make([]float32, i)
+		x[i] = make([]float32, i+1)[i]
 	}
 }
 
-//stoa:kernel Panic
-func panicKernel(x, y []float32, k []int32) {
+//stoa:kernel Capacity
+func capacityKernel(x, y []float32, k []int32) {
 	for i := range x {
-		if x[i] < 0 {
-			panic(i)
-		}
-	}
-}
-
-//stoa:kernel Nil
-func nilKernel(x, y []float32, k []int32) {
-	for i := range x {
-		var p *float32
-		x[i] = *p
-	}
-}
-
-//stoa:kernel Repoint
-func repointKernel(x, y []float32, k []int32) {
-	for i := range x {
-		p := &x[i]
-		p = &y[i]
-		*p = 0
+		k[i] = int32(cap(x[i:]))
 	}
 }
 
@@ -174,17 +80,10 @@ func interfaceKernel(x, y []float32, k []int32) {
 	}
 }
 
-//stoa:kernel MethodExpression
-func methodExpressionKernel(x, y []float32, k []int32) {
+//stoa:kernel FunctionValue
+func functionValueKernel(x []float32, f func(float32) float32) {
 	for i := range x {
-		x[i] = square.area(square{x[i]})
-	}
-}
-
-//stoa:kernel Variadic
-func variadicKernel(x, y []float32, k []int32) {
-	for i := range x {
-		x[i] = first(1, 2)
+		x[i] = f(x[i])
 	}
 }
 
@@ -202,17 +101,52 @@ func noBodyKernel(x, y []float32, k []int32) {
 	}
 }
 
-//stoa:kernel PointerResult
-func pointerResultKernel(x, y []float32, k []int32) {
+//stoa:kernel Print
+func printKernel(x, y []float32, k []int32) {
 	for i := range x {
-		*pick(&x[i]) = 1
+		fmt.Println(x[i])
+	}
+}
+
+//stoa:kernel Clock
+func clockKernel(x, y []float32, k []int32) {
+	for i := range x {
+		k[i] = int32(time.Now().Unix())
+	}
+}
+
+//stoa:kernel Random
+func randomKernel(x, y []float32, k []int32) {
+	for i := range x {
+		x[i] = rand.Float32()
+	}
+}
+
+//stoa:kernel Bessel
+func besselKernel(x, y []float32, k []int32) {
+	for i := range x {
+		x[i] = float32(math.J0(float64(x[i])))
 	}
 }
 
 //stoa:kernel Inlined
 func inlinedKernel(x, y []float32, k []int32) {
 	for i := range x {
-		k[i] = outer(k[i])
+		x[i] = outer(k[i])
+	}
+}
+
+// Each of the three causes is reported once, and nothing that only follows from them.
+//
+//stoa:kernel Several
+func severalKernel(x, y []float32, k []int32) {
+	for i := range x {
+		scratch := make([]float32, k[i])
+		scratch[0] = prices[k[i]] + ping(y[i])
+		rest := scratch[1:]
+		for _, v := range rest {
+			x[i] += v
+		}
 	}
 }
 
@@ -230,7 +164,10 @@ func brokenTypeKernel(x, y []float32, k []int32) {
 	}
 }
 
-var gravity float32
+var (
+	prices map[int32]float32
+	names  []string
+)
 
 type shape interface{ area() float32 }
 
@@ -238,25 +175,9 @@ type square struct{ side float32 }
 
 type broken struct{ x missing }
 
-func (s square) area() float32   { return s.side * s.side }
-func first(x ...float32) float32 { return x[0] }
-func ping(x float32) float32     { return pong(x) }
-func pong(x float32) float32     { return ping(x) }
+func (s square) area() float32 { return s.side * s.side }
+func ping(x float32) float32   { return pong(x) }
+func pong(x float32) float32   { return ping(x) }
 func external() float32
-func pick(p *float32) *float32 { return p }
-func outer(n int32) int32      { return inner(n) + 1 }
-func inner(n int32) int32      { return n / 7 }
-
-//stoa:kernel TestsNaN
-func testsNaN(x []float64, bad []bool) {
-	for i := range x {
-		bad[i] = math.IsNaN(x[i])
-	}
-}
-
-//stoa:kernel TestsInf
-func testsInf(x []float64, bad []bool) {
-	for i := range x {
-		bad[i] = math.IsInf(x[i], 0)
-	}
-}
+func outer(n int32) float32 { return inner(n) + 1 }
+func inner(n int32) float32 { return prices[n] }

@@ -14,20 +14,6 @@ func nestedKernel(x, y []float32, k []int32) {
 	}
 }
 
-//stoa:kernel Fields
-func fieldsKernel(x, y []float32, k []int32) {
-	for i := range x {
-		var s wide3
-		x[i] = s.a.a.a
-	}
-}
-
-type (
-	wide1 struct{ a, b, c, d, e, f, g float32 }
-	wide2 struct{ a, b, c, d, e, f, g wide1 }
-	wide3 struct{ a, b, c, d, e, f, g wide2 }
-)
-
 func twice0(x float32) float32  { return x + 1 }
 func twice1(x float32) float32  { return twice0(twice0(x)) }
 func twice2(x float32) float32  { return twice1(twice1(x)) }
@@ -72,8 +58,8 @@ func branch1(x float32) float32 {
 }
 
 func loop1(x float32) float32 {
-	for range 2 {
-		x *= x
+	for x > 2 {
+		x *= 0.5
 	}
 	return x
 }
@@ -96,4 +82,30 @@ func loop11(x float32) float32 {
 
 func loop121(x float32) float32 {
 	return loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(loop11(x)))))))))))
+}
+
+//stoa:kernel Deep
+func deepKernel(x, y []float32, k []int32) {
+	for i := range x {
+		for x[i] > 0 {
+			for x[i] > 1 {
+				for x[i] > 2 {
+					for x[i] > 3 {
+						for x[i] > 4 {
+							for x[i] > 5 {
+								for x[i] > 6 {
+									for x[i] > 7 {
+										for x[i] > 8 {
+											x[i] /= 2
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+
+	}
 }

@@ -1,34 +1,13 @@
 package p
 
-//stoa:kernel Switch
-func switchKernel(x, y []float32, k []int32) {
-	for i := range x {
-		switch k[i] {
-		case 1:
-			x[i] = 0
-		}
-	}
-}
-
-//stoa:kernel Label
-func labelKernel(x, y []float32, k []int32) {
+//stoa:kernel Backward
+func backwardKernel(x, y []float32, k []int32) {
 	for i := range x {
 	again:
 		if x[i] > 1 {
 			x[i] /= 2
 			goto again
 		}
-	}
-}
-
-//stoa:kernel Goto
-func gotoKernel(x, y []float32, k []int32) {
-	for i := range x {
-		if x[i] > 0 {
-			goto end
-		}
-		x[i] = 1
-	end:
 	}
 }
 
@@ -68,94 +47,12 @@ func receiveKernel(x, y []float32, k []int32) {
 	}
 }
 
-//stoa:kernel Break
-func breakKernel(x, y []float32, k []int32) {
+//stoa:kernel TypeSwitch
+func typeSwitchKernel(x []float32, all []any) {
 	for i := range x {
-		if x[i] < 0 {
-			break
-		}
-	}
-}
-
-//stoa:kernel Return
-func returnKernel(x, y []float32, k []int32) {
-	for i := range x {
-		if x[i] < 0 {
-			return
-		}
-	}
-}
-
-//stoa:kernel While
-func whileKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for x[i] > 1 {
-			x[i] /= 2
-		}
-	}
-}
-
-//stoa:kernel FloatCounter
-func floatCounterKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for t := float32(0); t < 1; t += 0.1 {
-			x[i] += t
-		}
-	}
-}
-
-//stoa:kernel Doubling
-func doublingKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for j := 1; j < 9; j *= 2 {
-			x[i]++
-		}
-	}
-}
-
-//stoa:kernel NotEqual
-func notEqualKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for j := 0; j != 9; j++ {
-			x[i]++
-		}
-	}
-}
-
-//stoa:kernel ChangedCounter
-func changedCounterKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for j := 0; j < 9; j++ {
-			j++
-			x[i]++
-		}
-	}
-}
-
-//stoa:kernel ChangedBound
-func changedBoundKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for j := int32(0); j < k[i]; j++ {
-			k[i]--
-		}
-	}
-}
-
-//stoa:kernel OwnBound
-func ownBoundKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for j := 0; j < 9-j; j++ {
-			x[i]++
-		}
-	}
-}
-
-//stoa:kernel OuterCounter
-func outerCounterKernel(x, y []float32, k []int32) {
-	for i := range x {
-		var j int
-		for j = range y {
-			x[i] += y[j]
+		switch all[i].(type) {
+		case int:
+			x[i] = 0
 		}
 	}
 }
@@ -169,53 +66,30 @@ func rangeStringKernel(x, y []float32, k []int32) {
 	}
 }
 
-//stoa:kernel TwoLoops
-func twoLoopsKernel(x, y []float32, k []int32) {
+//stoa:kernel RangeFunction
+func rangeFunctionKernel(x, y []float32, k []int32) {
 	for i := range x {
-		x[i] = 0
-	}
-	for i := range y {
-		y[i] = 0
-	}
-}
-
-//stoa:kernel DeepLoops
-func deepLoopsKernel(x, y []float32, k []int32) {
-	for i := range x {
-		for range 2 {
-			for range 2 {
-				for range 2 {
-					for range 2 {
-						for range 2 {
-							for range 2 {
-								for range 2 {
-									for range 2 {
-										for range 2 {
-											x[i]++
-										}
-									}
-								}
-							}
-						}
-					}
-				}
-			}
+		for range twice {
+			x[i]++
 		}
-
 	}
 }
 
-//stoa:kernel Stride
-func stride(x []float32) {
-	for i := 0; i < len(x); i += 2 {
+//stoa:kernel Unsigned
+func unsigned(x []float32) {
+	for i := uint(len(x)) - 1; i >= 0; i-- {
 		x[i] = 0
 	}
 }
 
-//stoa:kernel NarrowRow
-func narrowRow(x []float32, n int32) {
+//stoa:kernel Captured
+func captured(x []float32) {
+	each(len(x), func(i int) { x[i] = 0 })
+}
+
+func each(n int, f func(int)) {
 	for i := range n {
-		x[i] = 0
+		f(i)
 	}
 }
 
@@ -226,9 +100,4 @@ var results chan float32
 
 func nothing(int) {}
 
-//stoa:kernel Away
-func away(x []float32) {
-	for i := 0; len(x) < i; i++ {
-		x[i] = 0
-	}
-}
+func twice(yield func() bool) { _ = yield() && yield() }
