@@ -2,121 +2,116 @@
 // the whole pipeline; each stage is a package below it.
 //
 //	load         parses and type-checks
-//	front        inlines calls and splits structs, giving the typed IR of package ir
-//	vectorise    turns the row loop into masked vector code, in the form of package ssa
-//	avx2, neon   each rewrite what their level lacks, and print its assembly
-//	regalloc     assigns registers, and spills
-//	emit         writes the wrappers, the portable Go and the test
-//	manifest     writes what lets a program notice that its kernels are stale
+//	declare      reads the directives
+//	front        finds the loops, and gives each a typed form with its calls inlined
+//	flow         turns branches into masks, and finds what the rows pass to each other
+//	plan         picks the loops that get vector code
+//	vectorise    gives a loop lanes and registers, in the form of package ssa
+//	target       optimises that for one level, such as avx2 or neon, and allocates registers
+//	strict       copies the source as portable Go, under the floating-point rules
+//	emit         joins the two, and writes the files
+//	manifest     records the source that they were made from
 package compiler
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/avx2"
+	"github.com/stoa-ecs/stoa/internal/compiler/declare"
 	"github.com/stoa-ecs/stoa/internal/compiler/diag"
 	"github.com/stoa-ecs/stoa/internal/compiler/emit"
-	"github.com/stoa-ecs/stoa/internal/compiler/front"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 	"github.com/stoa-ecs/stoa/internal/compiler/manifest"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
-	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
-	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
+	"github.com/stoa-ecs/stoa/internal/compiler/plan"
+	"github.com/stoa-ecs/stoa/internal/compiler/strict"
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
-	"github.com/stoa-ecs/stoa/internal/compiler/vectorise"
 )
 
-// levels are the instruction sets that every kernel is compiled for.
+// levels are the instruction sets that every kernel is compiled for, those of one
+// architecture in order of preference.
 var levels = []*target.Level{avx2.Level, neon.Level}
 
-// irPasses run once for each kernel. The portable code is printed from their result.
-var irPasses = []func(*ir.Kernel){ir.Prune, ir.KeepLengthChecks, ir.DropUnused, ir.Prune, ir.GuardSums, ir.Classify}
-
-type pass struct {
-	name string
-	run  func(*ssa.Func)
-}
-
-// ssaPasses run on the vector code for one level. It is verified after each.
-func ssaPasses(level *target.Level) []pass {
-	return []pass{
-		{"drop dead values", ssa.DropDead},
-		{"mask sums", ssa.MaskSums},
-		{"drop dead values", ssa.DropDead},
-		{"legalise", func(f *ssa.Func) {
-			for _, rule := range level.Legalise {
-				ssa.Rewrite(f, rule)
-				ssa.DropDead(f)
-			}
-		}},
-		{"drop unchanging variables", ssa.Share},
-		{"hoist", ssa.Hoist},
-		{"share hoisted values", ssa.Share},
-		{"hoist bounds checks", ssa.HoistBounds},
-		{"drop dead values", ssa.DropDead},
-		{"pipeline", func(f *ssa.Func) {
-			if level.Timing != nil {
-				ssa.Pipeline(f, *level.Timing)
-			}
-		}},
-		{"hoist", ssa.Hoist},
-		{"share hoisted values", ssa.Share},
-		{"drop dead values", ssa.DropDead},
-		{"sink loads", ssa.Sink},
-		{"raise stores", ssa.Raise},
-	}
+type kernel struct {
+	*emit.Kernel
+	loops      []*plan.Loop
+	laneByLane map[*plan.Loop][][]string // the operations that each level lacks
 }
 
 // Compile returns the generated files of the program's root package, by name. There
 // are none if it has no kernels.
 func Compile(prog *load.Program) (map[string][]byte, error) {
-	source, err := front.Lower(prog)
-	if err != nil || len(source.Kernels) == 0 {
+	kernels, err := compileAll(prog)
+	if err != nil || len(kernels) == 0 {
 		return nil, err
 	}
-	out := &emit.Package{Types: prog.Root.Types, Declared: source.Declared, Levels: levels}
-	var errs []error
-	var marked []manifest.Kernel
-	for _, k := range source.Kernels {
-		marked = append(marked, manifest.Kernel{Name: k.Name, Source: k.Source})
-		compiled, err := compileKernel(k)
-		out.Kernels, errs = append(out.Kernels, compiled), append(errs, err)
-	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
+	out := &emit.Package{Program: prog, Levels: levels}
+	var marked []*ir.Kernel
+	for _, k := range kernels {
+		out.Kernels, marked = append(out.Kernels, k.Kernel), append(marked, k.Kernel.Kernel)
 	}
 	files, err := emit.Files(out)
 	if err != nil {
 		return nil, err
 	}
-	files[manifest.Name], err = manifest.File(prog, marked, source.Declared)
+	files[manifest.Name], err = manifest.File(prog, marked)
 	return files, err
 }
 
-func compileKernel(k *ir.Kernel) (*emit.Kernel, error) {
-	for _, pass := range irPasses {
-		pass(k)
+// compileAll returns the kernels of the root package, or an error that joins every refusal.
+func compileAll(prog *load.Program) (kernels []*kernel, err error) {
+	declared, refusals := declare.Kernels(prog)
+	for _, k := range declared {
+		loops, refused := plan.Kernel(prog, k, levels[0].Lanes)
+		refusals = append(refusals, refused...)
+		kernels = append(kernels, &kernel{Kernel: &emit.Kernel{Kernel: k}, loops: loops, laneByLane: map[*plan.Loop][][]string{}})
 	}
-	compiled := &emit.Kernel{Kernel: k}
+	if len(refusals) > 0 {
+		return nil, join(append(refusals, strict.Refusals(prog, declared)...))
+	}
+	for _, k := range kernels {
+		plan.Walk(k.loops, func(l *plan.Loop) { err = errors.Join(err, k.compile(l)) })
+	}
+	return kernels, err
+}
+
+// join returns one error for the refusals, in the order of the source and with none twice.
+func join(refusals []*diag.Refusal) error {
+	compare := func(a, b *diag.Refusal) int {
+		return cmp.Or(cmp.Compare(a.Pos.Filename, b.Pos.Filename), cmp.Compare(a.Pos.Offset, b.Pos.Offset), cmp.Compare(a.Reason, b.Reason))
+	}
+	slices.SortStableFunc(refusals, compare)
+	var errs []error
+	for _, r := range slices.CompactFunc(refusals, func(a, b *diag.Refusal) bool { return compare(a, b) == 0 }) {
+		errs = append(errs, r)
+	}
+	return errors.Join(errs...)
+}
+
+// compile adds a loop to the kernel, with its code for each level.
+func (k *kernel) compile(l *plan.Loop) error {
+	if l.Plan == nil {
+		return nil
+	}
+	loop := emit.Loop{Plan: l.Plan}
 	for _, level := range levels {
-		f := vectorise.Kernel(k, level.Lanes)
-		for _, pass := range slices.Insert(ssaPasses(level), 0, pass{"vectorise", func(*ssa.Func) {}}) {
-			pass.run(f)
-			if err := ssa.Verify(f); err != nil {
-				return nil, fmt.Errorf("%v: internal error for %s, after %q: %w", k.Pos, level.Name, pass.name, err)
-			}
+		if l.Code == nil {
+			break
 		}
-		program := regalloc.Allocate(f, &level.Machine)
-		if program.Slots > target.MaxSlots {
-			return nil, &diag.Refusal{
-				Pos: k.Pos, Remedy: "split it into several kernels",
-				Reason: fmt.Sprintf("the kernel holds more than %d values at once", target.MaxSlots),
-			}
+		f, err := l.Code.Func(level.Lanes)
+		if err != nil {
+			return fmt.Errorf("%v: internal error for %s: %w", l.Site.Pos, level.Name, err)
 		}
-		compiled.Programs = append(compiled.Programs, program)
+		program, laneByLane, err := level.Compile(f)
+		if err != nil {
+			return fmt.Errorf("%v: internal error for %s: %w", l.Site.Pos, level.Name, err)
+		}
+		loop.Programs, k.laneByLane[l] = append(loop.Programs, program), append(k.laneByLane[l], laneByLane)
 	}
-	return compiled, nil
+	k.Loops = append(k.Loops, loop)
+	return nil
 }

@@ -17,7 +17,7 @@ import (
 // Generate brings the generated files of the package in dir up to date. If a
 // kernel is refused, or a file cannot be written, it leaves them all as they were.
 func Generate(dir string) error {
-	files, stale, err := plan(dir)
+	files, stale, err := survey(dir)
 	if err != nil {
 		return err
 	}
@@ -45,16 +45,16 @@ func Generate(dir string) error {
 
 // Check fails if [Generate] would change a file. It writes nothing.
 func Check(dir string) error {
-	_, stale, err := plan(dir)
+	_, stale, err := survey(dir)
 	if err == nil && len(stale) > 0 {
 		return fmt.Errorf("out of date in %s: %s; run go generate", dir, strings.Join(stale, ", "))
 	}
 	return err
 }
 
-// plan returns the files that dir should have, and the names of those that it
+// survey returns the files that dir should have, and the names of those that it
 // lacks, that differ or that are left over.
-func plan(dir string) (files map[string][]byte, stale []string, err error) {
+func survey(dir string) (files map[string][]byte, stale []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, nil, err

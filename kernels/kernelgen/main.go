@@ -1,9 +1,9 @@
-// Kernelgen compiles functions in a subset of Go to AVX2, NEON and strict portable
+// Kernelgen compiles Go functions to AVX2, NEON and strict portable
 // Go, which all give the same bits.
 //
 // Usage:
 //
-//	kernelgen [-check] [directory ...]
+//	kernelgen [-check | -explain] [directory ...]
 //
 // It is usually run by go generate, from a line in the package itself:
 //
@@ -28,7 +28,7 @@ import (
 func main() {
 	check := flag.Bool("check", false, "write nothing, and fail if the generated files are out of date")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: kernelgen [-check] [directory ...]")
+		fmt.Fprintln(os.Stderr, "usage: kernelgen [-check | -explain] [directory ...]")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -131,7 +131,7 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 		return false
 	case c.reached[c.set]:
 		// Whether it changes depends on itself, as a record does. Go runs the rows that change it.
-		c.Start.Args = []*Node{b.input(c.Var)}
+		c.Start.Args, b.Records = []*Node{b.input(c.Var)}, append(b.Records, c.Var)
 		b.add(&Node{Op: Bail, Args: []*Node{c.set}})
 	case private:
 		b.choose(&Choice{Set: c.set, Latest: true}, []*carrier{c})

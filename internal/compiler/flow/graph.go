@@ -128,6 +128,7 @@ type Graph struct {
 
 	States  []*State
 	Choices []*Choice
+	Records []*ir.Var // variables that only Go changes: a group that would do so bails out
 	Matched []*ir.Buffer
 }
 

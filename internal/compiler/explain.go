@@ -1,0 +1,92 @@
+package compiler
+
+import (
+	"fmt"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/flow"
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/load"
+	"github.com/stoa-ecs/stoa/internal/compiler/plan"
+)
+
+// Explain says, for each kernel of the package in dir, how its loops run and why. It writes nothing.
+func Explain(dir string) (string, error) {
+	prog, err := load.Load(dir)
+	if err != nil {
+		return "", err
+	}
+	kernels, err := compileAll(prog)
+	if err != nil {
+		return "", err
+	}
+	var e explanation
+	for _, k := range kernels {
+		e.line(0, "%s: %s", position(k.Pos), k.Name)
+		e.loops(1, k, k.loops)
+	}
+	return e.String(), nil
+}
+
+type explanation struct{ strings.Builder }
+
+func (e *explanation) line(depth int, format string, args ...any) {
+	fmt.Fprintf(e, strings.Repeat("    ", depth)+format+"\n", args...)
+}
+
+func position(p token.Position) string { return fmt.Sprint(filepath.Base(p.Filename), ":", p.Line) }
+
+func (e *explanation) loops(depth int, k *kernel, loops []*plan.Loop) {
+	for _, l := range loops {
+		name := "the loop at " + position(l.Site.Pos)
+		if l.Site.Stmt == nil {
+			name = "the loop over the span"
+		}
+		if l.Code == nil {
+			e.line(depth, "%s runs in Go: %s", name, strings.Join(l.Why, "; "))
+		} else {
+			e.line(depth, "%s is vectorised", name)
+			e.vector(depth+1, k, l)
+		}
+		if l.Plan != nil {
+			for _, sum := range l.Plan.Sums {
+				e.line(depth+1, "%s is gathered in %d partial results", sum.Var.Name, ir.Partials)
+			}
+		}
+		e.loops(depth+1, k, l.Inner)
+	}
+}
+
+func (e *explanation) vector(depth int, k *kernel, l *plan.Loop) {
+	for _, s := range l.Graph.States {
+		switch {
+		case s.Kind == flow.Reduced && !s.Ordered(), s.Kind == flow.Chosen:
+			e.line(depth, "each lane keeps its own %s, and the lanes are combined at the end", s.Var.Name)
+		case s.Kind == flow.Passed:
+			e.line(depth, "%s is passed from each lane to the next", s.Var.Name)
+		}
+	}
+	for _, v := range l.Graph.Records {
+		e.line(depth, "Go runs the groups of rows that change %s, since whether one does depends on it", v.Name)
+	}
+	e.places(depth, "is read lane by lane, since its elements are not side by side", l.Code.Gathers)
+	e.places(depth, "is written lane by lane, in the order of the rows, since its elements are not side by side", l.Code.Scatters)
+	for i, level := range levels {
+		for _, operation := range k.laneByLane[l][i] {
+			e.line(depth, "%s runs lane by lane, since %s has no instruction for it", operation, level.Name)
+		}
+	}
+}
+
+func (e *explanation) places(depth int, what string, places []*flow.Place) {
+	var said []string
+	for _, p := range places {
+		if text := fmt.Sprintf("%s at %s", p.Text, position(p.Pos)); !slices.Contains(said, text) {
+			said = append(said, text)
+			e.line(depth, "%s %s", text, what)
+		}
+	}
+}

@@ -1,0 +1,233 @@
+// Package plan decides how each loop of a kernel runs.
+//
+// The row loop of a nest is its outermost loop whose passes are independent. That
+// decides the order of float sums, and so the bits. Which loop of the nest gets the
+// lanes is then only a matter of speed.
+package plan
+
+import (
+	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/diag"
+	"github.com/stoa-ecs/stoa/internal/compiler/flow"
+	"github.com/stoa-ecs/stoa/internal/compiler/front"
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/load"
+	"github.com/stoa-ecs/stoa/internal/compiler/vectorise"
+)
+
+// Loop is one loop of a kernel, and how it runs.
+type Loop struct {
+	Site  *ir.Site
+	Plan  *ir.Plan        // nil if it runs in Go just as it is written
+	Graph *flow.Graph     // nil unless its passes are independent
+	Code  *vectorise.Loop // nil if Go runs it
+	Why   []string        // Go runs it
+	Inner []*Loop         // the loops in it, if Go runs it
+
+	refusals []*diag.Refusal // why it is no row loop
+}
+
+// Walk calls visit for each loop, outer ones first.
+func Walk(loops []*Loop, visit func(*Loop)) {
+	for _, l := range loops {
+		visit(l)
+		Walk(l.Inner, visit)
+	}
+}
+
+func some(loops []*Loop, test func(*Loop) bool) (found bool) {
+	Walk(loops, func(l *Loop) { found = found || test(l) })
+	return found
+}
+
+type planner struct {
+	prog   *load.Program
+	kernel *ir.Kernel
+	lanes  int
+}
+
+// Kernel plans the loops of k, for vectors of about so many lanes. A kernel needs one
+// loop whose rows are independent. Any other is scalar code around that.
+func Kernel(prog *load.Program, k *ir.Kernel, lanes int) ([]*Loop, []*diag.Refusal) {
+	sites := front.Sites(prog, k)
+	if len(sites) == 0 {
+		return nil, []*diag.Refusal{{
+			Pos: k.Pos, Reason: "the kernel has no loop",
+			Remedy: "loop over its slices, or bind its parameters to components in the directive",
+		}}
+	}
+	p := planner{prog, k, lanes}
+	// A loop of a fixed length beside one over the data only prepares or finishes.
+	overData := slices.ContainsFunc(sites, func(s *ir.Site) bool { return s.Passes == 0 })
+	var loops []*Loop
+	var refusals []*diag.Refusal
+	accepted := false
+	for _, site := range sites {
+		l := p.loop(site, len(sites) == 1, false)
+		loops = append(loops, l)
+		if overData && site.Passes > 0 {
+			continue
+		}
+		accepted = accepted || len(l.refusals) == 0 || some(l.Inner, (*Loop).vectorised)
+		Walk([]*Loop{l}, func(l *Loop) { refusals = append(refusals, l.refusals...) })
+	}
+	if accepted {
+		return loops, nil
+	}
+	return nil, refusals
+}
+
+func (l *Loop) vectorised() bool { return l.Code != nil }
+
+// short reports whether a loop is known to end before it has filled the widest vector.
+func short(site *ir.Site) bool { return 0 < site.Passes && site.Passes < ir.Partials }
+
+// loop plans a nest. If only, it is the kernel's one outermost loop. InRow says that the row loop is around it.
+func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
+	l := &Loop{Site: site}
+	if short(site) && (!only || len(site.Inner) > 0) {
+		l.Why = []string{"it is too short for vectors"}
+	} else {
+		p.analyse(l, only, inRow)
+	}
+	if l.vectorised() && l.Code.Strays == 0 && !takesSubSlice(site.Inner) {
+		return l
+	}
+	for _, inner := range site.Inner {
+		l.Inner = append(l.Inner, p.loop(inner, false, inRow || l.Graph != nil))
+	}
+	switch {
+	case !l.vectorised():
+	case some(l.Inner, func(inner *Loop) bool { return inner.Plan != nil && len(inner.Plan.Sums) > 0 }):
+		l.leaveToGo("its lanes go to the loop in it that sums over a sub-slice")
+	case some(l.Inner, (*Loop).vectorised) && strays(l.Inner) < l.Code.Strays:
+		l.leaveToGo("the loop in it reads and writes memory in a better order")
+	default:
+		l.Inner = nil
+	}
+	return l
+}
+
+func (l *Loop) leaveToGo(why string) {
+	l.Code, l.Plan.Vector, l.Why = nil, nil, append(l.Why, why)
+}
+
+func takesSubSlice(sites []*ir.Site) bool {
+	return slices.ContainsFunc(sites, func(s *ir.Site) bool { return s.SubSlice || takesSubSlice(s.Inner) })
+}
+
+// strays counts the accesses of vector code that take an instruction for each lane.
+func strays(loops []*Loop) (n int) {
+	Walk(loops, func(l *Loop) {
+		if l.vectorised() {
+			n += len(l.Code.Gathers) + len(l.Code.Scatters)
+		}
+	})
+	return n
+}
+
+// analyse finds out whether a loop's passes are independent, and if so gives it code.
+func (p planner) analyse(l *Loop, only, inRow bool) {
+	rows, refusals := front.Lower(p.prog, p.kernel, l.Site)
+	if len(refusals) == 0 && p.kernel.InPlace {
+		refusals = p.checkInPlace(rows)
+	}
+	if l.refusals = refusals; len(refusals) > 0 {
+		for _, r := range refusals {
+			l.Why = append(l.Why, r.Reason)
+		}
+		return
+	}
+	graph, obstacles := flow.Build(rows, flow.Options{Matches: func(b *ir.Buffer) bool { return only && p.matches(b) }})
+	for _, o := range obstacles {
+		l.Why = append(l.Why, o.Reason)
+		if !o.Pos.IsValid() {
+			o.Pos = l.Site.Pos
+		}
+		if o.Dependence {
+			l.refusals = append(l.refusals, &diag.Refusal{Pos: o.Pos, Reason: o.Reason, Remedy: o.Remedy})
+		}
+	}
+	if graph == nil {
+		if l.Site.Stmt == nil {
+			l.Plan = describe(l.Site, rows) // which says what columns it touches
+		}
+		return
+	}
+	l.Graph, l.Plan = graph, describe(l.Site, rows)
+	l.Plan.Matched = graph.Matched
+	for _, s := range graph.States {
+		if s.Ordered() {
+			l.Plan.Sums = append(l.Plan.Sums, ir.Sum{Var: s.Var, Op: s.Op})
+		}
+	}
+	if len(l.Plan.Sums) > 0 && inRow && !l.Site.SubSlice {
+		l.Plan, l.Why = nil, []string{"it is inside the row loop, so its sums keep their order"}
+		return
+	}
+	l.Code = vectorise.New(graph, rows, p.kernel.InPlace)
+	l.Plan.Vector = l.Code.Signature
+	if _, err := l.Code.Func(p.lanes); err != nil {
+		l.leaveToGo(err.Error())
+	}
+}
+
+// matches reports whether the wrapper can vouch for the length of a buffer that the row indexes.
+func (p planner) matches(b *ir.Buffer) bool {
+	if p.kernel.RowForm {
+		return b.Origin != nil && (b.Origin.Param != nil || b.Origin.Hidden == ir.Flags)
+	}
+	return b.Param != nil
+}
+
+// describe returns the plan of a loop that Go runs, with all that it touches.
+func describe(site *ir.Site, rows *ir.Rows) *ir.Plan {
+	plan := &ir.Plan{Site: site, Rows: rows}
+	assigned, written := ir.Writes(rows.Body)
+	read := map[*ir.Buffer]bool{}
+	ir.Walk(rows.Body, func(s ir.Stmt) {
+		if load, ok := s.(*ir.Load); ok {
+			read[load.From.Buffer] = true
+		}
+	})
+	for _, b := range rows.Buffers {
+		if b.Origin != nil && read[b] {
+			plan.Reads = append(plan.Reads, b)
+		}
+		if b.Origin != nil && written[b] {
+			plan.Writes = append(plan.Writes, b)
+		}
+	}
+	plan.Assigns = slices.DeleteFunc(slices.Clone(rows.Inputs), func(v *ir.Var) bool { return !assigned[v] })
+	return plan
+}
+
+// checkInPlace refuses a loop that would notice if two of its slices were the very same.
+func (p planner) checkInPlace(rows *ir.Rows) (refusals []*diag.Refusal) {
+	var index *ir.Var
+	stored := false
+	ir.Walk(rows.Body, func(s ir.Stmt) {
+		var a *ir.Access
+		late := stored
+		switch s := s.(type) {
+		case *ir.Load:
+			a = s.From
+		case *ir.Store:
+			a, stored = s.To, true
+		default:
+			return
+		}
+		x := a.Indices[0].X
+		if index == nil {
+			index = x.Var
+		}
+		if late || x.Op != ir.Ref || x.Var != index || x.Var.Origin == nil || len(a.Indices) > 1 {
+			refusals = append(refusals, &diag.Refusal{
+				Pos: a.Pos, Remedy: "take inplace out of the directive",
+				Reason: "a kernel that works in place reads at its row's index, and then writes there once",
+			})
+		}
+	})
+	return refusals
+}
