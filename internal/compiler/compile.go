@@ -23,9 +23,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/declare"
 	"github.com/stoa-ecs/stoa/internal/compiler/diag"
 	"github.com/stoa-ecs/stoa/internal/compiler/emit"
-	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
-	"github.com/stoa-ecs/stoa/internal/compiler/manifest"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
 	"github.com/stoa-ecs/stoa/internal/compiler/plan"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
@@ -50,16 +48,10 @@ func Compile(prog *load.Program) (map[string][]byte, error) {
 		return nil, err
 	}
 	out := &emit.Package{Program: prog, Levels: levels}
-	var marked []*ir.Kernel
 	for _, k := range kernels {
-		out.Kernels, marked = append(out.Kernels, k.Kernel), append(marked, k.Kernel.Kernel)
+		out.Kernels = append(out.Kernels, k.Kernel)
 	}
-	files, err := emit.Files(out)
-	if err != nil {
-		return nil, err
-	}
-	files[manifest.Name], err = manifest.File(prog, marked)
-	return files, err
+	return emit.Files(out)
 }
 
 // compileAll returns the kernels of the root package, or an error that joins every refusal.

@@ -13,6 +13,7 @@
 // the assembly and a test go to files whose names start with kernels_gen. With
 // -check nothing is written, and the command fails if those files are out of date.
 // A program whose kernels are out of date stops when it starts.
+// With -explain nothing is written either, and the command says how each loop runs and why.
 //
 // The language is described in docs/kernels.md.
 package main
@@ -27,6 +28,7 @@ import (
 
 func main() {
 	check := flag.Bool("check", false, "write nothing, and fail if the generated files are out of date")
+	explain := flag.Bool("explain", false, "write nothing, and say how each loop of each kernel runs and why")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: kernelgen [-check | -explain] [directory ...]")
 		flag.PrintDefaults()
@@ -35,6 +37,13 @@ func main() {
 	run, dirs := compiler.Generate, flag.Args()
 	if *check {
 		run = compiler.Check
+	}
+	if *explain {
+		run = func(dir string) error {
+			text, err := compiler.Explain(dir)
+			fmt.Print(text)
+			return err
+		}
 	}
 	if len(dirs) == 0 {
 		dirs = []string{"."}

@@ -12,6 +12,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/declare"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
+	"github.com/stoa-ecs/stoa/internal/compiler/manifest"
 	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
@@ -42,6 +43,7 @@ type generator struct {
 	kernels []*kernel
 
 	vector, yield, pause string // functions that all kernels share
+	sources              string // the variable that lists the marked functions
 }
 
 // A kernel is a [Kernel] with the names of its functions.
@@ -90,7 +92,12 @@ func Files(p *Package) (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	return files, nil
+	var marked []manifest.Kernel
+	for _, k := range p.Kernels {
+		marked = append(marked, manifest.Kernel{Name: k.Name, Source: k.Decl.Name.Name})
+	}
+	files[manifest.Name], err = manifest.File(p.Program, marked, g.sources, declared)
+	return files, err
 }
 
 // chooseNames gives out the names that people meet, before a local can take one.
@@ -99,6 +106,7 @@ func (g *generator) chooseNames() {
 		g.Import(p, path.Base(strings.TrimSuffix(p, "/v2")))
 	}
 	g.vector, g.yield, g.pause = g.Global("stoaVector"), g.Global("stoaYield"), g.Global("stoaPause")
+	g.sources = g.Global("stoaSources")
 	for _, compiled := range g.Kernels {
 		k := &kernel{Kernel: compiled, slices: compiled.Name, symbols: map[*ir.Plan]string{}}
 		if k.RowForm {

@@ -13,6 +13,7 @@ import (
 
 func (g *generator) wrappers() string {
 	var c code
+	var sources []string
 	for _, k := range g.kernels {
 		f := g.Copier.Kernel(k.Kernel.Kernel, g.plannedLoops(k))
 		for v := range k.signature().Results().Variables() {
@@ -26,8 +27,10 @@ func (g *generator) wrappers() string {
 			g.entryChecks(&c, k, k.sliceParams(f))
 			c.line("%s\n}", f.Body())
 		}
-		c.line("\nvar _ = %s\n\n%s", g.sourceName(k), g.Take())
+		c.line("\n%s", g.Take())
+		sources = append(sources, g.sourceName(k))
 	}
+	c.line("\nvar %s = []any{%s}", g.sources, list(sources))
 	c.line("\n// %s lets the runtime stop the goroutine, which it cannot do in assembly. The", g.yield)
 	c.line("// check is in the prologue of a function that calls another.")
 	c.line("//\n//go:noinline\nfunc %s() { %s() }\n\n//go:noinline\nfunc %[2]s() {}", g.yield, g.pause)

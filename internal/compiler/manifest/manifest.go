@@ -21,8 +21,9 @@ const Name = fingerprint.RecordFile
 // Kernel names a wrapper, and the marked function that it was made from.
 type Kernel struct{ Name, Source string }
 
-// File returns the text of the file. Declared holds the names that it must not hide.
-func File(prog *load.Program, kernels []Kernel, declared map[string]bool) ([]byte, error) {
+// File returns the text of the file. Sources names a []any of the marked functions, and
+// declared holds the names that the file must not hide.
+func File(prog *load.Program, kernels []Kernel, sources string, declared map[string]bool) ([]byte, error) {
 	alias := "kernelrt"
 	for declared[alias] {
 		alias += "_"
@@ -43,11 +44,7 @@ func File(prog *load.Program, kernels []Kernel, declared map[string]bool) ([]byt
 		}
 		b.WriteString("},\n")
 	}
-	b.WriteString("},\n")
-	for _, k := range kernels {
-		fmt.Fprintf(&b, "%s,\n", k.Source)
-	}
-	b.WriteString(")\n}\n")
+	fmt.Fprintf(&b, "}, %s...)\n}\n", sources)
 	return format.Source(b.Bytes())
 }
 
