@@ -172,6 +172,10 @@ func (b *builder) separateOthers() (serial []*Node, _ *Obstacle) {
 		if !accesses[0].place.Written || accesses[0].node == nil {
 			continue
 		}
+		reads := slices.ContainsFunc(accesses, func(a *access) bool { return !a.stores || a.inLoop })
+		if reads && b.ownElement(accesses) {
+			continue
+		}
 		if slices.ContainsFunc(accesses, func(a *access) bool { return a.inLoop }) {
 			if obstacle := b.separateNest(accesses); obstacle != nil {
 				return nil, obstacle
@@ -217,17 +221,21 @@ func (b *builder) readAhead(read *access, stores []*access) bool {
 	return true
 }
 
-// separateNest shows that each row has elements of its own in a field that inner loops use.
-func (b *builder) separateNest(accesses []*access) *Obstacle {
-	first := accesses[0]
-	for dimension, index := range first.indices {
+// ownElement reports whether all the accesses share an index that differs from row to row.
+func (b *builder) ownElement(accesses []*access) bool {
+	for dimension, index := range accesses[0].indices {
 		l, ok := expand(index).along(b.row)
 		slope, known := l.slope.constant()
 		differs := func(a *access) bool { return !expand(a.indices[dimension]).equal(expand(index)) }
 		if ok && known && slope != 0 && !slices.ContainsFunc(accesses, differs) {
-			return nil
+			return true
 		}
 	}
+	return false
+}
+
+// separateNest shows that each row has elements of its own in a flat field that inner loops use.
+func (b *builder) separateNest(accesses []*access) *Obstacle {
 	if b.inColumns(accesses) {
 		return nil
 	}

@@ -138,10 +138,12 @@ func outermost(n *Node) *Node {
 func (b *builder) sort() *Obstacle {
 	present := map[*Node]bool{}
 	var previous *Node
+	storesEarly := len(b.orders) > 0
 	Walk(b.Rows.Body, func(n *Node) {
 		present[n] = true
 		if n.Place != nil && n.Place.Written && !slices.ContainsFunc(b.allCells, func(c *cell) bool { return c.place == n.Place }) {
 			n.after, previous = append(n.after, previous), n
+			storesEarly = storesEarly || n.Place.Buffer.Origin != nil
 		}
 	})
 	for _, pair := range b.orders {
@@ -187,7 +189,7 @@ func (b *builder) sort() *Obstacle {
 		trail, done[n], sorted = trail[:len(trail)-1], true, append(sorted, n)
 	}
 	// No bail-out may follow a store, so whatever needs none goes first.
-	if len(b.orders) > 0 {
+	if storesEarly {
 		for _, n := range b.Rows.Body {
 			if n.Op == Check || n.Op == Bail {
 				visit(n)
