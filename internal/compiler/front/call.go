@@ -181,7 +181,7 @@ func (l *lowerer) inline(e *ast.CallExpr, c callee, args []argument) []object {
 	refused := len(l.refusals)
 	f := l.newFrame(l.frame, e, scope, decl)
 	values := l.runBody(f, f.signature, args)
-	if standard && len(l.refusals) > refused {
+	if (standard || c.path() == corePath) && len(l.refusals) > refused { // the user can mend only the call
 		l.refusals = l.refusals[:refused]
 		l.refuseCall(e, written)
 	}

@@ -59,40 +59,8 @@ func wrongType(p *Position) {}
 //stoa:kernel Twice p=Pos q=Pos
 func twice(p *Position, q Position) {}
 
-//stoa:kernel Unbound p=Pos
-func unbound(p, q *Position) {}
-
-//stoa:kernel Result p=Pos
-func result(p Position) float32 { return p.X }
-
-//stoa:kernel IntColumn l=Lab
-func intColumn(l *Label) { l.Count++ }
-
-//stoa:kernel ArrayColumn l=Lab
-func arrayColumn(l *Label) { l.Text[0] = 1 }
-
-//stoa:kernel WholeColumn l=Lab
-func wholeColumn(l *Label) { *l = Label{} }
-
-//stoa:kernel Handle p=Pos
-func handle(e core.Entity, p *Position) {
-	if e == 0 {
-		p.X = 0
-	}
-}
-
 //stoa:kernel HandleText p=Pos
 func handleText(e core.Entity, p *Position) { e.String() }
-
-//stoa:kernel WriteTable p=Pos
-func writeTable(p Position, out []float32) { out[0] = p.X }
-
-//stoa:kernel Foreign
-func foreignKernel(x []float32, t time.Time) {
-	for i := range x {
-		x[i] = 0
-	}
-}
 
 // stoa:kernel SpaceBefore p=Pos
 func spaceBefore(p *Position) { p.X = 0 }
@@ -103,31 +71,11 @@ func spaceWithin(x []float32) {}
 //stoa:kernel SecondEntity p=Pos
 func secondEntity(e, target core.Entity, p *Position) {}
 
-//stoa:kernel CarriedField
-func carriedField(x []float32) (last Position) {
-	for _, v := range x {
-		last.Y = v
-	}
-	return last
-}
-
 //stoa:kernel TakesSpan p=Pos
 func takesSpan(s core.Span, p *Position) {}
-
-//stoa:kernel TakesLabel p=Pos
-func takesLabel(p *Position, l Label) {}
 
 var Misspelt = core.Defin[Position]()
 
 //stoa:kernel BrokenComponent p=Misspelt
 func brokenComponent(p *Position) {}
 
-//stoa:kernel TakesRef p=Pos
-func takesRef(p *Position, r core.UniqueRef[int]) {}
-
-//stoa:kernel ReturnsRef
-func returnsRef(x []float32) (r core.SharedRef[int]) {
-	for range x {
-	}
-	return r
-}

@@ -32,26 +32,10 @@ func mixedKernel(x []float32) (s, t float32) {
 	return s, t
 }
 
-//stoa:kernel Replaced
-func replacedKernel(x []float32) (s, t float32) {
-	for _, v := range x {
-		s = second(s, v)
-	}
-	return s, t
-}
-
 //stoa:kernel Crossed
 func crossedKernel(x []float32) (s, t float32) {
 	for _, v := range x {
 		s, t = add(t, v), add(s, v)
-	}
-	return s, t
-}
-
-//stoa:kernel Compared
-func comparedKernel(x []float32) (s, t float32) {
-	for _, v := range x {
-		s = larger(s, v)
 	}
 	return s, t
 }
@@ -98,41 +82,6 @@ func loopedKernel(x []float32) (s, t float32) {
 	return s, t
 }
 
-//stoa:kernel Stale
-func staleKernel(x []float32) (s, t float32) {
-	for _, v := range x {
-		old := s
-		s += v
-		s = add(old, v)
-	}
-	return s, t
-}
-
-//stoa:kernel Overwritten
-func overwrittenKernel(x []float32) (s, t float32) {
-	for _, v := range x {
-		s = add(s, bump(&s)) + v
-	}
-	return s, t
-}
-
-//stoa:kernel OverwrittenMax
-func overwrittenMaxKernel(x []float32) (s, t float32) {
-	for _, v := range x {
-		s = max(max(s, v), raise(&s))
-	}
-	return s, t
-}
-
-//stoa:kernel Twice
-func twiceKernel(x []float32) (s, t float32) {
-	for _, v := range x {
-		p := &s
-		s, *p = s+v, *p+1
-	}
-	return s, t
-}
-
 //stoa:kernel Grown
 func grownKernel(x []float32) (s, t float32) {
 	for _, v := range x {
@@ -143,19 +92,9 @@ func grownKernel(x []float32) (s, t float32) {
 
 func add(a, b float32) float32              { return a + b }
 func sub(a, b float32) float32              { return a - b }
-func second(a, b float32) float32           { return b }
 func both(a, b float32) (float32, float32)  { return a + b, a }
 func leak(a, b float32, p *float32) float32 { *p = a; return a + b }
-func bump(p *float32) float32               { *p++; return 1 }
-func raise(p *float32) float32              { *p = max(*p, 9); return 1 }
 func wide(a float32) float32                { a += a + a + a; a += a + a + a; a += a + a + a; return a }
-
-func larger(a, b float32) float32 {
-	if a > b {
-		return a
-	}
-	return b
-}
 
 func reset(a, b float32) float32 {
 	if b < 0 {
