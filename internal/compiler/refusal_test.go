@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,8 +25,10 @@ var directive = regexp.MustCompile(`// ?stoa: ?kernel`)
 func loadImports(t testing.TB) *load.Program {
 	m := toolchain.NewModule(t, map[string]string{"p.go": `package p
 import (
+	_ "fmt"
 	_ "math"
 	_ "math/bits"
+	_ "math/rand/v2"
 	_ "time"
 	_ "github.com/stoa-ecs/stoa/core"
 	_ "github.com/stoa-ecs/stoa/kernels/kernelrt"
@@ -68,8 +71,8 @@ func TestRefusals(t *testing.T) {
 				t.Fatalf("got %d files and the error %v", len(files), err)
 			}
 			got := strings.ReplaceAll(err.Error(), prog.Root.Dir+string(filepath.Separator), "") + "\n"
-			if refused, kernels := strings.Count("\n"+got, "\n"+file.Name), len(directive.FindAll(file.Text, -1)); refused != kernels {
-				t.Errorf("%d of %d kernels were refused with a position", refused, kernels)
+			for _, line := range unmentioned(file, got) {
+				t.Errorf("nothing is said of the kernel at line %d", line)
 			}
 			golden := filepath.Join("testdata/refusals", strings.TrimSuffix(file.Name, "go")+"golden")
 			if *update {
@@ -82,4 +85,23 @@ func TestRefusals(t *testing.T) {
 			}
 		})
 	}
+}
+
+// unmentioned returns the lines of the directives for which no message has a position
+// that is at or after the directive, and before the next one.
+func unmentioned(file load.File, messages string) (lines []int) {
+	mentioned := map[string]bool{}
+	for _, match := range regexp.MustCompile(regexp.QuoteMeta(file.Name)+`:(\d+):`).FindAllStringSubmatch(messages, -1) {
+		mentioned[match[1]] = true
+	}
+	pending := false
+	for i, text := range strings.Split(string(file.Text), "\n") {
+		if directive.MatchString(text) {
+			lines, pending = append(lines, i+1), true
+		}
+		if pending && mentioned[strconv.Itoa(i+1)] {
+			lines, pending = lines[:len(lines)-1], false
+		}
+	}
+	return lines
 }

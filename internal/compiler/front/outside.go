@@ -1,7 +1,6 @@
 package front
 
 import (
-	"go/ast"
 	"go/types"
 	"slices"
 
@@ -98,17 +97,25 @@ func (l *lowerer) outerVar(f *frame, v *types.Var) *outside {
 	}
 	o := l.root(v, v.Name(), ir.Origin{Type: substitute(f.Scope, v.Type()), Var: v})
 	o.exposed = f.shared[v]
-	for f != nil && f.caller != nil && f.values[v] == nil {
-		var arg ast.Expr
-		if f, arg = f.definition(v); f != nil {
-			v = f.variable(arg)
-		}
-	}
-	i := slices.IndexFunc(l.kernel.Params, func(p *ir.Param) bool { return p.Var == v })
-	if f != nil && i >= 0 && len(f.assigned[v]) == 0 && is[*types.Slice](o.origin.Type) {
-		o.param = l.kernel.Params[i]
+	if is[*types.Slice](o.origin.Type) {
+		o.param = l.paramOf(f, v)
 	}
 	return o
+}
+
+// paramOf returns the kernel's parameter that the variable v of f is, or nil. A slice that
+// is cut on the way counts as none, since the source then expects it to have its own length.
+func (l *lowerer) paramOf(f *frame, v *types.Var) *ir.Param {
+	if v == nil || len(f.assigned[v]) > 0 || f.sliced[v] {
+		return nil
+	}
+	if i := slices.IndexFunc(l.kernel.Params, func(p *ir.Param) bool { return p.Var == v }); i >= 0 {
+		return l.kernel.Params[i]
+	}
+	if from, value := f.definition(v); from != nil {
+		return l.paramOf(from, from.variable(value))
+	}
+	return nil
 }
 
 func (l *lowerer) input(o *outside) *ir.Var {

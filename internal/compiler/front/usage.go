@@ -13,6 +13,7 @@ type usage struct {
 	signature *types.Signature
 	assigned  map[*types.Var][]token.Pos // where it is changed or its address taken, apart from its declaration
 	shared    map[*types.Var]bool        // a pointer or a function literal may change it
+	sliced    map[*types.Var]bool        // a sub-slice is taken of it
 	values    map[*types.Var]ast.Expr    // what it is declared with
 	labels    map[ast.Stmt]types.Object
 	jumpedTo  map[types.Object]bool
@@ -24,7 +25,7 @@ func usageOf(scope ir.Scope, decl *ast.FuncDecl) *usage {
 	u := &usage{
 		signature: signatureOf(scope.Package, decl),
 		assigned:  map[*types.Var][]token.Pos{}, shared: map[*types.Var]bool{}, values: map[*types.Var]ast.Expr{},
-		labels: map[ast.Stmt]types.Object{}, jumpedTo: map[types.Object]bool{}, returns: map[*ast.BlockStmt]int{},
+		sliced: map[*types.Var]bool{}, labels: map[ast.Stmt]types.Object{}, jumpedTo: map[types.Object]bool{}, returns: map[*ast.BlockStmt]int{},
 	}
 	var function ast.Node = decl
 	body := decl.Body
@@ -67,6 +68,8 @@ func usageOf(scope ir.Scope, decl *ast.FuncDecl) *usage {
 		case *ast.SliceExpr:
 			if is[*types.Array](typeIn(scope, n.X)) {
 				change(n.X, true)
+			} else {
+				u.sliced[holder(scope, n.X)] = true
 			}
 		case *ast.SelectorExpr:
 			if takesAddress(scope, n) {

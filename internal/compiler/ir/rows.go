@@ -37,7 +37,7 @@ type Buffer struct {
 	Elem   Type
 	Count  int64
 
-	// Param is the kernel's parameter that this slice is, if nothing assigns it on the way.
+	// Param is the kernel's parameter that this slice is, if nothing assigns or cuts it on the way.
 	Param *Param
 }
 

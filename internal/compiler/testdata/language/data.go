@@ -153,3 +153,13 @@ func shifted(x []int32) {
 		x[i] = v + 1
 	}
 }
+
+// A slice that the kernel cuts may be longer than the others.
+//
+//stoa:kernel Cut
+func cut(x, y []int32) {
+	tail := y[len(y)/2:]
+	for i := range min(len(x), len(tail)) {
+		x[i] = y[i] - tail[i]
+	}
+}

@@ -1,9 +1,6 @@
 package p
 
-import (
-	"github.com/stoa-ecs/stoa/core"
-	"time"
-)
+import "github.com/stoa-ecs/stoa/core"
 
 type Position struct{ X, Y float32 }
 

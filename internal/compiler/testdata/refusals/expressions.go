@@ -164,6 +164,8 @@ func brokenTypeKernel(x, y []float32, k []int32) {
 	}
 }
 
+type broken struct{ x missing }
+
 var (
 	prices map[int32]float32
 	names  []string
@@ -172,8 +174,6 @@ var (
 type shape interface{ area() float32 }
 
 type square struct{ side float32 }
-
-type broken struct{ x missing }
 
 func (s square) area() float32 { return s.side * s.side }
 func ping(x float32) float32   { return pong(x) }

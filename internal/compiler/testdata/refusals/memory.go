@@ -1,5 +1,7 @@
 package p
 
+import "github.com/stoa-ecs/stoa/core"
+
 //stoa:kernel Ragged
 func raggedKernel(x []float32, rows [][]float32) {
 	for i := range x {
@@ -95,3 +97,13 @@ type node struct {
 	value float32
 	next  *node
 }
+
+type holder struct {
+	Count int
+	Data  core.UniqueRef[int]
+}
+
+var Holder = core.Define[holder]()
+
+//stoa:kernel WholeComponent h=Holder
+func wholeComponent(h *holder) { *h = holder{} }
