@@ -80,7 +80,11 @@ func (l *lowerer) refuseCall(e *ast.CallExpr, c callee) {
 	if strings.HasPrefix(c.path(), "math/rand") {
 		remedy = "use kmath.Uniform, Normal or Bits, which depend on no order of the rows"
 	}
-	l.refuse(e, remedy, "vector code cannot call %s.%s", c.fn.Pkg().Name(), c.fn.Name())
+	owner := c.fn.Pkg().Name()
+	if recv := c.fn.Signature().Recv(); recv != nil {
+		owner = l.describe(pointee(recv.Type()))
+	}
+	l.refuse(e, remedy, "vector code cannot call %s.%s", owner, c.fn.Name())
 }
 
 func (l *lowerer) functionValue(c callee) *function {

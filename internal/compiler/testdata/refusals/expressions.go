@@ -144,9 +144,7 @@ func severalKernel(x, y []float32, k []int32) {
 		scratch := make([]float32, k[i])
 		scratch[0] = prices[k[i]] + ping(y[i])
 		rest := scratch[1:]
-		for _, v := range rest {
-			x[i] += v
-		}
+		x[i] += rest[0]
 	}
 }
 
