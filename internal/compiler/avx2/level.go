@@ -32,7 +32,7 @@ func has(v *ssa.Value) bool {
 		return v.Type.Size() >= 4
 	case ssa.Convert, ssa.Chop:
 		return conversions[[2]ir.Type{ir.Type(v.Imm), v.Type}] != ""
-	case ssa.Const, ssa.Table, ssa.SplatArg, ssa.Splat, ssa.Load, ssa.Not, ssa.Select, ssa.High, ssa.Join:
+	case ssa.Const, ssa.Table, ssa.SplatArg, ssa.Splat, ssa.Load, ssa.Not, ssa.Select, ssa.High, ssa.Join, ssa.Swap:
 		return true
 	case ssa.FMA:
 		return v.Type.IsFloat()

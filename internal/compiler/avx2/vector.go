@@ -54,6 +54,9 @@ var shifts = map[ssa.Op]byType{
 	ssa.Shr: {ir.I32: "VPSRAD", ir.U32: "VPSRLD", ir.U64: "VPSRLQ"},
 }
 
+// swaps is keyed by the distance between the lanes.
+var swaps = map[int64]string{1: "VPSHUFD $0xB1,", 2: "VPSHUFD $0x4E,", 4: "VPERMQ $0x4E,"}
+
 // conversions is keyed by the types from and to. Those from floats to integers are Chop's.
 var conversions = map[[2]ir.Type]string{
 	{ir.I32, ir.F32}: "VCVTDQ2PS", {ir.I32, ir.F64}: "VCVTDQ2PD",
@@ -125,6 +128,8 @@ func (p printer) vector(in *regalloc.Instr) {
 		p.Line(bySize(t, "VPBROADCASTD", "VPBROADCASTQ"), low(in.Dst), dst)
 	case ssa.Select:
 		p.Line("VBLENDVPS", src[0], src[1], src[2], dst)
+	case ssa.Swap:
+		p.Line(swaps[in.Imm], src[0], dst)
 	case ssa.High:
 		p.Line("VEXTRACTI128", "$1", src[0], low(in.Dst))
 	case ssa.Join:

@@ -20,14 +20,14 @@ func maskAsVector(b *ssa.Builder, v *ssa.Value) *ssa.Value {
 		return b.Op(ssa.Splat, ir.I32, v.Args[0])
 	case ssa.MLow, ssa.MHigh:
 		x := v.Args[0]
-		if x.Uniform {
+		if x.UniformAs(ir.I32) {
 			return x
 		} else if v.Op == ssa.MHigh {
 			x = b.Do(ssa.High, x)
 		}
 		return b.Imm(ssa.Convert, ir.I64, int64(ir.I32), x)
 	case ssa.MJoin:
-		if x := v.Args[0]; x == v.Args[1] && x.Uniform {
+		if x := v.Args[0]; x == v.Args[1] && x.UniformAs(ir.I32) {
 			return x
 		}
 		return b.Op(ssa.Even, ir.I32, v.Args...)

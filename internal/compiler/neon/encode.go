@@ -146,6 +146,8 @@ var named = map[string]form{
 	"bit":      three(0x6EA01C00, "bit", "16b"),
 	"bif":      three(0x6EE01C00, "bif", "16b"),
 	"umaxp":    three(0x6EA0A400, "umaxp", "4s"),
+	"swap1":    two(0x4EA00800, "rev64", "4s", "4s"),
+	"swap2":    {0x6E004000, "ext vD.16b, vN.16b, vM.16b, #8"},
 	"usra31":   {0x6F611400, "usra vD.2d, vN.2d, #31"},
 	"zero":     {0x6F00E400, "movi vD.2d, #0"},
 	"dup32":    {0x4E040C00, "dup vD.4s, wN"},

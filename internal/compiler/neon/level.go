@@ -37,7 +37,7 @@ func has(v *ssa.Value) bool {
 		return v.Type.IsFloat()
 	case ssa.Shl, ssa.Shr, ssa.Rotate, ssa.OnesCount, ssa.MulWide:
 		return v.Type.IsInteger()
-	case ssa.Const, ssa.Table, ssa.SplatArg, ssa.Splat, ssa.Load, ssa.Fetch, ssa.Select:
+	case ssa.Const, ssa.Table, ssa.SplatArg, ssa.Splat, ssa.Load, ssa.Fetch, ssa.Select, ssa.Swap:
 		return true
 	}
 	_, listed := plain[v.Op][v.Type]

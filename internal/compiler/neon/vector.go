@@ -49,6 +49,12 @@ func (p printer) vector(in *regalloc.Instr) {
 		p.word(fused[t], d, src[0], src[1])
 	case ssa.Convert, ssa.Chop:
 		p.convert(ir.Type(in.Imm), t, d, src[0])
+	case ssa.Swap:
+		if in.Imm == 1 {
+			p.word(named["swap1"], d, src[0])
+		} else {
+			p.word(named["swap2"], d, src[0], src[0])
+		}
 	case ssa.Select:
 		p.blend(d, src[0], src[1], src[2])
 	case ssa.Lt, ssa.Le:

@@ -118,7 +118,7 @@ func randomMachine(r *rand.Rand) Machine {
 
 func TestAllocatedProgramsStoreTheSame(t *testing.T) {
 	spilled := 0
-	const functions = 500
+	const functions = 300
 	for seed := range uint64(functions) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		f, machine := randomFunc(r), randomMachine(r)

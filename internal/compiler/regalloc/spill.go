@@ -43,7 +43,7 @@ func rank(code []*Instr, m *Machine) (all []*Loc, users map[*Loc][]int) {
 			case memoryOperand(in, l, m) >= 0:
 				l.cost += weight
 			default:
-				l.cost += 2 * weight
+				l.cost += 3 * weight // a reload is an instruction more
 			}
 		}
 	}
@@ -89,7 +89,8 @@ func chooseSpills(code []*Instr, m *Machine) {
 				}
 			}
 			shift(-len(all))
-			l.spilled = slices.Max(excess[l.start:l.end+1]) > 0
+			free := l.Origin != nil && l.depth == 0 && len(points) == 0 // its one use can read memory
+			l.spilled = free || slices.Max(excess[l.start:l.end+1]) > 0
 			if shift(len(all)); !l.spilled {
 				continue
 			}
@@ -117,16 +118,18 @@ func insertSpills(code []*Instr) (out []*Instr) {
 		}
 		out = append(out, in)
 	}
+	var stored, from *Loc // what the last instruction spilled, and the register that still has it
 	for _, in := range code {
 		dst := in.Dst
 		if dst != nil && dst.spilled && dst.Origin != nil {
 			continue
 		}
+		reloaded := map[*Loc]*Loc{stored: from}
+		stored = nil
 		if in.Op == ssa.Move && !(dst.spilled && in.Src[0].spilled) {
 			move(dst, in.Src[0])
 			continue
 		}
-		reloaded := map[*Loc]*Loc{}
 		for i, l := range in.Src {
 			if !l.spilled || in.inMemory == 1+i {
 				continue
@@ -140,6 +143,7 @@ func insertSpills(code []*Instr) (out []*Instr) {
 		if out = append(out, in); dst != nil && dst.spilled && in.Op != ssa.Move {
 			in.Dst = &Loc{Class: dst.Class}
 			move(dst, in.Dst)
+			stored, from = dst, in.Dst
 		}
 	}
 	return out

@@ -79,7 +79,8 @@ func (b *Builder) add(v Value) *Value {
 		return same
 	}
 	made := b.number(v)
-	made.Uniform = uniform(made)
+	repeats := period(made)
+	made.Uniform, made.sameWords = repeats > 0, repeats == 4
 	if expanded := b.offer(made); expanded != nil {
 		made = expanded
 	} else {
@@ -156,24 +157,6 @@ func cannotFail(v *Value) bool {
 		return v.Args[1].Op == SConst && greatest(v.Args[0]) < uint64(v.Args[1].Imm)
 	}
 	return false
-}
-
-// narrows reports whether v fills only the low half of its register.
-func (v *Value) narrows() bool {
-	return (v.Op == Convert || v.Op == Chop) && ir.Type(v.Imm).Size() > v.Type.Size()
-}
-
-func uniform(v *Value) bool {
-	switch v.Op {
-	case Const, SplatArg, Splat, Broadcast, MConst, MSplat:
-		return true
-	case Table, Load, MaskedLoad, Gather, Fetch:
-		return false
-	case Join, Even, Odd, MJoin:
-		x := v.Args[0]
-		return x == v.Args[1] && (x.Uniform || v.Op == Join && x.narrows() && x.Args[0].Uniform)
-	}
-	return v.Class() != Scalar && !v.narrows() && !slices.ContainsFunc(v.Args, func(a *Value) bool { return !a.Uniform })
 }
 
 // NewPhi returns a variable for a region that is about to be opened. Its second

@@ -37,12 +37,13 @@ func (b *Builder) Sign(t ir.Type) *Value {
 	return b.Word(math.MinInt32)
 }
 
-// FloatOf returns the value in each lane of v, if v is a constant.
+// FloatOf returns the value in each lane of v, if v is a constant with equal lanes of type t.
 func FloatOf(t ir.Type, v *Value) (f float64, ok bool) {
+	_, ok = IntegerOf(laneType(t), v)
 	if t == ir.F32 {
-		return float64(math.Float32frombits(uint32(v.Imm))), v.Op == Const
+		return float64(math.Float32frombits(uint32(v.Imm))), ok
 	}
-	return math.Float64frombits(uint64(v.Imm)), v.Op == Const
+	return math.Float64frombits(uint64(v.Imm)), ok
 }
 
 // Integer returns a vector with n in each lane of type t.

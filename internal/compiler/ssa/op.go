@@ -84,6 +84,7 @@ const (
 	Even         // a, b; the even lanes of a and then of b; Type is I32 or I64
 	Odd          // a, b
 	Permute      // a, order; 32-bit lane k is lane order[k] of a
+	Swap         // a; 32-bit lane k is lane k^Imm of a, for a power of two
 
 	// Only legalising makes these.
 

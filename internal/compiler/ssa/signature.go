@@ -26,7 +26,8 @@ var signatures = [NumOps]signature{
 	Trunc: {"Trunc", "v"}, RoundEven: {"RoundEven", "v"}, Select: {"Select", "mvv"}, Convert: {"Convert", "v"},
 	Chop: {"Chop", "v"}, High: {"High", "v"}, Join: {"Join", "vv"}, Even: {"Even", "vv"},
 	Odd: {"Odd", "vv"}, Permute: {"Permute", "vv"}, Lesser: {"Lesser", "vv"}, Greater: {"Greater", "vv"},
-	Shuffle: {"Shuffle", "vv"}, ShiftBy: {"ShiftBy", "vv"}, Fetch: {"Fetch", "pv"},
+	Shuffle: {"Shuffle", "vv"}, ShiftBy: {"ShiftBy", "vv"}, Swap: {"Swap", "v"},
+	Fetch: {"Fetch", "pv"},
 
 	MConst: {"MConst", ""}, MSplat: {"MSplat", "s"}, Eq: {"Eq", "vv"}, Lt: {"Lt", "vv"},
 	Le: {"Le", "vv"}, Unordered: {"Unordered", "vv"}, MAnd: {"MAnd", "mm"}, MOr: {"MOr", "mm"},

@@ -48,8 +48,12 @@ func (b *Builder) simplify(op Op, t ir.Type, imm int64, args []*Value) *Value {
 			return b.Lanes(t, op == Eq)
 		}
 	case High:
-		if x.Uniform {
+		if x.UniformAs(ir.I64) {
 			return x
+		}
+	case Permute:
+		if distance := swapDistance(y); distance > 0 {
+			return b.Imm(Swap, t, int64(distance), x)
 		}
 	case Even, Odd:
 		return b.simplifyPick(op, t, x, y)
@@ -63,7 +67,7 @@ func (b *Builder) simplify(op Op, t ir.Type, imm int64, args []*Value) *Value {
 			return b.Integer(t, x.Imm)
 		case x.Op == SExtend && x.Type.Size() >= t.Size():
 			return b.Op(Splat, t, x.Args[0])
-		case x.Op == ToScalar && x.Args[0].Uniform && x.Type.Size() == t.Size() && x.Args[0].Type.Size() == t.Size():
+		case x.Op == ToScalar && x.Args[0].UniformAs(t) && x.Type.Size() == t.Size():
 			return x.Args[0]
 		}
 	case MSplat:
@@ -173,12 +177,25 @@ func (b *Builder) simplifyConvert(to, from ir.Type, x *Value) *Value {
 	return nil
 }
 
+// swapDistance returns the Imm of the Swap that does what Permute does with this order, or 0.
+func swapDistance(order *Value) int32 {
+	if order.Op != Table || bits.OnesCount32(uint32(order.Words[0])) != 1 {
+		return 0
+	}
+	for k, lane := range order.Words {
+		if lane != int32(k)^order.Words[0] {
+			return 0
+		}
+	}
+	return order.Words[0]
+}
+
 // simplifyPick undoes the widening of integers, and picks from constants.
 func (b *Builder) simplifyPick(op Op, t ir.Type, x, y *Value) *Value {
 	widens := func(v *Value) bool { return v.Op == Convert && v.Type.IsInteger() && ir.Type(v.Imm).IsInteger() }
 	switch {
 	case t == ir.I64:
-		if x == y && x.Uniform {
+		if x == y && x.UniformAs(t) {
 			return x
 		}
 	case x == y && x.Op == Const && op == Even:
@@ -186,7 +203,7 @@ func (b *Builder) simplifyPick(op Op, t ir.Type, x, y *Value) *Value {
 	case x == y && x.Op == Const:
 		return b.Word(x.Imm >> 32)
 	case op == Even && widens(x) && widens(y):
-		if whole, high := x.Args[0], y.Args[0]; high.Op == High && high.Args[0] == whole || high == whole && whole.Uniform {
+		if whole, high := x.Args[0], y.Args[0]; high.Op == High && high.Args[0] == whole || high == whole && whole.UniformAs(t) {
 			return whole
 		}
 	}
@@ -202,9 +219,9 @@ func (b *Builder) simplifyWidth(op Op, t ir.Type, x, y *Value) *Value {
 		return x.Args[0]
 	case op == MHigh && x.Op == MJoin:
 		return x.Args[1]
-	case op == MHigh && x.Uniform:
+	case op == MHigh && x.UniformAs(ir.I32):
 		return b.Do(MLow, x)
-	case op == MJoin && x.Op == MLow && (y.Op == MHigh && x.Args[0] == y.Args[0] || x == y && x.Uniform):
+	case op == MJoin && x.Op == MLow && (y.Op == MHigh && x.Args[0] == y.Args[0] || x == y && x.UniformAs(ir.I64)):
 		return x.Args[0]
 	case op == MJoin && x.Op == MNot && y.Op == MNot:
 		return b.Do(MNot, b.Do(MJoin, x.Args[0], y.Args[0]))

@@ -45,14 +45,15 @@ type Value struct {
 	Imm     int64
 	Scale   int64   // of an address: 1, 2, 4 or 8
 	Words   []int32 // of a Table
-	Uniform bool    // all lanes are known to be equal
+	Uniform bool    // all lanes are known to be equal, if they have 64 bits; see [Value.UniformAs]
 	Region  *Region // of a When or a Loop
 
 	// Memory is 0 for a load from memory that the function never writes. Otherwise
 	// loads and stores with the same number keep their order, and no load is shared.
 	Memory int
 
-	class Class // of a Phi
+	class     Class // of a Phi
+	sameWords bool  // it is Uniform even in lanes of 32 bits
 }
 
 // Region is a list of values that runs conditionally. Only its Phis are visible

@@ -197,8 +197,11 @@ func (u *suite) operations() {
 			return list(s.apply(ssa.FMA, t, x, c, x), s.apply(ssa.FMA, t, x, y, c), s.apply(ssa.FMA, t, x, y, z))
 		})
 	}
-	u.each("Permute and High", ir.I32, ssa.Load, start, func(s *sketch, x, y, _ *ssa.Value) []*ssa.Value {
-		return list(
+	u.each("Permute and High", ir.I32, ssa.Load, start, func(s *sketch, x, y, _ *ssa.Value) (out []*ssa.Value) {
+		for distance := range s.lanes {
+			out = append(out, s.do(ssa.Permute, x, s.table(func(k int) int { return k ^ distance })))
+		}
+		return append(out,
 			s.do(ssa.Permute, x, s.do(ssa.And, y, s.constant(ir.I32, int64(s.lanes-1)))),
 			s.do(ssa.Permute, x, s.table(func(k int) int { return (3*k + 1) % s.lanes })),
 			s.do(ssa.Join, s.do(ssa.High, x), s.do(ssa.High, y)))

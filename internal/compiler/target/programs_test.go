@@ -193,6 +193,7 @@ func randomProgram(lanes int, seed uint64) *sketch {
 	}
 	w.push(mask32, w.op(ssa.Lt, ir.I32, w.live[vector][0], w.live[vector][1]))
 	w.push(mask64, w.op(ssa.Lt, ir.I64, w.live[vector][1], w.live[vector][2]))
+	w.push(vector, w.constant(ir.I64, 1)) // the same in lanes of only one width
 	w.statements(w.IntN(20), 1)
 	w.carrying(func(phis []*ssa.Value, body func(func())) {
 		w.rows(1, phis, func(row *ssa.Value) {
