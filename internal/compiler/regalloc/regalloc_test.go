@@ -76,6 +76,9 @@ func (w *writer) region(r *ssa.Region, depth int) {
 		w.statements(depth)
 		for _, phi := range r.Phis {
 			phi.Args[1] = w.pick(phi.Class())
+			if phi.Class() == ssa.Vector && w.IntN(3) == 0 { // it cannot be made in its variable's register
+				phi.Args[1] = w.Op(ssa.FMA, ir.F32, phi, phi.Args[1], w.pick(ssa.Vector))
+			}
 		}
 		counter.Args[1] = w.Imm(ssa.SAddImm, ir.None, 1, counter)
 	})
