@@ -45,9 +45,16 @@ func (b *builder) check(index, limit *Node) {
 		return
 	}
 	b.checked[k] = append(b.checked[k], b.path)
-	if !b.hoist(index, limit) {
-		b.add(&Node{Op: Check, Args: []*Node{b.path.mask, index, limit}})
+	if b.hoist(index, limit) {
+		return
 	}
+	// One index into several slices is checked once, against the shortest.
+	same := key{op: Check, args: [3]*Node{b.path.mask, index}}
+	if earlier := b.known[same]; b.visible(earlier) && earlier.Args[2].Scope == b.entry && limit.Scope == b.entry {
+		earlier.Args[2] = b.do(ir.Min, earlier.Args[2], limit)
+		return
+	}
+	b.known[same] = b.add(&Node{Op: Check, Args: []*Node{b.path.mask, index, limit}})
 }
 
 // countsTo reports whether index is a counter that goes up from zero or more to limit.
