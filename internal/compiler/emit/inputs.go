@@ -76,6 +76,9 @@ func (in *inputs) evaluate() {
 		for _, v := range in.Vector.Results {
 			in.value(v.Origin)
 		}
+		for _, o := range in.Rows.Required {
+			in.value(o)
+		}
 	}
 	in.requireApart()
 }

@@ -45,6 +45,9 @@ func (l *lowerer) builtin(e *ast.CallExpr, name string) object {
 	case "max":
 		return l.extreme(e, ir.Max)
 	case "panic":
+		if l.site.Stmt == nil {
+			l.keepColumns(e.Args[0])
+		}
 		l.emit(&ir.Leave{})
 		return nil
 	case "new":

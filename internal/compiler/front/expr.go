@@ -25,10 +25,10 @@ func (l *lowerer) valueOf(e ast.Expr, t types.Type) (value object) {
 	}
 	if l.worthHoisting(e, t) {
 		if o := l.invariant(l.frame, e, t); o != nil {
-			return l.read(o, t)
+			return l.read(l.require(o), t)
 		}
 	}
-	refused, emitted := len(l.refusals), len(*l.out)
+	refused, emitted, required := len(l.refusals), len(*l.out), len(l.required)
 	ok := l.attempt(func() {
 		l.enter(e)
 		value = l.evaluate(e, t)
@@ -39,8 +39,8 @@ func (l *lowerer) valueOf(e ast.Expr, t types.Type) (value object) {
 	usable := basic(t) != ir.None || isAggregate(t) || is[*types.Slice](t) || is[*types.Pointer](t)
 	if len(l.refusals) > refused && usable && !l.inLibrary() {
 		if o := l.invariant(l.frame, e, t); o != nil {
-			l.refusals, *l.out = l.refusals[:refused], (*l.out)[:emitted]
-			return l.read(o, t)
+			l.refusals, *l.out, l.required = l.refusals[:refused], (*l.out)[:emitted], l.required[:required]
+			return l.read(l.require(o), t)
 		}
 	}
 	switch {

@@ -33,7 +33,8 @@ func Lower(prog *load.Program, k *ir.Kernel, site *ir.Site) (*ir.Rows, []*diag.R
 	for {
 		l := &lowerer{
 			knowledge: known, kernel: k, site: site,
-			inputs: map[*outside]*ir.Var{}, buffers: map[*outside]*ir.Buffer{}, copies: map[*ir.Var]bool{},
+			inputs: map[*outside]*ir.Var{}, buffers: map[*outside]*ir.Buffer{},
+			copies: map[*ir.Var]bool{}, kept: map[*ir.Var]bool{},
 		}
 		body := l.run()
 		switch {
@@ -43,7 +44,9 @@ func Lower(prog *load.Program, k *ir.Kernel, site *ir.Site) (*ir.Rows, []*diag.R
 		case len(l.refusals) > 0:
 			return nil, distinct(l.refusals)
 		default:
-			return tidy(body, l.copies, l.vars), nil
+			rows := tidy(body, l.copies, l.kept)
+			rows.Vars, rows.Required = l.vars, l.required
+			return rows, nil
 		}
 	}
 }
@@ -68,10 +71,12 @@ type lowerer struct {
 	site   *ir.Site
 	home   *frame // of the function that holds the loop
 
-	vars    int
-	inputs  map[*outside]*ir.Var
-	buffers map[*outside]*ir.Buffer
-	copies  map[*ir.Var]bool // each holds what another variable was when it was read
+	vars     int
+	inputs   map[*outside]*ir.Var
+	buffers  map[*outside]*ir.Buffer
+	copies   map[*ir.Var]bool // each holds what another variable was when it was read
+	kept     map[*ir.Var]bool // loaded though nothing uses them
+	required []*ir.Origin
 
 	size, branches, loops int
 	choices               int // how often a local array was given an index that is no constant

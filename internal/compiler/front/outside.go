@@ -118,6 +118,14 @@ func (l *lowerer) paramOf(f *frame, v *types.Var) *ir.Param {
 	return nil
 }
 
+// require notes that Go may panic on its way to o.
+func (l *lowerer) require(o *outside) *outside {
+	if !slices.Contains(l.required, o.origin) {
+		l.required = append(l.required, o.origin)
+	}
+	return o
+}
+
 func (l *lowerer) input(o *outside) *ir.Var {
 	if l.inputs[o] == nil {
 		l.inputs[o] = l.newVar(o.name, basic(o.origin.Type))

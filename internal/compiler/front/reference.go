@@ -201,6 +201,9 @@ func (l *lowerer) deref(p object, t types.Type) object {
 	switch p := p.(type) {
 	case pointer:
 		l.leaveIf(not(p.valid))
+		if o, ok := p.to.(*outside); ok && o.pointer != nil {
+			l.require(o)
+		}
 		return p.to
 	case zero:
 		l.emit(&ir.Leave{})

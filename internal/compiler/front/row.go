@@ -181,6 +181,39 @@ func (l *lowerer) columns(p *ir.Param, path string, t types.Type, row *ir.Expr) 
 	return l.element(l.root(column{p, path}, name, ir.Origin{Type: types.NewSlice(t), Param: p, Path: path}), t, row)
 }
 
+// keepColumns loads the columns that e reads, though only Go evaluates it. Go gets no other columns than the row's code names.
+func (l *lowerer) keepColumns(e ast.Expr) {
+	refused, required := len(l.refusals), len(l.required)
+	reads := l.capture(func() {
+		ast.Inspect(e, func(n ast.Node) bool {
+			part, _ := n.(ast.Expr)
+			if !l.info().Types[part].IsValue() {
+				return true
+			}
+			before := len(l.refusals)
+			ok := l.attempt(func() {
+				value, t := l.expr(part), l.typeOf(part)
+				if p, ok := value.(pointer); ok {
+					value, t = p.to, elemOf(t)
+				}
+				l.local("t", t, value)
+			})
+			return !ok || len(l.refusals) > before
+		})
+	})
+	l.refusals, l.required = l.refusals[:refused], l.required[:required]
+	ir.Walk(reads, func(s ir.Stmt) {
+		if load, ok := s.(*ir.Load); ok && load.From.Buffer.Origin != nil && load.From.Buffer.Origin.Param != nil {
+			for i := 1; i < len(load.From.Indices); i++ {
+				load.From.Indices[i].X = integer(0)
+			}
+			load.From.Indices[0].X = l.load(l.roots[ir.Counter], ir.I64)
+			l.kept[load.Var] = true
+			l.emit(load)
+		}
+	})
+}
+
 // addTo adds a row's result to the total for the span.
 func (l *lowerer) addTo(total *outside, t types.Type, value object) {
 	if s, ok := t.Underlying().(*types.Struct); ok {

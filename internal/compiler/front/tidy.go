@@ -9,13 +9,13 @@ import (
 )
 
 // tidy removes what lowering left that a row does not need, and lists what the rest uses.
-func tidy(body []ir.Stmt, copies map[*ir.Var]bool, vars int) *ir.Rows {
+func tidy(body []ir.Stmt, copies, kept map[*ir.Var]bool) *ir.Rows {
 	body, _ = prune(body, nil, map[*ir.Block]bool{})
-	body = dropUnused(body)
+	body = dropUnused(body, kept)
 	forwardCopies(body, copies)
-	body, _ = prune(dropUnused(body), nil, map[*ir.Block]bool{})
+	body, _ = prune(dropUnused(body, kept), nil, map[*ir.Block]bool{})
 
-	rows := &ir.Rows{Body: body, Vars: vars}
+	rows := &ir.Rows{Body: body}
 	inputs, listed := map[*ir.Var]bool{}, map[*ir.Buffer]bool{}
 	use := func(v *ir.Var, b *ir.Buffer) {
 		if v != nil && v.Origin != nil {
@@ -140,11 +140,11 @@ func prune(list []ir.Stmt, ending []*ir.Block, left map[*ir.Block]bool) (out []i
 
 // dropUnused removes the assignments and loads that nothing depends on. It keeps the loads
 // from slice parameters, whose lengths must match if they are indexed by the row.
-func dropUnused(body []ir.Stmt) []ir.Stmt {
+func dropUnused(body []ir.Stmt, kept map[*ir.Var]bool) []ir.Stmt {
 	optional := func(s ir.Stmt) bool {
 		if load, ok := s.(*ir.Load); ok {
 			b := load.From.Buffer
-			return b.Param == nil || b.Size != int64(load.From.Type.Size())
+			return !kept[load.Var] && (b.Param == nil || b.Size != int64(load.From.Type.Size()))
 		}
 		return assigned(s) != nil && assigned(s).Origin == nil
 	}

@@ -14,6 +14,9 @@ type Rows struct {
 	Buffers []*Buffer // in the order of their first use
 	Body    []Stmt
 	Vars    int // one more than the highest Var.ID
+
+	// Required may panic, whether or not Body uses their values. If one does, Go runs the rows.
+	Required []*Origin
 }
 
 // Var is a number or a bool. One that is no input is assigned before it is read.

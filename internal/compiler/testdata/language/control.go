@@ -1,5 +1,5 @@
-// Package language has a kernel for each construct that the front end lowers. None
-// panics or runs for long on any input, so that vector code runs all of its rows.
+// Package language has a kernel for each construct that the front end lowers. Outside
+// panics.go, none panics or runs for long on any input, so that vector code runs its rows.
 package language
 
 //stoa:kernel Switch
