@@ -24,9 +24,12 @@ func TestUnusedValuesPanicBeforeAnyWrite(t *testing.T) {
 }
 
 func TestPanicReadsColumns(t *testing.T) {
-	w := core.NewWorld()
+	w, err := core.NewWorld(core.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer w.Close()
-	e, err := w.Spawn(units.With(unit{At: point{3, 4}, Steps: panicLength, Recent: [4]int32{1: 5}}))
+	e, err := w.Spawn(units.Of(unit{At: point{3, 4}, Steps: panicLength, Recent: [4]int32{1: 5}}))
 	if err != nil {
 		t.Fatal(err)
 	}
