@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	test "testing"
+
+	"example.com/m/vec"
+	"github.com/stoa-ecs/stoa/kernels/kerneltest"
+)
+
+func sameResults(t *test.T, got, want string) {
+	t.Helper()
+	same(t, []string{got}, []string{want})
+}
+
+func TestSumIsWholeOnEveryWayOut(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		x := ramp[float32](3000, 1)
+		for _, stop := range []float32{-1, 0, 5, 16, 37, 70, 2560, 2700} {
+			sameResults(t, fmt.Sprint(SumUntil(x, stop)), fmt.Sprint(sumUntil(x, stop)))
+			sameResults(t, fmt.Sprint(SumLines(x[:400], 50, stop)), fmt.Sprint(sumLines(x[:400], 50, stop)))
+		}
+	})
+}
+
+func TestProductAndCounter(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		for _, n := range []int{0, 7, 16, 43} {
+			x := slices.Repeat([]float64{-2}, n)
+			same(t, []float64{Product(x)}, []float64{product(x)})
+		}
+		for _, n := range []uint8{0, 8, 19, 255} {
+			x, want := make([]int32, 255), make([]int32, 255)
+			same(t, []uint8{Counted(x, n)}, []uint8{counted(want, n)})
+			same(t, x, want)
+		}
+	})
+}
+
+func TestInputsThatOverlap(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		for _, shift := range []int{0, 1, 40} {
+			x, want := ramp[float32](80, 1), ramp[float32](80, 1)
+			s, wantSink := sink{1, 1, x[shift:]}, sink{1, 1, want[shift:]}
+			Pour(&s, x[:40])
+			pour(&wantSink, want[:40])
+			same(t, append(x, s.total), append(want, wantSink.total))
+		}
+		for _, at := range []int{3, 20, 45} {
+			x, want := ramp[float32](50, 1), ramp[float32](50, 1)
+			AddInto(&x[at], x[:40])
+			addInto(&want[at], want[:40])
+			ScaleBy(x[:40], &x[at-1])
+			scaleBy(want[:40], &want[at-1])
+			same(t, x, want)
+		}
+	})
+}
+
+func TestInputsThatNoRowEvaluates(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		x := make([]float32, 32)
+		AddInto(nil, nil)
+		ScaleBy(x, nil)
+		Pick(x, nil, 3)
+		same(t, x, make([]float32, 32))
+
+		x[20] = 1
+		panics(t, "index out of range [3] with length 0", func() { Pick(x, nil, 3) })
+		Pick(x, [][]float32{nil, ramp[float32](32, 1)}, 1)
+		same(t, x[19:22], []float32{0, 21, 0})
+	})
+}
+
+func TestNeighbourLoop(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		const n = 45
+		start, near := []int32{0}, []int32{}
+		for i := range n {
+			near = append(near, ramp[int32](i, 1)...)
+			start = append(start, int32(len(near)))
+		}
+		f, want, x := ramp[float32](n, 2), ramp[float32](n, 2), ramp[float32](n, 3)
+		Near(f, x, start, near)
+		nearSums(want, x, start, near)
+		same(t, f, want)
+		if allocs := test.AllocsPerRun(5, func() { Near(f, x, start, near) }); allocs != 0 {
+			t.Errorf("a call allocates %v times", allocs)
+		}
+	})
+}
+
+func TestResultsOfRows(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		w := newWorld(t)
+		for i := range 21 {
+			if _, err := w.Spawn(core.Of(body{Vec: vec.Vec[float32]{X: 2}}), weight.Of(vec.Mass(i)), tag.Default()); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var got string
+		for s := range w.Query(CensusAccess, CountAccess).Spans() {
+			got += fmt.Sprintln(Census(s)) + fmt.Sprint(Count(s))
+		}
+		sameResults(t, got, "{210 10} 20\n21")
+	})
+}
