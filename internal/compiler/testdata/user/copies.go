@@ -75,7 +75,7 @@ func (s squarer) apply(v float32) float32 { return float32(s) * v * v }
 
 func applyTo[A interface{ apply(float32) float32 }](a A, v float32) float32 { return a.apply(v) }
 
-func both(v float32) (float32, float32) { return v, v + 1 }
+func successive(v float32) (float32, float32) { return v, v + 1 }
 
 func (s squarer) between(a, b float32) float32 { return s.apply(b) - s.apply(a) }
 
@@ -90,7 +90,7 @@ func tangled[F ~float32, V any](x []F, kernelrt V) (negative F, kind string) {
 	len, unsafe, int64 := F(1), squarer(row), int32(next)
 	for i, float64 := range x {
 		p := twiceOf(pair{float64, len})[1]
-		x[i] = p.a*p.b + F(applyTo(unsafe, float32(p.a))) + F(unsafe.between(both(1))) + F(int64)
+		x[i] = p.a*p.b + F(applyTo(unsafe, float32(p.a))) + F(unsafe.between(successive(1))) + F(int64)
 	}
 	switch v := any(kernelrt).(type) {
 	case vec.Vec[float32]:
