@@ -5,72 +5,72 @@
 package asm
 
 import (
+	"unsafe"
+
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-const (
-	stoaLevel = kernelrt.AVX2
-	stoaLanes = 8
-)
+// stoaVector reports whether assembly may run now.
+func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.AVX2)) }
 
-// Each function runs rows p0 to p1, and returns the first that it has not run.
+// Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
-func stoaAdd32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int
+func stoaAdd32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaAdd64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int
+func stoaAdd64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaSub32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int
+func stoaSub32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaSub64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int
+func stoaSub64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaMul32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int
+func stoaMul32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaMul64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int
+func stoaMul64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaDiv32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int
+func stoaDiv32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaDiv64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int
+func stoaDiv64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaAddScaled32SIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 float32) int
+func stoaAddScaled32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaAddScaled64SIMD(p0 int, p1 int, p2 *float64, p3 *float64, p4 float64) int
+func stoaAddScaled64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaScale32SIMD(p0 int, p1 int, p2 *float32, p3 float32) int
+func stoaScale32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaScale64SIMD(p0 int, p1 int, p2 *float64, p3 float64) int
+func stoaScale64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaClamp32SIMD(p0 int, p1 int, p2 *float32, p3 float32, p4 float32) int
+func stoaClamp32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaClamp64SIMD(p0 int, p1 int, p2 *float64, p3 float64, p4 float64) int
+func stoaClamp64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaSum32SIMD(p0 int, p1 int, p2 *float32, p3 *[16]float32) int
+func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaSum64SIMD(p0 int, p1 int, p2 *float64, p3 *[16]float64) int
+func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaDot32SIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *[16]float32) int
+func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaDot64SIMD(p0 int, p1 int, p2 *float64, p3 *float64, p4 *[16]float64) int
+func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaMinMax32SIMD(p0 int, p1 int, p2 *float32, p3 *[8]float32, p4 *[8]float32) int
+func stoaMinMax32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32)
 
 //go:noescape
-func stoaMinMax64SIMD(p0 int, p1 int, p2 *float64, p3 *[8]float64, p4 *[8]float64) int
+func stoaMinMax64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64)

@@ -5,702 +5,1350 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaAdd32SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaAdd32SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4E21D400 // fadd v0.4s, v0.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaAdd64SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaAdd64SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R0<<3, R2, R16
-	WORD $0x3DC00600 // ldr q0, [x16, #16]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800600 // str q0, [x16, #16]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD R1<<3, R3, R16
+	WORD $0x3DC00602 // ldr q2, [x16, #16]
+	ADD R1<<3, R2, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x4E62D421 // fadd v1.2d, v1.2d, v2.2d
+	ADD R1<<3, R2, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaSub32SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaSub32SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4EA1D400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaSub64SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaSub64SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4EE1D400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R0<<3, R2, R16
-	WORD $0x3DC00600 // ldr q0, [x16, #16]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	WORD $0x4EE1D400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800600 // str q0, [x16, #16]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD R1<<3, R3, R16
+	WORD $0x3DC00602 // ldr q2, [x16, #16]
+	ADD R1<<3, R2, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x4EE2D421 // fsub v1.2d, v1.2d, v2.2d
+	ADD R1<<3, R2, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaMul32SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaMul32SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC00 // fmul v0.4s, v0.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaMul64SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaMul64SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R0<<3, R2, R16
-	WORD $0x3DC00600 // ldr q0, [x16, #16]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	WORD $0x6E61DC00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800600 // str q0, [x16, #16]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD R1<<3, R3, R16
+	WORD $0x3DC00602 // ldr q2, [x16, #16]
+	ADD R1<<3, R2, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x6E62DC21 // fmul v1.2d, v1.2d, v2.2d
+	ADD R1<<3, R2, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaDiv32SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaDiv32SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21FC00 // fdiv v0.4s, v0.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaDiv64SIMD(SB), NOSPLIT, $0-40
+TEXT ·stoaDiv64SIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R1, R0
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61FC00 // fdiv v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R0<<3, R2, R16
-	WORD $0x3DC00600 // ldr q0, [x16, #16]
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	WORD $0x6E61FC00 // fdiv v0.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800600 // str q0, [x16, #16]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD R1<<3, R3, R16
+	WORD $0x3DC00602 // ldr q2, [x16, #16]
+	ADD R1<<3, R2, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x6E62FC21 // fdiv v1.2d, v1.2d, v2.2d
+	ADD R1<<3, R2, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaAddScaled32SIMD(SB), NOSPLIT, $0-48
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p4+32(FP), R16
+TEXT ·stoaAddScaled32SIMD(SB), NOSPLIT, $0-72
+	MOVWU p6+48(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	CMP R1, R0
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p3+24(FP), R2
+	MOVD p1+8(FP), R3
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+40(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+56(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+64(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+56(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+64(FP)
 	RET
 
-TEXT ·stoaAddScaled64SIMD(SB), NOSPLIT, $0-48
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p4+32(FP), R16
+TEXT ·stoaAddScaled64SIMD(SB), NOSPLIT, $0-72
+	MOVD p6+48(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	CMP R1, R0
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p3+24(FP), R2
+	MOVD p1+8(FP), R3
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R0<<3, R3, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00602 // ldr q2, [x16, #16]
 	WORD $0x6E62DC02 // fmul v2.2d, v0.2d, v2.2d
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
 	WORD $0x4E62D421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+40(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+56(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+64(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+56(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+64(FP)
 	RET
 
-TEXT ·stoaScale32SIMD(SB), NOSPLIT, $0-40
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p3+24(FP), R16
+TEXT ·stoaScale32SIMD(SB), NOSPLIT, $0-56
+	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p2+16(FP), R2
-	CMP R1, R0
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD p3+24(FP), R1
+	MOVD p1+8(FP), R2
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p3+24(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+40(FP)
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+48(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+40(FP)
+	MOVD p3+24(FP), R16
+	MOVD R16, ret1+48(FP)
 	RET
 
-TEXT ·stoaScale64SIMD(SB), NOSPLIT, $0-40
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R16
+TEXT ·stoaScale64SIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD p2+16(FP), R2
-	CMP R1, R0
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD p3+24(FP), R1
+	MOVD p1+8(FP), R2
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
 	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p3+24(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+40(FP)
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+48(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+40(FP)
+	MOVD p3+24(FP), R16
+	MOVD R16, ret1+48(FP)
 	RET
 
-TEXT ·stoaClamp32SIMD(SB), NOSPLIT, $0-40
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p3+24(FP), R16
+TEXT ·stoaClamp32SIMD(SB), NOSPLIT, $0-56
+	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVWU p4+28(FP), R16
+	MOVWU p5+36(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
-	MOVD p2+16(FP), R2
-	CMP R1, R0
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD p3+24(FP), R1
+	MOVD p1+8(FP), R2
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E22F402 // fmax v2.4s, v0.4s, v2.4s
 	WORD $0x4EA2F422 // fmin v2.4s, v1.4s, v2.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p3+24(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+40(FP)
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+48(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+40(FP)
+	MOVD p3+24(FP), R16
+	MOVD R16, ret1+48(FP)
 	RET
 
-TEXT ·stoaClamp64SIMD(SB), NOSPLIT, $0-48
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R16
-	WORD $0x4E080E00 // dup v0.2d, x16
+TEXT ·stoaClamp64SIMD(SB), NOSPLIT, $0-64
 	MOVD p4+32(FP), R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD p5+40(FP), R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p2+16(FP), R2
-	CMP R1, R0
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD p3+24(FP), R1
+	MOVD p1+8(FP), R2
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E62F402 // fmax v2.2d, v0.2d, v2.2d
-	ADD R0<<3, R2, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00603 // ldr q3, [x16, #16]
 	WORD $0x4E63F403 // fmax v3.2d, v0.2d, v3.2d
 	WORD $0x4EE2F422 // fmin v2.2d, v1.2d, v2.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	WORD $0x4EE3F422 // fmin v2.2d, v1.2d, v3.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3D800602 // str q2, [x16, #16]
-	ADD $4, R0, R0
-	CMP R1, R0
-	BLT rows
-done:
-	MOVD R0, ret+40(FP)
-	RET
-
-TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-40
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD $15, R3
-	AND R3, R0, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD $4, R0, R4
-	AND R3, R4, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00201 // ldr q1, [x16, #0]
-	ADD $8, R0, R4
-	AND R3, R4, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD $12, R0, R4
-	AND R3, R4, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	MOVD p2+16(FP), R4
-	CMP R1, R0
-	BGE done
-rows:
-	ADD R0<<2, R4, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4E24D404 // fadd v4.4s, v0.4s, v4.4s
-	ADD $4, R0, R0
-	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4EA41C83 // orr v3.16b, v4.16b, v4.16b
-	CMP R1, R0
-	BLT rows
-done:
-	AND R3, R0, R1
-	ADD R1<<2, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R0, R1
-	AND R3, R1, R1
-	ADD R1<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD $8, R0, R1
-	AND R3, R1, R1
-	ADD R1<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $12, R0, R1
-	AND R3, R1, R1
-	ADD R1<<2, R2, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
-	MOVD R0, ret+32(FP)
-	RET
-
-TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-40
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD $15, R3
-	AND R3, R0, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD $4, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00603 // ldr q3, [x16, #16]
-	ADD $8, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00605 // ldr q5, [x16, #16]
-	ADD $12, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00607 // ldr q7, [x16, #16]
-	MOVD p2+16(FP), R4
-	CMP R1, R0
-	BGE done
-rows:
-	ADD R0<<3, R4, R16
-	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x4E68D408 // fadd v8.2d, v0.2d, v8.2d
-	ADD R0<<3, R4, R16
-	WORD $0x3DC00609 // ldr q9, [x16, #16]
-	WORD $0x4E69D429 // fadd v9.2d, v1.2d, v9.2d
-	ADD $4, R0, R0
-	WORD $0x4EA21C40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
-	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
-	CMP R1, R0
-	BLT rows
-done:
-	AND R3, R0, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R0, R1
-	AND R3, R1, R1
 	ADD R1<<3, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
+	WORD $0x4EE3F423 // fmin v3.2d, v1.2d, v3.2d
 	ADD R1<<3, R2, R16
 	WORD $0x3D800603 // str q3, [x16, #16]
-	ADD $8, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $12, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800607 // str q7, [x16, #16]
-	MOVD R0, ret+32(FP)
+	ADD $4, R1, R1
+	CMP R0, R1
+	BLT rows
+done:
+	MOVD p3+24(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p3+24(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-48
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
+TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
 	MOVD p4+32(FP), R2
-	MOVD $15, R3
-	AND R3, R0, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD $4, R0, R4
-	AND R3, R4, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00201 // ldr q1, [x16, #0]
-	ADD $8, R0, R4
-	AND R3, R4, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD $12, R0, R4
-	AND R3, R4, R4
-	ADD R4<<2, R2, R16
-	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	MOVD p2+16(FP), R4
-	MOVD p3+24(FP), R5
-	CMP R1, R0
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p4+32(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p4+32(FP), R0
+	ADD R1, R0, R0
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00C20 // ldr q0, [x1, #48]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00821 // ldr q1, [x1, #32]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00422 // ldr q2, [x1, #16]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00023 // ldr q3, [x1, #0]
+	MOVD p4+32(FP), R1
+	MOVD p1+8(FP), R2
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R4, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	ADD R0<<2, R5, R16
+	WORD $0x4E24D464 // fadd v4.4s, v3.4s, v4.4s
+	ADD $4, R1, R1
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4EA41C80 // orr v0.16b, v4.16b, v4.16b
+	CMP R0, R1
+	BLT rows
+done:
+	MOVD p4+32(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+40(FP)
+	MOVD p4+32(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+48(FP)
+	AND $15, R1, R0
+	MOVD p3+24(FP), R2
+	ADD R0<<2, R2, R16
+	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD $4, R1, R0
+	AND $15, R0, R0
+	MOVD p3+24(FP), R2
+	ADD R0<<2, R2, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p3+24(FP), R2
+	ADD R0<<2, R2, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $12, R1, R1
+	AND $15, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1<<2, R0, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+40(FP)
+	MOVD p4+32(FP), R16
+	MOVD R16, ret1+48(FP)
+	RET
+
+TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p4+32(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p4+32(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p4+32(FP), R0
+	ADD R1, R0, R0
+	MOVD p3+24(FP), R1
+	WORD $0x3DC01820 // ldr q0, [x1, #96]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC01C21 // ldr q1, [x1, #112]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC01022 // ldr q2, [x1, #64]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC01423 // ldr q3, [x1, #80]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00824 // ldr q4, [x1, #32]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00C25 // ldr q5, [x1, #48]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00026 // ldr q6, [x1, #0]
+	MOVD p3+24(FP), R1
+	WORD $0x3DC00427 // ldr q7, [x1, #16]
+	MOVD p4+32(FP), R1
+	MOVD p1+8(FP), R2
+	CMP R0, R1
+	BGE done
+rows:
+	ADD R1<<3, R2, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E68D4C8 // fadd v8.2d, v6.2d, v8.2d
+	ADD R1<<3, R2, R16
+	WORD $0x3DC00609 // ldr q9, [x16, #16]
+	WORD $0x4E69D4E9 // fadd v9.2d, v7.2d, v9.2d
+	ADD $4, R1, R1
+	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4EA81D00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EA91D21 // orr v1.16b, v9.16b, v9.16b
+	CMP R0, R1
+	BLT rows
+done:
+	MOVD p4+32(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+40(FP)
+	MOVD p4+32(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+48(FP)
+	AND $15, R1, R0
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800607 // str q7, [x16, #16]
+	ADD $4, R1, R0
+	AND $15, R0, R0
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $12, R1, R1
+	AND $15, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1<<3, R0, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	MOVD p3+24(FP), R0
+	ADD R1<<3, R0, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+40(FP)
+	MOVD p4+32(FP), R16
+	MOVD R16, ret1+48(FP)
+	RET
+
+TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-72
+	MOVD p6+48(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p6+48(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p6+48(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p6+48(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00C20 // ldr q0, [x1, #48]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00821 // ldr q1, [x1, #32]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00422 // ldr q2, [x1, #16]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00023 // ldr q3, [x1, #0]
+	MOVD p6+48(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	CMP R0, R1
+	BGE done
+rows:
+	ADD R1<<2, R2, R16
+	WORD $0x3DC00204 // ldr q4, [x16, #0]
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
 	WORD $0x6E25DC84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4E24D404 // fadd v4.4s, v0.4s, v4.4s
-	ADD $4, R0, R0
-	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4EA41C83 // orr v3.16b, v4.16b, v4.16b
-	CMP R1, R0
+	WORD $0x4E24D464 // fadd v4.4s, v3.4s, v4.4s
+	ADD $4, R1, R1
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4EA41C80 // orr v0.16b, v4.16b, v4.16b
+	CMP R0, R1
 	BLT rows
 done:
-	AND R3, R0, R1
-	ADD R1<<2, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R0, R1
-	AND R3, R1, R1
-	ADD R1<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD $8, R0, R1
-	AND R3, R1, R1
-	ADD R1<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $12, R0, R1
-	AND R3, R1, R1
-	ADD R1<<2, R2, R16
+	MOVD p6+48(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+56(FP)
+	MOVD p6+48(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+64(FP)
+	AND $15, R1, R0
+	MOVD p5+40(FP), R2
+	ADD R0<<2, R2, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
-	MOVD R0, ret+40(FP)
+	ADD $4, R1, R0
+	AND $15, R0, R0
+	MOVD p5+40(FP), R2
+	ADD R0<<2, R2, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p5+40(FP), R2
+	ADD R0<<2, R2, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $12, R1, R1
+	AND $15, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1<<2, R0, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+56(FP)
+	MOVD p6+48(FP), R16
+	MOVD R16, ret1+64(FP)
 	RET
 
-TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-48
+TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-72
+	MOVD p6+48(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p6+48(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p6+48(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p4+32(FP), R2
-	MOVD $15, R3
-	AND R3, R0, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD $4, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00603 // ldr q3, [x16, #16]
-	ADD $8, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00605 // ldr q5, [x16, #16]
-	ADD $12, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00607 // ldr q7, [x16, #16]
-	MOVD p2+16(FP), R4
-	MOVD p3+24(FP), R5
-	CMP R1, R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p6+48(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	WORD $0x3DC01820 // ldr q0, [x1, #96]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC01C21 // ldr q1, [x1, #112]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC01022 // ldr q2, [x1, #64]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC01423 // ldr q3, [x1, #80]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00824 // ldr q4, [x1, #32]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00C25 // ldr q5, [x1, #48]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00026 // ldr q6, [x1, #0]
+	MOVD p5+40(FP), R1
+	WORD $0x3DC00427 // ldr q7, [x1, #16]
+	MOVD p6+48(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R4, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	ADD R0<<3, R5, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
 	WORD $0x6E69DD08 // fmul v8.2d, v8.2d, v9.2d
-	ADD R0<<3, R4, R16
+	ADD R1<<3, R2, R16
 	WORD $0x3DC00609 // ldr q9, [x16, #16]
-	ADD R0<<3, R5, R16
+	ADD R1<<3, R3, R16
 	WORD $0x3DC0060A // ldr q10, [x16, #16]
 	WORD $0x6E6ADD29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x4E68D408 // fadd v8.2d, v0.2d, v8.2d
-	WORD $0x4E69D429 // fadd v9.2d, v1.2d, v9.2d
-	ADD $4, R0, R0
-	WORD $0x4EA21C40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
-	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
-	CMP R1, R0
+	WORD $0x4E68D4C8 // fadd v8.2d, v6.2d, v8.2d
+	WORD $0x4E69D4E9 // fadd v9.2d, v7.2d, v9.2d
+	ADD $4, R1, R1
+	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4EA81D00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EA91D21 // orr v1.16b, v9.16b, v9.16b
+	CMP R0, R1
 	BLT rows
 done:
-	AND R3, R0, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800603 // str q3, [x16, #16]
-	ADD $8, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $12, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
+	MOVD p6+48(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+56(FP)
+	MOVD p6+48(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+64(FP)
+	AND $15, R1, R0
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
-	ADD R1<<3, R2, R16
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
 	WORD $0x3D800607 // str q7, [x16, #16]
-	MOVD R0, ret+40(FP)
-	RET
-
-TEXT ·stoaMinMax32SIMD(SB), NOSPLIT, $0-48
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD $0x7f8000007f800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0xff800000ff800000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p2+16(FP), R2
-	CMP R1, R0
-	BGE done
-rows:
-	ADD R0<<2, R2, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	WORD $0x4EA2F400 // fmin v0.4s, v0.4s, v2.4s
-	WORD $0x4E22F421 // fmax v1.4s, v1.4s, v2.4s
-	ADD $4, R0, R0
-	CMP R1, R0
-	BLT rows
-done:
-	MOVD p3+24(FP), R1
-	MOVD $0, R2
-	ADD R2<<2, R1, R16
+	ADD $4, R1, R0
+	AND $15, R0, R0
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $12, R1, R1
+	AND $15, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1<<3, R0, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	MOVD p4+32(FP), R1
-	ADD R2<<2, R1, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
-	MOVD R0, ret+40(FP)
+	MOVD p5+40(FP), R0
+	ADD R1<<3, R0, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+56(FP)
+	MOVD p6+48(FP), R16
+	MOVD R16, ret1+64(FP)
 	RET
 
-TEXT ·stoaMinMax64SIMD(SB), NOSPLIT, $0-48
+TEXT ·stoaMinMax32SIMD(SB), NOSPLIT, $0-64
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
 	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD $0x7ff0000000000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0xfff0000000000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p2+16(FP), R2
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVWU p4+32(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVWU p5+36(FP), R16
+	WORD $0x4E040E01 // dup v1.4s, w16
+	MOVD p3+24(FP), R1
 	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
 	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
-	CMP R1, R0
+	MOVD p1+8(FP), R2
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<3, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4EE4F442 // fmin v2.2d, v2.2d, v4.2d
-	ADD R0<<3, R2, R16
-	WORD $0x3DC00605 // ldr q5, [x16, #16]
-	WORD $0x4EE5F400 // fmin v0.2d, v0.2d, v5.2d
-	WORD $0x4E64F463 // fmax v3.2d, v3.2d, v4.2d
-	WORD $0x4E65F421 // fmax v1.2d, v1.2d, v5.2d
-	ADD $4, R0, R0
-	CMP R1, R0
+	WORD $0x4EA4F442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4E24F463 // fmax v3.4s, v3.4s, v4.4s
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
+	MOVD p3+24(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+40(FP)
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+48(FP)
+	WORD $0x6E024044 // ext v4.16b, v2.16b, v2.16b, #8
+	WORD $0x4EA4F442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4EA00844 // rev64 v4.4s, v2.4s
+	WORD $0x4EA4F442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4EA2F400 // fmin v0.4s, v0.4s, v2.4s
+	WORD $0x9E660010 // fmov x16, d0
+	MOVW R16, ret2+56(FP)
+	WORD $0x6E034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4E20F463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4EA00860 // rev64 v0.4s, v3.4s
+	WORD $0x4E20F463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4E23F421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x9E660030 // fmov x16, d1
+	MOVW R16, ret3+60(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+40(FP)
+	MOVD p3+24(FP), R16
+	MOVD R16, ret1+48(FP)
+	MOVW p4+32(FP), R16
+	MOVW R16, ret2+56(FP)
+	MOVW p5+36(FP), R16
+	MOVW R16, ret3+60(FP)
+	RET
+
+TEXT ·stoaMinMax64SIMD(SB), NOSPLIT, $0-80
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p3+24(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD p4+32(FP), R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD p3+24(FP), R1
-	MOVD $0, R2
-	ADD R2<<3, R1, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD R2<<3, R1, R16
-	WORD $0x3D800600 // str q0, [x16, #16]
-	MOVD p4+32(FP), R1
-	ADD R2<<3, R1, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
-	ADD R2<<3, R1, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
-	MOVD R0, ret+40(FP)
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4EA01C03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4EA11C24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x4EA11C25 // orr v5.16b, v1.16b, v1.16b
+	MOVD p1+8(FP), R2
+	CMP R0, R1
+	BGE done
+rows:
+	ADD R1<<3, R2, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x4EE6F442 // fmin v2.2d, v2.2d, v6.2d
+	ADD R1<<3, R2, R16
+	WORD $0x3DC00607 // ldr q7, [x16, #16]
+	WORD $0x4EE7F463 // fmin v3.2d, v3.2d, v7.2d
+	WORD $0x4E66F484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4E67F4A5 // fmax v5.2d, v5.2d, v7.2d
+	ADD $4, R1, R1
+	CMP R0, R1
+	BLT rows
+done:
+	MOVD p3+24(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	WORD $0x4EE3F442 // fmin v2.2d, v2.2d, v3.2d
+	WORD $0x6E024043 // ext v3.16b, v2.16b, v2.16b, #8
+	WORD $0x4EE3F442 // fmin v2.2d, v2.2d, v3.2d
+	WORD $0x4EE2F400 // fmin v0.2d, v0.2d, v2.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret2+64(FP)
+	WORD $0x4E65F484 // fmax v4.2d, v4.2d, v5.2d
+	WORD $0x6E044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x4E60F484 // fmax v4.2d, v4.2d, v0.2d
+	WORD $0x4E64F421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x9E660030 // fmov x16, d1
+	MOVD R16, ret3+72(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p3+24(FP), R16
+	MOVD R16, ret1+56(FP)
+	MOVD p4+32(FP), R16
+	MOVD R16, ret2+64(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret3+72(FP)
 	RET

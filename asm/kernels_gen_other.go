@@ -5,50 +5,88 @@
 package asm
 
 import (
-	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+	"unsafe"
 )
 
-const (
-	stoaLevel = kernelrt.Portable
-	stoaLanes = 0
-)
+// stoaVector reports whether assembly may run now, so the functions below are never called.
+func stoaVector() bool { return false }
 
-func stoaAdd32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int { return p0 }
+func stoaAdd32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaAdd64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int { return p0 }
+func stoaAdd64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaSub32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int { return p0 }
+func stoaSub32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaSub64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int { return p0 }
+func stoaSub64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaMul32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int { return p0 }
+func stoaMul32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaMul64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int { return p0 }
+func stoaMul64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaDiv32SIMD(p0 int, p1 int, p2 *float32, p3 *float32) int { return p0 }
+func stoaDiv32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaDiv64SIMD(p0 int, p1 int, p2 *float64, p3 *float64) int { return p0 }
+func stoaDiv64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaAddScaled32SIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 float32) int { return p0 }
+func stoaAddScaled32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaAddScaled64SIMD(p0 int, p1 int, p2 *float64, p3 *float64, p4 float64) int { return p0 }
+func stoaAddScaled64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaScale32SIMD(p0 int, p1 int, p2 *float32, p3 float32) int { return p0 }
+func stoaScale32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaScale64SIMD(p0 int, p1 int, p2 *float64, p3 float64) int { return p0 }
+func stoaScale64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaClamp32SIMD(p0 int, p1 int, p2 *float32, p3 float32, p4 float32) int { return p0 }
+func stoaClamp32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaClamp64SIMD(p0 int, p1 int, p2 *float64, p3 float64, p4 float64) int { return p0 }
+func stoaClamp64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaSum32SIMD(p0 int, p1 int, p2 *float32, p3 *[16]float32) int { return p0 }
+func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaSum64SIMD(p0 int, p1 int, p2 *float64, p3 *[16]float64) int { return p0 }
+func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaDot32SIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *[16]float32) int { return p0 }
+func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaDot64SIMD(p0 int, p1 int, p2 *float64, p3 *float64, p4 *[16]float64) int { return p0 }
+func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaMinMax32SIMD(p0 int, p1 int, p2 *float32, p3 *[8]float32, p4 *[8]float32) int { return p0 }
+func stoaMinMax32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32) {
+	return
+}
 
-func stoaMinMax64SIMD(p0 int, p1 int, p2 *float64, p3 *[8]float64, p4 *[8]float64) int { return p0 }
+func stoaMinMax64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64) {
+	return
+}

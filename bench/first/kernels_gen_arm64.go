@@ -5,15 +5,15 @@
 package main
 
 import (
+	"unsafe"
+
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-const (
-	stoaLevel = kernelrt.NEON
-	stoaLanes = 4
-)
+// stoaVector reports whether assembly may run now.
+func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.NEON)) }
 
-// Each function runs rows p0 to p1, and returns the first that it has not run.
+// Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
-func stoaBounceSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 float32) int
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 float32) (ret0 int, ret1 int64)

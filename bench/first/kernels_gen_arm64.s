@@ -5,36 +5,73 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-48
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p4+32(FP), R16
+TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-80
+	MOVWU p7+56(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD p6+48(FP), R0
+	MOVD p5+40(FP), R1
+	SUB R0, R1, R1
+	MOVD p5+40(FP), R0
+	MOVD p6+48(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p6+48(FP), R0
+	MOVD p2+16(FP), R3
+	SUB R0, R3, R3
+	CMP R3, R1
+	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R0
+	MOVD p6+48(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p6+48(FP), R0
+	ADD R1, R0, R0
+	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	CMP R1, R0
+	MOVD p6+48(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x6EA3E404 // fcmgt v4.4s, v0.4s, v3.4s
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	WORD $0x6E211CA6 // eor v6.16b, v5.16b, v1.16b
-	WORD $0x6E22DCC6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x6E221CA6 // eor v6.16b, v5.16b, v2.16b
+	WORD $0x6E21DCC6 // fmul v6.4s, v6.4s, v1.4s
 	WORD $0x6EA41C03 // bit v3.16b, v0.16b, v4.16b
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
 	WORD $0x6E651CC4 // bsl v4.16b, v6.16b, v5.16b
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+40(FP)
+	MOVD p6+48(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+64(FP)
+	MOVD p6+48(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+72(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+64(FP)
+	MOVD p6+48(FP), R16
+	MOVD R16, ret1+72(FP)
 	RET

@@ -5,12 +5,12 @@
 package main
 
 import (
-	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+	"unsafe"
 )
 
-const (
-	stoaLevel = kernelrt.Portable
-	stoaLanes = 0
-)
+// stoaVector reports whether assembly may run now, so the functions below are never called.
+func stoaVector() bool { return false }
 
-func stoaBounceSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 float32) int { return p0 }
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 float32) (ret0 int, ret1 int64) {
+	return
+}

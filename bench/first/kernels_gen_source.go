@@ -13,7 +13,5 @@ func init() {
 			{Name: "bounce", Hash: "e734f411dc4d9337", Kernels: "Bounce"},
 			{Name: "float32", Hash: "", Kernels: "Bounce"},
 		}},
-	},
-		bounce,
-	)
+	}, stoaSources...)
 }

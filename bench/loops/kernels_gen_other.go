@@ -5,22 +5,28 @@
 package loops
 
 import (
-	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+	"unsafe"
 )
 
-const (
-	stoaLevel = kernelrt.Portable
-	stoaLanes = 0
-)
+// stoaVector reports whether assembly may run now, so the functions below are never called.
+func stoaVector() bool { return false }
 
-func stoaSteerSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 float32) int { return p0 }
-
-func stoaGravitySIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 []float32, p6 []float32, p7 []float32, p8 []float32, p9 float32) int {
-	return p0
+func stoaSteerSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
+	return
 }
 
-func stoaWanderSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 uint32, p5 uint32) int { return p0 }
+func stoaGravitySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 float32) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaIntegrateSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 float32) int { return p0 }
+func stoaWanderSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 uint32, p7 uint32) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaMoveSIMD(p0 int, p1 int, p2 *float64, p3 *float64, p4 *float64, p5 *float64) int { return p0 }
+func stoaIntegrateSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
+	return
+}
+
+func stoaMoveSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64) {
+	return
+}

@@ -45,11 +45,5 @@ func init() {
 			{Name: "uint32", Hash: "", Kernels: "Wander"},
 		}},
 		{Path: "math", Name: "math"},
-	},
-		SteerPlain,
-		GravityPlain,
-		WanderPlain,
-		IntegratePlain,
-		move,
-	)
+	}, stoaSources...)
 }

@@ -5,18 +5,18 @@
 package boids
 
 import (
+	"unsafe"
+
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-const (
-	stoaLevel = kernelrt.NEON
-	stoaLanes = 4
-)
+// stoaVector reports whether assembly may run now.
+func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.NEON)) }
 
-// Each function runs rows p0 to p1, and returns the first that it has not run.
+// Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
-func stoasteerAllSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 *float32, p6 *int32, p7 []int32, p8 []float32, p9 []float32, p10 []float32, p11 []float32, p12 float32, p13 float32, p14 int32) int
+func stoasteerAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64, p22 int64, p23 float32, p24 int32, p25 float32) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaflyAllSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 *float32, p6 *int32, p7 float32, p8 float32, p9 int32) int
+func stoaflyAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 int64, p13 float32, p14 float32, p15 int32) (ret0 int, ret1 int64)

@@ -5,488 +5,553 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoasteerAllSIMD(SB), 0, $1360-200
+TEXT ·stoasteerAllSIMD(SB), 0, $1312-216
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p12+176(FP), R16
+	MOVWU p23+184(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	WORD $0x3D8007E0 // str q0, [sp, #16]
-	MOVWU p13+180(FP), R16
+	MOVWU p25+192(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	WORD $0x3D800BE0 // str q0, [sp, #32]
-	MOVWU p14+184(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	WORD $0x3D800FE0 // str q0, [sp, #48]
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	WORD $0x6F00E400 // movi v0.2d, #0
-	MOVD $0x0000000100000001, R16
+	MOVW p24+188(FP), R0
+	SUB $1, R0, R0
+	MOVD p10+80(FP), R1
+	MOVD p8+64(FP), R2
+	CMP R1, R2
+	CSEL LT, R2, R1, R2
+	MOVD p12+96(FP), R1
+	CMP R1, R2
+	CSEL LT, R2, R1, R2
+	MOVD p14+112(FP), R1
+	CMP R1, R2
+	CSEL LT, R2, R1, R2
+	MOVD $0x41c8000041c80000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x3fd851ec3fd851ec, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3DC00FE2 // ldr q2, [sp, #48]
-	WORD $0x6EA18442 // sub v2.4s, v2.4s, v1.4s
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D800FE2 // str q2, [sp, #48]
+	MOVD $0x3c449ba63c449ba6, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D8013E2 // str q2, [sp, #64]
-	MOVD $-1, R7
-	MOVD $2, R8
-	MOVD $0xffffffffffffffff, R16
+	MOVD $0x3d23d70a3d23d70a, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D8017E2 // str q2, [sp, #80]
-	MOVD p7_len+64(FP), R9
-	MOVD $2147483647, R10
-	CMP R10, R9
-	CSEL LT, R9, R10, R9
-	WORD $0x4E040D22 // dup v2.4s, w9
+	MOVD $0x3e4ccccd3e4ccccd, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D801BE2 // str q2, [sp, #96]
-	MOVD p7_base+56(FP), R9
-	MOVD $0x0000000200000002, R16
+	MOVD $0x3089705f3089705f, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D801FE2 // str q2, [sp, #112]
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD p8_len+88(FP), R11
-	MOVD p8_base+80(FP), R12
-	MOVD p9_len+112(FP), R13
-	MOVD p9_base+104(FP), R14
-	MOVD p10_len+136(FP), R15
-	MOVD p10_base+128(FP), R19
-	MOVD p11_len+160(FP), R20
-	MOVD p11_base+152(FP), R21
-	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD $0x3fd851ec3fd851ec, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8023E6 // str q6, [sp, #128]
-	MOVD $0x3c449ba63c449ba6, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8027E6 // str q6, [sp, #144]
-	MOVD $0x3d23d70a3d23d70a, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D802BE6 // str q6, [sp, #160]
-	MOVD $0x3e4ccccd3e4ccccd, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D802FE6 // str q6, [sp, #176]
-	MOVD $0x3089705f3089705f, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8033E6 // str q6, [sp, #192]
 	MOVD $0x3e8000003e800000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8037E6 // str q6, [sp, #208]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8023E2 // str q2, [sp, #128]
 	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D803BE6 // str q6, [sp, #224]
-	CMP R13, R11
-	CSEL LT, R11, R13, R11
-	CMP R11, R15
-	CSEL LT, R15, R11, R15
-	CMP R15, R20
-	CSEL LT, R20, R15, R20
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D8027E2 // str q2, [sp, #144]
+	MOVD p22+176(FP), R1
+	MOVD p21+168(FP), R3
+	SUB R1, R3, R3
+	MOVD p21+168(FP), R1
+	MOVD p22+176(FP), R4
+	CMP R1, R4
+	CSETM LT, R4
+	MOVD p22+176(FP), R1
+	MOVD p2+16(FP), R5
+	SUB R1, R5, R5
+	CMP R5, R3
+	CSEL LT, R3, R5, R3
+	MOVD p2+16(FP), R1
+	MOVD p22+176(FP), R5
+	CMP R1, R5
+	BHS none
+	CMP $0, R4
+	BLS none
+	MOVD p0+0(FP), R1
+	CMP R1, R3
+	CSEL LT, R3, R1, R3
+	MOVD $0, R1
+	CMP R1, R3
+	CSEL GE, R3, R1, R3
+	AND $-4, R3, R3
+	MOVD p22+176(FP), R1
+	ADD R3, R1, R1
+	MOVD $2147483647, R3
+	MOVD p6+48(FP), R4
+	CMP R3, R4
+	BHS none
+	WORD $0x4E040C02 // dup v2.4s, w0
+	WORD $0x3D802BE2 // str q2, [sp, #160]
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D802FE3 // str q3, [sp, #176]
+	MOVW p24+188(FP), R0
+	WORD $0x4E040C03 // dup v3.4s, w0
+	WORD $0x3D8033E3 // str q3, [sp, #192]
+	MOVD $0xffffffffffffffff, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D8037E3 // str q3, [sp, #208]
+	MOVD $2147483647, R0
+	MOVD p6+48(FP), R3
+	CMP R0, R3
+	CSEL LT, R3, R0, R3
+	WORD $0x4E040C63 // dup v3.4s, w3
+	WORD $0x3D803BE3 // str q3, [sp, #224]
+	MOVD $2147483647, R0
+	CMP R0, R2
+	CSEL LT, R2, R0, R2
+	WORD $0x4E040C43 // dup v3.4s, w2
+	WORD $0x3D803FE3 // str q3, [sp, #240]
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p22+176(FP), R0
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD $2147483647, R5
+	MOVD p7+56(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p13+104(FP), R9
+	MOVD p19+152(FP), R10
+	MOVD p15+120(FP), R11
+	MOVD p17+136(FP), R12
 	CMP R1, R0
 	BGE done
 rows:
 	ADD R0<<2, R2, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	WORD $0x3DC00BE7 // ldr q7, [sp, #32]
-	WORD $0x6E26DCE7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x4EA1B8E7 // fcvtzs v7.4s, v7.4s
-	WORD $0x3DC013E8 // ldr q8, [sp, #64]
-	WORD $0x4EA76D07 // smin v7.4s, v8.4s, v7.4s
+	WORD $0x3DC00205 // ldr q5, [x16, #0]
+	WORD $0x3DC007E6 // ldr q6, [sp, #16]
+	WORD $0x6E25DCC6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4EA1B8C6 // fcvtzs v6.4s, v6.4s
+	WORD $0x3DC02BE7 // ldr q7, [sp, #160]
+	WORD $0x4EA66CE7 // smin v7.4s, v7.4s, v6.4s
 	ADD R0<<2, R3, R16
-	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x3D803FE8 // str q8, [sp, #240]
-	WORD $0x3DC00BE8 // ldr q8, [sp, #32]
-	WORD $0x3DC03FE9 // ldr q9, [sp, #240]
-	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x4EA1B908 // fcvtzs v8.4s, v8.4s
-	WORD $0x3DC013E9 // ldr q9, [sp, #64]
-	WORD $0x4EA86D28 // smin v8.4s, v9.4s, v8.4s
-	WORD $0x3D8043E8 // str q8, [sp, #256]
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x3D8043E6 // str q6, [sp, #256]
 	WORD $0x3DC007E8 // ldr q8, [sp, #16]
-	WORD $0x3DC03FE9 // ldr q9, [sp, #240]
-	WORD $0x4E29D508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x3D8047E8 // str q8, [sp, #272]
-	WORD $0x3DC03FE8 // ldr q8, [sp, #240]
-	WORD $0x3DC007E9 // ldr q9, [sp, #16]
-	WORD $0x4EA9D508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x3D804BE8 // str q8, [sp, #288]
-	WORD $0x6EA184E8 // sub v8.4s, v7.4s, v1.4s
-	WORD $0x4EA06508 // smax v8.4s, v8.4s, v0.4s
-	WORD $0x3D804FE8 // str q8, [sp, #304]
-	WORD $0x3DC01FE8 // ldr q8, [sp, #112]
-	WORD $0x4EA884E8 // add v8.4s, v7.4s, v8.4s
-	WORD $0x3DC00FE9 // ldr q9, [sp, #48]
-	WORD $0x4EA86D28 // smin v8.4s, v9.4s, v8.4s
-	WORD $0x3D8053E8 // str q8, [sp, #320]
-	WORD $0x6EA08CE8 // cmeq v8.4s, v7.4s, v0.4s
-	WORD $0x3DC013E9 // ldr q9, [sp, #64]
-	WORD $0x6EA78D29 // cmeq v9.4s, v9.4s, v7.4s
-	WORD $0x4EA91D09 // orr v9.16b, v8.16b, v9.16b
-	WORD $0x3DC017EA // ldr q10, [sp, #80]
-	WORD $0x4EAA84EA // add v10.4s, v7.4s, v10.4s
-	WORD $0x4EAA340B // cmgt v11.4s, v0.4s, v10.4s
-	WORD $0x3DC007EC // ldr q12, [sp, #16]
-	WORD $0x4E26D58C // fadd v12.4s, v12.4s, v6.4s
-	WORD $0x3DC00FED // ldr q13, [sp, #48]
-	WORD $0x6EAA8DAD // cmeq v13.4s, v13.4s, v10.4s
-	WORD $0x3DC007EE // ldr q14, [sp, #16]
-	WORD $0x4EAED4CE // fsub v14.4s, v6.4s, v14.4s
-	WORD $0x4E6B1DAD // bic v13.16b, v13.16b, v11.16b
-	WORD $0x4E6D1D4A // bic v10.16b, v10.16b, v13.16b
-	WORD $0x6E661DCD // bsl v13.16b, v14.16b, v6.16b
-	WORD $0x3DC013EF // ldr q15, [sp, #64]
-	WORD $0x6EAB1DEA // bit v10.16b, v15.16b, v11.16b
-	WORD $0x6E6D1D8B // bsl v11.16b, v12.16b, v13.16b
-	WORD $0x4EA184E7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x4EA7340D // cmgt v13.4s, v0.4s, v7.4s
-	WORD $0x3DC00FEF // ldr q15, [sp, #48]
-	WORD $0x6EA78DEF // cmeq v15.4s, v15.4s, v7.4s
-	WORD $0x4E6D1DEF // bic v15.16b, v15.16b, v13.16b
-	WORD $0x4E6F1CE7 // bic v7.16b, v7.16b, v15.16b
-	WORD $0x6E661DCF // bsl v15.16b, v14.16b, v6.16b
-	WORD $0x3DC013EE // ldr q14, [sp, #64]
-	WORD $0x6EAD1DC7 // bit v7.16b, v14.16b, v13.16b
-	WORD $0x6E6F1D8D // bsl v13.16b, v12.16b, v15.16b
-	WORD $0x6EA81D47 // bit v7.16b, v10.16b, v8.16b
-	WORD $0x3D8057E7 // str q7, [sp, #336]
-	WORD $0x6E6D1D68 // bsl v8.16b, v11.16b, v13.16b
-	MOVD R7, R11
-	WORD $0x3D805BE0 // str q0, [sp, #352]
-	WORD $0x3D805FE0 // str q0, [sp, #368]
-	WORD $0x3D8063E0 // str q0, [sp, #384]
-	WORD $0x3D8067E0 // str q0, [sp, #400]
-	WORD $0x3D806BE0 // str q0, [sp, #416]
-	WORD $0x3D806FE0 // str q0, [sp, #432]
-	WORD $0x3D8073E0 // str q0, [sp, #448]
-	CMP R8, R11
+	WORD $0x6E26DD08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x4EA1B908 // fcvtzs v8.4s, v8.4s
+	WORD $0x3DC02BE6 // ldr q6, [sp, #160]
+	WORD $0x4EA86CC6 // smin v6.4s, v6.4s, v8.4s
+	WORD $0x3D8047E6 // str q6, [sp, #272]
+	WORD $0x3DC00BE6 // ldr q6, [sp, #32]
+	WORD $0x3DC043E8 // ldr q8, [sp, #256]
+	WORD $0x4E28D4C6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x3D804BE6 // str q6, [sp, #288]
+	WORD $0x3DC043E6 // ldr q6, [sp, #256]
+	WORD $0x3DC00BE8 // ldr q8, [sp, #32]
+	WORD $0x4EA8D4C6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x3D804FE6 // str q6, [sp, #304]
+	WORD $0x6EA284E6 // sub v6.4s, v7.4s, v2.4s
+	WORD $0x6F00E408 // movi v8.2d, #0
+	WORD $0x4EA864C6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x3D8053E6 // str q6, [sp, #320]
+	WORD $0x3DC02FE6 // ldr q6, [sp, #176]
+	WORD $0x4EA684E6 // add v6.4s, v7.4s, v6.4s
+	WORD $0x3DC033E8 // ldr q8, [sp, #192]
+	WORD $0x4EA66D08 // smin v8.4s, v8.4s, v6.4s
+	WORD $0x3D8057E8 // str q8, [sp, #336]
+	WORD $0x6F00E406 // movi v6.2d, #0
+	WORD $0x6EA68CE6 // cmeq v6.4s, v7.4s, v6.4s
+	WORD $0x3DC02BE8 // ldr q8, [sp, #160]
+	WORD $0x6EA78D08 // cmeq v8.4s, v8.4s, v7.4s
+	WORD $0x4EA81CC8 // orr v8.16b, v6.16b, v8.16b
+	WORD $0x3DC037E9 // ldr q9, [sp, #208]
+	WORD $0x4EA984E9 // add v9.4s, v7.4s, v9.4s
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x4EA9354A // cmgt v10.4s, v10.4s, v9.4s
+	WORD $0x3DC00BEB // ldr q11, [sp, #32]
+	WORD $0x4E25D56B // fadd v11.4s, v11.4s, v5.4s
+	WORD $0x3DC033EC // ldr q12, [sp, #192]
+	WORD $0x6EA98D8C // cmeq v12.4s, v12.4s, v9.4s
+	WORD $0x3DC00BED // ldr q13, [sp, #32]
+	WORD $0x4EADD4AD // fsub v13.4s, v5.4s, v13.4s
+	WORD $0x4E6A1D8C // bic v12.16b, v12.16b, v10.16b
+	WORD $0x4E6C1D29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x6E651DAC // bsl v12.16b, v13.16b, v5.16b
+	WORD $0x3DC02BEE // ldr q14, [sp, #160]
+	WORD $0x6EEA1D2E // bif v14.16b, v9.16b, v10.16b
+	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x4EA284E7 // add v7.4s, v7.4s, v2.4s
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x4EA73529 // cmgt v9.4s, v9.4s, v7.4s
+	WORD $0x3DC033EC // ldr q12, [sp, #192]
+	WORD $0x6EA78D8C // cmeq v12.4s, v12.4s, v7.4s
+	WORD $0x4E691D8C // bic v12.16b, v12.16b, v9.16b
+	WORD $0x4E6C1CE7 // bic v7.16b, v7.16b, v12.16b
+	WORD $0x6E651DAC // bsl v12.16b, v13.16b, v5.16b
+	WORD $0x3DC02BED // ldr q13, [sp, #160]
+	WORD $0x6EE91CED // bif v13.16b, v7.16b, v9.16b
+	WORD $0x6E6C1D69 // bsl v9.16b, v11.16b, v12.16b
+	WORD $0x6EE61DAE // bif v14.16b, v13.16b, v6.16b
+	WORD $0x3D805BEE // str q14, [sp, #352]
+	WORD $0x6E691D46 // bsl v6.16b, v10.16b, v9.16b
+	MOVD $-1, R13
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x3D805FE7 // str q7, [sp, #368]
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x3D8063E7 // str q7, [sp, #384]
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x3D8067E7 // str q7, [sp, #400]
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x3D806BE7 // str q7, [sp, #416]
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x3D806FE7 // str q7, [sp, #432]
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x3D8073E7 // str q7, [sp, #448]
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x3D8077E7 // str q7, [sp, #464]
+	CMP $2, R13
 	BGE end1
 loop1:
-	WORD $0x4E040D67 // dup v7.4s, w11
-	WORD $0x3DC043EA // ldr q10, [sp, #256]
-	WORD $0x4EA78547 // add v7.4s, v10.4s, v7.4s
-	WORD $0x4EA7340A // cmgt v10.4s, v0.4s, v7.4s
-	WORD $0x3DC00FEB // ldr q11, [sp, #48]
-	WORD $0x6EA78D6B // cmeq v11.4s, v11.4s, v7.4s
-	WORD $0x4E6A1D6B // bic v11.16b, v11.16b, v10.16b
-	WORD $0x4E6B1CE7 // bic v7.16b, v7.16b, v11.16b
-	WORD $0x3DC04BEC // ldr q12, [sp, #288]
-	WORD $0x3DC03FED // ldr q13, [sp, #240]
-	WORD $0x6E6D1D8B // bsl v11.16b, v12.16b, v13.16b
-	WORD $0x3DC013EC // ldr q12, [sp, #64]
-	WORD $0x6EAA1D87 // bit v7.16b, v12.16b, v10.16b
-	WORD $0x3DC047EC // ldr q12, [sp, #272]
-	WORD $0x6E6B1D8A // bsl v10.16b, v12.16b, v11.16b
-	WORD $0x3DC00FEB // ldr q11, [sp, #48]
-	WORD $0x4EA79D67 // mul v7.4s, v11.4s, v7.4s
+	WORD $0x4E040DA7 // dup v7.4s, w13
+	WORD $0x3DC047E9 // ldr q9, [sp, #272]
+	WORD $0x4EA78529 // add v9.4s, v9.4s, v7.4s
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x4EA934E7 // cmgt v7.4s, v7.4s, v9.4s
+	WORD $0x3DC033EA // ldr q10, [sp, #192]
+	WORD $0x6EA98D4A // cmeq v10.4s, v10.4s, v9.4s
+	WORD $0x4E671D4A // bic v10.16b, v10.16b, v7.16b
+	WORD $0x4E6A1D29 // bic v9.16b, v9.16b, v10.16b
 	WORD $0x3DC04FEB // ldr q11, [sp, #304]
-	WORD $0x4EA7856B // add v11.4s, v11.4s, v7.4s
-	WORD $0x3DC01BEC // ldr q12, [sp, #96]
-	WORD $0x6EAB358C // cmhi v12.4s, v12.4s, v11.4s
+	WORD $0x3DC043EC // ldr q12, [sp, #256]
+	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
+	WORD $0x3DC02BEB // ldr q11, [sp, #160]
+	WORD $0x6EE71D2B // bif v11.16b, v9.16b, v7.16b
+	WORD $0x3DC04BE9 // ldr q9, [sp, #288]
+	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x3DC033E9 // ldr q9, [sp, #192]
+	WORD $0x4EAB9D29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x3DC053EA // ldr q10, [sp, #320]
+	WORD $0x4EA9854A // add v10.4s, v10.4s, v9.4s
+	WORD $0x3DC03BEB // ldr q11, [sp, #224]
+	WORD $0x6EAA356B // cmhi v11.4s, v11.4s, v10.4s
+	WORD $0x6E20596B // not v11.16b, v11.16b
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E40B // movi v11.2d, #0
+	WORD $0x0E043D50 // umov w16, v10.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40820B // ld1 {v11.s}[0], [x16]
+	WORD $0x0E0C3D50 // umov w16, v10.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40920B // ld1 {v11.s}[1], [x16]
+	WORD $0x0E143D50 // umov w16, v10.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40820B // ld1 {v11.s}[2], [x16]
+	WORD $0x0E1C3D50 // umov w16, v10.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
+	WORD $0x3DC057EA // ldr q10, [sp, #336]
+	WORD $0x4EA9854A // add v10.4s, v10.4s, v9.4s
+	WORD $0x3DC03BEC // ldr q12, [sp, #224]
+	WORD $0x6EAA358C // cmhi v12.4s, v12.4s, v10.4s
 	WORD $0x6E20598C // not v12.16b, v12.16b
 	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC017EC // ldr q12, [sp, #80]
-	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, gathered1
-	WORD $0x4E2C1D7F // and v31.16b, v11.16b, v12.16b
-	WORD $0x6F00E40B // movi v11.2d, #0
-	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R9, R16
-	WORD $0x0D40820B // ld1 {v11.s}[0], [x16]
-	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R9, R16
-	WORD $0x0D40920B // ld1 {v11.s}[1], [x16]
-	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R9, R16
-	WORD $0x4D40820B // ld1 {v11.s}[2], [x16]
-	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R9, R16
-	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
-gathered1:
-	WORD $0x3DC053EC // ldr q12, [sp, #320]
-	WORD $0x4EA7858C // add v12.4s, v12.4s, v7.4s
-	WORD $0x3DC01BED // ldr q13, [sp, #96]
-	WORD $0x6EAC35AD // cmhi v13.4s, v13.4s, v12.4s
-	WORD $0x6E2059AD // not v13.16b, v13.16b
+	WORD $0x6F00E40C // movi v12.2d, #0
+	WORD $0x0E043D50 // umov w16, v10.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
+	WORD $0x0E0C3D50 // umov w16, v10.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
+	WORD $0x0E143D50 // umov w16, v10.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
+	WORD $0x0E1C3D50 // umov w16, v10.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
+	WORD $0x4EAB358A // cmgt v10.4s, v12.4s, v11.4s
+	WORD $0x3DC03FED // ldr q13, [sp, #240]
+	WORD $0x6EAB35AD // cmhi v13.4s, v13.4s, v11.4s
+	WORD $0x4E6D1D4D // bic v13.16b, v10.16b, v13.16b
 	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC017ED // ldr q13, [sp, #80]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x4EAD858D // add v13.4s, v12.4s, v13.4s
+	WORD $0x6E2D1D8E // eor v14.16b, v12.16b, v13.16b
+	WORD $0x3DC037EF // ldr q15, [sp, #208]
+	WORD $0x6E2F1DAF // eor v15.16b, v13.16b, v15.16b
+	WORD $0x4E2F1DCE // and v14.16b, v14.16b, v15.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x4EAE35EE // cmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x3DC03FEE // ldr q14, [sp, #240]
+	WORD $0x6EAD35CD // cmhi v13.4s, v14.4s, v13.4s
+	WORD $0x4E6D1D4D // bic v13.16b, v10.16b, v13.16b
 	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, gathered2
-	WORD $0x4E2D1D9F // and v31.16b, v12.16b, v13.16b
-	WORD $0x6F00E40C // movi v12.2d, #0
-	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R9, R16
-	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
-	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R9, R16
-	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
-	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R9, R16
-	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
-	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R9, R16
-	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
-gathered2:
-	WORD $0x4EAB358D // cmgt v13.4s, v12.4s, v11.4s
-	WORD $0x6EAB858E // sub v14.4s, v12.4s, v11.4s
-	WORD $0x4E2E1DAE // and v14.16b, v13.16b, v14.16b
-	WORD $0x6E231DCE // eor v14.16b, v14.16b, v3.16b
-	WORD $0x4EAD1DAF // orr v15.16b, v13.16b, v13.16b
-	WORD $0x6E621D6F // bsl v15.16b, v11.16b, v2.16b
-	WORD $0x6E0F41F0 // ext v16.16b, v15.16b, v15.16b, #8
-	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
-	WORD $0x4EA009F0 // rev64 v16.4s, v15.4s
-	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
-	WORD $0x4E042DED // smov x13, v15.s[0]
-	WORD $0x4EA01C0F // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4EA01C10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4EA01C11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4EA01C12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4EA01C13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4EA01C14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4EA01C15 // orr v21.16b, v0.16b, v0.16b
-	CMP R10, R13
+	CBNZ R16, done
+	WORD $0x6EAB858D // sub v13.4s, v12.4s, v11.4s
+	WORD $0x4E2D1D4D // and v13.16b, v10.16b, v13.16b
+	WORD $0x6E241DAD // eor v13.16b, v13.16b, v4.16b
+	WORD $0x4EAA1D4E // orr v14.16b, v10.16b, v10.16b
+	WORD $0x6E631D6E // bsl v14.16b, v11.16b, v3.16b
+	WORD $0x6E0E41CF // ext v15.16b, v14.16b, v14.16b, #8
+	WORD $0x4EAF6DCE // smin v14.4s, v14.4s, v15.4s
+	WORD $0x4EA009CF // rev64 v15.4s, v14.4s
+	WORD $0x4EAF6DCE // smin v14.4s, v14.4s, v15.4s
+	WORD $0x4E042DCE // smov x14, v14.s[0]
+	WORD $0x6F00E40E // movi v14.2d, #0
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x6F00E410 // movi v16.2d, #0
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x6F00E414 // movi v20.2d, #0
+	CMP R5, R14
 	BGE end2
 loop2:
-	WORD $0x4E040DB6 // dup v22.4s, w13
-	WORD $0x4EB63577 // cmgt v23.4s, v11.4s, v22.4s
-	WORD $0x4E771DB7 // bic v23.16b, v13.16b, v23.16b
-	WORD $0x6E631D97 // bsl v23.16b, v12.16b, v3.16b
-	WORD $0x6E1742F8 // ext v24.16b, v23.16b, v23.16b, #8
-	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
-	WORD $0x4EA00AF8 // rev64 v24.4s, v23.4s
-	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
-	WORD $0x4E042EEF // smov x15, v23.s[0]
-	WORD $0x6EAB86D6 // sub v22.4s, v22.4s, v11.4s
-	WORD $0x6E231ED6 // eor v22.16b, v22.16b, v3.16b
-	ASR $63, R13, R22
-	CMP R15, R20
-	CSETM LT, R23
-	ORR R23, R22, R22
-	CMP R15, R13
-	CSETM LT, R23
-	AND R23, R22, R22
-	WORD $0x4E040ED7 // dup v23.4s, w22
-	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	MOVD R13, R22
-	CMP R15, R22
+	WORD $0x4E040DD5 // dup v21.4s, w14
+	WORD $0x4EB53576 // cmgt v22.4s, v11.4s, v21.4s
+	WORD $0x4E761D56 // bic v22.16b, v10.16b, v22.16b
+	WORD $0x6E641D96 // bsl v22.16b, v12.16b, v4.16b
+	WORD $0x6E1642D7 // ext v23.16b, v22.16b, v22.16b, #8
+	WORD $0x4EB766D6 // smax v22.4s, v22.4s, v23.4s
+	WORD $0x4EA00AD7 // rev64 v23.4s, v22.4s
+	WORD $0x4EB766D6 // smax v22.4s, v22.4s, v23.4s
+	WORD $0x4E042ECF // smov x15, v22.s[0]
+	WORD $0x6EAB86B5 // sub v21.4s, v21.4s, v11.4s
+	WORD $0x6E241EB5 // eor v21.16b, v21.16b, v4.16b
+	MOVD R14, R19
+	CMP R15, R19
 	BGE end3
 loop3:
-	WORD $0x4EB635D7 // cmgt v23.4s, v14.4s, v22.4s
-	ADD R22<<2, R12, R16
+	WORD $0x4EB535B6 // cmgt v22.4s, v13.4s, v21.4s
+	ADD R19<<2, R6, R16
+	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
+	ADD R19<<2, R7, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
-	ADD R22<<2, R14, R16
+	ADD R19<<2, R8, R16
 	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	ADD R22<<2, R19, R16
+	ADD R19<<2, R9, R16
 	WORD $0x4D40CA1A // ld1r {v26.4s}, [x16]
-	ADD R22<<2, R21, R16
-	WORD $0x4D40CA1B // ld1r {v27.4s}, [x16]
-	WORD $0x4EA6D718 // fsub v24.4s, v24.4s, v6.4s
-	WORD $0x4EAAD739 // fsub v25.4s, v25.4s, v10.4s
+	WORD $0x4EA5D6F7 // fsub v23.4s, v23.4s, v5.4s
+	WORD $0x4EA7D718 // fsub v24.4s, v24.4s, v7.4s
+	WORD $0x6E37DEFB // fmul v27.4s, v23.4s, v23.4s
 	WORD $0x6E38DF1C // fmul v28.4s, v24.4s, v24.4s
-	WORD $0x6E39DF3D // fmul v29.4s, v25.4s, v25.4s
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x6EBCE49D // fcmgt v29.4s, v4.4s, v28.4s
-	WORD $0x6EBCE4BC // fcmgt v28.4s, v5.4s, v28.4s
-	WORD $0x4E3C1FBC // and v28.16b, v29.16b, v28.16b
-	WORD $0x4E3D1EFD // and v29.16b, v23.16b, v29.16b
-	WORD $0x4E3D1F1E // and v30.16b, v24.16b, v29.16b
-	WORD $0x4E3ED5EF // fadd v15.4s, v15.4s, v30.4s
-	WORD $0x4E3D1F3E // and v30.16b, v25.16b, v29.16b
-	WORD $0x4E3ED610 // fadd v16.4s, v16.4s, v30.4s
-	WORD $0x4E3C1EF7 // and v23.16b, v23.16b, v28.16b
-	WORD $0x4E371F18 // and v24.16b, v24.16b, v23.16b
+	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x6EBBE41C // fcmgt v28.4s, v0.4s, v27.4s
+	WORD $0x6EBBE43B // fcmgt v27.4s, v1.4s, v27.4s
+	WORD $0x4E3B1F9B // and v27.16b, v28.16b, v27.16b
+	WORD $0x4E3C1EDC // and v28.16b, v22.16b, v28.16b
+	WORD $0x4E3C1EFD // and v29.16b, v23.16b, v28.16b
+	WORD $0x4E3DD5CE // fadd v14.4s, v14.4s, v29.4s
+	WORD $0x4E3C1F1D // and v29.16b, v24.16b, v28.16b
+	WORD $0x4E3DD5EF // fadd v15.4s, v15.4s, v29.4s
+	WORD $0x4E3B1ED6 // and v22.16b, v22.16b, v27.16b
+	WORD $0x4E361EF7 // and v23.16b, v23.16b, v22.16b
+	WORD $0x4E37D610 // fadd v16.4s, v16.4s, v23.4s
+	WORD $0x4E361F18 // and v24.16b, v24.16b, v22.16b
 	WORD $0x4E38D631 // fadd v17.4s, v17.4s, v24.4s
-	WORD $0x4E371F39 // and v25.16b, v25.16b, v23.16b
+	WORD $0x4E3C1F39 // and v25.16b, v25.16b, v28.16b
 	WORD $0x4E39D652 // fadd v18.4s, v18.4s, v25.4s
-	WORD $0x4E3D1F5A // and v26.16b, v26.16b, v29.16b
+	WORD $0x4E3C1F5A // and v26.16b, v26.16b, v28.16b
 	WORD $0x4E3AD673 // fadd v19.4s, v19.4s, v26.4s
-	WORD $0x4E3D1F7B // and v27.16b, v27.16b, v29.16b
-	WORD $0x4E3BD694 // fadd v20.4s, v20.4s, v27.4s
-	WORD $0x6EBD86B5 // sub v21.4s, v21.4s, v29.4s
-	WORD $0x4EA186D6 // add v22.4s, v22.4s, v1.4s
-	ADD $1, R22, R22
+	WORD $0x6EBC8694 // sub v20.4s, v20.4s, v28.4s
+	WORD $0x4EA286B5 // add v21.4s, v21.4s, v2.4s
+	ADD $1, R19, R19
 	SUB $32, R26, R26
-	TBNZ $63, R26, yield4
-resume3:
-	CMP R15, R22
+	TBNZ $63, R26, yield2
+resume1:
+	CMP R15, R19
 	BLT loop3
 end3:
-	WORD $0x4E040ED6 // dup v22.4s, w22
-	WORD $0x4EB63597 // cmgt v23.4s, v12.4s, v22.4s
-	WORD $0x4E371DB7 // and v23.16b, v13.16b, v23.16b
-	WORD $0x4EB66576 // smax v22.4s, v11.4s, v22.4s
-	WORD $0x6E621ED7 // bsl v23.16b, v22.16b, v2.16b
-	WORD $0x6E1742F6 // ext v22.16b, v23.16b, v23.16b, #8
-	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
-	WORD $0x4EA00AF6 // rev64 v22.4s, v23.4s
-	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
-	WORD $0x4E042EED // smov x13, v23.s[0]
-	SUB $74, R26, R26
-	TBNZ $63, R26, yield6
-resume5:
-	CMP R10, R13
+	WORD $0x4E040E75 // dup v21.4s, w19
+	WORD $0x4EB53596 // cmgt v22.4s, v12.4s, v21.4s
+	WORD $0x4E361D56 // and v22.16b, v10.16b, v22.16b
+	WORD $0x4EB56575 // smax v21.4s, v11.4s, v21.4s
+	WORD $0x6E631EB6 // bsl v22.16b, v21.16b, v3.16b
+	WORD $0x6E1642D5 // ext v21.16b, v22.16b, v22.16b, #8
+	WORD $0x4EB56ED6 // smin v22.4s, v22.4s, v21.4s
+	WORD $0x4EA00AD5 // rev64 v21.4s, v22.4s
+	WORD $0x4EB56ED6 // smin v22.4s, v22.4s, v21.4s
+	WORD $0x4E042ECE // smov x14, v22.s[0]
+	SUB $67, R26, R26
+	TBNZ $63, R26, yield4
+resume3:
+	CMP R5, R14
 	BLT loop2
 end2:
-	WORD $0x3DC05BEB // ldr q11, [sp, #352]
-	WORD $0x4E2FD56B // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x3D8077EB // str q11, [sp, #464]
-	WORD $0x3DC05FEB // ldr q11, [sp, #368]
-	WORD $0x4E30D56B // fadd v11.4s, v11.4s, v16.4s
-	WORD $0x3D807BEB // str q11, [sp, #480]
-	WORD $0x3DC063EB // ldr q11, [sp, #384]
-	WORD $0x4E31D56B // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x3D807FEB // str q11, [sp, #496]
-	WORD $0x3DC067EB // ldr q11, [sp, #400]
-	WORD $0x4E32D56B // fadd v11.4s, v11.4s, v18.4s
-	WORD $0x3D8083EB // str q11, [sp, #512]
-	WORD $0x3DC06BEB // ldr q11, [sp, #416]
-	WORD $0x4E33D56B // fadd v11.4s, v11.4s, v19.4s
-	WORD $0x3D8087EB // str q11, [sp, #528]
-	WORD $0x3DC06FEB // ldr q11, [sp, #432]
-	WORD $0x4E34D56B // fadd v11.4s, v11.4s, v20.4s
-	WORD $0x3D808BEB // str q11, [sp, #544]
-	WORD $0x3DC073EB // ldr q11, [sp, #448]
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x3D808FEB // str q11, [sp, #560]
-	WORD $0x3D8093E0 // str q0, [sp, #576]
-	WORD $0x3D8097E0 // str q0, [sp, #592]
-	WORD $0x3D809BE0 // str q0, [sp, #608]
-	WORD $0x3D809FE0 // str q0, [sp, #624]
-	WORD $0x3D80A3E0 // str q0, [sp, #640]
-	WORD $0x3D80A7E0 // str q0, [sp, #656]
-	WORD $0x4EA01C0B // orr v11.16b, v0.16b, v0.16b
-	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x3DC05FEA // ldr q10, [sp, #368]
+	WORD $0x4E2ED54A // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x3D807BEA // str q10, [sp, #480]
+	WORD $0x3DC063EA // ldr q10, [sp, #384]
+	WORD $0x4E2FD54A // fadd v10.4s, v10.4s, v15.4s
+	WORD $0x3D807FEA // str q10, [sp, #496]
+	WORD $0x3DC067EA // ldr q10, [sp, #400]
+	WORD $0x4E30D54A // fadd v10.4s, v10.4s, v16.4s
+	WORD $0x3D8083EA // str q10, [sp, #512]
+	WORD $0x3DC06BEA // ldr q10, [sp, #416]
+	WORD $0x4E31D54A // fadd v10.4s, v10.4s, v17.4s
+	WORD $0x3D8087EA // str q10, [sp, #528]
+	WORD $0x3DC06FEA // ldr q10, [sp, #432]
+	WORD $0x4E32D54A // fadd v10.4s, v10.4s, v18.4s
+	WORD $0x3D808BEA // str q10, [sp, #544]
+	WORD $0x3DC073EA // ldr q10, [sp, #448]
+	WORD $0x4E33D54A // fadd v10.4s, v10.4s, v19.4s
+	WORD $0x3D808FEA // str q10, [sp, #560]
+	WORD $0x3DC077EA // ldr q10, [sp, #464]
+	WORD $0x4EB4854A // add v10.4s, v10.4s, v20.4s
+	WORD $0x3D8093EA // str q10, [sp, #576]
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x3D8097EA // str q10, [sp, #592]
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x3D809BEA // str q10, [sp, #608]
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x3D809FEA // str q10, [sp, #624]
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x3D80A3EA // str q10, [sp, #640]
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x3D80A7EA // str q10, [sp, #656]
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x6F00E40B // movi v11.2d, #0
+	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end4
-	WORD $0x3DC057EC // ldr q12, [sp, #336]
-	WORD $0x4EA78587 // add v7.4s, v12.4s, v7.4s
-	WORD $0x3DC01BEC // ldr q12, [sp, #96]
-	WORD $0x6EA7358C // cmhi v12.4s, v12.4s, v7.4s
-	WORD $0x4E6C1D2C // bic v12.16b, v9.16b, v12.16b
-	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
+	WORD $0x3DC05BEC // ldr q12, [sp, #352]
+	WORD $0x4EA9858C // add v12.4s, v12.4s, v9.4s
+	WORD $0x3DC03BE9 // ldr q9, [sp, #224]
+	WORD $0x6EAC3529 // cmhi v9.4s, v9.4s, v12.4s
+	WORD $0x4E691D09 // bic v9.16b, v8.16b, v9.16b
 	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, gathered7
-	WORD $0x4E291CFF // and v31.16b, v7.16b, v9.16b
-	WORD $0x6F00E40C // movi v12.2d, #0
-	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R9, R16
-	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
-	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R9, R16
-	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
-	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R9, R16
-	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
-	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R9, R16
-	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
-gathered7:
-	WORD $0x4EA184E7 // add v7.4s, v7.4s, v1.4s
-	WORD $0x3DC01BED // ldr q13, [sp, #96]
-	WORD $0x6EA735AD // cmhi v13.4s, v13.4s, v7.4s
-	WORD $0x4E6D1D2D // bic v13.16b, v9.16b, v13.16b
+	CBNZ R16, done
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end5
+	WORD $0x4E2C1D0D // and v13.16b, v8.16b, v12.16b
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x0E043DB0 // umov w16, v13.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D408209 // ld1 {v9.s}[0], [x16]
+	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D409209 // ld1 {v9.s}[1], [x16]
+	WORD $0x0E143DB0 // umov w16, v13.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D408209 // ld1 {v9.s}[2], [x16]
+	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D409209 // ld1 {v9.s}[3], [x16]
+end5:
+	WORD $0x4EA2858C // add v12.4s, v12.4s, v2.4s
+	WORD $0x3DC03BED // ldr q13, [sp, #224]
+	WORD $0x6EAC35AD // cmhi v13.4s, v13.4s, v12.4s
+	WORD $0x4E6D1D0D // bic v13.16b, v8.16b, v13.16b
 	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, gathered8
-	WORD $0x4E291CFF // and v31.16b, v7.16b, v9.16b
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x0E043FF0 // umov w16, v31.s[0]
-	ADD R16<<2, R9, R16
-	WORD $0x0D408207 // ld1 {v7.s}[0], [x16]
-	WORD $0x0E0C3FF0 // umov w16, v31.s[1]
-	ADD R16<<2, R9, R16
-	WORD $0x0D409207 // ld1 {v7.s}[1], [x16]
-	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ADD R16<<2, R9, R16
-	WORD $0x4D408207 // ld1 {v7.s}[2], [x16]
-	WORD $0x0E1C3FF0 // umov w16, v31.s[3]
-	ADD R16<<2, R9, R16
-	WORD $0x4D409207 // ld1 {v7.s}[3], [x16]
-gathered8:
-	WORD $0x4EAC34ED // cmgt v13.4s, v7.4s, v12.4s
-	WORD $0x4E2D1D2D // and v13.16b, v9.16b, v13.16b
-	WORD $0x6EAC84EE // sub v14.4s, v7.4s, v12.4s
-	WORD $0x4E2E1DAE // and v14.16b, v13.16b, v14.16b
-	WORD $0x6E231DCE // eor v14.16b, v14.16b, v3.16b
-	WORD $0x4EAD1DAF // orr v15.16b, v13.16b, v13.16b
-	WORD $0x6E621D8F // bsl v15.16b, v12.16b, v2.16b
+	CBZ R16, end6
+	WORD $0x4E2C1D0C // and v12.16b, v8.16b, v12.16b
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x0E043D90 // umov w16, v12.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40820D // ld1 {v13.s}[0], [x16]
+	WORD $0x0E0C3D90 // umov w16, v12.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40920D // ld1 {v13.s}[1], [x16]
+	WORD $0x0E143D90 // umov w16, v12.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40820D // ld1 {v13.s}[2], [x16]
+	WORD $0x0E1C3D90 // umov w16, v12.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40920D // ld1 {v13.s}[3], [x16]
+end6:
+	WORD $0x4EA935AC // cmgt v12.4s, v13.4s, v9.4s
+	WORD $0x4E2C1D0C // and v12.16b, v8.16b, v12.16b
+	WORD $0x3DC03FEE // ldr q14, [sp, #240]
+	WORD $0x6EA935CE // cmhi v14.4s, v14.4s, v9.4s
+	WORD $0x4E6E1D8E // bic v14.16b, v12.16b, v14.16b
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x3DC037EE // ldr q14, [sp, #208]
+	WORD $0x4EAE85AE // add v14.4s, v13.4s, v14.4s
+	WORD $0x6E2E1DAF // eor v15.16b, v13.16b, v14.16b
+	WORD $0x3DC037F0 // ldr q16, [sp, #208]
+	WORD $0x6E301DD0 // eor v16.16b, v14.16b, v16.16b
+	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
+	WORD $0x6F00E410 // movi v16.2d, #0
+	WORD $0x4EAF360F // cmgt v15.4s, v16.4s, v15.4s
+	WORD $0x4E2F1D0F // and v15.16b, v8.16b, v15.16b
+	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+	WORD $0x6EAE35EE // cmhi v14.4s, v15.4s, v14.4s
+	WORD $0x4E6E1D8E // bic v14.16b, v12.16b, v14.16b
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6EA985AE // sub v14.4s, v13.4s, v9.4s
+	WORD $0x4E2E1D8E // and v14.16b, v12.16b, v14.16b
+	WORD $0x6E241DCE // eor v14.16b, v14.16b, v4.16b
+	WORD $0x4EAC1D8F // orr v15.16b, v12.16b, v12.16b
+	WORD $0x6E631D2F // bsl v15.16b, v9.16b, v3.16b
 	WORD $0x6E0F41F0 // ext v16.16b, v15.16b, v15.16b, #8
 	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
 	WORD $0x4EA009F0 // rev64 v16.4s, v15.4s
 	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
-	WORD $0x4E042DED // smov x13, v15.s[0]
-	WORD $0x4EA01C0F // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4EA01C10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4EA01C11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4EA01C12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4EA01C13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4EA01C14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4EA01C15 // orr v21.16b, v0.16b, v0.16b
-	CMP R10, R13
-	BGE end5
-loop5:
-	WORD $0x4E040DB6 // dup v22.4s, w13
-	WORD $0x4EB63597 // cmgt v23.4s, v12.4s, v22.4s
-	WORD $0x4E771DB7 // bic v23.16b, v13.16b, v23.16b
-	WORD $0x6E631CF7 // bsl v23.16b, v7.16b, v3.16b
+	WORD $0x4E042DEE // smov x14, v15.s[0]
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x6F00E410 // movi v16.2d, #0
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x6F00E415 // movi v21.2d, #0
+	CMP R5, R14
+	BGE end7
+loop7:
+	WORD $0x4E040DD6 // dup v22.4s, w14
+	WORD $0x4EB63537 // cmgt v23.4s, v9.4s, v22.4s
+	WORD $0x4E771D97 // bic v23.16b, v12.16b, v23.16b
+	WORD $0x6E641DB7 // bsl v23.16b, v13.16b, v4.16b
 	WORD $0x6E1742F8 // ext v24.16b, v23.16b, v23.16b, #8
 	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
 	WORD $0x4EA00AF8 // rev64 v24.4s, v23.4s
 	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
 	WORD $0x4E042EEF // smov x15, v23.s[0]
-	WORD $0x6EAC86D6 // sub v22.4s, v22.4s, v12.4s
-	WORD $0x6E231ED6 // eor v22.16b, v22.16b, v3.16b
-	ASR $63, R13, R22
-	CMP R15, R20
-	CSETM LT, R23
-	ORR R23, R22, R22
-	CMP R15, R13
-	CSETM LT, R23
-	AND R23, R22, R22
-	WORD $0x4E040ED7 // dup v23.4s, w22
-	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	MOVD R13, R22
-	CMP R15, R22
-	BGE end6
-loop6:
+	WORD $0x6EA986D6 // sub v22.4s, v22.4s, v9.4s
+	WORD $0x6E241ED6 // eor v22.16b, v22.16b, v4.16b
+	MOVD R14, R19
+	CMP R15, R19
+	BGE end8
+loop8:
 	WORD $0x4EB635D7 // cmgt v23.4s, v14.4s, v22.4s
-	ADD R22<<2, R12, R16
+	ADD R19<<2, R6, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
-	ADD R22<<2, R14, R16
+	ADD R19<<2, R7, R16
 	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	ADD R22<<2, R19, R16
+	ADD R19<<2, R8, R16
 	WORD $0x4D40CA1A // ld1r {v26.4s}, [x16]
-	ADD R22<<2, R21, R16
+	ADD R19<<2, R9, R16
 	WORD $0x4D40CA1B // ld1r {v27.4s}, [x16]
-	WORD $0x4EA8D718 // fsub v24.4s, v24.4s, v8.4s
-	WORD $0x4EAAD739 // fsub v25.4s, v25.4s, v10.4s
+	WORD $0x4EA6D718 // fsub v24.4s, v24.4s, v6.4s
+	WORD $0x4EA7D739 // fsub v25.4s, v25.4s, v7.4s
 	WORD $0x6E38DF1C // fmul v28.4s, v24.4s, v24.4s
 	WORD $0x6E39DF3D // fmul v29.4s, v25.4s, v25.4s
 	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x6EBCE49D // fcmgt v29.4s, v4.4s, v28.4s
-	WORD $0x6EBCE4BC // fcmgt v28.4s, v5.4s, v28.4s
+	WORD $0x6EBCE41D // fcmgt v29.4s, v0.4s, v28.4s
+	WORD $0x6EBCE43C // fcmgt v28.4s, v1.4s, v28.4s
 	WORD $0x4E3C1FBC // and v28.16b, v29.16b, v28.16b
 	WORD $0x4E3D1EFD // and v29.16b, v23.16b, v29.16b
 	WORD $0x4E3D1F1E // and v30.16b, v24.16b, v29.16b
@@ -503,546 +568,571 @@ loop6:
 	WORD $0x4E3D1F7B // and v27.16b, v27.16b, v29.16b
 	WORD $0x4E3BD694 // fadd v20.4s, v20.4s, v27.4s
 	WORD $0x6EBD86B5 // sub v21.4s, v21.4s, v29.4s
-	WORD $0x4EA186D6 // add v22.4s, v22.4s, v1.4s
-	ADD $1, R22, R22
+	WORD $0x4EA286D6 // add v22.4s, v22.4s, v2.4s
+	ADD $1, R19, R19
 	SUB $32, R26, R26
-	TBNZ $63, R26, yield10
-resume9:
-	CMP R15, R22
-	BLT loop6
-end6:
-	WORD $0x4E040ED6 // dup v22.4s, w22
-	WORD $0x4EB634F7 // cmgt v23.4s, v7.4s, v22.4s
-	WORD $0x4E371DB7 // and v23.16b, v13.16b, v23.16b
-	WORD $0x4EB66596 // smax v22.4s, v12.4s, v22.4s
-	WORD $0x6E621ED7 // bsl v23.16b, v22.16b, v2.16b
+	TBNZ $63, R26, yield6
+resume5:
+	CMP R15, R19
+	BLT loop8
+end8:
+	WORD $0x4E040E76 // dup v22.4s, w19
+	WORD $0x4EB635B7 // cmgt v23.4s, v13.4s, v22.4s
+	WORD $0x4E371D97 // and v23.16b, v12.16b, v23.16b
+	WORD $0x4EB66536 // smax v22.4s, v9.4s, v22.4s
+	WORD $0x6E631ED7 // bsl v23.16b, v22.16b, v3.16b
 	WORD $0x6E1742F6 // ext v22.16b, v23.16b, v23.16b, #8
 	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
 	WORD $0x4EA00AF6 // rev64 v22.4s, v23.4s
 	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
-	WORD $0x4E042EED // smov x13, v23.s[0]
-	SUB $74, R26, R26
-	TBNZ $63, R26, yield12
-resume11:
-	CMP R10, R13
-	BLT loop5
-end5:
-	WORD $0x3DC077E7 // ldr q7, [sp, #464]
-	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
-	WORD $0x3D8093E7 // str q7, [sp, #576]
+	WORD $0x4E042EEE // smov x14, v23.s[0]
+	SUB $67, R26, R26
+	TBNZ $63, R26, yield8
+resume7:
+	CMP R5, R14
+	BLT loop7
+end7:
 	WORD $0x3DC07BE7 // ldr q7, [sp, #480]
-	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x3D8097E7 // str q7, [sp, #592]
 	WORD $0x3DC07FE7 // ldr q7, [sp, #496]
-	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
+	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
 	WORD $0x3D809BE7 // str q7, [sp, #608]
 	WORD $0x3DC083E7 // ldr q7, [sp, #512]
-	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
 	WORD $0x3D809FE7 // str q7, [sp, #624]
 	WORD $0x3DC087E7 // ldr q7, [sp, #528]
-	WORD $0x4E33D4E7 // fadd v7.4s, v7.4s, v19.4s
+	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
 	WORD $0x3D80A3E7 // str q7, [sp, #640]
 	WORD $0x3DC08BE7 // ldr q7, [sp, #544]
-	WORD $0x4E34D4E7 // fadd v7.4s, v7.4s, v20.4s
+	WORD $0x4E33D4E7 // fadd v7.4s, v7.4s, v19.4s
 	WORD $0x3D80A7E7 // str q7, [sp, #656]
 	WORD $0x3DC08FE7 // ldr q7, [sp, #560]
+	WORD $0x4E34D4EA // fadd v10.4s, v7.4s, v20.4s
+	WORD $0x3DC093E7 // ldr q7, [sp, #576]
 	WORD $0x4EB584EB // add v11.4s, v7.4s, v21.4s
 end4:
-	WORD $0x3DC093E7 // ldr q7, [sp, #576]
-	WORD $0x3DC077EA // ldr q10, [sp, #464]
-	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
-	WORD $0x3D805BE7 // str q7, [sp, #352]
 	WORD $0x3DC097E7 // ldr q7, [sp, #592]
-	WORD $0x3DC07BEA // ldr q10, [sp, #480]
-	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
+	WORD $0x3DC07BE9 // ldr q9, [sp, #480]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
 	WORD $0x3D805FE7 // str q7, [sp, #368]
 	WORD $0x3DC09BE7 // ldr q7, [sp, #608]
-	WORD $0x3DC07FEA // ldr q10, [sp, #496]
-	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
+	WORD $0x3DC07FE9 // ldr q9, [sp, #496]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
 	WORD $0x3D8063E7 // str q7, [sp, #384]
 	WORD $0x3DC09FE7 // ldr q7, [sp, #624]
-	WORD $0x3DC083EA // ldr q10, [sp, #512]
-	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
+	WORD $0x3DC083E9 // ldr q9, [sp, #512]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
 	WORD $0x3D8067E7 // str q7, [sp, #400]
 	WORD $0x3DC0A3E7 // ldr q7, [sp, #640]
-	WORD $0x3DC087EA // ldr q10, [sp, #528]
-	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
+	WORD $0x3DC087E9 // ldr q9, [sp, #528]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
 	WORD $0x3D806BE7 // str q7, [sp, #416]
 	WORD $0x3DC0A7E7 // ldr q7, [sp, #656]
-	WORD $0x3DC08BEA // ldr q10, [sp, #544]
-	WORD $0x6EE91D47 // bif v7.16b, v10.16b, v9.16b
+	WORD $0x3DC08BE9 // ldr q9, [sp, #544]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
 	WORD $0x3D806FE7 // str q7, [sp, #432]
 	WORD $0x3DC08FE7 // ldr q7, [sp, #560]
-	WORD $0x6EA91D67 // bit v7.16b, v11.16b, v9.16b
-	WORD $0x3D8073E7 // str q7, [sp, #448]
-	ADD $1, R11, R11
-	SUB $254, R26, R26
-	TBNZ $63, R26, yield14
-resume13:
-	CMP R8, R11
+	WORD $0x6EE81CEA // bif v10.16b, v7.16b, v8.16b
+	WORD $0x3D8073EA // str q10, [sp, #448]
+	WORD $0x3DC093E7 // ldr q7, [sp, #576]
+	WORD $0x6EE81CEB // bif v11.16b, v7.16b, v8.16b
+	WORD $0x3D8077EB // str q11, [sp, #464]
+	ADD $1, R13, R13
+	SUB $273, R26, R26
+	TBNZ $63, R26, yield10
+resume9:
+	CMP $2, R13
 	BLT loop1
 end1:
-	WORD $0x3DC073E6 // ldr q6, [sp, #448]
-	ADD R0<<2, R6, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
-	WORD $0x3DC073E6 // ldr q6, [sp, #448]
-	WORD $0x4E21D8C6 // scvtf v6.4s, v6.4s
-	WORD $0x3DC023E7 // ldr q7, [sp, #128]
-	WORD $0x6E26FCE6 // fdiv v6.4s, v7.4s, v6.4s
-	WORD $0x3DC05BE7 // ldr q7, [sp, #352]
+	WORD $0x3DC077E5 // ldr q5, [sp, #464]
+	ADD R0<<2, R10, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x3DC077E5 // ldr q5, [sp, #464]
+	WORD $0x4E21D8A5 // scvtf v5.4s, v5.4s
+	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
+	WORD $0x6E25FCC6 // fdiv v6.4s, v6.4s, v5.4s
+	WORD $0x3DC05FE5 // ldr q5, [sp, #368]
+	WORD $0x6E26DCA5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x3DC013E7 // ldr q7, [sp, #64]
+	WORD $0x6E27DCA5 // fmul v5.4s, v5.4s, v7.4s
+	ADD R0<<2, R11, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x4E25D4E5 // fadd v5.4s, v7.4s, v5.4s
+	WORD $0x3DC067E8 // ldr q8, [sp, #400]
+	WORD $0x3DC017E9 // ldr q9, [sp, #80]
+	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x4EA8D4A5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x3DC06FE8 // ldr q8, [sp, #432]
+	WORD $0x6E26DD08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x4EA7D508 // fsub v8.4s, v8.4s, v7.4s
+	WORD $0x3DC01BE7 // ldr q7, [sp, #96]
+	WORD $0x6E27DD08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4E28D4A5 // fadd v5.4s, v5.4s, v8.4s
+	WORD $0x3DC063E7 // ldr q7, [sp, #384]
 	WORD $0x6E26DCE7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x3DC027E8 // ldr q8, [sp, #144]
+	WORD $0x3DC013E8 // ldr q8, [sp, #64]
 	WORD $0x6E28DCE7 // fmul v7.4s, v7.4s, v8.4s
-	ADD R0<<2, R4, R16
+	ADD R0<<2, R12, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
 	WORD $0x4E27D507 // fadd v7.4s, v8.4s, v7.4s
-	WORD $0x3DC063E9 // ldr q9, [sp, #384]
-	WORD $0x3DC02BEA // ldr q10, [sp, #160]
+	WORD $0x3DC06BE9 // ldr q9, [sp, #416]
+	WORD $0x3DC017EA // ldr q10, [sp, #80]
 	WORD $0x6E2ADD29 // fmul v9.4s, v9.4s, v10.4s
 	WORD $0x4EA9D4E7 // fsub v7.4s, v7.4s, v9.4s
-	WORD $0x3DC06BE9 // ldr q9, [sp, #416]
+	WORD $0x3DC073E9 // ldr q9, [sp, #448]
 	WORD $0x6E26DD29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x4EA8D529 // fsub v9.4s, v9.4s, v8.4s
-	WORD $0x3DC02FE8 // ldr q8, [sp, #176]
-	WORD $0x6E28DD29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x3DC01BE6 // ldr q6, [sp, #96]
+	WORD $0x6E26DD29 // fmul v9.4s, v9.4s, v6.4s
 	WORD $0x4E29D4E7 // fadd v7.4s, v7.4s, v9.4s
-	WORD $0x3DC05FE8 // ldr q8, [sp, #368]
-	WORD $0x6E26DD08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x3DC027E9 // ldr q9, [sp, #144]
-	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
-	ADD R0<<2, R5, R16
-	WORD $0x3DC00209 // ldr q9, [x16, #0]
-	WORD $0x4E28D528 // fadd v8.4s, v9.4s, v8.4s
-	WORD $0x3DC067EA // ldr q10, [sp, #400]
-	WORD $0x3DC02BEB // ldr q11, [sp, #160]
-	WORD $0x6E2BDD4A // fmul v10.4s, v10.4s, v11.4s
-	WORD $0x4EAAD508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x3DC06FEA // ldr q10, [sp, #432]
-	WORD $0x6E26DD46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x4EA9D4C6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x3DC02FE9 // ldr q9, [sp, #176]
-	WORD $0x6E29DCC6 // fmul v6.4s, v6.4s, v9.4s
-	WORD $0x4E26D508 // fadd v8.4s, v8.4s, v6.4s
-	WORD $0x6E27DCE6 // fmul v6.4s, v7.4s, v7.4s
-	WORD $0x6E28DD09 // fmul v9.4s, v8.4s, v8.4s
-	WORD $0x4E29D4C6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x6E25DCA6 // fmul v6.4s, v5.4s, v5.4s
+	WORD $0x6E27DCE8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x4E28D4C6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x6EA1F8C6 // fsqrt v6.4s, v6.4s
-	WORD $0x3DC033E9 // ldr q9, [sp, #192]
-	WORD $0x4E29F4C6 // fmax v6.4s, v6.4s, v9.4s
-	WORD $0x3DC037E9 // ldr q9, [sp, #208]
-	WORD $0x4E29F4C9 // fmax v9.4s, v6.4s, v9.4s
-	WORD $0x3DC03BEA // ldr q10, [sp, #224]
-	WORD $0x4EAAF529 // fmin v9.4s, v9.4s, v10.4s
-	WORD $0x6E26FD29 // fdiv v9.4s, v9.4s, v6.4s
-	WORD $0x6E29DCE7 // fmul v7.4s, v7.4s, v9.4s
-	ADD R0<<2, R4, R16
+	WORD $0x3DC01FE8 // ldr q8, [sp, #112]
+	WORD $0x4E28F4C6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x3DC023E8 // ldr q8, [sp, #128]
+	WORD $0x4E28F4C8 // fmax v8.4s, v6.4s, v8.4s
+	WORD $0x3DC027E9 // ldr q9, [sp, #144]
+	WORD $0x4EA9F508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6E26FD08 // fdiv v8.4s, v8.4s, v6.4s
+	WORD $0x6E28DCA5 // fmul v5.4s, v5.4s, v8.4s
+	ADD R0<<2, R11, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x6E28DCE7 // fmul v7.4s, v7.4s, v8.4s
+	ADD R0<<2, R12, R16
 	WORD $0x3D800207 // str q7, [x16, #0]
-	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
-	ADD R0<<2, R5, R16
-	WORD $0x3D800208 // str q8, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD R0, ret+192(FP)
+	MOVD p22+176(FP), R1
+	SUB R1, R0, R0
+	MOVD R0, ret0+200(FP)
+	MOVD p22+176(FP), R1
+	ADD R0, R1, R1
+	MOVD R1, ret1+208(FP)
 	RET
-yield4:
-	WORD $0x3D80C3E0 // str q0, [sp, #768]
-	WORD $0x3D80C7E1 // str q1, [sp, #784]
-	WORD $0x3D80DBE2 // str q2, [sp, #864]
-	WORD $0x3D80DFE3 // str q3, [sp, #880]
-	WORD $0x3D80F3E4 // str q4, [sp, #960]
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	MOVD R20, 992(RSP)
-	MOVD R0, 1008(RSP)
-	WORD $0x3D8103E6 // str q6, [sp, #1024]
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+200(FP)
+	MOVD p22+176(FP), R16
+	MOVD R16, ret1+208(FP)
+	RET
+yield2:
+	WORD $0x3D80ABE0 // str q0, [sp, #672]
+	WORD $0x3D80AFE1 // str q1, [sp, #688]
+	MOVD R1, 704(RSP)
+	WORD $0x3D80B7E2 // str q2, [sp, #720]
+	WORD $0x3D80BBE3 // str q3, [sp, #736]
+	WORD $0x3D80BFE4 // str q4, [sp, #752]
+	MOVD R0, 768(RSP)
+	WORD $0x3D80F3E5 // str q5, [sp, #960]
+	WORD $0x3D80F7E8 // str q8, [sp, #976]
+	WORD $0x3D80FBE6 // str q6, [sp, #992]
+	MOVD R13, 1008(RSP)
+	WORD $0x3D8103E7 // str q7, [sp, #1024]
 	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BE8 // str q8, [sp, #1056]
-	MOVD R11, 1072(RSP)
+	WORD $0x3D810BEB // str q11, [sp, #1056]
+	WORD $0x3D810FEC // str q12, [sp, #1072]
 	WORD $0x3D8113EA // str q10, [sp, #1088]
-	WORD $0x3D8117E7 // str q7, [sp, #1104]
-	WORD $0x3D811BEB // str q11, [sp, #1120]
-	WORD $0x3D811FEC // str q12, [sp, #1136]
-	WORD $0x3D8123ED // str q13, [sp, #1152]
-	WORD $0x3D8127EE // str q14, [sp, #1168]
-	MOVD R13, 1184(RSP)
-	WORD $0x3D812FEF // str q15, [sp, #1200]
-	WORD $0x3D8133F0 // str q16, [sp, #1216]
-	WORD $0x3D8137F1 // str q17, [sp, #1232]
-	WORD $0x3D813BF2 // str q18, [sp, #1248]
-	WORD $0x3D813FF3 // str q19, [sp, #1264]
-	WORD $0x3D8143F4 // str q20, [sp, #1280]
-	WORD $0x3D8147F5 // str q21, [sp, #1296]
-	MOVD R15, 1312(RSP)
-	WORD $0x3D814FF6 // str q22, [sp, #1328]
-	MOVD R22, 1344(RSP)
+	WORD $0x3D8117ED // str q13, [sp, #1104]
+	MOVD R14, 1120(RSP)
+	WORD $0x3D811FEE // str q14, [sp, #1136]
+	WORD $0x3D8123EF // str q15, [sp, #1152]
+	WORD $0x3D8127F0 // str q16, [sp, #1168]
+	WORD $0x3D812BF1 // str q17, [sp, #1184]
+	WORD $0x3D812FF2 // str q18, [sp, #1200]
+	WORD $0x3D8133F3 // str q19, [sp, #1216]
+	WORD $0x3D8137F4 // str q20, [sp, #1232]
+	MOVD R15, 1248(RSP)
+	WORD $0x3D813FF5 // str q21, [sp, #1264]
+	MOVD R19, 1280(RSP)
 	CALL ·stoaYield(SB)
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
+	MOVD 704(RSP), R1
+	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
+	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
+	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
+	MOVD 768(RSP), R0
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
-	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
-	MOVD $-1, R7
-	MOVD $2, R8
-	MOVD $2147483647, R10
-	MOVD p7_base+56(FP), R9
-	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
-	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
-	MOVD p8_base+80(FP), R12
-	MOVD p9_base+104(FP), R14
-	MOVD p10_base+128(FP), R19
-	MOVD p11_base+152(FP), R21
-	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	MOVD 992(RSP), R20
-	MOVD 1008(RSP), R0
-	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
+	MOVD p5+40(FP), R4
+	MOVD $2147483647, R5
+	MOVD p7+56(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p13+104(FP), R9
+	MOVD p19+152(FP), R10
+	MOVD p15+120(FP), R11
+	MOVD p17+136(FP), R12
+	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
+	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
+	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
+	MOVD 1008(RSP), R13
+	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
 	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	MOVD 1072(RSP), R11
+	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
+	WORD $0x3DC10FEC // ldr q12, [sp, #1072]
 	WORD $0x3DC113EA // ldr q10, [sp, #1088]
-	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
-	WORD $0x3DC11BEB // ldr q11, [sp, #1120]
-	WORD $0x3DC11FEC // ldr q12, [sp, #1136]
-	WORD $0x3DC123ED // ldr q13, [sp, #1152]
-	WORD $0x3DC127EE // ldr q14, [sp, #1168]
-	MOVD 1184(RSP), R13
-	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
-	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
-	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
-	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
-	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
-	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
-	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
-	MOVD 1312(RSP), R15
-	WORD $0x3DC14FF6 // ldr q22, [sp, #1328]
-	MOVD 1344(RSP), R22
+	WORD $0x3DC117ED // ldr q13, [sp, #1104]
+	MOVD 1120(RSP), R14
+	WORD $0x3DC11FEE // ldr q14, [sp, #1136]
+	WORD $0x3DC123EF // ldr q15, [sp, #1152]
+	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
+	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
+	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
+	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
+	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
+	MOVD 1248(RSP), R15
+	WORD $0x3DC13FF5 // ldr q21, [sp, #1264]
+	MOVD 1280(RSP), R19
+	MOVD $262144, R26
+	B resume1
+yield4:
+	WORD $0x3D80ABE0 // str q0, [sp, #672]
+	WORD $0x3D80AFE1 // str q1, [sp, #688]
+	MOVD R1, 704(RSP)
+	WORD $0x3D80B7E2 // str q2, [sp, #720]
+	WORD $0x3D80BBE3 // str q3, [sp, #736]
+	WORD $0x3D80BFE4 // str q4, [sp, #752]
+	MOVD R0, 768(RSP)
+	WORD $0x3D80F3E5 // str q5, [sp, #960]
+	WORD $0x3D80F7E8 // str q8, [sp, #976]
+	WORD $0x3D80FBE6 // str q6, [sp, #992]
+	MOVD R13, 1008(RSP)
+	WORD $0x3D8103E7 // str q7, [sp, #1024]
+	WORD $0x3D8107E9 // str q9, [sp, #1040]
+	WORD $0x3D810BEB // str q11, [sp, #1056]
+	WORD $0x3D810FEC // str q12, [sp, #1072]
+	WORD $0x3D8113EA // str q10, [sp, #1088]
+	WORD $0x3D8117ED // str q13, [sp, #1104]
+	MOVD R14, 1120(RSP)
+	WORD $0x3D811FEE // str q14, [sp, #1136]
+	WORD $0x3D8123EF // str q15, [sp, #1152]
+	WORD $0x3D8127F0 // str q16, [sp, #1168]
+	WORD $0x3D812BF1 // str q17, [sp, #1184]
+	WORD $0x3D812FF2 // str q18, [sp, #1200]
+	WORD $0x3D8133F3 // str q19, [sp, #1216]
+	WORD $0x3D8137F4 // str q20, [sp, #1232]
+	CALL ·stoaYield(SB)
+	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
+	MOVD 704(RSP), R1
+	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
+	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
+	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
+	MOVD 768(RSP), R0
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD $2147483647, R5
+	MOVD p7+56(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p13+104(FP), R9
+	MOVD p19+152(FP), R10
+	MOVD p15+120(FP), R11
+	MOVD p17+136(FP), R12
+	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
+	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
+	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
+	MOVD 1008(RSP), R13
+	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
+	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
+	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
+	WORD $0x3DC10FEC // ldr q12, [sp, #1072]
+	WORD $0x3DC113EA // ldr q10, [sp, #1088]
+	WORD $0x3DC117ED // ldr q13, [sp, #1104]
+	MOVD 1120(RSP), R14
+	WORD $0x3DC11FEE // ldr q14, [sp, #1136]
+	WORD $0x3DC123EF // ldr q15, [sp, #1152]
+	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
+	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
+	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
+	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
+	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
 	MOVD $262144, R26
 	B resume3
 yield6:
-	WORD $0x3D80C3E0 // str q0, [sp, #768]
-	WORD $0x3D80C7E1 // str q1, [sp, #784]
-	WORD $0x3D80DBE2 // str q2, [sp, #864]
-	WORD $0x3D80DFE3 // str q3, [sp, #880]
-	WORD $0x3D80F3E4 // str q4, [sp, #960]
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	MOVD R20, 992(RSP)
-	MOVD R0, 1008(RSP)
-	WORD $0x3D8103E6 // str q6, [sp, #1024]
-	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BE8 // str q8, [sp, #1056]
-	MOVD R11, 1072(RSP)
-	WORD $0x3D8113EA // str q10, [sp, #1088]
-	WORD $0x3D8117E7 // str q7, [sp, #1104]
-	WORD $0x3D811BEB // str q11, [sp, #1120]
-	WORD $0x3D811FEC // str q12, [sp, #1136]
-	WORD $0x3D8123ED // str q13, [sp, #1152]
-	WORD $0x3D8127EE // str q14, [sp, #1168]
-	MOVD R13, 1184(RSP)
-	WORD $0x3D812FEF // str q15, [sp, #1200]
-	WORD $0x3D8133F0 // str q16, [sp, #1216]
-	WORD $0x3D8137F1 // str q17, [sp, #1232]
-	WORD $0x3D813BF2 // str q18, [sp, #1248]
-	WORD $0x3D813FF3 // str q19, [sp, #1264]
-	WORD $0x3D8143F4 // str q20, [sp, #1280]
-	WORD $0x3D8147F5 // str q21, [sp, #1296]
+	WORD $0x3D80ABE0 // str q0, [sp, #672]
+	WORD $0x3D80AFE1 // str q1, [sp, #688]
+	MOVD R1, 704(RSP)
+	WORD $0x3D80B7E2 // str q2, [sp, #720]
+	WORD $0x3D80BBE3 // str q3, [sp, #736]
+	WORD $0x3D80BFE4 // str q4, [sp, #752]
+	MOVD R0, 768(RSP)
+	WORD $0x3D80F3E5 // str q5, [sp, #960]
+	WORD $0x3D80F7E8 // str q8, [sp, #976]
+	WORD $0x3D80FBE6 // str q6, [sp, #992]
+	MOVD R13, 1008(RSP)
+	WORD $0x3D8103E7 // str q7, [sp, #1024]
+	WORD $0x3D8107EA // str q10, [sp, #1040]
+	WORD $0x3D810BEB // str q11, [sp, #1056]
+	WORD $0x3D810FE9 // str q9, [sp, #1072]
+	WORD $0x3D8113ED // str q13, [sp, #1088]
+	WORD $0x3D8117EC // str q12, [sp, #1104]
+	WORD $0x3D811BEE // str q14, [sp, #1120]
+	MOVD R14, 1136(RSP)
+	WORD $0x3D8123EF // str q15, [sp, #1152]
+	WORD $0x3D8127F0 // str q16, [sp, #1168]
+	WORD $0x3D812BF1 // str q17, [sp, #1184]
+	WORD $0x3D812FF2 // str q18, [sp, #1200]
+	WORD $0x3D8133F3 // str q19, [sp, #1216]
+	WORD $0x3D8137F4 // str q20, [sp, #1232]
+	WORD $0x3D813BF5 // str q21, [sp, #1248]
+	MOVD R15, 1264(RSP)
+	WORD $0x3D8143F6 // str q22, [sp, #1280]
+	MOVD R19, 1296(RSP)
 	CALL ·stoaYield(SB)
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
+	MOVD 704(RSP), R1
+	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
+	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
+	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
+	MOVD 768(RSP), R0
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
-	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
-	MOVD $-1, R7
-	MOVD $2, R8
-	MOVD $2147483647, R10
-	MOVD p7_base+56(FP), R9
-	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
-	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
-	MOVD p8_base+80(FP), R12
-	MOVD p9_base+104(FP), R14
-	MOVD p10_base+128(FP), R19
-	MOVD p11_base+152(FP), R21
-	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	MOVD 992(RSP), R20
-	MOVD 1008(RSP), R0
-	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
-	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	MOVD 1072(RSP), R11
-	WORD $0x3DC113EA // ldr q10, [sp, #1088]
-	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
-	WORD $0x3DC11BEB // ldr q11, [sp, #1120]
-	WORD $0x3DC11FEC // ldr q12, [sp, #1136]
-	WORD $0x3DC123ED // ldr q13, [sp, #1152]
-	WORD $0x3DC127EE // ldr q14, [sp, #1168]
-	MOVD 1184(RSP), R13
-	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
-	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
-	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
-	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
-	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
-	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
-	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
+	MOVD p5+40(FP), R4
+	MOVD $2147483647, R5
+	MOVD p7+56(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p13+104(FP), R9
+	MOVD p19+152(FP), R10
+	MOVD p15+120(FP), R11
+	MOVD p17+136(FP), R12
+	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
+	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
+	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
+	MOVD 1008(RSP), R13
+	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
+	WORD $0x3DC107EA // ldr q10, [sp, #1040]
+	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
+	WORD $0x3DC10FE9 // ldr q9, [sp, #1072]
+	WORD $0x3DC113ED // ldr q13, [sp, #1088]
+	WORD $0x3DC117EC // ldr q12, [sp, #1104]
+	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
+	MOVD 1136(RSP), R14
+	WORD $0x3DC123EF // ldr q15, [sp, #1152]
+	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
+	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
+	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
+	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
+	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
+	WORD $0x3DC13BF5 // ldr q21, [sp, #1248]
+	MOVD 1264(RSP), R15
+	WORD $0x3DC143F6 // ldr q22, [sp, #1280]
+	MOVD 1296(RSP), R19
 	MOVD $262144, R26
 	B resume5
-yield10:
-	WORD $0x3D80C3E0 // str q0, [sp, #768]
-	WORD $0x3D80C7E1 // str q1, [sp, #784]
-	WORD $0x3D80DBE2 // str q2, [sp, #864]
-	WORD $0x3D80DFE3 // str q3, [sp, #880]
-	WORD $0x3D80F3E4 // str q4, [sp, #960]
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	MOVD R20, 992(RSP)
-	MOVD R0, 1008(RSP)
-	WORD $0x3D8103E6 // str q6, [sp, #1024]
-	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BE8 // str q8, [sp, #1056]
-	MOVD R11, 1072(RSP)
-	WORD $0x3D8113EA // str q10, [sp, #1088]
-	WORD $0x3D8117EB // str q11, [sp, #1104]
-	WORD $0x3D811BEC // str q12, [sp, #1120]
-	WORD $0x3D811FE7 // str q7, [sp, #1136]
-	WORD $0x3D8123ED // str q13, [sp, #1152]
-	WORD $0x3D8127EE // str q14, [sp, #1168]
-	MOVD R13, 1184(RSP)
-	WORD $0x3D812FEF // str q15, [sp, #1200]
-	WORD $0x3D8133F0 // str q16, [sp, #1216]
-	WORD $0x3D8137F1 // str q17, [sp, #1232]
-	WORD $0x3D813BF2 // str q18, [sp, #1248]
-	WORD $0x3D813FF3 // str q19, [sp, #1264]
-	WORD $0x3D8143F4 // str q20, [sp, #1280]
-	WORD $0x3D8147F5 // str q21, [sp, #1296]
-	MOVD R15, 1312(RSP)
-	WORD $0x3D814FF6 // str q22, [sp, #1328]
-	MOVD R22, 1344(RSP)
+yield8:
+	WORD $0x3D80ABE0 // str q0, [sp, #672]
+	WORD $0x3D80AFE1 // str q1, [sp, #688]
+	MOVD R1, 704(RSP)
+	WORD $0x3D80B7E2 // str q2, [sp, #720]
+	WORD $0x3D80BBE3 // str q3, [sp, #736]
+	WORD $0x3D80BFE4 // str q4, [sp, #752]
+	MOVD R0, 768(RSP)
+	WORD $0x3D80F3E5 // str q5, [sp, #960]
+	WORD $0x3D80F7E8 // str q8, [sp, #976]
+	WORD $0x3D80FBE6 // str q6, [sp, #992]
+	MOVD R13, 1008(RSP)
+	WORD $0x3D8103E7 // str q7, [sp, #1024]
+	WORD $0x3D8107EA // str q10, [sp, #1040]
+	WORD $0x3D810BEB // str q11, [sp, #1056]
+	WORD $0x3D810FE9 // str q9, [sp, #1072]
+	WORD $0x3D8113ED // str q13, [sp, #1088]
+	WORD $0x3D8117EC // str q12, [sp, #1104]
+	WORD $0x3D811BEE // str q14, [sp, #1120]
+	MOVD R14, 1136(RSP)
+	WORD $0x3D8123EF // str q15, [sp, #1152]
+	WORD $0x3D8127F0 // str q16, [sp, #1168]
+	WORD $0x3D812BF1 // str q17, [sp, #1184]
+	WORD $0x3D812FF2 // str q18, [sp, #1200]
+	WORD $0x3D8133F3 // str q19, [sp, #1216]
+	WORD $0x3D8137F4 // str q20, [sp, #1232]
+	WORD $0x3D813BF5 // str q21, [sp, #1248]
 	CALL ·stoaYield(SB)
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
+	MOVD 704(RSP), R1
+	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
+	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
+	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
+	MOVD 768(RSP), R0
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
-	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
-	MOVD $-1, R7
-	MOVD $2, R8
-	MOVD $2147483647, R10
-	MOVD p7_base+56(FP), R9
-	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
-	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
-	MOVD p8_base+80(FP), R12
-	MOVD p9_base+104(FP), R14
-	MOVD p10_base+128(FP), R19
-	MOVD p11_base+152(FP), R21
-	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	MOVD 992(RSP), R20
-	MOVD 1008(RSP), R0
-	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
-	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	MOVD 1072(RSP), R11
-	WORD $0x3DC113EA // ldr q10, [sp, #1088]
-	WORD $0x3DC117EB // ldr q11, [sp, #1104]
-	WORD $0x3DC11BEC // ldr q12, [sp, #1120]
-	WORD $0x3DC11FE7 // ldr q7, [sp, #1136]
-	WORD $0x3DC123ED // ldr q13, [sp, #1152]
-	WORD $0x3DC127EE // ldr q14, [sp, #1168]
-	MOVD 1184(RSP), R13
-	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
-	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
-	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
-	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
-	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
-	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
-	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
-	MOVD 1312(RSP), R15
-	WORD $0x3DC14FF6 // ldr q22, [sp, #1328]
-	MOVD 1344(RSP), R22
+	MOVD p5+40(FP), R4
+	MOVD $2147483647, R5
+	MOVD p7+56(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p13+104(FP), R9
+	MOVD p19+152(FP), R10
+	MOVD p15+120(FP), R11
+	MOVD p17+136(FP), R12
+	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
+	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
+	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
+	MOVD 1008(RSP), R13
+	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
+	WORD $0x3DC107EA // ldr q10, [sp, #1040]
+	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
+	WORD $0x3DC10FE9 // ldr q9, [sp, #1072]
+	WORD $0x3DC113ED // ldr q13, [sp, #1088]
+	WORD $0x3DC117EC // ldr q12, [sp, #1104]
+	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
+	MOVD 1136(RSP), R14
+	WORD $0x3DC123EF // ldr q15, [sp, #1152]
+	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
+	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
+	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
+	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
+	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
+	WORD $0x3DC13BF5 // ldr q21, [sp, #1248]
+	MOVD $262144, R26
+	B resume7
+yield10:
+	WORD $0x3D80ABE0 // str q0, [sp, #672]
+	WORD $0x3D80AFE1 // str q1, [sp, #688]
+	MOVD R1, 704(RSP)
+	WORD $0x3D80B7E2 // str q2, [sp, #720]
+	WORD $0x3D80BBE3 // str q3, [sp, #736]
+	WORD $0x3D80BFE4 // str q4, [sp, #752]
+	MOVD R0, 768(RSP)
+	WORD $0x3D80F3E5 // str q5, [sp, #960]
+	WORD $0x3D80F7E8 // str q8, [sp, #976]
+	WORD $0x3D80FBE6 // str q6, [sp, #992]
+	MOVD R13, 1008(RSP)
+	CALL ·stoaYield(SB)
+	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
+	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
+	MOVD 704(RSP), R1
+	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
+	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
+	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
+	MOVD 768(RSP), R0
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD $2147483647, R5
+	MOVD p7+56(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p13+104(FP), R9
+	MOVD p19+152(FP), R10
+	MOVD p15+120(FP), R11
+	MOVD p17+136(FP), R12
+	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
+	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
+	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
+	MOVD 1008(RSP), R13
 	MOVD $262144, R26
 	B resume9
-yield12:
-	WORD $0x3D80C3E0 // str q0, [sp, #768]
-	WORD $0x3D80C7E1 // str q1, [sp, #784]
-	WORD $0x3D80DBE2 // str q2, [sp, #864]
-	WORD $0x3D80DFE3 // str q3, [sp, #880]
-	WORD $0x3D80F3E4 // str q4, [sp, #960]
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	MOVD R20, 992(RSP)
-	MOVD R0, 1008(RSP)
-	WORD $0x3D8103E6 // str q6, [sp, #1024]
-	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BE8 // str q8, [sp, #1056]
-	MOVD R11, 1072(RSP)
-	WORD $0x3D8113EA // str q10, [sp, #1088]
-	WORD $0x3D8117EB // str q11, [sp, #1104]
-	WORD $0x3D811BEC // str q12, [sp, #1120]
-	WORD $0x3D811FE7 // str q7, [sp, #1136]
-	WORD $0x3D8123ED // str q13, [sp, #1152]
-	WORD $0x3D8127EE // str q14, [sp, #1168]
-	MOVD R13, 1184(RSP)
-	WORD $0x3D812FEF // str q15, [sp, #1200]
-	WORD $0x3D8133F0 // str q16, [sp, #1216]
-	WORD $0x3D8137F1 // str q17, [sp, #1232]
-	WORD $0x3D813BF2 // str q18, [sp, #1248]
-	WORD $0x3D813FF3 // str q19, [sp, #1264]
-	WORD $0x3D8143F4 // str q20, [sp, #1280]
-	WORD $0x3D8147F5 // str q21, [sp, #1296]
-	CALL ·stoaYield(SB)
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
-	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
-	MOVD $-1, R7
-	MOVD $2, R8
-	MOVD $2147483647, R10
-	MOVD p7_base+56(FP), R9
-	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
-	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
-	MOVD p8_base+80(FP), R12
-	MOVD p9_base+104(FP), R14
-	MOVD p10_base+128(FP), R19
-	MOVD p11_base+152(FP), R21
-	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	MOVD 992(RSP), R20
-	MOVD 1008(RSP), R0
-	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
-	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	MOVD 1072(RSP), R11
-	WORD $0x3DC113EA // ldr q10, [sp, #1088]
-	WORD $0x3DC117EB // ldr q11, [sp, #1104]
-	WORD $0x3DC11BEC // ldr q12, [sp, #1120]
-	WORD $0x3DC11FE7 // ldr q7, [sp, #1136]
-	WORD $0x3DC123ED // ldr q13, [sp, #1152]
-	WORD $0x3DC127EE // ldr q14, [sp, #1168]
-	MOVD 1184(RSP), R13
-	WORD $0x3DC12FEF // ldr q15, [sp, #1200]
-	WORD $0x3DC133F0 // ldr q16, [sp, #1216]
-	WORD $0x3DC137F1 // ldr q17, [sp, #1232]
-	WORD $0x3DC13BF2 // ldr q18, [sp, #1248]
-	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
-	WORD $0x3DC143F4 // ldr q20, [sp, #1280]
-	WORD $0x3DC147F5 // ldr q21, [sp, #1296]
-	MOVD $262144, R26
-	B resume11
-yield14:
-	WORD $0x3D80C3E0 // str q0, [sp, #768]
-	WORD $0x3D80C7E1 // str q1, [sp, #784]
-	WORD $0x3D80DBE2 // str q2, [sp, #864]
-	WORD $0x3D80DFE3 // str q3, [sp, #880]
-	WORD $0x3D80F3E4 // str q4, [sp, #960]
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	MOVD R20, 992(RSP)
-	MOVD R0, 1008(RSP)
-	WORD $0x3D8103E6 // str q6, [sp, #1024]
-	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BE8 // str q8, [sp, #1056]
-	MOVD R11, 1072(RSP)
-	CALL ·stoaYield(SB)
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	WORD $0x3DC0C3E0 // ldr q0, [sp, #768]
-	WORD $0x3DC0C7E1 // ldr q1, [sp, #784]
-	MOVD $-1, R7
-	MOVD $2, R8
-	MOVD $2147483647, R10
-	MOVD p7_base+56(FP), R9
-	WORD $0x3DC0DBE2 // ldr q2, [sp, #864]
-	WORD $0x3DC0DFE3 // ldr q3, [sp, #880]
-	MOVD p8_base+80(FP), R12
-	MOVD p9_base+104(FP), R14
-	MOVD p10_base+128(FP), R19
-	MOVD p11_base+152(FP), R21
-	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	MOVD 992(RSP), R20
-	MOVD 1008(RSP), R0
-	WORD $0x3DC103E6 // ldr q6, [sp, #1024]
-	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	MOVD 1072(RSP), R11
-	MOVD $262144, R26
-	B resume13
 
-TEXT ·stoaflyAllSIMD(SB), NOSPLIT, $0-80
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p7+56(FP), R16
+TEXT ·stoaflyAllSIMD(SB), NOSPLIT, $0-136
+	MOVWU p13+104(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVWU p8+60(FP), R16
+	MOVWU p14+108(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
-	MOVWU p9+64(FP), R16
-	WORD $0x4E040E02 // dup v2.4s, w16
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	WORD $0x6F00E403 // movi v3.2d, #0
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	WORD $0x6EA48444 // sub v4.4s, v2.4s, v4.4s
+	MOVW p15+112(FP), R0
+	SUB $1, R0, R0
+	MOVD p12+96(FP), R1
+	MOVD p11+88(FP), R2
+	SUB R1, R2, R2
+	MOVD p11+88(FP), R1
+	MOVD p12+96(FP), R3
+	CMP R1, R3
+	CSETM LT, R3
+	MOVD p12+96(FP), R1
+	MOVD p2+16(FP), R4
+	SUB R1, R4, R4
+	CMP R4, R2
+	CSEL LT, R2, R4, R2
+	MOVD p2+16(FP), R1
+	MOVD p12+96(FP), R4
+	CMP R1, R4
+	BHS none
+	CMP $0, R3
+	BLS none
+	MOVD p0+0(FP), R1
+	CMP R1, R2
+	CSEL LT, R2, R1, R2
+	MOVD $0, R1
+	CMP R1, R2
+	CSEL GE, R2, R1, R2
+	AND $-4, R2, R2
+	MOVD p12+96(FP), R1
+	ADD R2, R1, R1
+	WORD $0x4E040C02 // dup v2.4s, w0
+	MOVW p15+112(FP), R0
+	WORD $0x4E040C03 // dup v3.4s, w0
+	MOVD p12+96(FP), R0
+	MOVD p5+40(FP), R2
+	MOVD p1+8(FP), R3
+	WORD $0x6F00E404 // movi v4.2d, #0
+	MOVD p7+56(FP), R4
+	MOVD p3+24(FP), R5
+	MOVD p9+72(FP), R6
 	CMP R1, R0
 	BGE done
 rows:
 	ADD R0<<2, R2, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	ADD R0<<2, R4, R16
+	ADD R0<<2, R3, R16
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
 	WORD $0x4E26D4A5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x6EA5E466 // fcmgt v6.4s, v3.4s, v5.4s
+	WORD $0x6EA5E486 // fcmgt v6.4s, v4.4s, v5.4s
 	WORD $0x4E25D407 // fadd v7.4s, v0.4s, v5.4s
 	WORD $0x6E20E4A8 // fcmge v8.4s, v5.4s, v0.4s
-	WORD $0x4EA0D4A9 // fsub v9.4s, v5.4s, v0.4s
 	WORD $0x4E661D08 // bic v8.16b, v8.16b, v6.16b
+	WORD $0x4EA0D4A9 // fsub v9.4s, v5.4s, v0.4s
 	WORD $0x6E651D28 // bsl v8.16b, v9.16b, v5.16b
 	WORD $0x6E681CE6 // bsl v6.16b, v7.16b, v8.16b
 	ADD R0<<2, R2, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
-	ADD R0<<2, R3, R16
+	ADD R0<<2, R4, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
 	ADD R0<<2, R5, R16
 	WORD $0x3DC00207 // ldr q7, [x16, #0]
 	WORD $0x4E27D4A5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x6EA5E467 // fcmgt v7.4s, v3.4s, v5.4s
+	WORD $0x6EA5E487 // fcmgt v7.4s, v4.4s, v5.4s
 	WORD $0x4E25D408 // fadd v8.4s, v0.4s, v5.4s
 	WORD $0x6E20E4A9 // fcmge v9.4s, v5.4s, v0.4s
-	WORD $0x4EA0D4AA // fsub v10.4s, v5.4s, v0.4s
 	WORD $0x4E671D29 // bic v9.16b, v9.16b, v7.16b
+	WORD $0x4EA0D4AA // fsub v10.4s, v5.4s, v0.4s
 	WORD $0x6E651D49 // bsl v9.16b, v10.16b, v5.16b
 	WORD $0x6E691D07 // bsl v7.16b, v8.16b, v9.16b
-	ADD R0<<2, R3, R16
+	ADD R0<<2, R4, R16
 	WORD $0x3D800207 // str q7, [x16, #0]
-	WORD $0x6E27DC25 // fmul v5.4s, v1.4s, v7.4s
-	WORD $0x4EA1B8A5 // fcvtzs v5.4s, v5.4s
-	WORD $0x4EA56C85 // smin v5.4s, v4.4s, v5.4s
+	WORD $0x6E27DC27 // fmul v7.4s, v1.4s, v7.4s
+	WORD $0x4EA1B8E7 // fcvtzs v7.4s, v7.4s
+	WORD $0x4EA76C47 // smin v7.4s, v2.4s, v7.4s
+	WORD $0x4EA79C67 // mul v7.4s, v3.4s, v7.4s
 	WORD $0x6E26DC26 // fmul v6.4s, v1.4s, v6.4s
 	WORD $0x4EA1B8C6 // fcvtzs v6.4s, v6.4s
-	WORD $0x4EA66C86 // smin v6.4s, v4.4s, v6.4s
-	WORD $0x4EA59C45 // mul v5.4s, v2.4s, v5.4s
-	WORD $0x4EA584C6 // add v6.4s, v6.4s, v5.4s
+	WORD $0x4EA66C46 // smin v6.4s, v2.4s, v6.4s
+	WORD $0x4EA684E7 // add v7.4s, v7.4s, v6.4s
 	ADD R0<<2, R6, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
+	WORD $0x3D800207 // str q7, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD R0, ret+72(FP)
+	MOVD p12+96(FP), R1
+	SUB R1, R0, R0
+	MOVD R0, ret0+120(FP)
+	MOVD p12+96(FP), R1
+	ADD R0, R1, R1
+	MOVD R1, ret1+128(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+120(FP)
+	MOVD p12+96(FP), R16
+	MOVD R16, ret1+128(FP)
 	RET

@@ -41,8 +41,5 @@ func init() {
 			{Name: "float64", Hash: "", Kernels: "steerAll"},
 		}},
 		{Path: "math", Name: "math"},
-	},
-		steer,
-		fly,
-	)
+	}, stoaSources...)
 }

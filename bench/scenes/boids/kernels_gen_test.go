@@ -21,10 +21,17 @@ func TestKernelsteerAll(t *testing.T) {
 			10: func(rows int) int { return rows + 8 },
 		},
 		Values: map[int]func(*rand.Rand, int) float64{
-			0: func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
-			1: func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
-			5: func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
-			6: func(r *rand.Rand, rows int) float64 { return float64(r.IntN(8)) },
+			0:  func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
+			1:  func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
+			2:  func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
+			3:  func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
+			4:  func(r *rand.Rand, rows int) float64 { return float64(r.IntN(8)) },
+			5:  func(r *rand.Rand, rows int) float64 { return float64(r.IntN(8)) },
+			6:  func(r *rand.Rand, rows int) float64 { return float64(r.IntN(8)) },
+			7:  func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
+			8:  func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
+			9:  func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
+			10: func(r *rand.Rand, rows int) float64 { return 0.125 + r.Float64()*0.75 },
 		},
 	})
 }

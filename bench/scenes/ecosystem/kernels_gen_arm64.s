@@ -5,155 +5,177 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoawalkAllSIMD(SB), 0, $496-88
+TEXT ·stoawalkAllSIMD(SB), 0, $480-152
 	NO_LOCAL_POINTERS
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p8+64(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	MOVWU p9+68(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	WORD $0x3D800BE0 // str q0, [sp, #32]
-	MOVWU p10+72(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	MOVD p7+56(FP), R7
-	WORD $0x6F00E401 // movi v1.2d, #0
+	MOVWU p16+124(FP), R0
+	EOR $1, R0, R0
+	MOVD $466688986, R1
+	EOR R1, R0, R0
+	MOVWU p17+128(FP), R1
+	ADD $1, R1, R1
+	MOVWU R1, R2
+	LSL $13, R2, R3
+	MOVWU R3, R3
+	ASR $19, R2, R2
+	ORR R2, R3, R3
+	ADD $1, R0, R2
+	MOVWU p16+124(FP), R4
+	ADD $2, R4, R4
+	ADD $4, R0, R5
 	MOVD $0x40c90fdb40c90fdb, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x4EA38424 // add v4.4s, v1.4s, v3.4s
-	WORD $0x3D800FE4 // str q4, [sp, #48]
-	WORD $0x3DC00BE4 // ldr q4, [sp, #32]
-	WORD $0x3DC00FE5 // ldr q5, [sp, #48]
-	WORD $0x6E251C84 // eor v4.16b, v4.16b, v5.16b
-	MOVD $0x1bd11bda1bd11bda, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	WORD $0x6E251C84 // eor v4.16b, v4.16b, v5.16b
-	WORD $0x3D8013E4 // str q4, [sp, #64]
-	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
-	WORD $0x4EA48400 // add v0.4s, v0.4s, v4.4s
-	WORD $0x3D8017E0 // str q0, [sp, #80]
-	WORD $0x3DC017E0 // ldr q0, [sp, #80]
-	WORD $0x4F2D5404 // shl v4.4s, v0.4s, #13
-	WORD $0x6F2D4404 // sri v4.4s, v0.4s, #19
-	WORD $0x3D801BE4 // str q4, [sp, #96]
-	WORD $0x3DC013E0 // ldr q0, [sp, #64]
-	WORD $0x4EA38400 // add v0.4s, v0.4s, v3.4s
-	WORD $0x3D801FE0 // str q0, [sp, #112]
-	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8023E0 // str q0, [sp, #128]
-	WORD $0x3DC00BE0 // ldr q0, [sp, #32]
-	WORD $0x3DC023E4 // ldr q4, [sp, #128]
-	WORD $0x4EA48400 // add v0.4s, v0.4s, v4.4s
-	WORD $0x3D8027E0 // str q0, [sp, #144]
-	MOVD $0x0000000300000003, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
-	WORD $0x4EA08480 // add v0.4s, v4.4s, v0.4s
-	WORD $0x3D802BE0 // str q0, [sp, #160]
-	MOVD $0x0000000400000004, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3DC013E4 // ldr q4, [sp, #64]
-	WORD $0x4EA08480 // add v0.4s, v4.4s, v0.4s
-	WORD $0x3D802FE0 // str q0, [sp, #176]
+	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4EA1D400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3D8007E0 // str q0, [sp, #16]
 	MOVD $0x3380000033800000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8033E0 // str q0, [sp, #192]
-	WORD $0x4EA1D440 // fsub v0.4s, v2.4s, v1.4s
-	WORD $0x3D8037E0 // str q0, [sp, #208]
+	WORD $0x3D800BE0 // str q0, [sp, #32]
 	MOVD $0x3fe45f306dc9c883, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D803BE0 // str q0, [sp, #224]
+	WORD $0x3D800FE0 // str q0, [sp, #48]
 	MOVD $0x4338000000000000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D803FE0 // str q0, [sp, #240]
+	WORD $0x3D8013E0 // str q0, [sp, #64]
 	MOVD $0x3ff921fb54000000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8043E0 // str q0, [sp, #256]
+	WORD $0x3D8017E0 // str q0, [sp, #80]
 	MOVD $0x3e110b4611a62633, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8047E0 // str q0, [sp, #272]
+	WORD $0x3D801BE0 // str q0, [sp, #96]
 	MOVD $0xb94caad7b94caad7, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D804BE0 // str q0, [sp, #288]
+	WORD $0x3D801FE0 // str q0, [sp, #112]
 	MOVD $0x3c0883be3c0883be, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D804FE0 // str q0, [sp, #304]
+	WORD $0x3D8023E0 // str q0, [sp, #128]
 	MOVD $0xbe2aaaa3be2aaaa3, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8053E0 // str q0, [sp, #320]
+	WORD $0x3D8027E0 // str q0, [sp, #144]
 	MOVD $0x37ccf07737ccf077, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8057E0 // str q0, [sp, #336]
+	WORD $0x3D802BE0 // str q0, [sp, #160]
 	MOVD $0xbab6060dbab6060d, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D805BE0 // str q0, [sp, #352]
+	WORD $0x3D802FE0 // str q0, [sp, #176]
 	MOVD $0x3d2aaaa53d2aaaa5, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D805FE0 // str q0, [sp, #368]
+	WORD $0x3D8033E0 // str q0, [sp, #192]
 	MOVD $0xbf000000bf000000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8063E0 // str q0, [sp, #384]
+	WORD $0x3D8037E0 // str q0, [sp, #208]
 	MOVD $0x3f8000003f800000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8067E0 // str q0, [sp, #400]
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x3D806BE2 // str q2, [sp, #416]
+	WORD $0x3D803BE0 // str q0, [sp, #224]
 	MOVD $0x4c8000004c800000, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x3D806FE2 // str q2, [sp, #432]
+	WORD $0x4E080E00 // dup v0.2d, x16
+	WORD $0x3D803FE0 // str q0, [sp, #240]
 	MOVD $0x3fe45f306c000000, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	WORD $0x3D8043E0 // str q0, [sp, #256]
 	MOVD $0x3fd0000000000000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
+	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4010000000000000, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
+	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $0x3fe0000000000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x3e2c9c882a000000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x3c44fe13a8000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $0x3a9f47d4d0000000, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x38ebb81b6c000000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $0x3704acc9e0000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E080E07 // dup v7.2d, x16
 	MOVD $0x3550e4107c000000, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD $0x3ff921fb54442d18, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
+	WORD $0x4E080E09 // dup v9.2d, x16
 	MOVD $0x3f3333333f333333, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
-	WORD $0x3D8073EE // str q14, [sp, #448]
-	WORD $0x3DC007EE // ldr q14, [sp, #16]
-	WORD $0x4E21D9CE // scvtf v14.4s, v14.4s
-	WORD $0x3D8077EE // str q14, [sp, #464]
-	WORD $0x3DC007EE // ldr q14, [sp, #16]
-	WORD $0x6EA385CE // sub v14.4s, v14.4s, v3.4s
-	WORD $0x3D807BEE // str q14, [sp, #480]
-	CMP R1, R0
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D8047EA // str q10, [sp, #272]
+	MOVW p15+120(FP), R6
+	WORD $0x4E040CCA // dup v10.4s, w6
+	WORD $0x3D804BEA // str q10, [sp, #288]
+	WORD $0x4E21D94A // scvtf v10.4s, v10.4s
+	WORD $0x3D804FEA // str q10, [sp, #304]
+	MOVW p15+120(FP), R6
+	SUB $1, R6, R6
+	MOVD p14+112(FP), R7
+	MOVD p13+104(FP), R8
+	SUB R7, R8, R8
+	MOVD p13+104(FP), R7
+	MOVD p14+112(FP), R9
+	CMP R7, R9
+	CSETM LT, R9
+	MOVD p14+112(FP), R7
+	MOVD p2+16(FP), R10
+	SUB R7, R10, R10
+	CMP R10, R8
+	CSEL LT, R8, R10, R8
+	MOVD p2+16(FP), R7
+	MOVD p14+112(FP), R10
+	CMP R7, R10
+	BHS none
+	CMP $0, R9
+	BLS none
+	MOVD p0+0(FP), R7
+	CMP R7, R8
+	CSEL LT, R8, R7, R8
+	MOVD $0, R7
+	CMP R7, R8
+	CSEL GE, R8, R7, R8
+	AND $-4, R8, R8
+	MOVD p14+112(FP), R7
+	ADD R8, R7, R7
+	MOVWU p16+124(FP), R8
+	WORD $0x4E040D0A // dup v10.4s, w8
+	WORD $0x3D8053EA // str q10, [sp, #320]
+	WORD $0x4E040C2A // dup v10.4s, w1
+	WORD $0x3D8057EA // str q10, [sp, #336]
+	WORD $0x4E040C6A // dup v10.4s, w3
+	WORD $0x3D805BEA // str q10, [sp, #352]
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x4E040C4B // dup v11.4s, w2
+	WORD $0x3D805FEB // str q11, [sp, #368]
+	WORD $0x4E040C0B // dup v11.4s, w0
+	WORD $0x3D8063EB // str q11, [sp, #384]
+	WORD $0x4E040C8B // dup v11.4s, w4
+	WORD $0x3D8067EB // str q11, [sp, #400]
+	MOVD $0x0000000400000004, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D806BEB // str q11, [sp, #416]
+	WORD $0x4E040CAB // dup v11.4s, w5
+	WORD $0x3D806FEB // str q11, [sp, #432]
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	WORD $0x3D8073ED // str q13, [sp, #448]
+	WORD $0x4E040CCD // dup v13.4s, w6
+	WORD $0x3D8077ED // str q13, [sp, #464]
+	MOVD p14+112(FP), R0
+	MOVD p5+40(FP), R1
+	WORD $0x6F00E40D // movi v13.2d, #0
+	MOVD p7+56(FP), R2
+	MOVD p1+8(FP), R3
+	MOVD p9+72(FP), R4
+	MOVD p3+24(FP), R5
+	MOVD p11+88(FP), R6
+	CMP R7, R0
 	BGE done
 rows:
-	ADD R0<<2, R7, R16
+	ADD R0<<2, R1, R16
 	WORD $0x3DC0020E // ldr q14, [x16, #0]
-	WORD $0x3DC00BEF // ldr q15, [sp, #32]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x3DC017EF // ldr q15, [sp, #80]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x3DC01BEF // ldr q15, [sp, #96]
+	WORD $0x3DC053EF // ldr q15, [sp, #320]
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x3DC057EE // ldr q14, [sp, #336]
+	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
+	WORD $0x3DC05BEF // ldr q15, [sp, #352]
 	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
 	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
 	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
@@ -167,9 +189,8 @@ rows:
 	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
 	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
 	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x3DC00FEF // ldr q15, [sp, #48]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x3DC01FEF // ldr q15, [sp, #112]
+	WORD $0x4EAA85CE // add v14.4s, v14.4s, v10.4s
+	WORD $0x3DC05FEF // ldr q15, [sp, #368]
 	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
 	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
 	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
@@ -187,96 +208,95 @@ rows:
 	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
 	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
 	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x3DC013F0 // ldr q16, [sp, #64]
-	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
-	WORD $0x3DC027F0 // ldr q16, [sp, #144]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
+	WORD $0x3DC063F0 // ldr q16, [sp, #384]
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x3DC067EE // ldr q14, [sp, #400]
 	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
-	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
+	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
+	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
+	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
+	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
+	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
+	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
+	WORD $0x3DC053EF // ldr q15, [sp, #320]
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x3DC06BF0 // ldr q16, [sp, #416]
 	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
-	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
+	WORD $0x4F3155D0 // shl v16.4s, v14.4s, #17
+	WORD $0x6F3145D0 // sri v16.4s, v14.4s, #15
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F3D560E // shl v14.4s, v16.4s, #29
+	WORD $0x6F3D460E // sri v14.4s, v16.4s, #3
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4F3055D0 // shl v16.4s, v14.4s, #16
+	WORD $0x6F3045D0 // sri v16.4s, v14.4s, #16
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F38560E // shl v14.4s, v16.4s, #24
+	WORD $0x6F38460E // sri v14.4s, v16.4s, #8
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4EAA85EF // add v15.4s, v15.4s, v10.4s
+	WORD $0x3DC06FF0 // ldr q16, [sp, #432]
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x4F2D560E // shl v14.4s, v16.4s, #13
+	WORD $0x6F2D460E // sri v14.4s, v16.4s, #19
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4F2F55D0 // shl v16.4s, v14.4s, #15
+	WORD $0x6F2F45D0 // sri v16.4s, v14.4s, #17
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F3A560E // shl v14.4s, v16.4s, #26
+	WORD $0x6F3A460E // sri v14.4s, v16.4s, #6
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x3DC063EE // ldr q14, [sp, #384]
 	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F26560F // shl v15.4s, v16.4s, #6
-	WORD $0x6F26460F // sri v15.4s, v16.4s, #26
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x3DC00BF0 // ldr q16, [sp, #32]
-	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
-	WORD $0x3DC02BF0 // ldr q16, [sp, #160]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
-	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
-	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
-	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
-	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x3DC00FF0 // ldr q16, [sp, #48]
-	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
-	WORD $0x3DC02FF0 // ldr q16, [sp, #176]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
-	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
-	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x3DC013EF // ldr q15, [sp, #64]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
 	WORD $0x6F3805CE // ushr v14.4s, v14.4s, #8
 	WORD $0x4E21D9CE // scvtf v14.4s, v14.4s
-	WORD $0x3DC033EF // ldr q15, [sp, #192]
+	WORD $0x3DC00BEF // ldr q15, [sp, #32]
 	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
-	WORD $0x3DC037EF // ldr q15, [sp, #208]
-	WORD $0x6E2EDDEE // fmul v14.4s, v15.4s, v14.4s
-	WORD $0x4E21D5CE // fadd v14.4s, v14.4s, v1.4s
-	WORD $0x0E6179CF // fcvtl v15.2d, v14.2s
-	WORD $0x4E1805D0 // dup v16.2d, v14.d[1]
+	WORD $0x3DC007EF // ldr q15, [sp, #16]
+	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x4E2DD5EF // fadd v15.4s, v15.4s, v13.4s
+	WORD $0x0E6179EE // fcvtl v14.2d, v15.2s
+	WORD $0x4E1805F0 // dup v16.2d, v15.d[1]
 	WORD $0x0E617A10 // fcvtl v16.2d, v16.2s
-	WORD $0x3DC03BF1 // ldr q17, [sp, #224]
-	WORD $0x6E71DDF1 // fmul v17.2d, v15.2d, v17.2d
-	WORD $0x3DC03BF2 // ldr q18, [sp, #224]
+	WORD $0x3DC00FF1 // ldr q17, [sp, #48]
+	WORD $0x6E71DDD1 // fmul v17.2d, v14.2d, v17.2d
+	WORD $0x3DC00FF2 // ldr q18, [sp, #48]
 	WORD $0x6E72DE12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x3DC03FF3 // ldr q19, [sp, #240]
+	WORD $0x3DC013F3 // ldr q19, [sp, #64]
 	WORD $0x4E73D631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0x3DC03FF3 // ldr q19, [sp, #240]
+	WORD $0x3DC013F3 // ldr q19, [sp, #64]
 	WORD $0x4E73D652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x3DC03FF3 // ldr q19, [sp, #240]
+	WORD $0x3DC013F3 // ldr q19, [sp, #64]
 	WORD $0x4EF3D631 // fsub v17.2d, v17.2d, v19.2d
-	WORD $0x3DC03FF3 // ldr q19, [sp, #240]
+	WORD $0x3DC013F3 // ldr q19, [sp, #64]
 	WORD $0x4EF3D652 // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x3DC043F3 // ldr q19, [sp, #256]
+	WORD $0x3DC017F3 // ldr q19, [sp, #80]
 	WORD $0x6E73DE33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x3DC043F4 // ldr q20, [sp, #256]
+	WORD $0x3DC017F4 // ldr q20, [sp, #80]
 	WORD $0x6E74DE54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x4EF3D5F3 // fsub v19.2d, v15.2d, v19.2d
+	WORD $0x4EF3D5D3 // fsub v19.2d, v14.2d, v19.2d
 	WORD $0x4EF4D614 // fsub v20.2d, v16.2d, v20.2d
-	WORD $0x3DC047F5 // ldr q21, [sp, #272]
+	WORD $0x3DC01BF5 // ldr q21, [sp, #96]
 	WORD $0x6E75DE35 // fmul v21.2d, v17.2d, v21.2d
-	WORD $0x3DC047F6 // ldr q22, [sp, #272]
+	WORD $0x3DC01BF6 // ldr q22, [sp, #96]
 	WORD $0x6E76DE56 // fmul v22.2d, v18.2d, v22.2d
 	WORD $0x4EF5D673 // fsub v19.2d, v19.2d, v21.2d
 	WORD $0x4EF6D694 // fsub v20.2d, v20.2d, v22.2d
@@ -288,153 +308,154 @@ rows:
 	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
 	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
 	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
-	WORD $0x4EA38632 // add v18.4s, v17.4s, v3.4s
+	WORD $0x4EAA8632 // add v18.4s, v17.4s, v10.4s
 	WORD $0x6E33DE74 // fmul v20.4s, v19.4s, v19.4s
-	WORD $0x4E231E55 // and v21.16b, v18.16b, v3.16b
-	WORD $0x6EA18EB5 // cmeq v21.4s, v21.4s, v1.4s
-	WORD $0x3DC04BF6 // ldr q22, [sp, #288]
+	WORD $0x4E2A1E55 // and v21.16b, v18.16b, v10.16b
+	WORD $0x6EAD8EB5 // cmeq v21.4s, v21.4s, v13.4s
+	WORD $0x3DC01FF6 // ldr q22, [sp, #112]
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC04FF7 // ldr q23, [sp, #304]
+	WORD $0x3DC023F7 // ldr q23, [sp, #128]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC053F7 // ldr q23, [sp, #320]
+	WORD $0x3DC027F7 // ldr q23, [sp, #144]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E34DE77 // fmul v23.4s, v19.4s, v20.4s
 	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
 	WORD $0x4E36D673 // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x3DC057F6 // ldr q22, [sp, #336]
+	WORD $0x3DC02BF6 // ldr q22, [sp, #160]
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC05BF7 // ldr q23, [sp, #352]
+	WORD $0x3DC02FF7 // ldr q23, [sp, #176]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
+	WORD $0x3DC033F7 // ldr q23, [sp, #192]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC063F7 // ldr q23, [sp, #384]
+	WORD $0x3DC037F7 // ldr q23, [sp, #208]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x3DC067F6 // ldr q22, [sp, #400]
+	WORD $0x3DC03BF6 // ldr q22, [sp, #224]
 	WORD $0x4E36D694 // fadd v20.4s, v20.4s, v22.4s
 	WORD $0x6E741E75 // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x3DC023F6 // ldr q22, [sp, #128]
-	WORD $0x4E361E52 // and v18.16b, v18.16b, v22.16b
-	WORD $0x6EA18E52 // cmeq v18.4s, v18.4s, v1.4s
-	WORD $0x6E201EB6 // eor v22.16b, v21.16b, v0.16b
+	WORD $0x4E2B1E52 // and v18.16b, v18.16b, v11.16b
+	WORD $0x6EAD8E52 // cmeq v18.4s, v18.4s, v13.4s
+	WORD $0x6E2C1EB6 // eor v22.16b, v21.16b, v12.16b
 	WORD $0x6E761EB2 // bsl v18.16b, v21.16b, v22.16b
-	WORD $0x3DC06BF5 // ldr q21, [sp, #416]
-	WORD $0x4E351DD5 // and v21.16b, v14.16b, v21.16b
-	WORD $0x3DC06FF6 // ldr q22, [sp, #432]
-	WORD $0x6EB6E6B5 // fcmgt v21.4s, v21.4s, v22.4s
-	WORD $0x4EA11C36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x3DC073F5 // ldr q21, [sp, #448]
+	WORD $0x4E351DF5 // and v21.16b, v15.16b, v21.16b
+	WORD $0x3DC03FF6 // ldr q22, [sp, #240]
+	WORD $0x6EB6E6B6 // fcmgt v22.4s, v21.4s, v22.4s
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end1
-	WORD $0x6E62DDF7 // fmul v23.2d, v15.2d, v2.2d
-	WORD $0x6E62DE18 // fmul v24.2d, v16.2d, v2.2d
-	WORD $0x6E64DEF9 // fmul v25.2d, v23.2d, v4.2d
-	WORD $0x6E64DF1A // fmul v26.2d, v24.2d, v4.2d
+	WORD $0x3DC043F7 // ldr q23, [sp, #256]
+	WORD $0x6E77DDD7 // fmul v23.2d, v14.2d, v23.2d
+	WORD $0x3DC043F8 // ldr q24, [sp, #256]
+	WORD $0x6E78DE18 // fmul v24.2d, v16.2d, v24.2d
+	WORD $0x6E60DEF9 // fmul v25.2d, v23.2d, v0.2d
+	WORD $0x6E60DF1A // fmul v26.2d, v24.2d, v0.2d
 	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
 	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
-	WORD $0x6E65DF39 // fmul v25.2d, v25.2d, v5.2d
-	WORD $0x6E65DF5A // fmul v26.2d, v26.2d, v5.2d
+	WORD $0x6E61DF39 // fmul v25.2d, v25.2d, v1.2d
+	WORD $0x6E61DF5A // fmul v26.2d, v26.2d, v1.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4E61D6F7 // fadd v23.2d, v23.2d, v1.2d
-	WORD $0x4E61D718 // fadd v24.2d, v24.2d, v1.2d
-	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
-	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
+	WORD $0x4E6DD6F7 // fadd v23.2d, v23.2d, v13.2d
+	WORD $0x4E6DD718 // fadd v24.2d, v24.2d, v13.2d
+	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
+	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
 	WORD $0x4E619B39 // frintm v25.2d, v25.2d
 	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E61D73B // fadd v27.2d, v25.2d, v1.2d
-	WORD $0x4E61D75C // fadd v28.2d, v26.2d, v1.2d
+	WORD $0x4E6DD73B // fadd v27.2d, v25.2d, v13.2d
+	WORD $0x4E6DD75C // fadd v28.2d, v26.2d, v13.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E67DDF9 // fmul v25.2d, v15.2d, v7.2d
+	WORD $0x6E63DDD9 // fmul v25.2d, v14.2d, v3.2d
+	WORD $0x6E63DE1A // fmul v26.2d, v16.2d, v3.2d
+	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
+	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
+	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E64DDD9 // fmul v25.2d, v14.2d, v4.2d
+	WORD $0x6E64DE1A // fmul v26.2d, v16.2d, v4.2d
+	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
+	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
+	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E65DDD9 // fmul v25.2d, v14.2d, v5.2d
+	WORD $0x6E65DE1A // fmul v26.2d, v16.2d, v5.2d
+	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
+	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
+	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E66DDD9 // fmul v25.2d, v14.2d, v6.2d
+	WORD $0x6E66DE1A // fmul v26.2d, v16.2d, v6.2d
+	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
+	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
+	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4E619B5A // frintm v26.2d, v26.2d
+	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
+	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
+	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
+	WORD $0x6E67DDD9 // fmul v25.2d, v14.2d, v7.2d
 	WORD $0x6E67DE1A // fmul v26.2d, v16.2d, v7.2d
-	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
-	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
-	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
-	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E68DDF9 // fmul v25.2d, v15.2d, v8.2d
+	WORD $0x6E68DDD9 // fmul v25.2d, v14.2d, v8.2d
 	WORD $0x6E68DE1A // fmul v26.2d, v16.2d, v8.2d
-	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
-	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
-	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
-	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E69DDF9 // fmul v25.2d, v15.2d, v9.2d
-	WORD $0x6E69DE1A // fmul v26.2d, v16.2d, v9.2d
-	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
-	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
-	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
-	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E6ADDF9 // fmul v25.2d, v15.2d, v10.2d
-	WORD $0x6E6ADE1A // fmul v26.2d, v16.2d, v10.2d
-	WORD $0x6E64DF3D // fmul v29.2d, v25.2d, v4.2d
-	WORD $0x6E64DF5E // fmul v30.2d, v26.2d, v4.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
-	WORD $0x6E65DFDE // fmul v30.2d, v30.2d, v5.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E66D6F9 // fadd v25.2d, v23.2d, v6.2d
-	WORD $0x4E66D71A // fadd v26.2d, v24.2d, v6.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E6BDDF9 // fmul v25.2d, v15.2d, v11.2d
-	WORD $0x6E6BDE1A // fmul v26.2d, v16.2d, v11.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6E6CDDF9 // fmul v25.2d, v15.2d, v12.2d
-	WORD $0x6E6CDE1A // fmul v26.2d, v16.2d, v12.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
 	WORD $0x4EE1BB7B // fcvtzs v27.2d, v27.2d
@@ -442,284 +463,326 @@ rows:
 	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
 	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
 	WORD $0x4EDC3B7B // zip1 v27.2d, v27.2d, v28.2d
-	WORD $0x6E6DDEF7 // fmul v23.2d, v23.2d, v13.2d
-	WORD $0x6E6DDF18 // fmul v24.2d, v24.2d, v13.2d
+	WORD $0x6E69DEF7 // fmul v23.2d, v23.2d, v9.2d
+	WORD $0x6E69DF18 // fmul v24.2d, v24.2d, v9.2d
 	WORD $0x0E616AF7 // fcvtn v23.2s, v23.2d
 	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
 	WORD $0x4ED83AF7 // zip1 v23.2d, v23.2d, v24.2d
-	WORD $0x4EA3877B // add v27.4s, v27.4s, v3.4s
+	WORD $0x4EAA877B // add v27.4s, v27.4s, v10.4s
 	WORD $0x6E37DEF8 // fmul v24.4s, v23.4s, v23.4s
-	WORD $0x4E231F79 // and v25.16b, v27.16b, v3.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x3DC04BFA // ldr q26, [sp, #288]
+	WORD $0x4E2A1F79 // and v25.16b, v27.16b, v10.16b
+	WORD $0x6EAD8F39 // cmeq v25.4s, v25.4s, v13.4s
+	WORD $0x3DC01FFA // ldr q26, [sp, #112]
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC04FFC // ldr q28, [sp, #304]
+	WORD $0x3DC023FC // ldr q28, [sp, #128]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC053FC // ldr q28, [sp, #320]
+	WORD $0x3DC027FC // ldr q28, [sp, #144]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E38DEFC // fmul v28.4s, v23.4s, v24.4s
 	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
 	WORD $0x4E3AD6F7 // fadd v23.4s, v23.4s, v26.4s
-	WORD $0x3DC057FA // ldr q26, [sp, #336]
+	WORD $0x3DC02BFA // ldr q26, [sp, #160]
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC05BFC // ldr q28, [sp, #352]
+	WORD $0x3DC02FFC // ldr q28, [sp, #176]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC05FFC // ldr q28, [sp, #368]
+	WORD $0x3DC033FC // ldr q28, [sp, #192]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC063FC // ldr q28, [sp, #384]
+	WORD $0x3DC037FC // ldr q28, [sp, #208]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x3DC067FA // ldr q26, [sp, #400]
+	WORD $0x3DC03BFA // ldr q26, [sp, #224]
 	WORD $0x4E3AD718 // fadd v24.4s, v24.4s, v26.4s
 	WORD $0x6E781EF9 // bsl v25.16b, v23.16b, v24.16b
-	WORD $0x3DC023F7 // ldr q23, [sp, #128]
-	WORD $0x4E371F7B // and v27.16b, v27.16b, v23.16b
-	WORD $0x6EA18F7B // cmeq v27.4s, v27.4s, v1.4s
-	WORD $0x6E201F37 // eor v23.16b, v25.16b, v0.16b
-	WORD $0x4EBB1F76 // orr v22.16b, v27.16b, v27.16b
-	WORD $0x6E771F36 // bsl v22.16b, v25.16b, v23.16b
+	WORD $0x4E2B1F7B // and v27.16b, v27.16b, v11.16b
+	WORD $0x6EAD8F7B // cmeq v27.4s, v27.4s, v13.4s
+	WORD $0x6E2C1F37 // eor v23.16b, v25.16b, v12.16b
+	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
+	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
 end1:
-	WORD $0x6EB51ED2 // bit v18.16b, v22.16b, v21.16b
-	WORD $0x4E231E36 // and v22.16b, v17.16b, v3.16b
-	WORD $0x6EA18ED6 // cmeq v22.4s, v22.4s, v1.4s
-	WORD $0x6E741E76 // bsl v22.16b, v19.16b, v20.16b
-	WORD $0x3DC023F3 // ldr q19, [sp, #128]
-	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
-	WORD $0x6EA18E31 // cmeq v17.4s, v17.4s, v1.4s
-	WORD $0x6E201ED3 // eor v19.16b, v22.16b, v0.16b
-	WORD $0x6E731ED1 // bsl v17.16b, v22.16b, v19.16b
-	WORD $0x4EA11C33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x6EF61E55 // bif v21.16b, v18.16b, v22.16b
+	WORD $0x4E2A1E32 // and v18.16b, v17.16b, v10.16b
+	WORD $0x6EAD8E52 // cmeq v18.4s, v18.4s, v13.4s
+	WORD $0x6E741E72 // bsl v18.16b, v19.16b, v20.16b
+	WORD $0x4E2B1E31 // and v17.16b, v17.16b, v11.16b
+	WORD $0x6EAD8E31 // cmeq v17.4s, v17.4s, v13.4s
+	WORD $0x6E2C1E53 // eor v19.16b, v18.16b, v12.16b
+	WORD $0x6E731E51 // bsl v17.16b, v18.16b, v19.16b
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x6E62DDF4 // fmul v20.2d, v15.2d, v2.2d
-	WORD $0x6E62DE16 // fmul v22.2d, v16.2d, v2.2d
-	WORD $0x6E64DE97 // fmul v23.2d, v20.2d, v4.2d
-	WORD $0x6E64DED8 // fmul v24.2d, v22.2d, v4.2d
+	WORD $0x3DC043F3 // ldr q19, [sp, #256]
+	WORD $0x6E73DDD3 // fmul v19.2d, v14.2d, v19.2d
+	WORD $0x3DC043F4 // ldr q20, [sp, #256]
+	WORD $0x6E74DE14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x6E60DE77 // fmul v23.2d, v19.2d, v0.2d
+	WORD $0x6E60DE98 // fmul v24.2d, v20.2d, v0.2d
 	WORD $0x4EE19AF7 // frintz v23.2d, v23.2d
 	WORD $0x4EE19B18 // frintz v24.2d, v24.2d
-	WORD $0x6E65DEF7 // fmul v23.2d, v23.2d, v5.2d
-	WORD $0x6E65DF18 // fmul v24.2d, v24.2d, v5.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x4E61D694 // fadd v20.2d, v20.2d, v1.2d
-	WORD $0x4E61D6D6 // fadd v22.2d, v22.2d, v1.2d
-	WORD $0x4E66D697 // fadd v23.2d, v20.2d, v6.2d
-	WORD $0x4E66D6D8 // fadd v24.2d, v22.2d, v6.2d
+	WORD $0x6E61DEF7 // fmul v23.2d, v23.2d, v1.2d
+	WORD $0x6E61DF18 // fmul v24.2d, v24.2d, v1.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x4E6DD673 // fadd v19.2d, v19.2d, v13.2d
+	WORD $0x4E6DD694 // fadd v20.2d, v20.2d, v13.2d
+	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
+	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
 	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
 	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E61D6F9 // fadd v25.2d, v23.2d, v1.2d
-	WORD $0x4E61D71A // fadd v26.2d, v24.2d, v1.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x6E67DDF7 // fmul v23.2d, v15.2d, v7.2d
+	WORD $0x4E6DD6F9 // fadd v25.2d, v23.2d, v13.2d
+	WORD $0x4E6DD71A // fadd v26.2d, v24.2d, v13.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E63DDD7 // fmul v23.2d, v14.2d, v3.2d
+	WORD $0x6E63DE18 // fmul v24.2d, v16.2d, v3.2d
+	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
+	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
+	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
+	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E64DDD7 // fmul v23.2d, v14.2d, v4.2d
+	WORD $0x6E64DE18 // fmul v24.2d, v16.2d, v4.2d
+	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
+	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
+	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
+	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E65DDD7 // fmul v23.2d, v14.2d, v5.2d
+	WORD $0x6E65DE18 // fmul v24.2d, v16.2d, v5.2d
+	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
+	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
+	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
+	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E66DDD7 // fmul v23.2d, v14.2d, v6.2d
+	WORD $0x6E66DE18 // fmul v24.2d, v16.2d, v6.2d
+	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
+	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
+	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
+	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
+	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
+	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
+	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
+	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
+	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x6E67DDD7 // fmul v23.2d, v14.2d, v7.2d
 	WORD $0x6E67DE18 // fmul v24.2d, v16.2d, v7.2d
-	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
-	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
-	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E66D697 // fadd v23.2d, v20.2d, v6.2d
-	WORD $0x4E66D6D8 // fadd v24.2d, v22.2d, v6.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x6E68DDF7 // fmul v23.2d, v15.2d, v8.2d
-	WORD $0x6E68DE18 // fmul v24.2d, v16.2d, v8.2d
-	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
-	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
-	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E66D697 // fadd v23.2d, v20.2d, v6.2d
-	WORD $0x4E66D6D8 // fadd v24.2d, v22.2d, v6.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x6E69DDF7 // fmul v23.2d, v15.2d, v9.2d
-	WORD $0x6E69DE18 // fmul v24.2d, v16.2d, v9.2d
-	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
-	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
-	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E66D697 // fadd v23.2d, v20.2d, v6.2d
-	WORD $0x4E66D6D8 // fadd v24.2d, v22.2d, v6.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x6E6ADDF7 // fmul v23.2d, v15.2d, v10.2d
-	WORD $0x6E6ADE18 // fmul v24.2d, v16.2d, v10.2d
-	WORD $0x6E64DEFB // fmul v27.2d, v23.2d, v4.2d
-	WORD $0x6E64DF1C // fmul v28.2d, v24.2d, v4.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
-	WORD $0x6E65DF9C // fmul v28.2d, v28.2d, v5.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E66D697 // fadd v23.2d, v20.2d, v6.2d
-	WORD $0x4E66D6D8 // fadd v24.2d, v22.2d, v6.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x6E6BDDF7 // fmul v23.2d, v15.2d, v11.2d
-	WORD $0x6E6BDE18 // fmul v24.2d, v16.2d, v11.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6E6CDDEF // fmul v15.2d, v15.2d, v12.2d
-	WORD $0x6E6CDE10 // fmul v16.2d, v16.2d, v12.2d
-	WORD $0x4E6FD694 // fadd v20.2d, v20.2d, v15.2d
-	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
+	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x6E68DDCE // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6E68DE10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x4E6ED673 // fadd v19.2d, v19.2d, v14.2d
+	WORD $0x4E70D694 // fadd v20.2d, v20.2d, v16.2d
 	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
 	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
 	WORD $0x4EE1BB5A // fcvtzs v26.2d, v26.2d
 	WORD $0x0EA14B5A // sqxtn v26.2s, v26.2d
 	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
-	WORD $0x6E6DDE94 // fmul v20.2d, v20.2d, v13.2d
-	WORD $0x6E6DDED6 // fmul v22.2d, v22.2d, v13.2d
+	WORD $0x6E69DE73 // fmul v19.2d, v19.2d, v9.2d
+	WORD $0x6E69DE94 // fmul v20.2d, v20.2d, v9.2d
+	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
 	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
-	WORD $0x4ED63A94 // zip1 v20.2d, v20.2d, v22.2d
-	WORD $0x6E34DE8F // fmul v15.4s, v20.4s, v20.4s
-	WORD $0x4E231F30 // and v16.16b, v25.16b, v3.16b
-	WORD $0x6EA18E10 // cmeq v16.4s, v16.4s, v1.4s
-	WORD $0x3DC04BF6 // ldr q22, [sp, #288]
-	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
-	WORD $0x3DC04FF7 // ldr q23, [sp, #304]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
-	WORD $0x3DC053F7 // ldr q23, [sp, #320]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E2FDE97 // fmul v23.4s, v20.4s, v15.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x3DC057F6 // ldr q22, [sp, #336]
-	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
-	WORD $0x3DC05BF7 // ldr q23, [sp, #352]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
-	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
-	WORD $0x3DC063F7 // ldr q23, [sp, #384]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DDEF // fmul v15.4s, v15.4s, v22.4s
-	WORD $0x3DC067F6 // ldr q22, [sp, #400]
-	WORD $0x4E36D5EF // fadd v15.4s, v15.4s, v22.4s
-	WORD $0x6E6F1E90 // bsl v16.16b, v20.16b, v15.16b
-	WORD $0x3DC023EF // ldr q15, [sp, #128]
-	WORD $0x4E2F1F39 // and v25.16b, v25.16b, v15.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x6E201E0F // eor v15.16b, v16.16b, v0.16b
-	WORD $0x4EB91F33 // orr v19.16b, v25.16b, v25.16b
-	WORD $0x6E6F1E13 // bsl v19.16b, v16.16b, v15.16b
+	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
+	WORD $0x6E33DE6E // fmul v14.4s, v19.4s, v19.4s
+	WORD $0x4E2A1F30 // and v16.16b, v25.16b, v10.16b
+	WORD $0x6EAD8E10 // cmeq v16.4s, v16.4s, v13.4s
+	WORD $0x3DC01FF4 // ldr q20, [sp, #112]
+	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
+	WORD $0x3DC023F7 // ldr q23, [sp, #128]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
+	WORD $0x3DC027F7 // ldr q23, [sp, #144]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E2EDE77 // fmul v23.4s, v19.4s, v14.4s
+	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x3DC02BF4 // ldr q20, [sp, #160]
+	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
+	WORD $0x3DC02FF7 // ldr q23, [sp, #176]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
+	WORD $0x3DC033F7 // ldr q23, [sp, #192]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
+	WORD $0x3DC037F7 // ldr q23, [sp, #208]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DDCE // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x3DC03BF4 // ldr q20, [sp, #224]
+	WORD $0x4E34D5CE // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x6E6E1E70 // bsl v16.16b, v19.16b, v14.16b
+	WORD $0x4E2B1F39 // and v25.16b, v25.16b, v11.16b
+	WORD $0x6EAD8F39 // cmeq v25.4s, v25.4s, v13.4s
+	WORD $0x6E2C1E0E // eor v14.16b, v16.16b, v12.16b
+	WORD $0x4EB91F32 // orr v18.16b, v25.16b, v25.16b
+	WORD $0x6E6E1E12 // bsl v18.16b, v16.16b, v14.16b
 end2:
-	WORD $0x6E711E75 // bsl v21.16b, v19.16b, v17.16b
-	WORD $0x4E21E5CF // fcmeq v15.4s, v14.4s, v1.4s
-	WORD $0x6E751DCF // bsl v15.16b, v14.16b, v21.16b
+	WORD $0x6E711E56 // bsl v22.16b, v18.16b, v17.16b
+	WORD $0x4E2DE5EE // fcmeq v14.4s, v15.4s, v13.4s
+	WORD $0x6E761DEE // bsl v14.16b, v15.16b, v22.16b
 	ADD R0<<2, R2, R16
-	WORD $0x3DC0020E // ldr q14, [x16, #0]
-	ADD R0<<2, R5, R16
-	WORD $0x3DC00210 // ldr q16, [x16, #0]
-	WORD $0x4E30D5CE // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x3DC073F0 // ldr q16, [sp, #448]
-	WORD $0x6E30DE52 // fmul v18.4s, v18.4s, v16.4s
-	WORD $0x4E32D5CE // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
 	ADD R0<<2, R3, R16
 	WORD $0x3DC00210 // ldr q16, [x16, #0]
-	ADD R0<<2, R6, R16
+	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x3DC047F0 // ldr q16, [sp, #272]
+	WORD $0x6E30DEB5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
+	ADD R0<<2, R4, R16
+	WORD $0x3DC00210 // ldr q16, [x16, #0]
+	ADD R0<<2, R5, R16
 	WORD $0x3DC00211 // ldr q17, [x16, #0]
 	WORD $0x4E31D610 // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x3DC073F1 // ldr q17, [sp, #448]
-	WORD $0x6E31DDEF // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x4E2FD610 // fadd v16.4s, v16.4s, v15.4s
-	WORD $0x4E21F5CE // fmax v14.4s, v14.4s, v1.4s
-	WORD $0x3DC077EF // ldr q15, [sp, #464]
-	WORD $0x4EAEF5EE // fmin v14.4s, v15.4s, v14.4s
+	WORD $0x3DC047F1 // ldr q17, [sp, #272]
+	WORD $0x6E31DDCE // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x4E2ED610 // fadd v16.4s, v16.4s, v14.4s
+	WORD $0x4E2DF5EF // fmax v15.4s, v15.4s, v13.4s
+	WORD $0x3DC04FEE // ldr q14, [sp, #304]
+	WORD $0x4EAFF5CE // fmin v14.4s, v14.4s, v15.4s
 	ADD R0<<2, R2, R16
 	WORD $0x3D80020E // str q14, [x16, #0]
-	WORD $0x4E21F610 // fmax v16.4s, v16.4s, v1.4s
-	WORD $0x3DC077EF // ldr q15, [sp, #464]
+	WORD $0x4E2DF610 // fmax v16.4s, v16.4s, v13.4s
+	WORD $0x3DC04FEF // ldr q15, [sp, #304]
 	WORD $0x4EB0F5EF // fmin v15.4s, v15.4s, v16.4s
-	ADD R0<<2, R3, R16
-	WORD $0x3D80020F // str q15, [x16, #0]
-	WORD $0x4EA1B9EF // fcvtzs v15.4s, v15.4s
-	WORD $0x3DC07BF0 // ldr q16, [sp, #480]
-	WORD $0x4EAF6E0F // smin v15.4s, v16.4s, v15.4s
-	WORD $0x3DC007F0 // ldr q16, [sp, #16]
-	WORD $0x4EAF9E0F // mul v15.4s, v16.4s, v15.4s
-	WORD $0x4EA1B9CE // fcvtzs v14.4s, v14.4s
-	WORD $0x3DC07BF0 // ldr q16, [sp, #480]
-	WORD $0x4EAE6E0E // smin v14.4s, v16.4s, v14.4s
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
 	ADD R0<<2, R4, R16
 	WORD $0x3D80020F // str q15, [x16, #0]
+	WORD $0x4EA1B9EF // fcvtzs v15.4s, v15.4s
+	WORD $0x3DC077F0 // ldr q16, [sp, #464]
+	WORD $0x4EAF6E10 // smin v16.4s, v16.4s, v15.4s
+	WORD $0x3DC04BEF // ldr q15, [sp, #288]
+	WORD $0x4EB09DEF // mul v15.4s, v15.4s, v16.4s
+	WORD $0x4EA1B9CE // fcvtzs v14.4s, v14.4s
+	WORD $0x3DC077F0 // ldr q16, [sp, #464]
+	WORD $0x4EAE6E10 // smin v16.4s, v16.4s, v14.4s
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	ADD R0<<2, R6, R16
+	WORD $0x3D80020F // str q15, [x16, #0]
 	ADD $4, R0, R0
-	CMP R1, R0
+	CMP R7, R0
 	BLT rows
 done:
-	MOVD R0, ret+80(FP)
+	MOVD p14+112(FP), R1
+	SUB R1, R0, R0
+	MOVD R0, ret0+136(FP)
+	MOVD p14+112(FP), R1
+	ADD R0, R1, R1
+	MOVD R1, ret1+144(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+136(FP)
+	MOVD p14+112(FP), R16
+	MOVD R16, ret1+144(FP)
 	RET
 
-TEXT ·stoagrowAllSIMD(SB), NOSPLIT, $0-40
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	WORD $0x6F00E400 // movi v0.2d, #0
+TEXT ·stoagrowAllSIMD(SB), NOSPLIT, $0-64
 	MOVD $0x3cf5c28f3cf5c28f, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	CMP R1, R0
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p2+16(FP), R0
+	MOVD p5+40(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD p5+40(FP), R1
+	MOVD p3+24(FP), R2
+	WORD $0x6F00E402 // movi v2.2d, #0
+	MOVD p1+8(FP), R3
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	WORD $0x4EA03463 // cmgt v3.4s, v3.4s, v0.4s
-	ADD R0<<2, R2, R16
+	WORD $0x4EA23463 // cmgt v3.4s, v3.4s, v2.4s
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4E21D484 // fadd v4.4s, v4.4s, v1.4s
-	WORD $0x4EA2F484 // fmin v4.4s, v4.4s, v2.4s
+	WORD $0x4E20D484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4EA1F484 // fmin v4.4s, v4.4s, v1.4s
 	WORD $0x4E631C84 // bic v4.16b, v4.16b, v3.16b
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+32(FP)
+	MOVD p5+40(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+48(FP)
+	MOVD p5+40(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+56(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
 	RET

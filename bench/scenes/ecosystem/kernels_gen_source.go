@@ -58,8 +58,5 @@ func init() {
 			{Name: "uint32", Hash: "", Kernels: "walkAll"},
 		}},
 		{Path: "math", Name: "math"},
-	},
-		walk,
-		grow,
-	)
+	}, stoaSources...)
 }

@@ -5,421 +5,554 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoadriftAllSIMD(SB), NOSPLIT, $0-72
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	MOVD p7+56(FP), R7
+TEXT ·stoadriftAllSIMD(SB), NOSPLIT, $0-136
 	MOVD $0x3d0f5c293d0f5c29, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	CMP R1, R0
+	MOVD p14+112(FP), R0
+	MOVD p13+104(FP), R1
+	SUB R0, R1, R1
+	MOVD p13+104(FP), R0
+	MOVD p14+112(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p14+112(FP), R0
+	MOVD p2+16(FP), R3
+	SUB R0, R3, R3
+	CMP R3, R1
+	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R0
+	MOVD p14+112(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p14+112(FP), R0
+	ADD R1, R0, R0
+	MOVD p14+112(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD p7+56(FP), R3
+	MOVD p3+24(FP), R4
+	MOVD p9+72(FP), R5
+	MOVD p5+40(FP), R6
+	MOVD p11+88(FP), R7
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R5, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E20DC21 // fmul v1.4s, v1.4s, v0.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD R0<<2, R6, R16
+	ADD R1<<2, R4, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E20DC21 // fmul v1.4s, v1.4s, v0.4s
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R5, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R5, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD R0<<2, R7, R16
+	ADD R1<<2, R6, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E20DC21 // fmul v1.4s, v1.4s, v0.4s
-	ADD R0<<2, R4, R16
+	ADD R1<<2, R7, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R0<<2, R4, R16
+	ADD R1<<2, R7, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+64(FP)
+	MOVD p14+112(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+120(FP)
+	MOVD p14+112(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+128(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+120(FP)
+	MOVD p14+112(FP), R16
+	MOVD R16, ret1+128(FP)
 	RET
 
-TEXT ·stoakickAllSIMD(SB), 0, $416-168
+TEXT ·stoakickAllSIMD(SB), 0, $368-200
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	MOVD p7+56(FP), R7
-	WORD $0x6F00E400 // movi v0.2d, #0
-	MOVD $0, R8
-	MOVD p11_len+144(FP), R9
-	MOVD p8_len+72(FP), R10
-	MOVD p8_base+64(FP), R11
-	MOVD p9_len+96(FP), R12
-	MOVD p9_base+88(FP), R13
-	MOVD p10_len+120(FP), R14
-	MOVD p10_base+112(FP), R15
+	MOVD p8+64(FP), R0
+	CMP $0, R0
+	CSETM GT, R0
+	MOVD p10+80(FP), R1
+	CMP $0, R1
+	CSETM HI, R1
+	EOR $-1, R0, R0
+	ORR R0, R1, R1
+	MOVD p8+64(FP), R2
+	SUB $1, R2, R2
+	MOVD p10+80(FP), R3
+	CMP R3, R2
+	CSETM LO, R3
+	ORR R3, R0, R3
+	MOVD p12+96(FP), R4
+	CMP $0, R4
+	CSETM HI, R4
+	ORR R4, R0, R4
+	MOVD p12+96(FP), R5
+	CMP R5, R2
+	CSETM LO, R5
+	ORR R5, R0, R5
+	MOVD p14+112(FP), R6
+	CMP $0, R6
+	CSETM HI, R6
+	ORR R6, R0, R6
+	MOVD p14+112(FP), R7
+	CMP R7, R2
+	CSETM LO, R2
+	ORR R2, R0, R0
 	MOVD $0x3d8000003d800000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p11_base+136(FP), R19
+	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x3d8f5c293d8f5c29, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	CMP R12, R10
-	CSEL LT, R10, R12, R10
-	CMP R10, R14
-	CSEL LT, R14, R10, R14
-	ASR $63, R8, R10
-	CMP R9, R14
-	CSETM LT, R14
-	ORR R14, R10, R10
-	CMP R9, R8
-	CSETM LT, R12
-	AND R12, R10, R10
-	WORD $0x4E040D43 // dup v3.4s, w10
-	CMP R1, R0
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD p22+176(FP), R2
+	MOVD p21+168(FP), R7
+	SUB R2, R7, R7
+	MOVD p21+168(FP), R2
+	MOVD p22+176(FP), R8
+	CMP R2, R8
+	CSETM LT, R8
+	MOVD p22+176(FP), R2
+	MOVD p2+16(FP), R9
+	SUB R2, R9, R9
+	CMP R9, R7
+	CSEL LT, R7, R9, R7
+	MOVD p2+16(FP), R2
+	MOVD p22+176(FP), R9
+	CMP R2, R9
+	BHS none
+	CMP $0, R8
+	BLS none
+	CMP $0, R1
+	BLS none
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	CMP $0, R5
+	BLS none
+	CMP $0, R6
+	BLS none
+	CMP $0, R0
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R7
+	CSEL LT, R7, R0, R7
+	MOVD $0, R0
+	CMP R0, R7
+	CSEL GE, R7, R0, R7
+	AND $-4, R7, R7
+	MOVD p22+176(FP), R0
+	ADD R7, R0, R0
+	MOVD p22+176(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p8+64(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD p11+88(FP), R7
+	MOVD p13+104(FP), R8
+	MOVD p7+56(FP), R9
+	MOVD p15+120(FP), R10
+	MOVD p17+136(FP), R11
+	MOVD p19+152(FP), R12
+	CMP R0, R1
 	BGE done
 rows:
-	WORD $0x6EA3A47F // umaxp v31.4s, v3.4s, v3.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
+	WORD $0x3DC00202 // ldr q2, [x16, #0]
+	ADD R1<<2, R3, R16
+	WORD $0x3DC00203 // ldr q3, [x16, #0]
+	ADD R1<<2, R4, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	ADD R0<<2, R3, R16
-	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	ADD R0<<2, R4, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	MOVD R8, R10
-	WORD $0x4EA01C07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x4EA01C08 // orr v8.16b, v0.16b, v0.16b
-	WORD $0x4EA01C09 // orr v9.16b, v0.16b, v0.16b
-	CMP R9, R10
+	MOVD $0, R13
+	WORD $0x6F00E405 // movi v5.2d, #0
+	WORD $0x6F00E406 // movi v6.2d, #0
+	WORD $0x6F00E407 // movi v7.2d, #0
+	CMP R5, R13
 	BGE end1
 loop1:
-	ADD R10<<2, R11, R16
+	ADD R13<<2, R6, R16
+	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
+	ADD R13<<2, R7, R16
+	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
+	ADD R13<<2, R8, R16
 	WORD $0x4D40CA0A // ld1r {v10.4s}, [x16]
-	ADD R10<<2, R13, R16
-	WORD $0x4D40CA0B // ld1r {v11.4s}, [x16]
-	ADD R10<<2, R15, R16
-	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
+	WORD $0x4EA2D508 // fsub v8.4s, v8.4s, v2.4s
+	WORD $0x4EA3D529 // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x4EA4D54A // fsub v10.4s, v10.4s, v4.4s
-	WORD $0x4EA5D56B // fsub v11.4s, v11.4s, v5.4s
-	WORD $0x4EA6D58C // fsub v12.4s, v12.4s, v6.4s
-	WORD $0x6E2ADD4D // fmul v13.4s, v10.4s, v10.4s
-	WORD $0x6E2BDD6E // fmul v14.4s, v11.4s, v11.4s
-	WORD $0x4E2ED5AD // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x6E2CDD8E // fmul v14.4s, v12.4s, v12.4s
-	WORD $0x4E2ED5AD // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x4E21D5AD // fadd v13.4s, v13.4s, v1.4s
-	ADD R10<<2, R19, R16
-	WORD $0x4D40CA0E // ld1r {v14.4s}, [x16]
-	WORD $0x6EA1F9AF // fsqrt v15.4s, v13.4s
-	WORD $0x6E2FDDAD // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x6E2DFDCE // fdiv v14.4s, v14.4s, v13.4s
-	WORD $0x6E2EDD4A // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6E28DD0B // fmul v11.4s, v8.4s, v8.4s
+	WORD $0x6E29DD2C // fmul v12.4s, v9.4s, v9.4s
+	WORD $0x4E2CD56B // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x6E2ADD4C // fmul v12.4s, v10.4s, v10.4s
+	WORD $0x4E2CD56B // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4E20D56B // fadd v11.4s, v11.4s, v0.4s
+	ADD R13<<2, R9, R16
+	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
+	WORD $0x6EA1F96D // fsqrt v13.4s, v11.4s
+	WORD $0x6E2DDD6B // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6E2BFD8C // fdiv v12.4s, v12.4s, v11.4s
+	WORD $0x6E2CDD08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4E28D4A5 // fadd v5.4s, v5.4s, v8.4s
+	WORD $0x6E2CDD29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x4E29D4C6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x6E2CDD4A // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x4E2AD4E7 // fadd v7.4s, v7.4s, v10.4s
-	WORD $0x6E2EDD6B // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x4E2BD508 // fadd v8.4s, v8.4s, v11.4s
-	WORD $0x6E2EDD8C // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x4E2CD529 // fadd v9.4s, v9.4s, v12.4s
-	ADD $1, R10, R10
+	ADD $1, R13, R13
 	SUB $25, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R9, R10
+	CMP R5, R13
 	BLT loop1
 end1:
-	WORD $0x6E22DCE7 // fmul v7.4s, v7.4s, v2.4s
-	ADD R0<<2, R5, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4E27D484 // fadd v4.4s, v4.4s, v7.4s
-	ADD R0<<2, R5, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	WORD $0x6E22DD08 // fmul v8.4s, v8.4s, v2.4s
-	ADD R0<<2, R6, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4E28D484 // fadd v4.4s, v4.4s, v8.4s
-	ADD R0<<2, R6, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	WORD $0x6E22DD29 // fmul v9.4s, v9.4s, v2.4s
-	ADD R0<<2, R7, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4E29D484 // fadd v4.4s, v4.4s, v9.4s
-	ADD R0<<2, R7, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	WORD $0x6E21DCA5 // fmul v5.4s, v5.4s, v1.4s
+	ADD R1<<2, R10, R16
+	WORD $0x3DC00202 // ldr q2, [x16, #0]
+	WORD $0x4E25D442 // fadd v2.4s, v2.4s, v5.4s
+	ADD R1<<2, R10, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	WORD $0x6E21DCC6 // fmul v6.4s, v6.4s, v1.4s
+	ADD R1<<2, R11, R16
+	WORD $0x3DC00202 // ldr q2, [x16, #0]
+	WORD $0x4E26D442 // fadd v2.4s, v2.4s, v6.4s
+	ADD R1<<2, R11, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	WORD $0x6E21DCE7 // fmul v7.4s, v7.4s, v1.4s
+	ADD R1<<2, R12, R16
+	WORD $0x3DC00202 // ldr q2, [x16, #0]
+	WORD $0x4E27D442 // fadd v2.4s, v2.4s, v7.4s
+	ADD R1<<2, R12, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+160(FP)
+	MOVD p22+176(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+184(FP)
+	MOVD p22+176(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+192(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+184(FP)
+	MOVD p22+176(FP), R16
+	MOVD R16, ret1+192(FP)
 	RET
 yield2:
-	WORD $0x3D8023E0 // str q0, [sp, #128]
-	WORD $0x3D803BE1 // str q1, [sp, #224]
+	WORD $0x3D8007E0 // str q0, [sp, #16]
+	WORD $0x3D800BE1 // str q1, [sp, #32]
+	MOVD R0, 48(RSP)
+	MOVD R1, 64(RSP)
 	WORD $0x3D8043E2 // str q2, [sp, #256]
 	WORD $0x3D8047E3 // str q3, [sp, #272]
-	MOVD R0, 288(RSP)
-	WORD $0x3D804FE4 // str q4, [sp, #304]
+	WORD $0x3D804BE4 // str q4, [sp, #288]
+	MOVD R13, 304(RSP)
 	WORD $0x3D8053E5 // str q5, [sp, #320]
 	WORD $0x3D8057E6 // str q6, [sp, #336]
-	MOVD R10, 352(RSP)
-	WORD $0x3D805FE7 // str q7, [sp, #368]
-	WORD $0x3D8063E8 // str q8, [sp, #384]
-	WORD $0x3D8067E9 // str q9, [sp, #400]
+	WORD $0x3D805BE7 // str q7, [sp, #352]
 	CALL ·stoaYield(SB)
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
+	WORD $0x3DC007E0 // ldr q0, [sp, #16]
+	WORD $0x3DC00BE1 // ldr q1, [sp, #32]
+	MOVD 48(RSP), R0
+	MOVD 64(RSP), R1
+	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	MOVD p7+56(FP), R7
-	WORD $0x3DC023E0 // ldr q0, [sp, #128]
-	MOVD $0, R8
-	MOVD p11_len+144(FP), R9
-	MOVD p8_base+64(FP), R11
-	MOVD p9_base+88(FP), R13
-	MOVD p10_base+112(FP), R15
-	WORD $0x3DC03BE1 // ldr q1, [sp, #224]
-	MOVD p11_base+136(FP), R19
+	MOVD p5+40(FP), R4
+	MOVD p8+64(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD p11+88(FP), R7
+	MOVD p13+104(FP), R8
+	MOVD p7+56(FP), R9
+	MOVD p15+120(FP), R10
+	MOVD p17+136(FP), R11
+	MOVD p19+152(FP), R12
 	WORD $0x3DC043E2 // ldr q2, [sp, #256]
 	WORD $0x3DC047E3 // ldr q3, [sp, #272]
-	MOVD 288(RSP), R0
-	WORD $0x3DC04FE4 // ldr q4, [sp, #304]
+	WORD $0x3DC04BE4 // ldr q4, [sp, #288]
+	MOVD 304(RSP), R13
 	WORD $0x3DC053E5 // ldr q5, [sp, #320]
 	WORD $0x3DC057E6 // ldr q6, [sp, #336]
-	MOVD 352(RSP), R10
-	WORD $0x3DC05FE7 // ldr q7, [sp, #368]
-	WORD $0x3DC063E8 // ldr q8, [sp, #384]
-	WORD $0x3DC067E9 // ldr q9, [sp, #400]
+	WORD $0x3DC05BE7 // ldr q7, [sp, #352]
 	MOVD $262144, R26
 	B resume1
 
-TEXT ·stoapotentialOfSIMD(SB), 0, $544-160
+TEXT ·stoapotentialOfSIMD(SB), 0, $448-168
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p10+144(FP), R2
-	MOVD $15, R3
-	AND R3, R0, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD $4, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00603 // ldr q3, [x16, #16]
-	ADD $8, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00605 // ldr q5, [x16, #16]
-	ADD $12, R0, R4
-	AND R3, R4, R4
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	ADD R4<<3, R2, R16
-	WORD $0x3DC00607 // ldr q7, [x16, #16]
-	MOVD p2+16(FP), R4
-	MOVD p3+24(FP), R5
-	MOVD p4+32(FP), R6
-	MOVD p5+40(FP), R7
-	WORD $0x6F00E408 // movi v8.2d, #0
-	MOVD $0, R8
-	MOVD p9_len+128(FP), R9
-	MOVD p6_len+56(FP), R10
-	MOVD p6_base+48(FP), R11
-	MOVD p7_len+80(FP), R12
-	MOVD p7_base+72(FP), R13
-	MOVD p8_len+104(FP), R14
-	MOVD p8_base+96(FP), R15
-	MOVD p9_base+120(FP), R19
+	MOVD p4+32(FP), R0
+	CMP $0, R0
+	CSETM GT, R0
+	MOVD p6+48(FP), R1
+	CMP $0, R1
+	CSETM HI, R1
+	EOR $-1, R0, R0
+	ORR R0, R1, R1
+	MOVD p4+32(FP), R2
+	SUB $1, R2, R2
+	MOVD p6+48(FP), R3
+	CMP R3, R2
+	CSETM LO, R3
+	ORR R3, R0, R3
+	MOVD p10+80(FP), R4
+	CMP $0, R4
+	CSETM HI, R4
+	ORR R4, R0, R4
+	MOVD p10+80(FP), R5
+	CMP R5, R2
+	CSETM LO, R5
+	ORR R5, R0, R5
+	MOVD p14+112(FP), R6
+	CMP $0, R6
+	CSETM HI, R6
+	ORR R6, R0, R6
+	MOVD p14+112(FP), R7
+	CMP R7, R2
+	CSETM LO, R2
+	ORR R2, R0, R0
 	MOVD $0x3d8000003d800000, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD p18+144(FP), R2
+	MOVD p2+16(FP), R7
+	SUB R2, R7, R7
+	MOVD p2+16(FP), R2
+	MOVD p18+144(FP), R8
+	CMP R2, R8
+	CSETM LT, R8
+	MOVD p2+16(FP), R2
+	MOVD p18+144(FP), R9
+	CMP R2, R9
+	BHS none
+	CMP $0, R8
+	BLS none
+	CMP $0, R1
+	BLS none
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	CMP $0, R5
+	BLS none
+	CMP $0, R6
+	BLS none
+	CMP $0, R0
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R7
+	CSEL LT, R7, R0, R7
+	MOVD $0, R0
+	CMP R0, R7
+	CSEL GE, R7, R0, R7
+	AND $-4, R7, R7
+	MOVD p18+144(FP), R0
+	ADD R7, R0, R0
+	MOVD p17+136(FP), R1
+	WORD $0x3DC01821 // ldr q1, [x1, #96]
+	MOVD p17+136(FP), R1
+	WORD $0x3DC01C22 // ldr q2, [x1, #112]
+	MOVD p17+136(FP), R1
+	WORD $0x3DC01023 // ldr q3, [x1, #64]
+	MOVD p17+136(FP), R1
+	WORD $0x3DC01424 // ldr q4, [x1, #80]
+	MOVD p17+136(FP), R1
+	WORD $0x3DC00825 // ldr q5, [x1, #32]
+	MOVD p17+136(FP), R1
+	WORD $0x3DC00C26 // ldr q6, [x1, #48]
+	MOVD p17+136(FP), R1
+	WORD $0x3DC00027 // ldr q7, [x1, #0]
+	MOVD p17+136(FP), R1
+	WORD $0x3DC00428 // ldr q8, [x1, #16]
 	MOVD $0x3fe0000000000000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $0x8000000000000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	CMP R12, R10
-	CSEL LT, R10, R12, R10
-	CMP R10, R14
-	CSEL LT, R14, R10, R14
-	ASR $63, R8, R10
-	CMP R9, R14
-	CSETM LT, R14
-	ORR R14, R10, R10
-	CMP R9, R8
-	CSETM LT, R12
-	AND R12, R10, R10
-	WORD $0x4E040D4C // dup v12.4s, w10
-	CMP R1, R0
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD p18+144(FP), R1
+	MOVD p7+56(FP), R2
+	MOVD p11+88(FP), R3
+	MOVD p15+120(FP), R4
+	MOVD p4+32(FP), R5
+	MOVD p5+40(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p13+104(FP), R8
+	MOVD p3+24(FP), R9
+	MOVD p1+8(FP), R10
+	CMP R0, R1
 	BGE done
 rows:
-	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	ADD R0<<2, R4, R16
-	WORD $0x3DC0020D // ldr q13, [x16, #0]
-	ADD R0<<2, R5, R16
-	WORD $0x3DC0020E // ldr q14, [x16, #0]
-	ADD R0<<2, R6, R16
-	WORD $0x3DC0020F // ldr q15, [x16, #0]
-	MOVD R8, R10
-	WORD $0x4EA81D10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4EA81D11 // orr v17.16b, v8.16b, v8.16b
-	CMP R9, R10
+	ADD R1<<2, R2, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	ADD R1<<2, R3, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	ADD R1<<2, R4, R16
+	WORD $0x3DC0020C // ldr q12, [x16, #0]
+	MOVD $0, R11
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x6F00E40E // movi v14.2d, #0
+	CMP R5, R11
 	BGE end1
 loop1:
-	ADD R10<<2, R11, R16
+	ADD R11<<2, R6, R16
+	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
+	ADD R11<<2, R7, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+	ADD R11<<2, R8, R16
+	WORD $0x4D40CA11 // ld1r {v17.4s}, [x16]
+	WORD $0x4EAAD5EF // fsub v15.4s, v15.4s, v10.4s
+	WORD $0x4EABD610 // fsub v16.4s, v16.4s, v11.4s
+	WORD $0x4EACD631 // fsub v17.4s, v17.4s, v12.4s
+	ADD R11<<2, R9, R16
 	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
-	ADD R10<<2, R13, R16
-	WORD $0x4D40CA13 // ld1r {v19.4s}, [x16]
-	ADD R10<<2, R15, R16
-	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
-	WORD $0x4EADD652 // fsub v18.4s, v18.4s, v13.4s
-	WORD $0x4EAED673 // fsub v19.4s, v19.4s, v14.4s
-	WORD $0x4EAFD694 // fsub v20.4s, v20.4s, v15.4s
-	ADD R10<<2, R19, R16
-	WORD $0x4D40CA15 // ld1r {v21.4s}, [x16]
-	WORD $0x6E32DE52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6E33DE73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x4E33D652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x6E34DE94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x4E34D652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x4E29D652 // fadd v18.4s, v18.4s, v9.4s
-	WORD $0x6EA1FA52 // fsqrt v18.4s, v18.4s
-	WORD $0x6E32FEB5 // fdiv v21.4s, v21.4s, v18.4s
-	WORD $0x0E617AB2 // fcvtl v18.2d, v21.2s
-	WORD $0x4E1806B5 // dup v21.2d, v21.d[1]
-	WORD $0x0E617AB5 // fcvtl v21.2d, v21.2s
-	WORD $0x4E72D610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4E75D631 // fadd v17.2d, v17.2d, v21.2d
-	ADD $1, R10, R10
+	WORD $0x6E2FDDEF // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6E30DE10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x6E31DE31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4E31D5EF // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4E20D5EF // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x6E2FFE52 // fdiv v18.4s, v18.4s, v15.4s
+	WORD $0x0E617A4F // fcvtl v15.2d, v18.2s
+	WORD $0x4E180652 // dup v18.2d, v18.d[1]
+	WORD $0x0E617A52 // fcvtl v18.2d, v18.2s
+	WORD $0x4E6FD5AD // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4E72D5CE // fadd v14.2d, v14.2d, v18.2d
+	ADD $1, R11, R11
 	SUB $23, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R9, R10
+	CMP R5, R11
 	BLT loop1
 end1:
-	ADD R0<<2, R7, R16
-	WORD $0x3DC0020D // ldr q13, [x16, #0]
-	WORD $0x0E6179AE // fcvtl v14.2d, v13.2s
-	WORD $0x4E1805AD // dup v13.2d, v13.d[1]
-	WORD $0x0E6179AD // fcvtl v13.2d, v13.2s
-	WORD $0x6E6EDE10 // fmul v16.2d, v16.2d, v14.2d
-	WORD $0x6E6DDE31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x6E6ADE10 // fmul v16.2d, v16.2d, v10.2d
-	WORD $0x6E6ADE31 // fmul v17.2d, v17.2d, v10.2d
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x6E2B1E31 // eor v17.16b, v17.16b, v11.16b
-	WORD $0x4E70D40D // fadd v13.2d, v0.2d, v16.2d
-	WORD $0x4E71D42E // fadd v14.2d, v1.2d, v17.2d
-	ADD $4, R0, R0
-	WORD $0x4EA21C40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
-	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4EAD1DA6 // orr v6.16b, v13.16b, v13.16b
-	WORD $0x4EAE1DC7 // orr v7.16b, v14.16b, v14.16b
-	CMP R1, R0
+	ADD R1<<2, R10, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x0E61794B // fcvtl v11.2d, v10.2s
+	WORD $0x4E18054A // dup v10.2d, v10.d[1]
+	WORD $0x0E61794A // fcvtl v10.2d, v10.2s
+	WORD $0x6E6BDDAD // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x6E6ADDCE // fmul v14.2d, v14.2d, v10.2d
+	WORD $0x6E69DDAD // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x6E69DDCE // fmul v14.2d, v14.2d, v9.2d
+	WORD $0x4EEDD4ED // fsub v13.2d, v7.2d, v13.2d
+	WORD $0x4EEED50E // fsub v14.2d, v8.2d, v14.2d
+	ADD $4, R1, R1
+	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EAD1DA1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4EA61CC8 // orr v8.16b, v6.16b, v6.16b
+	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4EAE1DC2 // orr v2.16b, v14.16b, v14.16b
+	CMP R0, R1
 	BLT rows
 done:
-	AND R3, R0, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800603 // str q3, [x16, #16]
-	ADD $8, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $12, R0, R1
-	AND R3, R1, R1
-	ADD R1<<3, R2, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
-	ADD R1<<3, R2, R16
-	WORD $0x3D800607 // str q7, [x16, #16]
-	MOVD R0, ret+152(FP)
+	MOVD p18+144(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+152(FP)
+	MOVD p18+144(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+160(FP)
+	AND $15, R1, R0
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800207 // str q7, [x16, #0]
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800608 // str q8, [x16, #16]
+	ADD $4, R1, R0
+	AND $15, R0, R0
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800606 // str q6, [x16, #16]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800203 // str q3, [x16, #0]
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800604 // str q4, [x16, #16]
+	ADD $12, R1, R1
+	AND $15, R1, R1
+	MOVD p17+136(FP), R0
+	ADD R1<<3, R0, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	MOVD p17+136(FP), R0
+	ADD R1<<3, R0, R16
+	WORD $0x3D800602 // str q2, [x16, #16]
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+152(FP)
+	MOVD p18+144(FP), R16
+	MOVD R16, ret1+160(FP)
 	RET
 yield2:
-	WORD $0x3D8023E8 // str q8, [sp, #128]
-	WORD $0x3D803FE9 // str q9, [sp, #240]
-	WORD $0x3D8043EA // str q10, [sp, #256]
-	WORD $0x3D8047EB // str q11, [sp, #272]
-	WORD $0x3D804BEC // str q12, [sp, #288]
-	MOVD R0, 304(RSP)
-	WORD $0x3D8053E0 // str q0, [sp, #320]
-	WORD $0x3D8057E1 // str q1, [sp, #336]
-	WORD $0x3D805BE2 // str q2, [sp, #352]
-	WORD $0x3D805FE3 // str q3, [sp, #368]
-	WORD $0x3D8063E4 // str q4, [sp, #384]
-	WORD $0x3D8067E5 // str q5, [sp, #400]
-	WORD $0x3D806BE6 // str q6, [sp, #416]
-	WORD $0x3D806FE7 // str q7, [sp, #432]
-	WORD $0x3D8073ED // str q13, [sp, #448]
-	WORD $0x3D8077EE // str q14, [sp, #464]
-	WORD $0x3D807BEF // str q15, [sp, #480]
-	MOVD R10, 496(RSP)
-	WORD $0x3D8083F0 // str q16, [sp, #512]
-	WORD $0x3D8087F1 // str q17, [sp, #528]
+	WORD $0x3D8007E0 // str q0, [sp, #16]
+	MOVD R0, 32(RSP)
+	WORD $0x3D800FE9 // str q9, [sp, #48]
+	MOVD R1, 64(RSP)
+	WORD $0x3D8017E1 // str q1, [sp, #80]
+	WORD $0x3D801BE2 // str q2, [sp, #96]
+	WORD $0x3D801FE3 // str q3, [sp, #112]
+	WORD $0x3D8023E4 // str q4, [sp, #128]
+	WORD $0x3D8027E5 // str q5, [sp, #144]
+	WORD $0x3D802BE6 // str q6, [sp, #160]
+	WORD $0x3D802FE7 // str q7, [sp, #176]
+	WORD $0x3D8033E8 // str q8, [sp, #192]
+	WORD $0x3D805BEA // str q10, [sp, #352]
+	WORD $0x3D805FEB // str q11, [sp, #368]
+	WORD $0x3D8063EC // str q12, [sp, #384]
+	MOVD R11, 400(RSP)
+	WORD $0x3D806BED // str q13, [sp, #416]
+	WORD $0x3D806FEE // str q14, [sp, #432]
 	CALL ·stoaYield(SB)
-	MOVD p1+8(FP), R1
-	MOVD p10+144(FP), R2
-	MOVD $15, R3
-	MOVD p2+16(FP), R4
-	MOVD p3+24(FP), R5
-	MOVD p4+32(FP), R6
-	MOVD p5+40(FP), R7
-	WORD $0x3DC023E8 // ldr q8, [sp, #128]
-	MOVD $0, R8
-	MOVD p9_len+128(FP), R9
-	MOVD p6_base+48(FP), R11
-	MOVD p7_base+72(FP), R13
-	MOVD p8_base+96(FP), R15
-	MOVD p9_base+120(FP), R19
-	WORD $0x3DC03FE9 // ldr q9, [sp, #240]
-	WORD $0x3DC043EA // ldr q10, [sp, #256]
-	WORD $0x3DC047EB // ldr q11, [sp, #272]
-	WORD $0x3DC04BEC // ldr q12, [sp, #288]
-	MOVD 304(RSP), R0
-	WORD $0x3DC053E0 // ldr q0, [sp, #320]
-	WORD $0x3DC057E1 // ldr q1, [sp, #336]
-	WORD $0x3DC05BE2 // ldr q2, [sp, #352]
-	WORD $0x3DC05FE3 // ldr q3, [sp, #368]
-	WORD $0x3DC063E4 // ldr q4, [sp, #384]
-	WORD $0x3DC067E5 // ldr q5, [sp, #400]
-	WORD $0x3DC06BE6 // ldr q6, [sp, #416]
-	WORD $0x3DC06FE7 // ldr q7, [sp, #432]
-	WORD $0x3DC073ED // ldr q13, [sp, #448]
-	WORD $0x3DC077EE // ldr q14, [sp, #464]
-	WORD $0x3DC07BEF // ldr q15, [sp, #480]
-	MOVD 496(RSP), R10
-	WORD $0x3DC083F0 // ldr q16, [sp, #512]
-	WORD $0x3DC087F1 // ldr q17, [sp, #528]
+	WORD $0x3DC007E0 // ldr q0, [sp, #16]
+	MOVD 32(RSP), R0
+	WORD $0x3DC00FE9 // ldr q9, [sp, #48]
+	MOVD 64(RSP), R1
+	WORD $0x3DC017E1 // ldr q1, [sp, #80]
+	WORD $0x3DC01BE2 // ldr q2, [sp, #96]
+	WORD $0x3DC01FE3 // ldr q3, [sp, #112]
+	WORD $0x3DC023E4 // ldr q4, [sp, #128]
+	WORD $0x3DC027E5 // ldr q5, [sp, #144]
+	WORD $0x3DC02BE6 // ldr q6, [sp, #160]
+	WORD $0x3DC02FE7 // ldr q7, [sp, #176]
+	WORD $0x3DC033E8 // ldr q8, [sp, #192]
+	MOVD p7+56(FP), R2
+	MOVD p11+88(FP), R3
+	MOVD p15+120(FP), R4
+	MOVD p4+32(FP), R5
+	MOVD p5+40(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p13+104(FP), R8
+	MOVD p3+24(FP), R9
+	MOVD p1+8(FP), R10
+	WORD $0x3DC05BEA // ldr q10, [sp, #352]
+	WORD $0x3DC05FEB // ldr q11, [sp, #368]
+	WORD $0x3DC063EC // ldr q12, [sp, #384]
+	MOVD 400(RSP), R11
+	WORD $0x3DC06BED // ldr q13, [sp, #416]
+	WORD $0x3DC06FEE // ldr q14, [sp, #432]
 	MOVD $262144, R26
 	B resume1

@@ -24,9 +24,5 @@ func init() {
 			{Name: "float64", Hash: "", Kernels: "kickAll potentialOf"},
 		}},
 		{Path: "math", Name: "math"},
-	},
-		drift,
-		kick,
-		potential,
-	)
+	}, stoaSources...)
 }

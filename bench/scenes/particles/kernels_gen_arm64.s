@@ -5,367 +5,397 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaigniteAllSIMD(SB), 0, $1584-72
+TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	NO_LOCAL_POINTERS
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p7+56(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVWU p8+60(FP), R16
-	WORD $0x4E040E01 // dup v1.4s, w16
-	WORD $0x3D8007E1 // str q1, [sp, #16]
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	MOVD $0x0000000100000000, R16
+	MOVWU p12+96(FP), R0
+	EOR $1, R0, R0
+	MOVD $466688986, R1
+	EOR R1, R0, R0
+	MOVWU p13+100(FP), R1
+	ADD $1, R1, R1
+	MOVWU R1, R2
+	LSL $13, R2, R3
+	MOVWU R3, R3
+	ASR $19, R2, R2
+	ORR R2, R3, R3
+	ADD $1, R0, R2
+	MOVD R2, 1504(RSP)
+	MOVWU p12+96(FP), R2
+	ADD $2, R2, R2
+	MOVD R2, 1512(RSP)
+	ADD $4, R0, R2
+	MOVD R2, 1520(RSP)
+	MOVD $2, R2
+	MOVWU p12+96(FP), R4
+	EOR R2, R4, R4
+	MOVD $466688986, R2
+	EOR R2, R4, R4
+	MOVWU p13+100(FP), R2
+	ADD $2, R2, R2
+	MOVWU R2, R5
+	LSL $13, R5, R6
+	MOVWU R6, R6
+	ASR $19, R5, R5
+	ORR R5, R6, R6
+	ADD $1, R4, R5
+	ADD $4, R4, R7
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x44bb800044bb8000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $12884901890, R16
-	WORD $0x4E181E01 // mov v1.d[1], x16
+	WORD $0x4EA0D421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x3D8007E1 // str q1, [sp, #16]
+	MOVD $0x3380000033800000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
 	WORD $0x3D800BE1 // str q1, [sp, #32]
 	WORD $0x6F00E401 // movi v1.2d, #0
-	MOVD $0x3f8000003f800000, R16
+	WORD $0x4EA1D401 // fsub v1.4s, v0.4s, v1.4s
+	WORD $0x3D800FE1 // str q1, [sp, #48]
+	MOVD $0x3e99999a3e99999a, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8013E1 // str q1, [sp, #64]
+	MOVD $4294967288, R8
+	MOVWU p13+100(FP), R9
+	AND R8, R9, R9
+	MOVD $0x4348000043480000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8017E1 // str q1, [sp, #80]
+	MOVD $0x3d75c28f3d75c28f, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D801BE1 // str q1, [sp, #96]
+	MOVD $0xbf800000bf800000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D801FE1 // str q1, [sp, #112]
+	WORD $0x4EA1D401 // fsub v1.4s, v0.4s, v1.4s
+	WORD $0x3D8023E1 // str q1, [sp, #128]
+	MOVD $0x42c4000042c40000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8027E1 // str q1, [sp, #144]
+	MOVD $0x42ac000042ac0000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D802BE1 // str q1, [sp, #160]
+	MOVD $0x0080000000800000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D802FE1 // str q1, [sp, #176]
+	MOVD $0x4b0000004b000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8033E1 // str q1, [sp, #192]
+	MOVD $0x4000000040000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8037E1 // str q1, [sp, #208]
+	MOVD $0x3e98f06c3e98f06c, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D803BE1 // str q1, [sp, #224]
+	MOVD $0x3eccaf6a3eccaf6a, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D803FE1 // str q1, [sp, #240]
+	MOVD $0x3f2aaabd3f2aaabd, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8043E1 // str q1, [sp, #256]
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x35bfbe8e35bfbe8e, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD $0x44bb800044bb8000, R16
+	WORD $0x3D8047E2 // str q2, [sp, #272]
+	MOVD $0x3f3172003f317200, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D804BE2 // str q2, [sp, #288]
+	MOVD $0x7f7fffff7f7fffff, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D804FE2 // str q2, [sp, #304]
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0xff800000ff800000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	WORD $0x4EA48425 // add v5.4s, v1.4s, v4.4s
-	WORD $0x3D800FE5 // str q5, [sp, #48]
-	WORD $0x3DC00FE5 // ldr q5, [sp, #48]
-	WORD $0x6E251C05 // eor v5.16b, v0.16b, v5.16b
-	MOVD $0x1bd11bda1bd11bda, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8013E6 // str q6, [sp, #64]
-	WORD $0x3DC013E6 // ldr q6, [sp, #64]
-	WORD $0x6E261CA5 // eor v5.16b, v5.16b, v6.16b
-	WORD $0x3D8017E5 // str q5, [sp, #80]
-	WORD $0x3DC007E5 // ldr q5, [sp, #16]
-	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
-	WORD $0x4EA684A5 // add v5.4s, v5.4s, v6.4s
-	WORD $0x3D801BE5 // str q5, [sp, #96]
-	WORD $0x3DC01BE5 // ldr q5, [sp, #96]
-	WORD $0x4F2D54A6 // shl v6.4s, v5.4s, #13
-	WORD $0x6F2D44A6 // sri v6.4s, v5.4s, #19
-	WORD $0x3D801FE6 // str q6, [sp, #112]
-	WORD $0x3DC017E5 // ldr q5, [sp, #80]
-	WORD $0x4EA484A5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x3D8023E5 // str q5, [sp, #128]
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	WORD $0x4EA58406 // add v6.4s, v0.4s, v5.4s
-	WORD $0x3D8027E6 // str q6, [sp, #144]
-	MOVD $0x0000000300000003, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D802BE6 // str q6, [sp, #160]
-	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
-	WORD $0x3DC02BE7 // ldr q7, [sp, #160]
-	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
-	WORD $0x3D802FE6 // str q6, [sp, #176]
-	MOVD $0x0000000400000004, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8033E6 // str q6, [sp, #192]
-	WORD $0x3DC017E6 // ldr q6, [sp, #80]
-	WORD $0x3DC033E7 // ldr q7, [sp, #192]
-	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
-	WORD $0x3D8037E6 // str q6, [sp, #208]
-	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D803BE6 // str q6, [sp, #224]
-	WORD $0x4EA2D463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x3D803FE3 // str q3, [sp, #240]
-	WORD $0x3DC00FE3 // ldr q3, [sp, #48]
-	WORD $0x4EA48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x3D8043E3 // str q3, [sp, #256]
-	WORD $0x3DC043E3 // ldr q3, [sp, #256]
-	WORD $0x6E231C03 // eor v3.16b, v0.16b, v3.16b
-	WORD $0x3DC013E6 // ldr q6, [sp, #64]
-	WORD $0x6E261C63 // eor v3.16b, v3.16b, v6.16b
-	WORD $0x3D8047E3 // str q3, [sp, #272]
-	WORD $0x3DC007E3 // ldr q3, [sp, #16]
-	WORD $0x3DC043E6 // ldr q6, [sp, #256]
-	WORD $0x4EA68463 // add v3.4s, v3.4s, v6.4s
-	WORD $0x3D804BE3 // str q3, [sp, #288]
-	WORD $0x3DC04BE3 // ldr q3, [sp, #288]
-	WORD $0x4F2D5466 // shl v6.4s, v3.4s, #13
-	WORD $0x6F2D4466 // sri v6.4s, v3.4s, #19
-	WORD $0x3D804FE6 // str q6, [sp, #304]
-	WORD $0x3DC047E3 // ldr q3, [sp, #272]
-	WORD $0x4EA48463 // add v3.4s, v3.4s, v4.4s
 	WORD $0x3D8053E3 // str q3, [sp, #320]
-	WORD $0x3DC043E3 // ldr q3, [sp, #256]
-	WORD $0x3DC02BE6 // ldr q6, [sp, #160]
-	WORD $0x4EA68463 // add v3.4s, v3.4s, v6.4s
+	MOVD $0x7fc000007fc00000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8057E3 // str q3, [sp, #336]
-	WORD $0x3DC047E3 // ldr q3, [sp, #272]
-	WORD $0x3DC033E6 // ldr q6, [sp, #192]
-	WORD $0x4EA68463 // add v3.4s, v3.4s, v6.4s
+	MOVWU p12+96(FP), R8
+	ADD $5, R8, R8
+	MOVD $0x3000000030000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D805BE3 // str q3, [sp, #352]
-	WORD $0x4EA1D443 // fsub v3.4s, v2.4s, v1.4s
+	MOVD $0xc0000000c0000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D805FE3 // str q3, [sp, #368]
-	MOVD $0x0000001000000010, R16
+	MOVD $0x30c90fdb30c90fdb, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8063E3 // str q3, [sp, #384]
-	MOVD $0x3e99999a3e99999a, R16
+	MOVD $0xb94caad7b94caad7, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8067E3 // str q3, [sp, #400]
-	MOVD $0xfffffff8fffffff8, R16
+	MOVD $0x3c0883be3c0883be, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3DC007E6 // ldr q6, [sp, #16]
-	WORD $0x4E231CC3 // and v3.16b, v6.16b, v3.16b
 	WORD $0x3D806BE3 // str q3, [sp, #416]
-	MOVD $0x4348000043480000, R16
+	MOVD $0xbe2aaaa3be2aaaa3, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D806FE3 // str q3, [sp, #432]
-	MOVD $0x0000002000000020, R16
+	MOVD $0x37ccf07737ccf077, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8073E3 // str q3, [sp, #448]
-	MOVD $0x3d75c28f3d75c28f, R16
+	MOVD $0xbab6060dbab6060d, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8077E3 // str q3, [sp, #464]
-	MOVD $0xbf800000bf800000, R16
+	MOVD $0x3d2aaaa53d2aaaa5, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D807BE3 // str q3, [sp, #480]
-	WORD $0x3DC07BE3 // ldr q3, [sp, #480]
-	WORD $0x4EA3D443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x3D807FE3 // str q3, [sp, #496]
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8083E6 // str q6, [sp, #512]
-	MOVD $0x42c4000042c40000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8087E6 // str q6, [sp, #528]
-	MOVD $0x42ac000042ac0000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D808BE6 // str q6, [sp, #544]
-	MOVD $0x0080000000800000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D808FE6 // str q6, [sp, #560]
-	MOVD $0x4b0000004b000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8093E6 // str q6, [sp, #576]
-	MOVD $0xffffffe9ffffffe9, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8097E6 // str q6, [sp, #592]
-	MOVD $0x7fc000007fc00000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D809BE6 // str q6, [sp, #608]
-	MOVD $0x3f3504f33f3504f3, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $0x007fffff007fffff, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D809FE7 // str q7, [sp, #624]
-	MOVD $0x4000000040000000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D80A3E7 // str q7, [sp, #640]
-	MOVD $0x3e98f06c3e98f06c, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D80A7E7 // str q7, [sp, #656]
-	MOVD $0x3eccaf6a3eccaf6a, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D80ABE7 // str q7, [sp, #672]
-	MOVD $0x3f2aaabd3f2aaabd, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D80AFE7 // str q7, [sp, #688]
-	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $0x35bfbe8e35bfbe8e, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80B3E8 // str q8, [sp, #704]
-	MOVD $0x3f3172003f317200, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80B7E8 // str q8, [sp, #720]
-	MOVD $0x7f7fffff7f7fffff, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80BBE8 // str q8, [sp, #736]
-	MOVD $0xff800000ff800000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80BFE8 // str q8, [sp, #752]
-	MOVD $0x3e051eb83e051eb8, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80C3E8 // str q8, [sp, #768]
-	MOVD $0x0000000500000005, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x4EA88408 // add v8.4s, v0.4s, v8.4s
-	WORD $0x3D80C7E8 // str q8, [sp, #784]
-	MOVD $0x3000000030000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80CBE8 // str q8, [sp, #800]
-	MOVD $0xc0000000c0000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80CFE8 // str q8, [sp, #816]
-	MOVD $0x30c90fdb30c90fdb, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80D3E8 // str q8, [sp, #832]
-	MOVD $0xb94caad7b94caad7, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80D7E8 // str q8, [sp, #848]
-	MOVD $0x3c0883be3c0883be, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80DBE8 // str q8, [sp, #864]
-	MOVD $0xbe2aaaa3be2aaaa3, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80DFE8 // str q8, [sp, #880]
-	MOVD $0x37ccf07737ccf077, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80E3E8 // str q8, [sp, #896]
-	MOVD $0xbab6060dbab6060d, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80E7E8 // str q8, [sp, #912]
-	MOVD $0x3d2aaaa53d2aaaa5, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80EBE8 // str q8, [sp, #928]
 	MOVD $0xbf000000bf000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80EFE8 // str q8, [sp, #944]
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D807FE3 // str q3, [sp, #496]
 	MOVD $0xc039999ac039999a, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80F3E8 // str q8, [sp, #960]
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D8083E3 // str q3, [sp, #512]
 	MOVD $0x3aaa64c33aaa64c3, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3DC007E9 // ldr q9, [sp, #16]
-	WORD $0x6E21D929 // ucvtf v9.4s, v9.4s
-	WORD $0x6E28DD28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x3D80F7E8 // str q8, [sp, #976]
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D8087E3 // str q3, [sp, #528]
+	MOVWU p13+100(FP), R10
+	WORD $0x4E040D43 // dup v3.4s, w10
+	WORD $0x3D808BE3 // str q3, [sp, #544]
+	WORD $0x6E21D863 // ucvtf v3.4s, v3.4s
+	WORD $0x3DC087E4 // ldr q4, [sp, #528]
+	WORD $0x6E24DC63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3D8087E3 // str q3, [sp, #528]
+	MOVD $0x3e051eb83e051eb8, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D808FE3 // str q3, [sp, #560]
 	MOVD $0x40490fdb40490fdb, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80FBE8 // str q8, [sp, #992]
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D8093E3 // str q3, [sp, #576]
 	MOVD $0x3f6b851f3f6b851f, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D8097E3 // str q3, [sp, #592]
+	MOVD $0x428c0000428c0000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D809BE3 // str q3, [sp, #608]
+	MOVD $0x3fc000003fc00000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D809FE3 // str q3, [sp, #624]
+	MOVWU p12+96(FP), R10
+	EOR $3, R10, R10
+	MOVD $466688986, R11
+	EOR R11, R10, R10
+	MOVWU p13+100(FP), R11
+	ADD $3, R11, R11
+	MOVWU R11, R12
+	LSL $13, R12, R13
+	MOVWU R13, R13
+	ASR $19, R12, R12
+	ORR R12, R13, R13
+	ADD $1, R10, R12
+	ADD $4, R10, R14
+	MOVD $4, R15
+	MOVWU p12+96(FP), R19
+	EOR R15, R19, R19
+	MOVD $466688986, R15
+	EOR R15, R19, R19
+	MOVWU p13+100(FP), R15
+	ADD $4, R15, R15
+	MOVWU R15, R20
+	LSL $13, R20, R21
+	MOVWU R21, R21
+	ASR $19, R20, R20
+	ORR R20, R21, R21
+	ADD $1, R19, R20
+	ADD $4, R19, R22
+	MOVD $0x3fe45f306dc9c883, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D80A3E3 // str q3, [sp, #640]
+	MOVD $0x4338000000000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D80A7E3 // str q3, [sp, #656]
+	MOVD $0x3ff921fb54000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D80ABE3 // str q3, [sp, #672]
+	MOVD $0x3e110b4611a62633, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D80AFE3 // str q3, [sp, #688]
+	MOVD $0x4c8000004c800000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D80B3E3 // str q3, [sp, #704]
+	MOVD $0x3fe45f306c000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x3D80B7E3 // str q3, [sp, #720]
+	MOVD $0x3fd0000000000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x4010000000000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80BBE6 // str q6, [sp, #736]
+	MOVD $0x3c44fe13a8000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80BFE6 // str q6, [sp, #752]
+	MOVD $0x3a9f47d4d0000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80C3E6 // str q6, [sp, #768]
+	MOVD $0x38ebb81b6c000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80C7E6 // str q6, [sp, #784]
+	MOVD $0x3704acc9e0000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80CBE6 // str q6, [sp, #800]
+	MOVD $0x3550e4107c000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80CFE6 // str q6, [sp, #816]
+	MOVD $0x3ff921fb54442d18, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80D3E6 // str q6, [sp, #832]
+	MOVD $0xc2c80000c2c80000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80D7E6 // str q6, [sp, #848]
+	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80DBE6 // str q6, [sp, #864]
+	MOVD $0x41c8000041c80000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80DFE6 // str q6, [sp, #880]
+	MOVD $0x4543500045435000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80E3E6 // str q6, [sp, #896]
+	MOVD $0x40c0000040c00000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80E7E6 // str q6, [sp, #912]
+	MOVD p11+88(FP), R23
+	MOVD p2+16(FP), R24
+	SUB R23, R24, R24
+	MOVD p2+16(FP), R23
+	MOVD p11+88(FP), R25
+	CMP R23, R25
+	CSETM LT, R25
+	MOVD p2+16(FP), R23
+	MOVD p11+88(FP), R26
+	CMP R23, R26
+	BHS none
+	CMP $0, R25
+	BLS none
+	MOVD p0+0(FP), R23
+	CMP R23, R24
+	CSEL LT, R24, R23, R24
+	MOVD $0, R23
+	CMP R23, R24
+	CSEL GE, R24, R23, R24
+	AND $-4, R24, R24
+	MOVD p11+88(FP), R23
+	ADD R24, R23, R23
+	MOVD p11+88(FP), R24
+	WORD $0x4E040F06 // dup v6.4s, w24
+	WORD $0x3D80EBE6 // str q6, [sp, #928]
+	MOVD $0x0000000100000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $12884901890, R16
+	WORD $0x4E181E06 // mov v6.d[1], x16
+	WORD $0x3DC0EBE7 // ldr q7, [sp, #928]
+	WORD $0x4EA684E7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x3D80EBE7 // str q7, [sp, #928]
+	MOVWU p12+96(FP), R24
+	WORD $0x4E040F06 // dup v6.4s, w24
+	WORD $0x4E040C27 // dup v7.4s, w1
+	WORD $0x3D80EFE7 // str q7, [sp, #944]
+	WORD $0x4E040C67 // dup v7.4s, w3
+	WORD $0x3D80F3E7 // str q7, [sp, #960]
+	MOVD $0x0000000600000006, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	WORD $0x3D80F7E7 // str q7, [sp, #976]
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD 1504(RSP), R1
+	WORD $0x4E040C28 // dup v8.4s, w1
+	WORD $0x3D80FBE8 // str q8, [sp, #992]
+	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
 	WORD $0x3D80FFE8 // str q8, [sp, #1008]
-	MOVD $0x428c0000428c0000, R16
+	MOVD $0x0000001000000010, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
 	WORD $0x3D8103E8 // str q8, [sp, #1024]
-	MOVD $0x3fc000003fc00000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x4E040C08 // dup v8.4s, w0
 	WORD $0x3D8107E8 // str q8, [sp, #1040]
-	WORD $0x3DC043E8 // ldr q8, [sp, #256]
-	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
+	MOVD 1512(RSP), R0
+	WORD $0x4E040C08 // dup v8.4s, w0
 	WORD $0x3D810BE8 // str q8, [sp, #1056]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	WORD $0x6E281C08 // eor v8.16b, v0.16b, v8.16b
-	WORD $0x3DC013E9 // ldr q9, [sp, #64]
-	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
-	WORD $0x3D810FE8 // str q8, [sp, #1072]
-	WORD $0x3DC007E8 // ldr q8, [sp, #16]
-	WORD $0x3DC10BE9 // ldr q9, [sp, #1056]
-	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
-	WORD $0x3D8113E8 // str q8, [sp, #1088]
-	WORD $0x3DC113E8 // ldr q8, [sp, #1088]
-	WORD $0x4F2D5509 // shl v9.4s, v8.4s, #13
-	WORD $0x6F2D4509 // sri v9.4s, v8.4s, #19
+	MOVD $0x0000000400000004, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD 1520(RSP), R0
+	WORD $0x4E040C09 // dup v9.4s, w0
+	WORD $0x3D810FE9 // str q9, [sp, #1072]
+	WORD $0x4E040C49 // dup v9.4s, w2
+	WORD $0x3D8113E9 // str q9, [sp, #1088]
+	WORD $0x4E040CC9 // dup v9.4s, w6
 	WORD $0x3D8117E9 // str q9, [sp, #1104]
-	WORD $0x3DC10FE8 // ldr q8, [sp, #1072]
-	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
-	WORD $0x3D811BE8 // str q8, [sp, #1120]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	WORD $0x3DC02BE9 // ldr q9, [sp, #160]
-	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
-	WORD $0x3D811FE8 // str q8, [sp, #1136]
-	WORD $0x3DC10FE8 // ldr q8, [sp, #1072]
-	WORD $0x3DC033E9 // ldr q9, [sp, #192]
-	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
-	WORD $0x3D8123E8 // str q8, [sp, #1152]
-	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
-	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
-	WORD $0x3D8127E8 // str q8, [sp, #1168]
-	WORD $0x3DC127E8 // ldr q8, [sp, #1168]
-	WORD $0x6E281C08 // eor v8.16b, v0.16b, v8.16b
-	WORD $0x3DC013E9 // ldr q9, [sp, #64]
-	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
-	WORD $0x3D812BE8 // str q8, [sp, #1184]
-	WORD $0x3DC007E8 // ldr q8, [sp, #16]
-	WORD $0x3DC127E9 // ldr q9, [sp, #1168]
-	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
-	WORD $0x3D812FE8 // str q8, [sp, #1200]
-	WORD $0x3DC12FE8 // ldr q8, [sp, #1200]
-	WORD $0x4F2D5509 // shl v9.4s, v8.4s, #13
-	WORD $0x6F2D4509 // sri v9.4s, v8.4s, #19
-	WORD $0x3D8133E9 // str q9, [sp, #1216]
-	WORD $0x3DC12BE8 // ldr q8, [sp, #1184]
-	WORD $0x4EA48508 // add v8.4s, v8.4s, v4.4s
-	WORD $0x3D8137E8 // str q8, [sp, #1232]
-	WORD $0x3DC127E8 // ldr q8, [sp, #1168]
-	WORD $0x3DC02BE9 // ldr q9, [sp, #160]
-	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
-	WORD $0x3D813BE8 // str q8, [sp, #1248]
-	WORD $0x3DC12BE8 // ldr q8, [sp, #1184]
-	WORD $0x3DC033E9 // ldr q9, [sp, #192]
-	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
-	WORD $0x3D813FE8 // str q8, [sp, #1264]
-	MOVD $0x3fe45f306dc9c883, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D8143E8 // str q8, [sp, #1280]
-	MOVD $0x4338000000000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D8147E8 // str q8, [sp, #1296]
-	MOVD $0x3ff921fb54000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D814BE8 // str q8, [sp, #1312]
-	MOVD $0x3e110b4611a62633, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D814FE8 // str q8, [sp, #1328]
-	MOVD $0x4c8000004c800000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D8153E8 // str q8, [sp, #1344]
-	MOVD $0x3fe45f306c000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D8157E8 // str q8, [sp, #1360]
-	MOVD $0x3fd0000000000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD $0x4010000000000000, R16
+	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E040CAA // dup v10.4s, w5
+	WORD $0x3D811BEA // str q10, [sp, #1120]
+	WORD $0x4E040C8A // dup v10.4s, w4
+	WORD $0x3D811FEA // str q10, [sp, #1136]
+	MOVD $0x0000000500000005, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x3D8123EA // str q10, [sp, #1152]
+	WORD $0x4E040CEA // dup v10.4s, w7
+	WORD $0x3D8127EA // str q10, [sp, #1168]
+	WORD $0x4E040D2A // dup v10.4s, w9
+	WORD $0x3D812BEA // str q10, [sp, #1184]
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D812FEA // str q10, [sp, #1200]
+	MOVD $0x1bd11bda1bd11bda, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D8133EA // str q10, [sp, #1216]
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D8137EA // str q10, [sp, #1232]
+	MOVD $0xffffffe9ffffffe9, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D813BEA // str q10, [sp, #1248]
+	MOVD $0x3f3504f33f3504f3, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $0x007fffff007fffff, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x3D813FEB // str q11, [sp, #1264]
+	WORD $0x4E040D0B // dup v11.4s, w8
+	WORD $0x3D8143EB // str q11, [sp, #1280]
+	WORD $0x4E040D6B // dup v11.4s, w11
+	WORD $0x3D8147EB // str q11, [sp, #1296]
+	WORD $0x4E040DAB // dup v11.4s, w13
+	WORD $0x3D814BEB // str q11, [sp, #1312]
+	WORD $0x4E040D8B // dup v11.4s, w12
+	WORD $0x3D814FEB // str q11, [sp, #1328]
+	WORD $0x4E040D4B // dup v11.4s, w10
+	WORD $0x3D8153EB // str q11, [sp, #1344]
+	WORD $0x4E040DCB // dup v11.4s, w14
+	WORD $0x3D8157EB // str q11, [sp, #1360]
+	WORD $0x4E040DEB // dup v11.4s, w15
 	WORD $0x3D815BEB // str q11, [sp, #1376]
-	MOVD $0x3c44fe13a8000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E040EAB // dup v11.4s, w21
 	WORD $0x3D815FEB // str q11, [sp, #1392]
-	MOVD $0x3a9f47d4d0000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E040E8B // dup v11.4s, w20
 	WORD $0x3D8163EB // str q11, [sp, #1408]
-	MOVD $0x38ebb81b6c000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E040E6B // dup v11.4s, w19
 	WORD $0x3D8167EB // str q11, [sp, #1424]
-	MOVD $0x3704acc9e0000000, R16
+	MOVD $0x0000000700000007, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
 	WORD $0x3D816BEB // str q11, [sp, #1440]
-	MOVD $0x3550e4107c000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E040ECB // dup v11.4s, w22
 	WORD $0x3D816FEB // str q11, [sp, #1456]
-	MOVD $0x3ff921fb54442d18, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D8173EB // str q11, [sp, #1472]
-	MOVD $0xc2c80000c2c80000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D8177EB // str q11, [sp, #1488]
-	MOVD $0x42c8000042c80000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D817BEB // str q11, [sp, #1504]
-	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D817FEB // str q11, [sp, #1520]
-	MOVD $0x4543500045435000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D8183EB // str q11, [sp, #1536]
-	MOVD $0x40c0000040c00000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D8187EB // str q11, [sp, #1552]
-	CMP R1, R0
+	MOVD p11+88(FP), R0
+	WORD $0x3DC0EBEB // ldr q11, [sp, #928]
+	WORD $0x3D80EBEB // str q11, [sp, #928]
+	WORD $0x6F00E40B // movi v11.2d, #0
+	MOVD p1+8(FP), R1
+	MOVD p3+24(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p9+72(FP), R5
+	CMP R23, R0
 	BGE done
 rows:
-	WORD $0x4E040C0B // dup v11.4s, w0
-	WORD $0x3DC00BEC // ldr q12, [sp, #32]
-	WORD $0x4EAB858B // add v11.4s, v12.4s, v11.4s
-	WORD $0x4EAB840C // add v12.4s, v0.4s, v11.4s
-	WORD $0x3DC01BED // ldr q13, [sp, #96]
+	WORD $0x3DC0EBEC // ldr q12, [sp, #928]
+	WORD $0x4EAC84CC // add v12.4s, v6.4s, v12.4s
+	WORD $0x3DC0EFED // ldr q13, [sp, #944]
 	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x3DC01FEE // ldr q14, [sp, #112]
+	WORD $0x3DC0F3EE // ldr q14, [sp, #960]
 	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
 	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
 	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
@@ -379,9 +409,8 @@ rows:
 	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
 	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
 	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x3DC00FEE // ldr q14, [sp, #48]
-	WORD $0x4EAD85CD // add v13.4s, v14.4s, v13.4s
-	WORD $0x3DC023EE // ldr q14, [sp, #128]
+	WORD $0x4EA785AD // add v13.4s, v13.4s, v7.4s
+	WORD $0x3DC0FBEE // ldr q14, [sp, #992]
 	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
 	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
 	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
@@ -399,1102 +428,1096 @@ rows:
 	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
 	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
 	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x3DC017EF // ldr q15, [sp, #80]
-	WORD $0x4EAD85ED // add v13.4s, v15.4s, v13.4s
-	WORD $0x3DC027EF // ldr q15, [sp, #144]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
-	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x3DC107EF // ldr q15, [sp, #1040]
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x3DC10BED // ldr q13, [sp, #1056]
 	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
-	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x4F2D55AE // shl v14.4s, v13.4s, #13
+	WORD $0x6F2D45AE // sri v14.4s, v13.4s, #19
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4F2F55CD // shl v13.4s, v14.4s, #15
+	WORD $0x6F2F45CD // sri v13.4s, v14.4s, #17
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
+	WORD $0x4F3A55AE // shl v14.4s, v13.4s, #26
+	WORD $0x6F3A45AE // sri v14.4s, v13.4s, #6
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4F2655CD // shl v13.4s, v14.4s, #6
+	WORD $0x6F2645CD // sri v13.4s, v14.4s, #26
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
+	WORD $0x4EAF84CF // add v15.4s, v6.4s, v15.4s
+	WORD $0x4EA885AD // add v13.4s, v13.4s, v8.4s
+	WORD $0x4F3155AE // shl v14.4s, v13.4s, #17
+	WORD $0x6F3145AE // sri v14.4s, v13.4s, #15
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4F3D55CD // shl v13.4s, v14.4s, #29
+	WORD $0x6F3D45CD // sri v13.4s, v14.4s, #3
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
+	WORD $0x4F3055AE // shl v14.4s, v13.4s, #16
+	WORD $0x6F3045AE // sri v14.4s, v13.4s, #16
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4F3855CD // shl v13.4s, v14.4s, #24
+	WORD $0x6F3845CD // sri v13.4s, v14.4s, #8
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
+	WORD $0x4EA785EF // add v15.4s, v15.4s, v7.4s
+	WORD $0x3DC10FEE // ldr q14, [sp, #1072]
+	WORD $0x4EAD85CE // add v14.4s, v14.4s, v13.4s
+	WORD $0x4F2D55CD // shl v13.4s, v14.4s, #13
+	WORD $0x6F2D45CD // sri v13.4s, v14.4s, #19
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
+	WORD $0x4F2F55AE // shl v14.4s, v13.4s, #15
+	WORD $0x6F2F45AE // sri v14.4s, v13.4s, #17
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
+	WORD $0x4F3A55CD // shl v13.4s, v14.4s, #26
+	WORD $0x6F3A45CD // sri v13.4s, v14.4s, #6
+	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
+	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x3DC113ED // ldr q13, [sp, #1088]
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x3DC117EE // ldr q14, [sp, #1104]
 	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
-	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4F2F55D0 // shl v16.4s, v14.4s, #15
+	WORD $0x6F2F45D0 // sri v16.4s, v14.4s, #17
 	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
-	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x4F3A560E // shl v14.4s, v16.4s, #26
+	WORD $0x6F3A460E // sri v14.4s, v16.4s, #6
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
 	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4EAD840D // add v13.4s, v0.4s, v13.4s
-	WORD $0x3DC02FEF // ldr q15, [sp, #176]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
-	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
+	WORD $0x4F2655D0 // shl v16.4s, v14.4s, #6
+	WORD $0x6F2645D0 // sri v16.4s, v14.4s, #26
 	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
-	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x4EA985AD // add v13.4s, v13.4s, v9.4s
+	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
+	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
+	WORD $0x4F3155D0 // shl v16.4s, v14.4s, #17
+	WORD $0x6F3145D0 // sri v16.4s, v14.4s, #15
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x4F3D560E // shl v14.4s, v16.4s, #29
+	WORD $0x6F3D460E // sri v14.4s, v16.4s, #3
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
 	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
-	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
+	WORD $0x4F3055D0 // shl v16.4s, v14.4s, #16
+	WORD $0x6F3045D0 // sri v16.4s, v14.4s, #16
 	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
-	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x4F38560E // shl v14.4s, v16.4s, #24
+	WORD $0x6F38460E // sri v14.4s, v16.4s, #8
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
 	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x3DC00FEF // ldr q15, [sp, #48]
-	WORD $0x4EAD85ED // add v13.4s, v15.4s, v13.4s
-	WORD $0x3DC037EF // ldr q15, [sp, #208]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
-	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
+	WORD $0x3DC11FF0 // ldr q16, [sp, #1136]
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x3DC10BED // ldr q13, [sp, #1056]
 	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
-	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
-	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
+	WORD $0x4F2D55AE // shl v14.4s, v13.4s, #13
+	WORD $0x6F2D45AE // sri v14.4s, v13.4s, #19
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
+	WORD $0x4F2F55CD // shl v13.4s, v14.4s, #15
+	WORD $0x6F2F45CD // sri v13.4s, v14.4s, #17
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F3A55AE // shl v14.4s, v13.4s, #26
+	WORD $0x6F3A45AE // sri v14.4s, v13.4s, #6
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
+	WORD $0x4F2655CD // shl v13.4s, v14.4s, #6
+	WORD $0x6F2645CD // sri v13.4s, v14.4s, #26
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4EB084D0 // add v16.4s, v6.4s, v16.4s
+	WORD $0x3DC123EE // ldr q14, [sp, #1152]
 	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F3155AE // shl v14.4s, v13.4s, #17
+	WORD $0x6F3145AE // sri v14.4s, v13.4s, #15
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
+	WORD $0x4F3D55CD // shl v13.4s, v14.4s, #29
+	WORD $0x6F3D45CD // sri v13.4s, v14.4s, #3
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F3055AE // shl v14.4s, v13.4s, #16
+	WORD $0x6F3045AE // sri v14.4s, v13.4s, #16
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
+	WORD $0x4F3855CD // shl v13.4s, v14.4s, #24
+	WORD $0x6F3845CD // sri v13.4s, v14.4s, #8
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4EA98610 // add v16.4s, v16.4s, v9.4s
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	WORD $0x4EAD85CE // add v14.4s, v14.4s, v13.4s
+	WORD $0x4F2D55CD // shl v13.4s, v14.4s, #13
+	WORD $0x6F2D45CD // sri v13.4s, v14.4s, #19
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F2F55AE // shl v14.4s, v13.4s, #15
+	WORD $0x6F2F45AE // sri v14.4s, v13.4s, #17
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
+	WORD $0x4F3A55CD // shl v13.4s, v14.4s, #26
+	WORD $0x6F3A45CD // sri v13.4s, v14.4s, #6
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x3DC107ED // ldr q13, [sp, #1040]
 	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x3DC017EE // ldr q14, [sp, #80]
-	WORD $0x4EAD85CD // add v13.4s, v14.4s, v13.4s
 	WORD $0x6F3805AD // ushr v13.4s, v13.4s, #8
 	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x3DC03BEE // ldr q14, [sp, #224]
+	WORD $0x3DC00BEE // ldr q14, [sp, #32]
 	WORD $0x6E2EDDAD // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x3DC03FEE // ldr q14, [sp, #240]
-	WORD $0x6E2DDDCD // fmul v13.4s, v14.4s, v13.4s
-	WORD $0x4E22D5AD // fadd v13.4s, v13.4s, v2.4s
-	WORD $0x3DC04BEE // ldr q14, [sp, #288]
-	WORD $0x4EAC85CE // add v14.4s, v14.4s, v12.4s
-	WORD $0x3DC04FEF // ldr q15, [sp, #304]
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
-	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
-	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
-	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x3DC043EF // ldr q15, [sp, #256]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x3DC053EF // ldr q15, [sp, #320]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
-	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
-	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
-	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
-	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x3DC047F0 // ldr q16, [sp, #272]
-	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
-	WORD $0x3DC027F0 // ldr q16, [sp, #144]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
-	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
-	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F26560F // shl v15.4s, v16.4s, #6
-	WORD $0x6F26460F // sri v15.4s, v16.4s, #26
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4EAE840E // add v14.4s, v0.4s, v14.4s
-	WORD $0x3DC057F0 // ldr q16, [sp, #336]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
-	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
-	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
-	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
-	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x3DC043F0 // ldr q16, [sp, #256]
-	WORD $0x4EAE860E // add v14.4s, v16.4s, v14.4s
-	WORD $0x3DC05BF0 // ldr q16, [sp, #352]
-	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
-	WORD $0x4F2D55F0 // shl v16.4s, v15.4s, #13
-	WORD $0x6F2D45F0 // sri v16.4s, v15.4s, #19
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F2F560F // shl v15.4s, v16.4s, #15
-	WORD $0x6F2F460F // sri v15.4s, v16.4s, #17
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3A55F0 // shl v16.4s, v15.4s, #26
-	WORD $0x6F3A45F0 // sri v16.4s, v15.4s, #6
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x3DC047EF // ldr q15, [sp, #272]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x6F3805CE // ushr v14.4s, v14.4s, #8
-	WORD $0x4E21D9CE // scvtf v14.4s, v14.4s
-	WORD $0x3DC03BEF // ldr q15, [sp, #224]
-	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
-	WORD $0x3DC05FEF // ldr q15, [sp, #368]
-	WORD $0x6E2EDDEE // fmul v14.4s, v15.4s, v14.4s
-	WORD $0x4E21D5CE // fadd v14.4s, v14.4s, v1.4s
-	WORD $0x6EA1B9AD // fcvtzu v13.4s, v13.4s
-	WORD $0x3D818BED // str q13, [sp, #1568]
-	WORD $0x3DC067ED // ldr q13, [sp, #400]
+	WORD $0x3DC007EE // ldr q14, [sp, #16]
+	WORD $0x6E2DDDCE // fmul v14.4s, v14.4s, v13.4s
+	WORD $0x4E20D5CE // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x6EA1B9CE // fcvtzu v14.4s, v14.4s
+	WORD $0x3D8173EE // str q14, [sp, #1472]
+	WORD $0x3DC11FED // ldr q13, [sp, #1136]
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
+	WORD $0x6F3805AD // ushr v13.4s, v13.4s, #8
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x3DC00BEE // ldr q14, [sp, #32]
+	WORD $0x6E2EDDAD // fmul v13.4s, v13.4s, v14.4s
+	WORD $0x3DC00FEE // ldr q14, [sp, #48]
+	WORD $0x6E2DDDCE // fmul v14.4s, v14.4s, v13.4s
+	WORD $0x4E2BD5CE // fadd v14.4s, v14.4s, v11.4s
+	WORD $0x3DC013ED // ldr q13, [sp, #64]
 	WORD $0x6EAEE5AD // fcmgt v13.4s, v13.4s, v14.4s
 	WORD $0x6E2EDDCF // fmul v15.4s, v14.4s, v14.4s
-	WORD $0x3DC06FF0 // ldr q16, [sp, #432]
+	WORD $0x3DC017F0 // ldr q16, [sp, #80]
 	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
 	WORD $0x6EA1B9EF // fcvtzu v15.4s, v15.4s
-	WORD $0x3DC06BF0 // ldr q16, [sp, #416]
-	WORD $0x3DC007F1 // ldr q17, [sp, #16]
+	WORD $0x3DC12BF0 // ldr q16, [sp, #1184]
+	WORD $0x3DC08BF1 // ldr q17, [sp, #544]
 	WORD $0x6EED1E30 // bif v16.16b, v17.16b, v13.16b
-	WORD $0x6EAD1DEB // bit v11.16b, v15.16b, v13.16b
-	WORD $0x3DC073EF // ldr q15, [sp, #448]
-	WORD $0x3DC063F1 // ldr q17, [sp, #384]
+	WORD $0x3DC0EBF1 // ldr q17, [sp, #928]
 	WORD $0x6EED1E2F // bif v15.16b, v17.16b, v13.16b
-	WORD $0x3DC077F1 // ldr q17, [sp, #464]
-	WORD $0x6E621E2D // bsl v13.16b, v17.16b, v2.16b
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x6E2F1C11 // eor v17.16b, v0.16b, v15.16b
-	WORD $0x3DC013F2 // ldr q18, [sp, #64]
-	WORD $0x6E321E31 // eor v17.16b, v17.16b, v18.16b
-	WORD $0x4EAB840B // add v11.4s, v0.4s, v11.4s
-	WORD $0x4EAF8612 // add v18.4s, v16.4s, v15.4s
-	WORD $0x4F2D5653 // shl v19.4s, v18.4s, #13
-	WORD $0x6F2D4653 // sri v19.4s, v18.4s, #19
-	WORD $0x4EB28572 // add v18.4s, v11.4s, v18.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F2F5674 // shl v20.4s, v19.4s, #15
-	WORD $0x6F2F4674 // sri v20.4s, v19.4s, #17
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F3A5693 // shl v19.4s, v20.4s, #26
-	WORD $0x6F3A4693 // sri v19.4s, v20.4s, #6
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F265674 // shl v20.4s, v19.4s, #6
-	WORD $0x6F264674 // sri v20.4s, v19.4s, #26
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4EA48633 // add v19.4s, v17.4s, v4.4s
-	WORD $0x4EB285F2 // add v18.4s, v15.4s, v18.4s
-	WORD $0x4EB38694 // add v20.4s, v20.4s, v19.4s
-	WORD $0x4F315693 // shl v19.4s, v20.4s, #17
-	WORD $0x6F314693 // sri v19.4s, v20.4s, #15
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F3D5674 // shl v20.4s, v19.4s, #29
-	WORD $0x6F3D4674 // sri v20.4s, v19.4s, #3
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F305693 // shl v19.4s, v20.4s, #16
-	WORD $0x6F304693 // sri v19.4s, v20.4s, #16
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F385674 // shl v20.4s, v19.4s, #24
-	WORD $0x6F384674 // sri v20.4s, v19.4s, #8
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4EB28632 // add v18.4s, v17.4s, v18.4s
-	WORD $0x3DC027F3 // ldr q19, [sp, #144]
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x3DC12FF1 // ldr q17, [sp, #1200]
+	WORD $0x3DC103F2 // ldr q18, [sp, #1024]
+	WORD $0x6EED1E51 // bif v17.16b, v18.16b, v13.16b
+	WORD $0x3DC01BF2 // ldr q18, [sp, #96]
+	WORD $0x6E601E4D // bsl v13.16b, v18.16b, v0.16b
+	WORD $0x4EA78631 // add v17.4s, v17.4s, v7.4s
+	WORD $0x6E311CD2 // eor v18.16b, v6.16b, v17.16b
+	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
+	WORD $0x6E331E52 // eor v18.16b, v18.16b, v19.16b
+	WORD $0x4EAF84CF // add v15.4s, v6.4s, v15.4s
+	WORD $0x4EB18613 // add v19.4s, v16.4s, v17.4s
 	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
 	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
-	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
-	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F265693 // shl v19.4s, v20.4s, #6
-	WORD $0x6F264693 // sri v19.4s, v20.4s, #26
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x3DC02BF4 // ldr q20, [sp, #160]
-	WORD $0x4EB485F4 // add v20.4s, v15.4s, v20.4s
-	WORD $0x4EB28412 // add v18.4s, v0.4s, v18.4s
+	WORD $0x4EB385F3 // add v19.4s, v15.4s, v19.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
+	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
 	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x4F315674 // shl v20.4s, v19.4s, #17
-	WORD $0x6F314674 // sri v20.4s, v19.4s, #15
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F3D5693 // shl v19.4s, v20.4s, #29
-	WORD $0x6F3D4693 // sri v19.4s, v20.4s, #3
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F305674 // shl v20.4s, v19.4s, #16
-	WORD $0x6F304674 // sri v20.4s, v19.4s, #16
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F385693 // shl v19.4s, v20.4s, #24
-	WORD $0x6F384693 // sri v19.4s, v20.4s, #8
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x3DC033F4 // ldr q20, [sp, #192]
-	WORD $0x4EB48634 // add v20.4s, v17.4s, v20.4s
-	WORD $0x4EB285F2 // add v18.4s, v15.4s, v18.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
+	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
+	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
 	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
-	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4EA78654 // add v20.4s, v18.4s, v7.4s
+	WORD $0x4EB38633 // add v19.4s, v17.4s, v19.4s
+	WORD $0x4EB486B5 // add v21.4s, v21.4s, v20.4s
+	WORD $0x4F3156B4 // shl v20.4s, v21.4s, #17
+	WORD $0x6F3146B4 // sri v20.4s, v21.4s, #15
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F3D5695 // shl v21.4s, v20.4s, #29
+	WORD $0x6F3D4695 // sri v21.4s, v20.4s, #3
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3056B4 // shl v20.4s, v21.4s, #16
+	WORD $0x6F3046B4 // sri v20.4s, v21.4s, #16
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F385695 // shl v21.4s, v20.4s, #24
+	WORD $0x6F384695 // sri v21.4s, v20.4s, #8
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4EB38653 // add v19.4s, v18.4s, v19.4s
+	WORD $0x3DC10BF4 // ldr q20, [sp, #1056]
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
+	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x3DC0FFF5 // ldr q21, [sp, #1008]
+	WORD $0x4EB58635 // add v21.4s, v17.4s, v21.4s
+	WORD $0x4EB384D3 // add v19.4s, v6.4s, v19.4s
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
+	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
+	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
+	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
+	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4EA88655 // add v21.4s, v18.4s, v8.4s
+	WORD $0x4EB38633 // add v19.4s, v17.4s, v19.4s
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
+	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
+	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
+	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
+	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
+	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
+	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
 	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4F2F5693 // shl v19.4s, v20.4s, #15
-	WORD $0x6F2F4693 // sri v19.4s, v20.4s, #17
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x6E321E73 // eor v19.16b, v19.16b, v18.16b
-	WORD $0x4F3A5674 // shl v20.4s, v19.4s, #26
-	WORD $0x6F3A4674 // sri v20.4s, v19.4s, #6
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
-	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
-	WORD $0x4EB28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x6F380631 // ushr v17.4s, v17.4s, #8
-	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
-	WORD $0x3DC03BF2 // ldr q18, [sp, #224]
-	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x3DC07FF2 // ldr q18, [sp, #496]
-	WORD $0x6E31DE51 // fmul v17.4s, v18.4s, v17.4s
-	WORD $0x3DC07BF2 // ldr q18, [sp, #480]
-	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x3DC083F2 // ldr q18, [sp, #512]
-	WORD $0x4E321E32 // and v18.16b, v17.16b, v18.16b
-	WORD $0x6EA1FA52 // fsqrt v18.4s, v18.4s
-	WORD $0x3DC08BF3 // ldr q19, [sp, #544]
+	WORD $0x6F380652 // ushr v18.4s, v18.4s, #8
+	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
+	WORD $0x3DC00BF3 // ldr q19, [sp, #32]
 	WORD $0x6E33DE52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x3DC087F3 // ldr q19, [sp, #528]
-	WORD $0x4EB2D672 // fsub v18.4s, v19.4s, v18.4s
-	WORD $0x3DC08FF3 // ldr q19, [sp, #560]
-	WORD $0x6EB2E673 // fcmgt v19.4s, v19.4s, v18.4s
-	WORD $0x3DC093F4 // ldr q20, [sp, #576]
-	WORD $0x6E34DE54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x6EF31E54 // bif v20.16b, v18.16b, v19.16b
-	WORD $0x3DC097F5 // ldr q21, [sp, #592]
-	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
-	WORD $0x4E34E695 // fcmeq v21.4s, v20.4s, v20.4s
-	WORD $0x3DC09BF6 // ldr q22, [sp, #608]
-	WORD $0x6E761E95 // bsl v21.16b, v20.16b, v22.16b
-	WORD $0x6EA686B5 // sub v21.4s, v21.4s, v6.4s
-	WORD $0x4F2906B4 // sshr v20.4s, v21.4s, #23
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
-	WORD $0x3DC09FF4 // ldr q20, [sp, #624]
-	WORD $0x4E341EB5 // and v21.16b, v21.16b, v20.16b
-	WORD $0x4EA686B5 // add v21.4s, v21.4s, v6.4s
-	WORD $0x4EA2D6B5 // fsub v21.4s, v21.4s, v2.4s
-	WORD $0x3DC0A3F4 // ldr q20, [sp, #640]
-	WORD $0x4E34D6B4 // fadd v20.4s, v21.4s, v20.4s
-	WORD $0x6E34FEB4 // fdiv v20.4s, v21.4s, v20.4s
-	WORD $0x6E34DE96 // fmul v22.4s, v20.4s, v20.4s
-	WORD $0x3DC0A7F7 // ldr q23, [sp, #656]
-	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x3DC0ABF8 // ldr q24, [sp, #672]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x3DC0AFF8 // ldr q24, [sp, #688]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x6E27DEB7 // fmul v23.4s, v21.4s, v7.4s
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x3DC0B3F8 // ldr q24, [sp, #704]
-	WORD $0x6E38DE78 // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4E34D718 // fadd v24.4s, v24.4s, v20.4s
-	WORD $0x4EB7D718 // fsub v24.4s, v24.4s, v23.4s
-	WORD $0x4E38D6B5 // fadd v21.4s, v21.4s, v24.4s
-	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
-	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x4E33D6B5 // fadd v21.4s, v21.4s, v19.4s
-	WORD $0x3DC0BBF3 // ldr q19, [sp, #736]
-	WORD $0x6E32E673 // fcmge v19.4s, v19.4s, v18.4s
-	WORD $0x6E721EB3 // bsl v19.16b, v21.16b, v18.16b
-	WORD $0x4E21E654 // fcmeq v20.4s, v18.4s, v1.4s
-	WORD $0x3DC0BFF5 // ldr q21, [sp, #752]
-	WORD $0x6E731EB4 // bsl v20.16b, v21.16b, v19.16b
-	WORD $0x6EB2E433 // fcmgt v19.4s, v1.4s, v18.4s
-	WORD $0x3DC09BF5 // ldr q21, [sp, #608]
-	WORD $0x6E741EB3 // bsl v19.16b, v21.16b, v20.16b
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x6E2F1C14 // eor v20.16b, v0.16b, v15.16b
-	WORD $0x3DC013F5 // ldr q21, [sp, #64]
-	WORD $0x6E351E94 // eor v20.16b, v20.16b, v21.16b
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x4F2D5615 // shl v21.4s, v16.4s, #13
-	WORD $0x6F2D4615 // sri v21.4s, v16.4s, #19
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F2F56B0 // shl v16.4s, v21.4s, #15
-	WORD $0x6F2F46B0 // sri v16.4s, v21.4s, #17
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x4F3A5615 // shl v21.4s, v16.4s, #26
-	WORD $0x6F3A4615 // sri v21.4s, v16.4s, #6
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F2656B0 // shl v16.4s, v21.4s, #6
-	WORD $0x6F2646B0 // sri v16.4s, v21.4s, #26
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x4EA48695 // add v21.4s, v20.4s, v4.4s
-	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
-	WORD $0x4EB58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x4F315615 // shl v21.4s, v16.4s, #17
-	WORD $0x6F314615 // sri v21.4s, v16.4s, #15
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F3D56B0 // shl v16.4s, v21.4s, #29
-	WORD $0x6F3D46B0 // sri v16.4s, v21.4s, #3
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x4F305615 // shl v21.4s, v16.4s, #16
-	WORD $0x6F304615 // sri v21.4s, v16.4s, #16
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F3856B0 // shl v16.4s, v21.4s, #24
-	WORD $0x6F3846B0 // sri v16.4s, v21.4s, #8
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x4EAB868B // add v11.4s, v20.4s, v11.4s
-	WORD $0x3DC027F5 // ldr q21, [sp, #144]
-	WORD $0x4EB086B0 // add v16.4s, v21.4s, v16.4s
-	WORD $0x4F2D5615 // shl v21.4s, v16.4s, #13
-	WORD $0x6F2D4615 // sri v21.4s, v16.4s, #19
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F2F56B0 // shl v16.4s, v21.4s, #15
-	WORD $0x6F2F46B0 // sri v16.4s, v21.4s, #17
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x4F3A5615 // shl v21.4s, v16.4s, #26
-	WORD $0x6F3A4615 // sri v21.4s, v16.4s, #6
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F2656B0 // shl v16.4s, v21.4s, #6
-	WORD $0x6F2646B0 // sri v16.4s, v21.4s, #26
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x3DC02BF5 // ldr q21, [sp, #160]
-	WORD $0x4EB585F5 // add v21.4s, v15.4s, v21.4s
-	WORD $0x4EAB840B // add v11.4s, v0.4s, v11.4s
-	WORD $0x4EB58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x4F315615 // shl v21.4s, v16.4s, #17
-	WORD $0x6F314615 // sri v21.4s, v16.4s, #15
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F3D56B0 // shl v16.4s, v21.4s, #29
-	WORD $0x6F3D46B0 // sri v16.4s, v21.4s, #3
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
-	WORD $0x4F305615 // shl v21.4s, v16.4s, #16
-	WORD $0x6F304615 // sri v21.4s, v16.4s, #16
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6E2B1EB5 // eor v21.16b, v21.16b, v11.16b
-	WORD $0x4F3856B0 // shl v16.4s, v21.4s, #24
-	WORD $0x6F3846B0 // sri v16.4s, v21.4s, #8
-	WORD $0x4EB5856B // add v11.4s, v11.4s, v21.4s
-	WORD $0x6E2B1E10 // eor v16.16b, v16.16b, v11.16b
+	WORD $0x3DC023F3 // ldr q19, [sp, #128]
+	WORD $0x6E32DE73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x3DC01FF2 // ldr q18, [sp, #112]
+	WORD $0x4E32D673 // fadd v19.4s, v19.4s, v18.4s
+	WORD $0x3DC137F2 // ldr q18, [sp, #1232]
+	WORD $0x4E321E72 // and v18.16b, v19.16b, v18.16b
+	WORD $0x6EA1FA52 // fsqrt v18.4s, v18.4s
+	WORD $0x3DC02BF4 // ldr q20, [sp, #160]
+	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x3DC027F4 // ldr q20, [sp, #144]
+	WORD $0x4EB2D694 // fsub v20.4s, v20.4s, v18.4s
+	WORD $0x3DC02FF2 // ldr q18, [sp, #176]
+	WORD $0x6EB4E652 // fcmgt v18.4s, v18.4s, v20.4s
 	WORD $0x3DC033F5 // ldr q21, [sp, #192]
-	WORD $0x4EB58695 // add v21.4s, v20.4s, v21.4s
-	WORD $0x4EAB85EF // add v15.4s, v15.4s, v11.4s
-	WORD $0x4EB58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x4F2D560B // shl v11.4s, v16.4s, #13
-	WORD $0x6F2D460B // sri v11.4s, v16.4s, #19
+	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
+	WORD $0x6EF21E95 // bif v21.16b, v20.16b, v18.16b
+	WORD $0x3DC13BF6 // ldr q22, [sp, #1248]
+	WORD $0x4E361E52 // and v18.16b, v18.16b, v22.16b
+	WORD $0x4E35E6B6 // fcmeq v22.4s, v21.4s, v21.4s
+	WORD $0x3DC057F7 // ldr q23, [sp, #336]
+	WORD $0x6E771EB6 // bsl v22.16b, v21.16b, v23.16b
+	WORD $0x6EAA86D6 // sub v22.4s, v22.4s, v10.4s
+	WORD $0x4F2906D5 // sshr v21.4s, v22.4s, #23
+	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
+	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
+	WORD $0x3DC13FF5 // ldr q21, [sp, #1264]
+	WORD $0x4E351ED6 // and v22.16b, v22.16b, v21.16b
+	WORD $0x4EAA86D6 // add v22.4s, v22.4s, v10.4s
+	WORD $0x4EA0D6D6 // fsub v22.4s, v22.4s, v0.4s
+	WORD $0x3DC037F5 // ldr q21, [sp, #208]
+	WORD $0x4E35D6D5 // fadd v21.4s, v22.4s, v21.4s
+	WORD $0x6E35FED5 // fdiv v21.4s, v22.4s, v21.4s
+	WORD $0x6E35DEB7 // fmul v23.4s, v21.4s, v21.4s
+	WORD $0x3DC03BF8 // ldr q24, [sp, #224]
+	WORD $0x6E38DEF8 // fmul v24.4s, v23.4s, v24.4s
+	WORD $0x3DC03FF9 // ldr q25, [sp, #240]
+	WORD $0x4E39D718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6E38DEF8 // fmul v24.4s, v23.4s, v24.4s
+	WORD $0x3DC043F9 // ldr q25, [sp, #256]
+	WORD $0x4E39D718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6E38DEF7 // fmul v23.4s, v23.4s, v24.4s
+	WORD $0x6E21DED8 // fmul v24.4s, v22.4s, v1.4s
+	WORD $0x6E38DED8 // fmul v24.4s, v22.4s, v24.4s
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x3DC047F9 // ldr q25, [sp, #272]
+	WORD $0x6E39DE59 // fmul v25.4s, v18.4s, v25.4s
+	WORD $0x6E37DEB5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x4E35D739 // fadd v25.4s, v25.4s, v21.4s
+	WORD $0x4EB8D739 // fsub v25.4s, v25.4s, v24.4s
+	WORD $0x4E39D6D6 // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x3DC04BF5 // ldr q21, [sp, #288]
+	WORD $0x6E35DE52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x4E32D6D6 // fadd v22.4s, v22.4s, v18.4s
+	WORD $0x3DC04FF2 // ldr q18, [sp, #304]
+	WORD $0x6E34E652 // fcmge v18.4s, v18.4s, v20.4s
+	WORD $0x6E741ED2 // bsl v18.16b, v22.16b, v20.16b
+	WORD $0x4E2BE695 // fcmeq v21.4s, v20.4s, v11.4s
+	WORD $0x3DC053F6 // ldr q22, [sp, #320]
+	WORD $0x6E721ED5 // bsl v21.16b, v22.16b, v18.16b
+	WORD $0x6EB4E572 // fcmgt v18.4s, v11.4s, v20.4s
+	WORD $0x3DC057F6 // ldr q22, [sp, #336]
+	WORD $0x6E751ED2 // bsl v18.16b, v22.16b, v21.16b
+	WORD $0x4EA78631 // add v17.4s, v17.4s, v7.4s
+	WORD $0x6E311CD5 // eor v21.16b, v6.16b, v17.16b
+	WORD $0x3DC133F6 // ldr q22, [sp, #1216]
+	WORD $0x6E361EB5 // eor v21.16b, v21.16b, v22.16b
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x4F2D5616 // shl v22.4s, v16.4s, #13
+	WORD $0x6F2D4616 // sri v22.4s, v16.4s, #19
 	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1D6B // eor v11.16b, v11.16b, v15.16b
-	WORD $0x4F2F5570 // shl v16.4s, v11.4s, #15
-	WORD $0x6F2F4570 // sri v16.4s, v11.4s, #17
-	WORD $0x4EAB85EF // add v15.4s, v15.4s, v11.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F2F56D0 // shl v16.4s, v22.4s, #15
+	WORD $0x6F2F46D0 // sri v16.4s, v22.4s, #17
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
 	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3A560B // shl v11.4s, v16.4s, #26
-	WORD $0x6F3A460B // sri v11.4s, v16.4s, #6
+	WORD $0x4F3A5616 // shl v22.4s, v16.4s, #26
+	WORD $0x6F3A4616 // sri v22.4s, v16.4s, #6
 	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1D6B // eor v11.16b, v11.16b, v15.16b
-	WORD $0x4F265570 // shl v16.4s, v11.4s, #6
-	WORD $0x6F264570 // sri v16.4s, v11.4s, #26
-	WORD $0x4EAB85EF // add v15.4s, v15.4s, v11.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F2656D0 // shl v16.4s, v22.4s, #6
+	WORD $0x6F2646D0 // sri v16.4s, v22.4s, #26
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
 	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4EAF8694 // add v20.4s, v20.4s, v15.4s
-	WORD $0x3DC0C7EB // ldr q11, [sp, #784]
-	WORD $0x4EB0856B // add v11.4s, v11.4s, v16.4s
-	WORD $0x6F3F0694 // ushr v20.4s, v20.4s, #1
-	WORD $0x4E21DA94 // scvtf v20.4s, v20.4s
-	WORD $0x4E27D694 // fadd v20.4s, v20.4s, v7.4s
-	WORD $0x3DC0CBEF // ldr q15, [sp, #800]
-	WORD $0x6E2FDE94 // fmul v20.4s, v20.4s, v15.4s
-	WORD $0x4E34E68F // fcmeq v15.4s, v20.4s, v20.4s
-	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
-	WORD $0x6E701E8F // bsl v15.16b, v20.16b, v16.16b
-	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
-	WORD $0x4F2905F0 // sshr v16.4s, v15.4s, #23
-	WORD $0x4E21DA10 // scvtf v16.4s, v16.4s
-	WORD $0x3DC09FF4 // ldr q20, [sp, #624]
-	WORD $0x4E341DEF // and v15.16b, v15.16b, v20.16b
-	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
-	WORD $0x4EA2D5EF // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x3DC0A3F4 // ldr q20, [sp, #640]
-	WORD $0x4E34D5F4 // fadd v20.4s, v15.4s, v20.4s
-	WORD $0x6E34FDF4 // fdiv v20.4s, v15.4s, v20.4s
-	WORD $0x6E34DE95 // fmul v21.4s, v20.4s, v20.4s
-	WORD $0x3DC0A7F6 // ldr q22, [sp, #656]
-	WORD $0x6E36DEB6 // fmul v22.4s, v21.4s, v22.4s
-	WORD $0x3DC0ABF7 // ldr q23, [sp, #672]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DEB6 // fmul v22.4s, v21.4s, v22.4s
-	WORD $0x3DC0AFF7 // ldr q23, [sp, #688]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6E27DDF6 // fmul v22.4s, v15.4s, v7.4s
-	WORD $0x6E36DDF6 // fmul v22.4s, v15.4s, v22.4s
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x3DC0B3F7 // ldr q23, [sp, #704]
-	WORD $0x6E37DE17 // fmul v23.4s, v16.4s, v23.4s
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x4E34D6F7 // fadd v23.4s, v23.4s, v20.4s
-	WORD $0x4EB6D6F7 // fsub v23.4s, v23.4s, v22.4s
-	WORD $0x4E37D5EF // fadd v15.4s, v15.4s, v23.4s
-	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
-	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x3DC0CFF0 // ldr q16, [sp, #816]
-	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
-	WORD $0x4F3E0570 // sshr v16.4s, v11.4s, #2
-	WORD $0x4E21DA10 // scvtf v16.4s, v16.4s
-	WORD $0x3DC0D3F4 // ldr q20, [sp, #832]
-	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6E30DE14 // fmul v20.4s, v16.4s, v16.4s
-	WORD $0x4E241D75 // and v21.16b, v11.16b, v4.16b
-	WORD $0x6EA18EB5 // cmeq v21.4s, v21.4s, v1.4s
-	WORD $0x3DC0D7F6 // ldr q22, [sp, #848]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0DBF7 // ldr q23, [sp, #864]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0DFF7 // ldr q23, [sp, #880]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E34DE17 // fmul v23.4s, v16.4s, v20.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D610 // fadd v16.4s, v16.4s, v22.4s
-	WORD $0x3DC0E3F6 // ldr q22, [sp, #896]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0E7F7 // ldr q23, [sp, #912]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0EBF7 // ldr q23, [sp, #928]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0EFF7 // ldr q23, [sp, #944]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
-	WORD $0x6E741E15 // bsl v21.16b, v16.16b, v20.16b
-	WORD $0x4E251D6B // and v11.16b, v11.16b, v5.16b
-	WORD $0x6EA18D6B // cmeq v11.4s, v11.4s, v1.4s
-	WORD $0x6E231EB0 // eor v16.16b, v21.16b, v3.16b
-	WORD $0x6E701EAB // bsl v11.16b, v21.16b, v16.16b
-	WORD $0x6E2BDDEF // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x3DC0C3EB // ldr q11, [sp, #768]
-	WORD $0x6E2BDDEF // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x3DC0F3EB // ldr q11, [sp, #960]
-	WORD $0x6E2BDE73 // fmul v19.4s, v19.4s, v11.4s
-	WORD $0x3DC0F7EB // ldr q11, [sp, #976]
-	WORD $0x4E33D56B // fadd v11.4s, v11.4s, v19.4s
-	WORD $0x4E2BD5EF // fadd v15.4s, v15.4s, v11.4s
-	WORD $0x6EB1E431 // fcmgt v17.4s, v1.4s, v17.4s
-	WORD $0x3DC0FBEB // ldr q11, [sp, #992]
-	WORD $0x4E2BD5EB // fadd v11.4s, v15.4s, v11.4s
-	WORD $0x6E6F1D71 // bsl v17.16b, v11.16b, v15.16b
-	WORD $0x3DC0FFEB // ldr q11, [sp, #1008]
-	WORD $0x6EABE5CB // fcmgt v11.4s, v14.4s, v11.4s
-	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
-	WORD $0x4EAFD5CE // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x3DC103EF // ldr q15, [sp, #1024]
-	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
-	WORD $0x4E22D5CE // fadd v14.4s, v14.4s, v2.4s
-	WORD $0x6EAB1DCD // bit v13.16b, v14.16b, v11.16b
-	WORD $0x4E6B1E52 // bic v18.16b, v18.16b, v11.16b
-	WORD $0x3DC107EB // ldr q11, [sp, #1040]
-	WORD $0x6E2BDDAD // fmul v13.4s, v13.4s, v11.4s
-	WORD $0x3DC113EB // ldr q11, [sp, #1088]
-	WORD $0x4EAC856B // add v11.4s, v11.4s, v12.4s
-	WORD $0x3DC117EE // ldr q14, [sp, #1104]
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
-	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F3A55EE // shl v14.4s, v15.4s, #26
-	WORD $0x6F3A45EE // sri v14.4s, v15.4s, #6
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x4F2655CF // shl v15.4s, v14.4s, #6
-	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x3DC10BEE // ldr q14, [sp, #1056]
-	WORD $0x4EAB85CB // add v11.4s, v14.4s, v11.4s
-	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
-	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
-	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
-	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
-	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x3DC10FEF // ldr q15, [sp, #1072]
-	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
-	WORD $0x3DC027EF // ldr q15, [sp, #144]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
-	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
-	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
-	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
-	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x4EAB840B // add v11.4s, v0.4s, v11.4s
-	WORD $0x3DC11FEF // ldr q15, [sp, #1136]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
-	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
-	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
-	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
-	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x3DC10BEF // ldr q15, [sp, #1056]
-	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
-	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
-	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
-	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
-	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
-	WORD $0x6E2B1DEF // eor v15.16b, v15.16b, v11.16b
-	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
-	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
-	WORD $0x4EAF856B // add v11.4s, v11.4s, v15.4s
-	WORD $0x6E2B1DCE // eor v14.16b, v14.16b, v11.16b
-	WORD $0x3DC10FEF // ldr q15, [sp, #1072]
-	WORD $0x4EAB85EB // add v11.4s, v15.4s, v11.4s
-	WORD $0x3DC0C7EF // ldr q15, [sp, #784]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x6F3F056B // ushr v11.4s, v11.4s, #1
-	WORD $0x4E21D96B // scvtf v11.4s, v11.4s
-	WORD $0x4E27D56B // fadd v11.4s, v11.4s, v7.4s
-	WORD $0x3DC0CBEF // ldr q15, [sp, #800]
-	WORD $0x6E2FDD6B // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x4E2BE56F // fcmeq v15.4s, v11.4s, v11.4s
-	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
-	WORD $0x6E701D6F // bsl v15.16b, v11.16b, v16.16b
-	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
-	WORD $0x4F2905EB // sshr v11.4s, v15.4s, #23
-	WORD $0x4E21D96B // scvtf v11.4s, v11.4s
-	WORD $0x3DC09FF0 // ldr q16, [sp, #624]
-	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
-	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
-	WORD $0x4EA2D5EF // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x3DC0A3F0 // ldr q16, [sp, #640]
-	WORD $0x4E30D5F0 // fadd v16.4s, v15.4s, v16.4s
-	WORD $0x6E30FDF0 // fdiv v16.4s, v15.4s, v16.4s
-	WORD $0x6E30DE13 // fmul v19.4s, v16.4s, v16.4s
-	WORD $0x3DC0A7F4 // ldr q20, [sp, #656]
-	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
-	WORD $0x3DC0ABF5 // ldr q21, [sp, #672]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
-	WORD $0x3DC0AFF5 // ldr q21, [sp, #688]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x6E27DDF4 // fmul v20.4s, v15.4s, v7.4s
-	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
-	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x3DC0B3F5 // ldr q21, [sp, #704]
-	WORD $0x6E35DD75 // fmul v21.4s, v11.4s, v21.4s
-	WORD $0x6E33DE10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x4E30D6B5 // fadd v21.4s, v21.4s, v16.4s
-	WORD $0x4EB4D6B5 // fsub v21.4s, v21.4s, v20.4s
-	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
-	WORD $0x3DC0B7F0 // ldr q16, [sp, #720]
-	WORD $0x6E30DD6B // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x4E2BD5EF // fadd v15.4s, v15.4s, v11.4s
-	WORD $0x3DC0CFEB // ldr q11, [sp, #816]
-	WORD $0x6E2BDDEF // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
-	WORD $0x4F3E05CB // sshr v11.4s, v14.4s, #2
-	WORD $0x4E21D96B // scvtf v11.4s, v11.4s
-	WORD $0x3DC0D3F0 // ldr q16, [sp, #832]
-	WORD $0x6E30DD6B // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x6E2BDD70 // fmul v16.4s, v11.4s, v11.4s
-	WORD $0x4E241DD3 // and v19.16b, v14.16b, v4.16b
-	WORD $0x6EA18E73 // cmeq v19.4s, v19.4s, v1.4s
-	WORD $0x3DC0D7F4 // ldr q20, [sp, #848]
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0DBF5 // ldr q21, [sp, #864]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0DFF5 // ldr q21, [sp, #880]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E30DD75 // fmul v21.4s, v11.4s, v16.4s
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x4E34D56B // fadd v11.4s, v11.4s, v20.4s
-	WORD $0x3DC0E3F4 // ldr q20, [sp, #896]
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0E7F5 // ldr q21, [sp, #912]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0EBF5 // ldr q21, [sp, #928]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x4E22D610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x6E701D73 // bsl v19.16b, v11.16b, v16.16b
-	WORD $0x4E251DCE // and v14.16b, v14.16b, v5.16b
-	WORD $0x6EA18DCE // cmeq v14.4s, v14.4s, v1.4s
-	WORD $0x6E231E6B // eor v11.16b, v19.16b, v3.16b
-	WORD $0x6E6B1E6E // bsl v14.16b, v19.16b, v11.16b
-	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x6E2FDDAB // fmul v11.4s, v13.4s, v15.4s
-	WORD $0x3DC12FEE // ldr q14, [sp, #1200]
-	WORD $0x4EAC85CC // add v12.4s, v14.4s, v12.4s
-	WORD $0x3DC133EE // ldr q14, [sp, #1216]
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
-	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F3A55EE // shl v14.4s, v15.4s, #26
-	WORD $0x6F3A45EE // sri v14.4s, v15.4s, #6
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x4F2655CF // shl v15.4s, v14.4s, #6
-	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x3DC127EE // ldr q14, [sp, #1168]
-	WORD $0x4EAC85CC // add v12.4s, v14.4s, v12.4s
-	WORD $0x3DC137EE // ldr q14, [sp, #1232]
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
-	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
-	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
-	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
-	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x3DC12BEF // ldr q15, [sp, #1184]
-	WORD $0x4EAC85EC // add v12.4s, v15.4s, v12.4s
-	WORD $0x3DC027EF // ldr q15, [sp, #144]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
-	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
-	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
-	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
-	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x4EAC840C // add v12.4s, v0.4s, v12.4s
-	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
-	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
-	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
-	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
-	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x3DC127EF // ldr q15, [sp, #1168]
-	WORD $0x4EAC85EC // add v12.4s, v15.4s, v12.4s
-	WORD $0x3DC13FEF // ldr q15, [sp, #1264]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
-	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
-	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
-	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	WORD $0x6E2C1DEF // eor v15.16b, v15.16b, v12.16b
-	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
-	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
-	WORD $0x4EAF858C // add v12.4s, v12.4s, v15.4s
-	WORD $0x6E2C1DCE // eor v14.16b, v14.16b, v12.16b
-	WORD $0x3DC12BEF // ldr q15, [sp, #1184]
-	WORD $0x4EAC85EC // add v12.4s, v15.4s, v12.4s
-	WORD $0x3DC0C7EF // ldr q15, [sp, #784]
-	WORD $0x4EAE85EE // add v14.4s, v15.4s, v14.4s
-	WORD $0x6F3F058C // ushr v12.4s, v12.4s, #1
-	WORD $0x4E21D98C // scvtf v12.4s, v12.4s
-	WORD $0x4E27D58C // fadd v12.4s, v12.4s, v7.4s
-	WORD $0x3DC0CBEF // ldr q15, [sp, #800]
-	WORD $0x6E2FDD8C // fmul v12.4s, v12.4s, v15.4s
-	WORD $0x4E2CE58F // fcmeq v15.4s, v12.4s, v12.4s
-	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
-	WORD $0x6E701D8F // bsl v15.16b, v12.16b, v16.16b
-	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
-	WORD $0x4F2905EC // sshr v12.4s, v15.4s, #23
-	WORD $0x4E21D98C // scvtf v12.4s, v12.4s
-	WORD $0x3DC09FF0 // ldr q16, [sp, #624]
-	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
-	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
-	WORD $0x4EA2D5EF // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x3DC0A3F0 // ldr q16, [sp, #640]
-	WORD $0x4E30D5F0 // fadd v16.4s, v15.4s, v16.4s
-	WORD $0x6E30FDF0 // fdiv v16.4s, v15.4s, v16.4s
-	WORD $0x6E30DE13 // fmul v19.4s, v16.4s, v16.4s
-	WORD $0x3DC0A7F4 // ldr q20, [sp, #656]
-	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
-	WORD $0x3DC0ABF5 // ldr q21, [sp, #672]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE74 // fmul v20.4s, v19.4s, v20.4s
-	WORD $0x3DC0AFF5 // ldr q21, [sp, #688]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x6E27DDF4 // fmul v20.4s, v15.4s, v7.4s
-	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
-	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x3DC0B3F5 // ldr q21, [sp, #704]
-	WORD $0x6E35DD95 // fmul v21.4s, v12.4s, v21.4s
-	WORD $0x6E33DE10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x4E30D6B5 // fadd v21.4s, v21.4s, v16.4s
-	WORD $0x4EB4D6B5 // fsub v21.4s, v21.4s, v20.4s
-	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
-	WORD $0x3DC0B7F0 // ldr q16, [sp, #720]
-	WORD $0x6E30DD8C // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x4E2CD5EF // fadd v15.4s, v15.4s, v12.4s
-	WORD $0x3DC0CFEC // ldr q12, [sp, #816]
-	WORD $0x6E2CDDEF // fmul v15.4s, v15.4s, v12.4s
-	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
-	WORD $0x4F3E05CC // sshr v12.4s, v14.4s, #2
-	WORD $0x4E21D98C // scvtf v12.4s, v12.4s
-	WORD $0x3DC0D3F0 // ldr q16, [sp, #832]
-	WORD $0x6E30DD8C // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6E2CDD90 // fmul v16.4s, v12.4s, v12.4s
-	WORD $0x4E241DD3 // and v19.16b, v14.16b, v4.16b
-	WORD $0x6EA18E73 // cmeq v19.4s, v19.4s, v1.4s
-	WORD $0x3DC0D7F4 // ldr q20, [sp, #848]
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0DBF5 // ldr q21, [sp, #864]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0DFF5 // ldr q21, [sp, #880]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E30DD95 // fmul v21.4s, v12.4s, v16.4s
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x4E34D58C // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x3DC0E3F4 // ldr q20, [sp, #896]
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0E7F5 // ldr q21, [sp, #912]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0EBF5 // ldr q21, [sp, #928]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x3DC0EFF5 // ldr q21, [sp, #944]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x4E22D610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x6E701D93 // bsl v19.16b, v12.16b, v16.16b
-	WORD $0x4E251DCE // and v14.16b, v14.16b, v5.16b
-	WORD $0x6EA18DCE // cmeq v14.4s, v14.4s, v1.4s
-	WORD $0x6E231E6C // eor v12.16b, v19.16b, v3.16b
-	WORD $0x6E6C1E6E // bsl v14.16b, v19.16b, v12.16b
-	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x6E2FDDAD // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x0E617A2C // fcvtl v12.2d, v17.2s
-	WORD $0x4E18062E // dup v14.2d, v17.d[1]
-	WORD $0x0E6179CE // fcvtl v14.2d, v14.2s
+	WORD $0x4EA786B6 // add v22.4s, v21.4s, v7.4s
+	WORD $0x4EAF862F // add v15.4s, v17.4s, v15.4s
+	WORD $0x4EB68610 // add v16.4s, v16.4s, v22.4s
+	WORD $0x4F315616 // shl v22.4s, v16.4s, #17
+	WORD $0x6F314616 // sri v22.4s, v16.4s, #15
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F3D56D0 // shl v16.4s, v22.4s, #29
+	WORD $0x6F3D46D0 // sri v16.4s, v22.4s, #3
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F305616 // shl v22.4s, v16.4s, #16
+	WORD $0x6F304616 // sri v22.4s, v16.4s, #16
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F3856D0 // shl v16.4s, v22.4s, #24
+	WORD $0x6F3846D0 // sri v16.4s, v22.4s, #8
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4EAF86AF // add v15.4s, v21.4s, v15.4s
+	WORD $0x3DC10BF6 // ldr q22, [sp, #1056]
+	WORD $0x4EB086D6 // add v22.4s, v22.4s, v16.4s
+	WORD $0x4F2D56D0 // shl v16.4s, v22.4s, #13
+	WORD $0x6F2D46D0 // sri v16.4s, v22.4s, #19
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F2F5616 // shl v22.4s, v16.4s, #15
+	WORD $0x6F2F4616 // sri v22.4s, v16.4s, #17
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F3A56D0 // shl v16.4s, v22.4s, #26
+	WORD $0x6F3A46D0 // sri v16.4s, v22.4s, #6
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F265616 // shl v22.4s, v16.4s, #6
+	WORD $0x6F264616 // sri v22.4s, v16.4s, #26
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x3DC0FFF0 // ldr q16, [sp, #1008]
+	WORD $0x4EB08630 // add v16.4s, v17.4s, v16.4s
+	WORD $0x4EAF84CF // add v15.4s, v6.4s, v15.4s
+	WORD $0x4EB086D6 // add v22.4s, v22.4s, v16.4s
+	WORD $0x4F3156D0 // shl v16.4s, v22.4s, #17
+	WORD $0x6F3146D0 // sri v16.4s, v22.4s, #15
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F3D5616 // shl v22.4s, v16.4s, #29
+	WORD $0x6F3D4616 // sri v22.4s, v16.4s, #3
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F3056D0 // shl v16.4s, v22.4s, #16
+	WORD $0x6F3046D0 // sri v16.4s, v22.4s, #16
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F385616 // shl v22.4s, v16.4s, #24
+	WORD $0x6F384616 // sri v22.4s, v16.4s, #8
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4EA886B0 // add v16.4s, v21.4s, v8.4s
+	WORD $0x4EAF8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x4EB086D6 // add v22.4s, v22.4s, v16.4s
+	WORD $0x4F2D56CF // shl v15.4s, v22.4s, #13
+	WORD $0x6F2D46CF // sri v15.4s, v22.4s, #19
+	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
+	WORD $0x6E311DEF // eor v15.16b, v15.16b, v17.16b
+	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
+	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
+	WORD $0x4EAF8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
+	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
+	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
+	WORD $0x4EB08631 // add v17.4s, v17.4s, v16.4s
+	WORD $0x6E311DEF // eor v15.16b, v15.16b, v17.16b
+	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
+	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
+	WORD $0x4EAF8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
+	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
 	WORD $0x3DC143EF // ldr q15, [sp, #1280]
-	WORD $0x6E6FDD8F // fmul v15.2d, v12.2d, v15.2d
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6F3F06B5 // ushr v21.4s, v21.4s, #1
+	WORD $0x4E21DAB5 // scvtf v21.4s, v21.4s
+	WORD $0x4E21D6B5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x3DC05BF0 // ldr q16, [sp, #352]
+	WORD $0x6E30DEB5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x4E35E6B0 // fcmeq v16.4s, v21.4s, v21.4s
+	WORD $0x3DC057F1 // ldr q17, [sp, #336]
+	WORD $0x6E711EB0 // bsl v16.16b, v21.16b, v17.16b
+	WORD $0x6EAA8610 // sub v16.4s, v16.4s, v10.4s
+	WORD $0x4F290611 // sshr v17.4s, v16.4s, #23
+	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
+	WORD $0x3DC13FF5 // ldr q21, [sp, #1264]
+	WORD $0x4E351E10 // and v16.16b, v16.16b, v21.16b
+	WORD $0x4EAA8610 // add v16.4s, v16.4s, v10.4s
+	WORD $0x4EA0D610 // fsub v16.4s, v16.4s, v0.4s
+	WORD $0x3DC037F5 // ldr q21, [sp, #208]
+	WORD $0x4E35D615 // fadd v21.4s, v16.4s, v21.4s
+	WORD $0x6E35FE15 // fdiv v21.4s, v16.4s, v21.4s
+	WORD $0x6E35DEB6 // fmul v22.4s, v21.4s, v21.4s
+	WORD $0x3DC03BF7 // ldr q23, [sp, #224]
+	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
+	WORD $0x3DC03FF8 // ldr q24, [sp, #240]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
+	WORD $0x3DC043F8 // ldr q24, [sp, #256]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x6E21DE17 // fmul v23.4s, v16.4s, v1.4s
+	WORD $0x6E37DE17 // fmul v23.4s, v16.4s, v23.4s
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x3DC047F8 // ldr q24, [sp, #272]
+	WORD $0x6E38DE38 // fmul v24.4s, v17.4s, v24.4s
+	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x4E35D718 // fadd v24.4s, v24.4s, v21.4s
+	WORD $0x4EB7D718 // fsub v24.4s, v24.4s, v23.4s
+	WORD $0x4E38D610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x3DC04BF5 // ldr q21, [sp, #288]
+	WORD $0x6E35DE31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4E31D610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x3DC05FF1 // ldr q17, [sp, #368]
+	WORD $0x6E31DE10 // fmul v16.4s, v16.4s, v17.4s
+	WORD $0x6EA1FA10 // fsqrt v16.4s, v16.4s
+	WORD $0x4F3E05F1 // sshr v17.4s, v15.4s, #2
+	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
+	WORD $0x3DC063F5 // ldr q21, [sp, #384]
+	WORD $0x6E35DE31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6E31DE35 // fmul v21.4s, v17.4s, v17.4s
+	WORD $0x4E271DF6 // and v22.16b, v15.16b, v7.16b
+	WORD $0x6EAB8ED6 // cmeq v22.4s, v22.4s, v11.4s
+	WORD $0x3DC067F7 // ldr q23, [sp, #400]
+	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x3DC06BF8 // ldr q24, [sp, #416]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x3DC06FF8 // ldr q24, [sp, #432]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E35DE38 // fmul v24.4s, v17.4s, v21.4s
+	WORD $0x6E38DEF7 // fmul v23.4s, v23.4s, v24.4s
+	WORD $0x4E37D631 // fadd v17.4s, v17.4s, v23.4s
+	WORD $0x3DC073F7 // ldr q23, [sp, #448]
+	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x3DC077F8 // ldr q24, [sp, #464]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x3DC07BF8 // ldr q24, [sp, #480]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x3DC07FF8 // ldr q24, [sp, #496]
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6E37DEB5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x4E20D6B5 // fadd v21.4s, v21.4s, v0.4s
+	WORD $0x6E751E36 // bsl v22.16b, v17.16b, v21.16b
+	WORD $0x4E291DEF // and v15.16b, v15.16b, v9.16b
+	WORD $0x6EAB8DEF // cmeq v15.4s, v15.4s, v11.4s
+	WORD $0x6E221ED1 // eor v17.16b, v22.16b, v2.16b
+	WORD $0x6E711ECF // bsl v15.16b, v22.16b, v17.16b
+	WORD $0x3DC083F1 // ldr q17, [sp, #512]
+	WORD $0x6E31DE52 // fmul v18.4s, v18.4s, v17.4s
+	WORD $0x3DC087F1 // ldr q17, [sp, #528]
+	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x6E2FDE10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x3DC08FEF // ldr q15, [sp, #560]
+	WORD $0x6E2FDE10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4E30D631 // fadd v17.4s, v17.4s, v16.4s
+	WORD $0x6EB3E573 // fcmgt v19.4s, v11.4s, v19.4s
+	WORD $0x3DC093EF // ldr q15, [sp, #576]
+	WORD $0x4E2FD62F // fadd v15.4s, v17.4s, v15.4s
+	WORD $0x6E711DF3 // bsl v19.16b, v15.16b, v17.16b
+	WORD $0x3DC097EF // ldr q15, [sp, #592]
+	WORD $0x6EAFE5CF // fcmgt v15.4s, v14.4s, v15.4s
+	WORD $0x3DC097F0 // ldr q16, [sp, #592]
+	WORD $0x4EB0D5CE // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
+	WORD $0x6E30DDCE // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x4E20D5CE // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x6EEF1DAE // bif v14.16b, v13.16b, v15.16b
+	WORD $0x4E6F1E94 // bic v20.16b, v20.16b, v15.16b
+	WORD $0x3D8177F4 // str q20, [sp, #1488]
+	WORD $0x3DC09FED // ldr q13, [sp, #624]
+	WORD $0x6E2DDDCE // fmul v14.4s, v14.4s, v13.4s
+	WORD $0x3DC147ED // ldr q13, [sp, #1296]
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x3DC14BEF // ldr q15, [sp, #1312]
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
+	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
+	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
+	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x3DC14FEF // ldr q15, [sp, #1328]
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
+	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
+	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
+	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
+	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
+	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
+	WORD $0x3DC153F0 // ldr q16, [sp, #1344]
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x3DC10BED // ldr q13, [sp, #1056]
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x4F2D55AF // shl v15.4s, v13.4s, #13
+	WORD $0x6F2D45AF // sri v15.4s, v13.4s, #19
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x4F2F55ED // shl v13.4s, v15.4s, #15
+	WORD $0x6F2F45ED // sri v13.4s, v15.4s, #17
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F3A55AF // shl v15.4s, v13.4s, #26
+	WORD $0x6F3A45AF // sri v15.4s, v13.4s, #6
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x4F2655ED // shl v13.4s, v15.4s, #6
+	WORD $0x6F2645ED // sri v13.4s, v15.4s, #26
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4EB084D0 // add v16.4s, v6.4s, v16.4s
+	WORD $0x3DC0F7EF // ldr q15, [sp, #976]
+	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
+	WORD $0x4F3155AF // shl v15.4s, v13.4s, #17
+	WORD $0x6F3145AF // sri v15.4s, v13.4s, #15
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x4F3D55ED // shl v13.4s, v15.4s, #29
+	WORD $0x6F3D45ED // sri v13.4s, v15.4s, #3
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F3055AF // shl v15.4s, v13.4s, #16
+	WORD $0x6F3045AF // sri v15.4s, v13.4s, #16
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x4F3855ED // shl v13.4s, v15.4s, #24
+	WORD $0x6F3845ED // sri v13.4s, v15.4s, #8
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x3DC157EF // ldr q15, [sp, #1360]
+	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
+	WORD $0x4F2D55ED // shl v13.4s, v15.4s, #13
+	WORD $0x6F2D45ED // sri v13.4s, v15.4s, #19
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F2F55AF // shl v15.4s, v13.4s, #15
+	WORD $0x6F2F45AF // sri v15.4s, v13.4s, #17
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x4F3A55ED // shl v13.4s, v15.4s, #26
+	WORD $0x6F3A45ED // sri v13.4s, v15.4s, #6
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F2655AF // shl v15.4s, v13.4s, #6
+	WORD $0x6F2645AF // sri v15.4s, v13.4s, #26
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x3DC153ED // ldr q13, [sp, #1344]
+	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
 	WORD $0x3DC143F0 // ldr q16, [sp, #1280]
-	WORD $0x6E70DDD0 // fmul v16.2d, v14.2d, v16.2d
-	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
-	WORD $0x4E73D5EF // fadd v15.2d, v15.2d, v19.2d
-	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
-	WORD $0x4E73D610 // fadd v16.2d, v16.2d, v19.2d
-	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
-	WORD $0x4EF3D5EF // fsub v15.2d, v15.2d, v19.2d
-	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
-	WORD $0x4EF3D610 // fsub v16.2d, v16.2d, v19.2d
-	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
-	WORD $0x6E73DDF3 // fmul v19.2d, v15.2d, v19.2d
-	WORD $0x3DC14BF4 // ldr q20, [sp, #1312]
-	WORD $0x6E74DE14 // fmul v20.2d, v16.2d, v20.2d
-	WORD $0x4EF3D593 // fsub v19.2d, v12.2d, v19.2d
-	WORD $0x4EF4D5D4 // fsub v20.2d, v14.2d, v20.2d
-	WORD $0x3DC14FF5 // ldr q21, [sp, #1328]
-	WORD $0x6E75DDF5 // fmul v21.2d, v15.2d, v21.2d
-	WORD $0x3DC14FF6 // ldr q22, [sp, #1328]
-	WORD $0x6E76DE16 // fmul v22.2d, v16.2d, v22.2d
-	WORD $0x4EF5D673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
+	WORD $0x6F3F05AD // ushr v13.4s, v13.4s, #1
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x4E21D5AD // fadd v13.4s, v13.4s, v1.4s
+	WORD $0x3DC05BEF // ldr q15, [sp, #352]
+	WORD $0x6E2FDDAD // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4E2DE5AF // fcmeq v15.4s, v13.4s, v13.4s
+	WORD $0x3DC057F1 // ldr q17, [sp, #336]
+	WORD $0x6E711DAF // bsl v15.16b, v13.16b, v17.16b
+	WORD $0x6EAA85EF // sub v15.4s, v15.4s, v10.4s
+	WORD $0x4F2905ED // sshr v13.4s, v15.4s, #23
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x3DC13FF1 // ldr q17, [sp, #1264]
+	WORD $0x4E311DEF // and v15.16b, v15.16b, v17.16b
+	WORD $0x4EAA85EF // add v15.4s, v15.4s, v10.4s
+	WORD $0x4EA0D5EF // fsub v15.4s, v15.4s, v0.4s
+	WORD $0x3DC037F1 // ldr q17, [sp, #208]
+	WORD $0x4E31D5F1 // fadd v17.4s, v15.4s, v17.4s
+	WORD $0x6E31FDF1 // fdiv v17.4s, v15.4s, v17.4s
+	WORD $0x6E31DE32 // fmul v18.4s, v17.4s, v17.4s
+	WORD $0x3DC03BF4 // ldr q20, [sp, #224]
+	WORD $0x6E34DE54 // fmul v20.4s, v18.4s, v20.4s
+	WORD $0x3DC03FF5 // ldr q21, [sp, #240]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE54 // fmul v20.4s, v18.4s, v20.4s
+	WORD $0x3DC043F5 // ldr q21, [sp, #256]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6E21DDF4 // fmul v20.4s, v15.4s, v1.4s
+	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x4E34D652 // fadd v18.4s, v18.4s, v20.4s
+	WORD $0x3DC047F5 // ldr q21, [sp, #272]
+	WORD $0x6E35DDB5 // fmul v21.4s, v13.4s, v21.4s
+	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x4E31D6B5 // fadd v21.4s, v21.4s, v17.4s
+	WORD $0x4EB4D6B5 // fsub v21.4s, v21.4s, v20.4s
+	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x3DC04BF1 // ldr q17, [sp, #288]
+	WORD $0x6E31DDAD // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x4E2DD5EF // fadd v15.4s, v15.4s, v13.4s
+	WORD $0x3DC05FED // ldr q13, [sp, #368]
+	WORD $0x6E2DDDEF // fmul v15.4s, v15.4s, v13.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x4F3E060D // sshr v13.4s, v16.4s, #2
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x3DC063F1 // ldr q17, [sp, #384]
+	WORD $0x6E31DDAD // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6E2DDDB1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x4E271E12 // and v18.16b, v16.16b, v7.16b
+	WORD $0x6EAB8E52 // cmeq v18.4s, v18.4s, v11.4s
+	WORD $0x3DC067F4 // ldr q20, [sp, #400]
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x3DC06BF5 // ldr q21, [sp, #416]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x3DC06FF5 // ldr q21, [sp, #432]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E31DDB5 // fmul v21.4s, v13.4s, v17.4s
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x4E34D5AD // fadd v13.4s, v13.4s, v20.4s
+	WORD $0x3DC073F4 // ldr q20, [sp, #448]
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x3DC077F5 // ldr q21, [sp, #464]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x3DC07BF5 // ldr q21, [sp, #480]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x3DC07FF5 // ldr q21, [sp, #496]
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6E34DE31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x4E20D631 // fadd v17.4s, v17.4s, v0.4s
+	WORD $0x6E711DB2 // bsl v18.16b, v13.16b, v17.16b
+	WORD $0x4E291E10 // and v16.16b, v16.16b, v9.16b
+	WORD $0x6EAB8E10 // cmeq v16.4s, v16.4s, v11.4s
+	WORD $0x6E221E4D // eor v13.16b, v18.16b, v2.16b
+	WORD $0x6E6D1E50 // bsl v16.16b, v18.16b, v13.16b
+	WORD $0x3DC15BED // ldr q13, [sp, #1376]
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x3DC15FEC // ldr q12, [sp, #1392]
+	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
+	WORD $0x4F2F5591 // shl v17.4s, v12.4s, #15
+	WORD $0x6F2F4591 // sri v17.4s, v12.4s, #17
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
+	WORD $0x4F3A562C // shl v12.4s, v17.4s, #26
+	WORD $0x6F3A462C // sri v12.4s, v17.4s, #6
+	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
+	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
+	WORD $0x4F265591 // shl v17.4s, v12.4s, #6
+	WORD $0x6F264591 // sri v17.4s, v12.4s, #26
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
+	WORD $0x4EA885AD // add v13.4s, v13.4s, v8.4s
+	WORD $0x3DC163EC // ldr q12, [sp, #1408]
+	WORD $0x4EB1858C // add v12.4s, v12.4s, v17.4s
+	WORD $0x4F315591 // shl v17.4s, v12.4s, #17
+	WORD $0x6F314591 // sri v17.4s, v12.4s, #15
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
+	WORD $0x4F3D562C // shl v12.4s, v17.4s, #29
+	WORD $0x6F3D462C // sri v12.4s, v17.4s, #3
+	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
+	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
+	WORD $0x4F305591 // shl v17.4s, v12.4s, #16
+	WORD $0x6F304591 // sri v17.4s, v12.4s, #16
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
+	WORD $0x4F38562C // shl v12.4s, v17.4s, #24
+	WORD $0x6F38462C // sri v12.4s, v17.4s, #8
+	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
+	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
+	WORD $0x3DC167F1 // ldr q17, [sp, #1424]
+	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
+	WORD $0x3DC10BED // ldr q13, [sp, #1056]
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x4F2D55AC // shl v12.4s, v13.4s, #13
+	WORD $0x6F2D45AC // sri v12.4s, v13.4s, #19
+	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
+	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
+	WORD $0x4F2F558D // shl v13.4s, v12.4s, #15
+	WORD $0x6F2F458D // sri v13.4s, v12.4s, #17
+	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
+	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
+	WORD $0x4F3A55AC // shl v12.4s, v13.4s, #26
+	WORD $0x6F3A45AC // sri v12.4s, v13.4s, #6
+	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
+	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
+	WORD $0x4F26558D // shl v13.4s, v12.4s, #6
+	WORD $0x6F26458D // sri v13.4s, v12.4s, #26
+	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
+	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
+	WORD $0x4EB184D1 // add v17.4s, v6.4s, v17.4s
+	WORD $0x3DC16BEC // ldr q12, [sp, #1440]
+	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
+	WORD $0x4F3155AC // shl v12.4s, v13.4s, #17
+	WORD $0x6F3145AC // sri v12.4s, v13.4s, #15
+	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
+	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
+	WORD $0x4F3D558D // shl v13.4s, v12.4s, #29
+	WORD $0x6F3D458D // sri v13.4s, v12.4s, #3
+	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
+	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
+	WORD $0x4F3055AC // shl v12.4s, v13.4s, #16
+	WORD $0x6F3045AC // sri v12.4s, v13.4s, #16
+	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
+	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
+	WORD $0x4F38558D // shl v13.4s, v12.4s, #24
+	WORD $0x6F38458D // sri v13.4s, v12.4s, #8
+	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
+	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
+	WORD $0x4EA88631 // add v17.4s, v17.4s, v8.4s
+	WORD $0x3DC16FEC // ldr q12, [sp, #1456]
+	WORD $0x4EAD858C // add v12.4s, v12.4s, v13.4s
+	WORD $0x4F2D558D // shl v13.4s, v12.4s, #13
+	WORD $0x6F2D458D // sri v13.4s, v12.4s, #19
+	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
+	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
+	WORD $0x4F2F55AC // shl v12.4s, v13.4s, #15
+	WORD $0x6F2F45AC // sri v12.4s, v13.4s, #17
+	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
+	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
+	WORD $0x4F3A558D // shl v13.4s, v12.4s, #26
+	WORD $0x6F3A458D // sri v13.4s, v12.4s, #6
+	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
+	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
+	WORD $0x4F2655AC // shl v12.4s, v13.4s, #6
+	WORD $0x6F2645AC // sri v12.4s, v13.4s, #26
+	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
+	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
+	WORD $0x3DC167ED // ldr q13, [sp, #1424]
+	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
+	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
+	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
+	WORD $0x6F3F05AD // ushr v13.4s, v13.4s, #1
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x4E21D5AD // fadd v13.4s, v13.4s, v1.4s
+	WORD $0x3DC05BEC // ldr q12, [sp, #352]
+	WORD $0x6E2CDDAD // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4E2DE5AC // fcmeq v12.4s, v13.4s, v13.4s
+	WORD $0x3DC057F2 // ldr q18, [sp, #336]
+	WORD $0x6E721DAC // bsl v12.16b, v13.16b, v18.16b
+	WORD $0x6EAA858C // sub v12.4s, v12.4s, v10.4s
+	WORD $0x4F29058D // sshr v13.4s, v12.4s, #23
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x3DC13FF2 // ldr q18, [sp, #1264]
+	WORD $0x4E321D8C // and v12.16b, v12.16b, v18.16b
+	WORD $0x4EAA858C // add v12.4s, v12.4s, v10.4s
+	WORD $0x4EA0D58C // fsub v12.4s, v12.4s, v0.4s
+	WORD $0x3DC037F2 // ldr q18, [sp, #208]
+	WORD $0x4E32D592 // fadd v18.4s, v12.4s, v18.4s
+	WORD $0x6E32FD92 // fdiv v18.4s, v12.4s, v18.4s
+	WORD $0x6E32DE54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x3DC03BF5 // ldr q21, [sp, #224]
+	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
+	WORD $0x3DC03FF6 // ldr q22, [sp, #240]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
+	WORD $0x3DC043F6 // ldr q22, [sp, #256]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x6E21DD95 // fmul v21.4s, v12.4s, v1.4s
+	WORD $0x6E35DD95 // fmul v21.4s, v12.4s, v21.4s
+	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x3DC047F6 // ldr q22, [sp, #272]
+	WORD $0x6E36DDB6 // fmul v22.4s, v13.4s, v22.4s
+	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x4E32D6D6 // fadd v22.4s, v22.4s, v18.4s
+	WORD $0x4EB5D6D6 // fsub v22.4s, v22.4s, v21.4s
+	WORD $0x4E36D58C // fadd v12.4s, v12.4s, v22.4s
+	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
+	WORD $0x6E32DDAD // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x4E2DD58C // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x3DC05FED // ldr q13, [sp, #368]
+	WORD $0x6E2DDD8C // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6EA1F98C // fsqrt v12.4s, v12.4s
+	WORD $0x4F3E062D // sshr v13.4s, v17.4s, #2
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x3DC063F2 // ldr q18, [sp, #384]
+	WORD $0x6E32DDAD // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x6E2DDDB2 // fmul v18.4s, v13.4s, v13.4s
+	WORD $0x4E271E34 // and v20.16b, v17.16b, v7.16b
+	WORD $0x6EAB8E94 // cmeq v20.4s, v20.4s, v11.4s
+	WORD $0x3DC067F5 // ldr q21, [sp, #400]
+	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
+	WORD $0x3DC06BF6 // ldr q22, [sp, #416]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
+	WORD $0x3DC06FF6 // ldr q22, [sp, #432]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6E32DDB6 // fmul v22.4s, v13.4s, v18.4s
+	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x4E35D5AD // fadd v13.4s, v13.4s, v21.4s
+	WORD $0x3DC073F5 // ldr q21, [sp, #448]
+	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
+	WORD $0x3DC077F6 // ldr q22, [sp, #464]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
+	WORD $0x3DC07BF6 // ldr q22, [sp, #480]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
+	WORD $0x3DC07FF6 // ldr q22, [sp, #496]
+	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6E35DE52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x4E20D652 // fadd v18.4s, v18.4s, v0.4s
+	WORD $0x6E721DB4 // bsl v20.16b, v13.16b, v18.16b
+	WORD $0x4E291E31 // and v17.16b, v17.16b, v9.16b
+	WORD $0x6EAB8E31 // cmeq v17.4s, v17.4s, v11.4s
+	WORD $0x6E221E8D // eor v13.16b, v20.16b, v2.16b
+	WORD $0x6E6D1E91 // bsl v17.16b, v20.16b, v13.16b
+	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6E2FDDCF // fmul v15.4s, v14.4s, v15.4s
+	WORD $0x6E31DD8C // fmul v12.4s, v12.4s, v17.4s
+	WORD $0x6E2CDDCE // fmul v14.4s, v14.4s, v12.4s
+	WORD $0x0E617A6C // fcvtl v12.2d, v19.2s
+	WORD $0x4E18066D // dup v13.2d, v19.d[1]
+	WORD $0x0E6179AD // fcvtl v13.2d, v13.2s
+	WORD $0x3DC0A3F0 // ldr q16, [sp, #640]
+	WORD $0x6E70DD90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x3DC0A3F1 // ldr q17, [sp, #640]
+	WORD $0x6E71DDB1 // fmul v17.2d, v13.2d, v17.2d
+	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
+	WORD $0x4E72D610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
+	WORD $0x4E72D631 // fadd v17.2d, v17.2d, v18.2d
+	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
+	WORD $0x4EF2D610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
+	WORD $0x4EF2D631 // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x3DC0ABF2 // ldr q18, [sp, #672]
+	WORD $0x6E72DE12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x3DC0ABF4 // ldr q20, [sp, #672]
+	WORD $0x6E74DE34 // fmul v20.2d, v17.2d, v20.2d
+	WORD $0x4EF2D592 // fsub v18.2d, v12.2d, v18.2d
+	WORD $0x4EF4D5B4 // fsub v20.2d, v13.2d, v20.2d
+	WORD $0x3DC0AFF5 // ldr q21, [sp, #688]
+	WORD $0x6E75DE15 // fmul v21.2d, v16.2d, v21.2d
+	WORD $0x3DC0AFF6 // ldr q22, [sp, #688]
+	WORD $0x6E76DE36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4EF5D652 // fsub v18.2d, v18.2d, v21.2d
 	WORD $0x4EF6D694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4EE1B9EF // fcvtzs v15.2d, v15.2d
-	WORD $0x0EA149EF // sqxtn v15.2s, v15.2d
 	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
 	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
-	WORD $0x4ED039EF // zip1 v15.2d, v15.2d, v16.2d
-	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
+	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
+	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
+	WORD $0x4ED13A10 // zip1 v16.2d, v16.2d, v17.2d
+	WORD $0x0E616A52 // fcvtn v18.2s, v18.2d
 	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
-	WORD $0x4EA485F0 // add v16.4s, v15.4s, v4.4s
-	WORD $0x6E33DE74 // fmul v20.4s, v19.4s, v19.4s
-	WORD $0x4E241E15 // and v21.16b, v16.16b, v4.16b
-	WORD $0x6EA18EB5 // cmeq v21.4s, v21.4s, v1.4s
-	WORD $0x3DC0D7F6 // ldr q22, [sp, #848]
+	WORD $0x4ED43A52 // zip1 v18.2d, v18.2d, v20.2d
+	WORD $0x4EA78611 // add v17.4s, v16.4s, v7.4s
+	WORD $0x6E32DE54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4E271E35 // and v21.16b, v17.16b, v7.16b
+	WORD $0x6EAB8EB5 // cmeq v21.4s, v21.4s, v11.4s
+	WORD $0x3DC067F6 // ldr q22, [sp, #400]
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0DBF7 // ldr q23, [sp, #864]
+	WORD $0x3DC06BF7 // ldr q23, [sp, #416]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0DFF7 // ldr q23, [sp, #880]
+	WORD $0x3DC06FF7 // ldr q23, [sp, #432]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E34DE77 // fmul v23.4s, v19.4s, v20.4s
+	WORD $0x6E34DE57 // fmul v23.4s, v18.4s, v20.4s
 	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D673 // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x3DC0E3F6 // ldr q22, [sp, #896]
+	WORD $0x4E36D652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x3DC073F6 // ldr q22, [sp, #448]
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0E7F7 // ldr q23, [sp, #912]
+	WORD $0x3DC077F7 // ldr q23, [sp, #464]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0EBF7 // ldr q23, [sp, #928]
+	WORD $0x3DC07BF7 // ldr q23, [sp, #480]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC0EFF7 // ldr q23, [sp, #944]
+	WORD $0x3DC07FF7 // ldr q23, [sp, #496]
 	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
-	WORD $0x6E741E75 // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x4E251E10 // and v16.16b, v16.16b, v5.16b
-	WORD $0x6EA18E10 // cmeq v16.4s, v16.4s, v1.4s
-	WORD $0x6E231EB6 // eor v22.16b, v21.16b, v3.16b
-	WORD $0x6E761EB0 // bsl v16.16b, v21.16b, v22.16b
-	WORD $0x3DC083F5 // ldr q21, [sp, #512]
-	WORD $0x4E351E35 // and v21.16b, v17.16b, v21.16b
-	WORD $0x3DC153F6 // ldr q22, [sp, #1344]
-	WORD $0x6EB6E6B5 // fcmgt v21.4s, v21.4s, v22.4s
-	WORD $0x4EA11C36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x4E20D694 // fadd v20.4s, v20.4s, v0.4s
+	WORD $0x6E741E55 // bsl v21.16b, v18.16b, v20.16b
+	WORD $0x4E291E31 // and v17.16b, v17.16b, v9.16b
+	WORD $0x6EAB8E31 // cmeq v17.4s, v17.4s, v11.4s
+	WORD $0x6E221EB6 // eor v22.16b, v21.16b, v2.16b
+	WORD $0x6E761EB1 // bsl v17.16b, v21.16b, v22.16b
+	WORD $0x3DC137F5 // ldr q21, [sp, #1232]
+	WORD $0x4E351E75 // and v21.16b, v19.16b, v21.16b
+	WORD $0x3DC0B3F6 // ldr q22, [sp, #704]
+	WORD $0x6EB6E6B6 // fcmgt v22.4s, v21.4s, v22.4s
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end1
-	WORD $0x3DC157F7 // ldr q23, [sp, #1360]
+	WORD $0x3DC0B7F7 // ldr q23, [sp, #720]
 	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC157F8 // ldr q24, [sp, #1360]
-	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
-	WORD $0x6E68DEF9 // fmul v25.2d, v23.2d, v8.2d
-	WORD $0x6E68DF1A // fmul v26.2d, v24.2d, v8.2d
+	WORD $0x3DC0B7F8 // ldr q24, [sp, #720]
+	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
+	WORD $0x6E63DEF9 // fmul v25.2d, v23.2d, v3.2d
+	WORD $0x6E63DF1A // fmul v26.2d, v24.2d, v3.2d
 	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
 	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
-	WORD $0x6E69DF39 // fmul v25.2d, v25.2d, v9.2d
-	WORD $0x6E69DF5A // fmul v26.2d, v26.2d, v9.2d
+	WORD $0x6E64DF39 // fmul v25.2d, v25.2d, v4.2d
+	WORD $0x6E64DF5A // fmul v26.2d, v26.2d, v4.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4E61D6F7 // fadd v23.2d, v23.2d, v1.2d
-	WORD $0x4E61D718 // fadd v24.2d, v24.2d, v1.2d
-	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
-	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E6BD6F7 // fadd v23.2d, v23.2d, v11.2d
+	WORD $0x4E6BD718 // fadd v24.2d, v24.2d, v11.2d
+	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
+	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
 	WORD $0x4E619B39 // frintm v25.2d, v25.2d
 	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E61D73B // fadd v27.2d, v25.2d, v1.2d
-	WORD $0x4E61D75C // fadd v28.2d, v26.2d, v1.2d
+	WORD $0x4E6BD73B // fadd v27.2d, v25.2d, v11.2d
+	WORD $0x4E6BD75C // fadd v28.2d, v26.2d, v11.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC15BF9 // ldr q25, [sp, #1376]
+	WORD $0x3DC0BBF9 // ldr q25, [sp, #736]
 	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC15BFA // ldr q26, [sp, #1376]
-	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
-	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x3DC0BBFA // ldr q26, [sp, #736]
+	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
+	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
+	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
 	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
-	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
+	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
 	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
 	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
-	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
+	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
 	WORD $0x4E619B39 // frintm v25.2d, v25.2d
 	WORD $0x4E619B5A // frintm v26.2d, v26.2d
 	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
 	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC15FF9 // ldr q25, [sp, #1392]
+	WORD $0x3DC0BFF9 // ldr q25, [sp, #752]
 	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC15FFA // ldr q26, [sp, #1392]
-	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
-	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x3DC0BFFA // ldr q26, [sp, #752]
+	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
+	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
+	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
 	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
-	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
+	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
 	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
 	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
-	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
+	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
 	WORD $0x4E619B39 // frintm v25.2d, v25.2d
 	WORD $0x4E619B5A // frintm v26.2d, v26.2d
 	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
 	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC163F9 // ldr q25, [sp, #1408]
+	WORD $0x3DC0C3F9 // ldr q25, [sp, #768]
 	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC163FA // ldr q26, [sp, #1408]
-	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
-	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x3DC0C3FA // ldr q26, [sp, #768]
+	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
+	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
+	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
 	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
-	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
+	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
 	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
 	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
-	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
+	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
 	WORD $0x4E619B39 // frintm v25.2d, v25.2d
 	WORD $0x4E619B5A // frintm v26.2d, v26.2d
 	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
 	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC167F9 // ldr q25, [sp, #1424]
+	WORD $0x3DC0C7F9 // ldr q25, [sp, #784]
 	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC167FA // ldr q26, [sp, #1424]
-	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x6E68DF3D // fmul v29.2d, v25.2d, v8.2d
-	WORD $0x6E68DF5E // fmul v30.2d, v26.2d, v8.2d
+	WORD $0x3DC0C7FA // ldr q26, [sp, #784]
+	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
+	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
+	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
 	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
-	WORD $0x6E69DFDE // fmul v30.2d, v30.2d, v9.2d
+	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
+	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
 	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
 	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E6AD6F9 // fadd v25.2d, v23.2d, v10.2d
-	WORD $0x4E6AD71A // fadd v26.2d, v24.2d, v10.2d
+	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
+	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
 	WORD $0x4E619B39 // frintm v25.2d, v25.2d
 	WORD $0x4E619B5A // frintm v26.2d, v26.2d
 	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
 	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
 	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC16BF9 // ldr q25, [sp, #1440]
+	WORD $0x3DC0CBF9 // ldr q25, [sp, #800]
 	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC16BFA // ldr q26, [sp, #1440]
-	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x3DC0CBFA // ldr q26, [sp, #800]
+	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x3DC16FF9 // ldr q25, [sp, #1456]
+	WORD $0x3DC0CFF9 // ldr q25, [sp, #816]
 	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC16FFA // ldr q26, [sp, #1456]
-	WORD $0x6E7ADDDA // fmul v26.2d, v14.2d, v26.2d
+	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
+	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
 	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
 	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
 	WORD $0x4EE1BB7B // fcvtzs v27.2d, v27.2d
@@ -1502,285 +1525,295 @@ rows:
 	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
 	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
 	WORD $0x4EDC3B7B // zip1 v27.2d, v27.2d, v28.2d
-	WORD $0x3DC173F9 // ldr q25, [sp, #1472]
+	WORD $0x3DC0D3F9 // ldr q25, [sp, #832]
 	WORD $0x6E79DEF7 // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x3DC173F9 // ldr q25, [sp, #1472]
+	WORD $0x3DC0D3F9 // ldr q25, [sp, #832]
 	WORD $0x6E79DF18 // fmul v24.2d, v24.2d, v25.2d
 	WORD $0x0E616AF7 // fcvtn v23.2s, v23.2d
 	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
 	WORD $0x4ED83AF7 // zip1 v23.2d, v23.2d, v24.2d
-	WORD $0x4EA4877B // add v27.4s, v27.4s, v4.4s
+	WORD $0x4EA7877B // add v27.4s, v27.4s, v7.4s
 	WORD $0x6E37DEF8 // fmul v24.4s, v23.4s, v23.4s
-	WORD $0x4E241F79 // and v25.16b, v27.16b, v4.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x3DC0D7FA // ldr q26, [sp, #848]
+	WORD $0x4E271F79 // and v25.16b, v27.16b, v7.16b
+	WORD $0x6EAB8F39 // cmeq v25.4s, v25.4s, v11.4s
+	WORD $0x3DC067FA // ldr q26, [sp, #400]
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC0DBFC // ldr q28, [sp, #864]
+	WORD $0x3DC06BFC // ldr q28, [sp, #416]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC0DFFC // ldr q28, [sp, #880]
+	WORD $0x3DC06FFC // ldr q28, [sp, #432]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E38DEFC // fmul v28.4s, v23.4s, v24.4s
 	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
 	WORD $0x4E3AD6F7 // fadd v23.4s, v23.4s, v26.4s
-	WORD $0x3DC0E3FA // ldr q26, [sp, #896]
+	WORD $0x3DC073FA // ldr q26, [sp, #448]
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC0E7FC // ldr q28, [sp, #912]
+	WORD $0x3DC077FC // ldr q28, [sp, #464]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC0EBFC // ldr q28, [sp, #928]
+	WORD $0x3DC07BFC // ldr q28, [sp, #480]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC0EFFC // ldr q28, [sp, #944]
+	WORD $0x3DC07FFC // ldr q28, [sp, #496]
 	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
 	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x4E22D718 // fadd v24.4s, v24.4s, v2.4s
+	WORD $0x4E20D718 // fadd v24.4s, v24.4s, v0.4s
 	WORD $0x6E781EF9 // bsl v25.16b, v23.16b, v24.16b
-	WORD $0x4E251F7B // and v27.16b, v27.16b, v5.16b
-	WORD $0x6EA18F7B // cmeq v27.4s, v27.4s, v1.4s
-	WORD $0x6E231F37 // eor v23.16b, v25.16b, v3.16b
-	WORD $0x4EBB1F76 // orr v22.16b, v27.16b, v27.16b
-	WORD $0x6E771F36 // bsl v22.16b, v25.16b, v23.16b
+	WORD $0x4E291F7B // and v27.16b, v27.16b, v9.16b
+	WORD $0x6EAB8F7B // cmeq v27.4s, v27.4s, v11.4s
+	WORD $0x6E221F37 // eor v23.16b, v25.16b, v2.16b
+	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
+	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
 end1:
-	WORD $0x6EB51ED0 // bit v16.16b, v22.16b, v21.16b
-	WORD $0x4E241DF6 // and v22.16b, v15.16b, v4.16b
-	WORD $0x6EA18ED6 // cmeq v22.4s, v22.4s, v1.4s
-	WORD $0x6E741E76 // bsl v22.16b, v19.16b, v20.16b
-	WORD $0x4E251DEF // and v15.16b, v15.16b, v5.16b
-	WORD $0x6EA18DEF // cmeq v15.4s, v15.4s, v1.4s
-	WORD $0x6E231ED3 // eor v19.16b, v22.16b, v3.16b
-	WORD $0x6E731ECF // bsl v15.16b, v22.16b, v19.16b
-	WORD $0x4EA11C33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x6EF61E35 // bif v21.16b, v17.16b, v22.16b
+	WORD $0x4E271E11 // and v17.16b, v16.16b, v7.16b
+	WORD $0x6EAB8E31 // cmeq v17.4s, v17.4s, v11.4s
+	WORD $0x6E741E51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x4E291E10 // and v16.16b, v16.16b, v9.16b
+	WORD $0x6EAB8E10 // cmeq v16.4s, v16.4s, v11.4s
+	WORD $0x6E221E32 // eor v18.16b, v17.16b, v2.16b
+	WORD $0x6E721E30 // bsl v16.16b, v17.16b, v18.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x3DC157F4 // ldr q20, [sp, #1360]
-	WORD $0x6E74DD94 // fmul v20.2d, v12.2d, v20.2d
-	WORD $0x3DC157F6 // ldr q22, [sp, #1360]
-	WORD $0x6E76DDD6 // fmul v22.2d, v14.2d, v22.2d
-	WORD $0x6E68DE97 // fmul v23.2d, v20.2d, v8.2d
-	WORD $0x6E68DED8 // fmul v24.2d, v22.2d, v8.2d
+	WORD $0x3DC0B7F2 // ldr q18, [sp, #720]
+	WORD $0x6E72DD92 // fmul v18.2d, v12.2d, v18.2d
+	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
+	WORD $0x6E74DDB4 // fmul v20.2d, v13.2d, v20.2d
+	WORD $0x6E63DE57 // fmul v23.2d, v18.2d, v3.2d
+	WORD $0x6E63DE98 // fmul v24.2d, v20.2d, v3.2d
 	WORD $0x4EE19AF7 // frintz v23.2d, v23.2d
 	WORD $0x4EE19B18 // frintz v24.2d, v24.2d
-	WORD $0x6E69DEF7 // fmul v23.2d, v23.2d, v9.2d
-	WORD $0x6E69DF18 // fmul v24.2d, v24.2d, v9.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x4E61D694 // fadd v20.2d, v20.2d, v1.2d
-	WORD $0x4E61D6D6 // fadd v22.2d, v22.2d, v1.2d
-	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
-	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x6E64DEF7 // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6E64DF18 // fmul v24.2d, v24.2d, v4.2d
+	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x4E6BD652 // fadd v18.2d, v18.2d, v11.2d
+	WORD $0x4E6BD694 // fadd v20.2d, v20.2d, v11.2d
+	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
+	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
 	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
 	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E61D6F9 // fadd v25.2d, v23.2d, v1.2d
-	WORD $0x4E61D71A // fadd v26.2d, v24.2d, v1.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x3DC15BF7 // ldr q23, [sp, #1376]
+	WORD $0x4E6BD6F9 // fadd v25.2d, v23.2d, v11.2d
+	WORD $0x4E6BD71A // fadd v26.2d, v24.2d, v11.2d
+	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x3DC0BBF7 // ldr q23, [sp, #736]
 	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC15BF8 // ldr q24, [sp, #1376]
-	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
-	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
-	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x3DC0BBF8 // ldr q24, [sp, #736]
+	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
+	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
+	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
 	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
 	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
-	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
+	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
 	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
-	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
+	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
 	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
 	WORD $0x4E619B18 // frintm v24.2d, v24.2d
 	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
 	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x3DC15FF7 // ldr q23, [sp, #1392]
+	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x3DC0BFF7 // ldr q23, [sp, #752]
 	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC15FF8 // ldr q24, [sp, #1392]
-	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
-	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
-	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x3DC0BFF8 // ldr q24, [sp, #752]
+	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
+	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
+	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
 	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
 	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
-	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
+	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
 	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
-	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
+	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
 	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
 	WORD $0x4E619B18 // frintm v24.2d, v24.2d
 	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
 	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x3DC163F7 // ldr q23, [sp, #1408]
+	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x3DC0C3F7 // ldr q23, [sp, #768]
 	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC163F8 // ldr q24, [sp, #1408]
-	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
-	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
-	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x3DC0C3F8 // ldr q24, [sp, #768]
+	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
+	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
+	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
 	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
 	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
-	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
+	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
 	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
-	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
+	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
 	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
 	WORD $0x4E619B18 // frintm v24.2d, v24.2d
 	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
 	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x3DC167F7 // ldr q23, [sp, #1424]
+	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x3DC0C7F7 // ldr q23, [sp, #784]
 	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC167F8 // ldr q24, [sp, #1424]
-	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
-	WORD $0x6E68DEFB // fmul v27.2d, v23.2d, v8.2d
-	WORD $0x6E68DF1C // fmul v28.2d, v24.2d, v8.2d
+	WORD $0x3DC0C7F8 // ldr q24, [sp, #784]
+	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
+	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
+	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
 	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
 	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E69DF7B // fmul v27.2d, v27.2d, v9.2d
-	WORD $0x6E69DF9C // fmul v28.2d, v28.2d, v9.2d
+	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
+	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
 	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4E6AD697 // fadd v23.2d, v20.2d, v10.2d
-	WORD $0x4E6AD6D8 // fadd v24.2d, v22.2d, v10.2d
+	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
+	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
 	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
 	WORD $0x4E619B18 // frintm v24.2d, v24.2d
 	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
 	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6D6 // fsub v22.2d, v22.2d, v24.2d
-	WORD $0x3DC16BF7 // ldr q23, [sp, #1440]
+	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x3DC0CBF7 // ldr q23, [sp, #800]
 	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC16BF8 // ldr q24, [sp, #1440]
-	WORD $0x6E78DDD8 // fmul v24.2d, v14.2d, v24.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6D6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x3DC16FF7 // ldr q23, [sp, #1456]
+	WORD $0x3DC0CBF8 // ldr q24, [sp, #800]
+	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
+	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
+	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x3DC0CFF7 // ldr q23, [sp, #816]
 	WORD $0x6E77DD8C // fmul v12.2d, v12.2d, v23.2d
-	WORD $0x3DC16FF7 // ldr q23, [sp, #1456]
-	WORD $0x6E77DDCE // fmul v14.2d, v14.2d, v23.2d
-	WORD $0x4E6CD694 // fadd v20.2d, v20.2d, v12.2d
-	WORD $0x4E6ED6D6 // fadd v22.2d, v22.2d, v14.2d
+	WORD $0x3DC0CFF7 // ldr q23, [sp, #816]
+	WORD $0x6E77DDAD // fmul v13.2d, v13.2d, v23.2d
+	WORD $0x4E6CD652 // fadd v18.2d, v18.2d, v12.2d
+	WORD $0x4E6DD694 // fadd v20.2d, v20.2d, v13.2d
 	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
 	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
 	WORD $0x4EE1BB5A // fcvtzs v26.2d, v26.2d
 	WORD $0x0EA14B5A // sqxtn v26.2s, v26.2d
 	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
-	WORD $0x3DC173EC // ldr q12, [sp, #1472]
+	WORD $0x3DC0D3EC // ldr q12, [sp, #832]
+	WORD $0x6E6CDE52 // fmul v18.2d, v18.2d, v12.2d
+	WORD $0x3DC0D3EC // ldr q12, [sp, #832]
 	WORD $0x6E6CDE94 // fmul v20.2d, v20.2d, v12.2d
-	WORD $0x3DC173EC // ldr q12, [sp, #1472]
-	WORD $0x6E6CDED6 // fmul v22.2d, v22.2d, v12.2d
+	WORD $0x0E616A52 // fcvtn v18.2s, v18.2d
 	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
-	WORD $0x4ED63A94 // zip1 v20.2d, v20.2d, v22.2d
-	WORD $0x6E34DE8C // fmul v12.4s, v20.4s, v20.4s
-	WORD $0x4E241F2E // and v14.16b, v25.16b, v4.16b
-	WORD $0x6EA18DCE // cmeq v14.4s, v14.4s, v1.4s
-	WORD $0x3DC0D7F6 // ldr q22, [sp, #848]
-	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
-	WORD $0x3DC0DBF7 // ldr q23, [sp, #864]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
-	WORD $0x3DC0DFF7 // ldr q23, [sp, #880]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E2CDE97 // fmul v23.4s, v20.4s, v12.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x3DC0E3F6 // ldr q22, [sp, #896]
-	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
-	WORD $0x3DC0E7F7 // ldr q23, [sp, #912]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
-	WORD $0x3DC0EBF7 // ldr q23, [sp, #928]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DD96 // fmul v22.4s, v12.4s, v22.4s
-	WORD $0x3DC0EFF7 // ldr q23, [sp, #944]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DD8C // fmul v12.4s, v12.4s, v22.4s
-	WORD $0x4E22D58C // fadd v12.4s, v12.4s, v2.4s
-	WORD $0x6E6C1E8E // bsl v14.16b, v20.16b, v12.16b
-	WORD $0x4E251F39 // and v25.16b, v25.16b, v5.16b
-	WORD $0x6EA18F39 // cmeq v25.4s, v25.4s, v1.4s
-	WORD $0x6E231DCC // eor v12.16b, v14.16b, v3.16b
-	WORD $0x4EB91F33 // orr v19.16b, v25.16b, v25.16b
-	WORD $0x6E6C1DD3 // bsl v19.16b, v14.16b, v12.16b
+	WORD $0x4ED43A52 // zip1 v18.2d, v18.2d, v20.2d
+	WORD $0x6E32DE4C // fmul v12.4s, v18.4s, v18.4s
+	WORD $0x4E271F2D // and v13.16b, v25.16b, v7.16b
+	WORD $0x6EAB8DAD // cmeq v13.4s, v13.4s, v11.4s
+	WORD $0x3DC067F4 // ldr q20, [sp, #400]
+	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
+	WORD $0x3DC06BF7 // ldr q23, [sp, #416]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
+	WORD $0x3DC06FF7 // ldr q23, [sp, #432]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E2CDE57 // fmul v23.4s, v18.4s, v12.4s
+	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x4E34D652 // fadd v18.4s, v18.4s, v20.4s
+	WORD $0x3DC073F4 // ldr q20, [sp, #448]
+	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
+	WORD $0x3DC077F7 // ldr q23, [sp, #464]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
+	WORD $0x3DC07BF7 // ldr q23, [sp, #480]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
+	WORD $0x3DC07FF7 // ldr q23, [sp, #496]
+	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6E34DD8C // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x4E20D58C // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x6E6C1E4D // bsl v13.16b, v18.16b, v12.16b
+	WORD $0x4E291F39 // and v25.16b, v25.16b, v9.16b
+	WORD $0x6EAB8F39 // cmeq v25.4s, v25.4s, v11.4s
+	WORD $0x6E221DAC // eor v12.16b, v13.16b, v2.16b
+	WORD $0x4EB91F31 // orr v17.16b, v25.16b, v25.16b
+	WORD $0x6E6C1DB1 // bsl v17.16b, v13.16b, v12.16b
 end2:
-	WORD $0x6E6F1E75 // bsl v21.16b, v19.16b, v15.16b
-	WORD $0x4E21E62C // fcmeq v12.4s, v17.4s, v1.4s
-	WORD $0x6E751E2C // bsl v12.16b, v17.16b, v21.16b
-	WORD $0x6E30DE4E // fmul v14.4s, v18.4s, v16.4s
-	WORD $0x4E2ED56E // fadd v14.4s, v11.4s, v14.4s
-	WORD $0x6E2CDE52 // fmul v18.4s, v18.4s, v12.4s
-	WORD $0x4E32D5AC // fadd v12.4s, v13.4s, v18.4s
-	WORD $0x3DC177EF // ldr q15, [sp, #1488]
-	WORD $0x4E2FF5CE // fmax v14.4s, v14.4s, v15.4s
-	WORD $0x3DC17BEF // ldr q15, [sp, #1504]
-	WORD $0x4EAFF5CE // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6E701E36 // bsl v22.16b, v17.16b, v16.16b
+	WORD $0x4E2BE66C // fcmeq v12.4s, v19.4s, v11.4s
+	WORD $0x6E761E6C // bsl v12.16b, v19.16b, v22.16b
+	WORD $0x3DC177ED // ldr q13, [sp, #1488]
+	WORD $0x6E35DDAD // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x4E2DD5ED // fadd v13.4s, v15.4s, v13.4s
+	WORD $0x3DC177F0 // ldr q16, [sp, #1488]
+	WORD $0x6E2CDE10 // fmul v16.4s, v16.4s, v12.4s
+	WORD $0x4E30D5D0 // fadd v16.4s, v14.4s, v16.4s
+	WORD $0x3DC0D7EC // ldr q12, [sp, #848]
+	WORD $0x4E2CF5AD // fmax v13.4s, v13.4s, v12.4s
+	WORD $0x3DC0DBEC // ldr q12, [sp, #864]
+	WORD $0x4EACF5AD // fmin v13.4s, v13.4s, v12.4s
+	ADD R0<<2, R1, R16
+	WORD $0x3D80020D // str q13, [x16, #0]
+	WORD $0x3DC0D7EC // ldr q12, [sp, #848]
+	WORD $0x4E2CF610 // fmax v16.4s, v16.4s, v12.4s
+	WORD $0x3DC0DBEC // ldr q12, [sp, #864]
+	WORD $0x4EACF610 // fmin v16.4s, v16.4s, v12.4s
 	ADD R0<<2, R2, R16
-	WORD $0x3D80020E // str q14, [x16, #0]
-	WORD $0x3DC177EF // ldr q15, [sp, #1488]
-	WORD $0x4E2FF58C // fmax v12.4s, v12.4s, v15.4s
-	WORD $0x3DC17BEF // ldr q15, [sp, #1504]
-	WORD $0x4EAFF58C // fmin v12.4s, v12.4s, v15.4s
+	WORD $0x3D800210 // str q16, [x16, #0]
+	WORD $0x6E2DDDAC // fmul v12.4s, v13.4s, v13.4s
+	WORD $0x6E30DE11 // fmul v17.4s, v16.4s, v16.4s
+	WORD $0x4E31D58C // fadd v12.4s, v12.4s, v17.4s
+	WORD $0x3DC0DFF1 // ldr q17, [sp, #880]
+	WORD $0x4E31D58C // fadd v12.4s, v12.4s, v17.4s
+	WORD $0x6EA1F991 // fsqrt v17.4s, v12.4s
+	WORD $0x6E31DD8C // fmul v12.4s, v12.4s, v17.4s
+	WORD $0x3DC0E3F1 // ldr q17, [sp, #896]
+	WORD $0x6E2CFE31 // fdiv v17.4s, v17.4s, v12.4s
+	WORD $0x6EA1FA31 // fsqrt v17.4s, v17.4s
+	WORD $0x6E221E10 // eor v16.16b, v16.16b, v2.16b
+	WORD $0x6E30DE30 // fmul v16.4s, v17.4s, v16.4s
+	WORD $0x6E31DDAD // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x3DC0E7EC // ldr q12, [sp, #912]
+	WORD $0x6E2CFDEF // fdiv v15.4s, v15.4s, v12.4s
+	WORD $0x4E2FD610 // fadd v16.4s, v16.4s, v15.4s
 	ADD R0<<2, R3, R16
-	WORD $0x3D80020C // str q12, [x16, #0]
-	WORD $0x6E2EDDCF // fmul v15.4s, v14.4s, v14.4s
-	WORD $0x6E2CDD90 // fmul v16.4s, v12.4s, v12.4s
-	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x3DC17FF0 // ldr q16, [sp, #1520]
-	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x6EA1F9F0 // fsqrt v16.4s, v15.4s
-	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x3DC183F0 // ldr q16, [sp, #1536]
-	WORD $0x6E2FFE0F // fdiv v15.4s, v16.4s, v15.4s
-	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
-	WORD $0x6E231D8C // eor v12.16b, v12.16b, v3.16b
-	WORD $0x6E2CDDEC // fmul v12.4s, v15.4s, v12.4s
-	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
-	WORD $0x3DC187EF // ldr q15, [sp, #1552]
-	WORD $0x6E2FFD6B // fdiv v11.4s, v11.4s, v15.4s
-	WORD $0x4E2BD58C // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3D800210 // str q16, [x16, #0]
+	WORD $0x3DC0E7EC // ldr q12, [sp, #912]
+	WORD $0x6E2CFDCE // fdiv v14.4s, v14.4s, v12.4s
+	WORD $0x4E2ED5AD // fadd v13.4s, v13.4s, v14.4s
 	ADD R0<<2, R4, R16
-	WORD $0x3D80020C // str q12, [x16, #0]
-	WORD $0x3DC187EB // ldr q11, [sp, #1552]
-	WORD $0x6E2BFDAD // fdiv v13.4s, v13.4s, v11.4s
-	WORD $0x4E2DD5CE // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3D80020D // str q13, [x16, #0]
+	WORD $0x3DC08BEC // ldr q12, [sp, #544]
+	WORD $0x3DC173ED // ldr q13, [sp, #1472]
+	WORD $0x4EAD858C // add v12.4s, v12.4s, v13.4s
 	ADD R0<<2, R5, R16
-	WORD $0x3D80020E // str q14, [x16, #0]
-	WORD $0x3DC007EB // ldr q11, [sp, #16]
-	WORD $0x3DC18BEC // ldr q12, [sp, #1568]
-	WORD $0x4EAC856B // add v11.4s, v11.4s, v12.4s
-	ADD R0<<2, R6, R16
-	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x3D80020C // str q12, [x16, #0]
 	ADD $4, R0, R0
-	CMP R1, R0
+	WORD $0x3DC0EBEC // ldr q12, [sp, #928]
+	WORD $0x4EA8858C // add v12.4s, v12.4s, v8.4s
+	WORD $0x3D80EBEC // str q12, [sp, #928]
+	CMP R23, R0
 	BLT rows
 done:
-	MOVD R0, ret+64(FP)
+	MOVD p11+88(FP), R1
+	SUB R1, R0, R0
+	MOVD R0, ret0+104(FP)
+	MOVD p11+88(FP), R1
+	ADD R0, R1, R1
+	MOVD R1, ret1+112(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+104(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+112(FP)
 	RET
 
-TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-56
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
+TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-104
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
@@ -1789,19 +1822,51 @@ TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-56
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x3c83126f3c83126f, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p10+80(FP), R0
+	MOVD p9+72(FP), R1
+	SUB R0, R1, R1
+	MOVD p9+72(FP), R0
+	MOVD p10+80(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p10+80(FP), R0
+	MOVD p2+16(FP), R3
+	SUB R0, R3, R3
+	CMP R3, R1
+	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R0
+	MOVD p10+80(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p10+80(FP), R0
+	ADD R1, R0, R0
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	CMP R1, R0
+	MOVD p10+80(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p7+56(FP), R5
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3DC00207 // ldr q7, [x16, #0]
 	WORD $0x6E27DCE8 // fmul v8.4s, v7.4s, v7.4s
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
 	WORD $0x6E29DD2A // fmul v10.4s, v9.4s, v9.4s
 	WORD $0x4E2AD508 // fadd v8.4s, v8.4s, v10.4s
@@ -1810,122 +1875,172 @@ rows:
 	WORD $0x6E2ADD08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6E28FC28 // fdiv v8.4s, v1.4s, v8.4s
 	WORD $0x6E28DCEA // fmul v10.4s, v7.4s, v8.4s
-	ADD R0<<2, R4, R16
+	ADD R1<<2, R4, R16
 	WORD $0x3DC0020B // ldr q11, [x16, #0]
 	WORD $0x4EAAD56B // fsub v11.4s, v11.4s, v10.4s
 	WORD $0x6E22DD6B // fmul v11.4s, v11.4s, v2.4s
 	WORD $0x6E28DD28 // fmul v8.4s, v9.4s, v8.4s
-	ADD R0<<2, R5, R16
+	ADD R1<<2, R5, R16
 	WORD $0x3DC0020A // ldr q10, [x16, #0]
 	WORD $0x4EA8D54A // fsub v10.4s, v10.4s, v8.4s
 	WORD $0x6E22DD4A // fmul v10.4s, v10.4s, v2.4s
 	WORD $0x6E23DD68 // fmul v8.4s, v11.4s, v3.4s
 	WORD $0x4E28D4E7 // fadd v7.4s, v7.4s, v8.4s
-	ADD R0<<2, R2, R16
+	ADD R1<<2, R2, R16
 	WORD $0x3D800207 // str q7, [x16, #0]
 	WORD $0x6E23DD48 // fmul v8.4s, v10.4s, v3.4s
 	WORD $0x4E28D529 // fadd v9.4s, v9.4s, v8.4s
-	ADD R0<<2, R3, R16
+	ADD R1<<2, R3, R16
 	WORD $0x3D800209 // str q9, [x16, #0]
+	WORD $0x4E261CE7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x6EA4E4E7 // fcmgt v7.4s, v7.4s, v4.4s
 	WORD $0x4E251CE7 // and v7.16b, v7.16b, v5.16b
-	WORD $0x6EA6E4E7 // fcmgt v7.4s, v7.4s, v6.4s
-	WORD $0x4E241CE7 // and v7.16b, v7.16b, v4.16b
 	WORD $0x6E271D6B // eor v11.16b, v11.16b, v7.16b
-	ADD R0<<2, R4, R16
+	ADD R1<<2, R4, R16
 	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x4E261D29 // and v9.16b, v9.16b, v6.16b
+	WORD $0x6EA4E529 // fcmgt v9.4s, v9.4s, v4.4s
 	WORD $0x4E251D29 // and v9.16b, v9.16b, v5.16b
-	WORD $0x6EA6E527 // fcmgt v7.4s, v9.4s, v6.4s
-	WORD $0x4E241CE7 // and v7.16b, v7.16b, v4.16b
-	WORD $0x6E271D4A // eor v10.16b, v10.16b, v7.16b
-	ADD R0<<2, R5, R16
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	ADD R1<<2, R5, R16
 	WORD $0x3D80020A // str q10, [x16, #0]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+48(FP)
+	MOVD p10+80(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+88(FP)
+	MOVD p10+80(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+96(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+88(FP)
+	MOVD p10+80(FP), R16
+	MOVD R16, ret1+96(FP)
 	RET
 
-TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-80
-	MOVD p0+0(FP), R0
-	MOVD p1+8(FP), R1
-	MOVWU p8+64(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p2+16(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
-	MOVD p7+56(FP), R7
+TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-144
 	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $0x3f7fff583f7fff58, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x3c83126f3c83126f, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x42c8000042c80000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p14+112(FP), R0
+	MOVD p13+104(FP), R1
+	SUB R0, R1, R1
+	MOVD p13+104(FP), R0
+	MOVD p14+112(FP), R2
+	CMP R0, R2
+	CSETM LT, R2
+	MOVD p14+112(FP), R0
+	MOVD p2+16(FP), R3
+	SUB R0, R3, R3
+	CMP R3, R1
+	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R0
+	MOVD p14+112(FP), R3
+	CMP R0, R3
+	BHS none
+	CMP $0, R2
+	BLS none
+	MOVD p0+0(FP), R0
+	CMP R0, R1
+	CSEL LT, R1, R0, R1
+	MOVD $0, R0
+	CMP R0, R1
+	CSEL GE, R1, R0, R1
+	AND $-4, R1, R1
+	MOVD p14+112(FP), R0
+	ADD R1, R0, R0
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $0x42c8000042c80000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	CMP R1, R0
+	MOVWU p15+120(FP), R1
+	WORD $0x4E040C27 // dup v7.4s, w1
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD p14+112(FP), R1
+	MOVD p3+24(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p9+72(FP), R5
+	MOVD p1+8(FP), R6
+	MOVD p11+88(FP), R7
+	CMP R0, R1
 	BGE done
 rows:
-	ADD R0<<2, R2, R16
-	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x6E28DD09 // fmul v9.4s, v8.4s, v8.4s
-	ADD R0<<2, R3, R16
-	WORD $0x3DC0020A // ldr q10, [x16, #0]
-	WORD $0x6E2ADD4B // fmul v11.4s, v10.4s, v10.4s
-	WORD $0x4E2BD529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x4E21D529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x6EA1F92B // fsqrt v11.4s, v9.4s
-	WORD $0x6E2BDD29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6E29FC49 // fdiv v9.4s, v2.4s, v9.4s
-	WORD $0x6E29DD0B // fmul v11.4s, v8.4s, v9.4s
-	ADD R0<<2, R4, R16
-	WORD $0x3DC0020C // ldr q12, [x16, #0]
-	WORD $0x4EABD58C // fsub v12.4s, v12.4s, v11.4s
-	WORD $0x6E23DD8C // fmul v12.4s, v12.4s, v3.4s
-	WORD $0x6E29DD49 // fmul v9.4s, v10.4s, v9.4s
-	ADD R0<<2, R5, R16
+	ADD R1<<2, R2, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x6E29DD2A // fmul v10.4s, v9.4s, v9.4s
+	ADD R1<<2, R3, R16
 	WORD $0x3DC0020B // ldr q11, [x16, #0]
-	WORD $0x4EA9D56B // fsub v11.4s, v11.4s, v9.4s
-	WORD $0x6E23DD6B // fmul v11.4s, v11.4s, v3.4s
-	WORD $0x6E24DD89 // fmul v9.4s, v12.4s, v4.4s
-	WORD $0x4E29D508 // fadd v8.4s, v8.4s, v9.4s
-	ADD R0<<2, R2, R16
-	WORD $0x3D800208 // str q8, [x16, #0]
-	WORD $0x6E24DD69 // fmul v9.4s, v11.4s, v4.4s
-	WORD $0x4E29D54A // fadd v10.4s, v10.4s, v9.4s
-	ADD R0<<2, R3, R16
-	WORD $0x3D80020A // str q10, [x16, #0]
-	WORD $0x4E261D08 // and v8.16b, v8.16b, v6.16b
-	WORD $0x6EA7E508 // fcmgt v8.4s, v8.4s, v7.4s
-	WORD $0x4E251D08 // and v8.16b, v8.16b, v5.16b
-	WORD $0x6E281D8C // eor v12.16b, v12.16b, v8.16b
-	ADD R0<<2, R4, R16
-	WORD $0x3D80020C // str q12, [x16, #0]
-	WORD $0x4E261D4A // and v10.16b, v10.16b, v6.16b
-	WORD $0x6EA7E548 // fcmgt v8.4s, v10.4s, v7.4s
-	WORD $0x4E251D08 // and v8.16b, v8.16b, v5.16b
-	WORD $0x6E281D6B // eor v11.16b, v11.16b, v8.16b
-	ADD R0<<2, R5, R16
+	WORD $0x6E2BDD6C // fmul v12.4s, v11.4s, v11.4s
+	WORD $0x4E2CD54A // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4E20D54A // fadd v10.4s, v10.4s, v0.4s
+	WORD $0x6EA1F94C // fsqrt v12.4s, v10.4s
+	WORD $0x6E2CDD4A // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6E2AFC2A // fdiv v10.4s, v1.4s, v10.4s
+	WORD $0x6E2ADD2C // fmul v12.4s, v9.4s, v10.4s
+	ADD R1<<2, R4, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x4EACD5AD // fsub v13.4s, v13.4s, v12.4s
+	WORD $0x6E22DDAD // fmul v13.4s, v13.4s, v2.4s
+	WORD $0x6E2ADD6A // fmul v10.4s, v11.4s, v10.4s
+	ADD R1<<2, R5, R16
+	WORD $0x3DC0020C // ldr q12, [x16, #0]
+	WORD $0x4EAAD58C // fsub v12.4s, v12.4s, v10.4s
+	WORD $0x6E22DD8C // fmul v12.4s, v12.4s, v2.4s
+	WORD $0x6E23DDAA // fmul v10.4s, v13.4s, v3.4s
+	WORD $0x4E2AD529 // fadd v9.4s, v9.4s, v10.4s
+	ADD R1<<2, R2, R16
+	WORD $0x3D800209 // str q9, [x16, #0]
+	WORD $0x6E23DD8A // fmul v10.4s, v12.4s, v3.4s
+	WORD $0x4E2AD56B // fadd v11.4s, v11.4s, v10.4s
+	ADD R1<<2, R3, R16
 	WORD $0x3D80020B // str q11, [x16, #0]
-	ADD R0<<2, R6, R16
-	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x6EA88C08 // cmeq v8.4s, v0.4s, v8.4s
-	WORD $0x6F210508 // ushr v8.4s, v8.4s, #31
-	ADD R0<<0, R7, R16
-	WORD $0x0E61291F // xtn v31.4h, v8.4s
+	WORD $0x4E261D29 // and v9.16b, v9.16b, v6.16b
+	WORD $0x6EA4E529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x4E251D29 // and v9.16b, v9.16b, v5.16b
+	WORD $0x6E291DAD // eor v13.16b, v13.16b, v9.16b
+	ADD R1<<2, R4, R16
+	WORD $0x3D80020D // str q13, [x16, #0]
+	WORD $0x4E261D6B // and v11.16b, v11.16b, v6.16b
+	WORD $0x6EA4E56B // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x4E251D6B // and v11.16b, v11.16b, v5.16b
+	WORD $0x6E2B1D8C // eor v12.16b, v12.16b, v11.16b
+	ADD R1<<2, R5, R16
+	WORD $0x3D80020C // str q12, [x16, #0]
+	ADD R1<<2, R6, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x6EA98CE9 // cmeq v9.4s, v7.4s, v9.4s
+	WORD $0x4E281D29 // and v9.16b, v9.16b, v8.16b
+	WORD $0x0E61293F // xtn v31.4h, v9.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
-	WORD $0xBD00021F // str s31, [x16]
-	ADD $4, R0, R0
-	CMP R1, R0
+	ADD R1<<0, R7, R16
+	WORD $0xBD00021F // str s31, [x16, #0]
+	ADD $4, R1, R1
+	CMP R0, R1
 	BLT rows
 done:
-	MOVD R0, ret+72(FP)
+	MOVD p14+112(FP), R0
+	SUB R0, R1, R1
+	MOVD R1, ret0+128(FP)
+	MOVD p14+112(FP), R0
+	ADD R1, R0, R0
+	MOVD R0, ret1+136(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+128(FP)
+	MOVD p14+112(FP), R16
+	MOVD R16, ret1+136(FP)
 	RET

@@ -5,20 +5,20 @@
 package particles
 
 import (
-	"github.com/stoa-ecs/stoa/kernels/kernelrt"
+	"unsafe"
 )
 
-const (
-	stoaLevel = kernelrt.Portable
-	stoaLanes = 0
-)
+// stoaVector reports whether assembly may run now, so the functions below are never called.
+func stoaVector() bool { return false }
 
-func stoaigniteAllSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 *float32, p6 *uint32, p7 uint32, p8 uint32) int {
-	return p0
+func stoaigniteAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64) {
+	return
 }
 
-func stoaStepSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 *float32) int { return p0 }
+func stoaStepSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 int64) (ret0 int, ret1 int64) {
+	return
+}
 
-func stoaadvanceAllSIMD(p0 int, p1 int, p2 *float32, p3 *float32, p4 *float32, p5 *float32, p6 *uint32, p7 *bool, p8 uint32) int {
-	return p0
+func stoaadvanceAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int64, p15 uint32) (ret0 int, ret1 int64) {
+	return
 }

@@ -75,9 +75,5 @@ func init() {
 			{Name: "uint32", Hash: "", Kernels: "igniteAll"},
 		}},
 		{Path: "math", Name: "math"},
-	},
-		ignite,
-		step,
-		advance,
-	)
+	}, stoaSources...)
 }

@@ -102,8 +102,17 @@ func (l *loop) rangeHeader(c *code, s *ast.RangeStmt, h *header) {
 		}
 		x.Text = l.Convert(l.ranged.Type, x.Text)
 	}
-	c.line("%s := %s", l.ranged.Text, x.Text)
+	array, isArray := l.ranged.Type.Underlying().(*types.Array)
+	lengthOnly := isArray && (s.Value == nil || isBlank(s.Value))
+	if lengthOnly { // which needs no copy
+		c.line("_ = len(%s)", x.Text)
+	} else {
+		c.line("%s := %s", l.ranged.Text, x.Text)
+	}
 	switch {
+	case lengthOnly:
+		l.count = fmt.Sprint(array.Len())
+		h.ended = fmt.Sprintf("uint(%s) >= %s", l.row, l.count)
 	case !isInteger:
 		l.count = "len(" + l.ranged.Text + ")"
 		h.ended = fmt.Sprintf("uint(%s) >= uint(%s)", l.row, l.count)
@@ -140,7 +149,7 @@ func (l *loop) write(c *code, h header, body func(finish string) string) {
 		c.line("%s := 0", l.next)
 	}
 	l.startSums(c)
-	c.line("%s\nfor %s; ; %s {", h.label, h.init, h.post)
+	c.line("%s for %s; ; %s {", h.label, h.init, h.post)
 	l.putBack(c)
 	c.line("%s++", l.row)
 	if l.Vector != nil {

@@ -126,15 +126,33 @@ func (l *loop) spanWrapper(c *code, writes []effects.Place) {
 	call := k.slices + "(" + list(args) + ")"
 	switch {
 	case l.flags.Text != "":
-		c.line("// It returns the result for each row, in the span's [core.Span.Flags].")
-		results, call = []string{"[]bool"}, fmt.Sprintf("%s := %s.Flags()\n%s\nreturn %[1]s", l.flags.Text, span, call)
+		l.flagsWrapper(c, span, params)
+		call = fmt.Sprintf("%s = %s(%[1]s, %[3]s.Len())\n%[4]s\nreturn %[1]s", l.flags.Text, l.Runtime("Flags"), span, call)
 	case len(results) > 0:
 		c.line("// It returns the sum of the results.")
 		call = "return " + call
+		fallthrough
+	default:
+		c.line("func %s(%s) (%s) {", k.Name, list(params), list(results))
 	}
-	c.line("func %s(%s) (%s) {", k.Name, list(params), list(results))
 	l.claimWrites(c, span, writes)
 	c.line("%s\n}", call)
+}
+
+// flagsWrapper writes a wrapper that Go inlines, so that the room for its result is on the
+// caller's stack unless the result escapes. It then opens the function that does the work.
+func (l *loop) flagsWrapper(c *code, span string, params []string) {
+	k := l.kernel
+	inner, args := l.Global("stoa"+k.Name), []string{fmt.Sprintf("(&[%s]bool{})[:]", l.Runtime("FlagRoom")), span}
+	for _, p := range k.shared() {
+		args = append(args, l.f.Var(p.Var).Text)
+	}
+	if k.signature().Variadic() {
+		args[len(args)-1] += "..."
+	}
+	c.line("// It returns the result for each row.")
+	c.line("func %s(%s) []bool {\nreturn %s(%s)\n}", k.Name, list(params), inner, list(args))
+	c.line("\n//go:noinline\nfunc %s(%s []bool, %s) []bool {", inner, l.flags.Text, list(params))
 }
 
 func (l *loop) columnsFunction(c *code, signature string) {

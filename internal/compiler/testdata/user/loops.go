@@ -17,7 +17,8 @@ func sumUntil(x []float32, stop float32) (float32, int) {
 }
 
 //stoa:kernel SumLines
-func sumLines(x []float32, width int, stop float32) (s, seen float32) {
+func sumLines(x []float32, stop float32) (s, seen float32) {
+	const width = 50
 	tries := 0
 again:
 	tries++
@@ -120,3 +121,6 @@ func takeCensus(b body, m vec.Mass) (census, float32) {
 
 //stoa:kernel Count t=tag
 func countAwake(t awake) int { return 1 }
+
+//stoa:kernel Heavy m=weight
+func heavy(m vec.Mass, limit vec.Mass) bool { return m > limit }

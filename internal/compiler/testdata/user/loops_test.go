@@ -6,6 +6,7 @@ import (
 	test "testing"
 
 	"example.com/m/vec"
+	ecs "github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
@@ -19,7 +20,7 @@ func TestSumIsWholeOnEveryWayOut(t *test.T) {
 		x := ramp[float32](3000, 1)
 		for _, stop := range []float32{-1, 0, 5, 16, 37, 70, 2560, 2700} {
 			sameResults(t, fmt.Sprint(SumUntil(x, stop)), fmt.Sprint(sumUntil(x, stop)))
-			sameResults(t, fmt.Sprint(SumLines(x[:400], 50, stop)), fmt.Sprint(sumLines(x[:400], 50, stop)))
+			sameResults(t, fmt.Sprint(SumLines(x[:400], stop)), fmt.Sprint(sumLines(x[:400], stop)))
 		}
 	})
 }
@@ -104,5 +105,35 @@ func TestResultsOfRows(t *test.T) {
 			got += fmt.Sprintln(Census(s)) + fmt.Sprint(Count(s))
 		}
 		sameResults(t, got, "{210 10} 20\n21")
+	})
+}
+
+func TestFlagsOfRows(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		const n = 10_000
+		w := newWorld(t)
+		for i := range n {
+			if _, err := w.Spawn(weight.Of(vec.Mass(i))); err != nil {
+				t.Fatal(err)
+			}
+		}
+		q := w.Query(HeavyAccess)
+		for s := range q.Spans() { // this one is larger than the room on the stack
+			few, many := Heavy(s, n-3), Heavy(s, 4)
+			same(t, []int{len(few), slices.Index(few, true), slices.Index(many, true)}, []int{n, n - 2, 5})
+		}
+		limit := vec.Mass(n)
+		despawn := func(s ecs.Span) { s.Commands().DespawnWhere(Heavy(s, limit)) }
+		pass := func() {
+			if err := q.Parallel(despawn); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if allocs := test.AllocsPerRun(5, pass); allocs != 0 {
+			t.Errorf("a pass allocates %v times", allocs)
+		}
+		limit = 99
+		pass()
+		same(t, []int{q.Count()}, []int{100})
 	})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -122,7 +123,15 @@ func TestPanics(t *test.T) {
 	})
 }
 
-// The assembly returns the first row that it left to Go.
+// rowsDone calls a loop's assembly from row 0, on the slices in the order of their first use.
+func rowsDone(asm any, buffers ...any) int {
+	args := []reflect.Value{reflect.ValueOf(64)}
+	for _, b := range buffers {
+		args = append(args, reflect.ValueOf(reflect.ValueOf(b).UnsafePointer()), reflect.ValueOf(reflect.ValueOf(b).Len()))
+	}
+	return int(reflect.ValueOf(asm).Call(append(args, reflect.ValueOf(int64(0))))[0].Int())
+}
+
 func TestAssemblyDoesTheWork(t *test.T) {
 	kerneltest.Levels(t, func(t *test.T) {
 		if !strings.HasSuffix(t.Name(), "/avx2") && !strings.HasSuffix(t.Name(), "/neon") {
@@ -131,11 +140,10 @@ func TestAssemblyDoesTheWork(t *test.T) {
 		out, x, lo, hi := make([]float32, 32), ramp[float32](500, 1), ramp[int32](32, 9), ramp[int32](32, 10)
 		lo[3], hi[3] = 9999, -9999
 		same(t, []int{
-			stoaLookupSIMD(0, 32, &out[0], &ramp[int32](32, -1)[0], x),
-			stoaNeighboursSIMD(0, 32, &out[0], &lo[0], &hi[0], x),
-			stoaPullSIMD(0, 32, &out[0], &x[0], nil),
-			stoaSmoothSIMD(8, 32, &make([]float64, 32)[0], make([]float64, 33)),
-		}, []int{32, 32, 32, 32})
+			rowsDone(stoaLookupSIMD, ramp[int32](32, -1), out, x),
+			rowsDone(stoaNeighboursSIMD, out, lo, hi, x),
+			rowsDone(stoaPullSIMD, out, x[100:], x[:32]),
+		}, []int{32, 32, 32})
 	})
 }
 
