@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"bytes"
 	"io"
 	"testing"
 
@@ -90,5 +91,71 @@ func TestTryingAnExecutorOnAFewRows(t *testing.T) {
 		r.ok(r.w.SetExecutor(executorFunc(runInOrder)))
 		r.numbered(10, cPos.Default())
 		r.same(must(idle.Run(r.w, struct{}{})).Mode, core.DispatchExecutor)
+	})
+}
+
+func TestMovingWhileFilteredOut(t *testing.T) {
+	onDefaults(t, func(r *rig) {
+		moved, e := r.w.Query(core.Changed(cPos), core.Without(cTag)), r.spawn(cPos.Default())
+		r.same(moved.AppendEntities(nil), ents{e})
+		r.ok(r.w.Add(e, cTag.Default()))
+		r.ok(fX.Set(r.w, e, 50))
+		r.same(moved.AppendEntities(nil), ents{})
+		r.ok(r.w.Remove(e, cTag))
+		r.same(moved.AppendEntities(nil), ents{e}, moved.AppendEntities(nil), ents{})
+	})
+}
+
+func TestSettingUpOnceAcrossARollback(t *testing.T) {
+	onDefaults(t, func(r *rig) {
+		newcomers := r.w.Query(core.Added(cNum), core.Write(cNum))
+		r.ok(r.w.AddSystem(core.FixedUpdate, core.System{Name: "welcome", Run: func(*core.World, *core.Commands) error {
+			return newcomers.Parallel(func(s core.Span) { fNum.Mut(s)[0]++ })
+		}}))
+		e, saved := r.spawn(cNum.Default()), new(core.Checkpoint)
+		r.ok(r.w.Step(3))
+		r.ok(r.w.Checkpoint(saved))
+		r.ok(r.w.Restore(saved))
+		r.ok(r.w.Step(2))
+		r.same(must(fNum.Get(r.w, e)), 1)
+	})
+}
+
+func TestSwitchingBetweenTwoBranches(t *testing.T) {
+	look := core.Define[string](core.Name("look"), core.Transient())
+	onDefaults(t, func(r *rig) {
+		var fork, hunt core.Checkpoint
+		r.ok(r.w.Checkpoint(&fork))
+		wolf := r.spawn(look.Of("wolf"))
+		r.ok(r.w.Checkpoint(&hunt))
+		r.ok(r.w.Restore(&fork))
+		r.spawn(look.Of("sheep"))
+		r.ok(r.w.Restore(&hunt))
+		r.same(must(look.Get(r.w, wolf)), "")
+	})
+}
+
+func TestLoadingAFileWithAnotherStep(t *testing.T) {
+	onDefaults(t, func(r *rig) {
+		var file bytes.Buffer
+		r.ok(r.another(core.Options{Time: core.TimePolicy{FixedDelta: 0.25}}).w.Save(&file))
+		r.ok(r.w.Load(&file))
+		r.same(r.w.FixedTime().Delta, 0.25)
+	})
+}
+
+func TestMillisecondStepsAtSixtyFramesASecond(t *testing.T) {
+	onStorages(t, core.Options{Time: core.TimePolicy{FixedDelta: 0.001}}, func(r *rig) {
+		for range 600 {
+			r.ok(r.w.Update(1.0 / 60))
+		}
+		r.same(r.w.FixedTime().Tick, uint64(10_000))
+	})
+}
+
+func TestSavingAfterForgettingABuffer(t *testing.T) {
+	onDefaults(t, func(r *rig) {
+		r.w.NewCommands().Spawn(cPos.Default())
+		r.ok(r.w.Save(io.Discard))
 	})
 }
