@@ -163,3 +163,25 @@ func ExampleWorld_Reset() {
 	// 0 0
 	// true <nil>
 }
+
+// A fixed system sees the same changes when its steps are played again.
+func ExampleAdded_rollback() {
+	w, _ := sledWorld()
+	arrived := w.Query(core.Added(Sleds))
+	greet := func(w *core.World, _ *core.Commands) error {
+		fmt.Println("tick", w.FixedTime().Tick, arrived.AppendEntities(nil))
+		return nil
+	}
+	check(w.AddSystem(core.FixedUpdate, core.System{Name: "greet", Run: greet}))
+	check(w.Step(1))
+	must(w.Spawn(Sleds.Default()))
+	var c core.Checkpoint
+	check(w.Checkpoint(&c))
+	check(w.Step(1))
+	check(w.Restore(&c))
+	check(w.Step(1))
+	// Output:
+	// tick 1 [0v1]
+	// tick 2 [1v1]
+	// tick 2 [1v1]
+}
