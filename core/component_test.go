@@ -108,6 +108,7 @@ func TestWhatTheGateLetsThrough(t *testing.T) {
 		e := s.Entities()[0]
 		r.ok(r.w.Add(e, cTag.Default()))
 		r.same(math.IsNaN(must(lax.Get(r.w, e))), true, math.IsNaN(float64(must(fX.Get(r.w, e)))), true)
+		r.ok(fX.Set(r.w, e, 0)) // or Check reports it
 	})
 }
 

@@ -136,18 +136,25 @@ func (c *Component) Refusal(p unsafe.Pointer) (field int, reason string) {
 // FieldRefusal says why the Go value of one field, at p, fails the gate. It returns "" if it passes.
 func (c *Component) FieldRefusal(field int, p unsafe.Pointer) string {
 	if f := &c.Fields[field]; f.Kind == Slice {
-		return c.elementsRefusal(field, f.SliceBytes(p))
+		_, reason := c.StoredRefusal(field, f.SliceBytes(p))
+		return reason
 	}
 	return c.elementRefusal(field, p)
 }
 
-func (c *Component) elementsRefusal(field int, elements []byte) string {
-	for at := 0; at < len(elements) && len(c.checks[field]) > 0; at += int(c.Fields[field].ElemSize) {
-		if reason := c.elementRefusal(field, unsafe.Pointer(&elements[at])); reason != "" {
-			return reason
+// StoredRefusal is FieldRefusal for values as they are stored: rows of a plain column, or the elements of a slice.
+// It also returns the index of the first that fails.
+func (c *Component) StoredRefusal(field int, values []byte) (index int, reason string) {
+	size := int(c.Fields[field].Size)
+	if c.Fields[field].Kind == Slice {
+		size = int(c.Fields[field].ElemSize)
+	}
+	for at := 0; at < len(values) && len(c.checks[field]) > 0; at += size {
+		if reason := c.elementRefusal(field, unsafe.Pointer(&values[at])); reason != "" {
+			return at / size, reason
 		}
 	}
-	return ""
+	return 0, ""
 }
 
 func (c *Component) elementRefusal(field int, p unsafe.Pointer) string {
