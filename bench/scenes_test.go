@@ -62,6 +62,9 @@ func stepSystems(w *core.World, _ scenes.Setup) func() int {
 
 // The steps before the count let the ecosystem's first boom grow its storage.
 func TestAWarmStepAllocatesNothing(t *testing.T) {
+	if stoadebug {
+		t.Skip("a stoadebug build moves a table to a new slab to end its views")
+	}
 	for _, scene := range allScenes {
 		w := scenetest.Start(t, scene, scenes.Setup{N: scene.Size / 200, Seed: 1}, core.Options{Workers: 2})
 		succeed(w.Step(100))
@@ -105,3 +108,6 @@ func (c *counting) Execute(job *core.Job) (err error) {
 	}
 	return err
 }
+
+// stoadebug says whether the build has that tag.
+var stoadebug bool

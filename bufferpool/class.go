@@ -25,6 +25,9 @@ type class struct {
 	idle  int      // pages that have memory and no live block
 }
 
+// pageRecordSize is the size of a page in a class's list, at most.
+const pageRecordSize = 40
+
 type page struct {
 	slab columns.Slab
 	live int
@@ -78,7 +81,7 @@ func (p *Pool) addPage(k uint32) error {
 	}
 	c.pages[at].slab = slab
 	c.idle++
-	c.free = slices.Grow(c.free, len(c.pages)<<shift)
+	c.free = slices.Grow(c.free, len(c.pages)<<shift-len(c.free))
 	for i := uint32(1) << shift; i > 0; i-- {
 		c.free = append(c.free, at<<shift+i-1)
 	}

@@ -23,8 +23,8 @@ var ErrStale = errors.New("bufferpool: stale id")
 // Pool is a set of buffers. It belongs to one goroutine at a time, but any number may call Bytes at once.
 type Pool struct {
 	allocator columns.Allocator
-	ids       slots.Table // Owner is the class, and Index the block in it
-	buffers   [][]byte    // by slot; the capacity is the block's size
+	ids       slots.Table         // Owner is the class, and Index the block in it
+	buffers   slots.Paged[[]byte] // by slot; the capacity is the block's size
 	classes   [classCount]class
 	large     map[uint32]columns.Slab // by slot
 	size      int64
@@ -39,9 +39,20 @@ func (p *Pool) Len() int { return p.ids.Issued() }
 // Size returns the bytes that the pool has taken from its allocator.
 func (p *Pool) Size() int64 { return p.size }
 
+// Overhead returns the bytes of the Go heap in which the pool keeps track of its buffers. Most of them stay when
+// buffers are released, for the next ones.
+func (p *Pool) Overhead() int64 {
+	bytes := p.ids.Bytes() + p.buffers.Bytes()
+	for i := range p.classes {
+		c := &p.classes[i]
+		bytes += int64(cap(c.pages))*pageRecordSize + int64(cap(c.free)+cap(c.holes))*4
+	}
+	return bytes
+}
+
 // Alloc returns a new buffer of so many zero bytes, aligned to 16 bytes or more.
 func (p *Pool) Alloc(size int) (ID, error) {
-	if p.ids.Room() == 0 && len(p.buffers) >= slots.Max {
+	if p.ids.Room() == 0 && len(p.ids.Records) >= slots.Max {
 		return 0, fmt.Errorf("bufferpool: a pool holds at most %d buffers", slots.Max)
 	}
 	b, err := p.take(size)
@@ -49,10 +60,9 @@ func (p *Pool) Alloc(size int) (ID, error) {
 		return 0, err
 	}
 	clear(b.bytes[:size])
+	p.ids.MakeRoom()
 	id := p.ids.Acquire(0, 0)
-	if len(p.buffers) < len(p.ids.Records) {
-		p.buffers = append(p.buffers, nil)
-	}
+	p.buffers.Cover(slots.Slot(id))
 	p.install(slots.Slot(id), b, size)
 	return ID(id), nil
 }
@@ -63,7 +73,7 @@ func (p *Pool) Bytes(id ID) ([]byte, error) {
 	if p.ids.Find(uint64(id)) == nil {
 		return nil, ErrStale
 	}
-	b := p.buffers[uint32(id)]
+	b := *p.buffers.At(uint32(id))
 	return b[:len(b):len(b)], nil
 }
 
@@ -74,9 +84,9 @@ func (p *Pool) Resize(id ID, size int) error {
 		return ErrStale
 	}
 	slot := slots.Slot(uint64(id))
-	old := p.buffers[slot]
+	old := *p.buffers.At(slot)
 	if size >= 0 && size <= cap(old) {
-		p.buffers[slot] = old[:size]
+		*p.buffers.At(slot) = old[:size]
 	} else {
 		room := size
 		if size > maxBlock && cap(old) < math.MaxInt/2 {
@@ -90,7 +100,7 @@ func (p *Pool) Resize(id ID, size int) error {
 		p.giveBack(slot)
 		p.install(slot, b, size)
 	}
-	clear(p.buffers[slot][min(len(old), size):])
+	clear((*p.buffers.At(slot))[min(len(old), size):])
 	return nil
 }
 
@@ -101,14 +111,14 @@ func (p *Pool) Release(id ID) error {
 	}
 	slot := slots.Slot(uint64(id))
 	p.giveBack(slot)
-	p.buffers[slot] = nil
+	*p.buffers.At(slot) = nil
 	p.ids.Release(slot)
 	return nil
 }
 
 func (p *Pool) install(slot uint32, b block, size int) {
 	r := &p.ids.Records[slot]
-	r.Owner, r.Index, p.buffers[slot] = b.class, b.number, b.bytes[:size]
+	r.Owner, r.Index, *p.buffers.At(slot) = b.class, b.number, b.bytes[:size]
 	if b.class == classLarge {
 		if p.large == nil {
 			p.large = map[uint32]columns.Slab{}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // allocatesNothing runs each call until it is warm, and then counts.
@@ -19,6 +20,7 @@ func (r *rig) allocatesNothing(calls map[string]func()) {
 }
 
 func TestWarmCallsAllocateNothing(t *testing.T) {
+	skipIfViewsAllocate(t)
 	setting := core.DefineResource[xy]()
 	onWorlds(t, func(r *rig) {
 		w, es := r.w, r.numbered(2000, cPos.Default())
@@ -74,6 +76,7 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 }
 
 func TestWarmCommandsAndLinksAllocateNothing(t *testing.T) {
+	skipIfViewsAllocate(t)
 	onWorlds(t, func(r *rig) {
 		w, cmd, es := r.w, r.w.NewCommands(), r.numbered(64)
 		e, a, b, path, holders := es[0], es[1], es[2], []int32{1}, make(ents, 9)
@@ -139,5 +142,11 @@ func TestWarmFrameAllocatesNothing(t *testing.T) {
 				check(err)
 			}})
 		})
+	}
+}
+
+func skipIfViewsAllocate(t *testing.T) {
+	if table.Debug {
+		t.Skip("a stoadebug build moves a table to a new slab to end its views")
 	}
 }

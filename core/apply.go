@@ -41,14 +41,16 @@ func admit(op string, e Entity, values []schema.Value) *Error {
 func (w *World) edge(op string, e Entity, src *table.Table, key []schema.Value) (*table.Edge, *Error) {
 	edge, c, err := w.graph.Edge(src, key)
 	switch {
+	case err == nil:
+		return edge, nil
 	case errors.Is(err, table.ErrNameClash):
 		return nil, nameClash(op, c).at(e)
 	case errors.Is(err, table.ErrReadOnly):
 		return nil, fail(ErrReadOnly, op, "%v", err).at(e).of(c).hint("remove or retarget the holders' links")
-	case err != nil:
-		return nil, fail(ErrInvalid, op, "%v", err).at(e).of(c)
+	case errors.As(err, new(budget.Exceeded)):
+		return nil, outOfMemory(op, e, err)
 	}
-	return edge, nil
+	return nil, fail(ErrInvalid, op, "%v", err).at(e).of(c)
 }
 
 // badDefault is the error for a call that would add a required component whose default fails its gate.
@@ -64,8 +66,7 @@ func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key [
 		return err
 	}
 	if !edge.Conditional {
-		w.segments = append(w.segments, segment{edge: edge, lo: int(run.Lo), hi: int(run.Hi)})
-		return nil
+		return w.addSegment(op, e, segment{edge: edge, lo: int(run.Lo), hi: int(run.Hi)})
 	}
 	for row := int(run.Lo); row < int(run.Hi); row++ {
 		w.key = w.key[:0]
@@ -81,10 +82,20 @@ func (w *World) plan(op string, e Entity, src *table.Table, run table.Run, key [
 		}
 		if n := len(w.segments); row > int(run.Lo) && w.segments[n-1].edge == edge {
 			w.segments[n-1].hi++
-		} else {
-			w.segments = append(w.segments, segment{edge: edge, lo: row, hi: row + 1})
+		} else if err := w.addSegment(op, e, segment{edge: edge, lo: row, hi: row + 1}); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (w *World) addSegment(op string, e Entity, s segment) (err error) {
+	if len(w.segments) == cap(w.segments) {
+		if w.segments, err = budget.Room(&w.account, w.segments, 1); err != nil {
+			return outOfMemory(op, e, err)
+		}
+	}
+	w.segments = append(w.segments, s)
 	return nil
 }
 
@@ -141,7 +152,13 @@ func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool)
 		}
 	}
 	var err *Error
-	if cause := g.Prepare(); cause != nil {
+	var cause error
+	if s := w.segments[0]; stages && (len(w.segments) > 1 || s.hi-s.lo > 1) {
+		cause = w.prepareStaging(values)
+	} else {
+		cause = g.Prepare(0, 0)
+	}
+	if cause != nil {
 		err = outOfMemory(op, e, cause)
 	} else if stages {
 		err = w.stage(op, e, values)
@@ -151,7 +168,8 @@ func (w *World) reserve(op string, e Entity, values []schema.Value, stages bool)
 		g.Abort()
 		g.AbortRecords(records)
 		if over, ok := err.Cause.(budget.Exceeded); ok { // what the call had reserved is part of its need
-			err.Cause = budget.Exceeded{Need: over.Need + over.Used - w.account.Used, Used: w.account.Used, Limit: over.Limit}
+			used := w.account.Taken()
+			err.Cause = budget.Exceeded{Need: over.Need + over.Used - used, Used: used, Limit: over.Limit}
 		}
 		return err
 	}

@@ -29,9 +29,13 @@ func (q *Query) Remove(defs ...Def) error {
 
 func (q *Query) apply(op string, v verb, key []schema.Value) error {
 	q.refresh()
+	if err := q.affordMarks(op); err != nil {
+		return err
+	}
 	start := q.begin()
 	err := q.applyToMatches(start, op, v, key)
 	q.end(start, err == nil)
+	q.world.afterBatch()
 	return q.world.settled(err)
 }
 
@@ -67,13 +71,14 @@ func (q *Query) Despawn() error {
 		if t := s.match.table; s.Len() == t.Len && len(w.doomed) == 0 && !w.entangled(t) {
 			w.truncate(t, 0)
 		} else {
-			w.doomed = append(w.doomed, s.Entities()...)
+			w.doom(s.Entities())
 		}
 		changed = true
 		return true
 	})
 	w.destroyAll(w.doomed)
 	q.end(start, true)
+	w.afterBatch()
 	if changed {
 		w.epoch++
 	}

@@ -110,6 +110,7 @@ func (w *World) endParallel(op string) error {
 	}
 	p.query, p.run, p.indexed, p.loop = nil, nil, nil, nil
 	clear(p.spans) // they lead to the query
+	w.afterBatch()
 	w.locks.Release()
 	defer w.settle()
 	defer p.taken.Store(false)

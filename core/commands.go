@@ -51,6 +51,7 @@ func (w *World) NewCommands() *Commands {
 	w.mustBeMade()
 	c := &Commands{world: w, serial: lastSerial.Add(1)}
 	c.self, c.buffers = c, []*cmdbuf.Buffer{&c.buffer}
+	c.buffer.CountIn(&w.account)
 	return c
 }
 
@@ -65,13 +66,18 @@ func (c *Commands) owner() *World {
 var lastSerial atomic.Uint32
 
 // Spawn records a spawn, and returns the entity's handle. It is pending until Flush: later commands of this
-// buffer can name it or link to it, and to all else it is stale.
+// buffer can name it or link to it, and to all else it is stale. It is 0 if memory has run out, which Flush reports.
 func (c *Commands) Spawn(values ...Value) Entity {
 	if !c.recordable(true) {
 		return 0
 	}
-	e := c.reserve(len(c.buffer.Commands))
-	c.record(cmdbuf.Spawn, e, unwrap(values))
+	e := c.reserve(c.buffer.Len())
+	if !c.record(cmdbuf.Spawn, e, unwrap(values)) && e != 0 {
+		c.world.graph.Entities.Release(e.Slot())
+		c.world.pending--
+		c.pending--
+		return 0
+	}
 	return e
 }
 
@@ -111,14 +117,16 @@ func (c *Commands) recordable(spawn bool) bool {
 	return true
 }
 
-func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) {
+// record reports whether there was memory for the command.
+func (c *Commands) record(kind cmdbuf.Kind, e Entity, values []schema.Value) bool {
 	if edge := c.world.graph.Root.Edge(values); plainlyValid(edge, kind, values) {
-		c.buffer.RecordPlain(kind, uint64(e), values, edge)
-		return
+		return c.buffer.RecordPlain(kind, uint64(e), values, edge)
 	}
-	c.buffer.Record(kind, uint64(e), values)
-	last := len(c.buffer.Commands) - 1
-	c.vet(last, &c.buffer.Commands[last], values)
+	if !c.buffer.Record(kind, uint64(e), values) {
+		return false
+	}
+	c.vet(c.buffer.Len()-1, &c.buffer.Commands[len(c.buffer.Commands)-1], values)
+	return true
 }
 
 // plainlyValid reports whether vet would have nothing to do, given the cached edge from the root, or nil.

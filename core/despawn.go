@@ -2,8 +2,10 @@ package core
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -40,10 +42,17 @@ func (w *World) destroy(e Entity, rec *slots.Record) {
 	w.graph.Entities.Release(e.Slot())
 }
 
+// longQueue is how many entities of a cascade may be done and still take room in its queue.
+const longQueue = 1024
+
 // destroyEntangled works through a cascade as a queue, so that its depth costs no stack.
 func (w *World) destroyEntangled(first Entity) {
 	w.dying = append(w.dying[:0], uint64(first))
 	for i := 0; i < len(w.dying); i++ {
+		if i >= longQueue && 2*i >= len(w.dying) { // a chain then needs no memory for its length
+			w.dying, i = append(w.dying[:0], w.dying[i:]...), 0
+			w.account.Borrowed = true
+		}
 		e := Entity(w.dying[i])
 		rec := w.find(e)
 		if rec == nil {
@@ -82,8 +91,10 @@ func (w *World) DespawnBatch(entities []Entity) error {
 	if t != nil && !w.entangled(t) {
 		w.truncate(t, t.Len-len(entities))
 	} else {
-		w.doomed = append(w.doomed[:0], entities...)
+		w.doomed = w.doomed[:0]
+		w.doom(entities)
 		w.destroyAll(w.doomed)
+		w.afterBatch()
 	}
 	w.settle()
 	return nil
@@ -126,6 +137,15 @@ func (w *World) truncate(t *table.Table, first int) {
 	w.noteDeaths(asEntities(t.Entities[first:t.Len]))
 	w.graph.Entities.ReleaseAll(t.Entities[first:t.Len])
 	t.RemoveRange(first, t.Len)
+}
+
+// doom adds entities to w.doomed. That is never refused, so the list grows without holding two copies of itself.
+func (w *World) doom(entities []Entity) {
+	if need := len(w.doomed) + len(entities); need > cap(w.doomed) {
+		w.account.Expect(int64(need) * int64(unsafe.Sizeof(Entity(0))))
+		w.doomed, w.account.Borrowed = pages.Resized(w.doomed, max(need, 2*cap(w.doomed)), true), true
+	}
+	w.doomed = append(w.doomed, entities...)
 }
 
 // destroyAll ends those of the entities that are still alive when their turn comes.

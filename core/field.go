@@ -96,6 +96,9 @@ func (f Field[F]) Mut(s Span) []F {
 
 func view[F any](c *table.Column, s Span) []F {
 	var zero F
+	if table.Debug {
+		s.match.table.NoteView()
+	}
 	return unsafe.Slice((*F)(unsafe.Add(c.Base, uintptr(s.rows.Lo)*unsafe.Sizeof(zero))), s.rows.Hi-s.rows.Lo)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/cmdbuf"
+	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -17,10 +18,10 @@ type Flushed struct{ Applied, Skipped int }
 // a Remove that finds nothing to remove, and a Put with a link to an entity that was dead when it was recorded. For
 // any other link to an entity that has died, the outcome is as if the link had been made first.
 //
-// An invalid value, a target that was never issued or is pending in another buffer, or a cycle is found before
-// anything applies. The whole buffer is then discarded, and the error gives the command's index. Running out of
-// memory after some commands have applied poisons the world. During a pass, Flush is [ErrLocked] and keeps the
-// commands.
+// An invalid value, a target that was never issued or is pending in another buffer, a cycle, or a command that
+// there was no memory to record is found before anything applies. The whole buffer is then discarded, and the error
+// gives the command's index. Running out of memory after some commands have applied poisons the world. During a
+// pass, Flush is [ErrLocked] and keeps the commands.
 func (c *Commands) Flush() (Flushed, error) {
 	w := c.owner()
 	if err := w.restructurable("Flush"); err != nil {
@@ -42,8 +43,15 @@ func (c *Commands) flush() (Flushed, error) {
 	case c.refusal != nil:
 		return Flushed{}, c.refusal
 	}
+	first := 0
+	for _, b := range c.buffers {
+		if index, kind, err := b.Refusal(); err != nil {
+			return Flushed{}, inCommand(first+index, kind, outOfMemory("", 0, err).hint("flush more often"))
+		}
+		first += b.Len()
+	}
 	if c.doubtful || len(c.links) > 0 && c.world.forecast.Needed(&c.world.links, c.links) {
-		if err := c.rehearse(); err != nil {
+		if err := c.rehearse(first); err != nil {
 			return Flushed{}, err
 		}
 	}
@@ -56,14 +64,26 @@ func inCommand(index int, kind cmdbuf.Kind, err *Error) *Error {
 }
 
 // rehearse finds the first command that would fail because of what the world and the commands before it hold.
-func (c *Commands) rehearse() error {
-	f, index := &c.world.forecast, 0
+// There are count in all.
+func (c *Commands) rehearse(count int) error {
+	w := c.world
+	if bytes := int64(count) * links.ForecastBytes; bytes > w.forecastBytes {
+		if err := w.account.Borrow(bytes); err != nil {
+			return outOfMemory("Flush", 0, err).hint("flush more often")
+		}
+		w.forecastBytes = bytes
+		defer w.afterBatch()
+	}
+	f, index := &w.forecast, 0
 	f.Start(&c.world.links)
 	for _, b := range c.buffers {
 		for i := range b.Commands {
 			switch cmd := &b.Commands[i]; cmd.Kind {
 			case cmdbuf.Despawn:
-				f.Despawn(cmd.Entity)
+				for _, e := range b.Doomed(cmd) {
+					f.Despawn(e)
+				}
+				index += len(b.Doomed(cmd)) - 1
 			case cmdbuf.Remove:
 				f.Remove(cmd.Entity, b.Values(cmd, nil))
 			case cmdbuf.Spawn:
@@ -110,8 +130,9 @@ func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) 
 		}
 		cmd := &b.Commands[i]
 		if cmd.Kind == cmdbuf.Despawn {
-			end, skipped := w.applyDespawns(b.Commands, i)
-			i, done.Skipped = end-1, done.Skipped+skipped
+			doomed := b.Doomed(cmd)
+			done.Skipped += w.applyDespawns(doomed)
+			first += len(doomed) - 1 // so that first+i stays the index of a call
 			continue
 		}
 		e := Entity(cmd.Entity)
@@ -142,22 +163,21 @@ func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) 
 	return done, nil
 }
 
-// applyDespawns takes the despawns from index i on, and returns the index after them and how many it skipped.
-func (w *World) applyDespawns(commands []cmdbuf.Command, i int) (end, skipped int) {
+// applyDespawns returns how many of the entities it skipped.
+func (w *World) applyDespawns(entities []uint64) (skipped int) {
 	large := len(w.graph.Entities.Records) > cachedEntities
-	for end = i; end < len(commands) && commands[end].Kind == cmdbuf.Despawn; end++ {
-		if large && end%warmAhead == 0 {
-			w.warm(commands[end:min(end+warmAhead, len(commands))])
+	for i, e := range entities {
+		if large && i%warmAhead == 0 {
+			w.warm(entities[i:min(i+warmAhead, len(entities))])
 		}
-		e := Entity(commands[end].Entity)
-		if rec := w.find(e); rec != nil {
-			w.destroy(e, rec)
+		if rec := w.find(Entity(e)); rec != nil {
+			w.destroy(Entity(e), rec)
 		} else {
 			skipped++
 		}
 	}
-	w.epoch += uint64(end - i - skipped)
-	return end, skipped
+	w.epoch += uint64(len(entities) - skipped)
+	return skipped
 }
 
 // A despawn's stores wait for its record, so scattered despawns in a large world take one cache miss after another.
@@ -166,15 +186,15 @@ const (
 	cachedEntities = 1 << 16
 )
 
-// warm reads the records and then the rows of the commands' entities, in loops where the misses overlap.
-func (w *World) warm(commands []cmdbuf.Command) {
+// warm reads the records and then the rows of the entities, in loops where the misses overlap.
+func (w *World) warm(entities []uint64) {
 	var places [warmAhead]slots.Record
 	records, tables := w.graph.Entities.Records, w.graph.Tables
-	for i := range commands {
-		places[i] = records[min(uint(slots.Slot(commands[i].Entity)), uint(len(records)-1))]
+	for i, e := range entities {
+		places[i] = records[min(uint(slots.Slot(e)), uint(len(records)-1))]
 	}
 	var sum byte
-	for _, rec := range places[:len(commands)] {
+	for _, rec := range places[:len(entities)] {
 		if uint(rec.Owner) < uint(len(tables)) {
 			sum += tables[rec.Owner].Touch(int(rec.Index))
 		}

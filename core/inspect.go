@@ -43,8 +43,9 @@ type TableStats struct {
 
 // Inspect returns a summary of the world, poisoned or not.
 func (w *World) Inspect() Stats {
-	s := Stats{Entities: w.Len(), Workers: w.options.Workers, Bytes: w.account.Used, MemoryLimit: w.options.MemoryLimit}
+	s := Stats{Entities: w.Len(), Workers: w.options.Workers, MemoryLimit: w.options.MemoryLimit}
 	if !w.closed {
+		s.Bytes = w.account.Bytes()
 		s.Buffers, s.Strings, s.References = w.cells.Pool.Len(), w.cells.Strings(), w.cells.References()
 	}
 	for _, t := range slices.SortedFunc(slices.Values(w.graph.Tables), table.Compare) {

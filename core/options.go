@@ -23,9 +23,13 @@ const (
 
 // Options configure a world. The zero value is ready to use.
 type Options struct {
-	Workers     int     // threads of a parallel pass, the caller's included, up to 4,096; 0 is GOMAXPROCS
-	Storage     Storage // LocalStorage or SharedStorage
-	MemoryLimit int64   // bytes of columns, records and buffers; 0 is the machine's memory
+	Workers int     // threads of a parallel pass, the caller's included, up to 4,096; 0 is GOMAXPROCS
+	Storage Storage // LocalStorage or SharedStorage
+
+	// MemoryLimit bounds the bytes of all that grows with the world's entities and tables. On Linux, the world adds at
+	// most 1.5 times as much, plus 32 MiB, to the peak of its process. 0 is the largest limit for which that fits in the
+	// machine's memory and in the cgroup's.
+	MemoryLimit int64
 
 	JournalCapacity int // records, up to 67,108,864; 0 is 65,536
 	Time            TimePolicy
@@ -60,9 +64,7 @@ func (o Options) resolve() (Options, error) {
 		o.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
 	if o.MemoryLimit == 0 {
-		if o.MemoryLimit, err = budget.MachineMemory(); err != nil {
-			return o, fail(nil, op, "the machine's memory is unknown").hint("set MemoryLimit").because(err)
-		}
+		o.MemoryLimit = budget.DefaultLimit()
 	}
 	return o, nil
 }

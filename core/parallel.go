@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/table"
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
@@ -106,8 +107,13 @@ func (q *Query) cut(op string) error {
 		return err
 	}
 	q.refresh()
+	if err := q.affordMarks(op); err != nil {
+		p.taken.Store(false)
+		return err
+	}
 	p.query, p.rows, p.grain, p.start = q, 0, q.grain, q.begin()
 	p.spans, p.starts = p.spans[:0], p.starts[:0]
+	var err error
 	var last *match
 	var blockEnd int // in last's table
 	q.each(p.start, func(s Span) bool {
@@ -119,12 +125,24 @@ func (q *Query) cut(op string) error {
 			hi := min(s.hi(), blockEnd)
 			part := w.span(s.match, table.Run{Lo: uint32(lo), Hi: uint32(hi)}, uint32(p.rows))
 			part.pass.block = uint32(len(p.starts))
+			if len(p.spans) == cap(p.spans) {
+				if p.spans, err = budget.Room(&w.account, p.spans, 1); err != nil {
+					return false
+				}
+			}
 			p.spans = append(p.spans, part)
 			p.rows += hi - lo
 			lo = hi
 		}
 		return true
 	})
+	if err != nil {
+		q.end(p.start, false)
+		p.query, p.spans = nil, nil
+		w.account.Resurvey()
+		p.taken.Store(false)
+		return outOfMemory(op, 0, err)
+	}
 	p.blocks = len(p.starts)
 	p.starts = append(p.starts, len(p.spans))
 	for len(p.buffers) < p.blocks {

@@ -9,7 +9,8 @@ import (
 // Spans returns a sequential pass over the matching rows. It yields no empty span. While it runs, calls that
 // would move rows give [ErrLocked]; writes to values, sparse toggles and nested passes work.
 //
-// It panics if the world is closed or poisoned. During a parallel pass it works, from any block, but panics if the
+// It panics if the world is closed or poisoned, or is too full to start keeping marks for a change filter.
+// During a parallel pass it works, from any block, but panics if the
 // query has a change filter or reads a component that the pass writes.
 func (q *Query) Spans() iter.Seq[Span] {
 	return func(yield func(Span) bool) { q.pass(yield) }
@@ -93,8 +94,12 @@ func (q *Query) pass(yield func(Span) bool) {
 
 func (q *Query) passWatching(yield func(Span) bool) {
 	w := q.world
-	k := walk{first: w.locks.Acquire(), guarded: true}
 	w.readers.Lock()
+	if err := q.affordMarks("Spans"); err != nil {
+		w.readers.Unlock()
+		panic(err)
+	}
+	k := walk{first: w.locks.Acquire(), guarded: true}
 	k.start = q.begin()
 	complete := false
 	defer func() {

@@ -165,7 +165,8 @@ func (w *World) Save(dst io.Writer) error {
 //
 // Components, resources and fields are matched by name, and a field that the file lacks gets its default. One
 // that the program lacks, or a changed type, is [ErrSchema]. A cut, damaged or inconsistent file is [ErrCorrupt].
-// After any error the world is as it was.
+// After any error the world is as it was. So the file is held beside the old state until it has been checked, and
+// it is [ErrMemoryLimit] if the two together pass the limit by more than a quarter; [World.Reset] makes room.
 func (w *World) Load(src io.Reader) error {
 	const op = "Load"
 	if err := w.idle(op); err != nil {
@@ -176,7 +177,15 @@ func (w *World) Load(src io.Reader) error {
 	}
 	defer w.settle()
 	image := loadImages.Get().(*snapshot.Image)
-	defer loadImages.Put(image)
+	defer func() {
+		if image.EndLoad() {
+			loadImages.Put(image)
+		}
+		w.account.Resurvey()
+	}()
+	if len(w.graph.Entities.Records) == 0 && w.account.Used > w.account.Limit/8 {
+		w.graph.ShrinkRecords() // so that Reset makes room for any file that fits the limit
+	}
 	if err := w.whileLocked(func() error { return image.Decode(w.parts(), src) }); err != nil {
 		return snapshotError(op, err)
 	}

@@ -203,6 +203,7 @@ func TestQueriesMadeInEachRunDoNotPileUp(t *testing.T) {
 }
 
 func TestWarmRollbackOfCursorsAllocatesNothing(t *testing.T) {
+	skipIfViewsAllocate(t)
 	p := &snapWatcher{w: snapRig{TB: t}.world()}
 	w, q := p.w, p.query()
 	p.system("a", func(uint64) {

@@ -87,6 +87,8 @@ func TestLoadAcrossChangesOfOptions(t *testing.T) {
 		cached, transient := snapVersion[int8](t, core.Transient())
 		snapOK(errors.Join(snapLoad(strict, snapSave(w)), snapLoad(cached, snapSave(w)), snapLoad(w, snapSave(cached))))
 		snapEqual(t, "outside a new Enum", snapMust(enum.Get(strict, e)), 7)
+		snapRefused(t, strict.Check(), core.ErrCorrupt)
+		snapOK(strict.Set(e, enum.Of(0)))
 		snapEqual(t, "now transient", snapMust(transient.Get(cached, e)), 7)
 		snapEqual(t, "no longer transient", snapMust(plain.Get(w, e)), 1)
 

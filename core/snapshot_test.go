@@ -314,6 +314,7 @@ func TestOneCheckpointServesManyWorldsAtOnce(t *testing.T) {
 }
 
 func TestWarmSnapshotsAllocateNothing(t *testing.T) {
+	skipIfViewsAllocate(t)
 	snapOnBoth(t, func(t snapRig) {
 		w := snapSimulate(t.world())
 		snapPopulate(w)

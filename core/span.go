@@ -41,6 +41,9 @@ func (s Span) Entities() []Entity {
 	if !s.inUse("Entities") {
 		return nil
 	}
+	if table.Debug {
+		s.match.table.NoteView()
+	}
 	return asEntities(s.match.table.Entities[s.rows.Lo:s.rows.Hi:s.rows.Hi])
 }
 

@@ -37,6 +37,7 @@ func (c SpanCommands) buffer() *cmdbuf.Buffer {
 	slot := c.slot()
 	if *slot == nil {
 		*slot = new(cmdbuf.Buffer)
+		(*slot).CountIn(&c.span.match.world.account)
 	}
 	if len((*slot).Commands) == 0 {
 		c.span.match.world.parallel.recorded.Store(true)
@@ -68,18 +69,19 @@ func (c SpanCommands) DespawnWhere(dead []bool) {
 		panic(fail(ErrInvalid, "DespawnWhere", "there are %d flags for %d rows", len(dead), c.span.Len()))
 	}
 	b, entities, flags := c.buffer(), c.span.Entities(), columns.Bytes(dead)
-	first := len(b.Commands)
-	for row := 0; ; row++ {
-		skip := bytes.IndexByte(flags[row:], 1)
-		if skip < 0 {
-			break
-		}
-		row += skip
-		b.Despawn(uint64(row))
+	n := bytes.Count(flags, []byte{1})
+	if n == 0 {
+		return
+	}
+	doomed, row := b.Despawns(n), 0
+	for i := range doomed {
+		row += bytes.IndexByte(flags[row:], 1)
+		doomed[i] = uint64(row)
+		row++
 	}
 	// The rows become entities in a loop of their own, where the cache misses overlap.
-	for i, recorded := 0, b.Commands[first:]; i < len(recorded); i++ {
-		recorded[i].Entity = uint64(entities[recorded[i].Entity])
+	for i, row := range doomed {
+		doomed[i] = uint64(entities[row])
 	}
 }
 
@@ -96,16 +98,16 @@ func (w *World) collect() *Commands {
 	c, index := p.commands, 0
 	c.buffers, c.root = c.buffers[:0], w.graph.Root
 	for _, b := range p.buffers[:p.blocks] {
-		if b == nil || len(b.Commands) == 0 {
+		if b == nil || b.Empty() {
 			continue
 		}
 		c.buffers = append(c.buffers, b)
 		if b.NeedsVetting() {
 			c.vetBlock(b, index)
 		}
-		index += len(b.Commands)
+		index += b.Len()
 	}
-	if index == 0 {
+	if len(c.buffers) == 0 {
 		return nil
 	}
 	return c
@@ -117,6 +119,7 @@ func (c *Commands) vetBlock(b *cmdbuf.Buffer, before int) {
 		cmd := &b.Commands[i]
 		switch cmd.Kind {
 		case cmdbuf.Despawn:
+			before += len(b.Doomed(cmd)) - 1
 			continue
 		case cmdbuf.Spawn:
 			cmd.Entity = uint64(c.reserve(before + i))

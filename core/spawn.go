@@ -22,6 +22,9 @@ func (w *World) spawnOne(pending Entity, vs []schema.Value) (Entity, error) {
 					w.pending--
 				}
 				w.epoch++
+				if table.Debug {
+					w.graph.EndViews()
+				}
 				if len(edge.Toggles) > 0 || w.tracking {
 					w.finishRow(verbAdd, edge, row)
 				} else if w.journal != nil {
@@ -67,6 +70,7 @@ func (w *World) spawn(op string, n int, pending Entity, values []schema.Value) (
 		return nil, nil
 	}
 	w.segments = append(w.segments[:0], segment{edge: edge, hi: n, pending: pending})
+	defer w.afterBatch()
 	return edge.Dst, w.apply(op, verbAdd, 0, values)
 }
 

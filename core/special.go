@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -80,20 +81,48 @@ func (w *World) inSegments(e uint64) bool {
 	return found
 }
 
+// prepareStaging is Graph.Prepare for a batch with cells or links. It refuses one that cannot fit before any of
+// them is made, because their indexes would keep the size that the attempt gave them.
+func (w *World) prepareStaging(values []schema.Value) (err error) {
+	var need cells.Need
+	var staged, rows int64
+	for _, s := range w.segments {
+		rows += int64(s.hi - s.lo)
+		for i := range s.edge.Touches {
+			touch := &s.edge.Touches[i]
+			for _, field := range touch.Managed {
+				f := &touch.Fields[field]
+				need.Add(f, unsafe.Add(valueOf(touch, values), f.Offset), int64(s.hi-s.lo))
+				staged += int64(s.hi - s.lo)
+			}
+		}
+	}
+	charge, overhead := w.cells.Lacks(need)
+	first := w.segments[0].edge
+	for i := range first.Touches {
+		if touch := &first.Touches[i]; touch.Relation != nil && *touch.Target(valueOf(touch, values)) != 0 {
+			slots := int64(len(w.graph.Entities.Records))
+			if first.Src == w.graph.Root {
+				slots += rows
+			}
+			overhead += w.links.Ensure(touch.Component).Lacks(rows, slots)
+		}
+	}
+	if err := w.graph.Prepare(charge, overhead); err != nil {
+		return err
+	}
+	w.staged, err = budget.Room(&w.account, w.staged, int(min(staged, math.MaxInt)))
+	return err
+}
+
 // stage acquires the cells and reserves the room in lists that w.segments need. After an error, unstage follows.
 func (w *World) stage(op string, e Entity, values []schema.Value) *Error {
-	var bytes int64
 	for _, s := range w.segments {
 		for i := range s.edge.Touches {
 			touch := &s.edge.Touches[i]
 			for _, field := range touch.Managed {
-				f, rows := &touch.Fields[field], int64(s.hi-s.lo)
+				f := &touch.Fields[field]
 				p := unsafe.Add(valueOf(touch, values), f.Offset)
-				cost := cells.Cost(f, p)
-				if cost > (w.account.Limit-bytes)/rows {
-					return outOfMemory(op, e, budget.Exceeded{Need: bytes + cost*rows, Used: w.account.Used, Limit: w.account.Limit})
-				}
-				bytes += cost * rows
 				for row := s.lo; row < s.hi; row++ {
 					cell, err := w.cells.Acquire(f, p, cells.Place{Entity: w.entityOf(s, row), Field: f})
 					if err != nil {

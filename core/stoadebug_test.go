@@ -3,6 +3,7 @@
 package core_test
 
 import (
+	"errors"
 	"math"
 	"testing"
 
@@ -18,13 +19,29 @@ func TestKeptViewsShowThePattern(t *testing.T) {
 			"batch despawn": func(w *core.World, _ core.Entity) error { return w.Query().Despawn() },
 			"batch move":    func(w *core.World, _ core.Entity) error { return w.Query().Put(cVel.Default()) },
 			"growth":        func(w *core.World, _ core.Entity) error { return errOf(w.SpawnBatch(10_000, cPos.Default())) },
+			"spawn":         func(w *core.World, _ core.Entity) error { return errOf(w.Spawn(cPos.Default())) },
+			"other spawn":   func(w *core.World, _ core.Entity) error { return errOf(w.Spawn(cVel.Default())) },
+			"sort":          func(w *core.World, _ core.Entity) error { return core.SortBy(w.Query(), fX) },
+			"shrink":        func(w *core.World, _ core.Entity) error { return w.Shrink() },
+			"flush": func(w *core.World, _ core.Entity) error {
+				c := w.NewCommands()
+				c.Spawn(cPos.Default())
+				return errOf(c.Flush())
+			},
+			"restore": func(w *core.World, _ core.Entity) error {
+				var c core.Checkpoint
+				return errors.Join(w.Checkpoint(&c), w.Restore(&c))
+			},
 		} {
 			w := r.another(core.Options{}).w
 			s := must(w.SpawnBatch(3, cPos.Of(xy{1, 2})))
-			kept := fY.Read(s)
-			r.ok(vacate(w, s.Entities()[0]))
-			if bits := math.Float32bits(kept[2]); bits != 0xDBDBDBDB {
-				r.Errorf("after a %s, the last row shows %#x", name, bits)
+			fX.Mut(s)[0] = 9
+			kept, entities := fY.Read(s), s.Entities()
+			r.ok(vacate(w, entities[0]))
+			for row := range kept {
+				if bits := math.Float32bits(kept[row]); bits != 0xDBDBDBDB || entities[row] != 0xDBDBDBDB_DBDBDBDB {
+					r.Errorf("after a %s, row %d shows %#x and the entity %v, want the pattern", name, row, bits, entities[row])
+				}
 			}
 		}
 	})

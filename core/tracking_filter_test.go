@@ -72,6 +72,7 @@ func TestAPassInsideAPassOfTheSameQuerySeesTheSameRows(t *testing.T) {
 }
 
 func TestHidingRowsAllocatesNothingOnceWarm(t *testing.T) {
+	skipIfViewsAllocate(t)
 	r := (&rig{T: t}).another(core.Options{})
 	es, q := r.numbered(300), r.w.Query(core.Changed(cNum), core.Without(cTag))
 	var seen ents

@@ -61,27 +61,28 @@ type World struct {
 
 	options Options
 	account budget.Account
-	slabs   columns.Allocator // of the columns
-	heap    *columns.Heap     // of the buffers
+	slabs   budget.Source // of the columns
+	heap    *columns.Heap // of the buffers
 
 	// Memory that calls reuse, so that a warm one allocates nothing.
-	batchViews []*match    // by table: what the span of a SpawnBatch may touch
-	firstRuns  []table.Run // of the pass that took the first lock
-	spareRuns  pass.Spares[table.Run]
-	segments   []segment
-	key        []schema.Value
-	removal    []schema.Value
-	doomed     []Entity
-	sorter     radix.Sorter
-	permuter   table.Permuter
-	warmed     byte // keeps the loads of warm from being compiled away
-	staged     []stagedCell
-	dying      []uint64
-	spawns     []uint64
-	spareWalk  pass.Spares[uint64]
-	forecast   links.Forecast
-	encoder    snapshot.Encoder
-	restorer   snapshot.Restorer
+	batchViews    []*match    // by table: what the span of a SpawnBatch may touch
+	firstRuns     []table.Run // of the pass that took the first lock
+	spareRuns     pass.Spares[table.Run]
+	segments      []segment
+	key           []schema.Value
+	removal       []schema.Value
+	doomed        []Entity
+	sorter        radix.Sorter
+	permuter      table.Permuter
+	warmed        byte // keeps the loads of warm from being compiled away
+	staged        []stagedCell
+	dying         []uint64
+	spawns        []uint64
+	spareWalk     pass.Spares[uint64]
+	forecast      links.Forecast
+	forecastBytes int64 // that forecast may hold
+	encoder       snapshot.Encoder
+	restorer      snapshot.Restorer
 }
 
 // NewWorld returns an empty world.
@@ -91,21 +92,18 @@ func NewWorld(opts Options) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &World{options: opts, account: budget.Account{Limit: opts.MemoryLimit}, slabs: columns.NewHeap()}
+	w := &World{options: opts, slabs: columns.NewHeap()}
 	w.self, w.writable, w.clock = w, w, clock.New(policy)
+	w.account = budget.NewAccount(opts.MemoryLimit, (*accountOwner)(w))
 	if opts.Storage == SharedStorage {
 		if w.slabs, err = columns.NewMapped(); err != nil {
 			return nil, fail(nil, "NewWorld", "no SharedStorage").because(err)
 		}
 	}
-	w.graph = table.NewGraph(budget.Allocator{Allocator: w.slabs, Account: &w.account})
+	w.graph = table.NewGraph(budget.Allocator{Source: w.slabs, Account: &w.account})
 	w.heap = columns.NewHeap()
-	w.cells = cells.NewStore(budget.Allocator{Allocator: w.heap, Account: &w.account})
+	w.cells = cells.NewStore(w.cellMemory())
 	w.links = links.NewSet(&w.graph, w.cells.Pool)
-	w.account.Reclaim = func() {
-		w.cells.Pool.Trim()
-		w.graph.Reclaim()
-	}
 	w.pool = workers.New(opts.Workers)
 	runtime.AddCleanup(w, (*workers.Pool).Close, w.pool)
 	return w, nil
@@ -124,9 +122,10 @@ func (w *World) Close() error {
 	w.sharing.recall()
 	w.voidCommands()
 	w.cells.EndAll()
-	slabs := w.slabs
+	slabs, account := w.slabs, w.account
+	account.Used = 0 // command buffers still have leases in it
 	*w = World{
-		self: w, epoch: w.epoch + 1, closed: true, options: w.options,
+		self: w, epoch: w.epoch + 1, closed: true, options: w.options, account: account,
 		cells: cells.Store{Refs: w.cells.Refs}, settling: w.settling, nextDue: w.nextDue,
 		journal: w.journal, sharedChanges: w.sharedChanges, clock: w.clock,
 	}
@@ -185,12 +184,11 @@ func (w *World) shrink() error {
 	w.graph.ShrinkRecords()
 	w.slabs.Trim()
 	w.links.Shrink()
-	w.cells.Pool.Trim()
+	w.cells.Shrink(w.cellMemory())
 	w.heap.Trim()
-	w.permuter = table.Permuter{}
-	w.staged, w.dying, w.forecast = nil, nil, links.Forecast{}
+	w.dropScratch()
 	w.spareRuns, w.spareWalk = pass.Spares[table.Run]{}, pass.Spares[uint64]{}
-	w.firstRuns, w.segments, w.doomed, w.sorter = nil, nil, nil, radix.Sorter{}
-	w.parallel.spans, w.parallel.starts, w.parallel.buffers, w.parallel.commands = nil, nil, nil, nil
+	w.firstRuns, w.parallel.starts, w.parallel.buffers, w.parallel.commands = nil, nil, nil, nil
+	w.account.Resurvey()
 	return nil
 }

@@ -14,8 +14,8 @@ import (
 // Charged returns what the store has charged to its account.
 func (s *Store) Charged() int64 {
 	bytes := s.Pool.Size() + int64(s.References())*refCost
-	for _, text := range s.strings {
-		bytes += StringCharge(text)
+	for slot := range uint32(len(s.stringIDs.Records)) {
+		bytes += StringCharge(*s.strings.At(slot))
 	}
 	return bytes
 }
@@ -100,8 +100,8 @@ func (a *audit) counts() error {
 	if a.handles.live != a.References() {
 		return fmt.Errorf("%d references have %d handles", a.References(), a.handles.live)
 	}
-	for i := range a.refs {
-		ref, h := &a.refs[i], a.refs[i].handle
+	for i := range uint32(len(a.ids.Records)) {
+		ref, h := a.refs.At(i), a.refs.At(i).handle
 		if h == 0 {
 			continue
 		}

@@ -51,7 +51,7 @@ type Refs struct {
 	account  *budget.Account
 	handles  handles
 	ids      slots.Table // of the records
-	refs     []Ref
+	refs     slots.Paged[Ref]
 	interned map[any]uint64
 	released []Released
 }
@@ -64,13 +64,12 @@ func (r *Refs) New(ref Ref) (uint64, error) {
 	if err := r.account.Charge(refCost); err != nil {
 		return 0, err
 	}
+	r.ids.MakeRoom()
 	id := r.ids.Acquire(0, 0)
-	if len(r.refs) < len(r.ids.Records) {
-		r.refs = append(r.refs, Ref{})
-	}
+	r.refs.Cover(slots.Slot(id))
 	h := r.handles.issue(slots.Slot(id))
 	ref.handle = h
-	r.refs[slots.Slot(id)] = ref
+	*r.refs.At(slots.Slot(id)) = ref
 	if ref.Interned {
 		if r.interned == nil {
 			r.interned = map[any]uint64{}
@@ -83,10 +82,10 @@ func (r *Refs) New(ref Ref) (uint64, error) {
 // Interned returns the live handle that was interned for a pointer, or 0.
 func (r *Refs) Interned(pointer any) uint64 { return r.interned[pointer] }
 
-// Find returns the record of a live reference, or nil. The pointer is good until the next New.
+// Find returns the record of a live reference, or nil.
 func (r *Refs) Find(h uint64) *Ref {
 	if record, live := r.handles.find(h); live {
-		return &r.refs[record]
+		return r.refs.At(record)
 	}
 	return nil
 }
@@ -129,7 +128,7 @@ func (r *Refs) Drop(h uint64) {
 // End ends a live reference, and queues its callback or its payload.
 func (r *Refs) End(h uint64) {
 	record, _ := r.handles.find(h)
-	ref := &r.refs[record]
+	ref := r.refs.At(record)
 	switch {
 	case ref.OnRelease != nil:
 		r.Due = append(r.Due, ref.OnRelease)
@@ -147,12 +146,12 @@ func (r *Refs) End(h uint64) {
 
 // EndAll ends every reference in the order of their records, whatever holds it.
 func (r *Refs) EndAll() {
-	for i := range r.refs {
-		if h := r.refs[i].handle; h != 0 {
+	for i := range uint32(len(r.ids.Records)) {
+		if h := r.refs.At(i).handle; h != 0 {
 			r.End(h)
 		}
 	}
-	r.ids, r.refs = slots.Table{Records: r.ids.Records[:0]}, r.refs[:0]
+	r.ids = slots.Table{Records: r.ids.Records[:0]}
 }
 
 // Drain hands over the last releases of shared references, oldest first.

@@ -25,7 +25,7 @@ type Store struct {
 	Refs
 
 	stringIDs slots.Table
-	strings   []string // by slot; immutable, so they are shared with the caller and not copied
+	strings   slots.Paged[string] // by slot; immutable, so they are shared with the caller and not copied
 }
 
 // NewStore returns an empty store that charges the allocator's account.
@@ -42,17 +42,6 @@ func StringCharge(text string) int64 {
 		return 0
 	}
 	return int64(len(text)) + stringCost
-}
-
-// Cost returns the least bytes that acquiring the Go value of a field takes.
-func Cost(f *schema.Field, p unsafe.Pointer) int64 {
-	switch f.Kind {
-	case schema.String:
-		return StringCharge(*(*string)(p))
-	case schema.Slice, schema.SharedSlice:
-		return int64(len(f.SliceBytes(p)))
-	}
-	return 0
 }
 
 // Acquire returns the cell for the Go value of a field, which is to be stored at a place.
@@ -75,11 +64,10 @@ func (s *Store) NewString(text string) (uint64, error) {
 	if err := s.account.Charge(StringCharge(text)); err != nil {
 		return 0, err
 	}
+	s.stringIDs.MakeRoom()
 	cell := s.stringIDs.Acquire(0, 0)
-	if len(s.strings) < len(s.stringIDs.Records) {
-		s.strings = append(s.strings, "")
-	}
-	s.strings[slots.Slot(cell)] = text
+	s.strings.Cover(slots.Slot(cell))
+	*s.strings.At(slots.Slot(cell)) = text
 	return cell, nil
 }
 
@@ -141,8 +129,8 @@ func (s *Store) Release(f *schema.Field, cell uint64) {
 	switch f.Kind {
 	case schema.String:
 		slot := slots.Slot(cell)
-		s.account.Credit(StringCharge(s.strings[slot]))
-		s.strings[slot] = ""
+		s.account.Credit(StringCharge(*s.strings.At(slot)))
+		*s.strings.At(slot) = ""
 		s.stringIDs.Release(slot)
 	case schema.Unique, schema.Shared:
 		s.Drop(cell)
@@ -168,7 +156,7 @@ func (s *Store) String(cell uint64) string {
 	if cell == 0 {
 		return ""
 	}
-	return s.strings[slots.Slot(cell)]
+	return *s.strings.At(slots.Slot(cell))
 }
 
 // Bytes returns a view of the slice in a cell.

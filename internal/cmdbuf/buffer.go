@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -26,9 +27,9 @@ const (
 
 func (k Kind) String() string { return [...]string{"Spawn", "Put", "Remove", "Despawn"}[k] }
 
-// Command is one recorded call. With more than four fields the compiler would build it in memory and then copy it.
+// Command is one recorded call, or a run of despawns. With more than four fields the compiler would build it in memory and then copy it.
 type Command struct {
-	Entity uint64
+	Entity uint64 // 0 for despawns, whose entities take the place of values
 	Op
 	count uint32 // of values
 	first int    // word of the first value
@@ -44,6 +45,7 @@ type Op struct {
 type Buffer struct {
 	Commands []Command
 	recorded bool
+	folded   int // despawns that follow another, and so have no Command of their own
 
 	// words holds the values without any pointer. Each is a header word, and then its Go value. There, a string
 	// is replaced by its place in strings and a slice by its length in bytes; the slices' elements follow.
@@ -51,6 +53,12 @@ type Buffer struct {
 	strings []string
 	values  []schema.Value
 	homes   map[uint32]unsafe.Pointer // by id: where a value with pointers is put together again
+
+	lease            budget.Lease
+	pinned, unleased int64 // bytes that the commands keep alive elsewhere: those in the lease, and the rest
+	refusal          error
+	refusedAt        int
+	refusedKind      Kind
 }
 
 // A header is the id, the flag for a value with pointers, and the words that follow.
@@ -63,18 +71,57 @@ const (
 func (b *Buffer) Reset() {
 	clear(b.strings)
 	b.Commands, b.words, b.strings, b.recorded = b.Commands[:0], b.words[:0], b.strings[:0], false
+	b.folded, b.unleased = 0, 0
+	if b.lease.Counts() || b.refusal != nil {
+		b.giveBack()
+	}
 }
+
+// Empty reports whether no call was recorded or refused.
+func (b *Buffer) Empty() bool { return len(b.Commands) == 0 && b.refusal == nil }
+
+// Len returns the number of calls that were recorded.
+func (b *Buffer) Len() int { return len(b.Commands) + b.folded }
 
 // NeedsVetting reports whether the buffer has any command but despawns.
 func (b *Buffer) NeedsVetting() bool { return b.recorded }
 
-// Despawn records a despawn.
+// Despawn records a despawn. It is never refused, so it takes only a word if it follows another.
 func (b *Buffer) Despawn(e uint64) {
-	b.Commands = append(b.Commands, Command{Entity: e, Op: Op{Kind: Despawn}})
+	if last := len(b.Commands) - 1; last >= 0 && b.Commands[last].Kind == Despawn && len(b.words) < cap(b.words) {
+		b.Commands[last].count++
+		b.folded++
+		b.words = append(b.words, e)
+		return
+	}
+	b.Despawns(1)[0] = e
 }
 
-// Record adds a command. For Remove, values is the key of its edge.
-func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
+// Despawns records n despawns, at least one, and returns the room for their entities.
+func (b *Buffer) Despawns(n int) []uint64 {
+	if !b.hasRoom(n) {
+		b.grow(n)
+	}
+	first := len(b.words)
+	if last := len(b.Commands) - 1; last >= 0 && b.Commands[last].Kind == Despawn {
+		b.Commands[last].count += uint32(n)
+		b.folded += n
+	} else {
+		b.Commands = append(b.Commands, Command{0, Op{Kind: Despawn}, uint32(n), first})
+		b.folded += n - 1
+	}
+	b.words = b.words[:first+n]
+	return b.words[first:]
+}
+
+// Doomed returns the entities of a run of despawns.
+func (b *Buffer) Doomed(cmd *Command) []uint64 { return b.words[cmd.first:][:cmd.count] }
+
+// Record adds a command, and reports whether there was memory for it. For Remove, values is the key of its edge.
+func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) bool {
+	if !b.makeRoom(kind, values) {
+		return false
+	}
 	b.Commands = append(b.Commands, Command{e, Op{Kind: kind}, uint32(len(values)), len(b.words)})
 	b.recorded = true
 	for _, v := range values {
@@ -84,16 +131,21 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) {
 			b.recordValue(v)
 		}
 	}
+	return true
 }
 
 // RecordPlain is Record for valid values that have no managed field, given their edge from the root.
-func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, edge *table.Edge) {
+func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, edge *table.Edge) bool {
+	if !b.hasRoom(edge.Words) && !b.afford(kind, edge.Words, 0) {
+		return false
+	}
 	words, commands := b.words, b.Commands
 	commands = append(commands, Command{e, Op{kind, edge.Shape}, uint32(len(values)), len(words)})
 	for i, size := range edge.Sizes {
 		words = appendPlain(words, values[i], size)
 	}
 	b.words, b.Commands, b.recorded = words, commands, true
+	return true
 }
 
 func appendPlain(words []uint64, v schema.Value, size uintptr) []uint64 {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -87,13 +88,21 @@ func TestBufferGivesBackCopiesInOrder(t *testing.T) {
 			}
 		}
 		runtime.GC()
-		if len(b.Commands) != len(want) || b.NeedsVetting() == onlyDespawns {
-			t.Fatalf("%d commands, want %d; NeedsVetting is %v", len(b.Commands), len(want), b.NeedsVetting())
+		if b.Len() != len(want) || b.NeedsVetting() == onlyDespawns {
+			t.Fatalf("%d commands, want %d; NeedsVetting is %v", b.Len(), len(want), b.NeedsVetting())
 		}
-		for i, cmd := range b.Commands {
-			if got := describe(cmd.Kind, cmd.Entity, b.Values(&cmd, nil)); got != want[i] {
-				t.Fatalf("got  %s\nwant %s", got, want[i])
+		var got []string
+		for _, cmd := range b.Commands {
+			if cmd.Kind != Despawn {
+				got = append(got, describe(cmd.Kind, cmd.Entity, b.Values(&cmd, nil)))
+				continue
 			}
+			for _, e := range b.Doomed(&cmd) {
+				got = append(got, describe(Despawn, e, nil))
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("got  %s\nwant %s", got, want)
 		}
 		b.Reset()
 	}

@@ -53,7 +53,7 @@ var imports = []struct {
 	{"asm", []string{"kernels/kernelrt"}},
 	{"bufferpool", []string{"columns", "internal/slots"}},
 	{"columns", []string{"internal/pages", sys}},
-	{"internal/budget", []string{"internal/pages", "columns", memlimit, sys}},
+	{"internal/budget", []string{"internal/pages", "columns", memlimit}},
 	{"internal/...", []string{"internal/...", "columns", "bufferpool", sys, xxh3}},
 }
 

@@ -19,8 +19,9 @@ type Index struct {
 	*schema.Component
 	set *Set
 	// pages holds a node for each slot, but only where entities take part. Like a table's side data it is
-	// outside the memory limit, so that only the room in a list has to be reserved.
+	// overhead, which is never refused, so that only the room in a list has to be reserved.
 	pages []*[pageNodes]node
+	made  int64 // pages that are not nil
 
 	// The open reservation: a larger buffer for the list of one target.
 	reserved    bufferpool.ID
@@ -49,6 +50,8 @@ func (x *Index) node(e uint64) *node {
 		x.pages = append(x.pages, nil)
 	}
 	x.pages[page] = new([pageNodes]node)
+	x.made++
+	x.set.graph.Account().Expect(pageNodes * NodeSize)
 	return x.peek(e)
 }
 

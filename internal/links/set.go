@@ -32,9 +32,6 @@ type Observer interface {
 // NewSet returns a set with no relation.
 func NewSet(graph *table.Graph, pool *bufferpool.Pool) Set { return Set{graph: graph, pool: pool} }
 
-// Shrink gives back the memory that searches reuse.
-func (s *Set) Shrink() { s.below = nil }
-
 // Find returns the index of a relation, or nil if it has none yet.
 func (s *Set) Find(c *schema.Component) *Index {
 	for _, x := range s.Indexes {

@@ -10,6 +10,9 @@ import (
 // HugeSize is the usual size of a huge page.
 const HugeSize = 2 << 20
 
+// largeSize is where an array starts to be worth a system call. The runtime aligns one this large for any type.
+const largeSize = 16 << 10
+
 // Untouched returns size bytes of the Go heap, whose contents are unspecified. make would clear them, and so give
 // every page physical memory before it is needed.
 func Untouched(size int) []byte {
@@ -36,10 +39,10 @@ func Move(dst, src []byte) {
 // consume, it discards s as Move does.
 func Resized[T any](s []T, capacity int, consume bool) []T {
 	size := int(unsafe.Sizeof(s[0]))
-	if capacity*size < HugeSize {
+	if capacity*size < largeSize {
 		return append(make([]T, 0, capacity), s...)
 	}
-	to := Untouched(capacity * size) // an array this large starts on a page
+	to := Untouched(capacity * size)
 	from := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*size)
 	if used := len(s) * size; consume {
 		Move(to, from[:used])

@@ -1,7 +1,6 @@
 package radix
 
 import (
-	"math"
 	"reflect"
 
 	"github.com/stoa-ecs/stoa/columns"
@@ -47,9 +46,9 @@ func order[T word](s *Sorter, column []T, kind reflect.Kind) []uint32 {
 	}
 	switch kind {
 	case reflect.Float32:
-		orderFloats(s.keys, uint64(sign), uint64(math.Float32bits(float32(math.Inf(1)))))
+		orderFloats(s.keys, uint64(sign), infinity32)
 	case reflect.Float64:
-		orderFloats(s.keys, uint64(sign), math.Float64bits(math.Inf(1)))
+		orderFloats(s.keys, uint64(sign), infinity64)
 	}
 	return s.sort()
 }
@@ -86,17 +85,24 @@ func count[T word](s *Sorter, column []T, lowest T, distinct int) []uint32 {
 	return order
 }
 
-// orderFloats turns the bits of floats into keys: every NaN comes first, and the two zeros are equal.
+// The bits of the infinities.
+const infinity32, infinity64 = 0xff << 23, 0x7ff << 52
+
 func orderFloats(keys []uint64, sign, infinity uint64) {
 	for i, bits := range keys {
-		magnitude := bits &^ sign
-		key := sign + magnitude
-		if bits != magnitude {
-			key = sign - magnitude
-		}
-		if magnitude > infinity {
-			key = 0
-		}
-		keys[i] = key
+		keys[i] = floatKey(bits, sign, infinity)
 	}
+}
+
+// floatKey turns the bits of a float into a key: every NaN comes first, and the two zeros are equal.
+func floatKey(bits, sign, infinity uint64) uint64 {
+	magnitude := bits &^ sign
+	key := sign + magnitude
+	if bits != magnitude {
+		key = sign - magnitude
+	}
+	if magnitude > infinity {
+		key = 0
+	}
+	return key
 }

@@ -16,6 +16,11 @@ type Sorter struct {
 	counts            []uint32
 }
 
+// Bytes returns the memory that the sorter holds.
+func (s *Sorter) Bytes() int64 {
+	return 8*int64(cap(s.keys)+cap(s.spareKeys)) + 4*int64(cap(s.order)+cap(s.spareOrder)+cap(s.counts))
+}
+
 // Identity returns the indices from 0 up to n, for the caller to sort. They are good until the next call.
 func (s *Sorter) Identity(n int) []uint32 {
 	s.order = sized(s.order, n)

@@ -23,6 +23,9 @@ func agreesWithSlices[K cmp.Ordered](t *testing.T, s *Sorter, fromBits func(uint
 				}
 			}
 			slices.SortStableFunc(want, func(a, b uint32) int { return cmp.Compare(keys[a], keys[b]) })
+			if n >= 300 && !slices.Equal(LeanOrder(columns.Bytes(keys), reflect.TypeFor[K]()), want) {
+				t.Fatalf("%d keys of %T under the mask %#x are out of lean order", n, keys, mask)
+			}
 			if slices.IsSorted(want) {
 				want = nil
 			}

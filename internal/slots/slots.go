@@ -5,6 +5,8 @@ package slots
 import (
 	"fmt"
 	"math"
+
+	"github.com/stoa-ecs/stoa/internal/pages"
 )
 
 // Values of Record.Owner for a slot that is not live. All are above any real owner.
@@ -91,10 +93,26 @@ func (t *Table) Issued() int { return len(t.Records) - t.free - t.retired }
 // Room returns how many handles can be issued before the table has to grow.
 func (t *Table) Room() int { return t.free + cap(t.Records) - len(t.Records) }
 
-// Resize gives the table a capacity of exactly so many slots, which must be at least its length.
-func (t *Table) Resize(capacity int) {
-	t.Records = append(make([]Record, 0, capacity), t.Records...)
+// Resize gives the table a capacity of exactly so many slots, which must be at least its length. With consume,
+// the old records give up their memory as they are copied, which is slower.
+func (t *Table) Resize(capacity int, consume bool) {
+	t.Records = pages.Resized(t.Records, capacity, consume)
 }
+
+// MakeRoom lets Acquire issue a handle without ever holding two copies of a large table.
+func (t *Table) MakeRoom() {
+	if t.Room() == 0 {
+		t.grow()
+	}
+}
+
+func (t *Table) grow() {
+	have := len(t.Records)
+	t.Resize(have+min(max(have/4, min(have, 4096), 16), Max-have), true)
+}
+
+// Bytes returns the memory that the table holds.
+func (t *Table) Bytes() int64 { return int64(cap(t.Records)) * RecordSize }
 
 // Next returns the handle that Acquire would issue.
 func (t *Table) Next() uint64 {

@@ -10,6 +10,7 @@ import (
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -25,6 +26,7 @@ type decoder struct {
 
 	components  []definition
 	sets        map[string]bool // of the tables so far
+	unleased    int64
 	key, text   []byte
 	words       []uint64
 	cursorBytes int64
@@ -40,6 +42,7 @@ type definition struct {
 // The error holds a Corrupt, a *Refusal, an IOError or a budget.Exceeded.
 func (m *Image) Decode(w World, src io.Reader) error {
 	d := &decoder{frameReader: frameReader{src: src, err: littleEndian()}, w: w, image: m, allowance: w.Account.Limit, sets: map[string]bool{}}
+	m.lease.Account = w.Account
 	d.header()
 	m.Clock.Tick, m.Clock.DroppedUpdates = d.u64(), d.u64()
 	for _, time := range seconds(&m.Clock) {
@@ -70,7 +73,10 @@ func (m *Image) Decode(w World, src io.Reader) error {
 	if d.format > 1 {
 		d.cursorList(count)
 	}
-	if d.end(); d.err != nil {
+	if d.end(); d.err == nil {
+		d.borrow(count*slots.RecordSize + m.listBytes(count))
+	}
+	if d.err != nil {
 		return d.err
 	}
 	if err := m.placeEntities(count, free, retired); err != nil {
@@ -115,7 +121,13 @@ func readAll[T byte | uint32 | uint64](d *decoder, s []T, n uint64, limit int64)
 		}
 		ahead := max(min(2*d.taken, limit-have*size), maxFrame)/size + 1
 		more := int(min(n-uint64(have), uint64(max(ahead, int64(cap(s))-have))))
-		s = slices.Grow(s, more)[:len(s)+more]
+		if lack := len(s) + more - cap(s); lack > 0 {
+			if !d.borrow(int64(lack) * size) {
+				break
+			}
+			s = pages.Resized(s, len(s)+more, true)
+		}
+		s = s[:len(s)+more]
 		d.read(columns.Bytes(s[have:]))
 	}
 	if int64(len(s)) > limit/size {
@@ -223,6 +235,7 @@ func (d *decoder) table() {
 			d.column(&m.columns[first+field], defs[i].Component, field, uint64(len(m.entities)))
 		}
 	}
+	d.borrow(tableBytes + int64(len(m.columns))*columnBytes)
 	m.tags = m.tags[:0]
 	for n, before := d.u32(), -1; n > 0 && d.err == nil; n-- {
 		var tag *tagImage
@@ -260,6 +273,7 @@ func (d *decoder) column(m *columnImage, c *schema.Component, field int, rows ui
 	case schema.String:
 		for ; rows > 0 && d.err == nil; rows-- {
 			d.text = readCharged(d, d.text, d.u64())
+			d.borrow(stringBytes + int64(len(d.text)))
 			m.strings = append(m.strings, string(d.text))
 		}
 		return

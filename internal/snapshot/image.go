@@ -47,6 +47,10 @@ type Image struct {
 	lineage    Lineage
 
 	sources []*table.Table // while it is captured
+
+	lease  budget.Lease // from Decode until EndLoad
+	leased int64
+	spent  bool // restoring discards its memory
 }
 
 type tableImage struct {

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
@@ -21,6 +22,9 @@ type origin struct {
 }
 
 var lastBranch atomic.Uint64
+
+// Bytes returns the memory that l holds.
+func (l *Lineage) Bytes() int64 { return int64(cap(l.inherited)) * int64(unsafe.Sizeof(origin{})) }
 
 // birth returns the branch in which a live entity was spawned, or 0 if no checkpoint can have the entity.
 func (l *Lineage) birth(e uint64) uint64 {

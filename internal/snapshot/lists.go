@@ -34,6 +34,7 @@ func (m *Image) deriveLists() (err error) {
 				default:
 					if found[c] == nil {
 						relations = append(relations, c)
+						found[c] = make([]link, 0, m.holders(c))
 					}
 					found[c] = append(found[c], link{slots.Slot(t.entities[row]), slots.Slot(target), position})
 				}

@@ -42,6 +42,7 @@ func (r *Restorer) fits() error {
 	if total += r.cells; r.w.Cells.References() > 0 && total > r.w.Account.Spare() {
 		total += r.lastingReferences()
 	}
+	total += budget.Counted(r.leastOverhead(tally.buffers))
 	if limit := r.w.Account.Limit; total > limit {
 		return budget.Exceeded{Need: total, Limit: limit}
 	}

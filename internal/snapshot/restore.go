@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/bufferpool"
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -89,7 +91,7 @@ func (r *Restorer) reserve() error {
 	for i, t := range r.tables {
 		g.Reserve(t, len(r.image.tables[i].entities)-t.Len)
 	}
-	return g.Prepare()
+	return g.Prepare(0, 0)
 }
 
 // forget lets go of all that belongs to the image or to the old state.
@@ -112,10 +114,10 @@ func (r *Restorer) Commit() {
 	}
 	limit, deny := account.Limit, account.Deny
 	account.Limit, account.Deny = unlimited, nil
-	if r.records > 0 {
-		g.Entities.Records = make([]slots.Record, 0, r.records)
-	}
-	g.Entities.CopyFrom(&r.image.entities)
+	g.Entities.Records = g.Entities.Records[:0]
+	g.CommitRecords(r.records)
+	r.image.spend(limit)
+	r.copyRecords()
 	kept := r.kept
 	for i, t := range r.tables {
 		kept = r.fill(t, &r.image.tables[i], kept)
@@ -163,9 +165,10 @@ func (r *Restorer) fill(t *table.Table, m *tableImage, kept []keptColumn) []kept
 			g.Claim(c.Relation.Mirror)
 		}
 	}
-	t.Len = copy(t.Entities, m.entities)
+	t.Len = len(m.entities)
+	r.image.transfer(columns.Bytes(t.Entities), columns.Bytes(m.entities))
 	if t.ID != m.id {
-		g.Entities.Place(m.entities, t.ID, 0)
+		g.Entities.Place(t.Entities[:t.Len], t.ID, 0)
 	}
 	m.eachColumn(func(c *schema.Component, field, i int) {
 		f, column, saved := &c.Fields[field], &t.Columns[i], &m.columns[i]
@@ -174,11 +177,15 @@ func (r *Restorer) fill(t *table.Table, m *tableImage, kept []keptColumn) []kept
 			r.fillAbsent(column, t.Len, f, unsafe.Add(c.Default, f.Offset), &kept[0])
 			kept = kept[1:]
 		case f.Kind.Viewable():
-			copy(column.Bytes(0, t.Len), saved.data)
+			r.image.transfer(column.Bytes(0, t.Len), saved.data)
 		default:
-			elements := saved.data
+			elements, read := saved.data, saved.data
 			for row := range t.Len {
 				*column.Cell(row), elements = r.cell(f, saved, row, elements)
+				if done := len(read) - len(elements); r.image.spent && done >= pages.HugeSize {
+					pages.Discard(read[:done])
+					read = elements
+				}
 			}
 		}
 	})
@@ -257,7 +264,7 @@ func (r *Restorer) link() {
 		if m := &r.image.tables[i]; t.Special {
 			m.eachColumn(func(c *schema.Component, field, i int) {
 				if c.Fields[field].Kind == schema.Link {
-					r.w.Links.Ensure(c).Seat(m.entities, cellsOf(&t.Columns[i], t.Len), m.columns[i].positions)
+					r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], cellsOf(&t.Columns[i], t.Len), m.columns[i].positions)
 				}
 			})
 		}

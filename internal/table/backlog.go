@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -58,7 +59,10 @@ func (b *backlog) reset(topics int) {
 // reach returns s with at least n elements. Those that it adds are 0.
 func reach(s []uint64, n int) []uint64 {
 	if have := len(s); have < n {
-		s = slices.Grow(s, n-have)[:n]
+		if n > cap(s) {
+			s = pages.Resized(s, max(n, have+have/4), true)
+		}
+		s = s[:n]
 		clear(s[have:])
 	}
 	return s

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -46,6 +47,7 @@ type Cursor struct {
 	pass    Stamp    // the start of the pass under way, or 0
 	author  Author   // of that pass's marks
 	settled []uint32 // slots whose backlog ends if that pass is complete
+	lease   budget.Lease
 }
 
 // progress is the part of a cursor that says which rows are new.
@@ -150,6 +152,9 @@ func (c *Cursor) End(complete bool) {
 	g.Tick++
 	g.authors &^= 1 << c.author
 	c.pass, c.author, c.settled = 0, Anyone, c.settled[:0]
+	if c.backlog.used {
+		c.countBacklog()
+	}
 }
 
 // Mark stamps a component as changed in rows of a span of the cursor's query. The cursor may be nil.

@@ -30,6 +30,7 @@ type Edge struct {
 	Touches  []Touch   // by name
 	IDs      []uint32  // of Touches
 	Sizes    []uintptr // of the Go values of the key; 0 for what is taken away
+	Words    int       // that those values take when they are packed: see StorePacked
 	// Present and Absent say whether Src has, or lacks, any component of the key. Sparse tags are left out.
 	Present, Absent bool
 	// Direct says that Admits, Move and Store are the whole call, but for the sparse tags in Toggles.
@@ -115,10 +116,13 @@ func (t *Table) cache(e *Edge) {
 }
 
 // Edge returns the edge from src for a key, and plans it if it is new. With an error it returns the
-// component at fault. No id of the key may be 0.
+// component at fault, unless that is a budget.Exceeded. No id of the key may be 0.
 func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, error) {
 	if e := src.Edge(key); e != nil {
 		return e, nil, nil
+	}
+	if err := g.memory.Account.AdmitOverhead(); err != nil {
+		return nil, nil, err
 	}
 	e := &Edge{Src: src, key: make([]uint32, len(key)), Sizes: make([]uintptr, len(key))}
 	for i := range key {
@@ -154,6 +158,7 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 	e.Dst = g.Table(components)
 	e.finish()
 	src.cache(e)
+	g.addOverhead(e.bytes())
 	if src == g.Root && len(src.Shapes) < math.MaxUint16 {
 		src.Shapes = append(src.Shapes, e)
 		e.Shape = uint16(len(src.Shapes))
@@ -211,6 +216,9 @@ func (e *Edge) finish() {
 		default:
 			e.Absent = true
 		}
+	}
+	for _, size := range e.Sizes {
+		e.Words += 1 + int(size+7)/8
 	}
 	e.replan()
 	e.Dst.planned = append(e.Dst.planned, e)

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/pages"
 )
 
 // Run is the rows from Lo up to Hi.
@@ -64,6 +66,8 @@ func (t *Table) fillRows(first int, words []uint64) {
 	words[len(words)-1] = rangeMask(first+len(words)-1, 0, t.Len)
 }
 
+const manyRuns = 1 << 15
+
 // AppendRuns appends the runs of t's rows that f takes, in order. The cursor is f's, or nil if f has no Changes. A
 // pass of the cursor must call it once for each table that f takes and that has rows.
 func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
@@ -85,6 +89,9 @@ func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
 			c.keepNew(t, first, taken, nil)
 		}
 		f.cut(t, first, cuts)
+		if len(runs) >= manyRuns && cap(runs)-len(runs) < 64*n { // append would leave several times their size as garbage
+			runs = pages.Resized(runs, 2*len(runs)+64*n, true)
+		}
 		for i, word := range taken {
 			if word|open == 0 {
 				continue

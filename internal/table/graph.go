@@ -23,7 +23,10 @@ type Graph struct {
 	byName   map[string]*schema.Component
 	reserved []*Table
 	retired  bool // a dormant table may have a slab
+	emptied  bool // Retire has run, and no Commit since
 	key      []byte
+	overhead int64
+	viewed   viewed
 
 	used       []*Table // what a Feed follows
 	shrinks    uint64
@@ -57,6 +60,7 @@ func (g *Graph) Table(components []*schema.Component) *Table {
 		t = New(slices.Clone(components))
 		t.graph = g
 		g.byKey[string(g.key)] = t
+		g.addOverhead(t.ownBytes())
 		for _, c := range components {
 			t.watch(c)
 			g.Transients = g.Transients || c.Transient
@@ -96,6 +100,7 @@ func (g *Graph) PrepareRecords(n int) (capacity int, err error) {
 	if lack > slots.Max-have {
 		return 0, fmt.Errorf("a world holds at most %d entities", slots.Max)
 	}
+	lack = max(lack, leastGrowth(have, slots.RecordSize))
 	want := have + min(max(have/4, min(have, 4096), 16), slots.Max-have)
 	capacity = g.memory.Account.Grow(have, have+lack, want, slots.RecordSize)
 	if err := g.memory.Account.Charge(int64(capacity-have) * slots.RecordSize); err != nil {
@@ -107,7 +112,7 @@ func (g *Graph) PrepareRecords(n int) (capacity int, err error) {
 // CommitRecords grows the records as PrepareRecords planned.
 func (g *Graph) CommitRecords(capacity int) {
 	if capacity > 0 {
-		g.Entities.Resize(capacity)
+		g.resizeRecords(capacity)
 	}
 }
 
@@ -122,8 +127,14 @@ func (g *Graph) AbortRecords(capacity int) {
 func (g *Graph) ShrinkRecords() {
 	if records := g.Entities.Records; len(records) < cap(records) {
 		g.memory.Account.Credit(int64(cap(records)-len(records)) * slots.RecordSize)
-		g.Entities.Resize(len(records))
+		g.resizeRecords(len(records))
 	}
+}
+
+func (g *Graph) resizeRecords(capacity int) {
+	account, old := g.memory.Account, g.Entities.Bytes()
+	account.Expect(old)
+	g.Entities.Resize(capacity, account.Tight(old))
 }
 
 // Bytes returns what the graph has charged to its account.

@@ -97,6 +97,7 @@ func (t *Table) addMarks(w Watch) *marks {
 	m := &marks{Watch: w}
 	m.fit(t.rows)
 	t.marks = append(t.marks, m)
+	t.countSideData()
 	return m
 }
 

@@ -2,4 +2,5 @@
 
 package table
 
-const debug = false
+// Debug says whether this is a stoadebug build.
+const Debug = false

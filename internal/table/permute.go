@@ -51,6 +51,52 @@ func (p *Permuter) Permute(t *Table, order []uint32, pool *workers.Pool) {
 	p.table, p.order = nil, nil
 }
 
+// Bytes returns the memory that the permuter holds.
+func (p *Permuter) Bytes() int64 { return bytesOf(p.scratch) }
+
+// PermuteBytes returns the most memory that a Permuter needs for t.
+func (t *Table) PermuteBytes() int64 {
+	width := min(t.width, groupWidth)
+	for _, c := range t.Columns {
+		width = max(width, int64(c.Size))
+	}
+	return width * int64(t.Len)
+}
+
+// PermuteInPlace is Permuter.Permute for when memory is short. It is slower, and uses up order.
+func (t *Table) PermuteInPlace(order []uint32) {
+	for start := range order {
+		// Each swap puts one row of a cycle in its place, and hands the row that was at start on.
+		row := start
+		for from := int(order[row]); from != start; row, from = from, int(order[from]) {
+			t.swapRows(row, from)
+			order[row] = uint32(row)
+		}
+		order[row] = uint32(row)
+	}
+	t.graph.Entities.Place(t.Entities[:t.Len], t.ID, 0)
+}
+
+func (t *Table) swapRows(a, b int) {
+	t.Entities[a], t.Entities[b] = t.Entities[b], t.Entities[a]
+	for i := range t.Columns {
+		x, y := t.Columns[i].Bytes(a, a+1), t.Columns[i].Bytes(b, b+1)
+		for j := range x {
+			x[j], y[j] = y[j], x[j]
+		}
+	}
+	for _, tag := range t.Tags {
+		atA, atB := tag.Has(a), tag.Has(b)
+		t.setBit(tag, a, atB)
+		t.setBit(tag, b, atA)
+	}
+	for _, m := range t.marks {
+		atA, atB := m.at(a), m.at(b)
+		m.place(a, atB)
+		m.place(b, atA)
+	}
+}
+
 // room returns the bytes of scratch memory for a column with elements of a size, which keep the next one aligned.
 func (p *Permuter) room(size uintptr) int {
 	return (len(p.order)*int(size) + columns.Align - 1) &^ (columns.Align - 1)

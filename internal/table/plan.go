@@ -230,7 +230,7 @@ func (e *Edge) Move(record *slots.Record) int {
 	}
 	fillHoles[uint64](e.drops.wide, row, last)
 	fillHoles[uint32](e.drops.narrow, row, last)
-	if len(e.movesN)+len(e.drops.odd) > 0 || src.hasSideData() || debug {
+	if len(e.movesN)+len(e.drops.odd) > 0 || src.hasSideData() || Debug {
 		e.moveRest(row, last, to)
 	}
 	return to
@@ -291,7 +291,7 @@ func (t *Table) Remove(row int) {
 	t.Len, *hole, fillerRecord.Index = last, filler, uint32(row)
 	fillHoles[uint64](t.holes.wide, row, last)
 	fillHoles[uint32](t.holes.narrow, row, last)
-	if len(t.holes.odd) > 0 || t.hasSideData() || debug {
+	if len(t.holes.odd) > 0 || t.hasSideData() || Debug {
 		t.removeRest(row, last)
 	}
 }

@@ -11,6 +11,7 @@ func (t *Table) Append(n int) int {
 	first := t.Len
 	t.Len += n
 	t.graph.Entities.AcquireRun(t.Entities[first:t.Len], t.ID, uint32(first))
+	t.graph.EndViews()
 	return first
 }
 
@@ -20,6 +21,9 @@ func (t *Table) Adopt(e uint64) int {
 	t.Entities[row], t.Len = e, row+1
 	record := &t.graph.Entities.Records[uint32(e)]
 	record.Owner, record.Index = t.ID, uint32(row)
+	if Debug {
+		t.graph.EndViews()
+	}
 	return row
 }
 
@@ -72,8 +76,9 @@ func (t *Table) RemoveRange(lo, hi int) {
 
 // scribble overwrites vacated rows in a stoadebug build, so that a view kept too long shows itself.
 func (t *Table) scribble(lo, hi int) {
-	if debug {
+	if Debug {
 		t.fillVacated(lo, hi)
+		t.graph.EndViews()
 	}
 }
 

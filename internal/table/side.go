@@ -1,7 +1,9 @@
 package table
 
-// Side data is what a row has outside the slab: its sparse tags and its change marks. It is on the Go heap and
-// outside the memory limit, so that carrying it along never fails.
+import "github.com/stoa-ecs/stoa/internal/pages"
+
+// Side data is what a row has outside the slab: its sparse tags and its change marks. It is on the Go heap, and
+// counts as overhead, so that carrying it along never fails.
 
 func (t *Table) hasSideData() bool { return t.Tagged|len(t.marks) != 0 }
 
@@ -44,9 +46,14 @@ func (t *Table) fitSideData() {
 	}
 }
 
+// resized returns s with n words, of which the new ones are 0. It gives up the memory of s as it copies.
 func resized(s []uint64, n int) []uint64 {
-	out := make([]uint64, n)
-	copy(out, s)
+	if n == len(s) {
+		return s
+	}
+	kept := min(len(s), n)
+	out := pages.Resized(s[:kept], n, true)[:n]
+	clear(out[kept:])
 	return out
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
 
@@ -23,8 +24,10 @@ type storage struct {
 	rows     int // that slab is laid out for
 	incoming int // rows that the open reservation adds
 	reserved bool
-	next     columns.Slab
+	next     budget.Replacement
 	nextRows int
+	side     int64 // bytes of side data that the graph has counted
+	viewed   viewed
 }
 
 // Slab returns the memory that holds the entities, at offset 0, and every column.
@@ -59,40 +62,66 @@ func (g *Graph) Reserve(t *Table, n int) {
 	t.incoming += n
 }
 
-// Prepare allocates what the open reservation needs, and changes no table.
-func (g *Graph) Prepare() error {
-	var least int64 // can be 0 though a table grows, if its last column has no size
-	grows := false
+// Prepare allocates what the open reservation needs, and changes no table. It leaves room for the charge and the
+// overhead that the caller is going to add.
+func (g *Graph) Prepare(charge, overhead int64) error {
+	grows := false // though the charge may not, if a table's last column has no size
 	for _, t := range g.reserved {
-		if need := t.Len + t.incoming; need > t.rows {
-			least += t.SizeFor(need) - int64(len(t.slab.Bytes()))
-			grows = true
+		if need := t.need(); need > t.rows {
+			slab, side := t.growth(need)
+			charge, overhead, grows = charge+slab, overhead+side, true
 		}
 	}
-	if !grows {
+	if !grows && charge|overhead == 0 {
 		return nil
 	}
 	account := g.memory.Account
-	if err := account.Afford(least); err != nil {
+	if err := account.AffordWith(charge, overhead); err != nil {
 		return err
 	}
 	for _, t := range g.reserved {
-		need := t.Len + t.incoming
+		need := t.need()
 		if need <= t.rows {
 			continue
 		}
-		old := int64(len(t.slab.Bytes()))
-		least -= t.SizeFor(need) - old
 		// Slack may take half of what is left when every table of the reservation has its least.
-		rows, allowed := max(need, t.grown()), (account.Spare()-least)/2+(old+t.SizeFor(need))/2 // halved apart, as the sum can overflow
-		for rows > need && t.SizeFor(rows) > allowed {
+		left := (account.Spare() - account.Cost(charge, overhead)) / 2
+		leastSlab, leastSide := t.growth(need)
+		rows := max(need, t.grown())
+		slab, side := t.growth(rows)
+		for rows > need && account.Cost(slab-leastSlab, overhead+side-leastSide)-account.Cost(0, overhead) > left {
 			rows = need + (rows-need)/2
+			slab, side = t.growth(rows)
 		}
 		if err := g.allocate(t, rows); err != nil {
 			return err
 		}
+		charge, overhead = charge-leastSlab, overhead+side-leastSide
 	}
 	return nil
+}
+
+// need returns the least capacity for the open reservation.
+func (t *Table) need() int {
+	need := t.Len + t.incoming
+	if need <= t.rows {
+		return need
+	}
+	return max(need, t.rows+leastGrowth(t.rows, t.width))
+}
+
+// leastGrowth returns the fewest elements by which an array grows. Toward the limit the steps get smaller, and a
+// large array would otherwise be copied for each of the last few.
+func leastGrowth(have int, size int64) int {
+	if int64(have)*size < 1<<22 {
+		return 0
+	}
+	return min(have/256, slots.Max-have)
+}
+
+// growth returns what a capacity adds to the table's slab and to its side data.
+func (t *Table) growth(rows int) (slab, side int64) {
+	return t.SizeFor(rows) - int64(len(t.slab.Bytes())), t.sideBytes(rows) - t.side
 }
 
 // grown returns the next capacity: double while that is cheap, and then half as much again.
@@ -117,6 +146,9 @@ func (g *Graph) allocate(t *Table, rows int) error {
 
 // Commit moves the reserved tables to their new slabs, and makes the dormant ones part of the world.
 func (g *Graph) Commit() {
+	if g.emptied {
+		g.discardSpare()
+	}
 	for _, t := range g.reserved {
 		if t.nextRows > 0 {
 			t.relocate()
@@ -138,18 +170,23 @@ func (g *Graph) Abort() {
 		if t.nextRows > 0 {
 			g.memory.Abandon(t.next, len(t.slab.Bytes()))
 		}
-		t.incoming, t.reserved, t.next, t.nextRows = 0, false, columns.Slab{}, 0
+		t.incoming, t.reserved, t.next, t.nextRows = 0, false, budget.Replacement{}, 0
 	}
 	g.reserved = g.reserved[:0]
 }
 
 func (t *Table) relocate() {
-	mem := t.next.Bytes()
-	copy(mem, columns.Bytes(t.Entities[:t.Len]))
-	t.layout(t.nextRows, func(c *Column, offset int) { copy(mem[offset:], c.Bytes(0, t.Len)) })
-	t.Bind(mem, t.nextRows)
-	t.graph.memory.Replaced(t.slab)
-	t.slab, t.rows, t.next, t.nextRows = t.next, t.nextRows, columns.Slab{}, 0
+	t.moveTo(t.next, t.nextRows)
+	t.next, t.nextRows = budget.Replacement{}, 0
+}
+
+// moveTo puts the table in another slab, which is laid out for so many rows.
+func (t *Table) moveTo(next budget.Replacement, rows int) {
+	next.Carry(0, columns.Bytes(t.Entities[:t.Len]))
+	t.layout(rows, func(c *Column, offset int) { next.Carry(offset, c.Bytes(0, t.Len)) })
+	t.Bind(next.Bytes(), rows)
+	t.graph.memory.Replaced(next, t.slab)
+	t.slab, t.rows = next.Slab, rows
 	t.followSlab()
 }
 
@@ -166,6 +203,7 @@ func (t *Table) release() {
 // followSlab updates what depends on the slab.
 func (t *Table) followSlab() {
 	t.fitSideData()
+	t.countSideData()
 	t.holes = t.holes.emptied()
 	for _, c := range t.Columns {
 		t.holes.add(c)
@@ -184,6 +222,8 @@ func (g *Graph) Shrink() error {
 	}
 	g.Root = New(nil)
 	g.dropEmpty()
+	g.recount()
+	defer g.EndViews()
 	for _, t := range g.Tables {
 		if t.SizeFor(t.Len) < int64(len(t.slab.Bytes())) {
 			if err := g.allocate(t, t.Len); err != nil {

@@ -52,6 +52,7 @@ func (t *Table) EnsureTag(c *schema.Component) *Tag {
 	at, _ := slices.BinarySearchFunc(t.Tags, c, func(a *Tag, c *schema.Component) int { return schema.ByName(a.Component, c) })
 	t.Tags = slices.Insert(t.Tags, at, tag)
 	t.watch(c)
+	t.countSideData()
 	return tag
 }
 

@@ -1,0 +1,5 @@
+//go:build stoadebug
+
+package bench_test
+
+func init() { stoadebug = true }

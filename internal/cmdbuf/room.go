@@ -1,0 +1,110 @@
+package cmdbuf
+
+import (
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/pages"
+	"github.com/stoa-ecs/stoa/internal/schema"
+)
+
+const (
+	commandSize = int64(unsafe.Sizeof(Command{}))
+	// entrySize stands for the entry that a string, link or reference of a command has in some list, as that grows.
+	entrySize = 56
+	// pinStep is how far the lease may lag behind those.
+	pinStep = 4 << 10
+)
+
+// CountIn makes the buffer's memory count in a world's account.
+func (b *Buffer) CountIn(a *budget.Account) { b.lease.Account = a }
+
+// Refusal returns the error for the first command that was dropped for lack of memory, and its index; or nil.
+func (b *Buffer) Refusal() (index int, kind Kind, err error) {
+	return b.refusedAt, b.refusedKind, b.refusal
+}
+
+func (b *Buffer) hasRoom(words int) bool {
+	return len(b.Commands) < cap(b.Commands) && words <= cap(b.words)-len(b.words)
+}
+
+// grow makes room for a command with so many words, whether that fits or not.
+func (b *Buffer) grow(words int) {
+	b.Commands, b.words = budget.Extend(&b.lease, b.Commands, 1), budget.Extend(&b.lease, b.words, words)
+}
+
+// afford is grow for a command that may be refused, and that keeps more bytes alive outside the buffer.
+func (b *Buffer) afford(kind Kind, words int, pinned int64) bool {
+	if b.refusal != nil {
+		return false
+	}
+	if err := b.lease.Afford(commandSize + 8*int64(words) + pinned); err != nil {
+		b.refusal, b.refusedAt, b.refusedKind = err, b.Len(), kind
+		return false
+	}
+	b.grow(words)
+	return true
+}
+
+// makeRoom prepares for Record. A command that is handed a unique reference is never refused, because only the
+// buffer can release that.
+func (b *Buffer) makeRoom(kind Kind, values []schema.Value) bool {
+	words, pinned, unique := measure(kind, values)
+	b.unleased += pinned
+	if b.hasRoom(words) && b.unleased < pinStep {
+		return true
+	}
+	if !b.afford(kind, words, b.unleased) && !unique {
+		b.unleased -= pinned
+		return false
+	}
+	b.grow(words)
+	b.lease.Add(b.unleased)
+	b.pinned, b.unleased = b.pinned+b.unleased, 0
+	return true
+}
+
+// measure returns the words that values take, and the bytes that they keep alive elsewhere.
+func measure(kind Kind, values []schema.Value) (words int, pinned int64, unique bool) {
+	words = len(values)
+	for _, v := range values {
+		if v.ID == 0 || kind == Remove {
+			continue
+		}
+		c := schema.ByID(v.ID)
+		words += wordsFor(int(c.Size))
+		if c.Relation != nil {
+			pinned += entrySize
+		}
+		for _, i := range c.Managed {
+			f := &c.Fields[i]
+			switch p := unsafe.Add(v.Data, f.Offset); f.Kind {
+			case schema.String:
+				pinned += entrySize + int64(len(*(*string)(p)))
+			case schema.Slice:
+				words += wordsFor(len(f.SliceBytes(p)))
+			case schema.SharedSlice:
+				refs := wordsFor(len(f.SliceBytes(p)))
+				words, pinned = words+refs, pinned+int64(refs)*entrySize
+			default:
+				pinned += entrySize
+				unique = unique || f.Kind == schema.Unique && *(*uint64)(p) != 0
+			}
+		}
+	}
+	return words, pinned, unique
+}
+
+// giveBack ends the count of what the commands kept alive. In a world that is short of memory it also frees the
+// buffer's own.
+func (b *Buffer) giveBack() {
+	b.lease.Add(-b.pinned)
+	if b.lease.Account.Crowded() || b.refusal != nil {
+		pages.Discard(columns.Bytes(b.Commands[:cap(b.Commands)]))
+		pages.Discard(columns.Bytes(b.words[:cap(b.words)]))
+		b.Commands, b.words, b.strings = nil, nil, nil
+		b.lease.Set(0)
+	}
+	b.pinned, b.refusal = 0, nil
+}
