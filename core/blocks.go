@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/internal/cmdbuf"
+	"github.com/stoa-ecs/stoa/internal/pass"
 	"github.com/stoa-ecs/stoa/internal/table"
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
@@ -28,6 +29,9 @@ type parallelPass struct {
 	run     func(Span)
 	indexed interface{ runSpan(i int, s Span) }
 	loop    func(lo, hi int)
+
+	owners        pass.Owners // of the slices that blocks write
+	accumulations []any       // an *accumulation for each type, for its memory
 
 	buffers  []*cmdbuf.Buffer // by block, each made when its block first records
 	recorded atomic.Bool      // a block may have recorded a command
@@ -109,6 +113,7 @@ func (w *World) endParallel(op string) error {
 		p.query.end(p.start, fault == nil)
 	}
 	p.query, p.run, p.indexed, p.loop = nil, nil, nil, nil
+	p.owners.Reset()
 	clear(p.spans) // they lead to the query
 	w.afterBatch()
 	w.locks.Release()
