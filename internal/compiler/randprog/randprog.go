@@ -3,50 +3,96 @@
 // It shares no code with the compiler. Each program is written twice: as a kernel,
 // and as a reference that spells out the kernel language's floating-point rules in
 // ordinary Go, for the Go compiler to evaluate.
+//
+// The first word of a parameter's name tells the driver what to pass: see
+// testdata/driver/inputs.go.
 package randprog
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
+	"path"
+	"regexp"
 	"strings"
 )
 
-//go:embed testdata/driver.go
-var driver string
+//go:embed testdata/driver
+var driver embed.FS
 
-// The words that start with $ are what a kernel and its reference differ in.
+// Driver returns a main package, by file name, that runs the programs beside it at
+// every level, and fails if one differs from its reference.
+func Driver() (map[string]string, error) {
+	names, err := fs.Glob(driver, "testdata/driver/*.go")
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{"generated.go": declarations()}
+	for _, name := range names {
+		text, err := driver.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		files[path.Base(name)] = string(text)
+	}
+	return files, nil
+}
+
+// declarations returns what the programs share for each type: package variables, and
+// the fields of the component.
+func declarations() string {
+	var vars, list, fields strings.Builder
+	for _, t := range all {
+		fmt.Fprintf(&vars, "var global_%s, state_%[1]s %[1]s\nvar table_%[1]s [32]%[1]s\n", t)
+		fmt.Fprintf(&list, "%q: &global_%s, %q: &state_%[2]s, %[4]q: &table_%[2]s,\n", "global_"+t, t, "state_"+t, "table_"+t)
+		fmt.Fprintf(&fields, "A_%s, B_%[1]s %[1]s\n", t)
+	}
+	return fmt.Sprintf("package main\n\n%s\nvar globals = map[string]any{\n%s}\n\ntype body struct {\nIndex int\nRecord record\n%s}\n", &vars, &list, &fields)
+}
+
+// A Program is one file for the [Driver]'s package.
+type Program struct {
+	Text      string
+	Dependent bool // its rows may depend on each other, so it may be refused
+	Depth     int  // of the nest of loops over the rows
+}
+
+// either returns text that is one thing in the kernel, and another in the reference.
+func either(kernel, reference string) string { return "«" + kernel + "¦" + reference + "»" }
+
 var (
-	asKernel = strings.NewReplacer("$name", "src", "$roundfloat32", "", "$roundfloat64", "", "$toint32", "int32", "$touint32", "uint32", "$toint", "int",
-		"$copysign", "math.Copysign", "$bits", "math.Float32bits", "$sum32", "s32", "$sum64", "s64", "$start", "", "$finish", "")
-	asReference = strings.NewReplacer("$name", "ref", "$round", "", "$to", "to_", "$copysign", "copysign", "$bits", "canonicalBits",
-		"$sum32", "p32[i%16]", "$sum64", "p64[i%16]", "$start", "var p32 [16]float32; var p64 [16]float64",
-		"$finish", "s32 += fold(p32[:]); s64 += fold(p64[:])")
+	eitherText = regexp.MustCompile(`«([^¦]*)¦([^»]*)»`)
+	globalName = regexp.MustCompile(`\b(global|state|table)_\w+`)
 )
 
-const (
-	tableParams = "tf []float32, td []float64, ti []int32, tu []uint32, tb []bool, lo, hi []int32, n int32, w uint32, m int"
-	tableArgs   = "tf, td, ti, tu, tb, lo, hi, n, w, m"
-	params      = "a, b []float32, c []float64, k []int32, u []uint32, f []bool, p float32, q float64, on bool, " + tableParams
-	results     = "(s32 float32, s64 float64, count int, least float32, most float64, wraps uint32, top int32, first int)"
-)
-
-// Files returns a main package, by file name, that runs count programs from the
-// seed first on, at every level, and fails if one differs from its reference.
-func Files(first, count int) map[string]string {
-	var kernels, references, list strings.Builder
-	for seed := first; seed < first+count; seed++ {
-		helpers, kernel := program(seed)
-		kernels.WriteString(asKernel.Replace(fmt.Sprintf("%s\n//stoa:kernel Kernel%d\n%s", helpers, seed, kernel)))
-		references.WriteString(asReference.Replace(helpers + kernel))
-		fmt.Fprintf(&list, "\t{%d, Kernel%[1]d, ref%[1]d},\n", seed)
+// New returns the program of a seed.
+func New(seed int) Program {
+	g := newGenerator(seed)
+	both := g.program()
+	text := eitherText.ReplaceAllString(both, "$1") + "\n" + eitherText.ReplaceAllString(both, "$2")
+	var names []string
+	for _, p := range g.params {
+		names = append(names, p.name)
 	}
-	const head = "package main\n\nimport \"math\"\n\nvar _ = math.Pi\n"
-	return map[string]string{
-		"main.go":       driver,
-		"kernels.go":    head + kernels.String(),
-		"references.go": head + references.String() + "\nvar programs = []program{\n" + list.String() + "}\n",
+	kernel, reference := fmt.Sprint("Kernel", seed), fmt.Sprint("ref", seed, g.instance)
+	if g.rowForm {
+		kernel, reference, names = fmt.Sprint("srcRows", seed), fmt.Sprint("refRows", seed), append([]string{"rows"}, names...)
 	}
+	var b strings.Builder
+	b.WriteString("package main\n\nimport (\n")
+	for _, p := range []string{"math", "math/bits", "core", "kernels/kmath", "kernels/kmath/math64"} {
+		if !strings.HasPrefix(p, "math") {
+			p = "github.com/stoa-ecs/stoa/" + p
+		}
+		if regexp.MustCompile(`\b` + path.Base(p) + `\.`).MatchString(text) {
+			fmt.Fprintf(&b, "%q\n", p)
+		}
+	}
+	fmt.Fprintf(&b, ")\n\n%s\n", text)
+	fmt.Fprintf(&b, "func init() {\nprograms = append(programs, program{%d, %s, %s, %q, %q, %t})\n}\n",
+		seed, kernel, reference, strings.Join(names, " "), strings.Join(globalName.FindAllString(text, -1), " "), g.finish != "")
+	return Program{b.String(), g.dependent, g.depth}
 }
 
 type variable struct {
@@ -54,88 +100,65 @@ type variable struct {
 	writable  bool
 }
 
+// A context is what a function literal or a helper starts afresh.
+type context struct {
+	scope     []variable
+	arrays    []array
+	functions []function
+	counters  []string // of the loops around here, with values from 0 to the rows plus 38
+	labels    []string // of the inner loops around here
+	inner     int      // loops around here, inside the row loop
+	returns   string   // the result type of the helper or closure that is being written
+	inHelper  bool     // so the kernel's parameters are out of reach
+	sealed    bool     // only variables that were declared since may change, and nothing may panic
+}
+
 type generator struct {
 	*rand.Rand
-	strings.Builder
-	scope    []variable
-	counters []string
-	helpers  map[string][]string
-	names    int
-	inHelper string // its result type
-	inner    int    // loops around here
+	context
+	seed, names, depth int
+	text               *strings.Builder
+	before, after      strings.Builder // the code around the row loop
+	finish             string          // what completes the reference's sums
+	params             []variable
+	results            []variable
+	taken              map[string]bool // package variables that carry a value
+	hazardous          bool            // the present statement may panic already
+
+	rowForm, dependent bool
+	ascending          bool   // i grows from row to row
+	ordered            bool   // it has no float sums, since the rules leave open which loop is its row loop
+	instance           string // the type arguments, in brackets
 
 	// Each program has its own mix, so that some are all of one kind.
-	main                                                    string
-	mixing, lookups, calls, branches, loops, reduces, roots int
+	main                                                                  string
+	numbers                                                               []string
+	mixing, lookups, calls, branches, loops, idioms, data, maths, hazards int
 }
 
-func (g *generator) line(format string, args ...any) { fmt.Fprintf(g, format+"\n", args...) }
-
-func program(seed int) (helpers, kernel string) {
-	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 3)), helpers: map[string][]string{}}
-	g.main, g.mixing, g.lookups, g.roots = pick(g, numbers...), pick(g, 0, 30, 80), pick(g, 0, 0, 4, 15), pick(g, 0, 10)
-	g.calls, g.branches, g.loops, g.reduces = pick(g, 0, 4), pick(g, 0, 15, 30), pick(g, 0, 0, 10, 20), pick(g, 0, 15)
-	shared := []variable{{"n", i32, false}, {"w", u32, false}, {"m", idx, false}, {"i", idx, false}}
-	for h := range g.calls / 2 {
-		t, name := pick(g, g.number(), g.number(), bln), fmt.Sprintf("$name%d_%d", seed, h)
-		g.line("\nfunc %s(v pair, x int32, y uint32, z bool, i int, %s) %s {", name, tableParams, t)
-		g.scope = append(shared[:4:4], variable{"v.x", f32, true}, variable{"v.y", f64, true}, variable{"x", i32, true}, variable{"y", u32, true}, variable{"z", bln, true})
-		g.inHelper = t
-		g.stmts(1+g.IntN(3), 2)
-		g.line("return %s\n}", g.expr(t, 2))
-		g.helpers[t] = append(g.helpers[t], name)
+func newGenerator(seed int) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 3)), seed: seed, depth: 1, text: new(strings.Builder), taken: map[string]bool{}}
+	g.numbers = pick(g, []string{f32, f32, f64, i32, u32}, numbers, numbers, []string{f32, idx}, []string{pick(g, numbers...), pick(g, numbers...)})
+	g.main, g.mixing, g.lookups = pick(g, f32, pick(g, g.numbers...)), pick(g, 0, 30, 80), pick(g, 0, 0, 4, 15)
+	g.calls, g.branches, g.loops = pick(g, 0, 0, 6), pick(g, 0, 15, 30), pick(g, 0, 0, 10, 20)
+	g.idioms, g.data, g.maths, g.hazards = pick(g, 0, 20, 50), pick(g, 0, 0, 20), pick(g, 0, 0, 0, 0, 10), pick(g, 0, 0, 10)
+	if g.chance(8) {
+		g.main, g.instance = generic, "["+pick(g, f32, f64)+"]"
 	}
-	helpers, g.inHelper = g.String(), ""
-	g.Reset()
-
-	g.line("func $name%d(%s) %s {\n$start", seed, params, results)
-	g.line("s32, least, top, first = 1.5, 3, -5, 1000\nscale := $roundfloat32(p * 3)\n_ = scale")
-	g.line(pick(g, "for i := range a {", "for i := range a {", "for i := 0; i < len(a); i++ {", "for i := m; i < len(a)-1; i++ {"))
-	g.scope = append(shared, variable{"p", f32, false}, variable{"scale", f32, false}, variable{"q", f64, false}, variable{"on", bln, false})
-	columns := []variable{{"a[i]", f32, true}, {"b[i]", f32, true}, {"c[i]", f64, true}, {"k[i]", i32, true}, {"u[i]", u32, true}, {"f[i]", bln, true}}
-	g.scope = append(g.scope, columns...)
-	g.line("_ = i")
-	if g.chance(20) {
-		g.chain()
-	} else {
-		for range pick(g, 0, 2, 2, 5, 5, 36) { // sometimes more than there are registers
-			g.declare(g.number(), 1)
-		}
-		g.stmts(2+g.IntN(6), 3)
+	g.rowForm = g.chance(10)
+	if !g.rowForm && g.chance(12) {
+		g.dependent, g.ordered, g.loops = true, true, 0
 	}
-	if g.chance(25) { // some rows are left to the portable code, after they were counted
-		g.line("wraps += u[i]\ncount++")
-		g.line("%s := int(k[i]) %s\n_ = %[1]s", "big", pick(g, "* 200000000", "<< 28", "+ 2147483640", "- 2147483640", "* int(lo[i]) * 9999999"))
-		g.scope = append(g.scope, variable{"big", idx, true})
-	}
-	g.observe(len(shared) + 4 + len(columns))
-	g.line("}\n$finish\nreturn\n}")
-	return helpers, g.String()
+	return g
 }
 
-// observe makes the variables from this place in the scope on affect a column.
-func (g *generator) observe(from int) {
-	for _, v := range g.scope[from:] {
-		switch {
-		case g.inHelper != "":
-		case v.typ == f32:
-			g.line("%s = keep(%[1]s, %s)", pick(g, "a[i]", "b[i]"), v.name)
-		case v.typ == f64:
-			g.line("c[i] = keep(c[i], %s)", v.name)
-		case v.typ == bln:
-			g.line("f[i] = f[i] != %s", v.name)
-		case v.typ == idx:
-			g.line("u[i] += uint32(%s ^ %[1]s>>32)", v.name)
-		default:
-			g.line("u[i] += uint32(%s)", v.name)
-		}
-	}
-}
+func pick[T any](g *generator, options ...T) T { return options[g.IntN(len(options))] }
 
-func (g *generator) call(name string, depth int) string {
-	depth = min(depth, 1)
-	return fmt.Sprintf("%s(pair{%s, %s}, %s, %s, %s, i, %s)", name,
-		g.expr(f32, depth), g.leaf(f64), g.expr(i32, depth), g.leaf(u32), g.leaf(bln), tableArgs)
+func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
+
+func (g *generator) line(format string, args ...any) {
+	fmt.Fprintf(g.text, format+"\n", args...)
+	g.hazardous = false
 }
 
 func (g *generator) name() string {
@@ -143,8 +166,11 @@ func (g *generator) name() string {
 	return fmt.Sprint("v", g.names)
 }
 
-func (g *generator) declare(t string, depth int) {
-	name := g.name()
-	g.line("%s := %s\n_ = %[1]s", name, g.expr(t, depth))
-	g.scope = append(g.scope, variable{name, t, true})
+// capture returns what write writes.
+func (g *generator) capture(write func()) string {
+	outer := g.text
+	g.text = new(strings.Builder)
+	defer func() { g.text = outer }()
+	write()
+	return g.text.String()
 }
