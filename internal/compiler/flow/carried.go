@@ -120,7 +120,9 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 	case !c.reached[c.End]:
 		before := prior()
 		pass(before, c.End, b.do(Shifted, c.End, before))
-	case chained && private && c.Op != ir.Const:
+	case chained && c.Op == ir.Const: // no path that a row can take changes it
+		c.Start.Args = []*Node{b.input(c.Var)}
+	case chained && private:
 		c.Kind = Reduced
 		b.States = append(b.States, c.State)
 	case chained && !inLoop && c.Op == ir.Add && t.IsInteger():

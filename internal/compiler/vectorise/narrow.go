@@ -168,7 +168,8 @@ func (v *vectoriser) bailIfOverflows(op ir.Op, x, y, z *ssa.Value, b *value, n n
 	bailIf := func(mask *ssa.Value) { v.bailIf(v.and(v.values[n.when], vector(ir.Bool, mask))) }
 	switch c, known := b.constant(); {
 	case op == ir.Div:
-		bailIf(v.Op(ssa.Eq, ir.I32, x, v.Word(math.MinInt32)))
+		// Only a small node is sure to come after its mask.
+		v.bailIf(vector(ir.Bool, v.Op(ssa.Eq, ir.I32, x, v.Word(math.MinInt32))))
 	case op == ir.Add && known && c > 0:
 		bailIf(v.Op(ssa.Lt, ir.I32, v.Word(math.MaxInt32-c), x))
 	case op == ir.Sub && known && c > 0:
