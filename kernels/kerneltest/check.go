@@ -8,9 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
-	"runtime"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
@@ -40,23 +39,29 @@ type Options struct {
 	// MaxRows, if positive, leaves out the longer inputs, for a kernel whose work
 	// grows faster than its rows.
 	MaxRows int
+
+	// Generated is set by the tests that kernelgen writes.
+	Generated *Generated
 }
 
 // Check calls kernel on every level, as [Levels] does, and fails unless each
 // call leaves the same bits as the reference in every slice and result. Any NaN
 // equals any other.
 //
-// The kernel is a function whose parameters and results are bools, integers,
-// floats or structs and arrays of those; parameters may be slices of them too.
+// The kernel's parameters and results may have any type but a channel.
 // It is called with 0 to 130 rows and across [kernelrt.Chunk], on slices at every
 // alignment and against guard pages, with ordinary values and with NaN, zeros,
 // infinities, subnormals and the integer limits. A scalar int is taken for a loop
 // bound, and is small. The inputs are the same on every run; -short tries fewer.
+//
+// Check fails if no input reaches the vector code of a level. The remedy is
+// [Options] for a kernel by hand, and [Supply] for a generated one. Under the race
+// detector kernels run in Go, so it is not asked for there.
 func Check(t *testing.T, kernel any, opts Options) {
 	t.Helper()
 	Levels(t, func(t *testing.T) {
 		err := verify(kernel, opts, trials(opts.MaxRows, testing.Short()))
-		if errors.Is(err, errAlwaysPanics) {
+		if errors.Is(err, errUnsteady) {
 			t.Skip(err)
 		} else if err != nil {
 			t.Error(err)
@@ -71,7 +76,13 @@ type trial struct {
 	rows   int
 	offset int // elements after the leading guard page, or atEnd
 	mix    mix
+	unruly bool // the integers follow the mix too, so that indices may well be out of range
 }
+
+const (
+	shortRows    = 130  // every length up to this is tried
+	workPerTrial = 2000 // of a generated kernel, on average
+)
 
 // atEnd is the offset of a slice that ends at the trailing guard page.
 const atEnd = -1
@@ -87,10 +98,10 @@ func trials(maxRows int, short bool) []trial {
 	var all []trial
 	add := func(rows, offset int) {
 		if maxRows <= 0 || rows <= maxRows {
-			all = append(all, trial{rows, offset, mix((rows + offset + 1) % int(mixes))})
+			all = append(all, trial{rows: rows, offset: offset, mix: mix((rows + offset + 1) % int(mixes))})
 		}
 	}
-	for rows := range 131 {
+	for rows := range shortRows + 1 {
 		for offset := atEnd; offset < 16; offset++ {
 			if !short || offset <= 0 || offset == 1+rows%15 {
 				add(rows, offset)
@@ -110,86 +121,36 @@ func trials(maxRows int, short bool) []trial {
 
 // verify compares the kernel, at the active level, with the reference.
 func verify(kernel any, opts Options, all []trial) (err error) {
-	if opts.Reference == nil {
-		opts.Reference = kernel
-	}
-	got, err := newCaller(kernel, opts, all)
+	h, err := newHarness(kernel, opts)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, got.close()) }()
-	if ref := reflect.TypeOf(opts.Reference); ref != got.fn.Type() {
-		return fmt.Errorf("the reference is a %v, but the kernel is a %v", ref, got.fn.Type())
-	}
-	want, err := newCaller(opts.Reference, opts, all)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, want.close()) }()
+	defer func() { err = errors.Join(err, h.close()) }()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	if opts.Generated != nil {
+		if h.supplier != nil {
+			all = slices.DeleteFunc(all, func(tr trial) bool { return tr.rows > shortRows })
+		}
+		return h.explore(all, workPerTrial*len(all))
+	}
 
 	const vector = 8
 	panics, vectors := 0, 0
 	for i, tr := range all {
-		want.draw(tr, rand.New(rand.NewPCG(uint64(i), 0x5704)))
-		got.copyFrom(want, tr)
-		restore := force(kernelrt.Portable)
-		want.call()
-		restore()
-		got.call()
-		if err := compare(got, want, opts.MayPanic); err != nil {
-			return fmt.Errorf("%v: %w", tr, err)
+		tr.unruly = true
+		e, err := h.try(make(recipe, len(h.choices)), tr, i, 0, false)
+		if err != nil {
+			return err
 		}
 		if tr.rows >= vector {
 			vectors++
-			if want.panicked != nil {
+			if e.panicked {
 				panics++
 			}
 		}
 	}
-	if vectors > 0 && panics == vectors {
+	if vectors > 0 && panics == vectors && h.vector {
 		return errAlwaysPanics
 	}
 	return nil
-}
-
-// compare returns the first difference between two calls on the same input.
-func compare(got, want *caller, mayPanic bool) error {
-	for _, c := range []*caller{got, want} {
-		if isFault(c.panicked) {
-			return fmt.Errorf("memory outside the slices was touched: %v", c.panicked)
-		}
-		for i, p := range c.params {
-			if !p.marginsIntact() {
-				return fmt.Errorf("memory beside parameter %d was written", i)
-			}
-		}
-	}
-	switch {
-	case want.panicked != nil && !mayPanic:
-		return fmt.Errorf("the reference panicked: %v", want.panicked)
-	case (got.panicked == nil) != (want.panicked == nil):
-		return fmt.Errorf("the kernel's panic is %v, but the reference's is %v", got.panicked, want.panicked)
-	case want.panicked != nil:
-		return nil
-	}
-	for i, p := range got.params {
-		if err := p.layout.compare(p.data(), want.params[i].data()); err != nil {
-			return fmt.Errorf("parameter %d: %w", i, err)
-		}
-	}
-	for i, l := range got.resultLayouts {
-		if err := l.compare(bytesOf(got.results[i]), bytesOf(want.results[i])); err != nil {
-			return fmt.Errorf("result %d: %w", i, err)
-		}
-	}
-	return nil
-}
-
-func isFault(panicked any) bool {
-	_, ok := panicked.(interface {
-		runtime.Error
-		Addr() uintptr
-	})
-	return ok
 }

@@ -74,7 +74,7 @@ func TestFindsWrongValues(t *testing.T) {
 	}
 	count := func(b []bool) int32 { return int32(len(b)) }
 	capped := func(b []bool) int32 { return min(count(b), 99) }
-	wantError(t, verify(capped, Options{Reference: count}, trials(0, true)), "result 0: element 0 is 99 (0x63), want 100")
+	wantError(t, verify(capped, Options{Reference: count}, trials(0, true)), "result 0: is 99 (0x63), want 100")
 }
 
 func TestAnyNaNWillDo(t *testing.T) {
@@ -120,8 +120,8 @@ func TestPanics(t *testing.T) {
 	wantError(t, verify(unchecked, Options{Reference: lookup, Lengths: table, MayPanic: true}, all), "the kernel's panic is <nil>")
 
 	empty := map[int]func(int) int{2: func(int) int { return 0 }}
-	if err := verify(lookup, Options{Lengths: empty, MayPanic: true}, all); !errors.Is(err, errAlwaysPanics) {
-		t.Errorf("error %v, want %v", err, errAlwaysPanics)
+	if err := verify(lookup, Options{Lengths: empty, MayPanic: true}, all); errors.Is(err, errAlwaysPanics) != vectorRuns() {
+		t.Errorf("error %v, want %v only where assembly runs", err, errAlwaysPanics)
 	}
 }
 
@@ -154,8 +154,7 @@ func TestRefusesMisuse(t *testing.T) {
 		return Options{Lengths: map[int]func(int) int{i: func(int) int { return n }}}
 	}
 	wantError(t, verify(nil, Options{}, all), "a kernel is a function")
-	wantError(t, verify(func([]float32, []string) {}, Options{}, all), "parameter 1: string is not")
-	wantError(t, verify(func() []bool { return nil }, Options{}, all), "result 0: []bool is not")
+	wantError(t, verify(func([]float32, []chan int) {}, Options{}, all), "parameter 1 holds a channel")
 	wantError(t, verify(double, Options{Reference: lookup}, all), "the reference is a func([]float64")
 	wantError(t, verify(double, length(1, 4), all), "is no slice")
 	wantError(t, verify(double, length(0, -1), all), "length for 0 rows is -1")

@@ -28,13 +28,11 @@ var (
 	specialInts = []float64{0, 1, -1, math.MaxInt32, math.MinInt32, math.MinInt32 + 1, 1<<24 + 1, 255, 256}
 )
 
-func (m mix) draw(r *rand.Rand, kind reflect.Kind) float64 {
+func (m mix) draw(r *rand.Rand, kind reflect.Kind, size uintptr) float64 {
 	isSpecial := m == special && r.IntN(2) == 0 || m == sparse && r.IntN(64) == 0
 	switch kind {
 	case reflect.Bool:
 		return float64(r.IntN(2))
-	case reflect.Int:
-		return float64(r.IntN(6))
 	case reflect.Float32, reflect.Float64:
 		switch {
 		case isSpecial:
@@ -49,6 +47,8 @@ func (m mix) draw(r *rand.Rand, kind reflect.Kind) float64 {
 		return specialInts[r.IntN(len(specialInts))]
 	case m == small:
 		return float64(r.IntN(4))
+	case size == 8 && r.IntN(2) == 0:
+		return float64(int64(r.Uint64()) >> (1 + r.IntN(40)))
 	}
 	return float64(int32(r.Uint32()) >> r.IntN(32))
 }

@@ -53,6 +53,7 @@ type kernel struct {
 	symbols map[*ir.Plan]string // the function that runs a loop's vector code
 	results []types.Type        // with the type arguments filled in
 	columns []column            // in row form
+	metered bool                // it is the copy for the test, and needs no wrapper over a span
 }
 
 // Files returns the text of each file, by name. Its error may join several [diag.Refusal].
@@ -70,8 +71,9 @@ func Files(p *Package) (map[string][]byte, error) {
 	g := &generator{Package: p, Copier: strict.NewCopier(strict.NewFile(p.Program, strict.NewNames(declared)), "")}
 	g.chooseNames()
 
-	sources := []source{{".go", "//lint:file-ignore S1*,SA4*,SA9003,ST1*,U1000 The copies follow their source step by step.", g.wrappers()}}
-	sources = append(sources, source{"_test.go", "", g.tests()})
+	const copied = "//lint:file-ignore S1*,SA4*,SA9003,ST1*,U1000 The copies follow their source step by step."
+	sources := []source{{".go", copied, g.wrappers()}}
+	sources = append(sources, source{"_test.go", copied, g.tests()})
 	files := map[string][]byte{}
 	for _, arch := range g.architectures() {
 		declarations, assembly := g.architecture(arch)

@@ -37,7 +37,9 @@ func (g *generator) rowForm(c *code, k *kernel, f *strict.Func) {
 			l.totals = append(l.totals, strict.Value{Text: f.Local("total"), Type: t, Addressable: true})
 		}
 	}
-	l.spanWrapper(c, source.Writes)
+	if !k.metered {
+		l.spanWrapper(c, source.Writes)
+	}
 	l.columnsFunction(c, signature)
 }
 

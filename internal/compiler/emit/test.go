@@ -1,140 +1,98 @@
 package emit
 
 import (
-	"go/ast"
+	"fmt"
 	"go/types"
 	"slices"
+	"strconv"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/effects"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/strict"
+	"github.com/stoa-ecs/stoa/internal/compiler/target"
 )
 
+// tests writes a test of each kernel. That has a copy of the kernel which counts the passes
+// of its loops and the rows of its vector code, so the kernel itself pays for neither.
 func (g *generator) tests() string {
 	var c code
-	t := g.NewLocals().Local("t")
+	meter, t := g.Global("stoaMeter"), g.NewLocals().Local("t")
+	c.line("var %s %s", meter, g.use(testerPath, "Meter"))
+	metered := *g
+	metered.Copier = strict.NewCopier(g.File, meter+".Step()")
 	for _, k := range g.kernels {
-		params := k.testParams()
-		if slices.ContainsFunc(params, func(p testParam) bool { return !drawable(p.typ, true) }) ||
-			slices.ContainsFunc(k.results, func(t types.Type) bool { return !drawable(t, false) }) {
-			continue
+		twin := &kernel{Kernel: k.Kernel, slices: g.Global("stoa" + k.Name + "Metered"), symbols: map[*ir.Plan]string{}, metered: true}
+		var names, matched []string
+		for i, p := range k.testParams() {
+			if names = append(names, strconv.Quote(p.name)); p.matched {
+				matched = append(matched, strconv.Itoa(i))
+			}
 		}
 		c.line("\nfunc %s(%s *%s) {", g.Global("TestKernel"+k.Name), t, g.use("testing", "T"))
-		c.line("%s(%s, %s, %s{", g.use(testerPath, "Check"), t, k.slices, g.use(testerPath, "Options"))
-		g.options(&c, k, params)
-		c.line("})\n}")
+		c.line("%s(%s, %s, %s{Generated: &%s{", g.use(testerPath, "Check"), t, k.slices, g.use(testerPath, "Options"), g.use(testerPath, "Generated"))
+		c.line("Name: %q, Params: []string{%s}, Matched: []int{%s},", k.Name, list(names), list(matched))
+		if variables := g.variables(k); len(variables) > 0 {
+			c.line("Variables: map[string]interface{}{%s},", list(variables))
+		}
+		c.line("Loops: %d, Copy: %s, Meter: &%s,\n}})\n}", len(k.symbols), twin.slices, meter)
+		for _, l := range k.Loops {
+			if l.Vector != nil {
+				symbol := g.Global(k.symbols[l.Plan] + "Metered")
+				g.meterVector(&c, l.Vector, symbol, k.symbols[l.Plan], fmt.Sprintf("%s.Ran(%d, ", meter, len(twin.symbols)))
+				twin.symbols[l.Plan] = symbol
+			}
+		}
+		metered.wrapper(&c, twin)
 	}
 	return c.String()
 }
 
+// meterVector writes a function that calls the assembly, and ends the call in report with its count of rows.
+func (g *generator) meterVector(c *code, sig *ir.Signature, name, assembly, report string) {
+	signature, params := g.asmSignature(sig)
+	var results []string
+	for i := range 1 + len(sig.Results) {
+		results = append(results, target.ResultName(i))
+	}
+	c.line("\nfunc %s%s {\n%s = %s(%s)", name, signature, list(results), assembly, list(params))
+	c.line("%s%s)\nreturn\n}", report, results[0])
+}
+
 // A testParam is a parameter of the function over slices.
 type testParam struct {
-	typ   types.Type
-	byRow bool // it is a slice with one element for each row
+	name    string
+	matched bool // it must be as long as the others of which that is true
 }
 
 func (k *kernel) testParams() (all []testParam) {
 	for _, c := range k.columns {
-		all = append(all, testParam{types.NewSlice(c.elem), true})
+		all = append(all, testParam{c.name(), true})
 	}
 	if k.RowForm && len(k.results) == 1 && isBool(k.results[0]) {
-		all = append(all, testParam{types.NewSlice(types.Typ[types.Bool]), true})
+		all = append(all, testParam{"(flags)", true})
 	} else if k.RowForm && len(all) == 0 {
-		all = append(all, testParam{types.NewSlice(types.Typ[types.Uint64]), true})
+		all = append(all, testParam{"(entities)", true})
 	}
 	for _, p := range k.shared() {
 		matched := slices.ContainsFunc(k.Loops, func(l Loop) bool { return hasParam(l.Matched, p) })
-		all = append(all, testParam{p.Type, matched})
+		all = append(all, testParam{p.Var.Name(), matched})
 	}
 	return all
 }
 
-// drawable reports whether kerneltest can make and compare values of t.
-func drawable(t types.Type, orSlice bool) bool {
-	switch t := t.Underlying().(type) {
-	case *types.Slice:
-		return orSlice && drawable(t.Elem(), false)
-	case *types.Array:
-		return drawable(t.Elem(), false)
-	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return !drawable(f.Type(), false) })
-	case *types.Basic:
-		return t.Info()&(types.IsInteger|types.IsFloat|types.IsBoolean) != 0
-	}
-	return false
-}
-
-// options tells kerneltest how to keep the kernel's loops short and most of its indices in range.
-func (g *generator) options(c *code, k *kernel, params []testParam) {
-	nested, computed, fromFloats := k.shape()
-	if nested {
-		c.line("MaxRows: 300,")
-	}
-	if !nested && !computed {
-		return
-	}
-	c.line("MayPanic: true,")
-	spare := 8
-	if !nested {
-		spare = 260
-	}
-	anyByRow := slices.ContainsFunc(params, func(p testParam) bool { return p.byRow })
-	var lengths, values code
-	for i, p := range params {
-		if isSlice(p.typ) && !p.byRow && anyByRow {
-			lengths.line("%d: func(rows int) int { return rows + %d },", i, spare)
-		}
-		draw := ""
-		switch t := p.typ; {
-		case holds(t, types.IsInteger):
-			draw = "float64(r.IntN(8))"
-		case fromFloats && holds(t, types.IsFloat):
-			draw = "0.125 + r.Float64()*0.75"
-		default:
+// variables returns the entries of a map of the package variables that a kernel uses, as far as a test can name them.
+func (g *generator) variables(k *kernel) (entries []string) {
+	used, root := effects.OfFunc(g.Program, k.Scope.Package, k.Decl), g.Program.Root.Types
+	var seen []*types.Var
+	for _, place := range slices.Concat(used.Writes, used.Reads) {
+		v := place.Root
+		if v.Parent() != v.Pkg().Scope() || slices.Contains(seen, v) || g.Program.Settled(v.Pkg().Path()) {
 			continue
 		}
-		values.line("%d: func(r *%s, rows int) float64 { return %s },", i, g.use("math/rand/v2", "Rand"), draw)
-	}
-	if lengths.Len() > 0 {
-		c.line("Lengths: map[int]func(int) int{\n%s},", &lengths)
-	}
-	if values.Len() > 0 {
-		c.line("Values: map[int]func(*%s, int) float64{\n%s},", g.use("math/rand/v2", "Rand"), &values)
-	}
-}
-
-// shape reports whether the kernel has loops inside loops, whether it can panic or end early
-// at a row, and whether floats may decide that.
-func (k *kernel) shape() (nested, computed, fromFloats bool) {
-	if len(k.Loops) != 1 || k.RowForm && k.Loops[0].Site.Stmt != nil {
-		return true, true, true
-	}
-	l := k.Loops[0]
-	_, isFor := l.Site.Stmt.(*ast.ForStmt)
-	leaves := 0
-	ir.Walk(l.Rows.Body, func(s ir.Stmt) {
-		switch s := s.(type) {
-		case *ir.Loop:
-			nested, fromFloats = true, fromFloats || s.Index == nil
-		case *ir.Leave:
-			leaves++
+		seen = append(seen, v)
+		if v.Pkg().Path() == root.Path() || v.Exported() && slices.Contains(root.Imports(), v.Pkg()) {
+			entries = append(entries, fmt.Sprintf("%q: &%[1]s", g.Object(v)))
 		}
-	})
-	ir.WalkExprs(l.Rows.Body, func(e *ir.Expr) {
-		fromFloats = fromFloats || e.Op == ir.Convert && e.Type.IsInteger() && e.Args[0].Type.IsFloat()
-	})
-	unmatched := func(b *ir.Buffer) bool { return !slices.Contains(l.Matched, b) && b.Origin.Param == nil }
-	computed = isFor || leaves > 1 || slices.ContainsFunc(slices.Concat(l.Reads, l.Writes), unmatched)
-	return nested, computed, fromFloats
-}
-
-// holds reports whether t has a number of some kind in it.
-func holds(t types.Type, info types.BasicInfo) bool {
-	switch t := t.Underlying().(type) {
-	case *types.Basic:
-		return t.Info()&info != 0
-	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return holds(f.Type(), info) })
-	case interface{ Elem() types.Type }:
-		return holds(t.Elem(), info)
 	}
-	return false
+	return entries
 }

@@ -15,19 +15,7 @@ func (g *generator) wrappers() string {
 	var c code
 	var sources []string
 	for _, k := range g.kernels {
-		f := g.Copier.Kernel(k.Kernel.Kernel, g.plannedLoops(k))
-		for v := range k.signature().Results().Variables() {
-			k.results = append(k.results, f.Resolve(v.Type()))
-		}
-		if k.RowForm {
-			g.rowForm(&c, k, f)
-		} else {
-			c.line("\n// %s runs %s at the active level.", k.Name, k.Decl.Name.Name)
-			c.line("func %s%s {", k.Name, f.Signature())
-			g.entryChecks(&c, k, k.sliceParams(f))
-			c.line("%s\n}", f.Body())
-		}
-		c.line("\n%s", g.Take())
+		g.wrapper(&c, k)
 		sources = append(sources, g.sourceName(k))
 	}
 	c.line("\nvar %s = []any{%s}", g.sources, list(sources))
@@ -35,6 +23,23 @@ func (g *generator) wrappers() string {
 	c.line("// check is in the prologue of a function that calls another.")
 	c.line("//\n//go:noinline\nfunc %s() { %s() }\n\n//go:noinline\nfunc %[2]s() {}", g.yield, g.pause)
 	return c.String()
+}
+
+// wrapper writes one kernel, and the helpers that are new with it.
+func (g *generator) wrapper(c *code, k *kernel) {
+	f := g.Copier.Kernel(k.Kernel.Kernel, g.plannedLoops(k))
+	for v := range k.signature().Results().Variables() {
+		k.results = append(k.results, f.Resolve(v.Type()))
+	}
+	if k.RowForm {
+		g.rowForm(c, k, f)
+	} else {
+		c.line("\n// %s runs %s at the active level.", k.slices, k.Decl.Name.Name)
+		c.line("func %s%s {", k.slices, f.Signature())
+		g.entryChecks(c, k, k.sliceParams(f))
+		c.line("%s\n}", f.Body())
+	}
+	c.line("\n%s", g.Take())
 }
 
 func (k *kernel) signature() *types.Signature {
