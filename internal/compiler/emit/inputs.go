@@ -109,6 +109,10 @@ func (in *inputs) value(o *ir.Origin) strict.Value {
 	switch {
 	case o.Hidden == ir.Total:
 		v = in.totals[o.Field]
+	case o.Hidden == ir.Wide:
+		v = strict.Value{Text: in.guards[o.Field] + ".Wide", Type: o.Type, Addressable: true}
+	case o.Hidden == ir.Size:
+		v = strict.Value{Text: in.guards[o.Field] + ".Size", Type: o.Type, Addressable: true}
 	case o.Hidden != 0:
 		v = [...]strict.Value{ir.Counter: in.counter, ir.Ranged: in.ranged, ir.Flags: in.flags}[o.Hidden]
 	case o.Param != nil:

@@ -38,6 +38,7 @@ type loop struct {
 	runEnd    string // the row that starts the next run of the sums, if there are any
 	count     string // the number of rows as an int, if that is known before the loop
 	sums      []*sum
+	guards    []string // a *kernelrt.Guard for each of the plan's
 
 	// What the source does not name.
 	counter, ranged, flags strict.Value
@@ -61,6 +62,7 @@ func (l *loop) statement(label string) string {
 	var c code
 	h := header{label: label}
 	c.line("{")
+	l.startGuards(&c)
 	switch s := l.Site.Stmt.(type) {
 	case *ast.ForStmt:
 		l.forHeader(&c, s, &h)

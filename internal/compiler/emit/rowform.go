@@ -181,6 +181,7 @@ func (l *loop) columnsFunction(c *code, signature string) {
 	c.line("\n// %s is [%s] on the columns themselves.", k.slices, k.Name)
 	c.line("func %s(%s) (%s) {", k.slices, list(params), list(results))
 	l.entryChecks(c, k, checks)
+	l.startGuards(c)
 	l.count = l.f.Local("rows")
 	l.ranged = strict.Value{Text: l.count, Type: types.Typ[types.Int], Addressable: true}
 	c.line("%s := len(%s)", l.count, byRow[0])

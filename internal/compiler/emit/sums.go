@@ -1,7 +1,9 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
@@ -16,9 +18,20 @@ type sum struct {
 	direct   string // if not empty, the condition under which variable is the user's
 }
 
+// startGuards declares the guards, and has the copy hand each its terms.
+func (l *loop) startGuards(c *code) {
+	for _, g := range l.Guards {
+		name := l.f.Local("guard")
+		l.guards = append(l.guards, name)
+		c.line("%s := &%s{}", name, l.Runtime("Guard"))
+		l.f.Report(g.Terms, name)
+	}
+}
+
 // startSums sets each variable aside, and makes it the partial result of row -1.
 func (l *loop) startSums(c *code) {
-	for _, planned := range l.Sums {
+	byID := func(a, b ir.Sum) int { return cmp.Compare(a.Var.ID, b.Var.ID) }
+	for _, planned := range slices.SortedStableFunc(slices.Values(l.Sums), byID) {
 		s := &sum{Sum: planned, state: l.f.Local("partial"), before: l.f.Local("before")}
 		l.sums = append(l.sums, s)
 		l.locate(c, s)
@@ -89,8 +102,12 @@ func (l *loop) endRun(c *code) {
 func (l *loop) finishSums() string {
 	var c code
 	l.putBack(&c)
-	for _, s := range l.sums {
-		total := l.fromIR(s.Var.Type, s.variable.Type, s.state+".Total()")
+	for _, s := range slices.Backward(l.sums) { // a guard's own come last, and are needed first
+		total := s.state + ".Total()"
+		if i := slices.IndexFunc(l.Guards, func(g *ir.Guard) bool { return g.Sum == s.Var }); i >= 0 {
+			total = l.guards[i] + ".Pick(" + total + ")"
+		}
+		total = l.fromIR(s.Var.Type, s.variable.Type, total)
 		if s.Op == ir.Add {
 			c.line("%s = %s + %s", s.variable.Text, s.before, total)
 		} else {

@@ -27,7 +27,7 @@ func (l *lowerer) binary(e *ast.BinaryExpr) *ir.Expr {
 	case token.NEQ:
 		return not(l.equalTo(l.expr(e.X), l.typeOf(e.X), e.Y))
 	}
-	return l.operate(e.Op, l.operand(e.X), e.Y)
+	return l.withSource(l.operate(e.Op, l.operand(e.X), e.Y), e)
 }
 
 // operate returns x op right.

@@ -118,7 +118,7 @@ func (l *lowerer) assignStmt(s *ast.AssignStmt) {
 	l.order(append(s.Lhs[:len(s.Lhs):len(s.Lhs)], s.Rhs...)...)
 	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
 		l.update(s.Lhs[0], s.Rhs[0], func(x *ir.Expr) *ir.Expr {
-			return l.operate(s.Tok-token.ADD_ASSIGN+token.ADD, x, s.Rhs[0])
+			return l.withSource(l.operate(s.Tok-token.ADD_ASSIGN+token.ADD, x, s.Rhs[0]), s)
 		})
 		return
 	}
@@ -176,7 +176,7 @@ func (l *lowerer) incDec(s *ast.IncDecStmt) {
 	l.order(s.X)
 	l.update(s.X, nil, func(x *ir.Expr) *ir.Expr {
 		if x.Type.IsFloat() {
-			return apply(op, x, &ir.Expr{Type: x.Type, Float: 1})
+			return l.withSource(apply(op, x, &ir.Expr{Type: x.Type, Float: 1}), s)
 		}
 		return apply(op, x, ir.Integer(x.Type, 1))
 	})

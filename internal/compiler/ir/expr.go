@@ -59,6 +59,7 @@ type Expr struct {
 	Float  float64 // a float constant, exact in Type
 	Var    *Var
 	Buffer *Buffer
+	Source *Source // of a float32 Add or Sub, if the portable code can single it out
 }
 
 // Integer returns the constant n, wrapped to t.

@@ -83,4 +83,6 @@ const (
 	Ranged         // the operand of range, evaluated once; in row form, the number of rows
 	Flags          // in row form, the []bool that takes the function's bool result
 	Total          // in row form, the sum of result number Field, or of its fields through Of
+	Wide           // the float64 twin of guard number Field
+	Size           // the sum of magnitudes of guard number Field
 )

@@ -13,6 +13,9 @@ type Plan struct {
 	// row starts with the variable set to its partial result, and ends by putting it back.
 	Sums []Sum
 
+	// Guards bound the error of some Sums. Their own variables are among the Sums too.
+	Guards []*Guard
+
 	// Matched are parameters, or in row form columns, that are indexed by the row. The wrapper
 	// panics at its start if their lengths differ.
 	Matched []*Buffer

@@ -97,9 +97,13 @@ func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 	for _, inner := range site.Inner {
 		l.Inner = append(l.Inner, p.loop(inner, false, inRow || l.Graph != nil))
 	}
+	innerSums := some(l.Inner, func(inner *Loop) bool { return inner.Plan != nil && len(inner.Plan.Sums) > 0 })
+	if innerSums && l.Plan != nil {
+		dropGuards(l.Plan)
+	}
 	switch {
 	case !l.vectorised():
-	case some(l.Inner, func(inner *Loop) bool { return inner.Plan != nil && len(inner.Plan.Sums) > 0 }):
+	case innerSums:
 		l.leaveToGo("its lanes go to the loop in it that sums over a sub-slice")
 	case some(l.Inner, (*Loop).vectorised) && strays(l.Inner) < l.Code.Strays:
 		l.leaveToGo("the loop in it reads and writes memory in a better order")
@@ -139,7 +143,12 @@ func (p planner) analyse(l *Loop, only, inRow bool) {
 		}
 		return
 	}
-	graph, obstacles := flow.Build(rows, flow.Options{Matches: func(b *ir.Buffer) bool { return only && p.matches(b) }})
+	options := flow.Options{Matches: func(b *ir.Buffer) bool { return only && p.matches(b) }}
+	graph, obstacles := flow.Build(rows, options)
+	guards := guardSums(rows, graph)
+	if len(guards) > 0 {
+		graph, obstacles = flow.Build(rows, options)
+	}
 	for _, o := range obstacles {
 		l.Why = append(l.Why, o.Reason)
 		if !o.Pos.IsValid() {
@@ -156,7 +165,7 @@ func (p planner) analyse(l *Loop, only, inRow bool) {
 		return
 	}
 	l.Graph, l.Plan = graph, describe(l.Site, rows)
-	l.Plan.Matched = graph.Matched
+	l.Plan.Matched, l.Plan.Guards = graph.Matched, guards
 	for _, s := range graph.States {
 		if s.Ordered() {
 			l.Plan.Sums = append(l.Plan.Sums, ir.Sum{Var: s.Var, Op: s.Op})

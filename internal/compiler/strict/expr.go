@@ -70,7 +70,8 @@ func (f *Func) binary(e *ast.BinaryExpr) string {
 	if f.mayFuse(e) && has(f.TypeOf(e), types.IsComplex) {
 		f.refuseComplex(e)
 	}
-	return f.Expr(e.X) + " " + e.Op.String() + " " + f.Expr(e.Y)
+	x, y := f.Expr(e.X), f.Expr(e.Y)
+	return f.reported(e, 0, f.TypeOf(e), x) + " " + e.Op.String() + " " + f.reported(e, 1, f.TypeOf(e), y)
 }
 
 func (f *Func) refuseComplex(at ast.Node) {

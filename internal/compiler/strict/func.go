@@ -17,6 +17,7 @@ type Func struct {
 
 	locals map[token.Pos]string // by where each is declared
 	loops  []Loop               // with the calls that remain from here
+	terms  []term               // likewise
 	moved  bool                 // its expressions go where their local constants are out of scope
 
 	before      map[ast.Stmt]string  // what runs ahead of a statement on the way out of a loop

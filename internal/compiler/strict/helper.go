@@ -9,21 +9,22 @@ import (
 )
 
 // function returns the name to call c by. For a method it returns that of its copy,
-// or nothing if the method itself will do. With loops, the copy is this call's own.
-func (f *Func) function(at ast.Expr, c *callee, loops []Loop) string {
+// or nothing if the method itself will do. With loops or terms, the copy is this call's own.
+func (f *Func) function(at ast.Expr, c *callee, loops []Loop, terms []term) string {
+	shared := len(loops)+len(terms) == 0
 	if name := f.standIn(c); name != "" {
 		return name
 	}
 	if c.fn.Pkg().Path() == "math/cmplx" {
 		f.refuseComplex(at)
 	}
-	if len(loops) == 0 && f.callable(c) && !f.differs(c) {
+	if shared && f.callable(c) && !f.differs(c) {
 		if c.holder != nil {
 			return ""
 		}
 		return f.Object(c.fn) + f.typeArguments(c.typeArgs)
 	}
-	if name := f.copies[c.key()]; name != "" && len(loops) == 0 {
+	if name := f.copies[c.key()]; name != "" && shared {
 		return name
 	}
 	in := f.instanceOf(c)
@@ -40,11 +41,12 @@ func (f *Func) function(at ast.Expr, c *callee, loops []Loop) string {
 		want += word(t)
 	}
 	name := f.Global(want)
-	if len(loops) == 0 {
+	if shared {
 		f.copies[c.key()] = name
 	}
 	fill, helper := f.reserve(), f.newFunc(in, loops)
-	fill("// %s is %s%s under the rules of a kernel.\nfunc %[1]s%[4]s {\n%s\n}", name, source, c.fn.Name(), helper.Signature(), helper.Body())
+	signature := "(" + helper.takeTerms(terms) + helper.Signature()[1:]
+	fill("// %s is %s%s under the rules of a kernel.\nfunc %[1]s%[4]s {\n%s\n}", name, source, c.fn.Name(), signature, helper.Body())
 	return name
 }
 

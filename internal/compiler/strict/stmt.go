@@ -37,6 +37,9 @@ func (f *Func) Stmt(s ast.Stmt) string {
 	case *ast.SendStmt:
 		return f.Expr(s.Chan) + " <- " + f.Expr(s.Value)
 	case *ast.IncDecStmt:
+		if one := f.reported(s, 1, f.TypeOf(s.X), "1"); one != "1" {
+			return f.Expr(s.X) + " " + s.Tok.String()[1:] + "= " + one
+		}
 		return f.Expr(s.X) + s.Tok.String()
 	case *ast.AssignStmt:
 		return f.assignment(s)
@@ -120,7 +123,7 @@ func (f *Func) declaration(d *ast.GenDecl) string {
 func (f *Func) assignment(s *ast.AssignStmt) string {
 	left, right := join(s.Lhs, f.Expr), join(s.Rhs, f.Expr)
 	if !f.mayFuse(s) {
-		return left + " " + s.Tok.String() + " " + right
+		return left + " " + s.Tok.String() + " " + f.reported(s, 1, f.TypeOf(s.Lhs[0]), right)
 	}
 	t := f.TypeOf(s.Lhs[0])
 	if has(t, types.IsComplex) {

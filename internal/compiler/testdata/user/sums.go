@@ -1,5 +1,7 @@
 package main
 
+import "example.com/m/vec"
+
 //stoa:kernel SumFrom
 func sumFrom(x []float32, from int) (s float32) {
 	for i := from; i < len(x); i++ {
@@ -26,4 +28,19 @@ func sumTwice(x, y []float32) (s float32) {
 		s += y[i]
 	}
 	return s
+}
+
+//stoa:kernel SumOfVectors
+func sumOfVectors(x, y []float32) (s vec.Vec[float32], count, kept float32) {
+	for i := range x {
+		for j := range y {
+			s = s.Add(vec.Vec[float32]{X: x[i] * y[j]})
+			s.Y -= y[j]
+			count++
+			if more := kept + 1; j < 2 { // most of these additions are dropped
+				kept = more
+			}
+		}
+	}
+	return s, count, kept
 }

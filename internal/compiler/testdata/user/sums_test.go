@@ -50,3 +50,21 @@ func TestSumsWithManyTermsInARow(t *gotest.T) {
 		}
 	})
 }
+
+func TestManyTermsThroughCalls(t *gotest.T) {
+	ones, tenths := slices.Repeat([]float32{1}, 43), slices.Repeat([]float32{0.1}, 100_000)
+	var first []float32
+	kerneltest.Levels(t, func(t *gotest.T) {
+		s, count, kept := SumOfVectors(ones, tenths)
+		got := []float32{s.X, s.Y, count, kept}
+		for i, want := range []float64{430_000, -430_000, 4_300_000, 86} {
+			if ratio := float64(got[i]) / want; !(1-1e-5 < ratio && ratio < 1+1e-5) {
+				t.Errorf("sum %d is %v, want %v", i, got[i], want)
+			}
+		}
+		if first == nil {
+			first = got
+		}
+		same(t, got, first)
+	})
+}
