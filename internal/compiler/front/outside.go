@@ -95,12 +95,33 @@ func (l *lowerer) outerVar(f *frame, v *types.Var) *outside {
 	if o := l.roots[v]; o != nil {
 		return o
 	}
-	o := l.root(v, v.Name(), ir.Origin{Type: substitute(f.Scope, v.Type()), Var: v})
-	o.exposed = f.shared[v]
-	if is[*types.Slice](o.origin.Type) {
-		o.param = l.paramOf(f, v)
+	t := substitute(f.Scope, v.Type())
+	key := v
+	if is[*types.Slice](t) {
+		key = firstName(f, v)
 	}
-	return o
+	if l.roots[key] == nil {
+		o := l.root(key, v.Name(), ir.Origin{Type: t, Var: v})
+		if o.exposed = f.shared[v]; is[*types.Slice](t) {
+			o.param = l.paramOf(f, v)
+		}
+	}
+	l.roots[v] = l.roots[key]
+	return l.roots[v]
+}
+
+// firstName returns the earliest variable that always holds the same as v. Two names for
+// one slice must give one buffer, or else Go would run the loop, since they overlap.
+func firstName(f *frame, v *types.Var) *types.Var {
+	from, value := f.definition(v)
+	if from == nil {
+		return v
+	}
+	earlier := from.variable(value)
+	if earlier == nil || isGlobal(earlier) || len(from.assigned[earlier]) > 0 || !types.Identical(from.typeOf(value), substitute(f.Scope, v.Type())) {
+		return v
+	}
+	return firstName(from, earlier)
 }
 
 // paramOf returns the kernel's parameter that the variable v of f is, or nil. A slice that

@@ -163,3 +163,15 @@ func cut(x, y []int32) {
 		x[i] = y[i] - tail[i]
 	}
 }
+
+//stoa:kernel TwoNames
+func twoNames(x []int32) {
+	same := x
+	pull(x, same)
+}
+
+func pull(to, from []int32) {
+	for i := range len(to) - 1 {
+		to[i] = from[i+1] * 3
+	}
+}
