@@ -75,7 +75,7 @@ type lowerer struct {
 	inputs   map[*outside]*ir.Var
 	buffers  map[*outside]*ir.Buffer
 	copies   map[*ir.Var]bool // each holds what another variable was when it was read
-	kept     map[*ir.Var]bool // loaded though nothing uses them
+	kept     map[*ir.Var]bool // Go needs them, though no statement may read them
 	required []*ir.Origin
 
 	size, branches, loops int

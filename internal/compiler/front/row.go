@@ -202,6 +202,11 @@ func (l *lowerer) keepColumns(e ast.Expr) {
 		})
 	})
 	l.refusals, l.required = l.refusals[:refused], l.required[:required]
+	ir.WalkExprs(reads, func(e *ir.Expr) {
+		if e.Op == ir.Ref {
+			l.kept[e.Var] = true
+		}
+	})
 	ir.Walk(reads, func(s ir.Stmt) {
 		if load, ok := s.(*ir.Load); ok && load.From.Buffer.Origin != nil && load.From.Buffer.Origin.Param != nil {
 			for i := 1; i < len(load.From.Indices); i++ {

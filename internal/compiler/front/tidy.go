@@ -144,12 +144,15 @@ func dropUnused(body []ir.Stmt, kept map[*ir.Var]bool) []ir.Stmt {
 	optional := func(s ir.Stmt) bool {
 		if load, ok := s.(*ir.Load); ok {
 			b := load.From.Buffer
-			return !kept[load.Var] && (b.Param == nil || b.Size != int64(load.From.Type.Size()))
+			return b.Param == nil || b.Size != int64(load.From.Type.Size())
 		}
 		return assigned(s) != nil && assigned(s).Origin == nil
 	}
 	used, sources := map[*ir.Var]bool{}, map[*ir.Var][]*ir.Expr{}
 	var work []*ir.Expr
+	for v := range kept {
+		work = append(work, ir.Read(v))
+	}
 	ir.Walk(body, func(s ir.Stmt) {
 		for _, e := range operands(s) {
 			if optional(s) {
