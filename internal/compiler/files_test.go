@@ -47,6 +47,7 @@ func TestUserModule(t *testing.T) {
 		t.Errorf("the program prints %q, want %q", got, want)
 	}
 	m.Run("go", "vet", "-tags", "purego", ".")
+	m.Run("GOARCH=386", "go", "build", "-o", os.DevNull, ".")
 	for _, a := range architectures {
 		t.Run(a.level, func(t *testing.T) {
 			m := toolchain.Module{T: t, Dir: m.Dir}
@@ -72,7 +73,7 @@ func TestFailureChangesNothing(t *testing.T) {
 		file, text, want string
 	}{
 		{compiler.Check, "p.go", strings.Replace(scaleKernel, "= 2", "= 3", 1), "out of date"},
-		{compiler.Generate, "p.go", strings.Replace(scaleKernel, "x[i]", "x[i+1]", 1), "p.go:6:3: a kernel writes a slice only"},
+		{compiler.Generate, "p.go", strings.Replace(scaleKernel, "x[i] *= 2", "x[i+1] *= x[i]", 1), "p.go:6:"},
 		{compiler.Generate, "p.go", scaleKernel + "func (", "p.go:9"},
 		{compiler.Generate, "kernels_gen_test.go", "package p\n", "was not written by kernelgen"},
 	} {
@@ -142,9 +143,10 @@ func TestTypesThatAnotherPackageHides(t *testing.T) {
 	}
 	m.Run("go", "build", ".")
 	m.Write(map[string]string{"p.go": strings.Replace(kernel, "lib.Out", "lib.Hidden", 1)})
-	if err := compiler.Generate(m.Dir); err == nil || !strings.Contains(err.Error(), "cannot reach the field M of lib.Hidden") {
-		t.Errorf("the error is %v", err)
+	if err := compiler.Generate(m.Dir); err != nil {
+		t.Fatal(err)
 	}
+	m.Run("go", "build", ".")
 }
 
 // One set of generated files serves every build.

@@ -124,3 +124,30 @@ func countAwake(t awake) int { return 1 }
 
 //stoa:kernel Heavy m=weight
 func heavy(m vec.Mass, limit vec.Mass) bool { return m > limit }
+
+type bins struct {
+	counts []int32
+	edges  []float32
+}
+
+func (b *bins) count(v float32) {
+	for i, edge := range b.edges {
+		if v < edge {
+			b.counts[i]++
+			return
+		}
+	}
+}
+
+//stoa:kernel Bin m=weight
+func bin(m vec.Mass, b bins) { b.count(float32(m)) }
+
+// The map keeps the rows in Go.
+//
+//stoa:kernel Offset b=core
+func offset(b *body, by map[uint32]float32, x []float32) {
+	for _, v := range x {
+		b.X += v
+	}
+	b.Y += by[b.id]
+}

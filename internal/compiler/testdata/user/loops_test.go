@@ -137,3 +137,42 @@ func TestFlagsOfRows(t *test.T) {
 		same(t, []int{q.Count()}, []int{100})
 	})
 }
+
+func TestRowsThatWriteASlice(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		const n = 100_000
+		w := newWorld(t)
+		for i := range n {
+			if _, err := w.Spawn(weight.Of(vec.Mass(i))); err != nil {
+				t.Fatal(err)
+			}
+		}
+		q, b := w.Query(BinAccess), bins{make([]int32, 3), []float32{10, 100, n}}
+		for s := range q.Spans() {
+			Bin(s, b)
+		}
+		same(t, b.counts, []int32{10, 90, n - 100})
+		if err := q.Parallel(func(s ecs.Span) { Bin(s, bins{make([]int32, 3), b.edges}) }); err != nil {
+			t.Errorf("blocks that share only what they read: %v", err)
+		}
+		panics(t, "Bin: b.counts", func() { panic(q.Parallel(func(s ecs.Span) { Bin(s, b) })) })
+	})
+}
+
+func TestRowsThatRunInGo(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		w, start := newWorld(t), body{Vec: vec.Vec[float32]{X: 1, Y: 2}, id: 7, hit: true}
+		e, err := w.Spawn(core.Of(start))
+		if err != nil {
+			t.Fatal(err)
+		}
+		by, x := map[uint32]float32{7: 5}, ramp[float32](40, 1)
+		for s := range w.Query(OffsetAccess).Spans() {
+			Offset(s, by, x)
+		}
+		offset(&start, by, x)
+		if got, err := core.Get(w, e); got != start || err != nil {
+			t.Errorf("the body is %v, want %v; error %v", got, start, err)
+		}
+	})
+}
