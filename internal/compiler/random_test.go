@@ -1,6 +1,7 @@
 package compiler_test
 
 import (
+	_ "embed"
 	"flag"
 	"fmt"
 	"os"
@@ -41,6 +42,9 @@ func (a architecture) goCommand(t *testing.T, verb string, args ...string) []str
 	return append(words, args...)
 }
 
+//go:embed testdata/regressions/regressions.go
+var regressions string
+
 // TestRandomPrograms compiles random kernels, and runs them on every level beside
 // references that the Go compiler evaluates.
 func TestRandomPrograms(t *testing.T) {
@@ -51,6 +55,9 @@ func TestRandomPrograms(t *testing.T) {
 			all := map[string]randprog.Program{}
 			for n := seed; n < min(seed+batch, end); n++ {
 				all[fmt.Sprintf("seed%d.go", n)] = randprog.New(n)
+			}
+			if seed == *firstSeed {
+				all["regressions.go"] = randprog.Program{Text: regressions}
 			}
 			runPrograms(t, all)
 		})
@@ -86,7 +93,11 @@ func runPrograms(t *testing.T, all map[string]randprog.Program) {
 	for _, a := range architectures {
 		t.Run(a.level, func(t *testing.T) {
 			m.T = t
-			out := m.Run(a.goCommand(t, "run", ".")...)
+			args := []string{"."}
+			if a.goarch == "amd64" { // Go fuses nothing there, so optimising would only take time
+				args = []string{"-gcflags=-N -l", "."}
+			}
+			out := m.Run(a.goCommand(t, "run", args...)...)
 			if t.Log(out); !strings.Contains(out, a.level) {
 				toolchain.Missing(t, "a processor with "+a.level)
 			}
@@ -110,6 +121,8 @@ func sift(t *testing.T, m toolchain.Module, all map[string]randprog.Program) {
 		p := all[filepath.Base(k.Pos.Filename)]
 		loops, refusals := planKernel(t, prog, k)
 		switch why := dependence(loops, p.Depth); {
+		case p.Text == regressions && (len(refusals) > 0 || why != nil):
+			t.Fatalf("%s: %v %v", k.Name, refusals, why)
 		case p.Dependent && len(refusals) > 0:
 			refused++
 		case len(refusals) > 0 || !p.Dependent && why != nil:
