@@ -103,10 +103,14 @@ func (b *builder) read(place *Place, index *Node, inRange bool) *Node {
 	if inRange || !place.Written && index.Scope == b.entry {
 		n.Args[0] = b.truth(true)
 	}
+	safe := inRange || !place.Written && index.Scope == b.entry
+	if !safe && b.loose {
+		n.after = []*Node{b.add(&Node{Op: Check, Args: []*Node{b.path.mask, index, b.indices(place)}})}
+	}
 	if place.Written {
 		return b.add(n)
 	}
-	if n.Args[0].IsTrue() && (inRange || index.Scope == b.entry) {
+	if safe {
 		return b.share(n)
 	}
 	// Any other must stay behind its checks. One that more lanes have made will do.
@@ -150,6 +154,9 @@ func (b *builder) openCells() {
 // indices returns how many indices of a place are inside its buffer.
 func (b *builder) indices(p *Place) *Node {
 	each, spare := p.Indices()
+	if p.Buffer.Origin == nil {
+		return b.int(p.Buffer.Count*each - spare)
+	}
 	all := b.do(ir.Mul, b.length(p.Buffer), b.int(each))
 	if spare == 0 {
 		return all

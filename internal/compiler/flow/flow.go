@@ -31,6 +31,7 @@ type analysis struct {
 	written  map[field]bool
 	changing []*ir.Var // the inputs that a row may assign
 	skipping bool      // costly branches get a scope of their own
+	loose    bool      // each load has a check of its own, and need not stay behind the others
 
 	rows    *Scope
 	row     *Node
@@ -44,15 +45,15 @@ type analysis struct {
 
 // Build returns the graph of a loop, or what stands in its way.
 func Build(rows *ir.Rows, options Options) (*Graph, []*Obstacle) {
-	g, obstacles := analyse(rows, options, true)
-	if g == nil {
-		// A skipped scope moves as a whole, which may be all that is in the way.
-		return analyse(rows, options, false)
+	if g, _ := analyse(rows, options, false); g != nil {
+		return g, nil
 	}
-	return g, obstacles
+	// A skipped scope moves as a whole, and a load stays behind all earlier checks. That
+	// makes better code, but may be all that is in the way.
+	return analyse(rows, options, true)
 }
 
-func analyse(rows *ir.Rows, options Options, skipping bool) (*Graph, []*Obstacle) {
+func analyse(rows *ir.Rows, options Options, loose bool) (*Graph, []*Obstacle) {
 	a := &analysis{
 		maker: newMaker(), source: rows, options: options, costs: costs{}, written: map[field]bool{},
 		strides: map[*ir.Var]poly{}, cells: map[*ir.Access]*cell{}, slotCount: rows.Vars,
@@ -76,7 +77,7 @@ func analyse(rows *ir.Rows, options Options, skipping bool) (*Graph, []*Obstacle
 	a.matched = b.findMatched()
 	b = a.build()
 	b.findCells()
-	a.skipping = skipping
+	a.skipping, a.loose = !loose, loose
 	b = a.build()
 	if obstacles := b.finish(); len(obstacles) > 0 {
 		return nil, obstacles

@@ -159,7 +159,7 @@ func (b *builder) sort() *Obstacle {
 	previous = nil
 	Walk(b.Rows.Body, func(n *Node) {
 		guards := n.Op == Check || n.Op == Bail
-		if guards || n.Op == Load && !b.inRange(n) {
+		if !b.loose && (guards || n.Op == Load && !b.inRange(n)) {
 			n.after = append(n.after, previous)
 		}
 		if guards {
@@ -189,7 +189,7 @@ func (b *builder) sort() *Obstacle {
 		trail, done[n], sorted = trail[:len(trail)-1], true, append(sorted, n)
 	}
 	// No bail-out may follow a store, so whatever needs none goes first.
-	if storesEarly {
+	if storesEarly || b.loose {
 		for _, n := range b.Rows.Body {
 			if n.Op == Check || n.Op == Bail {
 				visit(n)
