@@ -13,6 +13,9 @@ type Refusal struct {
 	Reason string
 	Remedy string           // what to write instead
 	Calls  []token.Position // the calls through which Pos was inlined, innermost first
+
+	// Mistake says that the code is wrong as plain Go too, so leaving its loop to Go is no way out.
+	Mistake bool
 }
 
 func (r *Refusal) Error() string {

@@ -98,6 +98,7 @@ func (l *lowerer) checkEnds(c *counter) {
 	}
 	if bound, ok := l.known(c.bound); ok && bound == 0 {
 		l.report(c.name, "count with a signed integer", "%s is unsigned, so it is never less than 0 and the test cannot end the loop", c.name.Name)
+		l.refusals[len(l.refusals)-1].Mistake = true
 	}
 }
 

@@ -72,7 +72,7 @@ func Kernel(prog *load.Program, k *ir.Kernel, lanes int) ([]*Loop, []*diag.Refus
 		accepted = accepted || len(l.refusals) == 0 || some(l.Inner, (*Loop).vectorised)
 		Walk([]*Loop{l}, func(l *Loop) { refusals = append(refusals, l.refusals...) })
 	}
-	if accepted {
+	if accepted && !slices.ContainsFunc(refusals, func(r *diag.Refusal) bool { return r.Mistake }) {
 		return loops, nil
 	}
 	return nil, refusals

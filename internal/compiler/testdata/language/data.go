@@ -175,3 +175,19 @@ func pull(to, from []int32) {
 		to[i] = from[i+1] * 3
 	}
 }
+
+// The check of out[n] needs n, which needs a load that comes after that check.
+//
+//stoa:kernel CountThenLook
+func countThenLook(out, x, k []int32, table []bool) (n int) {
+	for i := range x {
+		if x[i] > 0 {
+			out[n]++
+			n += 2
+		} else if table[k[i]] {
+			continue
+		}
+		n++
+	}
+	return n
+}
