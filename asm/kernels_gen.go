@@ -24,7 +24,10 @@ func Add32(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -58,7 +61,10 @@ func Add64(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -92,7 +98,10 @@ func Sub32(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -126,7 +135,10 @@ func Sub64(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -160,7 +172,10 @@ func Mul32(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -194,7 +209,10 @@ func Mul64(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -228,7 +246,10 @@ func Div32(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -262,7 +283,10 @@ func Div64(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -296,7 +320,10 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
@@ -330,7 +357,10 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
@@ -362,7 +392,10 @@ func Scale32(dst []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
@@ -394,7 +427,10 @@ func Scale64(dst []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
@@ -426,7 +462,10 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
@@ -458,7 +497,10 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
@@ -485,8 +527,7 @@ func Sum32(src []float32) (total float32) {
 		ranged := src
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float32]
-		before := total
+		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -499,7 +540,10 @@ func Sum32(src []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -531,8 +575,7 @@ func Sum64(src []float64) (total float64) {
 		ranged := src
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float64]
-		before := total
+		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -545,7 +588,10 @@ func Sum64(src []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -578,8 +624,7 @@ func Dot32(a []float32, b []float32) (total float32) {
 		ranged := a
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float32]
-		before := total
+		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -592,7 +637,10 @@ func Dot32(a []float32, b []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -625,8 +673,7 @@ func Dot64(a []float64, b []float64) (total float64) {
 		ranged := a
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float64]
-		before := total
+		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -639,7 +686,10 @@ func Dot64(a []float64, b []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -677,7 +727,10 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _, result, result2 := stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
@@ -713,7 +766,10 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _, result, result2 := stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)

@@ -41,7 +41,10 @@ func stoaAdd32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAdd32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -89,7 +92,10 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAdd64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -137,7 +143,10 @@ func stoaSub32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaSub32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -185,7 +194,10 @@ func stoaSub64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaSub64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -233,7 +245,10 @@ func stoaMul32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaMul32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -281,7 +296,10 @@ func stoaMul64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaMul64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -329,7 +347,10 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaDiv32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -377,7 +398,10 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
@@ -425,7 +449,10 @@ func stoaAddScaled32Metered(dst []float32, src []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAddScaled32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
@@ -473,7 +500,10 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaAddScaled64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
@@ -519,7 +549,10 @@ func stoaScale32Metered(dst []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaScale32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
@@ -565,7 +598,10 @@ func stoaScale64Metered(dst []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaScale64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
@@ -611,7 +647,10 @@ func stoaClamp32Metered(dst []float32, lo float32, hi float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaClamp32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
@@ -657,7 +696,10 @@ func stoaClamp64Metered(dst []float64, lo float64, hi float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaClamp64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
@@ -698,8 +740,7 @@ func stoaSum32Metered(src []float32) (total float32) {
 		ranged := src
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float32]
-		before := total
+		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -712,7 +753,10 @@ func stoaSum32Metered(src []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -758,8 +802,7 @@ func stoaSum64Metered(src []float64) (total float64) {
 		ranged := src
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float64]
-		before := total
+		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -772,7 +815,10 @@ func stoaSum64Metered(src []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -819,8 +865,7 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 		ranged := a
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float32]
-		before := total
+		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -833,7 +878,10 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -880,8 +928,7 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 		ranged := a
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float64]
-		before := total
+		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
 		for {
@@ -894,7 +941,10 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
@@ -946,7 +996,10 @@ func stoaMinMax32Metered(src []float32) (lo float32, hi float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _, result, result2 := stoaMinMax32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
@@ -996,7 +1049,10 @@ func stoaMinMax64Metered(src []float64) (lo float64, hi float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _, result, result2 := stoaMinMax64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)

@@ -37,7 +37,10 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 8 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row), floor)

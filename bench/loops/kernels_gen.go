@@ -27,7 +27,10 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
@@ -94,7 +97,10 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
@@ -137,7 +143,10 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaWanderSIMD(5888, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
@@ -173,7 +182,10 @@ func Integrate(x []float32, v []float32, dt float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
@@ -213,7 +225,10 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))

@@ -44,7 +44,10 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaSteerSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
@@ -125,7 +128,10 @@ func stoaGravityMetered(ax []float32, ay []float32, az []float32, x []float32, y
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaGravitySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
@@ -183,7 +189,10 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaWanderSIMDMetered(5888, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
@@ -233,7 +242,10 @@ func stoaIntegrateMetered(x []float32, v []float32, dt float32) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
@@ -287,7 +299,10 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaMoveSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))

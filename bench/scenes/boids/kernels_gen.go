@@ -54,7 +54,10 @@ func stoasteerAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 8 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				done, _ := stoasteerAllSIMD(10368, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(rows), int64(row), s.cellsInUnit, s.side, s.size)
@@ -154,7 +157,10 @@ func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 8 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				done, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(rows), int64(row), s.size, s.cellsInUnit, s.side)

@@ -43,7 +43,10 @@ func stoadriftAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 8 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				done, _ := stoadriftAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(rows), int64(row))
@@ -117,7 +120,10 @@ func stoakickAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 8 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				done, _ := stoakickAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(rows), int64(row))
@@ -179,8 +185,7 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 		ranged := m
 		row := -1
 		next := 0
-		var partial kernelrt.Sum[float64]
-		before := energy
+		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
 		for {
@@ -193,7 +198,10 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)

@@ -39,7 +39,10 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 8 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaigniteAllSIMD(1584, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
@@ -130,7 +133,10 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 8 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				done, _ := stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row))
@@ -199,7 +205,10 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 8 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				done, _ := stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(rows), int64(row), now)

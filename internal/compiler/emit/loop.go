@@ -145,7 +145,12 @@ func isBlank(e ast.Expr) bool {
 
 // write writes the loop. Body returns the rest of a row, given what must run if it ends the loop.
 func (l *loop) write(c *code, h header, body func(finish string) string) {
-	c.line("%s := -1", l.row)
+	if slices.ContainsFunc(l.Sums, l.outlivesPanic) {
+		l.hoist(c, "var "+l.row+" int")
+		c.line("%s = -1", l.row)
+	} else {
+		c.line("%s := -1", l.row)
+	}
 	if l.Vector != nil {
 		l.next = l.f.Local("next")
 		c.line("%s := 0", l.next)
@@ -180,11 +185,12 @@ func (l *loop) vectorRows(c *code) {
 		c.line("%s = %s", l.next, l.runEnd)
 	}
 
-	in := l.newInputs()
+	// Go compiles these two to fewer instructions apart than with && between them.
 	if l.count != "" {
-		in.require(fmt.Sprintf("%s-%s >= %d", l.count, l.row, group))
+		c.line("if %s-%s < %d {\nbreak\n}", l.count, l.row, group)
 	}
-	in.require(l.vector + "()")
+	c.line("if !%s() {\nbreak\n}", l.vector)
+	in := l.newInputs()
 	for _, s := range l.sums {
 		in.require(s.direct)
 	}

@@ -15,6 +15,7 @@ type sum struct {
 	variable strict.Value
 	state    string // a kernelrt.Sum or kernelrt.Product
 	before   string // the variable's value before the loop
+	open     string // if not empty, a pointer to the variable for as long as it holds a partial result
 	direct   string // if not empty, the condition under which variable is the user's
 }
 
@@ -35,18 +36,60 @@ func (l *loop) startSums(c *code) {
 		s := &sum{Sum: planned, state: l.f.Local("partial"), before: l.f.Local("before")}
 		l.sums = append(l.sums, s)
 		l.locate(c, s)
-		identity := 0
-		if s.Op == ir.Add {
-			c.line("var %s %s[%v]", s.state, l.Runtime("Sum"), s.Var.Type)
-		} else {
-			identity = 1
-			c.line("%s := %s[%v]()", s.state, l.Runtime("NewProduct"), s.Var.Type)
+		stateType := fmt.Sprintf("%s[%v]", l.Runtime("Sum"), s.Var.Type)
+		identity, empty := 0, stateType+"{}"
+		if s.Op == ir.Mul {
+			stateType = fmt.Sprintf("%s[%v]", l.Runtime("Product"), s.Var.Type)
+			identity, empty = 1, fmt.Sprintf("%s[%v]()", l.Runtime("NewProduct"), s.Var.Type)
 		}
-		c.line("%s := %s\n%[2]s = %d", s.before, s.variable.Text, identity)
+		define := ":="
+		if l.outlivesPanic(planned) {
+			define = "="
+			l.finishOnPanic(c, s, stateType)
+		}
+		c.line("%s, %s %s %s, %s", s.state, s.before, define, empty, s.variable.Text)
+		c.line("%s = %d", s.variable.Text, identity)
 		if s.Op == ir.Add && l.runEnd == "" {
 			l.runEnd = l.f.Local("runEnd")
 			c.line("%s := %s", l.runEnd, l.Runtime("Run"))
 		}
+	}
+}
+
+// outlivesPanic reports whether a sum's variable may be read after a row has panicked.
+func (l *loop) outlivesPanic(s ir.Sum) bool {
+	root := s.Var.Origin
+	for root.Of != nil {
+		root = root.Of
+	}
+	if root.Hidden != 0 {
+		return false
+	}
+	r := l.newInputs().holder(s.Var.Origin)
+	return l.f.Defers() || r != nil && (r.kind != named || r.origin.Var.Parent() == r.origin.Var.Pkg().Scope())
+}
+
+// finishOnPanic declares the state of a sum, and defers what gives its variable the total so far.
+func (l *loop) finishOnPanic(c *code, s *sum, stateType string) {
+	s.open = l.f.Local("open")
+	pending := *s
+	pending.variable.Text = "*" + s.open
+	var finish code
+	finish.line("%s = %s", l.partial(s), toIR(s.variable.Type, s.Var.Type, pending.variable.Text))
+	l.combine(&finish, &pending, s.state+".Total()")
+	t := l.Type(s.variable.Type)
+	l.hoist(c, fmt.Sprintf("var %s %s\nvar %s %s\nvar %s *%[4]s", s.state, stateType, s.before, t, s.open))
+	l.hoist(c, fmt.Sprintf("defer func() {\nif %s != nil { // a row has panicked\n%s}\n}()", s.open, &finish))
+	c.line("%s = &%s", s.open, s.variable.Text)
+}
+
+// hoist puts a statement at the top of the function, since a defer inside another loop
+// allocates. If the source defers something too, it stays in place, so as to run before that.
+func (l *loop) hoist(c *code, statement string) {
+	if l.f.Defers() || l.Site == nil || l.Site.Stmt == nil {
+		c.line("%s", statement)
+	} else {
+		l.f.Prepend(statement)
 	}
 }
 
@@ -61,7 +104,12 @@ func (l *loop) locate(c *code, s *sum) {
 	}
 	in.evaluate()
 	spare, pointer := l.f.Local("spare"), l.f.Local("sum")
-	c.line("var %s %s\n%s := &%[1]s", spare, l.Type(s.variable.Type), pointer)
+	if declaration := "var " + spare + " " + l.Type(s.variable.Type); l.outlivesPanic(s.Sum) {
+		l.hoist(c, declaration)
+	} else {
+		c.line("%s", declaration)
+	}
+	c.line("%s := &%s", pointer, spare)
 	c.line("switch {\ndefault:\n%s%s = &%s\n}", in.guard(), pointer, s.variable.Text)
 	s.variable.Text, s.direct = "(*"+pointer+")", pointer+" != &"+spare
 }
@@ -107,12 +155,19 @@ func (l *loop) finishSums() string {
 		if i := slices.IndexFunc(l.Guards, func(g *ir.Guard) bool { return g.Sum == s.Var }); i >= 0 {
 			total = l.guards[i] + ".Pick(" + total + ")"
 		}
-		total = l.fromIR(s.Var.Type, s.variable.Type, total)
-		if s.Op == ir.Add {
-			c.line("%s = %s + %s", s.variable.Text, s.before, total)
-		} else {
-			c.line("%s = %s", s.variable.Text, l.Convert(s.variable.Type, s.before+" * "+total))
+		if l.combine(&c, s, total); s.open != "" {
+			c.line("%s = nil", s.open)
 		}
 	}
 	return c.String()
+}
+
+// combine sets the variable from its earlier value and the total of the rows.
+func (l *loop) combine(c *code, s *sum, total string) {
+	total = l.fromIR(s.Var.Type, s.variable.Type, total)
+	if s.Op == ir.Add {
+		c.line("%s = %s + %s", s.variable.Text, s.before, total)
+	} else {
+		c.line("%s = %s", s.variable.Text, l.Convert(s.variable.Type, s.before+" * "+total))
+	}
 }

@@ -20,6 +20,7 @@ type Func struct {
 	terms  []term               // likewise
 	moved  bool                 // its expressions go where their local constants are out of scope
 
+	top         string               // what has been prepended
 	before      map[ast.Stmt]string  // what runs ahead of a statement on the way out of a loop
 	innerLabels map[token.Pos]string // where a label has been split in two, the one for break and continue
 }
@@ -82,7 +83,28 @@ func (f *Func) Signature() string {
 func (f *Func) param(v *types.Var) string { return f.local(v.Pos(), v.Name()) }
 
 // Body returns the function's statements.
-func (f *Func) Body() string { return f.stmts(f.decl.Body.List) }
+func (f *Func) Body() string { return f.functionBody(f.decl.Body) }
+
+func (f *Func) functionBody(body *ast.BlockStmt) string {
+	outer := f.top
+	defer func() { f.top = outer }()
+	f.top = ""
+	text := f.stmts(body.List)
+	return f.top + text
+}
+
+// Prepend adds a statement to those that start the present function or function literal.
+func (f *Func) Prepend(statement string) { f.top += statement + "\n" }
+
+// Defers reports whether the function has a defer statement, in any of its literals too.
+func (f *Func) Defers() bool {
+	for n := range ast.Preorder(f.decl.Body) {
+		if _, ok := n.(*ast.DeferStmt); ok {
+			return true
+		}
+	}
+	return false
+}
 
 // LoopBody returns the statements inside a for or range statement. Finish runs once on
 // every way out of the body that ends the loop, as soon as that way is certain.
@@ -160,5 +182,5 @@ func (f *Func) jump(s *ast.BranchStmt) string {
 
 // closure copies a function literal.
 func (f *Func) closure(e *ast.FuncLit) string {
-	return "func" + f.signature(nil, f.TypeOf(e).(*types.Signature), f.param) + f.block(e.Body)
+	return "func" + f.signature(nil, f.TypeOf(e).(*types.Signature), f.param) + " {\n" + f.functionBody(e.Body) + "\n}"
 }

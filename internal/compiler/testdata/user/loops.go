@@ -151,3 +151,22 @@ func offset(b *body, by map[uint32]float32, x []float32) {
 	}
 	b.Y += by[b.id]
 }
+
+//stoa:kernel AddPicked
+func addPicked(total *float32, x []float32, start, at []int32) {
+	for i := range len(start) - 1 {
+		for _, j := range at[start[i]:start[i+1]] {
+			*total += x[j]
+		}
+	}
+}
+
+//stoa:kernel Recovered
+func recovered(x []float32, at []int32) (total float32) {
+	defer func() { recover() }()
+	total = 1000
+	for _, j := range at {
+		total += x[j]
+	}
+	return -1
+}

@@ -176,3 +176,15 @@ func TestRowsThatRunInGo(t *test.T) {
 		}
 	})
 }
+
+func TestSumIsWholeAfterAPanic(t *test.T) {
+	kerneltest.Levels(t, func(t *test.T) {
+		x, start, at := ramp[float32](51, 1), []int32{0, 20, 60}, ramp[int32](60, 1)
+		total := float32(1000)
+		panics(t, "index out of range [51]", func() { AddPicked(&total, x, start, at) })
+		same(t, []float32{total, Recovered(x, at)}, []float32{2275, 2275})
+		if allocs := test.AllocsPerRun(5, func() { AddPicked(&total, x, start[:2], at) }); allocs != 0 {
+			t.Errorf("a call allocates %v times", allocs)
+		}
+	})
+}
