@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"reflect"
@@ -101,6 +102,29 @@ func TestGoroutinesReadAtOnce(t *testing.T) {
 		})
 		r.ok(w.Save(io.Discard))
 		r.inPass(func() { r.is(w.Despawn(es[0]), core.ErrLocked) })
+	})
+}
+
+func TestSnapshotsBesideReadersAreWholeOrRefused(t *testing.T) {
+	onWorlds(t, func(r *rig) {
+		w, all := r.w, r.w.Query(core.Read(cNum))
+		r.numbered(10)
+		var want bytes.Buffer
+		r.ok(w.Save(&want))
+		wantHash := must(w.Hash())
+		r.together(45, func() int {
+			var file bytes.Buffer
+			if err := w.Save(&file); !errors.Is(err, core.ErrLocked) && !bytes.Equal(file.Bytes(), want.Bytes()) {
+				r.Errorf("got another file and error %v, want the same file or ErrLocked", err)
+			}
+			if hash, err := w.Hash(); !errors.Is(err, core.ErrLocked) && hash != wantHash {
+				r.Errorf("got hash %x and error %v, want %x or ErrLocked", hash, err, wantHash)
+			}
+			if err := w.Checkpoint(new(core.Checkpoint)); err != nil && !errors.Is(err, core.ErrLocked) {
+				r.Errorf("got %v, want no error or ErrLocked", err)
+			}
+			return sumOfNums(all)
+		})
 	})
 }
 

@@ -99,9 +99,29 @@ func (q *Query) passWatching(yield func(Span) bool) {
 		w.readers.Unlock()
 		panic(err)
 	}
-	k := walk{first: w.locks.Acquire(), guarded: true}
-	k.start = q.begin()
-	complete := false
+	start := q.begin()
+	if !q.quiet() {
+		q.visitWatching(start, yield)
+		return
+	}
+	q.end(start, true)
+	w.readers.Unlock()
+}
+
+// quiet reports whether a query with a change filter is sure to yield nothing, as it is in most frames.
+func (q *Query) quiet() bool {
+	for _, m := range q.matches {
+		if !q.cursor.Quiet(m.table) {
+			return false
+		}
+	}
+	return true
+}
+
+// visitWatching goes on with a pass that has begun, ends it, and unlocks World.readers.
+func (q *Query) visitWatching(start table.Stamp, yield func(Span) bool) {
+	w := q.world
+	k, complete := walk{start: start, first: w.locks.Acquire(), guarded: true}, false
 	defer func() {
 		if !k.guarded { // the caller's code has panicked
 			w.readers.Lock()

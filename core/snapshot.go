@@ -45,11 +45,11 @@ func (w *World) partsToSave() snapshot.World {
 // hold, but works on a poisoned world. It is [ErrLocked] in a pass or system, and [errors.ErrUnsupported] on a
 // big-endian machine.
 func (w *World) Hash() (uint64, error) {
+	w.readers.Lock() // for the encoder's memory
+	defer w.readers.Unlock()
 	if err := w.hashable("Hash"); err != nil {
 		return 0, err
 	}
-	w.readers.Lock() // for the encoder's memory
-	defer w.readers.Unlock()
 	hash, err := w.encoder.Hash(w.partsToSave())
 	return hash, snapshotError("Hash", err)
 }
@@ -64,11 +64,32 @@ func (w *World) hashable(op string) error {
 	return nil
 }
 
+// savable needs w.readers. It asks idle first, which rules out a Save on another goroutine.
 func (w *World) savable(op string) error {
+	if err := w.idle(op); err != nil {
+		return err
+	}
 	if err := w.usable(op); err != nil {
 		return err
 	}
 	return w.hashable(op)
+}
+
+// beginSave locks the world for Save, which then has the encoder to itself.
+func (w *World) beginSave(op string) error {
+	w.readers.Lock()
+	defer w.readers.Unlock()
+	if err := w.savable(op); err != nil {
+		return err
+	}
+	w.locks.Acquire()
+	w.saving, w.writable = true, nil // the file streams from the live world, so even a value write would tear it
+	return nil
+}
+
+func (w *World) endSave() {
+	w.saving, w.writable = false, w
+	w.endPass()
 }
 
 func refused(kind error, op string, r *snapshot.Refusal) *Error {
@@ -83,14 +104,14 @@ func refused(kind error, op string, r *snapshot.Refusal) *Error {
 // pass or system it is [ErrLocked]. After an error c is as it was.
 func (w *World) Checkpoint(c *Checkpoint) error {
 	const op = "Checkpoint"
+	w.readers.Lock()
+	defer w.readers.Unlock()
 	if err := w.savable(op); err != nil {
 		return err
 	}
 	if c == nil {
 		return fail(ErrInvalid, op, "the checkpoint is nil")
 	}
-	w.readers.Lock()
-	defer w.readers.Unlock()
 	c.image.Capture(w.partsToSave())
 	c.taken = true
 	return nil
@@ -146,18 +167,14 @@ var emptyImage snapshot.Image
 // While it runs, dst may read the world. A write, a parallel pass and [Commands.Spawn] are [ErrLocked].
 func (w *World) Save(dst io.Writer) error {
 	const op = "Save"
-	if err := w.savable(op); err != nil {
+	if err := w.beginSave(op); err != nil {
 		return err
 	}
+	defer w.endSave()
 	if dst == nil {
 		return fail(ErrInvalid, op, "the writer is nil")
 	}
-	defer w.settle()
-	return snapshotError(op, w.whileLocked(func() error {
-		w.saving, w.writable = true, nil // the file streams from the live world, so even a value write would tear it
-		defer func() { w.saving, w.writable = false, w }()
-		return w.encoder.Save(w.partsToSave(), dst)
-	}))
+	return snapshotError(op, w.encoder.Save(w.partsToSave(), dst))
 }
 
 // Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, keeps no transient

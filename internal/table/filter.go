@@ -68,8 +68,11 @@ func (t *Table) fillRows(first int, words []uint64) {
 
 const manyRuns = 1 << 15
 
+// Quiet reports whether the summaries show that t has nothing for a pass of the cursor, which can then leave it out.
+func (c *Cursor) Quiet(t *Table) bool { return t.Len == 0 || !c.seesReshaped(t) && c.unchanged(t) }
+
 // AppendRuns appends the runs of t's rows that f takes, in order. The cursor is f's, or nil if f has no Changes. A
-// pass of the cursor must call it once for each table that f takes and that has rows.
+// pass of the cursor must call it once for each table that f takes, unless the table is Quiet.
 func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
 	reshaped := c != nil && c.seesReshaped(t)
 	if t.Len == 0 || !reshaped && (c != nil && c.unchanged(t) || f.lacksTag(t)) {
