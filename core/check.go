@@ -15,6 +15,8 @@ func (w *World) Check() error {
 	if w.closed || w.parallel.active {
 		return w.usable("Check")
 	}
+	w.readers.Lock() // the walk uses the graph's scratch, and reads what a first pass sets up
+	defer w.readers.Unlock()
 	if err := w.check(); err != nil {
 		return (&Error{Kind: ErrCorrupt, Op: "Check"}).because(err)
 	}

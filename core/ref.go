@@ -144,6 +144,7 @@ func (r SharedRef[T]) Release(w *World) (last bool, err error) {
 
 // Count returns the reference's count, or 0 if it is built-in or not live.
 func (r SharedRef[T]) Count(w *World) int {
+	w.mustBeMade()
 	if ref := w.cells.Find(uint64(r.handle)); ref != nil && !ref.Unique && ref.Type == any((*T)(nil)) {
 		return ref.Kept + ref.Held
 	}

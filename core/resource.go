@@ -67,6 +67,7 @@ func (r *Resource[T]) Remove(w *World) error {
 }
 
 func (w *World) presentResource(op string, def *schema.Component) (*resources.Resource, error) {
+	w.mustBeMade()
 	if held := w.resources.Find(def); held != nil && held.Present {
 		return held, nil
 	}

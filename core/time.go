@@ -27,12 +27,14 @@ type FixedTime struct {
 
 // Time returns the clock of frames.
 func (w *World) Time() Time {
+	w.mustBeMade()
 	c := &w.clock
 	return Time{Delta: c.Delta, Elapsed: c.Elapsed, MaxDelta: c.Policy.MaxDelta, Clamped: c.Clamped}
 }
 
 // FixedTime returns the clock of fixed steps.
 func (w *World) FixedTime() FixedTime {
+	w.mustBeMade()
 	c, policy := &w.clock, w.clock.Policy
 	return FixedTime{
 		Delta: policy.FixedDelta, Overstep: c.Overstep, DroppedSeconds: c.DroppedSeconds,

@@ -156,7 +156,10 @@ func (w *World) Len() int {
 
 // StructureEpoch returns a counter that advances whenever rows are added, removed or moved. While it stands
 // still, every span and view is good.
-func (w *World) StructureEpoch() uint64 { return w.epoch }
+func (w *World) StructureEpoch() uint64 {
+	w.mustBeMade()
+	return w.epoch
+}
 
 // Shrink gives spare capacity and empty tables back. It moves rows to smaller slabs, and so ends every span. If the
 // system refuses one of those, the tables that are left keep their capacity.
