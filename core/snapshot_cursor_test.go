@@ -117,6 +117,19 @@ var snapPrograms = map[string]func(p *snapWatcher){
 			p.act(p.query())
 		})
 	},
+	"a primed query, first used late, beside a renderer": func(p *snapWatcher) {
+		snapMust(p.w.SpawnBatch(5, snapBodies.Default()))
+		drawn, primed, fresh := p.query(), p.query(), p.query()
+		drawn.AppendEntities(nil)
+		primed.AppendEntities(nil)
+		for i, q := range []*core.Query{primed, fresh} {
+			p.system(fmt.Sprint(i), func(tick uint64) {
+				if tick > 3 {
+					p.act(q)
+				}
+			})
+		}
+	},
 	"a count": func(p *snapWatcher) {
 		q := p.query()
 		p.system("a", func(tick uint64) {
@@ -157,6 +170,25 @@ func TestFixedSystemsReplayTheirChanges(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAPrimedCursorIsOnlyForAFixedSystem(t *testing.T) {
+	for way, take := range snapWays {
+		p := &snapWatcher{w: snapRig{TB: t}.world()}
+		snapMust(p.w.SpawnBatch(3, snapBodies.Default()))
+		hash, q := snapMust(p.w.Hash()), p.query()
+		q.AppendEntities(nil)
+		snapEqual(t, way+": the hash", snapMust(p.w.Hash()), hash)
+		back := take(p.w)
+		snapOK(back(p.w))
+		snapEqual(t, way+": the rows that a renderer sees", len(q.AppendEntities(nil)), 3)
+
+		resumed := &snapWatcher{w: snapRig{TB: t}.world()} // loads in place of its setup
+		snapPrograms["a kept query"](resumed)
+		snapOK(back(resumed.w))
+		resumed.play(1)
+		snapEqual(t, way+": the spans that a system sees", len(resumed.seen), 0)
+	}
 }
 
 func TestOtherQueriesLeaveTheHashAlone(t *testing.T) {

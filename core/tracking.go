@@ -52,6 +52,9 @@ func (q *Query) beginWatching() table.Stamp {
 func (q *Query) end(start table.Stamp, complete bool) {
 	if start != 0 {
 		q.cursor.End(complete)
+		if complete {
+			q.world.cursors.Passed(q.reader, q.world.clock.Tick)
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ type Image struct {
 // Use is a system's use of a cursor.
 type Use struct {
 	Key
-	Rank   Rank // zero unless it has a twin
+	Rank   Rank // zero unless it has a twin or is primed
 	First  int  // the first use of the same cursor, which alone has topics
 	Lo, Hi int  // its part of Topics
 }
@@ -44,16 +44,20 @@ func (m *Image) RowsOf(topic int) []Rows {
 }
 
 // Capture makes the image a copy of a set. It names a table by its place in tables, which has all that have rows.
-func (m *Image) Capture(s *Set, tables []*table.Table) {
+// It leaves out the primed queries unless it is asked for them.
+func (m *Image) Capture(s *Set, tables []*table.Table, primed bool) {
 	m.Reset()
 	for i, u := range s.uses {
+		if u.System == noSystem && !primed {
+			continue
+		}
 		r := u.reader
 		saved := Use{Key: u.Key, Lo: len(m.Topics)}
-		if i > 0 && s.uses[i-1].Key == u.Key || i+1 < len(s.uses) && s.uses[i+1].Key == u.Key {
+		if u.System == noSystem || i > 0 && s.uses[i-1].Key == u.Key || i+1 < len(s.uses) && s.uses[i+1].Key == u.Key {
 			saved.Rank = s.rankOf(r)
 		}
 		if r.number == 0 {
-			r.number = i + 1
+			r.number = len(m.Uses) + 1
 			m.captureTopics(r, tables)
 		}
 		saved.First, saved.Hi = r.number-1, len(m.Topics)
@@ -65,7 +69,7 @@ func (m *Image) Capture(s *Set, tables []*table.Table) {
 }
 
 func (s *Set) rankOf(r *Reader) Rank {
-	if r.waiting {
+	if r.waiting && !r.copied {
 		return r.rank
 	}
 	return Rank{r.rank.Before, s.made[r.terms]}
@@ -103,7 +107,7 @@ func (s *Set) Restore(m *Image, g *table.Graph, tables []*table.Table) {
 			r.number = i + 1
 			m.resume(r, saved, tables)
 		}
-		if r.waiting && saved.Rank != (Rank{}) {
+		if r.waiting && (saved.Rank != (Rank{}) || saved.System == noSystem) {
 			r.rank = saved.Rank
 		}
 		s.uses, r.systems = append(s.uses, use{saved.Key, r}), append(r.systems, saved.System)
@@ -129,17 +133,22 @@ func (s *Set) readerFor(saved Use, topics []table.Topic, g *table.Graph) *Reader
 			return r
 		}
 	}
+	return s.newWaiting(saved.Terms, topics, g)
+}
+
+func (s *Set) newWaiting(terms string, topics []table.Topic, g *table.Graph) *Reader {
 	if len(s.spare) == 0 {
 		s.spare = append(s.spare, &Reader{Cursor: g.NewBareCursor(), waiting: true})
 	}
 	last := len(s.spare) - 1
 	r := s.spare[last]
-	s.spare, r.terms, r.rank, r.Topics = s.spare[:last], saved.Terms, Rank{}, append(r.Topics[:0], topics...)
+	s.spare, r.terms, r.rank, r.Topics = s.spare[:last], terms, Rank{}, append(r.Topics[:0], topics...)
 	return r
 }
 
 func (m *Image) resume(r *Reader, saved Use, tables []*table.Table) {
 	r.Resume()
+	r.copied = false
 	for topic := saved.Lo; topic < saved.Hi; topic++ {
 		for _, rows := range m.RowsOf(topic) {
 			r.Owe(tables[rows.Table], topic-saved.Lo, m.Words[rows.Lo:rows.Hi])

@@ -26,7 +26,9 @@ type Reader struct {
 	terms   string
 	rank    Rank // of a query's, only Before is kept here
 	waiting bool
+	copied  bool     // it waits as the copy of a primed cursor of this world, so its rank is as a query's
 	systems []string // that use it
+	priming
 
 	madeIn, usedIn uint64 // runs of systems, or 0
 	number         int    // while an image is captured or restored: its first place there plus 1, or 0
@@ -77,6 +79,7 @@ func (s *Set) Use(r *Reader) {
 	if slices.Contains(r.systems, s.System) {
 		return
 	}
+	s.resumePrimed(r)
 	key := Key{s.System, r.terms}
 	lo, hi := twins(s.uses, key)
 	for _, u := range s.uses[lo:hi] {

@@ -69,7 +69,7 @@ func (d *decoder) cursorList(slots int64) {
 func follows(uses []cursors.Use, use cursors.Use) bool {
 	n := len(uses)
 	switch {
-	case use.System == "" || n > 0 && use.Compare(uses[n-1].Key) < 0 || use.First < 0 || use.First > n:
+	case n > 0 && use.Compare(uses[n-1].Key) < 0 || use.First < 0 || use.First > n:
 		return false
 	case use.First == n:
 		return use.Hi > use.Lo
@@ -83,7 +83,7 @@ func follows(uses []cursors.Use, use cursors.Use) bool {
 		}
 	}
 	first := uses[use.First]
-	return use.Hi == use.Lo && first.First == use.First && first.Terms == use.Terms
+	return use.Hi == use.Lo && first.System != "" && first.First == use.First && first.Terms == use.Terms
 }
 
 // topic reads a topic of the cursor whose topics begin at lo.

@@ -67,7 +67,7 @@ func (e *Encoder) encode(w World, file *frameWriter) {
 	e.w, e.file, e.buffer = w, file, e.buffer[:0]
 	// The writer may make a pass or discard commands, so what those change is copied before it is first called.
 	e.tables = e.order.Occupied(w.Graph)
-	e.cursors.Capture(w.Cursors, e.tables)
+	e.cursors.Capture(w.Cursors, e.tables, e.file != nil)
 	entities := &w.Graph.Entities
 	if len(w.Spawns) > 0 {
 		e.entities.CopyFrom(entities)

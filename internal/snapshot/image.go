@@ -125,7 +125,7 @@ func (m *Image) Capture(w World) {
 	for i, t := range m.sources {
 		m.tables[i].capture(w, t)
 	}
-	m.cursors.Capture(w.Cursors, m.sources)
+	m.cursors.Capture(w.Cursors, m.sources, true)
 	clear(m.sources)
 	m.resources = m.resources[:0]
 	for held := range w.Resources.Saved() {

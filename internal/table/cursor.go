@@ -89,6 +89,22 @@ func (c *Cursor) TakeOver(other *Cursor) {
 	other.Rewind()
 }
 
+// Graph returns the graph whose rows the cursor follows.
+func (c *Cursor) Graph() *Graph { return c.graph }
+
+// CopyFrom gives c the progress of a cursor with the same topics.
+func (c *Cursor) CopyFrom(other *Cursor) {
+	c.Rewind()
+	c.era, c.since, c.used = other.era, other.since, other.used
+	c.left = append(c.left, other.left...)
+	for topic, words := range other.owed {
+		c.owed[topic] = append(c.owed[topic], words...)
+	}
+	if c.used {
+		c.countBacklog()
+	}
+}
+
 // InPass reports whether a pass is under way.
 func (c *Cursor) InPass() bool { return c.pass != 0 }
 
