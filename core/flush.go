@@ -130,9 +130,15 @@ func (c *Commands) applyBuffer(b *cmdbuf.Buffer, done Flushed) (Flushed, error) 
 		}
 		cmd := &b.Commands[i]
 		if cmd.Kind == cmdbuf.Despawn {
-			doomed := b.Doomed(cmd)
-			done.Skipped += w.applyDespawns(doomed)
-			first += len(doomed) - 1 // so that first+i stays the index of a call
+			if doomed := b.Doomed(cmd); len(doomed) > 1 {
+				done.Skipped += w.applyDespawns(doomed)
+				first += len(doomed) - 1 // so that first+i stays the index of a call
+			} else if rec := w.find(Entity(doomed[0])); rec != nil {
+				w.epoch++
+				w.destroy(Entity(doomed[0]), rec)
+			} else {
+				done.Skipped++
+			}
 			continue
 		}
 		e := Entity(cmd.Entity)

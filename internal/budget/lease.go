@@ -14,6 +14,10 @@ import (
 // freeLease is what one holder may have without being counted, so that small ones cost the account nothing.
 const freeLease = 4 << 10
 
+// exactSize is where an array starts to grow with regard to what is left. A smaller one doubles, because its old
+// copies stay until they are collected.
+const exactSize = 64 << 10
+
 // A Lease counts scratch whose holder the world does not keep, such as a command buffer. It ends when the holder is
 // collected. Different leases of an account can be used at once, while the world itself stands still.
 type Lease struct {
@@ -79,7 +83,7 @@ func Extend[T any](l *Lease, s []T, n int) []T {
 		return s
 	}
 	size, slack := int64(unsafe.Sizeof(s[0])), int64(max(cap(s), 4))
-	if l.Counts() {
+	if l.Counts() && slack*size >= exactSize {
 		slack = max(min(slack, l.Account.ScratchRoom()/4/size), slack/8)
 	}
 	capacity := max(len(s)+n, cap(s)+int(slack))

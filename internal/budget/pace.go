@@ -28,6 +28,7 @@ type pacer struct {
 	granted  int64 // what due started from
 	unlooked int64 // bytes allocated since the last look at the process
 	others   int64 // what the rest of the program held after the last collection
+	heldThen int64 // what the world held then
 }
 
 // held returns all that the world is known to hold.
@@ -58,6 +59,9 @@ func (a *Account) collectIfCrowded(n int64) {
 	if held+n < a.limit/4 {
 		return
 	}
+	if held+n > a.heldThen+a.limit/4 {
+		a.others = 0 // it may have included what the world was about to drop
+	}
 	taken := resident() + a.Owner.Mapped()
 	ceiling := max(a.limit+a.limit/garbageShare, held+a.limit/garbageShare/2) + garbageFloor + a.others + a.others/4
 	if taken+n <= ceiling || taken/minorShare > a.limit+minorFloor/minorShare {
@@ -67,7 +71,7 @@ func (a *Account) collectIfCrowded(n int64) {
 	debug.FreeOSMemory()
 	a.leases.prune()
 	held = a.held()
-	a.others = max(resident()+a.Owner.Mapped()-held, 0)
+	a.others, a.heldThen = max(resident()+a.Owner.Mapped()-held, 0), held+n
 }
 
 // resident returns the memory that the Go runtime has taken from the system and not given back.

@@ -88,13 +88,20 @@ func (b *Buffer) NeedsVetting() bool { return b.recorded }
 
 // Despawn records a despawn. It is never refused, so it takes only a word if it follows another.
 func (b *Buffer) Despawn(e uint64) {
-	if last := len(b.Commands) - 1; last >= 0 && b.Commands[last].Kind == Despawn && len(b.words) < cap(b.words) {
-		b.Commands[last].count++
-		b.folded++
-		b.words = append(b.words, e)
+	commands, words := b.Commands, b.words
+	switch n := len(commands); {
+	case len(words) == cap(words) || n == cap(commands):
+		b.Despawns(1)[0] = e
 		return
+	case n > 0 && commands[n-1].Kind == Despawn:
+		commands[n-1].count++
+		b.folded++
+	default:
+		b.Commands = b.Commands[:n+1]
+		b.Commands[n] = Command{0, Op{Kind: Despawn}, 1, len(words)}
 	}
-	b.Despawns(1)[0] = e
+	b.words = b.words[:len(words)+1]
+	b.words[len(words)] = e
 }
 
 // Despawns records n despawns, at least one, and returns the room for their entities.

@@ -11,7 +11,7 @@ import (
 const HugeSize = 2 << 20
 
 // largeSize is where an array starts to be worth a system call. The runtime aligns one this large for any type.
-const largeSize = 16 << 10
+const largeSize = 8 << 10
 
 // Untouched returns size bytes of the Go heap, whose contents are unspecified. make would clear them, and so give
 // every page physical memory before it is needed.

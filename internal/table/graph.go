@@ -133,8 +133,8 @@ func (g *Graph) ShrinkRecords() {
 
 func (g *Graph) resizeRecords(capacity int) {
 	account, old := g.memory.Account, g.Entities.Bytes()
-	account.Expect(old)
 	g.Entities.Resize(capacity, account.Tight(old))
+	account.Expect(old) // which is garbage now
 }
 
 // Bytes returns what the graph has charged to its account.
