@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 func TestFieldOf(t *testing.T) {
@@ -83,7 +84,7 @@ func TestSliceFields(t *testing.T) {
 
 		stored := &must(fPath.View(w, e))[0]
 		r.ok(w.Add(e, cPos.Default()))
-		r.same(&must(fPath.View(w, e))[0] == stored, true) // the move has copied no buffer
+		r.same(&must(fPath.View(w, e))[0] == stored, !table.Debug) // the move has copied no buffer
 
 		v = must(cLabel.Get(w, e))
 		r.ok(w.Set(e, cLabel.Of(labelled{Path: v.Back, Back: v.Path})))
@@ -108,6 +109,9 @@ func TestAppendIsAmortisedAndGated(t *testing.T) {
 		var first *float64
 		for i := range 50_000 {
 			r.ok(core.Append(f, r.w, e, float64(i)))
+			if table.Debug {
+				continue // where each view after a write is a new copy
+			}
 			if now := &must(f.View(r.w, e))[0]; now != first {
 				first, moves = now, moves+1
 			}

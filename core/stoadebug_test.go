@@ -46,3 +46,34 @@ func TestKeptViewsShowThePattern(t *testing.T) {
 		}
 	})
 }
+
+func TestKeptViewsOfSlicesShowThePattern(t *testing.T) {
+	const ended = -0x24242425 // the bytes 0xDB
+	onStorages(t, core.Options{}, func(r *rig) {
+		w := r.w
+		for name, end := range map[string]func(e core.Entity, view []int32) error{
+			"set":     func(e core.Entity, view []int32) error { return fPath.Set(w, e, view[1:]) },
+			"append":  func(e core.Entity, view []int32) error { return core.Append(fPath, w, e, view...) },
+			"move":    func(e core.Entity, _ []int32) error { return w.Add(e, cTag.Default()) },
+			"despawn": func(e core.Entity, _ []int32) error { return w.Despawn(e) },
+			"reset":   func(core.Entity, []int32) error { return w.Reset() },
+			"spawn": func(_ core.Entity, view []int32) error {
+				return errOf(w.SpawnBatch(1000, cLabel.Of(labelled{Path: view})))
+			},
+		} {
+			e := r.spawn(cLabel.Of(labelled{Path: []int32{1, 2}}))
+			view := must(fPath.View(w, e))
+			r.same(view, []int32{1, 2})
+			r.ok(end(e, view))
+			if view[0] != ended || view[1] != ended {
+				r.Errorf("after %s the view holds %v, want the pattern", name, view)
+			}
+			for s := range w.Query(core.Read(cLabel)).Spans() {
+				for row := range s.Len() {
+					path := fPath.ViewAt(s, row)
+					r.same(path[len(path)-1], int32(2))
+				}
+			}
+		}
+	})
+}

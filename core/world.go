@@ -102,7 +102,7 @@ func NewWorld(opts Options) (*World, error) {
 	}
 	w.graph = table.NewGraph(budget.Allocator{Source: w.slabs, Account: &w.account})
 	w.heap = columns.NewHeap()
-	w.cells = cells.NewStore(w.cellMemory())
+	w.cells = cells.NewStore(w.cellMemory(), w.graph.SliceViews())
 	w.links = links.NewSet(&w.graph, w.cells.Pool)
 	w.pool = workers.New(opts.Workers)
 	runtime.AddCleanup(w, (*workers.Pool).Close, w.pool)

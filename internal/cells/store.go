@@ -24,13 +24,14 @@ type Store struct {
 	Pool *bufferpool.Pool
 	Refs
 
+	views     *table.SliceViews
 	stringIDs slots.Table
 	strings   slots.Paged[string] // by slot; immutable, so they are shared with the caller and not copied
 }
 
 // NewStore returns an empty store that charges the allocator's account.
-func NewStore(memory budget.Allocator) Store {
-	return Store{Pool: bufferpool.New(memory), Refs: Refs{account: memory.Account}}
+func NewStore(memory budget.Allocator, views *table.SliceViews) Store {
+	return Store{Pool: bufferpool.New(memory), Refs: Refs{account: memory.Account}, views: views}
 }
 
 // Strings returns the number of live strings.
@@ -103,6 +104,7 @@ func (s *Store) Append(f *schema.Field, cell uint64, elements []byte) (uint64, e
 		elements = grown[at:][:len(elements)] // the old block may be gone
 	}
 	copy(grown[len(old):], elements)
+	s.views.End(cell)
 	return uint64(id), nil
 }
 
@@ -140,6 +142,7 @@ func (s *Store) Release(f *schema.Field, cell uint64) {
 		}
 		fallthrough
 	default:
+		s.views.End(cell)
 		_ = s.Pool.Release(bufferpool.ID(cell)) // the cell of a row is live
 	}
 }
@@ -183,7 +186,7 @@ func (s *Store) Load(f *schema.Field, cell uint64, p unsafe.Pointer) {
 // View is Load, except that a slice is a view of the pool.
 func (s *Store) View(f *schema.Field, cell uint64, p unsafe.Pointer) {
 	if f.Kind == schema.Slice || f.Kind == schema.SharedSlice {
-		f.SetSlice(p, s.Bytes(cell))
+		f.SetSlice(p, s.views.Of(cell, s.Bytes(cell)))
 	} else {
 		s.Load(f, cell, p)
 	}

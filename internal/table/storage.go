@@ -27,7 +27,7 @@ type storage struct {
 	next     budget.Replacement
 	nextRows int
 	side     int64 // bytes of side data that the graph has counted
-	viewed   viewed
+	viewed   viewFlag
 }
 
 // Slab returns the memory that holds the entities, at offset 0, and every column.

@@ -6,11 +6,20 @@ import "sync/atomic"
 // anywhere, each table that has given out a view goes to a new slab, and its allocator fills the old one with a
 // pattern. In other builds all of this compiles to nothing.
 
-// viewed says whether a view was given out since rows last moved. Any goroutine may set it.
-type viewed struct{ flag uint32 }
+// viewFlag says whether a view was given out since rows last moved. Any goroutine may set it.
+type viewFlag struct{ flag uint32 }
 
-func (v *viewed) set()       { atomic.StoreUint32(&v.flag, 1) }
-func (v *viewed) take() bool { return atomic.SwapUint32(&v.flag, 0) != 0 }
+func (v *viewFlag) set()       { atomic.StoreUint32(&v.flag, 1) }
+func (v *viewFlag) take() bool { return atomic.SwapUint32(&v.flag, 0) != 0 }
+
+// viewed is what a graph has given out since rows last moved.
+type viewed struct {
+	viewFlag
+	slices SliceViews
+}
+
+// SliceViews returns the views of slice fields, which end with the graph's own.
+func (g *Graph) SliceViews() *SliceViews { return &g.viewed.slices }
 
 // NoteView notes that a view of t's rows is given out.
 func (t *Table) NoteView() {
@@ -22,7 +31,11 @@ func (t *Table) NoteView() {
 
 // EndViews ends the views of all tables, when rows have moved. It changes the addresses of columns.
 func (g *Graph) EndViews() {
-	if !Debug || !g.viewed.take() {
+	if !Debug {
+		return
+	}
+	g.viewed.slices.endAll()
+	if !g.viewed.take() {
 		return
 	}
 	for _, t := range g.Tables {
