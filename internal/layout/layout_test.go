@@ -25,7 +25,7 @@ const (
 
 var (
 	topLevel = []string{
-		"Makefile", "README.md", "go.mod", "go.sum",
+		"CHANGELOG.md", "Makefile", "README.md", "go.mod", "go.sum",
 		"asm", "bench", "bufferpool", "columns", "core", "docs", "internal", "kernels",
 	}
 	public       = []string{"asm", "bufferpool", "columns", "core", "kernels/..."}
