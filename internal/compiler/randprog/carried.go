@@ -41,14 +41,24 @@ func (g *generator) carried(t string) string {
 	return g.result(t, pick(g, g.constant(t), g.param("one_"+t, t)))
 }
 
-// sum returns a new float variable that the rows may add to.
-func (g *generator) sum(t string) string { return g.partial(t, "sum", "+") }
+// sum adds or subtracts terms in a new float variable. Looped says that a row may get here more than once.
+func (g *generator) sum(t string, looped bool, terms ...string) {
+	name, place := g.partial(t, "sum", "+")
+	for _, x := range terms {
+		sign := pick(g, "+", "+", "-")
+		if looped || len(terms) > 1 {
+			x = either("", name+"Parts.guard(row, "+sign+"1, ") + x + either("", ")")
+		}
+		g.line("%s %s= %s", place, sign, x)
+	}
+}
 
-func (g *generator) partial(t, kind, op string) string {
-	name := g.result(t, "1.5")
+// partial returns a new result that is gathered in partial results, and the row's place in it.
+func (g *generator) partial(t, kind, op string) (name, place string) {
+	name = g.result(t, "1.5")
 	fmt.Fprintf(&g.before, "%s\n", either("", fmt.Sprintf("%sParts := new(%s[%s])", name, kind, t)))
 	g.finish += fmt.Sprintf("%s = %s(%[1]s %[3]s %[1]sParts.total())\n", name, t, op)
-	return either(name, "*"+name+"Parts.at(row)")
+	return name, either(name, "*"+name+"Parts.at(row)")
 }
 
 func (g *generator) reduce() {
@@ -62,12 +72,12 @@ func (g *generator) reduce() {
 		g.line("%s %s %s", g.carried(t), pick(g, "+=", "+=", "-=", "*=", "&=", "|=", "^="), x)
 	case g.ordered:
 	case g.chance(20):
-		g.line("%s *= 1 + min(max(%s, -0.25), 0.25)", g.partial(t, "product", "*"), x)
+		_, place := g.partial(t, "product", "*")
+		g.line("%s *= 1 + min(max(%s, -0.25), 0.25)", place, x)
+	case g.chance(15):
+		g.sum(t, g.inner > 0, x, g.leaf(t))
 	default:
-		total := g.sum(t)
-		if g.line("%s %s %s", total, pick(g, "+=", "+=", "-="), x); g.chance(15) {
-			g.line("%s += %s", total, g.leaf(t))
-		}
+		g.sum(t, g.inner > 0, x)
 	}
 }
 

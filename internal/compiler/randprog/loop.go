@@ -139,7 +139,7 @@ func (g *generator) chain() {
 		}
 		g.line("%s += %s", total, last)
 		if !g.ordered && !g.rowForm && g.chance(30) {
-			g.line("%s += %s", g.sum(t), last)
+			g.sum(t, looped, last)
 		}
 		if looped {
 			g.line("}")

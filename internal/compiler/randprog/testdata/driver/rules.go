@@ -57,7 +57,21 @@ func fold[F float](p [16]F, combine func(a, b F) F) F {
 }
 
 // A sum has 16 partial results for each run of rows.
-type sum[F float] struct{ runs []*[16]F }
+type sum[F float] struct {
+	runs []*[16]F
+	wide *sum[float64]
+	size *sum[float32]
+}
+
+// guard notes a term of a sum to which a row may add more than once, and returns it.
+func (s *sum[F]) guard(row int, sign float64, term F) F {
+	if s.wide == nil {
+		s.wide, s.size = new(sum[float64]), new(sum[float32])
+	}
+	*s.wide.at(row) += float64(sign * float64(term))
+	*s.size.at(row) += float32(math.Abs(float64(term)))
+	return term
+}
 
 func (s *sum[F]) at(row int) *F {
 	for len(s.runs) <= row/2560 {
@@ -70,6 +84,9 @@ func (s *sum[F]) total() F {
 	var total float64
 	for _, run := range s.runs {
 		total += float64(fold(*run, func(a, b F) F { return a + b }))
+	}
+	if s.wide != nil && unsafe.Sizeof(F(0)) == 4 && math.Abs(float64(F(total))-s.wide.total()) > 4e-6*float64(s.size.total()) {
+		return F(s.wide.total())
 	}
 	return F(total)
 }
