@@ -85,7 +85,7 @@ func TestDifferencesAreFoundAtAnyDepth(t *testing.T) {
 	right := func(tr *tree) ([]bool, error) {
 		meter.Ran(0, 8)
 		total = append(total, len(tr.lists))
-		return []bool{true}, errors.New("same")
+		return []bool{tr.parent == nil}, errors.New("same")
 	}
 	for want, fault := range map[string]func(*tree, []bool){
 		"parameter tr: field lists element 2 element 1 is": func(tr *tree, _ []bool) { tr.lists[2][1]++ },
