@@ -49,7 +49,7 @@ var imports = []struct {
 	{"kernels/kmath/...", []string{"kernels/kmath/..."}},
 	// The compiler must run in a user's module, which lacks our dependencies.
 	{"kernels/kernelgen", []string{"internal/compiler/..."}},
-	{"internal/compiler/...", []string{"internal/compiler/..."}},
+	{"internal/compiler/...", []string{"internal/compiler/...", "kernels/kmath/math64"}},
 	{"asm", []string{"kernels/kernelrt"}},
 	{"bufferpool", []string{"columns", "internal/slots"}},
 	{"columns", []string{"internal/pages", sys}},

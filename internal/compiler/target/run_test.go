@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/cpuid/v2"
+	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/avx2"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
@@ -57,7 +57,7 @@ func runner(t *testing.T, level *target.Level) []string {
 		t.Skip("the driver needs Linux")
 	case level == neon.Level && runtime.GOARCH != level.Arch:
 		return []string{"-exec", toolchain.Need(t, "qemu-aarch64-static")}
-	case level == avx2.Level && (runtime.GOARCH != level.Arch || !cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3)):
+	case level == avx2.Level && !kernelrt.Has(kernelrt.AVX2):
 		t.Skip("needs AVX2 and FMA3")
 	}
 	return nil
