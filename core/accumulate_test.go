@@ -1,10 +1,8 @@
 package core_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -12,8 +10,7 @@ import (
 
 // scattered returns a world whose rows, in two tables, hold fractions that round differently in each order.
 func scattered(t *testing.T, workers, rows int) (*core.World, *core.Query) {
-	w := must(core.NewWorld(core.Options{Workers: workers}))
-	t.Cleanup(func() { w.Close() })
+	w := newRigWith(t, core.Options{Workers: workers}).w
 	for _, values := range [][]core.Value{{cPos.Default()}, {cPos.Default(), cTag.Default()}} {
 		xs := fX.Mut(must(w.SpawnBatch(rows/2, values...)))
 		for i := range xs {
@@ -59,12 +56,11 @@ func TestAccumulateIsTheSameOnAnyWorkers(t *testing.T) {
 func TestWarmAccumulateAllocatesNothing(t *testing.T) {
 	_, q := scattered(t, 1, 5000)
 	grid := make([]float32, 100)
-	if got := testing.AllocsPerRun(10, func() { check(core.Accumulate(q, grid, deposit)) }); got != 0 {
-		t.Errorf("got %v allocations, want 0", got)
-	}
+	equal(t, testing.AllocsPerRun(10, func() { check(core.Accumulate(q, grid, deposit)) }), 0)
 }
 
 func TestBlocksCannotShareASliceThatTheyWrite(t *testing.T) {
+	r := newRig(t)
 	for _, workers := range []int{1, 4} {
 		_, q := scattered(t, workers, 1000)
 		out := make([]float32, 1000)
@@ -77,9 +73,7 @@ func TestBlocksCannotShareASliceThatTheyWrite(t *testing.T) {
 			}))
 		}
 		err := q.Parallel(func(s core.Span) { core.Exclusive(s, "out", out[s.Offset():min(s.Offset()+s.Len()+1, len(out))]) })
-		if !errors.Is(err, core.ErrPoisoned) || !strings.Contains(err.Error(), "core.Accumulate") {
-			t.Errorf("%d workers: got %v, want a fault that names core.Accumulate", workers, err)
-		}
+		r.is(err, core.ErrPoisoned, "core.Accumulate")
 	}
 }
 

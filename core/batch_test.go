@@ -16,14 +16,19 @@ func TestBatchesFixTheirEntitiesFirst(t *testing.T) {
 		r.ok(w.Add(moving[0], core.Disabled.Default()))
 		r.ok(w.Query(core.Without(cFlag)).Put(cVel.Of(xy{2, 2}), cFlag.Default()))
 		for i, e := range plain {
-			r.same(must(cNum.Get(w, e)), i, w.Has(e, cVel), i%3 != 0, w.Has(e, cFlag), true)
+			equal(r, must(cNum.Get(w, e)), i)
+			equal(r, w.Has(e, cVel), i%3 != 0)
+			equal(r, w.Has(e, cFlag), true)
 		}
-		r.same(must(cVel.Get(w, moving[0])), xy{1, 1}, must(cVel.Get(w, moving[1])), xy{2, 2}, must(cVel.Get(w, plain[1])), xy{2, 2})
+		equal(r, must(cVel.Get(w, moving[0])), xy{1, 1})
+		equal(r, must(cVel.Get(w, moving[1])), xy{2, 2})
+		equal(r, must(cVel.Get(w, plain[1])), xy{2, 2})
 
 		r.ok(w.Query().Remove(cVel, cTag, cFlag))
-		r.same(r.matches(core.With(cVel), core.Optional(core.Disabled)), moving[:1], r.matches(core.With(cFlag)), ents{})
+		equal(r, r.matches(core.With(cVel), core.Optional(core.Disabled)), moving[:1])
+		equal(r, r.matches(core.With(cFlag)), nil)
 		r.ok(w.Query().Despawn())
-		r.same(r.matches(core.Optional(core.Disabled)), moving[:1])
+		equal(r, r.matches(core.Optional(core.Disabled)), moving[:1])
 	})
 }
 
@@ -44,6 +49,6 @@ func TestBatchDespawnDoesNotReachRowsThatACascadeChanges(t *testing.T) {
 		doomed, parent := r.spawn(cTag.Default()), r.spawn(cPos.Default())
 		r.spawn(rChild.Of(edgeTo{doomed}), rLikes.Of(edgeTo{parent}), cVel.Default())
 		r.ok(r.w.Query(core.Without(rLikes.Mirror(), cVel)).Despawn())
-		r.same(r.matches(), ents{parent})
+		equal(r, r.matches(), ents{parent})
 	})
 }

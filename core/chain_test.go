@@ -21,20 +21,20 @@ func (r *rig) chain(n int) ents {
 
 // walksNoChain runs a job on a deep chain, and wants no search for a cycle to have climbed it.
 func walksNoChain(t *testing.T, job func(r *rig, chain ents)) {
-	r := (&rig{T: t}).another(core.Options{})
+	r := newRig(t)
 	job(r, r.chain(100))
-	r.same(r.w.LinksClimbed(), 0)
+	equal(r, r.w.LinksClimbed(), 0)
 }
 
 func TestASearchCostsTheSmallerTree(t *testing.T) {
-	r := (&rig{T: t}).another(core.Options{})
+	r := newRig(t)
 	deep, branch := r.chain(100), r.chain(3)
 	r.ok(r.w.Set(branch[0], rLikes.Of(edgeTo{deep[99]})))
-	r.same(r.w.LinksClimbed(), 2)
+	equal(r, r.w.LinksClimbed(), 2)
 	cmd := r.w.NewCommands()
 	cmd.Put(deep[0], rLikes.Of(edgeTo{deep[10]}))
 	r.is(errOf(cmd.Flush()), core.ErrCycle)
-	r.same(r.w.LinksClimbed(), 2+10)
+	equal(r, r.w.LinksClimbed(), 2+10)
 }
 
 func TestAChainOfBranchesIsQuickToBuildInAnyOrder(t *testing.T) {
@@ -63,7 +63,7 @@ func TestAChainOfBranchesIsQuickToBuildInAnyOrder(t *testing.T) {
 			order []int
 			most  int // steps for each segment
 		}{{"downward", downward, 1}, {"upward", upward, 1}, {"shuffled", shuffled, bits.Len(segments)}} {
-			r := (&rig{T: t}).another(core.Options{})
+			r := newRig(t)
 			chain, cmd := r.numbered(segments, rLikes.Default()), r.w.NewCommands()
 			for _, e := range chain {
 				r.spawn(rLikes.Of(edgeTo{e}))

@@ -16,9 +16,15 @@ func TestCommandsCopyValuesAndReserveHandles(t *testing.T) {
 		child := cmd.Spawn(rChild.Of(edgeTo{parent}))
 		cmd.Put(child, cNum.Of(3))
 		direct := r.spawn()
-		r.same(w.Alive(parent), false, w.Len(), 1, direct != parent && direct != child, true)
-		r.same(must(cmd.Flush()), core.Flushed{Applied: 3}, must(cmd.Flush()), core.Flushed{})
-		r.same(must(fPath.Get(w, parent)), []int32{1, 2}, rChild.AppendHolders(nil, w, parent), ents{child}, must(cNum.Get(w, child)), 3)
+		equal(r, w.Alive(parent), false)
+		equal(r, w.Len(), 1)
+		differ(r, direct, parent)
+		differ(r, direct, child)
+		equal(r, must(cmd.Flush()), core.Flushed{Applied: 3})
+		equal(r, must(cmd.Flush()), core.Flushed{})
+		equal(r, must(fPath.Get(w, parent)), []int32{1, 2})
+		equal(r, rChild.AppendHolders(nil, w, parent), ents{child})
+		equal(r, must(cNum.Get(w, child)), 3)
 	})
 }
 
@@ -50,30 +56,37 @@ func TestCommandsEqualDirectCalls(t *testing.T) {
 					want.Skipped++
 				}
 			}
-			r.same(must(cmd.Flush()), want, r.runs(), direct.runs(), r.matches(), direct.matches())
+			equal(r, must(cmd.Flush()), want)
+			equal(r, r.runs(), direct.runs())
+			equal(r, r.matches(), direct.matches())
 			for _, e := range r.matches() {
-				r.same(r.names(e), direct.names(e), valueOr(r.w, e, cLabel), valueOr(direct.w, e, cLabel))
+				equal(r, r.names(e), direct.names(e))
+				equal(r, valueOr(r.w, e, cLabel), valueOr(direct.w, e, cLabel))
 			}
 		}
 	})
 }
 
 func TestCommandsOnTheDeadAreSkipped(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		w, e, a, b := r.w, r.spawn(), r.w.NewCommands(), r.w.NewCommands()
 		a.Despawn(e)
 		b.Despawn(e)
 		b.Put(e, cTag.Default())
 		log := w.Journal()
-		r.same(must(a.Flush()), core.Flushed{Applied: 1})
+		equal(r, must(a.Flush()), core.Flushed{Applied: 1})
 		heir := r.spawn()
-		r.same(must(b.Flush()), core.Flushed{Skipped: 2}, r.recorded(log, new(uint64)), "EntityRemoved 0v1")
-		r.same(heir.Slot(), e.Slot(), r.names(heir), "", r.spawn().Slot() != e.Slot(), true)
+		equal(r, must(b.Flush()), core.Flushed{Skipped: 2})
+		equal(r, r.recorded(log, new(uint64)), "EntityRemoved 0v1")
+		equal(r, heir.Slot(), e.Slot())
+		equal(r, r.names(heir), "")
+		differ(r, r.spawn().Slot(), e.Slot())
 
 		a.Despawn(heir)
 		born := a.Spawn()
 		a.Put(heir, cTag.Default())
-		r.same(must(a.Flush()), core.Flushed{Applied: 2, Skipped: 1}, r.names(born), "")
+		equal(r, must(a.Flush()), core.Flushed{Applied: 2, Skipped: 1})
+		equal(r, r.names(born), "")
 	})
 }
 
@@ -86,7 +99,8 @@ func TestEachAgentDefersItsOwnDespawn(t *testing.T) {
 				cmd.Despawn(e)
 			}
 		}
-		r.same(must(cmd.Flush()), core.Flushed{Applied: 100}, r.w.Len(), 0)
+		equal(r, must(cmd.Flush()), core.Flushed{Applied: 100})
+		equal(r, r.w.Len(), 0)
 	})
 }
 
@@ -101,7 +115,10 @@ func TestTargetDiesBetweenRecordAndFlush(t *testing.T) {
 			grandchild := cmd.Spawn(rChild.Of(edgeTo{child}))
 			despawn(target)
 			must(cmd.Flush())
-			r.same(must(rLikes.Target(w, fan)), core.Entity(0), rLikes.Count(w, old), 0, w.Alive(child), false, w.Alive(grandchild), false)
+			equal(r, must(rLikes.Target(w, fan)), 0)
+			equal(r, rLikes.Count(w, old), 0)
+			equal(r, w.Alive(child), false)
+			equal(r, w.Alive(grandchild), false)
 		}
 	})
 }
@@ -121,13 +138,16 @@ func TestALinkToATargetThatIsDeadAlready(t *testing.T) {
 		}
 		owned := cOwn.Of(owning{First: released.ref("a")})
 		record(cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, owned)
-		r.same(must(cmd.Flush()), core.Flushed{Applied: 3, Skipped: 2})
+		equal(r, must(cmd.Flush()), core.Flushed{Applied: 3, Skipped: 2})
 		owned = cOwn.Of(owning{First: released.ref("b")})
 		r.ok(w.Query(core.With(cVel)).Parallel(func(s core.Span) { record(s.Commands(), s.Commands().Spawn, owned) }))
-		r.same(released.take(), "a b", r.names(fan), "likes pos", must(rLikes.Target(w, fan)), old)
-		r.same(r.matches(core.With(cTag)), ents{}, r.runs(), [][]int{{1, 1}})
+		equal(r, released.take(), "a b")
+		equal(r, r.names(fan), "likes pos")
+		equal(r, must(rLikes.Target(w, fan)), old)
+		equal(r, r.matches(core.With(cTag)), nil)
+		equal(r, r.runs(), [][]int{{1, 1}})
 		for _, e := range r.matches(core.With(cNum)) {
-			r.same(must(rLikes.Target(w, e)), core.Entity(0))
+			equal(r, must(rLikes.Target(w, e)), 0)
 		}
 	})
 }
@@ -143,7 +163,9 @@ func TestARecordedRemoveTakesWhatIsThere(t *testing.T) {
 			cmd.Remove(low, cTag, cFlag)
 			cmd.Remove(low, cPos, rLikes)
 			cmd.Put(top, rLikes.Of(edgeTo{low}))
-			r.same(must(cmd.Flush()), core.Flushed{Applied: 4, Skipped: 1}, r.names(top), "likes", r.names(low), "likes.Mirror num")
+			equal(r, must(cmd.Flush()), core.Flushed{Applied: 4, Skipped: 1})
+			equal(r, r.names(top), "likes")
+			equal(r, r.names(low), "likes.Mirror num")
 		}
 	})
 }
@@ -173,13 +195,14 @@ func TestABadCommandDiscardsTheBuffer(t *testing.T) {
 				c.bad(pending)
 				err := errOf(cmd.Flush())
 				r.is(err, c.kind, "command 2")
-				r.same(must(cmd.Flush()), core.Flushed{}, w.Alive(pending), false)
+				equal(r, must(cmd.Flush()), core.Flushed{})
+				equal(r, w.Alive(pending), false)
 				return err
 			})
 		}
 		cmd.Remove(low, rLikes) // so the next link closes no cycle
 		cmd.Put(top, rLikes.Of(edgeTo{low}))
-		r.same(must(cmd.Flush()).Applied, 2)
+		equal(r, must(cmd.Flush()).Applied, 2)
 	})
 }
 
@@ -187,12 +210,15 @@ func TestDiscard(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w, cmd, released, shared := r.w, r.w.NewCommands(), releases{r: r}, must(core.NewSharedRef(r.w, "s"))
 		pending := cmd.Spawn(cOwn.Of(owning{First: released.ref("u")}), cBorrow.Of(borrowing{One: shared}))
-		r.same(shared.Count(w), 2)
+		equal(r, shared.Count(w), 2)
 		w.DenyMemory(func() bool { return true })
 		cmd.Discard()
 		w.DenyMemory(nil)
-		r.same(shared.Count(w), 1, released.take(), "u", must(cmd.Flush()), core.Flushed{})
-		r.same(r.spawn() != pending, true, w.Alive(pending), false)
+		equal(r, shared.Count(w), 1)
+		equal(r, released.take(), "u")
+		equal(r, must(cmd.Flush()), core.Flushed{})
+		differ(r, r.spawn(), pending)
+		equal(r, w.Alive(pending), false)
 	})
 }
 
@@ -205,7 +231,7 @@ func TestFlushOutOfMemory(t *testing.T) {
 		err := errOf(cmd.Flush())
 		r.is(err, core.ErrPoisoned, "command 1")
 		r.is(err, core.ErrMemoryLimit)
-		r.same(r.names(e), "tag")
+		equal(r, r.names(e), "tag")
 	})
 }
 
@@ -218,7 +244,7 @@ func TestARefusedBufferReleasesWhatItWasHanded(t *testing.T) {
 		r.is(errOf(cmd.Flush()), core.ErrStale)
 		r.spawn()
 		r.is(w.Query().Parallel(func(s core.Span) { s.Commands().Spawn(bad); s.Commands().Spawn(b) }), core.ErrStale)
-		r.same(released.take(), "a b")
+		equal(r, released.take(), "a b")
 	})
 }
 
@@ -227,7 +253,7 @@ func TestABlockCannotUseTheWorldsBuffers(t *testing.T) {
 		es, cmd := r.numbered(64), r.w.NewCommands()
 		r.ok(r.w.Query(core.Grain(1)).Parallel(func(core.Span) { cmd.Spawn(); cmd.Despawn(es[0]) }))
 		r.refuses(core.ErrLocked, func() error { return errOf(cmd.Flush()) })
-		r.same(must(cmd.Flush()), core.Flushed{})
+		equal(r, must(cmd.Flush()), core.Flushed{})
 	})
 }
 
@@ -239,6 +265,9 @@ func TestAStaleBufferCancelsOnlyItsOwnHandles(t *testing.T) {
 		again := fresh.Spawn()
 		stale.Spawn()
 		stale.Discard()
-		r.same(again, before, must(fresh.Flush()).Applied, 1, r.w.Alive(again), true, r.w.Len(), 1)
+		equal(r, again, before)
+		equal(r, must(fresh.Flush()).Applied, 1)
+		equal(r, r.w.Alive(again), true)
+		equal(r, r.w.Len(), 1)
 	})
 }

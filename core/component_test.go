@@ -16,14 +16,18 @@ func roundTrip[T any](r *rig, a, b T) {
 	w, c, cmd := r.w, core.Define[T](), r.w.NewCommands()
 	s := must(w.SpawnBatch(3, c.Of(a)))
 	r.ok(c.SetAt(s, 1, b))
-	r.same(c.At(s, 0), a, c.At(s, 1), b, c.At(s, 2), a)
+	equal(r, c.At(s, 0), a)
+	equal(r, c.At(s, 1), b)
+	equal(r, c.At(s, 2), a)
 	es := append(ents{}, s.Entities()...)
 	cmd.Put(es[2], cTag.Default(), c.Of(b))
 	must(cmd.Flush())
 	runtime.GC()
 	r.ok(w.Query().Put(cPos.Default()))
 	r.ok(w.Remove(es[0], cPos))
-	r.same(must(c.Get(w, es[0])), a, must(c.Get(w, es[1])), b, must(c.Get(w, es[2])), b)
+	equal(r, must(c.Get(w, es[0])), a)
+	equal(r, must(c.Get(w, es[1])), b)
+	equal(r, must(c.Get(w, es[2])), b)
 }
 
 func TestEveryKindOfFieldRoundTrips(t *testing.T) {
@@ -48,7 +52,7 @@ func TestEveryKindOfFieldRoundTrips(t *testing.T) {
 		list []padded
 		ref  core.SharedRef[int]
 	}
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		roundTrip(r, all{}, all{
 			true, -1, 2, -3, 4, 5, 6, 7, [0]int64{}, [3]uint8{8, 9, 10}, [2][2]padded{1: {{11, 12}}}, padded{13, 14},
 			strings.Repeat("é\x00", 9), []padded{{15, 16}}, core.BuiltinRef[int](17),
@@ -82,14 +86,14 @@ func gated[T any](r *rig, good, bad T, opts ...core.DefOption) {
 		func() error { cmd.Put(e, v); return errOf(cmd.Flush()) },
 		func() error { cmd.Spawn(v); return errOf(cmd.Flush()) },
 		func() error { return w.Query(core.With(c)).Parallel(func(s core.Span) { s.Commands().Spawn(v) }) })
-	r.same(must(f.Get(w, e)), good)
+	equal(r, must(f.Get(w, e)), good)
 }
 
 func TestOneGateChecksEveryValue(t *testing.T) {
 	type mode int8
 	type metres float64
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		gated(r, inf, nan)
 		gated(r, metres(-inf), metres(nan))
 		gated(r, [2]xy{{inf, -inf}}, [2]xy{1: {Y: nan}})
@@ -107,7 +111,8 @@ func TestWhatTheGateLetsThrough(t *testing.T) {
 		fX.Mut(s)[0] = float32(math.NaN())
 		e := s.Entities()[0]
 		r.ok(r.w.Add(e, cTag.Default()))
-		r.same(math.IsNaN(must(lax.Get(r.w, e))), true, math.IsNaN(float64(must(fX.Get(r.w, e)))), true)
+		equal(r, math.IsNaN(must(lax.Get(r.w, e))), true)
+		equal(r, math.IsNaN(float64(must(fX.Get(r.w, e)))), true)
 		r.ok(fX.Set(r.w, e, 0)) // or Check reports it
 	})
 }
@@ -119,6 +124,7 @@ func TestPlainEntityFieldIsOnlyAValue(t *testing.T) {
 		before := r.spawn(plain.Of(edgeTo{target}))
 		r.ok(r.w.Despawn(target))
 		after := r.spawn(plain.Of(edgeTo{target}))
-		r.same(must(plain.Get(r.w, before)).To, target, must(plain.Get(r.w, after)).To, target)
+		equal(r, must(plain.Get(r.w, before)).To, target)
+		equal(r, must(plain.Get(r.w, after)).To, target)
 	})
 }

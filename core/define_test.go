@@ -21,7 +21,7 @@ func refusesField[F any](r *rig) {
 }
 
 func TestDefineRefusesPointers(t *testing.T) {
-	r := &rig{T: t}
+	r := newRig(t)
 	refusesField[*int](r)
 	refusesField[map[int]int](r)
 	refusesField[any](r)
@@ -59,17 +59,18 @@ func TestBadDefinitionsPanic(t *testing.T) {
 }
 
 func TestNamesAndFields(t *testing.T) {
+	r := newRig(t)
 	type body struct {
 		At   xy
 		rest [3]xy
 	}
 	c := core.Define[body]()
 	f32 := reflect.TypeFor[float32]()
-	(&rig{T: t}).same(
-		c.Name(), "core_test.body", cPos.Name(), "pos", cTag.Fields(), []core.FieldInfo{},
-		c.Fields(), []core.FieldInfo{{Path: "At.X", Type: f32}, {Path: "At.Y", Type: f32}, {Path: "rest", Type: reflect.TypeOf(body{}.rest)}},
-		cNum.Fields(), []core.FieldInfo{{Type: reflect.TypeFor[int]()}},
-	)
+	equal(r, c.Name(), "core_test.body")
+	equal(r, cPos.Name(), "pos")
+	equal(r, cTag.Fields(), nil)
+	equal(r, c.Fields(), []core.FieldInfo{{Path: "At.X", Type: f32}, {Path: "At.Y", Type: f32}, {Path: "rest", Type: reflect.TypeOf(body{}.rest)}})
+	equal(r, cNum.Fields(), []core.FieldInfo{{Type: reflect.TypeFor[int]()}})
 }
 
 func TestOneNameOneDefinitionInAWorld(t *testing.T) {
@@ -94,18 +95,21 @@ func TestRequires(t *testing.T) {
 		w, e := r.w, r.spawn()
 		tables, epoch := len(w.Inspect().Tables), w.StructureEpoch()
 		r.ok(w.Add(e, top.Default()))
-		r.same(r.names(e), "base flag middle top", len(w.Inspect().Tables), tables+1, w.StructureEpoch(), epoch+1)
-		r.same(must(base.Get(w, e)), 7, must(middle.Get(w, e)), labelled{Text: "m", Path: []int32{1}})
+		equal(r, r.names(e), "base flag middle top")
+		equal(r, len(w.Inspect().Tables), tables+1)
+		equal(r, w.StructureEpoch(), epoch+1)
+		equal(r, must(base.Get(w, e)), 7)
+		equal(r, must(middle.Get(w, e)), labelled{Text: "m", Path: []int32{1}})
 
-		r.same(must(base.Get(w, r.spawn(top.Default(), base.Of(1)))), 1)
+		equal(r, must(base.Get(w, r.spawn(top.Default(), base.Of(1)))), 1)
 		had := r.spawn(base.Of(2))
 		r.ok(w.Put(had, top.Default()))
-		r.same(must(base.Get(w, had)), 2)
+		equal(r, must(base.Get(w, had)), 2)
 
 		r.ok(w.Remove(e, middle))
 		r.ok(w.Set(e, top.Default()))
 		r.ok(w.Put(e, top.Default()))
-		r.same(r.names(e), "base flag top")
+		equal(r, r.names(e), "base flag top")
 	})
 }
 
@@ -115,7 +119,7 @@ func TestDefaultIsACopy(t *testing.T) {
 	path[0] = 9
 	onWorlds(t, func(r *rig) {
 		must(c.Get(r.w, r.spawn(c.Default())))[1] = 9
-		r.same(must(c.Get(r.w, r.spawn(c.Default()))), []int32{1, 2})
+		equal(r, must(c.Get(r.w, r.spawn(c.Default()))), []int32{1, 2})
 	})
 }
 

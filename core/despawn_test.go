@@ -11,7 +11,9 @@ func TestDespawnSwapsInTheLastRow(t *testing.T) {
 		es := r.numbered(4)
 		r.ok(r.w.Add(es[3], cFlag.Default()))
 		r.ok(r.w.Despawn(es[1]))
-		r.same(r.runs(), [][]int{{0, 3, 2}}, r.matches(core.With(cFlag)), es[3:], r.w.Len(), 3)
+		equal(r, r.runs(), [][]int{{0, 3, 2}})
+		equal(r, r.matches(core.With(cFlag)), es[3:])
+		equal(r, r.w.Len(), 3)
 	})
 }
 
@@ -27,30 +29,32 @@ func TestDespawnBatch(t *testing.T) {
 			all := append(ents{}, s.Entities()...)
 			r.ok(w.DespawnBatch(s.Entities()[part[0]:part[1]]))
 			for i, e := range all {
-				r.same(w.Alive(e), i < part[0] || i >= part[1])
+				equal(r, w.Alive(e), i < part[0] || i >= part[1])
 			}
 		}
 		child := r.spawn(rChild.Of(edgeTo{es[0]}))
 		r.ok(w.DespawnBatch(ents{es[0], child})) // the cascade reaches the child first
-		r.same(w.Alive(child), false)
+		equal(r, w.Alive(child), false)
 	})
 }
 
 func TestLargeCascades(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		w, bystander, root := r.w, r.spawn(), r.spawn()
 		for i, tip := 0, root; i < sized(200_000); i++ {
 			tip = r.spawn(rChild.Of(edgeTo{tip}))
 		}
 		r.ok(w.Despawn(root))
-		r.same(w.Len(), 1)
+		equal(r, w.Len(), 1)
 
 		n, root := sized(1_000_000), r.spawn()
 		first := must(w.SpawnBatch(n, rChild.Of(edgeTo{root}), rLikes.Of(edgeTo{bystander}))).Entities()[0]
 		r.ok(w.Remove(first, rChild))
-		r.same(rChild.Count(w, root), n-1, rLikes.Count(w, bystander), n)
+		equal(r, rChild.Count(w, root), n-1)
+		equal(r, rLikes.Count(w, bystander), n)
 		r.ok(w.Despawn(root))
-		r.same(w.Len(), 2, rLikes.AppendHolders(nil, w, bystander), ents{first})
+		equal(r, w.Len(), 2)
+		equal(r, rLikes.AppendHolders(nil, w, bystander), ents{first})
 	})
 }
 
@@ -72,6 +76,9 @@ func TestCascadeReachesEachEntityOnce(t *testing.T) {
 				removals++
 			}
 		}
-		r.same(removals, 3, r.matches(), ents{fan}, must(rLikes.Target(w, fan)), core.Entity(0), w.Inspect().Buffers, 0)
+		equal(r, removals, 3)
+		equal(r, r.matches(), ents{fan})
+		equal(r, must(rLikes.Target(w, fan)), 0)
+		equal(r, w.Inspect().Buffers, 0)
 	})
 }

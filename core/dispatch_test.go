@@ -100,41 +100,27 @@ func (act tallyAct) perform(s core.Span) {
 	}
 }
 
-// tallyWorld returns a world of so many tallies, which is checked and closed when the test ends.
-func tallyWorld(t *testing.T, opts core.Options, x core.Executor, rows int) *core.World {
-	t.Helper()
-	w, err := core.NewWorld(opts)
-	if errors.Is(err, errors.ErrUnsupported) {
-		t.Skip(err)
-	}
-	noKernelError(t, err)
-	t.Cleanup(func() { noKernelError(t, w.Close()) })
-	_, err = w.SpawnBatch(rows, tallies.Default())
-	noKernelError(t, errors.Join(err, w.SetExecutor(x)))
+// tallyWorld returns a world of so many tallies.
+func (r *rig) tallyWorld(opts core.Options, x core.Executor, rows int) *core.World {
+	w := newRigWith(r.T, opts).w
+	must(w.SpawnBatch(rows, tallies.Default()))
+	r.ok(w.SetExecutor(x))
 	return w
 }
 
-func noKernelError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // wantSums checks that every tally of a healthy world has one sum.
-func wantSums(t *testing.T, w *core.World, want int64) {
-	t.Helper()
-	noKernelError(t, errors.Join(w.Err(), w.Check()))
+func (r *rig) wantSums(w *core.World, want int64) {
+	r.Helper()
+	r.ok(errors.Join(w.Err(), w.Check()))
 	for s := range w.Query(core.Read(tallies)).Spans() {
 		if i := slices.IndexFunc(tallySum.Read(s), func(sum int64) bool { return sum != want }); i >= 0 {
-			t.Fatalf("row %d has the sum %d, want %d", i, tallySum.Read(s)[i], want)
+			r.Fatalf("row %d has the sum %d, want %d", i, tallySum.Read(s)[i], want)
 		}
 	}
 }
 
 // tallyModel is what the tallies of a world must hold.
 type tallyModel struct {
-	t    *testing.T
 	w    *core.World
 	rng  *rand.Rand
 	live []core.Entity
@@ -150,7 +136,7 @@ func (m *tallyModel) stir() {
 		}
 	}
 	s, err := m.w.SpawnBatch(m.rng.IntN(1<<m.rng.IntN(9)), values...)
-	noKernelError(m.t, err)
+	check(err)
 	m.live = append(m.live, s.Entities()...)
 	for range m.rng.IntN(len(m.live)/4 + 1) {
 		i := m.rng.IntN(len(m.live))
@@ -165,17 +151,17 @@ func (m *tallyModel) stir() {
 		default:
 			err = m.w.Add(e, tallyLit.Default())
 		}
-		noKernelError(m.t, err)
+		check(err)
 	}
 	if m.rng.IntN(10) == 0 {
-		noKernelError(m.t, m.w.Shrink())
+		check(m.w.Shrink())
 	}
 }
 
 // testKernelModel runs the kernel on a changing world. Runs over enough rows must be in the given mode.
-func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core.DispatchMode) {
-	w := tallyWorld(t, opts, x, 0)
-	m := &tallyModel{t: t, w: w, rng: rand.New(rand.NewPCG(6, 6)), want: map[core.Entity]tally{}}
+func (r *rig) testKernelModel(opts core.Options, x core.Executor, mode core.DispatchMode) {
+	w := r.tallyWorld(opts, x, 0)
+	m := &tallyModel{w: w, rng: rand.New(rand.NewPCG(6, 6)), want: map[core.Entity]tally{}}
 	matching, sizes := w.Query(tallyTerms), map[bool]bool{}
 	changed := w.Query(core.Changed(tallies), core.Optional(core.Disabled))
 	for step := range int64(80) {
@@ -200,93 +186,88 @@ func testKernelModel(t *testing.T, opts core.Options, x core.Executor, mode core
 		sizes[small] = true
 		d, err := tallyKernel.Run(w, tallyParams{Add: step})
 		if err != nil || d.Fallback != nil || d.Mode != want || d.Completed != d.Dispatched || d.Dispatched < len(matched)/tallyGrain {
-			t.Fatalf("step %d over %d rows: %+v, %v", step, len(matched), d, err)
+			r.Fatalf("step %d over %d rows: %+v, %v", step, len(matched), d, err)
 		}
-		if got := changed.AppendEntities(nil); !slices.Equal(got, matched) {
-			t.Fatalf("step %d: %d rows count as changed, want the %d that matched", step, len(got), len(matched))
-		}
+		equal(r, changed.AppendEntities(nil), matched, "step", step)
 		for _, e := range m.live {
-			if got, err := tallies.Get(w, e); err != nil || got != m.want[e] {
-				t.Fatalf("step %d: %v has %+v, %v; want %+v", step, e, got, err, m.want[e])
-			}
+			equal(r, must(tallies.Get(w, e)), m.want[e], "step", step, e)
 		}
-		noKernelError(t, w.Check())
+		r.ok(w.Check())
 		m.stir()
 	}
 	if len(sizes) != 2 {
-		t.Errorf("want small and large passes, got only small: %v", sizes[true])
+		r.Errorf("want small and large passes, got only small: %v", sizes[true])
 	}
 }
 
 func TestKernelModelOnThreads(t *testing.T) {
-	testKernelModel(t, core.Options{Workers: 1}, nil, core.DispatchThreads)
-	testKernelModel(t, core.Options{Workers: 3, Storage: core.SharedStorage}, nil, core.DispatchThreads)
+	r := newRig(t)
+	r.testKernelModel(core.Options{Workers: 1}, nil, core.DispatchThreads)
+	r.testKernelModel(core.Options{Workers: 3, Storage: core.SharedStorage}, nil, core.DispatchThreads)
 }
 
 // testKernelFaults makes the blocks from the third on fail, in a world of so many rows.
-func testKernelFaults(t *testing.T, opts core.Options, x core.Executor, rows int) {
+func (r *rig) testKernelFaults(opts core.Options, x core.Executor, rows int) {
 	for act, cause := range map[tallyAct]string{
 		tallyPanic: "boom", tallyAskSparse: "no sparse tags", tallyAskCommands: "no commands", tallyMutReadOnly: "does not declare",
 	} {
-		w := tallyWorld(t, opts, x, rows)
+		w := r.tallyWorld(opts, x, rows)
 		d, err := tallyKernel.Run(w, tallyParams{Act: act, From: 2 * tallyGrain})
-		wantKernelError(t, err, core.ErrPoisoned, `kernel "tally"`, "block 2", cause, "runTally")
+		r.is(err, core.ErrPoisoned, `kernel "tally"`, "block 2", cause, "runTally")
 		if d.Completed != 2 || d.Fallback != nil {
-			t.Errorf("%s: %+v", cause, d)
+			r.Errorf("%s: %+v", cause, d)
 		}
-		_, err = tallyKernel.Run(w, tallyParams{})
-		wantKernelError(t, err, core.ErrPoisoned, cause)
+		r.is(errOf(tallyKernel.Run(w, tallyParams{})), core.ErrPoisoned, cause)
 	}
 }
 
 func TestKernelFaultsPoison(t *testing.T) {
-	testKernelFaults(t, core.Options{}, nil, 3*tallyGrain)
-	testKernelFaults(t, core.Options{Workers: 3}, nil, 50*tallyGrain)
+	r := newRig(t)
+	r.testKernelFaults(core.Options{}, nil, 3*tallyGrain)
+	r.testKernelFaults(core.Options{Workers: 3}, nil, 50*tallyGrain)
 }
 
 func TestSparseTagsWorkAgainAfterAKernel(t *testing.T) {
-	w := tallyWorld(t, core.Options{}, nil, 1)
+	r := newRig(t)
+	w := r.tallyWorld(core.Options{}, nil, 1)
 	_, err := tallyKernel.Run(w, tallyParams{})
-	noKernelError(t, errors.Join(err, w.Query(tallyTerms).Parallel(tallyAskSparse.perform)))
+	r.ok(errors.Join(err, w.Query(tallyTerms).Parallel(tallyAskSparse.perform)))
 }
 
 func TestKernelRefusals(t *testing.T) {
-	w := tallyWorld(t, core.Options{}, nil, 1)
-	_, err := tallyKernel.Run(w, tallyParams{Add: 1})
-	noKernelError(t, err)
+	r := newRig(t)
+	w := r.tallyWorld(core.Options{}, nil, 1)
+	must(tallyKernel.Run(w, tallyParams{Add: 1}))
 
-	_, err = core.DefineSharedKernel("tally", runTally, tallyTerms).Run(w, tallyParams{Add: 1})
-	wantKernelError(t, err, core.ErrInvalid, `the name "tally"`)
+	r.is(errOf(core.DefineSharedKernel("tally", runTally, tallyTerms).Run(w, tallyParams{Add: 1})), core.ErrInvalid, `the name "tally"`)
 
 	var nested, set error
-	noKernelError(t, w.Query(tallyTerms).Parallel(func(core.Span) {
+	r.ok(w.Query(tallyTerms).Parallel(func(core.Span) {
 		_, nested = tallyKernel.Run(w, tallyParams{Add: 1})
 		set = w.SetExecutor(nil)
 	}))
-	wantKernelError(t, nested, core.ErrLocked)
-	wantKernelError(t, set, core.ErrLocked)
-	wantSums(t, w, 1)
+	r.is(nested, core.ErrLocked)
+	r.is(set, core.ErrLocked)
+	r.wantSums(w, 1)
 
-	noKernelError(t, w.Close())
-	_, err = tallyKernel.Run(w, tallyParams{})
-	wantKernelError(t, err, core.ErrClosed)
-	wantKernelError(t, w.SetExecutor(nil), core.ErrClosed)
+	r.ok(w.Close())
+	r.is(errOf(tallyKernel.Run(w, tallyParams{})), core.ErrClosed)
+	r.is(w.SetExecutor(nil), core.ErrClosed)
 }
 
-func testKernelAllocatesNothing(t *testing.T, w *core.World) {
-	t.Helper()
+func (r *rig) testKernelAllocatesNothing(w *core.World) {
+	r.Helper()
 	got := testing.AllocsPerRun(20, func() {
 		if d, err := tallyKernel.Run(w, tallyParams{Add: 1}); err != nil || d.Fallback != nil {
-			t.Fatal(d, err)
+			r.Fatal(d, err)
 		}
 	})
-	if got != 0 {
-		t.Errorf("%v allocations", got)
-	}
+	equal(r, got, 0, "allocations")
 }
 
 func TestWarmKernelAllocatesNothing(t *testing.T) {
-	testKernelAllocatesNothing(t, tallyWorld(t, core.Options{}, nil, 10))
-	testKernelAllocatesNothing(t, tallyWorld(t, core.Options{Workers: 2}, nil, 1000))
-	testKernelAllocatesNothing(t, tallyWorld(t, core.Options{}, executorFunc(runInOrder), 1000))
+	r := newRig(t)
+	r.testKernelAllocatesNothing(r.tallyWorld(core.Options{}, nil, 10))
+	r.testKernelAllocatesNothing(r.tallyWorld(core.Options{Workers: 2}, nil, 1000))
+	r.testKernelAllocatesNothing(r.tallyWorld(core.Options{}, executorFunc(runInOrder), 1000))
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stoa-ecs/stoa/core"
 )
 
@@ -19,13 +18,18 @@ func TestErrorHasItsParts(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		e := r.spawn(cPos.Default())
 		got, _ := errors.AsType[*core.Error](fmt.Errorf("wrapped: %w", fY.Set(r.w, e, float32(math.NaN()))))
-		r.same(got.Kind, core.ErrInvalid, got.Op, "Set", got.Entity, e, got.Component, "pos", got.Field, "Y", got.Hint != "", true)
-		r.same(errors.Is(got, core.ErrStale), false)
+		equal(r, got.Kind, core.ErrInvalid)
+		equal(r, got.Op, "Set")
+		equal(r, got.Entity, e)
+		equal(r, got.Component, "pos")
+		equal(r, got.Field, "Y")
+		differ(r, got.Hint, "")
+		equal(r, errors.Is(got, core.ErrStale), false)
 	})
 }
 
 func TestMessages(t *testing.T) {
-	r := (&rig{T: t}).another(core.Options{JournalCapacity: 1, MemoryLimit: 1 << 20})
+	r := newRigWith(t, core.Options{JournalCapacity: 1, MemoryLimit: 1 << 20})
 	w, cmd, log, dead := r.w, r.w.NewCommands(), r.w.Journal(), r.spawn()
 	r.ok(w.Despawn(dead))
 	old := must(w.SpawnBatch(1, cPos.Default(), cLabel.Default()))
@@ -83,7 +87,5 @@ func TestMessages(t *testing.T) {
 	if *rewriteMessages {
 		r.ok(os.WriteFile(golden, []byte(b.String()), 0o666))
 	}
-	if diff := cmp.Diff(string(must(os.ReadFile(golden))), b.String()); diff != "" {
-		t.Errorf("the messages differ; go test -run TestMessages -messages accepts them:\n%s", diff)
-	}
+	equal(t, b.String(), string(must(os.ReadFile(golden))), "go test -run TestMessages -messages accepts the change")
 }

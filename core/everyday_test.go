@@ -10,8 +10,6 @@ import (
 
 // These are short programs as a newcomer writes them, under default options. Each of them could go wrong with no error.
 
-func onDefaults(t *testing.T, test func(*rig)) { onStorages(t, core.Options{}, test) }
-
 func TestSwappingTwoPaths(t *testing.T) {
 	onDefaults(t, func(r *rig) {
 		north, south := labelled{Path: []int32{1, 2, 3}}, labelled{Path: []int32{7, 8, 9}}
@@ -19,7 +17,8 @@ func TestSwappingTwoPaths(t *testing.T) {
 		ofA, ofB := must(cLabel.Get(r.w, a)), must(cLabel.Get(r.w, b))
 		r.ok(r.w.Set(a, cLabel.Of(ofB)))
 		r.ok(r.w.Set(b, cLabel.Of(ofA)))
-		r.same(must(cLabel.Get(r.w, a)), south, must(cLabel.Get(r.w, b)), north)
+		equal(r, must(cLabel.Get(r.w, a)), south)
+		equal(r, must(cLabel.Get(r.w, b)), north)
 	})
 }
 
@@ -44,7 +43,8 @@ func TestClearingSeveralStatesAtOnce(t *testing.T) {
 	onDefaults(t, func(r *rig) {
 		e, cmd := r.spawn(cTag.Default()), r.w.NewCommands()
 		cmd.Remove(e, cTag, cVel)
-		r.same(must(cmd.Flush()), core.Flushed{Applied: 1}, r.names(e), "")
+		equal(r, must(cmd.Flush()), core.Flushed{Applied: 1})
+		equal(r, r.names(e), "")
 	})
 }
 
@@ -54,7 +54,8 @@ func TestGivingAChildToADeadParent(t *testing.T) {
 		r.ok(r.w.Despawn(parent))
 		bystander := cmd.Spawn(cPos.Default())
 		cmd.Spawn(rChild.Of(edgeTo{parent}))
-		r.same(must(cmd.Flush()), core.Flushed{Applied: 2}, r.matches(), ents{bystander})
+		equal(r, must(cmd.Flush()), core.Flushed{Applied: 2})
+		equal(r, r.matches(), ents{bystander})
 	})
 }
 
@@ -67,7 +68,7 @@ func TestCountingOthersInABlock(t *testing.T) {
 				fX.Mut(s)[0] += float32(other.Len())
 			}
 		}))
-		r.same(must(fX.Get(r.w, e)), float32(3))
+		equal(r, must(fX.Get(r.w, e)), 3)
 	})
 }
 
@@ -90,19 +91,20 @@ func TestTryingAnExecutorOnAFewRows(t *testing.T) {
 	onDefaults(t, func(r *rig) {
 		r.ok(r.w.SetExecutor(executorFunc(runInOrder)))
 		r.numbered(10, cPos.Default())
-		r.same(must(idle.Run(r.w, struct{}{})).Mode, core.DispatchExecutor)
+		equal(r, must(idle.Run(r.w, struct{}{})).Mode, core.DispatchExecutor)
 	})
 }
 
 func TestMovingWhileFilteredOut(t *testing.T) {
 	onDefaults(t, func(r *rig) {
 		moved, e := r.w.Query(core.Changed(cPos), core.Without(cTag)), r.spawn(cPos.Default())
-		r.same(moved.AppendEntities(nil), ents{e})
+		equal(r, moved.AppendEntities(nil), ents{e})
 		r.ok(r.w.Add(e, cTag.Default()))
 		r.ok(fX.Set(r.w, e, 50))
-		r.same(moved.AppendEntities(nil), ents{})
+		equal(r, moved.AppendEntities(nil), nil)
 		r.ok(r.w.Remove(e, cTag))
-		r.same(moved.AppendEntities(nil), ents{e}, moved.AppendEntities(nil), ents{})
+		equal(r, moved.AppendEntities(nil), ents{e})
+		equal(r, moved.AppendEntities(nil), nil)
 	})
 }
 
@@ -117,7 +119,7 @@ func TestSettingUpOnceAcrossARollback(t *testing.T) {
 		r.ok(r.w.Checkpoint(saved))
 		r.ok(r.w.Restore(saved))
 		r.ok(r.w.Step(2))
-		r.same(must(fNum.Get(r.w, e)), 1)
+		equal(r, must(fNum.Get(r.w, e)), 1)
 	})
 }
 
@@ -131,7 +133,7 @@ func TestSwitchingBetweenTwoBranches(t *testing.T) {
 		r.ok(r.w.Restore(&fork))
 		r.spawn(look.Of("sheep"))
 		r.ok(r.w.Restore(&hunt))
-		r.same(must(look.Get(r.w, wolf)), "")
+		equal(r, must(look.Get(r.w, wolf)), "")
 	})
 }
 
@@ -140,7 +142,7 @@ func TestLoadingAFileWithAnotherStep(t *testing.T) {
 		var file bytes.Buffer
 		r.ok(r.another(core.Options{Time: core.TimePolicy{FixedDelta: 0.25}}).w.Save(&file))
 		r.ok(r.w.Load(&file))
-		r.same(r.w.FixedTime().Delta, 0.25)
+		equal(r, r.w.FixedTime().Delta, 0.25)
 	})
 }
 
@@ -149,7 +151,7 @@ func TestMillisecondStepsAtSixtyFramesASecond(t *testing.T) {
 		for range 600 {
 			r.ok(r.w.Update(1.0 / 60))
 		}
-		r.same(r.w.FixedTime().Tick, uint64(10_000))
+		equal(r, r.w.FixedTime().Tick, 10_000)
 	})
 }
 

@@ -33,41 +33,48 @@ func runScattered(job *core.Job) error {
 }
 
 func TestKernelModelOnAnExecutor(t *testing.T) {
-	testKernelModel(t, core.Options{}, executorFunc(runScattered), core.DispatchExecutor)
+	r := newRig(t)
+	r.testKernelModel(core.Options{}, executorFunc(runScattered), core.DispatchExecutor)
 }
 
 func TestKernelFaultsOnAnExecutor(t *testing.T) {
-	testKernelFaults(t, core.Options{}, executorFunc(runInOrder), 50*tallyGrain)
-	testKernelFaults(t, core.Options{}, executorFunc(runScattered), 50*tallyGrain)
+	r := newRig(t)
+	r.testKernelFaults(core.Options{}, executorFunc(runInOrder), 50*tallyGrain)
+	r.testKernelFaults(core.Options{}, executorFunc(runScattered), 50*tallyGrain)
 
-	w := tallyWorld(t, core.Options{}, executorFunc(runScattered), 100)
-	_, err := tallyKernel.Run(w, tallyParams{Act: tallyGoexit})
-	wantKernelError(t, err, core.ErrPoisoned, "block 0", "Goexit")
+	w := r.tallyWorld(core.Options{}, executorFunc(runScattered), 100)
+	r.is(errOf(tallyKernel.Run(w, tallyParams{Act: tallyGoexit})), core.ErrPoisoned, "block 0", "Goexit")
 }
 
-// wantFallback checks that a run falls back to the world's threads, and runs each row once.
-func wantFallback(t *testing.T, w *core.World, k *core.SharedKernel[tallyParams], kind error, parts ...string) {
-	t.Helper()
+// wantFallback checks that a run falls back to the world's threads, and runs each row once. The kind of the
+// cause is nil if that is the executor's own error.
+func (r *rig) wantFallback(w *core.World, k *core.SharedKernel[tallyParams], kind error, parts ...string) {
+	r.Helper()
 	d, err := k.Run(w, tallyParams{Add: 1})
 	if err != nil || d.Mode != core.DispatchThreads || d.Completed != d.Dispatched {
-		t.Fatalf("%+v, %v", d, err)
+		r.Fatalf("%+v, %v", d, err)
 	}
-	wantKernelError(t, d.Fallback, kind, parts...)
-	wantSums(t, w, 1)
+	if kind != nil {
+		r.is(d.Fallback, kind)
+	}
+	differ(r, d.Fallback, nil)
+	r.contains(d.Fallback.Error(), parts...)
+	r.wantSums(w, 1)
 }
 
 func TestExecutorFailures(t *testing.T) {
+	r := newRig(t)
 	for cause, failure := range map[string]func() error{
 		"out of order": func() error { return errors.New("out of order") },
 		"of 7 blocks":  func() error { return nil },
 		"panicked":     func() error { panic("boom") },
 	} {
 		early := executorFunc(func(*core.Job) error { return failure() })
-		wantFallback(t, tallyWorld(t, core.Options{}, early, 100), tallyKernel, nil, cause)
+		r.wantFallback(r.tallyWorld(core.Options{}, early, 100), tallyKernel, nil, cause)
 
 		late := executorFunc(func(job *core.Job) error { return errors.Join(job.Run(3), failure()) })
-		d, err := tallyKernel.Run(tallyWorld(t, core.Options{}, late, 100), tallyParams{})
-		wantKernelError(t, err, core.ErrPoisoned, cause)
+		d, err := tallyKernel.Run(r.tallyWorld(core.Options{}, late, 100), tallyParams{})
+		r.is(err, core.ErrPoisoned, cause)
 		if d.Mode != core.DispatchExecutor || d.Dispatched != 7 || d.Completed != 1 || d.Fallback != nil {
 			t.Errorf("%s: %+v", cause, d)
 		}
@@ -75,7 +82,8 @@ func TestExecutorFailures(t *testing.T) {
 }
 
 func TestGoexitInAnExecutorEndsThePass(t *testing.T) {
-	w := tallyWorld(t, core.Options{}, executorFunc(func(job *core.Job) error {
+	r := newRig(t)
+	w := r.tallyWorld(core.Options{}, executorFunc(func(job *core.Job) error {
 		job.Run(0)
 		runtime.Goexit()
 		return nil
@@ -83,31 +91,28 @@ func TestGoexitInAnExecutorEndsThePass(t *testing.T) {
 	var caller sync.WaitGroup
 	caller.Go(func() { tallyKernel.Run(w, tallyParams{}) })
 	caller.Wait()
-	wantKernelError(t, w.Err(), core.ErrPoisoned, "Goexit")
+	r.is(w.Err(), core.ErrPoisoned, "Goexit")
 }
 
 func TestJobRefusesMisuse(t *testing.T) {
+	r := newRig(t)
 	var kept *core.Job
-	w := tallyWorld(t, core.Options{}, executorFunc(func(job *core.Job) error {
+	w := r.tallyWorld(core.Options{}, executorFunc(func(job *core.Job) error {
 		kept = job
 		err := runInOrder(job)
-		if job.Kernel() != "tally" {
-			t.Errorf("the kernel is %q", job.Kernel())
-		}
+		equal(r, job.Kernel(), "tally")
 		for _, block := range []int{-1, 0, job.Blocks()} {
-			if err := job.Run(block); !errors.Is(err, core.ErrInvalid) {
-				t.Errorf("block %d: %v", block, err)
-			}
+			r.is(job.Run(block), core.ErrInvalid)
 		}
 		return err
 	}), 100)
-	_, err := tallyKernel.Run(w, tallyParams{Add: 1})
-	noKernelError(t, err)
-	wantKernelError(t, kept.Run(0), core.ErrInvalid, "not under way")
-	wantSums(t, w, 1)
+	must(tallyKernel.Run(w, tallyParams{Add: 1}))
+	r.is(kept.Run(0), core.ErrInvalid, "not under way")
+	r.wantSums(w, 1)
 }
 
 func TestRunWaitsForBlocksThatAnExecutorAbandons(t *testing.T) {
+	r := newRig(t)
 	started, finished := make(chan struct{}), false
 	k := core.DefineSharedKernel("slow", func(core.Span, struct{}) {
 		close(started)
@@ -116,13 +121,12 @@ func TestRunWaitsForBlocksThatAnExecutorAbandons(t *testing.T) {
 		}
 		finished = true
 	}, tallyTerms)
-	w := tallyWorld(t, core.Options{}, executorFunc(func(job *core.Job) error {
+	w := r.tallyWorld(core.Options{}, executorFunc(func(job *core.Job) error {
 		go job.Run(0)
 		<-started
 		return nil
 	}), 100)
-	_, err := k.Run(w, struct{}{})
-	wantKernelError(t, err, core.ErrPoisoned, "after 1 of 7 blocks")
+	r.is(errOf(k.Run(w, struct{}{})), core.ErrPoisoned, "after 1 of 7 blocks")
 	if !finished {
 		t.Error("Run returned while a block was running")
 	}

@@ -19,7 +19,7 @@ func TestFieldOf(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		e := r.spawn(c.Default())
 		r.ok(core.FieldOf[metres](c, "Box.Width").Set(r.w, e, 2))
-		r.same(must(core.FieldOf[float32](c, "Box.Width").Get(r.w, e)), float32(2))
+		equal(r, must(core.FieldOf[float32](c, "Box.Width").Get(r.w, e)), 2)
 		for _, bad := range []func(){
 			func() { core.FieldOf[float32](c, "Width") },
 			func() { core.FieldOf[float32](c, "Box") },
@@ -43,7 +43,8 @@ func TestGather(t *testing.T) {
 		r.is(fNum.Gather(r.w, ents{es[0], bare}, dst), core.ErrMissing)
 		r.is(fNum.Gather(r.w, ents{es[0], 0}, dst), core.ErrStale)
 		r.is(fNum.Gather(r.w, es, dst[:3]), core.ErrInvalid)
-		r.same(dst, []int{3, 2, 3, 1, 9}, texts[0], "two")
+		equal(r, dst, []int{3, 2, 3, 1, 9})
+		equal(r, texts[0], "two")
 	})
 }
 
@@ -57,20 +58,26 @@ func TestViewsOfOddSizes(t *testing.T) {
 	c := core.Define[odd]()
 	a, b, last := core.FieldOf[uint8](c, "A"), core.FieldOf[float64](c, "B"), core.FieldOf[[3]uint16](c, "C")
 	onWorlds(t, func(r *rig) {
-		r.same(len(last.Read(must(r.w.SpawnBatch(0, c.Default())))), 0)
+		equal(r, len(last.Read(must(r.w.SpawnBatch(0, c.Default())))), 0)
 		q, full := r.w.Query(core.Write(c)), false
 		for n := 1; n <= 300; n++ {
 			r.spawn(c.Of(odd{1, 2, [3]uint16{3, 4, 5}}))
 			for s := range q.Spans() {
 				as, bs, cs := a.Mut(s), b.Read(s), last.Mut(s)
-				r.same(as[n-1], uint8(1), bs[n-1], 2.0, cs[n-1][2], uint16(5), cap(as), n, cap(bs), n, cap(cs), n, cap(s.Entities()), n)
-				r.same(int(uintptr(unsafe.Pointer(&as[0]))|uintptr(unsafe.Pointer(&bs[0]))|uintptr(unsafe.Pointer(&cs[0])))%64, 0)
+				equal(r, as[n-1], 1)
+				equal(r, bs[n-1], 2.0)
+				equal(r, cs[n-1][2], 5)
+				equal(r, cap(as), n)
+				equal(r, cap(bs), n)
+				equal(r, cap(cs), n)
+				equal(r, cap(s.Entities()), n)
+				equal(r, int(uintptr(unsafe.Pointer(&as[0]))|uintptr(unsafe.Pointer(&bs[0]))|uintptr(unsafe.Pointer(&cs[0])))%64, 0)
 				end := s.Slice(n, n)
-				r.same(len(a.Read(end))+len(b.Read(end))+len(last.Mut(end))+len(end.Entities()), 0)
+				equal(r, len(a.Read(end))+len(b.Read(end))+len(last.Mut(end))+len(end.Entities()), 0)
 			}
 			full = full || slices.ContainsFunc(r.w.Inspect().Tables, func(t core.TableStats) bool { return t.Rows == n && t.Capacity == n })
 		}
-		r.same(full, true)
+		equal(r, full, true)
 	})
 }
 
@@ -80,15 +87,16 @@ func TestSliceFields(t *testing.T) {
 		e := r.spawn(cLabel.Of(labelled{Path: path, Back: []int32{4}}))
 		path[0] = 9
 		v := must(cLabel.Get(w, e))
-		r.same(v.Path, []int32{1, 2, 3}, cap(v.Path), 3)
+		equal(r, v.Path, []int32{1, 2, 3})
+		equal(r, cap(v.Path), 3)
 
 		stored := &must(fPath.View(w, e))[0]
 		r.ok(w.Add(e, cPos.Default()))
-		r.same(&must(fPath.View(w, e))[0] == stored, !table.Debug) // the move has copied no buffer
+		equal(r, &must(fPath.View(w, e))[0] == stored, !table.Debug) // the move has copied no buffer
 
 		v = must(cLabel.Get(w, e))
 		r.ok(w.Set(e, cLabel.Of(labelled{Path: v.Back, Back: v.Path})))
-		r.same(must(cLabel.Get(w, e)), labelled{Path: []int32{4}, Back: []int32{1, 2, 3}})
+		equal(r, must(cLabel.Get(w, e)), labelled{Path: []int32{4}, Back: []int32{1, 2, 3}})
 
 		want := []int32{4}
 		for range 18 { // through every size class and beyond
@@ -97,7 +105,7 @@ func TestSliceFields(t *testing.T) {
 			want = append(append(want, want...), int32(len(want)))
 		}
 		r.ok(fPath.Set(w, e, must(fPath.View(w, e))[1:]))
-		r.same(slices.Equal(must(fPath.Get(w, e)), want[1:]), true)
+		equal(r, must(fPath.Get(w, e)), want[1:])
 	})
 }
 
@@ -117,7 +125,8 @@ func TestAppendIsAmortisedAndGated(t *testing.T) {
 			}
 		}
 		r.is(core.Append(f, r.w, e, 1, math.NaN()), core.ErrInvalid)
-		r.same(moves < 30, true, len(must(f.Get(r.w, e))), 50_000)
+		less(r, moves, 30)
+		equal(r, len(must(f.Get(r.w, e))), 50_000)
 	})
 }
 
@@ -135,12 +144,14 @@ func TestStorageIsGivenBack(t *testing.T) {
 		} {
 			e := r.spawn(cLabel.Of(labelled{strings.Repeat("ab", 3), []int32{1}, []int32{2}}))
 			text := must(fText.Get(w, e))
-			r.same(w.Inspect().Buffers, 2, w.Inspect().Strings, 1)
+			equal(r, w.Inspect().Buffers, 2)
+			equal(r, w.Inspect().Strings, 1)
 			r.ok(end(e))
-			r.same(w.Inspect().Buffers, 0, w.Inspect().Strings, 0)
+			equal(r, w.Inspect().Buffers, 0)
+			equal(r, w.Inspect().Strings, 0)
 			r.ok(w.Despawn(r.spawn(cLabel.Of(labelled{Text: "other!"}))))
 			runtime.GC()
-			r.same(text, "ababab")
+			equal(r, text, "ababab")
 		}
 	})
 }
@@ -150,6 +161,6 @@ func TestGatherIntoItsOwnEntities(t *testing.T) {
 		chain := r.chain(3)
 		both := ents{chain[0], chain[2], 0}
 		r.ok(fLikes.Gather(r.w, both[:2], both[1:]))
-		r.same(both, ents{chain[0], 0, chain[1]})
+		equal(r, both, ents{chain[0], 0, chain[1]})
 	})
 }

@@ -28,7 +28,8 @@ func TestABadDefaultMattersOnlyWhereItWouldBeAdded(t *testing.T) {
 		)
 		e := r.spawn(cBanner.Default(), cTeam.Of(2))
 		r.ok(units.Parallel(func(s core.Span) { s.Commands().Put(e, cUnit.Of(7)) }))
-		r.same(must(cUnit.Get(w, e)), 7, must(cTeam.Get(w, e)), uint8(2))
+		equal(r, must(cUnit.Get(w, e)), 7)
+		equal(r, must(cTeam.Get(w, e)), 2)
 		r.ok(w.Remove(e, cTeam))
 		r.ok(w.Put(e, cBanner.Default()))
 	})
@@ -73,16 +74,17 @@ func TestFlushJudgesRequiredDefaultsAsDirectCallsDo(t *testing.T) {
 				r.is(err, core.ErrInvalid, fmt.Sprintf("command %d", refused), "flush.team")
 				outcomes[1]++
 			}
-			r.same(must(r.w.Hash()), want, r.w.Err(), nil)
+			equal(r, must(r.w.Hash()), want)
+			r.ok(r.w.Err())
 			r.ok(r.w.Check())
 		}
-		r.same(min(outcomes[0], outcomes[1]) > 20, true)
+		less(r, 20, min(outcomes[0], outcomes[1]))
 	})
 }
 
 // In a large world a flush looks ahead at the rows of its commands, whatever their handles are.
 func TestManyDespawnsInALargeWorld(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		es, cmd := r.numbered(70_000), r.w.NewCommands()
 		for i := range 100 {
 			e := es[i*700]
@@ -92,6 +94,8 @@ func TestManyDespawnsInALargeWorld(t *testing.T) {
 			cmd.Despawn(es[0])
 			cmd.Despawn(cmd.Spawn(cPos.Default()))
 		}
-		r.same(must(cmd.Flush()), core.Flushed{Applied: 300, Skipped: 300}, r.w.Len(), 69_900, r.w.Alive(es[700]), false)
+		equal(r, must(cmd.Flush()), core.Flushed{Applied: 300, Skipped: 300})
+		equal(r, r.w.Len(), 69_900)
+		equal(r, r.w.Alive(es[700]), false)
 	})
 }

@@ -73,7 +73,7 @@ func recordRuns(random *rand.Rand, c recorder, spawn func(...core.Value), direct
 }
 
 func TestRunsOfLikeCommandsEqualDirectCalls(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		for seed := range uint64(sized(40)) {
 			deferred, direct := r.another(core.Options{}), r.another(core.Options{})
 			random, observed := rand.New(rand.NewPCG(seed, 1)), seed%2 == 1
@@ -101,22 +101,22 @@ func TestRunsOfLikeCommandsEqualDirectCalls(t *testing.T) {
 						more := recordRuns(random, cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, direct.w, &all)
 						want = core.Flushed{Applied: want.Applied + more.Applied, Skipped: want.Skipped + more.Skipped}
 					}
-					r.same(must(cmd.Flush()), want)
+					equal(r, must(cmd.Flush()), want)
 				} else {
 					r.ok(deferred.w.Query(core.With(cOwn)).Parallel(func(s core.Span) {
 						recordRuns(random, s.Commands(), s.Commands().Spawn, direct.w, &all)
 					}))
 				}
-				r.same(must(deferred.w.Hash()), must(direct.w.Hash()),
-					deferred.w.StructureEpoch()-deferredEpoch, direct.w.StructureEpoch()-directEpoch)
+				equal(r, must(deferred.w.Hash()), must(direct.w.Hash()))
+				equal(r, deferred.w.StructureEpoch()-deferredEpoch, direct.w.StructureEpoch()-directEpoch)
 				if observed {
-					r.same(observers[0](), observers[1]())
+					equal(r, observers[0](), observers[1]())
 				}
 				r.ok(deferred.w.Check())
 				for len(all) > 20 { // few entities, so that commands meet them again, and a dead one
 					i := random.IntN(len(all) - 1)
 					all[i], all = all[len(all)-1], all[:len(all)-1]
-					r.same(deferred.w.Despawn(all[0]) == nil, direct.w.Despawn(all[0]) == nil)
+					equal(r, deferred.w.Despawn(all[0]) == nil, direct.w.Despawn(all[0]) == nil)
 				}
 			}
 		}

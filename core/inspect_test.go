@@ -1,7 +1,6 @@
 package core_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -13,12 +12,19 @@ func TestInspect(t *testing.T) {
 		r.numbered(5, odd.Default(), cFlag.Default())
 		s := r.w.Inspect()
 		table, printed := s.Tables[len(s.Tables)-1], s.String()
-		r.same(s.Entities, 5, s.Workers, 3, s.MemoryLimit, int64(1<<30), table.Rows, 5, table.Components, []string{"num", odd.Name()})
-		r.same(table.Capacity >= 5 && table.Bytes >= 40 && s.Bytes > table.Bytes, true, strings.Contains(printed, `num, "z\n\x1b[2J"`), true)
+		equal(r, s.Entities, 5)
+		equal(r, s.Workers, 3)
+		equal(r, s.MemoryLimit, int64(1<<30))
+		equal(r, table.Rows, 5)
+		equal(r, table.Components, []string{"num", odd.Name()})
+		atMost(r, 5, table.Capacity)
+		atMost(r, 40, table.Bytes)
+		less(r, table.Bytes, s.Bytes)
+		r.contains(printed, `num, "z\n\x1b[2J"`)
 
 		table.Components[0] = "changed"
-		r.same(r.w.Inspect().String(), printed)
+		equal(r, r.w.Inspect().String(), printed)
 		r.ok(r.w.Query().Despawn())
-		r.same(s.Tables[len(s.Tables)-1].Rows, 5)
+		equal(r, s.Tables[len(s.Tables)-1].Rows, 5)
 	})
 }

@@ -14,7 +14,7 @@ func (r *rig) recorded(log *core.Log[core.Change], cursor *uint64) string {
 	r.ok(err)
 	var lines []string
 	for i, c := range changes {
-		r.same(c.Sequence, *cursor+uint64(i)+1)
+		equal(r, c.Sequence, *cursor+uint64(i)+1)
 		line := fmt.Sprint(c.Kind, c.Entity)
 		if c.Component != nil {
 			line += " " + c.Component.Name()
@@ -26,12 +26,13 @@ func (r *rig) recorded(log *core.Log[core.Change], cursor *uint64) string {
 }
 
 func TestWhatTheJournalRecords(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		w, e := r.w, r.spawn(cPos.Default())
 		log, cursor, q, cmd := w.Journal(), uint64(0), w.Query(core.Write(cPos)), w.NewCommands()
 		after := func(err error, want string) {
 			r.Helper()
-			r.same(err, nil, r.recorded(log, &cursor), want)
+			r.ok(err)
+			equal(r, r.recorded(log, &cursor), want)
 		}
 		after(nil, "")
 		after(errOf(w.Spawn(cTag.Default(), cNum.Default())), "Added 1v1 num, Added 1v1 tag")
@@ -61,10 +62,17 @@ func TestReadAfter(t *testing.T) {
 		}
 		got, next, err := log.ReadAfter(1, make([]core.Change, 1))
 		r.is(err, core.ErrOverflow)
-		r.same(len(got), 1, next, uint64(6), log.Cursor(), uint64(6), log.Oldest(), uint64(2))
+		equal(r, len(got), 1)
+		equal(r, next, 6)
+		equal(r, log.Cursor(), 6)
+		equal(r, log.Oldest(), 2)
 		for range 2 {
 			got, next, err = log.ReadAfter(2, got[:1])
-			r.same(err, nil, len(got), 5, got[1].Sequence, uint64(3), got[4].Sequence, uint64(6), next, uint64(6))
+			r.ok(err)
+			equal(r, len(got), 5)
+			equal(r, got[1].Sequence, 3)
+			equal(r, got[4].Sequence, 6)
+			equal(r, next, 6)
 		}
 		_, _, err = log.ReadAfter(7, nil)
 		r.is(err, core.ErrInvalid)
@@ -72,9 +80,9 @@ func TestReadAfter(t *testing.T) {
 		must(r.w.SpawnBatch(1000, cTag.Default(), cPos.Default()))
 		_, next, err = log.ReadAfter(6, nil)
 		r.is(err, core.ErrOverflow)
-		r.same(next, uint64(2006))
+		equal(r, next, 2006)
 		r.spawn(cTag.Default())
-		r.same(r.recorded(log, &next), "Added 1006v1 tag")
+		equal(r, r.recorded(log, &next), "Added 1006v1 tag")
 	})
 }
 
@@ -90,7 +98,9 @@ func TestReadersAtTheirOwnPace(t *testing.T) {
 					if cursors[pace] = next; pace > 5 {
 						r.is(err, core.ErrOverflow)
 					} else {
-						r.same(err, nil, len(got), pace, got[0].Entity.Slot(), uint32(i-pace))
+						r.ok(err)
+						equal(r, len(got), pace)
+						equal(r, got[0].Entity.Slot(), uint32(i-pace))
 					}
 				}
 			}

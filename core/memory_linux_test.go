@@ -54,11 +54,9 @@ func fillAtOnce(w *core.World, values ...core.Value) {
 	}
 }
 
-func succeeds(err error) { must(0, err) }
-
 func fitsOrRefused(err error) {
 	if !errors.Is(err, core.ErrMemoryLimit) {
-		succeeds(err)
+		check(err)
 	}
 }
 
@@ -74,19 +72,15 @@ func reload(t *testing.T, w *core.World) {
 	file := must(os.Create(filepath.Join(t.TempDir(), "world")))
 	defer file.Close()
 	want := must(w.Hash())
-	succeeds(w.Save(file))
+	check(w.Save(file))
 	load := func() error {
 		must(file.Seek(0, 0))
 		return w.Load(bufio.NewReader(file))
 	}
 	fitsOrRefused(load())
-	if got := must(w.Hash()); got != want {
-		t.Fatalf("a Load over the full world left the hash %x, want %x", got, want)
-	}
-	succeeds(errors.Join(w.Reset(), w.Shrink(), load()))
-	if got := must(w.Hash()); got != want {
-		t.Fatalf("loaded the hash %x, want %x", got, want)
-	}
+	equal(t, must(w.Hash()), want)
+	check(errors.Join(w.Reset(), w.Shrink(), load()))
+	equal(t, must(w.Hash()), want)
 }
 
 // peakScenes fill a world. Those that end by emptying it fill it again, so that they all leave it full.
@@ -133,7 +127,7 @@ var peakScenes = map[string]func(*testing.T, *core.World){
 				return err
 			})
 			if round == 0 {
-				succeeds(w.Despawn(first))
+				check(w.Despawn(first))
 			}
 		}
 	},
@@ -158,7 +152,7 @@ var peakScenes = map[string]func(*testing.T, *core.World){
 		q := w.Query(core.With(cFlag))
 		fitsOrRefused(q.Parallel(func(core.Span) {}))
 		fitsOrRefused(q.Put(cPos.Default()))
-		succeeds(q.Despawn())
+		check(q.Despawn())
 		fill()
 	},
 	"tracking": func(_ *testing.T, w *core.World) {
@@ -188,7 +182,7 @@ var peakScenes = map[string]func(*testing.T, *core.World){
 		}
 		must(c.Flush())
 		fillWith(w, 10_000, cPos.Default())
-		succeeds(q.Parallel(func(s core.Span) {
+		check(q.Parallel(func(s core.Span) {
 			for _, e := range s.Entities() {
 				s.Commands().Despawn(e)
 			}
@@ -203,7 +197,7 @@ var peakScenes = map[string]func(*testing.T, *core.World){
 	"sort": func(_ *testing.T, w *core.World) {
 		fillWith(w, 10_000, cPos.Default())
 		scatter(w)
-		succeeds(core.SortBy(w.Query(core.Read(cPos)), fX))
+		check(core.SortBy(w.Query(core.Read(cPos)), fX))
 	},
 	"load": func(t *testing.T, w *core.World) {
 		fillWith(w, 10_000, cPos.Default())
@@ -212,9 +206,9 @@ var peakScenes = map[string]func(*testing.T, *core.World){
 	},
 	"shrink and refill": func(_ *testing.T, w *core.World) {
 		for _, tag := range peakTags[0][:3] {
-			succeeds(errors.Join(w.Query().Despawn(), w.Shrink()))
+			check(errors.Join(w.Query().Despawn(), w.Shrink()))
 			fillAtOnce(w, cPos.Default(), cVel.Default(), tag.Default())
-			succeeds(w.Shrink())
+			check(w.Shrink())
 		}
 	},
 }

@@ -13,9 +13,7 @@ func TestSideDataCountsTowardTheLimit(t *testing.T) {
 	must(w.SpawnBatch(rows, cPos.Default()))
 	before := w.Inspect().Bytes
 	w.Query(core.Changed(cPos)).AppendEntities(nil)
-	if grown := w.Inspect().Bytes - before; grown < 8*rows {
-		t.Errorf("change marks for %d rows count %d bytes", rows, grown)
-	}
+	atMost(t, 8*rows, w.Inspect().Bytes-before)
 }
 
 // The rows are so wide that only a sort in place fits beside them.
@@ -23,7 +21,7 @@ func TestSortInPlaceAgreesWithTheUsualOne(t *testing.T) {
 	const rows, width = 4000, 5000
 	wide := core.Define[[width]byte](core.Name("memory.wide"))
 	sorted := func(limit int64) (hash uint64, changed []core.Entity) {
-		r := (&rig{T: t}).another(core.Options{MemoryLimit: limit})
+		r := newRigWith(t, core.Options{MemoryLimit: limit})
 		s := must(r.w.SpawnBatch(rows, wide.Default(), cNum.Default()))
 		news := r.w.Query(core.Changed(cNum))
 		for row := range rows {
@@ -40,9 +38,8 @@ func TestSortInPlaceAgreesWithTheUsualOne(t *testing.T) {
 	}
 	hash, changed := sorted(rows * (width + 100))
 	wantHash, wantChanged := sorted(0)
-	if hash != wantHash || !slices.Equal(changed, wantChanged) {
-		t.Errorf("got the hash %x and %d changed rows, want %x and %d in the same order", hash, len(changed), wantHash, len(wantChanged))
-	}
+	equal(t, hash, wantHash)
+	equal(t, changed, wantChanged)
 }
 
 func TestABufferThatCannotRecordChangesNothing(t *testing.T) {
@@ -54,12 +51,12 @@ func TestABufferThatCannotRecordChangesNothing(t *testing.T) {
 		for range 100 {
 			c.Put(e, long)
 		}
-		r.same(c.Spawn(long), core.Entity(0))
+		equal(r, c.Spawn(long), 0)
 		r.is(errOf(c.Flush()), core.ErrMemoryLimit, "(Put)", "flush more often")
-		r.same(r.state(), before)
+		equal(r, r.state(), before)
 
 		c.Put(e, long)
-		r.same(must(c.Flush()).Applied, 1)
+		equal(r, must(c.Flush()).Applied, 1)
 	})
 }
 

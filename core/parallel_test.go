@@ -21,8 +21,9 @@ func TestBlocksDoNotDependOnWorkers(t *testing.T) {
 					func(s core.Span) []int { return []int{s.Len()} },
 					func(a, b []int) []int { return append(a, b...) }))
 			}
-			r.same(blocks(), []int{-1, 4096, 4096, 4096, 4096, 3616, 10}, blocks(core.With(cTag), core.Grain(4)), []int{-1, 4, 4, 2})
-			r.same(blocks(core.With(cPos)), []int{-1})
+			equal(r, blocks(), []int{-1, 4096, 4096, 4096, 4096, 3616, 10})
+			equal(r, blocks(core.With(cTag), core.Grain(4)), []int{-1, 4, 4, 2})
+			equal(r, blocks(core.With(cPos)), []int{-1})
 
 			visits := make([]int, 20_010)
 			r.ok(r.w.Query(core.Grain(7)).Parallel(func(s core.Span) {
@@ -35,7 +36,7 @@ func TestBlocksDoNotDependOnWorkers(t *testing.T) {
 					visits[i]++
 				}
 			}))
-			r.same(slices.Compact(visits), []int{2})
+			equal(r, slices.Compact(visits), []int{2})
 		})
 	}
 }
@@ -45,7 +46,7 @@ func TestSmallPassesRunOnTheCaller(t *testing.T) {
 		r.numbered(16_383)
 		var offsets []int // the race detector would see another thread here
 		r.ok(r.w.Query().Parallel(func(s core.Span) { offsets = append(offsets, s.Offset()); runtime.Gosched() }))
-		r.same(offsets, []int{0, 4096, 8192, 12288})
+		equal(r, offsets, []int{0, 4096, 8192, 12288})
 
 		r.numbered(1)
 		r.ok(r.w.Query().Parallel(onTwoThreads(func() {})))
@@ -93,7 +94,7 @@ func TestWhatABlockMayDo(t *testing.T) {
 					fY.Mut(s)[i] = float32(len(cLabel.At(s, i).Text))
 				}
 			}))
-			r.same(must(cPos.Get(w, es[7])), xy{7, 1})
+			equal(r, must(cPos.Get(w, es[7])), xy{7, 1})
 		})
 	}
 }
@@ -115,13 +116,14 @@ func TestPanicInABlockPoisons(t *testing.T) {
 			}
 			r.panics(core.ErrPoisoned, func() { q.Count() })
 			r.panics(core.ErrPoisoned, func() { q.AppendEntities(nil) })
-			r.same(must(cNum.Get(w, e)), 5, w.Inspect().Entities, 64)
+			equal(r, must(cNum.Get(w, e)), 5)
+			equal(r, w.Inspect().Entities, 64)
 		})
 	}
 }
 
 func TestGoexitPoisons(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		for _, exit := range []func(*core.World) error{
 			func(w *core.World) error { return w.Query().Parallel(func(core.Span) { runtime.Goexit() }) },
 			func(w *core.World) error { return w.Query(core.Grain(1)).Parallel(onTwoThreads(runtime.Goexit)) },
@@ -141,7 +143,7 @@ func TestGoexitPoisons(t *testing.T) {
 }
 
 func TestSpanCommandsDoNotDependOnWorkers(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		run := func(workers int) string {
 			r := r.another(core.Options{Workers: workers})
 			r.numbered(200)
@@ -165,7 +167,8 @@ func TestSpanCommandsDoNotDependOnWorkers(t *testing.T) {
 			}
 			return r.state()
 		}
-		r.same(run(2), run(1), run(8), run(1))
+		equal(r, run(2), run(1))
+		equal(r, run(8), run(1))
 	})
 }
 
@@ -177,7 +180,7 @@ func TestSpanCommandsApplyInBlockOrder(t *testing.T) {
 			s.Commands().Put(es[0], cNum.Of(cNum.At(s, 0)))
 			s.Commands().Spawn(cNum.Of(10+cNum.At(s, 0)), cTag.Default())
 		}))
-		r.same(r.runs(), [][]int{{5}, {10, 11, 12, 13, 14, 15}})
+		equal(r, r.runs(), [][]int{{5}, {10, 11, 12, 13, 14, 15}})
 
 		r.is(q.Parallel(func(s core.Span) {
 			fNum.Mut(s)[0]++
@@ -185,11 +188,11 @@ func TestSpanCommandsApplyInBlockOrder(t *testing.T) {
 			s.Commands().Spawn(rLikes.Of(edgeTo{es[1] + 100<<32}))
 		}), core.ErrStale, "command 1")
 		r.ok(q.Parallel(func(core.Span) {}))
-		r.same(r.runs(), [][]int{{6}, {11, 12, 13, 14, 15, 16}})
+		equal(r, r.runs(), [][]int{{6}, {11, 12, 13, 14, 15, 16}})
 
 		var kept core.Span
 		r.ok(r.w.Query(core.Without(cTag)).Parallel(func(s core.Span) { kept = s }))
-		r.same(raisedBy(func() { kept.Commands() }) != nil, true)
+		differ(r, raisedBy(func() { kept.Commands() }), nil)
 		r.is(q.Parallel(func(s core.Span) { s.Commands().DespawnWhere(nil) }), core.ErrPoisoned, "DespawnWhere")
 	})
 }
@@ -207,6 +210,6 @@ func TestABlockThatNamesAComponentTwiceHandsOverBothValues(t *testing.T) {
 		}
 		e, a, b := r.spawn(), value("a"), value("b")
 		r.is(r.w.Query().Parallel(func(s core.Span) { s.Commands().Put(e, a, b) }), core.ErrInvalid, "twice")
-		r.same(released, []string{"a", "b"})
+		equal(r, released, []string{"a", "b"})
 	})
 }

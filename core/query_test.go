@@ -18,19 +18,18 @@ func TestQueryTerms(t *testing.T) {
 		for i, values := range [][]core.Value{{cVel.Default()}, {}, {flag}, {flag}, {off}, {}, {cVel.Default(), flag}} {
 			r.spawn(append(values, cNum.Of(i))...)
 		}
-		r.same(
-			r.runs(), [][]int{{1, 2, 3}, {5}, {0, 6}},
-			r.runs(core.Term{}, core.With(cVel)), [][]int{{0, 6}},
-			r.runs(core.And(core.Without(cVel), core.Without(cFlag))), [][]int{{1}, {5}},
-			r.runs(core.With(cFlag)), [][]int{{2, 3}, {6}},
-			r.runs(core.Optional(cFlag, cVel)), [][]int{{1}, {2, 3}, {5}, {0}, {6}},
-			r.runs(core.With(core.Disabled)), [][]int{{4}},
-			slices.Concat(r.runs(core.Optional(core.Disabled))...), []int{1, 2, 3, 4, 5, 0, 6},
-			r.runs(core.With(cTag)), [][]int{},
-		)
+		equal(r, r.runs(), [][]int{{1, 2, 3}, {5}, {0, 6}})
+		equal(r, r.runs(core.Term{}, core.With(cVel)), [][]int{{0, 6}})
+		equal(r, r.runs(core.And(core.Without(cVel), core.Without(cFlag))), [][]int{{1}, {5}})
+		equal(r, r.runs(core.With(cFlag)), [][]int{{2, 3}, {6}})
+		equal(r, r.runs(core.Optional(cFlag, cVel)), [][]int{{1}, {2, 3}, {5}, {0}, {6}})
+		equal(r, r.runs(core.With(core.Disabled)), [][]int{{4}})
+		equal(r, slices.Concat(r.runs(core.Optional(core.Disabled))...), []int{1, 2, 3, 4, 5, 0, 6})
+		equal(r, r.runs(core.With(cTag)), [][]int{})
 		hidden := r.matches(core.With(core.Disabled))[0]
 		r.ok(fNum.Set(r.w, hidden, 9))
-		r.same(must(cNum.Get(r.w, hidden)), 9, r.w.Len(), 7)
+		equal(r, must(cNum.Get(r.w, hidden)), 9)
+		equal(r, r.w.Len(), 7)
 	})
 }
 
@@ -92,10 +91,10 @@ func TestSequentialPassLocksOnlyRows(t *testing.T) {
 			r.ok(q.Put(cNum.Of(5)))
 			r.ok(w.Put(es[1], cNum.Of(6), cFlag.Default(), cLabel.Of(labelled{Text: "a"})))
 			r.ok(q.Parallel(func(core.Span) {}))
-			r.same(r.runs(core.Without(cFlag)), [][]int{{5}, {5, 5}})
+			equal(r, r.runs(core.Without(cFlag)), [][]int{{5}, {5, 5}})
 			r.is(w.Despawn(es[0]), core.ErrLocked)
 		})
-		r.same(must(cmd.Flush()).Applied, 1)
+		equal(r, must(cmd.Flush()).Applied, 1)
 	})
 }
 
@@ -109,7 +108,7 @@ func TestPassFixesRunsAsItEntersATable(t *testing.T) {
 			r.ok(r.w.Put(first[2], cFlag.Default()))
 			r.ok(r.w.Put(second[0], cFlag.Default()))
 		}
-		r.same(seen, ents{first[0], first[2], second[1]})
+		equal(r, seen, ents{first[0], first[2], second[1]})
 	})
 }
 
@@ -147,7 +146,8 @@ func TestCountEqualsThePass(t *testing.T) {
 		for _, i := range random.Perm(len(es))[:100] {
 			r.ok(w.Despawn(es[i]))
 			want := slices.DeleteFunc(slices.Clone(es), func(e core.Entity) bool { return rLikes.Count(w, e) == 0 || w.Has(e, cFlag) })
-			r.same(slices.Sorted(slices.Values(q.AppendEntities(nil))), want, q.Count(), len(want))
+			equal(r, slices.Sorted(slices.Values(q.AppendEntities(nil))), want)
+			equal(r, q.Count(), len(want))
 		}
 	})
 }
@@ -155,8 +155,8 @@ func TestCountEqualsThePass(t *testing.T) {
 func TestAChangeFilterDoesNotRevealDisabledEntities(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		active, disabled := r.spawn(cPos.Default()), r.spawn(cPos.Default(), core.Disabled.Default())
-		r.same(r.matches(core.Changed(cPos, core.Disabled)), ents{active},
-			r.matches(core.Added(core.Disabled), core.Optional(core.Disabled)), ents{disabled})
+		equal(r, r.matches(core.Changed(cPos, core.Disabled)), ents{active})
+		equal(r, r.matches(core.Added(core.Disabled), core.Optional(core.Disabled)), ents{disabled})
 		r.panics(core.ErrInvalid, func() { r.w.Query(core.Added(core.Disabled)) }, "With or Optional")
 	})
 }

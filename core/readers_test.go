@@ -34,11 +34,11 @@ func TestABlockReadsAnotherQuery(t *testing.T) {
 			fY.Mut(s)[0] = float32(placed.Count() + len(w.Query(core.With(cFlag)).AppendEntities(nil)))
 		}))
 		for _, e := range es {
-			r.same(must(cPos.Get(w, e)), xy{float32(want), 65})
+			equal(r, must(cPos.Get(w, e)), xy{float32(want), 65})
 		}
 		sums := make([]int, 8)
 		r.ok(w.ParallelFor(len(sums), 1, func(i, _ int) { sums[i] = sumOfNums(others) }))
-		r.same(sums, slices.Repeat([]int{want}, 8))
+		equal(r, sums, slices.Repeat([]int{want}, 8))
 		r.ok(w.Despawn(es[0]))
 	})
 }

@@ -21,7 +21,7 @@ func TestAWriterCannotChangeWhatIsBeingSaved(t *testing.T) {
 			func() error { return w.Save(new(bytes.Buffer)) })
 		var file bytes.Buffer
 		r.ok(w.Save(snapStream(func(b []byte) (int, error) {
-			r.same(spawns.Spawn(), core.Entity(0))
+			equal(r, spawns.Spawn(), 0)
 			later.Put(es[0], cTag.Default())
 			for _, call := range calls {
 				if err := call(); err != nil { // references come and go freely
@@ -32,15 +32,15 @@ func TestAWriterCannotChangeWhatIsBeingSaved(t *testing.T) {
 				r.is(cPos.SetAt(s, 0, xy{1, 2}), core.ErrLocked, "Save")
 				r.panics(core.ErrLocked, func() { fX.Mut(s) })
 			}
-			r.same(q.Count(), 2)
+			equal(r, q.Count(), 2)
 			return file.Write(b)
 		})))
-		r.same(file.Bytes(), want)
+		equal(r, file.Bytes(), want)
 		r.is(errOf(spawns.Flush()), core.ErrLocked, "Save")
 		must(later.Flush())
-		r.same(w.Has(es[0], cTag), true)
+		equal(r, w.Has(es[0], cTag), true)
 
-		r.same(raisedBy(func() { w.Save(snapStream(func([]byte) (int, error) { panic("writer") })) }), "writer")
+		equal(r, raisedBy(func() { w.Save(snapStream(func([]byte) (int, error) { panic("writer") })) }), "writer")
 		r.ok(w.Despawn(es[0]))
 	})
 }
@@ -70,9 +70,9 @@ func TestOnReleaseWaitsForAPassThatAnotherLeftOpen(t *testing.T) {
 		released := releases{r: r}
 		opens := must(core.NewUniqueRef(r.w, "", func(string) { next() }))
 		r.ok(r.w.Despawn(r.spawn(cOwn.Of(owning{opens, released.ref("second")}))))
-		r.same(released.take(), "")
+		equal(r, released.take(), "")
 		stop()
-		r.same(released.take(), "second")
+		equal(r, released.take(), "second")
 	})
 }
 
@@ -94,7 +94,7 @@ func TestOnReleaseRunsHoweverUserCodeEnds(t *testing.T) {
 				var caller sync.WaitGroup
 				caller.Go(func() { raisedBy(call) })
 				caller.Wait()
-				r.same(released.take(), "a")
+				equal(r, released.take(), "a")
 			}
 		})
 	}
@@ -110,6 +110,6 @@ func TestAFrameStopsWhenOnReleasePoisonsTheWorld(t *testing.T) {
 			return nil
 		}}))
 		r.is(w.Step(2), core.ErrPoisoned, "in the callback")
-		r.same(w.FixedTime().Tick, uint64(1))
+		equal(r, w.FixedTime().Tick, 1)
 	})
 }

@@ -48,23 +48,26 @@ func TestTheWorldReleasesAUniqueRefThatItIsHanded(t *testing.T) {
 				func() error { return w.Set(e, cOwn.Of(owning{ref, ref})) },
 				func() error { cmd.Spawn(v); return errOf(cmd.Flush()) },
 				func() error { return ref.Release(w) })
-			r.same(must(must(first.Get(w, e)).Get(w)), "a", released.take(), "")
+			equal(r, must(must(first.Get(w, e)).Get(w)), "a")
+			equal(r, released.take(), "")
 			r.ok(end(e))
-			r.same(released.take(), "a")
+			equal(r, released.take(), "a")
 			r.refuses(core.ErrStale,
 				func() error { return errOf(ref.Get(w)) },
 				func() error { return ref.Release(w) },
 				func() error { return errOf(w.Spawn(v)) })
 		}
 		cmd.Put(0, cOwn.Of(owning{First: released.ref("skipped")}))
-		r.same(must(cmd.Flush()).Skipped, 1, released.take(), "skipped")
+		equal(r, must(cmd.Flush()).Skipped, 1)
+		equal(r, released.take(), "skipped")
 
 		kept := released.ref("kept")
 		r.refuses(core.ErrInvalid,
 			func() error { return errOf(w.SpawnBatch(2, cOwn.Of(owning{First: kept}))) },
 			func() error { return errOf(w.Spawn(cOwn.Of(owning{kept, kept}))) })
 		r.ok(kept.Release(w))
-		r.same(released.take(), "kept", w.Inspect().References, 0)
+		equal(r, released.take(), "kept")
+		equal(r, w.Inspect().References, 0)
 	})
 }
 
@@ -75,19 +78,20 @@ func TestOnReleaseWaitsForTheOutermostCall(t *testing.T) {
 		r.inPass(func() {
 			r.inPass(func() { r.ok(loose.Release(w)) })
 			r.ok(w.Set(e, cOwn.Default()))
-			r.same(released.take(), "")
+			equal(r, released.take(), "")
 		})
-		r.same(released.take(), "a b c")
+		equal(r, released.take(), "a b c")
 
 		other, cmd := r.spawn(cOwn.Of(owning{First: released.ref("inner")})), w.NewCommands()
 		cmd.Despawn(r.spawn(cOwn.Of(owning{First: must(core.NewUniqueRef(w, "", func(string) {
-			r.same(w.Alive(e), false)
+			equal(r, w.Alive(e), false)
 			r.ok(w.Despawn(other))
 			r.ok(w.Check())
 		})), Second: released.ref("outer")})))
 		cmd.Despawn(e)
 		must(cmd.Flush())
-		r.same(released.take(), "outer inner", w.Len(), 0)
+		equal(r, released.take(), "outer inner")
+		equal(r, w.Len(), 0)
 	})
 }
 
@@ -95,9 +99,12 @@ func TestOnReleasePanics(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		released := releases{r: r}
 		e := r.spawn(cOwn.Of(owning{must(core.NewUniqueRef(r.w, "boom", func(s string) { panic(s) })), released.ref("next")}))
-		r.same(raisedBy(func() { r.w.Despawn(e) }), "boom", released.take(), "next", r.w.Alive(e), false, r.w.Err(), nil)
+		equal(r, raisedBy(func() { r.w.Despawn(e) }), "boom")
+		equal(r, released.take(), "next")
+		equal(r, r.w.Alive(e), false)
+		r.ok(r.w.Err())
 		r.ok(released.ref("later").Release(r.w))
-		r.same(released.take(), "later")
+		equal(r, released.take(), "later")
 	})
 }
 
@@ -106,23 +113,29 @@ func TestSharedRefCounts(t *testing.T) {
 	onWorldsWith(t, core.Options{KeepReleased: true}, func(r *rig) {
 		w, ref := r.w, must(core.NewSharedRef(r.w, "mesh"))
 		v := cBorrow.Of(borrowing{One: ref})
-		r.same(ref.Count(w), 1)
+		equal(r, ref.Count(w), 1)
 		a, b := r.spawn(v), r.spawn(v)
-		r.same(ref.Count(w), 3)
+		equal(r, ref.Count(w), 3)
 		r.ok(w.DespawnBatch(ents{a, b}))
-		r.same(ref.Count(w), 1)
+		equal(r, ref.Count(w), 1)
 
 		e := r.numbered(2, v)[0]
 		r.ok(core.Append(many, w, e, ref, core.SharedRef[string]{}, ref))
 		clear(must(many.Get(w, e))) // a copy
 		r.ok(ref.Retain(w))
-		r.same(ref.Count(w), 6, must(many.Get(w, e))[2], ref, must(ref.Release(w)), false, must(ref.Release(w)), false)
+		equal(r, ref.Count(w), 6)
+		equal(r, must(many.Get(w, e))[2], ref)
+		equal(r, must(ref.Release(w)), false)
+		equal(r, must(ref.Release(w)), false)
 		r.refuses(core.ErrInvalid, func() error { return errOf(ref.Release(w)) })
 		r.ok(w.Query().Put(v, cTag.Default()))
-		r.same(ref.Count(w), 2, must(ref.Get(w)), "mesh", w.DrainReleased(nil), []core.Released{})
+		equal(r, ref.Count(w), 2)
+		equal(r, must(ref.Get(w)), "mesh")
+		equal(r, w.DrainReleased(nil), nil)
 
 		r.ok(w.Query().Despawn())
-		r.same(w.DrainReleased(nil), []core.Released{{Handle: ref.Handle(), Payload: "mesh"}}, w.DrainReleased(nil), []core.Released{})
+		equal(r, w.DrainReleased(nil), []core.Released{{Handle: ref.Handle(), Payload: "mesh"}})
+		equal(r, w.DrainReleased(nil), nil)
 		must(core.NewSharedRef(w, "heir"))
 		r.refuses(core.ErrStale,
 			func() error { return errOf(ref.Get(w)) },
@@ -132,7 +145,7 @@ func TestSharedRefCounts(t *testing.T) {
 			func() error { return errOf(ref.Release(w)) },
 			func() error { return errOf(w.Spawn(v)) },
 			func() error { return errOf(core.SharedRefOf[string](w, ref.Handle())) })
-		r.same(ref.Count(w), 0)
+		equal(r, ref.Count(w), 0)
 	})
 }
 
@@ -140,7 +153,7 @@ func TestSharedPayloadsAreChecked(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w := r.w
 		number := must(core.NewSharedRef(w, 1))
-		r.same(must(core.SharedRefOf[int](w, number.Handle())), number)
+		equal(r, must(core.SharedRefOf[int](w, number.Handle())), number)
 		r.refuses(core.ErrInvalid,
 			func() error { return errOf(core.SharedRefOf[string](w, number.Handle())) },
 			func() error { return errOf(core.NewSharedRef[*int](w, nil)) },
@@ -159,11 +172,11 @@ func TestNoReleaseIsLostToAnOwnerWhoAsked(t *testing.T) {
 			want = append(want, core.Released{Handle: ref.Handle(), Payload: "mesh"})
 		}
 		r.ok(r.w.Query().Despawn())
-		r.same(r.w.DrainReleased(nil), want)
+		equal(r, r.w.DrainReleased(nil), want)
 		for _, end := range []func() error{r.w.Reset, r.w.Close} {
 			ref := must(core.NewSharedRef(r.w, 1))
 			r.ok(end())
-			r.same(r.w.DrainReleased(nil), []core.Released{{Handle: ref.Handle(), Payload: 1}})
+			equal(r, r.w.DrainReleased(nil), []core.Released{{Handle: ref.Handle(), Payload: 1}})
 		}
 	})
 }
@@ -177,7 +190,7 @@ func TestNoPayloadIsKeptUnasked(t *testing.T) {
 			return p
 		}())
 		runtime.GC()
-		r.same(payload.Value() == nil, true)
+		equal(r, payload.Value() == nil, true)
 	})
 }
 
@@ -210,7 +223,8 @@ func TestAReferenceFromElsewhereIsStale(t *testing.T) {
 					func() error { cmd.Put(e, v); return errOf(cmd.Flush()) },
 					func() error { return w.Query().Parallel(func(s core.Span) { s.Commands().Spawn(v) }) })
 			}
-			r.same(shared.Count(w), 0, own.Count(w), 1)
+			equal(r, shared.Count(w), 0)
+			equal(r, own.Count(w), 1)
 		}
 	})
 }
@@ -224,7 +238,11 @@ func TestSharedChanges(t *testing.T) {
 			r.ok(ref.MarkChanged(r.w))
 		}
 		got, next, err := log.ReadAfter(1, nil)
-		r.same(err, nil, len(got), 4096, got[0], ref.Handle(), next, uint64(4097), log.Oldest(), uint64(1))
+		r.ok(err)
+		equal(r, len(got), 4096)
+		equal(r, got[0], ref.Handle())
+		equal(r, next, 4097)
+		equal(r, log.Oldest(), 1)
 	})
 }
 
@@ -232,13 +250,16 @@ func TestIntern(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w, p := r.w, &xy{}
 		ref := must(core.Intern(w, p))
-		r.same(must(core.Intern(w, p)), ref, ref.Count(w), 1, must(ref.Get(w)) == p, true)
+		equal(r, must(core.Intern(w, p)), ref)
+		equal(r, ref.Count(w), 1)
+		identical(r, must(ref.Get(w)), p)
 		for _, other := range []core.RefHandle{
 			must(core.Intern(w, &p.X)).Handle(), must(core.Intern(w, &xy{})).Handle(), must(core.NewSharedRef(w, p)).Handle(),
 		} {
-			r.same(other != ref.Handle(), true)
+			differ(r, other, ref.Handle())
 		}
-		r.same(must(ref.Release(w)), true, must(core.Intern(w, p)) != ref, true)
+		equal(r, must(ref.Release(w)), true)
+		differ(r, must(core.Intern(w, p)), ref)
 	})
 }
 
@@ -246,7 +267,9 @@ func TestBuiltinRefs(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w, ref := r.w, core.BuiltinRef[string](1023)
 		v := borrowing{ref, []core.SharedRef[string]{core.BuiltinRef[string](1)}}
-		r.same(must(cBorrow.Get(w, r.spawn(cBorrow.Of(v)))), v, ref.Count(w), 0, w.Inspect().References, 0)
+		equal(r, must(cBorrow.Get(w, r.spawn(cBorrow.Of(v)))), v)
+		equal(r, ref.Count(w), 0)
+		equal(r, w.Inspect().References, 0)
 		r.ok(w.Close())
 		for _, err := range []error{errOf(ref.Get(w)), ref.Retain(w), errOf(ref.Release(w)), ref.MarkChanged(w)} {
 			r.is(err, core.ErrBuiltin)
@@ -272,12 +295,12 @@ func TestOnReleaseMayUseTheCallThatReleasedIt(t *testing.T) {
 			r.ok(owners.Parallel(func(s core.Span) { s.Commands().Spawn(cNum.Of(3)) }))
 		})
 		r.ok(owners.Parallel(func(s core.Span) { s.Commands().DespawnWhere([]bool{true}) }))
-		r.same(r.runs(), [][]int{{1, 2, 3}})
+		equal(r, r.runs(), [][]int{{1, 2, 3}})
 
 		released := releases{r: r}
 		released.ref("loose")
 		r.ok(w.Despawn(owner(func(string) { r.ok(w.Close()) })))
-		r.same(released.take(), "loose")
+		equal(r, released.take(), "loose")
 	})
 }
 
@@ -288,6 +311,8 @@ func TestAnEmptyBatchTakesNoReference(t *testing.T) {
 		values := []core.Value{cOwn.Of(owning{First: unique}), cBorrow.Of(borrowing{One: shared})}
 		must(r.w.SpawnBatch(0, values...))
 		r.ok(r.w.Query().Put(values...))
-		r.same(released.take(), "", shared.Count(r.w), 1, unique.Release(r.w), nil)
+		equal(r, released.take(), "")
+		equal(r, shared.Count(r.w), 1)
+		r.ok(unique.Release(r.w))
 	})
 }

@@ -38,9 +38,10 @@ func TestListsFollowEveryWrite(t *testing.T) {
 		for i, link := range linkers(w, holder) {
 			for _, to := range (ents{targets[0], targets[0], 0, targets[0], targets[1]}) {
 				r.ok(link(to))
-				r.same(must(rLikes.Target(w, holder)), to)
+				equal(r, must(rLikes.Target(w, holder)), to)
 				for _, e := range targets {
-					r.same(slices.Equal(rLikes.AppendHolders(nil, w, e), ents{holder}), e == to, w.Has(e, rLikes.Mirror()), e == to)
+					equal(r, slices.Equal(rLikes.AppendHolders(nil, w, e), ents{holder}), e == to)
+					equal(r, w.Has(e, rLikes.Mirror()), e == to)
 				}
 			}
 			r.refuses(core.ErrStale, func() error { return link(dead + 100<<32) })
@@ -72,11 +73,12 @@ func TestRelationOptions(t *testing.T) {
 		r.refuses(core.ErrPresent, func() error { return w.Add(a, fixed.Of(edgeTo{c})) })
 		r.ok(w.Set(a, fixed.Of(edgeTo{c})))
 		r.ok(w.Put(a, fixed.Of(edgeTo{b})))
-		r.same(
-			slices.Collect(self.Ancestors(w, c)), ents{b, a}, slices.Collect(self.Descendants(w, a)), ents{b, c},
-			slices.Collect(loop.Ancestors(w, c)), ents{a, b}, slices.Collect(loop.Ancestors(w, a)), ents{b},
-			slices.Collect(loop.Descendants(w, b)), ents{a, c}, slices.Collect(rLikes.Descendants(w, a)), ents{},
-		)
+		equal(r, slices.Collect(self.Ancestors(w, c)), ents{b, a})
+		equal(r, slices.Collect(self.Descendants(w, a)), ents{b, c})
+		equal(r, slices.Collect(loop.Ancestors(w, c)), ents{a, b})
+		equal(r, slices.Collect(loop.Ancestors(w, a)), ents{b})
+		equal(r, slices.Collect(loop.Descendants(w, b)), ents{a, c})
+		equal(r, slices.Collect(rLikes.Descendants(w, a)), nil)
 	})
 }
 
@@ -85,24 +87,33 @@ func TestHolderLists(t *testing.T) {
 		w, target, other := r.w, r.spawn(), r.spawn()
 		h, changed := r.numbered(5, rLikes.Of(edgeTo{target})), w.Query(core.Changed(rLikes))
 		mirrors := w.Query(core.Changed(rLikes.Mirror()))
-		r.same(changed.AppendEntities(nil), h, mirrors.AppendEntities(nil), ents{target})
+		equal(r, changed.AppendEntities(nil), h)
+		equal(r, mirrors.AppendEntities(nil), ents{target})
 		clear(rLikes.AppendHolders(nil, w, target))
 		r.ok(fLikes.Set(w, h[0], target))
-		r.same(rLikes.AppendHolders(ents{other}, w, target), append(ents{other}, h...), changed.AppendEntities(nil), h[:1], mirrors.Count(), 0)
+		equal(r, rLikes.AppendHolders(ents{other}, w, target), append(ents{other}, h...))
+		equal(r, changed.AppendEntities(nil), h[:1])
+		equal(r, mirrors.Count(), 0)
 
 		epoch := w.StructureEpoch()
 		r.inPass(func() { r.ok(w.Add(h[1], rLikes.Of(edgeTo{other}))) })
-		r.same(w.StructureEpoch(), epoch, mirrors.AppendEntities(nil), ents{target, other}, changed.AppendEntities(nil), h[1:2])
-		r.same(rLikes.AppendHolders(nil, w, target), ents{h[0], h[4], h[2], h[3]})
+		equal(r, w.StructureEpoch(), epoch)
+		equal(r, mirrors.AppendEntities(nil), ents{target, other})
+		equal(r, changed.AppendEntities(nil), h[1:2])
+		equal(r, rLikes.AppendHolders(nil, w, target), ents{h[0], h[4], h[2], h[3]})
 		r.ok(w.Despawn(h[0]))
 		r.ok(w.Remove(h[1], rLikes))
-		r.same(rLikes.AppendHolders(nil, w, target), ents{h[3], h[4], h[2]}, r.matches(core.With(rLikes.Mirror())), ents{target})
+		equal(r, rLikes.AppendHolders(nil, w, target), ents{h[3], h[4], h[2]})
+		equal(r, r.matches(core.With(rLikes.Mirror())), ents{target})
 		r.refuses(core.ErrReadOnly,
 			func() error { return w.Remove(target, rLikes.Mirror()) },
 			func() error { return w.Query().Remove(rLikes.Mirror()) })
 
 		r.ok(w.Despawn(target))
-		r.same(changed.Count(), 3, must(rLikes.Get(w, h[2])), edgeTo{}, rLikes.Count(w, r.spawn()), 0, w.Inspect().Buffers, 0)
+		equal(r, changed.Count(), 3)
+		equal(r, must(rLikes.Get(w, h[2])), edgeTo{})
+		equal(r, rLikes.Count(w, r.spawn()), 0)
+		equal(r, w.Inspect().Buffers, 0)
 	})
 }
 
@@ -124,7 +135,7 @@ func TestALinkWithoutRoomChangesNothing(t *testing.T) {
 }
 
 func TestParentsMakeNoTables(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		n := sized(20_000)
 		parents, children := r.numbered(n), r.numbered(2*n, rLikes.Default())
 		var warm core.Stats
@@ -136,7 +147,9 @@ func TestParentsMakeNoTables(t *testing.T) {
 				warm = r.w.Inspect()
 			}
 		}
-		r.same(r.w.Inspect(), warm, len(warm.Tables) <= 3, true, rLikes.Count(r.w, parents[0]), 2)
+		equal(r, r.w.Inspect(), warm)
+		atMost(r, len(warm.Tables), 3)
+		equal(r, rLikes.Count(r.w, parents[0]), 2)
 	})
 }
 
@@ -154,12 +167,8 @@ func TestClosingTheWorldEndsAWalk(t *testing.T) {
 		}
 		for range walk {
 			visits++
-			if err := w.Close(); err != nil {
-				t.Fatal(err)
-			}
+			check(w.Close())
 		}
-		if visits != 1 {
-			t.Errorf("up is %t: %d visits, want 1", up, visits)
-		}
+		equal(t, visits, 1, "up:", up)
 	}
 }

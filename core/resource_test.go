@@ -19,7 +19,8 @@ func TestResources(t *testing.T) {
 			r.ok(core.DefineResource[int](core.Name(fmt.Sprint("other", i))).Set(w, i))
 		}
 		r.ok(scores.Set(w, map[string]int{"a": 1}))
-		r.same((*p)["a"], 1, must(scores.Get(w)) == p, true)
+		equal(r, (*p)["a"], 1)
+		identical(r, must(scores.Get(w)), p)
 		r.is(core.DefineResource[int](core.Name("scores")).Set(w, 1), core.ErrInvalid, "scores")
 		r.is(errOf(scores.Get(r.another(core.Options{}).w)), core.ErrMissing)
 		r.ok(scores.Remove(w))

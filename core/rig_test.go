@@ -3,7 +3,6 @@ package core_test
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -46,7 +45,7 @@ var (
 	rigDefinitions = []core.Def{cPos, cVel, cNum, cTag, cFlag, cLabel, cOwn, cBorrow, rLikes, rChild}
 )
 
-// rig is a test with a world.
+// rig is a test with a world. Its assertions are in assert_test.go.
 type rig struct {
 	*testing.T
 	w       *core.World
@@ -61,7 +60,7 @@ func onWorlds(t *testing.T, test func(*rig)) { onWorldsWith(t, core.Options{Work
 func onWorldsWith(t *testing.T, opts core.Options, test func(*rig)) {
 	onStorages(t, opts, test)
 	t.Run("observed", func(t *testing.T) {
-		r := (&rig{T: t}).another(opts)
+		r := newRigWith(t, opts)
 		r.journal = r.w.Journal()
 		r.w.Query(core.Changed(rigDefinitions...)).AppendEntities(nil) // tracking begins with a pass
 		test(r)
@@ -71,89 +70,44 @@ func onWorldsWith(t *testing.T, opts core.Options, test func(*rig)) {
 // onStorages is onWorldsWith for a test that needs a world that nothing observes yet.
 func onStorages(t *testing.T, opts core.Options, test func(*rig)) {
 	for storage, name := range []string{core.LocalStorage: "local", core.SharedStorage: "shared"} {
-		t.Run(name, func(t *testing.T) { test((&rig{T: t, storage: core.Storage(storage)}).another(opts)) })
+		opts.Storage = core.Storage(storage)
+		t.Run(name, func(t *testing.T) { test(newRigWith(t, opts)) })
 	}
 }
 
-// another returns a new world on the same kind of storage. It is checked and closed when the test ends.
-func (r *rig) another(opts core.Options) *rig {
-	opts.Storage = r.storage
+func onDefaults(t *testing.T, test func(*rig)) { onStorages(t, core.Options{}, test) }
+
+func newRig(t *testing.T) *rig { return newRigWith(t, core.Options{}) }
+
+// newRigWith makes a world, which is checked and closed when the test ends.
+func newRigWith(t *testing.T, opts core.Options) *rig {
 	w, err := core.NewWorld(opts)
 	if errors.Is(err, errors.ErrUnsupported) {
-		r.Skip(err)
+		t.Skip(err)
 	}
+	r := &rig{T: t, w: w, storage: opts.Storage}
 	r.ok(err)
-	r.Cleanup(func() {
+	t.Cleanup(func() {
 		if err := w.Check(); err != nil && !errors.Is(err, core.ErrClosed) {
-			r.Error(err)
+			t.Error(err)
 		}
-		if err := w.Close(); err != nil {
-			r.Error(err)
-		}
+		r.ok(w.Close())
 	})
-	return &rig{T: r.T, w: w, storage: r.storage}
+	return r
 }
 
-func (r *rig) ok(err error) {
-	if err != nil {
-		r.Helper()
-		r.Fatal(err)
-	}
+// another returns a rig with a new world on the same kind of storage.
+func (r *rig) another(opts core.Options) *rig {
+	opts.Storage = r.storage
+	return newRigWith(r.T, opts)
 }
 
-// same takes pairs of a value and the value that it should have. An empty slice equals nil.
-func (r *rig) same(pairs ...any) {
-	r.Helper()
-	for i := 0; i < len(pairs); i += 2 {
-		got, want := reflect.ValueOf(pairs[i]), reflect.ValueOf(pairs[i+1])
-		empty := got.Kind() == reflect.Slice && want.Kind() == reflect.Slice && got.Len()+want.Len() == 0
-		if !empty && !reflect.DeepEqual(pairs[i], pairs[i+1]) {
-			r.Fatalf("pair %d: got %.400s, want %.400s", i/2, fmt.Sprintf("%T %+[1]v", pairs[i]), fmt.Sprintf("%T %+[1]v", pairs[i+1]))
-		}
-	}
-}
+// world and limited are another for a test that needs only the world. Its journal is short.
+func (r *rig) world() *core.World { return r.limited(0) }
 
-// is wants a *core.Error of a kind, whose message has all of the parts.
-func (r *rig) is(err, kind error, parts ...string) {
-	r.Helper()
-	if _, ours := errors.AsType[*core.Error](err); !ours || !errors.Is(err, kind) {
-		r.Fatalf("got %v, want %v", err, kind)
-	}
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			r.Fatalf("%q lacks %q", err, part)
-		}
-	}
+func (r *rig) limited(bytes int64) *core.World {
+	return r.another(core.Options{MemoryLimit: bytes, Workers: 2, JournalCapacity: 64}).w
 }
-
-// refuses wants each call to give a kind of error and to change nothing.
-func (r *rig) refuses(kind error, calls ...func() error) {
-	r.Helper()
-	before := r.state()
-	for i, call := range calls {
-		if err := call(); !errors.Is(err, kind) {
-			r.Fatalf("call %d: got %v, want %v", i, err, kind)
-		}
-		if after := r.state(); after != before {
-			r.Fatalf("call %d was refused, and changed the world from\n%.900s\nto\n%.900s", i, before, after)
-		}
-	}
-	r.ok(r.w.Check())
-}
-
-func (r *rig) panics(kind error, call func(), parts ...string) {
-	r.Helper()
-	err, _ := raisedBy(call).(error)
-	r.is(err, kind, parts...)
-}
-
-func raisedBy(call func()) (raised any) {
-	defer func() { raised = recover() }()
-	call()
-	return nil
-}
-
-func errOf[T any](_ T, err error) error { return err }
 
 // state describes all that a refused call must leave alone.
 func (r *rig) state() string {
@@ -164,7 +118,7 @@ func (r *rig) state() string {
 		fmt.Fprintln(&b, r.journal.Cursor())
 	}
 	for _, e := range r.matches(core.Optional(core.Disabled)) {
-		fmt.Fprint(&b, e, r.names(e), rLikes.AppendHolders(nil, w, e), rChild.AppendHolders(nil, w, e))
+		fmt.Fprint(&b, e, namesOf(w, e), rLikes.AppendHolders(nil, w, e), rChild.AppendHolders(nil, w, e))
 		fmt.Fprintln(&b, valueOr(w, e, cPos), valueOr(w, e, cVel), valueOr(w, e, cNum), valueOr(w, e, cLabel), valueOr(w, e, cOwn), valueOr(w, e, cBorrow))
 	}
 	return b.String()
@@ -198,9 +152,11 @@ func (r *rig) runs(terms ...core.Term) (runs [][]int) {
 	return runs
 }
 
-func (r *rig) names(e core.Entity) string {
+func (r *rig) names(e core.Entity) string { return namesOf(r.w, e) }
+
+func namesOf(w *core.World, e core.Entity) string {
 	var names []string
-	for _, def := range must(r.w.Components(e)) {
+	for _, def := range must(w.Components(e)) {
 		names = append(names, def.Name())
 	}
 	return strings.Join(names, " ")

@@ -15,7 +15,7 @@ type snapWatcher struct {
 }
 
 func (p *snapWatcher) system(name string, run func(tick uint64)) {
-	snapOK(p.w.AddSystem(core.FixedUpdate, core.System{Name: name, Run: func(w *core.World, _ *core.Commands) error {
+	check(p.w.AddSystem(core.FixedUpdate, core.System{Name: name, Run: func(w *core.World, _ *core.Commands) error {
 		run(w.FixedTime().Tick)
 		return nil
 	}}))
@@ -38,27 +38,27 @@ func (p *snapWatcher) stir() {
 	all := w.Query(core.With(snapBodies))
 	var es []core.Entity
 	p.system("stir", func(tick uint64) {
-		snapMust(w.Spawn(snapBodies.Default()))
+		must(w.Spawn(snapBodies.Default()))
 		es = all.AppendEntities(es[:0])
 		pick := func(n uint64) core.Entity { return es[tick*n%uint64(len(es))] }
-		snapOK(snapV.Set(w, es[tick/2%uint64(len(es))], float64(tick)))
+		check(snapV.Set(w, es[tick/2%uint64(len(es))], float64(tick)))
 		for i, tag := range []*core.Component[struct{}]{snapMarked, snapAsleep} {
 			if e := es[(tick+uint64(i))%3%uint64(len(es))]; w.Has(e, tag) {
-				snapOK(w.Remove(e, tag))
+				check(w.Remove(e, tag))
 			} else {
-				snapOK(w.Add(e, tag.Default()))
+				check(w.Add(e, tag.Default()))
 			}
 		}
 		if tick%5 == 0 {
-			snapOK(w.Despawn(pick(3)))
+			check(w.Despawn(pick(3)))
 		}
 	})
 }
 
 func (p *snapWatcher) play(steps int) []any {
 	p.seen = nil
-	snapOK(p.w.Step(steps))
-	return []any{p.seen, snapMust(p.w.Hash())}
+	check(p.w.Step(steps))
+	return []any{p.seen, must(p.w.Hash())}
 }
 
 var snapPrograms = map[string]func(p *snapWatcher){
@@ -118,7 +118,7 @@ var snapPrograms = map[string]func(p *snapWatcher){
 		})
 	},
 	"a primed query, first used late, beside a renderer": func(p *snapWatcher) {
-		snapMust(p.w.SpawnBatch(5, snapBodies.Default()))
+		must(p.w.SpawnBatch(5, snapBodies.Default()))
 		drawn, primed, fresh := p.query(), p.query(), p.query()
 		drawn.AppendEntities(nil)
 		primed.AppendEntities(nil)
@@ -141,7 +141,7 @@ var snapPrograms = map[string]func(p *snapWatcher){
 }
 
 func TestFixedSystemsReplayTheirChanges(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
+	onDefaults(t, func(r *rig) {
 		for name, program := range snapPrograms {
 			start := func(w *core.World) *snapWatcher {
 				p := &snapWatcher{w: w}
@@ -151,19 +151,19 @@ func TestFixedSystemsReplayTheirChanges(t *testing.T) {
 			}
 			for way, take := range snapWays {
 				for steps := range 8 {
-					p := start(t.world())
+					p := start(r.world())
 					p.play(steps)
-					back, hash, future := take(p.w), snapMust(p.w.Hash()), p.play(12)
+					back, hash, future := take(p.w), must(p.w.Hash()), p.play(12)
 					if len(p.seen) == 0 {
-						t.Fatalf("%s sees nothing", name)
+						r.Fatalf("%s sees nothing", name)
 					}
-					relay := t.world() // has no system, and must hand the cursors on
-					snapOK(back(relay))
+					relay := r.world() // has no system, and must hand the cursors on
+					r.ok(back(relay))
 					what := fmt.Sprintf("%s, %s after %d steps", name, way, steps)
-					for _, to := range []*snapWatcher{p, start(t.world()), start(t.world())} {
-						snapOK(errors.Join(back(to.w), to.w.Check()))
-						snapEqual(t, what+": the hash", snapMust(to.w.Hash()), hash)
-						snapEqual(t, what, to.play(12), future)
+					for _, to := range []*snapWatcher{p, start(r.world()), start(r.world())} {
+						r.ok(errors.Join(back(to.w), to.w.Check()))
+						equal(r, must(to.w.Hash()), hash, what+": the hash")
+						equal(r, to.play(12), future, what)
 						back = take(relay)
 					}
 				}
@@ -173,29 +173,31 @@ func TestFixedSystemsReplayTheirChanges(t *testing.T) {
 }
 
 func TestAPrimedCursorIsOnlyForAFixedSystem(t *testing.T) {
+	r := newRig(t)
 	for way, take := range snapWays {
-		p := &snapWatcher{w: snapRig{TB: t}.world()}
-		snapMust(p.w.SpawnBatch(3, snapBodies.Default()))
-		hash, q := snapMust(p.w.Hash()), p.query()
+		p := &snapWatcher{w: r.world()}
+		must(p.w.SpawnBatch(3, snapBodies.Default()))
+		hash, q := must(p.w.Hash()), p.query()
 		q.AppendEntities(nil)
-		snapEqual(t, way+": the hash", snapMust(p.w.Hash()), hash)
+		equal(t, must(p.w.Hash()), hash, way+": the hash")
 		back := take(p.w)
-		snapOK(back(p.w))
-		snapEqual(t, way+": the rows that a renderer sees", len(q.AppendEntities(nil)), 3)
+		r.ok(back(p.w))
+		equal(t, len(q.AppendEntities(nil)), 3, way+": the rows that a renderer sees")
 
-		resumed := &snapWatcher{w: snapRig{TB: t}.world()} // loads in place of its setup
+		resumed := &snapWatcher{w: r.world()} // loads in place of its setup
 		snapPrograms["a kept query"](resumed)
-		snapOK(back(resumed.w))
+		r.ok(back(resumed.w))
 		resumed.play(1)
-		snapEqual(t, way+": the spans that a system sees", len(resumed.seen), 0)
+		equal(t, len(resumed.seen), 0, way+": the spans that a system sees")
 	}
 }
 
 func TestOtherQueriesLeaveTheHashAlone(t *testing.T) {
+	r := newRig(t)
 	for name, program := range snapPrograms {
-		plain, watched := &snapWatcher{w: snapRig{TB: t}.world()}, &snapWatcher{w: snapRig{TB: t}.world()}
+		plain, watched := &snapWatcher{w: r.world()}, &snapWatcher{w: r.world()}
 		other := watched.query()
-		snapOK(watched.w.AddSystem(core.Update, core.System{Name: "draw", Run: func(*core.World, *core.Commands) error {
+		r.ok(watched.w.AddSystem(core.Update, core.System{Name: "draw", Run: func(*core.World, *core.Commands) error {
 			other.AppendEntities(nil)
 			return nil
 		}}))
@@ -203,40 +205,43 @@ func TestOtherQueriesLeaveTheHashAlone(t *testing.T) {
 			program(p)
 			p.stir()
 			for range 9 {
-				snapOK(p.w.Update(1.0 / 60))
+				r.ok(p.w.Update(1.0 / 60))
 			}
 		}
-		snapEqual(t, name, watched.play(3), plain.play(3))
+		equal(t, watched.play(3), plain.play(3), name)
 	}
 }
 
 func TestTheHashCoversWhatASystemHasYetToSee(t *testing.T) {
-	p := &snapWatcher{w: snapRig{TB: t}.world()}
-	e := snapMust(p.w.Spawn(snapBodies.Default()))
+	r := newRig(t)
+	p := &snapWatcher{w: r.world()}
+	e := must(p.w.Spawn(snapBodies.Default()))
 	snapPrograms["a kept query"](p)
 	p.play(1)
-	before := snapMust(p.w.Hash())
-	snapOK(snapV.Set(p.w, e, 0))
-	snapEqual(t, "a write of the same value leaves the hash", snapMust(p.w.Hash()) == before, false)
+	before := must(p.w.Hash())
+	r.ok(snapV.Set(p.w, e, 0))
+	differ(t, must(p.w.Hash()), before)
 
-	bare := snapRig{TB: t}.world()
-	snapMust(bare.Spawn(snapBodies.Of(snapBody{X: 1})))
-	snapOK(errors.Join(bare.Step(1), p.w.RemoveSystem("a")))
-	snapEqual(t, "the hash without the system", snapMust(p.w.Hash()), snapMust(bare.Hash()))
+	bare := r.world()
+	must(bare.Spawn(snapBodies.Of(snapBody{X: 1})))
+	r.ok(errors.Join(bare.Step(1), p.w.RemoveSystem("a")))
+	equal(t, must(p.w.Hash()), must(bare.Hash()), "the hash without the system")
 }
 
 func TestQueriesMadeInEachRunDoNotPileUp(t *testing.T) {
-	p := &snapWatcher{w: snapRig{TB: t}.world()}
+	r := newRig(t)
+	p := &snapWatcher{w: r.world()}
 	snapPrograms["queries made in each run"](p)
 	p.play(1)
 	size := len(snapSave(p.w))
 	p.play(50)
-	snapEqual(t, "the size of the file", len(snapSave(p.w)), size)
+	equal(t, len(snapSave(p.w)), size, "the size of the file")
 }
 
 func TestWarmRollbackOfCursorsAllocatesNothing(t *testing.T) {
+	r := newRig(t)
 	skipIfViewsAllocate(t)
-	p := &snapWatcher{w: snapRig{TB: t}.world()}
+	p := &snapWatcher{w: r.world()}
 	w, q := p.w, p.query()
 	p.system("a", func(uint64) {
 		for range q.Spans() {
@@ -248,15 +253,15 @@ func TestWarmRollbackOfCursorsAllocatesNothing(t *testing.T) {
 	later, scratch := snapCheckpoint(w), new(core.Checkpoint)
 	rollBack := func() {
 		for _, c := range [...]*core.Checkpoint{first, later, first, first, later} {
-			snapOK(w.Restore(c))
+			r.ok(w.Restore(c))
 			if c == later {
-				snapOK(w.Step(3))
+				r.ok(w.Step(3))
 			}
-			snapOK(w.Checkpoint(scratch))
-			snapMust(w.Hash())
+			r.ok(w.Checkpoint(scratch))
+			must(w.Hash())
 		}
 	}
 	rollBack()
 	rollBack()
-	snapEqual(t, "allocations", testing.AllocsPerRun(5, rollBack), 0)
+	equal(t, testing.AllocsPerRun(5, rollBack), 0)
 }

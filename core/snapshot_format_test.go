@@ -76,7 +76,7 @@ func snapAppend(b []byte, items ...any) []byte {
 		case int:
 			b = snapLE.AppendUint32(b, uint32(v))
 		default:
-			b = snapMust(binary.Append(b, snapLE, v))
+			b = must(binary.Append(b, snapLE, v))
 		}
 	}
 	return b
@@ -156,34 +156,34 @@ func TestHandmadeFile(t *testing.T) {
 	old, latest := snapHandmade(1), snapHandmade(2)
 	upgraded := snapHandmade(2)
 	upgraded.fixedDelta, upgraded.cursors = 1.0/60, nil
-	snapOnBoth(t, func(t snapRig) {
+	onDefaults(t, func(r *rig) {
 		for _, frame := range []int{1, 7, snapMaxFrame} {
-			w := t.world()
-			snapOK(snapLoad(w, latest.file(frame)))
-			snapEqual(t, "the file that Save writes", snapSave(w), latest.file(snapMaxFrame))
-			snapEqual(t, "FixedDelta", w.FixedTime().Delta, 0.125)
+			w := r.world()
+			r.ok(snapLoad(w, latest.file(frame)))
+			equal(r, snapSave(w), latest.file(snapMaxFrame), "the file that Save writes")
+			equal(r, w.FixedTime().Delta, 0.125, "FixedDelta")
 			var seen []core.Entity
 			q := w.Query(core.Added(snapChildOf))
-			snapOK(w.AddSystem(core.FixedUpdate, core.System{Name: "b", Run: func(*core.World, *core.Commands) error {
+			r.ok(w.AddSystem(core.FixedUpdate, core.System{Name: "b", Run: func(*core.World, *core.Commands) error {
 				seen = q.AppendEntities(seen)
 				return nil
 			}}))
-			snapOK(w.Step(2))
-			snapEqual(t, "what a system sees", seen, []core.Entity{snapB, snapC})
+			r.ok(w.Step(2))
+			equal(r, seen, []core.Entity{snapB, snapC}, "what a system sees")
 
-			snapOK(snapLoad(w, old.file(frame)))
-			snapEqual(t, "the file that Save makes of version 1", snapSave(w), upgraded.file(snapMaxFrame))
-			snapEqual(t, "Time", w.Time(), core.Time{Delta: 0.25, Elapsed: 2.5, MaxDelta: 0.1, Clamped: 0.5})
-			snapEqual(t, "FixedTime", w.FixedTime(), core.FixedTime{Delta: 1.0 / 60, Overstep: 0.0078125, DroppedSeconds: 0.75, Tick: 11, DroppedUpdates: 2, MaxSteps: 4})
-			snapEqual(t, "the list", snapChildOf.AppendHolders(nil, w, snapA), []core.Entity{snapC, snapB})
-			snapEqual(t, "a link", snapMust(snapChildOf.Get(w, snapB)), snapParent{snapA, 11})
-			snapEqual(t, "the tag", w.Query(core.With(snapAsleep)).AppendEntities(nil), []core.Entity{snapC})
-			snapEqual(t, "managed fields", snapMust(snapHeld.Get(w, snapD)), snapManaged{
+			r.ok(snapLoad(w, old.file(frame)))
+			equal(r, snapSave(w), upgraded.file(snapMaxFrame), "the file that Save makes of version 1")
+			equal(r, w.Time(), core.Time{Delta: 0.25, Elapsed: 2.5, MaxDelta: 0.1, Clamped: 0.5}, "Time")
+			equal(r, w.FixedTime(), core.FixedTime{Delta: 1.0 / 60, Overstep: 0.0078125, DroppedSeconds: 0.75, Tick: 11, DroppedUpdates: 2, MaxSteps: 4}, "FixedTime")
+			equal(r, snapChildOf.AppendHolders(nil, w, snapA), []core.Entity{snapC, snapB})
+			equal(r, must(snapChildOf.Get(w, snapB)), snapParent{snapA, 11})
+			equal(r, w.Query(core.With(snapAsleep)).AppendEntities(nil), []core.Entity{snapC})
+			equal(r, must(snapHeld.Get(w, snapD)), snapManaged{
 				Name: "dee", Path: []float32{1.5, 2.5}, Cells: []snapCell{{3, 4, true}},
 				Mesh: core.BuiltinRef[int](9), Meshes: []core.SharedRef[int]{core.BuiltinRef[int](2)},
-			})
-			snapEqual(t, "the resource", *snapMust(snapConfig.Get(w)), snapSomeSettings)
-			snapEqual(t, "new handles", snapMust(w.SpawnBatch(3)).Entities(), []core.Entity{3<<32 | 4, 2<<32 | 1, 1<<32 | 7})
+			}, "managed fields")
+			equal(r, *must(snapConfig.Get(w)), snapSomeSettings)
+			equal(r, must(w.SpawnBatch(3)).Entities(), []core.Entity{3<<32 | 4, 2<<32 | 1, 1<<32 | 7}, "new handles")
 		}
 	})
 }
@@ -235,30 +235,31 @@ func TestInconsistentFiles(t *testing.T) {
 		{"out of range", func(d *draft) { d.cursors[0] = snapCursor("a", 0, snapNewRows(2, 1)) }},
 		{"past the last row", func(d *draft) { d.cursors[0] = snapCursor("a", 0, snapNewRows(1, 0b1000)) }},
 	}
-	snapOnBoth(t, func(t snapRig) {
-		w := t.world()
+	onDefaults(t, func(r *rig) {
+		w := r.world()
 		snapPopulate(w)
-		defer snapUnchanged(t, w)()
+		defer snapUnchanged(r, w)()
 		load := func(version uint32, damage func(*draft)) error {
 			d := snapHandmade(version)
 			damage(d)
 			return snapLoad(w, d.file(64))
 		}
 		for _, test := range corrupt {
-			snapRefused(t, load(1, test.damage), core.ErrCorrupt, test.cause)
+			r.is(load(1, test.damage), core.ErrCorrupt, test.cause)
 		}
 		for _, test := range corruptInVersion2 {
-			snapRefused(t, load(2, test.damage), core.ErrCorrupt, test.cause)
+			r.is(load(2, test.damage), core.ErrCorrupt, test.cause)
 		}
-		snapRefused(t, load(2, func(d *draft) { d.managed = "snap.Unknown" }), core.ErrSchema, `"snap.Unknown"`)
-		snapRefused(t, load(2, func(d *draft) { d.managed = "snap.ChildOf.Mirror" }), core.ErrSchema, "cannot hold")
-		snapRefused(t, snapLoad(w, snapFrame(3, nil, 1)), core.ErrSchema, "version 3", "later release")
-		snapRefused(t, snapLoad(w, snapFrame(1, make([]byte, snapMaxFrame+1), snapMaxFrame+1)), core.ErrCorrupt, "longer")
+		r.is(load(2, func(d *draft) { d.managed = "snap.Unknown" }), core.ErrSchema, `"snap.Unknown"`)
+		r.is(load(2, func(d *draft) { d.managed = "snap.ChildOf.Mirror" }), core.ErrSchema, "cannot hold")
+		r.is(snapLoad(w, snapFrame(3, nil, 1)), core.ErrSchema, "version 3", "later release")
+		r.is(snapLoad(w, snapFrame(1, make([]byte, snapMaxFrame+1), snapMaxFrame+1)), core.ErrCorrupt, "longer")
 	})
 }
 
 // Load must give up on a count that is too large once the limit is used up, however long the stream goes on.
 func TestLoadStopsReadingAtTheLimit(t *testing.T) {
+	r := newRig(t)
 	const limit = 1 << 16
 	clock := make([]byte, 64)
 	for name, start := range map[string]snapRun{
@@ -269,9 +270,7 @@ func TestLoadStopsReadingAtTheLimit(t *testing.T) {
 	} {
 		file := snapFrame(1, snapAppend(nil, start, make([]byte, 8*snapMaxFrame)), snapMaxFrame)
 		src := bytes.NewReader(file)
-		snapRefused(t, snapRig{TB: t}.limited(limit).Load(src), core.ErrMemoryLimit)
-		if read := len(file) - src.Len(); read > 4*snapMaxFrame {
-			t.Errorf("%s: %d bytes were read", name, read)
-		}
+		r.is(r.limited(limit).Load(src), core.ErrMemoryLimit)
+		atMost(t, len(file)-src.Len(), 4*snapMaxFrame, name)
 	}
 }

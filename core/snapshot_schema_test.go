@@ -8,18 +8,18 @@ import (
 )
 
 // snapVersion returns a new world in which the name "snap.Unit" means a T.
-func snapVersion[T any](t snapRig, opts ...core.DefOption) (*core.World, *core.Component[T]) {
-	w, c := t.world(), core.Define[T](append(opts, core.Name("snap.Unit"))...)
+func snapVersion[T any](r *rig, opts ...core.DefOption) (*core.World, *core.Component[T]) {
+	w, c := r.world(), core.Define[T](append(opts, core.Name("snap.Unit"))...)
 	w.Query(core.With(c))
 	return w, c
 }
 
-func snapRefusesVersion[T any](t snapRig, file []byte, words ...string) {
-	t.Helper()
-	w, c := snapVersion[T](t)
-	snapMust(w.Spawn(c.Default()))
-	unchanged := snapUnchanged(t, w)
-	snapRefused(t, snapLoad(w, file), core.ErrSchema, append(words, `"snap.Unit"`)...)
+func snapRefusesVersion[T any](r *rig, file []byte, words ...string) {
+	r.Helper()
+	w, c := snapVersion[T](r)
+	must(w.Spawn(c.Default()))
+	unchanged := snapUnchanged(r, w)
+	r.is(snapLoad(w, file), core.ErrSchema, append(words, `"snap.Unit"`)...)
 	unchanged()
 }
 
@@ -38,66 +38,66 @@ func TestLoadMatchesFieldsByName(t *testing.T) {
 			Items  []int16
 		}
 	)
-	snapOnBoth(t, func(t snapRig) {
-		w, unit := snapVersion[old](t)
-		e := snapMust(w.SpawnBatch(3, unit.Of(old{7, []uint8{1, 2}}))).Entities()[2]
+	onDefaults(t, func(r *rig) {
+		w, unit := snapVersion[old](r)
+		e := must(w.SpawnBatch(3, unit.Of(old{7, []uint8{1, 2}}))).Entities()[2]
 		file := snapSave(w)
 
-		later, units := snapVersion[grown](t, core.Requires(snapMarked), core.Default(grown{"new", nil, 1.5, 100, []int16{3}}))
-		snapOK(snapLoad(later, file))
-		snapEqual(t, "the component", snapMust(units.Get(later, e)), grown{"new", []byte{1, 2}, 1.5, 7, []int16{3}})
-		snapEqual(t, "a new requirement", later.Has(e, snapMarked), false)
+		later, units := snapVersion[grown](r, core.Requires(snapMarked), core.Default(grown{"new", nil, 1.5, 100, []int16{3}}))
+		r.ok(snapLoad(later, file))
+		equal(r, must(units.Get(later, e)), grown{"new", []byte{1, 2}, 1.5, 7, []int16{3}})
+		equal(r, later.Has(e, snapMarked), false, "a new requirement")
 
-		snapRefusesVersion[struct{ Health int32 }](t, file, `"Path"`)
-		snapRefusesVersion[struct{ Health uint32 }](t, file, `"Health"`, `"int32"`, `"uint32"`)
-		snapRefusesVersion[struct{ Health, Path int32 }](t, file, `"Path"`, `"[]uint8"`)
-		snapRefusesVersion[struct{}](t, file, `"Health"`)
-		snapRefused(t, snapLoad(t.world(), file), core.ErrSchema, `"snap.Unit"`, "definitions with this name", "query")
+		snapRefusesVersion[struct{ Health int32 }](r, file, `"Path"`)
+		snapRefusesVersion[struct{ Health uint32 }](r, file, `"Health"`, `"int32"`, `"uint32"`)
+		snapRefusesVersion[struct{ Health, Path int32 }](r, file, `"Path"`, `"[]uint8"`)
+		snapRefusesVersion[struct{}](r, file, `"Health"`)
+		r.is(snapLoad(r.world(), file), core.ErrSchema, `"snap.Unit"`, "definitions with this name", "query")
 	})
 }
 
 func TestLoadAcrossChangesOfKind(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
-		w, cells := snapVersion[[1]struct{ A, B int8 }](t)
-		snapMust(w.Spawn(cells.Default()))
-		snapRefusesVersion[[1]struct{ B, A int8 }](t, snapSave(w), "{A int8@0,B int8@1}2")
+	onDefaults(t, func(r *rig) {
+		w, cells := snapVersion[[1]struct{ A, B int8 }](r)
+		must(w.Spawn(cells.Default()))
+		snapRefusesVersion[[1]struct{ B, A int8 }](r, snapSave(w), "{A int8@0,B int8@1}2")
 
-		w, parents := snapVersion[snapParent](t)
-		snapMust(w.Spawn(parents.Default()))
-		linked, link := t.world(), core.DefineRelation[snapParent](core.Name("snap.Unit"))
+		w, parents := snapVersion[snapParent](r)
+		must(w.Spawn(parents.Default()))
+		linked, link := r.world(), core.DefineRelation[snapParent](core.Name("snap.Unit"))
 		linked.Query(core.With(link))
-		snapRefused(t, snapLoad(linked, snapSave(w)), core.ErrSchema, `"Of"`, `"link"`)
+		r.is(snapLoad(linked, snapSave(w)), core.ErrSchema, `"Of"`, `"link"`)
 
-		w, tag := snapVersion[struct{}](t)
-		e := snapMust(w.Spawn(tag.Default()))
-		sparse, bit := snapVersion[struct{}](t, core.Sparse())
-		snapMust(sparse.Spawn(bit.Default()))
-		snapRefused(t, snapLoad(sparse, snapSave(w)), core.ErrSchema, `"snap.Unit"`, "Sparse")
-		snapRefused(t, snapLoad(w, snapSave(sparse)), core.ErrSchema, `"snap.Unit"`, "Sparse")
-		snapOK(snapLoad(linked, snapSave(w)))
-		snapEqual(t, "a tag that became a relation", snapMust(link.Get(linked, e)), snapParent{})
+		w, tag := snapVersion[struct{}](r)
+		e := must(w.Spawn(tag.Default()))
+		sparse, bit := snapVersion[struct{}](r, core.Sparse())
+		must(sparse.Spawn(bit.Default()))
+		r.is(snapLoad(sparse, snapSave(w)), core.ErrSchema, `"snap.Unit"`, "Sparse")
+		r.is(snapLoad(w, snapSave(sparse)), core.ErrSchema, `"snap.Unit"`, "Sparse")
+		r.ok(snapLoad(linked, snapSave(w)))
+		equal(r, must(link.Get(linked, e)), snapParent{}, "a tag that became a relation")
 	})
 }
 
 func TestLoadAcrossChangesOfOptions(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
-		w, plain := snapVersion[int8](t, core.Default[int8](1))
-		e := snapMust(w.Spawn(plain.Of(7)))
-		strict, enum := snapVersion[int8](t, core.Enum[int8](0))
-		cached, transient := snapVersion[int8](t, core.Transient())
-		snapOK(errors.Join(snapLoad(strict, snapSave(w)), snapLoad(cached, snapSave(w)), snapLoad(w, snapSave(cached))))
-		snapEqual(t, "outside a new Enum", snapMust(enum.Get(strict, e)), 7)
-		snapRefused(t, strict.Check(), core.ErrCorrupt)
-		snapOK(strict.Set(e, enum.Of(0)))
-		snapEqual(t, "now transient", snapMust(transient.Get(cached, e)), 7)
-		snapEqual(t, "no longer transient", snapMust(plain.Get(w, e)), 1)
+	onDefaults(t, func(r *rig) {
+		w, plain := snapVersion[int8](r, core.Default[int8](1))
+		e := must(w.Spawn(plain.Of(7)))
+		strict, enum := snapVersion[int8](r, core.Enum[int8](0))
+		cached, transient := snapVersion[int8](r, core.Transient())
+		r.ok(errors.Join(snapLoad(strict, snapSave(w)), snapLoad(cached, snapSave(w)), snapLoad(w, snapSave(cached))))
+		equal(r, must(enum.Get(strict, e)), 7, "outside a new Enum")
+		r.is(strict.Check(), core.ErrCorrupt)
+		r.ok(strict.Set(e, enum.Of(0)))
+		equal(r, must(transient.Get(cached, e)), 7, "now transient")
+		equal(r, must(plain.Get(w, e)), 1, "no longer transient")
 
 		ring := core.DefineRelation[snapParent](core.Name("snap.Ring"), core.AllowSelf(), core.AllowCycles())
-		a := snapMust(w.Spawn(ring.Default()))
-		snapOK(errors.Join(w.Add(e, ring.Of(snapParent{Of: e})), w.Set(a, ring.Of(snapParent{Of: snapMust(w.Spawn(ring.Of(snapParent{Of: a})))}))))
+		a := must(w.Spawn(ring.Default()))
+		r.ok(errors.Join(w.Add(e, ring.Of(snapParent{Of: e})), w.Set(a, ring.Of(snapParent{Of: must(w.Spawn(ring.Of(snapParent{Of: a})))}))))
 		want := snapLife(w)
-		snapOK(snapLoad(w, snapSave(w)))
-		snapEqual(t, "links that run in circles", snapLife(w), want)
+		r.ok(snapLoad(w, snapSave(w)))
+		equal(r, snapLife(w), want, "links that run in circles")
 	})
 }
 
@@ -105,13 +105,13 @@ func TestLoadMatchesResourcesByName(t *testing.T) {
 	type grown struct{ B, A int }
 	name := core.Name("snap.Rules")
 	old, later, other := core.DefineResource[struct{ A int }](name), core.DefineResource[grown](name, core.Default(grown{B: 2})), core.DefineResource[*int](name)
-	snapOnBoth(t, func(t snapRig) {
-		w, to, opaque := t.world(), t.world(), t.world()
-		snapOK(errors.Join(old.Set(w, struct{ A int }{1}), later.Set(to, grown{8, 9}), other.Set(opaque, nil)))
-		snapOK(snapLoad(to, snapSave(w)))
-		snapEqual(t, "the resource", *snapMust(later.Get(to)), grown{2, 1})
-		snapRefused(t, snapLoad(w, snapSave(to)), core.ErrSchema, `"snap.Rules"`, `"B"`)
-		snapRefused(t, snapLoad(opaque, snapSave(w)), core.ErrSchema, `"snap.Rules"`, "cannot hold")
-		snapRefused(t, snapLoad(t.world(), snapSave(w)), core.ErrSchema, `"snap.Rules"`, "Set")
+	onDefaults(t, func(r *rig) {
+		w, to, opaque := r.world(), r.world(), r.world()
+		r.ok(errors.Join(old.Set(w, struct{ A int }{1}), later.Set(to, grown{8, 9}), other.Set(opaque, nil)))
+		r.ok(snapLoad(to, snapSave(w)))
+		equal(r, *must(later.Get(to)), grown{2, 1})
+		r.is(snapLoad(w, snapSave(to)), core.ErrSchema, `"snap.Rules"`, `"B"`)
+		r.is(snapLoad(opaque, snapSave(w)), core.ErrSchema, `"snap.Rules"`, "cannot hold")
+		r.is(snapLoad(r.world(), snapSave(w)), core.ErrSchema, `"snap.Rules"`, "Set")
 	})
 }

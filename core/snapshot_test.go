@@ -12,39 +12,39 @@ import (
 )
 
 func TestSnapshotFuturesAgree(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
+	onDefaults(t, func(r *rig) {
 		for way, take := range snapWays {
-			w := snapSimulate(t.world())
+			w := snapSimulate(r.world())
 			snapPopulate(w)
-			snapOK(w.Step(20))
+			r.ok(w.Step(20))
 			back, then := take(w), snapLife(w)
-			snapOK(w.Step(100))
+			r.ok(w.Step(100))
 			future := snapLife(w)
 
 			// This world has the same tables in another order, others beside them, and the other storage.
-			used := snapSimulate(snapRig{t, core.LocalStorage}.world())
-			snapMust(used.SpawnBatch(300, snapBodies.Default(), snapChildOf.Default(), snapAsleep.Default()))
-			snapMust(used.SpawnBatch(3, snapScore.Default(), snapHeld.Of(snapSomeManaged)))
-			for _, to := range []*core.World{w, snapSimulate(t.world()), used} {
-				snapOK(errors.Join(back(to), to.Check()))
-				snapEqual(t, way, snapLife(to), then)
-				snapOK(to.Step(100))
-				snapEqual(t, "the future after "+way, snapLife(to), future)
+			used := snapSimulate(newRig(r.T).world())
+			must(used.SpawnBatch(300, snapBodies.Default(), snapChildOf.Default(), snapAsleep.Default()))
+			must(used.SpawnBatch(3, snapScore.Default(), snapHeld.Of(snapSomeManaged)))
+			for _, to := range []*core.World{w, snapSimulate(r.world()), used} {
+				r.ok(errors.Join(back(to), to.Check()))
+				equal(r, snapLife(to), then, way)
+				r.ok(to.Step(100))
+				equal(r, snapLife(to), future, "the future after "+way)
 			}
 		}
 	})
 }
 
 func TestSnapshotKeepsFreeAndRetiredSlots(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
+	onDefaults(t, func(r *rig) {
 		for way, take := range snapWays {
-			w, other := t.world(), t.world()
+			w, other := r.world(), r.world()
 			cast := snapPopulate(w)
-			snapOK(take(w)(other))
+			r.ok(take(w)(other))
 			for _, w := range []*core.World{w, other} {
-				snapOK(w.Despawn(cast.aged))
-				got := snapMust(w.SpawnBatch(3)).Entities()
-				snapEqual(t, "handles after "+way, got, []core.Entity{2<<32 | 5, 2<<32 | 10, 1<<32 | 13})
+				r.ok(w.Despawn(cast.aged))
+				got := must(w.SpawnBatch(3)).Entities()
+				equal(r, got, []core.Entity{2<<32 | 5, 2<<32 | 10, 1<<32 | 13}, "handles after "+way)
 			}
 		}
 	})
@@ -52,81 +52,83 @@ func TestSnapshotKeepsFreeAndRetiredSlots(t *testing.T) {
 
 func TestSnapshotUndoesTablesAndResources(t *testing.T) {
 	late := core.DefineResource[int](core.Name("snap.Late"))
-	snapOnBoth(t, func(t snapRig) {
+	onDefaults(t, func(r *rig) {
 		for way, take := range snapWays {
-			w := t.world()
+			w := r.world()
 			snapPopulate(w)
-			snapOK(w.Shrink())
-			settings, q := snapMust(snapConfig.Get(w)), w.Query(core.With(snapScore))
+			r.ok(w.Shrink())
+			settings, q := must(snapConfig.Get(w)), w.Query(core.With(snapScore))
 			back, tables := take(w), len(w.Inspect().Tables)
-			grow := func() { snapMust(w.SpawnBatch(4, snapScore.Of(9), snapPlain.Default())) }
+			grow := func() { must(w.SpawnBatch(4, snapScore.Of(9), snapPlain.Default())) }
 			grow()
 			want := q.AppendEntities(nil)
-			snapOK(errors.Join(snapConfig.Remove(w), late.Set(w, 1), back(w)))
+			r.ok(errors.Join(snapConfig.Remove(w), late.Set(w, 1), back(w)))
 
-			snapEqual(t, "tables after "+way, len(w.Inspect().Tables), tables)
-			snapEqual(t, "the resource, through its old pointer", *settings, snapSomeSettings)
-			_, err := late.Get(w)
-			snapRefused(t, err, core.ErrMissing)
-			snapEqual(t, "matches", q.Count(), 1)
+			equal(r, len(w.Inspect().Tables), tables, "tables after "+way)
+			equal(r, *settings, snapSomeSettings, "the resource, through its old pointer")
+			r.is(errOf(late.Get(w)), core.ErrMissing)
+			equal(r, q.Count(), 1)
 			grow()
-			snapEqual(t, "an old query", q.AppendEntities(nil), want)
-			snapEqual(t, "tables", len(w.Inspect().Tables), tables+1)
+			equal(r, q.AppendEntities(nil), want, "an old query")
+			equal(r, len(w.Inspect().Tables), tables+1)
 		}
 	})
 }
 
 func TestSnapshotClocks(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
-		w := t.world()
+	onDefaults(t, func(r *rig) {
+		w := r.world()
 		snapPopulate(w)
-		c, file, time, fixed, hash := snapCheckpoint(w), snapSave(w), w.Time(), w.FixedTime(), snapMust(w.Hash())
-		snapOK(w.Update(0.001))
-		snapEqual(t, "the hash after a frame with no step", snapMust(w.Hash()), hash)
-		snapOK(w.Update(5))
+		c, file, time, fixed, hash := snapCheckpoint(w), snapSave(w), w.Time(), w.FixedTime(), must(w.Hash())
+		r.ok(w.Update(0.001))
+		equal(r, must(w.Hash()), hash, "the hash after a frame with no step")
+		r.ok(w.Update(5))
 		laterTime, laterFixed := w.Time(), w.FixedTime()
 		laterFixed.Tick = fixed.Tick
-		snapOK(w.Restore(c))
-		snapEqual(t, "Restore", []any{w.Time(), w.FixedTime()}, []any{laterTime, laterFixed})
-		snapOK(snapLoad(w, file))
-		snapEqual(t, "Load", []any{w.Time(), w.FixedTime()}, []any{time, fixed})
+		r.ok(w.Restore(c))
+		equal(r, []any{w.Time(), w.FixedTime()}, []any{laterTime, laterFixed}, "Restore")
+		r.ok(snapLoad(w, file))
+		equal(r, []any{w.Time(), w.FixedTime()}, []any{time, fixed}, "Load")
 	})
 }
 
 func TestResetEqualsANewWorld(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
-		w, fresh := snapSimulate(t.world()), snapSimulate(t.world())
+	onDefaults(t, func(r *rig) {
+		w, fresh := snapSimulate(r.world()), snapSimulate(r.world())
 		snapPopulate(w)
 		released := 0
-		snapMust(core.NewUniqueRef(w, 1, func(int) { released++ }))
-		own := snapMust(core.NewUniqueRef(w, 2, func(int) { released++ }))
-		snapMust(w.Spawn(snapHeld.Of(snapManaged{Own: own, Mesh: snapMust(core.NewSharedRef(w, 3))})))
-		snapOK(snapWindow.Set(w, map[string]int{}))
+		must(core.NewUniqueRef(w, 1, func(int) { released++ }))
+		own := must(core.NewUniqueRef(w, 2, func(int) { released++ }))
+		must(w.Spawn(snapHeld.Of(snapManaged{Own: own, Mesh: must(core.NewSharedRef(w, 3))})))
+		r.ok(snapWindow.Set(w, map[string]int{}))
 		w.NewCommands().Spawn()
 
 		w.DenyMemory(func() bool { return true })
-		snapOK(errors.Join(w.Reset(), w.Check()))
+		r.ok(errors.Join(w.Reset(), w.Check()))
 		w.DenyMemory(nil)
 		stats := w.Inspect()
-		snapEqual(t, "releases, and what is live", []int{released, stats.Entities, stats.Buffers, stats.Strings, stats.References}, []int{2, 0, 0, 0, 0})
-		_, err := snapWindow.Get(w)
-		snapRefused(t, err, core.ErrMissing)
-		snapEqual(t, "the file", snapSave(w), snapSave(fresh))
+		equal(r, released, 2)
+		equal(r, stats.Entities, 0)
+		equal(r, stats.Buffers, 0)
+		equal(r, stats.Strings, 0)
+		equal(r, stats.References, 0)
+		r.is(errOf(snapWindow.Get(w)), core.ErrMissing)
+		equal(r, snapSave(w), snapSave(fresh))
 		for _, w := range []*core.World{w, fresh} {
 			snapPopulate(w)
-			snapOK(w.Step(30))
+			r.ok(w.Step(30))
 		}
-		snapEqual(t, "the future", snapLife(w), snapLife(fresh))
+		equal(r, snapLife(w), snapLife(fresh))
 	})
 }
 
 func TestSnapshotEndsWhatWatchedTheOldState(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
+	onDefaults(t, func(r *rig) {
 		for way, take := range snapWays {
-			w := t.world()
+			w := r.world()
 			cast := snapPopulate(w)
 			back := take(w)
-			span := snapMust(w.SpawnBatch(1, snapBodies.Default()))
+			span := must(w.SpawnBatch(1, snapBodies.Default()))
 			watchers := map[*core.Query]int{
 				w.Query(core.Added(snapBodies)): 6, w.Query(core.Changed(snapBodies)): 6,
 				w.Query(core.Added(snapAsleep)): 2, w.Query(core.Changed(snapChildOf.Mirror())): 1,
@@ -139,7 +141,7 @@ func TestSnapshotEndsWhatWatchedTheOldState(t *testing.T) {
 			spawning, despawning := w.NewCommands(), w.NewCommands()
 			spawning.Spawn(snapHeld.Of(snapSomeManaged))
 			despawning.Despawn(cast.bare)
-			snapOK(errors.Join(back(w), w.Check()))
+			r.ok(errors.Join(back(w), w.Check()))
 
 			for q, want := range watchers {
 				for range 2 {
@@ -147,25 +149,21 @@ func TestSnapshotEndsWhatWatchedTheOldState(t *testing.T) {
 					for s := range q.Spans() {
 						rows += s.Len()
 					}
-					snapEqual(t, "new rows after "+way, rows, want)
+					equal(r, rows, want, "new rows after "+way)
 					want = 0
 				}
 			}
 			_, _, err := w.Journal().ReadAfter(journal, nil)
-			snapRefused(t, err, core.ErrOverflow)
+			r.is(err, core.ErrOverflow)
 			_, _, err = w.SharedChanges().ReadAfter(changes, nil)
-			snapRefused(t, err, core.ErrOverflow)
+			r.is(err, core.ErrOverflow)
 			for _, cmd := range []*core.Commands{spawning, despawning} {
-				_, err = cmd.Flush()
-				snapRefused(t, err, core.ErrStale)
+				r.is(errOf(cmd.Flush()), core.ErrStale)
 			}
-			snapEqual(t, "alive", w.Alive(cast.bare), true)
+			equal(r, w.Alive(cast.bare), true)
 			spawning.Spawn()
-			snapEqual(t, "a buffer that is used again", snapMust(spawning.Flush()).Applied, 1)
-			func() {
-				defer func() { snapRefused(t, recover().(error), core.ErrStale) }()
-				snapX.Read(span)
-			}()
+			equal(r, must(spawning.Flush()).Applied, 1, "a buffer that is used again")
+			r.panics(core.ErrStale, func() { snapX.Read(span) })
 		}
 	})
 }
@@ -177,8 +175,8 @@ func snapCalls(w *core.World, c *core.Checkpoint, file []byte) []error {
 }
 
 func TestSnapshotCallsAreLocked(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
-		w := t.world()
+	onDefaults(t, func(r *rig) {
+		w := r.world()
 		snapPopulate(w)
 		c, file, q := snapCheckpoint(w), snapSave(w), w.Query(core.With(snapMarked))
 		var errs []error
@@ -186,81 +184,82 @@ func TestSnapshotCallsAreLocked(t *testing.T) {
 		for range q.Spans() {
 			try()
 		}
-		snapOK(q.Parallel(func(core.Span) { try() }))
-		snapOK(w.AddSystem(core.FixedUpdate, core.System{Name: "try", Run: func(*core.World, *core.Commands) error { try(); return nil }}))
-		snapOK(w.Step(1))
+		r.ok(q.Parallel(func(core.Span) { try() }))
+		r.ok(w.AddSystem(core.FixedUpdate, core.System{Name: "try", Run: func(*core.World, *core.Commands) error { try(); return nil }}))
+		r.ok(w.Step(1))
 		once := sync.OnceFunc(try)
-		snapOK(w.Save(snapStream(func(b []byte) (int, error) { once(); return len(b), nil })))
-		snapRefused(t, w.Load(snapStream(func([]byte) (int, error) { try(); return 0, io.EOF })), core.ErrCorrupt)
-		snapEqual(t, "calls", len(errs), 5*6)
+		r.ok(w.Save(snapStream(func(b []byte) (int, error) { once(); return len(b), nil })))
+		r.is(w.Load(snapStream(func([]byte) (int, error) { try(); return 0, io.EOF })), core.ErrCorrupt)
+		equal(r, len(errs), 5*6)
 		for _, err := range errs {
-			snapRefused(t, err, core.ErrLocked)
+			r.is(err, core.ErrLocked)
 		}
 
-		closed := snapMust(core.NewWorld(core.Options{Storage: t.storage}))
-		snapOK(closed.Close())
+		closed := must(core.NewWorld(core.Options{Storage: r.storage}))
+		r.ok(closed.Close())
 		for _, err := range snapCalls(closed, c, file) {
-			snapRefused(t, err, core.ErrClosed)
+			r.is(err, core.ErrClosed)
 		}
 		for _, err := range []error{w.Checkpoint(nil), w.Restore(nil), w.Restore(new(core.Checkpoint)), w.Save(nil), w.Load(nil)} {
-			snapRefused(t, err, core.ErrInvalid)
+			r.is(err, core.ErrInvalid)
 		}
 	})
 }
 
 func TestSnapshotHoldsPendingHandlesAsCancelled(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
+	onDefaults(t, func(r *rig) {
 		for way, take := range snapWays {
-			w, other := t.world(), t.world()
+			w, other := r.world(), r.world()
 			snapPopulate(w)
-			snapOK(w.Despawn(w.AgeEntity(snapMust(w.Spawn()), math.MaxUint32-1))) // so that one retires when it is cancelled
+			r.ok(w.Despawn(w.AgeEntity(must(w.Spawn()), math.MaxUint32-1))) // so that one retires when it is cancelled
 			cmd := w.NewCommands()
 			pending := []core.Entity{cmd.Spawn(), cmd.Spawn(snapBodies.Default()), cmd.Spawn(), cmd.Spawn()}
-			back, hash, file := take(w), snapMust(w.Hash()), snapSave(w)
-			snapOK(errors.Join(back(other), other.Check()))
-			snapEqual(t, "the hash after "+way, snapMust(other.Hash()), hash)
-			snapEqual(t, "the flush after the snapshot", snapMust(cmd.Flush()).Applied, len(pending))
-			for _, e := range snapMust(other.SpawnBatch(8)).Entities() {
-				snapEqual(t, "a cancelled handle is issued again", slices.Contains(pending, e), false)
+			back, hash, file := take(w), must(w.Hash()), snapSave(w)
+			r.ok(errors.Join(back(other), other.Check()))
+			equal(r, must(other.Hash()), hash, "the hash after "+way)
+			equal(r, must(cmd.Flush()).Applied, len(pending), "the flush after the snapshot")
+			for _, e := range must(other.SpawnBatch(8)).Entities() {
+				equal(r, slices.Contains(pending, e), false, "a cancelled handle is issued again")
 			}
-			snapOK(back(w))
-			snapEqual(t, "the file", snapSave(w), file)
+			r.ok(back(w))
+			equal(r, snapSave(w), file)
 
 			cmd.Spawn()
 			cmd.Spawn()
 			var streamed []byte
-			snapOK(w.Save(snapStream(func(b []byte) (int, error) {
+			r.ok(w.Save(snapStream(func(b []byte) (int, error) {
 				cmd.Discard()
 				streamed = append(streamed, b...)
 				return len(b), nil
 			})))
-			snapEqual(t, "the file of a world that has discarded them", streamed, snapSave(w))
+			equal(r, streamed, snapSave(w), "the file of a world that has discarded them")
 		}
 	})
 }
 
 func TestSnapshotOfPoisonedWorldIsRefused(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
-		w := t.world()
+	onDefaults(t, func(r *rig) {
+		w := r.world()
 		snapPopulate(w)
 		c, want := snapCheckpoint(w), snapLife(w)
 		heals := []func(*core.World) error{snapWays["Load"](w), (*core.World).Reset, func(w *core.World) error { return w.Restore(c) }}
 		untouched := snapStream(func([]byte) (int, error) { panic("a refused Save wrote") })
 		w.NewCommands().Spawn()
 		for _, heal := range heals {
-			snapMust(w.Spawn(snapBodies.Default()))
-			snapRefused(t, w.Query(core.Write(snapBodies)).Parallel(func(s core.Span) { snapX.Mut(s)[0]++; panic("halfway") }), core.ErrPoisoned)
-			snapRefused(t, w.Checkpoint(c), core.ErrPoisoned)
-			snapRefused(t, w.Save(untouched), core.ErrPoisoned)
-			snapRefused(t, snapLoad(w, nil), core.ErrCorrupt)
-			snapRefused(t, w.Err(), core.ErrPoisoned)
-			snapOK(errors.Join(heal(w), w.Err(), w.Check()))
+			must(w.Spawn(snapBodies.Default()))
+			r.is(w.Query(core.Write(snapBodies)).Parallel(func(s core.Span) { snapX.Mut(s)[0]++; panic("halfway") }), core.ErrPoisoned)
+			r.is(w.Checkpoint(c), core.ErrPoisoned)
+			r.is(w.Save(untouched), core.ErrPoisoned)
+			r.is(snapLoad(w, nil), core.ErrCorrupt)
+			r.is(w.Err(), core.ErrPoisoned)
+			r.ok(errors.Join(heal(w), w.Err(), w.Check()))
 		}
-		snapEqual(t, "the old checkpoint", snapLife(w), want)
+		equal(r, snapLife(w), want, "the old checkpoint")
 	})
 }
 
 func TestSnapshotIgnoresTheOrderOfDefinitions(t *testing.T) {
+	r := newRig(t)
 	build := func(order ...int) *core.World {
 		var (
 			numbers   [2]*core.Component[int]
@@ -268,76 +267,76 @@ func TestSnapshotIgnoresTheOrderOfDefinitions(t *testing.T) {
 			links     [2]*core.Relation[snapParent]
 			resources [2]*core.Resource[int]
 		)
-		w := snapRig{TB: t}.world()
+		w := r.world()
 		for _, i := range order {
 			name := func(kind string) core.DefOption { return core.Name("snap.order." + kind + "ab"[i:i+1]) }
 			numbers[i], tags[i] = core.Define[int](name("number")), core.Define[struct{}](name("tag"), core.Sparse())
 			links[i], resources[i] = core.DefineRelation[snapParent](name("link")), core.DefineResource[int](name("resource"))
-			snapOK(resources[i].Set(w, i))
+			r.ok(resources[i].Set(w, i))
 		}
-		target := snapMust(w.Spawn(numbers[1].Of(1)))
-		e := snapMust(w.Spawn(numbers[0].Of(2), numbers[1].Of(3), links[0].Default(), links[1].Default()))
+		target := must(w.Spawn(numbers[1].Of(1)))
+		e := must(w.Spawn(numbers[0].Of(2), numbers[1].Of(3), links[0].Default(), links[1].Default()))
 		for _, i := range order {
-			snapOK(w.Put(e, tags[i].Default(), links[i].Of(snapParent{target, uint8(i)})))
+			r.ok(w.Put(e, tags[i].Default(), links[i].Of(snapParent{target, uint8(i)})))
 		}
 		return w
 	}
 	w, other := build(0, 1), build(1, 0)
 	file := snapSave(w)
-	snapEqual(t, "the file", snapSave(other), file)
-	snapRefused(t, other.Restore(snapCheckpoint(w)), core.ErrSchema, "another definition")
-	snapOK(errors.Join(other.Reset(), snapLoad(other, file)))
-	snapEqual(t, "the hash", snapMust(other.Hash()), snapMust(w.Hash()))
+	equal(t, snapSave(other), file)
+	r.is(other.Restore(snapCheckpoint(w)), core.ErrSchema, "another definition")
+	r.ok(errors.Join(other.Reset(), snapLoad(other, file)))
+	equal(t, must(other.Hash()), must(w.Hash()))
 }
 
 func TestOneCheckpointServesManyWorldsAtOnce(t *testing.T) {
-	snapOnBoth(t, func(t snapRig) {
-		w := snapSimulate(t.world())
+	onDefaults(t, func(r *rig) {
+		w := snapSimulate(r.world())
 		snapPopulate(w)
-		snapOK(w.Step(30))
+		check(w.Step(30))
 		c, file := snapCheckpoint(w), snapSave(w)
-		snapOK(w.Step(10))
+		check(w.Step(10))
 		var running sync.WaitGroup
 		hashes := make([]uint64, 4)
 		for i := range hashes {
-			other := snapSimulate(t.world())
+			other := snapSimulate(r.world())
 			running.Go(func() {
 				for range 5 {
-					snapOK(errors.Join(snapLoad(other, file), other.Step(1), other.Restore(c), other.Step(10)))
+					check(errors.Join(snapLoad(other, file), other.Step(1), other.Restore(c), other.Step(10)))
 				}
-				hashes[i] = snapMust(other.Hash())
+				hashes[i] = must(other.Hash())
 			})
 		}
 		running.Wait()
-		snapEqual(t, "hashes", hashes, slices.Repeat([]uint64{snapMust(w.Hash())}, 4))
+		equal(r, hashes, slices.Repeat([]uint64{must(w.Hash())}, 4))
 	})
 }
 
 func TestWarmSnapshotsAllocateNothing(t *testing.T) {
 	skipIfViewsAllocate(t)
-	snapOnBoth(t, func(t snapRig) {
-		w := snapSimulate(t.world())
+	onDefaults(t, func(r *rig) {
+		w := snapSimulate(r.world())
 		snapPopulate(w)
-		snapOK(w.Step(40))
+		r.ok(w.Step(40))
 		start, scratch, changed := snapCheckpoint(w), new(core.Checkpoint), w.Query(core.Changed(snapBodies))
 		for name, call := range map[string]func(){
-			"Checkpoint": func() { snapOK(w.Checkpoint(scratch)) },
-			"Restore":    func() { snapOK(w.Restore(start)) },
-			"Hash":       func() { snapMust(w.Hash()) },
+			"Checkpoint": func() { r.ok(w.Checkpoint(scratch)) },
+			"Restore":    func() { r.ok(w.Restore(start)) },
+			"Hash":       func() { must(w.Hash()) },
 			"a rollback": func() {
-				snapOK(w.Restore(start))
-				snapMust(w.Spawn(snapScore.Default(), snapBodies.Default())) // in a table that the checkpoint lacks
+				r.ok(w.Restore(start))
+				must(w.Spawn(snapScore.Default(), snapBodies.Default())) // in a table that the checkpoint lacks
 				for range 5 {
-					snapOK(w.Step(1))
-					snapOK(w.Checkpoint(scratch))
-					snapMust(w.Hash())
+					r.ok(w.Step(1))
+					r.ok(w.Checkpoint(scratch))
+					must(w.Hash())
 					for range changed.Spans() {
 					}
 				}
 			},
 		} {
 			call()
-			snapEqual(t, "allocations of "+name, testing.AllocsPerRun(10, call), 0)
+			equal(r, testing.AllocsPerRun(10, call), 0, "allocations of "+name)
 		}
 	})
 }
@@ -349,7 +348,7 @@ func TestATableThatEndsInAnEmptyColumnGrows(t *testing.T) {
 		None [0]int32
 	}
 	c := core.Define[hollow](core.Name("hollow"))
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		for rows := 1; rows <= 20; rows++ {
 			grown, restored := r.another(core.Options{}).w, r.another(core.Options{}).w
 			for _, w := range []*core.World{grown, restored} {
@@ -358,7 +357,9 @@ func TestATableThatEndsInAnEmptyColumnGrows(t *testing.T) {
 			}
 			e := must(grown.Spawn(c.Of(hollow{X: 7})))
 			r.ok(restored.Restore(snapCheckpoint(grown)))
-			r.same(restored.Query().Count(), rows+1, must(c.Get(restored, e)), hollow{X: 7}, must(restored.Hash()), must(grown.Hash()))
+			equal(r, restored.Query().Count(), rows+1)
+			equal(r, must(c.Get(restored, e)), hollow{X: 7})
+			equal(r, must(restored.Hash()), must(grown.Hash()))
 		}
 	})
 }

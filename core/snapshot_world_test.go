@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"reflect"
-	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -94,62 +91,6 @@ var (
 	snapSomeSettings = snapSettings{-9.75, 42, true, core.BuiltinRef[int](5), [1]snapCell{{3, 4, true}}}
 )
 
-// snapMust and snapOK panic, which shows the line in a stack, where a call has to succeed.
-func snapMust[T any](v T, err error) T {
-	snapOK(err)
-	return v
-}
-
-func snapOK(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func snapEqual[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
-}
-
-func snapRefused(t testing.TB, err, kind error, words ...string) {
-	t.Helper()
-	if _, ours := errors.AsType[*core.Error](err); !ours || !errors.Is(err, kind) {
-		t.Fatalf("got the error %v, want %v", err, kind)
-	}
-	for _, word := range words {
-		if !strings.Contains(err.Error(), word) {
-			t.Errorf("%q does not mention %q", err, word)
-		}
-	}
-}
-
-// snapRig makes worlds on one kind of storage, and checks and closes them when the test ends.
-type snapRig struct {
-	testing.TB
-	storage core.Storage
-}
-
-func snapOnBoth(t *testing.T, test func(t snapRig)) {
-	t.Run("local", func(t *testing.T) { test(snapRig{t, core.LocalStorage}) })
-	if runtime.GOOS == "linux" || runtime.GOOS == "darwin" {
-		t.Run("shared", func(t *testing.T) { test(snapRig{t, core.SharedStorage}) })
-	}
-}
-
-func (t snapRig) world() *core.World { return t.limited(0) }
-
-func (t snapRig) limited(bytes int64) *core.World {
-	w := snapMust(core.NewWorld(core.Options{Storage: t.storage, MemoryLimit: bytes, Workers: 2, JournalCapacity: 64}))
-	t.Cleanup(func() {
-		if err := errors.Join(w.Check(), w.Close()); err != nil {
-			t.Error(err)
-		}
-	})
-	return w
-}
-
 // snapCast is the entities that snapPopulate leaves alive.
 type snapCast struct {
 	root, plain, held, bare, aged core.Entity
@@ -158,18 +99,18 @@ type snapCast struct {
 
 // snapPopulate gives a new world some of all that a snapshot holds.
 func snapPopulate(w *core.World) (c snapCast) {
-	c.root = snapMust(w.Spawn(snapBodies.Of(snapBody{1, 2}), snapMarked.Default(), snapScore.Of(-5)))
-	c.plain = snapMust(w.Spawn(snapPlain.Of(snapSomeScalars), core.Disabled.Default()))
-	c.held = snapMust(w.Spawn(snapHeld.Of(snapSomeManaged), snapCaches.Of(snapCache{Hits: 3})))
-	snapMust(w.Spawn(snapHeld.Default(), snapCaches.Default(), snapAsleep.Default()))
-	c.bare = snapMust(w.Spawn())
+	c.root = must(w.Spawn(snapBodies.Of(snapBody{1, 2}), snapMarked.Default(), snapScore.Of(-5)))
+	c.plain = must(w.Spawn(snapPlain.Of(snapSomeScalars), core.Disabled.Default()))
+	c.held = must(w.Spawn(snapHeld.Of(snapSomeManaged), snapCaches.Of(snapCache{Hits: 3})))
+	must(w.Spawn(snapHeld.Default(), snapCaches.Default(), snapAsleep.Default()))
+	c.bare = must(w.Spawn())
 	var young []core.Entity
 	for i := range 5 {
-		young = append(young, snapMust(w.Spawn(snapBodies.Of(snapBody{float64(i), -1}), snapChildOf.Of(snapParent{c.root, uint8(i)}))))
+		young = append(young, must(w.Spawn(snapBodies.Of(snapBody{float64(i), -1}), snapChildOf.Of(snapParent{c.root, uint8(i)}))))
 	}
-	passing, worn := snapMust(w.Spawn(snapScore.Of(1))), snapMust(w.Spawn())
-	c.aged = w.AgeEntity(snapMust(w.Spawn(snapBodies.Default())), math.MaxUint32)
-	snapOK(errors.Join(
+	passing, worn := must(w.Spawn(snapScore.Of(1))), must(w.Spawn())
+	c.aged = w.AgeEntity(must(w.Spawn(snapBodies.Default())), math.MaxUint32)
+	check(errors.Join(
 		w.Set(young[1], snapChildOf.Default()), w.Add(young[2], snapAsleep.Default()),
 		w.Despawn(passing), w.Despawn(young[0]), w.Despawn(w.AgeEntity(worn, math.MaxUint32)),
 		snapConfig.Set(w, snapSomeSettings), w.Update(0.3), w.Update(0.025),
@@ -184,7 +125,7 @@ func snapSimulate(w *core.World) *core.World {
 	q := w.Query(core.Write(snapBodies), core.Without(snapAsleep))
 	path := []float32{1, 2, 3, 4, 5, 6, 7}
 	var holders []core.Entity
-	snapOK(w.AddSystem(core.FixedUpdate, core.System{Name: "live", Run: func(w *core.World, cmd *core.Commands) error {
+	check(w.AddSystem(core.FixedUpdate, core.System{Name: "live", Run: func(w *core.World, cmd *core.Commands) error {
 		settings, err := snapConfig.Get(w)
 		if err != nil {
 			return err
@@ -217,16 +158,12 @@ func snapSimulate(w *core.World) *core.World {
 // snapLife is all that can be seen of the entities, in the order of a query, without the snapshot code.
 func snapLife(w *core.World) (life []any) {
 	for _, e := range w.Query(core.Optional(core.Disabled)).AppendEntities(nil) {
-		var names []string
-		for _, def := range snapMust(w.Components(e)) {
-			names = append(names, def.Name())
-		}
 		body, _ := snapBodies.Get(w, e)
 		plain, _ := snapPlain.Get(w, e)
 		held, _ := snapHeld.Get(w, e)
 		held.Path, held.Cells = append([]float32(nil), held.Path...), append([]snapCell(nil), held.Cells...)
 		parent, _ := snapChildOf.Get(w, e)
-		life = append(life, e, names, body, plain, held, parent, snapChildOf.AppendHolders(nil, w, e))
+		life = append(life, e, namesOf(w, e), body, plain, held, parent, snapChildOf.AppendHolders(nil, w, e))
 	}
 	for _, table := range w.Inspect().Tables {
 		if table.Rows > 0 {
@@ -236,12 +173,12 @@ func snapLife(w *core.World) (life []any) {
 	if settings, err := snapConfig.Get(w); err == nil {
 		life = append(life, *settings)
 	}
-	return append(life, w.FixedTime().Tick, snapMust(w.Hash()))
+	return append(life, w.FixedTime().Tick, must(w.Hash()))
 }
 
 func snapSave(w *core.World) []byte {
 	var file bytes.Buffer
-	snapOK(w.Save(&file))
+	check(w.Save(&file))
 	return file.Bytes()
 }
 
@@ -249,7 +186,7 @@ func snapLoad(w *core.World, file []byte) error { return w.Load(bytes.NewReader(
 
 func snapCheckpoint(w *core.World) *core.Checkpoint {
 	c := new(core.Checkpoint)
-	snapOK(w.Checkpoint(c))
+	check(w.Checkpoint(c))
 	return c
 }
 
@@ -273,6 +210,6 @@ func snapUnchanged(t testing.TB, w *core.World) func() {
 	before := state()
 	return func() {
 		t.Helper()
-		snapEqual(t, "the world after a refusal", state(), before)
+		equal(t, state(), before, "the world after a refusal")
 	}
 }

@@ -28,15 +28,16 @@ func sortsLikeCompare[K cmp.Ordered](r *rig, keys ...K) {
 		want = append(want, es...)
 	}
 	r.ok(core.SortBy(w.Query(core.With(c), core.Without(cFlag)), key))
-	r.same(r.matches(), want)
+	equal(r, r.matches(), want)
 	for _, e := range want {
-		r.same(must(cNum.Get(w, e)), int(e.Slot())%200, w.Has(e, cFlag), e.Slot()%200%3 == 0)
+		equal(r, must(cNum.Get(w, e)), int(e.Slot())%200)
+		equal(r, w.Has(e, cFlag), e.Slot()%200%3 == 0)
 	}
 }
 
 func TestSortByIsStableAndFollowsCompare(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		sortsLikeCompare[int8](r, 1, -128, 0, 127, -1)
 		sortsLikeCompare[uint16](r, 65535, 0, 256, 1)
 		sortsLikeCompare[int64](r, math.MaxInt64, -1, math.MinInt64, 0)
@@ -52,7 +53,8 @@ func TestSortByCarriesMarksAndMakesNone(t *testing.T) {
 		changed.AppendEntities(nil)
 		r.ok(fNum.Set(r.w, es[299], -1))
 		r.ok(core.SortBy(r.w.Query(), fNum))
-		r.same(r.matches()[0], es[299], changed.AppendEntities(nil), es[299:])
+		equal(r, r.matches()[0], es[299])
+		equal(r, changed.AppendEntities(nil), es[299:])
 		r.spawn(cPos.Default())
 		r.refuses(core.ErrMissing, func() error { return core.SortBy(r.w.Query(), fNum) })
 	})
@@ -73,8 +75,10 @@ func TestSortByOnThreads(t *testing.T) {
 		r.ok(core.SortBy(w.Query(), fX))
 		nums := r.runs()[0]
 		slices.SortStableFunc(es, func(a, b core.Entity) int { return int(a.Slot())*7919%1000 - int(b.Slot())*7919%1000 })
-		r.same(slices.Equal(r.matches(), es), true, slices.EqualFunc(nums, es, func(n int, e core.Entity) bool { return n == int(e.Slot()) }), true)
-		r.same(r.runs(core.With(cFlag)), [][]int{{1}}, changed()[0].Slot(), uint32(2))
+		equal(r, r.matches(), es)
+		equal(r, slices.EqualFunc(nums, es, func(n int, e core.Entity) bool { return n == int(e.Slot()) }), true)
+		equal(r, r.runs(core.With(cFlag)), [][]int{{1}})
+		equal(r, changed()[0].Slot(), 2)
 	})
 }
 
@@ -85,7 +89,7 @@ func TestSortByNeedsTheKeyOnlyOfEntitiesThatMatch(t *testing.T) {
 		r.spawn(cPos.Default(), cFlag.Default(), core.Disabled.Default())
 		r.ok(fNum.Set(r.w, es[2], -1))
 		r.ok(core.SortBy(flagged, fNum))
-		r.same(flagged.AppendEntities(nil), ents{es[2], es[0], es[1]})
+		equal(r, flagged.AppendEntities(nil), ents{es[2], es[0], es[1]})
 		r.ok(r.w.Add(keyless, cFlag.Default()))
 		r.refuses(core.ErrMissing, func() error { return core.SortBy(flagged, fNum) })
 	})
@@ -98,7 +102,7 @@ func TestSortByOfAFewWideRowsTakesRoomOnlyForThem(t *testing.T) {
 		Pixels [size]byte
 		None   [0]int
 	}
-	r, c := (&rig{T: t}).another(core.Options{}), core.Define[wide]()
+	r, c := newRig(t), core.Define[wide]()
 	es := r.numbered(2, c.Default())
 	r.ok(r.w.Set(es[1], cNum.Of(-1), c.Of(wide{Odd: [3]byte{2: 5}, Pixels: [size]byte{size - 1: 7}})))
 	var before, after runtime.MemStats
@@ -109,5 +113,7 @@ func TestSortByOfAFewWideRowsTakesRoomOnlyForThem(t *testing.T) {
 		t.Errorf("sorting 2 rows of %d bytes allocated %d", size, took)
 	}
 	moved := must(c.Get(r.w, es[1]))
-	r.same(r.matches(), ents{es[1], es[0]}, moved.Odd[2], byte(5), moved.Pixels[size-1], byte(7))
+	equal(r, r.matches(), ents{es[1], es[0]})
+	equal(r, moved.Odd[2], 5)
+	equal(r, moved.Pixels[size-1], 7)
 }

@@ -11,10 +11,17 @@ func TestSpansAllowWhatTheQueryDeclares(t *testing.T) {
 		r.spawn(cPos.Of(xy{1, 2}), cNum.Default(), cLabel.Default(), cOwn.Default(), rLikes.Default())
 		unique := core.FieldOf[core.UniqueRef[string]](cOwn, "First")
 		q := r.w.Query(core.Read(cPos), core.With(cNum), core.Optional(cVel), core.Write(cLabel, cOwn, rLikes))
-		r.same(q.Count(), 1)
+		equal(r, q.Count(), 1)
 		for s := range q.Spans() {
-			r.same(fX.Read(s), []float32{1}, fVX.Read(s) == nil, true, cVel.At(s, 0), xy{}, fLikes.Read(s), ents{0}, len(unique.Read(s)), 1)
-			r.same(s.Has(cPos), true, s.Has(cVel), false, s.Has(cFlag), false, s.Shared(), r.storage == core.SharedStorage)
+			equal(r, fX.Read(s), []float32{1})
+			equal(r, fVX.Read(s) == nil, true)
+			equal(r, cVel.At(s, 0), xy{})
+			equal(r, fLikes.Read(s), ents{0})
+			equal(r, len(unique.Read(s)), 1)
+			equal(r, s.Has(cPos), true)
+			equal(r, s.Has(cVel), false)
+			equal(r, s.Has(cFlag), false)
+			equal(r, s.Shared(), r.storage == core.SharedStorage)
 			r.panics(core.ErrInvalid, func() { fNum.Read(s) }, `"num"`, "core.Read")
 			r.panics(core.ErrInvalid, func() { cNum.At(s, 0) }, `"num"`, "core.Read")
 			r.panics(core.ErrInvalid, func() { fX.Mut(s) }, `"pos"`, "core.Write")
@@ -29,7 +36,7 @@ func TestSpansAllowWhatTheQueryDeclares(t *testing.T) {
 			} {
 				r.panics(core.ErrInvalid, outside)
 			}
-			r.same(raisedBy(func() { s.Commands() }) != nil, true)
+			differ(r, raisedBy(func() { s.Commands() }), nil)
 		}
 	})
 }
@@ -67,10 +74,13 @@ func TestSplitAndSlice(t *testing.T) {
 		var shards [][]int
 		for _, shard := range s.Split(3) {
 			shards = append(shards, fNum.Read(shard))
-			r.same(cap(fNum.Read(shard)), shard.Len(), shard.Offset(), 1+cNum.At(shard, 0))
+			equal(r, cap(fNum.Read(shard)), shard.Len())
+			equal(r, shard.Offset(), 1+cNum.At(shard, 0))
 		}
-		r.same(shards, [][]int{{0, 1, 2}, {3, 4, 5}, {6, 7, 8, 9}}, len(s.Split(99)), 10, len(core.Span{}.Split(2)), 0)
-		r.same(s.Slice(2, 8).Slice(1, 3).Entities(), es[3:5])
+		equal(r, shards, [][]int{{0, 1, 2}, {3, 4, 5}, {6, 7, 8, 9}})
+		equal(r, len(s.Split(99)), 10)
+		equal(r, len(core.Span{}.Split(2)), 0)
+		equal(r, s.Slice(2, 8).Slice(1, 3).Entities(), es[3:5])
 	})
 }
 
@@ -81,8 +91,8 @@ func TestSpansOfTags(t *testing.T) {
 		for s := range r.w.Query(core.Write(cTag, cFlag)).Spans() {
 			r.ok(cTag.SetAt(s, 1, cTag.At(s, 0)))
 			r.ok(cFlag.SetAt(s, 1, cFlag.At(s, 0)))
-			r.same(s.Has(cFlag), true)
+			equal(r, s.Has(cFlag), true)
 		}
-		r.same(changed(), es[1:])
+		equal(r, changed(), es[1:])
 	})
 }

@@ -10,12 +10,15 @@ import (
 func TestSlotsAreReusedLastInFirstOut(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		es := r.numbered(4)
-		r.same(es[0] != 0, true, es[3].String(), "3v1", core.Entity(0).String(), "none")
+		differ(r, es[0], 0)
+		equal(r, es[3].String(), "3v1")
+		equal(r, core.Entity(0).String(), "none")
 		for _, i := range []int{1, 3, 0} {
 			r.ok(r.w.Despawn(es[i]))
 		}
 		for i, e := range append(ents{r.spawn()}, r.numbered(3)...) {
-			r.same(e.Slot(), []uint32{0, 3, 1, 4}[i], e.Generation(), []uint32{2, 2, 2, 1}[i])
+			equal(r, e.Slot(), []uint32{0, 3, 1, 4}[i])
+			equal(r, e.Generation(), []uint32{2, 2, 2, 1}[i])
 		}
 	})
 }
@@ -32,11 +35,14 @@ func TestSlotsRetire(t *testing.T) {
 			old := w.AgeEntity(r.spawn(), math.MaxUint32-1)
 			r.ok(despawn(old))
 			last := r.spawn()
-			r.same(last.Slot(), old.Slot(), last.Generation(), uint32(math.MaxUint32))
+			equal(r, last.Slot(), old.Slot())
+			equal(r, last.Generation(), math.MaxUint32)
 			r.ok(despawn(last))
 			r.ok(w.Shrink())
 			next := r.spawn()
-			r.same(next.Slot(), old.Slot()+1, w.Alive(last), false, w.Len(), 1)
+			equal(r, next.Slot(), old.Slot()+1)
+			equal(r, w.Alive(last), false)
+			equal(r, w.Len(), 1)
 			r.ok(w.Despawn(next))
 		}
 	})
@@ -57,7 +63,10 @@ func TestStaleHandles(t *testing.T) {
 				func() error { return errOf(w.Components(e)) },
 				func() error { return errOf(rLikes.Target(w, e)) },
 				func() error { return w.Set(e, cVel.Of(xy{X: float32(math.NaN())})) })...)
-			r.same(w.Alive(e), false, w.Has(e, cPos), false, rLikes.Count(w, e), 0, rLikes.AppendHolders(nil, w, e), ents{})
+			equal(r, w.Alive(e), false)
+			equal(r, w.Has(e, cPos), false)
+			equal(r, rLikes.Count(w, e), 0)
+			equal(r, rLikes.AppendHolders(nil, w, e), nil)
 		}
 		r.is(w.Despawn(dead), core.ErrStale, "generation 1", "generation 2")
 	})
@@ -67,11 +76,14 @@ func TestSpawnBatch(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w := r.w
 		r.refuses(core.ErrInvalid, func() error { return errOf(w.SpawnBatch(-1, cPos.Default())) })
-		r.same(must(w.SpawnBatch(0, cPos.Default())).Len(), 0, w.Len(), 0)
+		equal(r, must(w.SpawnBatch(0, cPos.Default())).Len(), 0)
+		equal(r, w.Len(), 0)
 		first := r.spawn(cPos.Of(xy{1, 1}))
 		s := must(w.SpawnBatch(3, cPos.Of(xy{2, 3})))
 		fX.Mut(s)[2] = 4
-		r.same(fX.Read(s), []float32{2, 2, 4}, fY.Read(s), []float32{3, 3, 3}, r.matches(), append(ents{first}, s.Entities()...))
+		equal(r, fX.Read(s), []float32{2, 2, 4})
+		equal(r, fY.Read(s), []float32{3, 3, 3})
+		equal(r, r.matches(), append(ents{first}, s.Entities()...))
 		r.panics(core.ErrMissing, func() { fVX.Read(s) }, `"vel"`)
 	})
 }
@@ -87,7 +99,9 @@ func TestReusedRowsShowNothingOld(t *testing.T) {
 			must(r.w.SpawnBatch(70, needy.Default(), cPos.Of(xy{1, 2}), cLabel.Of(labelled{"old", []int32{1}, nil}), cFlag.Default()))
 			r.ok(r.w.Query().Despawn())
 			e := spawn()
-			r.same(must(cPos.Get(r.w, e)), xy{}, must(cLabel.Get(r.w, e)), labelled{}, r.w.Has(e, cFlag), false)
+			equal(r, must(cPos.Get(r.w, e)), xy{})
+			equal(r, must(cLabel.Get(r.w, e)), labelled{})
+			equal(r, r.w.Has(e, cFlag), false)
 		}
 	})
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestKeptViewsShowThePattern(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		for name, vacate := range map[string]func(*core.World, core.Entity) error{
 			"despawn":       (*core.World).Despawn,
 			"move":          func(w *core.World, e core.Entity) error { return w.Add(e, cTag.Default()) },
@@ -49,7 +49,7 @@ func TestKeptViewsShowThePattern(t *testing.T) {
 
 func TestKeptViewsOfSlicesShowThePattern(t *testing.T) {
 	const ended = -0x24242425 // the bytes 0xDB
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		w := r.w
 		for name, end := range map[string]func(e core.Entity, view []int32) error{
 			"set":     func(e core.Entity, view []int32) error { return fPath.Set(w, e, view[1:]) },
@@ -63,7 +63,7 @@ func TestKeptViewsOfSlicesShowThePattern(t *testing.T) {
 		} {
 			e := r.spawn(cLabel.Of(labelled{Path: []int32{1, 2}}))
 			view := must(fPath.View(w, e))
-			r.same(view, []int32{1, 2})
+			equal(r, view, []int32{1, 2})
 			r.ok(end(e, view))
 			if view[0] != ended || view[1] != ended {
 				r.Errorf("after %s the view holds %v, want the pattern", name, view)
@@ -71,7 +71,7 @@ func TestKeptViewsOfSlicesShowThePattern(t *testing.T) {
 			for s := range w.Query(core.Read(cLabel)).Spans() {
 				for row := range s.Len() {
 					path := fPath.ViewAt(s, row)
-					r.same(path[len(path)-1], int32(2))
+					equal(r, path[len(path)-1], 2)
 				}
 			}
 		}

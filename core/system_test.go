@@ -26,13 +26,13 @@ func TestSystemOrder(t *testing.T) {
 		"dbca": {{Name: "a", After: names{"set"}}, {Name: "b", Sets: names{"set"}}, {Name: "c", Sets: names{"set"}}, {Name: "d", Before: names{"set"}}},
 		"ca":   {{Name: "a", After: names{"b"}}, {Name: "b", After: names{"c"}, If: never}, {Name: "c"}},
 	} {
-		onStorages(t, core.Options{}, func(r *rig) {
+		onDefaults(t, func(r *rig) {
 			ran := ""
 			for _, s := range systems {
 				r.system(core.Update, s, func() { ran += s.Name })
 			}
 			r.ok(r.w.Update(0))
-			r.same(ran, want)
+			equal(r, ran, want)
 		})
 	}
 }
@@ -65,7 +65,7 @@ func TestCommandsFlushAfterEachSystem(t *testing.T) {
 		var seen []int
 		r.system(core.FixedUpdate, core.System{Name: "count"}, func() { seen = append(seen, r.w.Len()) })
 		r.ok(r.w.Step(3))
-		r.same(seen, []int{1, 2, 3})
+		equal(r, seen, []int{1, 2, 3})
 	})
 }
 
@@ -85,9 +85,13 @@ func TestAFailedSystemStopsTheFrame(t *testing.T) {
 			}}))
 			r.system(core.Update, core.System{Name: "draw"}, func() { drawn++ })
 			r.is(w.Update(0.5), kind, "fickle")
-			r.same(w.Err(), nil, w.Len(), 1, drawn, 0)
+			r.ok(w.Err())
+			equal(r, w.Len(), 1)
+			equal(r, drawn, 0)
 			r.ok(w.Update(0))
-			r.same(w.FixedTime().Tick, uint64(4), w.Len(), 3, drawn, 1)
+			equal(r, w.FixedTime().Tick, 4)
+			equal(r, w.Len(), 3)
+			equal(r, drawn, 1)
 		})
 	}
 }
@@ -116,12 +120,16 @@ func TestProfileLabelsWorkersAndCountsRuns(t *testing.T) {
 						labelled += strings.Count(stack, `labels: {"system":"`+name+`"}`)
 					}
 				}
-				r.same(labelled, 2)
+				equal(r, labelled, 2)
 			})
 		}
 		r.ok(r.w.Step(2))
 		s := r.w.Inspect().Systems[1]
-		r.same(s.Name, "second", s.Phase, core.FixedUpdate, s.Runs, 2, s.Total >= s.Last && s.Total > 0, true)
+		equal(r, s.Name, "second")
+		equal(r, s.Phase, core.FixedUpdate)
+		equal(r, s.Runs, 2)
+		atMost(r, s.Last, s.Total)
+		less(r, 0, s.Total)
 	})
 }
 
@@ -135,6 +143,6 @@ func TestSystemsComeAndGoDuringAFrame(t *testing.T) {
 		})
 		r.system(core.Update, core.System{Name: "never"}, func() { ran += "never " })
 		r.ok(errors.Join(r.w.Update(0), r.w.Update(0)))
-		r.same(ran, "once late")
+		equal(r, ran, "once late")
 	})
 }

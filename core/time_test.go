@@ -31,15 +31,20 @@ func TestClocks(t *testing.T) {
 				r.ok(r.w.Update(d))
 			}
 			frame, fixed := r.w.Time(), r.w.FixedTime()
-			r.same(frame.Elapsed, c.elapsed, frame.Clamped, c.clamped, frame.Delta, min(c.deltas[len(c.deltas)-1], frame.MaxDelta))
-			r.same(fixed.Tick, c.tick, fixed.Overstep, c.overstep, fixed.DroppedSeconds, c.dropped, fixed.DroppedUpdates, c.droppedUpdates)
+			equal(r, frame.Elapsed, c.elapsed)
+			equal(r, frame.Clamped, c.clamped)
+			equal(r, frame.Delta, min(c.deltas[len(c.deltas)-1], frame.MaxDelta))
+			equal(r, fixed.Tick, c.tick)
+			equal(r, fixed.Overstep, c.overstep)
+			equal(r, fixed.DroppedSeconds, c.dropped)
+			equal(r, fixed.DroppedUpdates, c.droppedUpdates)
 		})
 	}
 }
 
 func TestRoundingLosesNoStep(t *testing.T) {
 	for _, framesPerStep := range []int{1, 3, 7} {
-		onStorages(t, core.Options{}, func(r *rig) {
+		onDefaults(t, func(r *rig) {
 			for frame := 1; frame <= sized(100_000); frame++ {
 				r.ok(r.w.Update(1 / float64(60*framesPerStep)))
 				if fixed := r.w.FixedTime(); fixed.Tick != uint64(frame/framesPerStep) || fixed.Overstep < 0 {
@@ -70,7 +75,9 @@ func TestPhases(t *testing.T) {
 		r.ok(r.w.Step(5))
 		r.ok(r.w.Step(0))
 		fixed.Tick += 5
-		r.same(ran, []any{"input", 1, 2, 3, 4, 0.0625, 5, 6, 7, 8, 9}, r.w.Time(), frame, r.w.FixedTime(), fixed)
+		equal(r, ran, []any{"input", 1, 2, 3, 4, 0.0625, 5, 6, 7, 8, 9})
+		equal(r, r.w.Time(), frame)
+		equal(r, r.w.FixedTime(), fixed)
 	})
 }
 
@@ -94,7 +101,7 @@ func TestExtremePoliciesKeepTheClocksFinite(t *testing.T) {
 func TestDefaultMaxStepsCoversFourSixtieths(t *testing.T) {
 	for delta, want := range map[float64]int{0: 4, 1: 4, 1.0 / 60: 4, 1.0 / 120: 8, 1.0 / 600: 40, 0.001: 67, 1e-9: 66_666_667, 5e-324: 1 << 27} {
 		w := must(core.NewWorld(core.Options{Time: core.TimePolicy{FixedDelta: delta}}))
-		snapEqual(t, fmt.Sprint("MaxSteps for ", delta), w.FixedTime().MaxSteps, want)
+		equal(t, w.FixedTime().MaxSteps, want, fmt.Sprint("MaxSteps for ", delta))
 	}
 }
 
@@ -105,12 +112,12 @@ func TestSnapshotsCarryFixedDelta(t *testing.T) {
 		open, capped, own := world(core.TimePolicy{}), world(core.TimePolicy{MaxSteps: 2}), world(core.TimePolicy{FixedDelta: 1.0 / 60})
 		back := take(from)
 		check(errors.Join(back(open), back(capped), back(own)))
-		snapEqual(t, way+" into a world that left it at 0", []any{open.FixedTime(), must(open.Hash())}, []any{from.FixedTime(), must(from.Hash())})
-		snapEqual(t, way+" into one that set MaxSteps", capped.FixedTime(), core.FixedTime{Delta: 0.001, MaxSteps: 2})
-		snapEqual(t, way+" into one that set it", own.FixedTime(), core.FixedTime{Delta: 1.0 / 60, MaxSteps: 4})
-		snapEqual(t, "equal hashes with another FixedDelta", must(own.Hash()) == must(from.Hash()), false)
+		equal(t, []any{open.FixedTime(), must(open.Hash())}, []any{from.FixedTime(), must(from.Hash())}, way+" into a world that left it at 0")
+		equal(t, capped.FixedTime(), core.FixedTime{Delta: 0.001, MaxSteps: 2}, way+" into one that set MaxSteps")
+		equal(t, own.FixedTime(), core.FixedTime{Delta: 1.0 / 60, MaxSteps: 4}, way+" into one that set it")
+		differ(t, must(own.Hash()), must(from.Hash()))
 		check(errors.Join(open.Reset(), snapLoad(capped, snapGolden())))
-		snapEqual(t, "after Reset", open.FixedTime(), own.FixedTime())
-		snapEqual(t, "after a file of version 1", capped.FixedTime().Delta, 1.0/60)
+		equal(t, open.FixedTime(), own.FixedTime(), "after Reset")
+		equal(t, capped.FixedTime().Delta, 1.0/60, "after a file of version 1")
 	}
 }

@@ -42,18 +42,24 @@ func TestRowsThatWereLeftOutAreReportedOnce(t *testing.T) {
 			for _, e := range es[1:] {
 				r.ok(x.leave(e))
 			}
-			r.same(changed(), ents{}, added(), ents{})
+			equal(r, changed(), nil)
+			equal(r, added(), nil)
 			r.ok(fNum.Set(r.w, es[2], 9))
-			r.same(changed(), ents{}, added(), ents{}, changed(), ents{})
+			equal(r, changed(), nil)
+			equal(r, added(), nil)
+			equal(r, changed(), nil)
 			for _, e := range es {
 				r.ok(x.enter(e))
 			}
-			r.same(changed(), sortedEntities(es[0], es[1], es[2], es[5]), added(), sortedEntities(es[0], es[5]))
-			r.same(changed(), ents{}, added(), ents{})
+			equal(r, changed(), sortedEntities(es[0], es[1], es[2], es[5]))
+			equal(r, added(), sortedEntities(es[0], es[5]))
+			equal(r, changed(), nil)
+			equal(r, added(), nil)
 			r.ok(x.leave(es[2]))
-			r.same(changed(), ents{})
+			equal(r, changed(), nil)
 			r.ok(x.enter(es[2]))
-			r.same(changed(), ents{}, added(), ents{})
+			equal(r, changed(), nil)
+			equal(r, added(), nil)
 			r.ok(r.w.Query().Despawn())
 		}
 	})
@@ -65,15 +71,16 @@ func TestAPassInsideAPassOfTheSameQuerySeesTheSameRows(t *testing.T) {
 		var outer ents
 		for s := range q.Spans() {
 			outer = append(outer, s.Entities()...)
-			r.same(q.AppendEntities(nil), es)
+			equal(r, q.AppendEntities(nil), es)
 		}
-		r.same(outer, es, q.Count(), 0)
+		equal(r, outer, es)
+		equal(r, q.Count(), 0)
 	})
 }
 
 func TestHidingRowsAllocatesNothingOnceWarm(t *testing.T) {
 	skipIfViewsAllocate(t)
-	r := (&rig{T: t}).another(core.Options{})
+	r := newRig(t)
 	es, q := r.numbered(300), r.w.Query(core.Changed(cNum), core.Without(cTag))
 	var seen ents
 	frame := func() {
@@ -84,7 +91,8 @@ func TestHidingRowsAllocatesNothingOnceWarm(t *testing.T) {
 		seen = q.AppendEntities(seen[:0])
 	}
 	frame()
-	r.same(testing.AllocsPerRun(10, frame), 0.0, seen, es[299:])
+	equal(r, testing.AllocsPerRun(10, frame), 0.0)
+	equal(r, seen, es[299:])
 }
 
 func sortedEntities(es ...core.Entity) ents { return slices.Sorted(slices.Values(es)) }

@@ -18,14 +18,17 @@ func (r *rig) watch(terms ...core.Term) func() ents {
 func TestCursorMovesOnlyWhenAPassEnds(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		es, q := r.numbered(3), r.w.Query(core.Changed(cNum))
-		r.same(q.Count(), 3)
+		equal(r, q.Count(), 3)
 		for range q.Spans() {
 			break
 		}
 		raisedBy(func() { q.Spans()(func(core.Span) bool { panic("leaving") }) })
-		r.same(q.AppendEntities(nil), es, q.Count(), 0, r.matches(core.Added(cNum)), es)
+		equal(r, q.AppendEntities(nil), es)
+		equal(r, q.Count(), 0)
+		equal(r, r.matches(core.Added(cNum)), es)
 		r.ok(fNum.Set(r.w, es[1], 1))
-		r.same(must(core.Reduce(q, 0, core.Span.Len, addInts)), 1, q.Count(), 0)
+		equal(r, must(core.Reduce(q, 0, core.Span.Len, addInts)), 1)
+		equal(r, q.Count(), 0)
 	})
 }
 
@@ -40,7 +43,11 @@ func TestChangedAndAdded(t *testing.T) {
 		r.ok(w.Remove(es[3], cNum))
 		r.ok(w.Put(es[3], cNum.Default()))
 		lone := r.spawn(cPos.Default())
-		r.same(either(), ents{es[0], es[1], es[3], lone}, both(), es[1:2], added(), es[3:], flagged(), es[2:3], either(), ents{})
+		equal(r, either(), ents{es[0], es[1], es[3], lone})
+		equal(r, both(), es[1:2])
+		equal(r, added(), es[3:])
+		equal(r, flagged(), es[2:3])
+		equal(r, either(), nil)
 	})
 }
 
@@ -61,19 +68,20 @@ func TestWhatMarksARow(t *testing.T) {
 			func() error { cmd.Put(e, cNum.Of(1)); return errOf(cmd.Flush()) },
 		} {
 			r.ok(mark())
-			r.same(changed(), ents{e})
+			equal(r, changed(), ents{e})
 		}
 		fNum.Mut(s.Slice(63, 2049))
-		r.same(changed(), es[63:2049])
+		equal(r, changed(), es[63:2049])
 		r.ok(w.Query(core.Write(cNum), core.Grain(100)).Parallel(func(s core.Span) { fNum.Mut(s.Slice(0, 1)) }))
-		r.same(len(changed()), 30)
+		equal(r, len(changed()), 30)
 
 		fNum.Read(s)
 		r.ok(w.SetDerived(e, cNum.Of(77)))
 		r.ok(w.Add(e, core.Disabled.Default()))
 		r.ok(w.Remove(e, core.Disabled))
 		r.ok(w.Add(es[0], cPos.Default(), cFlag.Default()))
-		r.same(changed(), ents{}, must(cNum.Get(w, e)), 77)
+		equal(r, changed(), nil)
+		equal(r, must(cNum.Get(w, e)), 77)
 	})
 }
 
@@ -91,7 +99,7 @@ func TestMarksFollowTheirRow(t *testing.T) {
 		} {
 			r.ok(fNum.Set(w, e, 1))
 			r.ok(move())
-			r.same(changed(), ents{e})
+			equal(r, changed(), ents{e})
 		}
 	})
 }
@@ -104,9 +112,11 @@ func TestQueryDoesNotSeeItsOwnMarks(t *testing.T) {
 			fNum.Mut(s)
 			r.ok(fNum.Set(r.w, es[4], 1)) // not through its span
 		}
-		r.same(q.Count(), 1, other(), es)
+		equal(r, q.Count(), 1)
+		equal(r, other(), es)
 		r.ok(q.Parallel(func(s core.Span) { fNum.Mut(s) }))
-		r.same(q.Count(), 0, other(), es[4:5])
+		equal(r, q.Count(), 0)
+		equal(r, other(), es[4:5])
 	})
 }
 
@@ -117,10 +127,12 @@ func TestTicksDoNotWrap(t *testing.T) {
 		r.w.AdvanceTick(math.MaxUint32 - 20)
 		for range 40 {
 			r.ok(fNum.Set(r.w, es[1], 1))
-			r.same(nums(), es[1:], positions(), ents{})
+			equal(r, nums(), es[1:])
+			equal(r, positions(), nil)
 		}
 		r.w.AdvanceTick(1 << 40)
-		r.same(slow(), es[1:], nums(), ents{})
+		equal(r, slow(), es[1:])
+		equal(r, nums(), nil)
 	})
 }
 
@@ -141,7 +153,7 @@ func TestDeeplyNestedQueriesMissNoMark(t *testing.T) {
 		}
 		nest(0)
 		for _, outer := range queries[:len(queries)-1] {
-			r.same(outer.Count(), 1)
+			equal(r, outer.Count(), 1)
 		}
 	})
 }

@@ -17,11 +17,11 @@ func TestWhatAReadReturnsIsTheCallers(t *testing.T) {
 			clear(cLabel.At(s, 0).Path)
 		}
 		clear(must(fPath.Get(w, e)))
-		r.same(must(fPath.Get(w, e)), []int32{1, 2, 3})
+		equal(r, must(fPath.Get(w, e)), []int32{1, 2, 3})
 		r.ok(w.Despawn(e))
 		r.spawn(cLabel.Of(labelled{Path: []int32{7, 8, 9}}))
 		for _, path := range kept {
-			r.same(path, []int32{1, 2, 3})
+			equal(r, path, []int32{1, 2, 3})
 		}
 	})
 }
@@ -30,15 +30,18 @@ func TestAViewCopiesNothing(t *testing.T) {
 	onWorlds(t, func(r *rig) {
 		w, e, bare := r.w, r.spawn(cNum.Of(4), cLabel.Of(labelled{Text: "a", Path: []int32{1, 2}})), r.spawn()
 		view := must(fPath.View(w, e))
-		r.same(view, []int32{1, 2}, cap(view), 2, must(fText.View(w, e)), "a", must(fNum.View(w, e)), 4)
+		equal(r, view, []int32{1, 2})
+		equal(r, cap(view), 2)
+		equal(r, must(fText.View(w, e)), "a")
+		equal(r, must(fNum.View(w, e)), 4)
 		r.is(errOf(fPath.View(w, bare)), core.ErrMissing)
 		r.is(errOf(fPath.View(w, 0)), core.ErrStale)
 		for s := range w.Query(core.Optional(cLabel)).Spans() {
 			if s.Has(cLabel) {
-				r.same(&fPath.ViewAt(s, 0)[0] == &view[0], true)
+				identical(r, &fPath.ViewAt(s, 0)[0], &view[0])
 				r.allocatesNothing(map[string]func(){"ViewAt": func() { fPath.ViewAt(s, 0) }})
 			} else {
-				r.same(fPath.ViewAt(s, 0) == nil, true)
+				equal(r, fPath.ViewAt(s, 0) == nil, true)
 			}
 			r.panics(core.ErrInvalid, func() { fPath.ViewAt(s, 1) }, "row 1")
 			r.panics(core.ErrInvalid, func() { fNum.ViewAt(s, 0) }, "core.Read")

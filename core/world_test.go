@@ -51,7 +51,7 @@ func writesAndPasses(w *core.World, e core.Entity) []func() error {
 func addInts(a, b int) int { return a + b }
 
 func TestNewWorldNamesABadOption(t *testing.T) {
-	r := &rig{T: t}
+	r := newRig(t)
 	for name, bad := range map[string][]core.Options{
 		"Workers":         {{Workers: -1}, {Workers: math.MaxInt}},
 		"Storage":         {{Storage: 2}},
@@ -79,7 +79,11 @@ func TestClose(t *testing.T) {
 		r.ok(w.Close())
 		r.ok(w.Close())
 		slices.Sort(released.names)
-		r.same(released.take(), "loose recorded stored", w.Alive(e), false, w.Len(), 0, w.Inspect().Entities, 0, rLikes.Count(w, e), 0)
+		equal(r, released.take(), "loose recorded stored")
+		equal(r, w.Alive(e), false)
+		equal(r, w.Len(), 0)
+		equal(r, w.Inspect().Entities, 0)
+		equal(r, rLikes.Count(w, e), 0)
 		for _, call := range append(writesAndPasses(w, e), w.Err, w.Check, func() error { return errOf(cPos.Get(w, e)) }) {
 			r.is(call(), core.ErrClosed)
 		}
@@ -88,7 +92,7 @@ func TestClose(t *testing.T) {
 		r.panics(core.ErrClosed, func() { fX.Read(s) })
 		cmd.Spawn(cPos.Default())
 		cmd.Discard()
-		r.same(released.take(), "")
+		equal(r, released.take(), "")
 	})
 }
 
@@ -127,10 +131,11 @@ func TestMemoryLimit(t *testing.T) {
 			_, err = w.Spawn(rChild.Of(edgeTo{e}), cLabel.Of(labelled{Path: []int32{1}}))
 		}
 		r.is(err, core.ErrMemoryLimit)
-		r.same(w.Inspect().Bytes <= limit, true, w.Inspect().Bytes > limit/2, true)
+		atMost(r, w.Inspect().Bytes, limit)
+		less(r, limit/2, w.Inspect().Bytes)
 		w.DenyMemory(func() bool { return true })
 		r.ok(w.Despawn(e))
-		r.same(w.Len(), 9)
+		equal(r, w.Len(), 9)
 		r.ok(w.Query().Despawn())
 	})
 }
@@ -141,24 +146,24 @@ func TestShrink(t *testing.T) {
 		r.ok(r.w.DespawnBatch(es[3:]))
 		before := r.w.Inspect().Bytes
 		r.ok(r.w.Shrink())
-		r.same(r.w.Inspect().Bytes < before/3, true, r.runs(core.With(cFlag)), [][]int{{0, 1, 2}}, must(fPath.Get(r.w, es[2])), []int32{1})
+		less(r, r.w.Inspect().Bytes, before/3)
+		equal(r, r.runs(core.With(cFlag)), [][]int{{0, 1, 2}})
+		equal(r, must(fPath.Get(r.w, es[2])), []int32{1})
 		r.numbered(20_000)
-		r.same(r.w.Alive(es[19_999]), false)
+		equal(r, r.w.Alive(es[19_999]), false)
 	})
 }
 
 func TestAnEntityCostsItsColumnsAnd24Bytes(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		const n = 100_000
 		must(r.w.SpawnBatch(n, cPos.Default()))
-		if bytes := r.w.Inspect().Bytes; bytes > n*(8+24) {
-			r.Errorf("%d entities take %d bytes", n, bytes)
-		}
+		atMost(r, r.w.Inspect().Bytes, n*(8+24))
 	})
 }
 
 func TestWorldsAreIndependent(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		var running sync.WaitGroup
 		states := make([]string, 4)
 		for i := range states {
@@ -171,12 +176,13 @@ func TestWorldsAreIndependent(t *testing.T) {
 			})
 		}
 		running.Wait()
-		r.same(states[1:], states[:3], r.w.Len(), 0)
+		equal(r, states[1:], states[:3])
+		equal(r, r.w.Len(), 0)
 	})
 }
 
 func TestOrderOfDefinitionsIsNotObservable(t *testing.T) {
-	onStorages(t, core.Options{}, func(r *rig) {
+	onDefaults(t, func(r *rig) {
 		history := func(names ...string) (seen []string) {
 			r, released := r.another(core.Options{}), &releases{}
 			released.r = r
@@ -189,7 +195,8 @@ func TestOrderOfDefinitionsIsNotObservable(t *testing.T) {
 			r.ok(r.w.Despawn(e))
 			return append(seen, released.take(), r.recorded(log, new(uint64)), r.w.Inspect().String())
 		}
-		r.same(history("a", "b"), history("b", "a"), history("b", "a")[:2], []string{"a b", "a b"})
+		equal(r, history("a", "b"), history("b", "a"))
+		equal(r, history("b", "a")[:2], []string{"a b", "a b"})
 	})
 }
 
@@ -210,8 +217,6 @@ func TestGrowthIsAmortisedUnderTheLargestLimit(t *testing.T) {
 			r.spawn(cPos.Default(), cVel.Default())
 			capacities[r.w.Inspect().Tables[0].Capacity] = true
 		}
-		if len(capacities) > 10 {
-			r.Fatalf("the table has grown %d times for 500 rows", len(capacities))
-		}
+		atMost(r, len(capacities), 10)
 	})
 }

@@ -29,9 +29,11 @@ func TestWritesNeedPresenceOrAbsence(t *testing.T) {
 				r.refuses(core.ErrPresent, func() error { return w.Add(e, cVel.Default(), v) })
 				r.ok(w.Set(e, v, cNum.Of(3)))
 				r.ok(w.Put(e, v, cVel.Of(xy{4, 5})))
-				r.same(w.Has(e, def), true)
+				equal(r, w.Has(e, def), true)
 				r.ok(w.Remove(e, def))
-				r.same(r.names(e), "num vel", must(cNum.Get(w, e)), 3, must(cVel.Get(w, e)), xy{4, 5})
+				equal(r, r.names(e), "num vel")
+				equal(r, must(cNum.Get(w, e)), 3)
+				equal(r, must(cVel.Get(w, e)), xy{4, 5})
 			}
 		}
 		e := r.spawn()
@@ -63,7 +65,8 @@ func TestMovesKeepEveryRow(t *testing.T) {
 					r.ok(r.w.Add(e, extras[k]))
 				}
 				for i, e := range es {
-					r.same(must(cNum.Get(r.w, e)), i, must(cPos.Get(r.w, e)), xy{1, 2})
+					equal(r, must(cNum.Get(r.w, e)), i)
+					equal(r, must(cPos.Get(r.w, e)), xy{1, 2})
 				}
 			}
 		}
@@ -80,10 +83,11 @@ func TestTableListGrowsDuringAMove(t *testing.T) {
 		es, q := r.numbered(len(tags)), r.w.Query(core.With(cNum))
 		for i, e := range es {
 			r.ok(r.w.Add(e, tags[i], ring.Of(edgeTo{es[(i+1)%len(es)]})))
-			r.same(q.Count(), len(es))
+			equal(r, q.Count(), len(es))
 		}
 		for i, e := range es {
-			r.same(must(cNum.Get(r.w, e)), i, ring.AppendHolders(nil, r.w, es[(i+1)%len(es)]), ents{e})
+			equal(r, must(cNum.Get(r.w, e)), i)
+			equal(r, ring.AppendHolders(nil, r.w, es[(i+1)%len(es)]), ents{e})
 		}
 	})
 }
@@ -95,8 +99,11 @@ func TestSparseTagsAndValuesMoveNoRow(t *testing.T) {
 		r.ok(r.w.Add(es[0], cFlag.Default()))
 		r.ok(r.w.Put(es[1], cFlag.Default(), cNum.Of(7)))
 		r.ok(r.w.Remove(es[0], cFlag))
-		r.same(r.w.StructureEpoch(), epoch, len(r.w.Inspect().Tables), tables, r.matches(), es)
+		equal(r, r.w.StructureEpoch(), epoch)
+		equal(r, len(r.w.Inspect().Tables), tables)
+		equal(r, r.matches(), es)
 		r.ok(r.w.Add(es[1], cTag.Default()))
-		r.same(r.w.StructureEpoch() > epoch, true, r.runs(core.With(cFlag)), [][]int{{7}})
+		less(r, epoch, r.w.StructureEpoch())
+		equal(r, r.runs(core.With(cFlag)), [][]int{{7}})
 	})
 }
