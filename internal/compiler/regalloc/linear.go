@@ -107,10 +107,11 @@ func (l *lineariser) list(values []*ssa.Value) {
 // region lays a region out with its test before the body and, in a loop, again after it.
 func (l *lineariser) region(v *ssa.Value) {
 	r, end := v.Region, l.labels
-	if r.Rows {
-		end, l.bail = RowsEnd, RowsEnd
-	} else {
-		l.labels += 2
+	if l.labels += 2; r.Rows {
+		if l.bail == Early {
+			end = RowsEnd
+		}
+		l.bail = end
 	}
 	for _, phi := range r.Phis {
 		l.loc[phi] = l.newLoc(phi)

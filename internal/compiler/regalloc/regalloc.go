@@ -64,7 +64,7 @@ func (l *Loc) Constant() (n int64, ok bool) {
 func (l *Loc) IsFrame() bool { return l.Origin != nil && l.Origin.Op == ssa.Frame }
 
 // The labels that a Check or a Bound has as its Imm. The label of a loop's top
-// follows that of its end, which is even.
+// follows that of its end, which is even. A later row loop has labels like any other loop.
 const (
 	Early   = -1 // not in Code: the function returns with no rows done
 	RowsEnd = 0

@@ -113,9 +113,9 @@ const (
 	MHigh     // a; likewise the high half
 	MJoin     // a, b; the reverse
 
-	// Operations that give nothing. To bail out is to leave the row loop, with its
-	// variables as they were at the top. Before that loop, it is to return at once,
-	// with no rows done and each result equal to its argument.
+	// Operations that give nothing. To bail out is to leave a row loop, with its
+	// variables as they were at the top, and go on after it. Before the first, it is to
+	// return at once, with no rows done and each result equal to its argument.
 
 	Store       // address, v; the low bits of each lane, as elements of Type
 	MaskedStore // address, v, mask; touches no other lane

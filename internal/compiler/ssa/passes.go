@@ -112,7 +112,7 @@ func (b *Builder) entered(r *Region) *Value {
 	return b.Do(SLess, cond...)
 }
 
-// rowLoops calls visit for the row loop, if f has one.
+// rowLoops calls visit for each row loop.
 func rowLoops(f *Func, visit func(*Region)) {
 	Walk(f.Body, func(v *Value) {
 		if v.Region != nil && v.Region.Rows {

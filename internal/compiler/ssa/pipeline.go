@@ -28,7 +28,12 @@ const (
 // one pass runs each stage for a different value of the counter: the first stage
 // furthest ahead. No result changes.
 func Pipeline(f *Func, t Timing) {
+	past := false // the first row loop
 	replaceLoops(f, func(b *Builder, v *Value) bool {
+		if v.Region.Rows && past {
+			return false
+		}
+		past = past || v.Region.Rows
 		loop, ok := asCounted(f, v)
 		// A Gather must stay behind the Check of its indices.
 		if !ok || len(loop.Body) > maxPipelined || slices.ContainsFunc(loop.Body, func(v *Value) bool { return v.Region != nil || v.Op == Gather }) {

@@ -63,7 +63,10 @@ type Region struct {
 	Phis []*Value
 	Cond []*Value // a mask that must have a lane set, or scalars a, b with a < b
 	Body []*Value
-	Rows bool // this is the row loop, which is in no other loop
+
+	// Rows says that this is a row loop, which is in no other loop. The first one runs
+	// nearly all the rows, and any after it are taken to make few passes.
+	Rows bool
 
 	// Brief says that a loop makes at most a pass for each lane, so it need not yield.
 	Brief bool

@@ -22,7 +22,7 @@ type checker struct {
 	defined []bool
 	loops   int
 	stored  bool // a buffer has been
-	past    bool // the row loop has ended
+	past    bool // a row loop has ended, and no other has begun
 	err     error
 }
 
@@ -89,7 +89,7 @@ func (c *checker) operation(v *Value) {
 	if c.err != nil {
 		return
 	}
-	c.require(!v.Bails() || !c.stored && !c.past, v, "bails out after a store, or after the row loop")
+	c.require(!v.Bails() || !c.stored && !c.past, v, "bails out after a store, or after a row loop")
 	c.require(v.Op != Table || c.f.Lanes == 0 || len(v.Words) == c.f.Lanes, v, "wrong number of lanes")
 	if v.Op.Accesses() {
 		c.require(slices.Contains([]int64{1, 2, 4, 8}, v.Scale) && v.Type != ir.None, v, "wrong scale or type")
@@ -130,8 +130,8 @@ func (c *checker) region(v *Value) {
 	c.require(cond == c.letters("m") || cond == "ss", v, "wrong condition")
 	switch {
 	case r.Rows:
-		c.require(v.Op == Loop && c.loops == 0 && !c.past, v, "a misplaced row loop")
-		c.stored = false
+		c.require(v.Op == Loop && c.loops == 0, v, "a misplaced row loop")
+		c.stored, c.past = false, false
 	case v.Op == Loop && v.contains(storesToBuffer):
 		c.stored = true // by an earlier pass
 	}
