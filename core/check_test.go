@@ -28,9 +28,8 @@ func TestCheckFindsWhatAViewLetIn(t *testing.T) {
 		w := must(core.NewWorld(core.Options{}))
 		s := must(w.SpawnBatch(5, checkedValues.Default()))
 		write(s)
-		got, ok := errors.AsType[*core.Error](w.Check())
-		if !ok || got.Kind != core.ErrCorrupt || got.Entity != s.Entities()[3] || got.Field != field {
-			t.Errorf("got %v, want ErrCorrupt for the field %s of %v", got, field, s.Entities()[3])
-		}
+		got, _ := errors.AsType[*core.Error](w.Check())
+		differ(t, got, nil)
+		equal(t, []any{got.Kind, got.Entity, got.Field}, []any{core.ErrCorrupt, s.Entities()[3], field})
 	}
 }

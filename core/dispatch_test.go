@@ -184,10 +184,11 @@ func (r *rig) testKernelModel(opts core.Options, x core.Executor, mode core.Disp
 			want = core.DispatchInline
 		}
 		sizes[small] = true
-		d, err := tallyKernel.Run(w, tallyParams{Add: step})
-		if err != nil || d.Fallback != nil || d.Mode != want || d.Completed != d.Dispatched || d.Dispatched < len(matched)/tallyGrain {
-			r.Fatalf("step %d over %d rows: %+v, %v", step, len(matched), d, err)
-		}
+		d := must(tallyKernel.Run(w, tallyParams{Add: step}))
+		r.ok(d.Fallback)
+		equal(r, d.Mode, want, "step", step)
+		equal(r, d.Completed, d.Dispatched, "step", step)
+		atMost(r, len(matched)/tallyGrain, d.Dispatched, "step", step)
 		equal(r, changed.AppendEntities(nil), matched, "step", step)
 		for _, e := range m.live {
 			equal(r, must(tallies.Get(w, e)), m.want[e], "step", step, e)
@@ -214,9 +215,8 @@ func (r *rig) testKernelFaults(opts core.Options, x core.Executor, rows int) {
 		w := r.tallyWorld(opts, x, rows)
 		d, err := tallyKernel.Run(w, tallyParams{Act: act, From: 2 * tallyGrain})
 		r.is(err, core.ErrPoisoned, `kernel "tally"`, "block 2", cause, "runTally")
-		if d.Completed != 2 || d.Fallback != nil {
-			r.Errorf("%s: %+v", cause, d)
-		}
+		equal(r, d.Completed, 2, cause)
+		r.ok(d.Fallback)
 		r.is(errOf(tallyKernel.Run(w, tallyParams{})), core.ErrPoisoned, cause)
 	}
 }
@@ -257,12 +257,8 @@ func TestKernelRefusals(t *testing.T) {
 
 func (r *rig) testKernelAllocatesNothing(w *core.World) {
 	r.Helper()
-	got := testing.AllocsPerRun(20, func() {
-		if d, err := tallyKernel.Run(w, tallyParams{Add: 1}); err != nil || d.Fallback != nil {
-			r.Fatal(d, err)
-		}
-	})
-	equal(r, got, 0, "allocations")
+	run := func() { r.ok(must(tallyKernel.Run(w, tallyParams{Add: 1})).Fallback) }
+	equal(r, testing.AllocsPerRun(20, run), 0)
 }
 
 func TestWarmKernelAllocatesNothing(t *testing.T) {

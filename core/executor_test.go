@@ -50,10 +50,9 @@ func TestKernelFaultsOnAnExecutor(t *testing.T) {
 // cause is nil if that is the executor's own error.
 func (r *rig) wantFallback(w *core.World, k *core.SharedKernel[tallyParams], kind error, parts ...string) {
 	r.Helper()
-	d, err := k.Run(w, tallyParams{Add: 1})
-	if err != nil || d.Mode != core.DispatchThreads || d.Completed != d.Dispatched {
-		r.Fatalf("%+v, %v", d, err)
-	}
+	d := must(k.Run(w, tallyParams{Add: 1}))
+	equal(r, d.Mode, core.DispatchThreads)
+	equal(r, d.Completed, d.Dispatched)
 	if kind != nil {
 		r.is(d.Fallback, kind)
 	}
@@ -75,9 +74,7 @@ func TestExecutorFailures(t *testing.T) {
 		late := executorFunc(func(job *core.Job) error { return errors.Join(job.Run(3), failure()) })
 		d, err := tallyKernel.Run(r.tallyWorld(core.Options{}, late, 100), tallyParams{})
 		r.is(err, core.ErrPoisoned, cause)
-		if d.Mode != core.DispatchExecutor || d.Dispatched != 7 || d.Completed != 1 || d.Fallback != nil {
-			t.Errorf("%s: %+v", cause, d)
-		}
+		equal(r, d, core.Dispatch{Mode: core.DispatchExecutor, Dispatched: 7, Completed: 1, Wait: d.Wait}, cause)
 	}
 }
 

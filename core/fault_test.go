@@ -145,7 +145,7 @@ func faultEachFlush(t *testing.T, attempt func(m *modelRun, k int) bool) {
 	})
 	t.Logf("%d flushes were refused, and %d poisoned the world", healthy, poisoned)
 	if !testing.Short() && *modelSeedCount == 0 && (healthy == 0 || poisoned == 0) {
-		t.Error("want some of each")
+		t.Errorf("got %d refused and %d poisoning flushes, want some of each", healthy, poisoned)
 	}
 }
 

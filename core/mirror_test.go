@@ -127,6 +127,6 @@ func TestMirrorFollowsTheWorld(t *testing.T) {
 		}
 	})
 	if t.Logf("%d of %d reads overflowed", rebuilds, reads); *modelSeedCount == 0 && (rebuilds == 0 || rebuilds > reads/4) {
-		t.Error("want some overflows, and most reads without")
+		t.Errorf("got %d overflows in %d reads, want some, and at most a quarter", rebuilds, reads)
 	}
 }

@@ -95,7 +95,5 @@ func modelPlayTwice(t *testing.T, seed uint64, play func(*modelRun)) {
 		m.finish()
 		traces[i] = m.trace
 	}
-	if traces[0] != traces[1] {
-		t.Fatal("handles or row order depend on the storage or the workers")
-	}
+	equal(t, traces[1], traces[0], "handles and row order, on other storage and workers")
 }

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -37,7 +36,7 @@ func (r *rig) startWorkers(opts core.ProcessOptions) (*core.ProcessExecutor, []i
 func (r *rig) runOnWorkers(w *core.World) {
 	r.Helper()
 	if d, err := tallyKernel.Run(w, tallyParams{Add: 1}); err != nil || d.Mode != core.DispatchExecutor {
-		r.Errorf("%+v, %v", d, err)
+		r.Errorf("got %+v and the error %v, want a run on the executor", d, err)
 	}
 }
 
@@ -88,9 +87,7 @@ func TestWritingALinkIsLockedInEveryMode(t *testing.T) {
 	for mode, x := range map[core.DispatchMode]core.Executor{core.DispatchThreads: nil, core.DispatchExecutor: x} {
 		w := r.tallyWorld(onSharedStorage, x, 0)
 		must(w.SpawnBatch(8, rLikes.Default()))
-		if d, err := relinkKernel.Run(w, struct{}{}); err != nil || d.Mode != mode {
-			t.Errorf("%+v, %v", d, err)
-		}
+		equal(r, must(relinkKernel.Run(w, struct{}{})).Mode, mode)
 	}
 }
 
@@ -232,9 +229,7 @@ func TestForgottenServeKernelsIsNamed(t *testing.T) {
 	proctest.Begin(t)
 	program := exec.Command("/proc/self/exe")
 	program.Env = append(os.Environ(), forgetfulVariable+"=1", "GORACE=atexit_sleep_ms=0")
-	if out, err := program.Output(); err != nil || !strings.Contains(string(out), "did not call core.ServeKernels") {
-		t.Errorf("%q, %v", out, err)
-	}
+	newRig(t).contains(string(must(program.Output())), "did not call core.ServeKernels")
 }
 
 func TestDroppedExecutorEndsItsWorkers(t *testing.T) {

@@ -190,7 +190,7 @@ func TestNoPayloadIsKeptUnasked(t *testing.T) {
 			return p
 		}())
 		runtime.GC()
-		equal(r, payload.Value() == nil, true)
+		identical(r, payload.Value(), nil)
 	})
 }
 

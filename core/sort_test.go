@@ -76,7 +76,11 @@ func TestSortByOnThreads(t *testing.T) {
 		nums := r.runs()[0]
 		slices.SortStableFunc(es, func(a, b core.Entity) int { return int(a.Slot())*7919%1000 - int(b.Slot())*7919%1000 })
 		equal(r, r.matches(), es)
-		equal(r, slices.EqualFunc(nums, es, func(n int, e core.Entity) bool { return n == int(e.Slot()) }), true)
+		slots := make([]int, len(es))
+		for i, e := range es {
+			slots[i] = int(e.Slot())
+		}
+		equal(r, nums, slots)
 		equal(r, r.runs(core.With(cFlag)), [][]int{{1}})
 		equal(r, changed()[0].Slot(), 2)
 	})
