@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"path/filepath"
@@ -73,7 +74,11 @@ func (e *explanation) vector(depth int, k *kernel, l *plan.Loop) {
 		e.line(depth, "Go runs the groups of rows that change %s, since whether one does depends on it", v.Name)
 	}
 	e.places(depth, "is read lane by lane, since its elements are not side by side", l.Code.Gathers)
-	e.places(depth, "is written lane by lane, in the order of the rows, since its elements are not side by side", l.Code.Scatters)
+	var stores []*flow.Place
+	for _, p := range l.Code.Scatters {
+		stores = append(stores, cmp.Or(p.Store, p))
+	}
+	e.places(depth, "is written lane by lane, in the order of the rows, since its elements are not side by side", stores)
 	for i, level := range levels {
 		for _, operation := range k.laneByLane[l][i] {
 			e.line(depth, "%s runs lane by lane, since %s has no instruction for it", operation, level.Name)

@@ -88,7 +88,8 @@ func (h *harness) names() (all []string) {
 }
 
 func (h *harness) unreached() error {
-	return fmt.Errorf("no input reached the vector code, so it was not tested: each one panicked, took too long, or left its rows to Go.\n%s", h.howToSupply())
+	return fmt.Errorf("no input reached the vector code, so it was not tested: each one panicked, took too long, or left its rows to Go.\n"+
+		"Go runs a loop that writes memory which it also reaches by another name, such as a sub-slice or a pointer; use one name for it.\n%s", h.howToSupply())
 }
 
 func (h *harness) howToSupply() string {

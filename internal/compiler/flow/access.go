@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
@@ -126,6 +127,7 @@ func (b *builder) store(to *ir.Access, x *Node) {
 	a := b.access(to, true)
 	if c := b.cells[to]; c != nil {
 		b.slots[c.slot], b.slots[c.slot+1] = x, b.truth(true)
+		c.place.Store = cmp.Or(c.place.Store, a.place)
 		return
 	}
 	a.node = b.add(&Node{Op: Store, Place: a.place, Args: []*Node{b.path.mask, b.address(a), x}})

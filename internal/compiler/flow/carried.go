@@ -166,7 +166,7 @@ func (c *carrier) chain() (ok, inLoop bool) {
 		case Carried:
 			// What is kept for the lanes that leave early is set before it is read.
 			return (n.Settled || link(n.Args[0])) && link(n.Args[1])
-		case ir.Add, ir.Sub, ir.Mul, ir.Min, ir.Max, ir.And, ir.Or, ir.Xor:
+		case ir.Add, ir.Sub, ir.Mul, ir.Min, ir.Max, ir.MathMin, ir.MathMax, ir.And, ir.Or, ir.Xor:
 			op, rest, term := n.Op, n.Args[0], n.Args[1]
 			if op == ir.Sub {
 				op = ir.Add

@@ -93,6 +93,7 @@ type Place struct {
 	Written bool // by some row, perhaps at another index
 	Text    string
 	Pos     token.Position
+	Store   *Place // where the source first writes it, if it stands for several accesses
 }
 
 // Indices returns how many indices each element of the buffer spans, and how many at the

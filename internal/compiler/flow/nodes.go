@@ -133,7 +133,7 @@ func (m *maker) abs(x *Node) *Node { return m.do(ir.Max, x, m.do(ir.Neg, x)) }
 
 func commutes(op ir.Op) bool {
 	switch op {
-	case ir.Add, ir.Mul, ir.MulHigh, ir.Min, ir.Max, ir.And, ir.Or, ir.Xor, ir.Eq:
+	case ir.Add, ir.Mul, ir.MulHigh, ir.Min, ir.Max, ir.MathMin, ir.MathMax, ir.And, ir.Or, ir.Xor, ir.Eq:
 		return true
 	}
 	return false

@@ -10,11 +10,10 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 )
 
-// primitives are the functions of package math that are one operation. Min and Max are
-// not: they let an infinity win over a NaN, and the built-in functions do not.
+// primitives are the functions of package math that are one operation.
 var primitives = map[string]ir.Op{
 	"Sqrt": ir.Sqrt, "Abs": ir.Abs, "Floor": ir.Floor, "Ceil": ir.Ceil, "Trunc": ir.Trunc,
-	"RoundToEven": ir.RoundEven, "Copysign": ir.Copysign, "FMA": ir.FMA,
+	"RoundToEven": ir.RoundEven, "Copysign": ir.Copysign, "FMA": ir.FMA, "Min": ir.MathMin, "Max": ir.MathMax,
 	"Float32bits": ir.ToBits, "Float64bits": ir.ToBits, "Float32frombits": ir.FromBits, "Float64frombits": ir.FromBits,
 }
 
@@ -50,8 +49,8 @@ func (l *lowerer) intrinsic(c callee, args []argument) []object {
 		x = convert(x, ir.U32)
 	case c.path() == "math/bits":
 		return l.bits(strings.TrimRight(name, "0123456789"), operands)
-	case c.path() == load.Kmath && name == "FMA":
-		x = apply(ir.FMA, operands...)
+	case (c.path() == load.Kmath || c.path() == load.Math64) && (op == ir.FMA || op == ir.MathMin || op == ir.MathMax):
+		x = apply(op, operands...)
 	case c.path() != "math":
 		return nil
 	case isPrimitive:

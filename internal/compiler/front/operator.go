@@ -220,7 +220,7 @@ func exactly32(x *ir.Expr) *ir.Expr {
 		return &ir.Expr{Type: ir.F32, Float: x.Float}
 	case x.Op == ir.Convert && x.Args[0].Type == ir.F32:
 		return x.Args[0]
-	case !slices.Contains([]ir.Op{ir.Abs, ir.Floor, ir.Ceil, ir.Trunc, ir.RoundEven, ir.Copysign}, x.Op):
+	case !slices.Contains([]ir.Op{ir.Abs, ir.Floor, ir.Ceil, ir.Trunc, ir.RoundEven, ir.Copysign, ir.Min, ir.Max, ir.MathMin, ir.MathMax}, x.Op):
 		return nil
 	}
 	var args []*ir.Expr

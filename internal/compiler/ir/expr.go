@@ -18,7 +18,9 @@ const (
 	MulHigh // the high half of the product of two U32 or two U64
 	Min
 	Max
-	And // on bools too, where both operands are evaluated
+	MathMin // of floats, as in package math: -Inf wins over NaN
+	MathMax // likewise, +Inf
+	And     // on bools too, where both operands are evaluated
 	Or
 	Xor
 	AndNot

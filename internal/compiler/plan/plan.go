@@ -80,18 +80,20 @@ func Kernel(prog *load.Program, k *ir.Kernel, lanes int) ([]*Loop, []*diag.Refus
 
 func (l *Loop) vectorised() bool { return l.Code != nil }
 
+const tooShort = "it is too short for vectors"
+
 // short reports whether a loop is known to end before it has filled the widest vector.
 func short(site *ir.Site) bool { return 0 < site.Passes && site.Passes < ir.Partials }
 
 // loop plans a nest. If only, it is the kernel's one outermost loop. InRow says that the row loop is around it.
 func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 	l := &Loop{Site: site}
-	if short(site) && (!only || len(site.Inner) > 0) {
-		l.Why = []string{"it is too short for vectors"}
+	if short(site) && !only {
+		l.Why = []string{tooShort}
 	} else {
 		p.analyse(l, only, inRow)
 	}
-	if l.vectorised() && l.Code.Strays == 0 && !takesSubSlice(site.Inner) {
+	if l.vectorised() && l.Code.Strays == 0 && !takesSubSlice(site.Inner) && !short(site) {
 		return l
 	}
 	for _, inner := range site.Inner {
@@ -105,6 +107,8 @@ func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 	case !l.vectorised():
 	case innerSums:
 		l.leaveToGo("its lanes go to the loop in it that sums over a sub-slice")
+	case short(site) && len(l.Inner) > 0 && (int(site.Passes) < p.lanes || some(l.Inner, (*Loop).vectorised)):
+		l.leaveToGo(tooShort)
 	case some(l.Inner, (*Loop).vectorised) && strays(l.Inner) < l.Code.Strays:
 		l.leaveToGo("the loop in it reads and writes memory in a better order")
 	default:
@@ -114,7 +118,14 @@ func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 }
 
 func (l *Loop) leaveToGo(why string) {
-	l.Code, l.Plan.Vector, l.Why = nil, nil, append(l.Why, why)
+	l.Code, l.Plan.Vector = nil, nil
+	l.because(why)
+}
+
+func (l *Loop) because(why string) {
+	if !slices.Contains(l.Why, why) {
+		l.Why = append(l.Why, why)
+	}
 }
 
 func takesSubSlice(sites []*ir.Site) bool {
@@ -139,7 +150,7 @@ func (p planner) analyse(l *Loop, only, inRow bool) {
 	}
 	if l.refusals = refusals; len(refusals) > 0 {
 		for _, r := range refusals {
-			l.Why = append(l.Why, r.Reason)
+			l.because(r.Reason)
 		}
 		return
 	}
@@ -150,7 +161,7 @@ func (p planner) analyse(l *Loop, only, inRow bool) {
 		graph, obstacles = flow.Build(rows, options)
 	}
 	for _, o := range obstacles {
-		l.Why = append(l.Why, o.Reason)
+		l.because(o.Reason)
 		if !o.Pos.IsValid() {
 			o.Pos = l.Site.Pos
 		}

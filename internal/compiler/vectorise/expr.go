@@ -67,11 +67,22 @@ func (v *vectoriser) binary(op ir.Op, a, b *value, n need) *value {
 		signs := v.lanewise(ssa.And, t, b, repeat(t, v.Sign(t)))
 		signs = v.choose(v.binary(ir.Eq, b, b, need{}), signs, v.float(t, 0), need{}) // no NaN has one
 		return v.lanewise(ssa.Or, t, v.unary(ir.Abs, t, a, need{}), signs)
+	case op == ir.MathMin:
+		return v.extreme(ssa.Min, math.Inf(-1), a, b)
+	case op == ir.MathMax:
+		return v.extreme(ssa.Max, math.Inf(1), a, b)
 	case compares(op):
 		return v.lanewise(vectorOps[op], ir.Bool, a, b)
 	default:
 		return v.lanewise(vectorOps[op], t, a, b)
 	}
+}
+
+// extreme returns the minimum or maximum of two floats, but the winner where either is that.
+func (v *vectoriser) extreme(op ssa.Op, winner float64, a, b *value) *value {
+	w := v.float(a.typ, winner)
+	wins := v.or(v.binary(ir.Eq, a, w, need{}), v.binary(ir.Eq, b, w, need{}))
+	return v.choose(wins, w, v.lanewise(op, a.typ, a, b), need{})
 }
 
 func (v *vectoriser) convert(x *value, to ir.Type, n need) *value {

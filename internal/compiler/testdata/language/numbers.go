@@ -57,3 +57,23 @@ func maths(x []float64, y []float32, power float64) {
 		y[i] = kmath.FMA(y[i], kmath.Sqrt(y[i]), float32(math.Floor(float64(y[i]))))
 	}
 }
+
+//stoa:kernel Extremes
+func extremes(x []float64, y []float32) (lo, hi float64, lo32, hi32, widened float32) {
+	lo, lo32 = math.MaxFloat64, math.MaxFloat32
+	for i := range x {
+		lo, hi = math.Min(lo, x[i]), math.Max(math.Abs(x[i]), hi)
+		if x[i] > 0 {
+			lo32, hi32 = kmath.Min(lo32, y[i]), kmath.Max(hi32, y[i])
+		}
+		widened = float32(math.Max(float64(widened), float64(y[i])))
+	}
+	return
+}
+
+//stoa:kernel CellMinima
+func cellMinima(least, x []float64, cell []uint8) {
+	for i, c := range cell {
+		least[c&3] = math.Min(least[c&3], x[i])
+	}
+}
