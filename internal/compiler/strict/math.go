@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
-	_ "github.com/stoa-ecs/stoa/kernels/kmath/math64" // so that vendoring kernelgen vendors its source
 )
 
 // exactMath lists the functions of package math whose definition leaves one result.
