@@ -33,7 +33,7 @@ var (
 )
 
 // imports lists what each package may import beside the standard library. The
-// first row that matches a package applies.
+// first row that matches a package, or names a file, applies.
 var imports = []struct {
 	packages string
 	allowed  []string
@@ -47,9 +47,10 @@ var imports = []struct {
 	{cpu, []string{sys}},
 	{"kernels/kerneltest", []string{"kernels/kernelrt", cpu, sys}},
 	{"kernels/kmath/...", []string{"kernels/kmath/..."}},
+	{"kernels/kernelgen/vendor.go", []string{"kernels/..."}}, // no build includes it
 	// The compiler must run in a user's module, which lacks our dependencies.
 	{"kernels/kernelgen", []string{"internal/compiler/..."}},
-	{"internal/compiler/...", []string{"internal/compiler/...", "kernels/kmath/math64"}},
+	{"internal/compiler/...", []string{"internal/compiler/..."}},
 	{"asm", []string{"kernels/kernelrt"}},
 	{"bufferpool", []string{"columns", "internal/slots"}},
 	{"columns", []string{"internal/pages", sys}},
@@ -77,7 +78,7 @@ func mayImport(file, imported string) bool {
 		return true
 	}
 	for _, row := range imports {
-		if matches(pkg, row.packages) {
+		if matches(pkg, row.packages) || file == row.packages {
 			return matches(imported, row.allowed...)
 		}
 	}
@@ -98,6 +99,7 @@ func TestRules(t *testing.T) {
 		{"internal/table/a.go", module + "core", false},
 		{"internal/compiler/ir/a.go", xxh3, false},
 		{"bench/a_test.go", module + "internal/table", false},
+		{"kernels/kernelgen/main.go", module + "kernels/kernelrt", false},
 		{"kernels/other/a.go", module + "asm", false},
 	} {
 		if got := mayImport(c.file, c.imported); got != c.want {
