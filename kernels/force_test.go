@@ -8,7 +8,7 @@ import (
 )
 
 func TestForce(t *testing.T) {
-	before, all := kernels.Active(), []kernels.Level{-1, kernels.Portable, kernels.AVX2, kernels.NEON, 3, 64}
+	before, all := kernels.Active(), []kernels.Level{-1, kernels.Portable, kernels.AVX2, kernels.NEON, kernels.AVX512, 4, 64}
 	for _, l := range all {
 		restore, err := kernels.Force(l)
 		if (err == nil) != slices.Contains(kernels.Available(), l) {
@@ -16,7 +16,8 @@ func TestForce(t *testing.T) {
 		}
 		if err == nil {
 			for _, other := range all {
-				if kernels.Active() != l || kernels.Has(other) != (other == l || other == kernels.Portable) {
+				included := other == l || other == kernels.Portable || other == kernels.AVX2 && l == kernels.AVX512
+				if kernels.Active() != l || kernels.Has(other) != included {
 					t.Errorf("with %v forced, %v is active and Has(%v) is %v", l, kernels.Active(), other, kernels.Has(other))
 				}
 			}

@@ -6,13 +6,14 @@ import (
 )
 
 // Level is an instruction set that kernels are written for. It prints as
-// "portable", "avx2" or "neon".
+// "portable", "avx2", "avx512" or "neon".
 type Level = kernelrt.Level
 
 // The levels. Each gives the same bits as the others.
 const (
 	Portable = kernelrt.Portable // plain Go, on every platform
 	AVX2     = kernelrt.AVX2     // amd64 with AVX2 and FMA3
+	AVX512   = kernelrt.AVX512   // AVX2 with AVX-512 F, VL, DQ, BW and CD
 	NEON     = kernelrt.NEON     // arm64
 )
 

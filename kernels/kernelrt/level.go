@@ -3,13 +3,14 @@ package kernelrt
 import "github.com/stoa-ecs/stoa/kernels/internal/cpu"
 
 // Level is an instruction set that kernels are written for. It prints as the name
-// that STOA_CPU accepts: "portable", "avx2" or "neon".
+// that STOA_CPU accepts: "portable", "avx2", "avx512" or "neon".
 type Level = cpu.Level
 
 // The levels. Each gives the same bits as the others.
 const (
 	Portable = cpu.Portable // plain Go, on every platform
 	AVX2     = cpu.AVX2     // amd64 with AVX2 and FMA3
+	AVX512   = cpu.AVX512   // AVX2 with AVX-512 F, VL, DQ, BW and CD
 	NEON     = cpu.NEON     // arm64
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// builtFor returns the best level that this build holds code for.
+// builtFor returns the least level that runs the assembly of this build.
 func builtFor() kernelrt.Level {
 	if runtime.GOARCH == "arm64" {
 		return kernelrt.NEON

@@ -14,9 +14,9 @@ import (
 // a test that uses Levels or [Check] must not call t.Parallel.
 //
 // A builder that lacks a level would pass without running its code. So with
-// CI=true in the environment, Levels fails if the level that the build has
-// assembly for is not available. STOA_EXPECT_CPU, if set, names the level that
-// must be available instead, with or without CI.
+// CI=true in the environment, Levels fails if avx2 is not available on amd64, or
+// neon on arm64. STOA_EXPECT_CPU, if set, names the level that must be available
+// instead, such as avx512, with or without CI.
 func Levels(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
 	available := cpu.Available()

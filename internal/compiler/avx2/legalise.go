@@ -5,12 +5,13 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
+	"github.com/stoa-ecs/stoa/internal/compiler/x86"
 )
 
 func legalise(b *ssa.Builder, v *ssa.Value) *ssa.Value {
 	switch t, from := v.Type, ir.Type(v.Imm); {
 	case (v.Op == ssa.Min || v.Op == ssa.Max) && t.IsFloat():
-		return minMax(b, v.Op, t, v.Args[0], v.Args[1])
+		return x86.MinMax(b, v.Op, t, v.Args[0], v.Args[1])
 	case v.Op == ssa.Rotate && v.Imm%8 == 0:
 		order := byteOrder(func(k int) int { return k&^(t.Size()-1) | (k-int(v.Imm/8))&(t.Size()-1) })
 		return b.Do(ssa.Shuffle, v.Args[0], b.Table(order))
@@ -29,28 +30,6 @@ func byteOrder(source func(k int) int) []int32 {
 		words[k/4] |= int32(source(k%16)) << (k % 4 * 8)
 	}
 	return words
-}
-
-// minMax builds Go's min or max. The instructions give their second operand if
-// either is NaN or both are zero.
-func minMax(b *ssa.Builder, op ssa.Op, t ir.Type, x, y *ssa.Value) *ssa.Value {
-	raw := ssa.Lesser
-	if op == ssa.Max {
-		raw = ssa.Greater
-	}
-	if c, ok := ssa.FloatOf(t, y); ok && c == c {
-		switch {
-		case c != 0, math.Signbit(c) == (op == ssa.Max):
-			return b.Op(raw, t, y, x)
-		case op == ssa.Max:
-			return b.Op(ssa.Add, t, b.Op(raw, t, y, x), y) // -0 + 0 is +0
-		}
-	}
-	one, other := b.Op(raw, t, x, y), b.Op(raw, t, y, x)
-	if op == ssa.Min {
-		return b.Do(ssa.Or, one, other) // keeps a NaN's bits and a zero's sign
-	}
-	return b.Do(ssa.Or, b.Do(ssa.And, one, other), b.Op(ssa.Unordered, t, x, y))
 }
 
 // saturate converts floats to 32-bit integers. The instruction gives MinInt32 for all

@@ -3,7 +3,6 @@ package emit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
@@ -54,7 +53,9 @@ func (g *generator) asmSignature(sig *ir.Signature) (text string, names []string
 }
 
 // architecture returns the declarations and the assembly of all levels of one GOARCH.
-// Where it has several, each loop gets a function that picks among them.
+// Where it has several, each includes the next, and each loop gets a function that picks
+// among them. If one runs no row, the next is tried: its groups are smaller, and so may
+// be the distance between rows that depend on each other.
 func (g *generator) architecture(arch string) (declarations, assembly string) {
 	var levels []int
 	var runnable []string
@@ -65,11 +66,15 @@ func (g *generator) architecture(arch string) (declarations, assembly string) {
 	}
 	var c code
 	c.line("// %s reports whether assembly may run now.", g.vector)
-	c.line("func %s() bool { return !%s && (%s) }", g.vector, g.Runtime("Race"), strings.Join(runnable, " || "))
+	c.line("func %s() bool { return !%s && %s }", g.vector, g.Runtime("Race"), runnable[len(levels)-1])
 	c.line("\n// Each function runs at most p0 rows, and returns first how many it ran.")
 	funcs := map[int][]target.Func{}
 	g.vectorLoops(func(l Loop, symbol string) {
 		signature, params := g.asmSignature(l.Vector)
+		results := make([]string, 1+len(l.Vector.Results))
+		for i := range results {
+			results[i] = target.ResultName(i)
+		}
 		var choice code
 		for n, i := range levels {
 			own := symbol
@@ -78,10 +83,10 @@ func (g *generator) architecture(arch string) (declarations, assembly string) {
 			}
 			funcs[i] = append(funcs[i], target.Func{Symbol: own, Program: l.Programs[i]})
 			c.line("\n//go:noescape\nfunc %s%s", own, signature)
-			if call := fmt.Sprintf("return %s(%s)", own, list(params)); n < len(levels)-1 {
-				choice.line("if %s {\n%s\n}", runnable[n], call)
+			if call := fmt.Sprintf("%s(%s)", own, list(params)); n < len(levels)-1 {
+				choice.line("if %s {\nif %s = %s; %s > 0 {\nreturn\n}\n}", runnable[n], list(results), call, results[0])
 			} else {
-				choice.line("%s", call)
+				choice.line("return %s", call)
 			}
 		}
 		if len(levels) > 1 {

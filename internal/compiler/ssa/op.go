@@ -94,6 +94,11 @@ const (
 	ShiftBy // a, counts; left, or right if the count is negative, by at most the width
 	Fetch   // pointer, indices; a Gather of all lanes, at U32 indices
 
+	Permute2 // a, b, order; 32-bit lane k is lane order[k] of a followed by b
+	Ternary  // a, b, c; each bit is bit 4a+2b+c of Imm
+	Merged   // old, mask, operands; where set, operation Imm&255 with the Imm Imm>>8, and elsewhere old
+	Zeroed   // mask, operands; likewise, and elsewhere 0
+
 	// Operations that give a mask, which has a bit for each lane of a vector. Type is
 	// that of the lanes compared, or else I32 or I64 for their width. A level without mask
 	// registers keeps a mask in a vector, with all bits of a lane set or none.
@@ -104,6 +109,7 @@ const (
 	Lt        // a, b
 	Le        // a, b; floats only
 	Unordered // a, b; whether either is NaN; only legalising makes it
+	Compare   // a, b, [mask]; by the level's predicate Imm, where the mask is set; only legalising makes it
 	MAnd      // a, b; the builder gives these and the rest their Type
 	MOr       // a, b
 	MXor      // a, b

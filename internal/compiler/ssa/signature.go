@@ -27,7 +27,8 @@ var signatures = [NumOps]signature{
 	Chop: {"Chop", "v"}, High: {"High", "v"}, Join: {"Join", "vv"}, Even: {"Even", "vv"},
 	Odd: {"Odd", "vv"}, Permute: {"Permute", "vv"}, Lesser: {"Lesser", "vv"}, Greater: {"Greater", "vv"},
 	Shuffle: {"Shuffle", "vv"}, ShiftBy: {"ShiftBy", "vv"}, Swap: {"Swap", "v"},
-	Fetch: {"Fetch", "pv"},
+	Fetch: {"Fetch", "pv"}, Permute2: {"Permute2", "vvv"}, Ternary: {"Ternary", "vvv"},
+	Merged: {"Merged", "vmv v"}, Zeroed: {"Zeroed", "mv v"}, Compare: {"Compare", "vv m"},
 
 	MConst: {"MConst", ""}, MSplat: {"MSplat", "s"}, Eq: {"Eq", "vv"}, Lt: {"Lt", "vv"},
 	Le: {"Le", "vv"}, Unordered: {"Unordered", "vv"}, MAnd: {"MAnd", "mm"}, MOr: {"MOr", "mm"},

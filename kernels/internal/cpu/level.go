@@ -17,15 +17,18 @@ const (
 	Portable Level = iota // plain Go, on every platform
 	AVX2                  // amd64 with AVX2 and FMA3
 	NEON                  // arm64
+	AVX512                // AVX2 with AVX-512 F, VL, DQ, BW and CD
 )
 
-// String returns the name that STOA_CPU accepts: "portable", "avx2" or "neon".
+// String returns the name that STOA_CPU accepts: "portable", "avx2", "avx512" or "neon".
 func (l Level) String() string {
 	switch l {
 	case Portable:
 		return "portable"
 	case AVX2:
 		return "avx2"
+	case AVX512:
+		return "avx512"
 	case NEON:
 		return "neon"
 	}
@@ -46,7 +49,12 @@ func init() {
 }
 
 // implied returns the set of levels whose code may run while l is active.
-func (l Level) implied() uint32 { return 1<<Portable | 1<<l }
+func (l Level) implied() uint32 {
+	if l == AVX512 {
+		return AVX2.implied() | 1<<l
+	}
+	return 1<<Portable | 1<<l
+}
 
 // choose returns the level called name, or the best one if name is empty.
 func choose(name string, available []Level) (Level, error) {
@@ -68,10 +76,11 @@ func Active() Level { return Level(bits.Len32(Runnable.Load()) - 1) }
 // Available returns the levels that this CPU and build can run, from Portable
 // to the best.
 func Available() []Level {
-	if l := detect(); l != Portable {
-		return []Level{Portable, l}
+	var levels []Level
+	for set := detect().implied(); set != 0; set &= set - 1 {
+		levels = append(levels, Level(bits.TrailingZeros32(set)))
 	}
-	return []Level{Portable}
+	return levels
 }
 
 // Force makes l the active level of the whole process, until restore is called.

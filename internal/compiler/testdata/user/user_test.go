@@ -134,7 +134,7 @@ func rowsDone(asm any, buffers ...any) int {
 
 func TestAssemblyDoesTheWork(t *test.T) {
 	kerneltest.Levels(t, func(t *test.T) {
-		if !strings.HasSuffix(t.Name(), "/avx2") && !strings.HasSuffix(t.Name(), "/neon") {
+		if strings.HasSuffix(t.Name(), "/portable") {
 			return
 		}
 		out, x, lo, hi := make([]float32, 32), ramp[float32](500, 1), ramp[int32](32, 9), ramp[int32](32, 10)

@@ -1,4 +1,4 @@
-package avx2
+package x86
 
 import (
 	"fmt"
@@ -12,7 +12,7 @@ import (
 var moves = map[int]string{1: "MOVB", 2: "MOVW", 4: "MOVL", 8: "MOVQ"}
 
 // extensions holds the move that extends each type to 64 bits.
-var extensions = byType{
+var extensions = ByType{
 	ir.I8: "MOVBQSX", ir.I16: "MOVWQSX", ir.I32: "MOVLQSX", ir.I64: "MOVQ",
 	ir.U8: "MOVBLZX", ir.U16: "MOVWLZX", ir.U32: "MOVL", ir.U64: "MOVQ",
 	ir.None: "MOVQ", ir.Bool: "MOVBLZX", ir.F32: "MOVL", ir.F64: "MOVQ",
@@ -27,19 +27,19 @@ var twoAddress = map[ssa.Op]string{
 var mirrored = map[string]string{"EQ": "EQ", "LT": "GT", "GE": "LE", "CS": "HI", "CC": "LS"}
 
 // compare sets the flags, and returns the condition that then means a cond b.
-func (p printer) compare(a *regalloc.Loc, cond string, b *regalloc.Loc) string {
+func (p *Printer) compare(a *regalloc.Loc, cond string, b *regalloc.Loc) string {
 	if _, constant := a.Constant(); constant {
 		a, cond, b = b, mirrored[cond], a
 	}
-	p.Line("CMPQ", p.at(a), p.at(b))
+	p.Line("CMPQ", p.At(a), p.At(b))
 	return cond
 }
 
-func (p printer) scalar(in *regalloc.Instr) {
-	dst := p.at(in.Dst)
+func (p *Printer) scalar(in *regalloc.Instr) {
+	dst := p.At(in.Dst)
 	var a, b string
 	if n := len(in.Src); n > 0 {
-		a, b = p.at(in.Src[max(n-2, 0)]), p.at(in.Src[n-1])
+		a, b = p.At(in.Src[max(n-2, 0)]), p.At(in.Src[n-1])
 	}
 	if in.Op.Commutes() && b == dst {
 		a, b = b, a
@@ -48,17 +48,15 @@ func (p printer) scalar(in *regalloc.Instr) {
 	case ssa.Arg:
 		p.Line(extensions[in.Type], p.Params[in.Imm].Operand, dst)
 	case ssa.SConst:
-		p.Line("MOVQ", imm(in.Imm), dst)
+		p.Line("MOVQ", Imm(in.Imm), dst)
 	case ssa.SAddImm:
 		p.addConstant(a, in.Imm, dst)
 	case ssa.SExtend:
 		p.Line(extensions[in.Type], a, dst)
 	case ssa.ToScalar:
-		if p.Line("VMOVQ", low(in.Src[0]), dst); in.Type.Size() < 8 {
+		if p.Line("VMOVQ", Low(in.Src[0]), dst); in.Type.Size() < 8 {
 			p.Line(extensions[in.Type], dst, dst)
 		}
-	case ssa.MBits:
-		p.Line("VMOVMSK"+packed(in.Type), a, dst)
 	case ssa.SLowest:
 		p.Line("BSFQ", a, dst)
 	case ssa.SHighest:
@@ -66,9 +64,9 @@ func (p printer) scalar(in *regalloc.Instr) {
 	case ssa.SLess, ssa.SEq:
 		p.setIf(in)
 	case ssa.SShl:
-		p.twoAddress("SHLQ", a, imm(in.Imm), dst)
+		p.twoAddress("SHLQ", a, Imm(in.Imm), dst)
 	case ssa.SShr:
-		p.twoAddress(bySign(in.Type, "SARQ", "SHRQ"), a, imm(in.Imm), dst)
+		p.twoAddress(bySign(in.Type, "SARQ", "SHRQ"), a, Imm(in.Imm), dst)
 	case ssa.SMin, ssa.SMax:
 		p.Line("CMPQ", a, b)
 		p.twoAddress(twoAddress[in.Op], a, b, dst)
@@ -96,19 +94,19 @@ func bySign(t ir.Type, signed, unsigned string) string {
 	return unsigned
 }
 
-func (p printer) addConstant(a string, n int64, dst string) {
+func (p *Printer) addConstant(a string, n int64, dst string) {
 	switch {
 	case !fits32(n):
-		p.Line("MOVQ", imm(n), scratch)
+		p.Line("MOVQ", Imm(n), scratch)
 		p.Line("LEAQ", fmt.Sprintf("(%s)(%s*1)", a, scratch), dst)
 	case a == dst:
-		p.Line("ADDQ", imm(n), dst)
+		p.Line("ADDQ", Imm(n), dst)
 	default:
 		p.Line("LEAQ", fmt.Sprintf("%d(%s)", n, a), dst)
 	}
 }
 
-func (p printer) setIf(in *regalloc.Instr) {
+func (p *Printer) setIf(in *regalloc.Instr) {
 	cond := "EQ"
 	if in.Op == ssa.SLess {
 		cond = bySign(in.Type, "LT", "CS")
@@ -116,14 +114,14 @@ func (p printer) setIf(in *regalloc.Instr) {
 	p.Line("XORL", scratch, scratch)
 	p.Line("SET"+p.compare(in.Src[0], cond, in.Src[1]), "AL")
 	p.Line("NEGQ", scratch)
-	p.Line("MOVQ", scratch, p.at(in.Dst))
+	p.Line("MOVQ", scratch, p.At(in.Dst))
 }
 
-func (p printer) choose(in *regalloc.Instr, a, b, dst string) {
+func (p *Printer) choose(in *regalloc.Instr, a, b, dst string) {
 	if cond := in.Src[0]; in.Op == ssa.SIfAny {
-		p.test(cond)
+		p.Test(p, cond)
 	} else {
-		p.Line("TESTQ", p.at(cond), p.at(cond))
+		p.Line("TESTQ", p.At(cond), p.At(cond))
 	}
 	if dst == b {
 		p.Line("CMOVQNE", a, dst)
@@ -133,7 +131,7 @@ func (p printer) choose(in *regalloc.Instr, a, b, dst string) {
 }
 
 // double prints an operation whose instruction works on AX and DX together.
-func (p printer) double(in *regalloc.Instr, a, b, dst string) {
+func (p *Printer) double(in *regalloc.Instr, a, b, dst string) {
 	saved, result := "-8("+frame+")", scratch
 	p.Line("MOVQ", "DX", saved)
 	p.Line("MOVQ", a, scratch)
@@ -152,7 +150,7 @@ func (p printer) double(in *regalloc.Instr, a, b, dst string) {
 }
 
 // divide divides AX, and steers clear of the divisors at which the instruction traps.
-func (p printer) divide(t ir.Type, by string) {
+func (p *Printer) divide(t ir.Type, by string) {
 	divided := p.NewLabel("divided")
 	if t.IsSigned() {
 		p.Line("MOVQ", by, "DX")
@@ -174,7 +172,7 @@ func (p printer) divide(t ir.Type, by string) {
 }
 
 // twoAddress sets dst = a op b, and leaves the flags alone until op.
-func (p printer) twoAddress(op, a, b, dst string) {
+func (p *Printer) twoAddress(op, a, b, dst string) {
 	switch dst {
 	case a:
 		p.Line(op, b, dst)
