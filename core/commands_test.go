@@ -129,7 +129,7 @@ func TestALinkToATargetThatIsDeadAlready(t *testing.T) {
 		dead, old := r.spawn(), r.spawn(cVel.Default())
 		fan := r.spawn(rLikes.Of(edgeTo{old}))
 		r.ok(w.Despawn(dead))
-		record := func(c recorder, spawn func(...core.Value), owned core.Value) {
+		record := func(c recorder, spawn func(...core.Value) core.Entity, owned core.Value) {
 			c.Put(fan, rLikes.Of(edgeTo{dead}), owned)
 			c.Put(fan, rChild.Of(edgeTo{dead}))
 			spawn(rChild.Of(edgeTo{dead}), cTag.Default())
@@ -137,7 +137,7 @@ func TestALinkToATargetThatIsDeadAlready(t *testing.T) {
 			c.Put(fan, cPos.Default())
 		}
 		owned := cOwn.Of(owning{First: released.ref("a")})
-		record(cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, owned)
+		record(cmd, cmd.Spawn, owned)
 		equal(r, must(cmd.Flush()), core.Flushed{Applied: 3, Skipped: 2})
 		owned = cOwn.Of(owning{First: released.ref("b")})
 		r.ok(w.Query(core.With(cVel)).Parallel(func(s core.Span) { record(s.Commands(), s.Commands().Spawn, owned) }))

@@ -56,7 +56,7 @@ func (c *Component[T]) Fields() []FieldInfo { return fieldInfos(c.def) }
 
 func (c *Component[T]) id() uint32 {
 	if c == nil || c.key == 0 {
-		panic(undefined())
+		panic(undefined().Err())
 	}
 	return c.key
 }
@@ -73,14 +73,14 @@ func (c *Component[T]) Default() Value { return Value{v: schema.Value{ID: c.key,
 // The value is the caller's for good: a slice in it is a copy, which [Field.View] avoids.
 func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
 	if rec := w.find(e); rec != nil && w.readable(c.key) && len(c.def.Managed) == 0 {
-		if m := w.graph.Tables[rec.Owner].Member(c.key); m != nil {
+		if m := w.store.Graph.Tables[rec.Owner].Member(c.key); m != nil {
 			m.Read(c.def, int(rec.Index), unsafe.Pointer(&v))
 			return v, nil
 		}
 	}
-	m, row, err := w.locate("Get", e, c.def)
+	m, row, err := w.store.Locate("Get", uint64(e), c.def)
 	if m != nil {
-		w.cells.LoadRow(c.def, m, row, unsafe.Pointer(&v))
+		w.store.Cells.LoadRow(c.def, m, row, unsafe.Pointer(&v))
 	}
 	return v, err
 }
@@ -89,8 +89,8 @@ func (c *Component[T]) Get(w *World, e Entity) (v T, err error) {
 // component. Where an optional one is absent, At gives the zero value. A slice in it is a copy, which
 // [Field.ViewAt] avoids.
 func (c *Component[T]) At(s Span, row int) (v T) {
-	if g := s.rowGrant("At", c.def, row, false); g.member != nil {
-		s.match.world.cells.LoadRow(c.def, g.member, s.lo()+row, unsafe.Pointer(&v))
+	if g := s.s.RowGrant("At", c.def, row, false); g.Member != nil {
+		s.s.Match.Store.Cells.LoadRow(c.def, g.Member, s.s.Lo()+row, unsafe.Pointer(&v))
 	}
 	return v
 }
@@ -98,34 +98,5 @@ func (c *Component[T]) At(s Span, row int) (v T) {
 // SetAt checks v and writes it to a row of the span. The query must have a [Write] term for the component.
 // In a parallel pass, a component with a string, slice or reference is [ErrLocked].
 func (c *Component[T]) SetAt(s Span, row int, v T) error {
-	return s.setAt(c.def, row, unsafe.Pointer(&v))
-}
-
-func (s Span) setAt(c *schema.Component, row int, v unsafe.Pointer) error {
-	const op = "SetAt"
-	g := s.rowGrant(op, c, row, true)
-	if err := s.writable(op); err != nil {
-		return err
-	}
-	row += s.lo()
-	w, e := s.match.world, Entity(s.match.table.Entities[row])
-	switch {
-	case c.Special():
-		if w.halted() {
-			return w.unusable(op, e) // a worker process has no records in which to find e
-		}
-		if err := w.writeChecked(verbSetAt, e, w.find(e), []schema.Value{{ID: c.ID, Data: v}}); err != nil {
-			return err
-		}
-	case !c.Admits(v):
-		field, reason := c.Refusal(v)
-		return badValue(op, e, c, field, reason)
-	case g.member != nil:
-		g.member.Fill(c, row, row+1, v)
-	}
-	if w.tracking {
-		s.mark(c, row, row+1)
-	}
-	w.settle()
-	return nil
+	return s.s.SetAt(c.def, row, unsafe.Pointer(&v))
 }

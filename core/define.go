@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -48,7 +49,7 @@ type draft struct {
 func Name(name string) DefOption {
 	return DefOption{"Name", func(d *draft) {
 		if name == "" {
-			panic(d.bad("the name is empty"))
+			panic(d.bad("the name is empty").Err())
 		}
 		d.Name = name
 	}}
@@ -58,7 +59,7 @@ func Name(name string) DefOption {
 func Default[T any](v T) DefOption {
 	return DefOption{"Default", func(d *draft) {
 		if t := reflect.TypeFor[T](); t != d.Type {
-			panic(d.bad("Default is given a %s, not a %s", t, d.Type))
+			panic(d.bad("Default is given a %s, not a %s", t, d.Type).Err())
 		}
 		own := v
 		d.Default, d.explicitDefault = unsafe.Pointer(&own), true
@@ -72,7 +73,7 @@ func Requires(defs ...Def) DefOption {
 		for _, def := range defs {
 			c := schemaOf(def)
 			if c.ReadOnly {
-				panic(d.bad("it requires the mirror %q, which only its relation can add", c.Name))
+				panic(d.bad("it requires the mirror %q, which only its relation can add", c.Name).Err())
 			}
 			d.Require(c)
 		}
@@ -84,7 +85,7 @@ func Enum[E Integer](values ...E) DefOption {
 	return DefOption{"Enum", func(d *draft) {
 		t := reflect.TypeFor[E]()
 		if len(values) == 0 || slices.ContainsFunc(d.enums, func(e schema.Enum) bool { return e.Type == t }) {
-			panic(d.bad("the Enum of %s is empty or given twice", t).hint("list all of its values in one Enum"))
+			panic(d.bad("the Enum of %s is empty or given twice", t).Advise("list all of its values in one Enum").Err())
 		}
 		enum := schema.Enum{Type: t}
 		for _, v := range values {
@@ -106,8 +107,8 @@ func Sparse() DefOption { return DefOption{"Sparse", func(d *draft) { d.Sparse =
 // component is still saved. A relation cannot be transient.
 func Transient() DefOption { return DefOption{"Transient", func(d *draft) { d.Transient = true }} }
 
-func (d *draft) bad(format string, args ...any) *Error {
-	return fail(ErrInvalid, d.op, format, args...).of(d.Component)
+func (d *draft) bad(format string, args ...any) *fault.Report {
+	return fault.New(ErrInvalid, d.op, format, args...).Of(d.Component)
 }
 
 // newDraft applies the options, and panics on one that is not among those allowed.
@@ -116,7 +117,7 @@ func newDraft[T any](op string, opts []DefOption, allowed ...string) *draft {
 	d := &draft{op: op, Component: &schema.Component{Name: t.String(), Type: t, Size: t.Size(), Default: unsafe.Pointer(new(T))}}
 	for _, opt := range opts {
 		if !slices.Contains(allowed, opt.name) {
-			panic(d.bad("the option %q does not apply here", opt.name).hint("%s takes %v", op, allowed))
+			panic(d.bad("the option %q does not apply here", opt.name).Advise("%s takes %v", op, allowed).Err())
 		}
 		opt.apply(d)
 	}
@@ -127,18 +128,19 @@ func newDraft[T any](op string, opts []DefOption, allowed ...string) *draft {
 func (d *draft) flatten() {
 	var bad *schema.FieldError
 	if d.Fields, bad = schema.Flatten(d.Type); bad != nil {
-		err := d.bad("it %s", bad.Reason).hint("columns hold no Go pointers: keep the value behind a core.UniqueRef or core.SharedRef")
+		err := d.bad("it %s", bad.Reason).Advise("columns hold no Go pointers: keep the value behind a core.UniqueRef or core.SharedRef")
 		err.Field = bad.Path
-		panic(err)
+		panic(err.Err())
 	}
 	if d.Sparse && len(d.Fields) > 0 {
-		panic(d.bad("only a tag can be Sparse").hint("use a struct with no fields"))
+		panic(d.bad("only a tag can be Sparse").Advise("use a struct with no fields").Err())
 	}
+	d.FindEntities(reflect.TypeFor[Entity]())
 	if t := d.SetGate(d.allowNaN, d.enums); t != nil {
-		panic(d.bad("no field has the Enum's type %s", t).hint("give the Enum's values the field's type"))
+		panic(d.bad("no field has the Enum's type %s", t).Advise("give the Enum's values the field's type").Err())
 	}
 	if field, reason := d.Refusal(d.Default); field >= 0 && d.explicitDefault {
-		panic(d.bad("in the Default, %s", reason).in(d.Component, field))
+		panic(d.bad("in the Default, %s", reason).In(d.Component, field).Err())
 	}
 	for i := range d.Fields {
 		if d.Fields[i].Kind.Managed() {
@@ -153,8 +155,8 @@ func (d *draft) ownDefault(field int) {
 	f := &d.Fields[field]
 	p := unsafe.Add(d.Default, f.Offset)
 	if slices.ContainsFunc(f.References(p), func(h uint64) bool { return h >= schema.BuiltinSlots }) {
-		panic(d.bad("the Default holds a live reference, which belongs to one world").in(d.Component, field).
-			hint("leave it unset, or use core.BuiltinRef"))
+		panic(d.bad("the Default holds a live reference, which belongs to one world").In(d.Component, field).
+			Advise("leave it unset, or use core.BuiltinRef").Err())
 	}
 	if v := reflect.NewAt(f.Type, p).Elem(); v.Kind() == reflect.Slice {
 		v.Set(reflect.AppendSlice(reflect.Zero(f.Type), v))
@@ -163,13 +165,13 @@ func (d *draft) ownDefault(field int) {
 
 func idOf(def Def) uint32 {
 	if def == nil {
-		panic(undefined())
+		panic(undefined().Err())
 	}
 	return def.id()
 }
 
-func undefined() *Error {
-	return fail(ErrInvalid, "Def", "the definition is nil or zero").hint("make it with core.Define before it is used")
+func undefined() *fault.Report {
+	return fault.New(ErrInvalid, "Def", "the definition is nil or zero").Advise("make it with core.Define before it is used")
 }
 
 func schemaOf(def Def) *schema.Component { return schema.ByID(idOf(def)) }

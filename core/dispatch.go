@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/pass"
+	"github.com/stoa-ecs/stoa/internal/proc"
 )
 
 // DispatchMode says where a shared kernel ran.
@@ -42,15 +44,15 @@ type sharing struct {
 	current  *kernelUse
 	report   Dispatch
 	job      *Job
-	plan     planWriter
+	plan     proc.PlanWriter
 	loans    []loan
 }
 
 // kernelUse is a kernel in one world.
 type kernelUse struct {
-	def   *kernelDef
-	query *Query
-	call  kernelCall
+	def   *proc.Kernel
+	query pass.Query
+	call  proc.Call
 }
 
 // Run runs the kernel over all matching rows, in the blocks that [Query.Parallel] would cut, and marks its
@@ -67,59 +69,47 @@ func (k *SharedKernel[P]) Run(w *World, params P) (Dispatch, error) {
 		return Dispatch{}, err
 	}
 	use.call.(*boundKernel[P]).params[0] = params
-	return w.runKernel(use)
+	p, err := use.query.Cut(opRunKernel)
+	if err != nil {
+		return Dispatch{}, err
+	}
+	w.sharing.current = use
+	err = p.RunKernel(opRunKernel, use.call, w.dispatchKernel)
+	return w.sharing.report, err
 }
 
 const opRunKernel = "SharedKernel.Run"
 
-func (w *World) useKernel(def *kernelDef) (*kernelUse, error) {
+func (w *World) useKernel(def *proc.Kernel) (*kernelUse, error) {
 	if def == nil {
-		panic(fail(ErrInvalid, opRunKernel, "the kernel is zero").hint("make it with core.DefineSharedKernel"))
+		panic(fault.New(ErrInvalid, opRunKernel, "the kernel is zero").Advise("make it with core.DefineSharedKernel").Err())
 	}
-	if err := w.usable(opRunKernel); err != nil {
+	if err := w.store.Usable(opRunKernel); err != nil {
 		return nil, err
 	}
-	use := w.sharing.kernels[def.name]
+	use := w.sharing.kernels[def.Name]
 	if use == nil {
 		if w.sharing.kernels == nil {
 			w.sharing.kernels = map[string]*kernelUse{}
 		}
-		use = &kernelUse{def: def, query: w.Query(def.terms...), call: def.bind()}
-		w.sharing.kernels[def.name] = use
+		use = &kernelUse{def: def, call: def.Bind()}
+		use.query.Init(&w.passes, def.Selection)
+		w.sharing.kernels[def.Name] = use
 	}
 	if use.def != def {
-		return nil, fail(ErrInvalid, opRunKernel, "another kernel has the name %q in this world", def.name).
-			hint("define each kernel once, under a name of its own")
+		return nil, fault.New(ErrInvalid, opRunKernel, "another kernel has the name %q in this world", def.Name).
+			Advise("define each kernel once, under a name of its own").Err()
 	}
 	return use, nil
 }
 
-func (w *World) runKernel(use *kernelUse) (Dispatch, error) {
-	if err := use.query.cut(opRunKernel); err != nil {
-		return Dispatch{}, err
-	}
-	for _, d := range use.query.demands {
-		if w.tracking && d.role&roleWrite != 0 { // here, because a worker process cannot reach the marks
-			for _, s := range w.parallel.spans {
-				s.mark(d.Component, s.lo(), s.hi())
-			}
-		}
-	}
-	w.sharing.current, w.parallel.indexed = use, use.call
-	err := w.whileParallel(opRunKernel, (*World).dispatchKernel)
-	return w.sharing.report, err
-}
-
 func (w *World) dispatchKernel() {
-	p, report := &w.parallel, &w.sharing.report
-	*report = Dispatch{Dispatched: p.blocks}
+	p, report := &w.passes, &w.sharing.report
+	*report = Dispatch{Dispatched: p.Blocks}
 	start := time.Now()
-	p.isolated = true
 	defer func() {
-		p.isolated, report.Wait = false, time.Since(start)
-		if p.fault != nil {
-			p.fault = fmt.Errorf("kernel %q: %w", w.sharing.current.def.name, p.fault)
-		}
+		report.Wait = time.Since(start)
+		p.Blame(w.sharing.current.def.Name)
 	}()
 	if w.sharing.executor != nil {
 		report.Mode = DispatchExecutor
@@ -128,21 +118,12 @@ func (w *World) dispatchKernel() {
 		}
 	}
 	report.Mode = DispatchThreads
-	if p.small() {
+	if p.Small() {
 		report.Mode = DispatchInline
 	}
-	w.dispatch()
-	report.Completed = p.blocks
-	if failed := p.failed.Load(); failed != 0 {
-		report.Completed = int(failed) - 1
-	}
-}
-
-// mustNotBeIsolated panics if s is a span of a shared kernel. It guards what a worker process cannot see, in
-// every mode, so that a kernel which works inline works everywhere.
-func (s Span) mustNotBeIsolated(op string, c *schema.Component) {
-	if s.match != nil && s.match.world.parallel.isolated {
-		panic(fail(ErrIneligible, op, "a shared kernel has only its span's columns: no commands and no sparse tags").of(c).
-			hint("filter with a With or Without term, or use Query.Parallel"))
+	p.Dispatch()
+	report.Completed = p.Blocks
+	if block, err := p.Failure(); err != nil {
+		report.Completed = block
 	}
 }

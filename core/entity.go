@@ -1,7 +1,6 @@
 package core
 
 import (
-	"fmt"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -16,40 +15,37 @@ func (e Entity) Slot() uint32 { return uint32(e) }
 // Generation tells apart the entities that have used one slot.
 func (e Entity) Generation() uint32 { return uint32(e >> 32) }
 
-// String returns the slot and the generation, as in "7v2".
-func (e Entity) String() string {
-	if e == 0 {
-		return "none"
-	}
-	return fmt.Sprintf("%dv%d", e.Slot(), e.Generation())
-}
+func asHandles(entities []Entity) []uint64 { return *(*[]uint64)(unsafe.Pointer(&entities)) }
 
 func asEntities(handles []uint64) []Entity { return *(*[]Entity)(unsafe.Pointer(&handles)) }
 
+// String returns the slot and the generation, as in "7v2".
+func (e Entity) String() string { return slots.Format(uint64(e)) }
+
 // Alive reports whether e is a live entity.
 func (w *World) Alive(e Entity) bool {
-	w.mustBeMade()
+	w.store.MustBeMade()
 	return w.find(e) != nil
 }
 
-func (w *World) find(e Entity) *slots.Record { return w.graph.Entities.Find(uint64(e)) }
+func (w *World) find(e Entity) *slots.Record { return w.store.Find(uint64(e)) }
 
 // Has reports whether e is alive and has the component.
 func (w *World) Has(e Entity, def Def) bool {
-	w.mustBeMade()
+	w.store.MustBeMade()
 	rec := w.find(e)
-	return rec != nil && w.graph.Tables[rec.Owner].Has(int(rec.Index), idOf(def))
+	return rec != nil && w.store.Graph.Tables[rec.Owner].Has(int(rec.Index), idOf(def))
 }
 
 // Components returns all that e has, sparse tags included, sorted by name.
 func (w *World) Components(e Entity) ([]Def, error) {
-	w.mustBeMade()
+	w.store.MustBeMade()
 	rec := w.find(e)
 	if rec == nil {
-		return nil, w.stale("Components", e)
+		return nil, w.store.Stale("Components", uint64(e)).Err()
 	}
 	var defs []Def
-	for _, c := range w.graph.Tables[rec.Owner].AppendComponents(nil, int(rec.Index)) {
+	for _, c := range w.store.Graph.Tables[rec.Owner].AppendComponents(nil, int(rec.Index)) {
 		defs = append(defs, defOf(c))
 	}
 	return defs, nil

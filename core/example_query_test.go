@@ -139,7 +139,7 @@ func ExampleCommands() {
 	// Output: {Applied:2 Skipped:0} <nil>
 }
 
-func ExampleSpanCommands_DespawnWhere() {
+func ExampleCommands_DespawnWhere() {
 	w, _ := inARow(20_000)
 	placed := w.Query(core.Read(Pos))
 	outside := make([]bool, placed.Count())

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/stoa-ecs/stoa/internal/fault"
 )
 
 // Executor runs the blocks of shared kernels: in other processes, as [ProcessExecutor] does, or on a
@@ -17,7 +19,7 @@ type Executor interface {
 // SetExecutor makes x run the world's shared kernels; nil gives them back to the world's threads. The world
 // does not close x, and several worlds can have the same one. SetExecutor is [ErrLocked] in a pass or system.
 func (w *World) SetExecutor(x Executor) error {
-	if err := w.idle("SetExecutor"); err != nil {
+	if err := w.store.Idle("SetExecutor"); err != nil {
 		return err
 	}
 	w.sharing.executor = x
@@ -51,26 +53,24 @@ func (j *Job) Run(block int) error {
 	defer j.mutex.RUnlock()
 	switch {
 	case j.world == nil:
-		return jobEnded(op)
+		return jobEnded(op).Err()
 	case block < 0 || block >= len(j.taken):
-		return fail(ErrInvalid, op, "block %d is not within a job of %d", block, len(j.taken))
+		return fault.New(ErrInvalid, op, "block %d is not within a job of %d", block, len(j.taken)).Err()
 	case j.remote || j.taken[block].Swap(true):
-		return fail(ErrInvalid, op, "block %d has been run already", block)
+		return fault.New(ErrInvalid, op, "block %d has been run already", block).Err()
 	}
 	j.started.Store(true)
-	p := &j.world.parallel
+	p := &j.world.passes
 	p.RunBlock(block, 0)
-	if failed := p.failed.Load(); failed != 0 && failed-1 <= int64(block) {
-		p.mutex.Lock()
-		defer p.mutex.Unlock()
-		return (&Error{Kind: ErrPoisoned, Op: op}).because(p.fault)
+	if failed, err := p.Failure(); err != nil && failed <= block {
+		return fault.Wrap(ErrPoisoned, op, err).Err()
 	}
 	j.completed.Add(1)
 	return nil
 }
 
-func jobEnded(op string) *Error {
-	return fail(ErrInvalid, op, "the job is not under way").hint("use a job only until Execute returns")
+func jobEnded(op string) *fault.Report {
+	return fault.New(ErrInvalid, op, "the job is not under way").Advise("use a job only until Execute returns")
 }
 
 // execute hands the pass under way to the executor. If that fails with no block started, fallback says why.
@@ -79,24 +79,24 @@ func (w *World) execute() (completed int, fallback error) {
 	if w.sharing.job == nil {
 		w.sharing.job = new(Job)
 	}
-	j, p := w.sharing.job, &w.parallel
+	j, p := w.sharing.job, &w.passes
 	j.begin(w)
 	var err error
 	returned := false
 	defer func() {
 		if !returned {
-			err = faultOf("the executor", recover())
+			err = fault.Recovered("the executor", recover())
 		}
 		completed = j.end()
-		if err == nil && completed < p.blocks {
-			err = fail(ErrInvalid, "Execute", "the executor returned after %d of %d blocks", completed, p.blocks)
+		if err == nil && completed < p.Blocks {
+			err = fault.New(ErrInvalid, "Execute", "the executor returned after %d of %d blocks", completed, p.Blocks).Err()
 		}
 		if err == nil {
 			return
 		}
 		w.sharing.job = nil // an executor that failed may still hold the job, and must not reach the next one
 		if j.started.Load() {
-			p.fail(p.blocks, fmt.Errorf("the executor failed after a block had started: %w", err))
+			p.Fail(p.Blocks, fmt.Errorf("the executor failed after a block had started: %w", err))
 		} else {
 			fallback = err
 		}
@@ -109,8 +109,8 @@ func (w *World) execute() (completed int, fallback error) {
 func (j *Job) begin(w *World) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	j.world, j.kernel, j.remote = w, w.sharing.current.def.name, false
-	j.taken = slices.Grow(j.taken[:0], w.parallel.blocks)[:w.parallel.blocks]
+	j.world, j.kernel, j.remote = w, w.sharing.current.def.Name, false
+	j.taken = slices.Grow(j.taken[:0], w.passes.Blocks)[:w.passes.Blocks]
 	clear(j.taken)
 	j.started.Store(false)
 	j.completed.Store(0)

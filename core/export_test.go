@@ -2,19 +2,19 @@ package core
 
 // DenyMemory asks deny about each request for memory that counts toward the limit, and fails the request if it
 // returns true. A nil deny ends that.
-func (w *World) DenyMemory(deny func() bool) { w.account.Deny = deny }
+func (w *World) DenyMemory(deny func() bool) { w.store.Account.Deny = deny }
 
 // AgeEntity gives a live entity another generation, and returns its new handle. Nothing may refer to it.
 func (w *World) AgeEntity(e Entity, generation uint32) Entity {
 	rec := w.find(e)
 	rec.Generation = generation
 	aged := Entity(generation)<<32 | Entity(e.Slot())
-	w.graph.Tables[rec.Owner].Entities[rec.Index] = uint64(aged)
+	w.store.Graph.Tables[rec.Owner].Entities[rec.Index] = uint64(aged)
 	return aged
 }
 
 // AdvanceTick moves the counter of change marks on.
-func (w *World) AdvanceTick(by uint64) { w.graph.Tick += by }
+func (w *World) AdvanceTick(by uint64) { w.store.Graph.Tick += by }
 
 // LinksClimbed counts the links that searches for a cycle have followed.
-func (w *World) LinksClimbed() int { return w.links.Climbed }
+func (w *World) LinksClimbed() int { return w.store.Links.Climbed }

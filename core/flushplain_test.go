@@ -104,7 +104,7 @@ func TestRunsOfLikeCommandsEqualDirectCalls(t *testing.T) {
 					equal(r, must(cmd.Flush()), want)
 				} else {
 					r.ok(deferred.w.Query(core.With(cOwn)).Parallel(func(s core.Span) {
-						recordRuns(random, s.Commands(), s.Commands().Spawn, direct.w, &all)
+						recordRuns(random, s.Commands(), func(vs ...core.Value) { s.Commands().Spawn(vs...) }, direct.w, &all)
 					}))
 				}
 				equal(r, must(deferred.w.Hash()), must(direct.w.Hash()))

@@ -44,11 +44,11 @@ type TableStats struct {
 // Inspect returns a summary of the world, poisoned or not.
 func (w *World) Inspect() Stats {
 	s := Stats{Entities: w.Len(), Workers: w.options.Workers, MemoryLimit: w.options.MemoryLimit}
-	if !w.closed {
-		s.Bytes = w.account.Bytes()
-		s.Buffers, s.Strings, s.References = w.cells.Pool.Len(), w.cells.Strings(), w.cells.References()
+	if !w.store.Closed() {
+		s.Bytes = w.store.Account.Bytes()
+		s.Buffers, s.Strings, s.References = w.store.Cells.Pool.Len(), w.store.Cells.Strings(), w.store.Cells.References()
 	}
-	for _, t := range slices.SortedFunc(slices.Values(w.graph.Tables), table.Compare) {
+	for _, t := range slices.SortedFunc(slices.Values(w.store.Graph.Tables), table.Compare) {
 		stats := TableStats{Rows: t.Len, Capacity: t.Cap, Bytes: int64(len(t.Slab().Bytes()))}
 		for _, c := range t.Components {
 			stats.Components = append(stats.Components, c.Name)

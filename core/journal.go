@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/ring"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/store"
 )
 
 const (
@@ -35,10 +37,10 @@ func (l *Log[R]) ReadAfter(cursor uint64, dst []R) (records []R, next uint64, er
 	next = l.Cursor()
 	switch {
 	case cursor > next:
-		return dst, cursor, fail(ErrInvalid, op, "cursor %d is past the last record, %d", cursor, next)
+		return dst, cursor, fault.New(ErrInvalid, op, "cursor %d is past the last record, %d", cursor, next).Err()
 	case cursor < l.Oldest():
-		return dst, next, fail(ErrOverflow, op, "cursor %d is before the oldest that can be read, %d", cursor, l.Oldest()).
-			hint("rebuild from the world, and go on from the cursor returned")
+		return dst, next, fault.New(ErrOverflow, op, "cursor %d is before the oldest that can be read, %d", cursor, l.Oldest()).
+			Advise("rebuild from the world, and go on from the cursor returned").Err()
 	}
 	dst = slices.Grow(dst, int(next-cursor))
 	older, newer := l.ring.After(cursor)
@@ -51,25 +53,16 @@ func (l *Log[R]) ReadAfter(cursor uint64, dst []R) (records []R, next uint64, er
 	return dst, next, nil
 }
 
-// loses counts a batch of records without keeping them, and reports true, if they are more than the log holds.
-func (l *Log[R]) loses(records int64) bool {
-	if records <= int64(l.ring.Capacity()) {
-		return false
-	}
-	l.ring.Lose(uint64(records))
-	return true
-}
-
 // ChangeKind is what a [Change] reports.
 type ChangeKind uint8
 
 // The kinds of change.
 const (
-	ComponentAdded   ChangeKind = iota + 1 // by a spawn or an add, one record for each component
-	ComponentChanged                       // by a write by handle, or by the death of a link's target
-	ComponentRemoved
-	DerivedChanged // by World.SetDerived
-	EntityRemoved  // the one record of a despawn
+	ComponentAdded   = ChangeKind(store.ComponentAdded)   // by a spawn or an add, one record for each component
+	ComponentChanged = ChangeKind(store.ComponentChanged) // by a write by handle, or by the death of a link's target
+	ComponentRemoved = ChangeKind(store.ComponentRemoved)
+	DerivedChanged   = ChangeKind(store.DerivedChanged) // by World.SetDerived
+	EntityRemoved    = ChangeKind(store.EntityRemoved)  // the one record of a despawn
 )
 
 // String returns the name of the constant.
@@ -95,7 +88,7 @@ func (w *World) Journal() *Log[Change] {
 	if w.journal == nil {
 		w.mustNotBeParallel("Journal")
 		w.journal = &Log[Change]{ring.New(w.options.JournalCapacity), decodeChange}
-		w.observe()
+		w.store.StartJournal(&w.journal.ring)
 	}
 	return w.journal
 }
@@ -108,18 +101,13 @@ func decodeChange(sequence uint64, r ring.Record) Change {
 	return change
 }
 
-// SetDerived is [World.Set] for values that are computed from others, such as a world transform. It writes
-// [DerivedChanged] to the journal and marks no row, so the system that derives them does not wake itself.
-func (w *World) SetDerived(e Entity, values ...Value) error {
-	return w.write(verbDerive, e, unwrap(values))
-}
-
 // SharedChanges returns the log of [SharedRef.MarkChanged], which keeps 4,096 records from the first call of
 // SharedChanges on. The first call panics in a parallel pass.
 func (w *World) SharedChanges() *Log[RefHandle] {
 	if w.sharedChanges == nil {
 		w.mustNotBeParallel("SharedChanges")
 		w.sharedChanges = &Log[RefHandle]{ring.New(sharedChangesCapacity), func(_ uint64, r ring.Record) RefHandle { return RefHandle(r.Handle) }}
+		w.store.SharedChanges = &w.sharedChanges.ring
 	}
 	return w.sharedChanges
 }
@@ -134,8 +122,8 @@ func (r SharedRef[T]) MarkChanged(w *World) error {
 }
 
 func (w *World) mustNotBeParallel(op string) {
-	w.mustBeMade()
-	if w.parallel.active {
-		panic(w.usable(op))
+	w.store.MustBeMade()
+	if w.store.InParallel() {
+		panic(w.store.Usable(op))
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/fault"
 )
 
 // maxWorkers bounds Options.Workers, far above any machine's cores.
@@ -47,17 +48,17 @@ func (o Options) resolve() (Options, error) {
 	const op = "NewWorld"
 	switch {
 	case o.Workers < 0 || o.Workers > maxWorkers:
-		return o, fail(ErrInvalid, op, "Workers is %d, not from 0 to %d", o.Workers, maxWorkers)
+		return o, fault.New(ErrInvalid, op, "Workers is %d, not from 0 to %d", o.Workers, maxWorkers).Err()
 	case o.Storage != LocalStorage && o.Storage != SharedStorage:
-		return o, fail(ErrInvalid, op, "Storage is %d, not LocalStorage or SharedStorage", o.Storage)
+		return o, fault.New(ErrInvalid, op, "Storage is %d, not LocalStorage or SharedStorage", o.Storage).Err()
 	case o.MemoryLimit < 0:
-		return o, fail(ErrInvalid, op, "MemoryLimit is negative: %d", o.MemoryLimit)
+		return o, fault.New(ErrInvalid, op, "MemoryLimit is negative: %d", o.MemoryLimit).Err()
 	case o.JournalCapacity < 0 || o.JournalCapacity > maxJournalCapacity:
-		return o, fail(ErrInvalid, op, "JournalCapacity is %d, not from 0 to %d", o.JournalCapacity, maxJournalCapacity)
+		return o, fault.New(ErrInvalid, op, "JournalCapacity is %d, not from 0 to %d", o.JournalCapacity, maxJournalCapacity).Err()
 	}
 	policy, err := clock.Policy(o.Time).Resolve()
 	if err != nil {
-		return o, fail(ErrInvalid, op, "in Time, %v", err)
+		return o, fault.New(ErrInvalid, op, "in Time, %v", err).Err()
 	}
 	o.Time, o.JournalCapacity = TimePolicy(policy), cmp.Or(o.JournalCapacity, defaultJournalCapacity)
 	if o.Workers == 0 {

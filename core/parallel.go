@@ -3,13 +3,9 @@ package core
 import (
 	"slices"
 
-	"github.com/stoa-ecs/stoa/internal/budget"
-	"github.com/stoa-ecs/stoa/internal/table"
-	"github.com/stoa-ecs/stoa/internal/workers"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/pass"
 )
-
-// inlineBlocks is how many blocks' worth of rows a pass needs before other threads are worth waking.
-const inlineBlocks = 4
 
 // Parallel calls run for all matching rows, on the world's threads. It cuts tables into blocks of [Grain] rows,
 // whatever the number of workers, and calls run once for each run of matching rows in a block.
@@ -22,13 +18,9 @@ const inlineBlocks = 4
 func (q *Query) Parallel(run func(Span)) error {
 	const op = "Parallel"
 	if run == nil {
-		return fail(ErrInvalid, op, "the function is nil")
+		return fault.New(ErrInvalid, op, "the function is nil").Err()
 	}
-	if err := q.cut(op); err != nil {
-		return err
-	}
-	q.world.parallel.run = run
-	return q.world.runBlocks(op)
+	return q.q.Parallel(op, runner(run))
 }
 
 // Reduce is [Query.Parallel] with a result for each span. It starts from zero and merges the results in row
@@ -36,19 +28,18 @@ func (q *Query) Parallel(run func(Span)) error {
 func Reduce[R any](q *Query, zero R, run func(Span) R, merge func(R, R) R) (R, error) {
 	const op = "Reduce"
 	if run == nil || merge == nil {
-		return zero, fail(ErrInvalid, op, "a function is nil")
+		return zero, fault.New(ErrInvalid, op, "a function is nil").Err()
 	}
-	if err := q.cut(op); err != nil {
+	p, err := q.q.Cut(op)
+	if err != nil {
 		return zero, err
 	}
 	r, _ := q.swapReducer(nil).(*reduction[R]) // merge may reduce over q again
 	if r == nil {
 		r = new(reduction[R])
 	}
-	p := &q.world.parallel
-	r.run, r.results = run, slices.Grow(r.results, len(p.spans))[:len(p.spans)]
-	p.indexed = r
-	total, err := zero, q.world.runBlocks(op)
+	r.run, r.results = run, slices.Grow(r.results, len(p.Spans))[:len(p.Spans)]
+	total, err := zero, p.Run(op, r)
 	if err == nil {
 		for _, result := range r.results {
 			total = merge(total, result)
@@ -61,9 +52,10 @@ func Reduce[R any](q *Query, zero R, run func(Span) R, merge func(R, R) R) (R, e
 }
 
 func (q *Query) swapReducer(r any) (old any) {
-	q.world.readers.Lock()
+	readers := &q.q.Store().Readers
+	readers.Lock()
 	old, q.reducer = q.reducer, r
-	q.world.readers.Unlock()
+	readers.Unlock()
 	return old
 }
 
@@ -72,81 +64,38 @@ type reduction[R any] struct {
 	results []R
 }
 
-func (r *reduction[R]) runSpan(i int, s Span) { r.results[i] = r.run(s) }
+func (r *reduction[R]) RunSpan(i int, s pass.Span) { r.results[i] = r.run(Span{s: s}) }
 
 // ParallelFor calls run for the numbers from 0 up to n, in blocks of grain, on the world's threads. It is for
 // work that is not over a query, such as the cells of a grid. A grain of 0 is 4,096. The rules of
 // [Query.Parallel] hold, except that a block may write through any span or view that no other block touches.
 func (w *World) ParallelFor(n, grain int, run func(lo, hi int)) error {
-	const op = "ParallelFor"
-	if grain == 0 {
-		grain = defaultGrain
-	}
-	switch {
-	case run == nil:
-		return fail(ErrInvalid, op, "the function is nil")
-	case n < 0 || grain < 0:
-		return fail(ErrInvalid, op, "the count %d or the grain %d is negative", n, grain)
-	case n/grain >= workers.MaxBlocks:
-		return fail(ErrInvalid, op, "%d in blocks of %d is more than %d blocks", n, grain, workers.MaxBlocks-1)
-	}
-	if err := w.takeParallel(op); err != nil {
-		return err
-	}
-	p := &w.parallel
-	p.query, p.rows, p.grain, p.loop = nil, n, grain, run
-	p.blocks = n/grain + min(n%grain, 1)
-	return w.runBlocks(op)
+	w.store.MustBeMade()
+	return w.passes.For(n, grain, run)
 }
 
-// cut makes the spans and blocks of a parallel pass over q.
-func (q *Query) cut(op string) error {
-	w := q.owner()
-	p := &w.parallel
-	if err := w.takeParallel(op); err != nil {
-		return err
+// Number is any integer or float type.
+type Number interface{ Integer | ~float32 | ~float64 }
+
+// Accumulate is [Query.Parallel] for blocks that add into dst, such as a grid or a histogram. Each call of run gets
+// a slice as long as dst, and must only add to it. The bits do not depend on the number of workers.
+//
+// The rows are cut into at most 32 shares, fewer if dst is long beside them. The first adds into dst itself, and
+// the others into copies that start at zero and are added to dst in order. The copies are scratch memory:
+// the world keeps them until [World.Shrink] unless it is short of memory, and [ErrMemoryLimit] says that they do not fit.
+func Accumulate[F Number](q *Query, dst []F, run func(s Span, dst []F)) error {
+	const op = "Accumulate"
+	if run == nil {
+		return fault.New(ErrInvalid, op, "the function is nil").Err()
 	}
-	q.refresh()
-	if err := q.affordMarks(op); err != nil {
-		p.taken.Store(false)
-		return err
+	return pass.Accumulate(op, &q.q, dst, adder(run))
+}
+
+// Exclusive declares that the block of s writes dst, which what names. In a parallel pass, it panics if another block
+// has declared any of that memory. A generated row kernel calls it for each slice that it writes.
+func Exclusive[T any](s Span, what string, dst []T) {
+	if !pass.Exclusive(s.s, dst) {
+		panic(fault.New(ErrInvalid, "Parallel", "%s is written by more than one block", what).
+			Advise("add into it with core.Accumulate, or give each block its own part").Err())
 	}
-	p.query, p.rows, p.grain, p.start = q, 0, q.grain, q.begin()
-	p.spans, p.starts = p.spans[:0], p.starts[:0]
-	var err error
-	var last *match
-	var blockEnd int // in last's table
-	q.each(p.start, func(s Span) bool {
-		for lo := s.lo(); lo < s.hi(); {
-			if s.match != last || lo >= blockEnd {
-				last, blockEnd = s.match, lo-lo%q.grain+min(q.grain, s.match.table.Len)
-				p.starts = append(p.starts, len(p.spans))
-			}
-			hi := min(s.hi(), blockEnd)
-			part := w.span(s.match, table.Run{Lo: uint32(lo), Hi: uint32(hi)}, uint32(p.rows))
-			part.pass.block = uint32(len(p.starts))
-			if len(p.spans) == cap(p.spans) {
-				if p.spans, err = budget.Room(&w.account, p.spans, 1); err != nil {
-					return false
-				}
-			}
-			p.spans = append(p.spans, part)
-			p.rows += hi - lo
-			lo = hi
-		}
-		return true
-	})
-	if err != nil {
-		q.end(p.start, false)
-		p.query, p.spans = nil, nil
-		w.account.Resurvey()
-		p.taken.Store(false)
-		return outOfMemory(op, 0, err)
-	}
-	p.blocks = len(p.starts)
-	p.starts = append(p.starts, len(p.spans))
-	for len(p.buffers) < p.blocks {
-		p.buffers = append(p.buffers, nil)
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/proc"
 )
 
@@ -15,7 +16,7 @@ const defaultBlockTimeout = 30 * time.Second
 
 // ServeKernels goes first in main or TestMain. In a worker process it serves the kernels that are defined by
 // then, and never returns. In any other process it returns at once, and allows [NewProcessExecutor].
-func ServeKernels() { proc.Serve(sharedKernels.catalog, newPlanRunner) }
+func ServeKernels() { proc.Serve(proc.Defined, proc.NewRunner) }
 
 // ProcessOptions configure a [ProcessExecutor]. The zero value is ready to use.
 type ProcessOptions struct {
@@ -37,27 +38,27 @@ func NewProcessExecutor(opts ProcessOptions) (*ProcessExecutor, error) {
 	const op = "NewProcessExecutor"
 	switch {
 	case opts.Workers < 0 || opts.Workers > proc.MaxWorkers:
-		return nil, fail(ErrInvalid, op, "Workers is %d, not from 0 to %d", opts.Workers, proc.MaxWorkers)
+		return nil, fault.New(ErrInvalid, op, "Workers is %d, not from 0 to %d", opts.Workers, proc.MaxWorkers).Err()
 	case opts.Timeout < 0:
-		return nil, fail(ErrInvalid, op, "Timeout is negative: %v", opts.Timeout)
+		return nil, fault.New(ErrInvalid, op, "Timeout is negative: %v", opts.Timeout).Err()
 	}
 	workers := cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0), proc.MaxWorkers))
-	pool, err := proc.Start(workers, cmp.Or(opts.Timeout, defaultBlockTimeout), sharedKernels.catalog())
+	pool, err := proc.Start(workers, cmp.Or(opts.Timeout, defaultBlockTimeout), proc.Defined())
 	if err != nil {
-		return nil, processError(op, err)
+		return nil, processError(op, err).Err()
 	}
 	x := &ProcessExecutor{pool}
 	runtime.AddCleanup(x, func(pool *proc.Pool) { _ = pool.Close() }, pool) // nobody is left to take an error
 	return x, nil
 }
 
-func processError(op string, cause error) *Error {
-	err := (&Error{Op: op}).because(cause)
+func processError(op string, cause error) *fault.Report {
+	err := fault.Wrap(nil, op, cause)
 	switch {
 	case errors.Is(cause, proc.ErrNotServed):
-		return fail(ErrInvalid, op, "%v", cause).hint("call it first in main or TestMain")
+		return fault.New(ErrInvalid, op, "%v", cause).Advise("call it first in main or TestMain")
 	case errors.Is(cause, proc.ErrNested):
-		return fail(ErrInvalid, op, "%v", cause).hint("call core.ServeKernels first in main or TestMain, and make executors after it")
+		return fault.New(ErrInvalid, op, "%v", cause).Advise("call core.ServeKernels first in main or TestMain, and make executors after it")
 	case errors.Is(cause, proc.ErrMismatch):
 		err.Kind = ErrSchema
 	case errors.Is(cause, proc.ErrClosed):
@@ -71,27 +72,25 @@ func processError(op string, cause error) *Error {
 func (x *ProcessExecutor) Execute(job *Job) error {
 	const op = "Execute"
 	if x == nil || x.pool == nil || job == nil {
-		return fail(ErrInvalid, op, "the executor or the job is nil or zero").hint("use core.NewProcessExecutor")
+		return fault.New(ErrInvalid, op, "the executor or the job is nil or zero").Advise("use core.NewProcessExecutor").Err()
 	}
 	job.mutex.Lock()
 	defer job.mutex.Unlock()
 	w := job.world
 	if w == nil {
-		return jobEnded(op)
+		return jobEnded(op).Err()
 	}
-	memory, shared := w.slabs.(*columns.Mapped)
+	memory, shared := w.store.Slabs.(*columns.Mapped)
 	switch {
 	case !shared:
-		return fail(ErrInvalid, op, "worker processes cannot reach local storage").hint("set Options.Storage to core.SharedStorage")
+		return fault.New(ErrInvalid, op, "worker processes cannot reach local storage").Advise("set Options.Storage to core.SharedStorage").Err()
 	case job.started.Load():
-		return fail(ErrInvalid, op, "some of the job's blocks have been run already")
+		return fault.New(ErrInvalid, op, "some of the job's blocks have been run already").Err()
 	}
 	w.sharing.lend(loan{x.pool, memory})
 	use := w.sharing.current
-	outcome, err := x.pool.Run(&proc.Job{
-		Kernel: use.def.key, Schema: use.def.schema, Memory: memory,
-		Plan: w.sharing.plan.write(use, &w.parallel), Blocks: job.Blocks(),
-	})
+	planned := w.sharing.plan.Job(use.def, use.call, &w.passes, memory)
+	outcome, err := x.pool.Run(&planned)
 	runtime.KeepAlive(x)
 	job.remote = outcome.Started
 	job.started.Store(outcome.Started)
@@ -100,9 +99,9 @@ func (x *ProcessExecutor) Execute(job *Job) error {
 		return nil
 	}
 	if outcome.Started { // the world must learn of it even if an executor around this one drops the error
-		w.parallel.fail(0, err)
+		w.passes.Fail(0, err)
 	}
-	return processError(op, err)
+	return processError(op, err).Err()
 }
 
 // Close ends the workers and waits for them. It is idempotent. Worlds that still have x as their executor
@@ -112,7 +111,7 @@ func (x *ProcessExecutor) Close() error {
 		return nil
 	}
 	if err := x.pool.Close(); err != nil {
-		return processError("Close", err)
+		return processError("Close", err).Err()
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -42,10 +43,10 @@ func (r UniqueRef[T]) Release(w *World) error {
 		return err
 	}
 	if ref.Held > 0 {
-		return fail(ErrInvalid, op, "the world owns the reference").hint("overwrite or remove the field that holds it")
+		return fault.New(ErrInvalid, op, "the world owns the reference").Advise("overwrite or remove the field that holds it").Err()
 	}
-	w.cells.End(uint64(r.handle))
-	w.settle()
+	w.store.Cells.End(uint64(r.handle))
+	w.store.Settle()
 	return nil
 }
 
@@ -78,7 +79,7 @@ func NewSharedRef[T any](w *World, payload T) (SharedRef[T], error) {
 // Intern returns the reference that it last returned for this pointer, without retaining it again, or a new one
 // if that has been released.
 func Intern[T any](w *World, payload *T) (SharedRef[*T], error) {
-	if h := w.cells.Interned(payload); h != 0 {
+	if h := w.store.Cells.Interned(payload); h != 0 {
 		return sharedRef[*T](h), nil
 	}
 	h, err := w.newRef("Intern", cells.Ref{Payload: payload, Type: (**T)(nil), Kept: 1, Interned: true})
@@ -90,7 +91,7 @@ func Intern[T any](w *World, payload *T) (SharedRef[*T], error) {
 // Retain, Release and MarkChanged give [ErrBuiltin]: look the asset up by its Handle.
 func BuiltinRef[T any](slot uint32) SharedRef[T] {
 	if !builtin(uint64(slot)) {
-		panic(fail(ErrInvalid, "BuiltinRef", "slot %d is not from 1 to %d", slot, schema.BuiltinSlots-1))
+		panic(fault.New(ErrInvalid, "BuiltinRef", "slot %d is not from 1 to %d", slot, schema.BuiltinSlots-1).Err())
 	}
 	return sharedRef[T](uint64(slot))
 }
@@ -133,19 +134,19 @@ func (r SharedRef[T]) Release(w *World) (last bool, err error) {
 		return false, err
 	}
 	if ref.Kept == 0 {
-		return false, fail(ErrInvalid, op, "all %d counts belong to fields and commands", ref.Held).hint("release only what you made or retained")
+		return false, fault.New(ErrInvalid, op, "all %d counts belong to fields and commands", ref.Held).Advise("release only what you made or retained").Err()
 	}
 	ref.Kept--
 	if last = ref.Kept+ref.Held == 0; last {
-		w.cells.End(uint64(r.handle))
+		w.store.Cells.End(uint64(r.handle))
 	}
 	return last, nil
 }
 
 // Count returns the reference's count, or 0 if it is built-in or not live.
 func (r SharedRef[T]) Count(w *World) int {
-	w.mustBeMade()
-	if ref := w.cells.Find(uint64(r.handle)); ref != nil && !ref.Unique && ref.Type == any((*T)(nil)) {
+	w.store.MustBeMade()
+	if ref := w.store.Cells.Find(uint64(r.handle)); ref != nil && !ref.Unique && ref.Type == any((*T)(nil)) {
 		return ref.Kept + ref.Held
 	}
 	return 0
@@ -155,27 +156,27 @@ func (r SharedRef[T]) Count(w *World) int {
 // payloads' owners can clean up. It panics unless the world has [Options.KeepReleased]. In a parallel pass it
 // appends nothing, and leaves them for a later call.
 func (w *World) DrainReleased(dst []Released) []Released {
-	w.mustBeMade()
+	w.store.MustBeMade()
 	if !w.options.KeepReleased {
-		panic(fail(ErrInvalid, "DrainReleased", "the world keeps no released references").hint("set Options.KeepReleased for NewWorld"))
+		panic(fault.New(ErrInvalid, "DrainReleased", "the world keeps no released references").Advise("set Options.KeepReleased for NewWorld").Err())
 	}
-	if !w.parallel.active {
-		w.cells.Drain(func(r cells.Released) { dst = append(dst, Released{RefHandle(r.Handle), r.Payload}) })
+	if !w.store.InParallel() {
+		w.store.Cells.Drain(func(r cells.Released) { dst = append(dst, Released{RefHandle(r.Handle), r.Payload}) })
 	}
 	return dst
 }
 
 func (w *World) newRef(op string, ref cells.Ref) (uint64, error) {
-	if err := w.usableWhileSaving(op); err != nil {
+	if err := w.store.UsableWhileSaving(op); err != nil {
 		return 0, err
 	}
 	if !ref.Unique && isNil(ref.Payload) {
-		return 0, fail(ErrInvalid, op, "the payload is nil").hint("the zero SharedRef stands for none")
+		return 0, fault.New(ErrInvalid, op, "the payload is nil").Advise("the zero SharedRef stands for none").Err()
 	}
 	ref.Drained = !ref.Unique && w.options.KeepReleased
-	h, err := w.cells.New(ref)
+	h, err := w.store.Cells.New(ref)
 	if err != nil {
-		return 0, outOfMemory(op, 0, err)
+		return 0, fault.OutOfMemory(op, 0, err).Err()
 	}
 	return h, nil
 }
@@ -200,17 +201,17 @@ func payloadOf[T any](w *World, op string, h uint64, unique bool) (payload T, er
 
 // findRef returns the record of a live reference to the type that pointer points to.
 func (w *World) findRef(op string, h uint64, unique bool, pointer any) (*cells.Ref, error) {
-	w.mustBeMade()
-	ref := w.cells.Find(h)
+	w.store.MustBeMade()
+	ref := w.store.Cells.Find(h)
 	switch {
 	case builtin(h):
-		return nil, fail(ErrBuiltin, op, "slot %d names an asset that the application keeps", h).hint("look it up by its Handle")
-	case w.closed:
-		return nil, closed(op)
+		return nil, fault.New(ErrBuiltin, op, "slot %d names an asset that the application keeps", h).Advise("look it up by its Handle").Err()
+	case w.store.Closed():
+		return nil, fault.Closed(op).Err()
 	case ref == nil:
-		return nil, fail(ErrStale, op, "%v", cells.ErrStale)
+		return nil, fault.New(ErrStale, op, "%v", cells.ErrStale).Err()
 	case ref.Unique != unique || ref.Type != pointer:
-		return nil, fail(ErrInvalid, op, "the handle names another kind of reference, to a %s", reflect.TypeOf(ref.Type).Elem())
+		return nil, fault.New(ErrInvalid, op, "the handle names another kind of reference, to a %s", reflect.TypeOf(ref.Type).Elem()).Err()
 	}
 	return ref, nil
 }
@@ -220,5 +221,5 @@ func (w *World) refToChange(op string, h uint64, unique bool, pointer any) (*cel
 	if err != nil {
 		return nil, err
 	}
-	return ref, w.usableWhileSaving(op)
+	return ref, w.store.UsableWhileSaving(op)
 }

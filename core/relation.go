@@ -59,10 +59,10 @@ func (d *draft) relate() {
 		}
 	}
 	if targets != 1 {
-		panic(d.bad("a relation has exactly one field of type core.Entity, not %d", targets))
+		panic(d.bad("a relation has exactly one field of type core.Entity, not %d", targets).Err())
 	}
 	if d.Relation = &relation; *d.Target(d.Default) != 0 {
-		panic(d.bad("the Default has a target").in(d.Component, relation.Target).hint("a handle means something in one world only"))
+		panic(d.bad("the Default has a target").In(d.Component, relation.Target).Advise("a handle means something in one world only").Err())
 	}
 	tag := newDraft[struct{}](d.op, []DefOption{Name(d.Name + ".Mirror"), Sparse()}, "Name", "Sparse")
 	tag.ReadOnly, relation.Mirror = true, tag.Component
@@ -81,7 +81,7 @@ func (r *Relation[T]) Fields() []FieldInfo { return r.c.Fields() }
 
 func (r *Relation[T]) id() uint32 {
 	if r == nil {
-		panic(undefined())
+		panic(undefined().Err())
 	}
 	return r.c.id()
 }
@@ -117,7 +117,7 @@ func (r *Relation[T]) Count(w *World, target Entity) int {
 	if !w.Alive(target) {
 		return 0
 	}
-	return w.links.Find(r.c.def).Count(uint64(target))
+	return w.store.Links.Find(r.c.def).Count(uint64(target))
 }
 
 // AppendHolders appends the target's holders to dst. They are in the order of linking, except that the last
@@ -126,7 +126,7 @@ func (r *Relation[T]) AppendHolders(dst []Entity, w *World, target Entity) []Ent
 	if !w.Alive(target) {
 		return dst
 	}
-	return append(dst, asEntities(w.links.Find(r.c.def).Holders(uint64(target)))...)
+	return append(dst, asEntities(w.store.Links.Find(r.c.def).Holders(uint64(target)))...)
 }
 
 // Ancestors yields e's target, that one's target, and so on: each once, and never e itself, unless the loop
@@ -136,14 +136,14 @@ func (r *Relation[T]) Ancestors(w *World, e Entity) iter.Seq[Entity] {
 }
 
 func (w *World) ancestors(c *schema.Component, e uint64, yield func(Entity) bool) {
-	x, limit := w.links.Find(c), w.Len()
+	x, limit := w.store.Links.Find(c), w.Len()
 	if x == nil {
 		return
 	}
 	if c.Relation.AllowCycles {
 		limit = x.Depth(e)
 	}
-	for ; limit > 0 && !w.closed; limit-- {
+	for ; limit > 0 && !w.store.Closed(); limit-- {
 		if e = x.Parent(e); e == 0 || !yield(Entity(e)) {
 			return
 		}
@@ -160,11 +160,11 @@ func (w *World) descendants(c *schema.Component, root Entity, yield func(Entity)
 	if !w.Alive(root) {
 		return
 	}
-	found := w.links.Find(c).AppendDescendants(w.spareWalk.Take(), uint64(root))
+	found := w.store.Links.Find(c).AppendDescendants(w.passes.Walks.Take(), uint64(root))
 	for _, e := range asEntities(found) {
 		if w.Alive(e) && !yield(e) {
 			break
 		}
 	}
-	w.spareWalk.Give(found)
+	w.passes.Walks.Give(found)
 }

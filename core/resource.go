@@ -1,6 +1,7 @@
 package core
 
 import (
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/resources"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
@@ -24,7 +25,7 @@ func DefineResource[T any](opts ...DefOption) *Resource[T] {
 
 func (r *Resource[T]) schema() *schema.Component {
 	if r == nil || r.def == nil {
-		panic(undefined().hint("make it with core.DefineResource before it is used"))
+		panic(undefined().Advise("make it with core.DefineResource before it is used").Err())
 	}
 	return r.def
 }
@@ -41,12 +42,12 @@ func (r *Resource[T]) Get(w *World) (*T, error) {
 // Set gives the world the resource, or overwrites it.
 func (r *Resource[T]) Set(w *World, v T) error {
 	const op = "Resource.Set"
-	if err := w.usable(op); err != nil {
+	if err := w.store.Usable(op); err != nil {
 		return err
 	}
-	held := w.resources.Ensure(r.schema())
+	held := w.store.Resources.Ensure(r.schema())
 	if held == nil {
-		return nameClash(op, r.def)
+		return fault.NameClash(op, r.def).Err()
 	}
 	*(*T)(held.Value), held.Present = v, true
 	return nil
@@ -55,7 +56,7 @@ func (r *Resource[T]) Set(w *World, v T) error {
 // Remove takes the resource away from the world, or gives [ErrMissing].
 func (r *Resource[T]) Remove(w *World) error {
 	const op = "Resource.Remove"
-	if err := w.usable(op); err != nil {
+	if err := w.store.Usable(op); err != nil {
 		return err
 	}
 	held, err := w.presentResource(op, r.schema())
@@ -67,12 +68,12 @@ func (r *Resource[T]) Remove(w *World) error {
 }
 
 func (w *World) presentResource(op string, def *schema.Component) (*resources.Resource, error) {
-	w.mustBeMade()
-	if held := w.resources.Find(def); held != nil && held.Present {
+	w.store.MustBeMade()
+	if held := w.store.Resources.Find(def); held != nil && held.Present {
 		return held, nil
 	}
-	if w.closed {
-		return nil, closed(op)
+	if w.store.Closed() {
+		return nil, fault.Closed(op).Err()
 	}
-	return nil, fail(ErrMissing, op, "the world does not have the resource").of(def).hint("give it one with Set")
+	return nil, fault.New(ErrMissing, op, "the world does not have the resource").Of(def).Advise("give it one with Set").Err()
 }

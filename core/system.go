@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/order"
 )
 
@@ -56,7 +57,6 @@ type schedule struct {
 	byName   map[string]*system
 	phases   [Update + 1][]*system // in the order they run
 	unsorted bool
-	running  bool    // a frame is under way
 	current  *system // under Options.Profile
 	commands *Commands
 }
@@ -65,17 +65,17 @@ type schedule struct {
 // Before and After are looked up when a frame starts, so systems can be added in any order.
 func (w *World) AddSystem(phase Phase, s System) error {
 	const op = "AddSystem"
-	w.mustBeMade()
+	w.store.MustBeMade()
 	sched := &w.schedule
 	switch {
-	case w.closed || w.parallel.active:
-		return w.usable(op)
+	case w.store.Closed() || w.store.InParallel():
+		return w.store.Usable(op)
 	case phase < PreUpdate || phase > Update:
-		return fail(ErrInvalid, op, "system %q is given %v", s.Name, phase).hint("the phases are PreUpdate, FixedUpdate and Update")
+		return fault.New(ErrInvalid, op, "system %q is given %v", s.Name, phase).Advise("the phases are PreUpdate, FixedUpdate and Update").Err()
 	case s.Name == "" || s.Run == nil:
-		return fail(ErrInvalid, op, "system %q needs both a Name and a Run", s.Name)
+		return fault.New(ErrInvalid, op, "system %q needs both a Name and a Run", s.Name).Err()
 	case sched.byName[s.Name] != nil:
-		return fail(ErrPresent, op, "a system has the name %q", s.Name)
+		return fault.New(ErrPresent, op, "a system has the name %q", s.Name).Err()
 	}
 	if sched.byName == nil {
 		sched.byName, sched.commands = map[string]*system{}, w.NewCommands()
@@ -92,17 +92,17 @@ func (w *World) AddSystem(phase Phase, s System) error {
 // RemoveSystem removes a system at once. An unknown name is [ErrMissing].
 func (w *World) RemoveSystem(name string) error {
 	const op = "RemoveSystem"
-	w.mustBeMade()
-	if w.closed || w.parallel.active {
-		return w.usable(op)
+	w.store.MustBeMade()
+	if w.store.Closed() || w.store.InParallel() {
+		return w.store.Usable(op)
 	}
 	sched := &w.schedule
 	s := sched.byName[name]
 	if s == nil {
-		return fail(ErrMissing, op, "no system has the name %q", name)
+		return fault.New(ErrMissing, op, "no system has the name %q", name).Err()
 	}
 	delete(sched.byName, name)
-	w.cursors.Forget(name)
+	w.store.Cursors.Forget(name)
 	s.removed, sched.unsorted = true, true
 	sched.systems = slices.DeleteFunc(sched.systems, func(other *system) bool { return other == s })
 	return nil
@@ -124,10 +124,10 @@ func (sched *schedule) sort(op string) error {
 		}
 		indices, err := order.Sort(items)
 		if unknown, ok := errors.AsType[*order.UnknownError](err); ok {
-			return fail(ErrMissing, op, "system %q is ordered against %q, which is no system or set of %v", unknown.Item, unknown.Name, phase).
-				hint("Before and After work within one phase")
+			return fault.New(ErrMissing, op, "system %q is ordered against %q, which is no system or set of %v", unknown.Item, unknown.Name, phase).
+				Advise("Before and After work within one phase").Err()
 		} else if err != nil {
-			return fail(ErrCycle, op, "in %v: %v", phase, err)
+			return fault.New(ErrCycle, op, "in %v: %v", phase, err).Err()
 		}
 		sched.phases[phase] = nil
 		for _, i := range indices {
@@ -144,14 +144,14 @@ func (w *World) runPhase(phase Phase) error {
 			continue
 		}
 		if phase == FixedUpdate {
-			w.cursors.Enter(s.Name)
+			w.store.Cursors.Enter(s.Name)
 		}
 		run := (*World).runSystem
 		if w.options.Profile {
 			run = (*World).profileSystem
 		}
 		if _, err := run(w, s); err != nil {
-			return (&Error{Op: fmt.Sprintf("system %q", s.Name)}).because(err)
+			return fault.Wrap(nil, fmt.Sprintf("system %q", s.Name), err).Err()
 		}
 	}
 	return nil
@@ -160,14 +160,14 @@ func (w *World) runPhase(phase Phase) error {
 // runSystem runs a system if its condition holds, and then flushes or discards its commands.
 func (w *World) runSystem(s *system) (ran bool, err error) {
 	cmd := w.schedule.commands
-	if ran, err = w.call(s, cmd); w.fault != nil && !errors.Is(err, w.fault) {
-		err = errors.Join(err, w.fault)
+	if ran, err = w.call(s, cmd); w.store.Poisoned() != nil && !errors.Is(err, w.store.Poisoned()) {
+		err = errors.Join(err, w.store.Poisoned())
 	}
-	if err == nil && len(cmd.buffer.Commands) == 0 && !cmd.misused.Load() {
+	if err == nil && cmd.queue.Empty() {
 		return ran, nil
 	}
 	if err == nil {
-		if _, err = cmd.Flush(); err == nil && w.halted() {
+		if _, err = cmd.Flush(); err == nil && w.store.Halted() {
 			err = w.Err() // a release callback may have poisoned the world
 		}
 	}
@@ -181,8 +181,8 @@ func (w *World) call(s *system, cmd *Commands) (ran bool, err error) {
 	returned := false
 	defer func() {
 		if !returned {
-			err = w.poison(s.phase.String(), faultOf(fmt.Sprintf("system %q", s.Name), recover()))
-			cmd.clear()
+			err = w.store.Poison(s.phase.String(), fault.Recovered(fmt.Sprintf("system %q", s.Name), recover()))
+			cmd.queue.Clear()
 		}
 	}()
 	if ran = s.If == nil || s.If(w); ran {
@@ -221,5 +221,5 @@ func (w *profiledPass) RunBlock(block, worker int) {
 	} else if worker != 0 {
 		pprof.SetGoroutineLabels(context.Background())
 	}
-	w.parallel.RunBlock(block, worker)
+	w.passes.RunBlock(block, worker)
 }

@@ -1,5 +1,7 @@
 package core
 
+import "github.com/stoa-ecs/stoa/internal/fault"
+
 // TimePolicy says how [World.Update] turns real time into fixed steps.
 type TimePolicy struct {
 	FixedDelta float64 // seconds in a fixed step; 0 is 1/60, or that of the snapshot last restored or loaded
@@ -27,15 +29,15 @@ type FixedTime struct {
 
 // Time returns the clock of frames.
 func (w *World) Time() Time {
-	w.mustBeMade()
-	c := &w.clock
+	w.store.MustBeMade()
+	c := &w.store.Clock
 	return Time{Delta: c.Delta, Elapsed: c.Elapsed, MaxDelta: c.Policy.MaxDelta, Clamped: c.Clamped}
 }
 
 // FixedTime returns the clock of fixed steps.
 func (w *World) FixedTime() FixedTime {
-	w.mustBeMade()
-	c, policy := &w.clock, w.clock.Policy
+	w.store.MustBeMade()
+	c, policy := &w.store.Clock, w.store.Clock.Policy
 	return FixedTime{
 		Delta: policy.FixedDelta, Overstep: c.Overstep, DroppedSeconds: c.DroppedSeconds,
 		Tick: c.Tick, DroppedUpdates: c.DroppedUpdates, MaxSteps: policy.MaxSteps,
@@ -52,22 +54,22 @@ func (w *World) Update(delta float64) error {
 	if err := w.readyFrame(op); err != nil {
 		return err
 	}
-	policy := w.clock.Policy
-	if err := w.clock.Advance(policy, delta); err != nil {
-		return fail(ErrInvalid, op, "%v", err)
+	policy := w.store.Clock.Policy
+	if err := w.store.Clock.Advance(policy, delta); err != nil {
+		return fault.New(ErrInvalid, op, "%v", err).Err()
 	}
-	w.schedule.running = true
+	w.store.SetInFrame(true)
 	defer w.endFrame()
 	if err := w.runPhase(PreUpdate); err != nil {
 		return err
 	}
-	for step := 0; step < policy.MaxSteps && w.clock.TakeStep(); step++ {
+	for step := 0; step < policy.MaxSteps && w.store.Clock.TakeStep(); step++ {
 		if err := w.runPhase(FixedUpdate); err != nil {
 			return err
 		}
 	}
-	w.cursors.Leave()
-	w.clock.DropDue(policy)
+	w.store.Cursors.Leave()
+	w.store.Clock.DropDue(policy)
 	return w.runPhase(Update)
 }
 
@@ -79,12 +81,12 @@ func (w *World) Step(n int) error {
 		return err
 	}
 	if n < 0 {
-		return fail(ErrInvalid, op, "the count is negative: %d", n)
+		return fault.New(ErrInvalid, op, "the count is negative: %d", n).Err()
 	}
-	w.schedule.running = true
+	w.store.SetInFrame(true)
 	defer w.endFrame()
 	for range n {
-		w.clock.Tick++
+		w.store.Clock.Tick++
 		if err := w.runPhase(FixedUpdate); err != nil {
 			return err
 		}
@@ -93,17 +95,17 @@ func (w *World) Step(n int) error {
 }
 
 func (w *World) readyFrame(op string) error {
-	if err := w.usable(op); err != nil {
+	if err := w.store.Usable(op); err != nil {
 		return err
 	}
-	if err := w.idle(op); err != nil {
+	if err := w.store.Idle(op); err != nil {
 		return err
 	}
 	return w.schedule.sort(op)
 }
 
 func (w *World) endFrame() {
-	w.schedule.running = false
-	w.cursors.Leave()
-	w.settle() // for the commands of a system that has ended the goroutine
+	w.store.SetInFrame(false)
+	w.store.Cursors.Leave()
+	w.store.Settle() // for the commands of a system that has ended the goroutine
 }

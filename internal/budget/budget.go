@@ -216,3 +216,6 @@ func (a *Account) Grow(have, need, want int, size int64) int {
 	slack := (a.Spare() - int64(need-have)*size) / 2 / size
 	return need + int(max(min(int64(want-need), slack), 0))
 }
+
+// BytesOf returns the memory that s holds.
+func BytesOf[T any](s []T) int64 { return int64(cap(s)) * int64(unsafe.Sizeof(s[0])) }

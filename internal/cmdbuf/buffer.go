@@ -1,17 +1,16 @@
-// Package cmdbuf stores deferred commands with copies of their values. It never touches a world, so the blocks
-// of a parallel pass can each fill a buffer at once.
+// Package cmdbuf owns deferred commands: how they are stored (Buffer), validated (Queue) and applied (flush.go).
 package cmdbuf
 
 import (
-	"encoding/binary"
+	"bytes"
 	"reflect"
 	"slices"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
-	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // Kind is what a command does.
@@ -27,207 +26,211 @@ const (
 
 func (k Kind) String() string { return [...]string{"Spawn", "Put", "Remove", "Despawn"}[k] }
 
-// Command is one recorded call, or a run of despawns. With more than four fields the compiler would build it in memory and then copy it.
-type Command struct {
-	Entity uint64 // 0 for despawns, whose entities take the place of values
-	Op
-	count uint32 // of values
-	first int    // word of the first value
+// command is one recorded call, or a run of despawns. With more than four fields the compiler would build it in
+// memory and then copy it.
+type command struct {
+	entity uint64 // 0 for despawns, whose entities take the place of values
+	first  int    // word of the first value
+	n      uint32 // the place of its shape, or the number of despawns
+	op
 }
 
-// Op is what a flush needs to know of a command before it looks at the values.
-type Op struct {
-	Kind  Kind
-	Shape uint16 // of its table.Edge from the root if its values are plain and valid, and otherwise 0
+type op struct {
+	kind Kind
+	fast bool // its shape is direct and its values are valid, so it can go to its columns without being decoded
 }
 
-// Buffer is a list of commands. The zero value is empty, and a buffer reuses its memory.
+// Buffer is a list of commands: that of a Queue, or that of a block of a parallel pass. Only the first kind looks at
+// the world as it records, so blocks can each fill a buffer at once. A buffer reuses its memory.
 type Buffer struct {
-	Commands []Command
-	recorded bool
-	folded   int // despawns that follow another, and so have no Command of their own
+	queue     *Queue // nil for a block's
+	commands  []command
+	folded    int  // despawns that follow another, and so have no command of their own
+	voided    int  // commands from before the world's state was replaced
+	unchecked bool // a block has recorded a command that Collect must look at
 
-	// words holds the values without any pointer. Each is a header word, and then its Go value. There, a string
-	// is replaced by its place in strings and a slice by its length in bytes; the slices' elements follow.
+	// words holds the values without any pointer. Those of a command are packed, as table.Edge.StorePacked takes them.
+	// A string is replaced by its place in strings, and a slice by its length in bytes. The slices' elements follow.
 	words   []uint64
 	strings []string
 	values  []schema.Value
 	homes   map[uint32]unsafe.Pointer // by id: where a value with pointers is put together again
 
+	shapes
+	placeholders
+
 	lease            budget.Lease
-	pinned, unleased int64 // bytes that the commands keep alive elsewhere: those in the lease, and the rest
-	refusal          error
+	pinned, unleased int64         // bytes that the commands keep alive elsewhere: those in the lease, and the rest
+	refusal          *fault.Report // of the first command that there was no memory for
 	refusedAt        int
 	refusedKind      Kind
 }
 
-// A header is the id, the flag for a value with pointers, and the words that follow.
-const (
-	pointersFlag = 1 << 29
-	lengthShift  = 32
-)
-
-// Reset empties the buffer.
-func (b *Buffer) Reset() {
+func (b *Buffer) reset() {
 	clear(b.strings)
-	b.Commands, b.words, b.strings, b.recorded = b.Commands[:0], b.words[:0], b.strings[:0], false
-	b.folded, b.unleased = 0, 0
+	b.commands, b.words, b.strings, b.real = b.commands[:0], b.words[:0], b.strings[:0], b.real[:0]
+	b.folded, b.voided, b.unleased, b.spawns, b.unchecked = 0, 0, 0, 0, false
 	if b.lease.Counts() || b.refusal != nil {
 		b.giveBack()
 	}
 }
 
-// Empty reports whether no call was recorded or refused.
-func (b *Buffer) Empty() bool { return len(b.Commands) == 0 && b.refusal == nil }
+func (b *Buffer) empty() bool { return len(b.commands) == 0 && b.refusal == nil }
 
-// Len returns the number of calls that were recorded.
-func (b *Buffer) Len() int { return len(b.Commands) + b.folded }
+// calls returns the number of calls that were recorded.
+func (b *Buffer) calls() int { return len(b.commands) + b.folded }
 
-// NeedsVetting reports whether the buffer has any command but despawns.
-func (b *Buffer) NeedsVetting() bool { return b.recorded }
+// refuses reports whether a queue may not record now. It notes the era of the first command.
+func (b *Buffer) refuses(kind Kind) bool {
+	return b.queue != nil && (len(b.commands) == 0 || b.queue.store.Halted()) && b.queue.refuses(kind)
+}
 
 // Despawn records a despawn. It is never refused, so it takes only a word if it follows another.
 func (b *Buffer) Despawn(e uint64) {
-	commands, words := b.Commands, b.words
+	if b.refuses(Despawn) {
+		return
+	}
+	commands, words := b.commands, b.words
 	switch n := len(commands); {
 	case len(words) == cap(words) || n == cap(commands):
-		b.Despawns(1)[0] = e
+		b.despawns(1)[0] = e
 		return
-	case n > 0 && commands[n-1].Kind == Despawn:
-		commands[n-1].count++
+	case n > 0 && commands[n-1].kind == Despawn:
+		commands[n-1].n++
 		b.folded++
 	default:
-		b.Commands = b.Commands[:n+1]
-		b.Commands[n] = Command{0, Op{Kind: Despawn}, 1, len(words)}
+		b.commands = b.commands[:n+1]
+		b.commands[n] = command{0, len(words), 1, op{kind: Despawn}}
 	}
 	b.words = b.words[:len(words)+1]
 	b.words[len(words)] = e
 }
 
-// Despawns records n despawns, at least one, and returns the room for their entities.
-func (b *Buffer) Despawns(n int) []uint64 {
+// despawns records n despawns, at least one, and returns the room for their entities.
+func (b *Buffer) despawns(n int) []uint64 {
 	if !b.hasRoom(n) {
 		b.grow(n)
 	}
 	first := len(b.words)
-	if last := len(b.Commands) - 1; last >= 0 && b.Commands[last].Kind == Despawn {
-		b.Commands[last].count += uint32(n)
+	if last := len(b.commands) - 1; last >= 0 && b.commands[last].kind == Despawn {
+		b.commands[last].n += uint32(n)
 		b.folded += n
 	} else {
-		b.Commands = append(b.Commands, Command{0, Op{Kind: Despawn}, uint32(n), first})
+		b.commands = append(b.commands, command{0, first, uint32(n), op{kind: Despawn}})
 		b.folded += n - 1
 	}
 	b.words = b.words[:first+n]
 	return b.words[first:]
 }
 
-// Doomed returns the entities of a run of despawns.
-func (b *Buffer) Doomed(cmd *Command) []uint64 { return b.words[cmd.first:][:cmd.count] }
+// doomed returns the entities of a run of despawns.
+func (b *Buffer) doomed(cmd *command) []uint64 { return b.words[cmd.first:][:cmd.n] }
 
-// Record adds a command, and reports whether there was memory for it. For Remove, values is the key of its edge.
-func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) bool {
-	if !b.makeRoom(kind, values) {
-		return false
+// DespawnWhere records, in a block's buffer, a despawn for each of the entities whose flag is set.
+func (b *Buffer) DespawnWhere(entities []uint64, dead []bool) {
+	flags := columns.Bytes(dead)
+	n := bytes.Count(flags, []byte{1})
+	if n == 0 {
+		return
 	}
-	b.Commands = append(b.Commands, Command{e, Op{Kind: kind}, uint32(len(values)), len(b.words)})
-	b.recorded = true
-	for _, v := range values {
-		if v.ID == 0 || kind == Remove {
-			b.words = append(b.words, uint64(v.ID))
-		} else {
-			b.recordValue(v)
+	doomed, row := b.despawns(n), 0
+	for i := range doomed {
+		row += bytes.IndexByte(flags[row:], 1)
+		doomed[i] = uint64(row)
+		row++
+	}
+	// The rows become entities in a loop of their own, where the cache misses overlap.
+	for i, row := range doomed {
+		doomed[i] = entities[row]
+	}
+}
+
+// Record adds a command, and returns its entity, or 0 if it could not. That of a spawn is a pending handle, or in a
+// block a placeholder. For Remove, values is the key of its edge.
+func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) uint64 {
+	if b.refuses(kind) {
+		return 0
+	}
+	s := b.last
+	if s == nil || !s.has(values) {
+		s = b.shapeOf(values)
+	}
+	if kind == Spawn && b.queue != nil {
+		e = b.queue.reserve(b.calls())
+	} else if kind == Spawn {
+		e, b.unchecked = b.nextPlaceholder(), true
+	}
+	if !s.direct || !b.hasRoom(s.words) || !s.valid(values) {
+		return b.recordSlowly(kind, e, s, values)
+	}
+	b.commands = append(b.commands, command{e, len(b.words), s.index, op{kind, true}})
+	b.words = s.pack(b.words, values)
+	return e
+}
+
+func (b *Buffer) recordSlowly(kind Kind, e uint64, s *shape, values []schema.Value) uint64 {
+	if !b.makeRoom(kind, s, values) {
+		if kind == Spawn && b.queue != nil {
+			b.queue.store.Cancel(e, b.queue.serial)
+		}
+		return 0
+	}
+	at := len(b.words)
+	b.commands = append(b.commands, command{e, at, s.index, op{kind: kind}})
+	b.words = s.pack(b.words, values)
+	for _, v := range s.packed {
+		for _, i := range v.Managed {
+			f := &v.Fields[i]
+			b.detach(f, at+v.word, unsafe.Add(values[v.index].Data, f.Offset))
 		}
 	}
-	return true
+	if b.queue != nil {
+		b.queue.validate(b.calls()-1, &b.commands[len(b.commands)-1], s, values)
+	} else {
+		b.unchecked = true
+	}
+	return e
 }
 
-// RecordPlain is Record for valid values that have no managed field, given their edge from the root.
-func (b *Buffer) RecordPlain(kind Kind, e uint64, values []schema.Value, edge *table.Edge) bool {
-	if !b.hasRoom(edge.Words) && !b.afford(kind, edge.Words, 0) {
-		return false
+// detach replaces a string or slice, whose Go value is at p, in the packed value that starts at a word.
+func (b *Buffer) detach(f *schema.Field, word int, p unsafe.Pointer) {
+	var standIn int
+	switch f.Kind {
+	case schema.String:
+		standIn, b.strings = len(b.strings), append(b.strings, *(*string)(p))
+	case schema.Slice, schema.SharedSlice:
+		elements, at := f.SliceBytes(p), len(b.words)
+		b.words = b.words[:at+wordsFor(len(elements))]
+		standIn = copy(columns.Bytes(b.words[at:]), elements)
+	default:
+		return
 	}
-	words, commands := b.words, b.Commands
-	commands = append(commands, Command{e, Op{kind, edge.Shape}, uint32(len(values)), len(words)})
-	for i, size := range edge.Sizes {
-		words = appendPlain(words, values[i], size)
-	}
-	b.words, b.Commands, b.recorded = words, commands, true
-	return true
-}
-
-func appendPlain(words []uint64, v schema.Value, size uintptr) []uint64 {
-	words = append(words, uint64(size+7)/8<<lengthShift|uint64(v.ID))
-	var word [8]byte
-	offset := uintptr(0)
-	for ; offset+8 <= size; offset += 8 {
-		words = append(words, binary.NativeEndian.Uint64((*[8]byte)(unsafe.Add(v.Data, offset))[:]))
-	}
-	if offset == size {
-		return words
-	}
-	for i := range size - offset {
-		word[i&7] = *(*byte)(unsafe.Add(v.Data, offset+i))
-	}
-	return append(words, binary.NativeEndian.Uint64(word[:]))
-}
-
-func (b *Buffer) recordValue(v schema.Value) {
-	c, p, header := schema.ByID(v.ID), v.Data, len(b.words)
-	b.words = appendPlain(b.words, v, c.Size)
-	for _, i := range c.Managed {
-		f := &c.Fields[i]
-		var standIn int
-		switch f.Kind {
-		case schema.String:
-			standIn, b.strings = len(b.strings), append(b.strings, *(*string)(unsafe.Add(p, f.Offset)))
-		case schema.Slice, schema.SharedSlice:
-			elements := f.SliceBytes(unsafe.Add(p, f.Offset))
-			standIn = len(elements)
-			b.appendBytes(elements)
-		default:
-			continue
-		}
-		*(*int)(unsafe.Add(unsafe.Pointer(&b.words[header+1]), f.Offset)) = standIn
-		b.words[header] |= pointersFlag
-	}
+	*(*int)(unsafe.Add(unsafe.Pointer(&b.words[word]), f.Offset)) = standIn
 }
 
 func wordsFor(bytes int) int { return (bytes + 7) / 8 }
 
-func (b *Buffer) appendBytes(data []byte) {
-	at, n := len(b.words), wordsFor(len(data))
-	b.words = slices.Grow(b.words, n)[:at+n]
-	copy(columns.Bytes(b.words[at:]), data)
-}
-
-// Values returns the values of a command, or the key of a Remove. It uses room if they fit there. They are good
-// until the buffer's next call.
-func (b *Buffer) Values(cmd *Command, room []schema.Value) []schema.Value {
-	if int(cmd.count) > len(room) {
-		b.values = slices.Grow(b.values, int(cmd.count))
-		room = b.values
-	}
-	values, words, at := room[:cmd.count], b.words, cmd.first
-	for i := range values {
-		header := words[at]
-		length := int(header >> lengthShift)
-		// A tag has no words, and gets the address of its header.
-		values[i] = schema.Value{ID: uint32(header), Data: unsafe.Pointer(&words[at+min(length, 1)])}
-		at += 1 + length
-		if header&pointersFlag != 0 {
-			at = b.rebuild(&values[i], values[:i], at)
+// decode returns the values of a command, or the key of a Remove. They are good until the next call.
+func (b *Buffer) decode(cmd *command) []schema.Value {
+	s := b.all[cmd.n]
+	b.values = append(b.values[:0], s.key...)
+	elements := cmd.first + s.words
+	for _, v := range s.packed {
+		value := &b.values[v.index]
+		value.Data = unsafe.Pointer(&b.words[cmd.first+v.word])
+		if len(v.Managed) > 0 {
+			elements = b.rebuild(value, b.values[:v.index], elements)
+		}
+		if v.HasEntities && len(b.real) > 0 {
+			v.MapEntities(value.Data, b.resolve)
 		}
 	}
-	return values
+	return b.values
 }
-
-// Packed returns the values of a command that has a shape, as table.Edge.StorePacked takes them.
-func (b *Buffer) Packed(cmd *Command) []uint64 { return b.words[cmd.first:] }
 
 // rebuild points v at a Go value with real strings and slices. Their elements start at a word, and it returns
 // the word after them.
 func (b *Buffer) rebuild(v *schema.Value, earlier []schema.Value, at int) int {
-	v.ID &^= pointersFlag
 	c, home := schema.ByID(v.ID), b.homes[v.ID]
 	// A command that names a component twice is refused, but the references in both values have to be released.
 	if home == nil || slices.ContainsFunc(earlier, func(other schema.Value) bool { return other.ID == v.ID }) {
@@ -256,6 +259,3 @@ func (b *Buffer) rebuild(v *schema.Value, earlier []schema.Value, at int) int {
 	v.Data = home
 	return at
 }
-
-// The flag must not be one that an edge's key uses.
-const _ = uint(0 - pointersFlag&(table.Removed|table.Held))

@@ -26,7 +26,7 @@ type mixed struct {
 // maker registers T, and returns a function that makes values of it.
 func maker[T any](fill func(n int) T) func(int) schema.Value {
 	t := reflect.TypeFor[T]()
-	c := &schema.Component{Type: t, Size: t.Size()}
+	c := &schema.Component{Type: t, Size: t.Size(), Default: unsafe.Pointer(new(T))}
 	c.Fields, _ = schema.Flatten(t)
 	for i, f := range c.Fields {
 		if f.Kind.Managed() {
@@ -65,7 +65,7 @@ func TestBufferGivesBackCopiesInOrder(t *testing.T) {
 		var want []string
 		onlyDespawns := true
 		for range random.IntN(40) {
-			kind, e := Kind(random.IntN(4)), random.Uint64()
+			kind, e := Put+Kind(random.IntN(3)), random.Uint64()
 			if kind == Despawn {
 				b.Despawn(e)
 				want = append(want, describe(kind, e, nil))
@@ -88,23 +88,23 @@ func TestBufferGivesBackCopiesInOrder(t *testing.T) {
 			}
 		}
 		runtime.GC()
-		if b.Len() != len(want) || b.NeedsVetting() == onlyDespawns {
-			t.Fatalf("%d commands, want %d; NeedsVetting is %v", b.Len(), len(want), b.NeedsVetting())
+		if b.calls() != len(want) || b.unchecked == onlyDespawns {
+			t.Fatalf("%d commands, want %d; unchecked is %v", b.calls(), len(want), b.unchecked)
 		}
 		var got []string
-		for _, cmd := range b.Commands {
-			if cmd.Kind != Despawn {
-				got = append(got, describe(cmd.Kind, cmd.Entity, b.Values(&cmd, nil)))
+		for _, cmd := range b.commands {
+			if cmd.kind != Despawn {
+				got = append(got, describe(cmd.kind, cmd.entity, b.decode(&cmd)))
 				continue
 			}
-			for _, e := range b.Doomed(&cmd) {
+			for _, e := range b.doomed(&cmd) {
 				got = append(got, describe(Despawn, e, nil))
 			}
 		}
 		if !slices.Equal(got, want) {
 			t.Fatalf("got  %s\nwant %s", got, want)
 		}
-		b.Reset()
+		b.reset()
 	}
 }
 
@@ -116,9 +116,38 @@ func TestWarmBufferAllocatesNothing(t *testing.T) {
 	}
 	if n := testing.AllocsPerRun(10, func() {
 		b.Record(Put, 1, values)
-		b.Values(&b.Commands[0], nil)
-		b.Reset()
+		b.decode(&b.commands[0])
+		b.reset()
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestAPlaceholderResolvesOnlyInItsOwnBlock(t *testing.T) {
+	const blocks, spawns = 3, 4
+	for _, used := range []uint64{0, placeholderBit - 5, 1 << 62} {
+		var all [blocks]placeholders
+		var issued [blocks][spawns]uint64
+		for block := range uint64(blocks) {
+			all[block] = placeholders{first: used + block, step: blocks}
+			for i := range uint64(spawns) {
+				issued[block][i] = all[block].nextPlaceholder()
+				all[block].real = append(all[block].real, 100*block+i)
+			}
+		}
+		later := placeholders{first: used + blocks*spawns, step: 1, real: make([]uint64, 100)}
+		for from, handles := range issued {
+			for i, h := range handles {
+				for in, p := range append(all[:], later) {
+					want := h
+					if in == from {
+						want = uint64(100*from + i)
+					}
+					if got := p.resolve(h); got != want {
+						t.Errorf("spawn %d of block %d, in block %d: got %#x, want %#x", i, from, in, got, want)
+					}
+				}
+			}
+		}
 	}
 }

@@ -5,33 +5,26 @@ import (
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
 const (
-	commandSize = int64(unsafe.Sizeof(Command{}))
+	commandSize = int64(unsafe.Sizeof(command{}))
 	// entrySize stands for the entry that a string, link or reference of a command has in some list, as that grows.
 	entrySize = 56
 	// pinStep is how far the lease may lag behind those.
 	pinStep = 4 << 10
 )
 
-// CountIn makes the buffer's memory count in a world's account.
-func (b *Buffer) CountIn(a *budget.Account) { b.lease.Account = a }
-
-// Refusal returns the error for the first command that was dropped for lack of memory, and its index; or nil.
-func (b *Buffer) Refusal() (index int, kind Kind, err error) {
-	return b.refusedAt, b.refusedKind, b.refusal
-}
-
 func (b *Buffer) hasRoom(words int) bool {
-	return len(b.Commands) < cap(b.Commands) && words <= cap(b.words)-len(b.words)
+	return len(b.commands) < cap(b.commands) && words <= cap(b.words)-len(b.words)
 }
 
 // grow makes room for a command with so many words, whether that fits or not.
 func (b *Buffer) grow(words int) {
-	b.Commands, b.words = budget.Extend(&b.lease, b.Commands, 1), budget.Extend(&b.lease, b.words, words)
+	b.commands, b.words = budget.Extend(&b.lease, b.commands, 1), budget.Extend(&b.lease, b.words, words)
 }
 
 // afford is grow for a command that may be refused, and that keeps more bytes alive outside the buffer.
@@ -40,7 +33,7 @@ func (b *Buffer) afford(kind Kind, words int, pinned int64) bool {
 		return false
 	}
 	if err := b.lease.Afford(commandSize + 8*int64(words) + pinned); err != nil {
-		b.refusal, b.refusedAt, b.refusedKind = err, b.Len(), kind
+		b.refusal, b.refusedAt, b.refusedKind = fault.OutOfMemory("", 0, err).Advise("flush more often"), b.calls(), kind
 		return false
 	}
 	b.grow(words)
@@ -49,8 +42,8 @@ func (b *Buffer) afford(kind Kind, words int, pinned int64) bool {
 
 // makeRoom prepares for Record. A command that is handed a unique reference is never refused, because only the
 // buffer can release that.
-func (b *Buffer) makeRoom(kind Kind, values []schema.Value) bool {
-	words, pinned, unique := measure(kind, values)
+func (b *Buffer) makeRoom(kind Kind, s *shape, values []schema.Value) bool {
+	words, pinned, unique := s.measure(values)
 	b.unleased += pinned
 	if b.hasRoom(words) && b.unleased < pinStep {
 		return true
@@ -66,20 +59,15 @@ func (b *Buffer) makeRoom(kind Kind, values []schema.Value) bool {
 }
 
 // measure returns the words that values take, and the bytes that they keep alive elsewhere.
-func measure(kind Kind, values []schema.Value) (words int, pinned int64, unique bool) {
-	words = len(values)
-	for _, v := range values {
-		if v.ID == 0 || kind == Remove {
-			continue
-		}
-		c := schema.ByID(v.ID)
-		words += wordsFor(int(c.Size))
+func (s *shape) measure(values []schema.Value) (words int, pinned int64, unique bool) {
+	words = s.words
+	for _, c := range s.packed {
 		if c.Relation != nil {
 			pinned += entrySize
 		}
 		for _, i := range c.Managed {
 			f := &c.Fields[i]
-			switch p := unsafe.Add(v.Data, f.Offset); f.Kind {
+			switch p := unsafe.Add(values[c.index].Data, f.Offset); f.Kind {
 			case schema.String:
 				pinned += entrySize + int64(len(*(*string)(p)))
 			case schema.Slice:
@@ -101,9 +89,9 @@ func measure(kind Kind, values []schema.Value) (words int, pinned int64, unique 
 func (b *Buffer) giveBack() {
 	b.lease.Add(-b.pinned)
 	if b.lease.Account.Crowded() || b.refusal != nil {
-		pages.Discard(columns.Bytes(b.Commands[:cap(b.Commands)]))
+		pages.Discard(columns.Bytes(b.commands[:cap(b.commands)]))
 		pages.Discard(columns.Bytes(b.words[:cap(b.words)]))
-		b.Commands, b.words, b.strings = nil, nil, nil
+		b.commands, b.words, b.strings, b.real = nil, nil, nil, nil
 		b.lease.Set(0)
 	}
 	b.pinned, b.refusal = 0, nil

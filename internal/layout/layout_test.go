@@ -54,8 +54,69 @@ var imports = []struct {
 	{"asm", []string{"kernels/kernelrt"}},
 	{"bufferpool", []string{"columns", "internal/slots"}},
 	{"columns", []string{"internal/pages", sys}},
-	{"internal/budget", []string{"internal/pages", "columns", memlimit}},
-	{"internal/...", []string{"internal/...", "columns", "bufferpool", sys, xxh3}},
+	// The runtime, from the bottom up: each imports only what is above it here.
+	{"internal/pages", []string{sys}},
+	{"internal/slots", []string{"internal/pages"}},
+	{"internal/schema", nil},
+	{"internal/clock", nil},
+	{"internal/order", nil},
+	{"internal/radix", []string{"columns"}},
+	{"internal/ring", nil},
+	{"internal/workers", nil},
+	{"internal/fault", []string{"internal/schema", "internal/slots"}},
+	{"internal/resources", []string{"internal/schema"}},
+	{"internal/budget", []string{"columns", "internal/pages", memlimit}},
+	{"internal/table", []string{"columns", "internal/budget", "internal/pages", "internal/schema", "internal/slots", "internal/workers"}},
+	{"internal/table/tabletest", []string{"columns", "internal/budget", "internal/schema"}},
+	{"internal/cells", []string{"bufferpool", "columns", "internal/budget", "internal/schema", "internal/slots", "internal/table"}},
+	{"internal/links", []string{"bufferpool", "columns", "internal/schema", "internal/slots", "internal/table"}},
+	{"internal/cursors", []string{"internal/table"}},
+	{"internal/snapshot", []string{
+		"bufferpool", "columns", "internal/budget", "internal/cells", "internal/clock", "internal/cursors",
+		"internal/links", "internal/pages", "internal/resources", "internal/schema", "internal/slots", "internal/table",
+		xxh3,
+	}},
+	{"internal/store", []string{
+		"columns", "internal/budget", "internal/cells", "internal/clock", "internal/cursors", "internal/fault",
+		"internal/links", "internal/pages", "internal/radix", "internal/resources", "internal/ring", "internal/schema",
+		"internal/slots", "internal/snapshot", "internal/table", "internal/workers",
+	}},
+	{"internal/cmdbuf", []string{
+		"columns", "internal/budget", "internal/cells", "internal/fault", "internal/links", "internal/pages",
+		"internal/schema", "internal/slots", "internal/store", "internal/table",
+	}},
+	{"internal/pass", []string{
+		"internal/budget", "internal/cmdbuf", "internal/cursors", "internal/fault", "internal/schema", "internal/store",
+		"internal/table", "internal/workers",
+	}},
+	{"internal/proc", []string{"columns", "internal/pass", "internal/schema", "internal/table", "internal/workers", sys}},
+	{"internal/proc/proctest", nil},
+}
+
+// unsafeFiles lists the files that may import unsafe, tests and generated kernels aside.
+var unsafeFiles = []string{
+	"columns/memfile_unix.go", "columns/view.go",
+	"core/component.go", "core/define.go", "core/entity.go", "core/field.go",
+	"core/relation.go", "core/span.go",
+	"internal/budget/budget.go", "internal/budget/lease.go",
+	"internal/cells/footprint.go", "internal/cells/store.go",
+	"internal/cmdbuf/buffer.go", "internal/cmdbuf/queue.go", "internal/cmdbuf/room.go", "internal/cmdbuf/shape.go",
+	"internal/links/footprint.go",
+	"internal/pages/pages.go",
+	"internal/pass/owners.go", "internal/pass/span.go",
+	"internal/proc/memory.go",
+	"internal/resources/resources.go",
+	"internal/schema/component.go", "internal/schema/entities.go", "internal/schema/gate.go", "internal/schema/kind.go",
+	"internal/slots/paged.go",
+	"internal/snapshot/decode.go", "internal/snapshot/footprint.go", "internal/snapshot/image.go", "internal/snapshot/lineage.go",
+	"internal/snapshot/need.go", "internal/snapshot/restore.go",
+	"internal/store/apply.go", "internal/store/despawn.go", "internal/store/field.go", "internal/store/managed.go",
+	"internal/store/spawn.go", "internal/store/write.go",
+	"internal/table/bases.go", "internal/table/borrow.go", "internal/table/footprint.go", "internal/table/permute.go",
+	"internal/table/plan.go", "internal/table/table.go",
+	"kernels/kernelrt/check.go", "kernels/kernelrt/memory.go", "kernels/kernelrt/race.go", "kernels/kernelrt/strict.go",
+	"kernels/kerneltest/arena.go", "kernels/kerneltest/compare.go", "kernels/kerneltest/draw.go", "kernels/kerneltest/number.go",
+	"kernels/stock.go",
 }
 
 // matches reports whether pkg fits any pattern, where "/..." is as in the go command.
@@ -69,6 +130,9 @@ func matches(pkg string, patterns ...string) bool {
 // mayImport reports whether a file, named from the root, may import a path.
 func mayImport(file, imported string) bool {
 	first, _, _ := strings.Cut(imported, "/")
+	if imported == "unsafe" && !strings.HasSuffix(file, "_test.go") {
+		return slices.Contains(unsafeFiles, file) || strings.HasPrefix(path.Base(file), "kernels_gen")
+	}
 	if !strings.Contains(first, ".") {
 		return imported != "C"
 	}
@@ -97,6 +161,10 @@ func TestRules(t *testing.T) {
 		{"core/a_test.go", "github.com/google/go-cmp/cmp", true},
 		{"core/a_test.go", "example.com/other", false},
 		{"internal/table/a.go", module + "core", false},
+		{"internal/store/a.go", module + "internal/pass", false},
+		{"internal/new/a.go", module + "internal/slots", false},
+		{"core/a.go", "unsafe", false},
+		{"core/field.go", "unsafe", true},
 		{"internal/compiler/ir/a.go", xxh3, false},
 		{"bench/a_test.go", module + "internal/table", false},
 		{"kernels/kernelgen/main.go", module + "kernels/kernelrt", false},
@@ -146,6 +214,14 @@ func TestTopLevel(t *testing.T) {
 	for file := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
 		if top, _, _ := strings.Cut(file, "/"); top[0] != '.' && !slices.Contains(topLevel, top) {
 			t.Errorf("%s is outside the top level, which is %v", file, topLevel)
+		}
+	}
+}
+
+func TestEveryListedFileUsesUnsafe(t *testing.T) {
+	for _, file := range unsafeFiles {
+		if text, err := os.ReadFile(filepath.Join(root, file)); err != nil || !strings.Contains(string(text), `"unsafe"`) {
+			t.Errorf("%s is listed, and does not import unsafe (error %v)", file, err)
 		}
 	}
 }

@@ -14,8 +14,9 @@ type Queued struct {
 	Holder, Target uint64
 }
 
-// Forecast plays commands over a world without changing it, to find the cycle that one of them would close, or
-// the invalid default that one would add. The zero value is ready, and reuses its memory.
+// Forecast stands in for a world while commands are rehearsed, to find the cycle that one of them would close, or
+// the invalid default that one would add. Entities and targets that it is given are alive, except for Despawn.
+// The zero value is ready, and reuses its memory.
 type Forecast struct {
 	set      *Set
 	targeted []uint64 // a bit for each slot
@@ -69,7 +70,8 @@ func (f *Forecast) Start(s *Set) {
 	f.set, f.queued = s, f.queued[:0]
 }
 
-func (f *Forecast) isAlive(e uint64) bool {
+// Alive reports whether an entity lives by now.
+func (f *Forecast) Alive(e uint64) bool {
 	if alive, ok := f.alive.values[e]; ok {
 		return alive
 	}
@@ -90,7 +92,7 @@ func (f *Forecast) parent(x *Index, e uint64) uint64 {
 	if !ok {
 		target = x.Parent(e)
 	}
-	if target == e || !f.isAlive(target) {
+	if target == e || !f.Alive(target) {
 		return 0
 	}
 	return target
@@ -102,7 +104,7 @@ func (f *Forecast) Spawn(e uint64) { f.alive.set(e, true) }
 // BadDefault returns a component that a put would now add with a default that fails its gate, or nil.
 func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component {
 	for _, v := range values {
-		if !f.isAlive(e) || f.has(e, v.ID) {
+		if f.has(e, v.ID) {
 			continue
 		}
 		for _, required := range schema.ByID(v.ID).Requires {
@@ -117,10 +119,6 @@ func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component
 
 // Put plays a put, and returns the relation and the target of the link that closes a cycle, or nil.
 func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint64) {
-	if !f.isAlive(e) {
-		return nil, 0
-	}
-	dies := false
 	for _, v := range values {
 		c := schema.ByID(v.ID)
 		if !f.has(e, c.ID) {
@@ -132,18 +130,12 @@ func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint
 			continue
 		}
 		target := *c.Target(v.Data)
-		if target != 0 && !f.isAlive(target) {
-			target, dies = 0, dies || c.Relation.Cascade
-		}
 		if !f.link(f.set.Ensure(c), e, target) {
 			return c, target
 		}
 	}
 	for _, v := range values {
 		f.present.set(fact{e, v.ID}, true)
-	}
-	if dies {
-		f.Despawn(e)
 	}
 	return nil, 0
 }
@@ -180,9 +172,6 @@ func (f *Forecast) gain(x *Index, target uint64, holders int) {
 
 // Remove plays a removal, given the key of its edge.
 func (f *Forecast) Remove(e uint64, key []schema.Value) {
-	if !f.isAlive(e) {
-		return
-	}
 	for _, v := range key {
 		gone := fact{e, v.ID &^ table.Removed}
 		if x := f.set.Find(schema.ByID(gone.id)); x != nil {
@@ -198,7 +187,7 @@ func (f *Forecast) Despawn(e uint64) {
 	f.doomed = append(f.doomed[:0], e)
 	for i := 0; i < len(f.doomed); i++ {
 		e := f.doomed[i]
-		if !f.isAlive(e) {
+		if !f.Alive(e) {
 			continue
 		}
 		for _, x := range f.set.Indexes {

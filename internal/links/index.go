@@ -1,5 +1,5 @@
 // Package links owns the links of relations. A link is three facts: the holder's field, the holder's entry in
-// its target's list, and the position of that entry. Only Index.Link writes them, and always together.
+// its target's list, and the position of that entry. Only this package writes them, and always together.
 package links
 
 import (
@@ -22,10 +22,13 @@ type Index struct {
 	// overhead, which is never refused, so that only the room in a list has to be reserved.
 	pages []*[pageNodes]node
 	made  int64 // pages that are not nil
+}
 
-	// The open reservation: a larger buffer for the list of one target.
-	reserved    bufferpool.ID
-	reservedFor uint64
+// reservation is a larger buffer for the list of a target.
+type reservation struct {
+	index  *Index
+	target uint64
+	list   bufferpool.ID
 }
 
 type node struct {
@@ -100,8 +103,8 @@ func (x *Index) Parent(holder uint64) uint64 {
 }
 
 // Reserve makes sure of room for more holders in the list of a live target, and changes no list. Set.Commit or
-// Set.Abort follows. An index has one reservation open at a time.
-func (x *Index) Reserve(target uint64, more int) (err error) {
+// Set.Abort follows. A list has one reservation open at a time.
+func (x *Index) Reserve(target uint64, more int) error {
 	var count, have int
 	if n := x.peek(target); n != nil {
 		count, have = int(n.count), len(x.bytes(n.list))/handleSize
@@ -109,17 +112,11 @@ func (x *Index) Reserve(target uint64, more int) (err error) {
 	if count+more <= have {
 		return nil
 	}
-	if x.reserved, err = x.set.pool.Alloc(max(count+more, 2*have, 2) * handleSize); err == nil {
-		x.reservedFor, x.set.open = target, true
+	list, err := x.set.pool.Alloc(max(count+more, 2*have, 2) * handleSize)
+	if err == nil {
+		x.set.reserved = append(x.set.reserved, reservation{x, target, list})
 	}
 	return err
-}
-
-func (x *Index) commit() {
-	n := x.node(x.reservedFor)
-	copy(x.room(x.reserved), x.room(n.list)[:n.count])
-	x.free(&n.list)
-	n.list, x.reserved = x.reserved, 0
 }
 
 func (x *Index) free(list *bufferpool.ID) {

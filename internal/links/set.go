@@ -17,10 +17,10 @@ type Set struct {
 	Observer Observer // may be nil
 	Climbed  int      // links that searches for a cycle have followed, by which tests bound their work
 
-	graph *table.Graph
-	pool  *bufferpool.Pool
-	below []uint64 // the queue of a search for a cycle
-	open  bool     // an index has a reservation
+	graph    *table.Graph
+	pool     *bufferpool.Pool
+	below    []uint64 // the queue of a search for a cycle
+	reserved []reservation
 }
 
 // Observer hears of what changes for entities other than the one that a call names.
@@ -55,21 +55,21 @@ func (s *Set) Ensure(c *schema.Component) *Index {
 
 // Commit moves lists into the room that was reserved for them. The links that need it must follow.
 func (s *Set) Commit() {
-	if s.open {
-		s.close((*Index).commit)
+	for _, r := range s.reserved {
+		x, n := r.index, r.index.node(r.target)
+		copy(x.room(r.list), x.room(n.list)[:n.count])
+		x.free(&n.list)
+		n.list = r.list
 	}
+	s.reserved = s.reserved[:0]
 }
 
 // Abort gives back the room that was reserved.
-func (s *Set) Abort() { s.close(func(x *Index) { x.free(&x.reserved) }) }
-
-func (s *Set) close(end func(*Index)) {
-	for _, x := range s.Indexes {
-		if x.reserved != 0 {
-			end(x)
-		}
+func (s *Set) Abort() {
+	for _, r := range s.reserved {
+		r.index.free(&r.list)
 	}
-	s.open = false
+	s.reserved = s.reserved[:0]
 }
 
 // Sever undoes every link from and to a live entity that is about to die. It appends the holders that a
@@ -101,7 +101,7 @@ func (s *Set) Sever(e uint64, doomed []uint64) []uint64 {
 
 // Check verifies that fields, lists, positions and mirrors agree, and returns the buffers of the lists.
 func (s *Set) Check() (lists []bufferpool.ID, err error) {
-	if s.open {
+	if len(s.reserved) > 0 {
 		return nil, errors.New("a reservation of links is still open")
 	}
 	for _, x := range s.Indexes {

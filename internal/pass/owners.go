@@ -1,4 +1,3 @@
-// Package pass holds the state of a pass over a world's rows.
 package pass
 
 import (

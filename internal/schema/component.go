@@ -21,14 +21,15 @@ type Component struct {
 	Fields  []Field        // in declaration order; none for a tag
 	Default unsafe.Pointer // a value of Type
 
-	Requires  []*Component // transitive, sorted by name
-	Relation  *Relation    // nil for any other component
-	ReadOnly  bool         // a relation's mirror
-	Resource  bool         // no component, but a resource
-	Opaque    *FieldError  // why a resource has no Fields, and cannot be saved
-	Sparse    bool
-	Transient bool
-	Public    Named // the value that users hold for this definition
+	Requires    []*Component // transitive, sorted by name
+	Relation    *Relation    // nil for any other component
+	ReadOnly    bool         // a relation's mirror
+	Resource    bool         // no component, but a resource
+	Opaque      *FieldError  // why a resource has no Fields, and cannot be saved
+	HasEntities bool         // a field holds handles of entities
+	Sparse      bool
+	Transient   bool
+	Public      Named // the value that users hold for this definition
 	gate
 }
 

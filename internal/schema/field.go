@@ -21,6 +21,7 @@ type Field struct {
 	Kind   Kind
 	// Runs are the scalars of the column's element, or for a Slice those of the slice's element.
 	Runs     []Run
+	Entities []Run   // those of Runs that hold handles of entities
 	ElemSize uintptr // of a slice's element
 }
 

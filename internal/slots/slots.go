@@ -71,6 +71,8 @@ func (t *Table) Describe(h uint64) string {
 	switch {
 	case h == 0:
 		return "the handle is zero"
+	case Slot(h) > Max:
+		return "the handle was never issued, or is a placeholder, which is good only in the commands of its own block"
 	case uint(Slot(h)) >= uint(len(t.Records)):
 		return fmt.Sprintf("the handle has generation %d, and its slot was never issued (generation 0)", Generation(h))
 	}
@@ -250,4 +252,12 @@ func (t *Table) Check() error {
 		return fmt.Errorf("the free list is longer than the %d free slots", free)
 	}
 	return nil
+}
+
+// Format returns the slot and the generation of a handle, as in "7v2".
+func Format(h uint64) string {
+	if h == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%dv%d", Slot(h), Generation(h))
 }

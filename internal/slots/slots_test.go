@@ -25,7 +25,7 @@ func TestTableAgreesWithAModel(t *testing.T) {
 		if random.IntN(2) == 0 {
 			got, next := make([]uint64, n), table.Next()
 			if inBulk {
-				table.Resize(len(table.Records) + n, false)
+				table.Resize(len(table.Records)+n, false)
 				if table.Room() != n+len(free) {
 					t.Fatalf("room for %d, want %d", table.Room(), n+len(free))
 				}

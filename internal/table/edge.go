@@ -2,7 +2,6 @@ package table
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -27,10 +26,8 @@ type Edge struct {
 	next *Edge
 
 	Src, Dst *Table
-	Touches  []Touch   // by name
-	IDs      []uint32  // of Touches
-	Sizes    []uintptr // of the Go values of the key; 0 for what is taken away
-	Words    int       // that those values take when they are packed: see StorePacked
+	Touches  []Touch  // by name
+	IDs      []uint32 // of Touches
 	// Present and Absent say whether Src has, or lacks, any component of the key. Sparse tags are left out.
 	Present, Absent bool
 	// Direct says that Admits, Move and Store are the whole call, but for the sparse tags in Toggles.
@@ -42,10 +39,6 @@ type Edge struct {
 	Toggles     []Touch // the sparse tags among Touches
 	// BadDefault is a required component whose default fails its own gate, so that the call cannot succeed.
 	BadDefault *schema.Component
-
-	// Only an edge from the root has these.
-	Shape  uint16 // its place in the root's Shapes plus 1, or 0
-	Recent *Edge  // for its user: one with the same key from another table
 
 	plan
 }
@@ -124,7 +117,7 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 	if err := g.memory.Account.AdmitOverhead(); err != nil {
 		return nil, nil, err
 	}
-	e := &Edge{Src: src, key: make([]uint32, len(key)), Sizes: make([]uintptr, len(key))}
+	e := &Edge{Src: src, key: make([]uint32, len(key))}
 	for i := range key {
 		e.key[i] = key[i].ID
 		c := schema.ByID(key[i].ID &^ (Removed | Held))
@@ -159,10 +152,6 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 	e.finish()
 	src.cache(e)
 	g.addOverhead(e.bytes())
-	if src == g.Root && len(src.Shapes) < math.MaxUint16 {
-		src.Shapes = append(src.Shapes, e)
-		e.Shape = uint16(len(src.Shapes))
-	}
 	return e, nil, nil
 }
 
@@ -198,9 +187,6 @@ func (e *Edge) finish() {
 	for i := range e.Touches {
 		touch := &e.Touches[i]
 		touch.Member, e.IDs = home.Member(touch.ID), append(e.IDs, touch.ID)
-		if touch.Value >= 0 && !e.Removes() {
-			e.Sizes[touch.Value] = touch.Size
-		}
 		if touch.Special() {
 			e.Special, e.Direct = true, false
 		}
@@ -216,9 +202,6 @@ func (e *Edge) finish() {
 		default:
 			e.Absent = true
 		}
-	}
-	for _, size := range e.Sizes {
-		e.Words += 1 + int(size+7)/8
 	}
 	e.replan()
 	e.Dst.planned = append(e.Dst.planned, e)

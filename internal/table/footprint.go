@@ -29,22 +29,20 @@ func (g *Graph) addOverhead(bytes int64) {
 	g.memory.Account.Expect(max(bytes, 0))
 }
 
-func bytesOf[T any](s []T) int64 { return int64(cap(s)) * int64(unsafe.Sizeof(s[0])) }
-
 // OverheadFor returns the overhead of t at a capacity, without its edges.
 func (t *Table) OverheadFor(rows int) int64 { return t.ownBytes() + t.sideBytes(rows) }
 
 // ownBytes returns the overhead of t without its edges and side data.
 func (t *Table) ownBytes() int64 {
-	holes := bytesOf(t.Columns) // at most
-	return int64(unsafe.Sizeof(*t)) + tableExtra + bytesOf(t.index) + bytesOf(t.Columns) + holes + int64(len(t.Components))*componentExtra
+	holes := budget.BytesOf(t.Columns) // at most
+	return int64(unsafe.Sizeof(*t)) + tableExtra + budget.BytesOf(t.index) + budget.BytesOf(t.Columns) + holes + int64(len(t.Components))*componentExtra
 }
 
 func (e *Edge) bytes() int64 {
 	const entries = 8 * int64(unsafe.Sizeof(e)) // in the buckets of Src, and in the planned edges of both tables
-	own := int64(unsafe.Sizeof(*e)) + bytesOf(e.key) + bytesOf(e.Touches) + bytesOf(e.IDs) + bytesOf(e.Sizes) + bytesOf(e.Toggles)
-	moves := bytesOf(e.moves8) + bytesOf(e.moves4) + bytesOf(e.movesN) + bytesOf(e.drops.wide) + bytesOf(e.drops.narrow) + bytesOf(e.drops.odd)
-	stores := bytesOf(e.stores8) + bytesOf(e.stores4) + bytesOf(e.storesN) + bytesOf(e.defaults) + bytesOf(e.intricate)
+	own := int64(unsafe.Sizeof(*e)) + budget.BytesOf(e.key) + budget.BytesOf(e.Touches) + budget.BytesOf(e.IDs) + budget.BytesOf(e.Toggles)
+	moves := budget.BytesOf(e.moves8) + budget.BytesOf(e.moves4) + budget.BytesOf(e.movesN) + budget.BytesOf(e.drops.wide) + budget.BytesOf(e.drops.narrow) + budget.BytesOf(e.drops.odd)
+	stores := budget.BytesOf(e.stores8) + budget.BytesOf(e.stores4) + budget.BytesOf(e.storesN) + budget.BytesOf(e.defaults) + budget.BytesOf(e.intricate)
 	return entries + own + moves + stores
 }
 
@@ -105,9 +103,9 @@ func (c *Cursor) TrackingBytes() (bytes int64) {
 }
 
 func (c *Cursor) countBacklog() {
-	bytes := bytesOf(c.left) + bytesOf(c.settled)
+	bytes := budget.BytesOf(c.left) + budget.BytesOf(c.settled)
 	for _, words := range c.owed {
-		bytes += bytesOf(words)
+		bytes += budget.BytesOf(words)
 	}
 	c.lease.Account = c.graph.memory.Account
 	c.lease.Set(bytes)

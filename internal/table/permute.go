@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
 
@@ -52,7 +53,7 @@ func (p *Permuter) Permute(t *Table, order []uint32, pool *workers.Pool) {
 }
 
 // Bytes returns the memory that the permuter holds.
-func (p *Permuter) Bytes() int64 { return bytesOf(p.scratch) }
+func (p *Permuter) Bytes() int64 { return budget.BytesOf(p.scratch) }
 
 // PermuteBytes returns the most memory that a Permuter needs for t.
 func (t *Table) PermuteBytes() int64 {

@@ -106,9 +106,9 @@ func (e *Edge) planStores() {
 			e.defaults = append(e.defaults, touch)
 			continue
 		}
-		intricate, packed := false, uintptr(8)
-		for _, size := range e.Sizes[:touch.Value] {
-			packed += 8 + (size+7)&^7
+		intricate, packed := false, uintptr(0)
+		for _, id := range e.key[:touch.Value] {
+			packed += 8 * uintptr(schema.ByID(id&^Held).Words())
 		}
 		for i, f := range touch.Fields {
 			s, check := store{place{uint32(touch.Value), uint32(f.Offset)}, math.MaxUint64, touch.Member.Columns[i], packed + f.Offset}, touch.CheckOf(i)
@@ -188,8 +188,7 @@ func (e *Edge) storeDefaults(row int) {
 	}
 }
 
-// StorePacked is Store for values that have passed their gates and lie one after another. Each follows a word
-// that is not read, and is padded to whole words.
+// StorePacked is Store for values that are known to be valid, and lie one after another: see Component.Words.
 func (e *Edge) StorePacked(row int, words []uint64) {
 	values := unsafe.Pointer(unsafe.SliceData(words))
 	for i := range e.stores8 {

@@ -37,7 +37,6 @@ type Table struct {
 	published bool   // to the graph's feeds
 
 	Components []*schema.Component // by name
-	Shapes     []*Edge             // of a graph's root: its first edges, so that a small number can stand for a key
 	graph      *Graph
 	edgeCount  int
 	planned    []*Edge // the edges whose plans have addresses in the slab

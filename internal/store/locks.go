@@ -1,5 +1,4 @@
-// Package pass holds what the passes over one world share, in forms that are safe from any number of goroutines.
-package pass
+package store
 
 import "sync/atomic"
 

@@ -1,4 +1,4 @@
-package core
+package proc
 
 import (
 	"encoding/binary"
@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/columns"
-	"github.com/stoa-ecs/stoa/internal/proc"
+	"github.com/stoa-ecs/stoa/internal/pass"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
-// plan tells a worker process where the spans of a pass lie in the memory file. It travels as one section for
+// passPlan tells a worker process where the spans of a pass lie in the memory file. It travels as one section for
 // each field, in the machine's own layout, because both ends are the same build.
-type plan struct {
+type passPlan struct {
 	key, params []byte
-	starts      []int // as in parallelPass
+	starts      []int // as in pass.State
 	spans       []planSpan
 	tables      []planTable
 	offsets     []int  // in a table's slab, of each column that the kernel may touch
@@ -50,135 +50,129 @@ func takeSection[T any](src *[]byte) []T {
 	return columns.View[T](rest[:size])
 }
 
-// planWriter keeps the memory in which a world writes its plans.
-type planWriter struct {
-	plan
+// PlanWriter keeps the memory in which a world writes its plans.
+type PlanWriter struct {
+	passPlan
 	encoded []byte
 }
 
-// write returns the plan of a pass. It is good until the next call.
-func (pw *planWriter) write(use *kernelUse, p *parallelPass) []byte {
+// Job returns the job for a pass that has been cut. Its plan is good until the next call.
+func (pw *PlanWriter) Job(k *Kernel, call Call, p *pass.State, memory *columns.Mapped) Job {
 	pw.spans, pw.tables, pw.offsets, pw.names = pw.spans[:0], pw.tables[:0], pw.offsets[:0], pw.names[:0]
-	var last *match
-	for _, s := range p.spans {
-		if s.match != last {
-			last = s.match
+	var last *pass.Match
+	for _, s := range p.Spans {
+		if s.Match != last {
+			last = s.Match
 			pw.addTable(last)
 		}
-		pw.spans = append(pw.spans, planSpan{uint32(len(pw.tables) - 1), s.rows, s.pass.offset})
+		pw.spans = append(pw.spans, planSpan{uint32(len(pw.tables) - 1), s.Rows, s.Origin.Offset})
 	}
-	pw.encoded = appendSection(pw.encoded[:0], use.def.key)
+	pw.encoded = appendSection(pw.encoded[:0], k.key)
 	for _, section := range [...][]byte{
-		use.call.paramBytes(), columns.Bytes(p.starts), columns.Bytes(pw.spans), columns.Bytes(pw.tables),
+		call.ParamBytes(), columns.Bytes(p.Starts), columns.Bytes(pw.spans), columns.Bytes(pw.tables),
 		columns.Bytes(pw.offsets), pw.names,
 	} {
 		pw.encoded = appendSection(pw.encoded, section)
 	}
-	return pw.encoded
+	return Job{Kernel: k.key, Schema: k.schema, Memory: memory, Plan: pw.encoded, Blocks: p.Blocks}
 }
 
-func (pw *planWriter) addTable(m *match) {
-	slab := m.table.Slab()
+func (pw *PlanWriter) addTable(m *pass.Match) {
+	slab := m.Table.Slab()
 	t := planTable{
 		slabOffset: slab.Offset(), slabSize: int64(len(slab.Bytes())),
-		rows: m.table.Len, firstOffset: len(pw.offsets), namesLo: len(pw.names),
+		rows: m.Table.Len, firstOffset: len(pw.offsets), namesLo: len(pw.names),
 	}
-	for _, g := range m.grants {
-		for i := range g.columns {
-			pw.offsets = append(pw.offsets, g.columns[i].Offset)
+	for _, g := range m.Grants {
+		for i := range g.Columns {
+			pw.offsets = append(pw.offsets, g.Columns[i].Offset)
 		}
 	}
-	for _, c := range m.table.Components {
+	for _, c := range m.Table.Components {
 		pw.names = appendSection(pw.names, c.Name)
 	}
 	t.namesHi = len(pw.names)
 	pw.tables = append(pw.tables, t)
 }
 
-func readPlan(b []byte) plan {
-	return plan{
+func readPlan(b []byte) passPlan {
+	return passPlan{
 		key: takeSection[byte](&b), params: takeSection[byte](&b), starts: takeSection[int](&b),
 		spans: takeSection[planSpan](&b), tables: takeSection[planTable](&b),
 		offsets: takeSection[int](&b), names: takeSection[byte](&b),
 	}
 }
 
-// planRunner is a worker process's side of one world. It runs kernels in a stand-in world that is forever in a
-// shared kernel's pass, and whose tables lie over the real world's slabs.
+// planRunner is a worker process's side of one world. Its tables lie over the slabs of that world.
 type planRunner struct {
-	memory  *proc.Memory
-	world   World
+	memory  *Memory
+	passes  *pass.State
 	kernels map[string]*remoteKernel // by key
 	kernel  *remoteKernel
-	plan    plan
+	plan    passPlan
 
-	bound   *match // for the table boundAt of the plan, or nil
+	bound   *pass.Match // for the table boundAt of the plan, or nil
 	boundAt uint32
 }
 
 type remoteKernel struct {
-	query   *Query
-	call    kernelCall
-	matches map[string]*match // by the names of the table's components
+	query   *pass.Query
+	call    Call
+	matches map[string]*pass.Match // by the names of the table's components
 }
 
-func newPlanRunner(memory *proc.Memory) proc.Runner {
-	r := &planRunner{memory: memory, kernels: map[string]*remoteKernel{}}
-	r.world.self, r.world.options.Storage = &r.world, SharedStorage
-	r.world.parallel.taken.Store(true)
-	r.world.parallel.active, r.world.parallel.isolated = true, true
-	return r
+// NewRunner returns the Runner of the plans that a PlanWriter writes.
+func NewRunner(memory *Memory) Runner {
+	return &planRunner{memory: memory, passes: pass.NewDetached(), kernels: map[string]*remoteKernel{}}
 }
 
-// Prepare implements proc.Runner.
+// Prepare implements Runner.
 func (r *planRunner) Prepare(encoded []byte) error {
 	r.plan, r.bound = readPlan(encoded), nil
 	if r.kernel = r.kernels[string(r.plan.key)]; r.kernel == nil {
-		def := sharedKernels.find(string(r.plan.key))
+		def := findKernel(string(r.plan.key))
 		if def == nil {
 			return fmt.Errorf("it lacks kernel %s", r.plan.key)
 		}
-		r.kernel = &remoteKernel{query: r.world.Query(def.terms...), call: def.bind(), matches: map[string]*match{}}
-		r.kernels[def.key] = r.kernel
+		r.kernel = &remoteKernel{query: new(pass.Query), call: def.Bind(), matches: map[string]*pass.Match{}}
+		r.kernel.query.Init(r.passes, def.Selection)
+		r.kernels[string(r.plan.key)] = r.kernel
 	}
-	copy(r.kernel.call.paramBytes(), r.plan.params)
-	r.world.parallel.query = r.kernel.query
-	r.world.epoch++ // ends the spans of earlier jobs
+	copy(r.kernel.call.ParamBytes(), r.plan.params)
+	r.passes.Adopt(r.kernel.query)
 	return nil
 }
 
-// RunBlock implements proc.Runner.
+// RunBlock implements Runner.
 func (r *planRunner) RunBlock(block int) {
 	for i := r.plan.starts[block]; i < r.plan.starts[block+1]; i++ {
 		planned := r.plan.spans[i]
 		if r.bound == nil || r.boundAt != planned.table {
 			r.bound, r.boundAt = r.bind(r.plan.tables[planned.table]), planned.table
 		}
-		s := r.world.span(r.bound, planned.rows, planned.offset)
-		s.pass.block = uint32(block + 1)
-		r.kernel.call.runSpan(i, s)
+		r.kernel.call.RunSpan(i, r.bound.BlockSpan(block, planned.rows, planned.offset))
 	}
 }
 
 // bind returns the match for a table of the plan, with its columns over the table's slab.
-func (r *planRunner) bind(t planTable) *match {
+func (r *planRunner) bind(t planTable) *pass.Match {
 	names := r.plan.names[t.namesLo:t.namesHi]
 	m := r.kernel.matches[string(names)]
 	if m == nil {
-		m = r.kernel.query.newMatch(table.New(r.kernel.components(names)))
+		m = r.kernel.query.NewMatch(table.New(r.kernel.components(names)))
 		r.kernel.matches[string(names)] = m
 	}
 	slab, err := r.memory.Bytes(t.slabOffset, t.slabSize)
 	if err != nil {
 		panic(err)
 	}
-	m.table.Borrow(slab, t.rows)
+	m.Table.Borrow(slab, t.rows)
 	offsets := r.plan.offsets[t.firstOffset:]
-	for _, g := range m.grants {
-		for i := range g.columns {
-			g.columns[i].Borrow(slab, offsets[i], t.rows)
+	for _, g := range m.Grants {
+		for i := range g.Columns {
+			g.Columns[i].Borrow(slab, offsets[i], t.rows)
 		}
-		offsets = offsets[len(g.columns):]
+		offsets = offsets[len(g.Columns):]
 	}
 	return m
 }
@@ -188,8 +182,8 @@ func (r *planRunner) bind(t planTable) *match {
 func (k *remoteKernel) components(names []byte) (found []*schema.Component) {
 	for len(names) > 0 {
 		name := string(takeSection[byte](&names))
-		if i := slices.IndexFunc(k.query.demands, func(d demand) bool { return d.Name == name }); i >= 0 {
-			found = append(found, k.query.demands[i].Component)
+		if i := slices.IndexFunc(k.query.Demands, func(d pass.Demand) bool { return d.Name == name }); i >= 0 {
+			found = append(found, k.query.Demands[i].Component)
 		} else {
 			found = append(found, schema.WithName(name)...)
 		}

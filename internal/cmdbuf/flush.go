@@ -1,0 +1,201 @@
+package cmdbuf
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/store"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Flushed counts the commands of a flush.
+type Flushed struct{ Applied, Skipped int }
+
+// Flush applies the commands in order and empties the queue. Rows must be free to move, and the caller settles.
+func (q *Queue) Flush() (Flushed, error) {
+	defer q.Clear()
+	if err := q.check(); err != nil {
+		return Flushed{}, err.Err()
+	}
+	done, err := q.play()
+	switch {
+	case err == nil:
+		q.pending = false
+	case done.Applied > 0:
+		return done, q.store.Poison("Flush", err.Err())
+	}
+	return done, err.Err()
+}
+
+// check finds all that can refuse the commands before any applies, but for a lack of memory.
+func (q *Queue) check() *fault.Report {
+	switch {
+	case len(q.commands) > 0 && q.era != q.set.era:
+		return fault.New(fault.ErrStale, "Flush", "the commands were recorded before the world was restored, loaded or reset")
+	case q.misused.Load():
+		return fault.New(fault.ErrLocked, "Flush", "the buffer was used in a parallel pass, or to spawn during Save").Advise("a block records in Span.Commands")
+	case q.invalid != nil:
+		return q.invalid
+	}
+	calls := 0
+	for _, b := range q.buffers {
+		if b.refusal != nil {
+			return inCommand(calls+b.refusedAt, b.refusedKind, b.refusal)
+		}
+		calls += b.calls()
+	}
+	if !q.badDefault && !q.store.MayCloseCycle(q.links) {
+		return nil
+	}
+	// The outcome depends on what the world and the earlier commands hold, so they are played over a forecast first.
+	forecast, cause := q.store.Forecast(calls)
+	if cause != nil {
+		return fault.OutOfMemory("Flush", 0, cause).Advise("flush more often")
+	}
+	q.forecast = forecast
+	_, err := q.play()
+	q.forecast = nil
+	q.store.AfterBatch()
+	return err
+}
+
+func inCommand(index int, kind Kind, err *fault.Report) *fault.Report {
+	err.Op = fmt.Sprintf("Flush, command %d (%v)", index, kind)
+	return err
+}
+
+// play is the one interpreter of commands. It applies them to the forecast if there is one, and otherwise to the store.
+func (q *Queue) play() (done Flushed, err *fault.Report) {
+	for i := 0; i < len(q.buffers) && err == nil; i++ {
+		b := q.buffers[i]
+		done, err = q.playBuffer(b, done)
+		for _, s := range b.all {
+			s.fromRoot, s.recent = nil, nil // Shrink ends edges
+		}
+	}
+	return done, err
+}
+
+// playBuffer goes on from the commands that are done.
+func (q *Queue) playBuffer(b *Buffer, done Flushed) (Flushed, *fault.Report) {
+	first := done.Applied + done.Skipped // so that first+i is the index of a call
+	for i := 0; i < len(b.commands); i++ {
+		if b.commands[i].fast && q.forecast == nil {
+			if i = q.replay(b, i); i == len(b.commands) {
+				break
+			}
+		}
+		cmd := &b.commands[i]
+		if cmd.kind == Despawn {
+			done.Skipped += q.despawn(b.doomed(cmd))
+			first += int(cmd.n) - 1
+			continue
+		}
+		var err *fault.Report
+		switch {
+		case cmd.kind != Spawn && !q.alive(cmd.entity):
+			done.Skipped++
+		case cmd.kind == Remove:
+			var found bool
+			if found, err = q.remove(cmd.entity, b.decode(cmd)); !found {
+				done.Skipped++
+			}
+		default:
+			err = q.give(cmd, b.decode(cmd))
+		}
+		if err != nil {
+			done.Applied = first + i - done.Skipped
+			return done, inCommand(first+i, cmd.kind, err)
+		}
+		for q.forecast == nil && q.dropped < len(q.holds) && q.holds[q.dropped].command == first+i {
+			q.store.Cells.Drop(q.holds[q.dropped].handle)
+			q.dropped++
+		}
+	}
+	done.Applied = first + len(b.commands) - done.Skipped
+	return done, nil
+}
+
+func (q *Queue) alive(e uint64) bool {
+	if q.forecast != nil {
+		return q.forecast.Alive(e)
+	}
+	return q.store.Find(e) != nil
+}
+
+func (q *Queue) despawn(entities []uint64) (skipped int) {
+	if q.forecast == nil {
+		return q.store.DespawnLive(entities)
+	}
+	for _, e := range entities {
+		q.forecast.Despawn(e)
+	}
+	return 0
+}
+
+// remove takes away those components of the key that a live entity has, and reports whether that was any.
+func (q *Queue) remove(e uint64, key []schema.Value) (found bool, err *fault.Report) {
+	if q.forecast != nil {
+		q.forecast.Remove(e, key)
+		return true, nil
+	}
+	rec := q.store.Find(e)
+	t, row := q.store.Graph.Tables[rec.Owner], int(rec.Index)
+	present := slices.DeleteFunc(key, func(v schema.Value) bool { return !t.Has(row, v.ID&^table.Removed) })
+	if len(present) == 0 && len(key) > 0 {
+		return false, nil
+	}
+	return true, q.store.WriteLive(store.Remove, e, present)
+}
+
+// clearedLink is a link in a command's values whose target has died.
+type clearedLink struct {
+	field  *uint64
+	target uint64
+}
+
+// give applies a Spawn or a Put. For a link whose target has died, the outcome is as if it had been made first.
+func (q *Queue) give(cmd *command, values []schema.Value) *fault.Report {
+	cascades := false
+	for i := 0; q.linked && i < len(values); i++ {
+		if def := schema.ByID(values[i].ID); def.Relation != nil {
+			if field := def.Target(values[i].Data); *field != 0 && !q.alive(*field) {
+				q.cleared = append(q.cleared, clearedLink{field, *field})
+				*field, cascades = 0, cascades || def.Relation.Cascade
+			}
+		}
+	}
+	q.run = append(q.run[:0], cmd.entity)
+	err := q.write(cmd, values)
+	for _, link := range q.cleared {
+		*link.field = link.target // a rehearsal must leave the command as it was
+	}
+	clear(q.cleared)
+	q.cleared = q.cleared[:0]
+	if cascades && err == nil {
+		q.despawn(q.run)
+	}
+	return err
+}
+
+func (q *Queue) write(cmd *command, values []schema.Value) (err *fault.Report) {
+	f, e := q.forecast, cmd.entity
+	switch {
+	case f == nil && cmd.kind == Put:
+		return q.store.WriteLive(store.Put, e, values)
+	case f == nil:
+		_, err = q.store.SpawnRows("", 1, &store.Batch{Values: values, Pending: q.run})
+		return err
+	case cmd.kind == Spawn:
+		f.Spawn(e)
+	}
+	if def := f.BadDefault(e, values); def != nil {
+		return fault.BadDefault("", e, def)
+	}
+	if def, target := f.Put(e, values); def != nil {
+		return fault.Cycle("", e, def, target)
+	}
+	return nil
+}

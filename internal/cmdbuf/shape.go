@@ -1,0 +1,109 @@
+package cmdbuf
+
+import (
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// A shape is what all commands with the same components have in common.
+type shape struct {
+	key    []schema.Value // the ids, with the address of the default for a value that has no size
+	packed []packedValue  // the values that have a size
+	words  int            // that those take
+	index  uint32
+	next   *shape // in its bucket
+
+	entities bool // a value may hold handles
+	direct   bool // a queue has found the key valid, and that it takes no more than moving a row and copying bytes
+
+	fromRoot, recent *table.Edge // during a flush: that of a spawn, and that of the last other command
+}
+
+type packedValue struct {
+	*schema.Component
+	index, word int // in the key, and among the packed values
+}
+
+// shapes is those of one buffer, so that recording needs nothing of the world.
+type shapes struct {
+	last    *shape
+	all     []*shape
+	buckets [16]*shape
+}
+
+func (s *shape) has(values []schema.Value) bool {
+	if len(s.key) != len(values) {
+		return false
+	}
+	for i := range values {
+		if s.key[i].ID != values[i].ID {
+			return false
+		}
+	}
+	return true
+}
+
+func (set *shapes) shapeOf(values []schema.Value) *shape {
+	var hash uint32
+	for i := range values {
+		hash += values[i].ID
+	}
+	bucket := &set.buckets[hash%uint32(len(set.buckets))]
+	s := *bucket
+	for s != nil && !s.has(values) {
+		s = s.next
+	}
+	if s == nil {
+		s = newShape(values)
+		s.index, s.next = uint32(len(set.all)), *bucket
+		*bucket, set.all = s, append(set.all, s)
+	}
+	set.last = s
+	return s
+}
+
+func newShape(values []schema.Value) *shape {
+	s := &shape{key: make([]schema.Value, len(values))}
+	for i := range values {
+		id := values[i].ID
+		s.key[i].ID = id
+		if id == 0 || id&table.Removed != 0 {
+			continue
+		}
+		c := schema.ByID(id)
+		s.key[i].Data = c.Default
+		if c.Size > 0 {
+			s.packed = append(s.packed, packedValue{c, i, s.words})
+			s.words += c.Words()
+			s.entities = s.entities || c.HasEntities
+		}
+	}
+	return s
+}
+
+func (s *shape) valid(values []schema.Value) bool {
+	for _, v := range s.packed {
+		if !v.Admits(values[v.index].Data) {
+			return false
+		}
+	}
+	return true
+}
+
+// pack appends the values to words, which has room for them.
+func (s *shape) pack(words []uint64, values []schema.Value) []uint64 {
+	to := unsafe.Pointer(unsafe.SliceData(words[len(words):]))
+	for _, v := range s.packed {
+		from, to, size := values[v.index].Data, unsafe.Add(to, 8*v.word), v.Size
+		offset := uintptr(0)
+		for ; offset+8 <= size; offset += 8 {
+			*(*[8]byte)(unsafe.Add(to, offset)) = *(*[8]byte)(unsafe.Add(from, offset))
+		}
+		for ; offset < size; offset++ {
+			*(*byte)(unsafe.Add(to, offset)) = *(*byte)(unsafe.Add(from, offset))
+		}
+	}
+	return words[:len(words)+s.words]
+}

@@ -1,0 +1,94 @@
+package pass
+
+import (
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/store"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Write gives values to every match or takes components away, all or none.
+func (q *Query) Write(op string, v store.Verb, key []schema.Value) error {
+	w := q.Store()
+	if err := w.Usable(op); err != nil {
+		return err
+	}
+	if v != store.Remove {
+		if err := store.Validate(op, 0, key); err != nil {
+			return err.Err()
+		}
+	}
+	q.refresh()
+	if err := q.affordMarks(op); err != nil {
+		return err
+	}
+	start := q.begin()
+	var err *fault.Report
+	w.Select()
+	q.each(start, func(s Span) bool {
+		err = w.Include(op, 0, s.Match.Table, s.Rows, key)
+		return err == nil
+	})
+	if err == nil {
+		err = w.WriteSelected(op, v, key)
+	}
+	q.end(start, err == nil)
+	w.AfterBatch()
+	w.Settle()
+	return err.Err()
+}
+
+// Despawn despawns every match.
+func (q *Query) Despawn() error {
+	w := q.Store()
+	if err := w.Restructurable("Query.Despawn"); err != nil {
+		return err
+	}
+	q.refresh()
+	start := q.begin()
+	q.each(start, func(s Span) bool {
+		w.Doom(s.Match.Table, s.Rows)
+		return true
+	})
+	w.DespawnDoomed()
+	q.end(start, true)
+	w.Settle()
+	return nil
+}
+
+// Sort reorders the whole of each table that q matches by a field.
+func (q *Query) Sort(c *schema.Component, field int) error {
+	const op = "SortBy"
+	w := q.Store()
+	if err := w.Restructurable(op); err != nil {
+		return err
+	}
+	q.refresh()
+	q.tables = q.tables[:0]
+	defer func() { clear(q.tables) }()
+	for _, m := range q.matches {
+		if m.Table.Member(c.ID) != nil {
+			q.tables = append(q.tables, m.Table)
+		} else if len(q.filter.AppendRuns(nil, m.Table, q.cursor, 0)) > 0 {
+			return fault.New(fault.ErrMissing, op, "the query matches entities without the key").In(c, field).
+				Advise("give it a core.With term for the component").Err()
+		}
+	}
+	return w.Sort(op, q.tables, c, field)
+}
+
+// LastRows returns a span of the last n rows of a table, in which all of it may be written.
+func (p *State) LastRows(t *table.Table, n int) Span {
+	for len(p.batchViews) <= int(t.ID) {
+		p.batchViews = append(p.batchViews, nil)
+	}
+	m := p.batchViews[t.ID]
+	if m == nil || m.Table != t {
+		m = &Match{Store: p.store, Table: t, state: p}
+		for _, c := range t.Components {
+			m.allow(c.ID, true)
+		}
+		p.batchViews[t.ID] = m
+	}
+	return m.span(table.Run{Lo: uint32(t.Len - n), Hi: uint32(t.Len)}, 0)
+}

@@ -1,0 +1,173 @@
+package pass
+
+import (
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/store"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Count returns the number of rows that a pass would visit now.
+func (q *Query) Count() (n int) {
+	w := q.mustStart("Count")
+	if q.cursor != nil {
+		w.Readers.Lock()
+		defer w.Readers.Unlock()
+	}
+	q.each(0, func(s Span) bool {
+		n += s.Len()
+		return true
+	})
+	return n
+}
+
+// mustStart readies the query for a read that can return no error, and returns its world.
+func (q *Query) mustStart(op string) *store.Store {
+	w := q.Store()
+	if !w.Healthy() {
+		q.mustSuitBlocks(op)
+	}
+	q.refresh()
+	return w
+}
+
+// mustSuitBlocks panics if the world is closed or poisoned, or if what q yields during the parallel pass could depend on the order of its blocks.
+func (q *Query) mustSuitBlocks(op string) {
+	if w := q.store; w.Closed() || w.Poisoned() != nil {
+		panic(w.Usable(op))
+	}
+	if q.state.isolated {
+		panic(fault.New(fault.ErrIneligible, op, "a shared kernel has only its span's columns, and no other query").Advise("use Query.Parallel").Err())
+	}
+	if q.cursor != nil {
+		panic(fault.New(fault.ErrLocked, op, "the query has a change filter, and a parallel pass is under way").
+			Advise("collect what Changed or Added matches before the pass").Err())
+	}
+	for _, d := range q.Demands {
+		if d.Role&Read != 0 && q.store.PassWrites(d.ID) {
+			panic(fault.New(fault.ErrLocked, op, "the query reads a component that this parallel pass writes").Of(d.Component).
+				Advise("read a copy made before the pass, or write to another component").Err())
+		}
+	}
+}
+
+// walk is the state of one visit to a query's rows.
+type walk struct {
+	start  table.Stamp // what Query.begin returned, or 0 if the visit leaves the cursor alone
+	offset uint32
+	first  bool // it took the world's first lock, and so may use firstRuns
+
+	// Cursors and the list of what is tracked are common to all readers, so a pass with a change filter holds
+	// Store.Readers, except while its caller's code runs.
+	guarded bool
+}
+
+// Spans is a sequential pass.
+func (q *Query) Spans(yield func(Span) bool) {
+	w := q.mustStart("Spans")
+	if q.cursor != nil {
+		q.passWatching(yield)
+		return
+	}
+	k := walk{first: w.Locks.Acquire()}
+	defer endPass(w)
+	q.visit(&k, yield)
+}
+
+func (q *Query) passWatching(yield func(Span) bool) {
+	w := q.store
+	w.Readers.Lock()
+	if err := q.affordMarks("Spans"); err != nil {
+		w.Readers.Unlock()
+		panic(err)
+	}
+	start := q.begin()
+	if !q.quiet() {
+		q.visitWatching(start, yield)
+		return
+	}
+	q.end(start, true)
+	w.Readers.Unlock()
+}
+
+// quiet reports whether a query with a change filter is sure to yield nothing, as it is in most frames.
+func (q *Query) quiet() bool {
+	for _, m := range q.matches {
+		if !q.cursor.Quiet(m.Table) {
+			return false
+		}
+	}
+	return true
+}
+
+// visitWatching goes on with a pass that has begun, ends it, and unlocks Store.Readers.
+func (q *Query) visitWatching(start table.Stamp, yield func(Span) bool) {
+	w := q.store
+	k, complete := walk{start: start, first: w.Locks.Acquire(), guarded: true}, false
+	defer func() {
+		if !k.guarded { // the caller's code has panicked
+			w.Readers.Lock()
+		}
+		q.end(k.start, complete)
+		w.Readers.Unlock()
+		endPass(w)
+	}()
+	complete = q.visit(&k, yield)
+}
+
+// each yields the matching rows to a function of this package, and reports whether it reached their end.
+func (q *Query) each(start table.Stamp, yield func(Span) bool) bool {
+	return q.visit(&walk{start: start}, yield)
+}
+
+// visit is each for a given walk. It fixes the runs of a table as it enters the table.
+func (q *Query) visit(k *walk, yield func(Span) bool) bool {
+	for _, m := range q.matches {
+		t := m.Table
+		if t.Len == 0 {
+			continue
+		}
+		if q.filter.Plain(t) {
+			if !yield(m.span(table.Run{Hi: uint32(t.Len)}, k.offset)) {
+				return false
+			}
+			k.offset += uint32(t.Len)
+		} else if !q.visitRuns(m, k, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+func (q *Query) visitRuns(m *Match, k *walk, yield func(Span) bool) bool {
+	if k.first {
+		q.state.firstRuns = q.filter.AppendRuns(q.state.firstRuns[:0], m.Table, q.cursor, k.start)
+		return len(q.state.firstRuns) == 0 || k.yieldRuns(m, q.state.firstRuns, yield)
+	}
+	runs := q.filter.AppendRuns(q.state.spareRuns.Take(), m.Table, q.cursor, k.start)
+	more := k.yieldRuns(m, runs, yield)
+	q.state.spareRuns.Give(runs)
+	return more
+}
+
+func (k *walk) yieldRuns(m *Match, runs []table.Run, yield func(Span) bool) bool {
+	w, guarded := m.Store, k.guarded
+	if guarded {
+		k.guarded = false
+		w.Readers.Unlock()
+	}
+	more := true
+	for i := 0; more && i < len(runs); i++ {
+		more = yield(m.span(runs[i], k.offset))
+		k.offset += runs[i].Hi - runs[i].Lo
+	}
+	if guarded {
+		w.Readers.Lock()
+		k.guarded = true
+	}
+	return more
+}
+
+func endPass(w *store.Store) {
+	w.Locks.Release()
+	w.Settle()
+}

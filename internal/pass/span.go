@@ -1,0 +1,197 @@
+package pass
+
+import (
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/cmdbuf"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/store"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Span is a run of rows of one table. The compiler keeps a struct in registers only up to four words.
+type Span struct {
+	Match  *Match // nil for the zero Span
+	Rows   table.Run
+	Origin Origin
+}
+
+// Origin is a span's place in its pass.
+type Origin struct {
+	Epoch  uint64
+	Offset uint32 // the rows that the pass visits before it
+	Block  uint32 // counted from 1 in a parallel pass, and otherwise 0
+}
+
+func (m *Match) span(rows table.Run, offset uint32) Span {
+	return Span{m, rows, Origin{Epoch: m.Store.Epoch(), Offset: offset}}
+}
+
+// Grant returns the span's right to a component. It is nil if there is none, or if the span is no good.
+func (s Span) Grant(id uint32) *Grant {
+	if m := s.Match; m != nil && m.Store.Epoch() == s.Origin.Epoch {
+		for i := range m.Grants {
+			if g := &m.Grants[i]; g.ID == id {
+				return g
+			}
+		}
+	}
+	return nil
+}
+
+// Entities returns a view of the entity of each row.
+func (s Span) Entities() []uint64 {
+	if !s.InUse("Entities") {
+		return nil
+	}
+	if table.Debug {
+		s.Match.Table.NoteView()
+	}
+	return s.Match.Table.Entities[s.Rows.Lo:s.Rows.Hi:s.Rows.Hi]
+}
+
+// Has reports whether all of the rows have a component.
+func (s Span) Has(c *schema.Component) bool {
+	if !s.InUse("Has") {
+		return false
+	}
+	if c.Sparse {
+		s.MustNotBeIsolated("Has", c)
+		return s.Match.Table.Tag(c.ID).CountIn(s.Lo(), s.Hi()) == max(s.Len(), 1)
+	}
+	return s.Match.Table.Member(c.ID) != nil
+}
+
+// Len returns the number of rows.
+func (s Span) Len() int { return int(s.Rows.Hi - s.Rows.Lo) }
+
+// Lo returns the first row in the table.
+func (s Span) Lo() int { return int(s.Rows.Lo) }
+
+// Hi returns the row after the last.
+func (s Span) Hi() int { return int(s.Rows.Hi) }
+
+// Slice returns the rows from lo up to hi. It panics if they are not in the span.
+func (s Span) Slice(lo, hi int) Span {
+	s.InUse("Slice")
+	if lo < 0 || hi < lo || hi > s.Len() {
+		panic(fault.New(fault.ErrInvalid, "Slice", "rows %d to %d are not within a span of %d", lo, hi, s.Len()).Err())
+	}
+	s.Rows = table.Run{Lo: s.Rows.Lo + uint32(lo), Hi: s.Rows.Lo + uint32(hi)}
+	s.Origin.Offset += uint32(lo)
+	return s
+}
+
+// InUse reports whether s is not the zero Span. It panics if rows have moved since s was made.
+func (s Span) InUse(op string) bool {
+	if s.Match != nil && s.Match.Store.Epoch() != s.Origin.Epoch {
+		panic(staleSpan(op, s.Match.Store).Err())
+	}
+	return s.Match != nil
+}
+
+func staleSpan(op string, w *store.Store) *fault.Report {
+	if w.Closed() {
+		return fault.Closed(op)
+	}
+	return fault.New(fault.ErrStale, op, "the span is used after rows have moved").Advise("get a new span from a query")
+}
+
+// MustGrant is Grant, but panics with the reason and the remedy.
+func (s Span) MustGrant(op string, c *schema.Component, write bool) *Grant {
+	g := s.Grant(c.ID)
+	if g != nil && (g.Write || !write) {
+		return g
+	}
+	s.InUse(op)
+	if s.Match.query == nil {
+		if c.Sparse && s.Has(c) {
+			return &tagGrant
+		}
+		panic(fault.New(fault.ErrMissing, op, "the batch was spawned without the component").Of(c).Advise("give SpawnBatch a value for it").Err())
+	}
+	term := "Read"
+	if write {
+		term = "Write"
+	}
+	panic(fault.New(fault.ErrInvalid, op, "the query does not declare this access").Of(c).Advise("give it a core.%s term for the component", term).Err())
+}
+
+// tagGrant is the right to a sparse tag, which has no columns.
+var tagGrant = Grant{Write: true}
+
+// RowGrant is MustGrant for one row.
+func (s Span) RowGrant(op string, c *schema.Component, row int, write bool) *Grant {
+	if uint(row) >= uint(s.Len()) {
+		panic(fault.New(fault.ErrInvalid, op, "row %d is not within a span of %d", row, s.Len()).Of(c).Err())
+	}
+	return s.MustGrant(op, c, write)
+}
+
+// writable returns the error for a write through s, if the world allows none.
+func (s Span) writable(op string) error {
+	if w := s.Match.Store; w.Halted() && !s.Match.state.owns(s) {
+		return w.Usable(op)
+	}
+	return nil
+}
+
+// BeforeMut marks a component in all of the rows. It panics if they may not be written.
+func (s Span) BeforeMut(id uint32) {
+	if err := s.writable("Mut"); err != nil {
+		panic(err)
+	}
+	if s.Match.Store.Tracking() {
+		s.mark(schema.ByID(id), s.Lo(), s.Hi())
+	}
+}
+
+// mark stamps a component as changed in rows of the span.
+func (s Span) mark(c *schema.Component, lo, hi int) {
+	var cursor *table.Cursor
+	if q := s.Match.query; q != nil {
+		cursor = q.cursor
+	}
+	cursor.Mark(s.Match.Table, c, lo, hi)
+}
+
+// MustNotBeIsolated panics if s is a span of a shared kernel. It guards what a worker process cannot see, in
+// every mode, so that a kernel which works inline works everywhere.
+func (s Span) MustNotBeIsolated(op string, c *schema.Component) {
+	if s.Match != nil && s.Match.state.isolated {
+		panic(fault.New(fault.ErrIneligible, op, "a shared kernel has only its span's columns: no commands and no sparse tags").Of(c).
+			Advise("filter with a With or Without term, or use Query.Parallel").Err())
+	}
+}
+
+// SetAt validates the Go value at v and writes it to a row.
+func (s Span) SetAt(c *schema.Component, row int, v unsafe.Pointer) error {
+	const op = "SetAt"
+	g := s.RowGrant(op, c, row, true)
+	if err := s.writable(op); err != nil {
+		return err
+	}
+	row += s.Lo()
+	w := s.Match.Store
+	if err := w.SetAt(c, g.Member, s.Match.Table.Entities[row], row, v); err != nil {
+		return err
+	}
+	if w.Tracking() {
+		s.mark(c, row, row+1)
+	}
+	w.Settle()
+	return nil
+}
+
+// Commands returns the buffer of the span's block. It panics unless that is running.
+func (s Span) Commands() *cmdbuf.Buffer {
+	const op = "Span.Commands"
+	s.MustNotBeIsolated(op, nil)
+	if s.InUse(op) {
+		if p := s.Match.state; p.query != nil && p.owns(s) && int(s.Origin.Block) <= p.Blocks {
+			return p.commands.Block(int(s.Origin.Block)-1, p.Blocks)
+		}
+	}
+	panic(fault.New(fault.ErrInvalid, op, "the span is not from a parallel pass that is under way").Advise("elsewhere, use World.NewCommands").Err())
+}

@@ -1,0 +1,256 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// This file is the general form of every call that gives components to rows or takes them away, for one
+// entity or a million: validate the values, cut the rows into segments, reserve, and only then commit.
+
+// Batch is the values of a call.
+type Batch struct {
+	Values []schema.Value
+	// Strides is nil if all rows get the same values. Otherwise the rows of a spawn have their own: Values has those of
+	// the first, and each later row's are so many bytes further on. A stride of 0 shares that value.
+	Strides []uintptr
+	// Pending is nil, or has a handle from Reserve for each row of a spawn.
+	Pending []uint64
+}
+
+// value returns the Go value that a row gets for a component.
+func (b *Batch) value(touch *table.Touch, row int) unsafe.Pointer {
+	if touch.Value < 0 {
+		return touch.Default
+	}
+	if b.Strides == nil {
+		return b.Values[touch.Value].Data
+	}
+	return unsafe.Add(b.Values[touch.Value].Data, uintptr(row)*b.Strides[touch.Value])
+}
+
+// sharing returns how many of so many rows in a row are sure to have the same values.
+func (b *Batch) sharing(rows int) int {
+	if b.Strides == nil {
+		return rows
+	}
+	return 1
+}
+
+// segment is the rows of edge.Src from lo up to hi, or for a spawn that many new rows.
+type segment struct {
+	edge   *table.Edge
+	lo, hi int
+}
+
+func (seg segment) moves() bool { return seg.edge.Src != seg.edge.Dst }
+
+// Validate refuses a zero Value, a NaN and a value outside its Enum.
+func Validate(op string, e uint64, values []schema.Value) *fault.Report {
+	for _, v := range values {
+		c := schema.ByID(v.ID)
+		if c == nil {
+			return fault.New(fault.ErrInvalid, op, "a Value is zero").At(e).Advise("make it with a component's Of or Default")
+		}
+		if !c.Admits(v.Data) {
+			field, reason := c.Refusal(v.Data)
+			return fault.BadValue(op, e, c, field, reason)
+		}
+	}
+	return nil
+}
+
+// Edge returns the edge from src for a key.
+func (s *Store) Edge(op string, e uint64, src *table.Table, key []schema.Value) (*table.Edge, *fault.Report) {
+	edge, c, err := s.Graph.Edge(src, key)
+	switch {
+	case err == nil:
+		return edge, nil
+	case errors.Is(err, table.ErrNameClash):
+		return nil, fault.NameClash(op, c).At(e)
+	case errors.Is(err, table.ErrReadOnly):
+		return nil, fault.New(fault.ErrReadOnly, op, "%v", err).At(e).Of(c).Advise("remove or retarget the holders' links")
+	case errors.As(err, new(budget.Exceeded)):
+		return nil, fault.OutOfMemory(op, e, err)
+	}
+	return nil, fault.New(fault.ErrInvalid, op, "%v", err).At(e).Of(c)
+}
+
+// Include adds the segments for a run of src's rows to s.segments.
+func (s *Store) Include(op string, e uint64, src *table.Table, run table.Run, key []schema.Value) *fault.Report {
+	edge, err := s.Edge(op, e, src, key)
+	if err != nil {
+		return err
+	}
+	if !edge.Conditional {
+		return s.addSegment(op, e, segment{edge: edge, lo: int(run.Lo), hi: int(run.Hi)})
+	}
+	for row := int(run.Lo); row < int(run.Hi); row++ {
+		s.key = s.key[:0]
+		for _, v := range key {
+			id := v.ID
+			if src.Tag(id).Has(row) {
+				id |= table.Held
+			}
+			s.key = append(s.key, schema.Value{ID: id})
+		}
+		if edge, err = s.Edge(op, e, src, s.key); err != nil {
+			return err
+		}
+		if n := len(s.segments); row > int(run.Lo) && s.segments[n-1].edge == edge {
+			s.segments[n-1].hi++
+		} else if err := s.addSegment(op, e, segment{edge: edge, lo: row, hi: row + 1}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) addSegment(op string, e uint64, seg segment) *fault.Report {
+	if len(s.segments) == cap(s.segments) {
+		var err error
+		if s.segments, err = budget.Room(&s.Account, s.segments, 1); err != nil {
+			return fault.OutOfMemory(op, e, err)
+		}
+	}
+	s.segments = append(s.segments, seg)
+	return nil
+}
+
+// apply carries out s.segments, all or none. They are in the order of their tables and rows. The caller
+// settles.
+func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
+	var moves, stages bool
+	for _, seg := range s.segments {
+		if c := seg.edge.BadDefault; c != nil {
+			return fault.BadDefault(op, e, c)
+		}
+		moves, stages = moves || seg.moves(), stages || seg.edge.Special && !seg.edge.Removes()
+	}
+	if moves && s.Locked() {
+		return fault.RowsLocked(op, e)
+	}
+	if stages {
+		if err := s.checkLinks(op, e, b); err != nil {
+			return err
+		}
+	}
+	if err := s.reserve(op, e, b, stages); err != nil {
+		return err
+	}
+	if moves {
+		s.rowsMoved()
+	}
+	staged := s.staged
+	for _, seg := range s.segments {
+		staged = s.commit(v, seg, b, staged)
+	}
+	s.staged = s.staged[:0]
+	// Rows leave their old tables last and from the end, so that no hole is filled with a row that has left too.
+	for _, seg := range slices.Backward(s.segments) {
+		if seg.moves() && seg.edge.Src != s.Graph.Root {
+			seg.edge.Src.RemoveRange(seg.lo, seg.hi)
+		}
+	}
+	return nil
+}
+
+// reserve takes all the memory that s.segments need, or changes nothing.
+func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Report {
+	g, records := &s.Graph, 0
+	if seg := s.segments[0]; seg.edge.Src == g.Root && b.Pending == nil {
+		var err error
+		if records, err = g.PrepareRecords(seg.hi); err != nil {
+			return fault.OutOfMemory(op, e, err)
+		}
+	}
+	for _, seg := range s.segments {
+		if dst := seg.edge.Dst; seg.moves() && (len(s.segments) > 1 || seg.hi-seg.lo > dst.Cap-dst.Len) {
+			g.Reserve(dst, seg.hi-seg.lo)
+		}
+	}
+	var err *fault.Report
+	var cause error
+	if seg := s.segments[0]; stages && (len(s.segments) > 1 || seg.hi-seg.lo > 1) {
+		cause = s.prepareStaging(b)
+	} else {
+		cause = g.Prepare(0, 0)
+	}
+	if cause != nil {
+		err = fault.OutOfMemory(op, e, cause)
+	} else if stages {
+		err = s.stage(op, e, b)
+	}
+	if err != nil {
+		s.unstage()
+		g.Abort()
+		g.AbortRecords(records)
+		if over, ok := err.Cause.(budget.Exceeded); ok { // what the call had reserved is part of its need
+			used := s.Account.Taken()
+			err.Cause = budget.Exceeded{Need: over.Need + over.Used - used, Used: used, Limit: over.Limit}
+		}
+		return err
+	}
+	g.Commit()
+	g.CommitRecords(records)
+	s.Links.Commit()
+	return nil
+}
+
+// commit carries out a segment. It takes its cells from the front of staged, and returns the rest.
+func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []stagedCell {
+	edge, t, lo := seg.edge, seg.edge.Dst, seg.lo
+	switch {
+	case b.Pending != nil:
+		lo = t.Len
+		for _, e := range b.Pending {
+			t.Adopt(e)
+		}
+		s.rowsMovedAgain(len(b.Pending) - 1) // each was a call of its own
+		s.Pending -= len(b.Pending)
+	case edge.Src == s.Graph.Root:
+		lo = t.Append(seg.hi)
+	case seg.moves():
+		lo = edge.Copy(seg.lo, seg.hi)
+	}
+	hi := lo + seg.hi - seg.lo
+	if s.observed() {
+		s.emitRows(v, edge, lo, hi, b.Strides == nil)
+	}
+	for i := range edge.Touches {
+		switch touch := &edge.Touches[i]; {
+		case touch.Sparse:
+			t.SetTagRange(touch.Component, lo, hi, !edge.Removes())
+		case !edge.Removes():
+			for row, n := lo, b.sharing(hi-lo); row < hi; row += n {
+				touch.Member.Fill(touch.Component, row, row+n, b.value(touch, row-lo))
+			}
+			if touch.Special() {
+				staged = s.storeManaged(touch, t, lo, hi, b, staged)
+			}
+		case touch.Had && touch.Special():
+			s.dropManaged(touch, edge.Src, seg.lo, seg.hi)
+		}
+	}
+	return staged
+}
+
+// Select starts a call on many rows. Include follows for each run of them, in the order of their tables and rows,
+// and then WriteSelected.
+func (s *Store) Select() { s.segments = s.segments[:0] }
+
+// WriteSelected gives validated values to all of the included rows, or takes components away, or changes nothing.
+// The caller settles.
+func (s *Store) WriteSelected(op string, v Verb, key []schema.Value) *fault.Report {
+	if len(s.segments) == 0 {
+		_, err := s.Edge(op, 0, s.Graph.Root, key) // a bad key is refused even when nothing matches
+		return err
+	}
+	return s.apply(op, v, 0, &Batch{Values: key})
+}

@@ -1,0 +1,199 @@
+package store
+
+import (
+	"github.com/stoa-ecs/stoa/internal/ring"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// This file is the one way out of a store. Every change calls one of the emit functions if the mode has an observer,
+// so a new kind of observer needs a bit in the mode and its part here. Each is called while the values that go are
+// still in their rows. What calls user code is queued in Cells.Due, for Settle.
+
+// Event is the kind of a record in the journal.
+type Event uint8
+
+// The events, which core.Event describes.
+const (
+	ComponentAdded Event = iota + 1
+	ComponentChanged
+	ComponentRemoved
+	DerivedChanged
+	EntityRemoved
+)
+
+// observers is what outlasts Close of those that follow a store.
+type observers struct {
+	journal       *ring.Ring
+	SharedChanges *ring.Ring // nil until it is asked for
+	settling      bool       // callbacks are running
+	nextDue       int        // in Cells.Due
+}
+
+// StartJournal records all later events in a ring.
+func (s *Store) StartJournal(journal *ring.Ring) {
+	s.journal = journal
+	s.observe(journaling)
+}
+
+// ObserveMarks makes writes mark their rows, if the graph has begun to keep marks.
+func (s *Store) ObserveMarks() {
+	if !s.Tracking() && s.Graph.Tracking() {
+		s.observe(tracking)
+	}
+}
+
+// finishRow does what is left of a direct edge once the row is in place.
+func (s *Store) finishRow(v Verb, edge *table.Edge, row int) {
+	if s.mode.Load() == journaling && edge.Src == s.Graph.Root && len(edge.Toggles) == 0 {
+		s.journal.PushEach(edge.Dst.Entities[row], edge.IDs, uint32(ComponentAdded))
+		return
+	}
+	if s.observed() {
+		s.emitRows(v, edge, row, row+1, false)
+	}
+	for i := range edge.Toggles {
+		edge.Dst.SetTag(edge.Toggles[i].Component, row, v != Remove)
+	}
+}
+
+// emitRows reports what an edge does to rows of its Dst. They are in place, and their sparse tags are as before.
+// With mayLose, records that are more than the journal holds are only counted.
+func (s *Store) emitRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) {
+	if v == SetAt {
+		return
+	}
+	if s.journal != nil {
+		s.journalRows(v, edge, lo, hi, mayLose)
+	}
+	if s.Tracking() && v != Derive {
+		s.markRows(edge, lo, hi)
+	}
+}
+
+// emitDeaths reports entities whose rows are about to go.
+func (s *Store) emitDeaths(entities []uint64) {
+	if s.journal != nil && !s.loses(int64(len(entities))) {
+		for _, e := range entities {
+			s.journal.Push(ring.Record{Handle: e, Kind: uint32(EntityRemoved)})
+		}
+	}
+}
+
+// emitReplaced reports that all rows were replaced, which no log can describe.
+func (s *Store) emitReplaced() {
+	s.ObserveMarks()
+	for _, log := range [...]*ring.Ring{s.journal, s.SharedChanges} {
+		if log != nil {
+			log.Lose(1)
+		}
+	}
+}
+
+// loses counts a batch of records without keeping them, and reports true, if they are more than the log holds.
+func (s *Store) loses(records int64) bool {
+	if records <= int64(s.journal.Capacity()) {
+		return false
+	}
+	s.journal.Lose(uint64(records))
+	return true
+}
+
+func (s *Store) journalRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) {
+	log, t := s.journal, edge.Dst
+	// What to write for a component that the row lacked, and for one that it had.
+	lacked, had := ComponentAdded, ComponentChanged
+	if v == Derive {
+		had = DerivedChanged
+	} else if v == Remove {
+		lacked, had = 0, ComponentRemoved
+	}
+	if mayLose && hi-lo > 1 && s.overflows(edge, lo, hi, lacked != 0) {
+		return
+	}
+	for row := lo; row < hi; row++ {
+		for i := range edge.Touches {
+			touch, kind := &edge.Touches[i], lacked
+			if touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row) {
+				if kind = had; touch.Value < 0 {
+					continue
+				}
+			}
+			if kind != 0 {
+				log.Push(ring.Record{Handle: t.Entities[row], Component: touch.ID, Kind: uint32(kind)})
+			}
+		}
+	}
+}
+
+// overflows only counts the records of a batch, and reports true, if they are more than the journal holds.
+func (s *Store) overflows(edge *table.Edge, lo, hi int, gives bool) bool {
+	var records int64
+	for _, touch := range edge.Touches {
+		having := 0
+		if touch.Had {
+			having = hi - lo
+		} else if touch.Sparse {
+			having = edge.Dst.Tag(touch.ID).CountIn(lo, hi)
+		}
+		if touch.Value >= 0 {
+			records += int64(having)
+		}
+		if gives {
+			records += int64(hi - lo - having)
+		}
+	}
+	return s.loses(records)
+}
+
+func (s *Store) markRows(edge *table.Edge, lo, hi int) {
+	t, stamp := edge.Dst, s.Graph.Now()
+	for i := 0; i < len(edge.Touches) && !edge.Removes(); i++ {
+		switch touch := &edge.Touches[i]; {
+		case !touch.Sparse && hi-lo == 1:
+			t.MarkRow(touch.Component, !touch.Had, lo, stamp)
+		case !touch.Sparse:
+			t.Mark(touch.Component, !touch.Had, lo, hi, stamp)
+		default:
+			for row, tag := lo, t.EnsureTag(touch.Component); row < hi; row++ {
+				if had := tag.Has(row); !had || touch.Value >= 0 {
+					t.MarkRow(touch.Component, !had, row, stamp)
+				}
+			}
+		}
+	}
+	if edge.Src != t || len(edge.Toggles) > 0 {
+		t.MarkReshaped(lo, hi)
+	}
+}
+
+// emitWrite reports a write to one component of a live entity.
+func (s *Store) emitWrite(kind Event, e uint64, c *schema.Component) {
+	if s.journal != nil && (kind != ComponentChanged || !c.ReadOnly) {
+		s.journal.Push(ring.Record{Handle: e, Component: c.ID, Kind: uint32(kind)})
+	}
+	if !s.Tracking() {
+		return
+	}
+	rec := s.Find(e)
+	t, row := s.Graph.Tables[rec.Owner], int(rec.Index)
+	if kind != ComponentRemoved {
+		t.MarkRow(c, kind == ComponentAdded, row, s.Graph.Now())
+	}
+	if kind != ComponentChanged {
+		t.MarkReshaped(row, row+1)
+	}
+}
+
+// linkObserver is a store as a links.Observer.
+type linkObserver Store
+
+func (o *linkObserver) Changed(e uint64, c *schema.Component, had, has bool) {
+	kind := ComponentChanged
+	if !had {
+		kind = ComponentAdded
+	} else if !has {
+		kind = ComponentRemoved
+	}
+	(*Store)(o).emitWrite(kind, e, c)
+}

@@ -1,0 +1,287 @@
+package store
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/links"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// This file is the part of apply for components that have cells or a link.
+
+// stagedCell is a cell that has been acquired and not yet stored.
+type stagedCell struct {
+	field *schema.Field
+	cell  uint64
+}
+
+// closesCycle reports whether linking the rows of s.segments to a live target is a cycle that x forbids.
+func (s *Store) closesCycle(x *links.Index, target uint64) bool {
+	search := x.Search(target, s.inSegments(target))
+	for _, seg := range s.segments {
+		for _, e := range seg.edge.Src.Entities[seg.lo:seg.hi] {
+			search.Add(e, s.inSegments)
+		}
+	}
+	return search.Closes()
+}
+
+// CheckTarget refuses a link to an entity that is not alive.
+func (s *Store) CheckTarget(op string, e uint64, c *schema.Component, target uint64) *fault.Report {
+	if target == 0 || s.Find(target) != nil {
+		return nil
+	}
+	return fault.New(fault.ErrStale, op, "the target is %s: %s", slots.Format(target), s.Graph.Entities.Describe(target)).At(e).In(c, c.Relation.Target)
+}
+
+// inSegments reports whether a live entity is among the rows of s.segments.
+func (s *Store) inSegments(e uint64) bool {
+	rec := *s.Find(e)
+	_, found := slices.BinarySearchFunc(s.segments, int(rec.Index), func(seg segment, row int) int {
+		if seg.edge.Src.ID != rec.Owner {
+			return table.Compare(seg.edge.Src, s.Graph.Tables[rec.Owner])
+		}
+		if seg.lo > row {
+			return 1
+		}
+		return min(seg.hi-1-row, 0)
+	})
+	return found
+}
+
+// prepareStaging is Graph.Prepare for a batch with cells or links. It refuses one that cannot fit before any of
+// them is made, because their indexes would keep the size that the attempt gave them.
+func (s *Store) prepareStaging(b *Batch) (err error) {
+	var need cells.Need
+	var staged, rows int64
+	for _, seg := range s.segments {
+		rows += int64(seg.hi - seg.lo)
+		for i := range seg.edge.Touches {
+			touch := &seg.edge.Touches[i]
+			for _, field := range touch.Managed {
+				f := &touch.Fields[field]
+				for row, n := seg.lo, b.sharing(seg.hi-seg.lo); row < seg.hi; row += n {
+					need.Add(f, unsafe.Add(b.value(touch, row), f.Offset), int64(n))
+				}
+				staged += int64(seg.hi - seg.lo)
+			}
+		}
+	}
+	charge, overhead := s.Cells.Lacks(need)
+	first := s.segments[0].edge
+	for i := range first.Touches {
+		if touch := &first.Touches[i]; touch.Relation != nil && *touch.Target(b.value(touch, 0)) != 0 {
+			slots := int64(len(s.Graph.Entities.Records))
+			if first.Src == s.Graph.Root {
+				slots += rows
+			}
+			overhead += s.Links.Ensure(touch.Component).Lacks(rows, slots)
+		}
+	}
+	if err := s.Graph.Prepare(charge, overhead); err != nil {
+		return err
+	}
+	s.staged, err = budget.Room(&s.Account, s.staged, int(min(staged, math.MaxInt)))
+	return err
+}
+
+// stage acquires the cells and reserves the room in lists that s.segments need. After an error, unstage follows.
+func (s *Store) stage(op string, e uint64, b *Batch) *fault.Report {
+	for _, seg := range s.segments {
+		for i := range seg.edge.Touches {
+			touch := &seg.edge.Touches[i]
+			for _, field := range touch.Managed {
+				f := &touch.Fields[field]
+				for row := seg.lo; row < seg.hi; row++ {
+					p := unsafe.Add(b.value(touch, row), f.Offset)
+					cell, err := s.Cells.Acquire(f, p, cells.Place{Entity: s.entityOf(seg, b, row), Field: f})
+					if err != nil {
+						return CellError(op, e, touch.Component, field, err)
+					}
+					s.staged = append(s.staged, stagedCell{f, cell})
+				}
+			}
+		}
+	}
+	return s.reserveLists(op, e, b)
+}
+
+// CellError reports why a string, slice or reference could not be stored.
+func CellError(op string, e uint64, c *schema.Component, field int, err error) *fault.Report {
+	if errors.Is(err, cells.ErrStale) {
+		return fault.New(fault.ErrStale, op, "%v", err).At(e).In(c, field)
+	}
+	if errors.Is(err, cells.ErrTaken) {
+		return fault.New(fault.ErrInvalid, op, "%v", err).At(e).In(c, field).Advise("a SharedRef can be in many places")
+	}
+	return fault.OutOfMemory(op, e, err).In(c, field)
+}
+
+func (s *Store) unstage() {
+	for _, seg := range slices.Backward(s.staged) {
+		s.Cells.Undo(seg.field, seg.cell)
+	}
+	s.staged = s.staged[:0]
+	s.Links.Abort()
+	s.Cells.Pool.Trim()
+}
+
+// storeManaged writes the cells and the link of a component to rows of t, and releases what they replace. It
+// takes the cells from the front of staged, and returns the rest.
+func (s *Store) storeManaged(touch *table.Touch, t *table.Table, lo, hi int, b *Batch, staged []stagedCell) []stagedCell {
+	for _, field := range touch.Managed {
+		for row := lo; row < hi; row++ {
+			cell := touch.Member.Columns[field].Cell(row)
+			if touch.Had {
+				s.Cells.Release(staged[0].field, *cell)
+			}
+			*cell, staged = staged[0].cell, staged[1:]
+		}
+	}
+	if touch.Relation != nil {
+		x, column := s.Links.Ensure(touch.Component), &touch.Member.Columns[touch.Relation.Target]
+		if !touch.Had {
+			clear(column.Bytes(lo, hi))
+		}
+		for row := lo; row < hi; row++ {
+			x.Link(t.Entities[row], column.Cell(row), *touch.Target(b.value(touch, row-lo)))
+		}
+	}
+	return staged
+}
+
+// dropManaged gives up the cells and the link that rows of t have for a component.
+func (s *Store) dropManaged(touch *table.Touch, t *table.Table, lo, hi int) {
+	for row := lo; row < hi; row++ {
+		s.Cells.ReleaseRow(touch.Component, touch.Member, row)
+		if touch.Relation != nil {
+			s.Links.Ensure(touch.Component).Link(t.Entities[row], touch.Member.Columns[touch.Relation.Target].Cell(row), 0)
+		}
+	}
+}
+
+// setCell writes the Go value at v to one managed field of e.
+func (s *Store) setCell(op string, e uint64, c *schema.Component, field int, cell *uint64, v unsafe.Pointer) error {
+	f := &c.Fields[field]
+	acquired, err := s.Cells.Acquire(f, v, cells.Place{Entity: e, Field: f})
+	if err != nil {
+		return CellError(op, e, c, field, err).Err()
+	}
+	s.Cells.Release(f, *cell)
+	*cell = acquired
+	return nil
+}
+
+// relink points one holder, whose field is given, at a target.
+func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, target uint64) error {
+	x := s.Links.Ensure(c)
+	if target != 0 && target != *field {
+		if s.Find(target) == nil {
+			return s.CheckTarget(op, e, c, target).Err()
+		}
+		if target == e || x.Count(e) > 0 {
+			search := x.Search(target, target == e)
+			search.Add(e, func(other uint64) bool { return other == e })
+			if search.Closes() {
+				return fault.Cycle(op, e, c, target).Err()
+			}
+		}
+		if err := x.Reserve(target, 1); err != nil {
+			return fault.OutOfMemory(op, e, err).Of(c).Err()
+		}
+		s.Links.Commit()
+	}
+	x.Link(e, field, target)
+	return nil
+}
+
+// entityOf returns the entity of a segment's row. For a spawn of several it returns a stand-in for all but the
+// first, which is enough to tell their fields apart.
+func (s *Store) entityOf(seg segment, b *Batch, row int) uint64 {
+	switch {
+	case seg.edge.Src != s.Graph.Root:
+		return seg.edge.Src.Entities[row]
+	case b.Pending != nil:
+		return b.Pending[row]
+	}
+	return s.Graph.Entities.Next() + uint64(row)
+}
+
+// checkLinks refuses a dead target and a cycle among the links that a batch gives to s.segments.
+func (s *Store) checkLinks(op string, e uint64, b *Batch) *fault.Report {
+	first := s.segments[0]
+	for i := range first.edge.Touches {
+		touch := &first.edge.Touches[i]
+		if touch.Relation == nil || touch.Value < 0 {
+			continue
+		}
+		for row := first.lo; row < first.hi; row += b.sharing(first.hi) {
+			target := *touch.Target(b.value(touch, row))
+			if err := s.CheckTarget(op, e, touch.Component, target); err != nil {
+				return err
+			}
+			mayClose := target != 0 && first.edge.Src != s.Graph.Root // a new entity has no holders
+			if mayClose && s.closesCycle(s.Links.Ensure(touch.Component), target) {
+				return fault.Cycle(op, e, touch.Component, target)
+			}
+		}
+	}
+	return nil
+}
+
+// reserveLists makes room for the new holders in the list of each target.
+func (s *Store) reserveLists(op string, e uint64, b *Batch) *fault.Report {
+	first := s.segments[0]
+	for i := range first.edge.Touches {
+		touch := &first.edge.Touches[i]
+		if touch.Relation == nil || touch.Value < 0 {
+			continue
+		}
+		targets := s.targets[:0]
+		for row := first.lo; row < first.hi; row += b.sharing(first.hi) {
+			targets = append(targets, *touch.Target(b.value(touch, row)))
+		}
+		s.targets = targets
+		if len(targets) > 1 {
+			slices.Sort(targets)
+		}
+		for lo, hi := 0, 1; lo < len(targets); lo, hi = hi, hi+1 {
+			for hi < len(targets) && targets[hi] == targets[lo] {
+				hi++
+			}
+			if targets[lo] == 0 {
+				continue
+			}
+			more := hi - lo
+			if b.Strides == nil {
+				more = s.newHolders(touch.Component, targets[lo])
+			}
+			if err := s.Links.Ensure(touch.Component).Reserve(targets[lo], more); err != nil {
+				return fault.OutOfMemory(op, e, err).Of(touch.Component)
+			}
+		}
+	}
+	return nil
+}
+
+// newHolders counts the rows of s.segments that are not linked to a target yet.
+func (s *Store) newHolders(c *schema.Component, target uint64) (n int) {
+	for _, seg := range s.segments {
+		n += seg.hi - seg.lo
+		m := seg.edge.Src.Member(c.ID)
+		for row := seg.lo; m != nil && row < seg.hi; row++ {
+			if *m.Columns[c.Relation.Target].Cell(row) == target {
+				n--
+			}
+		}
+	}
+	return n
+}

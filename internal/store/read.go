@@ -1,0 +1,49 @@
+package store
+
+import (
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Find returns the record of a live entity, or nil. Its Owner is the entity's table, and its Index the row.
+func (s *Store) Find(e uint64) *slots.Record { return s.Graph.Entities.Find(e) }
+
+// Locate finds the row of e for a read by handle. The member is nil for a sparse tag.
+func (s *Store) Locate(op string, e uint64, c *schema.Component) (*table.Member, int, error) {
+	s.MustBeMade()
+	rec := s.Find(e)
+	if rec == nil {
+		return nil, 0, s.Stale(op, e).Err()
+	}
+	t, row := s.Graph.Tables[rec.Owner], int(rec.Index)
+	m := t.Member(c.ID)
+	if m == nil && !t.Tag(c.ID).Has(row) {
+		return nil, 0, fault.Missing(op, e, c).Err()
+	}
+	if s.PassWrites(c.ID) {
+		return nil, 0, fault.New(fault.ErrLocked, op, "this parallel pass writes the component").At(e).Of(c).
+			Advise("read it through the span, or from a copy made before the pass").Err()
+	}
+	return m, row, nil
+}
+
+// LocateAll returns the first error that locate would give.
+func (s *Store) LocateAll(op string, entities []uint64, c *schema.Component) error {
+	if s.Closed() {
+		return fault.Closed(op).Err()
+	}
+	good := table.Dormant // the table of the entity before
+	for _, e := range entities {
+		rec := s.Find(e)
+		if rec != nil && rec.Owner == good {
+			continue
+		}
+		if _, _, err := s.Locate(op, e, c); err != nil {
+			return err
+		}
+		good = rec.Owner
+	}
+	return nil
+}

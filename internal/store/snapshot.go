@@ -1,0 +1,222 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/snapshot"
+)
+
+func (s *Store) parts() snapshot.World {
+	return snapshot.World{
+		Graph: &s.Graph, Cells: &s.Cells, Links: &s.Links, Resources: &s.Resources,
+		Clock: &s.Clock, Account: &s.Account, Cursors: &s.Cursors, Lineage: &s.lineage,
+	}
+}
+
+// partsToSave is parts with the spawns that commands have recorded, which a snapshot holds as cancelled.
+func (s *Store) partsToSave() snapshot.World {
+	if s.Commands != nil {
+		s.spawns, _ = s.Commands.Reserved(s.spawns[:0], nil)
+	}
+	parts := s.parts()
+	parts.Spawns = s.spawns
+	return parts
+}
+
+// Hash returns a hash of all that a checkpoint holds.
+func (s *Store) Hash() (uint64, error) {
+	s.Readers.Lock() // for the encoder's memory
+	defer s.Readers.Unlock()
+	if err := s.hashable("Hash"); err != nil {
+		return 0, err
+	}
+	hash, err := s.encoder.Hash(s.partsToSave())
+	return hash, snapshotError("Hash", err)
+}
+
+func (s *Store) hashable(op string) error {
+	if err := s.Idle(op); err != nil {
+		return err
+	}
+	if refusal := snapshot.Savable(s.parts()); refusal != nil {
+		return refused(fault.ErrInvalid, op, refusal).Err()
+	}
+	return nil
+}
+
+// savable needs s.Readers. It asks idle first, which rules out a Save on another goroutine.
+func (s *Store) savable(op string) error {
+	if err := s.Idle(op); err != nil {
+		return err
+	}
+	if err := s.Usable(op); err != nil {
+		return err
+	}
+	return s.hashable(op)
+}
+
+// beginSave locks the world for Save, which then has the encoder to itself.
+func (s *Store) beginSave(op string) error {
+	s.Readers.Lock()
+	defer s.Readers.Unlock()
+	if err := s.savable(op); err != nil {
+		return err
+	}
+	s.Locks.Acquire()
+	s.setSaving(true) // the file streams from the live world, so even a value write would tear it
+	return nil
+}
+
+func (s *Store) endSave() {
+	s.setSaving(false)
+	s.Locks.Release()
+	s.Settle()
+}
+
+func refused(kind error, op string, r *snapshot.Refusal) *fault.Report {
+	return &fault.Report{Kind: kind, Op: op, Entity: r.Entity, Component: r.Name, Field: r.Field, Detail: r.Reason, Hint: r.Hint}
+}
+
+// Checkpoint copies the state into an image, which may be nil by mistake.
+func (s *Store) Checkpoint(c *snapshot.Image) error {
+	const op = "Checkpoint"
+	s.Readers.Lock()
+	defer s.Readers.Unlock()
+	if err := s.savable(op); err != nil {
+		return err
+	}
+	if c == nil {
+		return fault.New(fault.ErrInvalid, op, "the checkpoint is nil").Err()
+	}
+	c.Capture(s.partsToSave())
+	return nil
+}
+
+// Restore puts the store in the state of an image, which is nil if the user has none.
+func (s *Store) Restore(c *snapshot.Image) error {
+	const op = "Restore"
+	if err := s.Idle(op); err != nil {
+		return err
+	}
+	if c == nil {
+		return fault.New(fault.ErrInvalid, op, "the checkpoint is nil or empty").Advise("take it with World.Checkpoint").Err()
+	}
+	if err := s.replace(op, c); err != nil {
+		return err
+	}
+	s.Clock.Tick = c.Clock.Tick
+	s.Settle()
+	return nil
+}
+
+// Reset puts the store in the state of a new one.
+func (s *Store) Reset() error {
+	const op = "Reset"
+	if err := s.Idle(op); err != nil {
+		return err
+	}
+	if err := s.replace(op, &emptyImage); err != nil {
+		return err
+	}
+	s.Clock.State = clock.State{}
+	for _, r := range s.Resources {
+		r.Remove()
+	}
+	s.Cells.EndAll()
+	s.Settle()
+	return nil
+}
+
+var emptyImage snapshot.Image
+
+// Save streams the state to dst.
+func (s *Store) Save(dst io.Writer) error {
+	const op = "Save"
+	if err := s.beginSave(op); err != nil {
+		return err
+	}
+	defer s.endSave()
+	if dst == nil {
+		return fault.New(fault.ErrInvalid, op, "the writer is nil").Err()
+	}
+	return snapshotError(op, s.encoder.Save(s.partsToSave(), dst))
+}
+
+// Load is Restore from a file that Save wrote.
+func (s *Store) Load(src io.Reader) error {
+	const op = "Load"
+	if err := s.Idle(op); err != nil {
+		return err
+	}
+	if src == nil {
+		return fault.New(fault.ErrInvalid, op, "the reader is nil").Err()
+	}
+	defer s.Settle()
+	image := loadImages.Get().(*snapshot.Image)
+	defer func() {
+		if image.EndLoad() {
+			loadImages.Put(image)
+		}
+		s.Account.Resurvey()
+	}()
+	if len(s.Graph.Entities.Records) == 0 && s.Account.Used > s.Account.Limit/8 {
+		s.Graph.ShrinkRecords() // so that Reset makes room for any file that fits the limit
+	}
+	if err := s.whileLocked(func() error { return image.Decode(s.parts(), src) }); err != nil {
+		return snapshotError(op, err)
+	}
+	if err := s.Idle(op); err != nil { // with iter.Pull, src can leave a pass under way
+		return err
+	}
+	if err := s.replace(op, image); err != nil {
+		return err
+	}
+	s.Clock.State = image.Clock
+	return nil
+}
+
+// loadImages saves repeated loads the cost of touching new memory, and lets the collector have it otherwise.
+var loadImages = sync.Pool{New: func() any { return new(snapshot.Image) }}
+
+// whileLocked keeps rows in place while the caller's reader or writer runs, which might call the world.
+func (s *Store) whileLocked(run func() error) error {
+	s.Locks.Acquire()
+	defer s.Locks.Release()
+	return run()
+}
+
+func snapshotError(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if refusal, ok := errors.AsType[*snapshot.Refusal](err); ok {
+		return refused(fault.ErrSchema, op, refusal).Err()
+	}
+	if failed, ok := errors.AsType[snapshot.IOError](err); ok {
+		return fault.Wrap(nil, op, failed.Err).Err()
+	}
+	if corrupt, ok := errors.AsType[snapshot.Corrupt](err); ok {
+		return fault.New(fault.ErrCorrupt, op, "%v", corrupt).Err()
+	}
+	return fault.OutOfMemory(op, 0, err).Err()
+}
+
+// replace puts an image in place of the world's state. The caller sets the clock, and settles.
+func (s *Store) replace(op string, image *snapshot.Image) error {
+	if err := s.restorer.Prepare(s.parts(), image); err != nil {
+		return snapshotError(op, err)
+	}
+	s.voidCommands()
+	s.restorer.Commit()
+	s.rowsMoved()
+	s.heal()
+	s.emitReplaced()
+	if s.Account.Used > s.Account.Limit {
+		_ = s.shrink() // if the system refuses, the state is whole all the same, only with spare capacity
+	}
+	return nil
+}

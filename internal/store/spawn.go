@@ -1,0 +1,111 @@
+package store
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Spawn makes one entity. It has the fast path for a call whose edge is cached and direct, and whose table has room.
+func (s *Store) Spawn(values []schema.Value) (uint64, error) {
+	if !s.Halted() && !s.Locks.Held() {
+		if edge := s.Graph.Root.Edge(values); edge != nil && edge.Direct {
+			if t := edge.Dst; t.Len < t.Cap && s.Graph.Entities.Room() > 0 && edge.Store(t.Len, values) {
+				row := t.Len
+				e := s.Graph.Entities.Acquire(t.ID, uint32(row))
+				t.Entities[row], t.Len = e, row+1
+				s.rowsMoved()
+				if table.Debug {
+					s.Graph.EndViews()
+				}
+				if len(edge.Toggles) > 0 || s.observed() {
+					s.finishRow(Add, edge, row)
+				}
+				return e, nil
+			}
+		}
+	}
+	t, err := s.SpawnRows("Spawn", 1, &Batch{Values: values})
+	if err != nil {
+		return 0, err.Err()
+	}
+	return t.Entities[t.Len-1], nil
+}
+
+// ReplaySpawn is Replay for a pending entity, given the edge from the root.
+func (s *Store) ReplaySpawn(edge *table.Edge, e uint64, packed []uint64) bool {
+	if edge.Dst.Len >= edge.Dst.Cap {
+		return false
+	}
+	row := edge.Dst.Adopt(e)
+	s.Pending--
+	s.rowsMoved()
+	edge.StorePacked(row, packed)
+	if len(edge.Toggles) > 0 || s.observed() {
+		s.finishRow(Add, edge, row)
+	}
+	return true
+}
+
+// SpawnRows adds n rows to the end of the table that it returns, or none. The table is nil if n is 0.
+func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Report) {
+	switch {
+	case s.Halted():
+		return nil, s.whyHalted(op, s.mode.Load())
+	case s.Locked():
+		return nil, fault.RowsLocked(op, 0)
+	case n < 0:
+		return nil, fault.New(fault.ErrInvalid, op, "the count is negative: %d", n)
+	}
+	if err := Validate(op, 0, b.Values); err != nil {
+		return nil, err
+	}
+	for i, stride := range b.Strides {
+		for row := 1; row < n && stride > 0; row++ {
+			own := schema.Value{ID: b.Values[i].ID, Data: unsafe.Add(b.Values[i].Data, uintptr(row)*stride)}
+			if err := Validate(op, 0, []schema.Value{own}); err != nil {
+				err.Detail = fmt.Sprintf("in row %d, %s", row, err.Detail)
+				return nil, err
+			}
+		}
+	}
+	edge, err := s.Edge(op, 0, s.Graph.Root, b.Values)
+	if err != nil || n == 0 {
+		return nil, err
+	}
+	s.segments = append(s.segments[:0], segment{edge: edge, hi: n})
+	err = s.apply(op, Add, 0, b)
+	s.AfterBatch()
+	return edge.Dst, err
+}
+
+// Reserve issues a handle that has no row yet. Its record keeps the owner's number until a spawn or Cancel.
+func (s *Store) Reserve(owner uint32) (uint64, error) {
+	if s.Graph.Entities.Room() == 0 {
+		capacity, err := s.Graph.PrepareRecords(1)
+		if err != nil {
+			return 0, err
+		}
+		s.Graph.CommitRecords(capacity)
+	}
+	s.Pending++
+	return s.Graph.Entities.Acquire(slots.Pending, owner), nil
+}
+
+// Reserved reports whether a handle is pending for an owner.
+func (s *Store) Reserved(e uint64, owner uint32) bool {
+	rec := s.Graph.Entities.FindPending(e)
+	return rec != nil && rec.Index == owner
+}
+
+// Cancel ends a handle if it is pending for the owner.
+func (s *Store) Cancel(e uint64, owner uint32) {
+	if s.Reserved(e, owner) {
+		s.Graph.Entities.Release(slots.Slot(e))
+		s.Pending--
+	}
+}

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// Verb is a call that changes the components of one entity.
+type Verb uint8
+
+// The verbs.
+const (
+	Put Verb = iota
+	Add
+	Set
+	SetAt
+	Derive
+	Remove
+)
+
+func (v Verb) String() string {
+	return [...]string{"Put", "Add", "Set", "SetAt", "SetDerived", "Remove"}[v]
+}
+
+// needs reports whether the verb needs its components to be present, or to be absent.
+func (v Verb) needs() (present, absent bool) { return v >= Set, v == Add }
+
+// Write changes the components of one entity, and settles. It has the fast path for a call that is known to succeed
+// and needs no memory. All else, and every error, is left to the general path.
+func (s *Store) Write(v Verb, e uint64, values []schema.Value) error {
+	rec := s.Find(e)
+	if rec == nil || s.Halted() {
+		return s.refuse(v.String(), e)
+	}
+	src, row := s.Graph.Tables[rec.Owner], int(rec.Index)
+	edge := src.Edge(values)
+	present, absent := v.needs()
+	if edge == nil || !edge.Direct || present && edge.Absent || absent && edge.Present ||
+		len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
+		return s.writeAndSettle(v, e, values)
+	}
+	switch dst := edge.Dst; {
+	case dst == src && edge.Admits(values):
+		edge.Store(row, values)
+	case dst != src && dst.Len < dst.Cap && !s.Locks.Held() && (v == Remove || edge.Store(dst.Len, values)):
+		row = edge.Move(rec)
+		s.rowsMoved()
+	default:
+		return s.writeAndSettle(v, e, values)
+	}
+	if len(edge.Toggles) > 0 || s.observed() {
+		s.finishRow(v, edge, row)
+	}
+	return nil
+}
+
+// misfit returns a component that the call names, and that is absent or present against its verb's need.
+func misfit(v Verb, touches []table.Touch, t *table.Table, row int) *schema.Component {
+	present, absent := v.needs()
+	for i := range touches {
+		touch := &touches[i]
+		if absent && touch.Relation != nil && !touch.Relation.NoReparent {
+			continue
+		}
+		if has := touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row); touch.Value >= 0 && (present && !has || absent && has) {
+			return touch.Component
+		}
+	}
+	return nil
+}
+
+func (s *Store) writeAndSettle(v Verb, e uint64, values []schema.Value) error {
+	err := s.WriteLive(v, e, values)
+	s.Settle()
+	return err.Err()
+}
+
+// WriteLive is the general path of Write, for a live entity in a store that is not halted. The caller settles.
+func (s *Store) WriteLive(v Verb, e uint64, values []schema.Value) *fault.Report {
+	rec := s.Find(e)
+	op, src, row := v.String(), s.Graph.Tables[rec.Owner], int(rec.Index)
+	if v != Remove {
+		if err := Validate(op, e, values); err != nil {
+			return err
+		}
+	}
+	s.segments = s.segments[:0]
+	if err := s.Include(op, e, src, table.Run{Lo: rec.Index, Hi: rec.Index + 1}, values); err != nil {
+		return err
+	}
+	if c := misfit(v, s.segments[0].edge.Touches, src, row); c != nil {
+		if v == Add {
+			return fault.New(fault.ErrPresent, op, "the entity has the component").At(e).Of(c).Advise("Put adds or sets")
+		}
+		return fault.Missing(op, e, c)
+	}
+	return s.apply(op, v, e, &Batch{Values: values})
+}
+
+// Replay is the fast path of Write for a recorded Put or Remove, while rows may move. The values are valid and packed,
+// and edge is direct and leads from the table of the entity with the record. It reports false, and changes nothing,
+// if the call needs the general path.
+func (s *Store) Replay(v Verb, edge *table.Edge, rec *slots.Record, packed []uint64) bool {
+	row := int(rec.Index)
+	if v == Remove && (edge.Absent || len(edge.Toggles) > 0 && misfit(v, edge.Toggles, edge.Src, row) != nil) {
+		return false
+	}
+	if dst := edge.Dst; dst != edge.Src {
+		if dst.Len >= dst.Cap {
+			return false
+		}
+		row = edge.Move(rec)
+		s.rowsMoved()
+	}
+	if v != Remove {
+		edge.StorePacked(row, packed)
+	}
+	if len(edge.Toggles) > 0 || s.observed() {
+		s.finishRow(v, edge, row)
+	}
+	return true
+}
+
+// SetAt validates the Go value at v and writes it to a row of a span, which marks it. m is nil for a sparse tag.
+func (s *Store) SetAt(c *schema.Component, m *table.Member, e uint64, row int, v unsafe.Pointer) error {
+	const op = "SetAt"
+	switch {
+	case c.Special() && s.Halted():
+		return s.unusable(op, e) // a worker process has no records in which to find e
+	case c.Special():
+		return s.WriteLive(SetAt, e, []schema.Value{{ID: c.ID, Data: v}}).Err()
+	case !c.Admits(v):
+		field, reason := c.Refusal(v)
+		return fault.BadValue(op, e, c, field, reason).Err()
+	case m != nil:
+		m.Fill(c, row, row+1, v)
+	}
+	return nil
+}
