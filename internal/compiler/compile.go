@@ -28,11 +28,15 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/plan"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
+	"github.com/stoa-ecs/stoa/internal/compiler/vectorise"
 )
 
 // levels are the instruction sets that every kernel is compiled for, those of one
 // architecture in order of preference.
 var levels = []*target.Level{avx2.Level, neon.Level}
+
+// planning has costs estimated for AVX2, which most processors have.
+var planning = plan.Options{Target: vectorise.Target{Lanes: avx2.Level.Lanes, Masks: avx2.Level.Masks()}}
 
 type kernel struct {
 	*emit.Kernel
@@ -58,7 +62,7 @@ func Compile(prog *load.Program) (map[string][]byte, error) {
 func compileAll(prog *load.Program) (kernels []*kernel, err error) {
 	declared, refusals := declare.Kernels(prog)
 	for _, k := range declared {
-		loops, refused := plan.Kernel(prog, k, levels[0].Lanes)
+		loops, refused := plan.Kernel(prog, k, planning)
 		refusals = append(refusals, refused...)
 		kernels = append(kernels, &kernel{Kernel: &emit.Kernel{Kernel: k}, loops: loops, laneByLane: map[*plan.Loop][][]string{}})
 	}
@@ -94,7 +98,7 @@ func (k *kernel) compile(l *plan.Loop) error {
 		if l.Code == nil {
 			break
 		}
-		f, err := l.Code.Func(level.Lanes)
+		f, err := l.Code.Func(vectorise.Target{Lanes: level.Lanes, Masks: level.Masks()})
 		if err != nil {
 			return fmt.Errorf("%v: internal error for %s: %w", l.Site.Pos, level.Name, err)
 		}

@@ -70,6 +70,9 @@ func (e *explanation) vector(depth int, k *kernel, l *plan.Loop) {
 			e.line(depth, "%s is passed from each lane to the next", s.Var.Name)
 		}
 	}
+	for _, v := range l.Ones {
+		e.line(depth, "Go runs it unless %s is 1, since it is the faster at other strides", v.Name)
+	}
 	for _, v := range l.Graph.Records {
 		e.line(depth, "Go runs the groups of rows that change %s, since whether one does depends on it", v.Name)
 	}

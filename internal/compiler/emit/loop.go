@@ -35,6 +35,7 @@ type loop struct {
 	f      *strict.Func
 
 	row, next string // the number of the row, and of that at which to try vector code
+	wait      string // the rows that Go runs beyond a group, which grow while vector code keeps stopping
 	runEnd    string // the row that starts the next run of the sums, if there are any
 	count     string // the number of rows as an int, if that is known before the loop
 	sums      []*sum
@@ -152,8 +153,8 @@ func (l *loop) write(c *code, h header, body func(finish string) string) {
 		c.line("%s := -1", l.row)
 	}
 	if l.Vector != nil {
-		l.next = l.f.Local("next")
-		c.line("%s := 0", l.next)
+		l.next, l.wait = l.f.Local("next"), l.f.Local("wait")
+		c.line("%s, %s := 0, 0", l.next, l.wait)
 	}
 	l.startSums(c)
 	c.line("%s for %s; ; %s {", h.label, h.init, h.post)
@@ -187,7 +188,7 @@ func (l *loop) vectorRows(c *code) {
 
 	// Go compiles these two to fewer instructions apart than with && between them.
 	if l.count != "" {
-		c.line("if %s-%s < %d {\nbreak\n}", l.count, l.row, group)
+		c.line("if %s-%s < %d {\nbreak\n}", l.count, l.row, l.Vector.Least)
 	}
 	c.line("if !%s() {\nbreak\n}", l.vector)
 	in := l.newInputs()
@@ -221,7 +222,11 @@ func (l *loop) vectorRows(c *code) {
 		step = ir.Partials
 	}
 	c.line("%s += %s", l.row, done)
-	c.line("if %s < %s {\n%s = (%s | %d) + 1\nbreak\n}", done, most, l.next, l.row, step-1)
+	next := fmt.Sprintf("(%s | %d) + 1 + %s", l.row, step-1, l.wait)
+	if l.runEnd != "" {
+		next = fmt.Sprintf("%s(%s, %s)", l.Runtime("Min"), next, l.runEnd)
+	}
+	c.line("if %s < %s {\n%s, %s = %s, %s(%[4]s, %[1]s)\nbreak\n}", done, most, l.next, l.wait, next, l.Runtime("Backoff"))
 	c.line("%s()\n}", l.yield)
 }
 

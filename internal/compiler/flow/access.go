@@ -100,7 +100,7 @@ func (b *builder) readCell(c *cell) *Node {
 // read adds a Load. One whose index is the same for all rows needs no mask, since
 // its code tests the index itself.
 func (b *builder) read(place *Place, index *Node, inRange bool) *Node {
-	n := &Node{Op: Load, Type: place.Type, Place: place, Args: []*Node{b.path.mask, index}}
+	n := &Node{Op: Load, Type: place.Type, Place: place, InRange: inRange, Args: []*Node{b.path.mask, index}}
 	if inRange || !place.Written && index.Scope == b.entry {
 		n.Args[0] = b.truth(true)
 	}

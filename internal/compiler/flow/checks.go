@@ -252,3 +252,11 @@ func (b *builder) bound(cond *Node) bool {
 	b.limit(b.truth(true), ok, b.steps(distance, speed))
 	return true
 }
+
+// dropImplied takes out the requirement that a < b where there is one that 0 <= a < b.
+func (b *builder) dropImplied() {
+	all := slices.Clone(b.Requires)
+	b.Requires = slices.DeleteFunc(b.Requires, func(n *Node) bool {
+		return n.Op == ir.Lt && n.Args[0].Type == ir.I64 && n.Args[1].Op == ir.Len && slices.Contains(all, b.below(n.Args[0], n.Args[1]))
+	})
+}

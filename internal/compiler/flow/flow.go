@@ -19,6 +19,10 @@ type Obstacle struct {
 type Options struct {
 	// Matches reports whether a buffer is as long as the others of which it says so, if the row indexes it.
 	Matches func(*ir.Buffer) bool
+	// Length, if not nil, is the length of those buffers.
+	Length *ir.Var
+	// Ones are inputs that are taken to be 1. If one is not, no row runs.
+	Ones []*ir.Var
 }
 
 // An analysis is what is known of a loop. Each build of the graph finds out more, and
@@ -128,6 +132,11 @@ func (b *builder) start(v *ir.Var) *Node {
 	case len(step) > 0:
 		done := atom(b.row).minus(expand(b.First))
 		return b.convert(v.Type, b.compute(atom(b.input(v)).plus(step.times(done))))
+	case slices.Contains(b.options.Ones, v):
+		b.require(b.do(ir.Eq, b.input(v), b.integer(v.Type, 1)))
+		return b.integer(v.Type, 1)
+	case v == b.options.Length && len(b.matched) > 0:
+		return b.length(b.matched[0])
 	case steady || !slices.Contains(b.changing, v):
 		return b.input(v)
 	}
@@ -150,6 +159,8 @@ func (b *builder) finish() []*Obstacle {
 	if len(obstacles) > 0 {
 		return obstacles
 	}
+	b.dropImplied()
+	b.findStrides()
 	b.findWidths()
 	serial, obstacle := b.serialise(accesses)
 	if obstacle == nil {

@@ -62,6 +62,8 @@ type Node struct {
 	Limited bool
 	// Settled is set on a Carried that changes in no lane which is not live.
 	Settled bool
+	// InRange is set on a Load that needs no check, in any row.
+	InRange bool
 	// Exported is set if the value is used outside its scope.
 	Exported bool
 	Width    Width
@@ -131,6 +133,7 @@ type Graph struct {
 	Choices []*Choice
 	Records []*ir.Var // variables that only Go changes: a group that would do so bails out
 	Matched []*ir.Buffer
+	Strides []*ir.Var // inputs that alone decide how far apart the rows' elements are
 }
 
 // Kind says how a variable gets from one row to the next.

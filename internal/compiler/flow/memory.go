@@ -112,6 +112,10 @@ func (b *builder) separateCells() {
 
 // separate deals with two cells, of which the first is stored.
 func (b *builder) separate(c, d *cell) {
+	if len(d.slope) == 0 {
+		b.stopBefore(c, d.base)
+		return
+	}
 	if !c.slope.equal(d.slope) {
 		lowC, highC := b.extent(c)
 		lowD, highD := b.extent(d)
@@ -146,6 +150,15 @@ func (b *builder) separate(c, d *cell) {
 		safe = b.do(ir.Or, safe, b.do(ir.Select, same, b.truth(b.readsFirst(d.accesses, c.accesses)), ahead))
 	}
 	b.require(safe)
+}
+
+// stopBefore limits the rows to those before the one whose cell is at a fixed index.
+func (b *builder) stopBefore(c *cell, index poly) {
+	gap, slope := b.compute(index.minus(c.at(expand(b.First)))), b.compute(c.slope)
+	zero := b.int(0)
+	nears := b.do(ir.Eq, b.do(ir.Lt, gap, zero), b.do(ir.Lt, slope, zero))
+	b.require(b.not(b.do(ir.Eq, gap, zero)))
+	b.limit(nears, b.truth(true), b.steps(b.abs(gap), b.abs(slope)))
 }
 
 // readsFirst reports whether a row makes all of some accesses before any store among others.
@@ -291,4 +304,16 @@ func (b *builder) inColumns(accesses []*access) bool {
 		b.require(b.do(ir.Le, b.lanes(), b.int(width)))
 	}
 	return width >= reach
+}
+
+// findStrides notes the inputs that a cell's index moves by from row to row.
+func (b *builder) findStrides() {
+	for _, c := range b.allCells {
+		if len(c.slope) != 1 || len(c.slope[0].atoms) != 1 {
+			continue
+		}
+		if n := c.slope[0].atoms[0]; n.Op == Input && !slices.Contains(b.changing, n.Var) && !slices.Contains(b.Strides, n.Var) {
+			b.Strides = append(b.Strides, n.Var)
+		}
+	}
 }

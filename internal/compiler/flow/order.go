@@ -159,7 +159,7 @@ func (b *builder) sort() *Obstacle {
 	previous = nil
 	Walk(b.Rows.Body, func(n *Node) {
 		guards := n.Op == Check || n.Op == Bail
-		if !b.loose && (guards || n.Op == Load && !b.inRange(n)) {
+		if !b.loose && (guards || n.Op == Load && !n.InRange) {
 			n.after = append(n.after, previous)
 		}
 		if guards {
@@ -208,10 +208,6 @@ func (b *builder) sort() *Obstacle {
 	}
 	b.Rows.Body = sorted
 	return nil
-}
-
-func (b *builder) inRange(load *Node) bool {
-	return slices.ContainsFunc(b.allCells, func(c *cell) bool { return c.place == load.Place && c.inRange })
 }
 
 func (b *builder) explainCycle(cycle []*Node) *Obstacle {

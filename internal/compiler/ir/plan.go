@@ -44,6 +44,7 @@ type Sum struct {
 type Signature struct {
 	Args    []Arg
 	Results []*Var
+	Least   int // the fewest rows that are worth a call
 	Chunk   int // the most rows for one call, a multiple of Partials, so that the runtime can preempt
 }
 

@@ -22,10 +22,13 @@ type Loop struct {
 	Plan  *ir.Plan        // nil if it runs in Go just as it is written
 	Graph *flow.Graph     // nil unless its passes are independent
 	Code  *vectorise.Loop // nil if Go runs it
+	Ones  []*ir.Var       // Go runs it too unless these are 1
 	Why   []string        // Go runs it
 	Inner []*Loop         // the loops in it, if Go runs it
 
 	refusals []*diag.Refusal // why it is no row loop
+	capable  bool            // it could have vector code, whether or not that pays
+	share    float64         // of Go's time that the code is estimated to take
 }
 
 // Walk calls visit for each loop, outer ones first.
@@ -41,15 +44,21 @@ func some(loops []*Loop, test func(*Loop) bool) (found bool) {
 	return found
 }
 
-type planner struct {
-	prog   *load.Program
-	kernel *ir.Kernel
-	lanes  int
+// Options are what a plan is made for.
+type Options struct {
+	Target vectorise.Target // a typical one, on which costs are estimated
+	Always bool             // give a loop vector code even if Go would be faster
 }
 
-// Kernel plans the loops of k, for vectors of about so many lanes. A kernel needs one
-// loop whose rows are independent. Any other is scalar code around that.
-func Kernel(prog *load.Program, k *ir.Kernel, lanes int) ([]*Loop, []*diag.Refusal) {
+type planner struct {
+	Options
+	prog   *load.Program
+	kernel *ir.Kernel
+}
+
+// Kernel plans the loops of k. A kernel needs one loop whose rows are independent.
+// Any other is scalar code around that.
+func Kernel(prog *load.Program, k *ir.Kernel, options Options) ([]*Loop, []*diag.Refusal) {
 	sites := front.Sites(prog, k)
 	if len(sites) == 0 {
 		return nil, []*diag.Refusal{{
@@ -57,7 +66,7 @@ func Kernel(prog *load.Program, k *ir.Kernel, lanes int) ([]*Loop, []*diag.Refus
 			Remedy: "loop over its slices, or bind its parameters to components in the directive",
 		}}
 	}
-	p := planner{prog, k, lanes}
+	p := planner{options, prog, k}
 	// A loop of a fixed length beside one over the data only prepares or finishes.
 	overData := slices.ContainsFunc(sites, func(s *ir.Site) bool { return s.Passes == 0 })
 	var loops []*Loop
@@ -69,7 +78,7 @@ func Kernel(prog *load.Program, k *ir.Kernel, lanes int) ([]*Loop, []*diag.Refus
 		if overData && site.Passes > 0 {
 			continue
 		}
-		accepted = accepted || len(l.refusals) == 0 || some(l.Inner, (*Loop).vectorised)
+		accepted = accepted || len(l.refusals) == 0 || some(l.Inner, func(inner *Loop) bool { return inner.capable })
 		Walk([]*Loop{l}, func(l *Loop) { refusals = append(refusals, l.refusals...) })
 	}
 	if accepted && !slices.ContainsFunc(refusals, func(r *diag.Refusal) bool { return r.Mistake }) {
@@ -93,7 +102,7 @@ func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 	} else {
 		p.analyse(l, only, inRow)
 	}
-	if l.vectorised() && l.Code.Strays == 0 && !takesSubSlice(site.Inner) && !short(site) {
+	if l.vectorised() && len(l.Code.Gathers)+len(l.Code.Scatters) == 0 && !takesSubSlice(site.Inner) && !short(site) {
 		return l
 	}
 	for _, inner := range site.Inner {
@@ -107,10 +116,10 @@ func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 	case !l.vectorised():
 	case innerSums:
 		l.leaveToGo("its lanes go to the loop in it that sums over a sub-slice")
-	case short(site) && len(l.Inner) > 0 && (int(site.Passes) < p.lanes || some(l.Inner, (*Loop).vectorised)):
+	case short(site) && len(l.Inner) > 0 && (int(site.Passes) < p.Target.Lanes || some(l.Inner, (*Loop).vectorised)):
 		l.leaveToGo(tooShort)
-	case some(l.Inner, (*Loop).vectorised) && strays(l.Inner) < l.Code.Strays:
-		l.leaveToGo("the loop in it reads and writes memory in a better order")
+	case some(l.Inner, func(inner *Loop) bool { return inner.vectorised() && inner.share+callShare < l.share }):
+		l.leaveToGo("the loop in it is estimated to gain more from the lanes")
 	default:
 		l.Inner = nil
 	}
@@ -132,16 +141,6 @@ func takesSubSlice(sites []*ir.Site) bool {
 	return slices.ContainsFunc(sites, func(s *ir.Site) bool { return s.SubSlice || takesSubSlice(s.Inner) })
 }
 
-// strays counts the accesses of vector code that take an instruction for each lane.
-func strays(loops []*Loop) (n int) {
-	Walk(loops, func(l *Loop) {
-		if l.vectorised() {
-			n += len(l.Code.Gathers) + len(l.Code.Scatters)
-		}
-	})
-	return n
-}
-
 // analyse finds out whether a loop's passes are independent, and if so gives it code.
 func (p planner) analyse(l *Loop, only, inRow bool) {
 	rows, refusals := front.Lower(p.prog, p.kernel, l.Site)
@@ -155,6 +154,11 @@ func (p planner) analyse(l *Loop, only, inRow bool) {
 		return
 	}
 	options := flow.Options{Matches: func(b *ir.Buffer) bool { return only && p.matches(b) }}
+	for _, v := range rows.Inputs {
+		if l.Site.Stmt == nil && v.Origin.Hidden == ir.Ranged {
+			options.Length = v
+		}
+	}
 	graph, obstacles := flow.Build(rows, options)
 	guards := guardSums(rows, graph)
 	if len(guards) > 0 {
@@ -177,20 +181,12 @@ func (p planner) analyse(l *Loop, only, inRow bool) {
 	}
 	l.Graph, l.Plan = graph, describe(l.Site, rows)
 	l.Plan.Matched, l.Plan.Guards = graph.Matched, guards
-	for _, s := range graph.States {
-		if s.Ordered() {
-			l.Plan.Sums = append(l.Plan.Sums, ir.Sum{Var: s.Var, Op: s.Op})
-		}
-	}
+	l.Plan.Sums = sums(graph)
 	if len(l.Plan.Sums) > 0 && inRow && !l.Site.SubSlice {
 		l.Plan, l.Why = nil, []string{"it is inside the row loop, so its sums keep their order"}
 		return
 	}
-	l.Code = vectorise.New(graph, rows, p.kernel.InPlace)
-	l.Plan.Vector = l.Code.Signature
-	if _, err := l.Code.Func(p.lanes); err != nil {
-		l.leaveToGo(err.Error())
-	}
+	p.vectorise(l, rows, options)
 }
 
 // matches reports whether the wrapper can vouch for the length of a buffer that the row indexes.

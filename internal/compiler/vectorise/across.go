@@ -9,30 +9,91 @@ import (
 
 // This file moves values from one lane to another.
 
-// pick returns a register whose lanes, of so many words each, come from the sources laid end to end.
-func (v *vectoriser) pick(sources []*ssa.Value, words int, from func(lane int) int) (picked *ssa.Value) {
-	order, source := make([]int32, v.lanes), make([]int, v.lanes)
-	for w := range order {
-		word := from(w/words)*words + w%words
-		order[w], source[w] = int32(word%v.lanes), word/v.lanes
+// someLanes returns a mask, for lanes that hold a t.
+func (v *vectoriser) someLanes(t ir.Type, set func(lane int) bool) *ssa.Value {
+	words := make([]int32, v.lanes)
+	for w := range words {
+		if set(w * 4 / t.Size()) {
+			words[w] = -1
+		}
 	}
-	for i, x := range sources {
-		here, moves := make([]int32, v.lanes), false
-		for w := range here {
-			if source[w] == i {
-				here[w], moves = -1, moves || int(order[w]) != w
+	return v.Op(ssa.Lt, t.Signed(), v.Table(words), v.Bits(0))
+}
+
+// A wiring says where each word of a register comes from, or has -1 where that does not matter.
+type wiring []int
+
+func (v *vectoriser) unwired() wiring { return slices.Repeat(wiring{-1}, v.lanes) }
+
+// set wires a word, and reports false if it has another source already.
+func (w wiring) set(word, from int) bool {
+	old := w[word]
+	w[word] = from
+	return old < 0 || old == from
+}
+
+// permute returns the words of x in another order.
+func (v *vectoriser) permute(x *ssa.Value, order wiring) *ssa.Value {
+	words, moves := make([]int32, v.lanes), false
+	for w, from := range order {
+		if words[w] = int32(w); from >= 0 {
+			words[w], moves = int32(from), moves || from != w
+		}
+	}
+	if !moves {
+		return x
+	}
+	return v.Do(ssa.Permute, x, v.Table(words))
+}
+
+// blend returns a register with each word from the same word of one of the sources, or nil if none is wired.
+func (v *vectoriser) blend(sources wiring, source func(i int) *ssa.Value) (blended *ssa.Value) {
+	for i := range slices.Max(sources) + 1 {
+		switch {
+		case !slices.Contains(sources, i):
+		case blended == nil:
+			blended = source(i)
+		default:
+			blended = v.Do(ssa.Select, v.someLanes(ir.I32, func(w int) bool { return sources[w] == i }), source(i), blended)
+		}
+	}
+	return blended
+}
+
+// pick returns some registers whose lanes, of so many words each, come from the sources. The
+// lanes on both sides are numbered end to end, and from gives -1 for one that does not matter.
+// Where no two words get in each other's way, a register is permuted only once.
+func (v *vectoriser) pick(sources []*ssa.Value, words, registers int, from func(lane int) int) (picked []*ssa.Value) {
+	each := func(register int, visit func(w, source, word int)) {
+		for w := range v.lanes {
+			if lane := from((register*v.lanes + w) / words); lane >= 0 {
+				word := lane*words + w%words
+				visit(w, word/v.lanes, word%v.lanes)
 			}
 		}
-		if !slices.Contains(here, -1) {
+	}
+	shared, fits := make([]wiring, len(sources)), true
+	for i := range shared {
+		shared[i] = v.unwired()
+	}
+	for r := range registers {
+		each(r, func(w, source, word int) { fits = shared[source].set(w, word) && fits })
+	}
+	for r := range registers {
+		order, before, after, apart := v.unwired(), v.unwired(), v.unwired(), true
+		each(r, func(w, source, word int) {
+			order[w], after[w], apart = word, source, before.set(word, source) && apart
+		})
+		if apart && registers == 1 {
+			picked = append(picked, v.permute(v.blend(before, func(i int) *ssa.Value { return sources[i] }), order))
 			continue
 		}
-		if moves && !(x.Uniform && words == 1) {
-			x = v.Do(ssa.Permute, x, v.Table(order))
-		}
-		if picked != nil {
-			x = v.Do(ssa.Select, v.Op(ssa.Lt, ir.I32, v.Table(here), v.Bits(0)), x, picked)
-		}
-		picked = x
+		picked = append(picked, v.blend(after, func(i int) *ssa.Value {
+			if fits {
+				return v.permute(sources[i], shared[i])
+			}
+			return v.permute(sources[i], order)
+		}))
 	}
 	return picked
 }
@@ -64,7 +125,7 @@ func (v *vectoriser) shuffle(from func(lane int) int, values ...*value) *value {
 	}
 	parts := make([]*ssa.Value, len(sources)/len(values))
 	for i := range parts {
-		parts[i] = v.pick(sources, len(parts), func(lane int) int { return from(i*v.lanes/2 + lane) })
+		parts[i] = v.pick(sources, len(parts), 1, func(lane int) int { return from(i*v.lanes/2 + lane) })[0]
 	}
 	return vector(t, parts...).within(all.lo, all.hi)
 }

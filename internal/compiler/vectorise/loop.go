@@ -1,6 +1,7 @@
 package vectorise
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -18,11 +19,12 @@ type inner struct {
 	of      *flow.Node
 	entry   *value // the lanes that get to it
 	carried []*flow.Node
+	share   int                   // it is one of so many loops, of which one runs
 	blends  func(*flow.Node) bool // whether a variable must stand still in the lanes that are not live
 }
 
 func (v *vectoriser) loop(n *flow.Node, args []*value) {
-	l := inner{vectoriser: v, of: n, entry: args[0], blends: func(*flow.Node) bool { return false }}
+	l := inner{vectoriser: v, of: n, entry: args[0], share: 1, blends: func(*flow.Node) bool { return false }}
 	for _, c := range n.Inner.Body {
 		if c.Op == flow.Carried {
 			l.carried, v.values[c] = append(l.carried, c), v.values[c.Args[0]]
@@ -41,7 +43,7 @@ func (v *vectoriser) loop(n *flow.Node, args []*value) {
 		l.together(v.firstLane(from), v.firstLane(to))
 	case n.Int == 1 && l.sharesLoads():
 		l.blends = func(c *flow.Node) bool { return !c.Settled }
-		l.union(v.narrow(from), v.narrow(to))
+		l.unionOrApart(v.narrow(from), v.narrow(to))
 	default:
 		l.blends = func(c *flow.Node) bool { return !c.Settled && c.Exported }
 		l.apart(v.narrow(from), v.narrow(to))
@@ -74,6 +76,8 @@ func (l inner) repeat(r *ssa.Region, body func()) {
 	flow.Walk(l.of.Inner.Body, func(n *flow.Node) {
 		l.committed = l.committed || n.Op == flow.Store && n.Place.Buffer.Origin != nil
 	})
+	clear(l.chunks)
+	l.passes[r] = usualPasses / l.share
 	l.depth++
 	l.Region(ssa.Loop, r, func() {
 		body()
@@ -167,6 +171,30 @@ func (l inner) together(from, to *value) {
 	})
 }
 
+// unionOrApart picks one of the two at run time. One counter is the better where the lanes'
+// ranges overlap, since it then makes few more passes than the longest has.
+func (l inner) unionOrApart(from, to *ssa.Value) {
+	// Sorted rows have ranges in a few clusters, so it is neighbouring lanes that tell.
+	less := func(a, b *ssa.Value) *value { return vector(ir.Bool, l.Op(ssa.Lt, ir.I32, a, b)) }
+	next := func(x *ssa.Value) *ssa.Value { return l.swapped(vector(ir.I32, x), 1).parts[0] }
+	some := l.and(l.entry, less(from, to))
+	pairs := l.and(some, l.swapped(some, 1))
+	meet := l.and(pairs, l.and(less(next(from), to), less(from, next(to))))
+	overlap := scalar(ir.Bool, l.ifAny(meet, l.Int(-1), l.ifAny(pairs, l.Int(0), l.Int(-1))))
+	l.share = 2
+	inside := maps.Clone(l.values)
+	entry := l.entry
+	l.entry = l.and(entry, overlap)
+	l.union(from, to)
+	for n := range l.values {
+		if inside[n] == nil {
+			delete(l.values, n)
+		}
+	}
+	l.entry = l.and(entry, l.not(overlap))
+	l.apart(from, to)
+}
+
 // apart gives each lane its own counter.
 func (l inner) apart(from, to *ssa.Value) {
 	step := l.of.Int
@@ -204,7 +232,9 @@ func (l inner) union(from, to *ssa.Value) {
 	length := v.Do(ssa.Xor, either(some, v.Op(ssa.Sub, ir.I32, to, from), v.Bits(0)), bias)
 
 	start := v.NewPhi(across(ir.Min, either(some, from, never)))
-	l.repeat(&ssa.Region{Phis: []*ssa.Value{start}, Cond: []*ssa.Value{start, v.Int(math.MaxInt32)}}, func() {
+	stretches := &ssa.Region{Phis: []*ssa.Value{start}, Cond: []*ssa.Value{start, v.Int(math.MaxInt32)}}
+	l.repeat(stretches, func() {
+		l.passes[stretches] = 1
 		here := v.Op(ssa.Splat, ir.I32, start)
 		end := across(ir.Max, either(v.and(l.unstopped(some), v.not(less(here, from))), to, bias))
 		offset := v.NewPhi(v.Do(ssa.Xor, v.Op(ssa.Sub, ir.I32, here, from), bias))

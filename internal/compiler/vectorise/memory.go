@@ -8,10 +8,6 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 )
 
-// maxStride is the widest stride, in elements, at which whole vectors are loaded and
-// shuffled. Beyond it a gather is cheaper.
-const maxStride = 4
-
 // inMemory returns the type as which memory holds a t.
 func inMemory(t ir.Type) ir.Type {
 	if t == ir.Bool {
@@ -78,11 +74,11 @@ func (v *vectoriser) load(n *flow.Node, mask, index *value) *value {
 		x = v.loadOne(t, v.address(p, index.scalar), ok...)
 	case stride == 1:
 		x = vector(t, v.consecutive(t, v.address(p, index.scalar), mask, nil)...)
-	case stride != 0 && max(stride, -stride) <= min(maxStride, int64(v.lanes/2)) && t.Size() >= 4 && mask.isTrue():
-		x = vector(t, v.loadStrided(t, v.address(p, index.scalar), int(stride))...)
 	default:
-		v.noteIndexed(p, &v.Gathers)
-		x = v.gather(t, v.address(p, v.low(index)), mask)
+		if x = v.loadStrided(n); x == nil {
+			v.noteIndexed(p, &v.Gathers)
+			x = v.gather(t, v.address(p, v.low(index)), mask)
+		}
 	}
 	if n.Type == ir.Bool {
 		return v.fromBytes(x)
@@ -107,30 +103,6 @@ func (v *vectoriser) indices(p *flow.Place) *ssa.Value {
 	return v.Do(ssa.SMax, v.plus(all, -spare), v.Int(0))
 }
 
-// loadStrided loads whole vectors, and picks each lane's element from them. It reads
-// nothing outside the first and the last element.
-func (v *vectoriser) loadStrided(t ir.Type, at ssa.Address, stride int) (parts []*ssa.Value) {
-	size := t.Size()
-	each := 4 * v.lanes / size
-	for first := 0; first < v.lanes; first += each {
-		lowest := min(first*stride, (first+each-1)*stride)
-		length := (each-1)*max(stride, -stride) + 1
-		var starts []int
-		var sources []*ssa.Value
-		for start := 0; start < length; start += each {
-			from := at
-			starts = append(starts, min(start, length-each))
-			from.Offset += int64((lowest + starts[len(starts)-1]) * size)
-			sources = append(sources, v.Access(ssa.Load, t, from))
-		}
-		parts = append(parts, v.pick(sources, size/4, func(lane int) int {
-			element := (first+lane)*stride - lowest
-			return element/each*each + element - starts[element/each]
-		}))
-	}
-	return parts
-}
-
 func (v *vectoriser) gather(t ir.Type, at ssa.Address, mask *value) *value {
 	if t.Size() < 8 {
 		return vector(t, v.Access(ssa.Gather, t, at, v.masks(mask, 1)...))
@@ -142,9 +114,7 @@ func (v *vectoriser) gather(t ir.Type, at ssa.Address, mask *value) *value {
 
 // noteIndexed notes an access whose lanes each have an index of their own, of 32 bits.
 func (v *vectoriser) noteIndexed(p *flow.Place, list *[]*flow.Place) {
-	if *list = append(*list, p); v.depth > 0 {
-		v.Strays++
-	}
+	*list = append(*list, p)
 	same := func(q *flow.Place) bool { return q.Buffer == p.Buffer && q.Unit == p.Unit }
 	if p.Buffer.Origin != nil && !slices.ContainsFunc(v.indexed, same) {
 		v.indexed, v.stale = append(v.indexed, p), true
@@ -174,6 +144,7 @@ func (v *vectoriser) store(n *flow.Node, mask, index, x *value) {
 		v.laneByLane([]*flow.Node{n})
 	}
 	v.committed = true
+	clear(v.chunks)
 }
 
 func (v *vectoriser) storeOne(t ir.Type, at ssa.Address, x *value) {

@@ -47,7 +47,7 @@ func (v *vectoriser) laneByLane(nodes []*flow.Node) {
 	if only >= 0 {
 		alike[only] = v.constant(ir.Bool, 1)
 	}
-	v.single = true
+	lanes, v.single = v.inRows(lanes), true
 	v.eachLane(lanes, len(nodes) <= maxUnrolled, alike, func(lane []*value) {
 		for i, a := range operands {
 			v.values[a] = lane[i]

@@ -17,35 +17,45 @@ type states struct {
 	sums      int                         // the number of the memory that holds partial results
 }
 
-func (v *vectoriser) openStates(rows *ssa.Region) *states {
-	s := &states{vectoriser: v, variables: map[*flow.State][]variable{}, setIn: map[*flow.Choice]*ssa.Value{}, done: v.NewPhi(v.ramp(1)), sums: v.NewMemory()}
-	rows.Phis = append(rows.Phis, s.done)
+func (v *vectoriser) newStates() *states {
+	s := &states{vectoriser: v, variables: map[*flow.State][]variable{}, setIn: map[*flow.Choice]*ssa.Value{}, done: v.ramp(1), sums: v.NewMemory()}
 	for _, state := range v.graph.States {
 		t := state.Var.Type
-		var firsts []*value
+		start := func(first *value) { s.variables[state] = append(s.variables[state], variable{value: first}) }
 		switch {
 		case state.Kind == flow.Stepped:
 		case state.Ordered():
-			for turn := ir.Partials/v.lanes - 1; turn >= 0; turn-- {
-				firsts = append(firsts, vector(t, v.consecutive(t, s.partials(state, v.Int(int64(turn*v.lanes))), nil, nil)...))
+			for turn := range ir.Partials / v.lanes {
+				start(vector(t, v.consecutive(t, s.partials(state, v.Int(int64(turn*v.lanes))), nil, nil)...))
 			}
 		case state.Kind == flow.Reduced && (state.Op == ir.Add || state.Op == ir.Xor):
-			firsts = append(firsts, v.constant(t, 0))
+			start(v.constant(t, 0))
 		case state.Kind == flow.Reduced && state.Op == ir.Mul:
-			firsts = append(firsts, v.constant(t, 1))
+			start(v.constant(t, 1))
 		default:
-			firsts = append(firsts, v.input(state.Var))
-		}
-		// The turn that is carried last is the one that the rows see.
-		for _, first := range firsts {
-			s.variables[state] = slices.Insert(s.variables[state], 0, v.carry(rows, state.Start, first))
+			start(v.input(state.Var))
 		}
 	}
 	for _, choice := range v.graph.Choices {
-		s.setIn[choice] = v.NewPhi(v.Word(-1))
-		rows.Phis = append(rows.Phis, s.setIn[choice])
+		s.setIn[choice] = v.Word(-1)
 	}
 	return s
+}
+
+// open makes each a variable of a row loop, which starts with the value that it has now.
+func (s *states) open(rows *ssa.Region) {
+	s.done = s.NewPhi(s.done)
+	rows.Phis = append(rows.Phis, s.done)
+	for _, state := range s.graph.States {
+		// The turn that is carried last is the one that the rows see.
+		for i, x := range slices.Backward(s.variables[state]) {
+			s.variables[state][i] = s.carry(rows, state.Start, x.value)
+		}
+	}
+	for _, choice := range s.graph.Choices {
+		s.setIn[choice] = s.NewPhi(s.setIn[choice])
+		rows.Phis = append(rows.Phis, s.setIn[choice])
+	}
 }
 
 func (s *states) partials(state *flow.State, index *ssa.Value) ssa.Address {
@@ -57,24 +67,25 @@ func (s *states) partials(state *flow.State, index *ssa.Value) ssa.Address {
 
 // advance ends a group. The partial results of a sum take turns, so that each gets every sixteenth row.
 func (s *states) advance() {
+	all := s.inRows(s.constant(ir.Bool, 1))
 	for _, state := range s.graph.States {
 		turns := s.variables[state]
 		for i, x := range turns {
 			if i+1 < len(turns) {
 				s.feed(x, turns[i+1].value)
 			} else {
-				s.feed(x, s.values[state.End])
+				s.feed(x, s.choose(all, s.values[state.End], turns[0].value, need{}))
 			}
 		}
 	}
 	for _, choice := range s.graph.Choices {
-		s.setIn[choice].Args[1] = s.Do(ssa.Select, s.masks(s.values[choice.Set], 1)[0], s.done, s.setIn[choice])
+		s.setIn[choice].Args[1] = s.Do(ssa.Select, s.masks(s.inRows(s.values[choice.Set]), 1)[0], s.done, s.setIn[choice])
 	}
 	s.done.Args[1] = s.Op(ssa.Add, ir.I32, s.done, s.Word(int64(s.lanes)))
 }
 
-// close hands the variables back, after so many rows.
-func (s *states) close(done *ssa.Value) {
+// close hands the variables back, after so many rows. Groups counts the idle lanes too.
+func (s *states) close(done, groups *ssa.Value) {
 	for _, state := range s.graph.States {
 		t, turns := state.Var.Type, s.variables[state]
 		switch {
@@ -83,7 +94,7 @@ func (s *states) close(done *ssa.Value) {
 			s.result(state, scalar(t, s.Do(ssa.SAdd, s.input(state.Var).scalar, moved)))
 		case state.Ordered():
 			for turn, x := range turns {
-				index := s.Do(ssa.SAnd, s.plus(done, int64(turn*s.lanes)), s.Int(ir.Partials-1))
+				index := s.Do(ssa.SAnd, s.plus(groups, int64(turn*s.lanes)), s.Int(ir.Partials-1))
 				s.consecutive(t, s.partials(state, index), nil, x.parts)
 			}
 		case state.Kind == flow.Reduced:

@@ -26,10 +26,12 @@ type Loop struct {
 	Signature *ir.Signature
 
 	// Gathers and Scatters are the reads and writes that take an instruction for each lane.
-	// Strays counts those of them that are in inner loops.
 	Gathers, Scatters []*flow.Place
-	Strays            int
+	// Strided says that some others are a few elements apart, and are shuffled.
+	Strided bool
 
+	cost    int                 // of a row
+	passes  map[*ssa.Region]int // that each inner loop is taken to make
 	graph   *flow.Graph
 	inPlace bool
 
@@ -41,7 +43,7 @@ type Loop struct {
 
 // New returns the loop with this graph. With inPlace, its buffers may be the very same.
 func New(g *flow.Graph, rows *ir.Rows, inPlace bool) *Loop {
-	return &Loop{Signature: signature(g, rows), graph: g, inPlace: inPlace, shapes: map[*flow.Node]shape{}}
+	return &Loop{Signature: signature(g, rows), cost: flow.Cost(rows), graph: g, inPlace: inPlace, shapes: map[*flow.Node]shape{}}
 }
 
 func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
@@ -59,6 +61,7 @@ func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
 	// Inner loops count for one pass here, because they yield by themselves.
 	const instructions, most = 1 << 21, 16384
 	s := &ir.Signature{Chunk: max(min(instructions/(1+flow.Cost(rows)), most)&^(ir.Partials-1), ir.Partials)}
+	s.Least = min(1+callCost/rowCost(g), 8)
 	for _, b := range rows.Buffers {
 		if buffers[b] && b.Origin != nil {
 			s.Args = append(s.Args, ir.Arg{Buffer: b})
@@ -82,34 +85,44 @@ func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
 type vectoriser struct {
 	*ssa.Builder
 	*Loop
+	target Target
 	lanes  int
 	values map[*flow.Node]*value
 	fixed  map[*flow.Node]bool // the nodes of the graph's Entry
 
 	row, rowLanes *ssa.Value   // Row in the first lane, and its low half in each
 	sure          []*flow.Node // masks in which some lane is set
+	active        *value       // the lanes that hold a row, if not all do
 	single        bool         // all lanes are alike: before the rows, or in a lane by itself
 	committed     bool         // the group may have stored
 	depth         int          // of inner loops
 
 	memories map[*ir.Buffer]int
+	chunks   map[chunk]*ssa.Value // what the group has loaded since it last stored
 	locals   map[*ir.Buffer]int64 // where each is in the frame
 
 	stale bool // this attempt has found out something that it needed earlier
 	err   error
 }
 
-// Func returns the loop's code for registers of this many 32-bit lanes.
-func (l *Loop) Func(lanes int) (*ssa.Func, error) {
+// Target is what the vectoriser needs to know of a level.
+type Target struct {
+	Lanes int  // of 32 bits
+	Masks bool // it can load and store some lanes of a vector
+}
+
+// Func returns the loop's code for a level.
+func (l *Loop) Func(target Target) (*ssa.Func, error) {
 	for {
-		f := &ssa.Func{Signature: l.Signature, Lanes: lanes}
+		f := &ssa.Func{Signature: l.Signature, Lanes: target.Lanes}
 		v := &vectoriser{
-			Builder: ssa.NewBuilder(f), Loop: l, lanes: lanes,
+			Builder: ssa.NewBuilder(f), Loop: l, target: target, lanes: target.Lanes, chunks: map[chunk]*ssa.Value{},
 			values: map[*flow.Node]*value{}, fixed: map[*flow.Node]bool{},
 			memories: map[*ir.Buffer]int{}, locals: map[*ir.Buffer]int64{},
 		}
-		l.Gathers, l.Scatters, l.Strays = nil, nil, 0
-		if v.function(); !v.stale {
+		l.passes = map[*ssa.Region]int{}
+		strided := l.Strided
+		if v.function(); !v.stale && l.Strided == strided {
 			return f, v.err
 		}
 	}
@@ -126,27 +139,27 @@ func (v *vectoriser) function() {
 		v.require(v.values[ok].scalar)
 	}
 	count := v.Do(ssa.SMin, v.Imm(ssa.Arg, ir.I64, 0), v.values[g.Count].scalar)
-	count = v.Do(ssa.SAnd, v.Do(ssa.SMax, count, v.Int(0)), v.Int(-int64(v.lanes)))
 	first := v.values[g.First].scalar
 	end := v.Do(ssa.SAdd, first, count)
+	v.Do(ssa.Bound, count, v.Int(math.MaxInt32))
 	v.requireSmall(first, end)
 	v.single = false
 
-	v.row = v.NewPhi(first)
-	v.rowLanes = v.NewPhi(v.Op(ssa.Add, ir.I32, v.Op(ssa.Splat, ir.I32, first), v.ramp(1)))
-	rows := &ssa.Region{Rows: true, Phis: []*ssa.Value{v.row, v.rowLanes}, Cond: []*ssa.Value{v.row, end}}
-	states := v.openStates(rows)
-	v.Region(ssa.Loop, rows, func() {
-		v.list(g.Rows.Body)
-		v.laneByLane(g.Serial)
-		states.advance()
-		v.row.Args[1] = v.plus(v.row, int64(v.lanes))
-		v.rowLanes.Args[1] = v.Op(ssa.Add, ir.I32, v.rowLanes, v.Word(int64(v.lanes)))
-	})
-	v.committed = true
-	done := v.Do(ssa.SSub, v.row, first)
+	row, s := first, v.newStates()
+	whole, masked := v.loops()
+	if whole {
+		row = v.rows(row, v.Do(ssa.SAdd, first, v.Do(ssa.SAnd, count, v.Int(-int64(v.lanes)))), false, s)
+	}
+	if masked {
+		row = v.rows(row, end, true, s)
+	}
+	groups := v.Do(ssa.SSub, row, first)
+	done := groups
+	if masked {
+		done = v.Do(ssa.SMin, groups, count)
+	}
 	v.Imm(ssa.Result, ir.I64, 0, done)
-	states.close(done)
+	s.close(done, groups)
 }
 
 // require bails out unless a scalar bool holds.
@@ -203,8 +216,16 @@ func (v *vectoriser) input(x *ir.Var) *value {
 }
 
 func (v *vectoriser) list(nodes []*flow.Node) {
-	for _, n := range nodes {
-		v.node(n)
+	for i := 0; i < len(nodes); i++ {
+		stored := 0
+		if nodes[i].Op == flow.Store {
+			stored = v.storeStrided(nodes[i:])
+		}
+		if stored == 0 {
+			v.node(nodes[i])
+		} else {
+			i += stored - 1
+		}
 	}
 }
 
@@ -215,6 +236,9 @@ func (v *vectoriser) node(n *flow.Node) {
 	args := make([]*value, len(n.Args))
 	for i, a := range n.Args {
 		args[i] = v.values[a]
+	}
+	if n.Op == flow.Load || n.Op == flow.Store || n.Op == flow.Check || n.Op == flow.Skip || n.Op == flow.Loop {
+		args[0] = v.inRows(args[0])
 	}
 	switch n.Op {
 	case flow.Store:
@@ -289,6 +313,9 @@ func (v *vectoriser) mayBail() bool { return !v.committed && !v.single }
 // bailIf bails out if the bool holds in any lane.
 func (v *vectoriser) bailIf(x *value) {
 	var check *ssa.Value
+	if x.scalar == nil {
+		x = v.inRows(x)
+	}
 	if x.scalar != nil {
 		check = v.Do(ssa.Bound, x.scalar, v.Int(1))
 	} else {

@@ -1,0 +1,86 @@
+package vectorise
+
+import (
+	"github.com/stoa-ecs/stoa/internal/compiler/flow"
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
+)
+
+// This file estimates what a row costs, in simple instructions.
+
+const (
+	usualPasses = 16 // how often an inner loop is taken to repeat
+	loopCost    = 3  // count, compare and jump
+	callCost    = 60 // of the assembly, with its checks
+)
+
+// rowCost estimates a row in Go.
+func rowCost(g *flow.Graph) int { return loopCost + scalarCost(g.Rows.Body) + scalarCost(g.Serial) }
+
+// Share returns the time of f, which is the loop's code for so many lanes, as a share of
+// the time that Go takes for the same rows.
+func (l *Loop) Share(f *ssa.Func, lanes int) float64 {
+	ssa.DropDead(f)
+	for _, v := range f.Body {
+		if v.Region != nil && v.Region.Rows {
+			return float64(loopCost+l.vectorCost(v.Region.Body, lanes)) / float64(lanes*rowCost(l.graph))
+		}
+	}
+	return 0
+}
+
+func (l *Loop) vectorCost(list []*ssa.Value, lanes int) (total int) {
+	for _, v := range list {
+		switch {
+		case v.Op == ssa.Loop && v.Region.Brief:
+			total += lanes * (2 + l.vectorCost(v.Region.Body, lanes))
+		case v.Op == ssa.Loop:
+			total += l.passes[v.Region] * (2 + l.vectorCost(v.Region.Body, lanes))
+		case v.Op == ssa.When:
+			total += 2 + l.vectorCost(v.Region.Body, lanes)
+		case v.Op == ssa.Gather:
+			total += 4 * lanes * 4 / max(v.Type.Size(), 4)
+		case v.Op == ssa.Div && v.Type.Size() == 8 && v.Type.IsInteger() && v.Args[1].Op != ssa.Const:
+			total += 8 * lanes
+		case v.Op == ssa.StoreLane, v.Op == ssa.SStore:
+			total += 3 // a core makes only one or two stores at a time
+		case v.Op == ssa.Div, v.Op == ssa.Sqrt:
+			total += 8
+		case v.Op == ssa.Bound, v.Op == ssa.Check, v.Op == ssa.Splat, v.Op == ssa.MaskedStore:
+			total += 2
+		case v.Op != ssa.Const && v.Op != ssa.SConst && v.Op != ssa.Table && v.Op != ssa.Arg && v.Op != ssa.Frame:
+			total++
+		}
+	}
+	return total
+}
+
+func scalarCost(list []*flow.Node) (total int) {
+	for _, n := range list {
+		switch n.Op {
+		case flow.Loop:
+			total += usualPasses * (loopCost + scalarCost(n.Inner.Body))
+		case flow.Skip:
+			total += scalarCost(n.Inner.Body)
+		case ir.Div, ir.Rem, ir.Sqrt:
+			total += 8
+		case ir.Select:
+			total += 4 // a branch, which is sometimes mispredicted
+		case flow.Store:
+			if total += 3; !n.Args[0].IsTrue() {
+				total += 4
+			}
+		case flow.Load, flow.Check, flow.Bail:
+			total += 2
+		case ir.Convert:
+			if n.Type.IsFloat() || n.Args[0].Type.IsFloat() {
+				total += 2
+			}
+		default:
+			if n.Op < ir.NumOps {
+				total++
+			}
+		}
+	}
+	return total
+}

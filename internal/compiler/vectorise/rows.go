@@ -1,0 +1,57 @@
+package vectorise
+
+import (
+	"maps"
+
+	"github.com/stoa-ecs/stoa/internal/compiler/flow"
+	"github.com/stoa-ecs/stoa/internal/compiler/ir"
+	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
+)
+
+// This file makes the loop over the rows. Where the level has masked loads and stores, the
+// rows after the last whole group are one more group, with some lanes idle.
+
+// heavy is the cost of a row from which masks cost next to nothing, so that all groups can share one loop.
+const heavy = 200
+
+// loops says which of the two row loops a function has.
+func (v *vectoriser) loops() (whole, masked bool) {
+	masked = v.target.Masks && !v.Strided
+	for _, s := range v.graph.States {
+		masked = masked && s.Kind != flow.Passed
+	}
+	return !masked || v.cost < heavy, masked
+}
+
+// rows runs groups from one row up to another, and returns the row at which it stopped. If
+// masked, the last group may reach past the end, and so may the result.
+func (v *vectoriser) rows(from, end *ssa.Value, masked bool, s *states) *ssa.Value {
+	maps.DeleteFunc(v.values, func(n *flow.Node, _ *value) bool { return !v.fixed[n] })
+	clear(v.chunks)
+	v.Gathers, v.Scatters, v.committed = nil, nil, false
+	v.row = v.NewPhi(from)
+	v.rowLanes = v.NewPhi(v.Op(ssa.Add, ir.I32, v.Op(ssa.Splat, ir.I32, from), v.ramp(1)))
+	r := &ssa.Region{Rows: true, Phis: []*ssa.Value{v.row, v.rowLanes}, Cond: []*ssa.Value{v.row, end}}
+	s.open(r)
+	v.Region(ssa.Loop, r, func() {
+		if masked {
+			left := v.Op(ssa.Splat, ir.I32, v.Do(ssa.SSub, end, v.row))
+			v.active = vector(ir.Bool, v.Op(ssa.Lt, ir.I32, v.ramp(1), left))
+		}
+		v.list(v.graph.Rows.Body)
+		v.laneByLane(v.graph.Serial)
+		s.advance()
+		v.row.Args[1] = v.plus(v.row, int64(v.lanes))
+		v.rowLanes.Args[1] = v.Op(ssa.Add, ir.I32, v.rowLanes, v.Word(int64(v.lanes)))
+	})
+	v.active, v.committed = nil, true
+	return v.row
+}
+
+// inRows returns the lanes of a mask that hold a row. The masks within an inner loop follow from its own.
+func (v *vectoriser) inRows(mask *value) *value {
+	if v.active == nil || v.single || v.depth > 0 {
+		return mask
+	}
+	return v.and(mask, v.active)
+}
