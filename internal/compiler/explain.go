@@ -50,6 +50,7 @@ func (e *explanation) loops(depth int, k *kernel, loops []*plan.Loop) {
 			e.line(depth, "%s runs in Go: %s", name, strings.Join(l.Why, "; "))
 		} else {
 			e.line(depth, "%s is vectorised", name)
+			e.line(depth+1, "it is estimated to take %.2f of the time that Go would", l.Share)
 			e.vector(depth+1, k, l)
 		}
 		if l.Plan != nil {

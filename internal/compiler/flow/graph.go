@@ -26,6 +26,7 @@ const (
 	Last    // a; its last lane
 	Shifted // a, before; what a is in the row before, which for the first lane is the last of before
 	Held    // set, a, otherwise; a in the latest lane up to this one that is set
+	Echo    // a; stands for a Load from Place of what the row before has just stored
 	Prefix  // a; its sum over the lanes up to this one
 
 	Load  // mask, index

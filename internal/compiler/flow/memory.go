@@ -124,6 +124,9 @@ func (b *builder) separate(c, d *cell) {
 	}
 	gap := d.base.minus(c.base)
 	if rows, ok := gap.multipleOf(c.slope); ok {
+		if rows == -1 && b.echo(c, d) {
+			return
+		}
 		// The cell that is ahead gets to each element first.
 		if rows < 0 {
 			c, d, rows = d, c, -rows
@@ -150,6 +153,23 @@ func (b *builder) separate(c, d *cell) {
 		safe = b.do(ir.Or, safe, b.do(ir.Select, same, b.truth(b.readsFirst(d.accesses, c.accesses)), ahead))
 	}
 	b.require(safe)
+}
+
+// echo lets the rows take what they read from a cell straight from the lane before, which
+// stores it. A load that overlaps a recent store would wait for that to reach the cache.
+func (b *builder) echo(stored, read *cell) bool {
+	another := func(c *cell) bool {
+		return c != stored && c.stored && fieldOf(c.accesses[0].Access) == fieldOf(stored.accesses[0].Access)
+	}
+	if !read.inRange || !stored.inRange || slices.ContainsFunc(b.allCells, another) {
+		return false
+	}
+	first := b.read(read.place, b.compute(read.at(atom(b.group))), true)
+	shifted := b.do(Shifted, b.slots[stored.slot], first)
+	for _, n := range read.loads {
+		n.Op, n.Args = Echo, []*Node{shifted}
+	}
+	return true
 }
 
 // stopBefore limits the rows to those before the one whose cell is at a fixed index.

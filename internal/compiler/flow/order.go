@@ -219,7 +219,7 @@ func (b *builder) explainCycle(cycle []*Node) *Obstacle {
 			variable = n.Var
 		case n.Op == Store:
 			write = n.Place
-		case n.Op == Load && slices.ContainsFunc(n.after, func(a *Node) bool { return a != nil && a.Op == Store }):
+		case n.Op == Echo, n.Op == Load && slices.ContainsFunc(n.after, func(a *Node) bool { return a != nil && a.Op == Store }):
 			read = n.Place
 		}
 	})

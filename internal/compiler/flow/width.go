@@ -35,7 +35,7 @@ func spread(roots []*Node, next func(*Node) []*Node) map[*Node]bool {
 // copies returns the operands whose value n merely passes on.
 func (n *Node) copies() []*Node {
 	switch n.Op {
-	case ir.Select, Carried, Final, Start, Last, Shifted, Held:
+	case ir.Select, Carried, Final, Start, Echo, Last, Shifted, Held:
 		return n.Args
 	}
 	return nil
@@ -80,6 +80,14 @@ func (b *builder) findWidths() {
 	for _, s := range b.States {
 		if s.End != nil {
 			kept = append(kept, s.End)
+		}
+	}
+	// The row that a choice keeps, as in an argmin, counts as an index.
+	for _, choice := range b.Choices {
+		for _, s := range choice.States {
+			if s.End.Op == ir.Select && slices.Contains(s.End.Args, b.row) {
+				indices = append(indices, s.End)
+			}
 		}
 	}
 	Walk(b.Rows.Body, func(n *Node) {

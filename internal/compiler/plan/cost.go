@@ -11,7 +11,7 @@ import (
 
 // Shares of the time that Go takes for a loop.
 const (
-	worthwhile = 0.85 // vector code must take less, since its estimate is rough
+	worthwhile = 0.8  // vector code must take less, since its estimate is rough
 	callShare  = 0.15 // what an inner loop loses by being entered once for each row
 )
 
@@ -37,7 +37,7 @@ func (p planner) vectorise(l *Loop, rows *ir.Rows, options flow.Options) {
 		l.because(fmt.Sprintf("vector code would take about %.1f times as long, with so much done lane by lane", share))
 		return
 	}
-	l.Code, l.share, l.Plan.Vector = code, share, code.Signature
+	l.Code, l.Share, l.Plan.Vector = code, share, code.Signature
 }
 
 func (p planner) estimate(graph *flow.Graph, rows *ir.Rows) (code *vectorise.Loop, share float64, err error) {

@@ -24,11 +24,11 @@ type Loop struct {
 	Code  *vectorise.Loop // nil if Go runs it
 	Ones  []*ir.Var       // Go runs it too unless these are 1
 	Why   []string        // Go runs it
+	Share float64         // of Go's time that the code is estimated to take
 	Inner []*Loop         // the loops in it, if Go runs it
 
 	refusals []*diag.Refusal // why it is no row loop
 	capable  bool            // it could have vector code, whether or not that pays
-	share    float64         // of Go's time that the code is estimated to take
 }
 
 // Walk calls visit for each loop, outer ones first.
@@ -118,7 +118,7 @@ func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 		l.leaveToGo("its lanes go to the loop in it that sums over a sub-slice")
 	case short(site) && len(l.Inner) > 0 && (int(site.Passes) < p.Target.Lanes || some(l.Inner, (*Loop).vectorised)):
 		l.leaveToGo(tooShort)
-	case some(l.Inner, func(inner *Loop) bool { return inner.vectorised() && inner.share+callShare < l.share }):
+	case some(l.Inner, func(inner *Loop) bool { return inner.vectorised() && inner.Share+callShare < l.Share }):
 		l.leaveToGo("the loop in it is estimated to gain more from the lanes")
 	default:
 		l.Inner = nil

@@ -33,20 +33,20 @@ func (l *Loop) vectorCost(list []*ssa.Value, lanes int) (total int) {
 	for _, v := range list {
 		switch {
 		case v.Op == ssa.Loop && v.Region.Brief:
-			total += lanes * (2 + l.vectorCost(v.Region.Body, lanes))
+			total += lanes * (4 + l.vectorCost(v.Region.Body, lanes))
 		case v.Op == ssa.Loop:
 			total += l.passes[v.Region] * (2 + l.vectorCost(v.Region.Body, lanes))
 		case v.Op == ssa.When:
 			total += 2 + l.vectorCost(v.Region.Body, lanes)
 		case v.Op == ssa.Gather:
-			total += 4 * lanes * 4 / max(v.Type.Size(), 4)
+			total += 7 * lanes * 4 / max(v.Type.Size(), 4)
 		case v.Op == ssa.Div && v.Type.Size() == 8 && v.Type.IsInteger() && v.Args[1].Op != ssa.Const:
 			total += 8 * lanes
 		case v.Op == ssa.StoreLane, v.Op == ssa.SStore:
-			total += 3 // a core makes only one or two stores at a time
+			total += 5 // a core makes only one or two stores at a time
 		case v.Op == ssa.Div, v.Op == ssa.Sqrt:
 			total += 8
-		case v.Op == ssa.Bound, v.Op == ssa.Check, v.Op == ssa.Splat, v.Op == ssa.MaskedStore:
+		case v.Op == ssa.Bound, v.Op == ssa.Check, v.Op == ssa.Splat, v.Op == ssa.Permute, v.Op == ssa.MaskedStore:
 			total += 2
 		case v.Op != ssa.Const && v.Op != ssa.SConst && v.Op != ssa.Table && v.Op != ssa.Arg && v.Op != ssa.Frame:
 			total++

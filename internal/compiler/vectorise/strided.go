@@ -44,17 +44,25 @@ func (v *vectoriser) strideOf(n *flow.Node) int {
 	return 0
 }
 
+// loadsOn returns the places on a track that every row reads, and that are sure to be in range.
+func (v *vectoriser) loadsOn(own track) (places []int) {
+	for _, n := range v.graph.Rows.Body {
+		if n.Op != flow.Load || !n.InRange {
+			continue
+		}
+		if t, place := trackOf(n); t == own {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
 // window returns the first and the last place that are read together with a load.
 func (v *vectoriser) window(n *flow.Node, stride int) (first, last, loads int) {
 	own, place := trackOf(n)
 	places := []int{place}
-	for _, other := range v.graph.Rows.Body {
-		if other.Op != flow.Load || !other.InRange || !n.InRange {
-			continue
-		}
-		if t, at := trackOf(other); t == own && other != n {
-			places = append(places, at)
-		}
+	if n.InRange {
+		places = append(slices.DeleteFunc(v.loadsOn(own), func(other int) bool { return other == place }), place)
 	}
 	// Each window starts at the lowest place that the ones before it have left.
 	slices.Sort(places)
@@ -139,6 +147,12 @@ func (v *vectoriser) storeStrided(nodes []*flow.Node) int {
 		return 0
 	}
 	first, each := slices.Min(places), 4*v.lanes/own.size
+	// A load that takes in part of the group before's store would have to wait for it.
+	for _, place := range v.loadsOn(own) {
+		if slices.Max(places)-place < stride {
+			first = min(first, place)
+		}
+	}
 	at := v.address(nodes[0].Place, v.values[nodes[0].Args[1]].scalar)
 	at.Offset += int64((first - places[0]) * own.size)
 	source := func(element int) int {

@@ -283,7 +283,7 @@ func (v *vectoriser) compute(n *flow.Node, args []*value) *value {
 		return x
 	case flow.Group:
 		return scalar(ir.I64, v.row)
-	case flow.Start, flow.Final:
+	case flow.Start, flow.Echo, flow.Final:
 		return args[0]
 	case flow.Last:
 		return v.last(args[0])
