@@ -148,7 +148,7 @@ func planKernel(t *testing.T, prog *load.Program, k *ir.Kernel) ([]*plan.Loop, [
 			t.Errorf("%s: %v\n%s", k.Name, p, debug.Stack())
 		}
 	}()
-	return plan.Kernel(prog, k, 8)
+	return plan.Kernel(prog, k, compiler.Planning)
 }
 
 // dependence says why none of the outer loops of the last nest, down to some depth, is its row loop.
