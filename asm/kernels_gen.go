@@ -18,13 +18,13 @@ func Add32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -33,7 +33,7 @@ func Add32(dst []float32, src []float32) {
 					done, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -55,13 +55,13 @@ func Add64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -70,7 +70,7 @@ func Add64(dst []float64, src []float64) {
 					done, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -92,13 +92,13 @@ func Sub32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -107,7 +107,7 @@ func Sub32(dst []float32, src []float32) {
 					done, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -129,13 +129,13 @@ func Sub64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -144,7 +144,7 @@ func Sub64(dst []float64, src []float64) {
 					done, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -166,13 +166,13 @@ func Mul32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -181,7 +181,7 @@ func Mul32(dst []float32, src []float32) {
 					done, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -203,13 +203,13 @@ func Mul64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -218,7 +218,7 @@ func Mul64(dst []float64, src []float64) {
 					done, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -240,13 +240,13 @@ func Div32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -255,7 +255,7 @@ func Div32(dst []float32, src []float32) {
 					done, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -277,13 +277,13 @@ func Div64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -292,7 +292,7 @@ func Div64(dst []float64, src []float64) {
 					done, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -314,13 +314,13 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -329,7 +329,7 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 					done, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -351,13 +351,13 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -366,7 +366,7 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 					done, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -386,13 +386,13 @@ func Scale32(dst []float32, k float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -401,7 +401,7 @@ func Scale32(dst []float32, k float32) {
 					done, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -421,13 +421,13 @@ func Scale64(dst []float64, k float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -436,7 +436,7 @@ func Scale64(dst []float64, k float64) {
 					done, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -456,13 +456,13 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -471,7 +471,7 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 					done, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -491,13 +491,13 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -506,7 +506,7 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 					done, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -526,7 +526,7 @@ func Sum32(src []float32) (total float32) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -550,7 +550,7 @@ func Sum32(src []float32) (total float32) {
 					done, _ := stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -574,7 +574,7 @@ func Sum64(src []float64) (total float64) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -598,7 +598,7 @@ func Sum64(src []float64) (total float64) {
 					done, _ := stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -623,7 +623,7 @@ func Dot32(a []float32, b []float32) (total float32) {
 	{
 		ranged := a
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -637,7 +637,7 @@ func Dot32(a []float32, b []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -647,7 +647,7 @@ func Dot32(a []float32, b []float32) (total float32) {
 					done, _ := stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -672,7 +672,7 @@ func Dot64(a []float64, b []float64) (total float64) {
 	{
 		ranged := a
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -686,7 +686,7 @@ func Dot64(a []float64, b []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -696,7 +696,7 @@ func Dot64(a []float64, b []float64) (total float64) {
 					done, _ := stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -721,7 +721,7 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
@@ -738,7 +738,7 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 					hi = result2
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -760,7 +760,7 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
@@ -777,7 +777,7 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 					hi = result2
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

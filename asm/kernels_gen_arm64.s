@@ -12,19 +12,13 @@ TEXT ·stoaAdd32SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -66,19 +60,13 @@ TEXT ·stoaAdd64SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -127,19 +115,13 @@ TEXT ·stoaSub32SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -181,19 +163,13 @@ TEXT ·stoaSub64SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -242,19 +218,13 @@ TEXT ·stoaMul32SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -296,19 +266,13 @@ TEXT ·stoaMul64SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -357,19 +321,13 @@ TEXT ·stoaDiv32SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -411,19 +369,13 @@ TEXT ·stoaDiv64SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -474,19 +426,13 @@ TEXT ·stoaAddScaled32SIMD(SB), NOSPLIT, $0-72
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -531,19 +477,13 @@ TEXT ·stoaAddScaled64SIMD(SB), NOSPLIT, $0-72
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -596,19 +536,13 @@ TEXT ·stoaScale32SIMD(SB), NOSPLIT, $0-56
 	MOVD p2+16(FP), R0
 	MOVD p3+24(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p3+24(FP), R0
 	ADD R1, R0, R0
@@ -649,19 +583,13 @@ TEXT ·stoaScale64SIMD(SB), NOSPLIT, $0-56
 	MOVD p2+16(FP), R0
 	MOVD p3+24(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p3+24(FP), R0
 	ADD R1, R0, R0
@@ -709,19 +637,13 @@ TEXT ·stoaClamp32SIMD(SB), NOSPLIT, $0-56
 	MOVD p2+16(FP), R0
 	MOVD p3+24(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p3+24(FP), R0
 	ADD R1, R0, R0
@@ -765,19 +687,13 @@ TEXT ·stoaClamp64SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p3+24(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p3+24(FP), R0
 	ADD R1, R0, R0
@@ -823,30 +739,24 @@ TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-56
 	MOVD p2+16(FP), R0
 	MOVD p4+32(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p4+32(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00000 // ldr q0, [x0, #0]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00401 // ldr q1, [x0, #16]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00802 // ldr q2, [x0, #32]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00C03 // ldr q3, [x0, #48]
 	AND $-4, R1, R1
 	MOVD p4+32(FP), R0
 	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00C20 // ldr q0, [x1, #48]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00821 // ldr q1, [x1, #32]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00422 // ldr q2, [x1, #16]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00023 // ldr q3, [x1, #0]
 	MOVD p4+32(FP), R1
 	MOVD p1+8(FP), R2
 	CMP R0, R1
@@ -854,12 +764,12 @@ TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-56
 rows:
 	ADD R1<<2, R2, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4E24D464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4E24D404 // fadd v4.4s, v0.4s, v4.4s
 	ADD $4, R1, R1
-	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4EA41C80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4EA41C83 // orr v3.16b, v4.16b, v4.16b
 	CMP R0, R1
 	BLT rows
 done:
@@ -872,22 +782,22 @@ done:
 	AND $15, R1, R0
 	MOVD p3+24(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
+	WORD $0x3D800200 // str q0, [x16, #0]
 	ADD $4, R1, R0
 	AND $15, R0, R0
 	MOVD p3+24(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
+	WORD $0x3D800201 // str q1, [x16, #0]
 	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p3+24(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
+	WORD $0x3D800202 // str q2, [x16, #0]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p3+24(FP), R0
 	ADD R1<<2, R0, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x3D800203 // str q3, [x16, #0]
 	RET
 none:
 	MOVD $0, R16
@@ -903,38 +813,32 @@ TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-56
 	MOVD p2+16(FP), R0
 	MOVD p4+32(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p4+32(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00000 // ldr q0, [x0, #0]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00401 // ldr q1, [x0, #16]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00802 // ldr q2, [x0, #32]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC00C03 // ldr q3, [x0, #48]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC01004 // ldr q4, [x0, #64]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC01405 // ldr q5, [x0, #80]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC01806 // ldr q6, [x0, #96]
+	MOVD p3+24(FP), R0
+	WORD $0x3DC01C07 // ldr q7, [x0, #112]
 	AND $-4, R1, R1
 	MOVD p4+32(FP), R0
 	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
-	WORD $0x3DC01820 // ldr q0, [x1, #96]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC01C21 // ldr q1, [x1, #112]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC01022 // ldr q2, [x1, #64]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC01423 // ldr q3, [x1, #80]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00824 // ldr q4, [x1, #32]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00C25 // ldr q5, [x1, #48]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00026 // ldr q6, [x1, #0]
-	MOVD p3+24(FP), R1
-	WORD $0x3DC00427 // ldr q7, [x1, #16]
 	MOVD p4+32(FP), R1
 	MOVD p1+8(FP), R2
 	CMP R0, R1
@@ -942,19 +846,19 @@ TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-56
 rows:
 	ADD R1<<3, R2, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x4E68D4C8 // fadd v8.2d, v6.2d, v8.2d
+	WORD $0x4E68D408 // fadd v8.2d, v0.2d, v8.2d
 	ADD R1<<3, R2, R16
 	WORD $0x3DC00609 // ldr q9, [x16, #16]
-	WORD $0x4E69D4E9 // fadd v9.2d, v7.2d, v9.2d
+	WORD $0x4E69D429 // fadd v9.2d, v1.2d, v9.2d
 	ADD $4, R1, R1
-	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4EA81D00 // orr v0.16b, v8.16b, v8.16b
-	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4EA91D21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4EA21C40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
+	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
+	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
+	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
 	CMP R0, R1
 	BLT rows
 done:
@@ -967,19 +871,11 @@ done:
 	AND $15, R1, R0
 	MOVD p3+24(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
+	WORD $0x3D800200 // str q0, [x16, #0]
 	MOVD p3+24(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D800607 // str q7, [x16, #16]
+	WORD $0x3D800601 // str q1, [x16, #16]
 	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p3+24(FP), R2
 	ADD R0<<3, R2, R16
@@ -987,14 +883,22 @@ done:
 	MOVD p3+24(FP), R2
 	ADD R0<<3, R2, R16
 	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	MOVD p3+24(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p3+24(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x3D800206 // str q6, [x16, #0]
 	MOVD p3+24(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x3D800607 // str q7, [x16, #16]
 	RET
 none:
 	MOVD $0, R16
@@ -1010,30 +914,24 @@ TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-72
 	MOVD p2+16(FP), R0
 	MOVD p6+48(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p6+48(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00000 // ldr q0, [x0, #0]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00401 // ldr q1, [x0, #16]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00802 // ldr q2, [x0, #32]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00C03 // ldr q3, [x0, #48]
 	AND $-4, R1, R1
 	MOVD p6+48(FP), R0
 	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00C20 // ldr q0, [x1, #48]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00821 // ldr q1, [x1, #32]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00422 // ldr q2, [x1, #16]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00023 // ldr q3, [x1, #0]
 	MOVD p6+48(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
@@ -1045,12 +943,12 @@ rows:
 	ADD R1<<2, R3, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
 	WORD $0x6E25DC84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4E24D464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4E24D404 // fadd v4.4s, v0.4s, v4.4s
 	ADD $4, R1, R1
-	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4EA41C80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4EA41C83 // orr v3.16b, v4.16b, v4.16b
 	CMP R0, R1
 	BLT rows
 done:
@@ -1063,22 +961,22 @@ done:
 	AND $15, R1, R0
 	MOVD p5+40(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
+	WORD $0x3D800200 // str q0, [x16, #0]
 	ADD $4, R1, R0
 	AND $15, R0, R0
 	MOVD p5+40(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
+	WORD $0x3D800201 // str q1, [x16, #0]
 	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p5+40(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
+	WORD $0x3D800202 // str q2, [x16, #0]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1<<2, R0, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x3D800203 // str q3, [x16, #0]
 	RET
 none:
 	MOVD $0, R16
@@ -1094,38 +992,32 @@ TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-72
 	MOVD p2+16(FP), R0
 	MOVD p6+48(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p6+48(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00000 // ldr q0, [x0, #0]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00401 // ldr q1, [x0, #16]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00802 // ldr q2, [x0, #32]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC00C03 // ldr q3, [x0, #48]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC01004 // ldr q4, [x0, #64]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC01405 // ldr q5, [x0, #80]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC01806 // ldr q6, [x0, #96]
+	MOVD p5+40(FP), R0
+	WORD $0x3DC01C07 // ldr q7, [x0, #112]
 	AND $-4, R1, R1
 	MOVD p6+48(FP), R0
 	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
-	WORD $0x3DC01820 // ldr q0, [x1, #96]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC01C21 // ldr q1, [x1, #112]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC01022 // ldr q2, [x1, #64]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC01423 // ldr q3, [x1, #80]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00824 // ldr q4, [x1, #32]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00C25 // ldr q5, [x1, #48]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00026 // ldr q6, [x1, #0]
-	MOVD p5+40(FP), R1
-	WORD $0x3DC00427 // ldr q7, [x1, #16]
 	MOVD p6+48(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
@@ -1142,17 +1034,17 @@ rows:
 	ADD R1<<3, R3, R16
 	WORD $0x3DC0060A // ldr q10, [x16, #16]
 	WORD $0x6E6ADD29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x4E68D4C8 // fadd v8.2d, v6.2d, v8.2d
-	WORD $0x4E69D4E9 // fadd v9.2d, v7.2d, v9.2d
+	WORD $0x4E68D408 // fadd v8.2d, v0.2d, v8.2d
+	WORD $0x4E69D429 // fadd v9.2d, v1.2d, v9.2d
 	ADD $4, R1, R1
-	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4EA81D00 // orr v0.16b, v8.16b, v8.16b
-	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4EA91D21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4EA21C40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
+	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
+	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
+	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
 	CMP R0, R1
 	BLT rows
 done:
@@ -1165,19 +1057,11 @@ done:
 	AND $15, R1, R0
 	MOVD p5+40(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
+	WORD $0x3D800200 // str q0, [x16, #0]
 	MOVD p5+40(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D800607 // str q7, [x16, #16]
+	WORD $0x3D800601 // str q1, [x16, #16]
 	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p5+40(FP), R2
 	ADD R0<<3, R2, R16
@@ -1185,14 +1069,22 @@ done:
 	MOVD p5+40(FP), R2
 	ADD R0<<3, R2, R16
 	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	MOVD p5+40(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x3D800206 // str q6, [x16, #0]
 	MOVD p5+40(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x3D800607 // str q7, [x16, #16]
 	RET
 none:
 	MOVD $0, R16
@@ -1208,26 +1100,20 @@ TEXT ·stoaMinMax32SIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p3+24(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
-	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	BHS none
 	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVWU p5+36(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
 	MOVD p3+24(FP), R1
 	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
 	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
@@ -1282,26 +1168,20 @@ TEXT ·stoaMinMax64SIMD(SB), NOSPLIT, $0-80
 	MOVD p2+16(FP), R0
 	MOVD p3+24(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
-	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	BHS none
 	MOVD p4+32(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p5+40(FP), R16
 	WORD $0x4E080E01 // dup v1.2d, x16
+	AND $-4, R1, R1
+	MOVD p3+24(FP), R0
+	ADD R1, R0, R0
 	MOVD p3+24(FP), R1
 	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
 	WORD $0x4EA01C03 // orr v3.16b, v0.16b, v0.16b

@@ -35,13 +35,13 @@ func stoaAdd32Metered(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -50,7 +50,7 @@ func stoaAdd32Metered(dst []float32, src []float32) {
 					done, _ := stoaAdd32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -86,13 +86,13 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -101,7 +101,7 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 					done, _ := stoaAdd64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -137,13 +137,13 @@ func stoaSub32Metered(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -152,7 +152,7 @@ func stoaSub32Metered(dst []float32, src []float32) {
 					done, _ := stoaSub32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -188,13 +188,13 @@ func stoaSub64Metered(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -203,7 +203,7 @@ func stoaSub64Metered(dst []float64, src []float64) {
 					done, _ := stoaSub64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -239,13 +239,13 @@ func stoaMul32Metered(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -254,7 +254,7 @@ func stoaMul32Metered(dst []float32, src []float32) {
 					done, _ := stoaMul32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -290,13 +290,13 @@ func stoaMul64Metered(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -305,7 +305,7 @@ func stoaMul64Metered(dst []float64, src []float64) {
 					done, _ := stoaMul64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -341,13 +341,13 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -356,7 +356,7 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 					done, _ := stoaDiv32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -392,13 +392,13 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -407,7 +407,7 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 					done, _ := stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -443,13 +443,13 @@ func stoaAddScaled32Metered(dst []float32, src []float32, k float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -458,7 +458,7 @@ func stoaAddScaled32Metered(dst []float32, src []float32, k float32) {
 					done, _ := stoaAddScaled32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -494,13 +494,13 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -509,7 +509,7 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 					done, _ := stoaAddScaled64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -543,13 +543,13 @@ func stoaScale32Metered(dst []float32, k float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -558,7 +558,7 @@ func stoaScale32Metered(dst []float32, k float32) {
 					done, _ := stoaScale32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -592,13 +592,13 @@ func stoaScale64Metered(dst []float64, k float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -607,7 +607,7 @@ func stoaScale64Metered(dst []float64, k float64) {
 					done, _ := stoaScale64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -641,13 +641,13 @@ func stoaClamp32Metered(dst []float32, lo float32, hi float32) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -656,7 +656,7 @@ func stoaClamp32Metered(dst []float32, lo float32, hi float32) {
 					done, _ := stoaClamp32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -690,13 +690,13 @@ func stoaClamp64Metered(dst []float64, lo float64, hi float64) {
 	{
 		ranged := dst
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -705,7 +705,7 @@ func stoaClamp64Metered(dst []float64, lo float64, hi float64) {
 					done, _ := stoaClamp64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -739,7 +739,7 @@ func stoaSum32Metered(src []float32) (total float32) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -763,7 +763,7 @@ func stoaSum32Metered(src []float32) (total float32) {
 					done, _ := stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -801,7 +801,7 @@ func stoaSum64Metered(src []float64) (total float64) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -825,7 +825,7 @@ func stoaSum64Metered(src []float64) (total float64) {
 					done, _ := stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -864,7 +864,7 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 	{
 		ranged := a
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -878,7 +878,7 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -888,7 +888,7 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 					done, _ := stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -927,7 +927,7 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 	{
 		ranged := a
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
@@ -941,7 +941,7 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -951,7 +951,7 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 					done, _ := stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -990,7 +990,7 @@ func stoaMinMax32Metered(src []float32) (lo float32, hi float32) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
@@ -1007,7 +1007,7 @@ func stoaMinMax32Metered(src []float32) (lo float32, hi float32) {
 					hi = result2
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -1043,7 +1043,7 @@ func stoaMinMax64Metered(src []float64) (lo float64, hi float64) {
 	{
 		ranged := src
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
@@ -1060,7 +1060,7 @@ func stoaMinMax64Metered(src []float64) (lo float64, hi float64) {
 					hi = result2
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
 // BounceAccess is what a query needs for its spans to be given to [Bounce].
@@ -25,22 +26,22 @@ func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 	rows := len(pYs)
 	vYs = vYs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row), floor)
+				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()

@@ -11,9 +11,9 @@ import (
 )
 
 // stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.AVX2)) }
+func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.AVX2) }
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
-func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 float32) (ret0 int, ret1 int64)
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)

@@ -5,41 +5,30 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-80
-	MOVWU p7+56(FP), R16
+TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-72
+	MOVWU p6+48(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p6+48(FP), R0
-	MOVD p5+40(FP), R1
-	SUB R0, R1, R1
 	MOVD p5+40(FP), R0
-	MOVD p6+48(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p6+48(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p6+48(FP), R3
-	CMP R0, R3
+	MOVD p5+40(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
-	MOVD p6+48(FP), R0
+	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD p6+48(FP), R1
+	MOVD p5+40(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	CMP R0, R1
@@ -62,16 +51,16 @@ rows:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p6+48(FP), R0
+	MOVD p5+40(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+64(FP)
-	MOVD p6+48(FP), R0
+	MOVD R1, ret0+56(FP)
+	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+72(FP)
+	MOVD R0, ret1+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+64(FP)
-	MOVD p6+48(FP), R16
-	MOVD R16, ret1+72(FP)
+	MOVD R16, ret0+56(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+64(FP)
 	RET

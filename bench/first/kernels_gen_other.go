@@ -11,6 +11,6 @@ import (
 // stoaVector reports whether assembly may run now, so the functions below are never called.
 func stoaVector() bool { return false }
 
-func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 float32) (ret0 int, ret1 int64) {
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
 	return
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 )
 
@@ -20,8 +21,8 @@ func TestKernelBounce(t *testing.T) {
 	}})
 }
 
-func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5, p6)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -31,22 +32,22 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 	rows := len(pYs)
 	vYs = vYs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row), floor)
+				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()

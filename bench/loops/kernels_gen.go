@@ -21,13 +21,13 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 	{
 		ranged := out
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 2 {
 						break
 					}
 					if !stoaVector() {
@@ -36,7 +36,7 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 					done, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -91,13 +91,13 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 	{
 		ranged := ax
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -106,7 +106,7 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 					done, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -137,13 +137,13 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -152,7 +152,7 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 					done, _ := stoaWanderSIMD(5888, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
 					row += done
 					if done < 5888 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -176,13 +176,13 @@ func Integrate(x []float32, v []float32, dt float32) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -191,7 +191,7 @@ func Integrate(x []float32, v []float32, dt float32) {
 					done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -219,13 +219,13 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -234,7 +234,7 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 					done, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

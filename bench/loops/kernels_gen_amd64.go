@@ -11,7 +11,7 @@ import (
 )
 
 // stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.AVX2)) }
+func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.AVX2) }
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 

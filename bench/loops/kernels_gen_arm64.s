@@ -27,19 +27,13 @@ TEXT ·stoaSteerSIMD(SB), NOSPLIT, $0-88
 	MOVD p2+16(FP), R0
 	MOVD p7+56(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p7+56(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p7+56(FP), R0
 	ADD R1, R0, R0
@@ -107,23 +101,17 @@ TEXT ·stoaGravitySIMD(SB), 0, $304-152
 	MOVD p2+16(FP), R3
 	SUB R2, R3, R3
 	MOVD p2+16(FP), R2
-	MOVD p15+120(FP), R4
-	CMP R2, R4
-	CSETM LT, R4
-	MOVD p2+16(FP), R2
 	CMP $0, R2
 	CSETM HI, R2
 	ORR R2, R0, R2
-	MOVD p2+16(FP), R5
-	CMP R5, R1
+	MOVD p2+16(FP), R4
+	CMP R4, R1
 	CSETM LO, R1
 	ORR R1, R0, R0
 	MOVD p2+16(FP), R1
-	MOVD p15+120(FP), R5
-	CMP R1, R5
+	MOVD p15+120(FP), R4
+	CMP R1, R4
 	BHS none
-	CMP $0, R4
-	BLS none
 	CMP $0, R2
 	BLS none
 	CMP $0, R0
@@ -131,9 +119,9 @@ TEXT ·stoaGravitySIMD(SB), 0, $304-152
 	MOVD p0+0(FP), R0
 	CMP R0, R3
 	CSEL LT, R3, R0, R3
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R3
-	CSEL GE, R3, R0, R3
+	BHS none
 	AND $-4, R3, R3
 	MOVD p15+120(FP), R0
 	ADD R3, R0, R0
@@ -160,8 +148,8 @@ rows:
 	WORD $0x6F00E405 // movi v5.2d, #0
 	WORD $0x6F00E406 // movi v6.2d, #0
 	CMP R5, R10
-	BGE end1
-loop1:
+	BGE end2
+loop2:
 	ADD R10<<2, R2, R16
 	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
 	ADD R10<<2, R3, R16
@@ -193,8 +181,8 @@ loop1:
 	TBNZ $63, R26, yield2
 resume1:
 	CMP R5, R10
-	BLT loop1
-end1:
+	BLT loop2
+end2:
 	ADD R1<<2, R7, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
 	ADD R1<<2, R8, R16
@@ -341,28 +329,22 @@ TEXT ·stoaWanderSIMD(SB), 0, $464-72
 	MOVD p2+16(FP), R5
 	MOVD p5+40(FP), R7
 	CMP R5, R7
-	CSETM LT, R7
-	MOVD p2+16(FP), R5
-	MOVD p5+40(FP), R8
-	CMP R5, R8
 	BHS none
-	CMP $0, R7
-	BLS none
 	MOVD p0+0(FP), R5
 	CMP R5, R6
 	CSEL LT, R6, R5, R6
-	MOVD $0, R5
+	MOVD $2147483647, R5
 	CMP R5, R6
-	CSEL GE, R6, R5, R6
+	BHS none
+	MOVD $0x0000000100000000, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $12884901890, R16
+	WORD $0x4E181E09 // mov v9.d[1], x16
 	AND $-4, R6, R6
 	MOVD p5+40(FP), R5
 	ADD R6, R5, R5
 	MOVD p5+40(FP), R6
-	WORD $0x4E040CC9 // dup v9.4s, w6
-	MOVD $0x0000000100000000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $12884901890, R16
-	WORD $0x4E181E0A // mov v10.d[1], x16
+	WORD $0x4E040CCA // dup v10.4s, w6
 	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
 	WORD $0x3D804BE9 // str q9, [sp, #288]
 	MOVWU p6+48(FP), R6
@@ -577,7 +559,7 @@ rows:
 	WORD $0x6F00E415 // movi v21.2d, #0
 	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end1
+	CBZ R16, end2
 	WORD $0x3DC043F7 // ldr q23, [sp, #256]
 	WORD $0x6E77DDD7 // fmul v23.2d, v14.2d, v23.2d
 	WORD $0x3DC043F8 // ldr q24, [sp, #256]
@@ -733,7 +715,7 @@ rows:
 	WORD $0x6E2B1F37 // eor v23.16b, v25.16b, v11.16b
 	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
 	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
-end1:
+end2:
 	WORD $0x6EF61E55 // bif v21.16b, v18.16b, v22.16b
 	ADD R0<<2, R1, R16
 	WORD $0x3DC00212 // ldr q18, [x16, #0]
@@ -748,7 +730,7 @@ end1:
 	WORD $0x6F00E413 // movi v19.2d, #0
 	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end2
+	CBZ R16, end3
 	WORD $0x3DC043F4 // ldr q20, [sp, #256]
 	WORD $0x6E74DDD4 // fmul v20.2d, v14.2d, v20.2d
 	WORD $0x3DC043F5 // ldr q21, [sp, #256]
@@ -903,7 +885,7 @@ end1:
 	WORD $0x6E2B1E0E // eor v14.16b, v16.16b, v11.16b
 	WORD $0x4EB91F33 // orr v19.16b, v25.16b, v25.16b
 	WORD $0x6E6E1E13 // bsl v19.16b, v16.16b, v14.16b
-end2:
+end3:
 	ADD R0<<2, R1, R16
 	WORD $0x3D800212 // str q18, [x16, #0]
 	WORD $0x6E711E76 // bsl v22.16b, v19.16b, v17.16b
@@ -943,19 +925,13 @@ TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -998,19 +974,13 @@ TEXT ·stoaMoveSIMD(SB), NOSPLIT, $0-96
 	MOVD p2+16(FP), R0
 	MOVD p9+72(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p9+72(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p9+72(FP), R0
 	ADD R1, R0, R0

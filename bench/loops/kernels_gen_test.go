@@ -38,13 +38,13 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 	{
 		ranged := out
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 2 {
 						break
 					}
 					if !stoaVector() {
@@ -53,7 +53,7 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 					done, _ := stoaSteerSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -122,13 +122,13 @@ func stoaGravityMetered(ax []float32, ay []float32, az []float32, x []float32, y
 	{
 		ranged := ax
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -137,7 +137,7 @@ func stoaGravityMetered(ax []float32, ay []float32, az []float32, x []float32, y
 					done, _ := stoaGravitySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -183,13 +183,13 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -198,7 +198,7 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 					done, _ := stoaWanderSIMDMetered(5888, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
 					row += done
 					if done < 5888 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -236,13 +236,13 @@ func stoaIntegrateMetered(x []float32, v []float32, dt float32) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -251,7 +251,7 @@ func stoaIntegrateMetered(x []float32, v []float32, dt float32) {
 					done, _ := stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -293,13 +293,13 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -308,7 +308,7 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 					done, _ := stoaMoveSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

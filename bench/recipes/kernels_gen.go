@@ -19,19 +19,22 @@ func Integrate(x []float32, vx []float32, dt float32) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 6 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -52,19 +55,22 @@ func Histogram(counts []int, x []float32, lo float32, width float32) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 2 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -87,20 +93,20 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 	for y := 1; y < height-1; y++ {
 		{
 			row := -1
-			next2 := 0
+			next2, wait := 0, 0
 			for x := 1; ; x++ {
 				row++
 				if row == next2 {
 					for {
 						next2 = -1
-						if !(stoaVector()) {
+						if !stoaVector() {
 							break
 						}
 						done, result := stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
 						x = int(result)
 						row += done
 						if done < 16384 {
-							next2 = (row | 7) + 1
+							next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 							break
 						}
 						stoaYield()
@@ -130,9 +136,8 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 		{
 			ranged := near[start[i]:start[i+1]]
 			row := -1
-			next := 0
-			var partial kernelrt.Sum[float32]
-			before := sum
+			next, wait := 0, 0
+			partial, before := kernelrt.Sum[float32]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
 			for {
@@ -145,14 +150,17 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if !(len(ranged)-row >= 8 && stoaVector()) {
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
 						done, _ := stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if done < most {
-							next = (row | 15) + 1
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
 						}
 						stoaYield()
@@ -186,9 +194,8 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 		{
 			ranged := near[start[i]:start[i+1]]
 			row := -1
-			next := 0
-			var partial kernelrt.Sum[float64]
-			before := sum
+			next, wait := 0, 0
+			partial, before := kernelrt.Sum[float64]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
 			for {
@@ -201,14 +208,17 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if !(len(ranged)-row >= 8 && stoaVector()) {
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
 						done, _ := stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if done < most {
-							next = (row | 15) + 1
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
 						}
 						stoaYield()
@@ -246,19 +256,22 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 	vYs = vYs[:rows]
 	mRestitutions = mRestitutions[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 3 {
 					break
 				}
-				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row), floor)
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -301,9 +314,8 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	vYs = vYs[:rows]
 	mMasss = mMasss[:rows]
 	row := -1
-	next := 0
-	var partial kernelrt.Sum[float32]
-	before := total
+	next, wait := 0, 0
+	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
 	for {
@@ -316,14 +328,17 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					runEnd += kernelrt.Run
 				}
 				next = runEnd
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _ := stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), &partial.Partials, int64(rows), int64(row))
+				done, _ := stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), &partial.Partials, int64(row))
 				row += done
 				if done < most {
-					next = (row | 15) + 1
+					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -370,19 +385,22 @@ func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 	rows := len(pXs)
 	flags = flags[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 6 {
 					break
 				}
-				done, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(rows), int64(row), size)
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -417,19 +435,22 @@ func stoaDepositColumns(pXs []float32, mMasss []float32, grid []float32) {
 	rows := len(pXs)
 	mMasss = mMasss[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 4 {
 					break
 				}
-				done, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(rows), int64(row))
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()

@@ -11,7 +11,7 @@ import (
 )
 
 // stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.AVX2)) }
+func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.AVX2) }
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
@@ -31,13 +31,13 @@ func stoaDensity32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 
 func stoaDensity64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 int64, p9 int64, p10 float64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 int64, p9 float32) (ret0 int, ret1 int64)
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaEnergySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 int64, p9 int64) (ret0 int, ret1 int64)
+func stoaEnergySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaEscapedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 float32) (ret0 int, ret1 int64)
+func stoaEscapedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaDepositSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 int64) (ret0 int, ret1 int64)
+func stoaDepositSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64)

@@ -14,19 +14,13 @@ TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
@@ -74,26 +68,20 @@ TEXT ·stoaHistogramSIMD(SB), 0, $80-72
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
+	MOVD $2147483647, R0
+	MOVD p4+32(FP), R2
+	CMP R0, R2
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
-	MOVD $2147483647, R1
-	MOVD p4+32(FP), R2
-	CMP R1, R2
-	BHS none
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x4f0000004f000000, R16
@@ -143,7 +131,7 @@ rows:
 	CBNZ R16, done
 	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end1
+	CBZ R16, end2
 	WORD $0x3D8007E8 // str q8, [sp, #16]
 	WORD $0x6F2104FF // ushr v31.4s, v7.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
@@ -151,8 +139,8 @@ rows:
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ORR R16<<2, R4, R4
 	CMP $0, R4
-	BLE end2
-loop2:
+	BLE end3
+loop3:
 	RBIT R4, R5
 	CLZ R5, R5
 	ADD R5<<2, RSP, R16
@@ -165,9 +153,9 @@ loop2:
 	SUB $1, R4, R5
 	AND R5, R4, R4
 	CMP $0, R4
-	BGT loop2
+	BGT loop3
+end3:
 end2:
-end1:
 	ADD $4, R1, R1
 	CMP R0, R1
 	BLT rows
@@ -262,9 +250,9 @@ TEXT ·stoaDiffuseSIMD(SB), NOSPLIT, $0-88
 	MOVD p0+0(FP), R0
 	CMP R0, R3
 	CSEL LT, R3, R0, R3
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R3
-	CSEL GE, R3, R0, R3
+	BHS none
 	AND $-4, R3, R3
 	MOVD p5+40(FP), R0
 	ADD R3, R0, R0
@@ -349,13 +337,7 @@ skip2:
 	MOVD p2+16(FP), R0
 	MOVD p8+64(FP), R3
 	CMP R0, R3
-	CSETM LT, R3
-	MOVD p2+16(FP), R0
-	MOVD p8+64(FP), R4
-	CMP R0, R4
 	BHS none
-	CMP $0, R3
-	BLS none
 	MOVD p4+32(FP), R0
 	MOVD p9+72(FP), R3
 	CMP R0, R3
@@ -367,28 +349,28 @@ skip2:
 	MOVD p0+0(FP), R0
 	CMP R0, R2
 	CSEL LT, R2, R0, R2
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R2
-	CSEL GE, R2, R0, R2
+	BHS none
+	MOVD $2147483647, R0
+	MOVD p4+32(FP), R3
+	CMP R0, R3
+	BHS none
+	MOVD $2147483647, R0
+	MOVD p6+48(FP), R3
+	CMP R0, R3
+	BHS none
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00004 // ldr q4, [x0, #0]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00405 // ldr q5, [x0, #16]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00806 // ldr q6, [x0, #32]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00C07 // ldr q7, [x0, #48]
 	AND $-4, R2, R2
 	MOVD p8+64(FP), R0
 	ADD R2, R0, R0
-	MOVD $2147483647, R2
-	MOVD p4+32(FP), R3
-	CMP R2, R3
-	BHS none
-	MOVD $2147483647, R2
-	MOVD p6+48(FP), R3
-	CMP R2, R3
-	BHS none
-	MOVD p7+56(FP), R2
-	WORD $0x3DC00C44 // ldr q4, [x2, #48]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC00845 // ldr q5, [x2, #32]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC00446 // ldr q6, [x2, #16]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC00047 // ldr q7, [x2, #0]
 	MOVD $2147483647, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
@@ -443,12 +425,12 @@ rows:
 	WORD $0x6E20FD6B // fdiv v11.4s, v11.4s, v0.4s
 	WORD $0x4EABD46B // fsub v11.4s, v3.4s, v11.4s
 	WORD $0x4E29F56B // fmax v11.4s, v11.4s, v9.4s
-	WORD $0x4E2BD4EB // fadd v11.4s, v7.4s, v11.4s
+	WORD $0x4E2BD48B // fadd v11.4s, v4.4s, v11.4s
 	ADD $4, R1, R1
-	WORD $0x4EA61CC7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0x4EA51CA6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4EA41C85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4EAB1D64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4EA51CA4 // orr v4.16b, v5.16b, v5.16b
+	WORD $0x4EA61CC5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4EA71CE6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x4EAB1D67 // orr v7.16b, v11.16b, v11.16b
 	CMP R0, R1
 	BLT rows
 done:
@@ -461,22 +443,22 @@ done:
 	AND $15, R1, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800207 // str q7, [x16, #0]
+	WORD $0x3D800204 // str q4, [x16, #0]
 	ADD $4, R1, R0
 	AND $15, R0, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
+	WORD $0x3D800205 // str q5, [x16, #0]
 	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x3D800206 // str q6, [x16, #0]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p7+56(FP), R0
 	ADD R1<<2, R0, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
+	WORD $0x3D800207 // str q7, [x16, #0]
 	RET
 none:
 	MOVD $0, R16
@@ -520,13 +502,7 @@ skip2:
 	MOVD p2+16(FP), R0
 	MOVD p8+64(FP), R3
 	CMP R0, R3
-	CSETM LT, R3
-	MOVD p2+16(FP), R0
-	MOVD p8+64(FP), R4
-	CMP R0, R4
 	BHS none
-	CMP $0, R3
-	BLS none
 	MOVD p4+32(FP), R0
 	MOVD p9+72(FP), R3
 	CMP R0, R3
@@ -538,36 +514,36 @@ skip2:
 	MOVD p0+0(FP), R0
 	CMP R0, R2
 	CSEL LT, R2, R0, R2
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R2
-	CSEL GE, R2, R0, R2
+	BHS none
+	MOVD $2147483647, R0
+	MOVD p4+32(FP), R3
+	CMP R0, R3
+	BHS none
+	MOVD $2147483647, R0
+	MOVD p6+48(FP), R3
+	CMP R0, R3
+	BHS none
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00004 // ldr q4, [x0, #0]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00405 // ldr q5, [x0, #16]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00806 // ldr q6, [x0, #32]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00C07 // ldr q7, [x0, #48]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC01008 // ldr q8, [x0, #64]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC01409 // ldr q9, [x0, #80]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC0180A // ldr q10, [x0, #96]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC01C0B // ldr q11, [x0, #112]
 	AND $-4, R2, R2
 	MOVD p8+64(FP), R0
 	ADD R2, R0, R0
-	MOVD $2147483647, R2
-	MOVD p4+32(FP), R3
-	CMP R2, R3
-	BHS none
-	MOVD $2147483647, R2
-	MOVD p6+48(FP), R3
-	CMP R2, R3
-	BHS none
-	MOVD p7+56(FP), R2
-	WORD $0x3DC01844 // ldr q4, [x2, #96]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC01C45 // ldr q5, [x2, #112]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC01046 // ldr q6, [x2, #64]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC01447 // ldr q7, [x2, #80]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC00848 // ldr q8, [x2, #32]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC00C49 // ldr q9, [x2, #48]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC0004A // ldr q10, [x2, #0]
-	MOVD p7+56(FP), R2
-	WORD $0x3DC0044B // ldr q11, [x2, #16]
 	MOVD $2147483647, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
@@ -634,17 +610,17 @@ rows:
 	WORD $0x4EF1D471 // fsub v17.2d, v3.2d, v17.2d
 	WORD $0x4E6DF610 // fmax v16.2d, v16.2d, v13.2d
 	WORD $0x4E6DF631 // fmax v17.2d, v17.2d, v13.2d
-	WORD $0x4E70D550 // fadd v16.2d, v10.2d, v16.2d
-	WORD $0x4E71D571 // fadd v17.2d, v11.2d, v17.2d
+	WORD $0x4E70D490 // fadd v16.2d, v4.2d, v16.2d
+	WORD $0x4E71D4B1 // fadd v17.2d, v5.2d, v17.2d
 	ADD $4, R1, R1
-	WORD $0x4EA81D0A // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4EA61CC8 // orr v8.16b, v6.16b, v6.16b
-	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4EB01E04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4EA91D2B // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4EA71CE9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4EB11E25 // orr v5.16b, v17.16b, v17.16b
+	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
+	WORD $0x4EAA1D48 // orr v8.16b, v10.16b, v10.16b
+	WORD $0x4EB01E0A // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
+	WORD $0x4EAB1D69 // orr v9.16b, v11.16b, v11.16b
+	WORD $0x4EB11E2B // orr v11.16b, v17.16b, v17.16b
 	CMP R0, R1
 	BLT rows
 done:
@@ -657,19 +633,11 @@ done:
 	AND $15, R1, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D80020A // str q10, [x16, #0]
+	WORD $0x3D800204 // str q4, [x16, #0]
 	MOVD p7+56(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D80060B // str q11, [x16, #16]
+	WORD $0x3D800605 // str q5, [x16, #16]
 	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800208 // str q8, [x16, #0]
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800609 // str q9, [x16, #16]
-	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<3, R2, R16
@@ -677,14 +645,22 @@ done:
 	MOVD p7+56(FP), R2
 	ADD R0<<3, R2, R16
 	WORD $0x3D800607 // str q7, [x16, #16]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p7+56(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	MOVD p7+56(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800609 // str q9, [x16, #16]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p7+56(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
+	WORD $0x3D80020A // str q10, [x16, #0]
 	MOVD p7+56(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
+	WORD $0x3D80060B // str q11, [x16, #16]
 	RET
 none:
 	MOVD $0, R16
@@ -693,39 +669,28 @@ none:
 	MOVD R16, ret1+96(FP)
 	RET
 
-TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-96
-	MOVWU p9+72(FP), R16
+TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-88
+	MOVWU p8+64(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p8+64(FP), R0
-	MOVD p7+56(FP), R1
-	SUB R0, R1, R1
 	MOVD p7+56(FP), R0
-	MOVD p8+64(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p8+64(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p8+64(FP), R3
-	CMP R0, R3
+	MOVD p7+56(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
-	MOVD p8+64(FP), R0
+	MOVD p7+56(FP), R0
 	ADD R1, R0, R0
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p8+64(FP), R1
+	MOVD p7+56(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p5+40(FP), R3
 	MOVD p1+8(FP), R4
@@ -751,59 +716,48 @@ rows:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p8+64(FP), R0
+	MOVD p7+56(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+80(FP)
-	MOVD p8+64(FP), R0
+	MOVD R1, ret0+72(FP)
+	MOVD p7+56(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+88(FP)
+	MOVD R0, ret1+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVD p8+64(FP), R16
-	MOVD R16, ret1+88(FP)
+	MOVD R16, ret0+72(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-96
-	MOVD p9+72(FP), R0
-	MOVD p8+64(FP), R1
-	SUB R0, R1, R1
+TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-88
 	MOVD p8+64(FP), R0
-	MOVD p9+72(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p9+72(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p9+72(FP), R3
-	CMP R0, R3
+	MOVD p8+64(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00000 // ldr q0, [x0, #0]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00401 // ldr q1, [x0, #16]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00802 // ldr q2, [x0, #32]
+	MOVD p7+56(FP), R0
+	WORD $0x3DC00C03 // ldr q3, [x0, #48]
 	AND $-4, R1, R1
-	MOVD p9+72(FP), R0
+	MOVD p8+64(FP), R0
 	ADD R1, R0, R0
-	MOVD p7+56(FP), R1
-	WORD $0x3DC00C20 // ldr q0, [x1, #48]
-	MOVD p7+56(FP), R1
-	WORD $0x3DC00821 // ldr q1, [x1, #32]
-	MOVD p7+56(FP), R1
-	WORD $0x3DC00422 // ldr q2, [x1, #16]
-	MOVD p7+56(FP), R1
-	WORD $0x3DC00023 // ldr q3, [x1, #0]
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p9+72(FP), R1
+	MOVD p8+64(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
@@ -821,81 +775,70 @@ rows:
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
 	WORD $0x6E25DCC6 // fmul v6.4s, v6.4s, v5.4s
 	WORD $0x6E24DCC6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4E26D466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4E26D406 // fadd v6.4s, v0.4s, v6.4s
 	ADD $4, R1, R1
-	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4EA61CC0 // orr v0.16b, v6.16b, v6.16b
+	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4EA61CC3 // orr v3.16b, v6.16b, v6.16b
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p9+72(FP), R0
+	MOVD p8+64(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+80(FP)
-	MOVD p9+72(FP), R0
+	MOVD R1, ret0+72(FP)
+	MOVD p8+64(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+88(FP)
+	MOVD R0, ret1+80(FP)
 	AND $15, R1, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
+	WORD $0x3D800200 // str q0, [x16, #0]
 	ADD $4, R1, R0
 	AND $15, R0, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
+	WORD $0x3D800201 // str q1, [x16, #0]
 	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p7+56(FP), R2
 	ADD R0<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
+	WORD $0x3D800202 // str q2, [x16, #0]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p7+56(FP), R0
 	ADD R1<<2, R0, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x3D800203 // str q3, [x16, #0]
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+88(FP)
+	MOVD R16, ret0+72(FP)
+	MOVD p8+64(FP), R16
+	MOVD R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaEscapedSIMD(SB), NOSPLIT, $0-80
-	MOVWU p7+56(FP), R16
+TEXT ·stoaEscapedSIMD(SB), NOSPLIT, $0-72
+	MOVWU p6+48(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p6+48(FP), R0
-	MOVD p5+40(FP), R1
-	SUB R0, R1, R1
 	MOVD p5+40(FP), R0
-	MOVD p6+48(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p6+48(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p6+48(FP), R3
-	CMP R0, R3
+	MOVD p5+40(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
-	MOVD p6+48(FP), R0
+	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p6+48(FP), R1
+	MOVD p5+40(FP), R1
 	MOVD p1+8(FP), R2
 	WORD $0x6F00E402 // movi v2.2d, #0
 	MOVD p3+24(FP), R3
@@ -916,53 +859,42 @@ rows:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p6+48(FP), R0
+	MOVD p5+40(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+64(FP)
-	MOVD p6+48(FP), R0
+	MOVD R1, ret0+56(FP)
+	MOVD p5+40(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+72(FP)
+	MOVD R0, ret1+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+64(FP)
-	MOVD p6+48(FP), R16
-	MOVD R16, ret1+72(FP)
+	MOVD R16, ret0+56(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+64(FP)
 	RET
 
-TEXT ·stoaDepositSIMD(SB), 0, $144-88
+TEXT ·stoaDepositSIMD(SB), 0, $144-80
 	NO_LOCAL_POINTERS
-	MOVD p8+64(FP), R0
-	MOVD p7+56(FP), R1
-	SUB R0, R1, R1
 	MOVD p7+56(FP), R0
-	MOVD p8+64(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p8+64(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p8+64(FP), R3
-	CMP R0, R3
+	MOVD p7+56(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
-	AND $-4, R1, R1
-	MOVD p8+64(FP), R0
-	ADD R1, R0, R0
-	MOVD $2147483647, R1
-	MOVD p6+48(FP), R2
-	CMP R1, R2
 	BHS none
+	MOVD $2147483647, R0
+	MOVD p6+48(FP), R2
+	CMP R0, R2
+	BHS none
+	AND $-4, R1, R1
+	MOVD p7+56(FP), R0
+	ADD R1, R0, R0
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4f0000004f000000, R16
@@ -972,7 +904,7 @@ TEXT ·stoaDepositSIMD(SB), 0, $144-88
 	CMP R1, R2
 	CSEL LT, R2, R1, R2
 	WORD $0x4E040C42 // dup v2.4s, w2
-	MOVD p8+64(FP), R1
+	MOVD p7+56(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
@@ -1033,16 +965,16 @@ rows:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p8+64(FP), R0
+	MOVD p7+56(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+72(FP)
-	MOVD p8+64(FP), R0
+	MOVD R1, ret0+64(FP)
+	MOVD p7+56(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+80(FP)
+	MOVD R0, ret1+72(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+72(FP)
-	MOVD p8+64(FP), R16
-	MOVD R16, ret1+80(FP)
+	MOVD R16, ret0+64(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret1+72(FP)
 	RET

@@ -35,19 +35,22 @@ func stoaIntegrateMetered(x []float32, vx []float32, dt float32) {
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 6 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -82,19 +85,22 @@ func stoaHistogramMetered(counts []int, x []float32, lo float32, width float32) 
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if !(len(ranged)-row >= 8 && stoaVector()) {
+					if len(ranged)-row < 2 {
+						break
+					}
+					if !stoaVector() {
 						break
 					}
 					done, _ := stoaHistogramSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -132,20 +138,20 @@ func stoaDiffuseMetered(next []float32, heat []float32, width int, height int, r
 		stoaMeter.Step()
 		{
 			row := -1
-			next2 := 0
+			next2, wait := 0, 0
 			for x := 1; ; x++ {
 				row++
 				if row == next2 {
 					for {
 						next2 = -1
-						if !(stoaVector()) {
+						if !stoaVector() {
 							break
 						}
 						done, result := stoaDiffuseSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
 						x = int(result)
 						row += done
 						if done < 16384 {
-							next2 = (row | 7) + 1
+							next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 							break
 						}
 						stoaYield()
@@ -190,9 +196,8 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 		{
 			ranged := near[start[i]:start[i+1]]
 			row := -1
-			next := 0
-			var partial kernelrt.Sum[float32]
-			before := sum
+			next, wait := 0, 0
+			partial, before := kernelrt.Sum[float32]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
 			for {
@@ -205,14 +210,17 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if !(len(ranged)-row >= 8 && stoaVector()) {
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
 						done, _ := stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if done < most {
-							next = (row | 15) + 1
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
 						}
 						stoaYield()
@@ -261,9 +269,8 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 		{
 			ranged := near[start[i]:start[i+1]]
 			row := -1
-			next := 0
-			var partial kernelrt.Sum[float64]
-			before := sum
+			next, wait := 0, 0
+			partial, before := kernelrt.Sum[float64]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
 			for {
@@ -276,14 +283,17 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if !(len(ranged)-row >= 8 && stoaVector()) {
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
 						done, _ := stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if done < most {
-							next = (row | 15) + 1
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
 						}
 						stoaYield()
@@ -312,8 +322,8 @@ func TestKernelBounce(t *testing.T) {
 	}})
 }
 
-func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 int64, p9 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -324,19 +334,22 @@ func stoaBounceMetered(pYs []float32, vYs []float32, mRestitutions []float32, fl
 	vYs = vYs[:rows]
 	mRestitutions = mRestitutions[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 3 {
 					break
 				}
-				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row), floor)
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -368,8 +381,8 @@ func TestKernelEnergy(t *testing.T) {
 	}})
 }
 
-func stoaEnergySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 int64, p9 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaEnergySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoaEnergySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaEnergySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -380,9 +393,8 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	vYs = vYs[:rows]
 	mMasss = mMasss[:rows]
 	row := -1
-	next := 0
-	var partial kernelrt.Sum[float32]
-	before := total
+	next, wait := 0, 0
+	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
 	for {
@@ -395,14 +407,17 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					runEnd += kernelrt.Run
 				}
 				next = runEnd
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _ := stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), &partial.Partials, int64(rows), int64(row))
+				done, _ := stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), &partial.Partials, int64(row))
 				row += done
 				if done < most {
-					next = (row | 15) + 1
+					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -434,8 +449,8 @@ func TestKernelEscaped(t *testing.T) {
 	}})
 }
 
-func stoaEscapedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaEscapedSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoaEscapedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaEscapedSIMD(p0, p1, p2, p3, p4, p5, p6)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -445,19 +460,22 @@ func stoaEscapedMetered(pXs []float32, flags []bool, size float32) {
 	rows := len(pXs)
 	flags = flags[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 6 {
 					break
 				}
-				done, _ := stoaEscapedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(rows), int64(row), size)
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaEscapedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -481,8 +499,8 @@ func TestKernelDeposit(t *testing.T) {
 	}})
 }
 
-func stoaDepositSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDepositSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+func stoaDepositSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaDepositSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -494,19 +512,22 @@ func stoaDepositMetered(pXs []float32, mMasss []float32, grid []float32) {
 	rows := len(pXs)
 	mMasss = mMasss[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if !(rows-row >= 8 && stoaVector()) {
+				if rows-row < 4 {
 					break
 				}
-				done, _ := stoaDepositSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(rows), int64(row))
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaDepositSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()

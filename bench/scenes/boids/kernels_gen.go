@@ -48,22 +48,22 @@ func stoasteerAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	vYs = vYs[:rows]
 	ns = ns[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoasteerAllSIMD(10368, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(rows), int64(row), s.cellsInUnit, s.side, s.size)
+				done, _ := stoasteerAllSIMD(10368, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
 				row += done
 				if done < 10368 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -151,22 +151,22 @@ func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 	vYs = vYs[:rows]
 	cs = cs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(rows), int64(row), s.size, s.cellsInUnit, s.side)
+				done, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()

@@ -5,16 +5,16 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoasteerAllSIMD(SB), 0, $1312-216
+TEXT ·stoasteerAllSIMD(SB), 0, $1392-208
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVWU p23+184(FP), R16
+	MOVWU p22+176(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	WORD $0x3D8007E0 // str q0, [sp, #16]
-	MOVWU p25+192(FP), R16
+	MOVWU p24+184(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	WORD $0x3D800BE0 // str q0, [sp, #32]
-	MOVW p24+188(FP), R0
+	MOVW p23+180(FP), R0
 	SUB $1, R0, R0
 	MOVD p10+80(FP), R1
 	MOVD p8+64(FP), R2
@@ -51,37 +51,42 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1312-216
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D8027E2 // str q2, [sp, #144]
-	MOVD p22+176(FP), R1
-	MOVD p21+168(FP), R3
-	SUB R1, R3, R3
 	MOVD p21+168(FP), R1
-	MOVD p22+176(FP), R4
-	CMP R1, R4
-	CSETM LT, R4
-	MOVD p22+176(FP), R1
-	MOVD p2+16(FP), R5
-	SUB R1, R5, R5
-	CMP R5, R3
-	CSEL LT, R3, R5, R3
+	MOVD p2+16(FP), R3
+	SUB R1, R3, R3
 	MOVD p2+16(FP), R1
-	MOVD p22+176(FP), R5
-	CMP R1, R5
+	MOVD p21+168(FP), R4
+	CMP R1, R4
 	BHS none
-	CMP $0, R4
-	BLS none
 	MOVD p0+0(FP), R1
 	CMP R1, R3
 	CSEL LT, R3, R1, R3
-	MOVD $0, R1
+	MOVD $2147483647, R1
 	CMP R1, R3
-	CSEL GE, R3, R1, R3
-	AND $-4, R3, R3
-	MOVD p22+176(FP), R1
-	ADD R3, R1, R1
-	MOVD $2147483647, R3
-	MOVD p6+48(FP), R4
-	CMP R3, R4
 	BHS none
+	MOVD $2147483647, R1
+	MOVD p6+48(FP), R4
+	CMP R1, R4
+	BHS none
+	MOVD $2147483647, R1
+	MOVD p8+64(FP), R4
+	CMP R1, R4
+	BHS none
+	MOVD $2147483647, R1
+	MOVD p10+80(FP), R4
+	CMP R1, R4
+	BHS none
+	MOVD $2147483647, R1
+	MOVD p12+96(FP), R4
+	CMP R1, R4
+	BHS none
+	MOVD $2147483647, R1
+	MOVD p14+112(FP), R4
+	CMP R1, R4
+	BHS none
+	AND $-4, R3, R3
+	MOVD p21+168(FP), R1
+	ADD R3, R1, R1
 	WORD $0x4E040C02 // dup v2.4s, w0
 	WORD $0x3D802BE2 // str q2, [sp, #160]
 	MOVD $0x0000000100000001, R16
@@ -89,7 +94,7 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1312-216
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D802FE3 // str q3, [sp, #176]
-	MOVW p24+188(FP), R0
+	MOVW p23+180(FP), R0
 	WORD $0x4E040C03 // dup v3.4s, w0
 	WORD $0x3D8033E3 // str q3, [sp, #192]
 	MOVD $0xffffffffffffffff, R16
@@ -110,18 +115,20 @@ TEXT ·stoasteerAllSIMD(SB), 0, $1312-216
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p22+176(FP), R0
+	MOVD p21+168(FP), R0
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD $2147483647, R5
-	MOVD p7+56(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p11+88(FP), R8
-	MOVD p13+104(FP), R9
-	MOVD p19+152(FP), R10
-	MOVD p15+120(FP), R11
-	MOVD p17+136(FP), R12
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
 	CMP R1, R0
 	BGE done
 rows:
@@ -193,7 +200,7 @@ rows:
 	WORD $0x6EE61DAE // bif v14.16b, v13.16b, v6.16b
 	WORD $0x3D805BEE // str q14, [sp, #352]
 	WORD $0x6E691D46 // bsl v6.16b, v10.16b, v9.16b
-	MOVD $-1, R13
+	MOVD $-1, R15
 	WORD $0x6F00E407 // movi v7.2d, #0
 	WORD $0x3D805FE7 // str q7, [sp, #368]
 	WORD $0x6F00E407 // movi v7.2d, #0
@@ -208,10 +215,10 @@ rows:
 	WORD $0x3D8073E7 // str q7, [sp, #448]
 	WORD $0x6F00E407 // movi v7.2d, #0
 	WORD $0x3D8077E7 // str q7, [sp, #464]
-	CMP $2, R13
-	BGE end1
-loop1:
-	WORD $0x4E040DA7 // dup v7.4s, w13
+	CMP $2, R15
+	BGE end2
+loop2:
+	WORD $0x4E040DE7 // dup v7.4s, w15
 	WORD $0x3DC047E9 // ldr q9, [sp, #272]
 	WORD $0x4EA78529 // add v9.4s, v9.4s, v7.4s
 	WORD $0x6F00E407 // movi v7.2d, #0
@@ -229,8 +236,31 @@ loop1:
 	WORD $0x6E6A1D27 // bsl v7.16b, v9.16b, v10.16b
 	WORD $0x3DC033E9 // ldr q9, [sp, #192]
 	WORD $0x4EAB9D29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x3D807BE9 // str q9, [sp, #480]
 	WORD $0x3DC053EA // ldr q10, [sp, #320]
 	WORD $0x4EA9854A // add v10.4s, v10.4s, v9.4s
+	WORD $0x3DC03BE9 // ldr q9, [sp, #224]
+	WORD $0x6EAA3529 // cmhi v9.4s, v9.4s, v10.4s
+	WORD $0x6E205929 // not v9.16b, v9.16b
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x0E043D50 // umov w16, v10.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D408209 // ld1 {v9.s}[0], [x16]
+	WORD $0x0E0C3D50 // umov w16, v10.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D409209 // ld1 {v9.s}[1], [x16]
+	WORD $0x0E143D50 // umov w16, v10.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D408209 // ld1 {v9.s}[2], [x16]
+	WORD $0x0E1C3D50 // umov w16, v10.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D409209 // ld1 {v9.s}[3], [x16]
+	WORD $0x3DC057EA // ldr q10, [sp, #336]
+	WORD $0x3DC07BEB // ldr q11, [sp, #480]
+	WORD $0x4EAB854A // add v10.4s, v10.4s, v11.4s
 	WORD $0x3DC03BEB // ldr q11, [sp, #224]
 	WORD $0x6EAA356B // cmhi v11.4s, v11.4s, v10.4s
 	WORD $0x6E20596B // not v11.16b, v11.16b
@@ -250,61 +280,61 @@ loop1:
 	WORD $0x0E1C3D50 // umov w16, v10.s[3]
 	ADD R16<<2, R4, R16
 	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
-	WORD $0x3DC057EA // ldr q10, [sp, #336]
-	WORD $0x4EA9854A // add v10.4s, v10.4s, v9.4s
-	WORD $0x3DC03BEC // ldr q12, [sp, #224]
-	WORD $0x6EAA358C // cmhi v12.4s, v12.4s, v10.4s
-	WORD $0x6E20598C // not v12.16b, v12.16b
+	WORD $0x4EA9356A // cmgt v10.4s, v11.4s, v9.4s
+	WORD $0x3DC03FEC // ldr q12, [sp, #240]
+	WORD $0x6EA9358C // cmhi v12.4s, v12.4s, v9.4s
+	WORD $0x4E6C1D4C // bic v12.16b, v10.16b, v12.16b
 	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E40C // movi v12.2d, #0
-	WORD $0x0E043D50 // umov w16, v10.s[0]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
-	WORD $0x0E0C3D50 // umov w16, v10.s[1]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
-	WORD $0x0E143D50 // umov w16, v10.s[2]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
-	WORD $0x0E1C3D50 // umov w16, v10.s[3]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
-	WORD $0x4EAB358A // cmgt v10.4s, v12.4s, v11.4s
+	WORD $0x3DC037EC // ldr q12, [sp, #208]
+	WORD $0x4EAC856C // add v12.4s, v11.4s, v12.4s
+	WORD $0x6E2C1D6D // eor v13.16b, v11.16b, v12.16b
+	WORD $0x3DC037EE // ldr q14, [sp, #208]
+	WORD $0x6E2E1D8E // eor v14.16b, v12.16b, v14.16b
+	WORD $0x4E2E1DAD // and v13.16b, v13.16b, v14.16b
+	WORD $0x6F00E40E // movi v14.2d, #0
+	WORD $0x4EAD35CD // cmgt v13.4s, v14.4s, v13.4s
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
 	WORD $0x3DC03FED // ldr q13, [sp, #240]
-	WORD $0x6EAB35AD // cmhi v13.4s, v13.4s, v11.4s
-	WORD $0x4E6D1D4D // bic v13.16b, v10.16b, v13.16b
-	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
+	WORD $0x6EAC35AC // cmhi v12.4s, v13.4s, v12.4s
+	WORD $0x4E6C1D4C // bic v12.16b, v10.16b, v12.16b
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC037ED // ldr q13, [sp, #208]
-	WORD $0x4EAD858D // add v13.4s, v12.4s, v13.4s
-	WORD $0x6E2D1D8E // eor v14.16b, v12.16b, v13.16b
-	WORD $0x3DC037EF // ldr q15, [sp, #208]
-	WORD $0x6E2F1DAF // eor v15.16b, v13.16b, v15.16b
-	WORD $0x4E2F1DCE // and v14.16b, v14.16b, v15.16b
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x4EAE35EE // cmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3DC03FEE // ldr q14, [sp, #240]
-	WORD $0x6EAD35CD // cmhi v13.4s, v14.4s, v13.4s
-	WORD $0x4E6D1D4D // bic v13.16b, v10.16b, v13.16b
-	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6EAB858D // sub v13.4s, v12.4s, v11.4s
+	WORD $0x4E221D4C // and v12.16b, v10.16b, v2.16b
+	WORD $0x4EA0098C // rev64 v12.4s, v12.4s
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x4EAD358D // cmgt v13.4s, v12.4s, v13.4s
 	WORD $0x4E2D1D4D // and v13.16b, v10.16b, v13.16b
+	WORD $0x4EA0092C // rev64 v12.4s, v9.4s
+	WORD $0x4EAC356C // cmgt v12.4s, v11.4s, v12.4s
+	WORD $0x4EA0096E // rev64 v14.4s, v11.4s
+	WORD $0x4EA935CE // cmgt v14.4s, v14.4s, v9.4s
+	WORD $0x4E2E1D8C // and v12.16b, v12.16b, v14.16b
+	WORD $0x4E2C1DAC // and v12.16b, v13.16b, v12.16b
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CMP $0, R16
+	CSEL NE, R6, R5, R19
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CMP $0, R16
+	CSEL NE, R5, R19, R19
+	WORD $0x4E040E6C // dup v12.4s, w19
+	WORD $0x4E2C1D4C // and v12.16b, v10.16b, v12.16b
+	WORD $0x6EA9856D // sub v13.4s, v11.4s, v9.4s
+	WORD $0x4E2D1D8D // and v13.16b, v12.16b, v13.16b
 	WORD $0x6E241DAD // eor v13.16b, v13.16b, v4.16b
-	WORD $0x4EAA1D4E // orr v14.16b, v10.16b, v10.16b
-	WORD $0x6E631D6E // bsl v14.16b, v11.16b, v3.16b
+	WORD $0x4EAC1D8E // orr v14.16b, v12.16b, v12.16b
+	WORD $0x6E631D2E // bsl v14.16b, v9.16b, v3.16b
 	WORD $0x6E0E41CF // ext v15.16b, v14.16b, v14.16b, #8
 	WORD $0x4EAF6DCE // smin v14.4s, v14.4s, v15.4s
 	WORD $0x4EA009CF // rev64 v15.4s, v14.4s
 	WORD $0x4EAF6DCE // smin v14.4s, v14.4s, v15.4s
-	WORD $0x4E042DCE // smov x14, v14.s[0]
+	WORD $0x4E042DD4 // smov x20, v14.s[0]
 	WORD $0x6F00E40E // movi v14.2d, #0
 	WORD $0x6F00E40F // movi v15.2d, #0
 	WORD $0x6F00E410 // movi v16.2d, #0
@@ -312,32 +342,32 @@ loop1:
 	WORD $0x6F00E412 // movi v18.2d, #0
 	WORD $0x6F00E413 // movi v19.2d, #0
 	WORD $0x6F00E414 // movi v20.2d, #0
-	CMP R5, R14
-	BGE end2
-loop2:
-	WORD $0x4E040DD5 // dup v21.4s, w14
-	WORD $0x4EB53576 // cmgt v22.4s, v11.4s, v21.4s
-	WORD $0x4E761D56 // bic v22.16b, v10.16b, v22.16b
-	WORD $0x6E641D96 // bsl v22.16b, v12.16b, v4.16b
+	CMP R7, R20
+	BGE end3
+loop3:
+	WORD $0x4E040E95 // dup v21.4s, w20
+	WORD $0x4EB53536 // cmgt v22.4s, v9.4s, v21.4s
+	WORD $0x4E761D96 // bic v22.16b, v12.16b, v22.16b
+	WORD $0x6E641D76 // bsl v22.16b, v11.16b, v4.16b
 	WORD $0x6E1642D7 // ext v23.16b, v22.16b, v22.16b, #8
 	WORD $0x4EB766D6 // smax v22.4s, v22.4s, v23.4s
 	WORD $0x4EA00AD7 // rev64 v23.4s, v22.4s
 	WORD $0x4EB766D6 // smax v22.4s, v22.4s, v23.4s
-	WORD $0x4E042ECF // smov x15, v22.s[0]
-	WORD $0x6EAB86B5 // sub v21.4s, v21.4s, v11.4s
+	WORD $0x4E042ED5 // smov x21, v22.s[0]
+	WORD $0x6EA986B5 // sub v21.4s, v21.4s, v9.4s
 	WORD $0x6E241EB5 // eor v21.16b, v21.16b, v4.16b
-	MOVD R14, R19
-	CMP R15, R19
-	BGE end3
-loop3:
+	MOVD R20, R22
+	CMP R21, R22
+	BGE end4
+loop4:
 	WORD $0x4EB535B6 // cmgt v22.4s, v13.4s, v21.4s
-	ADD R19<<2, R6, R16
+	ADD R22<<2, R8, R16
 	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
-	ADD R19<<2, R7, R16
+	ADD R22<<2, R9, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
-	ADD R19<<2, R8, R16
+	ADD R22<<2, R10, R16
 	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	ADD R19<<2, R9, R16
+	ADD R22<<2, R11, R16
 	WORD $0x4D40CA1A // ld1r {v26.4s}, [x16]
 	WORD $0x4EA5D6F7 // fsub v23.4s, v23.4s, v5.4s
 	WORD $0x4EA7D718 // fsub v24.4s, v24.4s, v7.4s
@@ -345,308 +375,572 @@ loop3:
 	WORD $0x6E38DF1C // fmul v28.4s, v24.4s, v24.4s
 	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
 	WORD $0x6EBBE41C // fcmgt v28.4s, v0.4s, v27.4s
+	WORD $0x4E37D5DD // fadd v29.4s, v14.4s, v23.4s
+	WORD $0x4E38D5FE // fadd v30.4s, v15.4s, v24.4s
+	WORD $0x4E39D659 // fadd v25.4s, v18.4s, v25.4s
+	WORD $0x4E3AD67A // fadd v26.4s, v19.4s, v26.4s
 	WORD $0x6EBBE43B // fcmgt v27.4s, v1.4s, v27.4s
+	WORD $0x4E37D617 // fadd v23.4s, v16.4s, v23.4s
+	WORD $0x4E38D638 // fadd v24.4s, v17.4s, v24.4s
 	WORD $0x4E3B1F9B // and v27.16b, v28.16b, v27.16b
 	WORD $0x4E3C1EDC // and v28.16b, v22.16b, v28.16b
-	WORD $0x4E3C1EFD // and v29.16b, v23.16b, v28.16b
-	WORD $0x4E3DD5CE // fadd v14.4s, v14.4s, v29.4s
-	WORD $0x4E3C1F1D // and v29.16b, v24.16b, v28.16b
-	WORD $0x4E3DD5EF // fadd v15.4s, v15.4s, v29.4s
+	WORD $0x6EBC1FAE // bit v14.16b, v29.16b, v28.16b
+	WORD $0x6EBC1FCF // bit v15.16b, v30.16b, v28.16b
 	WORD $0x4E3B1ED6 // and v22.16b, v22.16b, v27.16b
-	WORD $0x4E361EF7 // and v23.16b, v23.16b, v22.16b
-	WORD $0x4E37D610 // fadd v16.4s, v16.4s, v23.4s
-	WORD $0x4E361F18 // and v24.16b, v24.16b, v22.16b
-	WORD $0x4E38D631 // fadd v17.4s, v17.4s, v24.4s
-	WORD $0x4E3C1F39 // and v25.16b, v25.16b, v28.16b
-	WORD $0x4E39D652 // fadd v18.4s, v18.4s, v25.4s
-	WORD $0x4E3C1F5A // and v26.16b, v26.16b, v28.16b
-	WORD $0x4E3AD673 // fadd v19.4s, v19.4s, v26.4s
+	WORD $0x6EB61EF0 // bit v16.16b, v23.16b, v22.16b
+	WORD $0x6EB61F11 // bit v17.16b, v24.16b, v22.16b
+	WORD $0x6EBC1F32 // bit v18.16b, v25.16b, v28.16b
+	WORD $0x6EBC1F53 // bit v19.16b, v26.16b, v28.16b
 	WORD $0x6EBC8694 // sub v20.4s, v20.4s, v28.4s
 	WORD $0x4EA286B5 // add v21.4s, v21.4s, v2.4s
-	ADD $1, R19, R19
+	ADD $1, R22, R22
 	SUB $32, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R15, R19
-	BLT loop3
-end3:
-	WORD $0x4E040E75 // dup v21.4s, w19
-	WORD $0x4EB53596 // cmgt v22.4s, v12.4s, v21.4s
-	WORD $0x4E361D56 // and v22.16b, v10.16b, v22.16b
-	WORD $0x4EB56575 // smax v21.4s, v11.4s, v21.4s
+	CMP R21, R22
+	BLT loop4
+end4:
+	WORD $0x4E040ED5 // dup v21.4s, w22
+	WORD $0x4EB53576 // cmgt v22.4s, v11.4s, v21.4s
+	WORD $0x4E361D96 // and v22.16b, v12.16b, v22.16b
+	WORD $0x4EB56535 // smax v21.4s, v9.4s, v21.4s
 	WORD $0x6E631EB6 // bsl v22.16b, v21.16b, v3.16b
 	WORD $0x6E1642D5 // ext v21.16b, v22.16b, v22.16b, #8
 	WORD $0x4EB56ED6 // smin v22.4s, v22.4s, v21.4s
 	WORD $0x4EA00AD5 // rev64 v21.4s, v22.4s
 	WORD $0x4EB56ED6 // smin v22.4s, v22.4s, v21.4s
-	WORD $0x4E042ECE // smov x14, v22.s[0]
+	WORD $0x4E042ED4 // smov x20, v22.s[0]
 	SUB $67, R26, R26
 	TBNZ $63, R26, yield4
 resume3:
-	CMP R5, R14
-	BLT loop2
-end2:
-	WORD $0x3DC05FEA // ldr q10, [sp, #368]
-	WORD $0x4E2ED54A // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x3D807BEA // str q10, [sp, #480]
-	WORD $0x3DC063EA // ldr q10, [sp, #384]
-	WORD $0x4E2FD54A // fadd v10.4s, v10.4s, v15.4s
-	WORD $0x3D807FEA // str q10, [sp, #496]
-	WORD $0x3DC067EA // ldr q10, [sp, #400]
-	WORD $0x4E30D54A // fadd v10.4s, v10.4s, v16.4s
-	WORD $0x3D8083EA // str q10, [sp, #512]
-	WORD $0x3DC06BEA // ldr q10, [sp, #416]
-	WORD $0x4E31D54A // fadd v10.4s, v10.4s, v17.4s
-	WORD $0x3D8087EA // str q10, [sp, #528]
-	WORD $0x3DC06FEA // ldr q10, [sp, #432]
-	WORD $0x4E32D54A // fadd v10.4s, v10.4s, v18.4s
-	WORD $0x3D808BEA // str q10, [sp, #544]
-	WORD $0x3DC073EA // ldr q10, [sp, #448]
-	WORD $0x4E33D54A // fadd v10.4s, v10.4s, v19.4s
-	WORD $0x3D808FEA // str q10, [sp, #560]
-	WORD $0x3DC077EA // ldr q10, [sp, #464]
-	WORD $0x4EB4854A // add v10.4s, v10.4s, v20.4s
-	WORD $0x3D8093EA // str q10, [sp, #576]
+	CMP R7, R20
+	BLT loop3
+end3:
+	EOR $-1, R19, R19
+	WORD $0x4E040E6C // dup v12.4s, w19
+	WORD $0x4E2C1D4A // and v10.16b, v10.16b, v12.16b
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end5
+loop5:
+	WORD $0x6F00E40C // movi v12.2d, #0
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end6
+	WORD $0x4E2A1D2D // and v13.16b, v9.16b, v10.16b
+	WORD $0x6F00E40C // movi v12.2d, #0
+	WORD $0x0E043DB0 // umov w16, v13.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
+	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
+	WORD $0x0E143DB0 // umov w16, v13.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
+	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
+end6:
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end7
+	WORD $0x4E2A1D35 // and v21.16b, v9.16b, v10.16b
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x0E043EB0 // umov w16, v21.s[0]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40820D // ld1 {v13.s}[0], [x16]
+	WORD $0x0E0C3EB0 // umov w16, v21.s[1]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40920D // ld1 {v13.s}[1], [x16]
+	WORD $0x0E143EB0 // umov w16, v21.s[2]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40820D // ld1 {v13.s}[2], [x16]
+	WORD $0x0E1C3EB0 // umov w16, v21.s[3]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40920D // ld1 {v13.s}[3], [x16]
+end7:
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end8
+	WORD $0x4E2A1D36 // and v22.16b, v9.16b, v10.16b
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
+end8:
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end9
+	WORD $0x4E2A1D37 // and v23.16b, v9.16b, v10.16b
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
+	ADD R16<<2, R11, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
+	ADD R16<<2, R11, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
+	ADD R16<<2, R11, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
+	ADD R16<<2, R11, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+end9:
+	WORD $0x4EA5D58C // fsub v12.4s, v12.4s, v5.4s
+	WORD $0x4EA7D5AD // fsub v13.4s, v13.4s, v7.4s
+	WORD $0x6E2CDD97 // fmul v23.4s, v12.4s, v12.4s
+	WORD $0x6E2DDDB8 // fmul v24.4s, v13.4s, v13.4s
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6EB7E418 // fcmgt v24.4s, v0.4s, v23.4s
+	WORD $0x4E2CD5D9 // fadd v25.4s, v14.4s, v12.4s
+	WORD $0x4E2DD5FA // fadd v26.4s, v15.4s, v13.4s
+	WORD $0x4E35D655 // fadd v21.4s, v18.4s, v21.4s
+	WORD $0x4E36D676 // fadd v22.4s, v19.4s, v22.4s
+	WORD $0x6EB7E437 // fcmgt v23.4s, v1.4s, v23.4s
+	WORD $0x4E2CD60C // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4E2DD62D // fadd v13.4s, v17.4s, v13.4s
+	WORD $0x4E371F17 // and v23.16b, v24.16b, v23.16b
+	WORD $0x4E381D58 // and v24.16b, v10.16b, v24.16b
+	WORD $0x6EB81F2E // bit v14.16b, v25.16b, v24.16b
+	WORD $0x6EB81F4F // bit v15.16b, v26.16b, v24.16b
+	WORD $0x4E371D57 // and v23.16b, v10.16b, v23.16b
+	WORD $0x6EB71D90 // bit v16.16b, v12.16b, v23.16b
+	WORD $0x6EB71DB1 // bit v17.16b, v13.16b, v23.16b
+	WORD $0x6EB81EB2 // bit v18.16b, v21.16b, v24.16b
+	WORD $0x6EB81ED3 // bit v19.16b, v22.16b, v24.16b
+	WORD $0x6EB88694 // sub v20.4s, v20.4s, v24.4s
+	WORD $0x6EA9856C // sub v12.4s, v11.4s, v9.4s
+	WORD $0x6EA2358C // cmhi v12.4s, v12.4s, v2.4s
+	WORD $0x4EA28529 // add v9.4s, v9.4s, v2.4s
+	WORD $0x4E2C1D4A // and v10.16b, v10.16b, v12.16b
+	SUB $49, R26, R26
+	TBNZ $63, R26, yield6
+resume5:
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, loop5
+end5:
+	WORD $0x3DC05FE9 // ldr q9, [sp, #368]
+	WORD $0x4E2ED529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x3D807FE9 // str q9, [sp, #496]
+	WORD $0x3DC063E9 // ldr q9, [sp, #384]
+	WORD $0x4E2FD529 // fadd v9.4s, v9.4s, v15.4s
+	WORD $0x3D8083E9 // str q9, [sp, #512]
+	WORD $0x3DC067E9 // ldr q9, [sp, #400]
+	WORD $0x4E30D529 // fadd v9.4s, v9.4s, v16.4s
+	WORD $0x3D8087E9 // str q9, [sp, #528]
+	WORD $0x3DC06BE9 // ldr q9, [sp, #416]
+	WORD $0x4E31D529 // fadd v9.4s, v9.4s, v17.4s
+	WORD $0x3D808BE9 // str q9, [sp, #544]
+	WORD $0x3DC06FE9 // ldr q9, [sp, #432]
+	WORD $0x4E32D529 // fadd v9.4s, v9.4s, v18.4s
+	WORD $0x3D808FE9 // str q9, [sp, #560]
+	WORD $0x3DC073E9 // ldr q9, [sp, #448]
+	WORD $0x4E33D529 // fadd v9.4s, v9.4s, v19.4s
+	WORD $0x3D8093E9 // str q9, [sp, #576]
+	WORD $0x3DC077E9 // ldr q9, [sp, #464]
+	WORD $0x4EB48529 // add v9.4s, v9.4s, v20.4s
+	WORD $0x3D8097E9 // str q9, [sp, #592]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x3D809BE9 // str q9, [sp, #608]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x3D809FE9 // str q9, [sp, #624]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x3D80A3E9 // str q9, [sp, #640]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x3D80A7E9 // str q9, [sp, #656]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x3D80ABE9 // str q9, [sp, #672]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x3D80AFE9 // str q9, [sp, #688]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x3D80B3E9 // str q9, [sp, #704]
+	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end10
+	WORD $0x3DC05BE9 // ldr q9, [sp, #352]
+	WORD $0x3DC07BEA // ldr q10, [sp, #480]
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x3DC03BEA // ldr q10, [sp, #224]
+	WORD $0x6EA9354A // cmhi v10.4s, v10.4s, v9.4s
+	WORD $0x4E6A1D0A // bic v10.16b, v8.16b, v10.16b
+	WORD $0x6EAAA55F // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
 	WORD $0x6F00E40A // movi v10.2d, #0
-	WORD $0x3D8097EA // str q10, [sp, #592]
+	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end11
+	WORD $0x4E291D0B // and v11.16b, v8.16b, v9.16b
 	WORD $0x6F00E40A // movi v10.2d, #0
-	WORD $0x3D809BEA // str q10, [sp, #608]
-	WORD $0x6F00E40A // movi v10.2d, #0
-	WORD $0x3D809FEA // str q10, [sp, #624]
-	WORD $0x6F00E40A // movi v10.2d, #0
-	WORD $0x3D80A3EA // str q10, [sp, #640]
-	WORD $0x6F00E40A // movi v10.2d, #0
-	WORD $0x3D80A7EA // str q10, [sp, #656]
-	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x0E043D70 // umov w16, v11.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40820A // ld1 {v10.s}[0], [x16]
+	WORD $0x0E0C3D70 // umov w16, v11.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40920A // ld1 {v10.s}[1], [x16]
+	WORD $0x0E143D70 // umov w16, v11.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40820A // ld1 {v10.s}[2], [x16]
+	WORD $0x0E1C3D70 // umov w16, v11.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40920A // ld1 {v10.s}[3], [x16]
+end11:
+	WORD $0x4EA28529 // add v9.4s, v9.4s, v2.4s
+	WORD $0x3DC03BEB // ldr q11, [sp, #224]
+	WORD $0x6EA9356B // cmhi v11.4s, v11.4s, v9.4s
+	WORD $0x4E6B1D0B // bic v11.16b, v8.16b, v11.16b
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
 	WORD $0x6F00E40B // movi v11.2d, #0
 	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end4
-	WORD $0x3DC05BEC // ldr q12, [sp, #352]
-	WORD $0x4EA9858C // add v12.4s, v12.4s, v9.4s
-	WORD $0x3DC03BE9 // ldr q9, [sp, #224]
-	WORD $0x6EAC3529 // cmhi v9.4s, v9.4s, v12.4s
-	WORD $0x4E691D09 // bic v9.16b, v8.16b, v9.16b
-	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E409 // movi v9.2d, #0
-	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end5
-	WORD $0x4E2C1D0D // and v13.16b, v8.16b, v12.16b
-	WORD $0x6F00E409 // movi v9.2d, #0
-	WORD $0x0E043DB0 // umov w16, v13.s[0]
+	CBZ R16, end12
+	WORD $0x4E291D09 // and v9.16b, v8.16b, v9.16b
+	WORD $0x6F00E40B // movi v11.2d, #0
+	WORD $0x0E043D30 // umov w16, v9.s[0]
 	ADD R16<<2, R4, R16
-	WORD $0x0D408209 // ld1 {v9.s}[0], [x16]
-	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
+	WORD $0x0D40820B // ld1 {v11.s}[0], [x16]
+	WORD $0x0E0C3D30 // umov w16, v9.s[1]
 	ADD R16<<2, R4, R16
-	WORD $0x0D409209 // ld1 {v9.s}[1], [x16]
-	WORD $0x0E143DB0 // umov w16, v13.s[2]
+	WORD $0x0D40920B // ld1 {v11.s}[1], [x16]
+	WORD $0x0E143D30 // umov w16, v9.s[2]
 	ADD R16<<2, R4, R16
-	WORD $0x4D408209 // ld1 {v9.s}[2], [x16]
-	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
+	WORD $0x4D40820B // ld1 {v11.s}[2], [x16]
+	WORD $0x0E1C3D30 // umov w16, v9.s[3]
 	ADD R16<<2, R4, R16
-	WORD $0x4D409209 // ld1 {v9.s}[3], [x16]
-end5:
-	WORD $0x4EA2858C // add v12.4s, v12.4s, v2.4s
-	WORD $0x3DC03BED // ldr q13, [sp, #224]
-	WORD $0x6EAC35AD // cmhi v13.4s, v13.4s, v12.4s
-	WORD $0x4E6D1D0D // bic v13.16b, v8.16b, v13.16b
+	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
+end12:
+	WORD $0x4EAA3569 // cmgt v9.4s, v11.4s, v10.4s
+	WORD $0x4E291D0C // and v12.16b, v8.16b, v9.16b
+	WORD $0x3DC03FED // ldr q13, [sp, #240]
+	WORD $0x6EAA35AD // cmhi v13.4s, v13.4s, v10.4s
+	WORD $0x4E6D1D8D // bic v13.16b, v12.16b, v13.16b
 	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E40D // movi v13.2d, #0
-	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x4EAD856D // add v13.4s, v11.4s, v13.4s
+	WORD $0x6E2D1D6E // eor v14.16b, v11.16b, v13.16b
+	WORD $0x3DC037EF // ldr q15, [sp, #208]
+	WORD $0x6E2F1DAF // eor v15.16b, v13.16b, v15.16b
+	WORD $0x4E2F1DCE // and v14.16b, v14.16b, v15.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x4EAE35EE // cmgt v14.4s, v15.4s, v14.4s
+	WORD $0x4E2E1D0E // and v14.16b, v8.16b, v14.16b
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end6
-	WORD $0x4E2C1D0C // and v12.16b, v8.16b, v12.16b
-	WORD $0x6F00E40D // movi v13.2d, #0
-	WORD $0x0E043D90 // umov w16, v12.s[0]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40820D // ld1 {v13.s}[0], [x16]
-	WORD $0x0E0C3D90 // umov w16, v12.s[1]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40920D // ld1 {v13.s}[1], [x16]
-	WORD $0x0E143D90 // umov w16, v12.s[2]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40820D // ld1 {v13.s}[2], [x16]
-	WORD $0x0E1C3D90 // umov w16, v12.s[3]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40920D // ld1 {v13.s}[3], [x16]
-end6:
-	WORD $0x4EA935AC // cmgt v12.4s, v13.4s, v9.4s
-	WORD $0x4E2C1D0C // and v12.16b, v8.16b, v12.16b
+	CBNZ R16, done
 	WORD $0x3DC03FEE // ldr q14, [sp, #240]
-	WORD $0x6EA935CE // cmhi v14.4s, v14.4s, v9.4s
-	WORD $0x4E6E1D8E // bic v14.16b, v12.16b, v14.16b
-	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
+	WORD $0x6EAD35CD // cmhi v13.4s, v14.4s, v13.4s
+	WORD $0x4E6D1D8D // bic v13.16b, v12.16b, v13.16b
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x3DC037EE // ldr q14, [sp, #208]
-	WORD $0x4EAE85AE // add v14.4s, v13.4s, v14.4s
-	WORD $0x6E2E1DAF // eor v15.16b, v13.16b, v14.16b
-	WORD $0x3DC037F0 // ldr q16, [sp, #208]
-	WORD $0x6E301DD0 // eor v16.16b, v14.16b, v16.16b
-	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
-	WORD $0x6F00E410 // movi v16.2d, #0
-	WORD $0x4EAF360F // cmgt v15.4s, v16.4s, v15.4s
-	WORD $0x4E2F1D0F // and v15.16b, v8.16b, v15.16b
-	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
+	WORD $0x4E221D8D // and v13.16b, v12.16b, v2.16b
+	WORD $0x4EA009AD // rev64 v13.4s, v13.4s
+	WORD $0x6F00E40E // movi v14.2d, #0
+	WORD $0x4EAE35AE // cmgt v14.4s, v13.4s, v14.4s
+	WORD $0x4E2E1D8C // and v12.16b, v12.16b, v14.16b
+	WORD $0x4EA0094D // rev64 v13.4s, v10.4s
+	WORD $0x4EAD356D // cmgt v13.4s, v11.4s, v13.4s
+	WORD $0x4EA0096E // rev64 v14.4s, v11.4s
+	WORD $0x4EAA35CE // cmgt v14.4s, v14.4s, v10.4s
+	WORD $0x4E2E1DAD // and v13.16b, v13.16b, v14.16b
+	WORD $0x4E2D1D8D // and v13.16b, v12.16b, v13.16b
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3DC03FEF // ldr q15, [sp, #240]
-	WORD $0x6EAE35EE // cmhi v14.4s, v15.4s, v14.4s
-	WORD $0x4E6E1D8E // bic v14.16b, v12.16b, v14.16b
-	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
+	CMP $0, R16
+	CSEL NE, R6, R5, R19
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6EA985AE // sub v14.4s, v13.4s, v9.4s
-	WORD $0x4E2E1D8E // and v14.16b, v12.16b, v14.16b
-	WORD $0x6E241DCE // eor v14.16b, v14.16b, v4.16b
-	WORD $0x4EAC1D8F // orr v15.16b, v12.16b, v12.16b
-	WORD $0x6E631D2F // bsl v15.16b, v9.16b, v3.16b
-	WORD $0x6E0F41F0 // ext v16.16b, v15.16b, v15.16b, #8
-	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
-	WORD $0x4EA009F0 // rev64 v16.4s, v15.4s
-	WORD $0x4EB06DEF // smin v15.4s, v15.4s, v16.4s
-	WORD $0x4E042DEE // smov x14, v15.s[0]
+	CMP $0, R16
+	CSEL NE, R5, R19, R19
+	WORD $0x4E040E6C // dup v12.4s, w19
+	WORD $0x4E2C1D0C // and v12.16b, v8.16b, v12.16b
+	WORD $0x4E2C1D2C // and v12.16b, v9.16b, v12.16b
+	WORD $0x6EAA856D // sub v13.4s, v11.4s, v10.4s
+	WORD $0x4E2D1D8D // and v13.16b, v12.16b, v13.16b
+	WORD $0x6E241DAD // eor v13.16b, v13.16b, v4.16b
+	WORD $0x4EAC1D8E // orr v14.16b, v12.16b, v12.16b
+	WORD $0x6E631D4E // bsl v14.16b, v10.16b, v3.16b
+	WORD $0x6E0E41CF // ext v15.16b, v14.16b, v14.16b, #8
+	WORD $0x4EAF6DCE // smin v14.4s, v14.4s, v15.4s
+	WORD $0x4EA009CF // rev64 v15.4s, v14.4s
+	WORD $0x4EAF6DCE // smin v14.4s, v14.4s, v15.4s
+	WORD $0x4E042DD4 // smov x20, v14.s[0]
+	WORD $0x6F00E40E // movi v14.2d, #0
 	WORD $0x6F00E40F // movi v15.2d, #0
 	WORD $0x6F00E410 // movi v16.2d, #0
 	WORD $0x6F00E411 // movi v17.2d, #0
 	WORD $0x6F00E412 // movi v18.2d, #0
 	WORD $0x6F00E413 // movi v19.2d, #0
 	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x6F00E415 // movi v21.2d, #0
-	CMP R5, R14
-	BGE end7
-loop7:
-	WORD $0x4E040DD6 // dup v22.4s, w14
-	WORD $0x4EB63537 // cmgt v23.4s, v9.4s, v22.4s
-	WORD $0x4E771D97 // bic v23.16b, v12.16b, v23.16b
-	WORD $0x6E641DB7 // bsl v23.16b, v13.16b, v4.16b
-	WORD $0x6E1742F8 // ext v24.16b, v23.16b, v23.16b, #8
-	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
-	WORD $0x4EA00AF8 // rev64 v24.4s, v23.4s
-	WORD $0x4EB866F7 // smax v23.4s, v23.4s, v24.4s
-	WORD $0x4E042EEF // smov x15, v23.s[0]
-	WORD $0x6EA986D6 // sub v22.4s, v22.4s, v9.4s
-	WORD $0x6E241ED6 // eor v22.16b, v22.16b, v4.16b
-	MOVD R14, R19
-	CMP R15, R19
-	BGE end8
-loop8:
-	WORD $0x4EB635D7 // cmgt v23.4s, v14.4s, v22.4s
-	ADD R19<<2, R6, R16
+	CMP R7, R20
+	BGE end13
+loop13:
+	WORD $0x4E040E95 // dup v21.4s, w20
+	WORD $0x4EB53556 // cmgt v22.4s, v10.4s, v21.4s
+	WORD $0x4E761D96 // bic v22.16b, v12.16b, v22.16b
+	WORD $0x6E641D76 // bsl v22.16b, v11.16b, v4.16b
+	WORD $0x6E1642D7 // ext v23.16b, v22.16b, v22.16b, #8
+	WORD $0x4EB766D6 // smax v22.4s, v22.4s, v23.4s
+	WORD $0x4EA00AD7 // rev64 v23.4s, v22.4s
+	WORD $0x4EB766D6 // smax v22.4s, v22.4s, v23.4s
+	WORD $0x4E042ED5 // smov x21, v22.s[0]
+	WORD $0x6EAA86B5 // sub v21.4s, v21.4s, v10.4s
+	WORD $0x6E241EB5 // eor v21.16b, v21.16b, v4.16b
+	MOVD R20, R22
+	CMP R21, R22
+	BGE end14
+loop14:
+	WORD $0x4EB535B6 // cmgt v22.4s, v13.4s, v21.4s
+	ADD R22<<2, R8, R16
+	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
+	ADD R22<<2, R9, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
-	ADD R19<<2, R7, R16
+	ADD R22<<2, R10, R16
 	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	ADD R19<<2, R8, R16
+	ADD R22<<2, R11, R16
 	WORD $0x4D40CA1A // ld1r {v26.4s}, [x16]
-	ADD R19<<2, R9, R16
-	WORD $0x4D40CA1B // ld1r {v27.4s}, [x16]
-	WORD $0x4EA6D718 // fsub v24.4s, v24.4s, v6.4s
-	WORD $0x4EA7D739 // fsub v25.4s, v25.4s, v7.4s
+	WORD $0x4EA6D6F7 // fsub v23.4s, v23.4s, v6.4s
+	WORD $0x4EA7D718 // fsub v24.4s, v24.4s, v7.4s
+	WORD $0x6E37DEFB // fmul v27.4s, v23.4s, v23.4s
 	WORD $0x6E38DF1C // fmul v28.4s, v24.4s, v24.4s
-	WORD $0x6E39DF3D // fmul v29.4s, v25.4s, v25.4s
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x6EBCE41D // fcmgt v29.4s, v0.4s, v28.4s
-	WORD $0x6EBCE43C // fcmgt v28.4s, v1.4s, v28.4s
-	WORD $0x4E3C1FBC // and v28.16b, v29.16b, v28.16b
-	WORD $0x4E3D1EFD // and v29.16b, v23.16b, v29.16b
-	WORD $0x4E3D1F1E // and v30.16b, v24.16b, v29.16b
-	WORD $0x4E3ED5EF // fadd v15.4s, v15.4s, v30.4s
-	WORD $0x4E3D1F3E // and v30.16b, v25.16b, v29.16b
-	WORD $0x4E3ED610 // fadd v16.4s, v16.4s, v30.4s
-	WORD $0x4E3C1EF7 // and v23.16b, v23.16b, v28.16b
-	WORD $0x4E371F18 // and v24.16b, v24.16b, v23.16b
-	WORD $0x4E38D631 // fadd v17.4s, v17.4s, v24.4s
-	WORD $0x4E371F39 // and v25.16b, v25.16b, v23.16b
-	WORD $0x4E39D652 // fadd v18.4s, v18.4s, v25.4s
-	WORD $0x4E3D1F5A // and v26.16b, v26.16b, v29.16b
-	WORD $0x4E3AD673 // fadd v19.4s, v19.4s, v26.4s
-	WORD $0x4E3D1F7B // and v27.16b, v27.16b, v29.16b
-	WORD $0x4E3BD694 // fadd v20.4s, v20.4s, v27.4s
-	WORD $0x6EBD86B5 // sub v21.4s, v21.4s, v29.4s
-	WORD $0x4EA286D6 // add v22.4s, v22.4s, v2.4s
-	ADD $1, R19, R19
+	WORD $0x4E3CD77B // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x6EBBE41C // fcmgt v28.4s, v0.4s, v27.4s
+	WORD $0x4E37D5DD // fadd v29.4s, v14.4s, v23.4s
+	WORD $0x4E38D5FE // fadd v30.4s, v15.4s, v24.4s
+	WORD $0x4E39D659 // fadd v25.4s, v18.4s, v25.4s
+	WORD $0x4E3AD67A // fadd v26.4s, v19.4s, v26.4s
+	WORD $0x6EBBE43B // fcmgt v27.4s, v1.4s, v27.4s
+	WORD $0x4E37D617 // fadd v23.4s, v16.4s, v23.4s
+	WORD $0x4E38D638 // fadd v24.4s, v17.4s, v24.4s
+	WORD $0x4E3B1F9B // and v27.16b, v28.16b, v27.16b
+	WORD $0x4E3C1EDC // and v28.16b, v22.16b, v28.16b
+	WORD $0x6EBC1FAE // bit v14.16b, v29.16b, v28.16b
+	WORD $0x6EBC1FCF // bit v15.16b, v30.16b, v28.16b
+	WORD $0x4E3B1ED6 // and v22.16b, v22.16b, v27.16b
+	WORD $0x6EB61EF0 // bit v16.16b, v23.16b, v22.16b
+	WORD $0x6EB61F11 // bit v17.16b, v24.16b, v22.16b
+	WORD $0x6EBC1F32 // bit v18.16b, v25.16b, v28.16b
+	WORD $0x6EBC1F53 // bit v19.16b, v26.16b, v28.16b
+	WORD $0x6EBC8694 // sub v20.4s, v20.4s, v28.4s
+	WORD $0x4EA286B5 // add v21.4s, v21.4s, v2.4s
+	ADD $1, R22, R22
 	SUB $32, R26, R26
-	TBNZ $63, R26, yield6
-resume5:
-	CMP R15, R19
-	BLT loop8
-end8:
-	WORD $0x4E040E76 // dup v22.4s, w19
-	WORD $0x4EB635B7 // cmgt v23.4s, v13.4s, v22.4s
-	WORD $0x4E371D97 // and v23.16b, v12.16b, v23.16b
-	WORD $0x4EB66536 // smax v22.4s, v9.4s, v22.4s
-	WORD $0x6E631ED7 // bsl v23.16b, v22.16b, v3.16b
-	WORD $0x6E1742F6 // ext v22.16b, v23.16b, v23.16b, #8
-	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
-	WORD $0x4EA00AF6 // rev64 v22.4s, v23.4s
-	WORD $0x4EB66EF7 // smin v23.4s, v23.4s, v22.4s
-	WORD $0x4E042EEE // smov x14, v23.s[0]
-	SUB $67, R26, R26
 	TBNZ $63, R26, yield8
 resume7:
-	CMP R5, R14
-	BLT loop7
-end7:
-	WORD $0x3DC07BE7 // ldr q7, [sp, #480]
-	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
-	WORD $0x3D8097E7 // str q7, [sp, #592]
+	CMP R21, R22
+	BLT loop14
+end14:
+	WORD $0x4E040ED5 // dup v21.4s, w22
+	WORD $0x4EB53576 // cmgt v22.4s, v11.4s, v21.4s
+	WORD $0x4E361D96 // and v22.16b, v12.16b, v22.16b
+	WORD $0x4EB56555 // smax v21.4s, v10.4s, v21.4s
+	WORD $0x6E631EB6 // bsl v22.16b, v21.16b, v3.16b
+	WORD $0x6E1642D5 // ext v21.16b, v22.16b, v22.16b, #8
+	WORD $0x4EB56ED6 // smin v22.4s, v22.4s, v21.4s
+	WORD $0x4EA00AD5 // rev64 v21.4s, v22.4s
+	WORD $0x4EB56ED6 // smin v22.4s, v22.4s, v21.4s
+	WORD $0x4E042ED4 // smov x20, v22.s[0]
+	SUB $67, R26, R26
+	TBNZ $63, R26, yield10
+resume9:
+	CMP R7, R20
+	BLT loop13
+end13:
+	EOR $-1, R19, R19
+	WORD $0x4E040E6C // dup v12.4s, w19
+	WORD $0x4E2C1D0C // and v12.16b, v8.16b, v12.16b
+	WORD $0x4E2C1D29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end15
+loop15:
+	WORD $0x6F00E40C // movi v12.2d, #0
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end16
+	WORD $0x4E291D4D // and v13.16b, v10.16b, v9.16b
+	WORD $0x6F00E40C // movi v12.2d, #0
+	WORD $0x0E043DB0 // umov w16, v13.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
+	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
+	WORD $0x0E143DB0 // umov w16, v13.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
+	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
+end16:
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end17
+	WORD $0x4E291D55 // and v21.16b, v10.16b, v9.16b
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x0E043EB0 // umov w16, v21.s[0]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40820D // ld1 {v13.s}[0], [x16]
+	WORD $0x0E0C3EB0 // umov w16, v21.s[1]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40920D // ld1 {v13.s}[1], [x16]
+	WORD $0x0E143EB0 // umov w16, v21.s[2]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40820D // ld1 {v13.s}[2], [x16]
+	WORD $0x0E1C3EB0 // umov w16, v21.s[3]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40920D // ld1 {v13.s}[3], [x16]
+end17:
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end18
+	WORD $0x4E291D56 // and v22.16b, v10.16b, v9.16b
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
+end18:
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end19
+	WORD $0x4E291D57 // and v23.16b, v10.16b, v9.16b
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
+	ADD R16<<2, R11, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
+	ADD R16<<2, R11, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
+	ADD R16<<2, R11, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
+	ADD R16<<2, R11, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+end19:
+	WORD $0x4EA6D58C // fsub v12.4s, v12.4s, v6.4s
+	WORD $0x4EA7D5AD // fsub v13.4s, v13.4s, v7.4s
+	WORD $0x6E2CDD97 // fmul v23.4s, v12.4s, v12.4s
+	WORD $0x6E2DDDB8 // fmul v24.4s, v13.4s, v13.4s
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6EB7E418 // fcmgt v24.4s, v0.4s, v23.4s
+	WORD $0x4E2CD5D9 // fadd v25.4s, v14.4s, v12.4s
+	WORD $0x4E2DD5FA // fadd v26.4s, v15.4s, v13.4s
+	WORD $0x4E35D655 // fadd v21.4s, v18.4s, v21.4s
+	WORD $0x4E36D676 // fadd v22.4s, v19.4s, v22.4s
+	WORD $0x6EB7E437 // fcmgt v23.4s, v1.4s, v23.4s
+	WORD $0x4E2CD60C // fadd v12.4s, v16.4s, v12.4s
+	WORD $0x4E2DD62D // fadd v13.4s, v17.4s, v13.4s
+	WORD $0x4E371F17 // and v23.16b, v24.16b, v23.16b
+	WORD $0x4E381D38 // and v24.16b, v9.16b, v24.16b
+	WORD $0x6EB81F2E // bit v14.16b, v25.16b, v24.16b
+	WORD $0x6EB81F4F // bit v15.16b, v26.16b, v24.16b
+	WORD $0x4E371D37 // and v23.16b, v9.16b, v23.16b
+	WORD $0x6EB71D90 // bit v16.16b, v12.16b, v23.16b
+	WORD $0x6EB71DB1 // bit v17.16b, v13.16b, v23.16b
+	WORD $0x6EB81EB2 // bit v18.16b, v21.16b, v24.16b
+	WORD $0x6EB81ED3 // bit v19.16b, v22.16b, v24.16b
+	WORD $0x6EB88694 // sub v20.4s, v20.4s, v24.4s
+	WORD $0x6EAA856C // sub v12.4s, v11.4s, v10.4s
+	WORD $0x6EA2358C // cmhi v12.4s, v12.4s, v2.4s
+	WORD $0x4EA2854A // add v10.4s, v10.4s, v2.4s
+	WORD $0x4E2C1D29 // and v9.16b, v9.16b, v12.16b
+	SUB $49, R26, R26
+	TBNZ $63, R26, yield12
+resume11:
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, loop15
+end15:
 	WORD $0x3DC07FE7 // ldr q7, [sp, #496]
-	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x4E2ED4E7 // fadd v7.4s, v7.4s, v14.4s
 	WORD $0x3D809BE7 // str q7, [sp, #608]
 	WORD $0x3DC083E7 // ldr q7, [sp, #512]
-	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
+	WORD $0x4E2FD4E7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x3D809FE7 // str q7, [sp, #624]
 	WORD $0x3DC087E7 // ldr q7, [sp, #528]
-	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4E30D4E7 // fadd v7.4s, v7.4s, v16.4s
 	WORD $0x3D80A3E7 // str q7, [sp, #640]
 	WORD $0x3DC08BE7 // ldr q7, [sp, #544]
-	WORD $0x4E33D4E7 // fadd v7.4s, v7.4s, v19.4s
+	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
 	WORD $0x3D80A7E7 // str q7, [sp, #656]
 	WORD $0x3DC08FE7 // ldr q7, [sp, #560]
-	WORD $0x4E34D4EA // fadd v10.4s, v7.4s, v20.4s
+	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x3D80ABE7 // str q7, [sp, #672]
 	WORD $0x3DC093E7 // ldr q7, [sp, #576]
-	WORD $0x4EB584EB // add v11.4s, v7.4s, v21.4s
-end4:
+	WORD $0x4E33D4E7 // fadd v7.4s, v7.4s, v19.4s
+	WORD $0x3D80AFE7 // str q7, [sp, #688]
 	WORD $0x3DC097E7 // ldr q7, [sp, #592]
-	WORD $0x3DC07BE9 // ldr q9, [sp, #480]
-	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
-	WORD $0x3D805FE7 // str q7, [sp, #368]
+	WORD $0x4EB484E7 // add v7.4s, v7.4s, v20.4s
+	WORD $0x3D80B3E7 // str q7, [sp, #704]
+end10:
 	WORD $0x3DC09BE7 // ldr q7, [sp, #608]
 	WORD $0x3DC07FE9 // ldr q9, [sp, #496]
 	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
-	WORD $0x3D8063E7 // str q7, [sp, #384]
+	WORD $0x3D805FE7 // str q7, [sp, #368]
 	WORD $0x3DC09FE7 // ldr q7, [sp, #624]
 	WORD $0x3DC083E9 // ldr q9, [sp, #512]
 	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
-	WORD $0x3D8067E7 // str q7, [sp, #400]
+	WORD $0x3D8063E7 // str q7, [sp, #384]
 	WORD $0x3DC0A3E7 // ldr q7, [sp, #640]
 	WORD $0x3DC087E9 // ldr q9, [sp, #528]
 	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
-	WORD $0x3D806BE7 // str q7, [sp, #416]
+	WORD $0x3D8067E7 // str q7, [sp, #400]
 	WORD $0x3DC0A7E7 // ldr q7, [sp, #656]
 	WORD $0x3DC08BE9 // ldr q9, [sp, #544]
 	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
+	WORD $0x3D806BE7 // str q7, [sp, #416]
+	WORD $0x3DC0ABE7 // ldr q7, [sp, #672]
+	WORD $0x3DC08FE9 // ldr q9, [sp, #560]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
 	WORD $0x3D806FE7 // str q7, [sp, #432]
-	WORD $0x3DC08FE7 // ldr q7, [sp, #560]
-	WORD $0x6EE81CEA // bif v10.16b, v7.16b, v8.16b
-	WORD $0x3D8073EA // str q10, [sp, #448]
-	WORD $0x3DC093E7 // ldr q7, [sp, #576]
-	WORD $0x6EE81CEB // bif v11.16b, v7.16b, v8.16b
-	WORD $0x3D8077EB // str q11, [sp, #464]
-	ADD $1, R13, R13
-	SUB $273, R26, R26
-	TBNZ $63, R26, yield10
-resume9:
-	CMP $2, R13
-	BLT loop1
-end1:
+	WORD $0x3DC0AFE7 // ldr q7, [sp, #688]
+	WORD $0x3DC093E9 // ldr q9, [sp, #576]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
+	WORD $0x3D8073E7 // str q7, [sp, #448]
+	WORD $0x3DC0B3E7 // ldr q7, [sp, #704]
+	WORD $0x3DC097E9 // ldr q9, [sp, #592]
+	WORD $0x6EE81D27 // bif v7.16b, v9.16b, v8.16b
+	WORD $0x3D8077E7 // str q7, [sp, #464]
+	ADD $1, R15, R15
+	SUB $431, R26, R26
+	TBNZ $63, R26, yield14
+resume13:
+	CMP $2, R15
+	BLT loop2
+end2:
 	WORD $0x3DC077E5 // ldr q5, [sp, #464]
-	ADD R0<<2, R10, R16
+	ADD R0<<2, R12, R16
 	WORD $0x3D800205 // str q5, [x16, #0]
 	WORD $0x3DC077E5 // ldr q5, [sp, #464]
 	WORD $0x4E21D8A5 // scvtf v5.4s, v5.4s
@@ -656,7 +950,7 @@ end1:
 	WORD $0x6E26DCA5 // fmul v5.4s, v5.4s, v6.4s
 	WORD $0x3DC013E7 // ldr q7, [sp, #64]
 	WORD $0x6E27DCA5 // fmul v5.4s, v5.4s, v7.4s
-	ADD R0<<2, R11, R16
+	ADD R0<<2, R13, R16
 	WORD $0x3DC00207 // ldr q7, [x16, #0]
 	WORD $0x4E25D4E5 // fadd v5.4s, v7.4s, v5.4s
 	WORD $0x3DC067E8 // ldr q8, [sp, #400]
@@ -673,7 +967,7 @@ end1:
 	WORD $0x6E26DCE7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x3DC013E8 // ldr q8, [sp, #64]
 	WORD $0x6E28DCE7 // fmul v7.4s, v7.4s, v8.4s
-	ADD R0<<2, R12, R16
+	ADD R0<<2, R14, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
 	WORD $0x4E27D507 // fadd v7.4s, v8.4s, v7.4s
 	WORD $0x3DC06BE9 // ldr q9, [sp, #416]
@@ -698,380 +992,505 @@ end1:
 	WORD $0x4EA9F508 // fmin v8.4s, v8.4s, v9.4s
 	WORD $0x6E26FD08 // fdiv v8.4s, v8.4s, v6.4s
 	WORD $0x6E28DCA5 // fmul v5.4s, v5.4s, v8.4s
-	ADD R0<<2, R11, R16
+	ADD R0<<2, R13, R16
 	WORD $0x3D800205 // str q5, [x16, #0]
 	WORD $0x6E28DCE7 // fmul v7.4s, v7.4s, v8.4s
-	ADD R0<<2, R12, R16
+	ADD R0<<2, R14, R16
 	WORD $0x3D800207 // str q7, [x16, #0]
 	ADD $4, R0, R0
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD p22+176(FP), R1
+	MOVD p21+168(FP), R1
 	SUB R1, R0, R0
-	MOVD R0, ret0+200(FP)
-	MOVD p22+176(FP), R1
+	MOVD R0, ret0+192(FP)
+	MOVD p21+168(FP), R1
 	ADD R0, R1, R1
-	MOVD R1, ret1+208(FP)
+	MOVD R1, ret1+200(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+200(FP)
-	MOVD p22+176(FP), R16
-	MOVD R16, ret1+208(FP)
+	MOVD R16, ret0+192(FP)
+	MOVD p21+168(FP), R16
+	MOVD R16, ret1+200(FP)
 	RET
 yield2:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80AFE1 // str q1, [sp, #688]
-	MOVD R1, 704(RSP)
-	WORD $0x3D80B7E2 // str q2, [sp, #720]
-	WORD $0x3D80BBE3 // str q3, [sp, #736]
-	WORD $0x3D80BFE4 // str q4, [sp, #752]
-	MOVD R0, 768(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E8 // str q8, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	MOVD R13, 1008(RSP)
-	WORD $0x3D8103E7 // str q7, [sp, #1024]
-	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BEB // str q11, [sp, #1056]
-	WORD $0x3D810FEC // str q12, [sp, #1072]
-	WORD $0x3D8113EA // str q10, [sp, #1088]
-	WORD $0x3D8117ED // str q13, [sp, #1104]
-	MOVD R14, 1120(RSP)
-	WORD $0x3D811FEE // str q14, [sp, #1136]
-	WORD $0x3D8123EF // str q15, [sp, #1152]
-	WORD $0x3D8127F0 // str q16, [sp, #1168]
-	WORD $0x3D812BF1 // str q17, [sp, #1184]
-	WORD $0x3D812FF2 // str q18, [sp, #1200]
-	WORD $0x3D8133F3 // str q19, [sp, #1216]
-	WORD $0x3D8137F4 // str q20, [sp, #1232]
-	MOVD R15, 1248(RSP)
-	WORD $0x3D813FF5 // str q21, [sp, #1264]
-	MOVD R19, 1280(RSP)
+	WORD $0x3D80B7E0 // str q0, [sp, #720]
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
+	MOVD R1, 752(RSP)
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CBE4 // str q4, [sp, #800]
+	MOVD R0, 816(RSP)
+	WORD $0x3D8107E5 // str q5, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3D810FE6 // str q6, [sp, #1072]
+	MOVD R15, 1088(RSP)
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BE9 // str q9, [sp, #1120]
+	WORD $0x3D811FEB // str q11, [sp, #1136]
+	WORD $0x3D8123EA // str q10, [sp, #1152]
+	MOVD R19, 1168(RSP)
+	WORD $0x3D812BEC // str q12, [sp, #1184]
+	WORD $0x3D812FED // str q13, [sp, #1200]
+	MOVD R20, 1216(RSP)
+	WORD $0x3D8137EE // str q14, [sp, #1232]
+	WORD $0x3D813BEF // str q15, [sp, #1248]
+	WORD $0x3D813FF0 // str q16, [sp, #1264]
+	WORD $0x3D8143F1 // str q17, [sp, #1280]
+	WORD $0x3D8147F2 // str q18, [sp, #1296]
+	WORD $0x3D814BF3 // str q19, [sp, #1312]
+	WORD $0x3D814FF4 // str q20, [sp, #1328]
+	MOVD R21, 1344(RSP)
+	WORD $0x3D8157F5 // str q21, [sp, #1360]
+	MOVD R22, 1376(RSP)
 	CALL ·stoaYield(SB)
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
-	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
-	MOVD 704(RSP), R1
-	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
-	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
-	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
-	MOVD 768(RSP), R0
+	WORD $0x3DC0B7E0 // ldr q0, [sp, #720]
+	WORD $0x3DC0BBE1 // ldr q1, [sp, #736]
+	MOVD 752(RSP), R1
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE4 // ldr q4, [sp, #800]
+	MOVD 816(RSP), R0
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD $2147483647, R5
-	MOVD p7+56(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p11+88(FP), R8
-	MOVD p13+104(FP), R9
-	MOVD p19+152(FP), R10
-	MOVD p15+120(FP), R11
-	MOVD p17+136(FP), R12
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	MOVD 1008(RSP), R13
-	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
-	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
-	WORD $0x3DC10FEC // ldr q12, [sp, #1072]
-	WORD $0x3DC113EA // ldr q10, [sp, #1088]
-	WORD $0x3DC117ED // ldr q13, [sp, #1104]
-	MOVD 1120(RSP), R14
-	WORD $0x3DC11FEE // ldr q14, [sp, #1136]
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
-	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
-	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
-	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
-	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
-	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
-	MOVD 1248(RSP), R15
-	WORD $0x3DC13FF5 // ldr q21, [sp, #1264]
-	MOVD 1280(RSP), R19
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
+	MOVD 1088(RSP), R15
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BE9 // ldr q9, [sp, #1120]
+	WORD $0x3DC11FEB // ldr q11, [sp, #1136]
+	WORD $0x3DC123EA // ldr q10, [sp, #1152]
+	MOVD 1168(RSP), R19
+	WORD $0x3DC12BEC // ldr q12, [sp, #1184]
+	WORD $0x3DC12FED // ldr q13, [sp, #1200]
+	MOVD 1216(RSP), R20
+	WORD $0x3DC137EE // ldr q14, [sp, #1232]
+	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
+	WORD $0x3DC13FF0 // ldr q16, [sp, #1264]
+	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
+	WORD $0x3DC147F2 // ldr q18, [sp, #1296]
+	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
+	WORD $0x3DC14FF4 // ldr q20, [sp, #1328]
+	MOVD 1344(RSP), R21
+	WORD $0x3DC157F5 // ldr q21, [sp, #1360]
+	MOVD 1376(RSP), R22
 	MOVD $262144, R26
 	B resume1
 yield4:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80AFE1 // str q1, [sp, #688]
-	MOVD R1, 704(RSP)
-	WORD $0x3D80B7E2 // str q2, [sp, #720]
-	WORD $0x3D80BBE3 // str q3, [sp, #736]
-	WORD $0x3D80BFE4 // str q4, [sp, #752]
-	MOVD R0, 768(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E8 // str q8, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	MOVD R13, 1008(RSP)
-	WORD $0x3D8103E7 // str q7, [sp, #1024]
-	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BEB // str q11, [sp, #1056]
-	WORD $0x3D810FEC // str q12, [sp, #1072]
-	WORD $0x3D8113EA // str q10, [sp, #1088]
-	WORD $0x3D8117ED // str q13, [sp, #1104]
-	MOVD R14, 1120(RSP)
-	WORD $0x3D811FEE // str q14, [sp, #1136]
-	WORD $0x3D8123EF // str q15, [sp, #1152]
-	WORD $0x3D8127F0 // str q16, [sp, #1168]
-	WORD $0x3D812BF1 // str q17, [sp, #1184]
-	WORD $0x3D812FF2 // str q18, [sp, #1200]
-	WORD $0x3D8133F3 // str q19, [sp, #1216]
-	WORD $0x3D8137F4 // str q20, [sp, #1232]
+	WORD $0x3D80B7E0 // str q0, [sp, #720]
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
+	MOVD R1, 752(RSP)
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CBE4 // str q4, [sp, #800]
+	MOVD R0, 816(RSP)
+	WORD $0x3D8107E5 // str q5, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3D810FE6 // str q6, [sp, #1072]
+	MOVD R15, 1088(RSP)
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BE9 // str q9, [sp, #1120]
+	WORD $0x3D811FEB // str q11, [sp, #1136]
+	WORD $0x3D8123EA // str q10, [sp, #1152]
+	MOVD R19, 1168(RSP)
+	WORD $0x3D812BEC // str q12, [sp, #1184]
+	WORD $0x3D812FED // str q13, [sp, #1200]
+	MOVD R20, 1216(RSP)
+	WORD $0x3D8137EE // str q14, [sp, #1232]
+	WORD $0x3D813BEF // str q15, [sp, #1248]
+	WORD $0x3D813FF0 // str q16, [sp, #1264]
+	WORD $0x3D8143F1 // str q17, [sp, #1280]
+	WORD $0x3D8147F2 // str q18, [sp, #1296]
+	WORD $0x3D814BF3 // str q19, [sp, #1312]
+	WORD $0x3D814FF4 // str q20, [sp, #1328]
 	CALL ·stoaYield(SB)
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
-	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
-	MOVD 704(RSP), R1
-	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
-	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
-	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
-	MOVD 768(RSP), R0
+	WORD $0x3DC0B7E0 // ldr q0, [sp, #720]
+	WORD $0x3DC0BBE1 // ldr q1, [sp, #736]
+	MOVD 752(RSP), R1
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE4 // ldr q4, [sp, #800]
+	MOVD 816(RSP), R0
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD $2147483647, R5
-	MOVD p7+56(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p11+88(FP), R8
-	MOVD p13+104(FP), R9
-	MOVD p19+152(FP), R10
-	MOVD p15+120(FP), R11
-	MOVD p17+136(FP), R12
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	MOVD 1008(RSP), R13
-	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
-	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
-	WORD $0x3DC10FEC // ldr q12, [sp, #1072]
-	WORD $0x3DC113EA // ldr q10, [sp, #1088]
-	WORD $0x3DC117ED // ldr q13, [sp, #1104]
-	MOVD 1120(RSP), R14
-	WORD $0x3DC11FEE // ldr q14, [sp, #1136]
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
-	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
-	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
-	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
-	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
-	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
+	MOVD 1088(RSP), R15
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BE9 // ldr q9, [sp, #1120]
+	WORD $0x3DC11FEB // ldr q11, [sp, #1136]
+	WORD $0x3DC123EA // ldr q10, [sp, #1152]
+	MOVD 1168(RSP), R19
+	WORD $0x3DC12BEC // ldr q12, [sp, #1184]
+	WORD $0x3DC12FED // ldr q13, [sp, #1200]
+	MOVD 1216(RSP), R20
+	WORD $0x3DC137EE // ldr q14, [sp, #1232]
+	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
+	WORD $0x3DC13FF0 // ldr q16, [sp, #1264]
+	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
+	WORD $0x3DC147F2 // ldr q18, [sp, #1296]
+	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
+	WORD $0x3DC14FF4 // ldr q20, [sp, #1328]
 	MOVD $262144, R26
 	B resume3
 yield6:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80AFE1 // str q1, [sp, #688]
-	MOVD R1, 704(RSP)
-	WORD $0x3D80B7E2 // str q2, [sp, #720]
-	WORD $0x3D80BBE3 // str q3, [sp, #736]
-	WORD $0x3D80BFE4 // str q4, [sp, #752]
-	MOVD R0, 768(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E8 // str q8, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	MOVD R13, 1008(RSP)
-	WORD $0x3D8103E7 // str q7, [sp, #1024]
-	WORD $0x3D8107EA // str q10, [sp, #1040]
-	WORD $0x3D810BEB // str q11, [sp, #1056]
-	WORD $0x3D810FE9 // str q9, [sp, #1072]
-	WORD $0x3D8113ED // str q13, [sp, #1088]
-	WORD $0x3D8117EC // str q12, [sp, #1104]
-	WORD $0x3D811BEE // str q14, [sp, #1120]
-	MOVD R14, 1136(RSP)
-	WORD $0x3D8123EF // str q15, [sp, #1152]
-	WORD $0x3D8127F0 // str q16, [sp, #1168]
-	WORD $0x3D812BF1 // str q17, [sp, #1184]
-	WORD $0x3D812FF2 // str q18, [sp, #1200]
-	WORD $0x3D8133F3 // str q19, [sp, #1216]
-	WORD $0x3D8137F4 // str q20, [sp, #1232]
-	WORD $0x3D813BF5 // str q21, [sp, #1248]
-	MOVD R15, 1264(RSP)
-	WORD $0x3D8143F6 // str q22, [sp, #1280]
-	MOVD R19, 1296(RSP)
+	WORD $0x3D80B7E0 // str q0, [sp, #720]
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
+	MOVD R1, 752(RSP)
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CBE4 // str q4, [sp, #800]
+	MOVD R0, 816(RSP)
+	WORD $0x3D8107E5 // str q5, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3D810FE6 // str q6, [sp, #1072]
+	MOVD R15, 1088(RSP)
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BEB // str q11, [sp, #1120]
+	WORD $0x3D811FE9 // str q9, [sp, #1136]
+	WORD $0x3D8123EA // str q10, [sp, #1152]
+	WORD $0x3D8127EE // str q14, [sp, #1168]
+	WORD $0x3D812BEF // str q15, [sp, #1184]
+	WORD $0x3D812FF0 // str q16, [sp, #1200]
+	WORD $0x3D8133F1 // str q17, [sp, #1216]
+	WORD $0x3D8137F2 // str q18, [sp, #1232]
+	WORD $0x3D813BF3 // str q19, [sp, #1248]
+	WORD $0x3D813FF4 // str q20, [sp, #1264]
 	CALL ·stoaYield(SB)
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
-	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
-	MOVD 704(RSP), R1
-	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
-	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
-	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
-	MOVD 768(RSP), R0
+	WORD $0x3DC0B7E0 // ldr q0, [sp, #720]
+	WORD $0x3DC0BBE1 // ldr q1, [sp, #736]
+	MOVD 752(RSP), R1
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE4 // ldr q4, [sp, #800]
+	MOVD 816(RSP), R0
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD $2147483647, R5
-	MOVD p7+56(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p11+88(FP), R8
-	MOVD p13+104(FP), R9
-	MOVD p19+152(FP), R10
-	MOVD p15+120(FP), R11
-	MOVD p17+136(FP), R12
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	MOVD 1008(RSP), R13
-	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
-	WORD $0x3DC107EA // ldr q10, [sp, #1040]
-	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
-	WORD $0x3DC10FE9 // ldr q9, [sp, #1072]
-	WORD $0x3DC113ED // ldr q13, [sp, #1088]
-	WORD $0x3DC117EC // ldr q12, [sp, #1104]
-	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
-	MOVD 1136(RSP), R14
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
-	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
-	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
-	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
-	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
-	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
-	WORD $0x3DC13BF5 // ldr q21, [sp, #1248]
-	MOVD 1264(RSP), R15
-	WORD $0x3DC143F6 // ldr q22, [sp, #1280]
-	MOVD 1296(RSP), R19
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
+	MOVD 1088(RSP), R15
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BEB // ldr q11, [sp, #1120]
+	WORD $0x3DC11FE9 // ldr q9, [sp, #1136]
+	WORD $0x3DC123EA // ldr q10, [sp, #1152]
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	WORD $0x3DC12BEF // ldr q15, [sp, #1184]
+	WORD $0x3DC12FF0 // ldr q16, [sp, #1200]
+	WORD $0x3DC133F1 // ldr q17, [sp, #1216]
+	WORD $0x3DC137F2 // ldr q18, [sp, #1232]
+	WORD $0x3DC13BF3 // ldr q19, [sp, #1248]
+	WORD $0x3DC13FF4 // ldr q20, [sp, #1264]
 	MOVD $262144, R26
 	B resume5
 yield8:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80AFE1 // str q1, [sp, #688]
-	MOVD R1, 704(RSP)
-	WORD $0x3D80B7E2 // str q2, [sp, #720]
-	WORD $0x3D80BBE3 // str q3, [sp, #736]
-	WORD $0x3D80BFE4 // str q4, [sp, #752]
-	MOVD R0, 768(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E8 // str q8, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	MOVD R13, 1008(RSP)
-	WORD $0x3D8103E7 // str q7, [sp, #1024]
-	WORD $0x3D8107EA // str q10, [sp, #1040]
-	WORD $0x3D810BEB // str q11, [sp, #1056]
-	WORD $0x3D810FE9 // str q9, [sp, #1072]
-	WORD $0x3D8113ED // str q13, [sp, #1088]
-	WORD $0x3D8117EC // str q12, [sp, #1104]
-	WORD $0x3D811BEE // str q14, [sp, #1120]
-	MOVD R14, 1136(RSP)
-	WORD $0x3D8123EF // str q15, [sp, #1152]
-	WORD $0x3D8127F0 // str q16, [sp, #1168]
-	WORD $0x3D812BF1 // str q17, [sp, #1184]
-	WORD $0x3D812FF2 // str q18, [sp, #1200]
-	WORD $0x3D8133F3 // str q19, [sp, #1216]
-	WORD $0x3D8137F4 // str q20, [sp, #1232]
-	WORD $0x3D813BF5 // str q21, [sp, #1248]
+	WORD $0x3D80B7E0 // str q0, [sp, #720]
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
+	MOVD R1, 752(RSP)
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CBE4 // str q4, [sp, #800]
+	MOVD R0, 816(RSP)
+	WORD $0x3D8107E5 // str q5, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3D810FE6 // str q6, [sp, #1072]
+	MOVD R15, 1088(RSP)
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BEA // str q10, [sp, #1120]
+	WORD $0x3D811FEB // str q11, [sp, #1136]
+	WORD $0x3D8123E9 // str q9, [sp, #1152]
+	MOVD R19, 1168(RSP)
+	WORD $0x3D812BEC // str q12, [sp, #1184]
+	WORD $0x3D812FED // str q13, [sp, #1200]
+	MOVD R20, 1216(RSP)
+	WORD $0x3D8137EE // str q14, [sp, #1232]
+	WORD $0x3D813BEF // str q15, [sp, #1248]
+	WORD $0x3D813FF0 // str q16, [sp, #1264]
+	WORD $0x3D8143F1 // str q17, [sp, #1280]
+	WORD $0x3D8147F2 // str q18, [sp, #1296]
+	WORD $0x3D814BF3 // str q19, [sp, #1312]
+	WORD $0x3D814FF4 // str q20, [sp, #1328]
+	MOVD R21, 1344(RSP)
+	WORD $0x3D8157F5 // str q21, [sp, #1360]
+	MOVD R22, 1376(RSP)
 	CALL ·stoaYield(SB)
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
-	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
-	MOVD 704(RSP), R1
-	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
-	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
-	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
-	MOVD 768(RSP), R0
+	WORD $0x3DC0B7E0 // ldr q0, [sp, #720]
+	WORD $0x3DC0BBE1 // ldr q1, [sp, #736]
+	MOVD 752(RSP), R1
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE4 // ldr q4, [sp, #800]
+	MOVD 816(RSP), R0
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD $2147483647, R5
-	MOVD p7+56(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p11+88(FP), R8
-	MOVD p13+104(FP), R9
-	MOVD p19+152(FP), R10
-	MOVD p15+120(FP), R11
-	MOVD p17+136(FP), R12
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	MOVD 1008(RSP), R13
-	WORD $0x3DC103E7 // ldr q7, [sp, #1024]
-	WORD $0x3DC107EA // ldr q10, [sp, #1040]
-	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
-	WORD $0x3DC10FE9 // ldr q9, [sp, #1072]
-	WORD $0x3DC113ED // ldr q13, [sp, #1088]
-	WORD $0x3DC117EC // ldr q12, [sp, #1104]
-	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
-	MOVD 1136(RSP), R14
-	WORD $0x3DC123EF // ldr q15, [sp, #1152]
-	WORD $0x3DC127F0 // ldr q16, [sp, #1168]
-	WORD $0x3DC12BF1 // ldr q17, [sp, #1184]
-	WORD $0x3DC12FF2 // ldr q18, [sp, #1200]
-	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
-	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
-	WORD $0x3DC13BF5 // ldr q21, [sp, #1248]
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
+	MOVD 1088(RSP), R15
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BEA // ldr q10, [sp, #1120]
+	WORD $0x3DC11FEB // ldr q11, [sp, #1136]
+	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
+	MOVD 1168(RSP), R19
+	WORD $0x3DC12BEC // ldr q12, [sp, #1184]
+	WORD $0x3DC12FED // ldr q13, [sp, #1200]
+	MOVD 1216(RSP), R20
+	WORD $0x3DC137EE // ldr q14, [sp, #1232]
+	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
+	WORD $0x3DC13FF0 // ldr q16, [sp, #1264]
+	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
+	WORD $0x3DC147F2 // ldr q18, [sp, #1296]
+	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
+	WORD $0x3DC14FF4 // ldr q20, [sp, #1328]
+	MOVD 1344(RSP), R21
+	WORD $0x3DC157F5 // ldr q21, [sp, #1360]
+	MOVD 1376(RSP), R22
 	MOVD $262144, R26
 	B resume7
 yield10:
-	WORD $0x3D80ABE0 // str q0, [sp, #672]
-	WORD $0x3D80AFE1 // str q1, [sp, #688]
-	MOVD R1, 704(RSP)
-	WORD $0x3D80B7E2 // str q2, [sp, #720]
-	WORD $0x3D80BBE3 // str q3, [sp, #736]
-	WORD $0x3D80BFE4 // str q4, [sp, #752]
-	MOVD R0, 768(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7E8 // str q8, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	MOVD R13, 1008(RSP)
+	WORD $0x3D80B7E0 // str q0, [sp, #720]
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
+	MOVD R1, 752(RSP)
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CBE4 // str q4, [sp, #800]
+	MOVD R0, 816(RSP)
+	WORD $0x3D8107E5 // str q5, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3D810FE6 // str q6, [sp, #1072]
+	MOVD R15, 1088(RSP)
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BEA // str q10, [sp, #1120]
+	WORD $0x3D811FEB // str q11, [sp, #1136]
+	WORD $0x3D8123E9 // str q9, [sp, #1152]
+	MOVD R19, 1168(RSP)
+	WORD $0x3D812BEC // str q12, [sp, #1184]
+	WORD $0x3D812FED // str q13, [sp, #1200]
+	MOVD R20, 1216(RSP)
+	WORD $0x3D8137EE // str q14, [sp, #1232]
+	WORD $0x3D813BEF // str q15, [sp, #1248]
+	WORD $0x3D813FF0 // str q16, [sp, #1264]
+	WORD $0x3D8143F1 // str q17, [sp, #1280]
+	WORD $0x3D8147F2 // str q18, [sp, #1296]
+	WORD $0x3D814BF3 // str q19, [sp, #1312]
+	WORD $0x3D814FF4 // str q20, [sp, #1328]
 	CALL ·stoaYield(SB)
-	WORD $0x3DC0ABE0 // ldr q0, [sp, #672]
-	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
-	MOVD 704(RSP), R1
-	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
-	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
-	WORD $0x3DC0BFE4 // ldr q4, [sp, #752]
-	MOVD 768(RSP), R0
+	WORD $0x3DC0B7E0 // ldr q0, [sp, #720]
+	WORD $0x3DC0BBE1 // ldr q1, [sp, #736]
+	MOVD 752(RSP), R1
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE4 // ldr q4, [sp, #800]
+	MOVD 816(RSP), R0
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD $2147483647, R5
-	MOVD p7+56(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p11+88(FP), R8
-	MOVD p13+104(FP), R9
-	MOVD p19+152(FP), R10
-	MOVD p15+120(FP), R11
-	MOVD p17+136(FP), R12
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7E8 // ldr q8, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	MOVD 1008(RSP), R13
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
+	MOVD 1088(RSP), R15
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BEA // ldr q10, [sp, #1120]
+	WORD $0x3DC11FEB // ldr q11, [sp, #1136]
+	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
+	MOVD 1168(RSP), R19
+	WORD $0x3DC12BEC // ldr q12, [sp, #1184]
+	WORD $0x3DC12FED // ldr q13, [sp, #1200]
+	MOVD 1216(RSP), R20
+	WORD $0x3DC137EE // ldr q14, [sp, #1232]
+	WORD $0x3DC13BEF // ldr q15, [sp, #1248]
+	WORD $0x3DC13FF0 // ldr q16, [sp, #1264]
+	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
+	WORD $0x3DC147F2 // ldr q18, [sp, #1296]
+	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
+	WORD $0x3DC14FF4 // ldr q20, [sp, #1328]
 	MOVD $262144, R26
 	B resume9
+yield12:
+	WORD $0x3D80B7E0 // str q0, [sp, #720]
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
+	MOVD R1, 752(RSP)
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CBE4 // str q4, [sp, #800]
+	MOVD R0, 816(RSP)
+	WORD $0x3D8107E5 // str q5, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3D810FE6 // str q6, [sp, #1072]
+	MOVD R15, 1088(RSP)
+	WORD $0x3D8117E7 // str q7, [sp, #1104]
+	WORD $0x3D811BEB // str q11, [sp, #1120]
+	WORD $0x3D811FEA // str q10, [sp, #1136]
+	WORD $0x3D8123E9 // str q9, [sp, #1152]
+	WORD $0x3D8127EE // str q14, [sp, #1168]
+	WORD $0x3D812BEF // str q15, [sp, #1184]
+	WORD $0x3D812FF0 // str q16, [sp, #1200]
+	WORD $0x3D8133F1 // str q17, [sp, #1216]
+	WORD $0x3D8137F2 // str q18, [sp, #1232]
+	WORD $0x3D813BF3 // str q19, [sp, #1248]
+	WORD $0x3D813FF4 // str q20, [sp, #1264]
+	CALL ·stoaYield(SB)
+	WORD $0x3DC0B7E0 // ldr q0, [sp, #720]
+	WORD $0x3DC0BBE1 // ldr q1, [sp, #736]
+	MOVD 752(RSP), R1
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE4 // ldr q4, [sp, #800]
+	MOVD 816(RSP), R0
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
+	MOVD 1088(RSP), R15
+	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
+	WORD $0x3DC11BEB // ldr q11, [sp, #1120]
+	WORD $0x3DC11FEA // ldr q10, [sp, #1136]
+	WORD $0x3DC123E9 // ldr q9, [sp, #1152]
+	WORD $0x3DC127EE // ldr q14, [sp, #1168]
+	WORD $0x3DC12BEF // ldr q15, [sp, #1184]
+	WORD $0x3DC12FF0 // ldr q16, [sp, #1200]
+	WORD $0x3DC133F1 // ldr q17, [sp, #1216]
+	WORD $0x3DC137F2 // ldr q18, [sp, #1232]
+	WORD $0x3DC13BF3 // ldr q19, [sp, #1248]
+	WORD $0x3DC13FF4 // ldr q20, [sp, #1264]
+	MOVD $262144, R26
+	B resume11
+yield14:
+	WORD $0x3D80B7E0 // str q0, [sp, #720]
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
+	MOVD R1, 752(RSP)
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CBE4 // str q4, [sp, #800]
+	MOVD R0, 816(RSP)
+	WORD $0x3D8107E5 // str q5, [sp, #1040]
+	WORD $0x3D810BE8 // str q8, [sp, #1056]
+	WORD $0x3D810FE6 // str q6, [sp, #1072]
+	MOVD R15, 1088(RSP)
+	CALL ·stoaYield(SB)
+	WORD $0x3DC0B7E0 // ldr q0, [sp, #720]
+	WORD $0x3DC0BBE1 // ldr q1, [sp, #736]
+	MOVD 752(RSP), R1
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE4 // ldr q4, [sp, #800]
+	MOVD 816(RSP), R0
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD $-1, R5
+	MOVD $0, R6
+	MOVD $2147483647, R7
+	MOVD p7+56(FP), R8
+	MOVD p9+72(FP), R9
+	MOVD p11+88(FP), R10
+	MOVD p13+104(FP), R11
+	MOVD p19+152(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
+	WORD $0x3DC10BE8 // ldr q8, [sp, #1056]
+	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
+	MOVD 1088(RSP), R15
+	MOVD $262144, R26
+	B resume13
 
-TEXT ·stoaflyAllSIMD(SB), NOSPLIT, $0-136
-	MOVWU p13+104(FP), R16
+TEXT ·stoaflyAllSIMD(SB), NOSPLIT, $0-128
+	MOVWU p12+96(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVWU p14+108(FP), R16
+	MOVWU p13+100(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
-	MOVW p15+112(FP), R0
+	MOVW p14+104(FP), R0
 	SUB $1, R0, R0
-	MOVD p12+96(FP), R1
-	MOVD p11+88(FP), R2
-	SUB R1, R2, R2
 	MOVD p11+88(FP), R1
-	MOVD p12+96(FP), R3
-	CMP R1, R3
-	CSETM LT, R3
-	MOVD p12+96(FP), R1
-	MOVD p2+16(FP), R4
-	SUB R1, R4, R4
-	CMP R4, R2
-	CSEL LT, R2, R4, R2
+	MOVD p2+16(FP), R2
+	SUB R1, R2, R2
 	MOVD p2+16(FP), R1
-	MOVD p12+96(FP), R4
-	CMP R1, R4
+	MOVD p11+88(FP), R3
+	CMP R1, R3
 	BHS none
-	CMP $0, R3
-	BLS none
 	MOVD p0+0(FP), R1
 	CMP R1, R2
 	CSEL LT, R2, R1, R2
-	MOVD $0, R1
+	MOVD $2147483647, R1
 	CMP R1, R2
-	CSEL GE, R2, R1, R2
+	BHS none
 	AND $-4, R2, R2
-	MOVD p12+96(FP), R1
+	MOVD p11+88(FP), R1
 	ADD R2, R1, R1
 	WORD $0x4E040C02 // dup v2.4s, w0
-	MOVW p15+112(FP), R0
+	MOVW p14+104(FP), R0
 	WORD $0x4E040C03 // dup v3.4s, w0
-	MOVD p12+96(FP), R0
+	MOVD p11+88(FP), R0
 	MOVD p5+40(FP), R2
 	MOVD p1+8(FP), R3
 	WORD $0x6F00E404 // movi v4.2d, #0
@@ -1123,16 +1542,16 @@ rows:
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD p12+96(FP), R1
+	MOVD p11+88(FP), R1
 	SUB R1, R0, R0
-	MOVD R0, ret0+120(FP)
-	MOVD p12+96(FP), R1
+	MOVD R0, ret0+112(FP)
+	MOVD p11+88(FP), R1
 	ADD R0, R1, R1
-	MOVD R1, ret1+128(FP)
+	MOVD R1, ret1+120(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+120(FP)
-	MOVD p12+96(FP), R16
-	MOVD R16, ret1+128(FP)
+	MOVD R16, ret0+112(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+120(FP)
 	RET

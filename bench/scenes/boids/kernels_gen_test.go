@@ -22,8 +22,8 @@ func TestKernelsteerAll(t *testing.T) {
 	}})
 }
 
-func stoasteerAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64, p22 int64, p23 float32, p24 int32, p25 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoasteerAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+func stoasteerAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64, p22 float32, p23 int32, p24 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoasteerAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -51,22 +51,22 @@ func stoasteerAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	vYs = vYs[:rows]
 	ns = ns[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoasteerAllSIMDMetered(10368, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(rows), int64(row), s.cellsInUnit, s.side, s.size)
+				done, _ := stoasteerAllSIMDMetered(10368, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
 				row += done
 				if done < 10368 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -142,8 +142,8 @@ func TestKernelflyAll(t *testing.T) {
 	}})
 }
 
-func stoaflyAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 int64, p13 float32, p14 float32, p15 int32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaflyAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+func stoaflyAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32, p13 float32, p14 int32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaflyAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -156,22 +156,22 @@ func stoaflyAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 	vYs = vYs[:rows]
 	cs = cs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaflyAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(rows), int64(row), s.size, s.cellsInUnit, s.side)
+				done, _ := stoaflyAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()

@@ -37,22 +37,22 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 	vYs = vYs[:rows]
 	selfIDs = selfIDs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoawalkAllSIMD(5504, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(rows), int64(row), side, seed, now)
+				done, _ := stoawalkAllSIMD(5504, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
 				row += done
 				if done < 5504 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -100,13 +100,13 @@ func growAll(grass2 []float32, grazers []int32) {
 	{
 		ranged := grass2
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -115,7 +115,7 @@ func growAll(grass2 []float32, grazers []int32) {
 					done, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

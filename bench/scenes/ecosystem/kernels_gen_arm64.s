@@ -5,13 +5,13 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoawalkAllSIMD(SB), 0, $480-152
+TEXT ·stoawalkAllSIMD(SB), 0, $480-144
 	NO_LOCAL_POINTERS
-	MOVWU p16+124(FP), R0
+	MOVWU p15+116(FP), R0
 	EOR $1, R0, R0
 	MOVD $466688986, R1
 	EOR R1, R0, R0
-	MOVWU p17+128(FP), R1
+	MOVWU p16+120(FP), R1
 	ADD $1, R1, R1
 	MOVWU R1, R2
 	LSL $13, R2, R3
@@ -19,7 +19,7 @@ TEXT ·stoawalkAllSIMD(SB), 0, $480-152
 	ASR $19, R2, R2
 	ORR R2, R3, R3
 	ADD $1, R0, R2
-	MOVWU p16+124(FP), R4
+	MOVWU p15+116(FP), R4
 	ADD $2, R4, R4
 	ADD $4, R0, R5
 	MOVD $0x40c90fdb40c90fdb, R16
@@ -95,41 +95,30 @@ TEXT ·stoawalkAllSIMD(SB), 0, $480-152
 	MOVD $0x3f3333333f333333, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x3D8047EA // str q10, [sp, #272]
-	MOVW p15+120(FP), R6
+	MOVW p14+112(FP), R6
 	WORD $0x4E040CCA // dup v10.4s, w6
 	WORD $0x3D804BEA // str q10, [sp, #288]
 	WORD $0x4E21D94A // scvtf v10.4s, v10.4s
 	WORD $0x3D804FEA // str q10, [sp, #304]
-	MOVW p15+120(FP), R6
+	MOVW p14+112(FP), R6
 	SUB $1, R6, R6
-	MOVD p14+112(FP), R7
-	MOVD p13+104(FP), R8
-	SUB R7, R8, R8
 	MOVD p13+104(FP), R7
-	MOVD p14+112(FP), R9
-	CMP R7, R9
-	CSETM LT, R9
-	MOVD p14+112(FP), R7
-	MOVD p2+16(FP), R10
-	SUB R7, R10, R10
-	CMP R10, R8
-	CSEL LT, R8, R10, R8
+	MOVD p2+16(FP), R8
+	SUB R7, R8, R8
 	MOVD p2+16(FP), R7
-	MOVD p14+112(FP), R10
-	CMP R7, R10
+	MOVD p13+104(FP), R9
+	CMP R7, R9
 	BHS none
-	CMP $0, R9
-	BLS none
 	MOVD p0+0(FP), R7
 	CMP R7, R8
 	CSEL LT, R8, R7, R8
-	MOVD $0, R7
+	MOVD $2147483647, R7
 	CMP R7, R8
-	CSEL GE, R8, R7, R8
+	BHS none
 	AND $-4, R8, R8
-	MOVD p14+112(FP), R7
+	MOVD p13+104(FP), R7
 	ADD R8, R7, R7
-	MOVWU p16+124(FP), R8
+	MOVWU p15+116(FP), R8
 	WORD $0x4E040D0A // dup v10.4s, w8
 	WORD $0x3D8053EA // str q10, [sp, #320]
 	WORD $0x4E040C2A // dup v10.4s, w1
@@ -158,7 +147,7 @@ TEXT ·stoawalkAllSIMD(SB), 0, $480-152
 	WORD $0x3D8073ED // str q13, [sp, #448]
 	WORD $0x4E040CCD // dup v13.4s, w6
 	WORD $0x3D8077ED // str q13, [sp, #464]
-	MOVD p14+112(FP), R0
+	MOVD p13+104(FP), R0
 	MOVD p5+40(FP), R1
 	WORD $0x6F00E40D // movi v13.2d, #0
 	MOVD p7+56(FP), R2
@@ -347,7 +336,7 @@ rows:
 	WORD $0x6F00E415 // movi v21.2d, #0
 	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end1
+	CBZ R16, end2
 	WORD $0x3DC043F7 // ldr q23, [sp, #256]
 	WORD $0x6E77DDD7 // fmul v23.2d, v14.2d, v23.2d
 	WORD $0x3DC043F8 // ldr q24, [sp, #256]
@@ -501,7 +490,7 @@ rows:
 	WORD $0x6E2C1F37 // eor v23.16b, v25.16b, v12.16b
 	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
 	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
-end1:
+end2:
 	WORD $0x6EF61E55 // bif v21.16b, v18.16b, v22.16b
 	WORD $0x4E2A1E32 // and v18.16b, v17.16b, v10.16b
 	WORD $0x6EAD8E52 // cmeq v18.4s, v18.4s, v13.4s
@@ -513,7 +502,7 @@ end1:
 	WORD $0x6F00E412 // movi v18.2d, #0
 	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end2
+	CBZ R16, end3
 	WORD $0x3DC043F3 // ldr q19, [sp, #256]
 	WORD $0x6E73DDD3 // fmul v19.2d, v14.2d, v19.2d
 	WORD $0x3DC043F4 // ldr q20, [sp, #256]
@@ -666,7 +655,7 @@ end1:
 	WORD $0x6E2C1E0E // eor v14.16b, v16.16b, v12.16b
 	WORD $0x4EB91F32 // orr v18.16b, v25.16b, v25.16b
 	WORD $0x6E6E1E12 // bsl v18.16b, v16.16b, v14.16b
-end2:
+end3:
 	WORD $0x6E711E56 // bsl v22.16b, v18.16b, v17.16b
 	WORD $0x4E2DE5EE // fcmeq v14.4s, v15.4s, v13.4s
 	WORD $0x6E761DEE // bsl v14.16b, v15.16b, v22.16b
@@ -711,18 +700,18 @@ end2:
 	CMP R7, R0
 	BLT rows
 done:
-	MOVD p14+112(FP), R1
+	MOVD p13+104(FP), R1
 	SUB R1, R0, R0
-	MOVD R0, ret0+136(FP)
-	MOVD p14+112(FP), R1
+	MOVD R0, ret0+128(FP)
+	MOVD p13+104(FP), R1
 	ADD R0, R1, R1
-	MOVD R1, ret1+144(FP)
+	MOVD R1, ret1+136(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+136(FP)
-	MOVD p14+112(FP), R16
-	MOVD R16, ret1+144(FP)
+	MOVD R16, ret0+128(FP)
+	MOVD p13+104(FP), R16
+	MOVD R16, ret1+136(FP)
 	RET
 
 TEXT ·stoagrowAllSIMD(SB), NOSPLIT, $0-64
@@ -736,19 +725,13 @@ TEXT ·stoagrowAllSIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R0
 	MOVD p5+40(FP), R2
 	CMP R0, R2
-	CSETM LT, R2
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R3
-	CMP R0, R3
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
 	MOVD p5+40(FP), R0
 	ADD R1, R0, R0

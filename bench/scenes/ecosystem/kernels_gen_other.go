@@ -11,7 +11,7 @@ import (
 // stoaVector reports whether assembly may run now, so the functions below are never called.
 func stoaVector() bool { return false }
 
-func stoawalkAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int64, p15 int32, p16 uint32, p17 uint32) (ret0 int, ret1 int64) {
+func stoawalkAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int32, p15 uint32, p16 uint32) (ret0 int, ret1 int64) {
 	return
 }
 

@@ -24,8 +24,8 @@ func TestKernelwalkAll(t *testing.T) {
 	}})
 }
 
-func stoawalkAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int64, p15 int32, p16 uint32, p17 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoawalkAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17)
+func stoawalkAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int32, p15 uint32, p16 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoawalkAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -39,22 +39,22 @@ func stoawalkAllMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 	vYs = vYs[:rows]
 	selfIDs = selfIDs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoawalkAllSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(rows), int64(row), side, seed, now)
+				done, _ := stoawalkAllSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
 				row += done
 				if done < 5504 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -115,13 +115,13 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 	{
 		ranged := grass2
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -130,7 +130,7 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 					done, _ := stoagrowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 					row += done
 					if done < 16384 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

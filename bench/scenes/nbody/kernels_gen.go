@@ -35,22 +35,22 @@ func stoadriftAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(rows), int64(row))
+				done, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -113,22 +113,22 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(rows), int64(row))
+				done, _ := stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -169,7 +169,7 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 	{
 		ranged := m
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
@@ -183,7 +183,7 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -193,7 +193,7 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 					done, _ := stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

@@ -5,37 +5,26 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoadriftAllSIMD(SB), NOSPLIT, $0-136
+TEXT ·stoadriftAllSIMD(SB), NOSPLIT, $0-128
 	MOVD $0x3d0f5c293d0f5c29, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD p14+112(FP), R0
-	MOVD p13+104(FP), R1
-	SUB R0, R1, R1
 	MOVD p13+104(FP), R0
-	MOVD p14+112(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p14+112(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p14+112(FP), R3
-	CMP R0, R3
+	MOVD p13+104(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
-	MOVD p14+112(FP), R0
+	MOVD p13+104(FP), R0
 	ADD R1, R0, R0
-	MOVD p14+112(FP), R1
+	MOVD p13+104(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p7+56(FP), R3
 	MOVD p3+24(FP), R4
@@ -73,21 +62,21 @@ rows:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p14+112(FP), R0
+	MOVD p13+104(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+120(FP)
-	MOVD p14+112(FP), R0
+	MOVD R1, ret0+112(FP)
+	MOVD p13+104(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+128(FP)
+	MOVD R0, ret1+120(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+120(FP)
-	MOVD p14+112(FP), R16
-	MOVD R16, ret1+128(FP)
+	MOVD R16, ret0+112(FP)
+	MOVD p13+104(FP), R16
+	MOVD R16, ret1+120(FP)
 	RET
 
-TEXT ·stoakickAllSIMD(SB), 0, $368-200
+TEXT ·stoakickAllSIMD(SB), 0, $368-192
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
 	MOVD p8+64(FP), R0
@@ -124,24 +113,13 @@ TEXT ·stoakickAllSIMD(SB), 0, $368-200
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x3d8f5c293d8f5c29, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p22+176(FP), R2
-	MOVD p21+168(FP), R7
-	SUB R2, R7, R7
 	MOVD p21+168(FP), R2
-	MOVD p22+176(FP), R8
-	CMP R2, R8
-	CSETM LT, R8
-	MOVD p22+176(FP), R2
-	MOVD p2+16(FP), R9
-	SUB R2, R9, R9
-	CMP R9, R7
-	CSEL LT, R7, R9, R7
+	MOVD p2+16(FP), R7
+	SUB R2, R7, R7
 	MOVD p2+16(FP), R2
-	MOVD p22+176(FP), R9
-	CMP R2, R9
+	MOVD p21+168(FP), R8
+	CMP R2, R8
 	BHS none
-	CMP $0, R8
-	BLS none
 	CMP $0, R1
 	BLS none
 	CMP $0, R3
@@ -157,13 +135,13 @@ TEXT ·stoakickAllSIMD(SB), 0, $368-200
 	MOVD p0+0(FP), R0
 	CMP R0, R7
 	CSEL LT, R7, R0, R7
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R7
-	CSEL GE, R7, R0, R7
+	BHS none
 	AND $-4, R7, R7
-	MOVD p22+176(FP), R0
+	MOVD p21+168(FP), R0
 	ADD R7, R0, R0
-	MOVD p22+176(FP), R1
+	MOVD p21+168(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
@@ -189,8 +167,8 @@ rows:
 	WORD $0x6F00E406 // movi v6.2d, #0
 	WORD $0x6F00E407 // movi v7.2d, #0
 	CMP R5, R13
-	BGE end1
-loop1:
+	BGE end2
+loop2:
 	ADD R13<<2, R6, R16
 	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
 	ADD R13<<2, R7, R16
@@ -222,8 +200,8 @@ loop1:
 	TBNZ $63, R26, yield2
 resume1:
 	CMP R5, R13
-	BLT loop1
-end1:
+	BLT loop2
+end2:
 	WORD $0x6E21DCA5 // fmul v5.4s, v5.4s, v1.4s
 	ADD R1<<2, R10, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
@@ -246,18 +224,18 @@ end1:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p22+176(FP), R0
+	MOVD p21+168(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+184(FP)
-	MOVD p22+176(FP), R0
+	MOVD R1, ret0+176(FP)
+	MOVD p21+168(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+192(FP)
+	MOVD R0, ret1+184(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+184(FP)
-	MOVD p22+176(FP), R16
-	MOVD R16, ret1+192(FP)
+	MOVD R16, ret0+176(FP)
+	MOVD p21+168(FP), R16
+	MOVD R16, ret1+184(FP)
 	RET
 yield2:
 	WORD $0x3D8007E0 // str q0, [sp, #16]
@@ -338,13 +316,7 @@ TEXT ·stoapotentialOfSIMD(SB), 0, $448-168
 	MOVD p2+16(FP), R2
 	MOVD p18+144(FP), R8
 	CMP R2, R8
-	CSETM LT, R8
-	MOVD p2+16(FP), R2
-	MOVD p18+144(FP), R9
-	CMP R2, R9
 	BHS none
-	CMP $0, R8
-	BLS none
 	CMP $0, R1
 	BLS none
 	CMP $0, R3
@@ -360,28 +332,28 @@ TEXT ·stoapotentialOfSIMD(SB), 0, $448-168
 	MOVD p0+0(FP), R0
 	CMP R0, R7
 	CSEL LT, R7, R0, R7
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R7
-	CSEL GE, R7, R0, R7
+	BHS none
+	MOVD p17+136(FP), R0
+	WORD $0x3DC00001 // ldr q1, [x0, #0]
+	MOVD p17+136(FP), R0
+	WORD $0x3DC00402 // ldr q2, [x0, #16]
+	MOVD p17+136(FP), R0
+	WORD $0x3DC00803 // ldr q3, [x0, #32]
+	MOVD p17+136(FP), R0
+	WORD $0x3DC00C04 // ldr q4, [x0, #48]
+	MOVD p17+136(FP), R0
+	WORD $0x3DC01005 // ldr q5, [x0, #64]
+	MOVD p17+136(FP), R0
+	WORD $0x3DC01406 // ldr q6, [x0, #80]
+	MOVD p17+136(FP), R0
+	WORD $0x3DC01807 // ldr q7, [x0, #96]
+	MOVD p17+136(FP), R0
+	WORD $0x3DC01C08 // ldr q8, [x0, #112]
 	AND $-4, R7, R7
 	MOVD p18+144(FP), R0
 	ADD R7, R0, R0
-	MOVD p17+136(FP), R1
-	WORD $0x3DC01821 // ldr q1, [x1, #96]
-	MOVD p17+136(FP), R1
-	WORD $0x3DC01C22 // ldr q2, [x1, #112]
-	MOVD p17+136(FP), R1
-	WORD $0x3DC01023 // ldr q3, [x1, #64]
-	MOVD p17+136(FP), R1
-	WORD $0x3DC01424 // ldr q4, [x1, #80]
-	MOVD p17+136(FP), R1
-	WORD $0x3DC00825 // ldr q5, [x1, #32]
-	MOVD p17+136(FP), R1
-	WORD $0x3DC00C26 // ldr q6, [x1, #48]
-	MOVD p17+136(FP), R1
-	WORD $0x3DC00027 // ldr q7, [x1, #0]
-	MOVD p17+136(FP), R1
-	WORD $0x3DC00428 // ldr q8, [x1, #16]
 	MOVD $0x3fe0000000000000, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
 	MOVD p18+144(FP), R1
@@ -407,8 +379,8 @@ rows:
 	WORD $0x6F00E40D // movi v13.2d, #0
 	WORD $0x6F00E40E // movi v14.2d, #0
 	CMP R5, R11
-	BGE end1
-loop1:
+	BGE end2
+loop2:
 	ADD R11<<2, R6, R16
 	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
 	ADD R11<<2, R7, R16
@@ -438,8 +410,8 @@ loop1:
 	TBNZ $63, R26, yield2
 resume1:
 	CMP R5, R11
-	BLT loop1
-end1:
+	BLT loop2
+end2:
 	ADD R1<<2, R10, R16
 	WORD $0x3DC0020A // ldr q10, [x16, #0]
 	WORD $0x0E61794B // fcvtl v11.2d, v10.2s
@@ -449,17 +421,17 @@ end1:
 	WORD $0x6E6ADDCE // fmul v14.2d, v14.2d, v10.2d
 	WORD $0x6E69DDAD // fmul v13.2d, v13.2d, v9.2d
 	WORD $0x6E69DDCE // fmul v14.2d, v14.2d, v9.2d
-	WORD $0x4EEDD4ED // fsub v13.2d, v7.2d, v13.2d
-	WORD $0x4EEED50E // fsub v14.2d, v8.2d, v14.2d
+	WORD $0x4EEDD42D // fsub v13.2d, v1.2d, v13.2d
+	WORD $0x4EEED44E // fsub v14.2d, v2.2d, v14.2d
 	ADD $4, R1, R1
-	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4EAD1DA1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4EA61CC8 // orr v8.16b, v6.16b, v6.16b
-	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4EAE1DC2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
+	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4EAD1DA7 // orr v7.16b, v13.16b, v13.16b
+	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
+	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
+	WORD $0x4EAE1DC8 // orr v8.16b, v14.16b, v14.16b
 	CMP R0, R1
 	BLT rows
 done:
@@ -472,19 +444,11 @@ done:
 	AND $15, R1, R0
 	MOVD p17+136(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D800207 // str q7, [x16, #0]
+	WORD $0x3D800201 // str q1, [x16, #0]
 	MOVD p17+136(FP), R2
 	ADD R0<<3, R2, R16
-	WORD $0x3D800608 // str q8, [x16, #16]
+	WORD $0x3D800602 // str q2, [x16, #16]
 	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800205 // str q5, [x16, #0]
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800606 // str q6, [x16, #16]
-	ADD $8, R1, R0
 	AND $15, R0, R0
 	MOVD p17+136(FP), R2
 	ADD R0<<3, R2, R16
@@ -492,14 +456,22 @@ done:
 	MOVD p17+136(FP), R2
 	ADD R0<<3, R2, R16
 	WORD $0x3D800604 // str q4, [x16, #16]
+	ADD $8, R1, R0
+	AND $15, R0, R0
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	MOVD p17+136(FP), R2
+	ADD R0<<3, R2, R16
+	WORD $0x3D800606 // str q6, [x16, #16]
 	ADD $12, R1, R1
 	AND $15, R1, R1
 	MOVD p17+136(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
+	WORD $0x3D800207 // str q7, [x16, #0]
 	MOVD p17+136(FP), R0
 	ADD R1<<3, R0, R16
-	WORD $0x3D800602 // str q2, [x16, #16]
+	WORD $0x3D800608 // str q8, [x16, #16]
 	RET
 none:
 	MOVD $0, R16
@@ -512,14 +484,14 @@ yield2:
 	MOVD R0, 32(RSP)
 	WORD $0x3D800FE9 // str q9, [sp, #48]
 	MOVD R1, 64(RSP)
-	WORD $0x3D8017E1 // str q1, [sp, #80]
-	WORD $0x3D801BE2 // str q2, [sp, #96]
-	WORD $0x3D801FE3 // str q3, [sp, #112]
-	WORD $0x3D8023E4 // str q4, [sp, #128]
-	WORD $0x3D8027E5 // str q5, [sp, #144]
-	WORD $0x3D802BE6 // str q6, [sp, #160]
-	WORD $0x3D802FE7 // str q7, [sp, #176]
-	WORD $0x3D8033E8 // str q8, [sp, #192]
+	WORD $0x3D8017E7 // str q7, [sp, #80]
+	WORD $0x3D801BE8 // str q8, [sp, #96]
+	WORD $0x3D801FE5 // str q5, [sp, #112]
+	WORD $0x3D8023E6 // str q6, [sp, #128]
+	WORD $0x3D8027E3 // str q3, [sp, #144]
+	WORD $0x3D802BE4 // str q4, [sp, #160]
+	WORD $0x3D802FE1 // str q1, [sp, #176]
+	WORD $0x3D8033E2 // str q2, [sp, #192]
 	WORD $0x3D805BEA // str q10, [sp, #352]
 	WORD $0x3D805FEB // str q11, [sp, #368]
 	WORD $0x3D8063EC // str q12, [sp, #384]
@@ -531,14 +503,14 @@ yield2:
 	MOVD 32(RSP), R0
 	WORD $0x3DC00FE9 // ldr q9, [sp, #48]
 	MOVD 64(RSP), R1
-	WORD $0x3DC017E1 // ldr q1, [sp, #80]
-	WORD $0x3DC01BE2 // ldr q2, [sp, #96]
-	WORD $0x3DC01FE3 // ldr q3, [sp, #112]
-	WORD $0x3DC023E4 // ldr q4, [sp, #128]
-	WORD $0x3DC027E5 // ldr q5, [sp, #144]
-	WORD $0x3DC02BE6 // ldr q6, [sp, #160]
-	WORD $0x3DC02FE7 // ldr q7, [sp, #176]
-	WORD $0x3DC033E8 // ldr q8, [sp, #192]
+	WORD $0x3DC017E7 // ldr q7, [sp, #80]
+	WORD $0x3DC01BE8 // ldr q8, [sp, #96]
+	WORD $0x3DC01FE5 // ldr q5, [sp, #112]
+	WORD $0x3DC023E6 // ldr q6, [sp, #128]
+	WORD $0x3DC027E3 // ldr q3, [sp, #144]
+	WORD $0x3DC02BE4 // ldr q4, [sp, #160]
+	WORD $0x3DC02FE1 // ldr q1, [sp, #176]
+	WORD $0x3DC033E2 // ldr q2, [sp, #192]
 	MOVD p7+56(FP), R2
 	MOVD p11+88(FP), R3
 	MOVD p15+120(FP), R4

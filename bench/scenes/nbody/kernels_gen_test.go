@@ -22,8 +22,8 @@ func TestKerneldriftAll(t *testing.T) {
 	}})
 }
 
-func stoadriftAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoadriftAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+func stoadriftAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoadriftAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -37,22 +37,22 @@ func stoadriftAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoadriftAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(rows), int64(row))
+				done, _ := stoadriftAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -87,8 +87,8 @@ func TestKernelkickAll(t *testing.T) {
 	}})
 }
 
-func stoakickAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64, p22 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoakickAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22)
+func stoakickAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoakickAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -114,22 +114,22 @@ func stoakickAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoakickAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(rows), int64(row))
+				done, _ := stoakickAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -184,7 +184,7 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 	{
 		ranged := m
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
@@ -198,7 +198,7 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -208,7 +208,7 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 					done, _ := stoapotentialOfSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), &partial.Partials, int64(row))
 					row += done
 					if done < most {
-						next = (row | 15) + 1
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()

@@ -33,13 +33,13 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -48,7 +48,7 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 					done, _ := stoaigniteAllSIMD(1584, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
 					row += done
 					if done < 1584 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -127,22 +127,22 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row))
+				done, _ := stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -199,22 +199,22 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	lDiess = lDiess[:rows]
 	es = es[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(rows), int64(row), now)
+				done, _ := stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()

@@ -11,7 +11,7 @@ import (
 )
 
 // stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.NEON)) }
+func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.NEON) }
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
@@ -19,7 +19,7 @@ func stoaVector() bool { return !kernelrt.Race && (kernelrt.Has(kernelrt.NEON)) 
 func stoaigniteAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaStepSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 int64) (ret0 int, ret1 int64)
+func stoaStepSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaadvanceAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int64, p15 uint32) (ret0 int, ret1 int64)
+func stoaadvanceAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32) (ret0 int, ret1 int64)

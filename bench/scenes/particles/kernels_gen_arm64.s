@@ -5,7 +5,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
+TEXT ·stoaigniteAllSIMD(SB), 0, $1520-120
 	NO_LOCAL_POINTERS
 	MOVWU p12+96(FP), R0
 	EOR $1, R0, R0
@@ -19,26 +19,25 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	ASR $19, R2, R2
 	ORR R2, R3, R3
 	ADD $1, R0, R2
-	MOVD R2, 1504(RSP)
-	MOVWU p12+96(FP), R2
-	ADD $2, R2, R2
-	MOVD R2, 1512(RSP)
-	ADD $4, R0, R2
-	MOVD R2, 1520(RSP)
-	MOVD $2, R2
 	MOVWU p12+96(FP), R4
-	EOR R2, R4, R4
-	MOVD $466688986, R2
-	EOR R2, R4, R4
-	MOVWU p13+100(FP), R2
-	ADD $2, R2, R2
-	MOVWU R2, R5
-	LSL $13, R5, R6
-	MOVWU R6, R6
-	ASR $19, R5, R5
-	ORR R5, R6, R6
-	ADD $1, R4, R5
-	ADD $4, R4, R7
+	ADD $2, R4, R4
+	MOVD R4, 1504(RSP)
+	ADD $4, R0, R4
+	MOVD R4, 1512(RSP)
+	MOVD $2, R4
+	MOVWU p12+96(FP), R5
+	EOR R4, R5, R5
+	MOVD $466688986, R4
+	EOR R4, R5, R5
+	MOVWU p13+100(FP), R4
+	ADD $2, R4, R4
+	MOVWU R4, R6
+	LSL $13, R6, R7
+	MOVWU R7, R7
+	ASR $19, R6, R6
+	ORR R6, R7, R7
+	ADD $1, R5, R6
+	ADD $4, R5, R8
 	MOVD $0x3f8000003f800000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x44bb800044bb8000, R16
@@ -54,9 +53,9 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	MOVD $0x3e99999a3e99999a, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	WORD $0x3D8013E1 // str q1, [sp, #64]
-	MOVD $4294967288, R8
-	MOVWU p13+100(FP), R9
-	AND R8, R9, R9
+	MOVD $4294967288, R9
+	MOVWU p13+100(FP), R10
+	AND R9, R10, R10
 	MOVD $0x4348000043480000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	WORD $0x3D8017E1 // str q1, [sp, #80]
@@ -111,8 +110,8 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	MOVD $0x7fc000007fc00000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8057E3 // str q3, [sp, #336]
-	MOVWU p12+96(FP), R8
-	ADD $5, R8, R8
+	MOVWU p12+96(FP), R9
+	ADD $5, R9, R9
 	MOVD $0x3000000030000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D805BE3 // str q3, [sp, #352]
@@ -149,8 +148,8 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	MOVD $0x3aaa64c33aaa64c3, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D8087E3 // str q3, [sp, #528]
-	MOVWU p13+100(FP), R10
-	WORD $0x4E040D43 // dup v3.4s, w10
+	MOVWU p13+100(FP), R11
+	WORD $0x4E040D63 // dup v3.4s, w11
 	WORD $0x3D808BE3 // str q3, [sp, #544]
 	WORD $0x6E21D863 // ucvtf v3.4s, v3.4s
 	WORD $0x3DC087E4 // ldr q4, [sp, #528]
@@ -171,33 +170,33 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	MOVD $0x3fc000003fc00000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D809FE3 // str q3, [sp, #624]
-	MOVWU p12+96(FP), R10
-	EOR $3, R10, R10
-	MOVD $466688986, R11
-	EOR R11, R10, R10
-	MOVWU p13+100(FP), R11
-	ADD $3, R11, R11
-	MOVWU R11, R12
-	LSL $13, R12, R13
-	MOVWU R13, R13
-	ASR $19, R12, R12
-	ORR R12, R13, R13
-	ADD $1, R10, R12
-	ADD $4, R10, R14
-	MOVD $4, R15
-	MOVWU p12+96(FP), R19
-	EOR R15, R19, R19
-	MOVD $466688986, R15
-	EOR R15, R19, R19
-	MOVWU p13+100(FP), R15
-	ADD $4, R15, R15
-	MOVWU R15, R20
-	LSL $13, R20, R21
-	MOVWU R21, R21
-	ASR $19, R20, R20
-	ORR R20, R21, R21
-	ADD $1, R19, R20
-	ADD $4, R19, R22
+	MOVWU p12+96(FP), R11
+	EOR $3, R11, R11
+	MOVD $466688986, R12
+	EOR R12, R11, R11
+	MOVWU p13+100(FP), R12
+	ADD $3, R12, R12
+	MOVWU R12, R13
+	LSL $13, R13, R14
+	MOVWU R14, R14
+	ASR $19, R13, R13
+	ORR R13, R14, R14
+	ADD $1, R11, R13
+	ADD $4, R11, R15
+	MOVD $4, R19
+	MOVWU p12+96(FP), R20
+	EOR R19, R20, R20
+	MOVD $466688986, R19
+	EOR R19, R20, R20
+	MOVWU p13+100(FP), R19
+	ADD $4, R19, R19
+	MOVWU R19, R21
+	LSL $13, R21, R22
+	MOVWU R22, R22
+	ASR $19, R21, R21
+	ORR R21, R22, R22
+	ADD $1, R20, R21
+	ADD $4, R20, R23
 	MOVD $0x3fe45f306dc9c883, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x3D80A3E3 // str q3, [sp, #640]
@@ -258,40 +257,34 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	MOVD $0x40c0000040c00000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	WORD $0x3D80E7E6 // str q6, [sp, #912]
-	MOVD p11+88(FP), R23
-	MOVD p2+16(FP), R24
-	SUB R23, R24, R24
-	MOVD p2+16(FP), R23
-	MOVD p11+88(FP), R25
-	CMP R23, R25
-	CSETM LT, R25
-	MOVD p2+16(FP), R23
-	MOVD p11+88(FP), R26
-	CMP R23, R26
-	BHS none
-	CMP $0, R25
-	BLS none
-	MOVD p0+0(FP), R23
-	CMP R23, R24
-	CSEL LT, R24, R23, R24
-	MOVD $0, R23
-	CMP R23, R24
-	CSEL GE, R24, R23, R24
-	AND $-4, R24, R24
-	MOVD p11+88(FP), R23
-	ADD R24, R23, R23
 	MOVD p11+88(FP), R24
-	WORD $0x4E040F06 // dup v6.4s, w24
-	WORD $0x3D80EBE6 // str q6, [sp, #928]
+	MOVD p2+16(FP), R25
+	SUB R24, R25, R25
+	MOVD p2+16(FP), R24
+	MOVD p11+88(FP), R26
+	CMP R24, R26
+	BHS none
+	MOVD p0+0(FP), R24
+	CMP R24, R25
+	CSEL LT, R25, R24, R25
+	MOVD $2147483647, R24
+	CMP R24, R25
+	BHS none
 	MOVD $0x0000000100000000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $12884901890, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
+	WORD $0x3D80EBE6 // str q6, [sp, #928]
+	AND $-4, R25, R25
+	MOVD p11+88(FP), R24
+	ADD R25, R24, R24
+	MOVD p11+88(FP), R25
+	WORD $0x4E040F26 // dup v6.4s, w25
 	WORD $0x3DC0EBE7 // ldr q7, [sp, #928]
 	WORD $0x4EA684E7 // add v7.4s, v7.4s, v6.4s
 	WORD $0x3D80EBE7 // str q7, [sp, #928]
-	MOVWU p12+96(FP), R24
-	WORD $0x4E040F06 // dup v6.4s, w24
+	MOVWU p12+96(FP), R25
+	WORD $0x4E040F26 // dup v6.4s, w25
 	WORD $0x4E040C27 // dup v7.4s, w1
 	WORD $0x3D80EFE7 // str q7, [sp, #944]
 	WORD $0x4E040C67 // dup v7.4s, w3
@@ -301,8 +294,7 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	WORD $0x3D80F7E7 // str q7, [sp, #976]
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD 1504(RSP), R1
-	WORD $0x4E040C28 // dup v8.4s, w1
+	WORD $0x4E040C48 // dup v8.4s, w2
 	WORD $0x3D80FBE8 // str q8, [sp, #992]
 	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
@@ -312,30 +304,30 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	WORD $0x3D8103E8 // str q8, [sp, #1024]
 	WORD $0x4E040C08 // dup v8.4s, w0
 	WORD $0x3D8107E8 // str q8, [sp, #1040]
-	MOVD 1512(RSP), R0
+	MOVD 1504(RSP), R0
 	WORD $0x4E040C08 // dup v8.4s, w0
 	WORD $0x3D810BE8 // str q8, [sp, #1056]
 	MOVD $0x0000000400000004, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD 1520(RSP), R0
+	MOVD 1512(RSP), R0
 	WORD $0x4E040C09 // dup v9.4s, w0
 	WORD $0x3D810FE9 // str q9, [sp, #1072]
-	WORD $0x4E040C49 // dup v9.4s, w2
+	WORD $0x4E040C89 // dup v9.4s, w4
 	WORD $0x3D8113E9 // str q9, [sp, #1088]
-	WORD $0x4E040CC9 // dup v9.4s, w6
+	WORD $0x4E040CE9 // dup v9.4s, w7
 	WORD $0x3D8117E9 // str q9, [sp, #1104]
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x4E040CAA // dup v10.4s, w5
+	WORD $0x4E040CCA // dup v10.4s, w6
 	WORD $0x3D811BEA // str q10, [sp, #1120]
-	WORD $0x4E040C8A // dup v10.4s, w4
+	WORD $0x4E040CAA // dup v10.4s, w5
 	WORD $0x3D811FEA // str q10, [sp, #1136]
 	MOVD $0x0000000500000005, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x3D8123EA // str q10, [sp, #1152]
-	WORD $0x4E040CEA // dup v10.4s, w7
+	WORD $0x4E040D0A // dup v10.4s, w8
 	WORD $0x3D8127EA // str q10, [sp, #1168]
-	WORD $0x4E040D2A // dup v10.4s, w9
+	WORD $0x4E040D4A // dup v10.4s, w10
 	WORD $0x3D812BEA // str q10, [sp, #1184]
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
@@ -354,30 +346,30 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	MOVD $0x007fffff007fffff, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
 	WORD $0x3D813FEB // str q11, [sp, #1264]
-	WORD $0x4E040D0B // dup v11.4s, w8
+	WORD $0x4E040D2B // dup v11.4s, w9
 	WORD $0x3D8143EB // str q11, [sp, #1280]
-	WORD $0x4E040D6B // dup v11.4s, w11
-	WORD $0x3D8147EB // str q11, [sp, #1296]
-	WORD $0x4E040DAB // dup v11.4s, w13
-	WORD $0x3D814BEB // str q11, [sp, #1312]
 	WORD $0x4E040D8B // dup v11.4s, w12
-	WORD $0x3D814FEB // str q11, [sp, #1328]
-	WORD $0x4E040D4B // dup v11.4s, w10
-	WORD $0x3D8153EB // str q11, [sp, #1344]
+	WORD $0x3D8147EB // str q11, [sp, #1296]
 	WORD $0x4E040DCB // dup v11.4s, w14
-	WORD $0x3D8157EB // str q11, [sp, #1360]
+	WORD $0x3D814BEB // str q11, [sp, #1312]
+	WORD $0x4E040DAB // dup v11.4s, w13
+	WORD $0x3D814FEB // str q11, [sp, #1328]
+	WORD $0x4E040D6B // dup v11.4s, w11
+	WORD $0x3D8153EB // str q11, [sp, #1344]
 	WORD $0x4E040DEB // dup v11.4s, w15
-	WORD $0x3D815BEB // str q11, [sp, #1376]
-	WORD $0x4E040EAB // dup v11.4s, w21
-	WORD $0x3D815FEB // str q11, [sp, #1392]
-	WORD $0x4E040E8B // dup v11.4s, w20
-	WORD $0x3D8163EB // str q11, [sp, #1408]
+	WORD $0x3D8157EB // str q11, [sp, #1360]
 	WORD $0x4E040E6B // dup v11.4s, w19
+	WORD $0x3D815BEB // str q11, [sp, #1376]
+	WORD $0x4E040ECB // dup v11.4s, w22
+	WORD $0x3D815FEB // str q11, [sp, #1392]
+	WORD $0x4E040EAB // dup v11.4s, w21
+	WORD $0x3D8163EB // str q11, [sp, #1408]
+	WORD $0x4E040E8B // dup v11.4s, w20
 	WORD $0x3D8167EB // str q11, [sp, #1424]
 	MOVD $0x0000000700000007, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
 	WORD $0x3D816BEB // str q11, [sp, #1440]
-	WORD $0x4E040ECB // dup v11.4s, w22
+	WORD $0x4E040EEB // dup v11.4s, w23
 	WORD $0x3D816FEB // str q11, [sp, #1456]
 	MOVD p11+88(FP), R0
 	WORD $0x3DC0EBEB // ldr q11, [sp, #928]
@@ -388,7 +380,7 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1536-120
 	MOVD p5+40(FP), R3
 	MOVD p7+56(FP), R4
 	MOVD p9+72(FP), R5
-	CMP R23, R0
+	CMP R24, R0
 	BGE done
 rows:
 	WORD $0x3DC0EBEC // ldr q12, [sp, #928]
@@ -1397,7 +1389,7 @@ rows:
 	WORD $0x6F00E415 // movi v21.2d, #0
 	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end1
+	CBZ R16, end2
 	WORD $0x3DC0B7F7 // ldr q23, [sp, #720]
 	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
 	WORD $0x3DC0B7F8 // ldr q24, [sp, #720]
@@ -1564,7 +1556,7 @@ rows:
 	WORD $0x6E221F37 // eor v23.16b, v25.16b, v2.16b
 	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
 	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
-end1:
+end2:
 	WORD $0x6EF61E35 // bif v21.16b, v17.16b, v22.16b
 	WORD $0x4E271E11 // and v17.16b, v16.16b, v7.16b
 	WORD $0x6EAB8E31 // cmeq v17.4s, v17.4s, v11.4s
@@ -1576,7 +1568,7 @@ end1:
 	WORD $0x6F00E411 // movi v17.2d, #0
 	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end2
+	CBZ R16, end3
 	WORD $0x3DC0B7F2 // ldr q18, [sp, #720]
 	WORD $0x6E72DD92 // fmul v18.2d, v12.2d, v18.2d
 	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
@@ -1742,7 +1734,7 @@ end1:
 	WORD $0x6E221DAC // eor v12.16b, v13.16b, v2.16b
 	WORD $0x4EB91F31 // orr v17.16b, v25.16b, v25.16b
 	WORD $0x6E6C1DB1 // bsl v17.16b, v13.16b, v12.16b
-end2:
+end3:
 	WORD $0x6E701E36 // bsl v22.16b, v17.16b, v16.16b
 	WORD $0x4E2BE66C // fcmeq v12.4s, v19.4s, v11.4s
 	WORD $0x6E761E6C // bsl v12.16b, v19.16b, v22.16b
@@ -1796,7 +1788,7 @@ end2:
 	WORD $0x3DC0EBEC // ldr q12, [sp, #928]
 	WORD $0x4EA8858C // add v12.4s, v12.4s, v8.4s
 	WORD $0x3D80EBEC // str q12, [sp, #928]
-	CMP R23, R0
+	CMP R24, R0
 	BLT rows
 done:
 	MOVD p11+88(FP), R1
@@ -1813,7 +1805,7 @@ none:
 	MOVD R16, ret1+112(FP)
 	RET
 
-TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-104
+TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-96
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
@@ -1824,38 +1816,27 @@ TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-104
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x42c8000042c80000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p10+80(FP), R0
-	MOVD p9+72(FP), R1
-	SUB R0, R1, R1
 	MOVD p9+72(FP), R0
-	MOVD p10+80(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p10+80(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p10+80(FP), R3
-	CMP R0, R3
+	MOVD p9+72(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
-	MOVD p10+80(FP), R0
+	MOVD p9+72(FP), R0
 	ADD R1, R0, R0
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD p10+80(FP), R1
+	MOVD p9+72(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
@@ -1908,21 +1889,21 @@ rows:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p10+80(FP), R0
+	MOVD p9+72(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+88(FP)
-	MOVD p10+80(FP), R0
+	MOVD R1, ret0+80(FP)
+	MOVD p9+72(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+96(FP)
+	MOVD R0, ret1+88(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+88(FP)
-	MOVD p10+80(FP), R16
-	MOVD R16, ret1+96(FP)
+	MOVD R16, ret0+80(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret1+88(FP)
 	RET
 
-TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-144
+TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-136
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
@@ -1933,42 +1914,31 @@ TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-144
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x42c8000042c80000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p14+112(FP), R0
-	MOVD p13+104(FP), R1
-	SUB R0, R1, R1
 	MOVD p13+104(FP), R0
-	MOVD p14+112(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p14+112(FP), R0
-	MOVD p2+16(FP), R3
-	SUB R0, R3, R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
+	MOVD p2+16(FP), R1
+	SUB R0, R1, R1
 	MOVD p2+16(FP), R0
-	MOVD p14+112(FP), R3
-	CMP R0, R3
+	MOVD p13+104(FP), R2
+	CMP R0, R2
 	BHS none
-	CMP $0, R2
-	BLS none
 	MOVD p0+0(FP), R0
 	CMP R0, R1
 	CSEL LT, R1, R0, R1
-	MOVD $0, R0
+	MOVD $2147483647, R0
 	CMP R0, R1
-	CSEL GE, R1, R0, R1
+	BHS none
 	AND $-4, R1, R1
-	MOVD p14+112(FP), R0
+	MOVD p13+104(FP), R0
 	ADD R1, R0, R0
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVWU p15+120(FP), R1
+	MOVWU p14+112(FP), R1
 	WORD $0x4E040C27 // dup v7.4s, w1
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD p14+112(FP), R1
+	MOVD p13+104(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p5+40(FP), R3
 	MOVD p7+56(FP), R4
@@ -2031,16 +2001,16 @@ rows:
 	CMP R0, R1
 	BLT rows
 done:
-	MOVD p14+112(FP), R0
+	MOVD p13+104(FP), R0
 	SUB R0, R1, R1
-	MOVD R1, ret0+128(FP)
-	MOVD p14+112(FP), R0
+	MOVD R1, ret0+120(FP)
+	MOVD p13+104(FP), R0
 	ADD R1, R0, R0
-	MOVD R0, ret1+136(FP)
+	MOVD R0, ret1+128(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+128(FP)
-	MOVD p14+112(FP), R16
-	MOVD R16, ret1+136(FP)
+	MOVD R16, ret0+120(FP)
+	MOVD p13+104(FP), R16
+	MOVD R16, ret1+128(FP)
 	RET

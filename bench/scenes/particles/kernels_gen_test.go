@@ -49,13 +49,13 @@ func stoaigniteAllMetered(x []float32, y []float32, vx []float32, vy []float32, 
 	{
 		ranged := x
 		row := -1
-		next := 0
+		next, wait := 0, 0
 		for {
 			row++
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 1 {
 						break
 					}
 					if !stoaVector() {
@@ -64,7 +64,7 @@ func stoaigniteAllMetered(x []float32, y []float32, vx []float32, vy []float32, 
 					done, _ := stoaigniteAllSIMDMetered(1584, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
 					row += done
 					if done < 1584 {
-						next = (row | 7) + 1
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
 					stoaYield()
@@ -132,8 +132,8 @@ func TestKernelStep(t *testing.T) {
 	}})
 }
 
-func stoaStepSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaStepSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+func stoaStepSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaStepSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -145,22 +145,22 @@ func stoaStepMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaStepSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(rows), int64(row))
+				done, _ := stoaStepSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
@@ -201,8 +201,8 @@ func TestKerneladvanceAll(t *testing.T) {
 	}})
 }
 
-func stoaadvanceAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int64, p15 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaadvanceAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+func stoaadvanceAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaadvanceAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -216,22 +216,22 @@ func stoaadvanceAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	lDiess = lDiess[:rows]
 	es = es[:rows]
 	row := -1
-	next := 0
+	next, wait := 0, 0
 	for {
 		row++
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 1 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoaadvanceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(rows), int64(row), now)
+				done, _ := stoaadvanceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
 				row += done
 				if done < 16384 {
-					next = (row | 7) + 1
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
 				stoaYield()
