@@ -129,18 +129,18 @@ func TestALinkToATargetThatIsDeadAlready(t *testing.T) {
 		dead, old := r.spawn(), r.spawn(cVel.Default())
 		fan := r.spawn(rLikes.Of(edgeTo{old}))
 		r.ok(w.Despawn(dead))
-		record := func(c recorder, spawn func(...core.Value) core.Entity, owned core.Value) {
+		record := func(c *core.Commands, owned core.Value) {
 			c.Put(fan, rLikes.Of(edgeTo{dead}), owned)
 			c.Put(fan, rChild.Of(edgeTo{dead}))
-			spawn(rChild.Of(edgeTo{dead}), cTag.Default())
-			spawn(rLikes.Of(edgeTo{dead}), cNum.Of(1))
+			c.Spawn(rChild.Of(edgeTo{dead}), cTag.Default())
+			c.Spawn(rLikes.Of(edgeTo{dead}), cNum.Of(1))
 			c.Put(fan, cPos.Default())
 		}
 		owned := cOwn.Of(owning{First: released.ref("a")})
-		record(cmd, cmd.Spawn, owned)
+		record(cmd, owned)
 		equal(r, must(cmd.Flush()), core.Flushed{Applied: 3, Skipped: 2})
 		owned = cOwn.Of(owning{First: released.ref("b")})
-		r.ok(w.Query(core.With(cVel)).Parallel(func(s core.Span) { record(s.Commands(), s.Commands().Spawn, owned) }))
+		r.ok(w.Query(core.With(cVel)).Parallel(func(s core.Span) { record(s.Commands(), owned) }))
 		equal(r, released.take(), "a b")
 		equal(r, r.names(fan), "likes pos")
 		equal(r, must(rLikes.Target(w, fan)), old)

@@ -30,14 +30,8 @@ var (
 	}
 )
 
-// recorder is what Commands and SpanCommands have in common.
-type recorder interface {
-	Put(core.Entity, ...core.Value)
-	Remove(core.Entity, ...core.Def)
-}
-
 // recordRuns records runs of like commands, makes the same calls on direct, and counts those that succeed there.
-func recordRuns(random *rand.Rand, c recorder, spawn func(...core.Value), direct *core.World, all *ents) (want core.Flushed) {
+func recordRuns(random *rand.Rand, c *core.Commands, direct *core.World, all *ents) (want core.Flushed) {
 	for range 4 {
 		kind, picks := random.IntN(3), random.Perm(len(repeatable))[:random.IntN(3)]
 		for range random.IntN(12) {
@@ -49,7 +43,7 @@ func recordRuns(random *rand.Rand, c recorder, spawn func(...core.Value), direct
 			var err error
 			switch e := (*all)[random.IntN(len(*all))]; kind {
 			case 0:
-				spawn(values...)
+				c.Spawn(values...)
 				*all = append(*all, must(direct.Spawn(values...)))
 			case 1:
 				c.Put(e, values...)
@@ -95,16 +89,16 @@ func TestRunsOfLikeCommandsEqualDirectCalls(t *testing.T) {
 			for round := range 100 {
 				deferredEpoch, directEpoch := deferred.w.StructureEpoch(), direct.w.StructureEpoch()
 				if round%2 == 0 {
-					want := recordRuns(random, cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, direct.w, &all)
+					want := recordRuns(random, cmd, direct.w, &all)
 					if round%10 == 4 { // the edges that the commands know go, and others take their numbers
 						r.ok(errors.Join(deferred.w.Shrink(), direct.w.Shrink()))
-						more := recordRuns(random, cmd, func(vs ...core.Value) { cmd.Spawn(vs...) }, direct.w, &all)
+						more := recordRuns(random, cmd, direct.w, &all)
 						want = core.Flushed{Applied: want.Applied + more.Applied, Skipped: want.Skipped + more.Skipped}
 					}
 					equal(r, must(cmd.Flush()), want)
 				} else {
 					r.ok(deferred.w.Query(core.With(cOwn)).Parallel(func(s core.Span) {
-						recordRuns(random, s.Commands(), func(vs ...core.Value) { s.Commands().Spawn(vs...) }, direct.w, &all)
+						recordRuns(random, s.Commands(), direct.w, &all)
 					}))
 				}
 				equal(r, must(deferred.w.Hash()), must(direct.w.Hash()))

@@ -47,16 +47,11 @@ func (m *modelRun) randomCommand() modelCommand {
 	return c
 }
 
-// modelRecorder is what Commands and SpanCommands have in common.
-type modelRecorder interface {
-	Put(core.Entity, ...core.Value)
-	Remove(core.Entity, ...core.Def)
-	Despawn(core.Entity)
-}
-
-// recordIn records any command but a spawn.
-func (c modelCommand) recordIn(r modelRecorder) {
+// recordIn records the command, and returns the handle of a spawn.
+func (c modelCommand) recordIn(r *core.Commands) (spawned core.Entity) {
 	switch c.verb {
+	case "Spawn":
+		return r.Spawn(modelWrap(c.values)...)
 	case "Put":
 		values := slices.Clone(c.values)
 		for i, v := range values {
@@ -73,6 +68,7 @@ func (c modelCommand) recordIn(r modelRecorder) {
 	case "Despawn":
 		r.Despawn(c.entity)
 	}
+	return 0
 }
 
 // queue adds a command to the model of a buffer.
@@ -118,8 +114,8 @@ func (m *modelRun) recordInto(b *modelBuffer, n int) {
 	}
 	for range n {
 		c := m.randomCommand()
-		if c.recordIn(b); c.verb == "Spawn" {
-			c.entity = b.Spawn(modelWrap(c.values)...)
+		if spawned := c.recordIn(b.Commands); c.verb == "Spawn" {
+			c.entity = spawned
 			m.issue(c.entity)
 			b.pending, m.prospect = append(b.pending, c.entity), append(m.prospect, c.entity)
 		}

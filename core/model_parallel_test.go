@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -40,15 +41,9 @@ func (m *modelRun) newJob(q *modelQuery, commands int) *modelJob {
 		m.prospect = append(m.prospect, e)
 		if j.flagged {
 			j.commands[e] = []modelCommand{{verb: "Despawn", entity: e}}
-			continue
+		} else {
+			j.commands[e] = append(j.commands[e], m.blockCommands()...)
 		}
-		c := m.randomCommand()
-		if c.verb == "Spawn" {
-			// A block gets no handle, so a key that no other entity has stands for it.
-			c.entity = m.unborn(1)[0]
-			c.values = append(slices.DeleteFunc(c.values, func(v modelValue) bool { return v.def == modelKeyDef }), modelValue{modelKeyDef, modelKey(c.entity)})
-		}
-		j.commands[e] = append(j.commands[e], c)
 	}
 	m.calm, m.prospect = calm, nil
 	return j
@@ -56,15 +51,17 @@ func (m *modelRun) newJob(q *modelQuery, commands int) *modelJob {
 
 // modelVisit is the rows that blocks have seen, and what they found amiss.
 type modelVisit struct {
-	entities []core.Entity
-	err      error
+	entities    []core.Entity
+	placeholder core.Entity // the last that a block was given
+	err         error
 }
 
 func (j *modelJob) run(w *core.World, s core.Span) modelVisit {
 	entities := slices.Clone(s.Entities())
+	var last core.Entity
 	var err error
 	if s.Len() == 0 || s.Len() > j.query.grain {
-		return modelVisit{entities, fmt.Errorf("a span has %d rows with a grain of %d", s.Len(), j.query.grain)}
+		return modelVisit{entities, 0, fmt.Errorf("a span has %d rows with a grain of %d", s.Len(), j.query.grain)}
 	}
 	if refusal := w.Put(entities[0], modelFlag.of(struct{}{})); !errors.Is(refusal, core.ErrLocked) {
 		err = fmt.Errorf("a write by handle gave %v", refusal)
@@ -72,20 +69,22 @@ func (j *modelJob) run(w *core.World, s core.Span) modelVisit {
 	if s.Offset() == 0 {
 		err = errors.Join(err, j.readOther())
 	}
-	column, flags := make([]any, s.Len()), make([]bool, s.Len())
+	column, flags, placeholders := make([]any, s.Len()), make([]bool, s.Len()), modelHandleMap{}
 	for row, e := range entities {
 		if column[row] = j.values[e]; column[row] != nil && !j.wholly {
 			err = errors.Join(err, j.field.def.setAt(s, row, column[row]))
 		}
 		for _, c := range j.commands[e] {
-			switch {
-			case j.flagged:
+			if j.flagged {
 				flags[row] = true
-			case c.verb == "Spawn":
-				s.Commands().Spawn(modelWrap(c.values)...)
-			default:
-				c.recordIn(s.Commands())
+			} else if spawned := placeholders.command(c).recordIn(s.Commands()); c.verb == "Spawn" {
+				placeholders[c.entity], last = spawned, spawned
 			}
+		}
+	}
+	for _, p := range placeholders {
+		if w.Alive(p) {
+			err = errors.Join(err, fmt.Errorf("the placeholder %v is alive in its block", p))
 		}
 	}
 	if j.field != nil && j.wholly {
@@ -94,7 +93,7 @@ func (j *modelJob) run(w *core.World, s core.Span) modelVisit {
 	if j.flagged {
 		s.Commands().DespawnWhere(flags)
 	}
-	return modelVisit{entities, err}
+	return modelVisit{entities, last, err}
 }
 
 // readOther makes a pass over the other query, from a block.
@@ -117,10 +116,13 @@ func (m *modelRun) runJob(j *modelJob) (*modelBuffer, error) {
 	m.logf("Reduce over %s, writing %d rows", q.label, len(j.values))
 	visit, err := core.Reduce(q.Query, modelVisit{}, func(s core.Span) modelVisit { return j.run(m.w, s) },
 		func(a, b modelVisit) modelVisit {
-			return modelVisit{append(a.entities, b.entities...), errors.Join(a.err, b.err)}
+			return modelVisit{append(a.entities, b.entities...), cmp.Or(b.placeholder, a.placeholder), errors.Join(a.err, b.err)}
 		})
 	if m.expect(nil, visit.err); err == nil && !slices.Equal(visit.entities, j.matches) {
 		m.failf("the blocks visited %v, want %v", visit.entities, j.matches)
+	}
+	if visit.placeholder != 0 {
+		m.bury(visit.placeholder) // so that later calls try it, as a handle that was never issued
 	}
 	b := &modelBuffer{}
 	for _, e := range j.matches {
@@ -128,6 +130,9 @@ func (m *modelRun) runJob(j *modelJob) (*modelBuffer, error) {
 			m.store(e, modelValue{j.field.def, v}, modelPath{span: true, author: q})
 		}
 		for _, c := range j.commands[e] {
+			if c.verb == "Spawn" {
+				b.pending = append(b.pending, c.entity)
+			}
 			m.queue(b, c)
 		}
 	}
@@ -145,21 +150,21 @@ func (m *modelRun) parallelPass() {
 
 // concludeJob finds the handles of what the blocks spawned, and applies their commands to the model.
 func (m *modelRun) concludeJob(b *modelBuffer, err error) {
-	born := map[any]core.Entity{}
+	born := modelHandleMap{}
 	for _, e := range m.seen.everything.AppendEntities(nil) {
 		if !m.alive(e) {
 			key, err := modelKeyDef.get(m.w, e)
 			m.expect(nil, err)
 			m.issue(e)
-			born[key] = e
+			born[core.Entity(key.(modelKey))] = e
 		}
 	}
 	for i, c := range b.commands {
-		if e := born[modelKey(c.entity)]; c.verb == "Spawn" && e != 0 {
-			b.commands[i].entity = e
-		}
+		b.commands[i] = born.command(c)
 	}
-	if m.accept(m.foresee(b), err); err != nil {
+	m.accept(m.foresee(b), err)
+	m.learnDeadHandles(b.pending)
+	if err != nil {
 		m.verifyUnchanged()
 	} else {
 		m.verify()
