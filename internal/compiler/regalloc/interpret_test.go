@@ -122,6 +122,9 @@ func (m after) placesOf(l *Loc) (all []place) {
 }
 
 func (m after) get(l *Loc) int64 {
+	if l.Load != nil {
+		return compute(l.Load.Op, l.Load.Imm, m.operands(l.Load))
+	}
 	if l.Reg < 0 && l.Origin != nil {
 		return compute(l.Origin.Op, l.Origin.Imm, nil)
 	}
@@ -148,12 +151,15 @@ func (m after) operands(in *Instr) (args []int64) {
 	m.set(in.Temp, -1)
 	inMemory := 0
 	for i, l := range in.Src {
-		if l.Reg < 0 && !l.fixed {
+		if _, constant := l.Constant(); l.Reg < 0 && !constant {
 			if inMemory++; inMemory > 1 || in.Op != ssa.Move && !m.machine.InMemory(in, i, l) {
 				m.t.Fatalf("operand %d of %v is in memory", i, in.Op)
 			}
 		}
 		args = append(args, m.get(l))
+	}
+	if in.Op == ssa.Load && in.Dst.Reg < 0 { // it is an operand
+		return args
 	}
 	if in.Dst != nil && in.Dst.Reg < 0 && (in.Op != ssa.Move || inMemory > 0) {
 		m.t.Fatalf("the result of %v is in memory", in.Op)
@@ -191,8 +197,25 @@ func (m after) run() (stored []int64) {
 		if jumps && in.Imm == Early {
 			break
 		} else if jumps {
-			k = slices.IndexFunc(m.Code, func(to *Instr) bool { return to.Op == ssa.Label && to.Imm == in.Imm })
+			label := m.throughStub(in.Imm)
+			k = slices.IndexFunc(m.Code, func(to *Instr) bool { return to.Op == ssa.Label && to.Imm == label })
 		}
 	}
 	return stored
+}
+
+// throughStub runs the stub with this label, if there is one, and returns where the program goes on.
+func (m after) throughStub(label int64) int64 {
+	i := slices.IndexFunc(m.Stubs, func(s Stub) bool { return s.Label == label })
+	if i < 0 {
+		return label
+	}
+	for _, in := range m.Stubs[i].Code {
+		if args := m.operands(in); in.Op == ssa.Move {
+			m.set(in.Dst, args[0])
+		} else {
+			m.set(in.Dst, compute(in.Op, in.Imm, args))
+		}
+	}
+	return m.Stubs[i].To
 }

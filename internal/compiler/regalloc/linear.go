@@ -6,234 +6,206 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 )
 
+// A lineariser numbers the steps of a function, and finds where each variable is used.
 type lineariser struct {
-	m      *Machine
-	code   []*Instr
-	loc    map[*ssa.Value]*Loc
-	labels int64
-	bail   int64 // the label that a failed check jumps to
-	depth  int   // of loops
-
-	// A value that can be made again is made only where it is needed: once before the
-	// outermost loop that uses it, and outside loops for each use.
-	inLoop    map[*ssa.Value]*Loc // nil outside loops
-	preheader []*Instr
+	m           *Machine
+	root, scope *scope
+	rows        *scope // the latest row loop
+	variables   []*variable
+	of          map[*ssa.Value]*variable
+	readers     map[*ssa.Value]int
+	at          int
+	labels      int64
+	yields      bool
 }
 
-func linearise(f *ssa.Func, m *Machine) []*Instr {
-	l := &lineariser{m: m, loc: map[*ssa.Value]*Loc{}, labels: RowsEnd + 2, bail: Early}
+func linearise(f *ssa.Func, m *Machine) *lineariser {
+	l := &lineariser{m: m, root: &scope{end: never}, of: map[*ssa.Value]*variable{}, readers: map[*ssa.Value]int{}, labels: RowsEnd + 2}
+	ssa.Walk(f.Body, func(v *ssa.Value) {
+		for _, a := range v.Operands() {
+			l.readers[a]++
+		}
+	})
+	l.scope = l.root
 	l.list(f.Body)
-	return l.code
-}
-
-func (l *lineariser) emit(in *Instr) {
-	in.depth = l.depth
-	l.code = append(l.code, in)
-}
-
-func (l *lineariser) move(dst, src *Loc) { l.emit(&Instr{Op: ssa.Move, Dst: dst, Src: []*Loc{src}}) }
-
-func (l *lineariser) newLoc(v *ssa.Value) *Loc {
-	if class := v.Class(); l.m.Registers[class] > 0 {
-		return &Loc{Class: class}
+	for _, v := range l.variables {
+		if n := len(v.uses); n > 0 {
+			v.liveUntil(v.uses[n-1])
+		}
 	}
-	return &Loc{Class: ssa.Vector}
+	l.root.keepForBailing()
+	return l
+}
+
+// keepForBailing makes the variables of row loops live to their last bail-out, if they are read afterwards.
+func (s *scope) keepForBailing() {
+	for _, p := range s.phis {
+		if s.lastBail.scope != nil && len(p.after.uses) > 0 {
+			p.inside.liveUntil(s.lastBail)
+		}
+	}
+	for _, step := range s.steps {
+		if step.region != nil {
+			step.region.keepForBailing()
+		}
+	}
+}
+
+// define returns a new variable for v, which starts here.
+func (l *lineariser) define(v *ssa.Value, s *scope) *variable {
+	class := v.Class()
+	if l.m.Registers[class] == 0 {
+		class = ssa.Vector
+	}
+	x := &variable{class: class, scope: s, start: l.at, end: l.at, memory: &slot{Loc: Loc{Class: class, Reg: -1}}}
+	l.of[v], l.variables, s.variables = x, append(l.variables, x), append(s.variables, x)
+	return x
 }
 
 func (l *lineariser) remade(v *ssa.Value) bool {
 	return v.Op == ssa.Arg || v.Op == ssa.SConst || v.Op == ssa.Frame || v.HasResult() && len(v.Args) == 0 && l.m.Remade(v)
 }
 
-// use returns the location from which the next instruction can read v.
-func (l *lineariser) use(v *ssa.Value) *Loc {
-	if !l.remade(v) {
-		return l.loc[v]
+// variable returns that of v. What can be made again has no step, and is made where it is needed.
+func (l *lineariser) variable(v *ssa.Value) *variable {
+	if l.of[v] == nil {
+		l.define(v, l.root).memory.Origin = v
 	}
-	if loc := l.inLoop[v]; loc != nil {
-		return loc
-	}
-	loc := l.newLoc(v)
-	loc.Origin = v
-	if l.inLoop == nil {
-		l.emit(Remake(v, loc))
-	} else {
-		l.inLoop[v], l.preheader = loc, append(l.preheader, Remake(v, loc))
-	}
-	return loc
+	return l.of[v]
 }
 
-// operands returns the locations of the operands of op.
-func (l *lineariser) operands(op ssa.Op, values []*ssa.Value) []*Loc {
-	locs := make([]*Loc, len(values))
+func (l *lineariser) use(v *variable, inMemory bool) *variable {
+	v.uses = append(v.uses, use{l.at, l.scope, inMemory})
+	return v
+}
+
+// step returns a step with these operands, which for now are all in memory.
+func (l *lineariser) step(in *Instr, values []*ssa.Value) *step {
+	s := &step{Instr: in, at: l.at, src: make([]*variable, len(values))}
+	in.Src = make([]*Loc, len(values))
 	immediate := false
 	for i, v := range slices.Backward(values) {
 		switch {
-		case v.Op == ssa.Frame, op.Accesses() && i == 1 && v.IsInt(0):
-		case v.Op == ssa.SConst && !immediate && l.m.Immediate(op, i, v.Imm):
+		case v.Op == ssa.Frame, in.Op.Accesses() && i == 1 && v.IsInt(0):
+		case v.Op == ssa.SConst && !immediate && l.m.Immediate(in.Op, i, v.Imm):
 			immediate = true
 		default:
-			locs[i] = l.use(v)
+			s.src[i] = l.variable(v)
+			in.Src[i] = &s.src[i].memory.Loc
 			continue
 		}
-		locs[i] = &Loc{Reg: -1, Origin: v, fixed: true}
+		in.Src[i] = &Loc{Reg: -1, Origin: v}
 	}
-	return locs
+	return s
+}
+
+func (l *lineariser) read(s *step) {
+	for i, v := range s.src {
+		if v != nil {
+			l.use(v, s.memoryOperand(i, &v.memory.Loc, l.m) >= 0)
+		}
+	}
+}
+
+// memoryOperand returns the operand as which operand i could be read from loc, perhaps after a swap, or -1.
+func (s *step) memoryOperand(i int, loc *Loc, m *Machine) int {
+	switch {
+	case s.folded != nil, slices.Index(s.src, s.src[i]) != i, slices.Contains(s.src[i+1:], s.src[i]):
+	case m.InMemory(s.Instr, i, loc):
+		return i
+	case s.Op.Commutes() && i < 2 && s.src[1-i] != nil && m.InMemory(s.Instr, 1-i, loc):
+		return 1 - i
+	}
+	return -1
+}
+
+func (s *step) swap(i, j int) {
+	s.src[i], s.src[j], s.Src[i], s.Src[j] = s.src[j], s.src[i], s.Src[j], s.Src[i]
+}
+
+// fold makes the step before s, which is a load, an operand of s if it can be one.
+func (l *lineariser) fold(s *step) {
+	last := len(l.scope.steps) - 1
+	load := l.scope.steps[last]
+	i, loc := slices.Index(s.src, load.dst), &Loc{Class: load.dst.class, Reg: -1, Load: load.Instr}
+	if i < 0 {
+		return
+	}
+	if as := s.memoryOperand(i, loc, l.m); as >= 0 {
+		s.swap(i, as)
+		s.src[as], s.Src[as] = nil, loc
+		s.src, s.folded, l.scope.steps = append(s.src, load.src...), load.Instr, l.scope.steps[:last]
+	}
 }
 
 func (l *lineariser) list(values []*ssa.Value) {
+	foldable := false
 	for _, v := range values {
-		if v.Region != nil {
-			l.region(v)
-			continue
-		}
 		if l.remade(v) {
 			continue
 		}
-		in := &Instr{Op: v.Op, Type: v.Type, Imm: v.Imm, Scale: v.Scale, Words: v.Words, Src: l.operands(v.Op, v.Args)}
-		if v.Bails() {
-			in.Imm = l.bail
-		}
-		if v.HasResult() {
-			in.Dst = l.newLoc(v)
-			l.loc[v] = in.Dst
-		}
-		if in.needs = l.m.Needs(in); in.needs.Temp {
-			in.Temp = &Loc{Class: ssa.Vector}
-		}
-		l.emit(in)
-	}
-}
-
-// region lays a region out with its test before the body and, in a loop, again after it.
-func (l *lineariser) region(v *ssa.Value) {
-	r, end := v.Region, l.labels
-	if l.labels += 2; r.Rows {
-		if l.bail == Early {
-			end = RowsEnd
-		}
-		l.bail = end
-	}
-	for _, phi := range r.Phis {
-		l.loc[phi] = l.newLoc(phi)
-		if first := phi.Args[0]; l.remade(first) {
-			l.emit(Remake(first, l.loc[phi]))
-		} else {
-			l.move(l.loc[phi], l.loc[first])
-		}
-	}
-	outermost := v.Op == ssa.Loop && l.inLoop == nil
-	if outermost {
-		l.inLoop = map[*ssa.Value]*Loc{}
-	}
-	guard := len(l.code)
-	l.emit(&Instr{Op: ssa.JumpUnless, Imm: end, Src: l.operands(ssa.JumpUnless, r.Cond)})
-	if v.Op == ssa.Loop {
-		l.loop(r, end+1)
-	} else {
-		l.body(r)
-	}
-	l.emit(&Instr{Op: ssa.Label, Imm: end})
-	if outermost {
-		l.code = slices.Insert(l.code, guard, l.preheader...)
-		l.inLoop, l.preheader = nil, nil
-	}
-}
-
-func (l *lineariser) loop(r *ssa.Region, top int64) {
-	outer, start := l.depth, len(l.code)
-	if !r.Brief || outer == 0 {
-		l.depth++
-	}
-	l.emit(&Instr{Op: ssa.Label, Imm: top})
-	l.body(r)
-	if !r.Rows && !r.Brief {
-		l.emit(&Instr{Op: ssa.Yield, Imm: int64(len(l.code) - start + 1)})
-	}
-	l.emit(&Instr{Op: ssa.JumpIf, Imm: top, Src: l.operands(ssa.JumpIf, r.Cond)})
-	l.depth = outer
-}
-
-func (l *lineariser) body(r *ssa.Region) {
-	start := len(l.code)
-	l.list(r.Body)
-	l.update(r.Phis, l.code[start:], r.Rows)
-}
-
-// update gives the variables of a region their next values, all at once.
-func (l *lineariser) update(phis []*ssa.Value, body []*Instr, isRows bool) {
-	born, lastUse, lastBail := map[*Loc]int{}, map[*Loc]int{}, -1
-	for k, in := range body {
-		for _, loc := range in.locs() {
-			if lastUse[loc] = 2*k + 1; in.readsLate(loc) {
-				lastUse[loc]++
-			}
-		}
-		if _, ok := born[in.Dst]; !ok && in.Dst != nil {
-			born[in.Dst] = 2*k + 1
-		}
-		if isRows && (in.Op == ssa.Check || in.Op == ssa.Bound) {
-			lastBail = 2*k + 1
-		}
-	}
-	for _, phi := range phis {
-		lastUse[l.loc[phi.Args[1]]] = 2*len(body) + 1
-	}
-
-	// A next value that is made after the last use of the variable is made in its
-	// place. Bailing out uses all the variables of the row loop.
-	renamed := map[*Loc]*Loc{}
-	var moves []move
-	var remade []*Instr
-	for _, phi := range phis {
-		dst, src := l.loc[phi], l.loc[phi.Args[1]]
-		if at, inside := born[src]; l.remade(phi.Args[1]) {
-			remade = append(remade, Remake(phi.Args[1], dst))
-		} else if inside && renamed[src] == nil && lastUse[dst] <= at && lastBail < at {
-			renamed[src] = dst
-		} else if dst != src {
-			moves = append(moves, move{dst, src})
-		}
-	}
-	rename := func(loc **Loc) {
-		if to := renamed[*loc]; to != nil {
-			*loc = to
-		}
-	}
-	for _, in := range body {
-		rename(&in.Dst)
-		for i := range in.Src {
-			rename(&in.Src[i])
-		}
-	}
-	for i := range moves {
-		rename(&moves[i].src)
-	}
-	l.moveAll(moves)
-	for _, in := range remade {
-		l.emit(in)
-	}
-}
-
-type move struct{ dst, src *Loc }
-
-// moveAll emits moves as if they all happened at once.
-func (l *lineariser) moveAll(moves []move) {
-	for len(moves) > 0 {
-		i := slices.IndexFunc(moves, func(m move) bool {
-			return !slices.ContainsFunc(moves, func(other move) bool { return other.src == m.dst })
-		})
-		if i >= 0 {
-			l.move(moves[i].dst, moves[i].src)
-			moves = slices.Delete(moves, i, i+1)
+		if l.at++; v.Region != nil {
+			l.region(v)
+			foldable = false
 			continue
 		}
-		// Only cycles are left. A copy breaks one.
-		old, saved := moves[0].dst, &Loc{Class: moves[0].dst.Class}
-		l.move(saved, old)
-		for i := range moves {
-			if moves[i].src == old {
-				moves[i].src = saved
+		s := l.step(&Instr{Op: v.Op, Type: v.Type, Imm: v.Imm, Scale: v.Scale, Words: v.Words}, v.Args)
+		if foldable {
+			l.fold(s)
+		}
+		l.read(s)
+		if v.Bails() {
+			if s.Imm = Early; l.rows != nil {
+				s.Imm, l.rows.lastBail = l.rows.label, use{at: l.at, scope: l.scope}
 			}
 		}
+		if v.HasResult() {
+			s.dst = l.define(v, l.scope)
+			s.Dst = &s.dst.memory.Loc
+		}
+		s.Needs, l.scope.steps = l.m.Needs(s.Instr), append(l.scope.steps, s)
+		foldable = v.Op.Accesses() && v.HasResult() && l.readers[v] == 1 && l.m.Folds != nil && l.m.Folds(v)
 	}
+}
+
+func (l *lineariser) region(v *ssa.Value) {
+	r, outer := v.Region, l.scope
+	s := &scope{parent: outer, start: l.at, label: l.labels, loop: v.Op == ssa.Loop, rows: r.Rows, short: r.Brief || r.Rows && l.rows != nil}
+	s.yields = s.loop && !r.Rows && !r.Brief
+	l.labels, l.yields = l.labels+2, l.yields || s.yields
+	if r.Rows {
+		if l.rows == nil {
+			s.label = RowsEnd
+		}
+		l.rows = s
+	}
+	for _, v := range r.Phis {
+		p := &phi{scope: s, first: l.use(l.variable(v.Args[0]), false)}
+		if l.of[v] = p.first; s.loop {
+			l.define(v, s)
+		}
+		p.inside, s.phis = l.of[v], append(s.phis, p)
+	}
+	if s.cond = l.step(&Instr{Op: ssa.JumpUnless}, r.Cond); s.loop {
+		l.scope = s // the test comes again in each pass
+	}
+	l.read(s.cond)
+	l.scope = s
+	l.list(r.Body)
+	l.at++
+	for i, p := range s.phis {
+		if p.next = l.use(l.variable(r.Phis[i].Args[1]), false); p.next.becomes == nil && p.next.scope == s {
+			p.next.becomes = p
+		}
+	}
+	for i, p := range s.phis {
+		if s.loop && slices.ContainsFunc(s.phis, func(q *phi) bool { return q.next == p.inside }) {
+			p.old = l.define(r.Phis[i], s)
+		}
+	}
+	l.scope, s.end = outer, l.at
+	for i, p := range s.phis {
+		p.after = l.define(r.Phis[i], outer)
+	}
+	outer.steps = append(outer.steps, &step{at: s.start, region: s})
 }

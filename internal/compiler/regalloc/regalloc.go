@@ -1,5 +1,9 @@
 // Package regalloc lays an [ssa.Func] out as a list of instructions, and gives
-// each value a register or a place in memory for its whole life.
+// its values registers.
+//
+// It goes through the function once. When it runs out of registers, it takes that of the
+// value which is needed last. A region puts back what it has moved before it ends, so
+// the code around a branch or a loop does not pay for the registers used inside.
 package regalloc
 
 import (
@@ -25,7 +29,9 @@ type Machine struct {
 	// Remade reports whether v, a vector or a mask with no operands, is as cheap to
 	// make again as to reload. Scalars with no operands always are.
 	Remade func(v *ssa.Value) bool
-	Needs  func(in *Instr) Needs
+	// Folds, if not nil, reports whether a load can be a memory operand of its only user.
+	Folds func(load *ssa.Value) bool
+	Needs func(in *Instr) Needs
 }
 
 // Needs is what an instruction asks for beside a register for each operand and the result.
@@ -34,22 +40,18 @@ type Needs struct {
 	Temp bool  // one more vector register to work in
 }
 
-// Loc is where a value lives.
+// Loc is where a value is for a while.
 type Loc struct {
 	Class ssa.Class
 	Reg   int   // or -1
-	Slot  int64 // the offset in the frame, if it has neither a register nor an Origin
+	Slot  int64 // the offset in the frame, if it has no register, Origin or Load
 
 	// Origin, if not nil, is the operation that makes the value again. With no register,
 	// the operand is that constant, parameter or Frame itself.
 	Origin *ssa.Value
 
-	start, end int // its life: instruction k reads at point 2k and writes at 2k+1
-	first      *Instr
-	cost       float64
-	depth      int  // of its deepest use
-	fixed      bool // it is part of an instruction, and needs no place
-	spilled    bool
+	// Load, if not nil, is the load whose address the operand is.
+	Load *Instr
 }
 
 // Constant returns the value of an operand that is a scalar constant in no register.
@@ -81,10 +83,6 @@ type Instr struct {
 	Src   []*Loc
 	Temp  *Loc
 	Live  []*Loc // the registers that a Yield must keep
-
-	needs    Needs
-	depth    int // of loops
-	inMemory int // 1 + the operand that is read from memory, or 0
 }
 
 // Remake returns the instruction that makes v, which has no operands, in dst.
@@ -96,9 +94,17 @@ func Remake(v *ssa.Value, dst *Loc) *Instr {
 type Program struct {
 	*ir.Signature
 	Code    []*Instr
+	Stubs   []Stub
+	Lanes   int   // rows that a pass of the row loop takes
 	Vector  int64 // bytes in a vector
 	Slots   int64 // bytes of spilled values, a multiple of Vector
 	Scratch int64 // bytes at Frame
+}
+
+// Stub is the way out for a bail-out that has to put values back where they belong.
+type Stub struct {
+	Label, To int64
+	Code      []*Instr
 }
 
 // Has reports whether the program has an instruction with this operation.
@@ -108,64 +114,17 @@ func (p *Program) Has(op ssa.Op) bool {
 
 // Allocate allocates registers for f, whose Lanes must be set.
 func Allocate(f *ssa.Func, m Machine) *Program {
-	p := &Program{Signature: f.Signature, Code: linearise(f, &m), Vector: 4 * int64(f.Lanes), Scratch: f.Scratch}
-	if p.Has(ssa.Yield) {
+	l := linearise(f, &m)
+	if l.yields {
 		m.Registers[ssa.Scalar]--
 	}
-	chooseSpills(p.Code, &m)
-	p.Code = insertSpills(p.Code)
-	all := measure(p.Code)
-	assignRegisters(all, &m)
-	p.Slots = assignSlots(all, p.Vector)
-	findLive(p.Code, all)
+	a := &allocator{m: &m, scope: l.root, labels: l.labels}
+	for class, n := range m.Registers {
+		a.banks[class] = make([]*variable, n)
+	}
+	l.root.open = true
+	a.steps(l.root.steps)
+	p := &Program{Signature: f.Signature, Code: a.code, Stubs: a.stubs, Lanes: f.Lanes, Vector: 4 * int64(f.Lanes), Scratch: f.Scratch}
+	p.Slots = assignSlots(l.variables, p.Vector)
 	return p
-}
-
-// locs returns the places that the instruction reads or writes.
-func (in *Instr) locs() []*Loc {
-	all := append(slices.Clone(in.Src), in.Dst, in.Temp)
-	return slices.DeleteFunc(all, func(l *Loc) bool { return l == nil || l.fixed })
-}
-
-// readsLate reports whether the result must not share a register with the operand l.
-func (in *Instr) readsLate(l *Loc) bool {
-	return slices.ContainsFunc(in.needs.Late, func(i int) bool { return in.Src[i] == l })
-}
-
-// measure sets the life of each location, and returns them in order of birth. What
-// enters a loop from outside lives until its end.
-func measure(code []*Instr) (all []*Loc) {
-	seen := map[*Loc]bool{}
-	touch := func(in *Instr, l *Loc, point int) {
-		if l == nil || l.fixed {
-			return
-		}
-		if !seen[l] {
-			seen[l], l.start, l.first, all = true, point, in, append(all, l)
-		}
-		l.end = point
-	}
-	labels := map[int64]int{}
-	for k, in := range code {
-		for _, l := range in.Src {
-			touch(in, l, 2*k)
-		}
-		touch(in, in.Temp, 2*k)
-		for _, i := range in.needs.Late {
-			touch(in, in.Src[i], 2*k+1)
-		}
-		touch(in, in.Temp, 2*k+1)
-		touch(in, in.Dst, 2*k+1)
-		if in.Op == ssa.Label {
-			labels[in.Imm] = 2 * k
-		} else if in.Op == ssa.JumpIf {
-			top := labels[in.Imm]
-			for _, l := range all {
-				if l.start < top && l.end > top {
-					l.end = 2 * k
-				}
-			}
-		}
-	}
-	return all
 }

@@ -40,6 +40,7 @@ func (w *writer) statements(depth int) {
 		case 3, 4:
 			w.push(w.Op(ssa.Add, ir.F32, v, w.pick(ssa.Vector)), w.Do(ssa.Select, m, v, w.pick(ssa.Vector)))
 		case 5:
+			v = w.Op(ssa.Add, ir.F32, v, w.Access(ssa.Load, ir.F32, w.address()))
 			w.push(w.Op(ssa.FMA, ir.F32, v, w.pick(ssa.Vector), w.pick(ssa.Vector)))
 		case 6, 7:
 			w.push(w.Op(ssa.Lt, ir.F32, v, w.pick(ssa.Vector)), w.Do(ssa.MAnd, m, w.pick(ssa.Mask)))
@@ -65,6 +66,9 @@ func (w *writer) region(r *ssa.Region, depth int) {
 	counter, op := w.NewPhi(w.Builder.Int(0)), ssa.Loop
 	if r.Cond = []*ssa.Value{counter, w.Builder.Int(w.Int64N(4))}; !r.Rows && w.IntN(2) == 0 {
 		r.Cond, op = []*ssa.Value{w.pick(ssa.Mask)}, ssa.When
+		if w.IntN(2) == 0 {
+			r.Cond = []*ssa.Value{w.pick(ssa.Scalar), w.pick(ssa.Scalar)}
+		}
 	}
 	for range w.IntN(10) {
 		r.Phis = append(r.Phis, w.NewPhi(w.pick(ssa.Class(w.IntN(int(ssa.NumClasses))))))
@@ -92,6 +96,9 @@ func randomFunc(r *rand.Rand) *ssa.Func {
 	w.push(w.Imm(ssa.Arg, ir.I64, 0), x, w.Op(ssa.Le, ir.F32, x, x))
 	w.statements(1)
 	w.region(&ssa.Region{Rows: true}, 2)
+	if r.IntN(2) == 0 {
+		w.region(&ssa.Region{Rows: true}, 1)
+	}
 	w.bails = false
 	w.statements(1)
 	for range 12 {
@@ -103,10 +110,11 @@ func randomFunc(r *rand.Rand) *ssa.Func {
 func randomMachine(r *rand.Rand) Machine {
 	memory := r.IntN(2) == 0
 	return Machine{
-		Registers: [ssa.NumClasses]int{ssa.Scalar: 3 + r.IntN(10), ssa.Vector: 4 + r.IntN(12), ssa.Mask: r.IntN(2) * (2 + r.IntN(6))},
+		Registers: [ssa.NumClasses]int{ssa.Scalar: 4 + r.IntN(10), ssa.Vector: 4 + r.IntN(12), ssa.Mask: r.IntN(2) * (2 + r.IntN(6))},
 		Immediate: func(op ssa.Op, _ int, n int64) bool { return op == ssa.JumpIf && n < 3 },
 		InMemory:  func(in *Instr, i int, _ *Loc) bool { return memory && i == 1 && !in.Op.Accesses() && in.Op != ssa.FMA },
 		Remade:    func(v *ssa.Value) bool { return v.Op == ssa.Const },
+		Folds:     func(v *ssa.Value) bool { return v.Op == ssa.Load },
 		Needs: func(in *Instr) Needs {
 			switch in.Op {
 			case ssa.Gather:
@@ -163,11 +171,54 @@ func TestPressureBeforeALoopSpillsNothingInIt(t *testing.T) {
 	machine.Registers[ssa.Scalar] = 5
 	var got []ssa.Op
 	for _, in := range Allocate(f, machine).Code {
-		if in.depth > 0 || len(got) > 0 {
+		if in.Op == ssa.Label || len(got) > 0 {
 			got = append(got, in.Op)
 		}
 	}
 	if want := []ssa.Op{ssa.Label, ssa.SStore, ssa.SStore, ssa.SStore, ssa.SAddImm, ssa.JumpIf, ssa.Label}; !slices.Equal(got, want) {
 		t.Errorf("the loop is %v, want %v", got, want)
+	}
+}
+
+func TestPressureInABranchCostsOnlyTheBranch(t *testing.T) {
+	f := &ssa.Func{Lanes: 8}
+	b := ssa.NewBuilder(f)
+	row := b.NewPhi(b.Int(0))
+	at := ssa.Address{Pointer: b.Imm(ssa.Arg, ir.None, 1), Index: row, Scale: 4, Memory: 1}
+	loadMany := func(n int) (all []*ssa.Value) {
+		for range n {
+			all = append(all, b.Access(ssa.Load, ir.F32, at))
+		}
+		return all
+	}
+	storeAll := func(all []*ssa.Value) {
+		for _, v := range all {
+			b.Access(ssa.Store, ir.F32, at, v)
+		}
+	}
+	b.Region(ssa.Loop, &ssa.Region{Phis: []*ssa.Value{row}, Cond: []*ssa.Value{row, b.Imm(ssa.Arg, ir.I64, 0)}, Rows: true}, func() {
+		common := loadMany(4)
+		b.Region(ssa.When, &ssa.Region{Cond: []*ssa.Value{row, b.Int(1)}}, func() { storeAll(loadMany(8)) })
+		storeAll(common)
+		row.Args[1] = b.Do(ssa.SAdd, row, b.Int(1))
+	})
+	machine := randomMachine(rand.New(rand.NewPCG(0, 0)))
+	machine.Registers = [ssa.NumClasses]int{ssa.Scalar: 8, ssa.Vector: 4}
+	var inside, outside int
+	var branch int64 = Early
+	for _, in := range Allocate(f, machine).Code {
+		switch {
+		case in.Op == ssa.JumpUnless && in.Imm != RowsEnd:
+			branch = in.Imm
+		case in.Op == ssa.Label && in.Imm == branch:
+			branch = Early
+		case in.Op == ssa.Move && branch == Early:
+			outside++
+		case in.Op == ssa.Move:
+			inside++
+		}
+	}
+	if inside == 0 || outside > 0 {
+		t.Errorf("%d moves in the branch and %d outside, want them all inside", inside, outside)
 	}
 }

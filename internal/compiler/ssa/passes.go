@@ -20,7 +20,7 @@ func DropDead(f *Func) {
 		v := work[len(work)-1]
 		if work = work[:len(work)-1]; v != nil && !live[v.ID] {
 			live[v.ID] = true
-			work = append(append(work, v.operands()...), inside[v.ID])
+			work = append(append(work, v.Operands()...), inside[v.ID])
 		}
 	}
 	dead := func(v *Value) bool { return !live[v.ID] }
@@ -110,53 +110,4 @@ func (b *Builder) entered(r *Region) *Value {
 		return b.Do(SIfAny, cond[0], b.Int(1), b.Int(0))
 	}
 	return b.Do(SLess, cond...)
-}
-
-// rowLoops calls visit for each row loop.
-func rowLoops(f *Func, visit func(*Region)) {
-	Walk(f.Body, func(v *Value) {
-		if v.Region != nil && v.Region.Rows {
-			visit(v.Region)
-		}
-	})
-}
-
-// Sink moves each load of a row down to its first use, to free a register until
-// then. It passes no store that may change what it reads.
-func Sink(f *Func) {
-	rowLoops(f, func(rows *Region) {
-		var body, waiting []*Value
-		for _, v := range rows.Body {
-			waiting = slices.DeleteFunc(waiting, func(load *Value) bool {
-				due := v.contains(func(w *Value) bool { return slices.Contains(w.operands(), load) || f.conflict(w, load) })
-				if due {
-					body = append(body, load)
-				}
-				return due
-			})
-			if v.Op == Load {
-				waiting = append(waiting, v)
-			} else {
-				body = append(body, v)
-			}
-		}
-		rows.Body = append(body, waiting...)
-	})
-}
-
-// Raise moves each store of a row up to where its value is ready, to free a register.
-// It passes nothing that may bail out, and no access that may touch the same elements.
-func Raise(f *Func) {
-	rowLoops(f, func(rows *Region) {
-		body := rows.Body
-		for i, store := range body {
-			for ; store.Op == Store && i > 0; i-- {
-				v := body[i-1]
-				if v.Region != nil || v.Bails() || slices.Contains(store.Args, v) || f.conflict(v, store) {
-					break
-				}
-				body[i-1], body[i] = store, v
-			}
-		}
-	})
 }

@@ -78,15 +78,26 @@ func (w rewriter) region(op Op, old *Region) {
 		return
 	}
 	r := &Region{Rows: old.Rows, Brief: old.Brief}
+	var own []*Value
 	for _, phi := range changing {
+		if i := slices.IndexFunc(own, phi.keepsPace); i >= 0 {
+			w.now[phi.ID] = w.now[own[i].ID]
+			continue
+		}
 		w.now[phi.ID] = w.NewPhi(w.now[phi.ID])
-		r.Phis = append(r.Phis, w.now[phi.ID])
+		own, r.Phis = append(own, phi), append(r.Phis, w.now[phi.ID])
 	}
+	changing = own
 	r.Cond = w.renew(old.Cond)
 	w.Region(op, r, func() { w.values(old.Body) })
 	for i, next := range nexts() {
 		r.Phis[i].Args[1] = next
 	}
+}
+
+// keepsPace reports whether two variables of a region are always equal.
+func (v *Value) keepsPace(w *Value) bool {
+	return slices.Equal(v.Args, w.Args) && v.class == w.class && v.Type == w.Type
 }
 
 // decide reports whether the condition of a region holds, if that is known.

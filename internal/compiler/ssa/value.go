@@ -111,8 +111,8 @@ func Walk(list []*Value, visit func(*Value)) {
 	}
 }
 
-// operands returns what v itself reads.
-func (v *Value) operands() []*Value {
+// Operands returns what v itself reads.
+func (v *Value) Operands() []*Value {
 	if v.Region != nil {
 		return v.Region.Cond
 	}
@@ -124,7 +124,7 @@ func (v *Value) String() string {
 	if v.Type != ir.None {
 		s += "." + v.Type.String()
 	}
-	for _, a := range v.operands() {
+	for _, a := range v.Operands() {
 		if a == nil {
 			s += " nil"
 			continue

@@ -255,11 +255,25 @@ func long(lanes int) *sketch {
 	return s
 }
 
+// addHalved adds a function that has twice the lanes of the level.
+func (u *suite) addHalved(s *sketch, c call) {
+	f := s.build()
+	if f.Lanes = s.lanes; !ssa.Halve(f) {
+		u.t.Fatalf("%s cannot be halved", c.Name)
+	}
+	u.compile(c.Name, fmt.Sprint("f", len(u.calls)), f)
+	u.calls, u.want = append(u.calls, c), append(u.want, interpret(s, c))
+}
+
 func (u *suite) programs() {
 	lanes := u.level.Lanes
 	for seed := *firstSeed; seed < *firstSeed+*programCount; seed++ {
 		c := call{Name: fmt.Sprint("random function ", seed), Most: seed % 7, Memory: noise(uint64(seed), 2*programData+programRoom)}
-		u.add(randomProgram(lanes, uint64(seed)), c)
+		if seed%2 == 0 || 8*lanes > len(register{}) {
+			u.add(randomProgram(lanes, uint64(seed)), c)
+		} else {
+			u.addHalved(randomProgram(2*lanes, uint64(seed)), c)
+		}
 	}
 	for _, groups := range []int{0, 1, 2, 3, 20} {
 		for _, distance := range []int64{0, -4, -64} {

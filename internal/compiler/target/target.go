@@ -21,7 +21,9 @@ type Level struct {
 	Legalise ssa.Rule
 	Has      func(v *ssa.Value) bool
 	Machine  regalloc.Machine
-	// Timing, if not nil, has long loop bodies pipelined.
+	// Fuse, if not nil, joins operations that one instruction does.
+	Fuse func(*ssa.Func)
+	// Timing, if not nil, has long loop bodies pipelined, and lets [Level.Fastest] choose.
 	Timing *ssa.Timing
 
 	// Print returns the functions in Go assembly. Yield is the Go function that they
@@ -64,7 +66,11 @@ func (l *Level) passes(e *expand.Expander) []pass {
 		pipeline := pass{"pipeline", func(f *ssa.Func) { ssa.Pipeline(f, *l.Timing) }}
 		passes = append(passes, pipeline, hoist, pass{"share pipelined values", legalise}, dropDead)
 	}
-	return append(passes, pass{"sink loads", ssa.Sink}, pass{"raise stores", ssa.Raise})
+	passes = append(passes, pass{"reduce strength", ssa.ReduceStrength}, dropDead, pass{"sink into branches", ssa.SinkIntoBranches})
+	if l.Fuse != nil {
+		passes = append(passes, pass{"fuse", l.Fuse}, dropDead)
+	}
+	return append(passes, pass{"schedule", ssa.Schedule})
 }
 
 // Compile optimises f, which was built for the level's lanes and is used up, and

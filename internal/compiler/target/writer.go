@@ -128,14 +128,20 @@ type Printer interface {
 // Body prints each instruction, the ways out of the function, and then the stubs.
 func (w *Writer) Body(p Printer) {
 	for _, in := range w.Code {
-		switch {
-		case in.Op == ssa.Label:
+		if in.Op == ssa.Label {
 			w.Label(LabelName(in.Imm))
-		case in.Op != ssa.Move || in.Dst.Reg < 0 || in.Dst.Reg != in.Src[0].Reg:
+		} else {
 			p.Instr(in)
 		}
 	}
 	p.Return()
+	for _, stub := range w.Stubs {
+		w.Label(LabelName(stub.Label))
+		for _, in := range stub.Code {
+			p.Instr(in)
+		}
+		w.Line("JMP", LabelName(stub.To))
+	}
 	if slices.ContainsFunc(w.Code, bailsEarly) {
 		w.Label(LabelName(regalloc.Early))
 		p.Copy(Place{"$0", 8}, w.Results[0])

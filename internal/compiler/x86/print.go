@@ -24,10 +24,9 @@ const (
 type Printer struct {
 	*target.Writer
 	*Set
-	yield  string
-	pool   *pool
-	float  map[*regalloc.Loc]bool            // what a float instruction made
-	folded map[*regalloc.Loc]*regalloc.Instr // what makes a value that its one user makes for itself
+	yield string
+	pool  *pool
+	float map[*regalloc.Loc]bool // what a float instruction made
 }
 
 // Print is the [target.Level]'s.
@@ -36,7 +35,6 @@ func (s *Set) Print(funcs []target.Func, yield string) string {
 	constants := &pool{lanes: s.Lanes}
 	for _, f := range funcs {
 		p := &Printer{Writer: target.NewWriter(f), Set: s, yield: yield, pool: constants, float: map[*regalloc.Loc]bool{}}
-		p.fold()
 		p.function()
 		text.WriteString(p.String())
 	}
@@ -65,8 +63,8 @@ func Imm(n int64) string { return fmt.Sprint("$", n) }
 // At returns the operand for l.
 func (p *Printer) At(l *regalloc.Loc) string {
 	switch v := l.Origin; {
-	case p.folded[l] != nil:
-		return p.Address(p.folded[l])
+	case l.Load != nil:
+		return p.Address(l.Load)
 	case l.Reg >= 0 && l.Class == ssa.Scalar:
 		return scalars[l.Reg]
 	case l.Reg >= 0 && l.Class == ssa.Mask:
@@ -101,7 +99,7 @@ func (p *Printer) Instr(in *regalloc.Instr) {
 	inherits := in.Type.Size() == 0 || in.Op == ssa.Select || in.Op == ssa.Even || in.Op == ssa.Odd
 	p.float[in.Dst] = in.Type.IsFloat() || inherits && slices.ContainsFunc(in.Src, func(l *regalloc.Loc) bool { return p.float[l] })
 	switch op := in.Op; {
-	case p.folded[in.Dst] != nil, p.Own(p, in):
+	case p.Own(p, in):
 	case op == ssa.Move && in.Dst.Class == ssa.Scalar:
 		p.Line("MOVQ", p.At(in.Src[0]), p.At(in.Dst))
 	case op == ssa.Move:

@@ -110,7 +110,7 @@ func (p *Printer) Emit(mnemonic string, t ir.Type, m Masking, dst string, src ..
 // single returns the operand for an element that l, which is in memory, has in
 // every lane, and the least size of that element. The size is 0 if there is none.
 func (p *Printer) single(l *regalloc.Loc) (at string, size int) {
-	if load := p.folded[l]; load != nil && load.Op == ssa.Broadcast {
+	if load := l.Load; load != nil && load.Op == ssa.Broadcast {
 		return p.Address(load), load.Type.Size()
 	}
 	if !p.Broadcasts || l.Reg >= 0 || l.Origin == nil || l.Origin.Op != ssa.Const {
@@ -131,7 +131,7 @@ func (p *Printer) Bitwise(l *regalloc.Loc) ir.Type {
 }
 
 // InRegister reports whether the operand l is a register.
-func (p *Printer) InRegister(l *regalloc.Loc) bool { return l.Reg >= 0 && p.folded[l] == nil }
+func (p *Printer) InRegister(l *regalloc.Loc) bool { return l.Reg >= 0 }
 
 // Same reports whether the operand l is the register dst.
 func (p *Printer) Same(l, dst *regalloc.Loc) bool { return p.InRegister(l) && l.Reg == dst.Reg }

@@ -45,6 +45,7 @@ func (s *Set) Machine(vectors, masks int, needs func(*regalloc.Instr) regalloc.N
 		Immediate: immediate,
 		InMemory:  s.inMemory,
 		Remade:    func(v *ssa.Value) bool { return v.Op != ssa.SplatArg },
+		Folds:     s.folds,
 		Needs:     needs,
 	}
 }
@@ -61,6 +62,18 @@ func immediate(op ssa.Op, i int, n int64) bool {
 	return false
 }
 
+// folds leaves out the offsets that might not fit an instruction, once the frame's is added.
+func (s *Set) folds(load *ssa.Value) bool {
+	whole := load.Op == ssa.Load && load.Type.Size() >= 4
+	single := load.Op == ssa.Broadcast && s.Broadcasts && len(load.Args) == 2
+	return (whole || single) && -1<<30 < load.Imm && load.Imm < 1<<30
+}
+
+// broadcastFits reports whether the lanes of an instruction are as wide as a t.
+func broadcastFits(in *regalloc.Instr, t ir.Type) bool {
+	return in.Type.Size() == t.Size() || IsLogic(in.Op) || in.Op == ssa.Ternary
+}
+
 func (s *Set) inMemory(in *regalloc.Instr, i int, l *regalloc.Loc) bool {
 	if l.Class == ssa.Scalar {
 		if v := l.Origin; v != nil && (v.Op != ssa.Arg || v.Type != ir.None && v.Type.Size() < 8) {
@@ -73,7 +86,7 @@ func (s *Set) inMemory(in *regalloc.Instr, i int, l *regalloc.Loc) bool {
 		}
 		return false
 	}
-	if l.Class == ssa.Mask {
+	if l.Class == ssa.Mask || l.Load != nil && l.Load.Op == ssa.Broadcast && !broadcastFits(in, l.Load.Type) {
 		return false
 	}
 	switch in.Op {

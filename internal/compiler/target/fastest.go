@@ -1,0 +1,40 @@
+package target
+
+import (
+	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
+	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
+)
+
+// worthDoubling is the most time that a row may take with two vectors in flight, as a part
+// of that with one. Wider groups waste more where their lanes part ways, and on short spans.
+const worthDoubling = 0.85
+
+// Fastest is like [Level.Compile] for the function that build returns for some number of
+// lanes. If the loop would mostly wait for results, and mostLanes allow it, each pass takes two vectors of rows.
+func (l *Level) Fastest(build func(lanes int) (*ssa.Func, error), mostLanes int) (program *regalloc.Program, laneByLane []string, err error) {
+	f, err := build(l.Lanes)
+	if err != nil {
+		return nil, nil, err
+	}
+	program, laneByLane, err = l.Compile(f)
+	if err != nil || l.Timing == nil || 2*l.Lanes > mostLanes {
+		return program, laneByLane, err
+	}
+	one := estimateRows(program, l.Timing)
+	if one.busy >= worthDoubling*one.cycles {
+		return program, laneByLane, nil
+	}
+	if f, err = build(2 * l.Lanes); err != nil || !ssa.Halve(f) {
+		return program, laneByLane, err
+	}
+	doubled, _, err := l.Compile(f)
+	if err != nil {
+		return nil, nil, err
+	}
+	doubled.Lanes *= 2
+	two := estimateRows(doubled, l.Timing)
+	if two.cycles/2 < worthDoubling*one.cycles {
+		program = doubled
+	}
+	return program, laneByLane, nil
+}
