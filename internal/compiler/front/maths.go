@@ -54,6 +54,10 @@ func (l *lowerer) intrinsic(c callee, args []argument) []object {
 	case c.path() != "math":
 		return nil
 	case isPrimitive:
+		// Package kmath gives the same results whatever a NaN's bits are.
+		if op == ir.ToBits && strings.HasPrefix(l.Package.Types.Path()+"/", load.Kmath+"/") {
+			op = ir.RawBits
+		}
 		x = ir.Apply(op, basic(c.fn.Signature().Results().At(0).Type()), operands...)
 	case name == "NaN":
 		x = &ir.Expr{Type: ir.F64, Float: math.NaN()}

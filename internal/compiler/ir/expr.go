@@ -42,6 +42,7 @@ const (
 	Trunc
 	RoundEven
 	ToBits       // F32 to U32 or F64 to U64; every NaN gives the positive quiet one
+	RawBits      // likewise, where it does not matter what a NaN gives
 	FromBits     // the reverse
 	OnesCount    // of a U32 or U64, in the same type
 	LeadingZeros // likewise

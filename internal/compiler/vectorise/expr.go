@@ -47,7 +47,7 @@ func (v *vectoriser) unary(op ir.Op, t ir.Type, x *value, n need) *value {
 		return v.lanewise(ssa.Xor, t, x, repeat(t, v.Sign(t)))
 	case ir.Abs:
 		return v.lanewise(ssa.AndNot, t, x, repeat(t, v.Sign(t)))
-	case ir.FromBits:
+	case ir.FromBits, ir.RawBits:
 		return vector(t, v.registers(x)...)
 	case ir.ToBits:
 		return vector(t, v.choose(v.binary(ir.Eq, x, x, need{}), x, v.float(x.typ, math.NaN()), need{}).parts...)
@@ -95,9 +95,9 @@ func (v *vectoriser) convert(x *value, to ir.Type, n need) *value {
 	case from == ir.U32 && x.inside(int32s):
 		return vector(to, v.resize(ssa.Convert, ir.I32, to, v.registers(x))...)
 	case to == ir.I64 && n.width == small && v.mayBail():
-		fits := v.binary(ir.Lt, v.unary(ir.Abs, from, x, need{}), v.float(from, 1<<31), need{})
+		fits := v.binary(ir.Lt, v.unary(ir.Abs, from, x, need{}), v.float(from, roomy), need{})
 		v.bailIf(v.and(v.values[n.when], v.not(fits)))
-		return v.share(vector(to, v.resize(ssa.Chop, from, ir.I32, x.parts)...).within(-math.MaxInt32, math.MaxInt32))
+		return v.share(vector(to, v.resize(ssa.Chop, from, ir.I32, x.parts)...).within(-roomy, roomy))
 	case to.IsInteger() && to.Size() < 4:
 		whole, limits := v.convert(x, ir.I32, need{}), spanOf(to)
 		whole = v.binary(ir.Max, whole, v.constant(ir.I32, limits.lo), need{})

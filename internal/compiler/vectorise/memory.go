@@ -77,7 +77,10 @@ func (v *vectoriser) load(n *flow.Node, mask, index *value) *value {
 	default:
 		if x = v.loadStrided(n); x == nil {
 			v.noteIndexed(p, &v.Gathers)
-			x = v.gather(t, v.address(p, v.low(index)), mask)
+			if n.Width == low {
+				t = ir.I32 // the low half comes first
+			}
+			x = v.gather(t, v.address(p, v.low(index)), mask).as(inMemory(n.Type))
 		}
 	}
 	if n.Type == ir.Bool {

@@ -126,6 +126,14 @@ func (v *vectoriser) narrowly(op ir.Op, a, b *value, n need) *value {
 	if op == ir.Shl || op == ir.MulHigh || signMatters || !v.canNarrow(a, eager) || op != ir.Shr && !v.canNarrow(b, eager) {
 		return v.product(op, a, b)
 	}
+	if n.width == small && op == ir.Mul && v.mayBail() {
+		if y := v.scale(a, b, n); y != nil {
+			return y
+		}
+	}
+	if n.width == small && op != ir.Mul {
+		a, b = v.modest(a), v.modest(b)
+	}
 	narrowed := func(x *value) *value { return x.as(ir.I64).within(int32s.lo, int32s.hi) }
 	exact, wraps := bound(op, narrowed(a), narrowed(b))
 	if op == ir.Shr {
@@ -144,6 +152,37 @@ func (v *vectoriser) narrowly(op ir.Op, a, b *value, n need) *value {
 		v.bailIfOverflows(op, x, v.low(b), z, narrowed(b), n)
 	}
 	return vector(t, z).within(exact.lo, exact.hi)
+}
+
+// roomy is how large the parts of an index are expected to be, so that a few can be added with no check.
+const roomy = 1 << 29
+
+// modest returns an integer that no row changes as one that is within roomy. If it is not, no row runs.
+func (v *vectoriser) modest(x *value) *value {
+	if _, known := x.constant(); known || !v.fixed[x.node] {
+		return x
+	}
+	if !slices.Contains(v.modests, x.node) {
+		v.modests, v.stale = append(v.modests, x.node), true
+	}
+	return x.within(-roomy, roomy)
+}
+
+// scale returns the product of an index and a factor that no row changes, such as a grid's
+// width, and bails out unless it is within roomy. It returns nil for any other product.
+func (v *vectoriser) scale(a, b *value, n need) *value {
+	if v.fixed[a.node] {
+		a, b = b, a
+	}
+	if exact, wraps := bound(ir.Mul, a, b); !v.fixed[b.node] || !wraps && exact.inside(int32s) {
+		return nil
+	}
+	x, factor := v.narrow(a), v.narrow(b)
+	size := v.Do(ssa.SMax, v.Do(ssa.SMax, b.scalar, v.Do(ssa.SSub, v.Int(0), b.scalar)), v.Int(1))
+	most := v.Op(ssa.Splat, ir.I32, v.Op(ssa.SDiv, ir.I64, v.Int(roomy), size))
+	outside := v.Op(ssa.Lt, ir.U32, v.Op(ssa.Add, ir.I32, most, most), v.Op(ssa.Add, ir.I32, x, most))
+	v.bailIf(v.and(v.values[n.when], vector(ir.Bool, outside)))
+	return vector(a.typ, v.Op(ssa.Mul, ir.I32, x, factor)).within(-roomy, roomy)
 }
 
 // product returns the wide product of two integers that have 32 bits, or else nil.

@@ -38,6 +38,7 @@ type Loop struct {
 	// What earlier attempts have found out. One that adds to it is thrown away.
 	shapes  map[*flow.Node]shape // of the variables of loops
 	fits    []*flow.Node         // must fit 32 bits in all rows, which is checked before the first
+	modests []*flow.Node         // must be within roomy, likewise
 	indexed []*flow.Place        // whose buffer must be short enough for indices of 32 bits
 }
 
@@ -176,6 +177,9 @@ func (v *vectoriser) requireSmall(first, end *ssa.Value) {
 	for _, n := range v.fits {
 		v.boundInt32(v.inRow(n, first))
 		v.boundInt32(v.inRow(n, v.plus(end, -1)))
+	}
+	for _, n := range v.modests {
+		v.Do(ssa.Bound, v.plus(v.values[n].scalar, roomy), v.Int(2*roomy))
 	}
 	for _, p := range v.indexed {
 		each, _ := p.Indices()
