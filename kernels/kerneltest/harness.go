@@ -111,7 +111,9 @@ func (h *harness) input(r recipe, tr trial, seed int) ([]reflect.Value, error) {
 			d.slice(a.shape, values[i], length(tr.rows))
 		}
 	}
-	return values, h.supply(values, d.Rand, tr.rows)
+	err := h.supply(values, d.Rand, tr.rows)
+	fillMasks(values, d.Rand)
+	return values, err
 }
 
 // An outcome is what a call leaves behind.

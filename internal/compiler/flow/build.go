@@ -131,17 +131,17 @@ func (b *builder) ifStmt(s *ir.If) {
 		return
 	}
 	entry, exits := state{b.slots, b.path}, b.exits
-	side := func(cond *Node, list []ir.Stmt) state {
+	side := func(cond *Node, list []ir.Stmt, likely bool) state {
 		b.slots, b.path = slices.Clone(entry.slots), b.and(entry.path, cond)
-		if !b.skip(list) {
+		if likely || !b.skip(list) {
 			b.stmts(list)
 		}
 		end := state{b.slots, b.path}
 		b.path = entry.path
 		return end
 	}
-	then := side(cond, s.Then)
-	otherwise := side(b.not(cond), s.Else)
+	then := side(cond, s.Then, s.Likely)
+	otherwise := side(b.not(cond), s.Else, false)
 	arrivals := slices.DeleteFunc([]state{then, otherwise}, func(s state) bool { return s.slots == nil })
 	if len(arrivals) == 2 {
 		b.slots = b.merge(cond, then.slots, otherwise.slots)

@@ -59,7 +59,9 @@ func (l *lowerer) builtin(e *ast.CallExpr, name string) object {
 	case "clear":
 		s, length := l.elements(e.Args[0])
 		elem := elemOf(l.typeOf(e.Args[0]))
-		l.repeat(length, isShort(length), func(i *ir.Expr) { l.store(l.element(s, elem, i), elem, zero{}) })
+		l.writing(e.Args[0], func() {
+			l.repeat(length, isShort(length), func(i *ir.Expr) { l.store(l.element(s, elem, i), elem, zero{}) })
+		})
 		return nil
 	case "copy":
 		if len(e.Args) == 2 {
@@ -99,6 +101,12 @@ func (l *lowerer) copy(e *ast.CallExpr) object {
 	case sameTarget(to, from):
 		l.refuse(e, "write it as a for loop", "the slices given to copy may overlap")
 	}
-	l.repeat(count, isShort(count), func(i *ir.Expr) { l.store(l.element(to, elem, i), elem, l.element(from, elem, i)) })
+	var reference ast.Expr
+	if length.Op == ir.Const { // or else it may copy nothing to a slice that has room
+		reference = e.Args[0]
+	}
+	l.writing(reference, func() {
+		l.repeat(count, isShort(count), func(i *ir.Expr) { l.store(l.element(to, elem, i), elem, l.element(from, elem, i)) })
+	})
 	return number{count}
 }

@@ -145,7 +145,7 @@ func (l *lowerer) places(lhs []ast.Expr) []object {
 func (l *lowerer) assignAll(lhs []ast.Expr, places []object, values []argument) {
 	for i, e := range lhs {
 		if places[i] != nil {
-			l.store(places[i], l.typeOf(e), values[i].value)
+			l.writing(l.referenceOf(e), func() { l.store(places[i], l.typeOf(e), values[i].value) })
 		} else if v := l.variable(e); v != nil {
 			l.declare(v, values[i])
 		}
@@ -165,7 +165,8 @@ func (l *lowerer) update(e, other ast.Expr, compute func(*ir.Expr) *ir.Expr) {
 	if basic(t) == ir.None {
 		l.refuseType(e, t)
 	}
-	l.set(place, compute(l.load(place, basic(t))))
+	x := compute(l.load(place, basic(t)))
+	l.writing(l.referenceOf(e), func() { l.set(place, x) })
 }
 
 func (l *lowerer) incDec(s *ast.IncDecStmt) {

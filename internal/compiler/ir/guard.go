@@ -19,5 +19,5 @@ type Term struct {
 // Source is the syntax of an operation.
 type Source struct {
 	Calls []*ast.CallExpr // that lead to it from the function that holds the loop, outermost first
-	Node  ast.Node        // a binary expression, an assignment with an operator, or ++ or --
+	Node  ast.Node        // a binary expression, an assignment with an operator, or ++ or --; of a Store, an operand
 }

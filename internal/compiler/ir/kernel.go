@@ -85,4 +85,6 @@ const (
 	Total          // in row form, the sum of result number Field, or of its fields through Of
 	Wide           // the float64 twin of guard number Field
 	Size           // the sum of magnitudes of guard number Field
+	Active         // in the masked loop, the mask of the rows to run
+	Written        // in the masked loop, the mask of the rows that write to watch number Field
 )

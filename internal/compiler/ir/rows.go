@@ -80,6 +80,9 @@ type (
 	Store struct {
 		To *Access
 		X  *Expr
+
+		// In row form, the pointer or slice that the source writes through, if the portable code can single it out.
+		Through *Source
 	}
 	// Check is a [Leave] unless 0 <= Index < Limit. Both are I64, and Limit is not negative.
 	Check struct{ Index, Limit *Expr }
@@ -89,6 +92,7 @@ type (
 	If struct {
 		Cond       *Expr
 		Then, Else []Stmt
+		Likely     bool // few groups of rows could skip Then
 	}
 	// Block is a list that an Exit can leave.
 	Block struct{ Body []Stmt }

@@ -13,7 +13,9 @@ func (f *Func) Value(e ast.Expr) Value {
 }
 
 // Expr copies an expression, which may be nil.
-func (f *Func) Expr(e ast.Expr) string {
+func (f *Func) Expr(e ast.Expr) string { return f.shown(e, f.expr(e)) }
+
+func (f *Func) expr(e ast.Expr) string {
 	if e == nil {
 		return ""
 	}
