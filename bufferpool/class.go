@@ -17,6 +17,9 @@ const (
 	classLarge = classCount
 )
 
+// MinBlock is the least memory that a buffer takes, in bytes.
+const MinBlock = 1 << minShift
+
 // class is the blocks of one size. A block's number is its page's times the blocks in a page, plus its place.
 type class struct {
 	pages []page
@@ -50,7 +53,7 @@ func (p *Pool) take(size int) (block, error) {
 		slab, err := p.allocate(size)
 		return block{bytes: slab.Bytes(), class: classLarge, slab: slab}, err
 	}
-	k := uint32(bits.Len(uint(max(size, 1)-1) >> minShift))
+	k := classOf(size)
 	c, shift := &p.classes[k], perPageShift(k)
 	if len(c.free) == 0 {
 		if err := p.addPage(k); err != nil {
@@ -135,3 +138,30 @@ func (p *Pool) free(slab columns.Slab) {
 	p.size -= int64(len(slab.Bytes()))
 	p.allocator.Free(slab)
 }
+
+// Tally predicts the Size of a pool that holds some buffers and has no spare page. The zero value has none.
+type Tally struct {
+	classes [classCount]int64 // bytes in blocks
+	large   int64
+}
+
+// Add counts so many buffers of a size.
+func (t *Tally) Add(size, count int64) {
+	if size > maxBlock {
+		t.large += count * size
+		return
+	}
+	k := classOf(int(size))
+	t.classes[k] += count << (k + minShift)
+}
+
+// Size returns the bytes that the pool would take from its allocator.
+func (t *Tally) Size() int64 {
+	size := t.large
+	for _, bytes := range t.classes {
+		size += (bytes + 1<<pageShift - 1) >> pageShift << pageShift
+	}
+	return size
+}
+
+func classOf(size int) uint32 { return uint32(bits.Len(uint(max(size, 1)-1) >> minShift)) }

@@ -124,7 +124,7 @@ func newDraft[T any](op string, opts []DefOption, allowed ...string) *draft {
 	return d
 }
 
-// flatten works out the columns and the gate.
+// flatten works out the columns and their checks.
 func (d *draft) flatten() {
 	var bad *schema.FieldError
 	if d.Fields, bad = schema.Flatten(d.Type); bad != nil {
@@ -136,7 +136,7 @@ func (d *draft) flatten() {
 		panic(d.bad("only a tag can be Sparse").Advise("use a struct with no fields").Err())
 	}
 	d.FindEntities(reflect.TypeFor[Entity]())
-	if t := d.SetGate(d.allowNaN, d.enums); t != nil {
+	if t := d.SetChecks(d.allowNaN, d.enums); t != nil {
 		panic(d.bad("no field has the Enum's type %s", t).Advise("give the Enum's values the field's type").Err())
 	}
 	if field, reason := d.Refusal(d.Default); field >= 0 && d.explicitDefault {

@@ -18,3 +18,9 @@ func (w *World) AdvanceTick(by uint64) { w.store.Graph.Tick += by }
 
 // LinksClimbed counts the links that searches for a cycle have followed.
 func (w *World) LinksClimbed() int { return w.store.Links.Climbed }
+
+// Scratch returns the bytes that the world keeps for its next calls, and counts toward its limit.
+func (w *World) Scratch() int64 {
+	_, scratch := w.store.Account.Owner.Survey()
+	return scratch
+}

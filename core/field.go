@@ -35,10 +35,10 @@ func refOf(c *schema.Component, field int) fieldRef {
 }
 
 // serial is 0 if the column does not hold the field's Go value.
-func (f fieldRef) serial() uint32     { return uint32(f.packed) }
-func (f fieldRef) index() int         { return int(uint16(f.packed >> 32)) }
-func (f fieldRef) kind() schema.Kind  { return schema.Kind(f.packed >> 48) }
-func (f fieldRef) gate() schema.Check { return schema.Check(f.packed >> 56) }
+func (f fieldRef) serial() uint32      { return uint32(f.packed) }
+func (f fieldRef) index() int          { return int(uint16(f.packed >> 32)) }
+func (f fieldRef) kind() schema.Kind   { return schema.Kind(f.packed >> 48) }
+func (f fieldRef) check() schema.Check { return schema.Check(f.packed >> 56) }
 
 // Generic code inlines a function of an internal package into a user's package only if an ordinary inlinable
 // function here calls it too. These wrappers exist for that, and keep calls out of Get, Set, Read and Mut.
@@ -50,7 +50,7 @@ func (w *World) readable(id uint32) bool { return w.store.Readable(id) }
 
 func (w *World) unwatched() bool { return w.store.Unwatched() }
 
-func (f fieldRef) passes(v unsafe.Pointer, size uintptr) bool { return f.gate().Passes(v, size) }
+func (f fieldRef) passes(v unsafe.Pointer, size uintptr) bool { return f.check().Passes(v, size) }
 
 // FieldOf returns the field of def at a path such as "X" or "Pos.X"; the path is "" for a component that is no
 // struct. F is the field's type or its underlying type. FieldOf panics if there is no such field.
@@ -156,7 +156,11 @@ func (f Field[F]) Set(w *World, e Entity, v F) error {
 			return nil
 		}
 	}
-	return w.store.SetField(uint64(e), f.def(), f.index(), unsafe.Pointer(&v))
+	return f.set(w, e, unsafe.Pointer(&v))
+}
+
+func (f fieldRef) set(w *World, e Entity, v unsafe.Pointer) error {
+	return w.store.SetField(uint64(e), f.def(), f.index(), v)
 }
 
 // Append checks the values and adds them to the end of e's slice, in amortised constant time for each. They may

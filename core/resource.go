@@ -15,7 +15,7 @@ type Resource[T any] struct {
 }
 
 // DefineResource defines a resource. It takes [Name], [Transient] and [Default], which fills the fields that a
-// loaded snapshot lacks. No gate checks a resource, so [AllowNaN] is accepted and changes nothing.
+// loaded snapshot lacks. A resource is not validated, so [AllowNaN] is accepted and changes nothing.
 func DefineResource[T any](opts ...DefOption) *Resource[T] {
 	d := newDraft[T]("DefineResource", opts, "Name", "Transient", "Default", "AllowNaN")
 	d.MakeResource()

@@ -132,7 +132,7 @@ func (d *snapDraft) body() []byte {
 	}
 	var fixedDelta, cursors snapRun
 	if d.version > 1 {
-		fixedDelta, cursors = snapRun{d.fixedDelta}, snapRun{d.cursors}
+		fixedDelta, cursors = snapRun{d.fixedDelta, uint64(0)}, snapRun{d.cursors}
 	}
 	return snapAppend(nil,
 		uint64(11), uint64(2), 0.25, d.elapsed, 0.5, 0.0078125, 0.0, 0.75, fixedDelta,

@@ -177,9 +177,9 @@ func (a *Account) Borrow(n int64) error {
 	return nil
 }
 
-// AdmitOverhead returns an error if overhead has taken the world far past its limit, going by the last survey. A
+// AffordOverhead returns an error if overhead has taken the world far past its limit, going by the last survey. A
 // call that makes no charge asks before it plans more.
-func (a *Account) AdmitOverhead() error {
+func (a *Account) AffordOverhead() error {
 	if counted := Counted(a.overhead); counted > 0 && a.Used+counted > a.limit+a.limit/overdraftShare {
 		return a.Afford(1)
 	}

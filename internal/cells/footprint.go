@@ -33,7 +33,7 @@ func (n *Need) Add(f *schema.Field, p unsafe.Pointer, copies int64) {
 		size = StringCharge(*(*string)(p))
 	case schema.Slice, schema.SharedSlice:
 		if size, sum = int64(len(f.SliceBytes(p))), &n.elements; size > 0 {
-			size, n.buffers = max(size, smallestBlock), n.buffers+copies
+			size, n.buffers = max(size, bufferpool.MinBlock), n.buffers+copies
 		}
 	}
 	if size > (beyond-*sum)/copies {
@@ -42,8 +42,6 @@ func (n *Need) Add(f *schema.Field, p unsafe.Pointer, copies int64) {
 		*sum += size * copies
 	}
 }
-
-const smallestBlock = 16
 
 // Lacks returns the charge and the overhead that a need adds at least to what the store has.
 func (s *Store) Lacks(n Need) (charge, overhead int64) {

@@ -15,10 +15,9 @@ type Set struct {
 	era   uint64   // advances when the world's state is replaced
 
 	// For the parallel pass under way.
-	blocks       []*Buffer   // each made when its block first records
-	recorded     atomic.Bool // a block may have recorded a command
-	collected    *Queue
-	placeholders uint64 // the numbers that earlier passes have used up
+	blocks    []*Buffer   // each made when its block first records
+	recorded  atomic.Bool // a block may have recorded a command
+	collected *Queue
 }
 
 // Init readies a zero Set, and makes it known to the store.
@@ -67,7 +66,7 @@ func (set *Set) Block(block, blocks int) *Buffer {
 		set.blocks[block] = b
 	}
 	if len(b.commands) == 0 {
-		b.first, b.step = set.placeholders+uint64(block), uint64(blocks)
+		b.first, b.step = set.store.Placeholders+uint64(block), uint64(blocks)
 		set.recorded.Store(true)
 	}
 	return b
@@ -78,6 +77,10 @@ func (set *Set) Collect(blocks int) *Queue {
 	if !set.recorded.Load() {
 		return nil
 	}
+	return set.collect(blocks)
+}
+
+func (set *Set) collect(blocks int) *Queue {
 	set.recorded.Store(false)
 	if set.collected == nil {
 		set.collected = set.NewQueue()
@@ -94,7 +97,7 @@ func (set *Set) Collect(blocks int) *Queue {
 		}
 		calls, mostSpawns = calls+b.calls(), max(mostSpawns, b.spawns)
 	}
-	set.placeholders += mostSpawns * uint64(blocks)
+	set.store.Placeholders += mostSpawns * uint64(blocks)
 	if len(q.buffers) == 0 {
 		return nil
 	}
@@ -129,8 +132,8 @@ func (q *Queue) validateBlock(b *Buffer, before int) {
 
 // placeholders stand for the spawns of a block until the pass ends, when real handles are issued in block order.
 //
-// Each has a number that its world never uses again: the blocks of a pass take turns, so it depends on neither timing
-// nor workers. The handle is that number around a bit that no real slot has.
+// Each has a number that its world does not use again, snapshots included: the blocks of a pass take turns, so it
+// depends on neither timing nor workers. The handle is that number around a bit that no real slot has.
 type placeholders struct {
 	first, step uint64 // of the block's numbers
 	spawns      uint64

@@ -80,14 +80,14 @@ func (b *Buffer) empty() bool { return len(b.commands) == 0 && b.refusal == nil 
 // calls returns the number of calls that were recorded.
 func (b *Buffer) calls() int { return len(b.commands) + b.folded }
 
-// refuses reports whether a queue may not record now. It notes the era of the first command.
-func (b *Buffer) refuses(kind Kind) bool {
-	return b.queue != nil && (len(b.commands) == 0 || b.queue.store.Halted()) && b.queue.refuses(kind)
+// mustAsk reports whether Queue.refuses has anything to do.
+func (b *Buffer) mustAsk() bool {
+	return b.queue != nil && (len(b.commands) == 0 || b.queue.store.Halted())
 }
 
 // Despawn records a despawn. It is never refused, so it takes only a word if it follows another.
 func (b *Buffer) Despawn(e uint64) {
-	if b.refuses(Despawn) {
+	if b.mustAsk() && b.queue.refuses(Despawn) {
 		return
 	}
 	commands, words := b.commands, b.words
@@ -148,7 +148,7 @@ func (b *Buffer) DespawnWhere(entities []uint64, dead []bool) {
 // Record adds a command, and returns its entity, or 0 if it could not. That of a spawn is a pending handle, or in a
 // block a placeholder. For Remove, values is the key of its edge.
 func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) uint64 {
-	if b.refuses(kind) {
+	if b.mustAsk() && b.queue.refuses(kind) {
 		return 0
 	}
 	s := b.last
@@ -160,11 +160,12 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) uint64 {
 	} else if kind == Spawn {
 		e, b.unchecked = b.nextPlaceholder(), true
 	}
-	if !s.direct || !b.hasRoom(s.words) || !s.valid(values) {
+	if !s.direct || !b.hasRoom(s.words) || !s.pack(b.words, values) {
 		return b.recordSlowly(kind, e, s, values)
 	}
-	b.commands = append(b.commands, command{e, len(b.words), s.index, op{kind, true}})
-	b.words = s.pack(b.words, values)
+	n, at := len(b.commands), len(b.words)
+	b.commands, b.words = b.commands[:n+1], b.words[:at+s.words]
+	b.commands[n] = command{e, at, s.index, op{kind, true}}
 	return e
 }
 
@@ -177,7 +178,8 @@ func (b *Buffer) recordSlowly(kind Kind, e uint64, s *shape, values []schema.Val
 	}
 	at := len(b.words)
 	b.commands = append(b.commands, command{e, at, s.index, op{kind: kind}})
-	b.words = s.pack(b.words, values)
+	s.pack(b.words, values)
+	b.words = b.words[:at+s.words]
 	for _, v := range s.packed {
 		for _, i := range v.Managed {
 			f := &v.Fields[i]

@@ -147,7 +147,7 @@ func (q *Queue) remove(e uint64, key []schema.Value) (found bool, err *fault.Rep
 	if len(present) == 0 && len(key) > 0 {
 		return false, nil
 	}
-	return true, q.store.WriteLive(store.Remove, e, present)
+	return true, q.store.WriteLive(store.Remove, e, rec, present)
 }
 
 // clearedLink is a link in a command's values whose target has died.
@@ -184,7 +184,7 @@ func (q *Queue) write(cmd *command, values []schema.Value) (err *fault.Report) {
 	f, e := q.forecast, cmd.entity
 	switch {
 	case f == nil && cmd.kind == Put:
-		return q.store.WriteLive(store.Put, e, values)
+		return q.store.WriteLive(store.Put, e, q.store.Find(e), values)
 	case f == nil:
 		_, err = q.store.SpawnRows("", 1, &store.Batch{Values: values, Pending: q.run})
 		return err

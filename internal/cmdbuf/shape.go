@@ -83,20 +83,13 @@ func newShape(values []schema.Value) *shape {
 	return s
 }
 
-func (s *shape) valid(values []schema.Value) bool {
-	for _, v := range s.packed {
-		if !v.Admits(values[v.index].Data) {
-			return false
-		}
-	}
-	return true
-}
-
-// pack appends the values to words, which has room for them.
-func (s *shape) pack(words []uint64, values []schema.Value) []uint64 {
-	to := unsafe.Pointer(unsafe.SliceData(words[len(words):]))
-	for _, v := range s.packed {
-		from, to, size := values[v.index].Data, unsafe.Add(to, 8*v.word), v.Size
+// pack copies the values into the room after the end of words. If the shape is direct, it reports whether they are valid.
+func (s *shape) pack(words []uint64, values []schema.Value) (valid bool) {
+	valid = true
+	for i := range s.packed {
+		v := &s.packed[i]
+		from, size := values[v.index].Data, v.Size
+		to := unsafe.Add(unsafe.Pointer(unsafe.SliceData(words)), 8*(len(words)+v.word))
 		offset := uintptr(0)
 		for ; offset+8 <= size; offset += 8 {
 			*(*[8]byte)(unsafe.Add(to, offset)) = *(*[8]byte)(unsafe.Add(from, offset))
@@ -104,6 +97,9 @@ func (s *shape) pack(words []uint64, values []schema.Value) []uint64 {
 		for ; offset < size; offset++ {
 			*(*byte)(unsafe.Add(to, offset)) = *(*byte)(unsafe.Add(from, offset))
 		}
+		if s.direct && !v.Valid(from) {
+			valid = false
+		}
 	}
-	return words[:len(words)+s.words]
+	return valid
 }

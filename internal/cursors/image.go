@@ -92,6 +92,7 @@ func (m *Image) captureTopics(r *Reader, tables []*table.Table) {
 // has one of the image's uses keeps it. To any other, every row is new.
 func (s *Set) Restore(m *Image, g *table.Graph, tables []*table.Table) {
 	s.old, s.uses = s.uses, s.old[:0]
+	s.restores++
 	for _, u := range s.old {
 		u.reader.systems = u.reader.systems[:0]
 	}

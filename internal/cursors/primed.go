@@ -17,9 +17,10 @@ const (
 
 // priming is a reader's complete passes outside the fixed systems.
 type priming struct {
-	ever   bool
-	passes int    // since a fixed system last used it; past mostPrimingPasses once it has shown itself not primed
-	tick   uint64 // of the first of those
+	ever     bool
+	passes   int    // since a fixed system last used it; past mostPrimingPasses once it has shown itself not primed
+	tick     uint64 // of the first of those
+	restores uint64 // of the set, at the last of those
 }
 
 // Passed notes that a reader has made a complete pass at a tick.
@@ -27,6 +28,10 @@ func (s *Set) Passed(r *Reader, tick uint64) {
 	if s.System != noSystem || r.rank.Before >= mostPrimed {
 		return
 	}
+	if r.passes > mostPrimingPasses && r.restores == s.restores {
+		return // it has shown itself not primed, and no snapshot has brought its use back
+	}
+	r.restores = s.restores
 	s.unprime(r)
 	if r.passes == 0 {
 		r.ever, r.tick = true, tick

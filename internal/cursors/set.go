@@ -41,8 +41,9 @@ type use struct {
 
 // Set is a world's uses of cursors. The zero value is empty.
 type Set struct {
-	System string // the fixed system that is running, or ""
-	run    uint64 // counts the runs of fixed systems
+	System   string // the fixed system that is running, or ""
+	run      uint64 // counts the runs of fixed systems
+	restores uint64
 
 	uses  []use             // by key, and twins in the order of their first use
 	made  map[string]uint32 // queries so far, by their terms

@@ -106,7 +106,7 @@ var unsafeFiles = []string{
 	"internal/pass/owners.go", "internal/pass/span.go",
 	"internal/proc/memory.go",
 	"internal/resources/resources.go",
-	"internal/schema/component.go", "internal/schema/entities.go", "internal/schema/gate.go", "internal/schema/kind.go",
+	"internal/schema/component.go", "internal/schema/entities.go", "internal/schema/validate.go", "internal/schema/kind.go",
 	"internal/slots/paged.go",
 	"internal/snapshot/decode.go", "internal/snapshot/footprint.go", "internal/snapshot/image.go", "internal/snapshot/lineage.go",
 	"internal/snapshot/need.go", "internal/snapshot/restore.go",

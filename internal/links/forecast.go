@@ -101,7 +101,7 @@ func (f *Forecast) parent(x *Index, e uint64) uint64 {
 // Spawn plays the birth of a pending entity. Put follows with its values.
 func (f *Forecast) Spawn(e uint64) { f.alive.set(e, true) }
 
-// BadDefault returns a component that a put would now add with a default that fails its gate, or nil.
+// BadDefault returns a component that a put would now add with a default that is invalid, or nil.
 func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component {
 	for _, v := range values {
 		if f.has(e, v.ID) {
@@ -109,7 +109,7 @@ func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component
 		}
 		for _, required := range schema.ByID(v.ID).Requires {
 			given := slices.ContainsFunc(values, func(v schema.Value) bool { return v.ID == required.ID })
-			if !given && !f.has(e, required.ID) && !required.Admits(required.Default) {
+			if !given && !f.has(e, required.ID) && !required.Valid(required.Default) {
 				return required
 			}
 		}

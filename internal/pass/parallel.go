@@ -51,7 +51,9 @@ func (q *Query) Cut(op string) (*State, error) {
 	if err := w.BeginParallel(op); err != nil {
 		return nil, err
 	}
-	q.refresh()
+	if q.cursor != nil || !q.current() { // saves most passes a call
+		q.refresh()
+	}
 	if err := q.affordMarks(op); err != nil {
 		w.EndParallel()
 		return nil, err

@@ -2,7 +2,6 @@ package pass
 
 import "testing"
 
-
 func TestASpareIsLentOnce(t *testing.T) {
 	var spares Spares[int]
 	spares.Give(make([]int, 3, 8))

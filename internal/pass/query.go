@@ -159,18 +159,26 @@ func (q *Query) beginWatching() table.Stamp {
 // end ends a pass, and moves the query's cursor if the pass was complete.
 func (q *Query) end(start table.Stamp, complete bool) {
 	if start != 0 {
-		q.cursor.End(complete)
-		if complete {
-			q.store.Cursors.Passed(q.reader, q.store.Clock.Tick)
-		}
+		q.endWatching(complete)
+	}
+}
+
+func (q *Query) endWatching(complete bool) {
+	q.cursor.End(complete)
+	if complete {
+		q.store.Cursors.Passed(q.reader, q.store.Clock.Tick)
 	}
 }
 
 // affordMarks returns the error for a first pass of a change filter whose marks do not fit.
 func (q *Query) affordMarks(op string) error {
-	if q.cursor == nil {
+	if q.cursor == nil || q.cursor.Started() {
 		return nil
 	}
+	return q.borrowMarks(op)
+}
+
+func (q *Query) borrowMarks(op string) error {
 	if bytes := q.cursor.TrackingBytes(); bytes > 0 {
 		if err := q.store.Account.Borrow(bytes); err != nil {
 			return fault.OutOfMemory(op, 0, err).Advise("a change filter needs about 9 bytes for each row and component").Err()

@@ -126,7 +126,7 @@ func (q *Query) visit(k *walk, yield func(Span) bool) bool {
 		if t.Len == 0 {
 			continue
 		}
-		if q.filter.Plain(t) {
+		if q.filter.TakesAll(t) {
 			if !yield(m.span(table.Run{Hi: uint32(t.Len)}, k.offset)) {
 				return false
 			}

@@ -1,4 +1,4 @@
-// Package schema describes components: how a Go type flattens into columns, which values it admits, and the
+// Package schema describes components: how a Go type flattens into columns, which values are valid, and the
 // process-wide registry that gives each definition its id. Reflection is used here, once, and nowhere after.
 package schema
 
@@ -30,7 +30,7 @@ type Component struct {
 	Sparse      bool
 	Transient   bool
 	Public      Named // the value that users hold for this definition
-	gate
+	validator
 }
 
 // Named is what this package knows of a public definition.

@@ -92,5 +92,5 @@ func (c *Component) Target(p unsafe.Pointer) *uint64 {
 	return (*uint64)(unsafe.Add(p, c.Fields[c.Relation.Target].Offset))
 }
 
-// Special reports whether writing the component takes more than copying bytes.
-func (c *Component) Special() bool { return len(c.Managed) > 0 || c.Relation != nil }
+// CellsOrLink reports whether writing the component takes more than copying bytes.
+func (c *Component) CellsOrLink() bool { return len(c.Managed) > 0 || c.Relation != nil }

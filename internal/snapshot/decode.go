@@ -51,11 +51,14 @@ func (m *Image) Decode(w World, src io.Reader) error {
 	if err := m.Clock.Validate(); err != nil {
 		d.fail(corrupt("the clock is impossible: %v", err))
 	}
-	m.FixedDelta = 0
+	m.FixedDelta, m.placeholders = 0, 0
 	if d.format > 1 {
 		m.FixedDelta = math.Float64frombits(d.u64())
 		if m.FixedDelta == 0 || clock.CheckDelta(m.FixedDelta) != nil {
 			d.fail(corrupt("the clock is impossible: FixedDelta is %v", m.FixedDelta))
+		}
+		if m.placeholders = d.u64(); m.placeholders >= 1<<62 {
+			d.fail(corrupt("the count of placeholders is impossible: %d", m.placeholders))
 		}
 	}
 	for n := d.u32(); n > 0 && d.err == nil; n-- {

@@ -83,6 +83,9 @@ func (e *Encoder) encode(w World, file *frameWriter) {
 		}
 	}
 	e.u64(math.Float64bits(w.Clock.Policy.FixedDelta))
+	if file != nil { // they name no entity, so worlds that differ only in them hash alike
+		e.u64(*w.Placeholders)
+	}
 	e.schema()
 	e.count(entities.FreeCount())
 	for h := range entities.FreeHandles() {

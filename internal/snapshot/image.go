@@ -23,28 +23,30 @@ import (
 
 // World is the parts of a live world that a snapshot covers.
 type World struct {
-	Graph     *table.Graph
-	Cells     *cells.Store
-	Links     *links.Set
-	Resources *resources.Set
-	Clock     *clock.Clock
-	Account   *budget.Account
-	Cursors   *cursors.Set
-	Lineage   *Lineage
-	Spawns    []uint64 // that open buffers have recorded, in order; a snapshot holds those that are pending as cancelled
+	Graph        *table.Graph
+	Cells        *cells.Store
+	Links        *links.Set
+	Resources    *resources.Set
+	Clock        *clock.Clock
+	Account      *budget.Account
+	Cursors      *cursors.Set
+	Lineage      *Lineage
+	Placeholders *uint64
+	Spawns       []uint64 // that open buffers have recorded, in order; a snapshot holds those that are pending as cancelled
 }
 
 // Image is a state that shares no memory with a world, strings aside. The zero value is a new world's, and an
 // image reuses its memory when it is filled again. Restoring only reads it.
 type Image struct {
-	Clock      clock.State
-	FixedDelta float64 // 0 if it is not known
-	entities   slots.Table
-	tables     []tableImage // none is empty
-	lists      []links.List
-	resources  []resourceImage
-	cursors    cursors.Image
-	lineage    Lineage
+	Clock        clock.State
+	FixedDelta   float64 // 0 if it is not known
+	entities     slots.Table
+	tables       []tableImage // none is empty
+	lists        []links.List
+	resources    []resourceImage
+	cursors      cursors.Image
+	lineage      Lineage
+	placeholders uint64
 
 	sources []*table.Table // while it is captured
 
@@ -116,6 +118,7 @@ func tagWords(tag *table.Tag, rows int) []uint64 { return tag.Words[:(rows+63)/6
 // Capture makes the image a copy of a world that Savable accepts.
 func (m *Image) Capture(w World) {
 	m.Clock, m.FixedDelta = w.Clock.State, w.Clock.Policy.FixedDelta
+	m.placeholders = *w.Placeholders
 	m.entities.CopyFrom(&w.Graph.Entities)
 	m.entities.Cancel(w.Spawns)
 	m.lineage.copyFrom(w.Lineage)

@@ -2,9 +2,9 @@ package snapshot
 
 import (
 	"fmt"
-	"math/bits"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/bufferpool"
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
@@ -34,7 +34,7 @@ func (r *Restorer) fits() error {
 			kept = kept[1:]
 		})
 	}
-	r.cells = tally.total()
+	r.cells = tally.text + tally.pool.Size()
 	if tally.buffers > slots.Max || tally.strings > slots.Max {
 		return fmt.Errorf("a world holds at most %d strings and as many buffers", slots.Max)
 	}
@@ -89,27 +89,22 @@ func eachReference(store *cells.Store, cell uint64, slice bool, visit func(h uin
 
 // cellTally sums up strings, and buffers as a pool with no spare page would hold them.
 type cellTally struct {
-	byShift          [19]int64 // bytes in the pool's size classes
-	other            int64
+	pool             bufferpool.Tally
+	text             int64 // what the strings are charged
 	strings, buffers int64
 }
 
 func (t *cellTally) addBuffers(size, count int64) {
-	if size == 0 {
-		return
-	}
-	t.buffers += count
-	if shift := max(bits.Len64(uint64(size-1)), 4); shift < len(t.byShift) {
-		t.byShift[shift] += count << shift
-	} else {
-		t.other += count * size
+	if size > 0 {
+		t.buffers += count
+		t.pool.Add(size, count)
 	}
 }
 
 func (t *cellTally) addStrings(text string, count int64) {
 	if text != "" {
 		t.strings += count
-		t.other += count * cells.StringCharge(text)
+		t.text += count * cells.StringCharge(text)
 	}
 }
 
@@ -129,13 +124,4 @@ func (t *cellTally) addDefaults(c *schema.Component, f *schema.Field, rows int64
 	case schema.Slice, schema.SharedSlice:
 		t.addBuffers(int64(len(f.SliceBytes(p))), rows)
 	}
-}
-
-func (t *cellTally) total() int64 {
-	const page = 4096
-	total := t.other
-	for _, bytes := range t.byShift {
-		total += (bytes + page - 1) / page * page
-	}
-	return total
 }

@@ -125,6 +125,7 @@ func (r *Restorer) Commit() {
 	r.link()
 	r.w.Cursors.Restore(&r.image.cursors, g, r.tables)
 	r.w.Lineage.fork(r.image, g.Transients)
+	*r.w.Placeholders = r.image.placeholders
 	r.w.Clock.Adopt(r.image.FixedDelta)
 	for _, saved := range r.image.resources {
 		held := r.w.Resources.Ensure(saved.def)
@@ -261,7 +262,7 @@ func (r *Restorer) link() {
 		r.w.Links.Install(l, sure(r.w.Cells.Pool.Alloc(l.Bytes())))
 	}
 	for i, t := range r.tables {
-		if m := &r.image.tables[i]; t.Special {
+		if m := &r.image.tables[i]; t.CellsOrLink {
 			m.eachColumn(func(c *schema.Component, field, i int) {
 				if c.Fields[field].Kind == schema.Link {
 					r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], cellsOf(&t.Columns[i], t.Len), m.columns[i].positions)

@@ -58,7 +58,7 @@ func Validate(op string, e uint64, values []schema.Value) *fault.Report {
 		if c == nil {
 			return fault.New(fault.ErrInvalid, op, "a Value is zero").At(e).Advise("make it with a component's Of or Default")
 		}
-		if !c.Admits(v.Data) {
+		if !c.Valid(v.Data) {
 			field, reason := c.Refusal(v.Data)
 			return fault.BadValue(op, e, c, field, reason)
 		}
@@ -131,7 +131,7 @@ func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 		if c := seg.edge.BadDefault; c != nil {
 			return fault.BadDefault(op, e, c)
 		}
-		moves, stages = moves || seg.moves(), stages || seg.edge.Special && !seg.edge.Removes()
+		moves, stages = moves || seg.moves(), stages || seg.edge.CellsOrLink && !seg.edge.Removes()
 	}
 	if moves && s.Locked() {
 		return fault.RowsLocked(op, e)
@@ -231,10 +231,10 @@ func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []sta
 			for row, n := lo, b.sharing(hi-lo); row < hi; row += n {
 				touch.Member.Fill(touch.Component, row, row+n, b.value(touch, row-lo))
 			}
-			if touch.Special() {
+			if touch.CellsOrLink() {
 				staged = s.storeManaged(touch, t, lo, hi, b, staged)
 			}
-		case touch.Had && touch.Special():
+		case touch.Had && touch.CellsOrLink():
 			s.dropManaged(touch, edge.Src, seg.lo, seg.hi)
 		}
 	}

@@ -28,7 +28,7 @@ func (s *Store) Despawn(e uint64) error {
 
 // needsCleanup reports whether rows of t may have cells, links or holders.
 func (s *Store) needsCleanup(t *table.Table) bool {
-	return t.Special || t.Tagged > 0 && len(s.Links.Indexes) > 0
+	return t.CellsOrLink || t.Tagged > 0 && len(s.Links.Indexes) > 0
 }
 
 // destroy ends a live entity.
@@ -38,9 +38,7 @@ func (s *Store) destroy(e uint64, rec *slots.Record) {
 		s.destroyWithCleanup(e)
 		return
 	}
-	if s.observed() {
-		s.emitDeaths(t.Entities[rec.Index:][:1])
-	}
+	s.emitDeath(e)
 	t.Remove(int(rec.Index))
 	s.Graph.Entities.Release(slots.Slot(e))
 }
@@ -68,9 +66,7 @@ func (s *Store) destroyWithCleanup(first uint64) {
 				s.Cells.ReleaseRow(c, t.Member(c.ID), row)
 			}
 		}
-		if s.observed() {
-			s.emitDeaths(t.Entities[row:][:1])
-		}
+		s.emitDeath(e)
 		t.Remove(row)
 		s.Graph.Entities.Release(slots.Slot(e))
 	}
@@ -201,7 +197,7 @@ func (s *Store) prefetch(entities []uint64) {
 	var sum byte
 	for _, rec := range places[:len(entities)] {
 		if uint(rec.Owner) < uint(len(tables)) {
-			sum += tables[rec.Owner].Touch(int(rec.Index))
+			sum += tables[rec.Owner].Prefetch(int(rec.Index))
 		}
 	}
 	s.prefetched = sum

@@ -6,9 +6,9 @@ import (
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
-// This file is the one way out of a store. Every change calls one of the emit functions if the mode has an observer,
-// so a new kind of observer needs a bit in the mode and its part here. Each is called while the values that go are
-// still in their rows. What calls user code is queued in Cells.Due, for Settle.
+// This file is the one way out of a store. Every change calls an emit function, at least if the mode has an
+// observer, so a new kind of observer needs a bit in the mode and its part here.
+// Each is called while the values that go are still in their rows. What calls user code is queued in Cells.Due, for Settle.
 
 // Event is the kind of a record in the journal.
 type Event uint8
@@ -43,12 +43,13 @@ func (s *Store) ObserveMarks() {
 	}
 }
 
+// journalSpawn is the fast path of emitRows for one new row, when the journal is the only observer.
+func (s *Store) journalSpawn(e uint64, edge *table.Edge) {
+	s.journal.PushEach(e, edge.IDs, uint32(ComponentAdded))
+}
+
 // finishRow does what is left of a direct edge once the row is in place.
 func (s *Store) finishRow(v Verb, edge *table.Edge, row int) {
-	if s.mode.Load() == journaling && edge.Src == s.Graph.Root && len(edge.Toggles) == 0 {
-		s.journal.PushEach(edge.Dst.Entities[row], edge.IDs, uint32(ComponentAdded))
-		return
-	}
 	if s.observed() {
 		s.emitRows(v, edge, row, row+1, false)
 	}
@@ -71,12 +72,20 @@ func (s *Store) emitRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) {
 	}
 }
 
-// emitDeaths reports entities whose rows are about to go.
+// emitDeath reports an entity whose row is about to go.
+func (s *Store) emitDeath(e uint64) {
+	if s.journal != nil {
+		s.journal.Push(ring.Record{Handle: e, Kind: uint32(EntityRemoved)})
+	}
+}
+
+// emitDeaths is emitDeath for each of the entities.
 func (s *Store) emitDeaths(entities []uint64) {
-	if s.journal != nil && !s.loses(int64(len(entities))) {
-		for _, e := range entities {
-			s.journal.Push(ring.Record{Handle: e, Kind: uint32(EntityRemoved)})
-		}
+	if s.journal == nil || s.loses(int64(len(entities))) {
+		return
+	}
+	for _, e := range entities {
+		s.emitDeath(e)
 	}
 }
 

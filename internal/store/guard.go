@@ -1,6 +1,10 @@
 package store
 
-import "github.com/stoa-ecs/stoa/internal/fault"
+import (
+	"sync/atomic"
+
+	"github.com/stoa-ecs/stoa/internal/fault"
+)
 
 // This file gives the errors for the calls that the mode does not allow.
 
@@ -13,7 +17,7 @@ func (s *Store) Usable(op string) error {
 }
 
 func (s *Store) unusable(op string, e uint64) error {
-	return s.whyHalted(op, s.mode.Load()).At(e).Err()
+	return s.whyHalted(op, atomic.LoadUint32(&s.mode)).At(e).Err()
 }
 
 func (s *Store) whyHalted(op string, mode uint32) *fault.Report {

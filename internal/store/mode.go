@@ -22,8 +22,10 @@ const (
 
 // state says what a store allows now. Only this file changes it.
 type state struct {
-	self    *Store        // tells a store from a zero value or a copy
-	mode    atomic.Uint32 // atomic, because a goroutine that only reads may start a parallel pass
+	self *Store // tells a store from a zero value or a copy
+	// A goroutine that only reads may start a parallel pass or the keeping of marks, so every change of the mode is
+	// atomic, and so is what readers ask. A writer is alone or in a block, and its plain loads optimise better.
+	mode    uint32
 	epoch   uint64
 	inFrame bool
 	poison  error
@@ -39,12 +41,12 @@ func (st *state) init(s *Store) { st.self, st.unwritten = s, s }
 // InitDetached readies a zero Store for a worker process. It has no rows, and is in a parallel pass for ever.
 func (s *Store) InitDetached() {
 	s.init(s)
-	s.mode.Store(parallel)
+	s.mode = parallel
 }
 
 func (s *Store) markClosed(epoch uint64) {
 	s.init(s)
-	s.mode.Store(closed)
+	s.mode = closed
 	s.epoch = epoch + 1
 }
 
@@ -58,9 +60,9 @@ func (s *Store) rowsMovedAgain(times int) { s.epoch += uint64(times) }
 // EndSpans advances the epoch of a detached store, between jobs.
 func (s *Store) EndSpans() { s.rowsMoved() }
 
-func (s *Store) is(bits uint32) bool { return s.mode.Load()&bits != 0 }
+func (s *Store) is(bits uint32) bool { return atomic.LoadUint32(&s.mode)&bits != 0 }
 
-func (s *Store) observed() bool { return s.is(observed) }
+func (s *Store) observed() bool { return s.mode&observed != 0 }
 
 // Closed reports whether Close has run.
 func (s *Store) Closed() bool { return s.is(closed) }
@@ -72,13 +74,13 @@ func (s *Store) InParallel() bool { return s.is(parallel) }
 func (s *Store) Tracking() bool { return s.is(tracking) }
 
 // Halted reports whether no write is allowed. That includes a zero Store, and a copy of one.
-func (s *Store) Halted() bool { return s.self != s || s.is(halted) }
+func (s *Store) Halted() bool { return s.self != s || s.mode&halted != 0 }
 
 // Unwatched reports whether a value may be written in place with no further ado.
-func (s *Store) Unwatched() bool { return s.self == s && s.mode.Load() == 0 }
+func (s *Store) Unwatched() bool { return s.self == s && s.mode == 0 }
 
 // GuardsSpans reports whether a write through a span has to be checked or marked.
-func (s *Store) GuardsSpans() bool { return s.is(halted | tracking) }
+func (s *Store) GuardsSpans() bool { return s.mode&(halted|tracking) != 0 }
 
 // Healthy reports whether the store is neither closed, poisoned nor in a parallel pass.
 func (s *Store) Healthy() bool { return !s.is(closed | poisoned | parallel) }
@@ -104,15 +106,15 @@ func (s *Store) MustBeMade() {
 func notMade() error { return fault.NotMade("World", "core.NewWorld").Err() }
 
 func (s *Store) observe(observer uint32) {
-	s.mode.Or(observer)
+	atomic.OrUint32(&s.mode, observer)
 	s.Links.Observer = (*linkObserver)(s)
 }
 
 func (s *Store) setSaving(on bool) {
 	if on {
-		s.mode.Or(saving)
+		atomic.OrUint32(&s.mode, saving)
 	} else {
-		s.mode.And(^uint32(saving))
+		atomic.AndUint32(&s.mode, ^uint32(saving))
 	}
 }
 
@@ -122,11 +124,11 @@ func (s *Store) SetInFrame(on bool) { s.inFrame = on }
 // BeginParallel starts a parallel pass, unless the store is halted. Of several goroutines, only one succeeds.
 func (s *Store) BeginParallel(op string) error {
 	for {
-		mode := s.mode.Load()
+		mode := atomic.LoadUint32(&s.mode)
 		if s.self != s || mode&halted != 0 {
 			return s.whyHalted(op, mode).Err()
 		}
-		if s.mode.CompareAndSwap(mode, mode|parallel) {
+		if atomic.CompareAndSwapUint32(&s.mode, mode, mode|parallel) {
 			return nil
 		}
 	}
@@ -145,14 +147,14 @@ func (s *Store) EndParallel() {
 	if s.unwritten == nil {
 		s.unwritten, s.writtenBits, s.written = s, 0, nil
 	}
-	s.mode.And(^uint32(parallel))
+	atomic.AndUint32(&s.mode, ^uint32(parallel))
 }
 
 // Poison records a fault that may have left a partial write, and returns the error for it.
 func (s *Store) Poison(op string, cause error) error {
 	if s.poison == nil {
 		s.poison = fault.Wrap(fault.ErrPoisoned, op, cause).Err()
-		s.mode.Or(poisoned)
+		atomic.OrUint32(&s.mode, poisoned)
 	}
 	return s.poison
 }
@@ -162,5 +164,5 @@ func (s *Store) Poisoned() error { return s.poison }
 
 func (s *Store) heal() {
 	s.poison = nil
-	s.mode.And(^uint32(poisoned))
+	atomic.AndUint32(&s.mode, ^uint32(poisoned))
 }

@@ -13,7 +13,7 @@ import (
 func (s *Store) parts() snapshot.World {
 	return snapshot.World{
 		Graph: &s.Graph, Cells: &s.Cells, Links: &s.Links, Resources: &s.Resources,
-		Clock: &s.Clock, Account: &s.Account, Cursors: &s.Cursors, Lineage: &s.lineage,
+		Clock: &s.Clock, Account: &s.Account, Cursors: &s.Cursors, Lineage: &s.lineage, Placeholders: &s.Placeholders,
 	}
 }
 

@@ -22,8 +22,10 @@ func (s *Store) Spawn(values []schema.Value) (uint64, error) {
 				if table.Debug {
 					s.Graph.EndViews()
 				}
-				if len(edge.Toggles) > 0 || s.observed() {
+				if len(edge.Toggles) > 0 || s.mode&^journaling != 0 {
 					s.finishRow(Add, edge, row)
+				} else if s.mode != 0 {
+					s.journalSpawn(e, edge)
 				}
 				return e, nil
 			}
@@ -55,7 +57,7 @@ func (s *Store) ReplaySpawn(edge *table.Edge, e uint64, packed []uint64) bool {
 func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Report) {
 	switch {
 	case s.Halted():
-		return nil, s.whyHalted(op, s.mode.Load())
+		return nil, s.whyHalted(op, s.mode)
 	case s.Locked():
 		return nil, fault.RowsLocked(op, 0)
 	case n < 0:

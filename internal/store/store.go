@@ -35,9 +35,10 @@ type Store struct {
 	Slabs     budget.Source // of the columns
 	Pool      *workers.Pool
 
-	Locks   Locks
-	Readers sync.Mutex // guards what reads change: the names that are claimed, and queries' tables and cursors
-	Pending int        // handles that commands have reserved
+	Locks        Locks
+	Readers      sync.Mutex // guards what reads change: the names that are claimed, and queries' tables and cursors
+	Pending      int        // handles that commands have reserved
+	Placeholders uint64     // the numbers that the spawns of blocks have used up
 
 	// The layers above, which the world sets. Both may be nil.
 	Commands Commands

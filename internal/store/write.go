@@ -41,16 +41,16 @@ func (s *Store) Write(v Verb, e uint64, values []schema.Value) error {
 	present, absent := v.needs()
 	if edge == nil || !edge.Direct || present && edge.Absent || absent && edge.Present ||
 		len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
-		return s.writeAndSettle(v, e, values)
+		return s.writeAndSettle(v, e, rec, values)
 	}
 	switch dst := edge.Dst; {
-	case dst == src && edge.Admits(values):
+	case dst == src && edge.Valid(values):
 		edge.Store(row, values)
 	case dst != src && dst.Len < dst.Cap && !s.Locks.Held() && (v == Remove || edge.Store(dst.Len, values)):
 		row = edge.Move(rec)
 		s.rowsMoved()
 	default:
-		return s.writeAndSettle(v, e, values)
+		return s.writeAndSettle(v, e, rec, values)
 	}
 	if len(edge.Toggles) > 0 || s.observed() {
 		s.finishRow(v, edge, row)
@@ -73,15 +73,14 @@ func misfit(v Verb, touches []table.Touch, t *table.Table, row int) *schema.Comp
 	return nil
 }
 
-func (s *Store) writeAndSettle(v Verb, e uint64, values []schema.Value) error {
-	err := s.WriteLive(v, e, values)
+func (s *Store) writeAndSettle(v Verb, e uint64, rec *slots.Record, values []schema.Value) error {
+	err := s.WriteLive(v, e, rec, values)
 	s.Settle()
 	return err.Err()
 }
 
 // WriteLive is the general path of Write, for a live entity in a store that is not halted. The caller settles.
-func (s *Store) WriteLive(v Verb, e uint64, values []schema.Value) *fault.Report {
-	rec := s.Find(e)
+func (s *Store) WriteLive(v Verb, e uint64, rec *slots.Record, values []schema.Value) *fault.Report {
 	op, src, row := v.String(), s.Graph.Tables[rec.Owner], int(rec.Index)
 	if v != Remove {
 		if err := Validate(op, e, values); err != nil {
@@ -129,11 +128,11 @@ func (s *Store) Replay(v Verb, edge *table.Edge, rec *slots.Record, packed []uin
 func (s *Store) SetAt(c *schema.Component, m *table.Member, e uint64, row int, v unsafe.Pointer) error {
 	const op = "SetAt"
 	switch {
-	case c.Special() && s.Halted():
+	case c.CellsOrLink() && s.Halted():
 		return s.unusable(op, e) // a worker process has no records in which to find e
-	case c.Special():
-		return s.WriteLive(SetAt, e, []schema.Value{{ID: c.ID, Data: v}}).Err()
-	case !c.Admits(v):
+	case c.CellsOrLink():
+		return s.WriteLive(SetAt, e, s.Find(e), []schema.Value{{ID: c.ID, Data: v}}).Err()
+	case !c.Valid(v):
 		field, reason := c.Refusal(v)
 		return fault.BadValue(op, e, c, field, reason).Err()
 	case m != nil:

@@ -118,13 +118,13 @@ func rowsOf(i int, word uint64) iter.Seq[int] {
 	}
 }
 
-// addNewOrOwed is marks.news, but lets the backlog decide about those of the doubtful rows that it holds.
-func (c *Cursor) addNewOrOwed(t *Table, m *marks, topic, first int, present, words, doubtful []uint64) {
+// addNewOrOwed is marks.news, but lets the backlog decide about those of the reshaped rows that it holds.
+func (c *Cursor) addNewOrOwed(t *Table, m *marks, topic, first int, present, words, reshaped []uint64) {
 	var memory [batchWords]uint64
 	fresh := memory[:len(words)]
 	m.news(&c.since, first, present, fresh)
 	for i, word := range fresh {
-		for row := range rowsOf(first+i, doubtful[i]&wordOf(present, first+i)) {
+		for row := range rowsOf(first+i, reshaped[i]&wordOf(present, first+i)) {
 			slot, bit := uint32(t.Entities[row]), uint64(1)<<(row&63)
 			if left := c.leftAt(slot); c.owes(topic, slot) || left != 0 && m.at(row) > left {
 				word |= bit

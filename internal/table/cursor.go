@@ -200,13 +200,13 @@ func (c *Cursor) unchanged(t *Table) bool {
 }
 
 // keepNew clears the bits in taken, which begins at word first, of the rows that are not new in every term. The
-// backlog is asked about the rows in doubtful, which may be nil.
-func (c *Cursor) keepNew(t *Table, first int, taken, doubtful []uint64) {
+// backlog is asked about the rows in reshaped, which may be nil.
+func (c *Cursor) keepNew(t *Table, first int, taken, reshaped []uint64) {
 	for i, watches := range c.filter.Changes {
 		var words [batchWords]uint64
 		fresh := words[:len(taken)]
 		for j, w := range watches {
-			c.addNew(t, w, c.terms[i][j], first, fresh, doubtful)
+			c.addNew(t, w, c.terms[i][j], first, fresh, reshaped)
 		}
 		for k, word := range fresh {
 			taken[k] &= word
@@ -216,7 +216,7 @@ func (c *Cursor) keepNew(t *Table, first int, taken, doubtful []uint64) {
 
 // addNew sets the bits of the rows that are new in a watch, whose place in Topics is topic. It may set bits past the
 // last row.
-func (c *Cursor) addNew(t *Table, w Watch, topic, first int, words, doubtful []uint64) {
+func (c *Cursor) addNew(t *Table, w Watch, topic, first int, words, reshaped []uint64) {
 	present, ok := t.presence(w.ID)
 	if !ok {
 		return
@@ -227,8 +227,8 @@ func (c *Cursor) addNew(t *Table, w Watch, topic, first int, words, doubtful []u
 		}
 		return
 	}
-	if m := t.findMarks(w); doubtful != nil && c.backlog.used {
-		c.addNewOrOwed(t, m, topic, first, present, words, doubtful)
+	if m := t.findMarks(w); reshaped != nil && c.backlog.used {
+		c.addNewOrOwed(t, m, topic, first, present, words, reshaped)
 	} else {
 		m.news(&c.since, first, present, words)
 	}

@@ -30,14 +30,14 @@ type Edge struct {
 	IDs      []uint32 // of Touches
 	// Present and Absent say whether Src has, or lacks, any component of the key. Sparse tags are left out.
 	Present, Absent bool
-	// Direct says that Admits, Move and Store are the whole call, but for the sparse tags in Toggles.
+	// Direct says that Valid, Move and Store are the whole call, but for the sparse tags in Toggles.
 	Direct bool
-	// Special says that a component of Touches has cells or a link.
-	Special bool
+	// CellsOrLink says that a component of Touches has cells or a link.
+	CellsOrLink bool
 	// Conditional says that a sparse tag of the key requires others, so the edge depends on the row: see Held.
 	Conditional bool
 	Toggles     []Touch // the sparse tags among Touches
-	// BadDefault is a required component whose default fails its own gate, so that the call cannot succeed.
+	// BadDefault is a required component whose default is invalid, so that the call cannot succeed.
 	BadDefault *schema.Component
 
 	plan
@@ -114,7 +114,7 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 	if e := src.Edge(key); e != nil {
 		return e, nil, nil
 	}
-	if err := g.memory.Account.AdmitOverhead(); err != nil {
+	if err := g.memory.Account.AffordOverhead(); err != nil {
 		return nil, nil, err
 	}
 	e := &Edge{Src: src, key: make([]uint32, len(key))}
@@ -187,14 +187,14 @@ func (e *Edge) finish() {
 	for i := range e.Touches {
 		touch := &e.Touches[i]
 		touch.Member, e.IDs = home.Member(touch.ID), append(e.IDs, touch.ID)
-		if touch.Special() {
-			e.Special, e.Direct = true, false
+		if touch.CellsOrLink() {
+			e.CellsOrLink, e.Direct = true, false
 		}
 		switch {
 		case touch.Sparse:
 			e.Toggles = append(e.Toggles, *touch)
 		case touch.Value < 0:
-			if !touch.Admits(touch.Default) {
+			if !touch.Valid(touch.Default) {
 				e.BadDefault, e.Direct = touch.Component, false
 			}
 		case touch.Had:

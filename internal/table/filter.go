@@ -43,8 +43,8 @@ func (t *Table) mayHaveAny(watches []Watch) bool {
 	return slices.ContainsFunc(watches, func(w Watch) bool { return w.Sparse || t.Member(w.ID) != nil })
 }
 
-// Plain reports whether f takes all of t as one run. It may also say no when f does.
-func (f *Filter) Plain(t *Table) bool { return t.Tagged|len(f.With)|len(f.Changes) == 0 }
+// TakesAll reports whether f takes all of t as one run. It may also say no when f does.
+func (f *Filter) TakesAll(t *Table) bool { return t.Tagged|len(f.With)|len(f.Changes) == 0 }
 
 // batchWords is how many words of rows a filter works on at a time.
 const batchWords = 64
@@ -78,7 +78,7 @@ func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
 	if t.Len == 0 || !reshaped && (c != nil && c.unchanged(t) || f.lacksTag(t)) {
 		return runs
 	}
-	if f.Plain(t) {
+	if f.TakesAll(t) {
 		return append(runs, Run{0, uint32(t.Len)})
 	}
 	var takenWords, cutWords [batchWords]uint64

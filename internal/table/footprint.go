@@ -42,7 +42,7 @@ func (e *Edge) bytes() int64 {
 	const entries = 8 * int64(unsafe.Sizeof(e)) // in the buckets of Src, and in the planned edges of both tables
 	own := int64(unsafe.Sizeof(*e)) + budget.BytesOf(e.key) + budget.BytesOf(e.Touches) + budget.BytesOf(e.IDs) + budget.BytesOf(e.Toggles)
 	moves := budget.BytesOf(e.moves8) + budget.BytesOf(e.moves4) + budget.BytesOf(e.movesN) + budget.BytesOf(e.drops.wide) + budget.BytesOf(e.drops.narrow) + budget.BytesOf(e.drops.odd)
-	stores := budget.BytesOf(e.stores8) + budget.BytesOf(e.stores4) + budget.BytesOf(e.storesN) + budget.BytesOf(e.defaults) + budget.BytesOf(e.intricate)
+	stores := budget.BytesOf(e.stores8) + budget.BytesOf(e.stores4) + budget.BytesOf(e.storesN) + budget.BytesOf(e.defaults) + budget.BytesOf(e.slowChecks)
 	return entries + own + moves + stores
 }
 
@@ -72,12 +72,12 @@ func (g *Graph) recount() {
 	}
 }
 
+// Started reports whether the cursor has made a complete pass, and so has the marks that it needs.
+func (c *Cursor) Started() bool { return c.since.After != 0 }
+
 // TrackingBytes returns the overhead that the first pass of a cursor would add.
 func (c *Cursor) TrackingBytes() (bytes int64) {
 	g := c.graph
-	if c.since.After != 0 {
-		return 0
-	}
 	var added []Topic
 	for _, topic := range c.Topics {
 		if !g.tracked[topic] {

@@ -19,7 +19,7 @@ type plan struct {
 	drops                     holes   // columns of Src that it leaves behind, or that the call overwrites
 	stores8, stores4, storesN []store // fields that the call writes
 	defaults                  []Touch // required components that have fields
-	intricate                 []Touch // components whose gate is more than the stores' limits
+	slowChecks                []Touch // components whose checks are more than the stores' limits
 }
 
 type move struct {
@@ -73,7 +73,7 @@ func appendByWidth[T any](size uintptr, op T, wide, narrow, other *[]T) {
 func (e *Edge) replan() {
 	e.plan = plan{
 		e.moves8[:0], e.moves4[:0], e.movesN[:0], e.drops.emptied(), e.stores8[:0], e.stores4[:0], e.storesN[:0],
-		e.defaults[:0], e.intricate[:0],
+		e.defaults[:0], e.slowChecks[:0],
 	}
 	e.planMoves()
 	if !e.Removes() {
@@ -88,7 +88,7 @@ func (e *Edge) planMoves() {
 	for _, c := range e.Src.Components {
 		from, to := e.Src.Member(c.ID), e.Dst.Member(c.ID)
 		for i := range from.Columns {
-			if src := from.Columns[i]; to == nil || e.touches(c) && !c.Special() {
+			if src := from.Columns[i]; to == nil || e.touches(c) && !c.CellsOrLink() {
 				e.drops.add(src)
 			} else {
 				appendByWidth(src.Size, move{src.Base, to.Columns[i].Base, src.Size}, &e.moves8, &e.moves4, &e.movesN)
@@ -106,7 +106,7 @@ func (e *Edge) planStores() {
 			e.defaults = append(e.defaults, touch)
 			continue
 		}
-		intricate, packed := false, uintptr(0)
+		slowChecks, packed := false, uintptr(0)
 		for _, id := range e.key[:touch.Value] {
 			packed += 8 * uintptr(schema.ByID(id&^Held).Words())
 		}
@@ -118,18 +118,18 @@ func (e *Edge) planStores() {
 					s.limit = infinity32 << 1
 				}
 			}
-			if intricate = intricate || check == schema.CheckSlowly; f.Kind == schema.Plain {
+			if slowChecks = slowChecks || check == schema.CheckSlowly; f.Kind == schema.Plain {
 				appendByWidth(f.Size, s, &e.stores8, &e.stores4, &e.storesN)
 			}
 		}
-		if intricate {
-			e.intricate = append(e.intricate, touch)
+		if slowChecks {
+			e.slowChecks = append(e.slowChecks, touch)
 		}
 	}
 }
 
-// Admits reports whether the values, which have the edge's key, pass their gates.
-func (e *Edge) Admits(values []schema.Value) bool {
+// Valid reports whether the values, which have the edge's key, are valid.
+func (e *Edge) Valid(values []schema.Value) bool {
 	for i := range e.stores8 {
 		if s := &e.stores8[i]; s.load8(values)<<1 > s.limit {
 			return false
@@ -140,20 +140,20 @@ func (e *Edge) Admits(values []schema.Value) bool {
 			return false
 		}
 	}
-	return len(e.intricate) == 0 || e.admitsIntricate(values)
+	return len(e.slowChecks) == 0 || e.validSlowly(values)
 }
 
-func (e *Edge) admitsIntricate(values []schema.Value) bool {
-	for _, touch := range e.intricate {
-		if !touch.Admits(values[touch.Value].Data) {
+func (e *Edge) validSlowly(values []schema.Value) bool {
+	for _, touch := range e.slowChecks {
+		if !touch.Valid(values[touch.Value].Data) {
 			return false
 		}
 	}
 	return true
 }
 
-// Store writes the values, and the defaults of what they require, to a row of Dst, and reports what Admits
-// would. For a row that is not in use yet, that is the gate and the write in one pass.
+// Store writes the values, and the defaults of what they require, to a row of Dst, and reports what Valid
+// would. For a row that is not in use yet, that is the check and the write in one pass.
 func (e *Edge) Store(row int, values []schema.Value) bool {
 	for i := range e.stores8 {
 		s := &e.stores8[i]
@@ -171,7 +171,7 @@ func (e *Edge) Store(row int, values []schema.Value) bool {
 		}
 		*to = bits
 	}
-	return len(e.storesN)+len(e.defaults)+len(e.intricate) == 0 || e.storeRest(row, values)
+	return len(e.storesN)+len(e.defaults)+len(e.slowChecks) == 0 || e.storeRest(row, values)
 }
 
 func (e *Edge) storeRest(row int, values []schema.Value) bool {
@@ -179,7 +179,7 @@ func (e *Edge) storeRest(row int, values []schema.Value) bool {
 		s.dst.Store(row, s.in(values))
 	}
 	e.storeDefaults(row)
-	return e.admitsIntricate(values)
+	return e.validSlowly(values)
 }
 
 func (e *Edge) storeDefaults(row int) {

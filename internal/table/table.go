@@ -22,8 +22,8 @@ type Table struct {
 	ID       uint32   // the place in Graph.Tables
 	// Tagged counts the bits that are set in Tags, so that a table without any skips them with one test.
 	Tagged int
-	// Special says that a component has cells or a link, which a row must give up before it goes.
-	Special bool
+	// CellsOrLink says that a component has cells or a link, which a row must give up before it goes.
+	CellsOrLink bool
 
 	index   []Member // open addressing by component id; its length is a power of two
 	last    *Edge
@@ -61,7 +61,7 @@ func New(components []*schema.Component) *Table {
 	t := &Table{ID: Dormant, Components: components, edges: make([]*Edge, 2)}
 	t.width = entitySize
 	for _, c := range components {
-		t.Special = t.Special || c.Special()
+		t.CellsOrLink = t.CellsOrLink || c.CellsOrLink()
 		for _, f := range c.Fields {
 			t.Columns = append(t.Columns, Column{Size: f.Size})
 			t.width += int64(f.Size)
@@ -186,8 +186,8 @@ func (t *Table) Bind(mem []byte, capacity int) {
 	})
 }
 
-// Touch reads a byte of a row's handle and of each of its fields, to bring them into the cache.
-func (t *Table) Touch(row int) byte {
+// Prefetch reads a byte of a row's handle and of each of its fields, to bring them into the cache.
+func (t *Table) Prefetch(row int) byte {
 	sum := byte(t.Entities[row])
 	for i := range t.Columns {
 		sum += *(*byte)(t.Columns[i].At(row))

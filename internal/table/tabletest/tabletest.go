@@ -22,7 +22,7 @@ func Define[T any](name string) *schema.Component {
 			c.Managed = append(c.Managed, i)
 		}
 	}
-	c.SetGate(true, nil)
+	c.SetChecks(true, nil)
 	schema.Register(c)
 	return c
 }

@@ -13,13 +13,13 @@ type Enum struct {
 	Values []uint64 // sorted; each is the scalar's bytes, zero-extended
 }
 
-// gate holds the checks on a component's values.
-type gate struct {
+// validator holds the checks on a component's values.
+type validator struct {
 	checks [][]check // by field
 	// floats32 and floats64 are the offsets in the Go value of the floats that may not be NaN. They are
-	// all of the checks unless intricate is set.
+	// all of the checks unless slowChecks is set.
 	floats32, floats64 []uintptr
-	intricate          bool
+	slowChecks         bool
 }
 
 // check covers one run of a field: no NaN, or only an Enum's values.
@@ -29,8 +29,8 @@ type check struct {
 	enum []uint64 // nil for floats
 }
 
-// SetGate works out the checks for c.Fields. It returns the first Enum that no field uses, or nil.
-func (c *Component) SetGate(allowNaN bool, enums []Enum) (unused reflect.Type) {
+// SetChecks works out the checks for c.Fields. It returns the first Enum that no field uses, or nil.
+func (c *Component) SetChecks(allowNaN bool, enums []Enum) (unused reflect.Type) {
 	used := make([]bool, len(enums))
 	c.checks = make([][]check, len(c.Fields))
 	for i, f := range c.Fields {
@@ -56,7 +56,7 @@ func (c *Component) addCheck(field int, k check) {
 	c.checks[field] = append(c.checks[field], k)
 	switch offset := c.Fields[field].Offset + k.Offset; {
 	case k.enum != nil || k.Count > 1 || c.Fields[field].Kind == Slice:
-		c.intricate = true
+		c.slowChecks = true
 	case k.size == 4:
 		c.floats32 = append(c.floats32, offset)
 	default:
@@ -86,7 +86,7 @@ func (c *Component) CheckOf(field int) Check {
 	return CheckSlowly
 }
 
-// Passes reports whether the value of a size at p is plain and surely passes the gate.
+// Passes reports whether the value of a size at p is plain and surely valid.
 func (k Check) Passes(p unsafe.Pointer, size uintptr) bool {
 	switch {
 	case k != CheckFloat:
@@ -101,9 +101,9 @@ func (k Check) Passes(p unsafe.Pointer, size uintptr) bool {
 	return false
 }
 
-// Admits reports whether the Go value at p passes the gate.
-func (c *Component) Admits(p unsafe.Pointer) bool {
-	if c.intricate {
+// Valid reports whether the Go value at p is valid.
+func (c *Component) Valid(p unsafe.Pointer) bool {
+	if c.slowChecks {
 		field, _ := c.Refusal(p)
 		return field < 0
 	}
@@ -120,7 +120,7 @@ func (c *Component) Admits(p unsafe.Pointer) bool {
 	return true
 }
 
-// Refusal returns the first field of the Go value at p that fails the gate, and why; or -1.
+// Refusal returns the first field of the Go value at p that is invalid, and why; or -1.
 func (c *Component) Refusal(p unsafe.Pointer) (field int, reason string) {
 	for i := range c.Fields {
 		if len(c.checks[i]) == 0 {
@@ -133,7 +133,7 @@ func (c *Component) Refusal(p unsafe.Pointer) (field int, reason string) {
 	return -1, ""
 }
 
-// FieldRefusal says why the Go value of one field, at p, fails the gate. It returns "" if it passes.
+// FieldRefusal says why the Go value of one field, at p, is invalid. It returns "" if it is not.
 func (c *Component) FieldRefusal(field int, p unsafe.Pointer) string {
 	if f := &c.Fields[field]; f.Kind == Slice {
 		_, reason := c.StoredRefusal(field, f.SliceBytes(p))

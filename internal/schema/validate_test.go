@@ -28,13 +28,13 @@ func gatesEachScalar[T any](t *testing.T, v T, enums ...Enum) {
 	for _, allowNaN := range []bool{false, true} {
 		c, p := &Component{}, unsafe.Pointer(&v)
 		c.Fields, _ = Flatten(reflect.TypeOf(v))
-		if unused := c.SetGate(allowNaN, enums); unused != nil {
+		if unused := c.SetChecks(allowNaN, enums); unused != nil {
 			t.Fatalf("%T does not use %v", v, unused)
 		}
 		scalarsOf(reflect.ValueOf(&v).Elem(), func(x reflect.Value) {
 			want := ""
 			if x.CanFloat() {
-				if x.SetFloat(math.Inf(-1)); !c.Admits(p) {
+				if x.SetFloat(math.Inf(-1)); !c.Valid(p) {
 					t.Errorf("%v is refused", v)
 				}
 				if x.SetFloat(math.NaN()); !allowNaN {
@@ -43,7 +43,7 @@ func gatesEachScalar[T any](t *testing.T, v T, enums ...Enum) {
 			} else if x.SetInt(-1); len(enums) > 0 && x.Type() == enums[0].Type {
 				want = "-1 is not in the Enum of int16"
 			}
-			if _, reason := c.Refusal(p); reason != want || c.Admits(p) != (want == "") {
+			if _, reason := c.Refusal(p); reason != want || c.Valid(p) != (want == "") {
 				t.Errorf("%v: got %q, want %q", v, reason, want)
 			}
 			x.SetZero()
