@@ -20,6 +20,7 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/avx2"
+	"github.com/stoa-ecs/stoa/internal/compiler/avx512"
 	"github.com/stoa-ecs/stoa/internal/compiler/declare"
 	"github.com/stoa-ecs/stoa/internal/compiler/diag"
 	"github.com/stoa-ecs/stoa/internal/compiler/emit"
@@ -33,7 +34,7 @@ import (
 
 // levels are the instruction sets that every kernel is compiled for, those of one
 // architecture in order of preference.
-var levels = []*target.Level{avx2.Level, neon.Level}
+var levels = []*target.Level{avx512.Level, avx2.Level, neon.Level}
 
 // planning has costs estimated for AVX2, which most processors have.
 var planning = plan.Options{Target: vectorise.Target{Lanes: avx2.Level.Lanes, Masks: avx2.Level.Masks()}}

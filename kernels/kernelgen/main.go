@@ -1,4 +1,4 @@
-// Kernelgen compiles Go functions to AVX2, NEON and strict portable
+// Kernelgen compiles Go functions to AVX2, AVX-512, NEON and strict portable
 // Go, which all give the same bits.
 //
 // Usage:

@@ -18,7 +18,7 @@ func noise(seed uint64, bytes int) []byte {
 }
 
 // A probe builds a function that makes some accesses for every mask. The counter
-// of its row loop has the mask's bits.
+// of its row loop has the mask's first eight bits, and gives the others.
 type probe struct {
 	*sketch
 	t         ir.Type
@@ -54,7 +54,8 @@ func (u *suite) probe(name string, t ir.Type, body func(p *probe)) {
 	lane, n := width32or64(t), int(p.vectorBytes())/width(t)
 	p.rows(1, nil, func(row *ssa.Value) {
 		bit := p.table(func(k int) int { return 1 << (k * n / p.lanes) })
-		p.row, p.mask = row, p.op(ssa.Eq, lane, p.do(ssa.And, p.op(ssa.Splat, ir.I32, row), bit), bit)
+		bits := p.do(ssa.SMul, row, p.int(1+37<<8))
+		p.row, p.mask = row, p.op(ssa.Eq, lane, p.do(ssa.And, p.op(ssa.Splat, ir.I32, bits), bit), bit)
 		body(p)
 	})
 	u.add(p.sketch, call{Name: fmt.Sprintf("%s of %v", name, t), Most: min(1<<n, probeRoom/64), Memory: noise(uint64(t), probeEnd)})

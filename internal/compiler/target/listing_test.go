@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/avx2"
+	"github.com/stoa-ecs/stoa/internal/compiler/avx512"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
@@ -42,32 +43,34 @@ func mapping(level *target.Level, body func(s *sketch, x *ssa.Value) *ssa.Value)
 
 func TestRowLoops(t *testing.T) {
 	for _, test := range []struct {
-		name       string
-		body       func(s *sketch, x *ssa.Value) *ssa.Value
-		avx2, neon string // between the load and the store
+		name               string
+		body               func(s *sketch, x *ssa.Value) *ssa.Value
+		avx2, avx512, neon string // before the store, and on NEON after the load
 	}{
 		{"a load that never changes", func(s *sketch, x *ssa.Value) *ssa.Value {
 			k := s.access(ssa.Broadcast, ir.F32, ssa.Address{Offset: 4})
 			return s.op(ssa.Mul, ir.F32, x, s.op(ssa.Sqrt, ir.F32, k))
-		}, "VMULPS", "fmul"},
+		}, "VMULPS", "VMULPS", "fmul"},
 		{"a choice of zero", func(s *sketch, x *ssa.Value) *ssa.Value {
 			zero := s.constant(ir.F32, 0)
 			return s.op(ssa.Select, ir.I32, s.op(ssa.MNot, ir.I32, s.op(ssa.Lt, ir.F32, x, zero)), x, zero)
-		}, "VCMPPS VANDNPS", "fcmgt bic"},
+		}, "VMOVUPS VCMPPS VANDNPS", "VMOVUPS VCMPPS VMOVAPS.Z", "fcmgt bic"},
 		{"counting", func(s *sketch, x *ssa.Value) *ssa.Value {
 			one := s.constant(ir.I32, 1)
 			return s.op(ssa.Select, ir.I32, s.op(ssa.Lt, ir.I32, x, one), s.op(ssa.Add, ir.I32, x, one), x)
-		}, "VPCMPGTD VPSUBD", "cmgt sub"},
+		}, "VMOVUPS VPCMPGTD VPSUBD", "VMOVUPS VPCMPD VPADDD", "cmgt sub"},
 		{"a rotation", func(s *sketch, x *ssa.Value) *ssa.Value {
 			return s.do(ssa.Or, s.imm(ssa.Shl, ir.U32, 8, x), s.imm(ssa.Shr, ir.U32, 24, x))
-		}, "VPSHUFB", "shl sri"},
+		}, "VMOVUPS VPSHUFB", "VMOVUPS VPROLD", "shl sri"},
 		{"division by a constant", func(s *sketch, x *ssa.Value) *ssa.Value {
 			return s.op(ssa.Div, ir.U32, x, s.constant(ir.U32, 10))
-		}, "VPMULUDQ VPSRLQ VPMULUDQ VPSRLQ VPAND VPOR VPSRLD", "umull umull2 uzp2 ushr"},
+		}, "VMOVUPS VPMULUDQ VPSRLQ VPMULUDQ VPSRLQ VPAND VPOR VPSRLD",
+			"VMOVUPS VPMULUDQ VPSRLQ VPMULUDQ VPSRLQ VPTERNLOGD VPSRLD", "umull umull2 uzp2 ushr"},
 	} {
 		for level, want := range map[*target.Level]string{
-			avx2.Level: "VMOVUPS " + test.avx2 + " VMOVUPS ADDQ CMPQ JLT",
-			neon.Level: "ADD ldr " + test.neon + " ADD str ADD CMP BLT",
+			avx2.Level:   test.avx2 + " VMOVUPS ADDQ CMPQ JLT",
+			avx512.Level: test.avx512 + " VMOVUPS ADDQ CMPQ JLT",
+			neon.Level:   "ADD ldr " + test.neon + " ADD str ADD CMP BLT",
 		} {
 			if got, _ := rowLoop(t, level, mapping(level, test.body)); got != want {
 				t.Errorf("%s on %s is %s, want %s", test.name, level.Name, got, want)

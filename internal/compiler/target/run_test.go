@@ -14,6 +14,7 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/avx2"
+	"github.com/stoa-ecs/stoa/internal/compiler/avx512"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
@@ -59,12 +60,14 @@ func runner(t *testing.T, level *target.Level) []string {
 		return []string{"-exec", toolchain.Need(t, "qemu-aarch64-static")}
 	case level == avx2.Level && !kernelrt.Has(kernelrt.AVX2):
 		t.Skip("needs AVX2 and FMA3")
+	case level == avx512.Level && !kernelrt.Has(kernelrt.AVX512):
+		t.Skip("needs AVX-512, which no emulator runs")
 	}
 	return nil
 }
 
 func TestAssemblyAgreesWithGo(t *testing.T) {
-	for _, level := range []*target.Level{avx2.Level, neon.Level} {
+	for _, level := range []*target.Level{avx2.Level, avx512.Level, neon.Level} {
 		t.Run(level.Name, func(t *testing.T) {
 			t.Parallel()
 			toolchain.Need(t, "go")
@@ -104,7 +107,7 @@ func (u *suite) run(flags []string) {
 	})
 	arch := "GOARCH=" + u.level.Arch
 	m.Run(arch, "go", "vet", "-asmdecl", "-framepointer", ".")
-	if u.level == avx2.Level { // this assembler knows where dynamic linking overwrites R15
+	if u.level.Arch == "amd64" { // this assembler knows where dynamic linking overwrites R15
 		include := filepath.Join(strings.TrimSpace(m.Run("go", "env", "GOROOT")), "pkg", "include")
 		m.Run(arch, "go", "tool", "asm", "-dynlink", "-p", "main", "-I", include, "funcs.s")
 	}
