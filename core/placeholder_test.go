@@ -81,3 +81,32 @@ func TestOnlyThePassEndsTheCommandsOfABlock(t *testing.T) {
 		r.panics(core.ErrInvalid, func() { r.w.NewCommands().DespawnWhere(nil) }, "Span.Commands")
 	})
 }
+
+// A block can write its placeholder into a column, from where it gets into snapshots.
+func TestAStoredPlaceholderOutlastsASnapshot(t *testing.T) {
+	pointer := core.Define[core.Entity](core.Name("pointer"))
+	to := core.FieldOf[core.Entity](pointer, "")
+	// breed spawns an entity, and despawns what the placeholder of the pass before names, which must be nothing.
+	breed := func(w *core.World) uint64 {
+		check(w.Query(core.Write(pointer)).Parallel(func(s core.Span) {
+			old := to.Read(s)[0]
+			to.Mut(s)[0] = s.Commands().Spawn()
+			s.Commands().Despawn(old)
+		}))
+		return must(w.Hash())
+	}
+	onDefaults(t, func(r *rig) {
+		for way, take := range snapWays {
+			from := r.world()
+			must(from.Spawn(pointer.Default()))
+			breed(from)
+			back, want := take(from), breed(from)
+			for _, w := range []*core.World{from, r.world()} {
+				r.ok(back(w))
+				got := breed(w)
+				equal(r, w.Len(), 3, way)
+				equal(r, got, want, way)
+			}
+		}
+	})
+}
