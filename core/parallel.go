@@ -15,13 +15,7 @@ import (
 //
 // A panic in a block poisons the world, and is returned with its stack. So is [runtime.Goexit], except that on the
 // caller's own goroutine it cannot be stopped; the world is poisoned all the same.
-func (q *Query) Parallel(run func(Span)) error {
-	const op = "Parallel"
-	if run == nil {
-		return fault.New(ErrInvalid, op, "the function is nil").Err()
-	}
-	return q.q.Parallel(op, runner(run))
-}
+func (q *Query) Parallel(run func(Span)) error { return q.q.Parallel(runner(run)) }
 
 // Reduce is [Query.Parallel] with a result for each span. It starts from zero and merges the results in row
 // order, so that the outcome is the same with any number of workers. After an error it returns zero.

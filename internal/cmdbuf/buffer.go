@@ -160,7 +160,7 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) uint64 {
 	} else if kind == Spawn {
 		e, b.unchecked = b.nextPlaceholder(), true
 	}
-	if !s.direct || !b.hasRoom(s.words) || !s.pack(b.words, values) {
+	if !s.direct || !b.hasRoom(s.words) || !s.pack(b.words, values) || s.slowChecks && !s.valid(values) {
 		return b.recordSlowly(kind, e, s, values)
 	}
 	n, at := len(b.commands), len(b.words)

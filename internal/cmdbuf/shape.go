@@ -9,11 +9,13 @@ import (
 
 // A shape is what all commands with the same components have in common.
 type shape struct {
-	key    []schema.Value // the ids, with the address of the default for a value that has no size
-	packed []packedValue  // the values that have a size
-	words  int            // that those take
-	index  uint32
-	next   *shape // in its bucket
+	key        []schema.Value // the ids, with the address of the default for a value that has no size
+	packed     []packedValue  // the values that have a size
+	words      int            // that those take
+	floats     schema.Floats  // among those
+	slowChecks bool           // a value has more checks than those of its floats
+	index      uint32
+	next       *shape // in its bucket
 
 	entities bool // a value may hold handles
 	direct   bool // a queue has found the key valid, and that it takes no more than moving a row and copying bytes
@@ -76,6 +78,7 @@ func newShape(values []schema.Value) *shape {
 		s.key[i].Data = c.Default
 		if c.Size > 0 {
 			s.packed = append(s.packed, packedValue{c, i, s.words})
+			s.slowChecks = !s.floats.Add(c, 8*uintptr(s.words)) || s.slowChecks
 			s.words += c.Words()
 			s.entities = s.entities || c.HasEntities
 		}
@@ -83,13 +86,15 @@ func newShape(values []schema.Value) *shape {
 	return s
 }
 
-// pack copies the values into the room after the end of words. If the shape is direct, it reports whether they are valid.
-func (s *shape) pack(words []uint64, values []schema.Value) (valid bool) {
-	valid = true
+// pack copies the values into the room after the end of words, and reports whether their floats are valid.
+func (s *shape) pack(words []uint64, values []schema.Value) bool {
+	if s.words == 0 {
+		return true
+	}
+	room := unsafe.Add(unsafe.Pointer(unsafe.SliceData(words)), 8*len(words))
 	for i := range s.packed {
 		v := &s.packed[i]
-		from, size := values[v.index].Data, v.Size
-		to := unsafe.Add(unsafe.Pointer(unsafe.SliceData(words)), 8*(len(words)+v.word))
+		from, to, size := values[v.index].Data, unsafe.Add(room, 8*v.word), v.Size
 		offset := uintptr(0)
 		for ; offset+8 <= size; offset += 8 {
 			*(*[8]byte)(unsafe.Add(to, offset)) = *(*[8]byte)(unsafe.Add(from, offset))
@@ -97,9 +102,15 @@ func (s *shape) pack(words []uint64, values []schema.Value) (valid bool) {
 		for ; offset < size; offset++ {
 			*(*byte)(unsafe.Add(to, offset)) = *(*byte)(unsafe.Add(from, offset))
 		}
-		if s.direct && !v.Valid(from) {
-			valid = false
+	}
+	return !s.floats.HasNaN(room)
+}
+
+func (s *shape) valid(values []schema.Value) bool {
+	for _, v := range s.packed {
+		if !v.Valid(values[v.index].Data) {
+			return false
 		}
 	}
-	return valid
+	return true
 }

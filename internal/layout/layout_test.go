@@ -114,7 +114,7 @@ var unsafeFiles = []string{
 	"internal/store/spawn.go", "internal/store/write.go",
 	"internal/table/bases.go", "internal/table/borrow.go", "internal/table/footprint.go", "internal/table/permute.go",
 	"internal/table/plan.go", "internal/table/table.go",
-	"kernels/kernelrt/check.go", "kernels/kernelrt/memory.go", "kernels/kernelrt/race.go", "kernels/kernelrt/strict.go",
+	"kernels/kernelrt/check.go", "kernels/kernelrt/mask.go", "kernels/kernelrt/memory.go", "kernels/kernelrt/race.go", "kernels/kernelrt/strict.go",
 	"kernels/kerneltest/arena.go", "kernels/kerneltest/compare.go", "kernels/kerneltest/draw.go", "kernels/kerneltest/number.go",
 	"kernels/stock.go",
 }

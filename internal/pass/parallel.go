@@ -14,7 +14,11 @@ import (
 const inlineBlocks = 4
 
 // Parallel calls run for all matching rows, on the world's threads.
-func (q *Query) Parallel(op string, run func(Span)) error {
+func (q *Query) Parallel(run func(Span)) error {
+	const op = "Parallel"
+	if run == nil {
+		return fault.New(fault.ErrInvalid, op, "the function is nil").Err()
+	}
 	p, err := q.Cut(op)
 	if err != nil {
 		return err
@@ -87,8 +91,8 @@ func (q *Query) Cut(op string) (*State, error) {
 	p.Blocks = len(p.Starts)
 	p.Starts = append(p.Starts, len(p.Spans))
 	p.commands.Expect(p.Blocks)
-	if len(q.written) > 0 {
-		w.DeclareWrites(q.written)
+	if !q.written.Empty() {
+		w.DeclareWrites(&q.written)
 	}
 	return p, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/store"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -45,7 +46,7 @@ type Selection struct {
 	Demands []Demand
 	filter  table.Filter
 	grain   int
-	written []uint32 // the ids of the Write terms
+	written store.Writes
 }
 
 // Compile merges terms, and returns an error if they contradict each other. Rows with the tag disabled are left out
@@ -78,7 +79,7 @@ func Compile(op string, clauses []Clause, disabled *schema.Component) (Selection
 	}
 	for _, d := range s.Demands {
 		if d.Role&Write != 0 {
-			s.written = append(s.written, d.ID)
+			s.written.Add(d.ID)
 		}
 		switch {
 		case d.Role&Without != 0 && d.Role&(With|Read) != 0:

@@ -15,11 +15,38 @@ type Enum struct {
 
 // validator holds the checks on a component's values.
 type validator struct {
-	checks [][]check // by field
-	// floats32 and floats64 are the offsets in the Go value of the floats that may not be NaN. They are
-	// all of the checks unless slowChecks is set.
-	floats32, floats64 []uintptr
-	slowChecks         bool
+	checks     [][]check // by field
+	floats     Floats    // they are all of the checks unless slowChecks is set
+	slowChecks bool
+}
+
+// Floats is the offsets of the floats that may not be NaN, in one Go value or in several that lie together.
+type Floats struct{ narrow, wide []uintptr }
+
+// Add includes the floats of a value of c at an offset. It reports false if c has other checks too.
+func (f *Floats) Add(c *Component, offset uintptr) bool {
+	for _, at := range c.floats.narrow {
+		f.narrow = append(f.narrow, offset+at)
+	}
+	for _, at := range c.floats.wide {
+		f.wide = append(f.wide, offset+at)
+	}
+	return !c.slowChecks
+}
+
+// HasNaN reports whether any of the floats, counted from p, is NaN.
+func (f *Floats) HasNaN(p unsafe.Pointer) bool {
+	for _, offset := range f.narrow {
+		if x := *(*float32)(unsafe.Add(p, offset)); x != x {
+			return true
+		}
+	}
+	for _, offset := range f.wide {
+		if x := *(*float64)(unsafe.Add(p, offset)); x != x {
+			return true
+		}
+	}
+	return false
 }
 
 // check covers one run of a field: no NaN, or only an Enum's values.
@@ -58,9 +85,9 @@ func (c *Component) addCheck(field int, k check) {
 	case k.enum != nil || k.Count > 1 || c.Fields[field].Kind == Slice:
 		c.slowChecks = true
 	case k.size == 4:
-		c.floats32 = append(c.floats32, offset)
+		c.floats.narrow = append(c.floats.narrow, offset)
 	default:
-		c.floats64 = append(c.floats64, offset)
+		c.floats.wide = append(c.floats.wide, offset)
 	}
 }
 
@@ -107,17 +134,7 @@ func (c *Component) Valid(p unsafe.Pointer) bool {
 		field, _ := c.Refusal(p)
 		return field < 0
 	}
-	for _, offset := range c.floats32 {
-		if x := *(*float32)(unsafe.Add(p, offset)); x != x {
-			return false
-		}
-	}
-	for _, offset := range c.floats64 {
-		if x := *(*float64)(unsafe.Add(p, offset)); x != x {
-			return false
-		}
-	}
-	return true
+	return !c.floats.HasNaN(p)
 }
 
 // Refusal returns the first field of the Go value at p that is invalid, and why; or -1.

@@ -61,12 +61,12 @@ func (s *Store) destroyWithCleanup(first uint64) {
 		}
 		s.dying = s.Links.Sever(e, s.dying)
 		t, row := s.Graph.Tables[rec.Owner], int(rec.Index)
+		s.emitDeath(e)
 		for _, c := range t.Components {
 			if len(c.Managed) > 0 {
 				s.Cells.ReleaseRow(c, t.Member(c.ID), row)
 			}
 		}
-		s.emitDeath(e)
 		t.Remove(row)
 		s.Graph.Entities.Release(slots.Slot(e))
 	}

@@ -8,12 +8,13 @@ import (
 
 // This file is the one way out of a store. Every change calls an emit function, at least if the mode has an
 // observer, so a new kind of observer needs a bit in the mode and its part here.
-// Each is called while the values that go are still in their rows. What calls user code is queued in Cells.Due, for Settle.
+// Each is called while the values that go are still in their rows, except that a dying entity's links are zero
+// already. What calls user code is queued in Cells.Due, for Settle.
 
 // Event is the kind of a record in the journal.
 type Event uint8
 
-// The events, which core.Event describes.
+// The events, which core.ChangeKind describes.
 const (
 	ComponentAdded Event = iota + 1
 	ComponentChanged

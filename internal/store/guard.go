@@ -36,7 +36,7 @@ func (s *Store) whyHalted(op string, mode uint32) *fault.Report {
 // Saving reports whether Save is calling its writer.
 func (s *Store) Saving() bool { return s.is(saving) }
 
-// UsableWhileSaving is usable for a call that changes nothing that a snapshot holds.
+// UsableWhileSaving is Usable for a call that changes nothing that a snapshot holds.
 func (s *Store) UsableWhileSaving(op string) error {
 	if !s.Halted() || s.Saving() {
 		return nil
@@ -44,7 +44,7 @@ func (s *Store) UsableWhileSaving(op string) error {
 	return s.Usable(op)
 }
 
-// Restructurable is usable for a call that moves rows.
+// Restructurable is Usable for a call that moves rows.
 func (s *Store) Restructurable(op string) error {
 	if s.Halted() {
 		return s.Usable(op)

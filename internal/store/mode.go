@@ -32,9 +32,21 @@ type state struct {
 
 	// A parallel pass that only reads leaves these alone, since other goroutines may be loading them.
 	unwritten   *Store // self, or nil while a parallel pass writes components
-	writtenBits uint64 // a bit for each of written, modulo 64
-	written     []uint32
+	writtenBits uint64 // of written, which saves a read by handle a load
+	written     *Writes
 }
+
+// Writes is a set of components. The zero value is empty.
+type Writes struct {
+	ids  []uint32
+	bits uint64 // one for each id, modulo 64
+}
+
+// Add includes a component.
+func (w *Writes) Add(id uint32) { w.ids, w.bits = append(w.ids, id), w.bits|1<<(id&63) }
+
+// Empty reports whether the set has no component.
+func (w *Writes) Empty() bool { return w.bits == 0 }
 
 func (st *state) init(s *Store) { st.self, st.unwritten = s, s }
 
@@ -94,7 +106,9 @@ func (s *Store) Readable(id uint32) bool {
 }
 
 // PassWrites reports whether a parallel pass is under way that writes a component.
-func (s *Store) PassWrites(id uint32) bool { return slices.Contains(s.written, id) }
+func (s *Store) PassWrites(id uint32) bool {
+	return s.written != nil && slices.Contains(s.written.ids, id)
+}
 
 // MustBeMade panics if s is a zero Store or a copy of one.
 func (s *Store) MustBeMade() {
@@ -135,12 +149,7 @@ func (s *Store) BeginParallel(op string) error {
 }
 
 // DeclareWrites refuses reads by handle of some components, until the parallel pass ends.
-func (s *Store) DeclareWrites(ids []uint32) {
-	for _, id := range ids {
-		s.writtenBits |= 1 << (id & 63)
-	}
-	s.unwritten, s.written = nil, ids
-}
+func (s *Store) DeclareWrites(w *Writes) { s.unwritten, s.written, s.writtenBits = nil, w, w.bits }
 
 // EndParallel ends what BeginParallel began.
 func (s *Store) EndParallel() {

@@ -209,7 +209,9 @@ func TestEachModeRefusesASpawnUntilItEnds(t *testing.T) {
 	}
 	ok(t, spawn())
 	ok(t, s.BeginParallel("test"))
-	s.DeclareWrites([]uint32{points.ID})
+	var written Writes
+	written.Add(points.ID)
+	s.DeclareWrites(&written)
 	is(t, "in a parallel pass", spawn(), fault.ErrLocked)
 	is(t, "a second pass", s.BeginParallel("test"), fault.ErrLocked)
 	equal(t, "readable", []bool{s.Readable(points.ID), s.Readable(labels.ID)}, []bool{false, true})

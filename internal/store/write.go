@@ -36,24 +36,28 @@ func (s *Store) Write(v Verb, e uint64, values []schema.Value) error {
 	if rec == nil || s.Halted() {
 		return s.refuse(v.String(), e)
 	}
-	src, row := s.Graph.Tables[rec.Owner], int(rec.Index)
-	edge := src.Edge(values)
+	edge := s.Graph.Tables[rec.Owner].Edge(values)
 	present, absent := v.needs()
-	if edge == nil || !edge.Direct || present && edge.Absent || absent && edge.Present ||
-		len(edge.Toggles) > 0 && misfit(v, edge.Toggles, src, row) != nil {
+	if edge == nil || !edge.Direct || present && edge.Absent || absent && edge.Present {
 		return s.writeAndSettle(v, e, rec, values)
 	}
-	switch dst := edge.Dst; {
-	case dst == src && edge.Valid(values):
-		edge.Store(row, values)
-	case dst != src && dst.Len < dst.Cap && !s.Locks.Held() && (v == Remove || edge.Store(dst.Len, values)):
-		row = edge.Move(rec)
-		s.rowsMoved()
-	default:
+	if len(edge.Toggles) > 0 && misfit(v, edge.Toggles, edge.Src, int(rec.Index)) != nil {
 		return s.writeAndSettle(v, e, rec, values)
+	}
+	if dst := edge.Dst; dst == edge.Src {
+		if !edge.Valid(values) {
+			return s.writeAndSettle(v, e, rec, values)
+		}
+		edge.Store(int(rec.Index), values)
+	} else {
+		if dst.Len >= dst.Cap || s.Locks.Held() || v != Remove && !edge.Store(dst.Len, values) {
+			return s.writeAndSettle(v, e, rec, values)
+		}
+		edge.Move(rec)
+		s.rowsMoved()
 	}
 	if len(edge.Toggles) > 0 || s.observed() {
-		s.finishRow(v, edge, row)
+		s.finishRow(v, edge, int(rec.Index))
 	}
 	return nil
 }
