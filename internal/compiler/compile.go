@@ -27,6 +27,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
 	"github.com/stoa-ecs/stoa/internal/compiler/plan"
+	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
 	"github.com/stoa-ecs/stoa/internal/compiler/target"
 	"github.com/stoa-ecs/stoa/internal/compiler/vectorise"
@@ -99,11 +100,10 @@ func (k *kernel) compile(l *plan.Loop) error {
 		if l.Code == nil {
 			break
 		}
-		f, err := l.Code.Func(vectorise.Target{Lanes: level.Lanes, Masks: level.Masks()})
-		if err != nil {
-			return fmt.Errorf("%v: internal error for %s: %w", l.Site.Pos, level.Name, err)
+		build := func(lanes int) (*ssa.Func, error) {
+			return l.Code.Func(vectorise.Target{Lanes: lanes, Masks: level.Masks()})
 		}
-		program, laneByLane, err := level.Compile(f)
+		program, laneByLane, err := level.Fastest(build, l.Code.MostLanes())
 		if err != nil {
 			return fmt.Errorf("%v: internal error for %s: %w", l.Site.Pos, level.Name, err)
 		}

@@ -25,7 +25,7 @@ func (v *vectoriser) local(p *flow.Place, index *value) (at ssa.Address, element
 // lane has checked may be anything, and is then taken for 0.
 func (v *vectoriser) localVector(p *flow.Place, at ssa.Address, mask, element *value) ssa.Address {
 	index := element.scalar
-	if !mask.isTrue() {
+	if !mask.isEveryRow() {
 		index = v.Do(ssa.SAnd, index, v.Op(ssa.SLess, ir.U64, index, v.Int(p.Buffer.Count)))
 	}
 	at.Index = v.Do(ssa.SMul, index, v.Int(int64(v.lanes)))
@@ -53,7 +53,9 @@ func (v *vectoriser) storeLocal(p *flow.Place, mask, index, x *value) {
 	at, element := v.local(p, index)
 	if element.isShared() {
 		at = v.localVector(p, at, mask, element)
-		x = v.choose(mask, x, vector(x.typ, v.consecutive(t, at, nil, nil)...), need{})
+		if !mask.isEveryRow() {
+			x = v.choose(mask, x, vector(x.typ, v.consecutive(t, at, nil, nil)...), need{})
+		}
 		v.consecutive(t, at, nil, v.registers(x))
 		return
 	}

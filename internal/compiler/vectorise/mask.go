@@ -30,16 +30,16 @@ func (v *vectoriser) anyOf(x *value) *ssa.Value {
 
 // ifAny returns the scalar a if the bool holds in any lane, and otherwise b.
 func (v *vectoriser) ifAny(x *value, a, b *ssa.Value) *ssa.Value {
-	if x.scalar != nil {
-		return v.Do(ssa.SSelect, x.scalar, a, b)
+	if s := x.anyScalar(); s != nil {
+		return v.Do(ssa.SSelect, s, a, b)
 	}
 	return v.Do(ssa.SIfAny, v.anyOf(x), a, b)
 }
 
 // condition returns the Cond of a region that runs if the bool holds in any lane.
 func (v *vectoriser) condition(x *value) []*ssa.Value {
-	if x.scalar != nil {
-		return []*ssa.Value{x.scalar, v.Int(0)}
+	if s := x.anyScalar(); s != nil {
+		return []*ssa.Value{s, v.Int(0)}
 	}
 	return []*ssa.Value{v.anyOf(x)}
 }
@@ -83,6 +83,9 @@ func (v *vectoriser) logic(op ir.Op, a, b *value) *value {
 	y, others := vector(ir.Bool), v.masks(b, registers)
 	for i, part := range v.masks(a, registers) {
 		y.parts = append(y.parts, v.Do(maskOps[op], part, others[i]))
+	}
+	if op == ir.And && a.rows != nil && b.anyScalar() != nil {
+		y.rows = v.Do(ssa.SAnd, a.rows, b.anyScalar())
 	}
 	return y
 }

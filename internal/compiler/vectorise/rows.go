@@ -11,8 +11,9 @@ import (
 // This file makes the loop over the rows. Where the level has masked loads and stores, the
 // rows after the last whole group are one more group, with some lanes idle.
 
-// heavy is the cost of a row from which masks cost next to nothing, so that all groups can share one loop.
-const heavy = 200
+// heavy is the cost of a row, for each of its loads and stores, from which masks cost next to
+// nothing, so that all groups can share one loop.
+const heavy = 100
 
 // loops says which of the two row loops a function has.
 func (v *vectoriser) loops() (whole, masked bool) {
@@ -20,7 +21,13 @@ func (v *vectoriser) loops() (whole, masked bool) {
 	for _, s := range v.graph.States {
 		masked = masked && s.Kind != flow.Passed
 	}
-	return !masked || v.cost < heavy, masked
+	accesses := 1
+	flow.Walk(v.graph.Rows.Body, func(n *flow.Node) {
+		if n.Place != nil && n.Place.Buffer.Origin != nil && n.Args[0].IsTrue() {
+			accesses++
+		}
+	})
+	return !masked || v.cost < heavy*accesses, masked
 }
 
 // rows runs groups from one row up to another, and returns the row at which it stopped. If
@@ -37,6 +44,7 @@ func (v *vectoriser) rows(from, end *ssa.Value, masked bool, s *states) *ssa.Val
 		if masked {
 			left := v.Op(ssa.Splat, ir.I32, v.Do(ssa.SSub, end, v.row))
 			v.active = vector(ir.Bool, v.Op(ssa.Lt, ir.I32, v.ramp(1), left))
+			v.active.rows = v.Int(-1)
 		}
 		v.list(v.graph.Rows.Body)
 		v.laneByLane(v.graph.Serial)

@@ -48,7 +48,7 @@ func (v *vectoriser) skip(n *flow.Node, mask *value) {
 				continue
 			}
 			x := *v.values[n]
-			x.scalar, x.parts = export(x.scalar, 1), nil
+			x.scalar, x.rows, x.parts = export(x.scalar, 1), export(x.rows, 1), nil
 			for _, part := range v.values[n].parts {
 				x.parts = append(x.parts, export(part, len(v.values[n].parts)))
 			}

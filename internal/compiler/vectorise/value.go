@@ -1,6 +1,7 @@
 package vectorise
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/flow"
@@ -21,6 +22,9 @@ type value struct {
 	// k strides. Only a 64-bit integer has a stride, and true is -1.
 	scalar *ssa.Value
 	stride int64
+
+	// If not nil, the bool holds in each lane that has a row if this scalar is true, and otherwise in none.
+	rows *ssa.Value
 
 	span            // of an integer
 	node *flow.Node // if it is the value of one
@@ -111,6 +115,12 @@ func (x *value) isTrue() bool {
 	n, ok := x.constant()
 	return ok && n != 0
 }
+
+// isEveryRow reports whether a bool holds in all the lanes that have a row.
+func (x *value) isEveryRow() bool { return x.isTrue() || x.rows != nil && x.rows.IsInt(-1) }
+
+// anyScalar returns a scalar that says whether a bool holds in any lane, if one is at hand.
+func (x *value) anyScalar() *ssa.Value { return cmp.Or(x.scalar, x.rows) }
 
 // laneType returns the type of the lanes that hold a t.
 func laneType(t ir.Type) ir.Type {

@@ -60,8 +60,8 @@ func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
 		}
 	})
 	// Inner loops count for one pass here, because they yield by themselves.
-	const instructions, most = 1 << 21, 16384
-	s := &ir.Signature{Chunk: max(min(instructions/(1+flow.Cost(rows)), most)&^(ir.Partials-1), ir.Partials)}
+	const instructions, most, widest = 1 << 21, 16384, 32
+	s := &ir.Signature{Chunk: max(min(instructions/(1+flow.Cost(rows)), most)&^(widest-1), widest)}
 	s.Least = min(1+callCost/rowCost(g), 8)
 	for _, b := range rows.Buffers {
 		if buffers[b] && b.Origin != nil {
@@ -320,8 +320,8 @@ func (v *vectoriser) bailIf(x *value) {
 	if x.scalar == nil {
 		x = v.inRows(x)
 	}
-	if x.scalar != nil {
-		check = v.Do(ssa.Bound, x.scalar, v.Int(1))
+	if s := x.anyScalar(); s != nil {
+		check = v.Do(ssa.Bound, s, v.Int(1))
 	} else {
 		check = v.Do(ssa.Check, v.anyOf(x))
 	}
