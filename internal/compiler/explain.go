@@ -74,6 +74,16 @@ func (e *explanation) vector(depth int, k *kernel, l *plan.Loop) {
 	for _, v := range l.Ones {
 		e.line(depth, "Go runs it unless %s is 1, since it is the faster at other strides", v.Name)
 	}
+	for _, a := range l.Plan.Rows.Aliases {
+		if names := strings.Join(a.Names, " and "); a.Joined {
+			e.line(depth, "%s are parts of one slice; Go runs the rows that are too close for a vector", names)
+		} else {
+			e.line(depth, "Go runs all of it if %s overlap, as they come from one slice", names)
+		}
+	}
+	for _, v := range l.Graph.Bounded {
+		e.line(depth, "Go runs the groups of rows in which %s reaches its limit", v.Name)
+	}
 	for _, v := range l.Graph.Records {
 		e.line(depth, "Go runs the groups of rows that change %s, since whether one does depends on it", v.Name)
 	}

@@ -21,6 +21,19 @@ func Apart[A, B any](a []A, b []B) bool {
 	return gap >= uintptr(len(b))*unsafe.Sizeof(b[0]) && -gap >= uintptr(len(a))*unsafe.Sizeof(a[0]) || len(a) == 0 || len(b) == 0
 }
 
+// Cover returns the least slice that holds the elements of both a and b. It returns nil
+// unless their capacities end at the same element, as those of two sub-slices of one slice do.
+func Cover[E any](a, b []E) []E {
+	if cap(a) < cap(b) {
+		a, b = b, a
+	}
+	start := cap(a) - cap(b)
+	if cap(b) == 0 || &a[:cap(a)][start] != unsafe.SliceData(b) {
+		return nil
+	}
+	return a[:max(len(a), start+len(b))]
+}
+
 // Try calls f, and reports whether it returned without a panic. Generated code tries
 // what it evaluates ahead of a loop, since the loop itself might never get to it.
 func Try(f func()) (ok bool) {

@@ -41,3 +41,21 @@ func TestProductFoldsHalves(t *testing.T) {
 		t.Errorf("the product is %v, want 3", got)
 	}
 }
+
+func TestCover(t *testing.T) {
+	x := []int{0, 1, 2, 3, 4, 5}
+	for _, c := range []struct{ a, b, want []int }{
+		{x[1:3], x[2:5], x[1:5]},
+		{x[4:], x[:1], x},
+		{x[2:3], x[1:5], x[1:5]},
+		{x[3:3], x[1:2], x[1:3]},
+		{x, x[6:], nil},
+		{x[:2:2], x[2:], nil},
+		{x, make([]int, 6), nil},
+	} {
+		got := kernelrt.Cover(c.a, c.b)
+		if len(got) != len(c.want) || cap(got) != cap(c.want) || got != nil && &got[0] != &c.want[0] {
+			t.Errorf("Cover(%v, %v) = %v, want %v", c.a, c.b, got, c.want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package kerneltest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -87,9 +88,10 @@ func (h *harness) names() (all []string) {
 	return all
 }
 
+var errUnreached = errors.New("no input reached the vector code, so it was not tested")
+
 func (h *harness) unreached() error {
-	return fmt.Errorf("no input reached the vector code, so it was not tested: each one panicked, took too long, or left its rows to Go.\n"+
-		"Go runs a loop that writes memory which it also reaches by another name, such as a sub-slice or a pointer; use one name for it.\n%s", h.howToSupply())
+	return fmt.Errorf("%w: each one panicked, took too long, or left its rows to Go, for a reason that kernelgen -explain may give.\n%s", errUnreached, h.howToSupply())
 }
 
 func (h *harness) howToSupply() string {

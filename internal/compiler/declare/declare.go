@@ -32,7 +32,8 @@ type finder struct {
 
 // Kernels returns the kernels of the root package that are declared rightly, and
 // every refusal of the others. The functions, types and constants that a returned
-// kernel uses have no type errors, and are the same in every build.
+// kernel uses are the same in every build, and have no type errors but its TypeErrors,
+// which are among the refusals too.
 func Kernels(prog *load.Program) ([]*ir.Kernel, []*diag.Refusal) {
 	f := &finder{prog: prog, decls: map[*load.Package]map[string]ast.Node{}, causes: map[types.Object]types.Object{}}
 	aside, err := prog.Aside(prog.Root)
@@ -55,7 +56,7 @@ func Kernels(prog *load.Program) ([]*ir.Kernel, []*diag.Refusal) {
 				case decl == nil:
 					f.refuse(c.Pos(), "put it directly above a func, with no blank line between", "the directive marks no function")
 				default:
-					if k := f.kernel(file, decl, c); len(f.refusals) == before {
+					if k := f.kernel(file, decl, c); k != nil && len(f.refusals) == before+len(k.TypeErrors) {
 						kernels = append(kernels, k)
 					}
 				}
@@ -112,7 +113,7 @@ func (f *finder) kernel(file *ast.File, decl *ast.FuncDecl, c *ast.Comment) *ir.
 	}
 	before := len(f.refusals)
 	components := f.bind(k, file, fn.Signature(), words[2:])
-	if wellTyped := f.checkUses(k); wellTyped && len(f.refusals) == before {
+	if wellTyped := f.checkUses(k); wellTyped && len(f.refusals) == before+len(k.TypeErrors) {
 		if sig := f.instantiate(k, fn.Signature(), c); sig != nil {
 			f.signature(k, sig, components)
 		}

@@ -27,10 +27,8 @@ func (f *finder) signature(k *ir.Kernel, sig *types.Signature, components map[st
 			k.RowForm = true
 			f.checkComponent(p)
 		case IsCore(p.Type, "Entity"):
-			if slices.ContainsFunc(k.Params, func(p *ir.Param) bool { return p.Entity }) {
-				f.refuse(v.Pos(), "pass the other entity as a field of a struct", "an Entity parameter is the row's own, and %s would be a second one", v.Name())
-			}
-			k.RowForm, p.Entity = true, true
+			// The first is the row's own, and any other is the same for all rows.
+			k.RowForm, p.Entity = true, !slices.ContainsFunc(k.Params, func(p *ir.Param) bool { return p.Entity })
 		case IsCore(p.Type, "Span"):
 			f.refuse(v.Pos(), "remove it: in row form the generated function takes the span", "a kernel is written for one row, so it cannot take a span")
 		}

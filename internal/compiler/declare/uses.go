@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/diag"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 )
@@ -19,15 +20,16 @@ type use struct {
 // uses is the set of functions, types and constants that one kernel depends on.
 type uses struct {
 	*finder
+	kernel    *ir.Kernel
 	seen      map[ast.Node]bool
 	work      []use
 	wellTyped bool
 }
 
 // checkUses refuses what k depends on and has a type error, or differs between
-// builds. It reports whether there is no type error.
+// builds. It reports whether the only type errors are in k's own statements, and notes those in k.
 func (f *finder) checkUses(k *ir.Kernel) bool {
-	u := &uses{finder: f, seen: map[ast.Node]bool{}, wellTyped: true}
+	u := &uses{finder: f, kernel: k, seen: map[ast.Node]bool{}, wellTyped: true}
 	u.add(k.Scope.Package, k.Decl)
 	if fn, ok := k.Scope.Package.Info.Defs[k.Decl.Name].(*types.Func); ok {
 		for p := range fn.Signature().TypeParams().TypeParams() {
@@ -127,8 +129,23 @@ func (u *uses) addMethods(at token.Pos, p *types.TypeParam, arg types.Type) {
 func (u *uses) checkTypes(pkg *load.Package, lo, hi token.Pos) {
 	for _, err := range pkg.Errors {
 		if lo <= err.Pos && err.Pos <= hi && !strings.HasPrefix(err.Msg, "\t") {
-			u.wellTyped = false
-			u.refuse(err.Pos, "correct that first", "%s", err.Msg)
+			u.refusals = append(u.refusals, diag.TypeError(err))
+			if inStatement(u.kernel.Decl.Body, err.Pos) {
+				u.kernel.TypeErrors = append(u.kernel.TypeErrors, err)
+			} else {
+				u.wellTyped = false
+			}
 		}
 	}
+}
+
+// inStatement reports whether pos is in body, and in no declaration of a type there.
+func inStatement(body *ast.BlockStmt, pos token.Pos) bool {
+	holds := func(n ast.Node) bool { return n.Pos() <= pos && pos < n.End() }
+	for n := range ast.Preorder(body) {
+		if _, isType := n.(*ast.TypeSpec); isType && holds(n) {
+			return false
+		}
+	}
+	return holds(body)
 }

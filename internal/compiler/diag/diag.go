@@ -4,6 +4,7 @@ package diag
 import (
 	"fmt"
 	"go/token"
+	"go/types"
 	"strings"
 )
 
@@ -40,4 +41,9 @@ func Catch(err *error) {
 	default:
 		panic(p)
 	}
+}
+
+// TypeError returns an error of the type checker as a refusal.
+func TypeError(err types.Error) *Refusal {
+	return &Refusal{Pos: err.Fset.Position(err.Pos), Reason: err.Msg, Remedy: "correct that first"}
 }

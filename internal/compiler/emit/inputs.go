@@ -113,6 +113,10 @@ func (in *inputs) value(o *ir.Origin) strict.Value {
 		v = strict.Value{Text: in.guards[o.Field] + ".Wide", Type: o.Type, Addressable: true}
 	case o.Hidden == ir.Size:
 		v = strict.Value{Text: in.guards[o.Field] + ".Size", Type: o.Type, Addressable: true}
+	case o.Hidden == ir.Cover:
+		v = in.cover(o)
+	case o.Hidden == ir.Offset:
+		v = strict.Value{Text: fmt.Sprintf("(cap(%s) - cap(%s))", in.value(o.Views[0]).Text, in.value(o.Views[1]).Text), Type: o.Type}
 	case o.Hidden != 0:
 		v = [...]strict.Value{ir.Counter: in.counter, ir.Ranged: in.ranged, ir.Flags: in.flags}[o.Hidden]
 	case o.Param != nil:
@@ -135,6 +139,17 @@ func (in *inputs) value(o *ir.Origin) strict.Value {
 	}
 	in.values[o] = v
 	return v
+}
+
+// cover evaluates the slice that holds some views, if they are in one array.
+func (in *inputs) cover(o *ir.Origin) strict.Value {
+	name, text := in.f.Local("cover"), in.value(o.Views[0]).Text
+	for _, view := range o.Views[1:] {
+		text = fmt.Sprintf("%s(%s, %s)", in.Runtime("Cover"), text, in.value(view).Text)
+	}
+	in.run("%s := %s", name, text)
+	in.require(name + " != nil")
+	return strict.Value{Text: name, Type: o.Type}
 }
 
 // boundVars returns the variables that an origin's expression names, in a fixed order.

@@ -95,7 +95,7 @@ func (in *inputs) target(pointer *ir.Origin) *region {
 // ownRow reports whether v points to the copy of a component that a row has to itself,
 // and the function only selects from it.
 func (in *inputs) ownRow(v *types.Var) bool {
-	if !slices.ContainsFunc(in.kernel.Params, func(p *ir.Param) bool { return p.Var == v && p.Component != nil }) {
+	if !in.f.Declares(v) || !slices.ContainsFunc(in.kernel.Params, func(p *ir.Param) bool { return p.Var == v && p.Component != nil }) {
 		return false
 	}
 	return !in.usedAs(v, func(use ast.Expr, parent ast.Node) bool {
@@ -105,7 +105,7 @@ func (in *inputs) ownRow(v *types.Var) bool {
 
 // exposed reports whether a pointer or a slice may reach the variable.
 func (in *inputs) exposed(v *types.Var) bool {
-	return v.Parent() == v.Pkg().Scope() || in.usedAs(v, in.takesAddress)
+	return !in.f.Declares(v) || in.usedAs(v, in.takesAddress)
 }
 
 func (in *inputs) takesAddress(use ast.Expr, parent ast.Node) bool {

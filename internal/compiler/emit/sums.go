@@ -66,7 +66,7 @@ func (l *loop) outlivesPanic(s ir.Sum) bool {
 		return false
 	}
 	r := l.newInputs().holder(s.Var.Origin)
-	return l.f.Defers() || r != nil && (r.kind != named || r.origin.Var.Parent() == r.origin.Var.Pkg().Scope())
+	return l.f.Defers() || r != nil && (r.kind != named || !l.f.Declares(r.origin.Var))
 }
 
 // finishOnPanic declares the state of a sum, and defers what gives its variable the total so far.

@@ -31,6 +31,8 @@ type carrier struct {
 
 	// If it is either left alone or given a value that does not follow from it, when and what.
 	set, value *Node
+
+	tests []*Node // the conditions in its chain that follow from it
 }
 
 // follow returns what follows from n. A Load does not follow from its mask, since whatever
@@ -116,6 +118,9 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 	}
 	private := c.private(all)
 	chained, inLoop := c.chain()
+	bounded := !slices.ContainsFunc(c.tests, func(test *Node) bool { return !b.isBound(c, test) })
+	counts := chained && bounded && !inLoop && c.Op == ir.Add && t.IsInteger()
+	chained = chained && len(c.tests) == 0
 	switch {
 	case !c.reached[c.End]:
 		before := prior()
@@ -125,10 +130,10 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 	case chained && private:
 		c.Kind = Reduced
 		b.States = append(b.States, c.State)
-	case chained && !inLoop && c.Op == ir.Add && t.IsInteger():
-		before, change := prior(), b.replace(c, c.End, map[*Node]*Node{c.Start: b.zero(t)})
-		end := b.do(ir.Add, b.do(Last, before), b.do(Prefix, change))
-		pass(before, end, b.do(ir.Sub, end, change))
+	case counts:
+		before := prior()
+		end, start := b.count(c, b.do(Last, before))
+		pass(before, end, start)
 	case c.value == nil, c.reached[c.value] && !c.reached[c.set]:
 		return false
 	case c.reached[c.set]:
@@ -146,7 +151,7 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 }
 
 // chain reports whether End is Start combined with other values by one operation, which
-// it notes, and whether an inner loop does that.
+// it notes with the tests, and whether an inner loop does that.
 func (c *carrier) chain() (ok, inLoop bool) {
 	seen := map[*Node]bool{c.Start: true}
 	var link func(n *Node) bool
@@ -159,7 +164,10 @@ func (c *carrier) chain() (ok, inLoop bool) {
 		}
 		switch n.Op {
 		case ir.Select:
-			return !c.reached[n.Args[0]] && link(n.Args[1]) && link(n.Args[2])
+			if c.reached[n.Args[0]] {
+				c.tests = append(c.tests, n.Args[0])
+			}
+			return link(n.Args[1]) && link(n.Args[2])
 		case Final:
 			inLoop = true
 			return !c.reached[n.Args[1]] && link(n.Args[0])

@@ -133,6 +133,7 @@ type Graph struct {
 	States  []*State
 	Choices []*Choice
 	Records []*ir.Var // variables that only Go changes: a group that would do so bails out
+	Bounded []*ir.Var // counts that are compared with a limit: the group that reaches it bails out
 	Matched []*ir.Buffer
 	Strides []*ir.Var // inputs that alone decide how far apart the rows' elements are
 }

@@ -97,6 +97,7 @@ func (l *lowerer) access(o object, t ir.Type) *ir.Access {
 	a := &ir.Access{Pos: l.position(l.node), Type: t}
 	switch o := o.(type) {
 	case memory:
+		l.reach(o.owner)
 		a.Buffer, a.Indices, a.Offset = l.buffer(o.owner), append(a.Indices, o.indices...), o.offset
 		if a.Text = a.Buffer.Name; o.source != nil {
 			a.Pos, a.Text = l.position(o.source), text(o.source)

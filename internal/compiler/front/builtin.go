@@ -71,7 +71,7 @@ func (l *lowerer) builtin(e *ast.CallExpr, name string) object {
 		l.refuse(e, "give the slice its full length before the loop, write out[n] = v and n++ in it, and cut it to n afterwards",
 			"vector code cannot append, which may allocate")
 	case "make":
-		l.refuse(e, "declare an array of a fixed length, or make it before the loop", "vector code cannot allocate")
+		l.refuse(e, "declare an array of a fixed length in the loop, or one slice before it, of which each row takes its own part", "vector code cannot allocate")
 	case "delete", "close", "real", "imag":
 		l.refuseType(e.Args[0], l.typeOf(e.Args[0]))
 	case "complex":

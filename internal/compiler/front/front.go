@@ -25,10 +25,12 @@ const (
 	maxLocal    = 4096   // numbers in one local array
 )
 
-// Lower returns one loop of k in typed form, or every reason why it has none.
-func Lower(prog *load.Program, k *ir.Kernel, site *ir.Site) (*ir.Rows, []*diag.Refusal) {
+// Lower returns one loop of k in typed form, or every reason why it has none. With join,
+// slices that were cut from one share a buffer if the loop writes any of them.
+func Lower(prog *load.Program, k *ir.Kernel, site *ir.Site, join bool) (*ir.Rows, []*diag.Refusal) {
 	known := &knowledge{
 		program: newProgram(prog), roots: map[any]*outside{}, costs: map[ast.Stmt]loopCost{}, shapes: map[string]object{},
+		join: join,
 	}
 	for {
 		l := &lowerer{
@@ -43,9 +45,10 @@ func Lower(prog *load.Program, k *ir.Kernel, site *ir.Site) (*ir.Rows, []*diag.R
 		case l.again:
 		case len(l.refusals) > 0:
 			return nil, distinct(l.refusals)
+		case l.relate():
 		default:
 			rows := tidy(body, l.copies, l.kept)
-			rows.Vars, rows.Required = l.vars, l.required
+			rows.Vars, rows.Required, rows.Aliases, rows.Captured = l.vars, l.required, l.aliases, l.captured
 			return rows, nil
 		}
 	}
@@ -61,6 +64,11 @@ type knowledge struct {
 	costs           map[ast.Stmt]loopCost
 	shapes          map[string]object // by their keys, of the references that are read before they are set; nil if it proved wrong
 	keepLoops       bool              // unrolling passes a limit
+	captured        []*types.Var
+
+	join    bool
+	views   map[*outside]view // nil until the families have been looked for
+	aliases []ir.Aliases
 }
 
 // A lowerer makes one attempt at a loop.
@@ -77,6 +85,7 @@ type lowerer struct {
 	copies   map[*ir.Var]bool // each holds what another variable was when it was read
 	kept     map[*ir.Var]bool // Go needs them, though no statement may read them
 	required []*ir.Origin
+	reached  []*outside
 
 	size, branches, loops int
 	choices               int // how often a local array was given an index that is no constant
@@ -276,7 +285,7 @@ func (l *lowerer) refuseType(at ast.Node, t types.Type) {
 		if u.Info()&types.IsComplex != 0 {
 			remedy = "use a struct of two floats"
 		} else if u.Info()&types.IsString != 0 {
-			remedy = "use integer constants in place of names, or a []byte for text"
+			remedy = "use integer constants in place of names, or keep all the text in one []byte"
 		}
 	}
 	l.refuse(at, remedy, "vector code cannot use a value of type %s", l.describe(t))

@@ -83,7 +83,7 @@ func (l *lowerer) invariantVar(f *frame, v *types.Var) *outside {
 		return b.input
 	case b != nil:
 		return b.input
-	case holder != l.home:
+	case holder == nil:
 		return nil
 	}
 	// The loop cannot assign a slice, so only its elements may have changed.

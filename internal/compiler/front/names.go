@@ -69,9 +69,6 @@ func (l *lowerer) lookup(id *ast.Ident, v *types.Var) object {
 		return l.constant(id, f.constantOf(id), substitute(f.Scope, v.Type()))
 	case is[*types.Signature](v.Type()):
 		return l.outerFunction(f, v)
-	case f != l.home:
-		l.refuse(id, "write the loop in the function that declares it, or pass it on as an argument",
-			"the function literal uses %s, which the function that holds the loop cannot reach", id.Name)
 	}
 	return l.outerVar(f, v)
 }

@@ -159,7 +159,7 @@ func (l *lowerer) allocate(name string, t types.Type) object {
 		}
 		if !l.isSmall(u) {
 			if l.contents(u).leaves > maxLocal {
-				l.refuse(l.node, "use a smaller array, or refer to one from outside the loop through a pointer",
+				l.refuse(l.node, "use a smaller array, point to one that the rows only read, or give each row its own part of one slice",
 					"a local array of type %s has more than %d numbers", l.describe(t), maxLocal)
 			}
 			return spread{layout: l.layOut(name, t, 1), index: integer(0)}

@@ -15,6 +15,7 @@ type outside struct {
 	whole   *outside  // the struct that it is a field of
 	pointer *outside  // that points to it
 	parts   map[int]*outside
+	lineage lineage
 
 	exposed bool // it can be reached by other paths too
 	changed bool // the loop writes it, a part of it, or an element of it
@@ -31,9 +32,11 @@ func (o *outside) field(i int) *outside {
 	part := &outside{name: o.name, exposed: o.exposed, origin: &ir.Origin{Of: o.nearest(), Field: i}}
 	if i == pointedTo {
 		part.origin.Of, part.origin.Type, part.pointer, part.exposed = o.origin, elemOf(o.origin.Type), o, true
+		part.lineage.family = o.lineage.family
 	} else {
 		f := fieldOf(o.origin.Type, i)
 		part.origin.Type, part.whole, part.name = f.Type(), o, o.name+"."+f.Name()
+		part.lineage = o.lineage.field(f.Name())
 	}
 	if o.parts == nil {
 		o.parts = map[int]*outside{}
@@ -86,11 +89,11 @@ func (l *lowerer) hidden(which ir.Hidden, name string, t types.Type) *outside {
 // global returns a package variable. It has two objects if its package was both imported and read from source.
 func (l *lowerer) global(v *types.Var) *outside {
 	o := l.root([2]string{v.Pkg().Path(), v.Name()}, v.Name(), ir.Origin{Type: v.Type(), Var: v})
-	o.exposed = true
+	o.exposed, o.lineage.root = true, v
 	return o
 }
 
-// outerVar returns a variable of f, which is the function that holds the loop.
+// outerVar returns a variable of f, which is the function that holds the loop or one that leads there.
 func (l *lowerer) outerVar(f *frame, v *types.Var) *outside {
 	if o := l.roots[v]; o != nil {
 		return o
@@ -102,6 +105,10 @@ func (l *lowerer) outerVar(f *frame, v *types.Var) *outside {
 	}
 	if l.roots[key] == nil {
 		o := l.root(key, v.Name(), ir.Origin{Type: t, Var: v})
+		o.lineage = f.lineageOfVar(v)
+		if f != l.home {
+			l.captured = append(l.captured, v)
+		}
 		if o.exposed = f.shared[v]; is[*types.Slice](t) {
 			o.param = l.paramOf(f, v)
 		}

@@ -117,12 +117,17 @@ func (f *frame) definition(v *types.Var) (*frame, ast.Expr) {
 	if v == nil || len(f.assigned[v]) > 0 {
 		return nil, nil
 	}
+	return f.firstValue(v)
+}
+
+// firstValue is definition for a variable that may be assigned later.
+func (f *frame) firstValue(v *types.Var) (*frame, ast.Expr) {
 	if e := f.values[v]; e != nil {
 		return f, e
 	}
 	params := f.signature.Params()
 	i := slices.Index(slices.Collect(params.Variables()), v)
-	if i < 0 || f.caller == nil || len(f.call.Args) != params.Len() || f.signature.Variadic() && i == params.Len()-1 {
+	if i < 0 || f.caller == nil || i >= len(f.call.Args) || f.signature.Variadic() && i == params.Len()-1 || !callsByName(f.caller, f.call) {
 		return nil, nil
 	}
 	return f.caller, f.call.Args[i]

@@ -65,7 +65,7 @@ func (l *lowerer) readReference(o object, t types.Type) object {
 		return o
 	case *outside:
 		if is[*types.Slice](t) {
-			return slice{memory{owner: o}, integer(0), l.lengthOf(o)}
+			return l.sliceOutside(o)
 		} else if is[*types.Pointer](t) {
 			return pointer{o.field(pointedTo), ir.Truth(true)}
 		}
@@ -203,6 +203,7 @@ func (l *lowerer) deref(p object, t types.Type) object {
 		l.leaveIf(not(p.valid))
 		if o, ok := p.to.(*outside); ok && o.pointer != nil {
 			l.require(o)
+			l.reach(o.pointer)
 		}
 		return p.to
 	case zero:

@@ -11,6 +11,12 @@ import (
 // row lowers one pass of the site's loop.
 func (l *lowerer) row() {
 	l.home = l.frame
+	if l.site.Stmt != nil {
+		l.checkTyped(l.site.Stmt)
+	}
+	for _, call := range l.site.Calls {
+		l.checkTyped(call)
+	}
 	switch s := l.site.Stmt.(type) {
 	case *ast.ForStmt:
 		l.node = s
@@ -77,6 +83,7 @@ func (l *lowerer) rangedElements(s *ast.RangeStmt, t types.Type) (object, *ir.Ex
 	o := l.unmoved(s.X)
 	if o == nil || is[*types.Array](t) && takesValues(s) && !o.unchanged() {
 		o = l.hidden(ir.Ranged, text(s.X), t)
+		o.lineage = l.lineageOf(s.X)
 	}
 	if array, ok := pointee(t).Underlying().(*types.Array); ok {
 		if is[*types.Pointer](t) {
@@ -88,8 +95,9 @@ func (l *lowerer) rangedElements(s *ast.RangeStmt, t types.Type) (object, *ir.Ex
 	if cut, ok := ast.Unparen(s.X).(*ast.SliceExpr); ok && takesValues(s) && is[*types.Slice](l.typeOf(cut.X)) {
 		whole := l.unmoved(cut.X)
 		if whole != nil && !whole.unchanged() && (cut.Low == nil || l.invariant(l.frame, cut.Low, l.typeOf(cut.Low)) != nil) {
-			if elements.over = (memory{owner: whole}); cut.Low != nil {
-				elements.offset = l.index(cut.Low)
+			all := l.sliceOutside(whole)
+			if elements.over, elements.offset = all.over, all.offset; cut.Low != nil {
+				elements.offset = l.atom(add(all.offset, l.index(cut.Low)))
 			}
 		}
 	}

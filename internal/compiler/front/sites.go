@@ -15,13 +15,23 @@ import (
 const maxFollowed = 1000
 
 // Sites returns the outermost loops of k, in the order of the source. A kernel in row form
-// has one, whose Stmt is nil. Loops in function literals, in the standard library and in
-// the maths packages are no sites.
+// has one, whose Stmt is nil. Loops in the standard library and in the maths packages are no sites.
+//
+// A function literal has one copy for all its calls, and a loop that calls it would keep the
+// order of its sums. So a loop in a literal is a site only if it is the kernel's one outermost loop.
 func Sites(prog *load.Program, k *ir.Kernel) []*ir.Site {
 	s := &search{program: newProgram(prog), loopless: map[*usage]bool{}}
 	f := s.framesTo(k, nil)
 	if !k.RowForm {
-		return s.find(f, k.Decl.Body)
+		sites := s.find(f, k.Decl.Body)
+		if len(sites) > 0 {
+			return sites
+		}
+		s.literals = true
+		if sites = s.find(f, k.Decl.Body); len(sites) > 1 {
+			return nil
+		}
+		return sites
 	}
 	s.around = []enclosing{{f, k.Decl.Body}}
 	return []*ir.Site{{Pos: prog.Fset.Position(k.Decl.Name.Pos()), Inner: s.find(f, k.Decl.Body)}}
@@ -31,6 +41,7 @@ type search struct {
 	*program
 	loopless map[*usage]bool
 	followed int
+	literals bool // those of the kernel's own function are searched too
 	calls    []*ast.CallExpr
 	around   []enclosing
 }
@@ -45,7 +56,9 @@ type enclosing struct {
 func (s *search) find(f *frame, nodes ...ast.Node) (sites []*ir.Site) {
 	visit := func(n ast.Node) bool {
 		switch n := n.(type) {
-		case *ast.FuncLit, *ast.GoStmt, *ast.DeferStmt:
+		case *ast.FuncLit:
+			return s.literals && len(s.calls)+len(s.around) == 0
+		case *ast.GoStmt, *ast.DeferStmt:
 		case *ast.ForStmt:
 			sites = append(sites, s.find(f, n.Init)...)
 			site := s.site(f, n, n.Body, n.Cond, n.Body, n.Post)

@@ -43,6 +43,7 @@ func (l *lowerer) stmt(s ast.Stmt) {
 	}
 	l.attempt(func() {
 		l.enter(s)
+		l.checkTyped(s)
 		l.early = nil
 		switch s := s.(type) {
 		case *ast.BlockStmt:

@@ -14,6 +14,7 @@ type usage struct {
 	assigned  map[*types.Var][]token.Pos // where it is changed or its address taken, apart from its declaration
 	shared    map[*types.Var]bool        // a pointer or a function literal may change it
 	sliced    map[*types.Var]bool        // a sub-slice is taken of it
+	recut     map[*types.Var]int         // how many of its assignments give it a sub-slice of itself
 	values    map[*types.Var]ast.Expr    // what it is declared with
 	labels    map[ast.Stmt]types.Object
 	jumpedTo  map[types.Object]bool
@@ -25,6 +26,7 @@ func usageOf(scope ir.Scope, decl *ast.FuncDecl) *usage {
 	u := &usage{
 		signature: signatureOf(scope.Package, decl),
 		assigned:  map[*types.Var][]token.Pos{}, shared: map[*types.Var]bool{}, values: map[*types.Var]ast.Expr{},
+		recut:  map[*types.Var]int{},
 		sliced: map[*types.Var]bool{}, labels: map[ast.Stmt]types.Object{}, jumpedTo: map[types.Object]bool{}, returns: map[*ast.BlockStmt]int{},
 	}
 	var function ast.Node = decl
@@ -56,6 +58,9 @@ func usageOf(scope ir.Scope, decl *ast.FuncDecl) *usage {
 		case *ast.AssignStmt:
 			for i := 0; i < len(n.Lhs) && len(n.Lhs) == len(n.Rhs); i++ {
 				define(n.Lhs[i], n.Rhs[i])
+				if cut, ok := n.Rhs[i].(*ast.SliceExpr); ok && !cut.Slice3 && holder(scope, cut.X) == holder(scope, n.Lhs[i]) {
+					u.recut[holder(scope, cut.X)]++
+				}
 			}
 		case *ast.ValueSpec:
 			for i := 0; i < len(n.Names) && len(n.Names) == len(n.Values); i++ {

@@ -20,6 +20,9 @@ type Kernel struct {
 	RowForm bool
 	InPlace bool // a written slice may be the very same as another
 	Params  []*Param
+
+	// TypeErrors are those in the statements of Decl. A kernel that has any is only searched for more refusals.
+	TypeErrors []types.Error
 }
 
 // Scope says what the names in a function's syntax mean.
@@ -52,7 +55,7 @@ type Site struct {
 type Origin struct {
 	Type types.Type // with the type arguments filled in
 
-	// A variable: of the function that holds the loop, of the loop's own header, or of any package.
+	// A variable: of the function that holds the loop or one that leads there, of the loop's own header, or of any package.
 	Var *types.Var
 
 	// Field number Field of Of, which is a struct or points to one; or with a Field of -1, what Of points to.
@@ -69,8 +72,9 @@ type Origin struct {
 	Param *Param
 	Path  string
 
-	// What a range statement or a kernel in row form has and does not name.
+	// What the source does not name.
 	Hidden Hidden
+	Views  []*Origin // of a Cover or an Offset
 }
 
 // Hidden is a value that has no name in the source.
@@ -85,6 +89,8 @@ const (
 	Total          // in row form, the sum of result number Field, or of its fields through Of
 	Wide           // the float64 twin of guard number Field
 	Size           // the sum of magnitudes of guard number Field
+	Cover          // the least slice that holds all the Views
+	Offset         // the index in the first of the Views at which the second starts
 	Active         // in the masked loop, the mask of the rows to run
 	Written        // in the masked loop, the mask of the rows that write to watch number Field
 )

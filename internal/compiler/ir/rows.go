@@ -1,6 +1,9 @@
 package ir
 
-import "go/token"
+import (
+	"go/token"
+	"go/types"
+)
 
 // Rows is one loop as a candidate for vector code. Body is one pass, which is
 // called a row: the test of the loop's condition, its body and its post statement.
@@ -17,6 +20,16 @@ type Rows struct {
 
 	// Required may panic, whether or not Body uses their values. If one does, Go runs the rows.
 	Required []*Origin
+
+	Aliases  []Aliases
+	Captured []*types.Var // of the functions that lead to the loop; their literals use them in it
+}
+
+// Aliases are slices or pointers that were taken from one slice, and of which the loop writes some.
+type Aliases struct {
+	Names   []string
+	Joined  bool // they share one buffer; otherwise Go runs the loop if they overlap
+	Certain bool // they do overlap
 }
 
 // Var is a number or a bool. One that is no input is assigned before it is read.

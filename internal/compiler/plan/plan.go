@@ -60,10 +60,10 @@ type planner struct {
 // Any other is scalar code around that.
 func Kernel(prog *load.Program, k *ir.Kernel, options Options) ([]*Loop, []*diag.Refusal) {
 	sites := front.Sites(prog, k)
-	if len(sites) == 0 {
+	if len(sites) == 0 && len(k.TypeErrors) == 0 {
 		return nil, []*diag.Refusal{{
-			Pos: k.Pos, Reason: "the kernel has no loop",
-			Remedy: "loop over its slices, or bind its parameters to components in the directive",
+			Pos: k.Pos, Reason: "the kernel has no loop outside function literals",
+			Remedy: "loop over its slices in a named function, or bind its parameters to components in the directive",
 		}}
 	}
 	p := planner{options, prog, k}
@@ -143,7 +143,10 @@ func takesSubSlice(sites []*ir.Site) bool {
 
 // analyse finds out whether a loop's passes are independent, and if so gives it code.
 func (p planner) analyse(l *Loop, only, inRow bool) {
-	rows, refusals := front.Lower(p.prog, p.kernel, l.Site)
+	rows, refusals := front.Lower(p.prog, p.kernel, l.Site, true)
+	if len(refusals) == 0 {
+		rows = p.chooseBuffers(l.Site, rows)
+	}
 	if len(refusals) == 0 && p.kernel.InPlace {
 		refusals = p.checkInPlace(rows)
 	}
@@ -187,6 +190,25 @@ func (p planner) analyse(l *Loop, only, inRow bool) {
 		return
 	}
 	p.vectorise(l, rows, options)
+}
+
+// chooseBuffers returns the loop with a buffer for each slice, if its views of one slice may
+// well be apart, and only that lets their accesses run in vectors. Otherwise it returns joined.
+func (p planner) chooseBuffers(site *ir.Site, joined *ir.Rows) *ir.Rows {
+	isJoined := func(a ir.Aliases) bool { return a.Joined }
+	isCertain := func(a ir.Aliases) bool { return a.Certain }
+	if !slices.ContainsFunc(joined.Aliases, isJoined) || slices.ContainsFunc(joined.Aliases, isCertain) {
+		return joined
+	}
+	options := flow.Options{Matches: func(*ir.Buffer) bool { return false }}
+	if graph, _ := flow.Build(joined, options); graph != nil && len(graph.Serial) == 0 {
+		return joined
+	}
+	apart, refusals := front.Lower(p.prog, p.kernel, site, false)
+	if len(refusals) > 0 {
+		return joined
+	}
+	return apart
 }
 
 // matches reports whether the wrapper can vouch for the length of a buffer that the row indexes.

@@ -97,15 +97,16 @@ func (f *Func) call(e *ast.CallExpr) string {
 		}
 	}
 	terms, guards := f.termsIn(e)
-	name := f.function(e.Fun, c, loops, terms)
+	captures, pointers := f.capturesFor(loops)
+	name := f.function(e.Fun, c, loops, terms, captures)
 	if c.holder == nil {
-		return name + "(" + guards + f.arguments(e) + ")"
+		return name + "(" + guards + pointers + f.arguments(e) + ")"
 	}
 	spread := len(e.Args) == 1 && c.sig.Params().Len() > 1 && isTuple(f.TypeOf(e.Args[0]))
 	if name == "" || spread || f.Package.Info.Types[c.operand].IsType() {
 		return f.method(c, name) + "(" + f.arguments(e) + ")"
 	}
-	return name + "(" + guards + strings.TrimSuffix(f.receiver(c, f.Value(c.operand))+", "+f.arguments(e), ", ") + ")"
+	return name + "(" + guards + pointers + strings.TrimSuffix(f.receiver(c, f.Value(c.operand))+", "+f.arguments(e), ", ") + ")"
 }
 
 func isTuple(t types.Type) bool {
@@ -169,7 +170,7 @@ func (f *Func) funcValue(e ast.Expr, c *callee) string {
 	if c.dynamic() {
 		return f.method(c, "")
 	}
-	name := f.function(e, c, nil, nil)
+	name := f.function(e, c, nil, nil, nil)
 	if c.holder == nil {
 		return name
 	}

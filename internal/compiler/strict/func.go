@@ -20,24 +20,18 @@ type Func struct {
 	terms  []term               // likewise
 	moved  bool                 // its expressions go where their local constants are out of scope
 
+	captured map[*types.Var]Value // the variables of its callers that it has pointers to
+
 	top         string               // what has been prepended
 	before      map[ast.Stmt]string  // what runs ahead of a statement on the way out of a loop
 	innerLabels map[token.Pos]string // where a label has been split in two, the one for break and continue
 }
 
 func (c *Copier) newFunc(in *instance, loops []Loop) *Func {
-	f := &Func{
-		Copier: c, Locals: c.NewLocals(), instance: in,
+	return &Func{
+		Copier: c, Locals: c.NewLocals(), instance: in, loops: loops, captured: map[*types.Var]Value{},
 		locals: map[token.Pos]string{}, before: map[ast.Stmt]string{}, innerLabels: map[token.Pos]string{},
 	}
-	for _, l := range loops {
-		// The body of a closure is copied where it is written.
-		for len(l.Calls) > 0 && in.callee(l.Calls[0].Fun) == nil {
-			l.Calls = l.Calls[1:]
-		}
-		f.loops = append(f.loops, l)
-	}
-	return f
 }
 
 // Decl returns the function that is being copied.
@@ -51,8 +45,11 @@ func (f *Func) local(pos token.Pos, name string) string {
 	return f.locals[pos]
 }
 
-// Var returns a variable of the function, or of any package.
+// Var returns a variable of the function, one that a loop in it has captured, or one of any package.
 func (f *Func) Var(v *types.Var) Value {
+	if value, ok := f.captured[v]; ok {
+		return value
+	}
 	if isLocal(v) {
 		return Value{f.local(v.Pos(), v.Name()), f.Resolve(v.Type()), true}
 	}
@@ -131,14 +128,13 @@ func (f *Func) stepped(text string) string {
 	return f.step + "\n" + text
 }
 
-// planned returns what writes the loop s, or nil. A closure has one body however
-// many calls reach it, so a loop in it is replaced only if one does.
+// planned returns what writes the loop s, or nil.
 func (f *Func) planned(s ast.Stmt) *Loop {
-	here := slices.DeleteFunc(slices.Clone(f.loops), func(l Loop) bool { return l.Stmt != s || len(l.Calls) > 0 })
-	if len(here) != 1 {
+	i := slices.IndexFunc(f.loops, func(l Loop) bool { return l.Stmt == s && len(l.Calls) == 0 })
+	if i < 0 {
 		return nil
 	}
-	return &here[0]
+	return &f.loops[i]
 }
 
 // labelled copies a statement with its label. A loop that is replaced begins with its

@@ -10,7 +10,7 @@ import (
 
 // function returns the name to call c by. For a method it returns that of its copy,
 // or nothing if the method itself will do. With loops or terms, the copy is this call's own.
-func (f *Func) function(at ast.Expr, c *callee, loops []Loop, terms []term) string {
+func (f *Func) function(at ast.Expr, c *callee, loops []Loop, terms []term, captures []capture) string {
 	shared := len(loops)+len(terms) == 0
 	if name := f.standIn(c); name != "" {
 		return name
@@ -45,7 +45,7 @@ func (f *Func) function(at ast.Expr, c *callee, loops []Loop, terms []term) stri
 		f.copies[c.key()] = name
 	}
 	fill, helper := f.reserve(), f.newFunc(in, loops)
-	signature := "(" + helper.takeTerms(terms) + helper.Signature()[1:]
+	signature := "(" + helper.takeTerms(terms) + helper.takeCaptures(captures) + helper.Signature()[1:]
 	fill("// %s is %s%s under the rules of a kernel.\nfunc %[1]s%[4]s {\n%s\n}", name, source, c.fn.Name(), signature, helper.Body())
 	return name
 }

@@ -89,6 +89,9 @@ type Loop struct {
 	Calls []*ast.CallExpr // that lead to it, outermost first
 	Stmt  ast.Stmt
 
+	// Captured are variables of the functions on the way, for which Write calls [Func.Var].
+	Captured []*types.Var
+
 	// Write returns a statement to stand for Stmt. It puts label, which is empty or
 	// ends in a colon, before the loop that takes Stmt's break and continue.
 	Write func(f *Func, label string) string
@@ -103,6 +106,9 @@ func (c *Copier) Kernel(k *ir.Kernel, loops []Loop) *Func {
 func Refusals(prog *load.Program, kernels []*ir.Kernel) []*diag.Refusal {
 	c := NewCopier(NewFile(prog, NewNames(nil)), "")
 	for _, k := range kernels {
+		if len(k.TypeErrors) > 0 {
+			continue
+		}
 		f := c.Kernel(k, nil)
 		f.Signature()
 		f.Body()

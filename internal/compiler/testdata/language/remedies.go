@@ -81,3 +81,22 @@ func signed(x []float32, seed uint32) {
 		x[i] = kmath.Uniform(seed, 0, uint32(i), 0)
 	}
 }
+
+//stoa:kernel OwnPart
+func ownPart(out, in []int32) {
+	all := make([]int32, 3*len(in))
+	for i, v := range in {
+		scratch := all[3*i : 3*i+3]
+		scratch[0], scratch[1] = v*v/7, v/3
+		out[i] = scratch[0]/5 + scratch[1] + scratch[2]
+	}
+}
+
+var text = []byte("onetwo")
+
+//stoa:kernel OneText
+func oneText(out, in []int32) {
+	for i, v := range in {
+		out[i] = int32(len(text[starts[v&3]:starts[v&3+1]]))
+	}
+}

@@ -49,3 +49,10 @@ func census(u unit) (wounded int, sum point) {
 	}
 	return 0, point{}
 }
+
+//stoa:kernel Aim u=units
+func aim(e core.Entity, u *unit, target core.Entity) {
+	if e != target {
+		u.Target = target
+	}
+}

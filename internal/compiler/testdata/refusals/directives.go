@@ -65,9 +65,6 @@ func spaceBefore(p *Position) { p.X = 0 }
 // stoa: kernel SpaceWithin
 func spaceWithin(x []float32) {}
 
-//stoa:kernel SecondEntity p=Pos
-func secondEntity(e, target core.Entity, p *Position) {}
-
 //stoa:kernel TakesSpan p=Pos
 func takesSpan(s core.Span, p *Position) {}
 

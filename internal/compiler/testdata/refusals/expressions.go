@@ -179,3 +179,18 @@ func pong(x float32) float32   { return ping(x) }
 func external() float32
 func outer(n int32) float32 { return inner(n) + 1 }
 func inner(n int32) float32 { return prices[n] }
+
+// A type error hides no other refusal, and causes none.
+//
+//stoa:kernel BesideTypeError
+func besideTypeError(x []float32, k []int32) {
+	scale := absent()
+	for i := range x {
+		v := k[i] + x[i]
+		x[i] = v * scale
+		if k[i] > 0 {
+			x[i] = prices[k[i]]
+			x[i].y++
+		}
+	}
+}

@@ -107,3 +107,11 @@ var Holder = core.Define[holder]()
 
 //stoa:kernel WholeComponent h=Holder
 func wholeComponent(h *holder) { *h = holder{} }
+
+//stoa:kernel Views
+func views(x []float32) {
+	to, from := x[1:], x[:len(x)-1]
+	for i := range from {
+		to[i] = from[i] * 2
+	}
+}

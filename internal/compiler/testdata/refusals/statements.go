@@ -82,17 +82,6 @@ func unsigned(x []float32) {
 	}
 }
 
-//stoa:kernel Captured
-func captured(x []float32) {
-	each(len(x), func(i int) { x[i] = 0 })
-}
-
-func each(n int, f func(int)) {
-	for i := range n {
-		f(i)
-	}
-}
-
 //stoa:kernel NoLoop
 func noLoop(x float32) float32 { return x * 2 }
 
@@ -101,3 +90,18 @@ var results chan float32
 func nothing(int) {}
 
 func twice(yield func() bool) { _ = yield() && yield() }
+
+//stoa:kernel TwoLiterals
+func twoLiterals(x []float32) {
+	total := func() (s float32) {
+		for _, v := range x {
+			s += v
+		}
+		return s
+	}
+	func() {
+		for i := range x {
+			x[i] = total()
+		}
+	}()
+}
