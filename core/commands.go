@@ -81,7 +81,7 @@ func (c *Commands) Remove(e Entity, defs ...Def) {
 func (c *Commands) Despawn(e Entity) { c.buffer().Despawn(uint64(e)) }
 
 // DespawnWhere records a despawn for each row whose flag is set, of the span that c came from. It panics unless c is
-// from [Span.Commands] and there is one flag for each row.
+// from [Span.Commands] and there is one flag for each row. It passes over the rows that a mask leaves out.
 func (c *Commands) DespawnWhere(dead []bool) {
 	const op = "DespawnWhere"
 	switch {
@@ -90,7 +90,8 @@ func (c *Commands) DespawnWhere(dead []bool) {
 	case len(dead) != c.span.Len():
 		panic(fault.New(ErrInvalid, op, "there are %d flags for %d rows", len(dead), c.span.Len()).Err())
 	}
-	c.blockBuffer().DespawnWhere(c.span.s.Entities(), dead)
+	c.blockBuffer()
+	c.span.s.DespawnWhere(dead)
 }
 
 // Flush applies the commands in order, and empties the buffer. It skips a command whose entity has died by then,

@@ -149,6 +149,10 @@ func (m *modelRun) writeSpan(s core.Span, author *modelQuery, writable modelSet)
 		lo := m.rng.IntN(s.Len())
 		s = s.Slice(lo, lo+m.rng.IntN(s.Len()-lo+1))
 	}
+	if m.oneIn(2) {
+		m.writeSome(s, f, path)
+		return
+	}
 	m.logf("Mut %v of %d rows from %v", d, s.Len(), s.Entities()[:min(s.Len(), 1)])
 	var column []any
 	for _, e := range s.Entities() {

@@ -114,7 +114,7 @@ func (j *modelJob) readOther() error {
 func (m *modelRun) runJob(j *modelJob) (*modelBuffer, error) {
 	q, start := j.query, m.now
 	m.logf("Reduce over %s, writing %d rows", q.label, len(j.values))
-	visit, err := core.Reduce(q.Query, modelVisit{}, func(s core.Span) modelVisit { return j.run(m.w, s) },
+	visit, err := core.Reduce(q.Query, modelVisit{}, func(s core.Span) modelVisit { return j.runAll(m.w, s) },
 		func(a, b modelVisit) modelVisit {
 			return modelVisit{append(a.entities, b.entities...), cmp.Or(b.placeholder, a.placeholder), errors.Join(a.err, b.err)}
 		})

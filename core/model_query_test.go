@@ -15,6 +15,7 @@ type modelQuery struct {
 	with, without, readable, writable modelSet
 	watches                           []modelWatch
 	grain                             int
+	masked                            bool
 	passed                            modelPassed
 }
 
@@ -45,6 +46,9 @@ type modelWatch struct {
 func (m *modelRun) newQuery() *modelQuery {
 	q := &modelQuery{grain: modelPick(m, []int{1, 3, 16, 64, 100, 4096})}
 	terms, named := []core.Term{core.Grain(q.grain)}, modelSet(0)
+	if q.masked = m.oneIn(3); q.masked {
+		terms, q.label = append(terms, core.Masked()), "Masked"
+	}
 	name := func(role string, term func(...core.Def) core.Term, defs ...*modelDef) {
 		terms, q.label = append(terms, term(modelPublic(defs)...)), fmt.Sprint(q.label, role, defs)
 	}
@@ -194,7 +198,7 @@ func (m *modelRun) sequentialPass() {
 		}
 	}
 	m.passes = append(m.passes, q)
-	for s := range q.Spans() {
+	for s := range m.runsOf(q) {
 		if enter(); s.Len() == 0 || !slices.Equal(s.Entities(), due[:min(s.Len(), len(due))]) {
 			m.failf("a span has %v, want a start of %v", s.Entities(), due)
 		}

@@ -146,14 +146,15 @@ func modelDefOf(def core.Def) *modelDef {
 // modelField is a field with its type erased. Its functions take and return whole values of the component, of
 // which they use or replace this field.
 type modelField struct {
-	def    *modelDef
-	view   bool // it has Read
-	merge  func(into, from any) any
-	get    func(w *core.World, e core.Entity, into any) (any, error)
-	set    func(w *core.World, e core.Entity, from any) error
-	gather func(w *core.World, entities []core.Entity, into []any) error
-	read   func(s core.Span, into []any) (rows int)
-	mut    func(s core.Span, from []any)
+	def     *modelDef
+	view    bool // it has Read
+	merge   func(into, from any) any
+	get     func(w *core.World, e core.Entity, into any) (any, error)
+	set     func(w *core.World, e core.Entity, from any) error
+	gather  func(w *core.World, entities []core.Entity, into []any) error
+	read    func(s core.Span, into []any) (rows int)
+	mut     func(s core.Span, from []any)
+	mutSome func(s core.Span, from []any, rows []uint64)
 
 	// For a field that can be a sort key.
 	sort    func(*core.Query) error
@@ -225,6 +226,14 @@ func modelFieldOf[T, F any](d *modelDef, path string, in func(*T) *F) *modelFiel
 		column := field.Read(s)
 		spread(column, into)
 		return cap(column)
+	}
+	f.mutSome = func(s core.Span, from []any, rows []uint64) {
+		for i, column := 0, field.Unmarked(s); i < len(column); i++ {
+			if from[i] != nil {
+				column[i] = part(from[i])
+			}
+		}
+		field.MarkChanged(s, rows)
 	}
 	f.mut = func(s core.Span, from []any) {
 		column := field.Mut(s)

@@ -46,7 +46,9 @@ func (q *Query) Count() int { return q.q.Count() }
 // AppendEntities makes a pass that appends the matching entities to dst. It panics where [Query.Spans] does.
 func (q *Query) AppendEntities(dst []Entity) []Entity {
 	for s := range q.Spans() {
-		dst = append(dst, s.Entities()...)
+		for run := range s.Runs() {
+			dst = append(dst, run.Entities()...)
+		}
 	}
 	return dst
 }

@@ -30,12 +30,17 @@ func (s Span) grant(id uint32) *pass.Grant { return s.s.Grant(id) }
 
 func (s Span) watched() bool { return s.s.Match.Store.GuardsSpans() }
 
-// Len returns the number of rows.
+// Len returns the number of rows, with any that a mask leaves out.
 func (s Span) Len() int { return s.s.Len() }
 
 // Offset returns the number of rows that the pass visits before the span's first. It is where the span's
-// rows belong in a slice with an element for each row of the pass.
-func (s Span) Offset() int { return int(s.s.Origin.Offset) }
+// rows belong in a slice with an element for each row of the pass. If the span has a mask, ask its [Span.Runs].
+func (s Span) Offset() int {
+	if s.s.Masked() {
+		panic(pass.HasMask("Offset").Err())
+	}
+	return int(s.s.Origin.Offset)
+}
 
 // Entities returns the entity of each row, as a view that must not be written.
 func (s Span) Entities() []Entity { return asEntities(s.s.Entities()) }

@@ -57,7 +57,8 @@ func Grain(rows int) Term {
 // Snapshots hold what a query has yet to see if a [FixedUpdate] system has used it. Any other query sees everything
 // after [World.Restore] or [World.Load].
 //
-// [World.Set] and its kin mark one row, and [Field.Mut] marks its whole span, written or not.
+// [World.Set] and its kin mark one row, and [Field.Mut] marks its whole span, written or not. A row
+// kernel marks the rows on which it executes a write.
 func Changed(defs ...Def) Term { return term(pass.Changed, defs) }
 
 // Added is [Changed] for components that were added, by a spawn or later.

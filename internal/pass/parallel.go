@@ -65,26 +65,11 @@ func (q *Query) Cut(op string) (*State, error) {
 	p.query, p.rows, p.grain, p.start = q, 0, q.grain, q.begin()
 	p.Spans, p.Starts = p.Spans[:0], p.Starts[:0]
 	var err error
-	var last *Match
-	var blockEnd int // in last's table
-	q.each(p.start, func(s Span) bool {
-		for lo := s.Lo(); lo < s.Hi(); {
-			if s.Match != last || lo >= blockEnd {
-				last, blockEnd = s.Match, lo-lo%q.grain+min(q.grain, s.Match.Table.Len)
-				p.Starts = append(p.Starts, len(p.Spans))
-			}
-			if len(p.Spans) == cap(p.Spans) {
-				if p.Spans, err = budget.Room(&w.Account, p.Spans, 1); err != nil {
-					return false
-				}
-			}
-			hi := min(s.Hi(), blockEnd)
-			p.Spans = append(p.Spans, last.BlockSpan(len(p.Starts)-1, table.Run{Lo: uint32(lo), Hi: uint32(hi)}, uint32(p.rows)))
-			p.rows += hi - lo
-			lo = hi
-		}
-		return true
-	})
+	if q.masked {
+		err = p.cutMasked(q)
+	} else {
+		err = p.cutRuns(q)
+	}
 	if err != nil {
 		return nil, p.abandon(op, err)
 	}
@@ -97,10 +82,36 @@ func (q *Query) Cut(op string) (*State, error) {
 	return p, nil
 }
 
+// cutRuns makes a span of each run of matching rows in each block.
+func (p *State) cutRuns(q *Query) (err error) {
+	var last *Match
+	var blockEnd int // in last's table
+	q.each(p.start, func(s Span) bool {
+		for lo := s.Lo(); lo < s.Hi(); {
+			if s.Match != last || lo >= blockEnd {
+				last, blockEnd = s.Match, lo-lo%q.grain+min(q.grain, s.Match.Table.Len)
+				p.Starts = append(p.Starts, len(p.Spans))
+			}
+			if len(p.Spans) == cap(p.Spans) {
+				if p.Spans, err = budget.Room(&p.store.Account, p.Spans, 1); err != nil {
+					return false
+				}
+			}
+			hi := min(s.Hi(), blockEnd)
+			p.Spans = append(p.Spans, last.BlockSpan(len(p.Starts)-1, table.Run{Lo: uint32(lo), Hi: uint32(hi)}, uint32(p.rows)))
+			p.rows += hi - lo
+			lo = hi
+		}
+		return true
+	})
+	return err
+}
+
 // abandon ends a pass that has run no block, for lack of memory.
 func (p *State) abandon(op string, cause error) error {
 	p.query.end(p.start, false)
 	p.query, p.Spans = nil, nil
+	p.releaseMasks()
 	p.store.Account.Resurvey()
 	p.store.EndParallel()
 	return fault.OutOfMemory(op, 0, cause).Err()
@@ -133,7 +144,7 @@ func (p *State) RunKernel(op string, work Work, dispatch func()) (err error) {
 }
 
 // Small reports whether the pass runs on the caller alone.
-func (p *State) Small() bool { return p.rows/inlineBlocks < p.grain }
+func (p *State) Small() bool { return (p.rows+p.leftOut)/inlineBlocks < p.grain }
 
 // Dispatch runs the blocks inline or on the world's threads.
 func (p *State) Dispatch() {
@@ -161,6 +172,7 @@ func (p *State) end(op string) (err error) {
 	}
 	p.query, p.run, p.work, p.loop = nil, nil, nil, nil
 	p.owners.Reset()
+	p.releaseMasks()
 	clear(p.Spans) // they lead to the query
 	w.AfterBatch()
 	w.EndParallel() // from here on, another goroutine that only reads may have p

@@ -33,6 +33,7 @@ type Match struct {
 	Grants []Grant
 	state  *State
 	query  *Query // nil for the span of a SpawnBatch
+	mask   *mask  // that it is part of, if any
 }
 
 // Grant is the right to a component's columns.

@@ -16,6 +16,7 @@ type Clause struct {
 	Role       Role
 	Components []*schema.Component
 	Grain      int
+	Masked     bool
 }
 
 // DefaultGrain is the rows in a block of a parallel pass.
@@ -46,6 +47,7 @@ type Selection struct {
 	Demands []Demand
 	filter  table.Filter
 	grain   int
+	masked  bool
 	written store.Writes
 }
 
@@ -54,6 +56,7 @@ type Selection struct {
 func Compile(op string, clauses []Clause, disabled *schema.Component) (Selection, *fault.Report) {
 	var s Selection
 	for _, c := range clauses {
+		s.masked = s.masked || c.Masked
 		if c.Grain != 0 {
 			if s.grain != 0 && s.grain != c.Grain {
 				return s, fault.New(fault.ErrInvalid, op, "the terms give Grain as both %d and %d", s.grain, c.Grain).Advise("keep one")
@@ -121,7 +124,7 @@ func (s *Selection) demand(c *schema.Component) *Demand {
 	return &s.Demands[i]
 }
 
-// String describes the terms, whatever their order and Grain. Files name cursors by it, so it must never change.
+// String describes the terms, whatever their order, Grain and Masked. Files name cursors by it, so it must never change.
 func (s *Selection) String() string {
 	var terms []string
 	for _, d := range s.Demands {

@@ -54,6 +54,7 @@ func (q *Query) mustSuitBlocks(op string) {
 type walk struct {
 	start  table.Stamp // what Query.begin returned, or 0 if the visit leaves the cursor alone
 	offset uint32
+	masked bool // its spans carry masks
 	first  bool // it took the world's first lock, and so may use firstRuns
 
 	// Cursors and the list of what is tracked are common to all readers, so a pass with a change filter holds
@@ -68,7 +69,7 @@ func (q *Query) Spans(yield func(Span) bool) {
 		q.passWatching(yield)
 		return
 	}
-	k := walk{first: w.Locks.Acquire()}
+	k := walk{first: w.Locks.Acquire(), masked: q.masked}
 	defer endPass(w)
 	q.visit(&k, yield)
 }
@@ -102,7 +103,7 @@ func (q *Query) quiet() bool {
 // visitWatching goes on with a pass that has begun, ends it, and unlocks Store.Readers.
 func (q *Query) visitWatching(start table.Stamp, yield func(Span) bool) {
 	w := q.store
-	k, complete := walk{start: start, first: w.Locks.Acquire(), guarded: true}, false
+	k, complete := walk{start: start, first: w.Locks.Acquire(), guarded: true, masked: q.masked}, false
 	defer func() {
 		if !k.guarded { // the caller's code has panicked
 			w.Readers.Lock()
@@ -121,6 +122,9 @@ func (q *Query) each(start table.Stamp, yield func(Span) bool) bool {
 
 // visit is each for a given walk. It fixes the runs of a table as it enters the table.
 func (q *Query) visit(k *walk, yield func(Span) bool) bool {
+	if k.masked {
+		return q.visitMasked(k, yield)
+	}
 	for _, m := range q.matches {
 		t := m.Table
 		if t.Len == 0 {

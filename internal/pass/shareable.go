@@ -14,6 +14,9 @@ func CompileShared(op string, clauses []Clause, disabled *schema.Component, para
 		err.Kind = fault.ErrIneligible
 		return s, err
 	}
+	if s.masked {
+		return s, fault.New(fault.ErrIneligible, op, "it has a Masked term, and another process cannot see the mask").Advise("drop the term, or use Query.Parallel")
+	}
 	const access = With | Read
 	accesses := false
 	for _, d := range s.Demands {

@@ -6,7 +6,6 @@ import (
 	"github.com/stoa-ecs/stoa/internal/cmdbuf"
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
-	"github.com/stoa-ecs/stoa/internal/store"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -53,6 +52,9 @@ func (s Span) Entities() []uint64 {
 
 // Has reports whether all of the rows have a component.
 func (s Span) Has(c *schema.Component) bool {
+	if s.Masked() {
+		return s.allHave(c)
+	}
 	if !s.InUse("Has") {
 		return false
 	}
@@ -74,28 +76,35 @@ func (s Span) Hi() int { return int(s.Rows.Hi) }
 
 // Slice returns the rows from lo up to hi. It panics if they are not in the span.
 func (s Span) Slice(lo, hi int) Span {
-	s.InUse("Slice")
+	_, rows := s.Whole("Slice")
 	if lo < 0 || hi < lo || hi > s.Len() {
 		panic(fault.New(fault.ErrInvalid, "Slice", "rows %d to %d are not within a span of %d", lo, hi, s.Len()).Err())
 	}
+	before := lo
+	if rows != nil {
+		before = rows.Count(s.Lo(), s.Lo()+lo)
+	}
 	s.Rows = table.Run{Lo: s.Rows.Lo + uint32(lo), Hi: s.Rows.Lo + uint32(hi)}
-	s.Origin.Offset += uint32(lo)
+	s.Origin.Offset += uint32(before)
 	return s
 }
 
-// InUse reports whether s is not the zero Span. It panics if rows have moved since s was made.
+// InUse reports whether s is not the zero Span. It panics if rows have moved since s was made, or if s has a mask.
 func (s Span) InUse(op string) bool {
 	if s.Match != nil && s.Match.Store.Epoch() != s.Origin.Epoch {
-		panic(staleSpan(op, s.Match.Store).Err())
+		panic(s.unusable(op))
 	}
 	return s.Match != nil
 }
 
-func staleSpan(op string, w *store.Store) *fault.Report {
-	if w.Closed() {
-		return fault.Closed(op)
+func (s Span) unusable(op string) error {
+	switch {
+	case s.Masked():
+		return HasMask(op).Err()
+	case s.Match.Store.Closed():
+		return fault.Closed(op).Err()
 	}
-	return fault.New(fault.ErrStale, op, "the span is used after rows have moved").Advise("get a new span from a query")
+	return fault.New(fault.ErrStale, op, "the span is used after rows have moved").Advise("get a new span from a query").Err()
 }
 
 // MustGrant is Grant, but panics with the reason and the remedy.
@@ -139,9 +148,7 @@ func (s Span) writable(op string) error {
 
 // BeforeMut marks a component in all of the rows. It panics if they may not be written.
 func (s Span) BeforeMut(id uint32) {
-	if err := s.writable("Mut"); err != nil {
-		panic(err)
-	}
+	s.MustBeWritable("Mut")
 	if s.Match.Store.Tracking() {
 		s.mark(schema.ByID(id), s.Lo(), s.Hi())
 	}
@@ -149,11 +156,15 @@ func (s Span) BeforeMut(id uint32) {
 
 // mark stamps a component as changed in rows of the span.
 func (s Span) mark(c *schema.Component, lo, hi int) {
-	var cursor *table.Cursor
+	s.cursor().Mark(s.Match.Table, c, lo, hi)
+}
+
+// cursor returns the cursor of the span's query, if there is one.
+func (s Span) cursor() *table.Cursor {
 	if q := s.Match.query; q != nil {
-		cursor = q.cursor
+		return q.cursor
 	}
-	cursor.Mark(s.Match.Table, c, lo, hi)
+	return nil
 }
 
 // MustNotBeIsolated panics if s is a span of a shared kernel. It guards what a worker process cannot see, in
@@ -188,6 +199,9 @@ func (s Span) SetAt(c *schema.Component, row int, v unsafe.Pointer) error {
 func (s Span) Commands() *cmdbuf.Buffer {
 	const op = "Span.Commands"
 	s.MustNotBeIsolated(op, nil)
+	if s.Masked() {
+		s, _ = s.Whole(op)
+	}
 	if s.InUse(op) {
 		if p := s.Match.state; p.query != nil && p.owns(s) && int(s.Origin.Block) <= p.Blocks {
 			return p.commands.Block(int(s.Origin.Block)-1, p.Blocks)

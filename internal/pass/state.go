@@ -28,6 +28,8 @@ type State struct {
 	Starts      []int // block i is Spans[Starts[i]:Starts[i+1]]
 	Blocks      int
 	rows, grain int
+	leftOut     int // the rows of its blocks that masks leave out
+	masks       []*mask
 	isolated    bool // a shared kernel runs, which may ask for neither Commands nor a sparse tag
 
 	// The work is one of these.
@@ -44,6 +46,7 @@ type State struct {
 	batchViews    []*Match    // by table: what the span of a SpawnBatch may touch
 	firstRuns     []table.Run // of the pass that took the first lock
 	spareRuns     Spares[table.Run]
+	spareMasks    Spares[*mask]
 	Walks         Spares[uint64]               // for those who walk a relation
 	accumulations []interface{ bytes() int64 } // an *accumulation for each type
 }
@@ -78,7 +81,10 @@ func (m *Match) BlockSpan(block int, rows table.Run, offset uint32) Span {
 }
 
 // Shared reports whether the span's columns are in shared storage.
-func (s Span) Shared() bool { return s.InUse("Shared") && s.Match.state.Shared }
+func (s Span) Shared() bool {
+	s, _ = s.Whole("Shared")
+	return s.Match != nil && s.Match.state.Shared
+}
 
 // ScratchBytes implements store.Scratch.
 func (p *State) ScratchBytes() int64 {
@@ -95,6 +101,7 @@ func (p *State) DropScratch(all bool) {
 	if all {
 		p.Starts, p.batchViews, p.firstRuns = nil, nil, nil
 		p.spareRuns, p.Walks = Spares[table.Run]{}, Spares[uint64]{}
+		p.masks, p.spareMasks = nil, Spares[*mask]{}
 		p.commands.DropBlocks()
 	}
 }

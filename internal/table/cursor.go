@@ -175,15 +175,21 @@ func (c *Cursor) End(complete bool) {
 
 // Mark stamps a component as changed in rows of a span of the cursor's query. The cursor may be nil.
 func (c *Cursor) Mark(t *Table, component *schema.Component, lo, hi int) {
-	g := t.graph
-	switch {
-	case c == nil || c.author == Anyone:
-		t.Mark(component, false, lo, hi, g.Now())
-	case g.authors == 1<<c.author && StampOf(g.Tick, 0) == c.pass+1:
-		t.Mark(component, false, lo, hi, StampOf(g.Tick, c.author))
-	default: // another filtered pass has begun since, or is around this one
-		t.markBeside(component, lo, hi, StampOf(g.Tick, c.author), c.pass)
+	if stamp, alone := c.stamp(t); alone {
+		t.Mark(component, false, lo, hi, stamp)
+	} else {
+		t.markBeside(component, lo, hi, stamp, c.pass)
 	}
+}
+
+// stamp returns the stamp for the marks of the cursor's spans. They are not alone if another filtered pass has begun
+// since the cursor's, or is around it.
+func (c *Cursor) stamp(t *Table) (stamp Stamp, alone bool) {
+	g := t.graph
+	if c == nil || c.author == Anyone {
+		return g.Now(), true
+	}
+	return StampOf(g.Tick, c.author), g.authors == 1<<c.author && StampOf(g.Tick, 0) == c.pass+1
 }
 
 // unchanged reports whether it is plain from the summaries that no row of t is new. It ignores the backlog.

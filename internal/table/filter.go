@@ -58,11 +58,9 @@ func (t *Table) batches() iter.Seq2[int, int] {
 	}
 }
 
-// fillRows sets the bits of all rows, from word first on.
+// fillRows sets the bits of all rows of a batch, from word first on.
 func (t *Table) fillRows(first int, words []uint64) {
-	for i := range words {
-		words[i] = ^uint64(0)
-	}
+	copy(words, allRows)
 	words[len(words)-1] = rangeMask(first+len(words)-1, 0, t.Len)
 }
 

@@ -15,7 +15,7 @@ const (
 	// A component of a table has a pointer, a part of its key, and a grant in some of those queries.
 	componentExtra = 64
 	// marksWords is the words of a marks for each 64 rows.
-	marksWords = 64 + 4
+	marksWords = 64 + 5
 )
 
 // Overhead returns the bytes that the graph holds beside what it has charged.

@@ -40,17 +40,20 @@ type Watch struct {
 
 // marks is the stamps of one Watch for the rows of a table. It has two levels, because stamping every row of a
 // span would cost all that SIMD gains. A chunk is the 64 rows of a word of tag bits, and a row's stamp is the
-// later of its own and its chunk's.
+// later of its own and its chunk's, unless that spares it.
 type marks struct {
 	latest Stamp // no stamp is later; first, so that it is aligned for atomics
 	Watch
 	rows  []Stamp
-	whole []Stamp // by chunk: for all of its rows
+	whole []Stamp // by chunk: for all of its rows but the spared ones
 	some  []Stamp // by chunk: no row's own stamp is later
 	// By chunk: the rows last written by handle, and a stamp that no other row's own is later than. A reader that
 	// is past that stamp looks at those rows alone.
 	recent []uint64
 	rest   []Stamp
+
+	spared []uint64    // by chunk; a kernel that writes the same scattered rows each time thus stamps only chunks
+	spares atomic.Bool // some chunk may spare rows
 }
 
 // track starts to keep marks for topics. A table has those of a sparse tag once it has the tag's bits.
@@ -104,7 +107,7 @@ func (t *Table) addMarks(w Watch) *marks {
 func (m *marks) fit(rows int) {
 	chunks := wordsFor(rows)
 	m.rows, m.whole, m.some = resized(m.rows, chunks<<6), resized(m.whole, chunks), resized(m.some, chunks)
-	m.recent, m.rest = resized(m.recent, chunks), resized(m.rest, chunks)
+	m.recent, m.rest, m.spared = resized(m.recent, chunks), resized(m.rest, chunks), resized(m.spared, chunks)
 }
 
 func (t *Table) findMarks(w Watch) *marks {
@@ -182,11 +185,50 @@ func (m *marks) mark(lo, hi, end int, stamp Stamp) {
 		return
 	}
 	m.markRows(lo, first<<6, stamp)
+	m.markRows(last<<6, hi, stamp)
+	if m.spares.Load() {
+		for chunk := first; chunk < last; chunk++ {
+			m.markChunk(chunk, ^uint64(0), stamp)
+		}
+		return
+	}
 	whole := m.whole[first:last]
 	for i, old := range whole {
 		whole[i] = max(old, stamp)
 	}
-	m.markRows(last<<6, hi, stamp)
+}
+
+// markChunk stamps some rows of a chunk that no other goroutine marks. The caller raises latest.
+func (m *marks) markChunk(chunk int, rows uint64, stamp Stamp) {
+	old, spared := m.whole[chunk], m.spared[chunk]
+	if spared == ^rows && old <= stamp {
+		m.whole[chunk] = stamp
+		return
+	}
+	if !m.spares.Load() {
+		m.spares.Store(true)
+	}
+	switch {
+	case old == stamp:
+		m.spared[chunk] &^= rows
+	case old > stamp:
+		m.stampEach(chunk, rows&spared, stamp)
+	default:
+		m.stampEach(chunk, ^spared&^rows, old)
+		m.whole[chunk], m.spared[chunk] = stamp, ^rows
+	}
+}
+
+// stampEach gives some rows of a chunk a stamp of their own, unless they have a later one.
+func (m *marks) stampEach(chunk int, rows uint64, stamp Stamp) {
+	if rows == 0 || stamp == 0 {
+		return
+	}
+	for own := (*[64]Stamp)(m.rows[chunk<<6:]); rows != 0; rows &= rows - 1 {
+		bit := bits.TrailingZeros64(rows) & 63
+		own[bit] = max(own[bit], stamp)
+	}
+	m.cover(chunk, stamp)
 }
 
 // markRows stamps rows that lie in at most two chunks.
@@ -203,7 +245,12 @@ func (m *marks) markRows(lo, hi int, stamp Stamp) {
 	}
 }
 
-func (m *marks) at(row int) Stamp { return max(m.rows[row], m.whole[row>>6]) }
+func (m *marks) at(row int) Stamp {
+	if Mask(m.spared).Has(row) {
+		return m.rows[row]
+	}
+	return max(m.rows[row], m.whole[row>>6])
+}
 
 // place gives a row exactly this stamp, which it brings from another row.
 func (m *marks) place(row int, stamp Stamp) {
@@ -218,12 +265,8 @@ func (m *marks) place(row int, stamp Stamp) {
 
 // spread hands a chunk's stamp down to its rows.
 func (m *marks) spread(chunk int) {
-	stamp, rows := m.whole[chunk], m.rows[chunk<<6:][:64]
-	for i, old := range rows {
-		rows[i] = max(old, stamp)
-	}
+	m.stampEach(chunk, ^m.spared[chunk], m.whole[chunk])
 	m.whole[chunk] = 0
-	m.cover(chunk, stamp)
 }
 
 // cover allows for any row of a chunk having a stamp.
@@ -252,9 +295,15 @@ func (m *marks) news(s *Since, first int, present, words []uint64) {
 		}
 		var word uint64
 		if some[i] > all {
-			word = m.newRows(s, first+i)
+			word = m.newRows(s, first+i, all)
 		} else if s.isNew(all) {
 			word = ^uint64(0)
+		}
+		if spared := m.spared[first+i]; spared != 0 && all > s.After {
+			word &^= spared
+			if some[i] > s.After {
+				word |= m.newRows(s, first+i, 0) & spared
+			}
 		}
 		if present != nil {
 			word &= present[first+i]
@@ -263,8 +312,9 @@ func (m *marks) news(s *Since, first int, present, words []uint64) {
 	}
 }
 
-func (m *marks) newRows(s *Since, chunk int) (word uint64) {
-	rows, all := (*[64]Stamp)(m.rows[chunk<<6:]), m.whole[chunk]
+// newRows returns the rows of a chunk that are new, if all of them have a stamp beside their own.
+func (m *marks) newRows(s *Since, chunk int, all Stamp) (word uint64) {
+	rows := (*[64]Stamp)(m.rows[chunk<<6:])
 	if max(all, m.rest[chunk]) <= s.After {
 		for recent := m.recent[chunk]; recent != 0; recent &= recent - 1 {
 			if bit := bits.TrailingZeros64(recent); s.isNew(rows[bit&63]) {

@@ -29,11 +29,11 @@ func (t *Table) Tag(id uint32) *Tag {
 func (tag *Tag) Has(row int) bool { return tag != nil && tag.Words[row>>6]>>(row&63)&1 != 0 }
 
 // CountIn returns how many of the rows from lo up to hi have the tag.
-func (tag *Tag) CountIn(lo, hi int) (n int) {
-	for word := lo >> 6; tag != nil && word<<6 < hi; word++ {
-		n += bits.OnesCount64(tag.Words[word] & rangeMask(word, lo, hi))
+func (tag *Tag) CountIn(lo, hi int) int {
+	if tag == nil {
+		return 0
 	}
-	return n
+	return Mask(tag.Words).Count(lo, hi)
 }
 
 // rangeMask returns the bits of a word that stand for the rows from lo up to hi.
