@@ -2,6 +2,7 @@ package pass
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cmdbuf"
@@ -73,6 +74,9 @@ func (q *Query) Cut(op string) (*State, error) {
 	if err != nil {
 		return nil, p.abandon(op, err)
 	}
+	if len(p.room) != cap(p.Spans) {
+		p.room = p.Spans[:cap(p.Spans)]
+	}
 	p.Blocks = len(p.Starts)
 	p.Starts = append(p.Starts, len(p.Spans))
 	p.commands.Expect(p.Blocks)
@@ -110,7 +114,7 @@ func (p *State) cutRuns(q *Query) (err error) {
 // abandon ends a pass that has run no block, for lack of memory.
 func (p *State) abandon(op string, cause error) error {
 	p.query.end(p.start, false)
-	p.query, p.Spans = nil, nil
+	p.query, p.Spans, p.room = nil, nil, nil
 	p.releaseMasks()
 	p.store.Account.Resurvey()
 	p.store.EndParallel()
@@ -197,7 +201,10 @@ func (p *State) owns(s Span) bool {
 
 // RunBlock implements workers.Task. Blocks after one that has failed are skipped, and those before it still
 // run, so that the fault reported is always the lowest block's.
-func (p *State) RunBlock(block, _ int) {
+func (p *State) RunBlock(block, worker int) {
+	if worker != 0 {
+		p.prefetch(block)
+	}
 	if failed := p.failed.Load(); failed != 0 && failed <= int64(block) {
 		return
 	}
@@ -211,7 +218,11 @@ func (p *State) RunBlock(block, _ int) {
 		lo := block * p.grain
 		p.loop(lo, lo+min(p.grain, p.rows-lo))
 	} else {
-		for i := p.Starts[block]; i < p.Starts[block+1]; i++ {
+		first, end := block, block+1
+		if len(p.Spans) != p.Blocks { // or else Starts is a cache miss that tells nothing
+			first, end = p.Starts[block], p.Starts[block+1]
+		}
+		for i := first; i < end; i++ {
 			if p.run != nil {
 				p.run(p.Spans[i])
 			} else {
@@ -220,6 +231,15 @@ func (p *State) RunBlock(block, _ int) {
 		}
 	}
 	returned = true
+}
+
+// prefetch asks for the cache lines that the caller of the pass has just written, and that a block would otherwise
+// wait for one after the other. The loads are atomic only because the compiler keeps those.
+func (p *State) prefetch(block int) {
+	p.store.InParallel()
+	if block < len(p.room) {
+		atomic.LoadUint32(&p.room[block].Origin.Block)
+	}
 }
 
 // Fail records a block's fault, unless a lower block has failed. It is safe from any goroutine.

@@ -20,6 +20,8 @@ type State struct {
 	Shared   bool // the columns are in shared storage
 	Threads  int
 	Task     workers.Task // what the threads run: the state itself, or something around it
+	room     []Span       // all the memory of Spans, for prefetch
+	_        [64]byte     // the fields above seldom change, and so stay in every thread's cache
 
 	// From Cut until the pass ends.
 	query       *Query      // nil for For
@@ -97,7 +99,7 @@ func (p *State) ScratchBytes() int64 {
 
 // DropScratch implements store.Scratch.
 func (p *State) DropScratch(all bool) {
-	p.Spans, p.accumulations = nil, nil
+	p.Spans, p.room, p.accumulations = nil, nil, nil
 	if all {
 		p.Starts, p.batchViews, p.firstRuns = nil, nil, nil
 		p.spareRuns, p.Walks = Spares[table.Run]{}, Spares[uint64]{}
