@@ -85,7 +85,7 @@ var imports = []struct {
 		"columns", "internal/budget", "internal/cells", "internal/fault", "internal/links", "internal/pages",
 		"internal/schema", "internal/slots", "internal/store", "internal/table",
 	}},
-	{"internal/pass", []string{
+	{"internal/pass", []string{"columns", 
 		"internal/budget", "internal/cmdbuf", "internal/cursors", "internal/fault", "internal/schema", "internal/store",
 		"internal/table", "internal/workers",
 	}},
