@@ -1,5 +1,7 @@
 package kernelrt
 
+import "unsafe"
+
 // Run is the number of rows after which a [Sum] empties its partial sums.
 //
 // It is the largest multiple of 64 that keeps any float32 sum within 1e-5 of the sum
@@ -20,6 +22,17 @@ func RunEnd(i, end int) int { return i + int(min(uint(end-i), Run)) }
 type Sum[F ~float32 | ~float64] struct {
 	Partials [16]F
 	ended    float64 // the runs so far
+}
+
+var zeros [16]float64
+
+// Before returns the partial sums for assembly to start from at a row, and not to write. For
+// row 0 they are not s's own: a wide load has to wait for the narrower stores that cleared those.
+func (s *Sum[F]) Before(row int) *[16]F {
+	if row == 0 {
+		return (*[16]F)(unsafe.Pointer(&zeros))
+	}
+	return &s.Partials
 }
 
 // EndRun folds the partial sums, adds the result to a float64, and clears them.

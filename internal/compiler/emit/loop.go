@@ -38,6 +38,7 @@ type loop struct {
 	wait      string // the rows that Go runs beyond a group, which grow while vector code keeps stopping
 	runEnd    string // the row that starts the next run of the sums, if there are any
 	count     string // the number of rows as an int, if that is known before the loop
+	folded    string // the rows that the sums' folds hold, or -1
 	sums      []*sum
 	guards    []string // a *kernelrt.Guard for each of the plan's
 
@@ -157,6 +158,9 @@ func (l *loop) write(c *code, h header, body func(finish string) string) {
 		c.line("%s, %s := 0, 0", l.next, l.wait)
 	}
 	l.startSums(c)
+	if h.ended != "" {
+		l.startFolds(c)
+	}
 	c.line("%s for %s; ; %s {", h.label, h.init, h.post)
 	l.putBack(c)
 	c.line("%s++", l.row)
@@ -170,7 +174,7 @@ func (l *loop) write(c *code, h header, body func(finish string) string) {
 	l.takeOut(c)
 	finish := l.finishSums()
 	if h.ended != "" {
-		c.line("if %s {\n%sbreak\n}", h.ended, finish)
+		c.line("if %s {\n%s%sbreak\n}", h.ended, l.finishFolded(), finish)
 	}
 	c.line("%s%s\n}", h.start, body(finish))
 }
@@ -205,8 +209,16 @@ func (l *loop) vectorRows(c *code) {
 	}
 	done := l.f.Local("done")
 	results := []string{done}
-	var assign code
+	var assign, keepFolds code
 	for _, v := range l.Vector.Results {
+		if s := l.sumOf(v); s != nil {
+			results = append(results, "_")
+			if s.fold != "" {
+				results[len(results)-1] = l.f.Local("result")
+				keepFolds.line("%s = %s", s.fold, results[len(results)-1])
+			}
+			continue
+		}
 		to := in.value(v.Origin)
 		if to.Text == l.row {
 			results = append(results, "_")
@@ -217,6 +229,9 @@ func (l *loop) vectorRows(c *code) {
 	}
 	c.line("%s := %s(%s)", list(results), l.kernel.symbols[l.Plan], list(append([]string{most}, l.arguments(in)...)))
 	c.WriteString(assign.String())
+	if l.folded != "" {
+		c.line("if %s == 0 && %s > 0 {\n%s = %[2]s\n%[4]s}", l.row, done, l.folded, &keepFolds)
+	}
 	step := group
 	if len(l.sums) > 0 {
 		step = ir.Partials
@@ -239,9 +254,10 @@ func (l *loop) arguments(in *inputs) (args []string) {
 		case arg.Buffer != nil:
 			s := in.elements(arg.Buffer.Origin)
 			args = append(args, fmt.Sprintf("%s(%s(%s)), len(%[3]s)", l.use("unsafe", "Pointer"), l.use("unsafe", "SliceData"), s))
+		case arg.Start:
+			args = append(args, fmt.Sprintf("%s.Before(%s)", l.sumOf(arg.Sum).state, l.row))
 		default:
-			i := slices.IndexFunc(l.sums, func(s *sum) bool { return s.Var == arg.Sum })
-			args = append(args, "&"+l.sums[i].state+".Partials")
+			args = append(args, "&"+l.sumOf(arg.Sum).state+".Partials")
 		}
 	}
 	return args

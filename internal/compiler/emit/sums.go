@@ -15,6 +15,7 @@ type sum struct {
 	variable strict.Value
 	state    string // a kernelrt.Sum or kernelrt.Product
 	before   string // the variable's value before the loop
+	fold     string // if not empty, what the first call of assembly returned for it
 	open     string // if not empty, a pointer to the variable for as long as it holds a partial result
 	direct   string // if not empty, the condition under which variable is the user's
 }
@@ -54,6 +55,27 @@ func (l *loop) startSums(c *code) {
 			c.line("%s := %s", l.runEnd, l.Runtime("Run"))
 		}
 	}
+}
+
+// startFolds declares what lets a loop do without the partial results, if its first call of
+// assembly runs all the rows. They are then of one run, and the fold is their total.
+func (l *loop) startFolds(c *code) {
+	if l.Vector == nil || len(l.sums) == 0 {
+		return
+	}
+	l.folded = l.f.Local("folded")
+	c.line("%s := -1", l.folded)
+	for _, s := range l.sums {
+		s.fold = l.f.Local("fold")
+		c.line("var %s %v", s.fold, s.Var.Type)
+	}
+}
+
+func (l *loop) sumOf(v *ir.Var) *sum {
+	if i := slices.IndexFunc(l.sums, func(s *sum) bool { return s.Var == v }); i >= 0 {
+		return l.sums[i]
+	}
+	return nil
 }
 
 // outlivesPanic reports whether a sum's variable may be read after a row has panicked.
@@ -150,16 +172,32 @@ func (l *loop) endRun(c *code) {
 func (l *loop) finishSums() string {
 	var c code
 	l.putBack(&c)
+	l.setTotals(&c, func(s *sum) string { return s.state + ".Total()" })
+	return c.String()
+}
+
+// finishFolded returns what ends the loop if the folds hold all its rows.
+func (l *loop) finishFolded() string {
+	if l.folded == "" {
+		return ""
+	}
+	var c code
+	c.line("if %s == %s {", l.row, l.folded)
+	l.setTotals(&c, func(s *sum) string { return s.fold })
+	c.line("break\n}")
+	return c.String()
+}
+
+func (l *loop) setTotals(c *code, totalOf func(*sum) string) {
 	for _, s := range slices.Backward(l.sums) { // a guard's own come last, and are needed first
-		total := s.state + ".Total()"
+		total := totalOf(s)
 		if i := slices.IndexFunc(l.Guards, func(g *ir.Guard) bool { return g.Sum == s.Var }); i >= 0 {
 			total = l.guards[i] + ".Pick(" + total + ")"
 		}
-		if l.combine(&c, s, total); s.open != "" {
+		if l.combine(c, s, total); s.open != "" {
 			c.line("%s = nil", s.open)
 		}
 	}
-	return c.String()
 }
 
 // combine sets the variable from its earlier value and the total of the rows.

@@ -40,7 +40,8 @@ type Sum struct {
 // The function runs at most so many rows, and returns how many it ran. If that is
 // fewer, Go has to run the next rows, or to find that the loop has ended. Results
 // are the new values of variables that are among the arguments too. With Sums, the
-// function is called only at a row whose number is a multiple of Partials.
+// function is called only at a row whose number is a multiple of Partials. If it runs
+// any row, the result for a sum is the fold of its partial results.
 type Signature struct {
 	Args    []Arg
 	Results []*Var
@@ -52,5 +53,6 @@ type Signature struct {
 type Arg struct {
 	Var    *Var    // passed as its Type
 	Buffer *Buffer // passed as an unsafe.Pointer to its first element, and an int for its length
-	Sum    *Var    // passed as a *[Partials]T, which the function updates
+	Sum    *Var    // passed as a *[Partials]T, which the function sets if it runs any row
+	Start  bool    // it is the one from which the function reads the Sum
 }

@@ -64,6 +64,7 @@ func NewWriter(f Func) *Writer {
 			param(8)
 		default:
 			param(8)
+			passed[arg.Sum] = Place{"$0", arg.Sum.Type.Size()}
 		}
 	}
 	w.Results = []Place{place(ResultName(0), 8)}

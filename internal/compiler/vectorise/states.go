@@ -26,7 +26,7 @@ func (v *vectoriser) newStates() *states {
 		case state.Kind == flow.Stepped:
 		case state.Ordered():
 			for turn := range ir.Partials / v.lanes {
-				start(vector(t, v.consecutive(t, s.partials(state, v.Int(int64(turn*v.lanes))), nil, nil)...))
+				start(vector(t, v.consecutive(t, s.partials(ir.Arg{Sum: state.Var, Start: true}, v.Int(int64(turn*v.lanes))), nil, nil)...))
 			}
 		case state.Kind == flow.Reduced && (state.Op == ir.Add || state.Op == ir.Xor):
 			start(v.constant(t, 0))
@@ -58,10 +58,10 @@ func (s *states) open(rows *ssa.Region) {
 	}
 }
 
-func (s *states) partials(state *flow.State, index *ssa.Value) ssa.Address {
+func (s *states) partials(arg ir.Arg, index *ssa.Value) ssa.Address {
 	return ssa.Address{
-		Pointer: s.Imm(ssa.Arg, ir.None, s.param(ir.Arg{Sum: state.Var})), Index: index,
-		Scale: int64(state.Var.Type.Size()), Memory: s.sums,
+		Pointer: s.Imm(ssa.Arg, ir.None, s.param(arg)), Index: index,
+		Scale: int64(arg.Sum.Type.Size()), Memory: s.sums,
 	}
 }
 
@@ -95,8 +95,9 @@ func (s *states) close(done, groups *ssa.Value) {
 		case state.Ordered():
 			for turn, x := range turns {
 				index := s.Do(ssa.SAnd, s.plus(groups, int64(turn*s.lanes)), s.Int(ir.Partials-1))
-				s.consecutive(t, s.partials(state, index), nil, x.parts)
+				s.consecutive(t, s.partials(ir.Arg{Sum: state.Var}, index), nil, x.parts)
 			}
+			s.result(state, s.foldTurns(state.Op, turns))
 		case state.Kind == flow.Reduced:
 			s.result(state, s.binary(state.Op, s.fold(state.Op, turns[0].value), s.input(state.Var), need{}))
 		case state.Kind == flow.Passed:
@@ -106,6 +107,21 @@ func (s *states) close(done, groups *ssa.Value) {
 	for _, choice := range s.graph.Choices {
 		s.decide(choice)
 	}
+}
+
+// foldTurns combines the halves of the partial results until one is left. The pairs are the
+// same whichever turn is first.
+func (s *states) foldTurns(op ir.Op, turns []variable) *value {
+	var all []*value
+	for _, x := range turns {
+		all = append(all, x.value)
+	}
+	for half := len(all) / 2; half > 0; half /= 2 {
+		for i := range half {
+			all[i] = s.binary(op, all[i], all[i+half], need{})
+		}
+	}
+	return s.fold(op, all[0])
 }
 
 // decide finds the lane whose choice stands.

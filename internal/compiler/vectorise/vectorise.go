@@ -69,10 +69,11 @@ func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
 		}
 	}
 	for _, state := range g.States {
+		s.Results = append(s.Results, state.Var)
 		if state.Ordered() {
-			s.Args = append(s.Args, ir.Arg{Sum: state.Var})
+			s.Args = append(s.Args, ir.Arg{Sum: state.Var, Start: true}, ir.Arg{Sum: state.Var})
 		} else {
-			vars[state.Var], s.Results = true, append(s.Results, state.Var)
+			vars[state.Var] = true
 		}
 	}
 	for _, v := range rows.Inputs {

@@ -12,3 +12,15 @@ func fewRows(out, x []float32) {
 		out[i] = s
 	}
 }
+
+// The first call of assembly may run all the rows, some of them, or none.
+//
+//stoa:kernel Folded
+func folded(x []float32, y []float64, stop float32) (sum float32, product float64) {
+	product = 3
+	for i := 0; i < len(x) && x[i] != stop; i++ {
+		sum += x[i]
+		product *= y[i]
+	}
+	return sum, product
+}
