@@ -46,7 +46,7 @@ func (w *World) Inspect() Stats {
 	s := Stats{Entities: w.Len(), Workers: w.options.Workers, MemoryLimit: w.options.MemoryLimit}
 	if !w.store.Closed() {
 		s.Bytes = w.store.Account.Bytes()
-		s.Buffers, s.Strings, s.References = w.store.Cells.Pool.Len(), w.store.Cells.Strings(), w.store.Cells.References()
+		s.Buffers, s.Strings, s.References = w.store.Cells.Pool.Len()+w.store.Links.Unbuffered(), w.store.Cells.Strings(), w.store.Cells.References()
 	}
 	for _, t := range slices.SortedFunc(slices.Values(w.store.Graph.Tables), table.Compare) {
 		stats := TableStats{Rows: t.Len, Capacity: t.Cap, Bytes: int64(len(t.Slab().Bytes()))}

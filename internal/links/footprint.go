@@ -25,19 +25,16 @@ func (x *Index) Lacks(holders, slots int64) int64 {
 func (s *Set) Shrink() {
 	s.below = nil
 	for _, x := range s.Indexes {
-		if !x.hasLinks() {
+		if x.lists == 0 {
 			x.pages, x.made = nil, 0
 		}
 	}
 }
 
-func (x *Index) hasLinks() bool {
-	for _, page := range x.pages {
-		for i := 0; page != nil && i < pageNodes; i++ {
-			if page[i].count > 0 {
-				return true
-			}
-		}
+// Unbuffered returns how many lists are not empty and have no buffer in the pool.
+func (s *Set) Unbuffered() (lists int) {
+	for _, x := range s.Indexes {
+		lists += x.lists - x.buffers
 	}
-	return false
+	return lists
 }

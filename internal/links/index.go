@@ -20,8 +20,10 @@ type Index struct {
 	set *Set
 	// pages holds a node for each slot, but only where entities take part. Like a table's side data it is
 	// overhead, which is never refused, so that only the room in a list has to be reserved.
-	pages []*[pageNodes]node
-	made  int64 // pages that are not nil
+	pages   []*[pageNodes]node
+	made    int64 // pages that are not nil
+	lists   int   // that are not empty
+	buffers int   // lists that have one
 }
 
 // reservation is a larger buffer for the list of a target.
@@ -31,11 +33,21 @@ type reservation struct {
 	list   bufferpool.ID
 }
 
+// node has no pointer, so that a checkpoint can copy pages of them.
 type node struct {
-	list     bufferpool.ID // of a target; its length is the list's capacity
+	// list is a target's only holder, or the buffer of its holders with bufferBit set. That buffer's length is the
+	// list's capacity.
+	list     [1]uint64
 	count    uint32
 	position uint32 // of a holder, in its target's list
 }
+
+// bufferBit is in no entity and in no buffer's ID.
+const bufferBit = slots.Max + 1
+
+func (n *node) buffered() bool { return n.list[0]&bufferBit != 0 }
+
+func (n *node) buffer() bufferpool.ID { return bufferpool.ID(n.list[0] &^ bufferBit) }
 
 func (x *Index) peek(e uint64) *node {
 	if page := int(slots.Slot(e) / pageNodes); x != nil && page < len(x.pages) && x.pages[page] != nil {
@@ -48,23 +60,40 @@ func (x *Index) node(e uint64) *node {
 	if n := x.peek(e); n != nil {
 		return n
 	}
-	page := int(slots.Slot(e) / pageNodes)
-	for len(x.pages) <= page {
+	return &x.page(int(slots.Slot(e) / pageNodes))[slots.Slot(e)%pageNodes]
+}
+
+// page returns a page, and makes it if there is none.
+func (x *Index) page(number int) *[pageNodes]node {
+	for len(x.pages) <= number {
 		x.pages = append(x.pages, nil)
 	}
-	x.pages[page] = new([pageNodes]node)
-	x.made++
-	x.set.graph.Account().Expect(pageNodes * NodeSize)
-	return x.peek(e)
+	if x.pages[number] == nil {
+		x.pages[number] = new([pageNodes]node)
+		x.made++
+		x.set.graph.Account().Expect(pageNodes * NodeSize)
+	}
+	return x.pages[number]
 }
 
-func (x *Index) room(list bufferpool.ID) []uint64 {
-	return columns.View[uint64](x.bytes(list))
+// room returns the whole capacity of a node's list.
+func (x *Index) room(n *node) []uint64 {
+	if !n.buffered() {
+		return n.list[:]
+	}
+	return x.set.view(n.buffer())
 }
 
-func (x *Index) bytes(list bufferpool.ID) []byte {
-	b, _ := x.set.pool.Bytes(list) // only the zero id has no buffer
-	return b
+func (s *Set) view(buffer bufferpool.ID) []uint64 {
+	b, _ := s.pool.Bytes(buffer) // a list's buffer is live
+	return columns.View[uint64](b)
+}
+
+// adopt gives a node a buffer in the place of the list that it has. It copies no holder.
+func (x *Index) adopt(n *node, buffer bufferpool.ID) {
+	x.free(n)
+	n.list[0] = uint64(buffer) | bufferBit
+	x.buffers++
 }
 
 // Count returns the number of holders of a live entity.
@@ -78,7 +107,7 @@ func (x *Index) Count(target uint64) int {
 // Holders returns a view of the list of a live entity, which is good until a link changes.
 func (x *Index) Holders(target uint64) []uint64 {
 	if n := x.peek(target); n != nil && n.count > 0 {
-		return x.room(n.list)[:n.count]
+		return x.room(n)[:n.count:n.count]
 	}
 	return nil
 }
@@ -105,23 +134,26 @@ func (x *Index) Parent(holder uint64) uint64 {
 // Reserve makes sure of room for more holders in the list of a live target, and changes no list. Set.Commit or
 // Set.Abort follows. A list has one reservation open at a time.
 func (x *Index) Reserve(target uint64, more int) error {
-	var count, have int
+	count, have := 0, 1
 	if n := x.peek(target); n != nil {
-		count, have = int(n.count), len(x.bytes(n.list))/handleSize
+		count, have = int(n.count), len(x.room(n))
 	}
 	if count+more <= have {
 		return nil
 	}
-	list, err := x.set.pool.Alloc(max(count+more, 2*have, 2) * handleSize)
+	list, err := x.set.pool.Alloc(max(count+more, 2*have) * handleSize)
 	if err == nil {
 		x.set.reserved = append(x.set.reserved, reservation{x, target, list})
 	}
 	return err
 }
 
-func (x *Index) free(list *bufferpool.ID) {
-	_ = x.set.pool.Release(*list) // fails only for the zero id
-	*list = 0
+func (x *Index) free(n *node) {
+	if n.buffered() {
+		_ = x.set.pool.Release(n.buffer()) // a list's buffer is live
+		x.buffers--
+	}
+	n.list[0] = 0
 }
 
 // Link points a holder, whose field is given, at a target or at 0. The target's list must have room.
@@ -138,9 +170,10 @@ func (x *Index) Link(holder uint64, field *uint64, target uint64) {
 	if n := from; old != 0 {
 		n.count--
 		if n.count == 0 {
-			x.free(&n.list)
+			x.free(n)
+			x.lists--
 		} else if self.position != n.count {
-			list := x.room(n.list)
+			list := x.room(n)
 			list[self.position] = list[n.count]
 			x.peek(list[n.count]).position = self.position
 		}
@@ -149,8 +182,13 @@ func (x *Index) Link(holder uint64, field *uint64, target uint64) {
 		}
 	}
 	if n := to; target != 0 {
-		x.room(n.list)[n.count], self.position = holder, n.count
-		n.count++
+		if n == nil {
+			n = x.node(target)
+		}
+		x.room(n)[n.count], self.position = holder, n.count
+		if n.count++; n.count == 1 {
+			x.lists++
+		}
 		if n.count == 1 || x.set.Observer != nil {
 			x.mirror(target, n.count > 1, true)
 		}

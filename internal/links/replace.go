@@ -12,45 +12,54 @@ type List struct {
 	Slot, Count uint32
 }
 
-// Bytes returns the size of the list's buffer.
-func (l List) Bytes() int { return int(l.Count) * handleSize }
-
-// AppendLists appends the lists that are not empty.
-func (s *Set) AppendLists(dst []List) []List {
-	for _, x := range s.Indexes {
-		for number, page := range x.pages {
-			for i := 0; page != nil && i < pageNodes; i++ {
-				if page[i].count > 0 {
-					dst = append(dst, List{x.Component, uint32(number*pageNodes + i), page[i].count})
-				}
-			}
-		}
+// Bytes returns the size of the list's buffer, which is 0 if it needs none.
+func (l List) Bytes() int {
+	if l.Count < 2 {
+		return 0
 	}
-	return dst
+	return int(l.Count) * handleSize
 }
 
 // Position returns the place of a linked holder in its target's list.
 func (x *Index) Position(holder uint64) uint32 { return x.peek(holder).position }
 
-// Clear forgets every list, and leaves fields and mirrors to the caller.
-func (s *Set) Clear() {
+// FreeBuffers empties the lists that have a buffer. Restore must follow.
+func (s *Set) FreeBuffers() {
 	for _, x := range s.Indexes {
 		for _, page := range x.pages {
-			for i := 0; page != nil && i < pageNodes; i++ {
-				if n := &page[i]; n.count > 0 {
-					n.count = 0
-					x.free(&n.list)
-				}
-			}
+			x.freeBuffers(page)
 		}
 	}
 }
 
-// Install gives a live entity a list, in a buffer of the list's size, and its mirror. Seat fills in the holders.
-func (s *Set) Install(l List, buffer bufferpool.ID) {
-	n, rec := s.Ensure(l.Relation).node(slots.Handle(l.Slot, 0)), s.graph.Entities.Records[l.Slot]
-	n.list, n.count = buffer, l.Count
+func (x *Index) freeBuffers(page *[pageNodes]node) {
+	for i := 0; page != nil && i < pageNodes && x.buffers > 0; i++ {
+		if n := &page[i]; n.buffered() {
+			n.count = 0
+			x.free(n)
+		}
+	}
+}
+
+// Install gives a live entity that has no list one, and its mirror. Seat fills in the holders. The memory limit must
+// be lifted.
+func (s *Set) Install(l List) {
+	x, rec := s.Ensure(l.Relation), s.graph.Entities.Records[l.Slot]
+	n := x.node(slots.Handle(l.Slot, 0))
+	x.lists++
+	if n.count = l.Count; l.Bytes() > 0 {
+		x.adopt(n, s.mustAlloc(l.Count))
+	}
 	s.graph.Tables[rec.Owner].SetTag(l.Relation.Relation.Mirror, int(rec.Index), true)
+}
+
+// mustAlloc returns a buffer for so many holders. It is on the Go heap, where only the memory limit could refuse it.
+func (s *Set) mustAlloc(holders uint32) bufferpool.ID {
+	buffer, err := s.pool.Alloc(int(holders) * handleSize)
+	if err != nil {
+		panic(err)
+	}
+	return buffer
 }
 
 // Seat enters holders, whose fields have the targets, at their positions in lists that were installed.

@@ -57,9 +57,8 @@ func (s *Set) Ensure(c *schema.Component) *Index {
 func (s *Set) Commit() {
 	for _, r := range s.reserved {
 		x, n := r.index, r.index.node(r.target)
-		copy(x.room(r.list), x.room(n.list)[:n.count])
-		x.free(&n.list)
-		n.list = r.list
+		copy(s.view(r.list), x.room(n)[:n.count])
+		x.adopt(n, r.list)
 	}
 	s.reserved = s.reserved[:0]
 }
@@ -67,7 +66,7 @@ func (s *Set) Commit() {
 // Abort gives back the room that was reserved.
 func (s *Set) Abort() {
 	for _, r := range s.reserved {
-		r.index.free(&r.list)
+		_ = s.pool.Release(r.list) // it is live
 	}
 	s.reserved = s.reserved[:0]
 }
@@ -94,7 +93,8 @@ func (s *Set) Sever(e uint64, doomed []uint64) []uint64 {
 		}
 		n := x.peek(e)
 		n.count = 0
-		x.free(&n.list)
+		x.lists--
+		x.free(n)
 	}
 	return doomed
 }
@@ -113,17 +113,21 @@ func (s *Set) Check() (lists []bufferpool.ID, err error) {
 }
 
 func (x *Index) check(lists []bufferpool.ID) ([]bufferpool.ID, error) {
-	entries := 0
+	entries, targets, before := 0, 0, len(lists)
 	for _, page := range x.pages {
 		for i := 0; page != nil && i < pageNodes; i++ {
-			n := page[i]
-			if (n.list == 0) != (n.count == 0) || int(n.count) > len(x.room(n.list)) {
-				return nil, fmt.Errorf("a list of %d holders has room for %d", n.count, len(x.room(n.list)))
+			n := &page[i]
+			if (n.list[0] == 0) != (n.count == 0) || int(n.count) > len(x.room(n)) {
+				return nil, fmt.Errorf("a list of %d holders has room for %d", n.count, len(x.room(n)))
 			}
-			if entries += int(n.count); n.list != 0 {
-				lists = append(lists, n.list)
+			targets += min(int(n.count), 1)
+			if entries += int(n.count); n.buffered() {
+				lists = append(lists, n.buffer())
 			}
 		}
+	}
+	if found := len(lists) - before; found != x.buffers || targets != x.lists {
+		return nil, fmt.Errorf("there are %d lists and %d buffers, but the counts are %d and %d", targets, found, x.lists, x.buffers)
 	}
 	for _, t := range x.set.graph.Tables {
 		for row, e := range t.Entities[:t.Len] {

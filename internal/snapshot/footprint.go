@@ -100,7 +100,7 @@ func (m *Image) listBytes(slots int64) int64 {
 
 // leastOverhead returns the overhead of the world in the image's state, in which it has so many buffers.
 func (r *Restorer) leastOverhead(buffers int64) int64 {
-	bytes := buffers * cells.BufferOverhead
+	bytes := buffers*cells.BufferOverhead + r.image.links.Links*links.NodeSize
 	for i, t := range r.tables {
 		bytes += t.OverheadFor(len(r.image.tables[i].entities))
 	}

@@ -42,7 +42,8 @@ type Image struct {
 	FixedDelta   float64 // 0 if it is not known
 	entities     slots.Table
 	tables       []tableImage // none is empty
-	lists        []links.List
+	links        links.Image  // of a checkpoint
+	lists        []links.List // of a file, which has no mirrors, and has the positions with its columns
 	resources    []resourceImage
 	cursors      cursors.Image
 	lineage      Lineage
@@ -78,7 +79,7 @@ type columnImage struct {
 	data      []byte   // the column, or for a slice field all of the elements
 	sizes     []uint64 // of each row's slice, in bytes
 	strings   []string
-	positions []uint32 // of each row's link in its target's list
+	positions []uint32 // of each row's link in its target's list, in a file
 }
 
 type tagImage struct {
@@ -110,7 +111,7 @@ func valueBytes(def *schema.Component, p unsafe.Pointer) []byte {
 
 func cellsOf(c *table.Column, rows int) []uint64 { return columns.View[uint64](c.Bytes(0, rows)) }
 
-// savedTag reports whether a snapshot has the tag's bits. Mirrors follow from the links.
+// savedTag reports whether a file has the tag's bits. Mirrors follow from the links.
 func savedTag(tag *table.Tag) bool { return tag.Count > 0 && !tag.ReadOnly }
 
 func tagWords(tag *table.Tag, rows int) []uint64 { return tag.Words[:(rows+63)/64] }
@@ -122,7 +123,7 @@ func (m *Image) Capture(w World) {
 	m.entities.CopyFrom(&w.Graph.Entities)
 	m.entities.Cancel(w.Spawns)
 	m.lineage.copyFrom(w.Lineage)
-	m.lists = w.Links.AppendLists(m.lists[:0])
+	m.links.Capture(w.Links)
 	m.sources = table.AppendOccupied(m.sources[:0], w.Graph.Tables) // in this order, most keep their IDs in a restore
 	m.tables = sized(m.tables, len(m.sources))
 	for i, t := range m.sources {
@@ -153,7 +154,7 @@ func (m *tableImage) capture(w World, t *table.Table) {
 	}
 	m.tags = m.tags[:0]
 	for _, tag := range t.Tags {
-		if savedTag(tag) {
+		if tag.Count > 0 {
 			var saved *tagImage
 			m.tags, saved = extend(m.tags)
 			saved.def, saved.words = tag.Component, append(saved.words[:0], tagWords(tag, t.Len)...)
@@ -167,12 +168,6 @@ func (m *columnImage) capture(w World, t *table.Table, c *schema.Component, fiel
 		for _, cell := range cellsOf(column, t.Len) {
 			m.appendCell(w.Cells, kind, cell)
 		}
-	case schema.Link:
-		x := w.Links.Find(c)
-		for row, target := range cellsOf(column, t.Len) {
-			m.positions = append(m.positions, position(x, t.Entities[row], target))
-		}
-		fallthrough
 	default:
 		m.data = append(m.data, column.Bytes(0, t.Len)...)
 	}

@@ -16,7 +16,7 @@ import (
 // It sets r.cells.
 func (r *Restorer) fits() error {
 	total := int64(len(r.image.entities.Records)) * slots.RecordSize
-	var tally cellTally
+	tally := cellTally{pool: r.image.links.Buffers, buffers: r.image.links.Lists}
 	for _, l := range r.image.lists {
 		tally.addBuffers(int64(l.Bytes()), 1)
 	}

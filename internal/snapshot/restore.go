@@ -110,6 +110,7 @@ func (r *Restorer) Commit() {
 	r.dropOld()
 	g.Commit()
 	if r.cells > account.Spare() {
+		r.w.Links.FreeBuffers()
 		r.w.Cells.Pool.Trim() // or a few new buffers could keep many old pages alive
 	}
 	limit, deny := account.Limit, account.Deny
@@ -150,7 +151,6 @@ func (r *Restorer) dropOld() {
 			}
 		}
 	}
-	r.w.Links.Clear()
 	r.w.Graph.Retire()
 	for held := range r.w.Resources.Saved() {
 		held.Remove()
@@ -258,8 +258,12 @@ func sure[T any](v T, err error) T {
 }
 
 func (r *Restorer) link() {
+	r.w.Links.Restore(&r.image.links)
+	if len(r.image.lists) == 0 {
+		return
+	}
 	for _, l := range r.image.lists {
-		r.w.Links.Install(l, sure(r.w.Cells.Pool.Alloc(l.Bytes())))
+		r.w.Links.Install(l)
 	}
 	for i, t := range r.tables {
 		if m := &r.image.tables[i]; t.CellsOrLink {
