@@ -198,6 +198,7 @@ func (m *modelRun) canonical(records []modelRecord) []modelRecord {
 }
 
 type modelLinks interface {
+	TopDown(*core.Query, func(core.Span)) error
 	Target(*core.World, core.Entity) (core.Entity, error)
 	Count(*core.World, core.Entity) int
 	AppendHolders([]core.Entity, *core.World, core.Entity) []core.Entity

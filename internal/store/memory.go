@@ -43,6 +43,7 @@ type counted struct {
 	segments               []segment
 	staged                 []stagedCell
 	targets, doomed, dying []uint64
+	leveller               leveller
 }
 
 // MayCloseCycle reports whether making the links in order could close a cycle.
@@ -92,7 +93,7 @@ func (s *Store) AfterBatch() {
 func (o *accountOwner) Survey() (overhead, scratch int64) {
 	overhead = o.Graph.Overhead() + o.Cells.Overhead() + o.Links.Overhead() + o.lineage.Bytes()
 	scratch = o.sorter.Bytes() + o.permuter.Bytes() + o.forecastBytes + budget.BytesOf(o.segments) + budget.BytesOf(o.staged) +
-		budget.BytesOf(o.targets) + budget.BytesOf(o.doomed) + budget.BytesOf(o.dying)
+		budget.BytesOf(o.targets) + budget.BytesOf(o.doomed) + budget.BytesOf(o.dying) + o.leveller.bytes()
 	if o.Passes != nil {
 		scratch += o.Passes.ScratchBytes()
 	}

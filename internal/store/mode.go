@@ -28,6 +28,7 @@ type state struct {
 	mode    uint32
 	epoch   uint64
 	inFrame bool
+	byLevel bool // a parallel pass runs level by level
 	poison  error
 
 	// A parallel pass that only reads leaves these alone, since other goroutines may be loading them.

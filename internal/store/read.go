@@ -22,7 +22,11 @@ func (s *Store) Locate(op string, e uint64, c *schema.Component) (*table.Member,
 	if m == nil && !t.Tag(c.ID).Has(row) {
 		return nil, 0, fault.Missing(op, e, c).Err()
 	}
-	if s.PassWrites(c.ID) {
+	if s.WritesRow(c.ID, t, rec.Index) {
+		if s.byLevel {
+			return nil, 0, fault.New(fault.ErrLocked, op, "the entity is on the level on which TopDown is writing the component").At(e).Of(c).
+				Advise("read it through the span, or from a copy made before the pass").Err()
+		}
 		return nil, 0, fault.New(fault.ErrLocked, op, "this parallel pass writes the component").At(e).Of(c).
 			Advise("read it through the span, or from a copy made before the pass").Err()
 	}
@@ -37,7 +41,7 @@ func (s *Store) LocateAll(op string, entities []uint64, c *schema.Component) err
 	good := table.Dormant // the table of the entity before
 	for _, e := range entities {
 		rec := s.Find(e)
-		if rec != nil && rec.Owner == good {
+		if rec != nil && rec.Owner == good && !s.byLevel {
 			continue
 		}
 		if _, _, err := s.Locate(op, e, c); err != nil {

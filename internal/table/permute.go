@@ -81,21 +81,9 @@ func (t *Table) PermuteInPlace(order []uint32) {
 func (t *Table) swapRows(a, b int) {
 	t.Entities[a], t.Entities[b] = t.Entities[b], t.Entities[a]
 	for i := range t.Columns {
-		x, y := t.Columns[i].Bytes(a, a+1), t.Columns[i].Bytes(b, b+1)
-		for j := range x {
-			x[j], y[j] = y[j], x[j]
-		}
+		t.Columns[i].swap(a, b)
 	}
-	for _, tag := range t.Tags {
-		atA, atB := tag.Has(a), tag.Has(b)
-		t.setBit(tag, a, atB)
-		t.setBit(tag, b, atA)
-	}
-	for _, m := range t.marks {
-		atA, atB := m.at(a), m.at(b)
-		m.place(a, atB)
-		m.place(b, atA)
-	}
+	t.swapSideData(a, b)
 }
 
 // room returns the bytes of scratch memory for a column with elements of a size, which keep the next one aligned.

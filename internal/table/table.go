@@ -24,6 +24,8 @@ type Table struct {
 	Tagged int
 	// CellsOrLink says that a component has cells or a link, which a row must give up before it goes.
 	CellsOrLink bool
+	// Level is the rows that the blocks of a top-down pass are running on, and is otherwise empty.
+	Level Run
 
 	index   []Member // open addressing by component id; its length is a power of two
 	last    *Edge

@@ -1,0 +1,182 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/links"
+	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/table"
+)
+
+// This file puts the rows of tables in order of their depth in a relation. Only rows that lie among those of another
+// depth move, so a tree that changes little costs little. The new order follows from the old one and the links alone,
+// and so is the same after a restore.
+
+// Level is the rows of one table that have one depth.
+type Level struct {
+	Table *table.Table
+	Rows  table.Run
+	Depth uint32
+	swaps int // on the last level of a table, how many of leveller.swaps are that table's
+}
+
+// leveller is the memory of OrderByDepth.
+type leveller struct {
+	depths    links.Depths
+	rowDepths []uint32 // of one table
+	byDepth   []uint32 // the number of rows, and then the first that may be misplaced; all 0 between tables
+	levels    []Level
+	swaps     []table.Swap
+}
+
+func (l *leveller) bytes() int64 {
+	return l.depths.Bytes() + budget.BytesOf(l.rowDepths) + budget.BytesOf(l.byDepth) + budget.BytesOf(l.levels) + budget.BytesOf(l.swaps)
+}
+
+// OrderByDepth reorders tables, or changes nothing, and returns their levels in the order of tables and rows. Rows must
+// be free to move. After a success, KeepOrder or UndoOrder must follow before user code runs or scratch is dropped.
+func (s *Store) OrderByDepth(op string, tables []*table.Table, relation *schema.Component) ([]Level, *fault.Report) {
+	l, x := &s.leveller, s.Links.Find(relation)
+	l.levels, l.swaps = l.levels[:0], l.swaps[:0]
+	if err := l.depths.Start(&s.Graph); err != nil {
+		return nil, fault.OutOfMemory(op, 0, err)
+	}
+	for _, t := range tables {
+		inCycle, err := l.add(&s.Account, t, x)
+		if err != nil {
+			clear(l.byDepth)
+			return nil, fault.OutOfMemory(op, 0, err)
+		}
+		if inCycle != 0 {
+			return nil, fault.New(fault.ErrCycle, op, "the entity is its own ancestor, so its tree has no top").At(inCycle).Of(relation).
+				Advise("break the cycle, or define the relation without AllowCycles")
+		}
+	}
+	l.eachTable((*table.Table).SwapRows)
+	return l.levels, nil
+}
+
+// KeepOrder makes the work of OrderByDepth final.
+func (s *Store) KeepOrder() {
+	if len(s.leveller.swaps) > 0 {
+		s.rowsMoved()
+		s.Graph.EndViews()
+	}
+}
+
+// UndoOrder puts the rows back where they were before OrderByDepth.
+func (s *Store) UndoOrder() {
+	s.leveller.eachTable(func(t *table.Table, swaps []table.Swap) {
+		slices.Reverse(swaps)
+		t.SwapRows(swaps)
+	})
+}
+
+func (l *leveller) eachTable(visit func(*table.Table, []table.Swap)) {
+	swaps := l.swaps
+	for _, level := range l.levels {
+		if level.swaps > 0 {
+			visit(level.Table, swaps[:level.swaps])
+			swaps = swaps[level.swaps:]
+		}
+	}
+}
+
+// add appends the levels of a table that has rows, and the swaps that bring them about.
+func (l *leveller) add(a *budget.Account, t *table.Table, x *links.Index) (inCycle uint64, err error) {
+	if x == nil || t.Member(x.ID) == nil {
+		l.levels, err = budget.Append(a, l.levels, Level{Table: t, Rows: table.Run{Hi: uint32(t.Len)}})
+		return 0, err
+	}
+	if l.rowDepths, err = budget.Room(a, l.rowDepths[:0], t.Len); err != nil {
+		return 0, err
+	}
+	l.rowDepths = l.rowDepths[:t.Len]
+	targets := columns.View[uint64](t.Member(x.ID).Columns[x.Relation.Target].Bytes(0, t.Len))
+	if inCycle = l.depths.Measure(x, l.rowDepths, t.Entities[:t.Len], targets); inCycle != 0 {
+		return inCycle, nil
+	}
+	first := len(l.levels)
+	if err := l.count(a, t); err != nil {
+		return 0, err
+	}
+	return 0, l.arrange(a, l.levels[first:])
+}
+
+// count counts the rows of each depth, and appends a level with no rows yet for each depth that it meets.
+func (l *leveller) count(a *budget.Account, t *table.Table) (err error) {
+	for rest := l.rowDepths; len(rest) > 0; {
+		depth := rest[0]
+		n := leading(rest, depth)
+		if lack := int(depth) + 1 - len(l.byDepth); lack > 0 {
+			if l.byDepth, err = budget.Room(a, l.byDepth, lack); err != nil {
+				return err
+			}
+			l.byDepth = l.byDepth[:depth+1]
+		}
+		if l.byDepth[depth] == 0 {
+			if l.levels, err = budget.Append(a, l.levels, Level{Table: t, Depth: depth}); err != nil {
+				return err
+			}
+		}
+		l.byDepth[depth] += n
+		rest = rest[n:]
+	}
+	return nil
+}
+
+// leading returns how many elements at the start of depths are equal to depth.
+func leading(depths []uint32, depth uint32) uint32 {
+	i := 0
+	for ; i < len(depths)-3; i += 4 {
+		if d := depths[i : i+4 : i+4]; (d[0]^depth)|(d[1]^depth)|(d[2]^depth)|(d[3]^depth) != 0 {
+			break
+		}
+	}
+	for i < len(depths) && depths[i] == depth {
+		i++
+	}
+	return uint32(i)
+}
+
+// arrange gives one table's levels their rows. Each swap that it appends sends a misplaced row to its level for good.
+func (l *leveller) arrange(a *budget.Account, levels []Level) (err error) {
+	slices.SortFunc(levels, func(a, b Level) int { return int(a.Depth) - int(b.Depth) })
+	depths, next, end := l.rowDepths, l.byDepth, uint32(0)
+	for i := range levels {
+		level := &levels[i]
+		level.Rows = table.Run{Lo: end, Hi: end + next[level.Depth]}
+		next[level.Depth], end = end, level.Rows.Hi
+	}
+	before := len(l.swaps)
+	for _, level := range levels {
+		for row := next[level.Depth]; ; {
+			if row += leading(depths[row:level.Rows.Hi], level.Depth); row == level.Rows.Hi {
+				break
+			}
+			depth := depths[row]
+			to := next[depth] + leading(depths[next[depth]:], depth)
+			depths[row], depths[to], next[depth] = depths[to], depth, to+1
+			if l.swaps, err = budget.Append(a, l.swaps, table.Swap{A: row, B: to}); err != nil {
+				return err
+			}
+		}
+		next[level.Depth] = 0
+	}
+	levels[len(levels)-1].swaps = len(l.swaps) - before
+	return nil
+}
+
+// SetByLevel notes that the blocks of a parallel pass start or cease to run level by level.
+func (s *Store) SetByLevel(on bool) { s.byLevel = on }
+
+// ByLevel reports whether a parallel pass runs level by level, and so writes only the rows of each Table.Level.
+func (s *Store) ByLevel() bool { return s.byLevel }
+
+// WritesRow reports whether blocks of a parallel pass may be writing a component in a row.
+func (s *Store) WritesRow(id uint32, t *table.Table, row uint32) bool {
+	return s.PassWrites(id) && (!s.byLevel || t.Level.Contains(row))
+}
