@@ -46,6 +46,7 @@ var imports = []struct {
 	{"internal/compiler/fingerprint", nil}, // it is linked into every program with kernels
 	{cpu, []string{sys}},
 	{"kernels/kerneltest", []string{"kernels/kernelrt", cpu, sys}},
+	{"kernels/kerneltest/worldtest", []string{"core"}},
 	{"kernels/kmath/...", []string{"kernels/kmath/..."}},
 	{"kernels/kernelgen/vendor.go", []string{"kernels/..."}}, // no build includes it
 	// The compiler must run in a user's module, which lacks our dependencies.
@@ -85,7 +86,7 @@ var imports = []struct {
 		"columns", "internal/budget", "internal/cells", "internal/fault", "internal/links", "internal/pages",
 		"internal/schema", "internal/slots", "internal/store", "internal/table",
 	}},
-	{"internal/pass", []string{"columns", 
+	{"internal/pass", []string{"columns",
 		"internal/budget", "internal/cmdbuf", "internal/cursors", "internal/fault", "internal/schema", "internal/store",
 		"internal/table", "internal/workers",
 	}},
@@ -98,6 +99,8 @@ var unsafeFiles = []string{
 	"columns/memfile_unix.go", "columns/view.go",
 	"core/component.go", "core/define.go", "core/entity.go", "core/field.go",
 	"core/relation.go", "core/span.go",
+	"core/adder.go", "core/lookup.go", "internal/pass/sums.go", "internal/store/lookup.go", "internal/store/sums.go",
+	"internal/table/directory.go", "internal/table/window.go",
 	"internal/budget/budget.go", "internal/budget/lease.go",
 	"internal/cells/footprint.go", "internal/cells/store.go",
 	"internal/cmdbuf/buffer.go", "internal/cmdbuf/queue.go", "internal/cmdbuf/room.go", "internal/cmdbuf/shape.go",
@@ -115,6 +118,7 @@ var unsafeFiles = []string{
 	"internal/table/bases.go", "internal/table/borrow.go", "internal/table/footprint.go", "internal/table/permute.go",
 	"internal/table/plan.go", "internal/table/table.go",
 	"kernels/kernelrt/check.go", "kernels/kernelrt/mask.go", "kernels/kernelrt/memory.go", "kernels/kernelrt/race.go", "kernels/kernelrt/strict.go",
+	"kernels/kernelrt/product.go", "kernels/kernelrt/sum.go",
 	"kernels/kerneltest/arena.go", "kernels/kerneltest/compare.go", "kernels/kerneltest/draw.go", "kernels/kerneltest/number.go",
 	"kernels/stock.go",
 }

@@ -80,6 +80,7 @@ func (q *Query) Cut(op string) (*State, error) {
 	p.Blocks = len(p.Starts)
 	p.Starts = append(p.Starts, len(p.Spans))
 	p.commands.Expect(p.Blocks)
+	p.sums.expect(p.Blocks)
 	if !q.written.Empty() {
 		w.DeclareWrites(&q.written)
 	}
@@ -173,6 +174,9 @@ func (p *State) end(op string) (err error) {
 		err = w.Poison(op, p.fault)
 		p.fault = nil
 		p.failed.Store(0)
+	}
+	if p.sums.inBlocks.Load() {
+		err = p.endSums(op, err)
 	}
 	p.query, p.run, p.work, p.loop = nil, nil, nil, nil
 	p.owners.Reset()

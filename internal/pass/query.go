@@ -20,6 +20,7 @@ type Query struct {
 	feed    table.Feed
 	version atomic.Uint64  // of the graph, plus 1; a reader that finds it up to date takes no lock, so it is stored last
 	tables  []*table.Table // for Sort
+	visits  visits
 
 	// Both are nil unless there is a change filter.
 	cursor *table.Cursor

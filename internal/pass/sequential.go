@@ -64,13 +64,13 @@ type walk struct {
 
 // Spans is a sequential pass.
 func (q *Query) Spans(yield func(Span) bool) {
-	w := q.mustStart("Spans")
+	q.mustStart("Spans")
 	if q.cursor != nil {
 		q.passWatching(yield)
 		return
 	}
-	k := walk{first: w.Locks.Acquire(), masked: q.masked}
-	defer endPass(w)
+	k := walk{first: q.enter(), masked: q.masked}
+	defer q.leave(k.first)
 	q.visit(&k, yield)
 }
 
@@ -103,14 +103,14 @@ func (q *Query) quiet() bool {
 // visitWatching goes on with a pass that has begun, ends it, and unlocks Store.Readers.
 func (q *Query) visitWatching(start table.Stamp, yield func(Span) bool) {
 	w := q.store
-	k, complete := walk{start: start, first: w.Locks.Acquire(), guarded: true, masked: q.masked}, false
+	k, complete := walk{start: start, first: q.enter(), guarded: true, masked: q.masked}, false
 	defer func() {
 		if !k.guarded { // the caller's code has panicked
 			w.Readers.Lock()
 		}
 		q.end(k.start, complete)
 		w.Readers.Unlock()
-		endPass(w)
+		q.leave(k.first)
 	}()
 	complete = q.visit(&k, yield)
 }
@@ -169,9 +169,4 @@ func (k *walk) yieldRuns(m *Match, runs []table.Run, yield func(Span) bool) bool
 		k.guarded = true
 	}
 	return more
-}
-
-func endPass(w *store.Store) {
-	w.Locks.Release()
-	w.Settle()
 }

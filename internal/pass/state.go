@@ -44,6 +44,8 @@ type State struct {
 	mutex  sync.Mutex   // guards fault, and changes of failed
 	fault  error
 
+	sums sums // what adders have logged
+
 	// Memory that passes reuse, so that a warm one allocates nothing.
 	batchViews    []*Match    // by table: what the span of a SpawnBatch may touch
 	firstRuns     []table.Run // of the pass that took the first lock
@@ -99,6 +101,7 @@ func (p *State) ScratchBytes() int64 {
 
 // DropScratch implements store.Scratch.
 func (p *State) DropScratch(all bool) {
+	p.sums.drop(all)
 	p.Spans, p.room, p.accumulations = nil, nil, nil
 	if all {
 		p.Starts, p.batchViews, p.firstRuns = nil, nil, nil

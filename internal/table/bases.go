@@ -18,6 +18,9 @@ func (g *Graph) remember(t *Table) {
 	if t.ID == Dormant {
 		return
 	}
+	for _, d := range g.directories.all {
+		d.enter(t)
+	}
 	for _, c := range t.Components {
 		for i, column := range t.Member(c.ID).Columns {
 			serial := c.Fields[i].Serial

@@ -17,6 +17,8 @@ type Graph struct {
 	Root     *Table   // the source of the edges that spawn; it never has a row
 	Version  uint64   // advances when a Feed has news, or the rows are replaced
 
+	directories directories
+
 	bases    [baseSlots]baseEntry
 	memory   budget.Allocator
 	byKey    map[string]*Table // dormant tables too

@@ -101,7 +101,7 @@ func (g *Graph) dropEmpty() {
 	g.byKey, g.used = kept, slices.Clone(g.Tables)
 	g.shrinks++
 	g.Version++
-	clear(g.bases[:])
+	g.forgetBases()
 	for id, t := range g.Tables {
 		if t.ID != uint32(id) {
 			t.ID = uint32(id)

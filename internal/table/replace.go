@@ -20,7 +20,7 @@ func (g *Graph) Retire() {
 		}
 		t.ID, t.Len, t.Cap, t.Tagged = Dormant, 0, 0, 0
 	}
-	clear(g.bases[:])
+	g.forgetBases()
 	g.Tables, g.retired, g.emptied = g.Tables[:0], true, true
 	g.era++
 	g.Version++
