@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/emit"
 	"github.com/stoa-ecs/stoa/internal/compiler/flow"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
@@ -93,7 +94,11 @@ func (e *explanation) vector(depth int, k *kernel, l *plan.Loop) {
 		stores = append(stores, cmp.Or(p.Store, p))
 	}
 	e.places(depth, "is written lane by lane, in the order of the rows, since its elements are not side by side", stores)
+	programs := k.Loops[slices.IndexFunc(k.Loops, func(loop emit.Loop) bool { return loop.Plan == l.Plan })].Programs
 	for i, level := range levels {
+		if programs[i].Lanes > level.Lanes {
+			e.line(depth, "%s runs two vectors of rows at once, since with one it would wait for results", level.Name)
+		}
 		for _, operation := range k.laneByLane[l][i] {
 			e.line(depth, "%s runs lane by lane, since %s has no instruction for it", operation, level.Name)
 		}

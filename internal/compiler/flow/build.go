@@ -246,7 +246,7 @@ func (c costs) measure(s ir.Stmt) int {
 	case *ir.Store:
 		return exprCost(s.X)
 	case *ir.If:
-		return exprCost(s.Cond) + c.of(s.Then) + c.of(s.Else)
+		return 2 + exprCost(s.Cond) + c.of(s.Then) + c.of(s.Else) // with a mask and a blend
 	case *ir.Block:
 		return c.of(s.Body)
 	case *ir.Loop:

@@ -36,7 +36,7 @@ func Pipeline(f *Func, t Timing) {
 		past = past || v.Region.Rows
 		loop, ok := asCounted(f, v)
 		// A Gather must stay behind the Check of its indices.
-		if !ok || len(loop.Body) > maxPipelined || slices.ContainsFunc(loop.Body, func(v *Value) bool { return v.Region != nil || v.Op == Gather }) {
+		if !ok || len(loop.Body) > maxPipelined || slices.ContainsFunc(loop.Body, func(v *Value) bool { return v.Region != nil || v.Op == Gather || v.Op == Fetch }) {
 			return false
 		}
 		p := &pipeline{counted: loop, Timing: t}

@@ -132,9 +132,9 @@ func schedule(f *Func, phis, body []*Value) []*Value {
 	return s.out
 }
 
-// canWait reports whether v is made of scalars alone.
+// canWait reports whether v keeps no vector in use until it is needed.
 func canWait(v *Value) bool {
-	return v.Region == nil && v.HasResult() && !slices.ContainsFunc(v.Args, func(a *Value) bool { return a.Class() != Scalar })
+	return v.Op == MaskedLoad || v.Region == nil && v.HasResult() && !slices.ContainsFunc(v.Args, func(a *Value) bool { return a.Class() != Scalar })
 }
 
 func (s *scheduler) emit(v *Value) {

@@ -49,8 +49,11 @@ func estimateLoop(code []*regalloc.Instr, p *regalloc.Program, t *ssa.Timing) (e
 		}
 	}
 	own = append(own, code[length])
-	busy := throughput(own, p, t)
-	return estimate{e.cycles + max(busy, chains(own, t)), e.busy + busy}, length
+	busy, window := throughput(own, p, t), t.Window
+	if 2*len(own) > window {
+		window /= 3 // in a long body, the instructions of one chain fill the queue of their unit
+	}
+	return estimate{e.cycles + max(busy, chains(own, t, window)), e.busy + busy}, length
 }
 
 // asValue returns as much of the value that an instruction makes as a Timing looks at.
@@ -67,7 +70,7 @@ func throughput(body []*regalloc.Instr, p *regalloc.Program, t *ssa.Timing) floa
 			}
 		}
 		switch {
-		case in.Op == ssa.Gather:
+		case in.Op == ssa.Gather || in.Op == ssa.Fetch:
 			accesses, vectors = accesses+float64(p.Vector/2), vectors+float64(p.Vector)
 		case in.Op.Accesses():
 			accesses++
@@ -79,8 +82,8 @@ func throughput(body []*regalloc.Instr, p *regalloc.Program, t *ssa.Timing) floa
 }
 
 // chains returns the cycles that a pass takes on a processor with units to spare, which
-// can look only so far ahead.
-func chains(body []*regalloc.Instr, t *ssa.Timing) float64 {
+// can look only so many instructions ahead.
+func chains(body []*regalloc.Instr, t *ssa.Timing, window int) float64 {
 	type place struct {
 		class ssa.Class
 		reg   int
@@ -98,14 +101,14 @@ func chains(body []*regalloc.Instr, t *ssa.Timing) float64 {
 		}
 		return until
 	}
-	passes := 2 + 2*t.Window/len(body)
+	passes := 2 + 2*window/len(body)
 	started := make([]float64, 0, 2*passes*len(body)) // when each instruction and all before it have
 	for range 2 * passes {
 		for _, in := range body {
 			n := len(started)
 			start := wait(in.Src)
-			if n >= t.Window {
-				start = max(start, started[n-t.Window])
+			if n >= window && slices.ContainsFunc(in.Src, func(l *regalloc.Loc) bool { return l.Class != ssa.Scalar }) { // addresses run ahead
+				start = max(start, started[n-window])
 			}
 			if l := in.Dst; l != nil {
 				latency := float64(t.Latency(asValue(in)))

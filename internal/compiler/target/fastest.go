@@ -7,7 +7,7 @@ import (
 
 // worthDoubling is the most time that a row may take with two vectors in flight, as a part
 // of that with one. Wider groups waste more where their lanes part ways, and on short spans.
-const worthDoubling = 0.85
+const worthDoubling = 0.9
 
 // Fastest is like [Level.Compile] for the function that build returns for some number of
 // lanes. If the loop would mostly wait for results, and mostLanes allow it, each pass takes two vectors of rows.
@@ -24,8 +24,13 @@ func (l *Level) Fastest(build func(lanes int) (*ssa.Func, error), mostLanes int)
 	if one.busy >= worthDoubling*one.cycles {
 		return program, laneByLane, nil
 	}
-	if f, err = build(2 * l.Lanes); err != nil || !ssa.Halve(f) {
-		return program, laneByLane, err
+	if f, err = build(2 * l.Lanes); err != nil {
+		return nil, nil, err
+	}
+	// These two look for masks that halving takes apart.
+	ssa.MergeChecks(f)
+	if ssa.SkipBlends(f); !ssa.Halve(f) {
+		return program, laneByLane, nil
 	}
 	doubled, _, err := l.Compile(f)
 	if err != nil {

@@ -53,7 +53,7 @@ func TestRowLoops(t *testing.T) {
 		}, "VMULPS", "VMULPS", "fmul"},
 		{"a choice of zero", func(s *sketch, x *ssa.Value) *ssa.Value {
 			zero := s.constant(ir.F32, 0)
-			return s.op(ssa.Select, ir.I32, s.op(ssa.MNot, ir.I32, s.op(ssa.Lt, ir.F32, x, zero)), x, zero)
+			return s.op(ssa.Select, ir.I32, s.op(ssa.MNot, ir.I32, s.op(ssa.Lt, ir.F32, x, s.constant(ir.F32, 1))), x, zero)
 		}, "VMOVUPS VCMPPS VANDNPS", "VMOVUPS VCMPPS VMOVAPS.Z", "fcmgt bic"},
 		{"counting", func(s *sketch, x *ssa.Value) *ssa.Value {
 			one := s.constant(ir.I32, 1)

@@ -37,6 +37,9 @@ type Func struct {
 	*regalloc.Program
 }
 
+// invariants is how many vector registers interleaving leaves for what a loop does not change.
+const invariants = 3
+
 type pass struct {
 	name string
 	run  func(*ssa.Func)
@@ -54,6 +57,12 @@ func (l *Level) passes(e *expand.Expander) []pass {
 		{"drop unchanging variables", ssa.Share},
 		{"mask sums", ssa.MaskSums},
 		dropDead,
+		{"unroll", ssa.Unroll},
+		{"share unrolled values", ssa.Share},
+		{"cheapen", func(f *ssa.Func) { ssa.Cheapen(f, l.Has) }},
+		{"merge checks", ssa.MergeChecks},
+		{"skip blends", ssa.SkipBlends},
+		dropDead,
 		hoist,
 		{"hoist loads", ssa.HoistLoads},
 		{"legalise", legalise},
@@ -69,6 +78,11 @@ func (l *Level) passes(e *expand.Expander) []pass {
 	passes = append(passes, pass{"reduce strength", ssa.ReduceStrength}, dropDead, pass{"sink into branches", ssa.SinkIntoBranches})
 	if l.Fuse != nil {
 		passes = append(passes, pass{"fuse", l.Fuse}, dropDead)
+	}
+	if l.Timing != nil {
+		room := l.Machine.Registers
+		room[ssa.Vector] -= invariants
+		passes = append(passes, pass{"interleave", func(f *ssa.Func) { ssa.Interleave(f, *l.Timing, room) }})
 	}
 	return append(passes, pass{"schedule", ssa.Schedule})
 }
