@@ -58,8 +58,10 @@ func (m *modelRun) topDown() {
 	visited, faults := make([]core.Entity, len(matches)), make([]error, len(matches))
 	done := m.call("TopDown", errs, func() error {
 		return d.relation.TopDown(q.Query, func(s core.Span) {
-			copy(visited[s.Offset():], s.Entities())
-			faults[s.Offset()] = j.run(m.w, s)
+			for run := range s.Runs() {
+				copy(visited[run.Offset():], run.Entities())
+				faults[run.Offset()] = j.run(m.w, run)
+			}
 		})
 	}, func() {
 		for _, e := range matches {

@@ -25,6 +25,7 @@ type stage struct {
 	store.Level
 	span int // the first that overlaps it, as the pass was cut
 	end  int // the block after its last
+	rows int // of its spans, with those that a mask leaves out
 }
 
 func (d *descent) bytes() int64 { return budget.BytesOf(d.stages) + budget.BytesOf(d.spans) }
@@ -123,14 +124,19 @@ func (p *State) cutAtStages() {
 	p.Starts = p.Starts[:0]
 	for i := range d.stages {
 		st := &d.stages[i]
+		var block uint32 // as the pass was cut
 		for j := st.span; overlaps(p.Spans, j, st.Level); j++ {
-			s := p.Spans[j]
-			if j == st.span || s.Origin.Block != p.Spans[j-1].Origin.Block {
-				p.Starts = append(p.Starts, len(d.spans))
+			s, matches := p.Spans[j].within(st.Rows)
+			if matches == 0 {
+				continue
 			}
-			rows := table.Run{Lo: max(s.Rows.Lo, st.Rows.Lo), Hi: min(s.Rows.Hi, st.Rows.Hi)}
-			d.spans = append(d.spans, s.Match.BlockSpan(len(p.Starts)-1, rows, offset))
-			offset += rows.Hi - rows.Lo
+			if s.Origin.Block != block {
+				block, p.Starts = s.Origin.Block, append(p.Starts, len(d.spans))
+			}
+			s.Origin.Offset, s.Origin.Block = offset, uint32(len(p.Starts))
+			d.spans = append(d.spans, s)
+			offset += uint32(matches)
+			st.rows += s.Len()
 		}
 		st.end = len(p.Starts)
 	}
@@ -139,6 +145,20 @@ func (p *State) cutAtStages() {
 	p.Blocks = len(p.Starts)
 	p.Starts = append(p.Starts, len(p.Spans))
 	p.commands.Expect(p.Blocks)
+}
+
+// within returns the part of s that is in a run, as a span for the rows' present order, and how many of them match.
+func (s Span) within(run table.Run) (part Span, matches int) {
+	s.Rows = table.Run{Lo: max(s.Rows.Lo, run.Lo), Hi: min(s.Rows.Hi, run.Hi)}
+	if !s.Masked() {
+		s.Origin.Epoch = s.Match.Store.Epoch()
+		return s, s.Len()
+	}
+	rows := s.Match.mask.rows
+	if matches = rows.Count(s.Lo(), s.Hi()); matches > 0 {
+		s.Rows = rows.Trim(s.Lo(), s.Hi())
+	}
+	return s, matches
 }
 
 // descend runs the stages, and ends the pass even if a block ends this goroutine.
@@ -167,11 +187,11 @@ func (p *State) descend(op string) (err error) {
 // runDepth runs the blocks of stages that have one depth.
 func (p *State) runDepth(d *descent, stages []stage) {
 	end := stages[len(stages)-1].end
+	p.rows, p.leftOut = 0, 0
 	for _, st := range stages {
 		st.Table.Level = st.Rows
+		p.rows += st.rows
 	}
-	first, last := p.Spans[p.Starts[d.first]], p.Spans[p.Starts[end]-1]
-	p.rows = int(last.Origin.Offset-first.Origin.Offset) + last.Len()
 	if !p.Small() && p.Threads > 1 {
 		p.store.Pool.Run(d, end-d.first)
 	} else {
