@@ -105,7 +105,12 @@ func view[F any](c *table.Column, s Span) []F {
 	if table.Debug {
 		s.s.Match.Table.NoteView()
 	}
-	return unsafe.Slice((*F)(unsafe.Add(c.Base, uintptr(s.s.Rows.Lo)*unsafe.Sizeof(zero))), s.s.Rows.Hi-s.s.Rows.Lo)
+	// The rows are within the column, so the checks of unsafe.Slice would only slow a pass over small tables down.
+	header := struct {
+		first    unsafe.Pointer
+		len, cap int
+	}{unsafe.Add(c.Base, uintptr(s.s.Rows.Lo)*unsafe.Sizeof(zero)), s.s.Len(), s.s.Len()}
+	return *(*[]F)(unsafe.Pointer(&header))
 }
 
 // noView panics with the reason why the span has no view of the field, unless nil is the right view.

@@ -63,6 +63,9 @@ func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Repo
 	case n < 0:
 		return nil, fault.New(fault.ErrInvalid, op, "the count is negative: %d", n)
 	}
+	if t := s.spawnAlike(n, b); t != nil {
+		return t, nil
+	}
 	if err := Validate(op, 0, b.Values); err != nil {
 		return nil, err
 	}
@@ -83,6 +86,26 @@ func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Repo
 	err = s.apply(op, Add, 0, b)
 	s.AfterBatch()
 	return edge.Dst, err
+}
+
+// spawnAlike is the fast path of SpawnRows, for rows with the same values whose edge is cached and direct, and whose
+// table has room. It returns nil, and changes nothing, if the call needs the general path.
+func (s *Store) spawnAlike(n int, b *Batch) *table.Table {
+	if n == 0 || b.Strides != nil || b.Pending != nil || s.observed() {
+		return nil
+	}
+	edge := s.Graph.Root.Edge(b.Values)
+	if edge == nil || !edge.Direct || len(edge.Toggles) > 0 {
+		return nil
+	}
+	t := edge.Dst
+	if n > t.Cap-t.Len || n > s.Graph.Entities.Room() || !edge.Store(t.Len, b.Values) {
+		return nil
+	}
+	t.Repeat(t.Len, t.Len+n)
+	t.Append(n) // last, because a stoadebug build may move the table there
+	s.rowsMoved()
+	return t
 }
 
 // Reserve issues a handle that has no row yet. Its record keeps the owner's number until a spawn or Cancel.

@@ -282,6 +282,38 @@ func (h *holes) fillOdd(row, last int) {
 	}
 }
 
+// fewRows is the most rows for which plain stores fill a column faster than calls of copy and clear.
+const fewRows = 64
+
+// Repeat copies the fields of row lo into the later rows up to hi, which need not be in use yet.
+func (t *Table) Repeat(lo, hi int) {
+	others := t.Columns
+	if hi-lo <= fewRows {
+		repeat[uint64](t.holes.wide, lo, hi)
+		repeat[uint32](t.holes.narrow, lo, hi)
+		others = t.holes.odd
+	}
+	for i := range others {
+		if c := &others[i]; c.Size > 0 {
+			c.Fill(lo, hi, c.At(lo))
+		}
+	}
+}
+
+func repeat[T uint32 | uint64](bases []unsafe.Pointer, lo, hi int) {
+	size := int(unsafe.Sizeof(T(0)))
+	for _, base := range bases {
+		x, row := *(*T)(unsafe.Add(base, lo*size)), lo
+		for ; row+8 <= hi; row += 8 {
+			to := (*[8]T)(unsafe.Add(base, row*size))
+			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = x, x, x, x, x, x, x, x
+		}
+		for ; row < hi; row++ {
+			*(*T)(unsafe.Add(base, row*size)) = x
+		}
+	}
+}
+
 // Remove deletes a row, and fills the hole with the last. The caller then releases the entity's slot.
 func (t *Table) Remove(row int) {
 	last := t.Len - 1

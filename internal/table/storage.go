@@ -49,6 +49,10 @@ func (t *Table) layout(rows int, place func(c *Column, offset int)) (size int64)
 		}
 		place(&t.Columns[i], int(start))
 		end = start + bytes
+		if bytes >= 4*columns.Align && bytes < pageSize && i+1 < len(t.Columns) {
+			// An odd number of cache lines does for a small column what the stagger does for a large one.
+			end = start + ((bytes+columns.Align-1)&^(columns.Align-1) | columns.Align)
+		}
 	}
 	return end + 1 // the address just past the last row stays inside the slab
 }
@@ -124,8 +128,14 @@ func (t *Table) growth(rows int) (slab, side int64) {
 	return t.SizeFor(rows) - int64(len(t.slab.Bytes())), t.sideBytes(rows) - t.side
 }
 
-// grown returns the next capacity: double while that is cheap, and then half as much again.
+// smallWorld is the memory below which growing costs a world more than spare capacity does.
+const smallWorld = 64 << 10
+
+// grown returns the next capacity: fourfold in a small world, double while that is cheap, and then half as much again.
 func (t *Table) grown() int {
+	if t.graph.memory.Account.Used < smallWorld {
+		return max(4*t.rows, int(min(16, pageSize/t.width)))
+	}
 	if bytes := int64(t.rows) * t.width; bytes < 1<<22 {
 		return max(2*t.rows, int(min(8, pageSize/t.width)))
 	}
