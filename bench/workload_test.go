@@ -46,6 +46,7 @@ var workloads = map[string]workload{
 	"AddRemove": addRemove, "AddRemoveWide": addRemoveWide, "AddRemoveBatch": addRemoveBatch,
 	"ReadField": readField, "ReadComponent": readComponent,
 	"CommandSpawn": commandSpawn, "CommandAddRemove": commandAddRemove, "CommandSet": commandSet, "CommandMixed": commandMixed,
+	"Masked": masked, "KernelTracked": kernelTracked, "TwoThreads": twoThreads,
 	"MoveTracked": moveTracked, "SpawnJournal": spawnJournal,
 }
 

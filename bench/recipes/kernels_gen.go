@@ -140,6 +140,8 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 			partial, before := kernelrt.Sum[float32]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
+			folded := -1
+			var fold float32
 			for {
 				partial.Partials[row&15] = sum
 				row++
@@ -157,7 +159,11 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _ := stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
+						done, _, result := stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						if row == 0 && done > 0 {
+							folded = done
+							fold = result
+						}
 						row += done
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -168,6 +174,10 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 				}
 				sum = partial.Partials[row&15]
 				if uint(row) >= uint(len(ranged)) {
+					if row == folded {
+						sum = before + fold
+						break
+					}
 					partial.Partials[row&15] = sum
 					sum = before + partial.Total()
 					break
@@ -198,6 +208,8 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 			partial, before := kernelrt.Sum[float64]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
+			folded := -1
+			var fold float64
 			for {
 				partial.Partials[row&15] = sum
 				row++
@@ -215,7 +227,11 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _ := stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
+						done, _, result := stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						if row == 0 && done > 0 {
+							folded = done
+							fold = result
+						}
 						row += done
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -226,6 +242,10 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 				}
 				sum = partial.Partials[row&15]
 				if uint(row) >= uint(len(ranged)) {
+					if row == folded {
+						sum = before + fold
+						break
+					}
 					partial.Partials[row&15] = sum
 					sum = before + partial.Total()
 					break
@@ -247,7 +267,16 @@ var stoaBounce_mRestitution = core.FieldOf[float32](Mat, "Restitution")
 
 // Bounce runs bounce on each row of s, at the active level.
 func Bounce(s core.Span, floor float32) {
-	stoaBounceColumns(stoaBounce_pY.Mut(s), stoaBounce_vY.Mut(s), stoaBounce_mRestitution.Read(s), floor)
+	all, full := s.Unmask()
+	if stoaBounce_pY.Tracked(all) || stoaBounce_vY.Tracked(all) {
+		stoaBounceTracked(s, floor)
+		return
+	}
+	if !full {
+		stoaBounceMasked(s, floor)
+		return
+	}
+	stoaBounceColumns(stoaBounce_pY.Mut(all), stoaBounce_vY.Mut(all), stoaBounce_mRestitution.Read(all), floor)
 }
 
 // stoaBounceColumns is [Bounce] on the columns themselves.
@@ -296,6 +325,282 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 	}
 }
 
+// stoaBounceMasked is [Bounce] on the rows of a mask.
+func stoaBounceMasked(s core.Span, floor float32) {
+	all, _ := s.Unmask()
+	pYs := stoaBounce_pY.Unmarked(all)
+	vYs := stoaBounce_vY.Unmarked(all)
+	mRestitutions := stoaBounce_mRestitution.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoaBounce_pY.MarkChanged(all, active)
+	defer stoaBounce_vY.MarkChanged(all, active)
+	stoaBounceMaskedColumns(pYs, vYs, mRestitutions, active, floor)
+}
+
+// stoaBounceMaskedColumns is [stoaBounceMasked] on the columns themselves.
+func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float32, active kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	mRestitutions = mRestitutions[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.Y = vYs[row]
+		var mRow Material
+		mRow.Restitution = mRestitutions[row]
+		func(p *Position, v *Velocity, m Material, floor float32) {
+			if p.Y < floor {
+				p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+			}
+		}(&pRow, &vRow, mRow, floor)
+		pYs[row] = pRow.Y
+		vYs[row] = vRow.Y
+	}
+}
+
+// stoaBounceTracked is [Bounce] on the rows of a mask.
+func stoaBounceTracked(s core.Span, floor float32) {
+	all, _ := s.Unmask()
+	pYs := stoaBounce_pY.Unmarked(all)
+	vYs := stoaBounce_vY.Unmarked(all)
+	mRestitutions := stoaBounce_mRestitution.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	pWritten, loan2 := kernelrt.NewMask(s.Len())
+	defer loan2.End()
+	vWritten, loan3 := kernelrt.NewMask(s.Len())
+	defer loan3.End()
+	s.AppendMask(active[:0])
+	defer stoaBounce_pY.MarkChanged(all, pWritten)
+	defer stoaBounce_vY.MarkChanged(all, vWritten)
+	stoaBounceTrackedColumns(pYs, vYs, mRestitutions, active, pWritten, vWritten, floor)
+}
+
+// stoaBounceTrackedColumns is [stoaBounceTracked] on the columns themselves.
+func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []float32, active kernelrt.Mask, pWritten kernelrt.Mask, vWritten kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	mRestitutions = mRestitutions[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	_ = pWritten[kernelrt.MaskWords(rows)-1]
+	_ = vWritten[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pWatch := kernelrt.NewWatch(&pRow)
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vWatch := kernelrt.NewWatch(&vRow)
+		vRow.Y = vYs[row]
+		var mRow Material
+		mRow.Restitution = mRestitutions[row]
+		func(p *Position, v *Velocity, m Material, floor float32) {
+			if p.Y < floor {
+				kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
+			}
+		}(&pRow, &vRow, mRow, floor)
+		if pWatch.Written {
+			pWritten.Set(row)
+		}
+		pYs[row] = pRow.Y
+		if vWatch.Written {
+			vWritten.Set(row)
+		}
+		vYs[row] = vRow.Y
+	}
+}
+
+// DriftAccess is what a query needs for its spans to be given to [Drift].
+var DriftAccess = core.And(core.Write(Pos), core.Read(Vel))
+var stoaDrift_pX = core.FieldOf[float32](Pos, "X")
+var stoaDrift_pY = core.FieldOf[float32](Pos, "Y")
+var stoaDrift_vX = core.FieldOf[float32](Vel, "X")
+var stoaDrift_vY = core.FieldOf[float32](Vel, "Y")
+
+// Drift runs drift on each row of s, at the active level.
+func Drift(s core.Span, dt float32) {
+	all, full := s.Unmask()
+	if !full {
+		stoaDriftMasked(s, dt)
+		return
+	}
+	stoaDriftColumns(stoaDrift_pX.Mut(all), stoaDrift_pY.Mut(all), stoaDrift_vX.Read(all), stoaDrift_vY.Read(all), dt)
+}
+
+// stoaDriftColumns is [Drift] on the columns themselves.
+func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, dt float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		func(p *Position, v Velocity, dt float32) {
+			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+		}(&pRow, vRow, dt)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+	}
+}
+
+// stoaDriftMasked is [Drift] on the rows of a mask.
+func stoaDriftMasked(s core.Span, dt float32) {
+	all, _ := s.Unmask()
+	pXs := stoaDrift_pX.Unmarked(all)
+	pYs := stoaDrift_pY.Unmarked(all)
+	vXs := stoaDrift_vX.Read(all)
+	vYs := stoaDrift_vY.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoaDrift_pX.MarkChanged(all, active)
+	stoaDriftMaskedColumns(pXs, pYs, vXs, vYs, active, dt)
+}
+
+// stoaDriftMaskedColumns is [stoaDriftMasked] on the columns themselves.
+func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, active kernelrt.Mask, dt float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		func(p *Position, v Velocity, dt float32) {
+			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+		}(&pRow, vRow, dt)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+	}
+}
+
 // EnergyAccess is what a query needs for its spans to be given to [Energy].
 var EnergyAccess = core.And(core.Read(Vel), core.Read(Mat))
 var stoaEnergy_vX = core.FieldOf[float32](Vel, "X")
@@ -305,7 +610,11 @@ var stoaEnergy_mMass = core.FieldOf[float32](Mat, "Mass")
 // Energy runs energy on each row of s, at the active level.
 // It returns the sum of the results.
 func Energy(s core.Span) float32 {
-	return stoaEnergyColumns(stoaEnergy_vX.Read(s), stoaEnergy_vY.Read(s), stoaEnergy_mMass.Read(s))
+	all, full := s.Unmask()
+	if !full {
+		return stoaEnergyMasked(s)
+	}
+	return stoaEnergyColumns(stoaEnergy_vX.Read(all), stoaEnergy_vY.Read(all), stoaEnergy_mMass.Read(all))
 }
 
 // stoaEnergyColumns is [Energy] on the columns themselves.
@@ -318,6 +627,8 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
+	folded := -1
+	var fold float32
 	for {
 		partial.Partials[row&15] = total
 		row++
@@ -335,7 +646,11 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _ := stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), &partial.Partials, int64(row))
+				done, _, result := stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
+				if row == 0 && done > 0 {
+					folded = done
+					fold = result
+				}
 				row += done
 				if done < most {
 					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -346,6 +661,10 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 		}
 		total = partial.Partials[row&15]
 		if uint(row) >= uint(rows) {
+			if row == folded {
+				total = before + fold
+				break
+			}
 			partial.Partials[row&15] = total
 			total = before + partial.Total()
 			break
@@ -355,10 +674,94 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 		vRow.Y = vYs[row]
 		var mRow Material
 		mRow.Mass = mMasss[row]
-		result := func(v Velocity, m Material) float32 {
+		result2 := func(v Velocity, m Material) float32 {
 			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
 		}(vRow, mRow)
-		total += result
+		total += result2
+	}
+	return
+}
+
+// stoaEnergyMasked is [Energy] on the rows of a mask.
+func stoaEnergyMasked(s core.Span) float32 {
+	all, _ := s.Unmask()
+	vXs := stoaEnergy_vX.Read(all)
+	vYs := stoaEnergy_vY.Read(all)
+	mMasss := stoaEnergy_mMass.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	return stoaEnergyMaskedColumns(vXs, vYs, mMasss, active)
+}
+
+// stoaEnergyMaskedColumns is [stoaEnergyMasked] on the columns themselves.
+func stoaEnergyMaskedColumns(vXs []float32, vYs []float32, mMasss []float32, active kernelrt.Mask) (total float32) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	mMasss = mMasss[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	partial, before := kernelrt.Sum[float32]{}, total
+	total = 0
+	runEnd := kernelrt.Run
+	folded := -1
+	var fold float32
+	for {
+		partial.Partials[row&15] = total
+		row++
+		if row == next {
+			for {
+				if row == runEnd {
+					partial.EndRun()
+					runEnd += kernelrt.Run
+				}
+				next = runEnd
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				most := kernelrt.Min(runEnd-row, 16384)
+				done, _, result := stoaEnergyMaskedSIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
+				if row == 0 && done > 0 {
+					folded = done
+					fold = result
+				}
+				row += done
+				if done < most {
+					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		total = partial.Partials[row&15]
+		if uint(row) >= uint(rows) {
+			if row == folded {
+				total = before + fold
+				break
+			}
+			partial.Partials[row&15] = total
+			total = before + partial.Total()
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var mRow Material
+		mRow.Mass = mMasss[row]
+		result2 := func(v Velocity, m Material) float32 {
+			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
+		}(vRow, mRow)
+		total += result2
 	}
 	return
 }
@@ -376,7 +779,12 @@ func Escaped(s core.Span, size float32) []bool {
 //go:noinline
 func stoaEscaped(flags []bool, s core.Span, size float32) []bool {
 	flags = kernelrt.Flags(flags, s.Len())
-	stoaEscapedColumns(stoaEscaped_pX.Read(s), flags, size)
+	all, full := s.Unmask()
+	if !full {
+		stoaEscapedMasked(s, flags, size)
+		return flags
+	}
+	stoaEscapedColumns(stoaEscaped_pX.Read(all), flags, size)
 	return flags
 }
 
@@ -417,6 +825,60 @@ func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 	}
 }
 
+// stoaEscapedMasked is [Escaped] on the rows of a mask.
+func stoaEscapedMasked(s core.Span, flags []bool, size float32) {
+	all, _ := s.Unmask()
+	pXs := stoaEscaped_pX.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	stoaEscapedMaskedColumns(pXs, flags, active, size)
+}
+
+// stoaEscapedMaskedColumns is [stoaEscapedMasked] on the columns themselves.
+func stoaEscapedMaskedColumns(pXs []float32, flags []bool, active kernelrt.Mask, size float32) {
+	rows := len(pXs)
+	flags = flags[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 4 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		flags[row] = func(p Position, size float32) bool {
+			return p.X < 0 || p.X >= size
+		}(pRow, size)
+	}
+}
+
 // DepositAccess is what a query needs for its spans to be given to [Deposit].
 var DepositAccess = core.And(core.Read(Pos), core.Read(Mat))
 var stoaDeposit_pX = core.FieldOf[float32](Pos, "X")
@@ -425,7 +887,12 @@ var stoaDeposit_mMass = core.FieldOf[float32](Mat, "Mass")
 // Deposit runs deposit on each row of s, at the active level.
 func Deposit(s core.Span, grid []float32) {
 	core.Exclusive(s, "Deposit: grid", grid)
-	stoaDepositColumns(stoaDeposit_pX.Read(s), stoaDeposit_mMass.Read(s), grid)
+	all, full := s.Unmask()
+	if !full {
+		stoaDepositMasked(s, grid)
+		return
+	}
+	stoaDepositColumns(stoaDeposit_pX.Read(all), stoaDeposit_mMass.Read(all), grid)
 }
 
 // stoaDepositColumns is [Deposit] on the columns themselves.
@@ -469,7 +936,44 @@ func stoaDepositColumns(pXs []float32, mMasss []float32, grid []float32) {
 	}
 }
 
-var stoaSources = []any{integrate, histogram, diffuse, density[float32], density[float64], bounce, energy, escaped, deposit}
+// stoaDepositMasked is [Deposit] on the rows of a mask.
+func stoaDepositMasked(s core.Span, grid []float32) {
+	all, _ := s.Unmask()
+	pXs := stoaDeposit_pX.Read(all)
+	mMasss := stoaDeposit_mMass.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	stoaDepositMaskedColumns(pXs, mMasss, active, grid)
+}
+
+// stoaDepositMaskedColumns is [stoaDepositMasked] on the columns themselves.
+func stoaDepositMaskedColumns(pXs []float32, mMasss []float32, active kernelrt.Mask, grid []float32) {
+	kernelrt.Disjoint("Deposit: p.X and grid", pXs, grid)
+	kernelrt.Disjoint("Deposit: m.Mass and grid", mMasss, grid)
+	rows := len(pXs)
+	mMasss = mMasss[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	for {
+		row++
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		var mRow Material
+		mRow.Mass = mMasss[row]
+		func(p Position, m Material, grid []float32) {
+			grid[kernelrt.Int(p.X)] += m.Mass
+		}(pRow, mRow, grid)
+	}
+}
+
+var stoaSources = []any{integrate, histogram, diffuse, density[float32], density[float64], bounce, drift, energy, escaped, deposit}
 
 // stoaYield lets the runtime stop the goroutine, which it cannot do in assembly. The
 // check is in the prologue of a function that calls another.

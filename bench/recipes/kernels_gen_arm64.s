@@ -6,47 +6,42 @@
 #include "textflag.h"
 
 TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
-	MOVWU p6+48(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p1+8(FP), R3
-	CMP R0, R1
+	ADD R1, R0, R1
+	MOVWU p6+48(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+64(FP)
 	RET
 none:
@@ -58,74 +53,63 @@ none:
 
 TEXT ·stoaHistogramSIMD(SB), 0, $80-72
 	NO_LOCAL_POINTERS
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p4+32(FP), R3
+	CMP R2, R3
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVWU p6+48(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVWU p7+52(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
-	MOVD p5+40(FP), R0
-	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	MOVD $2147483647, R0
-	MOVD p4+32(FP), R2
-	CMP R0, R2
-	BHS none
-	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD $0x4f0000004f000000, R16
+	MOVD $0x4e0000004e000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $-2147483648, R1
-	MOVD p4+32(FP), R2
-	CMP R1, R2
-	CSEL GE, R2, R1, R2
-	MOVD $2147483647, R1
-	CMP R1, R2
-	CSEL LT, R2, R1, R2
-	WORD $0x4E040C44 // dup v4.4s, w2
-	MOVD p4+32(FP), R1
-	CMP R1, R2
-	CSETM LT, R2
-	WORD $0x4E040C45 // dup v5.4s, w2
-	MOVD $2147483647, R1
-	MOVD p4+32(FP), R2
-	CMP R1, R2
-	CSEL LT, R2, R1, R2
-	WORD $0x4E040C46 // dup v6.4s, w2
-	MOVD p5+40(FP), R1
-	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD $-2147483648, R4
+	CMP R4, R3
+	CSEL GE, R3, R4, R4
+	CMP R2, R4
+	CSEL LT, R4, R2, R4
+	WORD $0x4E040C84 // dup v4.4s, w4
+	CMP R3, R4
+	CSETM LT, R4
+	WORD $0x4E040C85 // dup v5.4s, w4
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C66 // dup v6.4s, w3
+	MOVD p3+24(FP), R2
+	MOVD p1+8(FP), R3
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00207 // ldr q7, [x16, #0]
 	WORD $0x4EA0D4E8 // fsub v8.4s, v7.4s, v0.4s
 	WORD $0x6E21FD08 // fdiv v8.4s, v8.4s, v1.4s
 	WORD $0x4E221D09 // and v9.16b, v8.16b, v2.16b
 	WORD $0x6EA9E469 // fcmgt v9.4s, v3.4s, v9.4s
-	WORD $0x6E205929 // not v9.16b, v9.16b
-	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
 	WORD $0x4EA1B908 // fcvtzs v8.4s, v8.4s
 	WORD $0x6E20E4E7 // fcmge v7.4s, v7.4s, v0.4s
-	WORD $0x4EA83489 // cmgt v9.4s, v4.4s, v8.4s
-	WORD $0x4EA91CA9 // orr v9.16b, v5.16b, v9.16b
-	WORD $0x4E291CE7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x6EA834C9 // cmhi v9.4s, v6.4s, v8.4s
-	WORD $0x4E691CE9 // bic v9.16b, v7.16b, v9.16b
+	WORD $0x4EA8348A // cmgt v10.4s, v4.4s, v8.4s
+	WORD $0x4EAA1CAA // orr v10.16b, v5.16b, v10.16b
+	WORD $0x4E2A1CE7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x6EA834CA // cmhi v10.4s, v6.4s, v8.4s
+	WORD $0x4E6A1CEA // bic v10.16b, v7.16b, v10.16b
+	WORD $0x4E6A1D29 // bic v9.16b, v9.16b, v10.16b
+	WORD $0x6E205929 // not v9.16b, v9.16b
 	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
@@ -135,36 +119,34 @@ rows:
 	WORD $0x3D8007E8 // str q8, [sp, #16]
 	WORD $0x6F2104FF // ushr v31.4s, v7.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
-	WORD $0x0E043FE4 // umov w4, v31.s[0]
+	WORD $0x0E043FE5 // umov w5, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
-	ORR R16<<2, R4, R4
-	CMP $0, R4
+	ORR R16<<2, R5, R5
+	CMP $0, R5
 	BLE end3
 loop3:
-	RBIT R4, R5
-	CLZ R5, R5
-	ADD R5<<2, RSP, R16
-	MOVW 16(R16), R5
-	ADD R5<<3, R3, R16
-	MOVD 0(R16), R6
-	ADD $1, R6, R6
-	ADD R5<<3, R3, R16
-	MOVD R6, 0(R16)
-	SUB $1, R4, R5
-	AND R5, R4, R4
-	CMP $0, R4
+	RBIT R5, R6
+	CLZ R6, R6
+	ADD R6<<2, RSP, R16
+	MOVW 16(R16), R6
+	ADD R6<<3, R2, R16
+	MOVD 0(R16), R7
+	ADD $1, R7, R7
+	ADD R6<<3, R2, R16
+	MOVD R7, 0(R16)
+	SUB $1, R5, R6
+	AND R6, R5, R5
+	CMP $0, R5
 	BGT loop3
 end3:
 end2:
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+64(FP)
 	RET
 none:
@@ -175,125 +157,106 @@ none:
 	RET
 
 TEXT ·stoaDiffuseSIMD(SB), NOSPLIT, $0-88
-	MOVWU p8+64(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p7+56(FP), R0
-	MOVD p6+48(FP), R1
-	MUL R0, R1, R1
-	MOVD $0x4080000040800000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD p6+48(FP), R0
-	SUB $1, R0, R0
+	MOVD p7+56(FP), R1
+	MUL R1, R0, R1
 	MOVD p5+40(FP), R2
-	MOVD p6+48(FP), R3
-	SUB R2, R3, R3
-	SUB $1, R3, R3
-	MOVD p5+40(FP), R2
-	CMP R0, R2
-	CSETM LT, R2
-	MOVD p5+40(FP), R0
-	ADD R0, R1, R0
-	SUB $1, R0, R4
-	MOVD p2+16(FP), R5
-	SUB R0, R5, R5
-	ADD $1, R5, R6
-	ADD $1, R0, R7
-	SUB $1, R5, R8
-	MOVD $-1, R9
-	MOVD p6+48(FP), R10
-	MUL R9, R10, R10
-	ADD R10, R1, R10
-	MOVD p5+40(FP), R9
-	ADD R10, R9, R9
-	MOVD p2+16(FP), R11
-	SUB R9, R11, R11
-	MOVD p6+48(FP), R12
-	ADD R1, R12, R12
-	MOVD p5+40(FP), R13
-	ADD R12, R13, R13
-	MOVD p2+16(FP), R14
-	SUB R13, R14, R14
-	MOVD p4+32(FP), R15
-	SUB R0, R15, R15
-	CMP R8, R6
-	CSEL LT, R6, R8, R6
-	CMP R6, R11
-	CSEL LT, R11, R6, R11
-	CMP R11, R14
-	CSEL LT, R14, R11, R14
-	CMP R14, R5
-	CSEL LT, R5, R14, R5
-	CMP R5, R15
-	CSEL LT, R15, R5, R15
-	CMP R15, R3
-	CSEL LT, R3, R15, R3
+	ADD R2, R1, R3
+	SUB $1, R3, R4
 	MOVD p2+16(FP), R5
 	CMP R5, R4
 	BHS none
-	MOVD p2+16(FP), R4
-	CMP R4, R7
+	ADD $1, R3, R4
+	CMP R5, R4
 	BHS none
-	MOVD p2+16(FP), R4
-	CMP R4, R9
+	MOVD $-1, R4
+	MUL R4, R0, R4
+	ADD R4, R1, R4
+	ADD R4, R2, R6
+	CMP R5, R6
 	BHS none
-	MOVD p2+16(FP), R4
-	CMP R4, R13
+	SUB R6, R5, R6
+	ADD R1, R0, R7
+	ADD R7, R2, R8
+	CMP R5, R8
 	BHS none
-	MOVD p2+16(FP), R4
-	CMP R4, R0
+	SUB R8, R5, R8
+	CMP R5, R3
 	BHS none
-	MOVD p4+32(FP), R4
-	CMP R4, R0
+	MOVD p4+32(FP), R9
+	CMP R9, R3
 	BHS none
-	CMP $0, R2
+	SUB $1, R0, R10
+	CMP R10, R2
+	CSETM LT, R10
+	CMP $0, R10
 	BLS none
-	MOVD p0+0(FP), R0
-	CMP R0, R3
-	CSEL LT, R3, R0, R3
-	MOVD $2147483647, R0
-	CMP R0, R3
+	SUB R2, R0, R0
+	SUB $1, R0, R0
+	SUB R3, R9, R9
+	SUB R3, R5, R5
+	ADD $1, R5, R3
+	SUB $1, R5, R10
+	CMP R10, R3
+	CSEL LT, R3, R10, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R6
+	CMP R6, R8
+	CSEL LT, R8, R6, R8
+	CMP R8, R5
+	CSEL LT, R5, R8, R5
+	CMP R5, R9
+	CSEL LT, R9, R5, R9
+	CMP R9, R0
+	CSEL LT, R0, R9, R0
+	MOVD p0+0(FP), R3
+	CMP R3, R0
+	CSEL LT, R0, R3, R0
+	MOVD $2147483647, R3
+	CMP R3, R0
 	BHS none
-	AND $-4, R3, R3
-	MOVD p5+40(FP), R0
-	ADD R3, R0, R0
-	MOVD p5+40(FP), R2
+	AND $-4, R0, R0
+	ADD R0, R2, R0
+	MOVD $0x4080000040800000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVWU p8+64(FP), R16
+	WORD $0x4E040E01 // dup v1.4s, w16
 	MOVD p1+8(FP), R3
-	MOVD p3+24(FP), R4
-	CMP R0, R2
+	MOVD p3+24(FP), R5
+	MOVD R2, R6
+	CMP R0, R6
 	BGE done
 rows:
-	ADD R2, R1, R5
-	ADD R2, R10, R6
-	ADD R2, R12, R7
-	ADD R5<<2, R3, R16
+	ADD R6, R1, R8
+	ADD R8<<2, R3, R16
 	WORD $0x3CDFC202 // ldur q2, [x16, #-4]
-	ADD R5<<2, R3, R16
+	ADD R8<<2, R3, R16
 	WORD $0x3CC04203 // ldur q3, [x16, #4]
 	WORD $0x4E23D442 // fadd v2.4s, v2.4s, v3.4s
-	ADD R6<<2, R3, R16
+	ADD R6, R4, R9
+	ADD R9<<2, R3, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x4E22D463 // fadd v3.4s, v3.4s, v2.4s
-	ADD R7<<2, R3, R16
+	ADD R6, R7, R9
+	ADD R9<<2, R3, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E23D442 // fadd v2.4s, v2.4s, v3.4s
-	ADD R5<<2, R3, R16
+	ADD R8<<2, R3, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	WORD $0x6E21DC64 // fmul v4.4s, v3.4s, v1.4s
+	WORD $0x6E20DC64 // fmul v4.4s, v3.4s, v0.4s
 	WORD $0x4EA4D442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x6E22DC02 // fmul v2.4s, v0.4s, v2.4s
+	WORD $0x6E22DC22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x4E22D463 // fadd v3.4s, v3.4s, v2.4s
-	ADD R5<<2, R4, R16
+	ADD R8<<2, R5, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
-	ADD $4, R2, R2
-	CMP R0, R2
+	ADD $4, R6, R6
+	CMP R0, R6
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R2, R2
-	MOVD R2, ret0+72(FP)
-	MOVD p5+40(FP), R0
-	ADD R2, R0, R0
-	MOVD R0, ret1+80(FP)
+	SUB R2, R6, R6
+	MOVD R6, ret0+72(FP)
+	ADD R6, R2, R2
+	MOVD R2, ret1+80(FP)
 	RET
 none:
 	MOVD $0, R16
@@ -302,425 +265,382 @@ none:
 	MOVD R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaDensity32SIMD(SB), NOSPLIT, $0-104
-	MOVWU p10+80(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p4+32(FP), R0
-	MOVD p9+72(FP), R1
-	CMP R0, R1
-	CSETM LO, R1
+TEXT ·stoaDensity32SIMD(SB), NOSPLIT, $0-116
 	MOVD p9+72(FP), R0
-	MOVD p3+24(FP), R2
-	CBZ R1, skip1
-	ADD R0<<2, R2, R16
-	WORD $0x4D40CA01 // ld1r {v1.4s}, [x16]
-skip1:
-	MOVD p6+48(FP), R0
-	MOVD p4+32(FP), R1
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD p6+48(FP), R0
-	MOVD p9+72(FP), R2
-	CMP R0, R2
-	CSETM LO, R2
-	MOVD p9+72(FP), R0
-	MOVD p5+40(FP), R3
-	CBZ R2, skip2
-	ADD R0<<2, R3, R16
-	WORD $0x4D40CA02 // ld1r {v2.4s}, [x16]
-skip2:
-	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD p8+64(FP), R0
-	MOVD p2+16(FP), R2
-	SUB R0, R2, R2
-	MOVD p2+16(FP), R0
-	MOVD p8+64(FP), R3
-	CMP R0, R3
+	MOVD p2+16(FP), R1
+	CMP R1, R0
 	BHS none
-	MOVD p4+32(FP), R0
-	MOVD p9+72(FP), R3
-	CMP R0, R3
-	BHS none
-	MOVD p6+48(FP), R0
-	MOVD p9+72(FP), R3
-	CMP R0, R3
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R2
-	CSEL LT, R2, R0, R2
-	MOVD $2147483647, R0
-	CMP R0, R2
-	BHS none
-	MOVD $2147483647, R0
+	MOVD p10+80(FP), R2
 	MOVD p4+32(FP), R3
-	CMP R0, R3
+	CMP R3, R2
 	BHS none
-	MOVD $2147483647, R0
-	MOVD p6+48(FP), R3
-	CMP R0, R3
+	MOVD p6+48(FP), R4
+	CMP R4, R2
 	BHS none
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00004 // ldr q4, [x0, #0]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00405 // ldr q5, [x0, #16]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00806 // ldr q6, [x0, #32]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00C07 // ldr q7, [x0, #48]
-	AND $-4, R2, R2
-	MOVD p8+64(FP), R0
-	ADD R2, R0, R0
-	MOVD $2147483647, R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	WORD $0x4E040C28 // dup v8.4s, w1
-	MOVD p8+64(FP), R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R5
+	CMP R5, R1
+	CSEL LT, R1, R5, R1
+	MOVD $2147483647, R5
+	CMP R5, R1
+	BHS none
+	CMP R5, R3
+	BHS none
+	CMP R5, R4
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD p7+56(FP), R6
+	WORD $0x3DC00CC0 // ldr q0, [x6, #48]
+	WORD $0x3DC008C1 // ldr q1, [x6, #32]
+	WORD $0x3DC004C2 // ldr q2, [x6, #16]
+	WORD $0x3DC000C3 // ldr q3, [x6, #0]
+	CMP R4, R3
+	CSEL LT, R3, R4, R6
+	CMP R5, R6
+	CSEL LT, R6, R5, R6
+	WORD $0x4E040CC4 // dup v4.4s, w6
+	CMP R3, R2
+	CSETM LO, R3
+	MOVD p3+24(FP), R5
+	CBZ R3, skip1
+	ADD R2<<2, R5, R16
+	WORD $0x4D40CA05 // ld1r {v5.4s}, [x16]
+skip1:
+	CMP R4, R2
+	CSETM LO, R4
+	MOVD p5+40(FP), R3
+	CBZ R4, skip2
+	ADD R2<<2, R3, R16
+	WORD $0x4D40CA06 // ld1r {v6.4s}, [x16]
+skip2:
+	MOVWU p11+88(FP), R16
+	WORD $0x4E040E07 // dup v7.4s, w16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
 	WORD $0x6F00E409 // movi v9.2d, #0
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC0020A // ldr q10, [x16, #0]
-	WORD $0x6EAA350B // cmhi v11.4s, v8.4s, v10.4s
+	WORD $0x6EAA348B // cmhi v11.4s, v4.4s, v10.4s
 	WORD $0x6E20596B // not v11.16b, v11.16b
 	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
 	WORD $0x6F00E40B // movi v11.2d, #0
 	WORD $0x0E043D50 // umov w16, v10.s[0]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R5, R16
 	WORD $0x0D40820B // ld1 {v11.s}[0], [x16]
 	WORD $0x0E0C3D50 // umov w16, v10.s[1]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R5, R16
 	WORD $0x0D40920B // ld1 {v11.s}[1], [x16]
 	WORD $0x0E143D50 // umov w16, v10.s[2]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R5, R16
 	WORD $0x4D40820B // ld1 {v11.s}[2], [x16]
 	WORD $0x0E1C3D50 // umov w16, v10.s[3]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R5, R16
 	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
 	WORD $0x6F00E40C // movi v12.2d, #0
 	WORD $0x0E043D50 // umov w16, v10.s[0]
-	ADD R16<<2, R4, R16
+	ADD R16<<2, R3, R16
 	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
 	WORD $0x0E0C3D50 // umov w16, v10.s[1]
-	ADD R16<<2, R4, R16
+	ADD R16<<2, R3, R16
 	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
 	WORD $0x0E143D50 // umov w16, v10.s[2]
-	ADD R16<<2, R4, R16
+	ADD R16<<2, R3, R16
 	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
 	WORD $0x0E1C3D50 // umov w16, v10.s[3]
-	ADD R16<<2, R4, R16
+	ADD R16<<2, R3, R16
 	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
-	WORD $0x4EA1D56B // fsub v11.4s, v11.4s, v1.4s
-	WORD $0x4EA2D58C // fsub v12.4s, v12.4s, v2.4s
+	WORD $0x4EA5D56B // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4EA6D58C // fsub v12.4s, v12.4s, v6.4s
 	WORD $0x6E2BDD6B // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6E2CDD8C // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x4E2CD56B // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x6EA1F96B // fsqrt v11.4s, v11.4s
-	WORD $0x6E20FD6B // fdiv v11.4s, v11.4s, v0.4s
-	WORD $0x4EABD46B // fsub v11.4s, v3.4s, v11.4s
+	WORD $0x6E27FD6B // fdiv v11.4s, v11.4s, v7.4s
+	WORD $0x4EABD50B // fsub v11.4s, v8.4s, v11.4s
 	WORD $0x4E29F56B // fmax v11.4s, v11.4s, v9.4s
-	WORD $0x4E2BD48B // fadd v11.4s, v4.4s, v11.4s
-	ADD $4, R1, R1
-	WORD $0x4EA51CA4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4EA61CC5 // orr v5.16b, v6.16b, v6.16b
-	WORD $0x4EA71CE6 // orr v6.16b, v7.16b, v7.16b
-	WORD $0x4EAB1D67 // orr v7.16b, v11.16b, v11.16b
-	CMP R0, R1
+	WORD $0x4E2BD46B // fadd v11.4s, v3.4s, v11.4s
+	ADD $4, R4, R4
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4EAB1D60 // orr v0.16b, v11.16b, v11.16b
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p8+64(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+88(FP)
-	MOVD p8+64(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+96(FP)
-	AND $15, R1, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD $4, R1, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+96(FP)
+	ADD R4, R0, R0
+	MOVD R0, ret1+104(FP)
+	AND $15, R4, R0
+	MOVD p8+64(FP), R1
+	ADD R0<<2, R1, R16
+	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD $4, R4, R0
 	AND $15, R0, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800205 // str q5, [x16, #0]
-	ADD $8, R1, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $8, R4, R0
 	AND $15, R0, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p7+56(FP), R0
-	ADD R1<<2, R0, R16
-	WORD $0x3D800207 // str q7, [x16, #0]
+	ADD R0<<2, R1, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $12, R4, R4
+	AND $15, R4, R4
+	ADD R4<<2, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x4E23D421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4E22D400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x9E660030 // fmov x16, d1
+	MOVW R16, ret2+112(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+88(FP)
-	MOVD p8+64(FP), R16
-	MOVD R16, ret1+96(FP)
+	MOVD R16, ret0+96(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret1+104(FP)
+	MOVW $0, R16
+	MOVW R16, ret2+112(FP)
 	RET
 
-TEXT ·stoaDensity64SIMD(SB), NOSPLIT, $0-104
-	MOVD p10+80(FP), R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD p4+32(FP), R0
-	MOVD p9+72(FP), R1
-	CMP R0, R1
-	CSETM LO, R1
+TEXT ·stoaDensity64SIMD(SB), NOSPLIT, $0-120
 	MOVD p9+72(FP), R0
-	MOVD p3+24(FP), R2
-	CBZ R1, skip1
-	ADD R0<<3, R2, R16
-	WORD $0x4D40CE01 // ld1r {v1.2d}, [x16]
-skip1:
-	MOVD p6+48(FP), R0
-	MOVD p4+32(FP), R1
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD p6+48(FP), R0
-	MOVD p9+72(FP), R2
-	CMP R0, R2
-	CSETM LO, R2
-	MOVD p9+72(FP), R0
-	MOVD p5+40(FP), R3
-	CBZ R2, skip2
-	ADD R0<<3, R3, R16
-	WORD $0x4D40CE02 // ld1r {v2.2d}, [x16]
-skip2:
-	MOVD $0x3ff0000000000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD p8+64(FP), R0
-	MOVD p2+16(FP), R2
-	SUB R0, R2, R2
-	MOVD p2+16(FP), R0
-	MOVD p8+64(FP), R3
-	CMP R0, R3
+	MOVD p2+16(FP), R1
+	CMP R1, R0
 	BHS none
-	MOVD p4+32(FP), R0
-	MOVD p9+72(FP), R3
-	CMP R0, R3
-	BHS none
-	MOVD p6+48(FP), R0
-	MOVD p9+72(FP), R3
-	CMP R0, R3
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R2
-	CSEL LT, R2, R0, R2
-	MOVD $2147483647, R0
-	CMP R0, R2
-	BHS none
-	MOVD $2147483647, R0
+	MOVD p10+80(FP), R2
 	MOVD p4+32(FP), R3
-	CMP R0, R3
+	CMP R3, R2
 	BHS none
-	MOVD $2147483647, R0
-	MOVD p6+48(FP), R3
-	CMP R0, R3
+	MOVD p6+48(FP), R4
+	CMP R4, R2
 	BHS none
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00004 // ldr q4, [x0, #0]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00405 // ldr q5, [x0, #16]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00806 // ldr q6, [x0, #32]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00C07 // ldr q7, [x0, #48]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC01008 // ldr q8, [x0, #64]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC01409 // ldr q9, [x0, #80]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC0180A // ldr q10, [x0, #96]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC01C0B // ldr q11, [x0, #112]
-	AND $-4, R2, R2
-	MOVD p8+64(FP), R0
-	ADD R2, R0, R0
-	MOVD $2147483647, R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	WORD $0x4E040C2C // dup v12.4s, w1
-	MOVD p8+64(FP), R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R5
+	CMP R5, R1
+	CSEL LT, R1, R5, R1
+	MOVD $2147483647, R5
+	CMP R5, R1
+	BHS none
+	CMP R5, R3
+	BHS none
+	CMP R5, R4
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD p7+56(FP), R6
+	WORD $0x3DC018C0 // ldr q0, [x6, #96]
+	WORD $0x3DC01CC1 // ldr q1, [x6, #112]
+	WORD $0x3DC010C2 // ldr q2, [x6, #64]
+	WORD $0x3DC014C3 // ldr q3, [x6, #80]
+	WORD $0x3DC008C4 // ldr q4, [x6, #32]
+	WORD $0x3DC00CC5 // ldr q5, [x6, #48]
+	WORD $0x3DC000C6 // ldr q6, [x6, #0]
+	WORD $0x3DC004C7 // ldr q7, [x6, #16]
+	CMP R4, R3
+	CSEL LT, R3, R4, R6
+	CMP R5, R6
+	CSEL LT, R6, R5, R6
+	WORD $0x4E040CC8 // dup v8.4s, w6
+	CMP R3, R2
+	CSETM LO, R3
+	MOVD p3+24(FP), R5
+	CBZ R3, skip1
+	ADD R2<<3, R5, R16
+	WORD $0x4D40CE09 // ld1r {v9.2d}, [x16]
+skip1:
+	CMP R4, R2
+	CSETM LO, R4
+	MOVD p5+40(FP), R3
+	CBZ R4, skip2
+	ADD R2<<3, R3, R16
+	WORD $0x4D40CE0A // ld1r {v10.2d}, [x16]
+skip2:
+	MOVD p11+88(FP), R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0x3ff0000000000000, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
 	WORD $0x6F00E40D // movi v13.2d, #0
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC0020E // ldr q14, [x16, #0]
-	WORD $0x6EAE358F // cmhi v15.4s, v12.4s, v14.4s
+	WORD $0x6EAE350F // cmhi v15.4s, v8.4s, v14.4s
 	WORD $0x6E2059EF // not v15.16b, v15.16b
+	WORD $0x4E1805D0 // dup v16.2d, v14.d[1]
 	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x4E1805CF // dup v15.2d, v14.d[1]
-	WORD $0x6F00E410 // movi v16.2d, #0
+	WORD $0x6F00E40F // movi v15.2d, #0
 	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<3, R3, R16
-	WORD $0x0D408610 // ld1 {v16.d}[0], [x16]
+	ADD R16<<3, R5, R16
+	WORD $0x0D40860F // ld1 {v15.d}[0], [x16]
 	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<3, R3, R16
-	WORD $0x4D408610 // ld1 {v16.d}[1], [x16]
+	ADD R16<<3, R5, R16
+	WORD $0x4D40860F // ld1 {v15.d}[1], [x16]
 	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043DF0 // umov w16, v15.s[0]
-	ADD R16<<3, R3, R16
+	WORD $0x0E043E10 // umov w16, v16.s[0]
+	ADD R16<<3, R5, R16
 	WORD $0x0D408611 // ld1 {v17.d}[0], [x16]
-	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
-	ADD R16<<3, R3, R16
+	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	ADD R16<<3, R5, R16
 	WORD $0x4D408611 // ld1 {v17.d}[1], [x16]
 	WORD $0x6F00E412 // movi v18.2d, #0
 	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<3, R4, R16
+	ADD R16<<3, R3, R16
 	WORD $0x0D408612 // ld1 {v18.d}[0], [x16]
 	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<3, R4, R16
+	ADD R16<<3, R3, R16
 	WORD $0x4D408612 // ld1 {v18.d}[1], [x16]
 	WORD $0x6F00E40E // movi v14.2d, #0
-	WORD $0x0E043DF0 // umov w16, v15.s[0]
-	ADD R16<<3, R4, R16
+	WORD $0x0E043E10 // umov w16, v16.s[0]
+	ADD R16<<3, R3, R16
 	WORD $0x0D40860E // ld1 {v14.d}[0], [x16]
-	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
-	ADD R16<<3, R4, R16
+	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	ADD R16<<3, R3, R16
 	WORD $0x4D40860E // ld1 {v14.d}[1], [x16]
-	WORD $0x4EE1D610 // fsub v16.2d, v16.2d, v1.2d
-	WORD $0x4EE1D631 // fsub v17.2d, v17.2d, v1.2d
-	WORD $0x4EE2D652 // fsub v18.2d, v18.2d, v2.2d
-	WORD $0x4EE2D5CE // fsub v14.2d, v14.2d, v2.2d
-	WORD $0x6E70DE10 // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4EE9D5EF // fsub v15.2d, v15.2d, v9.2d
+	WORD $0x4EE9D631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x4EEAD652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x4EEAD5CE // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x6E6FDDEF // fmul v15.2d, v15.2d, v15.2d
 	WORD $0x6E71DE31 // fmul v17.2d, v17.2d, v17.2d
 	WORD $0x6E72DE52 // fmul v18.2d, v18.2d, v18.2d
 	WORD $0x6E6EDDCE // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4E72D610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4E72D5EF // fadd v15.2d, v15.2d, v18.2d
 	WORD $0x4E6ED631 // fadd v17.2d, v17.2d, v14.2d
-	WORD $0x6EE1FA10 // fsqrt v16.2d, v16.2d
+	WORD $0x6EE1F9EF // fsqrt v15.2d, v15.2d
 	WORD $0x6EE1FA31 // fsqrt v17.2d, v17.2d
-	WORD $0x6E60FE10 // fdiv v16.2d, v16.2d, v0.2d
-	WORD $0x6E60FE31 // fdiv v17.2d, v17.2d, v0.2d
-	WORD $0x4EF0D470 // fsub v16.2d, v3.2d, v16.2d
-	WORD $0x4EF1D471 // fsub v17.2d, v3.2d, v17.2d
-	WORD $0x4E6DF610 // fmax v16.2d, v16.2d, v13.2d
+	WORD $0x6E6BFDEF // fdiv v15.2d, v15.2d, v11.2d
+	WORD $0x6E6BFE31 // fdiv v17.2d, v17.2d, v11.2d
+	WORD $0x4EEFD58F // fsub v15.2d, v12.2d, v15.2d
+	WORD $0x4EF1D591 // fsub v17.2d, v12.2d, v17.2d
+	WORD $0x4E6DF5EF // fmax v15.2d, v15.2d, v13.2d
 	WORD $0x4E6DF631 // fmax v17.2d, v17.2d, v13.2d
-	WORD $0x4E70D490 // fadd v16.2d, v4.2d, v16.2d
-	WORD $0x4E71D4B1 // fadd v17.2d, v5.2d, v17.2d
-	ADD $4, R1, R1
-	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4EAA1D48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4EB01E0A // orr v10.16b, v16.16b, v16.16b
-	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
-	WORD $0x4EAB1D69 // orr v9.16b, v11.16b, v11.16b
-	WORD $0x4EB11E2B // orr v11.16b, v17.16b, v17.16b
-	CMP R0, R1
+	WORD $0x4E6FD4CF // fadd v15.2d, v6.2d, v15.2d
+	WORD $0x4E71D4F1 // fadd v17.2d, v7.2d, v17.2d
+	ADD $4, R4, R4
+	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4EAF1DE0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EB11E21 // orr v1.16b, v17.16b, v17.16b
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p8+64(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+88(FP)
-	MOVD p8+64(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+96(FP)
-	AND $15, R1, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
+	SUB R0, R4, R4
+	MOVD R4, ret0+96(FP)
+	ADD R4, R0, R0
+	MOVD R0, ret1+104(FP)
+	AND $15, R4, R0
+	MOVD p8+64(FP), R1
+	ADD R0<<3, R1, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
+	ADD R0<<3, R1, R16
 	WORD $0x3D800607 // str q7, [x16, #16]
-	ADD $8, R1, R0
+	ADD $4, R4, R0
 	AND $15, R0, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800208 // str q8, [x16, #0]
-	MOVD p7+56(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800609 // str q9, [x16, #16]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p7+56(FP), R0
-	ADD R1<<3, R0, R16
-	WORD $0x3D80020A // str q10, [x16, #0]
-	MOVD p7+56(FP), R0
-	ADD R1<<3, R0, R16
-	WORD $0x3D80060B // str q11, [x16, #16]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	ADD $8, R4, R0
+	AND $15, R0, R0
+	ADD R0<<3, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $12, R4, R4
+	AND $15, R4, R4
+	ADD R4<<3, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	ADD R4<<3, R1, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x4E66D442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4E67D463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4E64D400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4E65D421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E63D442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x9E660050 // fmov x16, d2
+	MOVD R16, ret2+112(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+88(FP)
-	MOVD p8+64(FP), R16
-	MOVD R16, ret1+96(FP)
+	MOVD R16, ret0+96(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret1+104(FP)
+	MOVD $0, R16
+	MOVD R16, ret2+112(FP)
 	RET
 
 TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-88
-	MOVWU p8+64(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p7+56(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p7+56(FP), R0
-	ADD R1, R0, R0
+	ADD R1, R0, R1
+	MOVWU p8+64(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p7+56(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p5+40(FP), R3
 	MOVD p1+8(FP), R4
-	CMP R0, R1
+	MOVD R0, R5
+	CMP R1, R5
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R5<<2, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x6EA2E403 // fcmgt v3.4s, v0.4s, v2.4s
-	ADD R1<<2, R3, R16
+	ADD R5<<2, R3, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
 	WORD $0x6E211C85 // eor v5.16b, v4.16b, v1.16b
-	ADD R1<<2, R4, R16
+	ADD R5<<2, R4, R16
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
 	WORD $0x6E25DCC6 // fmul v6.4s, v6.4s, v5.4s
 	WORD $0x6EA31C02 // bit v2.16b, v0.16b, v3.16b
-	ADD R1<<2, R2, R16
+	ADD R5<<2, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
 	WORD $0x6E641CC3 // bsl v3.16b, v6.16b, v4.16b
-	ADD R1<<2, R3, R16
+	ADD R5<<2, R3, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R5, R5
+	CMP R1, R5
 	BLT rows
 done:
-	MOVD p7+56(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+72(FP)
-	MOVD p7+56(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R5, R5
+	MOVD R5, ret0+72(FP)
+	ADD R5, R0, R0
 	MOVD R0, ret1+80(FP)
 	RET
 none:
@@ -730,122 +650,536 @@ none:
 	MOVD R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-88
-	MOVD p8+64(FP), R0
+TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-104
+	MOVD p9+72(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p8+64(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00000 // ldr q0, [x0, #0]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00401 // ldr q1, [x0, #16]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00802 // ldr q2, [x0, #32]
-	MOVD p7+56(FP), R0
-	WORD $0x3DC00C03 // ldr q3, [x0, #48]
 	AND $-4, R1, R1
-	MOVD p8+64(FP), R0
-	ADD R1, R0, R0
-	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p8+64(FP), R1
-	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	CMP R0, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVWU p10+80(FP), R16
+	WORD $0x4E040E02 // dup v2.4s, w16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD p3+24(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p1+8(FP), R5
+	WORD $0x6F00E404 // movi v4.2d, #0
+	MOVD R0, R6
+	CMP R1, R6
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	AND $7, R6, R7
+	WORD $0x4E040CE5 // dup v5.4s, w7
+	WORD $0x6EA06CA5 // umin v5.4s, v5.4s, v0.4s
+	WORD $0x6EA58485 // sub v5.4s, v4.4s, v5.4s
+	LSR $3, R6, R7
+	ADD R7<<0, R4, R16
+	WORD $0x4D40CA06 // ld1r {v6.4s}, [x16]
+	WORD $0x6EA544C6 // ushl v6.4s, v6.4s, v5.4s
+	WORD $0x4E261C26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x6EA68C26 // cmeq v6.4s, v1.4s, v6.4s
+	ADD R6<<2, R2, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	WORD $0x6E25DCA5 // fmul v5.4s, v5.4s, v5.4s
-	ADD R1<<2, R3, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	WORD $0x6E26DCC6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x4E26D4A5 // fadd v5.4s, v5.4s, v6.4s
-	ADD R1<<2, R4, R16
-	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	WORD $0x6E25DCC6 // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6E24DCC6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4E26D406 // fadd v6.4s, v0.4s, v6.4s
-	ADD $4, R1, R1
-	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4EA61CC3 // orr v3.16b, v6.16b, v6.16b
-	CMP R0, R1
+	WORD $0x6EA5E447 // fcmgt v7.4s, v2.4s, v5.4s
+	ADD R6<<2, R3, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x6E231D09 // eor v9.16b, v8.16b, v3.16b
+	ADD R6<<2, R5, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x6E29DD4A // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4E271CC6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x6EA61C45 // bit v5.16b, v2.16b, v6.16b
+	ADD R6<<2, R2, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x6E681D46 // bsl v6.16b, v10.16b, v8.16b
+	ADD R6<<2, R3, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	ADD $4, R6, R6
+	CMP R1, R6
 	BLT rows
 done:
-	MOVD p8+64(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+72(FP)
-	MOVD p8+64(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+80(FP)
-	AND $15, R1, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD $8, R1, R0
-	AND $15, R0, R0
-	MOVD p7+56(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p7+56(FP), R0
-	ADD R1<<2, R0, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
+	SUB R0, R6, R6
+	MOVD R6, ret0+88(FP)
+	ADD R6, R0, R0
+	MOVD R0, ret1+96(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+72(FP)
-	MOVD p8+64(FP), R16
-	MOVD R16, ret1+80(FP)
+	MOVD R16, ret0+88(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret1+96(FP)
+	RET
+
+TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-136
+	MOVD p13+104(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVWU p14+112(FP), R16
+	WORD $0x4E040E02 // dup v2.4s, w16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD p3+24(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p9+72(FP), R5
+	MOVD p11+88(FP), R6
+	MOVD p1+8(FP), R7
+	MOVD $4, R8
+	WORD $0x6F00E404 // movi v4.2d, #0
+	MOVD R0, R9
+	CMP R1, R9
+	BGE done
+rows:
+	AND $7, R9, R10
+	WORD $0x4E040D45 // dup v5.4s, w10
+	WORD $0x6EA06CA5 // umin v5.4s, v5.4s, v0.4s
+	WORD $0x6EA58485 // sub v5.4s, v4.4s, v5.4s
+	LSR $3, R9, R10
+	ADD R10<<0, R4, R16
+	WORD $0x4D40CA06 // ld1r {v6.4s}, [x16]
+	WORD $0x6EA544C6 // ushl v6.4s, v6.4s, v5.4s
+	WORD $0x4E261C26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x6EA68C26 // cmeq v6.4s, v1.4s, v6.4s
+	ADD R9<<2, R2, R16
+	WORD $0x3DC00205 // ldr q5, [x16, #0]
+	WORD $0x6EA5E447 // fcmgt v7.4s, v2.4s, v5.4s
+	WORD $0x4E271CC6 // and v6.16b, v6.16b, v7.16b
+	ADD R9<<2, R3, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x6EA6A4DF // umaxp v31.4s, v6.4s, v6.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end2
+	WORD $0x6E231CE8 // eor v8.16b, v7.16b, v3.16b
+	ADD R9<<2, R7, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x6E28DD29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4EA61CC8 // orr v8.16b, v6.16b, v6.16b
+	WORD $0x6E651C48 // bsl v8.16b, v2.16b, v5.16b
+	ADD R9<<2, R2, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6EE61CE9 // bif v9.16b, v7.16b, v6.16b
+	ADD R9<<2, R3, R16
+	WORD $0x3D800209 // str q9, [x16, #0]
+	WORD $0x6F2104DF // ushr v31.4s, v6.4s, #31
+	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
+	WORD $0x0E043FEB // umov w11, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<2, R11, R11
+	ADD R10<<0, R5, R16
+	MOVBU 0(R16), R12
+	AND R8, R9, R13
+	LSL $4, R11, R14
+	ORR R14, R12, R12
+	CMP $0, R13
+	CSEL NE, R12, R11, R12
+	ADD R10<<0, R5, R16
+	MOVB R12, 0(R16)
+	ADD R10<<0, R6, R16
+	MOVBU 0(R16), R12
+	ORR R12, R14, R14
+	CMP $0, R13
+	CSEL NE, R14, R11, R13
+	ADD R10<<0, R6, R16
+	MOVB R13, 0(R16)
+end2:
+	ADD $4, R9, R9
+	CMP R1, R9
+	BLT rows
+done:
+	SUB R0, R9, R9
+	MOVD R9, ret0+120(FP)
+	ADD R9, R0, R0
+	MOVD R0, ret1+128(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+120(FP)
+	MOVD p13+104(FP), R16
+	MOVD R16, ret1+128(FP)
+	RET
+
+TEXT ·stoaDriftSIMD(SB), NOSPLIT, $0-104
+	MOVD p9+72(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVWU p10+80(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD p5+40(FP), R2
+	MOVD p7+56(FP), R3
+	MOVD p1+8(FP), R4
+	MOVD p3+24(FP), R5
+	MOVD R0, R6
+	CMP R1, R6
+	BGE done
+rows:
+	ADD R6<<2, R4, R16
+	WORD $0x3DC00201 // ldr q1, [x16, #0]
+	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
+	ADD R6<<2, R2, R16
+	WORD $0x3DC00202 // ldr q2, [x16, #0]
+	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
+	ADD R6<<2, R2, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD R6<<2, R5, R16
+	WORD $0x3DC00201 // ldr q1, [x16, #0]
+	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
+	ADD R6<<2, R3, R16
+	WORD $0x3DC00202 // ldr q2, [x16, #0]
+	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
+	ADD R6<<2, R3, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $4, R6, R6
+	CMP R1, R6
+	BLT rows
+done:
+	SUB R0, R6, R6
+	MOVD R6, ret0+88(FP)
+	ADD R6, R0, R0
+	MOVD R0, ret1+96(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+88(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret1+96(FP)
+	RET
+
+TEXT ·stoaDriftMaskedSIMD(SB), NOSPLIT, $0-120
+	MOVD p11+88(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVWU p12+96(FP), R16
+	WORD $0x4E040E02 // dup v2.4s, w16
+	MOVD p5+40(FP), R2
+	MOVD p7+56(FP), R3
+	MOVD p9+72(FP), R4
+	MOVD p1+8(FP), R5
+	MOVD p3+24(FP), R6
+	WORD $0x6F00E403 // movi v3.2d, #0
+	MOVD R0, R7
+	CMP R1, R7
+	BGE done
+rows:
+	AND $7, R7, R8
+	WORD $0x4E040D04 // dup v4.4s, w8
+	WORD $0x6EA06C84 // umin v4.4s, v4.4s, v0.4s
+	WORD $0x6EA48464 // sub v4.4s, v3.4s, v4.4s
+	LSR $3, R7, R8
+	ADD R8<<0, R4, R16
+	WORD $0x4D40CA05 // ld1r {v5.4s}, [x16]
+	WORD $0x6EA444A5 // ushl v5.4s, v5.4s, v4.4s
+	WORD $0x4E251C25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x6EA58C25 // cmeq v5.4s, v1.4s, v5.4s
+	ADD R7<<2, R5, R16
+	WORD $0x3DC00204 // ldr q4, [x16, #0]
+	WORD $0x6E24DC44 // fmul v4.4s, v2.4s, v4.4s
+	ADD R7<<2, R2, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x4E24D4C4 // fadd v4.4s, v6.4s, v4.4s
+	ADD R7<<2, R6, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x6E27DC47 // fmul v7.4s, v2.4s, v7.4s
+	ADD R7<<2, R3, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E27D507 // fadd v7.4s, v8.4s, v7.4s
+	WORD $0x6EE51CC4 // bif v4.16b, v6.16b, v5.16b
+	ADD R7<<2, R2, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	WORD $0x6E681CE5 // bsl v5.16b, v7.16b, v8.16b
+	ADD R7<<2, R3, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD $4, R7, R7
+	CMP R1, R7
+	BLT rows
+done:
+	SUB R0, R7, R7
+	MOVD R7, ret0+104(FP)
+	ADD R7, R0, R0
+	MOVD R0, ret1+112(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+104(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+112(FP)
+	RET
+
+TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-100
+	MOVD p9+72(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD p7+56(FP), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC00841 // ldr q1, [x2, #32]
+	WORD $0x3DC00442 // ldr q2, [x2, #16]
+	WORD $0x3DC00043 // ldr q3, [x2, #0]
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD R0, R5
+	CMP R1, R5
+	BGE done
+rows:
+	ADD R5<<2, R2, R16
+	WORD $0x3DC00205 // ldr q5, [x16, #0]
+	WORD $0x6E25DCA5 // fmul v5.4s, v5.4s, v5.4s
+	ADD R5<<2, R3, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x6E26DCC6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x4E26D4A5 // fadd v5.4s, v5.4s, v6.4s
+	ADD R5<<2, R4, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x6E25DCC6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6E24DCC6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4E26D466 // fadd v6.4s, v3.4s, v6.4s
+	ADD $4, R5, R5
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4EA61CC0 // orr v0.16b, v6.16b, v6.16b
+	CMP R1, R5
+	BLT rows
+done:
+	SUB R0, R5, R5
+	MOVD R5, ret0+80(FP)
+	ADD R5, R0, R0
+	MOVD R0, ret1+88(FP)
+	AND $15, R5, R0
+	MOVD p8+64(FP), R1
+	ADD R0<<2, R1, R16
+	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD $4, R5, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $8, R5, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $12, R5, R5
+	AND $15, R5, R5
+	ADD R5<<2, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x4E23D421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4E22D400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x9E660030 // fmov x16, d1
+	MOVW R16, ret2+96(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+80(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret1+88(FP)
+	MOVW $0, R16
+	MOVW R16, ret2+96(FP)
+	RET
+
+TEXT ·stoaEnergyMaskedSIMD(SB), NOSPLIT, $0-116
+	MOVD p11+88(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD p9+72(FP), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC00841 // ldr q1, [x2, #32]
+	WORD $0x3DC00442 // ldr q2, [x2, #16]
+	WORD $0x3DC00043 // ldr q3, [x2, #0]
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E05 // mov v5.d[1], x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD p7+56(FP), R2
+	MOVD p1+8(FP), R3
+	MOVD p3+24(FP), R4
+	MOVD p5+40(FP), R5
+	WORD $0x6F00E407 // movi v7.2d, #0
+	MOVD R0, R6
+	CMP R1, R6
+	BGE done
+rows:
+	AND $7, R6, R7
+	WORD $0x4E040CE8 // dup v8.4s, w7
+	WORD $0x6EA46D08 // umin v8.4s, v8.4s, v4.4s
+	WORD $0x6EA884E8 // sub v8.4s, v7.4s, v8.4s
+	LSR $3, R6, R7
+	ADD R7<<0, R2, R16
+	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
+	WORD $0x6EA84529 // ushl v9.4s, v9.4s, v8.4s
+	WORD $0x4E291CA9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x6EA98CA9 // cmeq v9.4s, v5.4s, v9.4s
+	ADD R6<<2, R3, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x6E28DD08 // fmul v8.4s, v8.4s, v8.4s
+	ADD R6<<2, R4, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x6E2ADD4A // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4E2AD508 // fadd v8.4s, v8.4s, v10.4s
+	ADD R6<<2, R5, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x6E28DD4A // fmul v10.4s, v10.4s, v8.4s
+	WORD $0x6E26DD4A // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x4E2AD46A // fadd v10.4s, v3.4s, v10.4s
+	WORD $0x6E631D49 // bsl v9.16b, v10.16b, v3.16b
+	ADD $4, R6, R6
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4EA91D20 // orr v0.16b, v9.16b, v9.16b
+	CMP R1, R6
+	BLT rows
+done:
+	SUB R0, R6, R6
+	MOVD R6, ret0+96(FP)
+	ADD R6, R0, R0
+	MOVD R0, ret1+104(FP)
+	AND $15, R6, R0
+	MOVD p10+80(FP), R1
+	ADD R0<<2, R1, R16
+	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD $4, R6, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $8, R6, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $12, R6, R6
+	AND $15, R6, R6
+	ADD R6<<2, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x4E23D421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4E22D400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x9E660030 // fmov x16, d1
+	MOVW R16, ret2+112(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+96(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+104(FP)
+	MOVW $0, R16
+	MOVW R16, ret2+112(FP)
 	RET
 
 TEXT ·stoaEscapedSIMD(SB), NOSPLIT, $0-72
-	MOVWU p6+48(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	ADD R1, R0, R1
+	MOVWU p6+48(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p5+40(FP), R1
 	MOVD p1+8(FP), R2
-	WORD $0x6F00E402 // movi v2.2d, #0
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	WORD $0x6F00E402 // movi v2.2d, #0
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x6EA3E444 // fcmgt v4.4s, v2.4s, v3.4s
 	WORD $0x6E20E463 // fcmge v3.4s, v3.4s, v0.4s
@@ -853,17 +1187,15 @@ rows:
 	WORD $0x4E211C84 // and v4.16b, v4.16b, v1.16b
 	WORD $0x0E61289F // xtn v31.4h, v4.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
-	ADD R1<<0, R3, R16
+	ADD R4<<0, R3, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+64(FP)
 	RET
 none:
@@ -873,103 +1205,168 @@ none:
 	MOVD R16, ret1+64(FP)
 	RET
 
+TEXT ·stoaEscapedMaskedSIMD(SB), NOSPLIT, $0-88
+	MOVD p7+56(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVWU p8+64(FP), R16
+	WORD $0x4E040E02 // dup v2.4s, w16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD p3+24(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p1+8(FP), R4
+	WORD $0x6F00E404 // movi v4.2d, #0
+	MOVD R0, R5
+	CMP R1, R5
+	BGE done
+rows:
+	ADD R5<<0, R2, R16
+	WORD $0xBD400205 // ldr s5, [x16, #0]
+	WORD $0x2F08A4A5 // uxtl v5.8h, v5.8b
+	WORD $0x2F10A4A5 // uxtl v5.4s, v5.4h
+	WORD $0x4EA434A5 // cmgt v5.4s, v5.4s, v4.4s
+	AND $7, R5, R6
+	WORD $0x4E040CC6 // dup v6.4s, w6
+	WORD $0x6EA06CC6 // umin v6.4s, v6.4s, v0.4s
+	WORD $0x6EA68486 // sub v6.4s, v4.4s, v6.4s
+	LSR $3, R5, R6
+	ADD R6<<0, R3, R16
+	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
+	WORD $0x6EA644E7 // ushl v7.4s, v7.4s, v6.4s
+	WORD $0x4E271C27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x6EA78C27 // cmeq v7.4s, v1.4s, v7.4s
+	ADD R5<<2, R4, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x6EA6E488 // fcmgt v8.4s, v4.4s, v6.4s
+	WORD $0x6E22E4C6 // fcmge v6.4s, v6.4s, v2.4s
+	WORD $0x4EA61D08 // orr v8.16b, v8.16b, v6.16b
+	WORD $0x4E281CE8 // and v8.16b, v7.16b, v8.16b
+	WORD $0x4E671CA5 // bic v5.16b, v5.16b, v7.16b
+	WORD $0x4EA51D08 // orr v8.16b, v8.16b, v5.16b
+	WORD $0x4E231D08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x0E61291F // xtn v31.4h, v8.4s
+	WORD $0x0E212BFF // xtn v31.8b, v31.8h
+	ADD R5<<0, R2, R16
+	WORD $0xBD00021F // str s31, [x16, #0]
+	ADD $4, R5, R5
+	CMP R1, R5
+	BLT rows
+done:
+	SUB R0, R5, R5
+	MOVD R5, ret0+72(FP)
+	ADD R5, R0, R0
+	MOVD R0, ret1+80(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+72(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret1+80(FP)
+	RET
+
 TEXT ·stoaDepositSIMD(SB), 0, $144-80
 	NO_LOCAL_POINTERS
 	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p7+56(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	MOVD $2147483647, R0
-	MOVD p6+48(FP), R2
-	CMP R0, R2
+	MOVD p6+48(FP), R3
+	CMP R2, R3
 	BHS none
 	AND $-4, R1, R1
-	MOVD p7+56(FP), R0
-	ADD R1, R0, R0
+	ADD R1, R0, R1
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x4f0000004f000000, R16
+	MOVD $0x4e0000004e000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $2147483647, R1
-	MOVD p6+48(FP), R2
-	CMP R1, R2
-	CSEL LT, R2, R1, R2
-	WORD $0x4E040C42 // dup v2.4s, w2
-	MOVD p7+56(FP), R1
-	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	CMP R0, R1
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C62 // dup v2.4s, w3
+	MOVD p5+40(FP), R2
+	MOVD p1+8(FP), R3
+	MOVD p3+24(FP), R4
+	MOVD R0, R5
+	CMP R1, R5
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R5<<2, R3, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x4E201C64 // and v4.16b, v3.16b, v0.16b
 	WORD $0x6EA4E424 // fcmgt v4.4s, v1.4s, v4.4s
-	WORD $0x6E205884 // not v4.16b, v4.16b
-	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
 	WORD $0x4EA1B863 // fcvtzs v3.4s, v3.4s
-	WORD $0x6EA33444 // cmhi v4.4s, v2.4s, v3.4s
+	WORD $0x6EA33445 // cmhi v5.4s, v2.4s, v3.4s
+	WORD $0x4E251C84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x6E205884 // not v4.16b, v4.16b
 	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
 	WORD $0x3D8007E3 // str q3, [sp, #16]
-	ADD R1<<2, R3, R16
+	ADD R5<<2, R4, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x3D8017E3 // str q3, [sp, #80]
-	MOVW 16(RSP), R5
 	ADD $80, RSP, R16
 	WORD $0x4D40CA03 // ld1r {v3.4s}, [x16]
-	ADD R5<<2, R4, R16
+	MOVW 16(RSP), R6
+	ADD R6<<2, R2, R16
 	WORD $0x4D40CA04 // ld1r {v4.4s}, [x16]
 	WORD $0x4E24D463 // fadd v3.4s, v3.4s, v4.4s
-	ADD R5<<2, R4, R16
+	ADD R6<<2, R2, R16
 	WORD $0xBD000203 // str s3, [x16, #0]
-	MOVW 20(RSP), R5
 	ADD $84, RSP, R16
 	WORD $0x4D40CA03 // ld1r {v3.4s}, [x16]
-	ADD R5<<2, R4, R16
+	MOVW 20(RSP), R6
+	ADD R6<<2, R2, R16
 	WORD $0x4D40CA04 // ld1r {v4.4s}, [x16]
 	WORD $0x4E24D463 // fadd v3.4s, v3.4s, v4.4s
-	ADD R5<<2, R4, R16
+	ADD R6<<2, R2, R16
 	WORD $0xBD000203 // str s3, [x16, #0]
-	MOVW 24(RSP), R5
 	ADD $88, RSP, R16
 	WORD $0x4D40CA03 // ld1r {v3.4s}, [x16]
-	ADD R5<<2, R4, R16
+	MOVW 24(RSP), R6
+	ADD R6<<2, R2, R16
 	WORD $0x4D40CA04 // ld1r {v4.4s}, [x16]
 	WORD $0x4E24D463 // fadd v3.4s, v3.4s, v4.4s
-	ADD R5<<2, R4, R16
+	ADD R6<<2, R2, R16
 	WORD $0xBD000203 // str s3, [x16, #0]
-	MOVW 28(RSP), R5
 	ADD $92, RSP, R16
 	WORD $0x4D40CA03 // ld1r {v3.4s}, [x16]
-	ADD R5<<2, R4, R16
+	MOVW 28(RSP), R6
+	ADD R6<<2, R2, R16
 	WORD $0x4D40CA04 // ld1r {v4.4s}, [x16]
 	WORD $0x4E24D463 // fadd v3.4s, v3.4s, v4.4s
-	ADD R5<<2, R4, R16
+	ADD R6<<2, R2, R16
 	WORD $0xBD000203 // str s3, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R5, R5
+	CMP R1, R5
 	BLT rows
 done:
-	MOVD p7+56(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+64(FP)
-	MOVD p7+56(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R5, R5
+	MOVD R5, ret0+64(FP)
+	ADD R5, R0, R0
 	MOVD R0, ret1+72(FP)
 	RET
 none:

@@ -176,8 +176,8 @@ func TestKernelDensity32(t *testing.T) {
 	}})
 }
 
-func stoaDensity32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 int64, p9 int64, p10 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDensity32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+func stoaDensity32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 int64, ret2 float32) {
+	ret0, ret1, ret2 = stoaDensity32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -200,6 +200,8 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 			partial, before := kernelrt.Sum[float32]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
+			folded := -1
+			var fold float32
 			for {
 				partial.Partials[row&15] = sum
 				row++
@@ -217,7 +219,11 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _ := stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
+						done, _, result := stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						if row == 0 && done > 0 {
+							folded = done
+							fold = result
+						}
 						row += done
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -228,6 +234,10 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 				}
 				sum = partial.Partials[row&15]
 				if uint(row) >= uint(len(ranged)) {
+					if row == folded {
+						sum = before + fold
+						break
+					}
 					partial.Partials[row&15] = sum
 					sum = before + partial.Total()
 					break
@@ -249,8 +259,8 @@ func TestKernelDensity64(t *testing.T) {
 	}})
 }
 
-func stoaDensity64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 int64, p9 int64, p10 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDensity64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+func stoaDensity64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 int64, ret2 float64) {
+	ret0, ret1, ret2 = stoaDensity64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -273,6 +283,8 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 			partial, before := kernelrt.Sum[float64]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
+			folded := -1
+			var fold float64
 			for {
 				partial.Partials[row&15] = sum
 				row++
@@ -290,7 +302,11 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _ := stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), &partial.Partials, int64(row), int64(i), radius)
+						done, _, result := stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						if row == 0 && done > 0 {
+							folded = done
+							fold = result
+						}
 						row += done
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -301,6 +317,10 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 				}
 				sum = partial.Partials[row&15]
 				if uint(row) >= uint(len(ranged)) {
+					if row == folded {
+						sum = before + fold
+						break
+					}
 					partial.Partials[row&15] = sum
 					sum = before + partial.Total()
 					break
@@ -374,6 +394,271 @@ func stoaBounceMetered(pYs []float32, vYs []float32, mRestitutions []float32, fl
 	}
 }
 
+func TestKernelBounceMasked(t *testing.T) {
+	kerneltest.Check(t, stoaBounceMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Bounce", Params: []string{"p.Y", "v.Y", "m.Restitution", "(mask)", "floor"}, Matched: []int{0, 1, 2},
+		Loops: 1, Copy: stoaBounceMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaBounceMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaBounceMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaBounceMaskedMetered is [Bounce] on the columns themselves.
+func stoaBounceMaskedMetered(pYs []float32, vYs []float32, mRestitutions []float32, active kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	mRestitutions = mRestitutions[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.Y = vYs[row]
+		var mRow Material
+		mRow.Restitution = mRestitutions[row]
+		func(p *Position, v *Velocity, m Material, floor float32) {
+			if p.Y < floor {
+				p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+			}
+		}(&pRow, &vRow, mRow, floor)
+		pYs[row] = pRow.Y
+		vYs[row] = vRow.Y
+	}
+}
+
+func TestKernelBounceTracked(t *testing.T) {
+	kerneltest.Check(t, stoaBounceTrackedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Bounce", Params: []string{"p.Y", "v.Y", "m.Restitution", "(mask)", "(rows that write p)", "(rows that write v)", "floor"}, Matched: []int{0, 1, 2},
+		Loops: 1, Copy: stoaBounceTrackedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaBounceTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaBounceTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaBounceTrackedMetered is [Bounce] on the columns themselves.
+func stoaBounceTrackedMetered(pYs []float32, vYs []float32, mRestitutions []float32, active kernelrt.Mask, pWritten kernelrt.Mask, vWritten kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	mRestitutions = mRestitutions[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	_ = pWritten[kernelrt.MaskWords(rows)-1]
+	_ = vWritten[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pWatch := kernelrt.NewWatch(&pRow)
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vWatch := kernelrt.NewWatch(&vRow)
+		vRow.Y = vYs[row]
+		var mRow Material
+		mRow.Restitution = mRestitutions[row]
+		func(p *Position, v *Velocity, m Material, floor float32) {
+			if p.Y < floor {
+				kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
+			}
+		}(&pRow, &vRow, mRow, floor)
+		if pWatch.Written {
+			pWritten.Set(row)
+		}
+		pYs[row] = pRow.Y
+		if vWatch.Written {
+			vWritten.Set(row)
+		}
+		vYs[row] = vRow.Y
+	}
+}
+
+func TestKernelDrift(t *testing.T) {
+	kerneltest.Check(t, stoaDriftColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Drift", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "dt"}, Matched: []int{0, 1, 2, 3},
+		Loops: 1, Copy: stoaDriftMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaDriftSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaDriftSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaDriftMetered is [Drift] on the columns themselves.
+func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, dt float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		func(p *Position, v Velocity, dt float32) {
+			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+		}(&pRow, vRow, dt)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+	}
+}
+
+func TestKernelDriftMasked(t *testing.T) {
+	kerneltest.Check(t, stoaDriftMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Drift", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "(mask)", "dt"}, Matched: []int{0, 1, 2, 3},
+		Loops: 1, Copy: stoaDriftMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaDriftMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaDriftMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaDriftMaskedMetered is [Drift] on the columns themselves.
+func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, active kernelrt.Mask, dt float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		func(p *Position, v Velocity, dt float32) {
+			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+		}(&pRow, vRow, dt)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+	}
+}
+
 func TestKernelEnergy(t *testing.T) {
 	kerneltest.Check(t, stoaEnergyColumns, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "Energy", Params: []string{"v.X", "v.Y", "m.Mass"}, Matched: []int{0, 1, 2},
@@ -381,8 +666,8 @@ func TestKernelEnergy(t *testing.T) {
 	}})
 }
 
-func stoaEnergySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaEnergySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+func stoaEnergySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64) (ret0 int, ret1 int64, ret2 float32) {
+	ret0, ret1, ret2 = stoaEnergySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -397,6 +682,8 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
+	folded := -1
+	var fold float32
 	for {
 		partial.Partials[row&15] = total
 		row++
@@ -414,7 +701,11 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _ := stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), &partial.Partials, int64(row))
+				done, _, result := stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
+				if row == 0 && done > 0 {
+					folded = done
+					fold = result
+				}
 				row += done
 				if done < most {
 					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -425,6 +716,10 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 		}
 		total = partial.Partials[row&15]
 		if uint(row) >= uint(rows) {
+			if row == folded {
+				total = before + fold
+				break
+			}
 			partial.Partials[row&15] = total
 			total = before + partial.Total()
 			break
@@ -434,10 +729,95 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 		vRow.Y = vYs[row]
 		var mRow Material
 		mRow.Mass = mMasss[row]
-		result := func(v Velocity, m Material) float32 {
+		result2 := func(v Velocity, m Material) float32 {
 			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
 		}(vRow, mRow)
-		total += result
+		total += result2
+	}
+	return
+}
+
+func TestKernelEnergyMasked(t *testing.T) {
+	kerneltest.Check(t, stoaEnergyMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Energy", Params: []string{"v.X", "v.Y", "m.Mass", "(mask)"}, Matched: []int{0, 1, 2},
+		Loops: 1, Copy: stoaEnergyMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaEnergyMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 *[16]float32, p10 *[16]float32, p11 int64) (ret0 int, ret1 int64, ret2 float32) {
+	ret0, ret1, ret2 = stoaEnergyMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaEnergyMaskedMetered is [Energy] on the columns themselves.
+func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, active kernelrt.Mask) (total float32) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	mMasss = mMasss[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	partial, before := kernelrt.Sum[float32]{}, total
+	total = 0
+	runEnd := kernelrt.Run
+	folded := -1
+	var fold float32
+	for {
+		partial.Partials[row&15] = total
+		row++
+		if row == next {
+			for {
+				if row == runEnd {
+					partial.EndRun()
+					runEnd += kernelrt.Run
+				}
+				next = runEnd
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				most := kernelrt.Min(runEnd-row, 16384)
+				done, _, result := stoaEnergyMaskedSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
+				if row == 0 && done > 0 {
+					folded = done
+					fold = result
+				}
+				row += done
+				if done < most {
+					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		total = partial.Partials[row&15]
+		if uint(row) >= uint(rows) {
+			if row == folded {
+				total = before + fold
+				break
+			}
+			partial.Partials[row&15] = total
+			total = before + partial.Total()
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var mRow Material
+		mRow.Mass = mMasss[row]
+		result2 := func(v Velocity, m Material) float32 {
+			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
+		}(vRow, mRow)
+		total += result2
 	}
 	return
 }
@@ -492,6 +872,63 @@ func stoaEscapedMetered(pXs []float32, flags []bool, size float32) {
 	}
 }
 
+func TestKernelEscapedMasked(t *testing.T) {
+	kerneltest.Check(t, stoaEscapedMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Escaped", Params: []string{"p.X", "(flags)", "(mask)", "size"}, Matched: []int{0, 1},
+		Loops: 1, Copy: stoaEscapedMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaEscapedMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaEscapedMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaEscapedMaskedMetered is [Escaped] on the columns themselves.
+func stoaEscapedMaskedMetered(pXs []float32, flags []bool, active kernelrt.Mask, size float32) {
+	rows := len(pXs)
+	flags = flags[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 4 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaEscapedMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		flags[row] = func(p Position, size float32) bool {
+			return p.X < 0 || p.X >= size
+		}(pRow, size)
+	}
+}
+
 func TestKernelDeposit(t *testing.T) {
 	kerneltest.Check(t, stoaDepositColumns, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "Deposit", Params: []string{"p.X", "m.Mass", "grid"}, Matched: []int{0, 1},
@@ -535,6 +972,39 @@ func stoaDepositMetered(pXs []float32, mMasss []float32, grid []float32) {
 		}
 		if uint(row) >= uint(rows) {
 			break
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		var mRow Material
+		mRow.Mass = mMasss[row]
+		func(p Position, m Material, grid []float32) {
+			grid[kernelrt.Int(p.X)] += m.Mass
+		}(pRow, mRow, grid)
+	}
+}
+
+func TestKernelDepositMasked(t *testing.T) {
+	kerneltest.Check(t, stoaDepositMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Deposit", Params: []string{"p.X", "m.Mass", "(mask)", "grid"}, Matched: []int{0, 1},
+		Loops: 0, Copy: stoaDepositMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+// stoaDepositMaskedMetered is [Deposit] on the columns themselves.
+func stoaDepositMaskedMetered(pXs []float32, mMasss []float32, active kernelrt.Mask, grid []float32) {
+	kernelrt.Disjoint("Deposit: p.X and grid", pXs, grid)
+	kernelrt.Disjoint("Deposit: m.Mass and grid", mMasss, grid)
+	rows := len(pXs)
+	mMasss = mMasss[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	for {
+		row++
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
 		}
 		var pRow Position
 		pRow.X = pXs[row]

@@ -66,6 +66,9 @@ func bounce(p *Position, v *Velocity, m Material, floor float32) {
 	}
 }
 
+//stoa:kernel Drift p=Pos v=Vel
+func drift(p *Position, v Velocity, dt float32) { p.X, p.Y = p.X+v.X*dt, p.Y+v.Y*dt }
+
 //stoa:kernel Energy v=Vel m=Mat
 func energy(v Velocity, m Material) float32 { return m.Mass * (v.X*v.X + v.Y*v.Y) / 2 }
 

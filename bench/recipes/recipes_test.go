@@ -58,3 +58,23 @@ func ExampleBounce() {
 	fmt.Println(total, w.Len(), grid, errors.Join(bounced, summed, culled, deposited))
 	// Output: 60000 20000 [10000 0 10000 0] <nil>
 }
+
+func ExampleDrift() {
+	w, err := core.NewWorld(core.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer w.Close()
+	asleep := core.Define[struct{}](core.Name("asleep"), core.Sparse())
+	s, err := w.SpawnBatch(5, Pos.Default(), Vel.Of(Velocity{X: 2}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	tagged := w.Add(s.Entities()[1], asleep.Default())
+
+	awake := w.Query(DriftAccess, core.Without(asleep), core.Masked())
+	drifted := awake.Parallel(func(s core.Span) { Drift(s, 0.5) })
+
+	fmt.Println(core.FieldOf[float32](Pos, "X").Read(s), errors.Join(tagged, drifted))
+	// Output: [1 0 1 1 1] <nil>
+}

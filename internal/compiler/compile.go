@@ -110,5 +110,10 @@ func (k *kernel) compile(l *plan.Loop) error {
 		loop.Programs, k.laneByLane[l] = append(loop.Programs, program), append(k.laneByLane[l], laneByLane)
 	}
 	k.Loops = append(k.Loops, loop)
+	for _, masked := range l.Masked {
+		if err := k.compile(masked); err != nil {
+			return err
+		}
+	}
 	return nil
 }

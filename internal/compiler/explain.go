@@ -59,7 +59,26 @@ func (e *explanation) loops(depth int, k *kernel, loops []*plan.Loop) {
 				e.line(depth+1, "%s is gathered in %d partial results", sum.Var.Name, ir.Partials)
 			}
 		}
+		if l.Site.Stmt == nil {
+			e.masked(depth+1, l)
+		}
 		e.loops(depth+1, k, l.Inner)
+	}
+}
+
+// masked says where the masked loops of a kernel in row form fall short of the plain one.
+func (e *explanation) masked(depth int, plain *plan.Loop) {
+	if plain.Masked == nil {
+		e.line(depth, "every row counts as changing the components that it could write")
+		return
+	}
+	for i, l := range plain.Masked {
+		if plain.Code != nil && l.Code == nil {
+			e.line(depth, "it runs in Go %s: %s", [...]string{"under a mask", "while its writes are tracked"}[i], strings.Join(l.Why, "; "))
+		}
+	}
+	for _, p := range plain.Masked[0].Plan.Masked.Untraced {
+		e.line(depth, "every row counts as changing %s, which is written through a function value, an embedded pointer or a copy of unknown length", p.Var.Name())
 	}
 }
 

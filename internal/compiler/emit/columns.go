@@ -79,7 +79,7 @@ func (g *generator) findColumns(k *kernel, plan *ir.Plan, source effects.Effects
 			read, written := slices.ContainsFunc(source.Reads, covers), slices.ContainsFunc(source.Writes, covers)
 			if plan != nil {
 				is := func(b *ir.Buffer) bool { return b.Origin != nil && b.Origin.Param == p && b.Origin.Path == field.path }
-				read, written = slices.ContainsFunc(plan.Reads, is) || slices.ContainsFunc(arguments(plan), is), slices.ContainsFunc(plan.Writes, is)
+				read, written = slices.ContainsFunc(plan.Reads, is) || slices.ContainsFunc(k.arguments(), is), slices.ContainsFunc(plan.Writes, is)
 			}
 			if written = written && writable; read || written {
 				k.columns = append(k.columns, g.newColumn(p, field, written))
@@ -88,10 +88,13 @@ func (g *generator) findColumns(k *kernel, plan *ir.Plan, source effects.Effects
 	}
 }
 
-// arguments returns the buffers that a plan's vector code takes.
-func arguments(plan *ir.Plan) (buffers []*ir.Buffer) {
-	if plan.Vector != nil {
-		for _, arg := range plan.Vector.Args {
+// arguments returns the buffers that the vector code of the loops over the span takes.
+func (k *kernel) arguments() (buffers []*ir.Buffer) {
+	for _, l := range k.Loops {
+		if l.Vector == nil || l.Site.Stmt != nil {
+			continue
+		}
+		for _, arg := range l.Vector.Args {
 			if arg.Buffer != nil {
 				buffers = append(buffers, arg.Buffer)
 			}

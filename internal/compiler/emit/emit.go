@@ -54,6 +54,12 @@ type kernel struct {
 	results []types.Type        // with the type arguments filled in
 	columns []column            // in row form
 	metered bool                // it is the copy for the test, and needs no wrapper over a span
+
+	// In row form, each masked loop is in a copy of its own. They all share their symbols and fields.
+	variants []*kernel
+	masked   *ir.Masked        // of such a copy
+	spanName string            // of its function over a span
+	fields   map[string]string // the variable that holds each column's core.Field, by the column's name
 }
 
 // Files returns the text of each file, by name. Its error may join several [diag.Refusal].
@@ -113,10 +119,12 @@ func (g *generator) chooseNames() {
 		k := &kernel{Kernel: compiled, slices: compiled.Name, symbols: map[*ir.Plan]string{}}
 		if k.RowForm {
 			k.slices = g.Global("stoa" + k.Name + "Columns")
+			k.fields = map[string]string{}
+			g.addVariants(k)
 		}
 		for _, l := range k.Loops {
 			if l.Vector != nil {
-				k.symbols[l.Plan] = g.Global("stoa" + k.Name + "SIMD")
+				k.symbols[l.Plan] = g.Global("stoa" + k.Name + suffixOf(l.Masked) + "SIMD")
 			}
 		}
 		g.kernels = append(g.kernels, k)

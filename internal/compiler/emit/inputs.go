@@ -117,6 +117,11 @@ func (in *inputs) value(o *ir.Origin) strict.Value {
 		v = in.cover(o)
 	case o.Hidden == ir.Offset:
 		v = strict.Value{Text: fmt.Sprintf("(cap(%s) - cap(%s))", in.value(o.Views[0]).Text, in.value(o.Views[1]).Text), Type: o.Type}
+	case o.Hidden == ir.Active:
+		v = strict.Value{Text: in.active, Type: o.Type}
+		in.require(in.row + "&7 == 0")
+	case o.Hidden == ir.Written:
+		v = strict.Value{Text: in.written[o.Field], Type: o.Type}
 	case o.Hidden != 0:
 		v = [...]strict.Value{ir.Counter: in.counter, ir.Ranged: in.ranged, ir.Flags: in.flags}[o.Hidden]
 	case o.Param != nil:

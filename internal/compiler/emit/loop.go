@@ -45,6 +45,10 @@ type loop struct {
 	// What the source does not name.
 	counter, ranged, flags strict.Value
 	totals                 []strict.Value
+
+	// In the masked loop: its masks, and a *kernelrt.Watch for each but the first.
+	active            string
+	written, watching []string
 }
 
 func (g *generator) newLoop(k *kernel, f *strict.Func, plan *ir.Plan) *loop {

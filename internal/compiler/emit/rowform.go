@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"slices"
@@ -14,12 +15,7 @@ import (
 // rowForm writes a kernel in row form: the wrapper, which takes a span apart, and the
 // function over its columns.
 func (g *generator) rowForm(c *code, k *kernel, f *strict.Func) {
-	var plan *ir.Plan
-	for _, l := range k.Loops {
-		if l.Site.Stmt == nil {
-			plan = l.Plan
-		}
-	}
+	plan := k.rowPlan()
 	source := effects.OfFunc(g.Program, k.Scope.Package, k.Decl)
 	g.findColumns(k, plan, source)
 	signature := f.Signature() // the parameters get their own names first
@@ -37,7 +33,14 @@ func (g *generator) rowForm(c *code, k *kernel, f *strict.Func) {
 			l.totals = append(l.totals, strict.Value{Text: f.Local("total"), Type: t, Addressable: true})
 		}
 	}
-	if !k.metered {
+	if k.masked != nil {
+		l.startMasks()
+	}
+	switch {
+	case k.metered:
+	case k.masked != nil:
+		l.maskedWrapper(c)
+	default:
 		l.spanWrapper(c, source.Writes)
 	}
 	l.columnsFunction(c, signature)
@@ -93,52 +96,87 @@ func (l *loop) access(c *code) {
 func (l *loop) spanWrapper(c *code, writes []effects.Place) {
 	k, span := l.kernel, l.f.Local("s")
 	l.access(c)
-	var args []string
 	for _, column := range k.columns {
-		if column.param.Entity {
-			args = append(args, span+".Entities()")
-			continue
+		if !column.param.Entity {
+			field := l.Global("stoa" + k.Name + "_" + column.name())
+			k.fields[column.name()] = field
+			c.line("var %s = %s[%s](%s, %q)", field, l.core("FieldOf"), l.Type(column.elem), l.Object(column.param.Component), column.path)
 		}
-		field, view := l.Global("stoa"+k.Name+"_"+column.name()), "Read"
-		if column.written {
-			view = "Mut"
-		}
-		c.line("var %s = %s[%s](%s, %q)", field, l.core("FieldOf"), l.Type(column.elem), l.Object(column.param.Component), column.path)
-		args = append(args, fmt.Sprintf("%s.%s(%s)", field, view, span))
 	}
-	if len(args) == 0 && l.flags.Text == "" {
-		args = append(args, span+".Entities()")
-	}
-	if l.flags.Text != "" {
-		args = append(args, l.flags.Text)
-	}
-	params := []string{span + " " + l.core("Span")}
-	for _, p := range k.shared() {
-		name, t := l.f.Var(p.Var).Text, l.Type(p.Type)
-		if k.signature().Variadic() && p == k.Params[len(k.Params)-1] {
-			t = "..." + l.Type(p.Type.(*types.Slice).Elem())
-		}
-		params, args = append(params, name+" "+t), append(args, name)
-	}
-	var results []string
-	for _, total := range l.totals {
-		results = append(results, l.Type(total.Type))
-	}
+	params, args := l.sharedParams(k.signature().Variadic())
+	params, args = slices.Insert(params, 0, span+" "+l.core("Span")), append(l.flagsArg(), args...)
 	c.line("\n// %s runs %s on each row of %s, at the active level.", k.Name, k.Decl.Name.Name, span)
-	call := k.slices + "(" + list(args) + ")"
 	switch {
 	case l.flags.Text != "":
 		l.flagsWrapper(c, span, params)
-		call = fmt.Sprintf("%s = %s(%[1]s, %[3]s.Len())\n%[4]s\nreturn %[1]s", l.flags.Text, l.Runtime("Flags"), span, call)
-	case len(results) > 0:
+		c.line("%s = %s(%[1]s, %[3]s.Len())", l.flags.Text, l.Runtime("Flags"), span)
+	case len(l.totals) > 0:
 		c.line("// It returns the sum of the results.")
-		call = "return " + call
 		fallthrough
 	default:
-		c.line("func %s(%s) (%s) {", k.Name, list(params), list(results))
+		c.line("func %s(%s) (%s) {", k.Name, list(params), list(l.resultTypes()))
 	}
 	l.claimWrites(c, span, writes)
-	c.line("%s\n}", call)
+	all := l.chooseLoop(c, span, args)
+	views := l.views(all, "Mut")
+	if len(views) == 0 {
+		c.line("_ = %s", all)
+	}
+	call := l.returning(k.slices + "(" + list(append(views, args...)) + ")")
+	c.line("%s\n}", strings.TrimSuffix(call, "\nreturn"))
+}
+
+// views returns the columns of a span. Mut is the method that gives one to write.
+func (l *loop) views(span, mut string) (views []string) {
+	for _, column := range l.kernel.columns {
+		switch field := l.kernel.fields[column.name()]; {
+		case column.param.Entity:
+			views = append(views, span+".Entities()")
+		case column.written:
+			views = append(views, fmt.Sprintf("%s.%s(%s)", field, mut, span))
+		default:
+			views = append(views, fmt.Sprintf("%s.Read(%s)", field, span))
+		}
+	}
+	if len(views) == 0 && l.flags.Text == "" {
+		views = append(views, span+".Entities()")
+	}
+	return views
+}
+
+func (l *loop) flagsArg() []string {
+	if l.flags.Text == "" {
+		return nil
+	}
+	return []string{l.flags.Text}
+}
+
+// sharedParams declares and names the parameters that are the same for all rows.
+func (l *loop) sharedParams(variadic bool) (params, names []string) {
+	k := l.kernel
+	for _, p := range k.shared() {
+		name, t := l.f.Var(p.Var).Text, l.Type(p.Type)
+		if variadic && p == k.Params[len(k.Params)-1] {
+			t = "..." + l.Type(p.Type.(*types.Slice).Elem())
+		}
+		params, names = append(params, name+" "+t), append(names, name)
+	}
+	return params, names
+}
+
+func (l *loop) resultTypes() (results []string) {
+	for _, total := range l.totals {
+		results = append(results, l.Type(total.Type))
+	}
+	return results
+}
+
+// returning returns what makes a call that runs the rows, and then ends the wrapper.
+func (l *loop) returning(call string) string {
+	if len(l.totals) > 0 {
+		return "return " + call
+	}
+	return strings.TrimSpace(call + "\nreturn " + l.flags.Text)
 }
 
 // flagsWrapper writes a wrapper that Go inlines, so that the room for its result is on the
@@ -172,13 +210,15 @@ func (l *loop) columnsFunction(c *code, signature string) {
 		byRow = []string{l.f.Local("entities")}
 		params = []string{byRow[0] + " []" + l.core("Entity")}
 	}
-	for _, p := range k.shared() {
-		params = append(params, l.f.Var(p.Var).Text+" "+l.Type(p.Type))
+	for _, mask := range l.masks() {
+		params = append(params, mask+" "+l.Runtime("Mask"))
 	}
+	shared, _ := l.sharedParams(false)
+	params = append(params, shared...)
 	for _, total := range l.totals {
 		results = append(results, total.Text+" "+l.Type(total.Type))
 	}
-	c.line("\n// %s is [%s] on the columns themselves.", k.slices, k.Name)
+	c.line("\n// %s is [%s] on the columns themselves.", k.slices, cmp.Or(k.spanName, k.Name))
 	c.line("func %s(%s) (%s) {", k.slices, list(params), list(results))
 	l.entryChecks(c, k, checks)
 	l.startGuards(c)
@@ -187,6 +227,9 @@ func (l *loop) columnsFunction(c *code, signature string) {
 	c.line("%s := len(%s)", l.count, byRow[0])
 	for _, name := range byRow[1:] {
 		c.line("%s = %[1]s[:%s]", name, l.count)
+	}
+	for _, mask := range l.masks() {
+		c.line("_ = %s[%s(%s)-1]", mask, l.Runtime("MaskWords"), l.count)
 	}
 	ended := fmt.Sprintf("uint(%s) >= uint(%s)", l.row, l.count)
 	l.write(c, header{ended: ended}, func(string) string { return l.scalarRow(signature) })
@@ -202,6 +245,9 @@ func (l *loop) scalarRow(signature string) string {
 	k := l.kernel
 	var c, after code
 	var args []string
+	if k.masked != nil {
+		c.line("if !%s.Has(%s) {\ncontinue\n}", l.active, l.row)
+	}
 	for _, p := range k.Params {
 		if p.Component == nil && !p.Entity {
 			args = append(args, l.f.Var(p.Var).Text)
@@ -210,6 +256,7 @@ func (l *loop) scalarRow(signature string) string {
 		t, writable := held(p)
 		own := strict.Value{Text: l.f.Local(p.Var.Name() + "Row"), Type: t, Addressable: true}
 		c.line("var %s %s", own.Text, l.Type(t))
+		l.watchRow(&c, &after, p, own)
 		if args = append(args, own.Text); writable {
 			args[len(args)-1] = "&" + own.Text
 		}

@@ -21,30 +21,38 @@ func (g *generator) tests() string {
 	metered := *g
 	metered.Copier = strict.NewCopier(g.File, meter+".Step()")
 	for _, k := range g.kernels {
-		twin := &kernel{Kernel: k.Kernel, slices: g.Global("stoa" + k.Name + "Metered"), symbols: map[*ir.Plan]string{}, metered: true}
-		var names, matched []string
-		for i, p := range k.testParams() {
-			if names = append(names, strconv.Quote(p.name)); p.matched {
-				matched = append(matched, strconv.Itoa(i))
-			}
+		metered.test(&c, k, meter, t)
+		for _, variant := range k.variants {
+			metered.test(&c, variant, meter, t)
 		}
-		c.line("\nfunc %s(%s *%s) {", g.Global("TestKernel"+k.Name), t, g.use("testing", "T"))
-		c.line("%s(%s, %s, %s{Generated: &%s{", g.use(testerPath, "Check"), t, k.slices, g.use(testerPath, "Options"), g.use(testerPath, "Generated"))
-		c.line("Name: %q, Params: []string{%s}, Matched: []int{%s},", k.Name, list(names), list(matched))
-		if variables := g.variables(k); len(variables) > 0 {
-			c.line("Variables: map[string]interface{}{%s},", list(variables))
-		}
-		c.line("Loops: %d, Copy: %s, Meter: &%s,\n}})\n}", len(k.symbols), twin.slices, meter)
-		for _, l := range k.Loops {
-			if l.Vector != nil {
-				symbol := g.Global(k.symbols[l.Plan] + "Metered")
-				g.meterVector(&c, l.Vector, symbol, k.symbols[l.Plan], fmt.Sprintf("%s.Ran(%d, ", meter, len(twin.symbols)))
-				twin.symbols[l.Plan] = symbol
-			}
-		}
-		metered.wrapper(&c, twin)
 	}
 	return c.String()
+}
+
+// test writes the test of one function over slices, and its metered copy.
+func (g *generator) test(c *code, k *kernel, meter, t string) {
+	name := k.Name + suffixOf(k.masked)
+	twin := &kernel{Kernel: k.Kernel, slices: g.Global("stoa" + name + "Metered"), symbols: map[*ir.Plan]string{}, metered: true, masked: k.masked}
+	loops := slices.DeleteFunc(k.ownLoops(), func(l Loop) bool { return l.Vector == nil })
+	var names, matched []string
+	for i, p := range k.testParams() {
+		if names = append(names, strconv.Quote(p.name)); p.matched {
+			matched = append(matched, strconv.Itoa(i))
+		}
+	}
+	c.line("\nfunc %s(%s *%s) {", g.Global("TestKernel"+name), t, g.use("testing", "T"))
+	c.line("%s(%s, %s, %s{Generated: &%s{", g.use(testerPath, "Check"), t, k.slices, g.use(testerPath, "Options"), g.use(testerPath, "Generated"))
+	c.line("Name: %q, Params: []string{%s}, Matched: []int{%s},", k.Name, list(names), list(matched))
+	if variables := g.variables(k); len(variables) > 0 {
+		c.line("Variables: map[string]interface{}{%s},", list(variables))
+	}
+	c.line("Loops: %d, Copy: %s, Meter: &%s,\n}})\n}", len(loops), twin.slices, meter)
+	for i, l := range loops {
+		symbol := g.Global(k.symbols[l.Plan] + "Metered")
+		g.meterVector(c, l.Vector, symbol, k.symbols[l.Plan], fmt.Sprintf("%s.Ran(%d, ", meter, i))
+		twin.symbols[l.Plan] = symbol
+	}
+	g.wrapper(c, twin)
 }
 
 // meterVector writes a function that calls the assembly, and ends the call in report with its count of rows.
@@ -72,6 +80,12 @@ func (k *kernel) testParams() (all []testParam) {
 		all = append(all, testParam{"(flags)", true})
 	} else if k.RowForm && len(all) == 0 {
 		all = append(all, testParam{"(entities)", true})
+	}
+	if k.masked != nil {
+		all = append(all, testParam{name: "(mask)"})
+		for _, watch := range k.watches() {
+			all = append(all, testParam{name: "(rows that write " + watch.Param.Var.Name() + ")"})
+		}
 	}
 	for _, p := range k.shared() {
 		matched := slices.ContainsFunc(k.Loops, func(l Loop) bool { return hasParam(l.Matched, p) })

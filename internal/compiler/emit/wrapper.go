@@ -16,6 +16,9 @@ func (g *generator) wrappers() string {
 	var sources []string
 	for _, k := range g.kernels {
 		g.wrapper(&c, k)
+		for _, variant := range k.variants {
+			g.wrapper(&c, variant)
+		}
 		sources = append(sources, g.sourceName(k))
 	}
 	c.line("\nvar %s = []any{%s}", g.sources, list(sources))

@@ -1,7 +1,8 @@
 package ir
 
-// Masked describes the second loop over the span that a kernel in row form has. That one runs
-// only the rows of a mask, and notes which of them write each watched component.
+// Masked describes a further loop over the span, of a kernel in row form, that runs only the rows
+// of a mask. Each such kernel has one without Watches. If only some rows write a component, it has
+// another for when that is tracked, which notes those rows.
 type Masked struct {
 	Watches []Watch
 

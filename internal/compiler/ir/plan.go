@@ -24,6 +24,7 @@ type Plan struct {
 	Reads, Writes []*Buffer
 	Assigns       []*Var
 
+	Masked *Masked    // nil unless it is such a loop
 	Vector *Signature // nil if Go runs every row
 }
 

@@ -55,6 +55,8 @@ type Buffer struct {
 
 	// Param is the kernel's parameter that this slice is, if nothing assigns or cuts it on the way.
 	Param *Param
+
+	Watched *Param // the component, if this is the mask of the rows that write it
 }
 
 // Access is the place of one number or bool in a buffer. Its address is Offset plus

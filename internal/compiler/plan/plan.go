@@ -27,6 +27,8 @@ type Loop struct {
 	Share float64         // of Go's time that the code is estimated to take
 	Inner []*Loop         // the loops in it, if Go runs it
 
+	Masked []*Loop // of the loop over a span, if that has a Plan: see [ir.Masked]
+
 	refusals []*diag.Refusal // why it is no row loop
 	capable  bool            // it could have vector code, whether or not that pays
 }
@@ -75,6 +77,9 @@ func Kernel(prog *load.Program, k *ir.Kernel, options Options) ([]*Loop, []*diag
 	for _, site := range sites {
 		l := p.loop(site, len(sites) == 1, false)
 		loops = append(loops, l)
+		if site.Stmt == nil && l.Plan != nil {
+			l.Masked = p.maskedLoops(l)
+		}
 		if overData && site.Passes > 0 {
 			continue
 		}

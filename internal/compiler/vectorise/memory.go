@@ -62,6 +62,9 @@ func elementStride(p *flow.Place, index *value) int64 {
 
 func (v *vectoriser) load(n *flow.Node, mask, index *value) *value {
 	p, t := n.Place, inMemory(n.Type)
+	if p.Buffer.IsMask() {
+		return v.loadBits(p, index.scalar)
+	}
 	var x *value
 	switch stride := elementStride(p, index); {
 	case p.Buffer.Origin == nil:
@@ -126,6 +129,10 @@ func (v *vectoriser) noteIndexed(p *flow.Place, list *[]*flow.Place) {
 
 func (v *vectoriser) store(n *flow.Node, mask, index, x *value) {
 	p, t := n.Place, inMemory(n.Place.Type)
+	if p.Buffer.IsMask() {
+		v.storeBits(p, index.scalar, v.and(mask, x))
+		return
+	}
 	if x.typ == ir.Bool {
 		x = v.toBytes(x)
 	}

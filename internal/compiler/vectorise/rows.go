@@ -46,7 +46,7 @@ func (v *vectoriser) rows(from, end *ssa.Value, masked bool, s *states) *ssa.Val
 			v.active = vector(ir.Bool, v.Op(ssa.Lt, ir.I32, v.ramp(1), left))
 			v.active.rows = v.Int(-1)
 		}
-		v.list(v.graph.Rows.Body)
+		v.body(v.graph.Rows.Body)
 		v.laneByLane(v.graph.Serial)
 		s.advance()
 		v.row.Args[1] = v.plus(v.row, int64(v.lanes))
