@@ -35,7 +35,7 @@ func (b *Batch) value(touch *table.Touch, row int) unsafe.Pointer {
 	return unsafe.Add(b.Values[touch.Value].Data, uintptr(row)*b.Strides[touch.Value])
 }
 
-// sharing returns how many of so many rows in a row are sure to have the same values.
+// sharing returns the length of the runs of rows that share their values, in a batch of so many rows.
 func (b *Batch) sharing(rows int) int {
 	if b.Strides == nil {
 		return rows

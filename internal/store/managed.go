@@ -78,7 +78,7 @@ func (s *Store) prepareStaging(b *Batch) (err error) {
 	charge, overhead := s.Cells.Lacks(need)
 	first := s.segments[0].edge
 	for i := range first.Touches {
-		if touch := &first.Touches[i]; touch.Relation != nil && *touch.Target(b.value(touch, 0)) != 0 {
+		if touch := &first.Touches[i]; touch.Relation != nil && b.hasTarget(touch, int(rows)) {
 			slots := int64(len(s.Graph.Entities.Records))
 			if first.Src == s.Graph.Root {
 				slots += rows
@@ -91,6 +91,16 @@ func (s *Store) prepareStaging(b *Batch) (err error) {
 	}
 	s.staged, err = budget.Room(&s.Account, s.staged, int(min(staged, math.MaxInt)))
 	return err
+}
+
+// hasTarget reports whether the batch links any of so many rows by a relation.
+func (b *Batch) hasTarget(relation *table.Touch, rows int) bool {
+	for row := 0; row < rows; row += b.sharing(rows) {
+		if *relation.Target(b.value(relation, row)) != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // stage acquires the cells and reserves the room in lists that s.segments need. After an error, unstage follows.
@@ -126,8 +136,8 @@ func CellError(op string, e uint64, c *schema.Component, field int, err error) *
 }
 
 func (s *Store) unstage() {
-	for _, seg := range slices.Backward(s.staged) {
-		s.Cells.Undo(seg.field, seg.cell)
+	for _, staged := range slices.Backward(s.staged) {
+		s.Cells.Undo(staged.field, staged.cell)
 	}
 	s.staged = s.staged[:0]
 	s.Links.Abort()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sort"
 	"testing"
 	"unsafe"
 
@@ -223,4 +225,25 @@ func TestEachModeRefusesASpawnUntilItEnds(t *testing.T) {
 	ok(t, spawn())
 	ok(t, s.Close())
 	is(t, "when closed", spawn(), fault.ErrClosed)
+}
+
+func TestTheLimitCountsLinksWhicheverRowsHaveThem(t *testing.T) {
+	const rows = 300_000
+	fits := func(limit int64, unlinked int) bool {
+		s := new(Store)
+		s.Init(columns.NewHeap(), limit, clock.Policy{}, 1)
+		defer s.Close()
+		parent, err := s.Spawn(nil)
+		ok(t, err)
+		targets := slices.Repeat([]uint64{parent}, rows)
+		targets[unlinked] = 0
+		values := []schema.Value{{ID: parents.ID, Data: unsafe.Pointer(&targets[0])}}
+		_, refusal := s.SpawnRows("test", rows, &Batch{Values: values, Strides: []uintptr{8}})
+		return refusal == nil
+	}
+	leastLimit := func(unlinked int) int {
+		const step = 256 << 10
+		return step * sort.Search(64, func(n int) bool { return fits(int64(n)*step, unlinked) })
+	}
+	equal(t, "least limit when the first row has no link", leastLimit(0), leastLimit(rows-1))
 }
