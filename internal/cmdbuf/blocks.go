@@ -105,7 +105,7 @@ func (set *Set) collect(blocks int) *Queue {
 }
 
 // validateBlock does for a block's commands what recording does for a queue's, and puts real handles in the place of
-// placeholders. So many calls come before them.
+// placeholders. before counts the calls of the earlier blocks, for the index in an error.
 func (q *Queue) validateBlock(b *Buffer, before int) {
 	for i := range b.commands {
 		cmd := &b.commands[i]
@@ -132,7 +132,7 @@ func (q *Queue) validateBlock(b *Buffer, before int) {
 
 // placeholders stand for the spawns of a block until the pass ends, when real handles are issued in block order.
 //
-// Each has a number that its world does not use again, snapshots included: the blocks of a pass take turns, so it
+// Each has a number from a counter that only Restore, Load and Reset take back. The blocks of a pass take turns, so it
 // depends on neither timing nor workers. The handle is that number around a bit that no real slot has.
 type placeholders struct {
 	first, step uint64 // of the block's numbers

@@ -80,7 +80,7 @@ func (b *Buffer) empty() bool { return len(b.commands) == 0 && b.refusal == nil 
 // calls returns the number of calls that were recorded.
 func (b *Buffer) calls() int { return len(b.commands) + b.folded }
 
-// mustAsk reports whether Queue.refuses has anything to do.
+// mustAsk reports whether recording has to call Queue.refuses: for the first command of a queue, or in a halted store.
 func (b *Buffer) mustAsk() bool {
 	return b.queue != nil && (len(b.commands) == 0 || b.queue.store.Halted())
 }

@@ -78,7 +78,7 @@ func (q *Queue) play() (done Flushed, err *fault.Report) {
 	return done, err
 }
 
-// playBuffer goes on from the commands that are done.
+// playBuffer applies one buffer, and adds its commands to done, which counts those of the buffers before it.
 func (q *Queue) playBuffer(b *Buffer, done Flushed) (Flushed, *fault.Report) {
 	first := done.Applied + done.Skipped // so that first+i is the index of a call
 	for i := 0; i < len(b.commands); i++ {

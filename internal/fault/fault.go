@@ -152,7 +152,7 @@ func NameClash(op string, c *schema.Component) *Report {
 
 // BadValue reports a NaN, or a value outside its Enum.
 func BadValue(op string, e uint64, c *schema.Component, field int, reason string) *Report {
-	return New(ErrInvalid, op, "%s", reason).At(e).In(c, field).Advise("core.AllowNaN and core.Enum say what a component admits")
+	return New(ErrInvalid, op, "%s", reason).At(e).In(c, field).Advise("core.AllowNaN and core.Enum say what a component accepts")
 }
 
 // BadDefault is the error for a call that would add a required component whose default is invalid.

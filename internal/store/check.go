@@ -24,7 +24,7 @@ func (s *Store) Check() error {
 			for field := range c.Fields {
 				if row, reason := s.firstRefused(t, c, field); reason != "" {
 					return fault.New(fault.ErrCorrupt, "Check", "%s", reason).At(t.Entities[row]).In(c, field).
-						Advise("views and Load do not check values; core.AllowNaN and core.Enum say what a component admits").Err()
+						Advise("views and Load do not check values; core.AllowNaN and core.Enum say what a component accepts").Err()
 				}
 			}
 		}

@@ -48,7 +48,7 @@ func (s *Store) hashable(op string) error {
 	return nil
 }
 
-// savable needs s.Readers. It asks idle first, which rules out a Save on another goroutine.
+// savable needs s.Readers. It calls Idle first, which rules out a Save on another goroutine.
 func (s *Store) savable(op string) error {
 	if err := s.Idle(op); err != nil {
 		return err
