@@ -39,6 +39,22 @@ func totals(out, x []float32) {
 		out[i] = s
 	}
 }
+
+//stoa:kernel Pointed
+func pointed(x []float32) {
+	p := &x[0]
+	for i := range x {
+		x[i] += *p
+	}
+}
+
+//stoa:kernel Shifted
+func shifted(x []float32) {
+	next := x[1:]
+	for i := range next {
+		x[i] = next[i]
+	}
+}
 `})
 	got, err := compiler.Explain(m.Dir)
 	if err != nil {
@@ -50,6 +66,8 @@ func totals(out, x []float32) {
 		"v[i][1] at k.go:16 is written lane by lane",
 		"the loop at k.go:22 runs in Go: it is too short for vectors\n",
 		"the loop at k.go:24 runs in Go: it is inside the row loop, so its sums keep their order\n",
+		"overlap, as they come from one slice",
+		"next and x are parts of one slice",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the explanation lacks %q:\n%s", want, got)

@@ -60,6 +60,9 @@ func TestSupplyReachesWhatTheSearchCannot(t *testing.T) {
 	}
 	run := func() error { return verify(locked, fake(locked, "x", "key"), trials(0, true)) }
 	wantError(t, run(), `kerneltest.Supply("Fake"`)
+	if err := run(); !errors.Is(err, errUnreached) {
+		t.Errorf("error %v, want %v", err, errUnreached)
+	}
 	defer delete(supplied, "Fake")
 	give := func(args Args) { Supply("Fake", func(*rand.Rand, int) Args { return args }) }
 	give(Args{"key": 0xC0FFEE})

@@ -7,51 +7,68 @@ import (
 )
 
 // This file deals with a count that decides whether it grows, as in
-// `if keep && n < len(out) { n++ }`. Such a test gives the same answer for long stretches.
+// `if keep && n < len(out) { n++ }`. Such a test gives one answer for long stretches, so
+// all rows of a group take it with the count that the group starts with. The true counts
+// then follow, and the group bails out if they give another answer. That is noticed, since
+// the first row to go wrong starts with its true count.
 
-// isBound reports whether all that cond does with the variable is to compare it, give or
-// take other values, with what is the same in all rows.
-func (b *builder) isBound(c *carrier, cond *Node) bool {
-	seen := map[*Node]bool{c.Start: true}
-	var allowed func(n *Node) bool
-	allowed = func(n *Node) bool {
-		if seen[n] || !c.reached[n] {
-			return true
+// findBounded notes the integer sums that decide what is added to them.
+func (b *builder) findBounded() {
+	for _, v := range b.changing {
+		if b.slots == nil || b.starts[v] == nil || !v.Type.IsInteger() {
+			continue
 		}
-		seen[n] = true
-		switch n.Op {
-		case ir.Lt, ir.Le, ir.Eq:
-			if n.Args[0].Scope != b.entry && n.Args[1].Scope != b.entry {
-				return false
-			}
-		case ir.And, ir.Or, ir.Not:
-			if n.Type != ir.Bool {
-				return false
-			}
-		case ir.Add, ir.Sub, ir.Convert, ir.Select:
-		default:
-			return false
+		c := &carrier{State: &State{Var: v, Start: b.starts[v], End: b.slots[v.ID]}}
+		c.reached = follow(c.Start, b.users([]*Node{c.End}))
+		if chained, inLoop := c.chain(); chained && !inLoop && c.Op == ir.Add && c.tested {
+			b.priors[v] = nil
 		}
-		return !slices.ContainsFunc(n.Args, func(a *Node) bool { return !allowed(a) })
 	}
-	return allowed(cond)
 }
 
-// count returns the value of an integer sum after each row, and before it. Its tests are
-// guessed to come out as they would with first, its value at the start of the group.
-//
-// The row itself still makes the real tests. The first lane with a wrong guess has started
-// from the right value, so it ends with another than was predicted, and the group bails out.
-func (b *builder) count(c *carrier, first *Node) (end, start *Node) {
-	with, guessed := map[*Node]*Node{c.Start: b.zero(c.Var.Type)}, map[*Node]*Node{c.Start: first}
-	for _, test := range c.tests {
-		with[test] = b.replace(c, test, guessed)
+// guess returns what stands for n: itself, unless it compares a bounded count with what is
+// the same in all rows.
+func (b *builder) guess(n *Node) *Node {
+	switch {
+	case len(b.priors) == 0, len(b.loops) > 0, n.Type != ir.Bool:
+		return n
+	case n.Op == ir.Not:
+		return b.not(b.guess(n.Args[0]))
+	case n.Op != ir.Lt && n.Op != ir.Le && n.Op != ir.Eq, n.Args[0].Scope != b.entry && n.Args[1].Scope != b.entry:
+		return n
 	}
-	change := b.replace(c, c.End, with)
-	end = b.do(ir.Add, first, b.do(Prefix, change))
-	if len(c.tests) > 0 {
-		b.add(&Node{Op: Bail, Args: []*Node{b.not(b.do(ir.Eq, end, c.End))}})
-		b.Bounded = append(b.Bounded, c.Var)
+	known := map[*Node]*Node{}
+	x, y := b.atGroupStart(n.Args[0], known), b.atGroupStart(n.Args[1], known)
+	if x == n.Args[0] && y == n.Args[1] {
+		return n
 	}
-	return end, b.do(ir.Sub, end, change)
+	guessed := b.do(n.Op, x, y)
+	b.add(&Node{Op: Bail, Args: []*Node{b.do(ir.And, b.path.mask, b.do(ir.Xor, n, guessed))}})
+	return guessed
+}
+
+// atGroupStart returns a sum with each bounded count in it as the group found it.
+func (b *builder) atGroupStart(n *Node, known map[*Node]*Node) *Node {
+	if known[n] != nil {
+		return known[n]
+	}
+	known[n] = n
+	switch n.Op {
+	case Start:
+		if prior := b.priors[n.Var]; prior != nil {
+			if !slices.Contains(b.Bounded, n.Var) {
+				b.Bounded = append(b.Bounded, n.Var)
+			}
+			known[n] = b.do(Last, prior)
+		}
+	case ir.Add, ir.Sub, ir.Convert, ir.Select:
+		args := slices.Clone(n.Args)
+		for i, a := range args {
+			args[i] = b.atGroupStart(a, known)
+		}
+		if !slices.Equal(args, n.Args) {
+			known[n] = b.apply(n.Op, n.Type, args...)
+		}
+	}
+	return known[n]
 }

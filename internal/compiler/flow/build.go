@@ -64,7 +64,7 @@ func (b *builder) expr(e *ir.Expr) *Node {
 	for i, a := range e.Args {
 		args[i] = b.expr(a)
 	}
-	return b.apply(e.Op, e.Type, args...)
+	return b.guess(b.apply(e.Op, e.Type, args...))
 }
 
 func (b *builder) stmts(list []ir.Stmt) {

@@ -32,7 +32,7 @@ type carrier struct {
 	// If it is either left alone or given a value that does not follow from it, when and what.
 	set, value *Node
 
-	tests []*Node // the conditions in its chain that follow from it
+	tested bool // a condition in its chain follows from it
 }
 
 // follow returns what follows from n. A Load does not follow from its mask, since whatever
@@ -118,22 +118,26 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 	}
 	private := c.private(all)
 	chained, inLoop := c.chain()
-	bounded := !slices.ContainsFunc(c.tests, func(test *Node) bool { return !b.isBound(c, test) })
-	counts := chained && bounded && !inLoop && c.Op == ir.Add && t.IsInteger()
-	chained = chained && len(c.tests) == 0
+	chained = chained && !c.tested
+	counts, guessed := chained && !inLoop && c.Op == ir.Add && t.IsInteger(), slices.Contains(b.Bounded, c.Var)
 	switch {
+	case guessed && !counts:
+		return false
 	case !c.reached[c.End]:
 		before := prior()
 		pass(before, c.End, b.do(Shifted, c.End, before))
 	case chained && c.Op == ir.Const: // no path that a row can take changes it
 		c.Start.Args = []*Node{b.input(c.Var)}
-	case chained && private:
+	case chained && private && !guessed:
 		c.Kind = Reduced
 		b.States = append(b.States, c.State)
 	case counts:
-		before := prior()
-		end, start := b.count(c, b.do(Last, before))
-		pass(before, end, start)
+		before, change := b.priors[c.Var], b.replace(c, c.End, map[*Node]*Node{c.Start: b.zero(t)})
+		if before == nil {
+			before = prior()
+		}
+		end := b.do(ir.Add, b.do(Last, before), b.do(Prefix, change))
+		pass(before, end, b.do(ir.Sub, end, change))
 	case c.value == nil, c.reached[c.value] && !c.reached[c.set]:
 		return false
 	case c.reached[c.set]:
@@ -151,7 +155,7 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 }
 
 // chain reports whether End is Start combined with other values by one operation, which
-// it notes with the tests, and whether an inner loop does that.
+// it notes, and whether an inner loop does that.
 func (c *carrier) chain() (ok, inLoop bool) {
 	seen := map[*Node]bool{c.Start: true}
 	var link func(n *Node) bool
@@ -164,9 +168,7 @@ func (c *carrier) chain() (ok, inLoop bool) {
 		}
 		switch n.Op {
 		case ir.Select:
-			if c.reached[n.Args[0]] {
-				c.tests = append(c.tests, n.Args[0])
-			}
+			c.tested = c.tested || c.reached[n.Args[0]]
 			return link(n.Args[1]) && link(n.Args[2])
 		case Final:
 			inLoop = true

@@ -41,6 +41,7 @@ type analysis struct {
 	row     *Node
 	strides map[*ir.Var]poly // what each row adds to a variable
 	matched []*ir.Buffer
+	priors  map[*ir.Var]*Node // the counts that decide whether they grow, each with its Prior in this build
 
 	cells     map[*ir.Access]*cell
 	allCells  []*cell // those of one field are side by side
@@ -60,7 +61,7 @@ func Build(rows *ir.Rows, options Options) (*Graph, []*Obstacle) {
 func analyse(rows *ir.Rows, options Options, loose bool) (*Graph, []*Obstacle) {
 	a := &analysis{
 		maker: newMaker(), source: rows, options: options, costs: costs{}, written: map[field]bool{},
-		strides: map[*ir.Var]poly{}, cells: map[*ir.Access]*cell{}, slotCount: rows.Vars,
+		strides: map[*ir.Var]poly{}, priors: map[*ir.Var]*Node{}, cells: map[*ir.Access]*cell{}, slotCount: rows.Vars,
 	}
 	a.rows = &Scope{parent: a.entry, depth: 1, repeat: true, entry: a.path, root: a.path}
 	a.row = a.addTo(a.rows, a.path, &Node{Op: Row, Type: ir.I64})
@@ -79,6 +80,7 @@ func analyse(rows *ir.Rows, options Options, loose bool) (*Graph, []*Obstacle) {
 	b.findSteps()
 	b = a.build()
 	a.matched = b.findMatched()
+	b.findBounded()
 	b = a.build()
 	b.findCells()
 	a.skipping, a.loose = !loose, loose
@@ -139,6 +141,9 @@ func (b *builder) start(v *ir.Var) *Node {
 		return b.length(b.matched[0])
 	case steady || !slices.Contains(b.changing, v):
 		return b.input(v)
+	}
+	if _, bounded := b.priors[v]; bounded {
+		b.priors[v] = b.add(&Node{Op: Prior, Type: v.Type, Var: v})
 	}
 	b.starts[v] = b.add(&Node{Op: Start, Type: v.Type, Var: v})
 	return b.starts[v]

@@ -40,3 +40,16 @@ func greedy(taken, weights []int32, most uint8) (used int32) {
 	}
 	return used
 }
+
+// What decides is read only while there is room.
+//
+//stoa:kernel RoomFirst
+func roomFirst(out, in []int32) (n int32) {
+	for i := 1; i < len(in); i++ {
+		if int(n) != len(out)/4 && in[i-1] < in[i] && flat[in[i]&3] > 1 {
+			out[n] = in[i]
+			n++
+		}
+	}
+	return n
+}
