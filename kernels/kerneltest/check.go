@@ -54,14 +54,14 @@ type Options struct {
 // infinities, subnormals and the integer limits. A scalar int is taken for a loop
 // bound, and is small. The inputs are the same on every run; -short tries fewer.
 //
-// If no input reaches the vector code of a level, Check fails for a kernel by hand,
-// which needs [Options], and skips a generated one, which needs [Supply]. Under the race
+// Check fails if no input reaches the vector code of a level. The remedy is
+// [Options] for a kernel by hand, and [Supply] for a generated one. Under the race
 // detector kernels run in Go, so it is not asked for there.
 func Check(t *testing.T, kernel any, opts Options) {
 	t.Helper()
 	Levels(t, func(t *testing.T) {
 		err := verify(kernel, opts, trials(opts.MaxRows, testing.Short()))
-		if errors.Is(err, errUnsteady) || errors.Is(err, errUnreached) {
+		if errors.Is(err, errUnsteady) {
 			t.Skip(err)
 		} else if err != nil {
 			t.Error(err)
