@@ -20,11 +20,11 @@ func ExampleRelation_TopDown() {
 	turret := must(w.Spawn(place.Of(Place{Local: 10}), childOf.Of(ChildOf{ship})))
 	check(w.Add(barrel, childOf.Of(ChildOf{turret})))
 
-	nodes := w.Query(core.Write(place), core.Read(childOf))
+	nodes, origins := w.Query(core.Write(place), core.Read(childOf)), global.In(w)
 	check(childOf.TopDown(nodes, func(s core.Span) {
 		locals, globals := local.Read(s), global.Mut(s)
 		for i, p := range parent.Read(s) {
-			origin, _ := global.Get(w, p) // zero for a root
+			origin, _ := origins.Get(p) // zero for a root
 			globals[i] = origin + locals[i]
 		}
 	}))

@@ -185,3 +185,16 @@ func TestTopDownAtTheMemoryLimit(t *testing.T) {
 	}
 	t.Error("the pass never succeeds")
 }
+
+// There are more levels than the query has blocks of its own.
+func TestTopDownSumsLandAtTheEnd(t *testing.T) {
+	r := newRig(t)
+	chain := r.numbered(5, rLikes.Default())
+	for i, e := range chain[1:] {
+		r.ok(fLikes.Set(r.w, e, chain[i]))
+	}
+	r.ok(rLikes.TopDown(r.w.Query(core.Read(cNum, rLikes)), func(s core.Span) {
+		core.AddTo(s, fNum).Add(fLikes.Read(s)[0], 10*fNum.Read(s)[0])
+	}))
+	equal(t, r.runs(), [][]int{{10, 21, 32, 43, 4}})
+}

@@ -51,7 +51,8 @@ type State struct {
 	firstRuns     []table.Run // of the pass that took the first lock
 	spareRuns     Spares[table.Run]
 	spareMasks    Spares[*mask]
-	Walks         Spares[uint64]               // for those who walk a relation
+	Walks         Spares[uint64] // for those who walk a relation
+	descent       descent
 	accumulations []interface{ bytes() int64 } // an *accumulation for each type
 }
 
@@ -92,7 +93,7 @@ func (s Span) Shared() bool {
 
 // ScratchBytes implements store.Scratch.
 func (p *State) ScratchBytes() int64 {
-	bytes := budget.BytesOf(p.Spans)
+	bytes := budget.BytesOf(p.Spans) + p.descent.bytes()
 	for _, a := range p.accumulations {
 		bytes += a.bytes()
 	}
@@ -103,6 +104,7 @@ func (p *State) ScratchBytes() int64 {
 func (p *State) DropScratch(all bool) {
 	p.sums.drop(all)
 	p.Spans, p.room, p.accumulations = nil, nil, nil
+	p.descent = descent{}
 	if all {
 		p.Starts, p.batchViews, p.firstRuns = nil, nil, nil
 		p.spareRuns, p.Walks = Spares[table.Run]{}, Spares[uint64]{}

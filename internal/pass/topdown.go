@@ -30,17 +30,6 @@ type stage struct {
 
 func (d *descent) bytes() int64 { return budget.BytesOf(d.stages) + budget.BytesOf(d.spans) }
 
-func (p *State) descent() *descent {
-	for _, kept := range p.accumulations {
-		if d, ok := kept.(*descent); ok {
-			return d
-		}
-	}
-	d := new(descent)
-	p.accumulations = append(p.accumulations, d)
-	return d
-}
-
 // RunBlock implements workers.Task for the blocks of one depth.
 func (d *descent) RunBlock(block, worker int) { d.task.RunBlock(d.first+block, worker) }
 
@@ -95,7 +84,7 @@ func (q *Query) cutByDepth(op string, relation *schema.Component) (*State, error
 
 // findStages lists the levels that the spans overlap, and takes the memory for cutAtStages.
 func (p *State) findStages(levels []store.Level) (err error) {
-	d, account := p.descent(), &p.store.Account
+	d, account := &p.descent, &p.store.Account
 	if d.stages, err = budget.Room(account, d.stages[:0], len(levels)); err != nil {
 		return err
 	}
@@ -120,7 +109,7 @@ func overlaps(spans []Span, i int, level store.Level) bool {
 
 // cutAtStages makes the spans and blocks anew, so that none reaches into two stages.
 func (p *State) cutAtStages() {
-	d, offset := p.descent(), uint32(0)
+	d, offset := &p.descent, uint32(0)
 	p.Starts = p.Starts[:0]
 	for i := range d.stages {
 		st := &d.stages[i]
@@ -145,6 +134,7 @@ func (p *State) cutAtStages() {
 	p.Blocks = len(p.Starts)
 	p.Starts = append(p.Starts, len(p.Spans))
 	p.commands.Expect(p.Blocks)
+	p.sums.expect(p.Blocks)
 }
 
 // within returns the part of s that is in a run, as a span for the rows' present order, and how many of them match.
@@ -163,7 +153,7 @@ func (s Span) within(run table.Run) (part Span, matches int) {
 
 // descend runs the stages, and ends the pass even if a block ends this goroutine.
 func (p *State) descend(op string) (err error) {
-	d := p.descent()
+	d := &p.descent
 	d.task, d.first = p.Task, 0
 	p.store.SetByLevel(true)
 	defer func() {

@@ -103,7 +103,7 @@ func (g *Graph) PrepareRecords(n int) (capacity int, err error) {
 		return 0, fmt.Errorf("a world holds at most %d entities", slots.Max)
 	}
 	lack = max(lack, leastGrowth(have, slots.RecordSize))
-	want := have + min(max(have/4, min(have, 4096), 16), slots.Max-have)
+	want := have + min(max(have/4, min(3*min(have, 4096), 4096), 16), slots.Max-have)
 	capacity = g.memory.Account.Grow(have, have+lack, want, slots.RecordSize)
 	if err := g.memory.Account.Charge(int64(capacity-have) * slots.RecordSize); err != nil {
 		return 0, err
