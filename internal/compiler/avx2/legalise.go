@@ -9,9 +9,10 @@ import (
 )
 
 func legalise(b *ssa.Builder, v *ssa.Value) *ssa.Value {
+	if chosen, ok := x86.Chosen(v); ok {
+		return b.Imm(ssa.Blend, ir.None, chosen, v.Args[1], v.Args[2])
+	}
 	switch t, from := v.Type, ir.Type(v.Imm); {
-	case (v.Op == ssa.Min || v.Op == ssa.Max) && t.IsFloat():
-		return x86.MinMax(b, v.Op, t, v.Args[0], v.Args[1])
 	case v.Op == ssa.Rotate && v.Imm%8 == 0:
 		order := byteOrder(func(k int) int { return k&^(t.Size()-1) | (k-int(v.Imm/8))&(t.Size()-1) })
 		return b.Do(ssa.Shuffle, v.Args[0], b.Table(order))
@@ -20,7 +21,7 @@ func legalise(b *ssa.Builder, v *ssa.Value) *ssa.Value {
 	case v.Op == ssa.Convert && from == ir.U32 && t.IsFloat():
 		return fromUnsigned(b, t, v.Args[0])
 	}
-	return nil
+	return x86.Legalise(b, v)
 }
 
 // byteOrder returns the order for a Shuffle that takes byte k of each half from byte source(k).

@@ -15,6 +15,7 @@ var Level = &target.Level{
 	Name: "AVX2", Arch: "amd64", Lanes: lanes,
 	Legalise: legalise,
 	Has:      has,
+	Fuse:     func(f *ssa.Func) { x86.Fuse(f, nil) },
 	Print:    set.Print,
 	Timing:   &ssa.Timing{Latency: x86.Latency, Divider: x86.Divider, PerCycle: 3, Window: 170, Registers: 16},
 	Machine:  set.Machine(16, 0, needs),
@@ -22,14 +23,16 @@ var Level = &target.Level{
 
 func has(v *ssa.Value) bool {
 	switch v.Op {
-	case ssa.MaskedLoad, ssa.MaskedStore, ssa.Gather:
+	case ssa.Blend:
+		return true
+	case ssa.MaskedLoad, ssa.MaskedStore:
 		return v.Type.Size() >= 4
 	}
 	return set.Has(v)
 }
 
 func needs(in *regalloc.Instr) regalloc.Needs {
-	if in.Op == ssa.Gather {
+	if in.Op == ssa.Fetch {
 		return regalloc.Needs{Late: []int{1}, Temp: true}
 	}
 	return regalloc.Needs{Temp: in.Op == ssa.Store && in.Type.Size() < 4}

@@ -33,7 +33,11 @@ var set = &x86.Set{
 		{ir.I32, ir.I64}: "VPMOVSXDQ", {ir.U32, ir.U64}: "VPMOVZXDQ",
 	},
 	Own:  own,
-	Test: func(p *x86.Printer, mask *regalloc.Loc) { p.Line("VTESTPS", p.At(mask), p.At(mask)) },
+	Test: "VTESTPS",
+	TestAll: func(p *x86.Printer, _ ir.Type, mask *regalloc.Loc) {
+		p.Line("VTESTPS", p.Constant(-1, nil), p.At(mask))
+	},
+	Insert: "VINSERTF128",
 }
 
 // swaps is keyed by the distance between the lanes.
@@ -52,6 +56,8 @@ func own(p *x86.Printer, in *regalloc.Instr) bool {
 		p.Line(x86.BySize(t, "VPBROADCASTD", "VPBROADCASTQ"), x86.Low(dst), p.At(dst))
 	case ssa.Select:
 		p.Line("VBLENDVPS", src(0), src(1), src(2), p.At(dst))
+	case ssa.Blend:
+		p.Line("VBLENDPS", x86.Imm(^in.Imm&0xFF), src(1), src(0), p.At(dst))
 	case ssa.Swap:
 		p.Line(swaps[in.Imm], src(0), p.At(dst))
 	case ssa.High:
@@ -64,10 +70,6 @@ func own(p *x86.Printer, in *regalloc.Instr) bool {
 		p.Line("VMASKMOV"+x86.Packed(t), p.Address(in), src(2), p.At(dst))
 	case ssa.MaskedStore:
 		p.Line("VMASKMOV"+x86.Packed(t), src(2), src(3), p.Address(in))
-	case ssa.Gather:
-		p.Line("VMOVUPS", src(2), p.At(in.Temp)) // the instruction clears its mask
-		p.Zero(dst)
-		p.Line(x86.Gather(t), p.At(in.Temp), p.Address(in), p.At(dst))
 	case ssa.Store:
 		if t.Size() >= 4 {
 			return false

@@ -11,54 +11,34 @@ import (
 // predicates holds the immediates of the comparisons. Flipping the bit negated gives the opposite.
 var predicates = map[ssa.Op]int64{ssa.Eq: 0, ssa.Lt: 1, ssa.Le: 2, ssa.Unordered: 3}
 
-const negated = 4
+const (
+	negated  = 4
+	disjoint = 8 // stands for the test that two integers have no bit in common
+)
 
 // The truth tables of the three operands of a Ternary.
 var operandTables = [3]int64{0xF0, 0xCC, 0xAA}
 
-type fuser struct {
-	uses map[*ssa.Value]int
-	here map[*ssa.Value]bool // the values of the current list, so far
-}
+type fuser struct{ *x86.Fuser }
 
-// fuse joins values to their one user, where an instruction does the work of both. It
-// changes the user in place, and leaves the other dead.
-func fuse(f *ssa.Func) {
-	u := fuser{uses: map[*ssa.Value]int{}}
-	lists := [][]*ssa.Value{f.Body}
-	ssa.Walk(f.Body, func(v *ssa.Value) {
-		operands := v.Args
-		if v.Region != nil {
-			operands, lists = v.Region.Cond, append(lists, v.Region.Body)
-		}
-		for _, a := range operands {
-			u.uses[a]++
-		}
-	})
-	for _, list := range lists {
-		u.here = map[*ssa.Value]bool{}
-		for _, v := range list {
-			u.value(v)
-			u.here[v] = true
-		}
-	}
-}
-
-// private reports whether v has one user, which runs as often as it does.
-func (u *fuser) private(v *ssa.Value) bool { return u.uses[v] == 1 && u.here[v] }
+func fuse(u *x86.Fuser, v *ssa.Value) { fuser{u}.value(v) }
 
 // comparison reports whether v is a private comparison of all lanes.
-func (u *fuser) comparison(v *ssa.Value) bool {
-	return v.Op == ssa.Compare && len(v.Args) == 2 && u.private(v)
+func (u fuser) comparison(v *ssa.Value) bool {
+	return v.Op == ssa.Compare && len(v.Args) == 2 && u.Private(v)
 }
 
-func (u *fuser) value(v *ssa.Value) {
+func (u fuser) value(v *ssa.Value) {
 	compare := func(c *ssa.Value, flip int64, mask ...*ssa.Value) {
 		v.Op, v.Type, v.Imm, v.Args = ssa.Compare, c.Type, c.Imm^flip, slices.Concat(c.Args, mask)
 	}
 	switch v.Op {
 	case ssa.Eq, ssa.Lt, ssa.Le, ssa.Unordered:
-		v.Op, v.Imm = ssa.Compare, predicates[v.Op]
+		if x := v.Args[0]; v.Op == ssa.Eq && v.Type.IsInteger() && v.Args[1].Is(0) && x.Op == ssa.And && u.Private(x) {
+			v.Op, v.Imm, v.Args = ssa.Compare, disjoint, x.Args
+		} else {
+			v.Op, v.Imm = ssa.Compare, predicates[v.Op]
+		}
 	case ssa.MNot:
 		if u.comparison(v.Args[0]) {
 			compare(v.Args[0], negated)
@@ -82,9 +62,9 @@ func (u *fuser) value(v *ssa.Value) {
 
 // maskable reports whether v is one instruction that can take a mask for lanes of type t. A
 // division does not take one, so that it can start before the mask is known.
-func (u *fuser) maskable(v *ssa.Value, t ir.Type) bool {
+func (u fuser) maskable(v *ssa.Value, t ir.Type) bool {
 	switch {
-	case !u.private(v), v.Op == ssa.Div, v.Op == ssa.Sqrt:
+	case !u.Private(v), v.Op == ssa.Div, v.Op == ssa.Sqrt:
 		return false
 	case v.Op == ssa.Convert, v.Op == ssa.Chop:
 		return v.Type.Size() == t.Size() && ir.Type(v.Imm).Size() == t.Size()
@@ -94,7 +74,7 @@ func (u *fuser) maskable(v *ssa.Value, t ir.Type) bool {
 	return x86.IsLogic(v.Op) || set.Table[v.Op][v.Type] != "" && v.Type.Size() == t.Size()
 }
 
-func (u *fuser) choice(v *ssa.Value) {
+func (u fuser) choice(v *ssa.Value) {
 	mask, x, y := v.Args[0], v.Args[1], v.Args[2]
 	if u.comparison(mask) && !u.maskable(x, v.Type) && (u.maskable(y, v.Type) || x.Is(0)) {
 		mask.Imm ^= negated
@@ -117,9 +97,9 @@ func (u *fuser) choice(v *ssa.Value) {
 }
 
 // logic joins a bitwise operation with one that gives it an operand, if they read at most three vectors.
-func (u *fuser) logic(v *ssa.Value) {
+func (u fuser) logic(v *ssa.Value) {
 	for i, inner := range v.Args {
-		if !u.private(inner) || !x86.IsLogic(inner.Op) && inner.Op != ssa.Not && inner.Op != ssa.Ternary {
+		if !u.Private(inner) || !x86.IsLogic(inner.Op) && inner.Op != ssa.Not && inner.Op != ssa.Ternary {
 			continue
 		}
 		var leaves []*ssa.Value

@@ -9,9 +9,10 @@ import (
 )
 
 func legalise(b *ssa.Builder, v *ssa.Value) *ssa.Value {
+	if chosen, ok := x86.Chosen(v); ok {
+		return pick(b, chosen, v.Args[1], v.Args[2])
+	}
 	switch t, from := v.Type, ir.Type(v.Imm); {
-	case (v.Op == ssa.Min || v.Op == ssa.Max) && t.IsFloat():
-		return x86.MinMax(b, v.Op, t, v.Args[0], v.Args[1])
 	case v.Op == ssa.Convert && from.IsFloat() && t.IsInteger() && t.Size() <= from.Size():
 		return saturate(b, t, from, v.Args[0])
 	case v.Op == ssa.Even, v.Op == ssa.Odd:
@@ -23,7 +24,28 @@ func legalise(b *ssa.Builder, v *ssa.Value) *ssa.Value {
 		}
 		return b.Do(ssa.Permute2, v.Args[0], v.Args[1], b.Table(order))
 	}
-	return nil
+	return x86.Legalise(b, v)
+}
+
+// pick takes the chosen lanes from x and the others from y, and does any Permute that makes either.
+func pick(b *ssa.Builder, chosen int64, x, y *ssa.Value) *ssa.Value {
+	sources, order := []*ssa.Value{y, x}, make([]int32, lanes)
+	for i, source := range sources {
+		permuted := source.Op == ssa.Permute && source.Args[1].Op == ssa.Table
+		if permuted {
+			sources[i] = source.Args[0]
+		}
+		for k := range order {
+			lane := int32(k)
+			if permuted {
+				lane = source.Args[1].Words[k] & (lanes - 1)
+			}
+			if chosen>>k&1 == int64(i) {
+				order[k] = int32(i*lanes) + lane
+			}
+		}
+	}
+	return b.Do(ssa.Permute2, sources[0], sources[1], b.Table(order))
 }
 
 // saturate converts floats to integers. For all that does not fit, the signed instructions

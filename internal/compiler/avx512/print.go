@@ -39,7 +39,11 @@ var set = &x86.Set{
 	},
 	Broadcasts: true,
 	Own:        func(p *x86.Printer, in *regalloc.Instr) bool { return vector(p, in) || mask(p, in) || access(p, in) },
-	Test:       func(p *x86.Printer, mask *regalloc.Loc) { p.Line("KORTESTW", p.At(mask), p.At(mask)) },
+	Test:       "KTESTW",
+	TestAll: func(p *x86.Printer, t ir.Type, mask *regalloc.Loc) {
+		p.Line(x86.BySize(t, "KORTESTW", "KORTESTB"), p.At(mask), p.At(mask))
+	},
+	Insert: "VINSERTF32X4",
 }
 
 // swaps is keyed by the distance between the lanes.
@@ -129,7 +133,14 @@ func mask(p *x86.Printer, in *regalloc.Instr) bool {
 		if len(in.Src) > 2 {
 			under.Mask = in.Src[2]
 		}
-		p.Emit(comparisons[in.Type]+" "+x86.Imm(in.Imm)+",", in.Type, under, p.At(dst), in.Src[1], in.Src[0])
+		mnemonic := comparisons[in.Type] + " " + x86.Imm(in.Imm) + ","
+		switch in.Imm {
+		case disjoint:
+			mnemonic = x86.BySize(in.Type, "VPTESTNMD", "VPTESTNMQ")
+		case disjoint ^ negated:
+			mnemonic = x86.BySize(in.Type, "VPTESTMD", "VPTESTMQ")
+		}
+		p.Emit(mnemonic, in.Type, under, p.At(dst), in.Src[1], in.Src[0])
 	case ssa.MConst:
 		if in.Imm == 0 {
 			p.Line("KXORW", "K0", "K0", p.At(dst))
@@ -168,11 +179,6 @@ func access(p *x86.Printer, in *regalloc.Instr) bool {
 		p.Line(stores[t.Size()], src(2), p.Address(in))
 	case ssa.MaskedStore:
 		p.Line(stores[t.Size()], src(2), src(3), p.Address(in))
-	case ssa.Gather:
-		p.Line("KMOVW", src(2), "K0") // the instruction clears its mask
-		p.Zero(in.Dst)
-		p.Line(x86.Gather(t), p.Address(in), src(2), p.At(in.Dst))
-		p.Line("KMOVW", "K0", src(2))
 	default:
 		return false
 	}

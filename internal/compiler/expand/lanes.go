@@ -90,7 +90,6 @@ func (e *Expander) access(b *ssa.Builder, v *ssa.Value) *ssa.Value {
 		e.note("masked store of " + t.String())
 		return e.maskedStore(b, t, at, v.Args[2], v.Args[3])
 	case ssa.Gather:
-		e.note("gather of " + t.String())
 		return e.gather(b, t, at, v.Args[2])
 	case ssa.Fetch:
 		indices, lanes := e.room(b, 0), e.room(b, 1)

@@ -3,6 +3,8 @@ package ssa
 // Op is an operation. Operands are listed after each.
 type Op uint8
 
+// A level's Fuse may give a test or a guarded load one operand more, and a test a meaning for its Scale.
+
 // An address is a pointer and an index, and means pointer + index*Scale + Imm. A
 // pointer is always an Arg or the Frame, and is never computed with, since the
 // stack may move while a loop yields.
@@ -94,6 +96,7 @@ const (
 	ShiftBy // a, counts; left, or right if the count is negative, by at most the width
 	Fetch   // pointer, indices; a Gather of all lanes, at U32 indices
 
+	Blend    // a, b; 32-bit lane k is that of a if bit k of Imm is set, and else that of b
 	Permute2 // a, b, order; 32-bit lane k is lane order[k] of a followed by b
 	Ternary  // a, b, c; each bit is bit 4a+2b+c of Imm
 	Merged   // old, mask, operands; where set, operation Imm&255 with the Imm Imm>>8, and elsewhere old

@@ -12,11 +12,11 @@ var signatures = [NumOps]signature{
 	SMulHigh: {"SMulHigh", "ss"}, SAnd: {"SAnd", "ss"}, SOr: {"SOr", "ss"}, SXor: {"SXor", "ss"},
 	SMin: {"SMin", "ss"}, SMax: {"SMax", "ss"}, SLess: {"SLess", "ss"}, SEq: {"SEq", "ss"},
 	SShl: {"SShl", "s"}, SShr: {"SShr", "s"}, SExtend: {"SExtend", "s"}, SSelect: {"SSelect", "sss"},
-	SIfAny: {"SIfAny", "mss"}, SLowest: {"SLowest", "s"}, SHighest: {"SHighest", "s"}, SLoad: {"SLoad", "ps s"},
+	SIfAny: {"SIfAny", "mss m"}, SLowest: {"SLowest", "s"}, SHighest: {"SHighest", "s"}, SLoad: {"SLoad", "ps ss"},
 	ToScalar: {"ToScalar", "v"}, MBits: {"MBits", "m"},
 
 	Const: {"Const", ""}, Table: {"Table", ""}, SplatArg: {"SplatArg", ""}, Splat: {"Splat", "s"},
-	Load: {"Load", "ps"}, MaskedLoad: {"MaskedLoad", "psm"}, Broadcast: {"Broadcast", "ps s"}, Gather: {"Gather", "pvm"},
+	Load: {"Load", "ps"}, MaskedLoad: {"MaskedLoad", "psm"}, Broadcast: {"Broadcast", "ps ss"}, Gather: {"Gather", "pvm"},
 	Add: {"Add", "vv"}, Sub: {"Sub", "vv"}, Mul: {"Mul", "vv"}, Div: {"Div", "vv"},
 	MulHigh: {"MulHigh", "vv"}, MulWide: {"MulWide", "vv"}, FMA: {"FMA", "vvv"}, Min: {"Min", "vv"},
 	Max: {"Max", "vv"}, And: {"And", "vv"}, Or: {"Or", "vv"}, Xor: {"Xor", "vv"},
@@ -27,7 +27,7 @@ var signatures = [NumOps]signature{
 	Chop: {"Chop", "v"}, High: {"High", "v"}, Join: {"Join", "vv"}, Even: {"Even", "vv"},
 	Odd: {"Odd", "vv"}, Permute: {"Permute", "vv"}, Lesser: {"Lesser", "vv"}, Greater: {"Greater", "vv"},
 	Shuffle: {"Shuffle", "vv"}, ShiftBy: {"ShiftBy", "vv"}, Swap: {"Swap", "v"},
-	Fetch: {"Fetch", "pv"}, Permute2: {"Permute2", "vvv"}, Ternary: {"Ternary", "vvv"},
+	Fetch: {"Fetch", "pv"}, Blend: {"Blend", "vv"}, Permute2: {"Permute2", "vvv"}, Ternary: {"Ternary", "vvv"},
 	Merged: {"Merged", "vmv v"}, Zeroed: {"Zeroed", "mv v"}, Compare: {"Compare", "vv m"},
 
 	MConst: {"MConst", ""}, MSplat: {"MSplat", "s"}, Eq: {"Eq", "vv"}, Lt: {"Lt", "vv"},
@@ -36,7 +36,7 @@ var signatures = [NumOps]signature{
 	MHigh: {"MHigh", "m"}, MJoin: {"MJoin", "mm"},
 
 	Store: {"Store", "psv"}, MaskedStore: {"MaskedStore", "psvm"}, StoreLane: {"StoreLane", "psv"}, SStore: {"SStore", "pss"},
-	Check: {"Check", "m"}, Bound: {"Bound", "ss"}, Result: {"Result", "s"},
+	Check: {"Check", "m m"}, Bound: {"Bound", "ss"}, Result: {"Result", "s"},
 
 	Phi: {"Phi", ""}, When: {"When", ""}, Loop: {"Loop", ""}, Move: {"Move", ""},
 	Label: {"Label", ""}, JumpIf: {"JumpIf", ""}, JumpUnless: {"JumpUnless", ""}, Yield: {"Yield", ""},

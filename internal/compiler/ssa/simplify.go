@@ -87,8 +87,11 @@ var vectorFolds = map[Op]ir.Op{
 	Shl: ir.Shl, Shr: ir.Shr, Eq: ir.Eq, Lt: ir.Lt,
 }
 
-// foldVector returns op of integer constants, or nil.
+// foldVector returns op of constants, or nil.
 func (b *Builder) foldVector(op Op, t ir.Type, imm int64, args []*Value) *Value {
+	if args[0].Op == Const && t.IsFloat() {
+		return b.foldFloat(op, t, args[0], args[len(args)-1])
+	}
 	if args[0].Op != Const || !t.IsInteger() {
 		return nil
 	}
@@ -109,6 +112,35 @@ func (b *Builder) foldVector(op Op, t ir.Type, imm int64, args []*Value) *Value 
 		return b.Lanes(t, n != 0)
 	}
 	return b.Integer(t, n)
+}
+
+// foldFloat returns op of floats, if both are constant. Rounding a float32's sum, product
+// or quotient first to a float64 does not change it.
+func (b *Builder) foldFloat(op Op, t ir.Type, first, last *Value) *Value {
+	x, okX := FloatOf(t, first)
+	y, okY := FloatOf(t, last)
+	if !okX || !okY {
+		return nil
+	}
+	switch op {
+	case Add:
+		return b.Float(t, x+y)
+	case Sub:
+		return b.Float(t, x-y)
+	case Mul:
+		return b.Float(t, x*y)
+	case Div:
+		return b.Float(t, x/y)
+	case Trunc:
+		return b.Float(t, math.Trunc(x))
+	case Eq:
+		return b.Lanes(t, x == y)
+	case Lt:
+		return b.Lanes(t, x < y)
+	case Le:
+		return b.Lanes(t, x <= y)
+	}
+	return nil
 }
 
 func (b *Builder) simplifyArithmetic(op Op, t ir.Type, x, y *Value) *Value {

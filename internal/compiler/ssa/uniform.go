@@ -29,7 +29,7 @@ func period(v *Value) int {
 		return 4
 	case SplatArg, Splat, Broadcast, MConst, MSplat:
 		return own
-	case Table, Load, MaskedLoad, Gather, Fetch, Permute, Permute2, Shuffle:
+	case Table, Load, MaskedLoad, Gather, Fetch, Blend, Permute, Permute2, Shuffle:
 		return 0
 	}
 	x, y := v.Args[0], v.Args[len(v.Args)-1]

@@ -55,6 +55,10 @@ func TestRowLoops(t *testing.T) {
 			zero := s.constant(ir.F32, 0)
 			return s.op(ssa.Select, ir.I32, s.op(ssa.MNot, ir.I32, s.op(ssa.Lt, ir.F32, x, s.constant(ir.F32, 1))), x, zero)
 		}, "VMOVUPS VCMPPS VANDNPS", "VMOVUPS VCMPPS VMOVAPS.Z", "fcmgt bic"},
+		{"a choice of the lesser", func(s *sketch, x *ssa.Value) *ssa.Value {
+			one := s.constant(ir.F32, fromFloat(ir.F32, 1))
+			return s.op(ssa.Select, ir.I32, s.op(ssa.Lt, ir.F32, one, x), one, x)
+		}, "VMINPS", "VMINPS", "fcmgt bsl"},
 		{"counting", func(s *sketch, x *ssa.Value) *ssa.Value {
 			one := s.constant(ir.I32, 1)
 			return s.op(ssa.Select, ir.I32, s.op(ssa.Lt, ir.I32, x, one), s.op(ssa.Add, ir.I32, x, one), x)
@@ -81,15 +85,16 @@ func TestRowLoops(t *testing.T) {
 
 func TestWhatRunsLaneByLaneIsNamed(t *testing.T) {
 	for level, want := range map[*target.Level][]string{
-		avx2.Level: {"int64 division", "gather of uint8"},
-		neon.Level: {"int64 division", "gather of uint8", "gather of float32"},
+		avx2.Level:   {"int64 division", "masked load of uint8"},
+		avx512.Level: {"int64 division"},
+		neon.Level:   {"int64 division", "masked load of uint8", "masked load of float32"},
 	} {
 		_, got := rowLoop(t, level, mapping(level, func(s *sketch, x *ssa.Value) *ssa.Value {
 			for _, t := range []ir.Type{ir.I32, ir.I64, ir.I64} {
 				x = s.op(ssa.Div, t, s.op(ssa.Div, ir.U64, x, s.constant(ir.U64, 7)), x)
 			}
 			for _, t := range []ir.Type{ir.U8, ir.F32} {
-				x = s.access(ssa.Gather, t, ssa.Address{Index: x}, s.imm(ssa.MConst, ir.I32, -1))
+				x = s.access(ssa.MaskedLoad, t, ssa.Address{}, s.op(ssa.Lt, ir.I32, x, s.constant(ir.I32, 0)))
 			}
 			return x
 		}))

@@ -75,6 +75,7 @@ func TestAssemblyAgreesWithGo(t *testing.T) {
 			u := &suite{t: t, level: level}
 			u.operations()
 			u.accesses()
+			u.fusions()
 			u.programs()
 			u.compile("mixed", "mixed", mixed())
 			u.run(flags)

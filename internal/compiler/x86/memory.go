@@ -24,11 +24,8 @@ func (p *Printer) Address(in *regalloc.Instr) string {
 		base, offset = scratch, 0
 	}
 	operand := strings.TrimPrefix(fmt.Sprintf("%d(%s)", offset, base), "0")
-	switch {
-	case index.Reg < 0:
+	if index.Reg < 0 {
 		return operand
-	case in.Op == ssa.Gather && in.Type.Size() == 8:
-		return fmt.Sprintf("%s(%s*%d)", operand, p.Half(index), in.Scale)
 	}
 	return fmt.Sprintf("%s(%s*%d)", operand, p.At(index), in.Scale)
 }
@@ -36,8 +33,12 @@ func (p *Printer) Address(in *regalloc.Instr) string {
 func (p *Printer) access(in *regalloc.Instr) {
 	if (in.Op == ssa.SLoad || in.Op == ssa.Broadcast) && len(in.Src) > 2 {
 		skip := p.NewLabel("skip")
-		p.Line("TESTQ", p.At(in.Src[2]), p.At(in.Src[2]))
-		p.Line("JEQ", skip)
+		if len(in.Src) > 3 { // the first must be below the second
+			p.Line("J"+p.compare(in.Src[2], below^1, in.Src[3]), skip)
+		} else {
+			p.Line("TESTQ", p.At(in.Src[2]), p.At(in.Src[2]))
+			p.Line("JEQ", skip)
+		}
 		defer p.Label(skip)
 	}
 	switch t, at := in.Type, p.Address(in); in.Op {
@@ -68,12 +69,4 @@ func (p *Printer) storeOne(l *regalloc.Loc, to target.Place) {
 	default:
 		p.Line("VMOVSS", Low(l), to.Operand)
 	}
-}
-
-// Gather returns the mnemonic that gathers elements of type t.
-func Gather(t ir.Type) string {
-	if t.IsFloat() {
-		return "VGATHERD" + Packed(t)
-	}
-	return BySize(t, "VPGATHERDD", "VPGATHERDQ")
 }

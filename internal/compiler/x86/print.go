@@ -16,7 +16,7 @@ var scalars = []string{"BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "
 
 const (
 	scratch = "AX"
-	frame   = "R13" // aligned to a vector; the 32 bytes just below it are the printer's own
+	frame   = "R13" // aligned to a vector; a vector and 8 bytes just below it are the printer's own
 	fuel    = "R14" // in a function that yields
 )
 
@@ -42,13 +42,13 @@ func (s *Set) Print(funcs []target.Func, yield string) string {
 }
 
 func (p *Printer) function() {
-	if p.FrameBytes == 0 && !p.Program.Has(ssa.Yield) && !p.Program.Has(ssa.SDiv) && !p.Program.Has(ssa.SMulHigh) {
+	if p.FrameBytes == 0 && !slices.ContainsFunc([]ssa.Op{ssa.Yield, ssa.SDiv, ssa.SMulHigh, ssa.Fetch}, p.Program.Has) {
 		fmt.Fprintf(p, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", p.Symbol, p.ArgBytes)
 	} else {
 		// At 0(SP) a yield keeps the distance to the slots.
-		fmt.Fprintf(p, "\nTEXT ·%s(SB), 0, $%d-%d\n", p.Symbol, p.FrameBytes+p.Vector+40, p.ArgBytes)
+		fmt.Fprintf(p, "\nTEXT ·%s(SB), 0, $%d-%d\n", p.Symbol, p.FrameBytes+2*p.Vector+16, p.ArgBytes)
 		p.Line("NO_LOCAL_POINTERS")
-		p.Line("LEAQ", fmt.Sprint(p.Vector+39, "(SP)"), frame)
+		p.Line("LEAQ", fmt.Sprint(2*p.Vector+15, "(SP)"), frame)
 		p.Line("ANDQ", Imm(-p.Vector), frame)
 	}
 	if p.Program.Has(ssa.Yield) {
@@ -110,6 +110,8 @@ func (p *Printer) Instr(in *regalloc.Instr) {
 		p.yieldNowAndThen(in)
 	case op == ssa.Result:
 		p.storeOne(in.Src[0], p.Results[in.Imm])
+	case op == ssa.Fetch:
+		p.fetch(in)
 	case op.Accesses():
 		p.access(in)
 	case in.Dst.Class == ssa.Scalar:
@@ -134,18 +136,16 @@ func (p *Printer) Return() {
 func (p *Printer) jump(in *regalloc.Instr) {
 	var cond string
 	switch {
-	case len(in.Src) == 1 && in.Op == ssa.JumpUnless:
-		p.Test(p, in.Src[0])
-		cond = "EQ"
-	case len(in.Src) == 1:
-		p.Test(p, in.Src[0])
-		cond = "NE"
+	case in.Src[0].Class != ssa.Scalar && in.Op == ssa.JumpUnless:
+		_, cond = p.test(in)
+	case in.Src[0].Class != ssa.Scalar:
+		cond, _ = p.test(in)
 	case in.Op == ssa.JumpIf:
-		cond = p.compare(in.Src[0], "LT", in.Src[1])
+		cond = p.compare(in.Src[0], less, in.Src[1])
 	case in.Op == ssa.JumpUnless:
-		cond = p.compare(in.Src[0], "GE", in.Src[1])
+		cond = p.compare(in.Src[0], less^1, in.Src[1])
 	default:
-		cond = p.compare(in.Src[0], "CC", in.Src[1])
+		cond = p.compare(in.Src[0], in.Scale^1, in.Src[1])
 	}
 	p.Line("J"+cond, target.LabelName(in.Imm))
 	if in.Op == ssa.JumpUnless && p.startsInnermostLoop(in) {

@@ -23,18 +23,6 @@ var twoAddress = map[ssa.Op]string{
 	ssa.SMin: "CMOVQGT", ssa.SMax: "CMOVQLT",
 }
 
-// mirrored holds each condition for operands that have changed places.
-var mirrored = map[string]string{"EQ": "EQ", "LT": "GT", "GE": "LE", "CS": "HI", "CC": "LS"}
-
-// compare sets the flags, and returns the condition that then means a cond b.
-func (p *Printer) compare(a *regalloc.Loc, cond string, b *regalloc.Loc) string {
-	if _, constant := a.Constant(); constant {
-		a, cond, b = b, mirrored[cond], a
-	}
-	p.Line("CMPQ", p.At(a), p.At(b))
-	return cond
-}
-
 func (p *Printer) scalar(in *regalloc.Instr) {
 	dst := p.At(in.Dst)
 	var a, b string
@@ -71,7 +59,7 @@ func (p *Printer) scalar(in *regalloc.Instr) {
 		p.Line("CMPQ", a, b)
 		p.twoAddress(twoAddress[in.Op], a, b, dst)
 	case ssa.SSelect, ssa.SIfAny:
-		p.choose(in, a, b, dst)
+		p.choose(in, p.At(in.Src[1]), p.At(in.Src[2]), dst)
 	case ssa.SDiv, ssa.SMulHigh:
 		p.double(in, a, b, dst)
 	default:
@@ -107,26 +95,23 @@ func (p *Printer) addConstant(a string, n int64, dst string) {
 }
 
 func (p *Printer) setIf(in *regalloc.Instr) {
-	cond := "EQ"
-	if in.Op == ssa.SLess {
-		cond = bySign(in.Type, "LT", "CS")
-	}
 	p.Line("XORL", scratch, scratch)
-	p.Line("SET"+p.compare(in.Src[0], cond, in.Src[1]), "AL")
+	p.Line("SET"+p.compare(in.Src[0], relation(in.Op, in.Type), in.Src[1]), "AL")
 	p.Line("NEGQ", scratch)
 	p.Line("MOVQ", scratch, p.At(in.Dst))
 }
 
 func (p *Printer) choose(in *regalloc.Instr, a, b, dst string) {
+	holds, fails := "NE", "EQ"
 	if cond := in.Src[0]; in.Op == ssa.SIfAny {
-		p.Test(p, cond)
+		holds, fails = p.test(in)
 	} else {
 		p.Line("TESTQ", p.At(cond), p.At(cond))
 	}
 	if dst == b {
-		p.Line("CMOVQNE", a, dst)
+		p.Line("CMOVQ"+holds, a, dst)
 	} else {
-		p.twoAddress("CMOVQEQ", a, b, dst)
+		p.twoAddress("CMOVQ"+fails, a, b, dst)
 	}
 }
 

@@ -19,8 +19,12 @@ type Set struct {
 
 	// Own prints an instruction and reports true, or leaves it to this package.
 	Own func(p *Printer, in *regalloc.Instr) bool
-	// Test clears the zero flag if any lane of the mask is set, and otherwise sets it.
-	Test func(p *Printer, mask *regalloc.Loc)
+	// Test sets the zero flag if two masks have no lane in common, and the carry flag if the first has none of its own.
+	Test string
+	// TestAll sets the carry flag if all the lanes of a mask for type t are set.
+	TestAll func(p *Printer, t ir.Type, mask *regalloc.Loc)
+	// Insert puts 16 bytes into a vector.
+	Insert string
 }
 
 // Has reports whether v is in the tables, or is an operation that every level prints.
@@ -30,7 +34,7 @@ func (s *Set) Has(v *ssa.Value) bool {
 		return v.Type.Size() >= 4
 	case ssa.Convert, ssa.Chop:
 		return s.Conversions[[2]ir.Type{ir.Type(v.Imm), v.Type}] != ""
-	case ssa.Const, ssa.Table, ssa.SplatArg, ssa.Splat, ssa.Load, ssa.Not, ssa.Select, ssa.High, ssa.Join, ssa.Swap:
+	case ssa.Const, ssa.Table, ssa.SplatArg, ssa.Splat, ssa.Load, ssa.Fetch, ssa.Not, ssa.Select, ssa.High, ssa.Join, ssa.Swap:
 		return true
 	case ssa.FMA:
 		return v.Type.IsFloat()
@@ -56,6 +60,8 @@ func immediate(op ssa.Op, i int, n int64) bool {
 	switch op {
 	case ssa.SAnd, ssa.SOr, ssa.SXor, ssa.SMul:
 		return i == 1 && fits32(n)
+	case ssa.SLoad, ssa.Broadcast:
+		return i >= 2 && fits32(n)
 	case ssa.SLess, ssa.SEq, ssa.Bound, ssa.JumpIf, ssa.JumpUnless:
 		return fits32(n)
 	}
@@ -80,6 +86,8 @@ func (s *Set) inMemory(in *regalloc.Instr, i int, l *regalloc.Loc) bool {
 			return false
 		}
 		switch in.Op {
+		case ssa.SLoad, ssa.Broadcast:
+			return i == 3
 		case ssa.SAdd, ssa.SSub, ssa.SMul, ssa.SAnd, ssa.SOr, ssa.SXor, ssa.SMin, ssa.SMax,
 			ssa.SLess, ssa.SEq, ssa.Bound, ssa.JumpIf, ssa.JumpUnless:
 			return i == 1
@@ -93,7 +101,7 @@ func (s *Set) inMemory(in *regalloc.Instr, i int, l *regalloc.Loc) bool {
 	case ssa.Merged, ssa.Zeroed:
 		inner := Unmasked(in)
 		return s.inMemory(inner, i-len(in.Src)+len(inner.Src), l)
-	case ssa.Select, ssa.Compare:
+	case ssa.Select, ssa.Compare, ssa.Blend:
 		return i == 1
 	case ssa.FMA:
 		return i > 0
@@ -120,6 +128,8 @@ func Latency(v *ssa.Value) int {
 	switch v.Op {
 	case ssa.Sqrt, ssa.Div:
 		return 2*Divider(v) + 4
+	case ssa.Fetch:
+		return 25
 	case ssa.Load, ssa.MaskedLoad, ssa.Broadcast, ssa.Splat:
 		return 6
 	case ssa.Store, ssa.Eq, ssa.Lt, ssa.Le, ssa.Lesser, ssa.Greater:
