@@ -1,6 +1,10 @@
 package kernelrt
 
-import "github.com/stoa-ecs/stoa/kernels/internal/cpu"
+import (
+	"sync/atomic"
+
+	"github.com/stoa-ecs/stoa/kernels/internal/cpu"
+)
 
 // Level is an instruction set that kernels are written for. It prints as the name
 // that STOA_CPU accepts: "portable", "avx2", "avx512" or "neon".
@@ -18,3 +22,13 @@ const (
 // instead of comparing with the active level, so that it stays fast under a later
 // level that includes l.
 func Has(l Level) bool { return cpu.Runnable.Load()&(1<<uint(l)) != 0 }
+
+// Switch lets generated assembly ask what [Has] reports. The zero Switch is off, so a
+// kernel that runs while its package is being initialised may use a lower level.
+type Switch struct {
+	levels *atomic.Uint32 // the level may run if this has the bit set
+	bit    uint32
+}
+
+// SwitchFor returns the switch for a level.
+func SwitchFor(l Level) Switch { return Switch{&cpu.Runnable, 1 << uint(l)} }

@@ -53,48 +53,45 @@ func (g *generator) asmSignature(sig *ir.Signature) (text string, names []string
 }
 
 // architecture returns the declarations and the assembly of all levels of one GOARCH.
-// Where it has several, each includes the next, and each loop gets a function that picks
-// among them. If one runs no row, the next is tried: its groups are smaller, and so may
-// be the distance between rows that depend on each other.
+// Where it has several, each includes the next. Go calls the first, which passes a call on
+// if it may not run, or cannot start: the next has smaller groups, and so needs less
+// distance between rows that depend on each other.
 func (g *generator) architecture(arch string) (declarations, assembly string) {
 	var levels []int
-	var runnable []string
 	for i, level := range g.Levels {
 		if level.Arch == arch {
-			levels, runnable = append(levels, i), append(runnable, g.Runtime("Has")+"("+g.Runtime(level.Name)+")")
+			levels = append(levels, i)
 		}
 	}
+	last := len(levels) - 1
 	var c code
 	c.line("// %s reports whether assembly may run now.", g.vector)
-	c.line("func %s() bool { return !%s && %s }", g.vector, g.Runtime("Race"), runnable[len(levels)-1])
+	c.line("func %s() bool { return !%s && %s(%s) }", g.vector, g.Runtime("Race"), g.Runtime("Has"), g.Runtime(g.Levels[levels[last]].Name))
+	var switches []string
+	for _, i := range levels[:last] {
+		name := g.Levels[i].Name
+		switches = append(switches, g.Global("stoaHas"+name))
+		c.line("\nvar %s = %s(%s)", switches[len(switches)-1], g.Runtime("SwitchFor"), g.Runtime(name))
+	}
 	c.line("\n// Each function runs at most p0 rows, and returns first how many it ran.")
-	funcs := map[int][]target.Func{}
+	funcs := make([][]target.Func, len(levels))
 	g.vectorLoops(func(l Loop, symbol string) {
-		signature, params := g.asmSignature(l.Vector)
-		results := make([]string, 1+len(l.Vector.Results))
-		for i := range results {
-			results[i] = target.ResultName(i)
-		}
-		var choice code
+		signature, _ := g.asmSignature(l.Vector)
+		own := symbol
 		for n, i := range levels {
-			own := symbol
-			if len(levels) > 1 {
-				own = g.Global(symbol + "_" + g.Levels[i].Name)
+			var next *target.Fallback
+			if n < last {
+				next = &target.Fallback{Symbol: g.Global(symbol + "_" + g.Levels[levels[n+1]].Name), Switch: switches[n]}
 			}
-			funcs[i] = append(funcs[i], target.Func{Symbol: own, Program: l.Programs[i]})
+			funcs[n] = append(funcs[n], target.Func{Symbol: own, Program: l.Programs[i], Fallback: next})
 			c.line("\n//go:noescape\nfunc %s%s", own, signature)
-			if call := fmt.Sprintf("%s(%s)", own, list(params)); n < len(levels)-1 {
-				choice.line("if %s {\nif %s = %s; %s > 0 {\nreturn\n}\n}", runnable[n], list(results), call, results[0])
-			} else {
-				choice.line("return %s", call)
+			if next != nil {
+				own = next.Symbol
 			}
-		}
-		if len(levels) > 1 {
-			c.line("\nfunc %s%s {\n%s}", symbol, signature, &choice)
 		}
 	})
-	for _, i := range levels {
-		assembly += g.Levels[i].Print(funcs[i], g.yield)
+	for n, i := range levels {
+		assembly += g.Levels[i].Print(funcs[n], g.yield)
 	}
 	return c.String(), assembly
 }

@@ -33,7 +33,8 @@ type Level struct {
 
 // Func is a function to print.
 type Func struct {
-	Symbol string
+	Symbol   string
+	Fallback *Fallback // if the level includes another
 	*regalloc.Program
 }
 

@@ -26,6 +26,12 @@ type Place struct {
 	Size    int
 }
 
+// Fallback is where a function passes its call on to, if it may not run or bails out before its rows.
+type Fallback struct {
+	Symbol string // a function with the same signature
+	Switch string // a variable of type kernelrt.Switch, for the level of the first function
+}
+
 // Writer collects the text of one function.
 type Writer struct {
 	Func
@@ -143,7 +149,10 @@ func (w *Writer) Body(p Printer) {
 		}
 		w.Line("JMP", LabelName(stub.To))
 	}
-	if slices.ContainsFunc(w.Code, bailsEarly) {
+	if w.Fallback != nil {
+		w.Label(LabelName(regalloc.Early))
+		w.Line("RET", "·"+w.Fallback.Symbol+"(SB)")
+	} else if slices.ContainsFunc(w.Code, bailsEarly) {
 		w.Label(LabelName(regalloc.Early))
 		p.Copy(Place{"$0", 8}, w.Results[0])
 		for i, from := range w.sources {

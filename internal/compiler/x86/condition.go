@@ -16,7 +16,8 @@ const (
 	anyInOnly // the first
 )
 
-// The relation that a Bound requires, as its Scale. Flipping the low bit gives the opposite.
+// The relation that a Bound requires, as its Scale. Flipping the low bit gives the opposite,
+// and so does a Scale of 1 for a SLess or a SEq.
 const (
 	below = 2 * iota
 	less
@@ -41,15 +42,10 @@ func relation(op ssa.Op, t ir.Type) int64 {
 
 // comparison returns the operands and the relation that make a scalar true, if it is a comparison made nearby.
 func (u *Fuser) comparison(v *ssa.Value) (operands []*ssa.Value, holds int64) {
-	switch {
-	case !u.here[v]:
-	case v.Op == ssa.SLess, v.Op == ssa.SEq:
-		return slices.Clone(v.Args), relation(v.Op, v.Type)
-	case v.Op == ssa.SXor && v.Args[1].IsInt(-1):
-		operands, holds = u.comparison(v.Args[0])
-		return operands, holds ^ 1
+	if !u.here[v] || v.Op != ssa.SLess && v.Op != ssa.SEq {
+		return nil, 0
 	}
-	return nil, 0
+	return slices.Clone(v.Args), relation(v.Op, v.Type) ^ v.Scale
 }
 
 // condition has v test the operands of its condition, and not their result.
@@ -57,6 +53,11 @@ func (u *Fuser) condition(v *ssa.Value) {
 	switch v.Op {
 	case ssa.Check, ssa.SIfAny:
 		u.maskTest(v)
+	case ssa.SXor:
+		if operands, _ := u.comparison(v.Args[0]); operands != nil && v.Args[1].IsInt(-1) {
+			x := v.Args[0]
+			v.Op, v.Type, v.Scale, v.Args = x.Op, x.Type, x.Scale^1, operands
+		}
 	case ssa.Bound:
 		if operands, holds := u.comparison(v.Args[1]); operands != nil && v.Args[0].IsInt(0) {
 			v.Args, v.Scale = operands, holds

@@ -63,8 +63,14 @@ func (p *Printer) scalar(in *regalloc.Instr) {
 	case ssa.SDiv, ssa.SMulHigh:
 		p.double(in, a, b, dst)
 	default:
-		_, constant := in.Src[1].Constant()
+		n, constant := in.Src[1].Constant()
 		switch {
+		case in.Op == ssa.SMul && constant && n == -1:
+			p.move(a, dst)
+			p.Line("NEGQ", dst)
+		case in.Op == ssa.SSub && b == dst && a != dst:
+			p.Line("NEGQ", dst)
+			p.Line("ADDQ", a, dst)
 		case in.Op == ssa.SMul && constant:
 			p.Line("IMUL3Q", b, a, dst)
 		case in.Op == ssa.SAdd && a != dst && in.Src[1].Reg >= 0:
@@ -72,6 +78,12 @@ func (p *Printer) scalar(in *regalloc.Instr) {
 		default:
 			p.twoAddress(twoAddress[in.Op], a, b, dst)
 		}
+	}
+}
+
+func (p *Printer) move(from, to string) {
+	if from != to {
+		p.Line("MOVQ", from, to)
 	}
 }
 
@@ -95,10 +107,15 @@ func (p *Printer) addConstant(a string, n int64, dst string) {
 }
 
 func (p *Printer) setIf(in *regalloc.Instr) {
-	p.Line("XORL", scratch, scratch)
-	p.Line("SET"+p.compare(in.Src[0], relation(in.Op, in.Type), in.Src[1]), "AL")
-	p.Line("NEGQ", scratch)
-	p.Line("MOVQ", scratch, p.At(in.Dst))
+	dst := p.At(in.Dst)
+	cond := p.compare(in.Src[0], relation(in.Op, in.Type)^in.Scale, in.Src[1])
+	if cond == "CS" {
+		p.Line("SBBQ", dst, dst)
+		return
+	}
+	p.Line("SET"+cond, "AL")
+	p.Line("MOVBLZX", "AL", dst)
+	p.Line("NEGQ", dst)
 }
 
 func (p *Printer) choose(in *regalloc.Instr, a, b, dst string) {
