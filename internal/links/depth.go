@@ -42,28 +42,37 @@ func (d *Depths) Start(g *table.Graph) (err error) {
 // Measure sets dst to the depths of holders whose fields have the targets. A link to the holder itself counts as
 // none. If one of them is in or below a cycle, it returns an entity of that cycle, and otherwise 0.
 func (d *Depths) Measure(x *Index, dst []uint32, holders, targets []uint64) (inCycle uint64) {
-	bySlot, base, records := d.bySlot, d.base, x.set.graph.Entities.Records
-	roots := table.Dormant // a table without the relation
-	dst, targets = dst[:len(holders)], targets[:len(holders)]
-	for row, holder := range holders {
-		entry := base
-		if target := targets[row]; target != 0 && target != holder {
-			if entry = bySlot[slots.Slot(target)]; entry < base {
-				if owner := records[slots.Slot(target)].Owner; owner == roots || x.set.graph.Tables[owner].Member(x.ID) == nil {
-					entry, roots = base, owner
-				} else if entry, inCycle = d.climb(x, target); inCycle != 0 {
-					return inCycle
-				}
-			}
-			entry++
+	g, roots := x.set.graph, table.Dormant // a table without the relation
+	for row := d.follow(dst, holders, targets); row < len(holders); row += d.follow(dst[row:], holders[row:], targets[row:]) {
+		target := targets[row]
+		if owner := g.Entities.Records[slots.Slot(target)].Owner; owner == roots || g.Tables[owner].Member(x.ID) == nil {
+			d.bySlot[slots.Slot(target)], roots = d.base, owner
+		} else if inCycle = d.climb(x, target); inCycle != 0 {
+			return inCycle
 		}
-		bySlot[slots.Slot(holder)], dst[row] = entry, entry-base
 	}
 	return 0
 }
 
-// climb measures an entity and its ancestors, and returns its entry. It goes up twice, and so needs no stack.
-func (d *Depths) climb(x *Index, e uint64) (entry uint32, inCycle uint64) {
+// follow is Measure up to the first holder whose target has not been measured, and returns the row of that. It calls
+// nothing, so that its loop stays in registers.
+func (d *Depths) follow(dst []uint32, holders, targets []uint64) int {
+	bySlot, base := d.bySlot, d.base
+	dst, targets = dst[:len(holders)], targets[:len(holders)]
+	for row, holder := range holders {
+		entry := base
+		if target := targets[row]; target != 0 && target != holder {
+			if entry = bySlot[slots.Slot(target)] + 1; entry <= base {
+				return row
+			}
+		}
+		bySlot[slots.Slot(holder)], dst[row] = entry, entry-base
+	}
+	return len(holders)
+}
+
+// climb measures an entity and its ancestors, or returns an entity of a cycle. It goes up twice, and so needs no stack.
+func (d *Depths) climb(x *Index, e uint64) (inCycle uint64) {
 	top, steps := e, uint32(0)
 	for d.bySlot[slots.Slot(top)] < d.base {
 		parent := x.Parent(top)
@@ -72,12 +81,11 @@ func (d *Depths) climb(x *Index, e uint64) (entry uint32, inCycle uint64) {
 			break
 		}
 		if top, steps = parent, steps+1; int(steps) > len(d.bySlot) {
-			return 0, top
+			return top
 		}
 	}
-	entry = d.bySlot[slots.Slot(top)] + steps
-	for below := entry; e != top; e, below = x.Parent(e), below-1 {
-		d.bySlot[slots.Slot(e)] = below
+	for entry := d.bySlot[slots.Slot(top)] + steps; e != top; e, entry = x.Parent(e), entry-1 {
+		d.bySlot[slots.Slot(e)] = entry
 	}
-	return entry, 0
+	return 0
 }

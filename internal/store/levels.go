@@ -130,9 +130,10 @@ func (l *leveller) count(a *budget.Account, t *table.Table) (err error) {
 
 // leading returns how many elements at the start of depths are equal to depth.
 func leading(depths []uint32, depth uint32) uint32 {
-	i := 0
-	for ; i < len(depths)-3; i += 4 {
-		if d := depths[i : i+4 : i+4]; (d[0]^depth)|(d[1]^depth)|(d[2]^depth)|(d[3]^depth) != 0 {
+	i, pair := 0, uint64(depth)<<32|uint64(depth)
+	for ; i < len(depths)-7; i += 8 {
+		d := (*[8]uint32)(depths[i : i+8 : i+8])
+		if (join(d[0], d[1])^pair)|(join(d[2], d[3])^pair)|(join(d[4], d[5])^pair)|(join(d[6], d[7])^pair) != 0 {
 			break
 		}
 	}
@@ -141,6 +142,9 @@ func leading(depths []uint32, depth uint32) uint32 {
 	}
 	return uint32(i)
 }
+
+// join lets the compiler load two neighbours at once.
+func join(low, high uint32) uint64 { return uint64(low) | uint64(high)<<32 }
 
 // arrange gives one table's levels their rows. Each swap that it appends sends a misplaced row to its level for good.
 func (l *leveller) arrange(a *budget.Account, levels []Level) (err error) {
