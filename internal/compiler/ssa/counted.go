@@ -73,6 +73,9 @@ func (l counted) last(b *Builder) *Value {
 	return b.Do(SAdd, l.counter, b.Do(SAnd, b.Do(SSub, below, l.counter), b.Int(-l.step)))
 }
 
+// strideDepth is how deep in an index its stride is looked for. Each level may double the work.
+const strideDepth = 6
+
 // stride returns by how much the scalar v grows in a pass, if that is a known constant.
 func (l counted) stride(v *Value, depth int) (n int64, ok bool) {
 	switch {
@@ -105,7 +108,6 @@ func (l counted) stride(v *Value, depth int) (n int64, ok bool) {
 // mayLoadAhead reports whether the load at position i of the body may be done some
 // passes early: no check guards it, and no store can come between.
 func (l counted) mayLoadAhead(i int) bool {
-	const depth = 6 // of the index's expression; each level may double the work
 	load := l.Body[i]
 	for k, v := range l.Body {
 		if k < i && (v.Bails() || l.f.conflict(v, load)) {
@@ -117,7 +119,7 @@ func (l counted) mayLoadAhead(i int) bool {
 		if !l.f.comparable(v, load) {
 			return false
 		}
-		stride, ok := l.stride(load.Args[1], depth)
+		stride, ok := l.stride(load.Args[1], strideDepth)
 		span := max(v.Imm+l.f.extent(v), load.Imm+l.f.extent(load)) - min(v.Imm, load.Imm)
 		if !ok || span > max(stride, -stride)*load.Scale {
 			return false

@@ -145,7 +145,10 @@ func (m *mixer) order(timing Timing, registers [NumClasses]int) (body []*Value) 
 	now := 0 // in ticks, of which an instruction takes one
 	for first := 0; first < len(m.tasks); {
 		best, soonest := first, math.MaxInt
-		var peak [NumClasses]int
+		peak := m.pressure[first]
+		for class, n := range m.tasks[first].growth() {
+			peak[class] -= min(n, 0)
+		}
 		for at := first; at < min(first+reach, len(m.tasks)) && soonest > now && m.tasks[at].Region == nil; at++ {
 			t := m.tasks[at]
 			if t.done {

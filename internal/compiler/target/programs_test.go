@@ -236,6 +236,28 @@ func chain(lanes int, distance int64, checks bool) *sketch {
 	return s
 }
 
+// downward returns a function whose inner loop adds to each vector the one so many passes back,
+// and then gathers under a mask and under its opposite.
+func downward(lanes int, back int64) *sketch {
+	s := newSketch(lanes)
+	s.rows(1, nil, func(row *ssa.Value) {
+		j, sum := s.phi(s.int(0)), s.phi(s.constant(ir.I32, 1))
+		s.region(ssa.Loop, &ssa.Region{Phis: list(j, sum), Cond: list(j, row)}, func() {
+			at := ssa.Address{Index: s.do(ssa.SMul, j, s.int(20)), Scale: 4, Offset: programData + 160, Memory: 1}
+			above := at
+			above.Offset -= 80 * back
+			x := s.op(ssa.Add, ir.I32, s.access(ssa.Load, ir.I32, above), s.access(ssa.Load, ir.I32, at))
+			s.access(ssa.Store, ir.I32, at, x)
+			table, negative := ssa.Address{Index: s.do(ssa.And, x, s.constant(ir.I32, 255)), Scale: 4}, s.op(ssa.Lt, ir.I32, x, s.constant(ir.I32, 0))
+			y := s.op(ssa.Mul, ir.I32, sum, s.access(ssa.Gather, ir.I32, table, negative))
+			z := s.op(ssa.Sub, ir.I32, sum, s.access(ssa.Gather, ir.I32, table, s.op(ssa.MNot, ir.I32, negative)))
+			j.Args[1], sum.Args[1] = s.imm(ssa.SAddImm, ir.None, 1, j), s.op(ssa.Select, ir.I32, negative, y, z)
+		})
+		s.access(ssa.Store, ir.I32, ssa.Address{Index: s.do(ssa.SMul, row, s.int(64)), Offset: programData * 3 / 2, Memory: 2}, sum)
+	})
+	return s
+}
+
 // long returns a function whose inner loop yields several times, with values of every kind live.
 func long(lanes int) *sketch {
 	s := newSketch(lanes)
@@ -282,6 +304,9 @@ func (u *suite) programs() {
 			c.Memory = noise(0, 2*programData+4*lanes*groups)
 			u.add(chain(lanes, distance, groups > 2), c)
 		}
+	}
+	for back := range int64(3) {
+		u.add(downward(lanes, back), call{Name: fmt.Sprint("a column that looks back by ", back), Most: 6, Memory: noise(0, 2*programData)})
 	}
 	u.add(long(lanes), call{Name: "a long loop", Most: 1, Memory: noise(0, 2*programData)})
 }

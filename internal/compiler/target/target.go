@@ -61,6 +61,8 @@ func (l *Level) passes(e *expand.Expander) []pass {
 		{"unroll", ssa.Unroll},
 		{"share unrolled values", ssa.Share},
 		{"cheapen", func(f *ssa.Func) { ssa.Cheapen(f, l.Has) }},
+		{"share gathers", ssa.ShareGathers},
+		{"carry stores", ssa.CarryStores},
 		{"merge checks", ssa.MergeChecks},
 		{"skip blends", ssa.SkipBlends},
 		dropDead,
