@@ -8,75 +8,70 @@
 TEXT ·stoaSteerSIMD(SB), NOSPLIT, $0-88
 	MOVWU p8+64(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD $0xbf000000bf000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $0x3f4ccccd3f4ccccd, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD $0x3dcccccd3dcccccd, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD $0x3f7333333f733333, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x6E261C07 // eor v7.16b, v0.16b, v6.16b
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x6E211C02 // eor v2.16b, v0.16b, v1.16b
 	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p7+56(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p7+56(FP), R0
-	ADD R1, R0, R0
-	MOVD p7+56(FP), R1
+	ADD R1, R0, R1
+	MOVD $0xbf000000bf000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3f4ccccd3f4ccccd, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x3dcccccd3dcccccd, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x3f7333333f733333, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
 	MOVD p5+40(FP), R2
 	MOVD p3+24(FP), R3
-	WORD $0x6F00E408 // movi v8.2d, #0
 	MOVD p1+8(FP), R4
-	CMP R0, R1
+	WORD $0x6F00E408 // movi v8.2d, #0
+	MOVD R0, R5
+	CMP R1, R5
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R5<<2, R2, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
-	WORD $0x6EA9E42A // fcmgt v10.4s, v1.4s, v9.4s
-	ADD R1<<2, R3, R16
+	WORD $0x6EA9E46A // fcmgt v10.4s, v3.4s, v9.4s
+	ADD R5<<2, R3, R16
 	WORD $0x3DC0020B // ldr q11, [x16, #0]
-	WORD $0x6E261D6C // eor v12.16b, v11.16b, v6.16b
-	WORD $0x6E22DD8C // fmul v12.4s, v12.4s, v2.4s
+	WORD $0x6E211D6C // eor v12.16b, v11.16b, v1.16b
+	WORD $0x6E24DD8C // fmul v12.4s, v12.4s, v4.4s
 	WORD $0x6EA9E50D // fcmgt v13.4s, v8.4s, v9.4s
-	WORD $0x6E23DD2E // fmul v14.4s, v9.4s, v3.4s
+	WORD $0x6E25DD2E // fmul v14.4s, v9.4s, v5.4s
 	WORD $0x4E2ED56E // fadd v14.4s, v11.4s, v14.4s
-	WORD $0x6EA9E48F // fcmgt v15.4s, v4.4s, v9.4s
-	WORD $0x6E25DD70 // fmul v16.4s, v11.4s, v5.4s
-	WORD $0x6E24DD6B // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6EA9E4CF // fcmgt v15.4s, v6.4s, v9.4s
+	WORD $0x6E27DD70 // fmul v16.4s, v11.4s, v7.4s
+	WORD $0x6E26DD6B // fmul v11.4s, v11.4s, v6.4s
 	WORD $0x4EA9D56B // fsub v11.4s, v11.4s, v9.4s
 	WORD $0x6E6B1E0F // bsl v15.16b, v16.16b, v11.16b
 	WORD $0x6E6F1DCD // bsl v13.16b, v14.16b, v15.16b
 	WORD $0x6E6D1D8A // bsl v10.16b, v12.16b, v13.16b
 	WORD $0x6EA0E549 // fcmgt v9.4s, v10.4s, v0.4s
-	WORD $0x6EAAE4EB // fcmgt v11.4s, v7.4s, v10.4s
-	WORD $0x6E6A1CEB // bsl v11.16b, v7.16b, v10.16b
+	WORD $0x6EAAE44B // fcmgt v11.4s, v2.4s, v10.4s
+	WORD $0x6E6A1C4B // bsl v11.16b, v2.16b, v10.16b
 	WORD $0x6E6B1C09 // bsl v9.16b, v0.16b, v11.16b
-	ADD R1<<2, R4, R16
+	ADD R5<<2, R4, R16
 	WORD $0x3D800209 // str q9, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R5, R5
+	CMP R1, R5
 	BLT rows
 done:
-	MOVD p7+56(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+72(FP)
-	MOVD p7+56(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R5, R5
+	MOVD R5, ret0+72(FP)
+	ADD R5, R0, R0
 	MOVD R0, ret1+80(FP)
 	RET
 none:
@@ -86,78 +81,71 @@ none:
 	MOVD R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaGravitySIMD(SB), 0, $304-152
+TEXT ·stoaGravitySIMD(SB), 0, $320-152
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
+	MOVD p15+120(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	MOVD p4+32(FP), R2
+	CMP $0, R2
+	CSETM GT, R3
+	EOR $-1, R3, R3
+	CMP $0, R1
+	CSETM HI, R4
+	ORR R4, R3, R4
+	CMP $0, R4
+	BLS none
+	SUB $1, R2, R4
+	CMP R1, R4
+	CSETM LO, R4
+	ORR R4, R3, R3
+	CMP $0, R3
+	BLS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R3
+	CMP R3, R1
+	CSEL LT, R1, R3, R1
+	MOVD $2147483647, R3
+	CMP R3, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVWU p16+128(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p4+32(FP), R0
-	CMP $0, R0
-	CSETM GT, R0
-	EOR $-1, R0, R0
-	MOVD p4+32(FP), R1
-	SUB $1, R1, R1
-	MOVD p15+120(FP), R2
-	MOVD p2+16(FP), R3
-	SUB R2, R3, R3
-	MOVD p2+16(FP), R2
-	CMP $0, R2
-	CSETM HI, R2
-	ORR R2, R0, R2
-	MOVD p2+16(FP), R4
-	CMP R4, R1
-	CSETM LO, R1
-	ORR R1, R0, R0
-	MOVD p2+16(FP), R1
-	MOVD p15+120(FP), R4
-	CMP R1, R4
-	BHS none
-	CMP $0, R2
-	BLS none
-	CMP $0, R0
-	BLS none
-	MOVD p0+0(FP), R0
-	CMP R0, R3
-	CSEL LT, R3, R0, R3
-	MOVD $2147483647, R0
-	CMP R0, R3
-	BHS none
-	AND $-4, R3, R3
-	MOVD p15+120(FP), R0
-	ADD R3, R0, R0
-	MOVD p15+120(FP), R1
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p4+32(FP), R5
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p9+72(FP), R5
 	MOVD p3+24(FP), R6
 	MOVD p13+104(FP), R7
 	MOVD p11+88(FP), R8
 	MOVD p1+8(FP), R9
-	CMP R0, R1
+	MOVD R0, R10
+	CMP R1, R10
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R10<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R10<<2, R4, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD R1<<2, R4, R16
+	ADD R10<<2, R5, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	MOVD $0, R10
+	MOVD $0, R11
 	WORD $0x6F00E404 // movi v4.2d, #0
 	WORD $0x6F00E405 // movi v5.2d, #0
 	WORD $0x6F00E406 // movi v6.2d, #0
-	CMP R5, R10
+	CMP R2, R11
 	BGE end2
 loop2:
-	ADD R10<<2, R2, R16
+	ADD R11<<2, R3, R16
 	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
-	ADD R10<<2, R3, R16
-	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
-	ADD R10<<2, R4, R16
-	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
 	WORD $0x4EA1D4E7 // fsub v7.4s, v7.4s, v1.4s
+	ADD R11<<2, R4, R16
+	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
 	WORD $0x4EA2D508 // fsub v8.4s, v8.4s, v2.4s
+	ADD R11<<2, R5, R16
+	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
 	WORD $0x4EA3D529 // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x6E27DCEA // fmul v10.4s, v7.4s, v7.4s
 	WORD $0x6E28DD0B // fmul v11.4s, v8.4s, v8.4s
@@ -165,10 +153,10 @@ loop2:
 	WORD $0x6E29DD2B // fmul v11.4s, v9.4s, v9.4s
 	WORD $0x4E2BD54A // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x4E2AD40A // fadd v10.4s, v0.4s, v10.4s
-	ADD R10<<2, R6, R16
+	WORD $0x6EA1F94B // fsqrt v11.4s, v10.4s
+	WORD $0x6E2BDD4A // fmul v10.4s, v10.4s, v11.4s
+	ADD R11<<2, R6, R16
 	WORD $0x4D40CA0B // ld1r {v11.4s}, [x16]
-	WORD $0x6EA1F94C // fsqrt v12.4s, v10.4s
-	WORD $0x6E2CDD4A // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6E2AFD6B // fdiv v11.4s, v11.4s, v10.4s
 	WORD $0x6E2BDCE7 // fmul v7.4s, v7.4s, v11.4s
 	WORD $0x4E27D484 // fadd v4.4s, v4.4s, v7.4s
@@ -176,28 +164,26 @@ loop2:
 	WORD $0x4E28D4A5 // fadd v5.4s, v5.4s, v8.4s
 	WORD $0x6E2BDD29 // fmul v9.4s, v9.4s, v11.4s
 	WORD $0x4E29D4C6 // fadd v6.4s, v6.4s, v9.4s
-	ADD $1, R10, R10
+	ADD $1, R11, R11
 	SUB $25, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R5, R10
+	CMP R2, R11
 	BLT loop2
 end2:
-	ADD R1<<2, R7, R16
+	ADD R10<<2, R7, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
-	ADD R1<<2, R8, R16
+	ADD R10<<2, R8, R16
 	WORD $0x3D800205 // str q5, [x16, #0]
-	ADD R1<<2, R9, R16
+	ADD R10<<2, R9, R16
 	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R10, R10
+	CMP R1, R10
 	BLT rows
 done:
-	MOVD p15+120(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+136(FP)
-	MOVD p15+120(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R10, R10
+	MOVD R10, ret0+136(FP)
+	ADD R10, R0, R0
 	MOVD R0, ret1+144(FP)
 	RET
 none:
@@ -207,707 +193,664 @@ none:
 	MOVD R16, ret1+144(FP)
 	RET
 yield2:
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	MOVD R0, 32(RSP)
-	MOVD R1, 48(RSP)
-	WORD $0x3D8033E1 // str q1, [sp, #192]
-	WORD $0x3D8037E2 // str q2, [sp, #208]
-	WORD $0x3D803BE3 // str q3, [sp, #224]
-	MOVD R10, 240(RSP)
-	WORD $0x3D8043E4 // str q4, [sp, #256]
-	WORD $0x3D8047E5 // str q5, [sp, #272]
-	WORD $0x3D804BE6 // str q6, [sp, #288]
+	MOVD R1, 112(RSP)
+	MOVD R10, 176(RSP)
+	WORD $0x3D8033E0 // str q0, [sp, #192]
+	WORD $0x3D8037E1 // str q1, [sp, #208]
+	WORD $0x3D803BE2 // str q2, [sp, #224]
+	WORD $0x3D803FE3 // str q3, [sp, #240]
+	MOVD R11, 256(RSP)
+	WORD $0x3D8047E4 // str q4, [sp, #272]
+	WORD $0x3D804BE5 // str q5, [sp, #288]
+	WORD $0x3D804FE6 // str q6, [sp, #304]
 	CALL ·stoaYield(SB)
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	MOVD 32(RSP), R0
-	MOVD 48(RSP), R1
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p4+32(FP), R5
+	MOVD p4+32(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p9+72(FP), R5
 	MOVD p3+24(FP), R6
+	MOVD p15+120(FP), R0
+	MOVD 112(RSP), R1
 	MOVD p13+104(FP), R7
 	MOVD p11+88(FP), R8
 	MOVD p1+8(FP), R9
-	WORD $0x3DC033E1 // ldr q1, [sp, #192]
-	WORD $0x3DC037E2 // ldr q2, [sp, #208]
-	WORD $0x3DC03BE3 // ldr q3, [sp, #224]
-	MOVD 240(RSP), R10
-	WORD $0x3DC043E4 // ldr q4, [sp, #256]
-	WORD $0x3DC047E5 // ldr q5, [sp, #272]
-	WORD $0x3DC04BE6 // ldr q6, [sp, #288]
+	MOVD 176(RSP), R10
+	WORD $0x3DC033E0 // ldr q0, [sp, #192]
+	WORD $0x3DC037E1 // ldr q1, [sp, #208]
+	WORD $0x3DC03BE2 // ldr q2, [sp, #224]
+	WORD $0x3DC03FE3 // ldr q3, [sp, #240]
+	MOVD 256(RSP), R11
+	WORD $0x3DC047E4 // ldr q4, [sp, #272]
+	WORD $0x3DC04BE5 // ldr q5, [sp, #288]
+	WORD $0x3DC04FE6 // ldr q6, [sp, #304]
 	MOVD $262144, R26
 	B resume1
 
-TEXT ·stoaWanderSIMD(SB), 0, $464-72
+TEXT ·stoaWanderSIMD(SB), 0, $448-72
 	NO_LOCAL_POINTERS
-	MOVD $466688986, R0
-	MOVWU p6+48(FP), R1
-	EOR R0, R1, R1
-	MOVWU p7+52(FP), R0
-	LSL $13, R0, R0
-	MOVWU R0, R0
-	MOVWU p7+52(FP), R2
-	ASR $19, R2, R2
-	ORR R2, R0, R0
-	ADD $1, R1, R2
-	MOVWU p6+48(FP), R3
-	ADD $2, R3, R3
-	ADD $4, R1, R4
-	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	MOVD $0x40c90fdb40c90fdb, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D800BE0 // str q0, [sp, #32]
-	MOVD $0x3fe45f306dc9c883, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D800FE0 // str q0, [sp, #48]
-	MOVD $0x4338000000000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8013E0 // str q0, [sp, #64]
-	MOVD $0x3ff921fb54000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8017E0 // str q0, [sp, #80]
-	MOVD $0x3e110b4611a62633, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D801BE0 // str q0, [sp, #96]
-	MOVD $0xb94caad7b94caad7, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D801FE0 // str q0, [sp, #112]
-	MOVD $0x3c0883be3c0883be, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8023E0 // str q0, [sp, #128]
-	MOVD $0xbe2aaaa3be2aaaa3, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8027E0 // str q0, [sp, #144]
-	MOVD $0x37ccf07737ccf077, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D802BE0 // str q0, [sp, #160]
-	MOVD $0xbab6060dbab6060d, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D802FE0 // str q0, [sp, #176]
-	MOVD $0x3d2aaaa53d2aaaa5, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8033E0 // str q0, [sp, #192]
-	MOVD $0xbf000000bf000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8037E0 // str q0, [sp, #208]
-	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D803BE0 // str q0, [sp, #224]
-	MOVD $0x4c8000004c800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D803FE0 // str q0, [sp, #240]
-	MOVD $0x3fe45f306c000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8043E0 // str q0, [sp, #256]
-	MOVD $0x3fd0000000000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x4010000000000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $0x3fe0000000000000, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD $0x3e2c9c882a000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8047E3 // str q3, [sp, #272]
-	MOVD $0x3c44fe13a8000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x3a9f47d4d0000000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD $0x38ebb81b6c000000, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD $0x3704acc9e0000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $0x3550e4107c000000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $0x3ff921fb54442d18, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD p5+40(FP), R5
-	MOVD p2+16(FP), R6
-	SUB R5, R6, R6
-	MOVD p2+16(FP), R5
-	MOVD p5+40(FP), R7
-	CMP R5, R7
-	BHS none
-	MOVD p0+0(FP), R5
-	CMP R5, R6
-	CSEL LT, R6, R5, R6
-	MOVD $2147483647, R5
-	CMP R5, R6
-	BHS none
-	MOVD $0x0000000100000000, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $12884901890, R16
-	WORD $0x4E181E09 // mov v9.d[1], x16
-	AND $-4, R6, R6
-	MOVD p5+40(FP), R5
-	ADD R6, R5, R5
-	MOVD p5+40(FP), R6
-	WORD $0x4E040CCA // dup v10.4s, w6
-	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
-	WORD $0x3D804BE9 // str q9, [sp, #288]
-	MOVWU p6+48(FP), R6
-	WORD $0x4E040CC9 // dup v9.4s, w6
-	WORD $0x3D804FE9 // str q9, [sp, #304]
-	MOVWU p7+52(FP), R6
-	WORD $0x4E040CC9 // dup v9.4s, w6
-	WORD $0x3D8053E9 // str q9, [sp, #320]
-	WORD $0x4E040C09 // dup v9.4s, w0
-	WORD $0x3D8057E9 // str q9, [sp, #336]
-	WORD $0x4E040C49 // dup v9.4s, w2
-	WORD $0x3D805BE9 // str q9, [sp, #352]
-	MOVD $0x0000000300000003, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x3D805FE9 // str q9, [sp, #368]
-	WORD $0x4E040C29 // dup v9.4s, w1
-	WORD $0x3D8063E9 // str q9, [sp, #384]
-	WORD $0x4E040C69 // dup v9.4s, w3
-	WORD $0x3D8067E9 // str q9, [sp, #400]
-	WORD $0x4E040C89 // dup v9.4s, w4
-	WORD $0x3D806BE9 // str q9, [sp, #416]
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	WORD $0x3D806FEC // str q12, [sp, #432]
-	MOVD $0x0000000400000004, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	WORD $0x3D8073EC // str q12, [sp, #448]
 	MOVD p5+40(FP), R0
-	WORD $0x3DC04BEC // ldr q12, [sp, #288]
-	WORD $0x6F00E40D // movi v13.2d, #0
-	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	CMP R5, R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000000100000000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $12884901890, R16
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x4E040C01 // dup v1.4s, w0
+	WORD $0x4EA18400 // add v0.4s, v0.4s, v1.4s
+	MOVWU p6+48(FP), R2
+	WORD $0x4E040C41 // dup v1.4s, w2
+	MOVWU p7+52(FP), R3
+	WORD $0x4E040C62 // dup v2.4s, w3
+	LSL $13, R3, R4
+	MOVWU R4, R4
+	ASR $19, R3, R3
+	ORR R3, R4, R4
+	WORD $0x4E040C83 // dup v3.4s, w4
+	MOVD $466688986, R3
+	EOR R3, R2, R3
+	ADD $1, R3, R4
+	WORD $0x4E040C84 // dup v4.4s, w4
+	WORD $0x4E040C65 // dup v5.4s, w3
+	ADD $2, R2, R2
+	WORD $0x4E040C46 // dup v6.4s, w2
+	MOVD $0x0000000300000003, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	ADD $4, R3, R3
+	WORD $0x4E040C68 // dup v8.4s, w3
+	MOVD $0x3380000033800000, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $0x40c90fdb40c90fdb, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $0x3fe45f306dc9c883, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0x4338000000000000, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $0x3ff921fb54000000, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $0x3e110b4611a62633, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD $0xb94caad7b94caad7, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $0x3c0883be3c0883be, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD $0xbe2aaaa3be2aaaa3, R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD $0x37ccf07737ccf077, R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $0xbab6060dbab6060d, R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD $0x3d2aaaa53d2aaaa5, R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	MOVD $0xbf000000bf000000, R16
+	WORD $0x4E080E16 // dup v22.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD $0x4c8000004c800000, R16
+	WORD $0x4E080E1A // dup v26.2d, x16
+	MOVD $0x3fe45f306c000000, R16
+	WORD $0x4E080E1B // dup v27.2d, x16
+	MOVD $0x3fd0000000000000, R16
+	WORD $0x4E080E1C // dup v28.2d, x16
+	MOVD $0x4010000000000000, R16
+	WORD $0x4E080E1D // dup v29.2d, x16
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D804FFE // str q30, [sp, #304]
+	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D8053FE // str q30, [sp, #320]
+	MOVD $0x3c44fe13a8000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D8057FE // str q30, [sp, #336]
+	MOVD $0x3a9f47d4d0000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D805BFE // str q30, [sp, #352]
+	MOVD $0x38ebb81b6c000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D805FFE // str q30, [sp, #368]
+	MOVD $0x3704acc9e0000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D8063FE // str q30, [sp, #384]
+	MOVD $0x3550e4107c000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D8067FE // str q30, [sp, #400]
+	MOVD $0x3ff921fb54442d18, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D806BFE // str q30, [sp, #416]
+	MOVD $0x0000000400000004, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D800BE2 // str q2, [sp, #32]
+	WORD $0x3D800FE3 // str q3, [sp, #48]
+	WORD $0x3D8013E4 // str q4, [sp, #64]
+	WORD $0x3D801BE6 // str q6, [sp, #96]
+	WORD $0x3D801FE7 // str q7, [sp, #112]
+	WORD $0x3D8023E8 // str q8, [sp, #128]
+	WORD $0x3D8027E9 // str q9, [sp, #144]
+	WORD $0x3D802BEA // str q10, [sp, #160]
+	WORD $0x3D803FF7 // str q23, [sp, #240]
+	WORD $0x3D8043F9 // str q25, [sp, #256]
+	WORD $0x3D8047FA // str q26, [sp, #272]
+	WORD $0x3D804BFB // str q27, [sp, #288]
+	WORD $0x3D806FFE // str q30, [sp, #432]
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	WORD $0x6F00E402 // movi v2.2d, #0
+	WORD $0x3DC04FE3 // ldr q3, [sp, #304]
+	MOVD R0, R4
+	WORD $0x3D8007E1 // str q1, [sp, #16]
+	WORD $0x3D8017E5 // str q5, [sp, #80]
+	WORD $0x3D802FEB // str q11, [sp, #176]
+	WORD $0x3D8033EC // str q12, [sp, #192]
+	WORD $0x3D8037ED // str q13, [sp, #208]
+	WORD $0x3D803BEE // str q14, [sp, #224]
+	CMP R1, R4
 	BGE done
 rows:
-	WORD $0x3DC04FEE // ldr q14, [sp, #304]
-	WORD $0x4EAC85CE // add v14.4s, v14.4s, v12.4s
-	WORD $0x3DC053EF // ldr q15, [sp, #320]
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x3DC057EE // ldr q14, [sp, #336]
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F2F55D0 // shl v16.4s, v14.4s, #15
-	WORD $0x6F2F45D0 // sri v16.4s, v14.4s, #17
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3A560E // shl v14.4s, v16.4s, #26
-	WORD $0x6F3A460E // sri v14.4s, v16.4s, #6
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F2655D0 // shl v16.4s, v14.4s, #6
-	WORD $0x6F2645D0 // sri v16.4s, v14.4s, #26
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x3DC05BEE // ldr q14, [sp, #352]
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x4F3155D0 // shl v16.4s, v14.4s, #17
-	WORD $0x6F3145D0 // sri v16.4s, v14.4s, #15
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3D560E // shl v14.4s, v16.4s, #29
-	WORD $0x6F3D460E // sri v14.4s, v16.4s, #3
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F3055D0 // shl v16.4s, v14.4s, #16
-	WORD $0x6F3045D0 // sri v16.4s, v14.4s, #16
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F38560E // shl v14.4s, v16.4s, #24
-	WORD $0x6F38460E // sri v14.4s, v16.4s, #8
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x3DC063F0 // ldr q16, [sp, #384]
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x3DC067EF // ldr q15, [sp, #400]
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x4F2D55EE // shl v14.4s, v15.4s, #13
-	WORD $0x6F2D45EE // sri v14.4s, v15.4s, #19
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
-	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F3A55EE // shl v14.4s, v15.4s, #26
-	WORD $0x6F3A45EE // sri v14.4s, v15.4s, #6
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F2655CF // shl v15.4s, v14.4s, #6
-	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x3DC04FEE // ldr q14, [sp, #304]
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x3DC05FF0 // ldr q16, [sp, #368]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
-	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
-	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
-	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
-	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x3DC06BF0 // ldr q16, [sp, #416]
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x4F2D560F // shl v15.4s, v16.4s, #13
-	WORD $0x6F2D460F // sri v15.4s, v16.4s, #19
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
-	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
-	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x3DC063EF // ldr q15, [sp, #384]
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6F3805EF // ushr v15.4s, v15.4s, #8
-	WORD $0x4E21D9EF // scvtf v15.4s, v15.4s
-	WORD $0x3DC007EE // ldr q14, [sp, #16]
-	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x3DC00BEE // ldr q14, [sp, #32]
-	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x0E6179EE // fcvtl v14.2d, v15.2s
-	WORD $0x4E1805F0 // dup v16.2d, v15.d[1]
-	WORD $0x0E617A10 // fcvtl v16.2d, v16.2s
-	WORD $0x3DC00FF1 // ldr q17, [sp, #48]
-	WORD $0x6E71DDD1 // fmul v17.2d, v14.2d, v17.2d
-	WORD $0x3DC00FF2 // ldr q18, [sp, #48]
-	WORD $0x6E72DE12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4E73D631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4E73D652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4EF3D631 // fsub v17.2d, v17.2d, v19.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4EF3D652 // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x3DC017F3 // ldr q19, [sp, #80]
-	WORD $0x6E73DE33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x3DC017F4 // ldr q20, [sp, #80]
-	WORD $0x6E74DE54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x4EF3D5D3 // fsub v19.2d, v14.2d, v19.2d
-	WORD $0x4EF4D614 // fsub v20.2d, v16.2d, v20.2d
-	WORD $0x3DC01BF5 // ldr q21, [sp, #96]
-	WORD $0x6E75DE35 // fmul v21.2d, v17.2d, v21.2d
-	WORD $0x3DC01BF6 // ldr q22, [sp, #96]
-	WORD $0x6E76DE56 // fmul v22.2d, v18.2d, v22.2d
-	WORD $0x4EF5D673 // fsub v19.2d, v19.2d, v21.2d
-	WORD $0x4EF6D694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
-	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
-	WORD $0x4EE1BA52 // fcvtzs v18.2d, v18.2d
-	WORD $0x0EA14A52 // sqxtn v18.2s, v18.2d
-	WORD $0x4ED23A31 // zip1 v17.2d, v17.2d, v18.2d
-	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
-	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
-	WORD $0x4EA98632 // add v18.4s, v17.4s, v9.4s
-	WORD $0x6E33DE74 // fmul v20.4s, v19.4s, v19.4s
-	WORD $0x4E291E55 // and v21.16b, v18.16b, v9.16b
-	WORD $0x6EAD8EB5 // cmeq v21.4s, v21.4s, v13.4s
-	WORD $0x3DC01FF6 // ldr q22, [sp, #112]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC023F7 // ldr q23, [sp, #128]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC027F7 // ldr q23, [sp, #144]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E34DE77 // fmul v23.4s, v19.4s, v20.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D673 // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x3DC02BF6 // ldr q22, [sp, #160]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC02FF7 // ldr q23, [sp, #176]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC033F7 // ldr q23, [sp, #192]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC037F7 // ldr q23, [sp, #208]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x3DC03BF6 // ldr q22, [sp, #224]
-	WORD $0x4E36D694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x6E741E75 // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x4E2A1E52 // and v18.16b, v18.16b, v10.16b
-	WORD $0x6EAD8E52 // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x6E2B1EB6 // eor v22.16b, v21.16b, v11.16b
-	WORD $0x6E761EB2 // bsl v18.16b, v21.16b, v22.16b
-	WORD $0x3DC06FF5 // ldr q21, [sp, #432]
-	WORD $0x4E351DF5 // and v21.16b, v15.16b, v21.16b
-	WORD $0x3DC03FF6 // ldr q22, [sp, #240]
-	WORD $0x6EB6E6B6 // fcmgt v22.4s, v21.4s, v22.4s
-	WORD $0x6F00E415 // movi v21.2d, #0
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	WORD $0x4EA08424 // add v4.4s, v1.4s, v0.4s
+	WORD $0x3DC00BE6 // ldr q6, [sp, #32]
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F2F5487 // shl v7.4s, v4.4s, #15
+	WORD $0x6F2F4487 // sri v7.4s, v4.4s, #17
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4F3A54E4 // shl v4.4s, v7.4s, #26
+	WORD $0x6F3A44E4 // sri v4.4s, v7.4s, #6
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F265487 // shl v7.4s, v4.4s, #6
+	WORD $0x6F264487 // sri v7.4s, v4.4s, #26
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x3DC013E4 // ldr q4, [sp, #64]
+	WORD $0x4EA78484 // add v4.4s, v4.4s, v7.4s
+	WORD $0x4F315487 // shl v7.4s, v4.4s, #17
+	WORD $0x6F314487 // sri v7.4s, v4.4s, #15
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4F3D54E4 // shl v4.4s, v7.4s, #29
+	WORD $0x6F3D44E4 // sri v4.4s, v7.4s, #3
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F305487 // shl v7.4s, v4.4s, #16
+	WORD $0x6F304487 // sri v7.4s, v4.4s, #16
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4F3854E4 // shl v4.4s, v7.4s, #24
+	WORD $0x6F3844E4 // sri v4.4s, v7.4s, #8
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4EA684A6 // add v6.4s, v5.4s, v6.4s
+	WORD $0x3DC01BE7 // ldr q7, [sp, #96]
+	WORD $0x4EA484E7 // add v7.4s, v7.4s, v4.4s
+	WORD $0x4F2D54E4 // shl v4.4s, v7.4s, #13
+	WORD $0x6F2D44E4 // sri v4.4s, v7.4s, #19
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F2F5487 // shl v7.4s, v4.4s, #15
+	WORD $0x6F2F4487 // sri v7.4s, v4.4s, #17
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4F3A54E4 // shl v4.4s, v7.4s, #26
+	WORD $0x6F3A44E4 // sri v4.4s, v7.4s, #6
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F265487 // shl v7.4s, v4.4s, #6
+	WORD $0x6F264487 // sri v7.4s, v4.4s, #26
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4EA68426 // add v6.4s, v1.4s, v6.4s
+	WORD $0x3DC01FE4 // ldr q4, [sp, #112]
+	WORD $0x4EA484E7 // add v7.4s, v7.4s, v4.4s
+	WORD $0x4F3154E4 // shl v4.4s, v7.4s, #17
+	WORD $0x6F3144E4 // sri v4.4s, v7.4s, #15
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F3D5487 // shl v7.4s, v4.4s, #29
+	WORD $0x6F3D4487 // sri v7.4s, v4.4s, #3
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4F3054E4 // shl v4.4s, v7.4s, #16
+	WORD $0x6F3044E4 // sri v4.4s, v7.4s, #16
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F385487 // shl v7.4s, v4.4s, #24
+	WORD $0x6F384487 // sri v7.4s, v4.4s, #8
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x3DC023E4 // ldr q4, [sp, #128]
+	WORD $0x4EA78484 // add v4.4s, v4.4s, v7.4s
+	WORD $0x4F2D5487 // shl v7.4s, v4.4s, #13
+	WORD $0x6F2D4487 // sri v7.4s, v4.4s, #19
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4F2F54E4 // shl v4.4s, v7.4s, #15
+	WORD $0x6F2F44E4 // sri v4.4s, v7.4s, #17
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4F3A5487 // shl v7.4s, v4.4s, #26
+	WORD $0x6F3A4487 // sri v7.4s, v4.4s, #6
+	WORD $0x4EA484C6 // add v6.4s, v6.4s, v4.4s
+	WORD $0x6E261CE7 // eor v7.16b, v7.16b, v6.16b
+	WORD $0x4EA784C6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4EA684A6 // add v6.4s, v5.4s, v6.4s
+	WORD $0x6F3804C6 // ushr v6.4s, v6.4s, #8
+	WORD $0x4E21D8C6 // scvtf v6.4s, v6.4s
+	WORD $0x3DC027E4 // ldr q4, [sp, #144]
+	WORD $0x6E24DCC6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x3DC02BE4 // ldr q4, [sp, #160]
+	WORD $0x6E24DCC6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x0E6178C4 // fcvtl v4.2d, v6.2s
+	WORD $0x4E1804C7 // dup v7.2d, v6.d[1]
+	WORD $0x0E6178E7 // fcvtl v7.2d, v7.2s
+	WORD $0x6E6BDC88 // fmul v8.2d, v4.2d, v11.2d
+	WORD $0x6E6BDCE9 // fmul v9.2d, v7.2d, v11.2d
+	WORD $0x4E6CD508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4E6CD529 // fadd v9.2d, v9.2d, v12.2d
+	WORD $0x4EECD50A // fsub v10.2d, v8.2d, v12.2d
+	WORD $0x4EECD537 // fsub v23.2d, v9.2d, v12.2d
+	WORD $0x6E6DDD59 // fmul v25.2d, v10.2d, v13.2d
+	WORD $0x6E6DDEFA // fmul v26.2d, v23.2d, v13.2d
+	WORD $0x4EF9D499 // fsub v25.2d, v4.2d, v25.2d
+	WORD $0x4EFAD4FA // fsub v26.2d, v7.2d, v26.2d
+	WORD $0x6E6EDD4A // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6E6EDEF7 // fmul v23.2d, v23.2d, v14.2d
+	WORD $0x4EEAD739 // fsub v25.2d, v25.2d, v10.2d
+	WORD $0x4EF7D75A // fsub v26.2d, v26.2d, v23.2d
+	WORD $0x4E891908 // uzp1 v8.4s, v8.4s, v9.4s
+	WORD $0x0E616B39 // fcvtn v25.2s, v25.2d
+	WORD $0x0E616B5A // fcvtn v26.2s, v26.2d
+	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
+	WORD $0x4EAF8509 // add v9.4s, v8.4s, v15.4s
+	WORD $0x6E39DF2A // fmul v10.4s, v25.4s, v25.4s
+	WORD $0x4E2F1D37 // and v23.16b, v9.16b, v15.16b
+	WORD $0x6EA28EF7 // cmeq v23.4s, v23.4s, v2.4s
+	WORD $0x6E30DD5A // fmul v26.4s, v10.4s, v16.4s
+	WORD $0x4E31D75A // fadd v26.4s, v26.4s, v17.4s
+	WORD $0x6E3ADD5A // fmul v26.4s, v10.4s, v26.4s
+	WORD $0x4E32D75A // fadd v26.4s, v26.4s, v18.4s
+	WORD $0x6E2ADF3B // fmul v27.4s, v25.4s, v10.4s
+	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6E33DD5A // fmul v26.4s, v10.4s, v19.4s
+	WORD $0x4E34D75A // fadd v26.4s, v26.4s, v20.4s
+	WORD $0x6E3ADD5A // fmul v26.4s, v10.4s, v26.4s
+	WORD $0x4E35D75A // fadd v26.4s, v26.4s, v21.4s
+	WORD $0x6E3ADD5A // fmul v26.4s, v10.4s, v26.4s
+	WORD $0x4E36D75A // fadd v26.4s, v26.4s, v22.4s
+	WORD $0x6E3ADD4A // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x3DC03FFA // ldr q26, [sp, #240]
+	WORD $0x4E3AD54A // fadd v10.4s, v10.4s, v26.4s
+	WORD $0x6E6A1F37 // bsl v23.16b, v25.16b, v10.16b
+	WORD $0x4E381D29 // and v9.16b, v9.16b, v24.16b
+	WORD $0x4F3E5529 // shl v9.4s, v9.4s, #30
+	WORD $0x6E291EF7 // eor v23.16b, v23.16b, v9.16b
+	WORD $0x3DC043E9 // ldr q9, [sp, #256]
+	WORD $0x4E291CC9 // and v9.16b, v6.16b, v9.16b
+	WORD $0x3DC047FB // ldr q27, [sp, #272]
+	WORD $0x6EBBE53B // fcmgt v27.4s, v9.4s, v27.4s
+	WORD $0x6EBBA77F // umaxp v31.4s, v27.4s, v27.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x3DC043F7 // ldr q23, [sp, #256]
-	WORD $0x6E77DDD7 // fmul v23.2d, v14.2d, v23.2d
-	WORD $0x3DC043F8 // ldr q24, [sp, #256]
-	WORD $0x6E78DE18 // fmul v24.2d, v16.2d, v24.2d
-	WORD $0x6E60DEF9 // fmul v25.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1A // fmul v26.2d, v24.2d, v0.2d
-	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
-	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
-	WORD $0x6E61DF39 // fmul v25.2d, v25.2d, v1.2d
-	WORD $0x6E61DF5A // fmul v26.2d, v26.2d, v1.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4E6DD6F7 // fadd v23.2d, v23.2d, v13.2d
-	WORD $0x4E6DD718 // fadd v24.2d, v24.2d, v13.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E6DD73B // fadd v27.2d, v25.2d, v13.2d
-	WORD $0x4E6DD75C // fadd v28.2d, v26.2d, v13.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC047F9 // ldr q25, [sp, #272]
-	WORD $0x6E79DDD9 // fmul v25.2d, v14.2d, v25.2d
-	WORD $0x3DC047FA // ldr q26, [sp, #272]
-	WORD $0x6E7ADE1A // fmul v26.2d, v16.2d, v26.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E63DDD9 // fmul v25.2d, v14.2d, v3.2d
-	WORD $0x6E63DE1A // fmul v26.2d, v16.2d, v3.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E64DDD9 // fmul v25.2d, v14.2d, v4.2d
-	WORD $0x6E64DE1A // fmul v26.2d, v16.2d, v4.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E65DDD9 // fmul v25.2d, v14.2d, v5.2d
-	WORD $0x6E65DE1A // fmul v26.2d, v16.2d, v5.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E66DDD9 // fmul v25.2d, v14.2d, v6.2d
-	WORD $0x6E66DE1A // fmul v26.2d, v16.2d, v6.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6E67DDD9 // fmul v25.2d, v14.2d, v7.2d
-	WORD $0x6E67DE1A // fmul v26.2d, v16.2d, v7.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4EE1BB7B // fcvtzs v27.2d, v27.2d
-	WORD $0x0EA14B7B // sqxtn v27.2s, v27.2d
-	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
-	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
-	WORD $0x4EDC3B7B // zip1 v27.2d, v27.2d, v28.2d
-	WORD $0x6E68DEF7 // fmul v23.2d, v23.2d, v8.2d
-	WORD $0x6E68DF18 // fmul v24.2d, v24.2d, v8.2d
-	WORD $0x0E616AF7 // fcvtn v23.2s, v23.2d
-	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
-	WORD $0x4ED83AF7 // zip1 v23.2d, v23.2d, v24.2d
-	WORD $0x4EA9877B // add v27.4s, v27.4s, v9.4s
-	WORD $0x6E37DEF8 // fmul v24.4s, v23.4s, v23.4s
-	WORD $0x4E291F79 // and v25.16b, v27.16b, v9.16b
-	WORD $0x6EAD8F39 // cmeq v25.4s, v25.4s, v13.4s
-	WORD $0x3DC01FFA // ldr q26, [sp, #112]
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC023FC // ldr q28, [sp, #128]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC027FC // ldr q28, [sp, #144]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E38DEFC // fmul v28.4s, v23.4s, v24.4s
-	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
-	WORD $0x4E3AD6F7 // fadd v23.4s, v23.4s, v26.4s
-	WORD $0x3DC02BFA // ldr q26, [sp, #160]
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC02FFC // ldr q28, [sp, #176]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC033FC // ldr q28, [sp, #192]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC037FC // ldr q28, [sp, #208]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x3DC03BFA // ldr q26, [sp, #224]
-	WORD $0x4E3AD718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x6E781EF9 // bsl v25.16b, v23.16b, v24.16b
-	WORD $0x4E2A1F7B // and v27.16b, v27.16b, v10.16b
-	WORD $0x6EAD8F7B // cmeq v27.4s, v27.4s, v13.4s
-	WORD $0x6E2B1F37 // eor v23.16b, v25.16b, v11.16b
-	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
-	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
+	WORD $0x3DC04BE9 // ldr q9, [sp, #288]
+	WORD $0x6E69DC9E // fmul v30.2d, v4.2d, v9.2d
+	WORD $0x6E69DCE1 // fmul v1.2d, v7.2d, v9.2d
+	WORD $0x6E7CDFC9 // fmul v9.2d, v30.2d, v28.2d
+	WORD $0x6E7CDC25 // fmul v5.2d, v1.2d, v28.2d
+	WORD $0x4EE19929 // frintz v9.2d, v9.2d
+	WORD $0x4EE198A5 // frintz v5.2d, v5.2d
+	WORD $0x6E7DDD29 // fmul v9.2d, v9.2d, v29.2d
+	WORD $0x6E7DDCA5 // fmul v5.2d, v5.2d, v29.2d
+	WORD $0x4EE9D7DE // fsub v30.2d, v30.2d, v9.2d
+	WORD $0x4EE5D429 // fsub v9.2d, v1.2d, v5.2d
+	WORD $0x4E62D7DE // fadd v30.2d, v30.2d, v2.2d
+	WORD $0x4E62D529 // fadd v9.2d, v9.2d, v2.2d
+	WORD $0x4E63D7C1 // fadd v1.2d, v30.2d, v3.2d
+	WORD $0x4E63D525 // fadd v5.2d, v9.2d, v3.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E6198A5 // frintm v5.2d, v5.2d
+	WORD $0x4E62D42B // fadd v11.2d, v1.2d, v2.2d
+	WORD $0x4E62D4AC // fadd v12.2d, v5.2d, v2.2d
+	WORD $0x4EE1D7DE // fsub v30.2d, v30.2d, v1.2d
+	WORD $0x4EE5D529 // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x3DC053E1 // ldr q1, [sp, #320]
+	WORD $0x6E61DC85 // fmul v5.2d, v4.2d, v1.2d
+	WORD $0x6E61DCED // fmul v13.2d, v7.2d, v1.2d
+	WORD $0x6E7CDCA1 // fmul v1.2d, v5.2d, v28.2d
+	WORD $0x6E7CDDAE // fmul v14.2d, v13.2d, v28.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
+	WORD $0x6E7DDC21 // fmul v1.2d, v1.2d, v29.2d
+	WORD $0x6E7DDDCE // fmul v14.2d, v14.2d, v29.2d
+	WORD $0x4EE1D4A5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x4EEED5AD // fsub v13.2d, v13.2d, v14.2d
+	WORD $0x4E65D7DE // fadd v30.2d, v30.2d, v5.2d
+	WORD $0x4E6DD529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4E63D7C1 // fadd v1.2d, v30.2d, v3.2d
+	WORD $0x4E63D525 // fadd v5.2d, v9.2d, v3.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E6198A5 // frintm v5.2d, v5.2d
+	WORD $0x4E61D56B // fadd v11.2d, v11.2d, v1.2d
+	WORD $0x4E65D58C // fadd v12.2d, v12.2d, v5.2d
+	WORD $0x4EE1D7DE // fsub v30.2d, v30.2d, v1.2d
+	WORD $0x4EE5D529 // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x3DC057E1 // ldr q1, [sp, #336]
+	WORD $0x6E61DC85 // fmul v5.2d, v4.2d, v1.2d
+	WORD $0x6E61DCED // fmul v13.2d, v7.2d, v1.2d
+	WORD $0x6E7CDCAE // fmul v14.2d, v5.2d, v28.2d
+	WORD $0x6E7CDDA1 // fmul v1.2d, v13.2d, v28.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E7DDDCE // fmul v14.2d, v14.2d, v29.2d
+	WORD $0x6E7DDC21 // fmul v1.2d, v1.2d, v29.2d
+	WORD $0x4EEED4A5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4EE1D5AD // fsub v13.2d, v13.2d, v1.2d
+	WORD $0x4E65D7DE // fadd v30.2d, v30.2d, v5.2d
+	WORD $0x4E6DD529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4E63D7C1 // fadd v1.2d, v30.2d, v3.2d
+	WORD $0x4E63D525 // fadd v5.2d, v9.2d, v3.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E6198A5 // frintm v5.2d, v5.2d
+	WORD $0x4E61D56B // fadd v11.2d, v11.2d, v1.2d
+	WORD $0x4E65D58C // fadd v12.2d, v12.2d, v5.2d
+	WORD $0x4EE1D7DE // fsub v30.2d, v30.2d, v1.2d
+	WORD $0x4EE5D529 // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x3DC05BE1 // ldr q1, [sp, #352]
+	WORD $0x6E61DC85 // fmul v5.2d, v4.2d, v1.2d
+	WORD $0x6E61DCED // fmul v13.2d, v7.2d, v1.2d
+	WORD $0x6E7CDCAE // fmul v14.2d, v5.2d, v28.2d
+	WORD $0x6E7CDDA1 // fmul v1.2d, v13.2d, v28.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E7DDDCE // fmul v14.2d, v14.2d, v29.2d
+	WORD $0x6E7DDC21 // fmul v1.2d, v1.2d, v29.2d
+	WORD $0x4EEED4A5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4EE1D5AD // fsub v13.2d, v13.2d, v1.2d
+	WORD $0x4E65D7DE // fadd v30.2d, v30.2d, v5.2d
+	WORD $0x4E6DD529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4E63D7C1 // fadd v1.2d, v30.2d, v3.2d
+	WORD $0x4E63D525 // fadd v5.2d, v9.2d, v3.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E6198A5 // frintm v5.2d, v5.2d
+	WORD $0x4E61D56B // fadd v11.2d, v11.2d, v1.2d
+	WORD $0x4E65D58C // fadd v12.2d, v12.2d, v5.2d
+	WORD $0x4EE1D7DE // fsub v30.2d, v30.2d, v1.2d
+	WORD $0x4EE5D529 // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x3DC05FE1 // ldr q1, [sp, #368]
+	WORD $0x6E61DC85 // fmul v5.2d, v4.2d, v1.2d
+	WORD $0x6E61DCED // fmul v13.2d, v7.2d, v1.2d
+	WORD $0x6E7CDCAE // fmul v14.2d, v5.2d, v28.2d
+	WORD $0x6E7CDDA1 // fmul v1.2d, v13.2d, v28.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E7DDDCE // fmul v14.2d, v14.2d, v29.2d
+	WORD $0x6E7DDC21 // fmul v1.2d, v1.2d, v29.2d
+	WORD $0x4EEED4A5 // fsub v5.2d, v5.2d, v14.2d
+	WORD $0x4EE1D5AD // fsub v13.2d, v13.2d, v1.2d
+	WORD $0x4E65D7DE // fadd v30.2d, v30.2d, v5.2d
+	WORD $0x4E6DD529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4E63D7C1 // fadd v1.2d, v30.2d, v3.2d
+	WORD $0x4E63D525 // fadd v5.2d, v9.2d, v3.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E6198A5 // frintm v5.2d, v5.2d
+	WORD $0x4E61D56B // fadd v11.2d, v11.2d, v1.2d
+	WORD $0x4E65D58C // fadd v12.2d, v12.2d, v5.2d
+	WORD $0x4EE1D7DE // fsub v30.2d, v30.2d, v1.2d
+	WORD $0x4EE5D529 // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x3DC063E1 // ldr q1, [sp, #384]
+	WORD $0x6E61DC85 // fmul v5.2d, v4.2d, v1.2d
+	WORD $0x6E61DCED // fmul v13.2d, v7.2d, v1.2d
+	WORD $0x4E65D7DE // fadd v30.2d, v30.2d, v5.2d
+	WORD $0x4E6DD529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x3DC067E5 // ldr q5, [sp, #400]
+	WORD $0x6E65DC8D // fmul v13.2d, v4.2d, v5.2d
+	WORD $0x6E65DCEE // fmul v14.2d, v7.2d, v5.2d
+	WORD $0x4E6DD7DE // fadd v30.2d, v30.2d, v13.2d
+	WORD $0x4E6ED529 // fadd v9.2d, v9.2d, v14.2d
+	WORD $0x4EE1B96B // fcvtzs v11.2d, v11.2d
+	WORD $0x0EA1496B // sqxtn v11.2s, v11.2d
+	WORD $0x4EE1B98C // fcvtzs v12.2d, v12.2d
+	WORD $0x0EA1498C // sqxtn v12.2s, v12.2d
+	WORD $0x4ECC396B // zip1 v11.2d, v11.2d, v12.2d
+	WORD $0x3DC06BEC // ldr q12, [sp, #416]
+	WORD $0x6E6CDFDE // fmul v30.2d, v30.2d, v12.2d
+	WORD $0x6E6CDD29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x0E616BDE // fcvtn v30.2s, v30.2d
+	WORD $0x0E616929 // fcvtn v9.2s, v9.2d
+	WORD $0x4EC93BDE // zip1 v30.2d, v30.2d, v9.2d
+	WORD $0x4EAF8569 // add v9.4s, v11.4s, v15.4s
+	WORD $0x6E3EDFCB // fmul v11.4s, v30.4s, v30.4s
+	WORD $0x4E2F1D2D // and v13.16b, v9.16b, v15.16b
+	WORD $0x6EA28DAD // cmeq v13.4s, v13.4s, v2.4s
+	WORD $0x6E30DD6E // fmul v14.4s, v11.4s, v16.4s
+	WORD $0x4E31D5CE // fadd v14.4s, v14.4s, v17.4s
+	WORD $0x6E2EDD6E // fmul v14.4s, v11.4s, v14.4s
+	WORD $0x4E32D5CE // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x6E2BDFCC // fmul v12.4s, v30.4s, v11.4s
+	WORD $0x6E2CDDCE // fmul v14.4s, v14.4s, v12.4s
+	WORD $0x4E2ED7DE // fadd v30.4s, v30.4s, v14.4s
+	WORD $0x6E33DD6C // fmul v12.4s, v11.4s, v19.4s
+	WORD $0x4E34D58C // fadd v12.4s, v12.4s, v20.4s
+	WORD $0x6E2CDD6C // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x4E35D58C // fadd v12.4s, v12.4s, v21.4s
+	WORD $0x6E2CDD6C // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x4E36D58C // fadd v12.4s, v12.4s, v22.4s
+	WORD $0x6E2CDD6B // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x4E3AD56B // fadd v11.4s, v11.4s, v26.4s
+	WORD $0x6EED1D7E // bif v30.16b, v11.16b, v13.16b
+	WORD $0x4E381D29 // and v9.16b, v9.16b, v24.16b
+	WORD $0x4F3E5529 // shl v9.4s, v9.4s, #30
+	WORD $0x6E291FDE // eor v30.16b, v30.16b, v9.16b
+	WORD $0x6EBB1FD7 // bit v23.16b, v30.16b, v27.16b
+	WORD $0x3DC007E1 // ldr q1, [sp, #16]
+	WORD $0x3DC017E5 // ldr q5, [sp, #80]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC033EC // ldr q12, [sp, #192]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
 end2:
-	WORD $0x6EF61E55 // bif v21.16b, v18.16b, v22.16b
-	ADD R0<<2, R1, R16
-	WORD $0x3DC00212 // ldr q18, [x16, #0]
-	WORD $0x4E35D652 // fadd v18.4s, v18.4s, v21.4s
-	WORD $0x4E291E35 // and v21.16b, v17.16b, v9.16b
-	WORD $0x6EAD8EB5 // cmeq v21.4s, v21.4s, v13.4s
-	WORD $0x6E741E75 // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x4E2A1E31 // and v17.16b, v17.16b, v10.16b
-	WORD $0x6EAD8E31 // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6E2B1EB3 // eor v19.16b, v21.16b, v11.16b
-	WORD $0x6E731EB1 // bsl v17.16b, v21.16b, v19.16b
-	WORD $0x6F00E413 // movi v19.2d, #0
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	ADD R4<<2, R2, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x4E37D529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4E2F1D17 // and v23.16b, v8.16b, v15.16b
+	WORD $0x6EA28EF7 // cmeq v23.4s, v23.4s, v2.4s
+	WORD $0x6E6A1F37 // bsl v23.16b, v25.16b, v10.16b
+	WORD $0x4E381D08 // and v8.16b, v8.16b, v24.16b
+	WORD $0x4F3E5508 // shl v8.4s, v8.4s, #30
+	WORD $0x6E281EF7 // eor v23.16b, v23.16b, v8.16b
+	WORD $0x6EBBA77F // umaxp v31.4s, v27.4s, v27.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	WORD $0x3DC043F4 // ldr q20, [sp, #256]
-	WORD $0x6E74DDD4 // fmul v20.2d, v14.2d, v20.2d
-	WORD $0x3DC043F5 // ldr q21, [sp, #256]
-	WORD $0x6E75DE15 // fmul v21.2d, v16.2d, v21.2d
-	WORD $0x6E60DE97 // fmul v23.2d, v20.2d, v0.2d
-	WORD $0x6E60DEB8 // fmul v24.2d, v21.2d, v0.2d
-	WORD $0x4EE19AF7 // frintz v23.2d, v23.2d
-	WORD $0x4EE19B18 // frintz v24.2d, v24.2d
-	WORD $0x6E61DEF7 // fmul v23.2d, v23.2d, v1.2d
-	WORD $0x6E61DF18 // fmul v24.2d, v24.2d, v1.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6B5 // fsub v21.2d, v21.2d, v24.2d
-	WORD $0x4E6DD694 // fadd v20.2d, v20.2d, v13.2d
-	WORD $0x4E6DD6B5 // fadd v21.2d, v21.2d, v13.2d
-	WORD $0x4E62D697 // fadd v23.2d, v20.2d, v2.2d
-	WORD $0x4E62D6B8 // fadd v24.2d, v21.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E6DD6F9 // fadd v25.2d, v23.2d, v13.2d
-	WORD $0x4E6DD71A // fadd v26.2d, v24.2d, v13.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6B5 // fsub v21.2d, v21.2d, v24.2d
-	WORD $0x3DC047F7 // ldr q23, [sp, #272]
-	WORD $0x6E77DDD7 // fmul v23.2d, v14.2d, v23.2d
-	WORD $0x3DC047F8 // ldr q24, [sp, #272]
-	WORD $0x6E78DE18 // fmul v24.2d, v16.2d, v24.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6B5 // fadd v21.2d, v21.2d, v24.2d
-	WORD $0x4E62D697 // fadd v23.2d, v20.2d, v2.2d
-	WORD $0x4E62D6B8 // fadd v24.2d, v21.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6B5 // fsub v21.2d, v21.2d, v24.2d
-	WORD $0x6E63DDD7 // fmul v23.2d, v14.2d, v3.2d
-	WORD $0x6E63DE18 // fmul v24.2d, v16.2d, v3.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6B5 // fadd v21.2d, v21.2d, v24.2d
-	WORD $0x4E62D697 // fadd v23.2d, v20.2d, v2.2d
-	WORD $0x4E62D6B8 // fadd v24.2d, v21.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6B5 // fsub v21.2d, v21.2d, v24.2d
-	WORD $0x6E64DDD7 // fmul v23.2d, v14.2d, v4.2d
-	WORD $0x6E64DE18 // fmul v24.2d, v16.2d, v4.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6B5 // fadd v21.2d, v21.2d, v24.2d
-	WORD $0x4E62D697 // fadd v23.2d, v20.2d, v2.2d
-	WORD $0x4E62D6B8 // fadd v24.2d, v21.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6B5 // fsub v21.2d, v21.2d, v24.2d
-	WORD $0x6E65DDD7 // fmul v23.2d, v14.2d, v5.2d
-	WORD $0x6E65DE18 // fmul v24.2d, v16.2d, v5.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6B5 // fadd v21.2d, v21.2d, v24.2d
-	WORD $0x4E62D697 // fadd v23.2d, v20.2d, v2.2d
-	WORD $0x4E62D6B8 // fadd v24.2d, v21.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D694 // fsub v20.2d, v20.2d, v23.2d
-	WORD $0x4EF8D6B5 // fsub v21.2d, v21.2d, v24.2d
-	WORD $0x6E66DDD7 // fmul v23.2d, v14.2d, v6.2d
-	WORD $0x6E66DE18 // fmul v24.2d, v16.2d, v6.2d
-	WORD $0x4E77D694 // fadd v20.2d, v20.2d, v23.2d
-	WORD $0x4E78D6B5 // fadd v21.2d, v21.2d, v24.2d
-	WORD $0x6E67DDCE // fmul v14.2d, v14.2d, v7.2d
-	WORD $0x6E67DE10 // fmul v16.2d, v16.2d, v7.2d
-	WORD $0x4E6ED694 // fadd v20.2d, v20.2d, v14.2d
-	WORD $0x4E70D6B5 // fadd v21.2d, v21.2d, v16.2d
-	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
-	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
-	WORD $0x4EE1BB5A // fcvtzs v26.2d, v26.2d
-	WORD $0x0EA14B5A // sqxtn v26.2s, v26.2d
-	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
-	WORD $0x6E68DE94 // fmul v20.2d, v20.2d, v8.2d
-	WORD $0x6E68DEB5 // fmul v21.2d, v21.2d, v8.2d
-	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x0E616AB5 // fcvtn v21.2s, v21.2d
-	WORD $0x4ED53A94 // zip1 v20.2d, v20.2d, v21.2d
-	WORD $0x6E34DE8E // fmul v14.4s, v20.4s, v20.4s
-	WORD $0x4E291F30 // and v16.16b, v25.16b, v9.16b
-	WORD $0x6EAD8E10 // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x3DC01FF5 // ldr q21, [sp, #112]
-	WORD $0x6E35DDD5 // fmul v21.4s, v14.4s, v21.4s
-	WORD $0x3DC023F7 // ldr q23, [sp, #128]
-	WORD $0x4E37D6B5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6E35DDD5 // fmul v21.4s, v14.4s, v21.4s
-	WORD $0x3DC027F7 // ldr q23, [sp, #144]
-	WORD $0x4E37D6B5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6E2EDE97 // fmul v23.4s, v20.4s, v14.4s
-	WORD $0x6E37DEB5 // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x3DC02BF5 // ldr q21, [sp, #160]
-	WORD $0x6E35DDD5 // fmul v21.4s, v14.4s, v21.4s
-	WORD $0x3DC02FF7 // ldr q23, [sp, #176]
-	WORD $0x4E37D6B5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6E35DDD5 // fmul v21.4s, v14.4s, v21.4s
-	WORD $0x3DC033F7 // ldr q23, [sp, #192]
-	WORD $0x4E37D6B5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6E35DDD5 // fmul v21.4s, v14.4s, v21.4s
-	WORD $0x3DC037F7 // ldr q23, [sp, #208]
-	WORD $0x4E37D6B5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x6E35DDCE // fmul v14.4s, v14.4s, v21.4s
-	WORD $0x3DC03BF5 // ldr q21, [sp, #224]
-	WORD $0x4E35D5CE // fadd v14.4s, v14.4s, v21.4s
-	WORD $0x6E6E1E90 // bsl v16.16b, v20.16b, v14.16b
-	WORD $0x4E2A1F39 // and v25.16b, v25.16b, v10.16b
-	WORD $0x6EAD8F39 // cmeq v25.4s, v25.4s, v13.4s
-	WORD $0x6E2B1E0E // eor v14.16b, v16.16b, v11.16b
-	WORD $0x4EB91F33 // orr v19.16b, v25.16b, v25.16b
-	WORD $0x6E6E1E13 // bsl v19.16b, v16.16b, v14.16b
+	WORD $0x3DC04BE8 // ldr q8, [sp, #288]
+	WORD $0x6E68DC8A // fmul v10.2d, v4.2d, v8.2d
+	WORD $0x6E68DCF9 // fmul v25.2d, v7.2d, v8.2d
+	WORD $0x6E7CDD5E // fmul v30.2d, v10.2d, v28.2d
+	WORD $0x6E7CDF28 // fmul v8.2d, v25.2d, v28.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x4EE19908 // frintz v8.2d, v8.2d
+	WORD $0x6E7DDFDE // fmul v30.2d, v30.2d, v29.2d
+	WORD $0x6E7DDD08 // fmul v8.2d, v8.2d, v29.2d
+	WORD $0x4EFED54A // fsub v10.2d, v10.2d, v30.2d
+	WORD $0x4EE8D739 // fsub v25.2d, v25.2d, v8.2d
+	WORD $0x4E62D54A // fadd v10.2d, v10.2d, v2.2d
+	WORD $0x4E62D739 // fadd v25.2d, v25.2d, v2.2d
+	WORD $0x4E63D548 // fadd v8.2d, v10.2d, v3.2d
+	WORD $0x4E63D73E // fadd v30.2d, v25.2d, v3.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E62D501 // fadd v1.2d, v8.2d, v2.2d
+	WORD $0x4E62D7C5 // fadd v5.2d, v30.2d, v2.2d
+	WORD $0x4EE8D54A // fsub v10.2d, v10.2d, v8.2d
+	WORD $0x4EFED739 // fsub v25.2d, v25.2d, v30.2d
+	WORD $0x3DC053E8 // ldr q8, [sp, #320]
+	WORD $0x6E68DC9E // fmul v30.2d, v4.2d, v8.2d
+	WORD $0x6E68DCEB // fmul v11.2d, v7.2d, v8.2d
+	WORD $0x6E7CDFC8 // fmul v8.2d, v30.2d, v28.2d
+	WORD $0x6E7CDD6C // fmul v12.2d, v11.2d, v28.2d
+	WORD $0x4EE19908 // frintz v8.2d, v8.2d
+	WORD $0x4EE1998C // frintz v12.2d, v12.2d
+	WORD $0x6E7DDD08 // fmul v8.2d, v8.2d, v29.2d
+	WORD $0x6E7DDD8C // fmul v12.2d, v12.2d, v29.2d
+	WORD $0x4EE8D7DE // fsub v30.2d, v30.2d, v8.2d
+	WORD $0x4EECD568 // fsub v8.2d, v11.2d, v12.2d
+	WORD $0x4E7ED54A // fadd v10.2d, v10.2d, v30.2d
+	WORD $0x4E68D739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x4E63D548 // fadd v8.2d, v10.2d, v3.2d
+	WORD $0x4E63D73E // fadd v30.2d, v25.2d, v3.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E68D421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4E7ED4A5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x4EE8D54A // fsub v10.2d, v10.2d, v8.2d
+	WORD $0x4EFED739 // fsub v25.2d, v25.2d, v30.2d
+	WORD $0x3DC057E8 // ldr q8, [sp, #336]
+	WORD $0x6E68DC9E // fmul v30.2d, v4.2d, v8.2d
+	WORD $0x6E68DCEB // fmul v11.2d, v7.2d, v8.2d
+	WORD $0x6E7CDFCC // fmul v12.2d, v30.2d, v28.2d
+	WORD $0x6E7CDD68 // fmul v8.2d, v11.2d, v28.2d
+	WORD $0x4EE1998C // frintz v12.2d, v12.2d
+	WORD $0x4EE19908 // frintz v8.2d, v8.2d
+	WORD $0x6E7DDD8C // fmul v12.2d, v12.2d, v29.2d
+	WORD $0x6E7DDD08 // fmul v8.2d, v8.2d, v29.2d
+	WORD $0x4EECD7DE // fsub v30.2d, v30.2d, v12.2d
+	WORD $0x4EE8D568 // fsub v8.2d, v11.2d, v8.2d
+	WORD $0x4E7ED54A // fadd v10.2d, v10.2d, v30.2d
+	WORD $0x4E68D739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x4E63D548 // fadd v8.2d, v10.2d, v3.2d
+	WORD $0x4E63D73E // fadd v30.2d, v25.2d, v3.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E68D421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4E7ED4A5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x4EE8D54A // fsub v10.2d, v10.2d, v8.2d
+	WORD $0x4EFED739 // fsub v25.2d, v25.2d, v30.2d
+	WORD $0x3DC05BE8 // ldr q8, [sp, #352]
+	WORD $0x6E68DC9E // fmul v30.2d, v4.2d, v8.2d
+	WORD $0x6E68DCEB // fmul v11.2d, v7.2d, v8.2d
+	WORD $0x6E7CDFCC // fmul v12.2d, v30.2d, v28.2d
+	WORD $0x6E7CDD68 // fmul v8.2d, v11.2d, v28.2d
+	WORD $0x4EE1998C // frintz v12.2d, v12.2d
+	WORD $0x4EE19908 // frintz v8.2d, v8.2d
+	WORD $0x6E7DDD8C // fmul v12.2d, v12.2d, v29.2d
+	WORD $0x6E7DDD08 // fmul v8.2d, v8.2d, v29.2d
+	WORD $0x4EECD7DE // fsub v30.2d, v30.2d, v12.2d
+	WORD $0x4EE8D568 // fsub v8.2d, v11.2d, v8.2d
+	WORD $0x4E7ED54A // fadd v10.2d, v10.2d, v30.2d
+	WORD $0x4E68D739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x4E63D548 // fadd v8.2d, v10.2d, v3.2d
+	WORD $0x4E63D73E // fadd v30.2d, v25.2d, v3.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E68D421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4E7ED4A5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x4EE8D54A // fsub v10.2d, v10.2d, v8.2d
+	WORD $0x4EFED739 // fsub v25.2d, v25.2d, v30.2d
+	WORD $0x3DC05FE8 // ldr q8, [sp, #368]
+	WORD $0x6E68DC9E // fmul v30.2d, v4.2d, v8.2d
+	WORD $0x6E68DCEB // fmul v11.2d, v7.2d, v8.2d
+	WORD $0x6E7CDFCC // fmul v12.2d, v30.2d, v28.2d
+	WORD $0x6E7CDD68 // fmul v8.2d, v11.2d, v28.2d
+	WORD $0x4EE1998C // frintz v12.2d, v12.2d
+	WORD $0x4EE19908 // frintz v8.2d, v8.2d
+	WORD $0x6E7DDD8C // fmul v12.2d, v12.2d, v29.2d
+	WORD $0x6E7DDD08 // fmul v8.2d, v8.2d, v29.2d
+	WORD $0x4EECD7DE // fsub v30.2d, v30.2d, v12.2d
+	WORD $0x4EE8D568 // fsub v8.2d, v11.2d, v8.2d
+	WORD $0x4E7ED54A // fadd v10.2d, v10.2d, v30.2d
+	WORD $0x4E68D739 // fadd v25.2d, v25.2d, v8.2d
+	WORD $0x4E63D548 // fadd v8.2d, v10.2d, v3.2d
+	WORD $0x4E63D73E // fadd v30.2d, v25.2d, v3.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E68D421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4E7ED4A5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x4EE8D54A // fsub v10.2d, v10.2d, v8.2d
+	WORD $0x4EFED739 // fsub v25.2d, v25.2d, v30.2d
+	WORD $0x3DC063E8 // ldr q8, [sp, #384]
+	WORD $0x6E68DC9E // fmul v30.2d, v4.2d, v8.2d
+	WORD $0x6E68DCEB // fmul v11.2d, v7.2d, v8.2d
+	WORD $0x4E7ED54A // fadd v10.2d, v10.2d, v30.2d
+	WORD $0x4E6BD739 // fadd v25.2d, v25.2d, v11.2d
+	WORD $0x3DC067FE // ldr q30, [sp, #400]
+	WORD $0x6E7EDC84 // fmul v4.2d, v4.2d, v30.2d
+	WORD $0x6E7EDCE7 // fmul v7.2d, v7.2d, v30.2d
+	WORD $0x4E64D54A // fadd v10.2d, v10.2d, v4.2d
+	WORD $0x4E67D739 // fadd v25.2d, v25.2d, v7.2d
+	WORD $0x4EE1B821 // fcvtzs v1.2d, v1.2d
+	WORD $0x0EA14821 // sqxtn v1.2s, v1.2d
+	WORD $0x4EE1B8A5 // fcvtzs v5.2d, v5.2d
+	WORD $0x0EA148A5 // sqxtn v5.2s, v5.2d
+	WORD $0x4EC53821 // zip1 v1.2d, v1.2d, v5.2d
+	WORD $0x3DC06BE4 // ldr q4, [sp, #416]
+	WORD $0x6E64DD4A // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6E64DF39 // fmul v25.2d, v25.2d, v4.2d
+	WORD $0x0E61694A // fcvtn v10.2s, v10.2d
+	WORD $0x0E616B39 // fcvtn v25.2s, v25.2d
+	WORD $0x4ED9394A // zip1 v10.2d, v10.2d, v25.2d
+	WORD $0x6E2ADD59 // fmul v25.4s, v10.4s, v10.4s
+	WORD $0x4E2F1C25 // and v5.16b, v1.16b, v15.16b
+	WORD $0x6EA28CA5 // cmeq v5.4s, v5.4s, v2.4s
+	WORD $0x6E30DF27 // fmul v7.4s, v25.4s, v16.4s
+	WORD $0x4E31D4E7 // fadd v7.4s, v7.4s, v17.4s
+	WORD $0x6E27DF27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x4E32D4E7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x6E39DD4B // fmul v11.4s, v10.4s, v25.4s
+	WORD $0x6E2BDCE7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4E27D54A // fadd v10.4s, v10.4s, v7.4s
+	WORD $0x6E33DF27 // fmul v7.4s, v25.4s, v19.4s
+	WORD $0x4E34D4E7 // fadd v7.4s, v7.4s, v20.4s
+	WORD $0x6E27DF27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x4E35D4E7 // fadd v7.4s, v7.4s, v21.4s
+	WORD $0x6E27DF27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x4E36D4E7 // fadd v7.4s, v7.4s, v22.4s
+	WORD $0x6E27DF39 // fmul v25.4s, v25.4s, v7.4s
+	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x6EE51F2A // bif v10.16b, v25.16b, v5.16b
+	WORD $0x4E381C39 // and v25.16b, v1.16b, v24.16b
+	WORD $0x4F3E5739 // shl v25.4s, v25.4s, #30
+	WORD $0x6E391D4A // eor v10.16b, v10.16b, v25.16b
+	WORD $0x6EBB1D57 // bit v23.16b, v10.16b, v27.16b
+	WORD $0x3DC007E1 // ldr q1, [sp, #16]
+	WORD $0x3DC017E5 // ldr q5, [sp, #80]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC033EC // ldr q12, [sp, #192]
 end3:
-	ADD R0<<2, R1, R16
-	WORD $0x3D800212 // str q18, [x16, #0]
-	WORD $0x6E711E76 // bsl v22.16b, v19.16b, v17.16b
-	WORD $0x4E2DE5EE // fcmeq v14.4s, v15.4s, v13.4s
-	WORD $0x6E761DEE // bsl v14.16b, v15.16b, v22.16b
-	ADD R0<<2, R2, R16
-	WORD $0x3DC0020F // ldr q15, [x16, #0]
-	WORD $0x4E2ED5EF // fadd v15.4s, v15.4s, v14.4s
-	ADD R0<<2, R2, R16
-	WORD $0x3D80020F // str q15, [x16, #0]
-	ADD $4, R0, R0
-	WORD $0x3DC073EE // ldr q14, [sp, #448]
-	WORD $0x4EAE858C // add v12.4s, v12.4s, v14.4s
-	CMP R5, R0
+	ADD R4<<2, R2, R16
+	WORD $0x3D800209 // str q9, [x16, #0]
+	WORD $0x4E22E4C4 // fcmeq v4.4s, v6.4s, v2.4s
+	WORD $0x6E771CC4 // bsl v4.16b, v6.16b, v23.16b
+	ADD R4<<2, R3, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x4E24D4C6 // fadd v6.4s, v6.4s, v4.4s
+	ADD R4<<2, R3, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	ADD $4, R4, R4
+	WORD $0x3DC06FE4 // ldr q4, [sp, #432]
+	WORD $0x4EA48400 // add v0.4s, v0.4s, v4.4s
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R1
-	SUB R1, R0, R0
-	MOVD R0, ret0+56(FP)
-	MOVD p5+40(FP), R1
-	ADD R0, R1, R1
-	MOVD R1, ret1+64(FP)
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
+	MOVD R0, ret1+64(FP)
 	RET
 none:
 	MOVD $0, R16
@@ -917,47 +860,42 @@ none:
 	RET
 
 TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
-	MOVWU p6+48(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p1+8(FP), R3
-	CMP R0, R1
+	ADD R1, R0, R1
+	MOVWU p6+48(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+64(FP)
 	RET
 none:
@@ -970,65 +908,60 @@ none:
 TEXT ·stoaMoveSIMD(SB), NOSPLIT, $0-96
 	MOVD p9+72(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p9+72(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p9+72(FP), R0
-	ADD R1, R0, R0
-	MOVD p9+72(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
+	MOVD p5+40(FP), R3
+	MOVD p3+24(FP), R4
 	MOVD p7+56(FP), R5
-	CMP R0, R1
+	MOVD R0, R6
+	CMP R1, R6
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R6<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<3, R3, R16
+	ADD R6<<3, R4, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R6<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R1<<3, R2, R16
+	ADD R6<<3, R2, R16
 	WORD $0x3DC00600 // ldr q0, [x16, #16]
-	ADD R1<<3, R3, R16
+	ADD R6<<3, R4, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
 	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R6<<3, R2, R16
 	WORD $0x3D800600 // str q0, [x16, #16]
-	ADD R1<<3, R4, R16
+	ADD R6<<3, R3, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<3, R5, R16
+	ADD R6<<3, R5, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R4, R16
+	ADD R6<<3, R3, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD R1<<3, R4, R16
+	ADD R6<<3, R3, R16
 	WORD $0x3DC00600 // ldr q0, [x16, #16]
-	ADD R1<<3, R5, R16
+	ADD R6<<3, R5, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
 	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R4, R16
+	ADD R6<<3, R3, R16
 	WORD $0x3D800600 // str q0, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R6, R6
+	CMP R1, R6
 	BLT rows
 done:
-	MOVD p9+72(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+80(FP)
-	MOVD p9+72(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R6, R6
+	MOVD R6, ret0+80(FP)
+	ADD R6, R0, R0
 	MOVD R0, ret1+88(FP)
 	RET
 none:

@@ -195,9 +195,9 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 					if !stoaVector() {
 						break
 					}
-					done, _ := stoaWanderSIMDMetered(5888, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
+					done, _ := stoaWanderSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
 					row += done
-					if done < 5888 {
+					if done < 5504 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}

@@ -80,14 +80,15 @@ func reduce(x float32) angle {
 // its bits however close x is to a multiple of π/2.
 func reduceUsual(x float32) angle {
 	const (
-		round      = 0x1.8p52      // adding and subtracting it rounds to an integer
+		round      = 0x1.8p52      // adding it leaves the nearest integer in the low bits
 		halfPiHigh = 0x1.921fb54p0 // 27 bits, so its product with k is exact
 		halfPiLow  = math.Pi/2 - halfPiHigh
 	)
 	wide := float64(x)
-	k := float64(float64(wide*(2/math.Pi))+round) - round
+	rounded := float64(wide*(2/math.Pi)) + round
+	k := rounded - round
 	rest := wide - float64(k*halfPiHigh) - float64(k*halfPiLow)
-	return angle{quarters: uint32(int32(k)), rest: rest}
+	return angle{quarters: uint32(math.Float64bits(rounded)), rest: rest}
 }
 
 // reduceHuge multiplies a float32 by 2/π in pieces of 28 bits, so that each product

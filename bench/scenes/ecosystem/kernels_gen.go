@@ -25,7 +25,12 @@ var stoawalkAll_selfID = core.FieldOf[uint32](who, "ID")
 
 // walkAll runs walk on each row of s, at the active level.
 func walkAll(s core.Span, side int32, seed uint32, now uint32) {
-	stoawalkAllColumns(stoawalkAll_pX.Mut(s), stoawalkAll_pY.Mut(s), stoawalkAll_pPatch.Mut(s), stoawalkAll_vX.Read(s), stoawalkAll_vY.Read(s), stoawalkAll_selfID.Read(s), side, seed, now)
+	all, full := s.Unmask()
+	if !full {
+		stoawalkAllMasked(s, side, seed, now)
+		return
+	}
+	stoawalkAllColumns(stoawalkAll_pX.Mut(all), stoawalkAll_pY.Mut(all), stoawalkAll_pPatch.Mut(all), stoawalkAll_vX.Read(all), stoawalkAll_vY.Read(all), stoawalkAll_selfID.Read(all), side, seed, now)
 }
 
 // stoawalkAllColumns is [walkAll] on the columns themselves.
@@ -49,9 +54,9 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoawalkAllSIMD(5504, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
+				done, _ := stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
 				row += done
-				if done < 5504 {
+				if done < 5152 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
@@ -91,6 +96,82 @@ func stoaDiceUniform(d *scenes.Dice, lo float32, hi float32) float32 {
 func stoaPlace(x float32, y float32, side int32) position {
 	x, y = min(max(x, 0), float32(side)), min(max(y, 0), float32(side))
 	return position{X: x, Y: y, Patch: min(kernelrt.Int32(y), side-1)*side + min(kernelrt.Int32(x), side-1)}
+}
+
+// stoawalkAllMasked is [walkAll] on the rows of a mask.
+func stoawalkAllMasked(s core.Span, side int32, seed uint32, now uint32) {
+	all, _ := s.Unmask()
+	pXs := stoawalkAll_pX.Unmarked(all)
+	pYs := stoawalkAll_pY.Unmarked(all)
+	pPatchs := stoawalkAll_pPatch.Unmarked(all)
+	vXs := stoawalkAll_vX.Read(all)
+	vYs := stoawalkAll_vY.Read(all)
+	selfIDs := stoawalkAll_selfID.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoawalkAll_pX.MarkChanged(all, active)
+	stoawalkAllMaskedColumns(pXs, pYs, pPatchs, vXs, vYs, selfIDs, active, side, seed, now)
+}
+
+// stoawalkAllMaskedColumns is [stoawalkAllMasked] on the columns themselves.
+func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []float32, vYs []float32, selfIDs []uint32, active kernelrt.Mask, side int32, seed uint32, now uint32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	pPatchs = pPatchs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	selfIDs = selfIDs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
+				row += done
+				if done < 5120 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		pRow.Patch = pPatchs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var selfRow identity
+		selfRow.ID = selfIDs[row]
+		func(p *position, v velocity, self identity, side int32, seed uint32, now uint32) {
+			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: walkDraws}
+			heading := stoaDiceUniform(&dice, 0, 2*math.Pi)
+			*p = stoaPlace(p.X+v.X+float32(ramble*kmath.Cos(heading)), p.Y+v.Y+float32(ramble*kmath.Sin(heading)), side)
+		}(&pRow, vRow, selfRow, side, seed, now)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		pPatchs[row] = pRow.Patch
+	}
 }
 
 // growAll runs grow at the active level.

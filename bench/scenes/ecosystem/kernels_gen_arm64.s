@@ -5,706 +5,671 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoawalkAllSIMD(SB), 0, $480-144
+TEXT ·stoawalkAllSIMD(SB), 0, $496-144
 	NO_LOCAL_POINTERS
-	MOVWU p15+116(FP), R0
-	EOR $1, R0, R0
-	MOVD $466688986, R1
-	EOR R1, R0, R0
-	MOVWU p16+120(FP), R1
-	ADD $1, R1, R1
-	MOVWU R1, R2
-	LSL $13, R2, R3
-	MOVWU R3, R3
-	ASR $19, R2, R2
-	ORR R2, R3, R3
-	ADD $1, R0, R2
-	MOVWU p15+116(FP), R4
-	ADD $2, R4, R4
-	ADD $4, R0, R5
-	MOVD $0x40c90fdb40c90fdb, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x6F00E401 // movi v1.2d, #0
-	WORD $0x4EA1D400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D800BE0 // str q0, [sp, #32]
-	MOVD $0x3fe45f306dc9c883, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D800FE0 // str q0, [sp, #48]
-	MOVD $0x4338000000000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8013E0 // str q0, [sp, #64]
-	MOVD $0x3ff921fb54000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8017E0 // str q0, [sp, #80]
-	MOVD $0x3e110b4611a62633, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D801BE0 // str q0, [sp, #96]
-	MOVD $0xb94caad7b94caad7, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D801FE0 // str q0, [sp, #112]
-	MOVD $0x3c0883be3c0883be, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8023E0 // str q0, [sp, #128]
-	MOVD $0xbe2aaaa3be2aaaa3, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8027E0 // str q0, [sp, #144]
-	MOVD $0x37ccf07737ccf077, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D802BE0 // str q0, [sp, #160]
-	MOVD $0xbab6060dbab6060d, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D802FE0 // str q0, [sp, #176]
-	MOVD $0x3d2aaaa53d2aaaa5, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8033E0 // str q0, [sp, #192]
-	MOVD $0xbf000000bf000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8037E0 // str q0, [sp, #208]
-	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D803BE0 // str q0, [sp, #224]
-	MOVD $0x4c8000004c800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D803FE0 // str q0, [sp, #240]
-	MOVD $0x3fe45f306c000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	WORD $0x3D8043E0 // str q0, [sp, #256]
-	MOVD $0x3fd0000000000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x4010000000000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $0x3fe0000000000000, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD $0x3e2c9c882a000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x3c44fe13a8000000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD $0x3a9f47d4d0000000, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD $0x38ebb81b6c000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $0x3704acc9e0000000, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $0x3550e4107c000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD $0x3ff921fb54442d18, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x3f3333333f333333, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D8047EA // str q10, [sp, #272]
-	MOVW p14+112(FP), R6
-	WORD $0x4E040CCA // dup v10.4s, w6
-	WORD $0x3D804BEA // str q10, [sp, #288]
-	WORD $0x4E21D94A // scvtf v10.4s, v10.4s
-	WORD $0x3D804FEA // str q10, [sp, #304]
-	MOVW p14+112(FP), R6
-	SUB $1, R6, R6
-	MOVD p13+104(FP), R7
-	MOVD p2+16(FP), R8
-	SUB R7, R8, R8
-	MOVD p2+16(FP), R7
-	MOVD p13+104(FP), R9
-	CMP R7, R9
+	MOVW p14+112(FP), R0
+	WORD $0x4E040C00 // dup v0.4s, w0
+	WORD $0x4E21D801 // scvtf v1.4s, v0.4s
+	MOVD p13+104(FP), R1
+	MOVD p2+16(FP), R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R7
-	CMP R7, R8
-	CSEL LT, R8, R7, R8
-	MOVD $2147483647, R7
-	CMP R7, R8
+	SUB R1, R2, R2
+	MOVD p0+0(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	MOVD $2147483647, R3
+	CMP R3, R2
 	BHS none
-	AND $-4, R8, R8
-	MOVD p13+104(FP), R7
-	ADD R8, R7, R7
-	MOVWU p15+116(FP), R8
-	WORD $0x4E040D0A // dup v10.4s, w8
-	WORD $0x3D8053EA // str q10, [sp, #320]
-	WORD $0x4E040C2A // dup v10.4s, w1
-	WORD $0x3D8057EA // str q10, [sp, #336]
-	WORD $0x4E040C6A // dup v10.4s, w3
-	WORD $0x3D805BEA // str q10, [sp, #352]
+	AND $-4, R2, R2
+	ADD R2, R1, R2
+	MOVWU p15+116(FP), R3
+	WORD $0x4E040C62 // dup v2.4s, w3
+	MOVWU p16+120(FP), R4
+	ADD $1, R4, R4
+	WORD $0x4E040C83 // dup v3.4s, w4
+	MOVWU R4, R4
+	LSL $13, R4, R5
+	ASR $19, R4, R4
+	MOVWU R5, R5
+	ORR R4, R5, R5
+	WORD $0x4E040CA4 // dup v4.4s, w5
 	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x4E040C4B // dup v11.4s, w2
-	WORD $0x3D805FEB // str q11, [sp, #368]
-	WORD $0x4E040C0B // dup v11.4s, w0
-	WORD $0x3D8063EB // str q11, [sp, #384]
-	WORD $0x4E040C8B // dup v11.4s, w4
-	WORD $0x3D8067EB // str q11, [sp, #400]
+	WORD $0x4E080E05 // dup v5.2d, x16
+	EOR $1, R3, R4
+	MOVD $466688986, R5
+	EOR R5, R4, R4
+	ADD $1, R4, R5
+	WORD $0x4E040CA6 // dup v6.4s, w5
+	WORD $0x4E040C87 // dup v7.4s, w4
+	ADD $2, R3, R3
+	WORD $0x4E040C68 // dup v8.4s, w3
 	MOVD $0x0000000400000004, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	ADD $4, R4, R4
+	WORD $0x4E040C8A // dup v10.4s, w4
+	MOVD $0x3380000033800000, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D806BEB // str q11, [sp, #416]
-	WORD $0x4E040CAB // dup v11.4s, w5
-	WORD $0x3D806FEB // str q11, [sp, #432]
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD $0x8000000080000000, R16
+	MOVD $0x40c90fdb40c90fdb, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
+	MOVD $0x3fe45f306dc9c883, R16
 	WORD $0x4E080E0D // dup v13.2d, x16
-	WORD $0x3D8073ED // str q13, [sp, #448]
-	WORD $0x4E040CCD // dup v13.4s, w6
-	WORD $0x3D8077ED // str q13, [sp, #464]
-	MOVD p13+104(FP), R0
-	MOVD p5+40(FP), R1
-	WORD $0x6F00E40D // movi v13.2d, #0
-	MOVD p7+56(FP), R2
-	MOVD p1+8(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p3+24(FP), R5
-	MOVD p11+88(FP), R6
-	CMP R7, R0
+	MOVD $0x4338000000000000, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD $0x3ff921fb54000000, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD $0x3e110b4611a62633, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $0xb94caad7b94caad7, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD $0x3c0883be3c0883be, R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD $0xbe2aaaa3be2aaaa3, R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $0x37ccf07737ccf077, R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD $0xbab6060dbab6060d, R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	MOVD $0x3d2aaaa53d2aaaa5, R16
+	WORD $0x4E080E16 // dup v22.2d, x16
+	MOVD $0xbf000000bf000000, R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E1A // dup v26.2d, x16
+	MOVD $0x4c8000004c800000, R16
+	WORD $0x4E080E1B // dup v27.2d, x16
+	MOVD $0x3fe45f306c000000, R16
+	WORD $0x4E080E1C // dup v28.2d, x16
+	MOVD $0x3fd0000000000000, R16
+	WORD $0x4E080E1D // dup v29.2d, x16
+	MOVD $0x4010000000000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D8007E0 // str q0, [sp, #16]
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	WORD $0x3D800BE1 // str q1, [sp, #32]
+	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D805BE1 // str q1, [sp, #352]
+	MOVD $0x3c44fe13a8000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D805FE1 // str q1, [sp, #368]
+	MOVD $0x3a9f47d4d0000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8063E1 // str q1, [sp, #384]
+	MOVD $0x38ebb81b6c000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8067E1 // str q1, [sp, #400]
+	MOVD $0x3704acc9e0000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D806BE1 // str q1, [sp, #416]
+	MOVD $0x3550e4107c000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D806FE1 // str q1, [sp, #432]
+	MOVD $0x3ff921fb54442d18, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8073E1 // str q1, [sp, #448]
+	MOVD $0x3f3333333f333333, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	SUB $1, R0, R0
+	WORD $0x3D8077E1 // str q1, [sp, #464]
+	WORD $0x4E040C01 // dup v1.4s, w0
+	WORD $0x3D8013E3 // str q3, [sp, #64]
+	WORD $0x3D8017E4 // str q4, [sp, #80]
+	WORD $0x3D801BE6 // str q6, [sp, #96]
+	WORD $0x3D8023E8 // str q8, [sp, #128]
+	WORD $0x3D8027E9 // str q9, [sp, #144]
+	WORD $0x3D802BEA // str q10, [sp, #160]
+	WORD $0x3D802FEB // str q11, [sp, #176]
+	WORD $0x3D8033EC // str q12, [sp, #192]
+	WORD $0x3D803FF6 // str q22, [sp, #240]
+	WORD $0x3D8043F7 // str q23, [sp, #256]
+	WORD $0x3D8047F8 // str q24, [sp, #272]
+	WORD $0x3D804FFA // str q26, [sp, #304]
+	WORD $0x3D8053FB // str q27, [sp, #320]
+	WORD $0x3D8057FC // str q28, [sp, #336]
+	MOVD p7+56(FP), R0
+	MOVD p9+72(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p1+8(FP), R5
+	MOVD p3+24(FP), R6
+	MOVD p11+88(FP), R7
+	WORD $0x6F00E403 // movi v3.2d, #0
+	WORD $0x3DC077E4 // ldr q4, [sp, #464]
+	WORD $0x3DC00BE6 // ldr q6, [sp, #32]
+	MOVD R1, R8
+	WORD $0x3D804BF9 // str q25, [sp, #288]
+	WORD $0x3D807BE1 // str q1, [sp, #480]
+	WORD $0x3D800FE2 // str q2, [sp, #48]
+	WORD $0x3D801FE7 // str q7, [sp, #112]
+	WORD $0x3D8037ED // str q13, [sp, #208]
+	WORD $0x3D803BEE // str q14, [sp, #224]
+	CMP R2, R8
 	BGE done
 rows:
-	ADD R0<<2, R1, R16
-	WORD $0x3DC0020E // ldr q14, [x16, #0]
-	WORD $0x3DC053EF // ldr q15, [sp, #320]
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x3DC057EE // ldr q14, [sp, #336]
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x3DC05BEF // ldr q15, [sp, #352]
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
-	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
-	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
-	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4EAA85CE // add v14.4s, v14.4s, v10.4s
-	WORD $0x3DC05FEF // ldr q15, [sp, #368]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
-	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
-	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
-	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6E2E1E10 // eor v16.16b, v16.16b, v14.16b
-	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
-	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x6E2E1DEF // eor v15.16b, v15.16b, v14.16b
-	WORD $0x3DC063F0 // ldr q16, [sp, #384]
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x3DC067EE // ldr q14, [sp, #400]
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x4F2D55CF // shl v15.4s, v14.4s, #13
-	WORD $0x6F2D45CF // sri v15.4s, v14.4s, #19
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F2F55EE // shl v14.4s, v15.4s, #15
-	WORD $0x6F2F45EE // sri v14.4s, v15.4s, #17
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F3A55CF // shl v15.4s, v14.4s, #26
-	WORD $0x6F3A45CF // sri v15.4s, v14.4s, #6
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F2655EE // shl v14.4s, v15.4s, #6
-	WORD $0x6F2645EE // sri v14.4s, v15.4s, #26
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x3DC053EF // ldr q15, [sp, #320]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x3DC06BF0 // ldr q16, [sp, #416]
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x4F3155D0 // shl v16.4s, v14.4s, #17
-	WORD $0x6F3145D0 // sri v16.4s, v14.4s, #15
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3D560E // shl v14.4s, v16.4s, #29
-	WORD $0x6F3D460E // sri v14.4s, v16.4s, #3
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F3055D0 // shl v16.4s, v14.4s, #16
-	WORD $0x6F3045D0 // sri v16.4s, v14.4s, #16
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F38560E // shl v14.4s, v16.4s, #24
-	WORD $0x6F38460E // sri v14.4s, v16.4s, #8
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4EAA85EF // add v15.4s, v15.4s, v10.4s
-	WORD $0x3DC06FF0 // ldr q16, [sp, #432]
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x4F2D560E // shl v14.4s, v16.4s, #13
-	WORD $0x6F2D460E // sri v14.4s, v16.4s, #19
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F2F55D0 // shl v16.4s, v14.4s, #15
-	WORD $0x6F2F45D0 // sri v16.4s, v14.4s, #17
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3A560E // shl v14.4s, v16.4s, #26
-	WORD $0x6F3A460E // sri v14.4s, v16.4s, #6
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x3DC063EE // ldr q14, [sp, #384]
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x6F3805CE // ushr v14.4s, v14.4s, #8
-	WORD $0x4E21D9CE // scvtf v14.4s, v14.4s
-	WORD $0x3DC00BEF // ldr q15, [sp, #32]
-	WORD $0x6E2FDDCE // fmul v14.4s, v14.4s, v15.4s
-	WORD $0x3DC007EF // ldr q15, [sp, #16]
-	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x4E2DD5EF // fadd v15.4s, v15.4s, v13.4s
-	WORD $0x0E6179EE // fcvtl v14.2d, v15.2s
-	WORD $0x4E1805F0 // dup v16.2d, v15.d[1]
-	WORD $0x0E617A10 // fcvtl v16.2d, v16.2s
-	WORD $0x3DC00FF1 // ldr q17, [sp, #48]
-	WORD $0x6E71DDD1 // fmul v17.2d, v14.2d, v17.2d
-	WORD $0x3DC00FF2 // ldr q18, [sp, #48]
-	WORD $0x6E72DE12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4E73D631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4E73D652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4EF3D631 // fsub v17.2d, v17.2d, v19.2d
-	WORD $0x3DC013F3 // ldr q19, [sp, #64]
-	WORD $0x4EF3D652 // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x3DC017F3 // ldr q19, [sp, #80]
-	WORD $0x6E73DE33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x3DC017F4 // ldr q20, [sp, #80]
-	WORD $0x6E74DE54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x4EF3D5D3 // fsub v19.2d, v14.2d, v19.2d
-	WORD $0x4EF4D614 // fsub v20.2d, v16.2d, v20.2d
-	WORD $0x3DC01BF5 // ldr q21, [sp, #96]
-	WORD $0x6E75DE35 // fmul v21.2d, v17.2d, v21.2d
-	WORD $0x3DC01BF6 // ldr q22, [sp, #96]
-	WORD $0x6E76DE56 // fmul v22.2d, v18.2d, v22.2d
-	WORD $0x4EF5D673 // fsub v19.2d, v19.2d, v21.2d
-	WORD $0x4EF6D694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
-	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
-	WORD $0x4EE1BA52 // fcvtzs v18.2d, v18.2d
-	WORD $0x0EA14A52 // sqxtn v18.2s, v18.2d
-	WORD $0x4ED23A31 // zip1 v17.2d, v17.2d, v18.2d
-	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
-	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
-	WORD $0x4EAA8632 // add v18.4s, v17.4s, v10.4s
-	WORD $0x6E33DE74 // fmul v20.4s, v19.4s, v19.4s
-	WORD $0x4E2A1E55 // and v21.16b, v18.16b, v10.16b
-	WORD $0x6EAD8EB5 // cmeq v21.4s, v21.4s, v13.4s
-	WORD $0x3DC01FF6 // ldr q22, [sp, #112]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC023F7 // ldr q23, [sp, #128]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC027F7 // ldr q23, [sp, #144]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E34DE77 // fmul v23.4s, v19.4s, v20.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D673 // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x3DC02BF6 // ldr q22, [sp, #160]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC02FF7 // ldr q23, [sp, #176]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC033F7 // ldr q23, [sp, #192]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC037F7 // ldr q23, [sp, #208]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x3DC03BF6 // ldr q22, [sp, #224]
-	WORD $0x4E36D694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x6E741E75 // bsl v21.16b, v19.16b, v20.16b
-	WORD $0x4E2B1E52 // and v18.16b, v18.16b, v11.16b
-	WORD $0x6EAD8E52 // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x6E2C1EB6 // eor v22.16b, v21.16b, v12.16b
-	WORD $0x6E761EB2 // bsl v18.16b, v21.16b, v22.16b
-	WORD $0x3DC073F5 // ldr q21, [sp, #448]
-	WORD $0x4E351DF5 // and v21.16b, v15.16b, v21.16b
-	WORD $0x3DC03FF6 // ldr q22, [sp, #240]
-	WORD $0x6EB6E6B6 // fcmgt v22.4s, v21.4s, v22.4s
-	WORD $0x6F00E415 // movi v21.2d, #0
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	ADD R8<<2, R4, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4EA88448 // add v8.4s, v2.4s, v8.4s
+	WORD $0x3DC013E9 // ldr q9, [sp, #64]
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x3DC017E8 // ldr q8, [sp, #80]
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F2F550A // shl v10.4s, v8.4s, #15
+	WORD $0x6F2F450A // sri v10.4s, v8.4s, #17
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4F3A5548 // shl v8.4s, v10.4s, #26
+	WORD $0x6F3A4548 // sri v8.4s, v10.4s, #6
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F26550A // shl v10.4s, v8.4s, #6
+	WORD $0x6F26450A // sri v10.4s, v8.4s, #26
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4EA58529 // add v9.4s, v9.4s, v5.4s
+	WORD $0x3DC01BE8 // ldr q8, [sp, #96]
+	WORD $0x4EAA8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4F31550A // shl v10.4s, v8.4s, #17
+	WORD $0x6F31450A // sri v10.4s, v8.4s, #15
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4F3D5548 // shl v8.4s, v10.4s, #29
+	WORD $0x6F3D4548 // sri v8.4s, v10.4s, #3
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F30550A // shl v10.4s, v8.4s, #16
+	WORD $0x6F30450A // sri v10.4s, v8.4s, #16
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4F385548 // shl v8.4s, v10.4s, #24
+	WORD $0x6F384548 // sri v8.4s, v10.4s, #8
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4EA984E9 // add v9.4s, v7.4s, v9.4s
+	WORD $0x3DC023EA // ldr q10, [sp, #128]
+	WORD $0x4EA8854A // add v10.4s, v10.4s, v8.4s
+	WORD $0x4F2D5548 // shl v8.4s, v10.4s, #13
+	WORD $0x6F2D4548 // sri v8.4s, v10.4s, #19
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F2F550A // shl v10.4s, v8.4s, #15
+	WORD $0x6F2F450A // sri v10.4s, v8.4s, #17
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4F3A5548 // shl v8.4s, v10.4s, #26
+	WORD $0x6F3A4548 // sri v8.4s, v10.4s, #6
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F26550A // shl v10.4s, v8.4s, #6
+	WORD $0x6F26450A // sri v10.4s, v8.4s, #26
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4EA98449 // add v9.4s, v2.4s, v9.4s
+	WORD $0x3DC027E8 // ldr q8, [sp, #144]
+	WORD $0x4EA8854A // add v10.4s, v10.4s, v8.4s
+	WORD $0x4F315548 // shl v8.4s, v10.4s, #17
+	WORD $0x6F314548 // sri v8.4s, v10.4s, #15
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F3D550A // shl v10.4s, v8.4s, #29
+	WORD $0x6F3D450A // sri v10.4s, v8.4s, #3
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4F305548 // shl v8.4s, v10.4s, #16
+	WORD $0x6F304548 // sri v8.4s, v10.4s, #16
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F38550A // shl v10.4s, v8.4s, #24
+	WORD $0x6F38450A // sri v10.4s, v8.4s, #8
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4EA58529 // add v9.4s, v9.4s, v5.4s
+	WORD $0x3DC02BE8 // ldr q8, [sp, #160]
+	WORD $0x4EAA8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4F2D550A // shl v10.4s, v8.4s, #13
+	WORD $0x6F2D450A // sri v10.4s, v8.4s, #19
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4F2F5548 // shl v8.4s, v10.4s, #15
+	WORD $0x6F2F4548 // sri v8.4s, v10.4s, #17
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x6E291D08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4F3A550A // shl v10.4s, v8.4s, #26
+	WORD $0x6F3A450A // sri v10.4s, v8.4s, #6
+	WORD $0x4EA88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4EAA8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4EA984E9 // add v9.4s, v7.4s, v9.4s
+	WORD $0x6F380529 // ushr v9.4s, v9.4s, #8
+	WORD $0x4E21D929 // scvtf v9.4s, v9.4s
+	WORD $0x3DC02FE8 // ldr q8, [sp, #176]
+	WORD $0x6E28DD29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x3DC033E8 // ldr q8, [sp, #192]
+	WORD $0x6E28DD29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4E23D529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x0E617928 // fcvtl v8.2d, v9.2s
+	WORD $0x4E18052A // dup v10.2d, v9.d[1]
+	WORD $0x0E61794A // fcvtl v10.2d, v10.2s
+	WORD $0x6E6DDD0B // fmul v11.2d, v8.2d, v13.2d
+	WORD $0x6E6DDD4C // fmul v12.2d, v10.2d, v13.2d
+	WORD $0x4E6ED56B // fadd v11.2d, v11.2d, v14.2d
+	WORD $0x4E6ED58C // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4EEED576 // fsub v22.2d, v11.2d, v14.2d
+	WORD $0x4EEED597 // fsub v23.2d, v12.2d, v14.2d
+	WORD $0x6E6FDED8 // fmul v24.2d, v22.2d, v15.2d
+	WORD $0x6E6FDEFA // fmul v26.2d, v23.2d, v15.2d
+	WORD $0x4EF8D518 // fsub v24.2d, v8.2d, v24.2d
+	WORD $0x4EFAD55A // fsub v26.2d, v10.2d, v26.2d
+	WORD $0x6E70DED6 // fmul v22.2d, v22.2d, v16.2d
+	WORD $0x6E70DEF7 // fmul v23.2d, v23.2d, v16.2d
+	WORD $0x4EF6D718 // fsub v24.2d, v24.2d, v22.2d
+	WORD $0x4EF7D75A // fsub v26.2d, v26.2d, v23.2d
+	WORD $0x4E8C196B // uzp1 v11.4s, v11.4s, v12.4s
+	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
+	WORD $0x0E616B5A // fcvtn v26.2s, v26.2d
+	WORD $0x4EDA3B18 // zip1 v24.2d, v24.2d, v26.2d
+	WORD $0x4EA5856C // add v12.4s, v11.4s, v5.4s
+	WORD $0x6E38DF16 // fmul v22.4s, v24.4s, v24.4s
+	WORD $0x4E251D97 // and v23.16b, v12.16b, v5.16b
+	WORD $0x6EA38EF7 // cmeq v23.4s, v23.4s, v3.4s
+	WORD $0x6E31DEDA // fmul v26.4s, v22.4s, v17.4s
+	WORD $0x4E32D75A // fadd v26.4s, v26.4s, v18.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x4E33D75A // fadd v26.4s, v26.4s, v19.4s
+	WORD $0x6E36DF1B // fmul v27.4s, v24.4s, v22.4s
+	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x4E3AD718 // fadd v24.4s, v24.4s, v26.4s
+	WORD $0x6E34DEDA // fmul v26.4s, v22.4s, v20.4s
+	WORD $0x4E35D75A // fadd v26.4s, v26.4s, v21.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x3DC03FFB // ldr q27, [sp, #240]
+	WORD $0x4E3BD75A // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6E3ADEDA // fmul v26.4s, v22.4s, v26.4s
+	WORD $0x3DC043FC // ldr q28, [sp, #256]
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6E3ADED6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x3DC047FA // ldr q26, [sp, #272]
+	WORD $0x4E3AD6D6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x6E761F17 // bsl v23.16b, v24.16b, v22.16b
+	WORD $0x4E391D8C // and v12.16b, v12.16b, v25.16b
+	WORD $0x4F3E558C // shl v12.4s, v12.4s, #30
+	WORD $0x6E2C1EF7 // eor v23.16b, v23.16b, v12.16b
+	WORD $0x3DC04FEC // ldr q12, [sp, #304]
+	WORD $0x4E2C1D2C // and v12.16b, v9.16b, v12.16b
+	WORD $0x3DC053F9 // ldr q25, [sp, #320]
+	WORD $0x6EB9E58C // fcmgt v12.4s, v12.4s, v25.4s
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x3DC043F7 // ldr q23, [sp, #256]
-	WORD $0x6E77DDD7 // fmul v23.2d, v14.2d, v23.2d
-	WORD $0x3DC043F8 // ldr q24, [sp, #256]
-	WORD $0x6E78DE18 // fmul v24.2d, v16.2d, v24.2d
-	WORD $0x6E60DEF9 // fmul v25.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1A // fmul v26.2d, v24.2d, v0.2d
+	WORD $0x3DC057F9 // ldr q25, [sp, #336]
+	WORD $0x6E79DD01 // fmul v1.2d, v8.2d, v25.2d
+	WORD $0x6E79DD42 // fmul v2.2d, v10.2d, v25.2d
+	WORD $0x6E7DDC39 // fmul v25.2d, v1.2d, v29.2d
+	WORD $0x6E7DDC44 // fmul v4.2d, v2.2d, v29.2d
 	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
-	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
-	WORD $0x6E61DF39 // fmul v25.2d, v25.2d, v1.2d
-	WORD $0x6E61DF5A // fmul v26.2d, v26.2d, v1.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4E6DD6F7 // fadd v23.2d, v23.2d, v13.2d
-	WORD $0x4E6DD718 // fadd v24.2d, v24.2d, v13.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
+	WORD $0x4EE19884 // frintz v4.2d, v4.2d
+	WORD $0x6E7EDF39 // fmul v25.2d, v25.2d, v30.2d
+	WORD $0x6E7EDC84 // fmul v4.2d, v4.2d, v30.2d
+	WORD $0x4EF9D421 // fsub v1.2d, v1.2d, v25.2d
+	WORD $0x4EE4D442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4E63D421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4E63D442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4E60D424 // fadd v4.2d, v1.2d, v0.2d
+	WORD $0x4E60D459 // fadd v25.2d, v2.2d, v0.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
 	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E6DD73B // fadd v27.2d, v25.2d, v13.2d
-	WORD $0x4E6DD75C // fadd v28.2d, v26.2d, v13.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E63DDD9 // fmul v25.2d, v14.2d, v3.2d
-	WORD $0x6E63DE1A // fmul v26.2d, v16.2d, v3.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E64DDD9 // fmul v25.2d, v14.2d, v4.2d
-	WORD $0x6E64DE1A // fmul v26.2d, v16.2d, v4.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E65DDD9 // fmul v25.2d, v14.2d, v5.2d
-	WORD $0x6E65DE1A // fmul v26.2d, v16.2d, v5.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E66DDD9 // fmul v25.2d, v14.2d, v6.2d
-	WORD $0x6E66DE1A // fmul v26.2d, v16.2d, v6.2d
-	WORD $0x6E60DF3D // fmul v29.2d, v25.2d, v0.2d
-	WORD $0x6E60DF5E // fmul v30.2d, v26.2d, v0.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
-	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E61DFBD // fmul v29.2d, v29.2d, v1.2d
-	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E62D6F9 // fadd v25.2d, v23.2d, v2.2d
-	WORD $0x4E62D71A // fadd v26.2d, v24.2d, v2.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6E67DDD9 // fmul v25.2d, v14.2d, v7.2d
-	WORD $0x6E67DE1A // fmul v26.2d, v16.2d, v7.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x6E68DDD9 // fmul v25.2d, v14.2d, v8.2d
-	WORD $0x6E68DE1A // fmul v26.2d, v16.2d, v8.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4EE1BB7B // fcvtzs v27.2d, v27.2d
-	WORD $0x0EA14B7B // sqxtn v27.2s, v27.2d
-	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
-	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
-	WORD $0x4EDC3B7B // zip1 v27.2d, v27.2d, v28.2d
-	WORD $0x6E69DEF7 // fmul v23.2d, v23.2d, v9.2d
-	WORD $0x6E69DF18 // fmul v24.2d, v24.2d, v9.2d
-	WORD $0x0E616AF7 // fcvtn v23.2s, v23.2d
-	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
-	WORD $0x4ED83AF7 // zip1 v23.2d, v23.2d, v24.2d
-	WORD $0x4EAA877B // add v27.4s, v27.4s, v10.4s
-	WORD $0x6E37DEF8 // fmul v24.4s, v23.4s, v23.4s
-	WORD $0x4E2A1F79 // and v25.16b, v27.16b, v10.16b
-	WORD $0x6EAD8F39 // cmeq v25.4s, v25.4s, v13.4s
-	WORD $0x3DC01FFA // ldr q26, [sp, #112]
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC023FC // ldr q28, [sp, #128]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC027FC // ldr q28, [sp, #144]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E38DEFC // fmul v28.4s, v23.4s, v24.4s
-	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
-	WORD $0x4E3AD6F7 // fadd v23.4s, v23.4s, v26.4s
-	WORD $0x3DC02BFA // ldr q26, [sp, #160]
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC02FFC // ldr q28, [sp, #176]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC033FC // ldr q28, [sp, #192]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC037FC // ldr q28, [sp, #208]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x3DC03BFA // ldr q26, [sp, #224]
-	WORD $0x4E3AD718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x6E781EF9 // bsl v25.16b, v23.16b, v24.16b
-	WORD $0x4E2B1F7B // and v27.16b, v27.16b, v11.16b
-	WORD $0x6EAD8F7B // cmeq v27.4s, v27.4s, v13.4s
-	WORD $0x6E2C1F37 // eor v23.16b, v25.16b, v12.16b
-	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
-	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
+	WORD $0x4E63D486 // fadd v6.2d, v4.2d, v3.2d
+	WORD $0x4E63D727 // fadd v7.2d, v25.2d, v3.2d
+	WORD $0x4EE4D421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4EF9D442 // fsub v2.2d, v2.2d, v25.2d
+	WORD $0x3DC05BE4 // ldr q4, [sp, #352]
+	WORD $0x6E64DD19 // fmul v25.2d, v8.2d, v4.2d
+	WORD $0x6E64DD4D // fmul v13.2d, v10.2d, v4.2d
+	WORD $0x6E7DDF24 // fmul v4.2d, v25.2d, v29.2d
+	WORD $0x6E7DDDAE // fmul v14.2d, v13.2d, v29.2d
+	WORD $0x4EE19884 // frintz v4.2d, v4.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
+	WORD $0x6E7EDC84 // fmul v4.2d, v4.2d, v30.2d
+	WORD $0x6E7EDDCE // fmul v14.2d, v14.2d, v30.2d
+	WORD $0x4EE4D739 // fsub v25.2d, v25.2d, v4.2d
+	WORD $0x4EEED5AD // fsub v13.2d, v13.2d, v14.2d
+	WORD $0x4E79D421 // fadd v1.2d, v1.2d, v25.2d
+	WORD $0x4E6DD442 // fadd v2.2d, v2.2d, v13.2d
+	WORD $0x4E60D424 // fadd v4.2d, v1.2d, v0.2d
+	WORD $0x4E60D44D // fadd v13.2d, v2.2d, v0.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E6199AD // frintm v13.2d, v13.2d
+	WORD $0x4E64D4C6 // fadd v6.2d, v6.2d, v4.2d
+	WORD $0x4E6DD4E7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4EE4D421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4EEDD442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x3DC05FE4 // ldr q4, [sp, #368]
+	WORD $0x6E64DD0D // fmul v13.2d, v8.2d, v4.2d
+	WORD $0x6E64DD4E // fmul v14.2d, v10.2d, v4.2d
+	WORD $0x6E7DDDB9 // fmul v25.2d, v13.2d, v29.2d
+	WORD $0x6E7DDDC4 // fmul v4.2d, v14.2d, v29.2d
+	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
+	WORD $0x4EE19884 // frintz v4.2d, v4.2d
+	WORD $0x6E7EDF39 // fmul v25.2d, v25.2d, v30.2d
+	WORD $0x6E7EDC84 // fmul v4.2d, v4.2d, v30.2d
+	WORD $0x4EF9D5AD // fsub v13.2d, v13.2d, v25.2d
+	WORD $0x4EE4D5CE // fsub v14.2d, v14.2d, v4.2d
+	WORD $0x4E6DD421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4E6ED442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4E60D424 // fadd v4.2d, v1.2d, v0.2d
+	WORD $0x4E60D44D // fadd v13.2d, v2.2d, v0.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E6199AD // frintm v13.2d, v13.2d
+	WORD $0x4E64D4C6 // fadd v6.2d, v6.2d, v4.2d
+	WORD $0x4E6DD4E7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4EE4D421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4EEDD442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x3DC063E4 // ldr q4, [sp, #384]
+	WORD $0x6E64DD0D // fmul v13.2d, v8.2d, v4.2d
+	WORD $0x6E64DD4E // fmul v14.2d, v10.2d, v4.2d
+	WORD $0x6E7DDDB9 // fmul v25.2d, v13.2d, v29.2d
+	WORD $0x6E7DDDC4 // fmul v4.2d, v14.2d, v29.2d
+	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
+	WORD $0x4EE19884 // frintz v4.2d, v4.2d
+	WORD $0x6E7EDF39 // fmul v25.2d, v25.2d, v30.2d
+	WORD $0x6E7EDC84 // fmul v4.2d, v4.2d, v30.2d
+	WORD $0x4EF9D5AD // fsub v13.2d, v13.2d, v25.2d
+	WORD $0x4EE4D5CE // fsub v14.2d, v14.2d, v4.2d
+	WORD $0x4E6DD421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4E6ED442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4E60D424 // fadd v4.2d, v1.2d, v0.2d
+	WORD $0x4E60D44D // fadd v13.2d, v2.2d, v0.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E6199AD // frintm v13.2d, v13.2d
+	WORD $0x4E64D4C6 // fadd v6.2d, v6.2d, v4.2d
+	WORD $0x4E6DD4E7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4EE4D421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4EEDD442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x3DC067E4 // ldr q4, [sp, #400]
+	WORD $0x6E64DD0D // fmul v13.2d, v8.2d, v4.2d
+	WORD $0x6E64DD4E // fmul v14.2d, v10.2d, v4.2d
+	WORD $0x6E7DDDB9 // fmul v25.2d, v13.2d, v29.2d
+	WORD $0x6E7DDDC4 // fmul v4.2d, v14.2d, v29.2d
+	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
+	WORD $0x4EE19884 // frintz v4.2d, v4.2d
+	WORD $0x6E7EDF39 // fmul v25.2d, v25.2d, v30.2d
+	WORD $0x6E7EDC84 // fmul v4.2d, v4.2d, v30.2d
+	WORD $0x4EF9D5AD // fsub v13.2d, v13.2d, v25.2d
+	WORD $0x4EE4D5CE // fsub v14.2d, v14.2d, v4.2d
+	WORD $0x4E6DD421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4E6ED442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4E60D424 // fadd v4.2d, v1.2d, v0.2d
+	WORD $0x4E60D44D // fadd v13.2d, v2.2d, v0.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E6199AD // frintm v13.2d, v13.2d
+	WORD $0x4E64D4C6 // fadd v6.2d, v6.2d, v4.2d
+	WORD $0x4E6DD4E7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4EE4D421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4EEDD442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x3DC06BE4 // ldr q4, [sp, #416]
+	WORD $0x6E64DD0D // fmul v13.2d, v8.2d, v4.2d
+	WORD $0x6E64DD4E // fmul v14.2d, v10.2d, v4.2d
+	WORD $0x4E6DD421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4E6ED442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x3DC06FED // ldr q13, [sp, #432]
+	WORD $0x6E6DDD0E // fmul v14.2d, v8.2d, v13.2d
+	WORD $0x6E6DDD59 // fmul v25.2d, v10.2d, v13.2d
+	WORD $0x4E6ED421 // fadd v1.2d, v1.2d, v14.2d
+	WORD $0x4E79D442 // fadd v2.2d, v2.2d, v25.2d
+	WORD $0x4EE1B8C6 // fcvtzs v6.2d, v6.2d
+	WORD $0x0EA148C6 // sqxtn v6.2s, v6.2d
+	WORD $0x4EE1B8E7 // fcvtzs v7.2d, v7.2d
+	WORD $0x0EA148E7 // sqxtn v7.2s, v7.2d
+	WORD $0x4EC738C6 // zip1 v6.2d, v6.2d, v7.2d
+	WORD $0x3DC073E7 // ldr q7, [sp, #448]
+	WORD $0x6E67DC21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6E67DC42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x0E616821 // fcvtn v1.2s, v1.2d
+	WORD $0x0E616842 // fcvtn v2.2s, v2.2d
+	WORD $0x4EC23821 // zip1 v1.2d, v1.2d, v2.2d
+	WORD $0x4EA584C6 // add v6.4s, v6.4s, v5.4s
+	WORD $0x6E21DC22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x4E251CCE // and v14.16b, v6.16b, v5.16b
+	WORD $0x6EA38DCE // cmeq v14.4s, v14.4s, v3.4s
+	WORD $0x6E31DC59 // fmul v25.4s, v2.4s, v17.4s
+	WORD $0x4E32D739 // fadd v25.4s, v25.4s, v18.4s
+	WORD $0x6E39DC59 // fmul v25.4s, v2.4s, v25.4s
+	WORD $0x4E33D739 // fadd v25.4s, v25.4s, v19.4s
+	WORD $0x6E22DC27 // fmul v7.4s, v1.4s, v2.4s
+	WORD $0x6E27DF39 // fmul v25.4s, v25.4s, v7.4s
+	WORD $0x4E39D421 // fadd v1.4s, v1.4s, v25.4s
+	WORD $0x6E34DC47 // fmul v7.4s, v2.4s, v20.4s
+	WORD $0x4E35D4E7 // fadd v7.4s, v7.4s, v21.4s
+	WORD $0x6E27DC47 // fmul v7.4s, v2.4s, v7.4s
+	WORD $0x4E3BD4E7 // fadd v7.4s, v7.4s, v27.4s
+	WORD $0x6E27DC47 // fmul v7.4s, v2.4s, v7.4s
+	WORD $0x4E3CD4E7 // fadd v7.4s, v7.4s, v28.4s
+	WORD $0x6E27DC42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4E3AD442 // fadd v2.4s, v2.4s, v26.4s
+	WORD $0x6E621C2E // bsl v14.16b, v1.16b, v2.16b
+	WORD $0x3DC04BF9 // ldr q25, [sp, #288]
+	WORD $0x4E391CC6 // and v6.16b, v6.16b, v25.16b
+	WORD $0x4F3E54C6 // shl v6.4s, v6.4s, #30
+	WORD $0x6E261DCE // eor v14.16b, v14.16b, v6.16b
+	WORD $0x6EAC1DD7 // bit v23.16b, v14.16b, v12.16b
+	WORD $0x3DC077E4 // ldr q4, [sp, #464]
+	WORD $0x3DC00BE6 // ldr q6, [sp, #32]
+	WORD $0x3DC07BE1 // ldr q1, [sp, #480]
+	WORD $0x3DC00FE2 // ldr q2, [sp, #48]
+	WORD $0x3DC01FE7 // ldr q7, [sp, #112]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
 end2:
-	WORD $0x6EF61E55 // bif v21.16b, v18.16b, v22.16b
-	WORD $0x4E2A1E32 // and v18.16b, v17.16b, v10.16b
-	WORD $0x6EAD8E52 // cmeq v18.4s, v18.4s, v13.4s
-	WORD $0x6E741E72 // bsl v18.16b, v19.16b, v20.16b
-	WORD $0x4E2B1E31 // and v17.16b, v17.16b, v11.16b
-	WORD $0x6EAD8E31 // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6E2C1E53 // eor v19.16b, v18.16b, v12.16b
-	WORD $0x6E731E51 // bsl v17.16b, v18.16b, v19.16b
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	WORD $0x4E251D79 // and v25.16b, v11.16b, v5.16b
+	WORD $0x6EA38F39 // cmeq v25.4s, v25.4s, v3.4s
+	WORD $0x6EF91ED8 // bif v24.16b, v22.16b, v25.16b
+	WORD $0x3DC04BF9 // ldr q25, [sp, #288]
+	WORD $0x4E391D6B // and v11.16b, v11.16b, v25.16b
+	WORD $0x4F3E556B // shl v11.4s, v11.4s, #30
+	WORD $0x6E2B1F18 // eor v24.16b, v24.16b, v11.16b
+	WORD $0x6EACA59F // umaxp v31.4s, v12.4s, v12.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	WORD $0x3DC043F3 // ldr q19, [sp, #256]
-	WORD $0x6E73DDD3 // fmul v19.2d, v14.2d, v19.2d
-	WORD $0x3DC043F4 // ldr q20, [sp, #256]
-	WORD $0x6E74DE14 // fmul v20.2d, v16.2d, v20.2d
-	WORD $0x6E60DE77 // fmul v23.2d, v19.2d, v0.2d
-	WORD $0x6E60DE98 // fmul v24.2d, v20.2d, v0.2d
-	WORD $0x4EE19AF7 // frintz v23.2d, v23.2d
-	WORD $0x4EE19B18 // frintz v24.2d, v24.2d
-	WORD $0x6E61DEF7 // fmul v23.2d, v23.2d, v1.2d
-	WORD $0x6E61DF18 // fmul v24.2d, v24.2d, v1.2d
-	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x4E6DD673 // fadd v19.2d, v19.2d, v13.2d
-	WORD $0x4E6DD694 // fadd v20.2d, v20.2d, v13.2d
-	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
-	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E6DD6F9 // fadd v25.2d, v23.2d, v13.2d
-	WORD $0x4E6DD71A // fadd v26.2d, v24.2d, v13.2d
-	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x6E63DDD7 // fmul v23.2d, v14.2d, v3.2d
-	WORD $0x6E63DE18 // fmul v24.2d, v16.2d, v3.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
-	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x6E64DDD7 // fmul v23.2d, v14.2d, v4.2d
-	WORD $0x6E64DE18 // fmul v24.2d, v16.2d, v4.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
-	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x6E65DDD7 // fmul v23.2d, v14.2d, v5.2d
-	WORD $0x6E65DE18 // fmul v24.2d, v16.2d, v5.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
-	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x6E66DDD7 // fmul v23.2d, v14.2d, v6.2d
-	WORD $0x6E66DE18 // fmul v24.2d, v16.2d, v6.2d
-	WORD $0x6E60DEFB // fmul v27.2d, v23.2d, v0.2d
-	WORD $0x6E60DF1C // fmul v28.2d, v24.2d, v0.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E61DF7B // fmul v27.2d, v27.2d, v1.2d
-	WORD $0x6E61DF9C // fmul v28.2d, v28.2d, v1.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E62D677 // fadd v23.2d, v19.2d, v2.2d
-	WORD $0x4E62D698 // fadd v24.2d, v20.2d, v2.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D673 // fsub v19.2d, v19.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x6E67DDD7 // fmul v23.2d, v14.2d, v7.2d
-	WORD $0x6E67DE18 // fmul v24.2d, v16.2d, v7.2d
-	WORD $0x4E77D673 // fadd v19.2d, v19.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x6E68DDCE // fmul v14.2d, v14.2d, v8.2d
-	WORD $0x6E68DE10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x4E6ED673 // fadd v19.2d, v19.2d, v14.2d
-	WORD $0x4E70D694 // fadd v20.2d, v20.2d, v16.2d
-	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
-	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
-	WORD $0x4EE1BB5A // fcvtzs v26.2d, v26.2d
-	WORD $0x0EA14B5A // sqxtn v26.2s, v26.2d
-	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
-	WORD $0x6E69DE73 // fmul v19.2d, v19.2d, v9.2d
-	WORD $0x6E69DE94 // fmul v20.2d, v20.2d, v9.2d
-	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
-	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43A73 // zip1 v19.2d, v19.2d, v20.2d
-	WORD $0x6E33DE6E // fmul v14.4s, v19.4s, v19.4s
-	WORD $0x4E2A1F30 // and v16.16b, v25.16b, v10.16b
-	WORD $0x6EAD8E10 // cmeq v16.4s, v16.4s, v13.4s
-	WORD $0x3DC01FF4 // ldr q20, [sp, #112]
-	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
-	WORD $0x3DC023F7 // ldr q23, [sp, #128]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
-	WORD $0x3DC027F7 // ldr q23, [sp, #144]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E2EDE77 // fmul v23.4s, v19.4s, v14.4s
-	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x3DC02BF4 // ldr q20, [sp, #160]
-	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
-	WORD $0x3DC02FF7 // ldr q23, [sp, #176]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
-	WORD $0x3DC033F7 // ldr q23, [sp, #192]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DDD4 // fmul v20.4s, v14.4s, v20.4s
-	WORD $0x3DC037F7 // ldr q23, [sp, #208]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DDCE // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x3DC03BF4 // ldr q20, [sp, #224]
-	WORD $0x4E34D5CE // fadd v14.4s, v14.4s, v20.4s
-	WORD $0x6E6E1E70 // bsl v16.16b, v19.16b, v14.16b
-	WORD $0x4E2B1F39 // and v25.16b, v25.16b, v11.16b
-	WORD $0x6EAD8F39 // cmeq v25.4s, v25.4s, v13.4s
-	WORD $0x6E2C1E0E // eor v14.16b, v16.16b, v12.16b
-	WORD $0x4EB91F32 // orr v18.16b, v25.16b, v25.16b
-	WORD $0x6E6E1E12 // bsl v18.16b, v16.16b, v14.16b
+	WORD $0x3DC057EB // ldr q11, [sp, #336]
+	WORD $0x6E6BDD16 // fmul v22.2d, v8.2d, v11.2d
+	WORD $0x6E6BDD41 // fmul v1.2d, v10.2d, v11.2d
+	WORD $0x6E7DDECB // fmul v11.2d, v22.2d, v29.2d
+	WORD $0x6E7DDC22 // fmul v2.2d, v1.2d, v29.2d
+	WORD $0x4EE1996B // frintz v11.2d, v11.2d
+	WORD $0x4EE19842 // frintz v2.2d, v2.2d
+	WORD $0x6E7EDD6B // fmul v11.2d, v11.2d, v30.2d
+	WORD $0x6E7EDC42 // fmul v2.2d, v2.2d, v30.2d
+	WORD $0x4EEBD6D6 // fsub v22.2d, v22.2d, v11.2d
+	WORD $0x4EE2D42B // fsub v11.2d, v1.2d, v2.2d
+	WORD $0x4E63D6D6 // fadd v22.2d, v22.2d, v3.2d
+	WORD $0x4E63D56B // fadd v11.2d, v11.2d, v3.2d
+	WORD $0x4E60D6C1 // fadd v1.2d, v22.2d, v0.2d
+	WORD $0x4E60D562 // fadd v2.2d, v11.2d, v0.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619842 // frintm v2.2d, v2.2d
+	WORD $0x4E63D424 // fadd v4.2d, v1.2d, v3.2d
+	WORD $0x4E63D446 // fadd v6.2d, v2.2d, v3.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE2D56B // fsub v11.2d, v11.2d, v2.2d
+	WORD $0x3DC05BE1 // ldr q1, [sp, #352]
+	WORD $0x6E61DD02 // fmul v2.2d, v8.2d, v1.2d
+	WORD $0x6E61DD47 // fmul v7.2d, v10.2d, v1.2d
+	WORD $0x6E7DDC41 // fmul v1.2d, v2.2d, v29.2d
+	WORD $0x6E7DDCED // fmul v13.2d, v7.2d, v29.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x4EE199AD // frintz v13.2d, v13.2d
+	WORD $0x6E7EDC21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6E7EDDAD // fmul v13.2d, v13.2d, v30.2d
+	WORD $0x4EE1D442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4EEDD4E7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4E62D6D6 // fadd v22.2d, v22.2d, v2.2d
+	WORD $0x4E67D56B // fadd v11.2d, v11.2d, v7.2d
+	WORD $0x4E60D6C1 // fadd v1.2d, v22.2d, v0.2d
+	WORD $0x4E60D562 // fadd v2.2d, v11.2d, v0.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619842 // frintm v2.2d, v2.2d
+	WORD $0x4E61D484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4E62D4C6 // fadd v6.2d, v6.2d, v2.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE2D56B // fsub v11.2d, v11.2d, v2.2d
+	WORD $0x3DC05FE1 // ldr q1, [sp, #368]
+	WORD $0x6E61DD02 // fmul v2.2d, v8.2d, v1.2d
+	WORD $0x6E61DD47 // fmul v7.2d, v10.2d, v1.2d
+	WORD $0x6E7DDC4D // fmul v13.2d, v2.2d, v29.2d
+	WORD $0x6E7DDCE1 // fmul v1.2d, v7.2d, v29.2d
+	WORD $0x4EE199AD // frintz v13.2d, v13.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E7EDDAD // fmul v13.2d, v13.2d, v30.2d
+	WORD $0x6E7EDC21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x4EEDD442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x4EE1D4E7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4E62D6D6 // fadd v22.2d, v22.2d, v2.2d
+	WORD $0x4E67D56B // fadd v11.2d, v11.2d, v7.2d
+	WORD $0x4E60D6C1 // fadd v1.2d, v22.2d, v0.2d
+	WORD $0x4E60D562 // fadd v2.2d, v11.2d, v0.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619842 // frintm v2.2d, v2.2d
+	WORD $0x4E61D484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4E62D4C6 // fadd v6.2d, v6.2d, v2.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE2D56B // fsub v11.2d, v11.2d, v2.2d
+	WORD $0x3DC063E1 // ldr q1, [sp, #384]
+	WORD $0x6E61DD02 // fmul v2.2d, v8.2d, v1.2d
+	WORD $0x6E61DD47 // fmul v7.2d, v10.2d, v1.2d
+	WORD $0x6E7DDC4D // fmul v13.2d, v2.2d, v29.2d
+	WORD $0x6E7DDCE1 // fmul v1.2d, v7.2d, v29.2d
+	WORD $0x4EE199AD // frintz v13.2d, v13.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E7EDDAD // fmul v13.2d, v13.2d, v30.2d
+	WORD $0x6E7EDC21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x4EEDD442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x4EE1D4E7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4E62D6D6 // fadd v22.2d, v22.2d, v2.2d
+	WORD $0x4E67D56B // fadd v11.2d, v11.2d, v7.2d
+	WORD $0x4E60D6C1 // fadd v1.2d, v22.2d, v0.2d
+	WORD $0x4E60D562 // fadd v2.2d, v11.2d, v0.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619842 // frintm v2.2d, v2.2d
+	WORD $0x4E61D484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4E62D4C6 // fadd v6.2d, v6.2d, v2.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE2D56B // fsub v11.2d, v11.2d, v2.2d
+	WORD $0x3DC067E1 // ldr q1, [sp, #400]
+	WORD $0x6E61DD02 // fmul v2.2d, v8.2d, v1.2d
+	WORD $0x6E61DD47 // fmul v7.2d, v10.2d, v1.2d
+	WORD $0x6E7DDC4D // fmul v13.2d, v2.2d, v29.2d
+	WORD $0x6E7DDCE1 // fmul v1.2d, v7.2d, v29.2d
+	WORD $0x4EE199AD // frintz v13.2d, v13.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E7EDDAD // fmul v13.2d, v13.2d, v30.2d
+	WORD $0x6E7EDC21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x4EEDD442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x4EE1D4E7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4E62D6D6 // fadd v22.2d, v22.2d, v2.2d
+	WORD $0x4E67D56B // fadd v11.2d, v11.2d, v7.2d
+	WORD $0x4E60D6C1 // fadd v1.2d, v22.2d, v0.2d
+	WORD $0x4E60D562 // fadd v2.2d, v11.2d, v0.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619842 // frintm v2.2d, v2.2d
+	WORD $0x4E61D484 // fadd v4.2d, v4.2d, v1.2d
+	WORD $0x4E62D4C6 // fadd v6.2d, v6.2d, v2.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE2D56B // fsub v11.2d, v11.2d, v2.2d
+	WORD $0x3DC06BE1 // ldr q1, [sp, #416]
+	WORD $0x6E61DD02 // fmul v2.2d, v8.2d, v1.2d
+	WORD $0x6E61DD47 // fmul v7.2d, v10.2d, v1.2d
+	WORD $0x4E62D6D6 // fadd v22.2d, v22.2d, v2.2d
+	WORD $0x4E67D56B // fadd v11.2d, v11.2d, v7.2d
+	WORD $0x3DC06FE2 // ldr q2, [sp, #432]
+	WORD $0x6E62DD08 // fmul v8.2d, v8.2d, v2.2d
+	WORD $0x6E62DD4A // fmul v10.2d, v10.2d, v2.2d
+	WORD $0x4E68D6D6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4E6AD56B // fadd v11.2d, v11.2d, v10.2d
+	WORD $0x4EE1B884 // fcvtzs v4.2d, v4.2d
+	WORD $0x0EA14884 // sqxtn v4.2s, v4.2d
+	WORD $0x4EE1B8C6 // fcvtzs v6.2d, v6.2d
+	WORD $0x0EA148C6 // sqxtn v6.2s, v6.2d
+	WORD $0x4EC63884 // zip1 v4.2d, v4.2d, v6.2d
+	WORD $0x3DC073E6 // ldr q6, [sp, #448]
+	WORD $0x6E66DED6 // fmul v22.2d, v22.2d, v6.2d
+	WORD $0x6E66DD6B // fmul v11.2d, v11.2d, v6.2d
+	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
+	WORD $0x0E61696B // fcvtn v11.2s, v11.2d
+	WORD $0x4ECB3AD6 // zip1 v22.2d, v22.2d, v11.2d
+	WORD $0x6E36DECB // fmul v11.4s, v22.4s, v22.4s
+	WORD $0x4E251C87 // and v7.16b, v4.16b, v5.16b
+	WORD $0x6EA38CE7 // cmeq v7.4s, v7.4s, v3.4s
+	WORD $0x6E31DD68 // fmul v8.4s, v11.4s, v17.4s
+	WORD $0x4E32D508 // fadd v8.4s, v8.4s, v18.4s
+	WORD $0x6E28DD68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x4E33D508 // fadd v8.4s, v8.4s, v19.4s
+	WORD $0x6E2BDECA // fmul v10.4s, v22.4s, v11.4s
+	WORD $0x6E2ADD08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4E28D6D6 // fadd v22.4s, v22.4s, v8.4s
+	WORD $0x6E34DD68 // fmul v8.4s, v11.4s, v20.4s
+	WORD $0x4E35D508 // fadd v8.4s, v8.4s, v21.4s
+	WORD $0x6E28DD68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x4E3BD508 // fadd v8.4s, v8.4s, v27.4s
+	WORD $0x6E28DD68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x4E3CD508 // fadd v8.4s, v8.4s, v28.4s
+	WORD $0x6E28DD6B // fmul v11.4s, v11.4s, v8.4s
+	WORD $0x4E3AD56B // fadd v11.4s, v11.4s, v26.4s
+	WORD $0x6EE71D76 // bif v22.16b, v11.16b, v7.16b
+	WORD $0x4E391C8B // and v11.16b, v4.16b, v25.16b
+	WORD $0x4F3E556B // shl v11.4s, v11.4s, #30
+	WORD $0x6E2B1ED6 // eor v22.16b, v22.16b, v11.16b
+	WORD $0x6EAC1ED8 // bit v24.16b, v22.16b, v12.16b
+	WORD $0x3DC077E4 // ldr q4, [sp, #464]
+	WORD $0x3DC00BE6 // ldr q6, [sp, #32]
+	WORD $0x3DC07BE1 // ldr q1, [sp, #480]
+	WORD $0x3DC00FE2 // ldr q2, [sp, #48]
+	WORD $0x3DC01FE7 // ldr q7, [sp, #112]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
 end3:
-	WORD $0x6E711E56 // bsl v22.16b, v18.16b, v17.16b
-	WORD $0x4E2DE5EE // fcmeq v14.4s, v15.4s, v13.4s
-	WORD $0x6E761DEE // bsl v14.16b, v15.16b, v22.16b
-	ADD R0<<2, R2, R16
-	WORD $0x3DC0020F // ldr q15, [x16, #0]
-	ADD R0<<2, R3, R16
-	WORD $0x3DC00210 // ldr q16, [x16, #0]
-	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x3DC047F0 // ldr q16, [sp, #272]
-	WORD $0x6E30DEB5 // fmul v21.4s, v21.4s, v16.4s
-	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
-	ADD R0<<2, R4, R16
-	WORD $0x3DC00210 // ldr q16, [x16, #0]
-	ADD R0<<2, R5, R16
-	WORD $0x3DC00211 // ldr q17, [x16, #0]
-	WORD $0x4E31D610 // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x3DC047F1 // ldr q17, [sp, #272]
-	WORD $0x6E31DDCE // fmul v14.4s, v14.4s, v17.4s
-	WORD $0x4E2ED610 // fadd v16.4s, v16.4s, v14.4s
-	WORD $0x4E2DF5EF // fmax v15.4s, v15.4s, v13.4s
-	WORD $0x3DC04FEE // ldr q14, [sp, #304]
-	WORD $0x4EAFF5CE // fmin v14.4s, v14.4s, v15.4s
-	ADD R0<<2, R2, R16
-	WORD $0x3D80020E // str q14, [x16, #0]
-	WORD $0x4E2DF610 // fmax v16.4s, v16.4s, v13.4s
-	WORD $0x3DC04FEF // ldr q15, [sp, #304]
-	WORD $0x4EB0F5EF // fmin v15.4s, v15.4s, v16.4s
-	ADD R0<<2, R4, R16
-	WORD $0x3D80020F // str q15, [x16, #0]
-	WORD $0x4EA1B9EF // fcvtzs v15.4s, v15.4s
-	WORD $0x3DC077F0 // ldr q16, [sp, #464]
-	WORD $0x4EAF6E10 // smin v16.4s, v16.4s, v15.4s
-	WORD $0x3DC04BEF // ldr q15, [sp, #288]
-	WORD $0x4EB09DEF // mul v15.4s, v15.4s, v16.4s
-	WORD $0x4EA1B9CE // fcvtzs v14.4s, v14.4s
-	WORD $0x3DC077F0 // ldr q16, [sp, #464]
-	WORD $0x4EAE6E10 // smin v16.4s, v16.4s, v14.4s
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	ADD R0<<2, R6, R16
-	WORD $0x3D80020F // str q15, [x16, #0]
-	ADD $4, R0, R0
-	CMP R7, R0
+	WORD $0x4E23E528 // fcmeq v8.4s, v9.4s, v3.4s
+	WORD $0x6E781D28 // bsl v8.16b, v9.16b, v24.16b
+	ADD R8<<2, R0, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	ADD R8<<2, R5, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x4E2AD529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6E24DEF7 // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x4E37D529 // fadd v9.4s, v9.4s, v23.4s
+	ADD R8<<2, R3, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	ADD R8<<2, R6, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	WORD $0x4E2BD54A // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6E24DD08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x4E28D54A // fadd v10.4s, v10.4s, v8.4s
+	WORD $0x4E23F529 // fmax v9.4s, v9.4s, v3.4s
+	WORD $0x4EA9F4C9 // fmin v9.4s, v6.4s, v9.4s
+	ADD R8<<2, R0, R16
+	WORD $0x3D800209 // str q9, [x16, #0]
+	WORD $0x4E23F54A // fmax v10.4s, v10.4s, v3.4s
+	WORD $0x4EAAF4CA // fmin v10.4s, v6.4s, v10.4s
+	ADD R8<<2, R3, R16
+	WORD $0x3D80020A // str q10, [x16, #0]
+	WORD $0x4EA1B94A // fcvtzs v10.4s, v10.4s
+	WORD $0x4EAA6C2A // smin v10.4s, v1.4s, v10.4s
+	WORD $0x3DC007E8 // ldr q8, [sp, #16]
+	WORD $0x4EAA9D08 // mul v8.4s, v8.4s, v10.4s
+	WORD $0x4EA1B929 // fcvtzs v9.4s, v9.4s
+	WORD $0x4EA96C29 // smin v9.4s, v1.4s, v9.4s
+	WORD $0x4EA98508 // add v8.4s, v8.4s, v9.4s
+	ADD R8<<2, R7, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD $4, R8, R8
+	CMP R2, R8
 	BLT rows
 done:
-	MOVD p13+104(FP), R1
-	SUB R1, R0, R0
-	MOVD R0, ret0+128(FP)
-	MOVD p13+104(FP), R1
-	ADD R0, R1, R1
+	SUB R1, R8, R8
+	MOVD R8, ret0+128(FP)
+	ADD R8, R1, R1
 	MOVD R1, ret1+136(FP)
 	RET
 none:
@@ -714,53 +679,763 @@ none:
 	MOVD R16, ret1+136(FP)
 	RET
 
+TEXT ·stoawalkAllMaskedSIMD(SB), 0, $576-160
+	NO_LOCAL_POINTERS
+	MOVW p16+128(FP), R0
+	WORD $0x4E040C00 // dup v0.4s, w0
+	WORD $0x4E21D801 // scvtf v1.4s, v0.4s
+	MOVD p15+120(FP), R1
+	MOVD p2+16(FP), R2
+	CMP R2, R1
+	BHS none
+	SUB R1, R2, R2
+	MOVD p0+0(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	MOVD $2147483647, R3
+	CMP R3, R2
+	BHS none
+	AND $-4, R2, R2
+	ADD R2, R1, R2
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E03 // mov v3.d[1], x16
+	MOVWU p17+132(FP), R3
+	WORD $0x4E040C64 // dup v4.4s, w3
+	MOVWU p18+136(FP), R4
+	ADD $1, R4, R4
+	WORD $0x4E040C85 // dup v5.4s, w4
+	MOVWU R4, R4
+	LSL $13, R4, R5
+	ASR $19, R4, R4
+	MOVWU R5, R5
+	ORR R4, R5, R5
+	WORD $0x4E040CA6 // dup v6.4s, w5
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	EOR $1, R3, R4
+	MOVD $466688986, R5
+	EOR R5, R4, R4
+	ADD $1, R4, R5
+	WORD $0x4E040CA8 // dup v8.4s, w5
+	WORD $0x4E040C89 // dup v9.4s, w4
+	ADD $2, R3, R3
+	WORD $0x4E040C6A // dup v10.4s, w3
+	MOVD $0x0000000400000004, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	ADD $4, R4, R4
+	WORD $0x4E040C8C // dup v12.4s, w4
+	MOVD $0x3380000033800000, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $0x40c90fdb40c90fdb, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD $0x3fe45f306dc9c883, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD $0x4338000000000000, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $0x3ff921fb54000000, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD $0x3e110b4611a62633, R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD $0xb94caad7b94caad7, R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $0x3c0883be3c0883be, R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD $0xbe2aaaa3be2aaaa3, R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	MOVD $0x37ccf07737ccf077, R16
+	WORD $0x4E080E16 // dup v22.2d, x16
+	MOVD $0xbab6060dbab6060d, R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD $0x3d2aaaa53d2aaaa5, R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	MOVD $0xbf000000bf000000, R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E1A // dup v26.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E1B // dup v27.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E1C // dup v28.2d, x16
+	MOVD $0x4c8000004c800000, R16
+	WORD $0x4E080E1D // dup v29.2d, x16
+	MOVD $0x3fe45f306c000000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D8007E0 // str q0, [sp, #16]
+	MOVD $0x3fd0000000000000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	WORD $0x3D800BE1 // str q1, [sp, #32]
+	MOVD $0x4010000000000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8067E1 // str q1, [sp, #400]
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D806BE1 // str q1, [sp, #416]
+	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D806FE1 // str q1, [sp, #432]
+	MOVD $0x3c44fe13a8000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8073E1 // str q1, [sp, #448]
+	MOVD $0x3a9f47d4d0000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8077E1 // str q1, [sp, #464]
+	MOVD $0x38ebb81b6c000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D807BE1 // str q1, [sp, #480]
+	MOVD $0x3704acc9e0000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D807FE1 // str q1, [sp, #496]
+	MOVD $0x3550e4107c000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8083E1 // str q1, [sp, #512]
+	MOVD $0x3ff921fb54442d18, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8087E1 // str q1, [sp, #528]
+	MOVD $0x3f3333333f333333, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	SUB $1, R0, R0
+	WORD $0x3D808BE1 // str q1, [sp, #544]
+	WORD $0x4E040C01 // dup v1.4s, w0
+	WORD $0x3D800FE2 // str q2, [sp, #48]
+	WORD $0x3D801BE5 // str q5, [sp, #96]
+	WORD $0x3D801FE6 // str q6, [sp, #112]
+	WORD $0x3D8023E8 // str q8, [sp, #128]
+	WORD $0x3D802BEA // str q10, [sp, #160]
+	WORD $0x3D802FEB // str q11, [sp, #176]
+	WORD $0x3D8033EC // str q12, [sp, #192]
+	WORD $0x3D8037ED // str q13, [sp, #208]
+	WORD $0x3D803BEE // str q14, [sp, #224]
+	WORD $0x3D8043F6 // str q22, [sp, #256]
+	WORD $0x3D8047F7 // str q23, [sp, #272]
+	WORD $0x3D804BF8 // str q24, [sp, #288]
+	WORD $0x3D804FF9 // str q25, [sp, #304]
+	WORD $0x3D8053FA // str q26, [sp, #320]
+	WORD $0x3D805BFC // str q28, [sp, #352]
+	WORD $0x3D805FFD // str q29, [sp, #368]
+	WORD $0x3D8063FE // str q30, [sp, #384]
+	MOVD p7+56(FP), R0
+	MOVD p9+72(FP), R3
+	MOVD p11+88(FP), R4
+	MOVD p13+104(FP), R5
+	MOVD p5+40(FP), R6
+	MOVD p1+8(FP), R7
+	MOVD p3+24(FP), R8
+	WORD $0x6F00E402 // movi v2.2d, #0
+	WORD $0x3DC067E5 // ldr q5, [sp, #400]
+	WORD $0x3DC06BE6 // ldr q6, [sp, #416]
+	WORD $0x3DC08BE8 // ldr q8, [sp, #544]
+	WORD $0x3DC00BEA // ldr q10, [sp, #32]
+	MOVD R1, R9
+	WORD $0x3D8057FB // str q27, [sp, #336]
+	WORD $0x3D808FE1 // str q1, [sp, #560]
+	WORD $0x3D8013E3 // str q3, [sp, #64]
+	WORD $0x3D8017E4 // str q4, [sp, #80]
+	WORD $0x3D8027E9 // str q9, [sp, #144]
+	WORD $0x3D803FEF // str q15, [sp, #240]
+	CMP R2, R9
+	BGE done
+rows:
+	AND $7, R9, R10
+	WORD $0x4E040D4B // dup v11.4s, w10
+	WORD $0x3DC00FEC // ldr q12, [sp, #48]
+	WORD $0x6EAC6D6B // umin v11.4s, v11.4s, v12.4s
+	WORD $0x6EAB844B // sub v11.4s, v2.4s, v11.4s
+	LSR $3, R9, R10
+	ADD R10<<0, R5, R16
+	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
+	WORD $0x6EAB458C // ushl v12.4s, v12.4s, v11.4s
+	WORD $0x4E2C1C6C // and v12.16b, v3.16b, v12.16b
+	WORD $0x6EAC8C6C // cmeq v12.4s, v3.4s, v12.4s
+	ADD R9<<2, R6, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	WORD $0x4EAB848B // add v11.4s, v4.4s, v11.4s
+	WORD $0x3DC01BED // ldr q13, [sp, #96]
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x3DC01FEB // ldr q11, [sp, #112]
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F2F556E // shl v14.4s, v11.4s, #15
+	WORD $0x6F2F456E // sri v14.4s, v11.4s, #17
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3A55CB // shl v11.4s, v14.4s, #26
+	WORD $0x6F3A45CB // sri v11.4s, v14.4s, #6
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F26556E // shl v14.4s, v11.4s, #6
+	WORD $0x6F26456E // sri v14.4s, v11.4s, #26
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4EA785AD // add v13.4s, v13.4s, v7.4s
+	WORD $0x3DC023EB // ldr q11, [sp, #128]
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x4F31556E // shl v14.4s, v11.4s, #17
+	WORD $0x6F31456E // sri v14.4s, v11.4s, #15
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3D55CB // shl v11.4s, v14.4s, #29
+	WORD $0x6F3D45CB // sri v11.4s, v14.4s, #3
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F30556E // shl v14.4s, v11.4s, #16
+	WORD $0x6F30456E // sri v14.4s, v11.4s, #16
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3855CB // shl v11.4s, v14.4s, #24
+	WORD $0x6F3845CB // sri v11.4s, v14.4s, #8
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4EAD852D // add v13.4s, v9.4s, v13.4s
+	WORD $0x3DC02BEE // ldr q14, [sp, #160]
+	WORD $0x4EAB85CE // add v14.4s, v14.4s, v11.4s
+	WORD $0x4F2D55CB // shl v11.4s, v14.4s, #13
+	WORD $0x6F2D45CB // sri v11.4s, v14.4s, #19
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F2F556E // shl v14.4s, v11.4s, #15
+	WORD $0x6F2F456E // sri v14.4s, v11.4s, #17
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3A55CB // shl v11.4s, v14.4s, #26
+	WORD $0x6F3A45CB // sri v11.4s, v14.4s, #6
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F26556E // shl v14.4s, v11.4s, #6
+	WORD $0x6F26456E // sri v14.4s, v11.4s, #26
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4EAD848D // add v13.4s, v4.4s, v13.4s
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x4EAB85CE // add v14.4s, v14.4s, v11.4s
+	WORD $0x4F3155CB // shl v11.4s, v14.4s, #17
+	WORD $0x6F3145CB // sri v11.4s, v14.4s, #15
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F3D556E // shl v14.4s, v11.4s, #29
+	WORD $0x6F3D456E // sri v14.4s, v11.4s, #3
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F3055CB // shl v11.4s, v14.4s, #16
+	WORD $0x6F3045CB // sri v11.4s, v14.4s, #16
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F38556E // shl v14.4s, v11.4s, #24
+	WORD $0x6F38456E // sri v14.4s, v11.4s, #8
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4EA785AD // add v13.4s, v13.4s, v7.4s
+	WORD $0x3DC033EB // ldr q11, [sp, #192]
+	WORD $0x4EAE856B // add v11.4s, v11.4s, v14.4s
+	WORD $0x4F2D556E // shl v14.4s, v11.4s, #13
+	WORD $0x6F2D456E // sri v14.4s, v11.4s, #19
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4F2F55CB // shl v11.4s, v14.4s, #15
+	WORD $0x6F2F45CB // sri v11.4s, v14.4s, #17
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x6E2D1D6B // eor v11.16b, v11.16b, v13.16b
+	WORD $0x4F3A556E // shl v14.4s, v11.4s, #26
+	WORD $0x6F3A456E // sri v14.4s, v11.4s, #6
+	WORD $0x4EAB85AD // add v13.4s, v13.4s, v11.4s
+	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
+	WORD $0x4EAD852D // add v13.4s, v9.4s, v13.4s
+	WORD $0x6F3805AD // ushr v13.4s, v13.4s, #8
+	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
+	WORD $0x3DC037EB // ldr q11, [sp, #208]
+	WORD $0x6E2BDDAD // fmul v13.4s, v13.4s, v11.4s
+	WORD $0x3DC03BEB // ldr q11, [sp, #224]
+	WORD $0x6E2BDDAD // fmul v13.4s, v13.4s, v11.4s
+	WORD $0x4E22D5AD // fadd v13.4s, v13.4s, v2.4s
+	WORD $0x0E6179AB // fcvtl v11.2d, v13.2s
+	WORD $0x4E1805AE // dup v14.2d, v13.d[1]
+	WORD $0x0E6179CE // fcvtl v14.2d, v14.2s
+	WORD $0x6E6FDD76 // fmul v22.2d, v11.2d, v15.2d
+	WORD $0x6E6FDDD7 // fmul v23.2d, v14.2d, v15.2d
+	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
+	WORD $0x4E70D6F7 // fadd v23.2d, v23.2d, v16.2d
+	WORD $0x4EF0D6D8 // fsub v24.2d, v22.2d, v16.2d
+	WORD $0x4EF0D6F9 // fsub v25.2d, v23.2d, v16.2d
+	WORD $0x6E71DF1A // fmul v26.2d, v24.2d, v17.2d
+	WORD $0x6E71DF3C // fmul v28.2d, v25.2d, v17.2d
+	WORD $0x4EFAD57A // fsub v26.2d, v11.2d, v26.2d
+	WORD $0x4EFCD5DC // fsub v28.2d, v14.2d, v28.2d
+	WORD $0x6E72DF18 // fmul v24.2d, v24.2d, v18.2d
+	WORD $0x6E72DF39 // fmul v25.2d, v25.2d, v18.2d
+	WORD $0x4EF8D75A // fsub v26.2d, v26.2d, v24.2d
+	WORD $0x4EF9D79C // fsub v28.2d, v28.2d, v25.2d
+	WORD $0x4E971AD6 // uzp1 v22.4s, v22.4s, v23.4s
+	WORD $0x0E616B5A // fcvtn v26.2s, v26.2d
+	WORD $0x0E616B9C // fcvtn v28.2s, v28.2d
+	WORD $0x4EDC3B5A // zip1 v26.2d, v26.2d, v28.2d
+	WORD $0x4EA786D7 // add v23.4s, v22.4s, v7.4s
+	WORD $0x6E3ADF58 // fmul v24.4s, v26.4s, v26.4s
+	WORD $0x4E271EF9 // and v25.16b, v23.16b, v7.16b
+	WORD $0x6EA28F39 // cmeq v25.4s, v25.4s, v2.4s
+	WORD $0x6E33DF1C // fmul v28.4s, v24.4s, v19.4s
+	WORD $0x4E34D79C // fadd v28.4s, v28.4s, v20.4s
+	WORD $0x6E3CDF1C // fmul v28.4s, v24.4s, v28.4s
+	WORD $0x4E35D79C // fadd v28.4s, v28.4s, v21.4s
+	WORD $0x6E38DF5D // fmul v29.4s, v26.4s, v24.4s
+	WORD $0x6E3DDF9C // fmul v28.4s, v28.4s, v29.4s
+	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x3DC043FC // ldr q28, [sp, #256]
+	WORD $0x6E3CDF1D // fmul v29.4s, v24.4s, v28.4s
+	WORD $0x3DC047FE // ldr q30, [sp, #272]
+	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6E3DDF1D // fmul v29.4s, v24.4s, v29.4s
+	WORD $0x3DC04BFE // ldr q30, [sp, #288]
+	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6E3DDF1D // fmul v29.4s, v24.4s, v29.4s
+	WORD $0x3DC04FFE // ldr q30, [sp, #304]
+	WORD $0x4E3ED7BD // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6E3DDF18 // fmul v24.4s, v24.4s, v29.4s
+	WORD $0x3DC053FD // ldr q29, [sp, #320]
+	WORD $0x4E3DD718 // fadd v24.4s, v24.4s, v29.4s
+	WORD $0x6E781F59 // bsl v25.16b, v26.16b, v24.16b
+	WORD $0x4E3B1EF7 // and v23.16b, v23.16b, v27.16b
+	WORD $0x4F3E56F7 // shl v23.4s, v23.4s, #30
+	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
+	WORD $0x3DC05BF7 // ldr q23, [sp, #352]
+	WORD $0x4E371DB7 // and v23.16b, v13.16b, v23.16b
+	WORD $0x3DC05FFB // ldr q27, [sp, #368]
+	WORD $0x6EBBE6F7 // fcmgt v23.4s, v23.4s, v27.4s
+	WORD $0x4E371D9B // and v27.16b, v12.16b, v23.16b
+	WORD $0x4EA21C5D // orr v29.16b, v2.16b, v2.16b
+	WORD $0x6EBBA77F // umaxp v31.4s, v27.4s, v27.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end2
+	WORD $0x3DC063FD // ldr q29, [sp, #384]
+	WORD $0x6E7DDD61 // fmul v1.2d, v11.2d, v29.2d
+	WORD $0x6E7DDDC3 // fmul v3.2d, v14.2d, v29.2d
+	WORD $0x6E60DC3D // fmul v29.2d, v1.2d, v0.2d
+	WORD $0x6E60DC64 // fmul v4.2d, v3.2d, v0.2d
+	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE19884 // frintz v4.2d, v4.2d
+	WORD $0x6E65DFBD // fmul v29.2d, v29.2d, v5.2d
+	WORD $0x6E65DC84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4EFDD43D // fsub v29.2d, v1.2d, v29.2d
+	WORD $0x4EE4D463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4E62D7BD // fadd v29.2d, v29.2d, v2.2d
+	WORD $0x4E62D463 // fadd v3.2d, v3.2d, v2.2d
+	WORD $0x4E66D7A1 // fadd v1.2d, v29.2d, v6.2d
+	WORD $0x4E66D464 // fadd v4.2d, v3.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E62D428 // fadd v8.2d, v1.2d, v2.2d
+	WORD $0x4E62D489 // fadd v9.2d, v4.2d, v2.2d
+	WORD $0x4EE1D7BD // fsub v29.2d, v29.2d, v1.2d
+	WORD $0x4EE4D463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3DC06FE1 // ldr q1, [sp, #432]
+	WORD $0x6E61DD64 // fmul v4.2d, v11.2d, v1.2d
+	WORD $0x6E61DDCA // fmul v10.2d, v14.2d, v1.2d
+	WORD $0x6E60DC81 // fmul v1.2d, v4.2d, v0.2d
+	WORD $0x6E60DD4F // fmul v15.2d, v10.2d, v0.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x4EE199EF // frintz v15.2d, v15.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6E65DDEF // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x4EE1D484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4EEFD54A // fsub v10.2d, v10.2d, v15.2d
+	WORD $0x4E64D7BD // fadd v29.2d, v29.2d, v4.2d
+	WORD $0x4E6AD463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x4E66D7A1 // fadd v1.2d, v29.2d, v6.2d
+	WORD $0x4E66D464 // fadd v4.2d, v3.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E61D508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4E64D529 // fadd v9.2d, v9.2d, v4.2d
+	WORD $0x4EE1D7BD // fsub v29.2d, v29.2d, v1.2d
+	WORD $0x4EE4D463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3DC073E1 // ldr q1, [sp, #448]
+	WORD $0x6E61DD64 // fmul v4.2d, v11.2d, v1.2d
+	WORD $0x6E61DDCA // fmul v10.2d, v14.2d, v1.2d
+	WORD $0x6E60DC8F // fmul v15.2d, v4.2d, v0.2d
+	WORD $0x6E60DD41 // fmul v1.2d, v10.2d, v0.2d
+	WORD $0x4EE199EF // frintz v15.2d, v15.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E65DDEF // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4EEFD484 // fsub v4.2d, v4.2d, v15.2d
+	WORD $0x4EE1D54A // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4E64D7BD // fadd v29.2d, v29.2d, v4.2d
+	WORD $0x4E6AD463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x4E66D7A1 // fadd v1.2d, v29.2d, v6.2d
+	WORD $0x4E66D464 // fadd v4.2d, v3.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E61D508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4E64D529 // fadd v9.2d, v9.2d, v4.2d
+	WORD $0x4EE1D7BD // fsub v29.2d, v29.2d, v1.2d
+	WORD $0x4EE4D463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3DC077E1 // ldr q1, [sp, #464]
+	WORD $0x6E61DD64 // fmul v4.2d, v11.2d, v1.2d
+	WORD $0x6E61DDCA // fmul v10.2d, v14.2d, v1.2d
+	WORD $0x6E60DC8F // fmul v15.2d, v4.2d, v0.2d
+	WORD $0x6E60DD41 // fmul v1.2d, v10.2d, v0.2d
+	WORD $0x4EE199EF // frintz v15.2d, v15.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E65DDEF // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4EEFD484 // fsub v4.2d, v4.2d, v15.2d
+	WORD $0x4EE1D54A // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4E64D7BD // fadd v29.2d, v29.2d, v4.2d
+	WORD $0x4E6AD463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x4E66D7A1 // fadd v1.2d, v29.2d, v6.2d
+	WORD $0x4E66D464 // fadd v4.2d, v3.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E61D508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4E64D529 // fadd v9.2d, v9.2d, v4.2d
+	WORD $0x4EE1D7BD // fsub v29.2d, v29.2d, v1.2d
+	WORD $0x4EE4D463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3DC07BE1 // ldr q1, [sp, #480]
+	WORD $0x6E61DD64 // fmul v4.2d, v11.2d, v1.2d
+	WORD $0x6E61DDCA // fmul v10.2d, v14.2d, v1.2d
+	WORD $0x6E60DC8F // fmul v15.2d, v4.2d, v0.2d
+	WORD $0x6E60DD41 // fmul v1.2d, v10.2d, v0.2d
+	WORD $0x4EE199EF // frintz v15.2d, v15.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E65DDEF // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4EEFD484 // fsub v4.2d, v4.2d, v15.2d
+	WORD $0x4EE1D54A // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4E64D7BD // fadd v29.2d, v29.2d, v4.2d
+	WORD $0x4E6AD463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x4E66D7A1 // fadd v1.2d, v29.2d, v6.2d
+	WORD $0x4E66D464 // fadd v4.2d, v3.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619884 // frintm v4.2d, v4.2d
+	WORD $0x4E61D508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4E64D529 // fadd v9.2d, v9.2d, v4.2d
+	WORD $0x4EE1D7BD // fsub v29.2d, v29.2d, v1.2d
+	WORD $0x4EE4D463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3DC07FE1 // ldr q1, [sp, #496]
+	WORD $0x6E61DD64 // fmul v4.2d, v11.2d, v1.2d
+	WORD $0x6E61DDCA // fmul v10.2d, v14.2d, v1.2d
+	WORD $0x4E64D7BD // fadd v29.2d, v29.2d, v4.2d
+	WORD $0x4E6AD463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x3DC083E4 // ldr q4, [sp, #512]
+	WORD $0x6E64DD6A // fmul v10.2d, v11.2d, v4.2d
+	WORD $0x6E64DDCF // fmul v15.2d, v14.2d, v4.2d
+	WORD $0x4E6AD7BD // fadd v29.2d, v29.2d, v10.2d
+	WORD $0x4E6FD463 // fadd v3.2d, v3.2d, v15.2d
+	WORD $0x4EE1B908 // fcvtzs v8.2d, v8.2d
+	WORD $0x0EA14908 // sqxtn v8.2s, v8.2d
+	WORD $0x4EE1B929 // fcvtzs v9.2d, v9.2d
+	WORD $0x0EA14929 // sqxtn v9.2s, v9.2d
+	WORD $0x4EC93908 // zip1 v8.2d, v8.2d, v9.2d
+	WORD $0x3DC087E9 // ldr q9, [sp, #528]
+	WORD $0x6E69DFBD // fmul v29.2d, v29.2d, v9.2d
+	WORD $0x6E69DC63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x0E616BBD // fcvtn v29.2s, v29.2d
+	WORD $0x0E616863 // fcvtn v3.2s, v3.2d
+	WORD $0x4EC33BBD // zip1 v29.2d, v29.2d, v3.2d
+	WORD $0x4EA78508 // add v8.4s, v8.4s, v7.4s
+	WORD $0x6E3DDFA3 // fmul v3.4s, v29.4s, v29.4s
+	WORD $0x4E271D0A // and v10.16b, v8.16b, v7.16b
+	WORD $0x6EA28D4A // cmeq v10.4s, v10.4s, v2.4s
+	WORD $0x6E33DC6F // fmul v15.4s, v3.4s, v19.4s
+	WORD $0x4E34D5EF // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x6E2FDC6F // fmul v15.4s, v3.4s, v15.4s
+	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x6E23DFA9 // fmul v9.4s, v29.4s, v3.4s
+	WORD $0x6E29DDEF // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x4E2FD7BD // fadd v29.4s, v29.4s, v15.4s
+	WORD $0x6E3CDC69 // fmul v9.4s, v3.4s, v28.4s
+	WORD $0x3DC047EF // ldr q15, [sp, #272]
+	WORD $0x4E2FD529 // fadd v9.4s, v9.4s, v15.4s
+	WORD $0x6E29DC69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x3DC04BEF // ldr q15, [sp, #288]
+	WORD $0x4E2FD529 // fadd v9.4s, v9.4s, v15.4s
+	WORD $0x6E29DC69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x4E3ED529 // fadd v9.4s, v9.4s, v30.4s
+	WORD $0x6E29DC63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x3DC053E9 // ldr q9, [sp, #320]
+	WORD $0x4E29D463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x6EEA1C7D // bif v29.16b, v3.16b, v10.16b
+	WORD $0x3DC057E3 // ldr q3, [sp, #336]
+	WORD $0x4E231D08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x4F3E5508 // shl v8.4s, v8.4s, #30
+	WORD $0x6E281FBD // eor v29.16b, v29.16b, v8.16b
+	WORD $0x3DC08BE8 // ldr q8, [sp, #544]
+	WORD $0x3DC00BEA // ldr q10, [sp, #32]
+	WORD $0x3DC08FE1 // ldr q1, [sp, #560]
+	WORD $0x3DC013E3 // ldr q3, [sp, #64]
+	WORD $0x3DC017E4 // ldr q4, [sp, #80]
+	WORD $0x3DC027E9 // ldr q9, [sp, #144]
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+end2:
+	WORD $0x6EF71F3D // bif v29.16b, v25.16b, v23.16b
+	WORD $0x4E271ED9 // and v25.16b, v22.16b, v7.16b
+	WORD $0x6EA28F39 // cmeq v25.4s, v25.4s, v2.4s
+	WORD $0x6E781F59 // bsl v25.16b, v26.16b, v24.16b
+	WORD $0x3DC057F8 // ldr q24, [sp, #336]
+	WORD $0x4E381ED6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4F3E56D6 // shl v22.4s, v22.4s, #30
+	WORD $0x6E361F39 // eor v25.16b, v25.16b, v22.16b
+	WORD $0x4EA21C56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x6EBBA77F // umaxp v31.4s, v27.4s, v27.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end3
+	WORD $0x3DC063FA // ldr q26, [sp, #384]
+	WORD $0x6E7ADD76 // fmul v22.2d, v11.2d, v26.2d
+	WORD $0x6E7ADDDB // fmul v27.2d, v14.2d, v26.2d
+	WORD $0x6E60DEDA // fmul v26.2d, v22.2d, v0.2d
+	WORD $0x6E60DF61 // fmul v1.2d, v27.2d, v0.2d
+	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E65DF5A // fmul v26.2d, v26.2d, v5.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4EFAD6D6 // fsub v22.2d, v22.2d, v26.2d
+	WORD $0x4EE1D77A // fsub v26.2d, v27.2d, v1.2d
+	WORD $0x4E62D6D6 // fadd v22.2d, v22.2d, v2.2d
+	WORD $0x4E62D75A // fadd v26.2d, v26.2d, v2.2d
+	WORD $0x4E66D6C1 // fadd v1.2d, v22.2d, v6.2d
+	WORD $0x4E66D75B // fadd v27.2d, v26.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619B7B // frintm v27.2d, v27.2d
+	WORD $0x4E62D423 // fadd v3.2d, v1.2d, v2.2d
+	WORD $0x4E62D764 // fadd v4.2d, v27.2d, v2.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EFBD75A // fsub v26.2d, v26.2d, v27.2d
+	WORD $0x3DC06FE1 // ldr q1, [sp, #432]
+	WORD $0x6E61DD7B // fmul v27.2d, v11.2d, v1.2d
+	WORD $0x6E61DDC8 // fmul v8.2d, v14.2d, v1.2d
+	WORD $0x6E60DF61 // fmul v1.2d, v27.2d, v0.2d
+	WORD $0x6E60DD09 // fmul v9.2d, v8.2d, v0.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x4EE19929 // frintz v9.2d, v9.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6E65DD29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x4EE1D77B // fsub v27.2d, v27.2d, v1.2d
+	WORD $0x4EE9D508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4E7BD6D6 // fadd v22.2d, v22.2d, v27.2d
+	WORD $0x4E68D75A // fadd v26.2d, v26.2d, v8.2d
+	WORD $0x4E66D6C1 // fadd v1.2d, v22.2d, v6.2d
+	WORD $0x4E66D748 // fadd v8.2d, v26.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E68D484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE8D75A // fsub v26.2d, v26.2d, v8.2d
+	WORD $0x3DC073E1 // ldr q1, [sp, #448]
+	WORD $0x6E61DD68 // fmul v8.2d, v11.2d, v1.2d
+	WORD $0x6E61DDC9 // fmul v9.2d, v14.2d, v1.2d
+	WORD $0x6E60DD1B // fmul v27.2d, v8.2d, v0.2d
+	WORD $0x6E60DD21 // fmul v1.2d, v9.2d, v0.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4EFBD508 // fsub v8.2d, v8.2d, v27.2d
+	WORD $0x4EE1D529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4E68D6D6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4E69D75A // fadd v26.2d, v26.2d, v9.2d
+	WORD $0x4E66D6C1 // fadd v1.2d, v22.2d, v6.2d
+	WORD $0x4E66D748 // fadd v8.2d, v26.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E68D484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE8D75A // fsub v26.2d, v26.2d, v8.2d
+	WORD $0x3DC077E1 // ldr q1, [sp, #464]
+	WORD $0x6E61DD68 // fmul v8.2d, v11.2d, v1.2d
+	WORD $0x6E61DDC9 // fmul v9.2d, v14.2d, v1.2d
+	WORD $0x6E60DD1B // fmul v27.2d, v8.2d, v0.2d
+	WORD $0x6E60DD21 // fmul v1.2d, v9.2d, v0.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4EFBD508 // fsub v8.2d, v8.2d, v27.2d
+	WORD $0x4EE1D529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4E68D6D6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4E69D75A // fadd v26.2d, v26.2d, v9.2d
+	WORD $0x4E66D6C1 // fadd v1.2d, v22.2d, v6.2d
+	WORD $0x4E66D748 // fadd v8.2d, v26.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E68D484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE8D75A // fsub v26.2d, v26.2d, v8.2d
+	WORD $0x3DC07BE1 // ldr q1, [sp, #480]
+	WORD $0x6E61DD68 // fmul v8.2d, v11.2d, v1.2d
+	WORD $0x6E61DDC9 // fmul v9.2d, v14.2d, v1.2d
+	WORD $0x6E60DD1B // fmul v27.2d, v8.2d, v0.2d
+	WORD $0x6E60DD21 // fmul v1.2d, v9.2d, v0.2d
+	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
+	WORD $0x4EE19821 // frintz v1.2d, v1.2d
+	WORD $0x6E65DF7B // fmul v27.2d, v27.2d, v5.2d
+	WORD $0x6E65DC21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4EFBD508 // fsub v8.2d, v8.2d, v27.2d
+	WORD $0x4EE1D529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4E68D6D6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4E69D75A // fadd v26.2d, v26.2d, v9.2d
+	WORD $0x4E66D6C1 // fadd v1.2d, v22.2d, v6.2d
+	WORD $0x4E66D748 // fadd v8.2d, v26.2d, v6.2d
+	WORD $0x4E619821 // frintm v1.2d, v1.2d
+	WORD $0x4E619908 // frintm v8.2d, v8.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E68D484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4EE1D6D6 // fsub v22.2d, v22.2d, v1.2d
+	WORD $0x4EE8D75A // fsub v26.2d, v26.2d, v8.2d
+	WORD $0x3DC07FE1 // ldr q1, [sp, #496]
+	WORD $0x6E61DD68 // fmul v8.2d, v11.2d, v1.2d
+	WORD $0x6E61DDC9 // fmul v9.2d, v14.2d, v1.2d
+	WORD $0x4E68D6D6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4E69D75A // fadd v26.2d, v26.2d, v9.2d
+	WORD $0x3DC083E8 // ldr q8, [sp, #512]
+	WORD $0x6E68DD6B // fmul v11.2d, v11.2d, v8.2d
+	WORD $0x6E68DDCE // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x4E6BD6D6 // fadd v22.2d, v22.2d, v11.2d
+	WORD $0x4E6ED75A // fadd v26.2d, v26.2d, v14.2d
+	WORD $0x4EE1B863 // fcvtzs v3.2d, v3.2d
+	WORD $0x0EA14863 // sqxtn v3.2s, v3.2d
+	WORD $0x4EE1B884 // fcvtzs v4.2d, v4.2d
+	WORD $0x0EA14884 // sqxtn v4.2s, v4.2d
+	WORD $0x4EC43863 // zip1 v3.2d, v3.2d, v4.2d
+	WORD $0x3DC087E4 // ldr q4, [sp, #528]
+	WORD $0x6E64DED6 // fmul v22.2d, v22.2d, v4.2d
+	WORD $0x6E64DF5A // fmul v26.2d, v26.2d, v4.2d
+	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
+	WORD $0x0E616B5A // fcvtn v26.2s, v26.2d
+	WORD $0x4EDA3AD6 // zip1 v22.2d, v22.2d, v26.2d
+	WORD $0x6E36DEDA // fmul v26.4s, v22.4s, v22.4s
+	WORD $0x4E271C69 // and v9.16b, v3.16b, v7.16b
+	WORD $0x6EA28D29 // cmeq v9.4s, v9.4s, v2.4s
+	WORD $0x6E33DF4B // fmul v11.4s, v26.4s, v19.4s
+	WORD $0x4E34D56B // fadd v11.4s, v11.4s, v20.4s
+	WORD $0x6E2BDF4B // fmul v11.4s, v26.4s, v11.4s
+	WORD $0x4E35D56B // fadd v11.4s, v11.4s, v21.4s
+	WORD $0x6E3ADECE // fmul v14.4s, v22.4s, v26.4s
+	WORD $0x6E2EDD6B // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x4E2BD6D6 // fadd v22.4s, v22.4s, v11.4s
+	WORD $0x6E3CDF4B // fmul v11.4s, v26.4s, v28.4s
+	WORD $0x3DC047EE // ldr q14, [sp, #272]
+	WORD $0x4E2ED56B // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x6E2BDF4B // fmul v11.4s, v26.4s, v11.4s
+	WORD $0x3DC04BFB // ldr q27, [sp, #288]
+	WORD $0x4E3BD56B // fadd v11.4s, v11.4s, v27.4s
+	WORD $0x6E2BDF4B // fmul v11.4s, v26.4s, v11.4s
+	WORD $0x4E3ED56B // fadd v11.4s, v11.4s, v30.4s
+	WORD $0x6E2BDF5A // fmul v26.4s, v26.4s, v11.4s
+	WORD $0x3DC053EB // ldr q11, [sp, #320]
+	WORD $0x4E2BD75A // fadd v26.4s, v26.4s, v11.4s
+	WORD $0x6EE91F56 // bif v22.16b, v26.16b, v9.16b
+	WORD $0x4E381C7A // and v26.16b, v3.16b, v24.16b
+	WORD $0x4F3E575A // shl v26.4s, v26.4s, #30
+	WORD $0x6E3A1ED6 // eor v22.16b, v22.16b, v26.16b
+	WORD $0x3DC08BE8 // ldr q8, [sp, #544]
+	WORD $0x3DC08FE1 // ldr q1, [sp, #560]
+	WORD $0x3DC013E3 // ldr q3, [sp, #64]
+	WORD $0x3DC017E4 // ldr q4, [sp, #80]
+	WORD $0x3DC027E9 // ldr q9, [sp, #144]
+end3:
+	WORD $0x6E791ED7 // bsl v23.16b, v22.16b, v25.16b
+	WORD $0x4E22E5AB // fcmeq v11.4s, v13.4s, v2.4s
+	WORD $0x6E771DAB // bsl v11.16b, v13.16b, v23.16b
+	ADD R9<<2, R0, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	ADD R9<<2, R7, R16
+	WORD $0x3DC0020E // ldr q14, [x16, #0]
+	WORD $0x4E2ED5AE // fadd v14.4s, v13.4s, v14.4s
+	WORD $0x6E28DFBD // fmul v29.4s, v29.4s, v8.4s
+	WORD $0x4E3DD5CE // fadd v14.4s, v14.4s, v29.4s
+	ADD R9<<2, R3, R16
+	WORD $0x3DC00216 // ldr q22, [x16, #0]
+	ADD R9<<2, R8, R16
+	WORD $0x3DC00217 // ldr q23, [x16, #0]
+	WORD $0x4E37D6D7 // fadd v23.4s, v22.4s, v23.4s
+	WORD $0x6E28DD6B // fmul v11.4s, v11.4s, v8.4s
+	WORD $0x4E2BD6F7 // fadd v23.4s, v23.4s, v11.4s
+	WORD $0x4E22F5CE // fmax v14.4s, v14.4s, v2.4s
+	WORD $0x4EAEF54E // fmin v14.4s, v10.4s, v14.4s
+	WORD $0x4E22F6F7 // fmax v23.4s, v23.4s, v2.4s
+	WORD $0x4EB7F557 // fmin v23.4s, v10.4s, v23.4s
+	WORD $0x4EA1BAEB // fcvtzs v11.4s, v23.4s
+	WORD $0x4EAB6C2B // smin v11.4s, v1.4s, v11.4s
+	WORD $0x3DC007F9 // ldr q25, [sp, #16]
+	WORD $0x4EAB9F39 // mul v25.4s, v25.4s, v11.4s
+	WORD $0x4EA1B9CB // fcvtzs v11.4s, v14.4s
+	WORD $0x4EAB6C2B // smin v11.4s, v1.4s, v11.4s
+	WORD $0x4EAB8739 // add v25.4s, v25.4s, v11.4s
+	WORD $0x6EEC1DAE // bif v14.16b, v13.16b, v12.16b
+	ADD R9<<2, R0, R16
+	WORD $0x3D80020E // str q14, [x16, #0]
+	WORD $0x6EEC1ED7 // bif v23.16b, v22.16b, v12.16b
+	ADD R9<<2, R3, R16
+	WORD $0x3D800217 // str q23, [x16, #0]
+	ADD R9<<2, R4, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	WORD $0x6E6B1F2C // bsl v12.16b, v25.16b, v11.16b
+	ADD R9<<2, R4, R16
+	WORD $0x3D80020C // str q12, [x16, #0]
+	ADD $4, R9, R9
+	WORD $0x4EB81F1B // orr v27.16b, v24.16b, v24.16b
+	CMP R2, R9
+	BLT rows
+done:
+	SUB R1, R9, R9
+	MOVD R9, ret0+144(FP)
+	ADD R9, R1, R1
+	MOVD R1, ret1+152(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+144(FP)
+	MOVD p15+120(FP), R16
+	MOVD R16, ret1+152(FP)
+	RET
+
 TEXT ·stoagrowAllSIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVD $0x3cf5c28f3cf5c28f, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x3f8000003f800000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p5+40(FP), R0
-	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
-	MOVD p3+24(FP), R2
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
 	WORD $0x6F00E402 // movi v2.2d, #0
-	MOVD p1+8(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x4EA23463 // cmgt v3.4s, v3.4s, v2.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
 	WORD $0x4E20D484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x4EA1F484 // fmin v4.4s, v4.4s, v1.4s
 	WORD $0x4E631C84 // bic v4.16b, v4.16b, v3.16b
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:

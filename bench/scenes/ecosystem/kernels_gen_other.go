@@ -15,6 +15,10 @@ func stoawalkAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 in
 	return
 }
 
+func stoawalkAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 int32, p17 uint32, p18 uint32) (ret0 int, ret1 int64) {
+	return
+}
+
 func stoagrowAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
 	return
 }

@@ -51,9 +51,9 @@ func stoawalkAllMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoawalkAllSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
+				done, _ := stoawalkAllSIMDMetered(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
 				row += done
-				if done < 5504 {
+				if done < 5152 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
@@ -93,6 +93,79 @@ func stoaDiceUniform2(d *scenes.Dice, lo float32, hi float32) float32 {
 func stoaPlace2(x float32, y float32, side int32) position {
 	x, y = min(max(x, 0), float32(side)), min(max(y, 0), float32(side))
 	return position{X: x, Y: y, Patch: min(kernelrt.Int32(y), side-1)*side + min(kernelrt.Int32(x), side-1)}
+}
+
+func TestKernelwalkAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoawalkAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "walkAll", Params: []string{"p.X", "p.Y", "p.Patch", "v.X", "v.Y", "self.ID", "(mask)", "side", "seed", "now"}, Matched: []int{0, 1, 2, 3, 4, 5},
+		Loops: 1, Copy: stoawalkAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoawalkAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 int32, p17 uint32, p18 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoawalkAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoawalkAllMaskedMetered is [walkAll] on the columns themselves.
+func stoawalkAllMaskedMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []float32, vYs []float32, selfIDs []uint32, active kernelrt.Mask, side int32, seed uint32, now uint32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	pPatchs = pPatchs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	selfIDs = selfIDs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoawalkAllMaskedSIMDMetered(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
+				row += done
+				if done < 5120 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		pRow.Patch = pPatchs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var selfRow identity
+		selfRow.ID = selfIDs[row]
+		func(p *position, v velocity, self identity, side int32, seed uint32, now uint32) {
+			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: walkDraws}
+			heading := stoaDiceUniform2(&dice, 0, 2*math.Pi)
+			*p = stoaPlace2(p.X+v.X+float32(ramble*kmath.Cos(heading)), p.Y+v.Y+float32(ramble*kmath.Sin(heading)), side)
+		}(&pRow, vRow, selfRow, side, seed, now)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		pPatchs[row] = pRow.Patch
+	}
 }
 
 func TestKernelgrowAll(t *testing.T) {

@@ -45,9 +45,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 					if !stoaVector() {
 						break
 					}
-					done, _ := stoaigniteAllSIMD(1584, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
+					done, _ := stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
 					row += done
-					if done < 1584 {
+					if done < 1504 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
@@ -117,7 +117,12 @@ var stoaStep_vY = core.FieldOf[float32](Vel, "Y")
 
 // Step runs step on each row of s, at the active level.
 func Step(s core.Span) {
-	stoaStepColumns(stoaStep_pX.Mut(s), stoaStep_pY.Mut(s), stoaStep_vX.Mut(s), stoaStep_vY.Mut(s))
+	all, full := s.Unmask()
+	if !full {
+		stoaStepMasked(s)
+		return
+	}
+	stoaStepColumns(stoaStep_pX.Mut(all), stoaStep_pY.Mut(all), stoaStep_vX.Mut(all), stoaStep_vY.Mut(all))
 }
 
 // stoaStepColumns is [Step] on the columns themselves.
@@ -176,6 +181,84 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	}
 }
 
+// stoaStepMasked is [Step] on the rows of a mask.
+func stoaStepMasked(s core.Span) {
+	all, _ := s.Unmask()
+	pXs := stoaStep_pX.Unmarked(all)
+	pYs := stoaStep_pY.Unmarked(all)
+	vXs := stoaStep_vX.Unmarked(all)
+	vYs := stoaStep_vY.Unmarked(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoaStep_pX.MarkChanged(all, active)
+	defer stoaStep_vX.MarkChanged(all, active)
+	stoaStepMaskedColumns(pXs, pYs, vXs, vYs, active)
+}
+
+// stoaStepMaskedColumns is [stoaStepMasked] on the columns themselves.
+func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, active kernelrt.Mask) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		func(p *Position, v *Velocity) {
+			r2 := float32(p.X*p.X) + float32(p.Y*p.Y) + softening
+			pull := float32(gravity / (float32(r2 * kmath.Sqrt(r2))))
+			v.X, v.Y = float32((v.X-float32(pull*p.X))*drag), float32((v.Y-float32(pull*p.Y))*drag)
+			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+			if kmath.Abs(p.X) > wall {
+				v.X = -v.X
+			}
+			if kmath.Abs(p.Y) > wall {
+				v.Y = -v.Y
+			}
+		}(&pRow, &vRow)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
 // advanceAllAccess is what a query needs for its spans to be given to [advanceAll].
 var advanceAllAccess = core.And(core.Write(Pos), core.Write(Vel), core.Read(Life), core.Write(ended))
 var stoaadvanceAll_pX = core.FieldOf[float32](Pos, "X")
@@ -187,7 +270,12 @@ var stoaadvanceAll_e = core.FieldOf[expired](ended, "")
 
 // advanceAll runs advance on each row of s, at the active level.
 func advanceAll(s core.Span, now uint32) {
-	stoaadvanceAllColumns(stoaadvanceAll_pX.Mut(s), stoaadvanceAll_pY.Mut(s), stoaadvanceAll_vX.Mut(s), stoaadvanceAll_vY.Mut(s), stoaadvanceAll_lDies.Read(s), stoaadvanceAll_e.Mut(s), now)
+	all, full := s.Unmask()
+	if !full {
+		stoaadvanceAllMasked(s, now)
+		return
+	}
+	stoaadvanceAllColumns(stoaadvanceAll_pX.Mut(all), stoaadvanceAll_pY.Mut(all), stoaadvanceAll_vX.Mut(all), stoaadvanceAll_vY.Mut(all), stoaadvanceAll_lDies.Read(all), stoaadvanceAll_e.Mut(all), now)
 }
 
 // stoaadvanceAllColumns is [advanceAll] on the columns themselves.
@@ -256,6 +344,86 @@ func stoaStep(p *Position, v *Velocity) {
 	}
 	if kmath.Abs(p.Y) > wall {
 		v.Y = -v.Y
+	}
+}
+
+// stoaadvanceAllMasked is [advanceAll] on the rows of a mask.
+func stoaadvanceAllMasked(s core.Span, now uint32) {
+	all, _ := s.Unmask()
+	pXs := stoaadvanceAll_pX.Unmarked(all)
+	pYs := stoaadvanceAll_pY.Unmarked(all)
+	vXs := stoaadvanceAll_vX.Unmarked(all)
+	vYs := stoaadvanceAll_vY.Unmarked(all)
+	lDiess := stoaadvanceAll_lDies.Read(all)
+	es := stoaadvanceAll_e.Unmarked(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoaadvanceAll_pX.MarkChanged(all, active)
+	defer stoaadvanceAll_vX.MarkChanged(all, active)
+	defer stoaadvanceAll_e.MarkChanged(all, active)
+	stoaadvanceAllMaskedColumns(pXs, pYs, vXs, vYs, lDiess, es, active, now)
+}
+
+// stoaadvanceAllMaskedColumns is [stoaadvanceAllMasked] on the columns themselves.
+func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, lDiess []uint32, es []expired, active kernelrt.Mask, now uint32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	lDiess = lDiess[:rows]
+	es = es[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var lRow Lifetime
+		lRow.Dies = lDiess[row]
+		var eRow expired
+		eRow = es[row]
+		func(p *Position, v *Velocity, l Lifetime, e *expired, now uint32) {
+			stoaStep(p, v)
+			*e = l.Dies == now
+		}(&pRow, &vRow, lRow, &eRow, now)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		es[row] = eRow
 	}
 }
 

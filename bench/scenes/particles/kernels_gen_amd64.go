@@ -13,13 +13,36 @@ import (
 // stoaVector reports whether assembly may run now.
 func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.AVX2) }
 
+var stoaHasAVX512 = kernelrt.SwitchFor(kernelrt.AVX512)
+
 // Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
 func stoaigniteAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64)
 
 //go:noescape
+func stoaigniteAllSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
 func stoaStepSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64)
 
 //go:noescape
+func stoaStepSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoaStepMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoaStepMaskedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64) (ret0 int, ret1 int64)
+
+//go:noescape
 func stoaadvanceAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoaadvanceAllSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoaadvanceAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoaadvanceAllMaskedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 uint32) (ret0 int, ret1 int64)

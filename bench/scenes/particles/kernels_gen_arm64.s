@@ -5,1797 +5,1669 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaigniteAllSIMD(SB), 0, $1520-120
+TEXT ·stoaigniteAllSIMD(SB), 0, $1632-120
 	NO_LOCAL_POINTERS
-	MOVWU p12+96(FP), R0
-	EOR $1, R0, R0
-	MOVD $466688986, R1
-	EOR R1, R0, R0
-	MOVWU p13+100(FP), R1
-	ADD $1, R1, R1
-	MOVWU R1, R2
-	LSL $13, R2, R3
-	MOVWU R3, R3
-	ASR $19, R2, R2
-	ORR R2, R3, R3
-	ADD $1, R0, R2
-	MOVWU p12+96(FP), R4
-	ADD $2, R4, R4
-	MOVD R4, 1504(RSP)
-	ADD $4, R0, R4
-	MOVD R4, 1512(RSP)
+	MOVWU p13+100(FP), R0
+	WORD $0x4E040C00 // dup v0.4s, w0
+	WORD $0x6E21D801 // ucvtf v1.4s, v0.4s
+	MOVD $0x3aaa64c33aaa64c3, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x6E22DC21 // fmul v1.4s, v1.4s, v2.4s
+	MOVD p11+88(FP), R1
+	MOVD p2+16(FP), R2
+	CMP R2, R1
+	BHS none
+	SUB R1, R2, R2
+	MOVD p0+0(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	MOVD $2147483647, R3
+	CMP R3, R2
+	BHS none
+	AND $-4, R2, R2
+	ADD R2, R1, R2
+	MOVD $0x0000000100000000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $12884901890, R16
+	WORD $0x4E181E02 // mov v2.d[1], x16
+	WORD $0x4E040C23 // dup v3.4s, w1
+	WORD $0x4EA38442 // add v2.4s, v2.4s, v3.4s
+	MOVWU p12+96(FP), R3
+	WORD $0x4E040C63 // dup v3.4s, w3
+	ADD $1, R0, R4
+	WORD $0x4E040C84 // dup v4.4s, w4
+	MOVWU R4, R4
+	LSL $13, R4, R5
+	ASR $19, R4, R4
+	MOVWU R5, R5
+	ORR R4, R5, R5
+	WORD $0x4E040CA5 // dup v5.4s, w5
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	EOR $1, R3, R4
+	MOVD $466688986, R5
+	EOR R5, R4, R4
+	ADD $1, R4, R6
+	WORD $0x4E040CC7 // dup v7.4s, w6
+	WORD $0x4E040C88 // dup v8.4s, w4
+	ADD $2, R3, R6
+	WORD $0x4E040CC9 // dup v9.4s, w6
+	MOVD $0x0000000400000004, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	ADD $4, R4, R4
+	WORD $0x4E040C8B // dup v11.4s, w4
+	ADD $2, R0, R4
+	WORD $0x4E040C8C // dup v12.4s, w4
+	MOVWU R4, R4
+	LSL $13, R4, R6
+	ASR $19, R4, R4
+	MOVWU R6, R6
+	ORR R4, R6, R6
+	WORD $0x4E040CCD // dup v13.4s, w6
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
 	MOVD $2, R4
-	MOVWU p12+96(FP), R5
-	EOR R4, R5, R5
-	MOVD $466688986, R4
-	EOR R4, R5, R5
-	MOVWU p13+100(FP), R4
-	ADD $2, R4, R4
-	MOVWU R4, R6
-	LSL $13, R6, R7
-	MOVWU R7, R7
-	ASR $19, R6, R6
-	ORR R6, R7, R7
-	ADD $1, R5, R6
-	ADD $4, R5, R8
-	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x44bb800044bb8000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x4EA0D421 // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x3D8007E1 // str q1, [sp, #16]
+	EOR R4, R3, R4
+	EOR R5, R4, R4
+	ADD $1, R4, R6
+	WORD $0x4E040CCF // dup v15.4s, w6
+	WORD $0x4E040C90 // dup v16.4s, w4
+	MOVD $0x0000000500000005, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	ADD $4, R4, R4
+	WORD $0x4E040C92 // dup v18.4s, w4
 	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D800BE1 // str q1, [sp, #32]
-	WORD $0x6F00E401 // movi v1.2d, #0
-	WORD $0x4EA1D401 // fsub v1.4s, v0.4s, v1.4s
-	WORD $0x3D800FE1 // str q1, [sp, #48]
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $0x44bb600044bb6000, R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E15 // dup v21.2d, x16
 	MOVD $0x3e99999a3e99999a, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8013E1 // str q1, [sp, #64]
-	MOVD $4294967288, R9
-	MOVWU p13+100(FP), R10
-	AND R9, R10, R10
+	WORD $0x4E080E16 // dup v22.2d, x16
 	MOVD $0x4348000043480000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8017E1 // str q1, [sp, #80]
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD $4294967288, R4
+	AND R4, R0, R4
+	WORD $0x4E040C98 // dup v24.4s, w4
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD $0x0000001000000010, R16
+	WORD $0x4E080E1A // dup v26.2d, x16
 	MOVD $0x3d75c28f3d75c28f, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D801BE1 // str q1, [sp, #96]
+	WORD $0x4E080E1B // dup v27.2d, x16
+	MOVD $0x1bd11bda1bd11bda, R16
+	WORD $0x4E080E1C // dup v28.2d, x16
+	MOVD $0x0000000300000003, R16
+	WORD $0x4E080E1D // dup v29.2d, x16
 	MOVD $0xbf800000bf800000, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D800BE1 // str q1, [sp, #32]
+	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D801FE1 // str q1, [sp, #112]
-	WORD $0x4EA1D401 // fsub v1.4s, v0.4s, v1.4s
-	WORD $0x3D8023E1 // str q1, [sp, #128]
-	MOVD $0x42c4000042c40000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8027E1 // str q1, [sp, #144]
+	WORD $0x3D807BE1 // str q1, [sp, #480]
 	MOVD $0x42ac000042ac0000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D802BE1 // str q1, [sp, #160]
+	WORD $0x3D807FE1 // str q1, [sp, #496]
+	MOVD $0x42c4000042c40000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8083E1 // str q1, [sp, #512]
 	MOVD $0x0080000000800000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D802FE1 // str q1, [sp, #176]
+	WORD $0x3D8087E1 // str q1, [sp, #528]
 	MOVD $0x4b0000004b000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8033E1 // str q1, [sp, #192]
+	WORD $0x3D808BE1 // str q1, [sp, #544]
+	MOVD $0xffffffe9ffffffe9, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D808FE1 // str q1, [sp, #560]
+	MOVD $0x3f3504f33f3504f3, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8093E1 // str q1, [sp, #576]
+	MOVD $0x007fffff007fffff, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8097E1 // str q1, [sp, #592]
 	MOVD $0x4000000040000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8037E1 // str q1, [sp, #208]
+	WORD $0x3D809BE1 // str q1, [sp, #608]
 	MOVD $0x3e98f06c3e98f06c, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D803BE1 // str q1, [sp, #224]
+	WORD $0x3D809FE1 // str q1, [sp, #624]
 	MOVD $0x3eccaf6a3eccaf6a, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D803FE1 // str q1, [sp, #240]
+	WORD $0x3D80A3E1 // str q1, [sp, #640]
 	MOVD $0x3f2aaabd3f2aaabd, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	WORD $0x3D8043E1 // str q1, [sp, #256]
+	WORD $0x3D80A7E1 // str q1, [sp, #656]
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80ABE1 // str q1, [sp, #672]
 	MOVD $0x35bfbe8e35bfbe8e, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x3D8047E2 // str q2, [sp, #272]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80AFE1 // str q1, [sp, #688]
 	MOVD $0x3f3172003f317200, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x3D804BE2 // str q2, [sp, #288]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80B3E1 // str q1, [sp, #704]
 	MOVD $0x7f7fffff7f7fffff, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x3D804FE2 // str q2, [sp, #304]
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80B7E1 // str q1, [sp, #720]
 	MOVD $0xff800000ff800000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8053E3 // str q3, [sp, #320]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80BBE1 // str q1, [sp, #736]
 	MOVD $0x7fc000007fc00000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8057E3 // str q3, [sp, #336]
-	MOVWU p12+96(FP), R9
-	ADD $5, R9, R9
+	WORD $0x4E080E01 // dup v1.2d, x16
+	ADD $5, R3, R4
+	WORD $0x3D80BFE1 // str q1, [sp, #752]
+	WORD $0x4E040C81 // dup v1.4s, w4
+	WORD $0x3D80C3E1 // str q1, [sp, #768]
 	MOVD $0x3000000030000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D805BE3 // str q3, [sp, #352]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80C7E1 // str q1, [sp, #784]
 	MOVD $0xc0000000c0000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D805FE3 // str q3, [sp, #368]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80CBE1 // str q1, [sp, #800]
 	MOVD $0x30c90fdb30c90fdb, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8063E3 // str q3, [sp, #384]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80CFE1 // str q1, [sp, #816]
 	MOVD $0xb94caad7b94caad7, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8067E3 // str q3, [sp, #400]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80D3E1 // str q1, [sp, #832]
 	MOVD $0x3c0883be3c0883be, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D806BE3 // str q3, [sp, #416]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80D7E1 // str q1, [sp, #848]
 	MOVD $0xbe2aaaa3be2aaaa3, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D806FE3 // str q3, [sp, #432]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80DBE1 // str q1, [sp, #864]
 	MOVD $0x37ccf07737ccf077, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8073E3 // str q3, [sp, #448]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80DFE1 // str q1, [sp, #880]
 	MOVD $0xbab6060dbab6060d, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8077E3 // str q3, [sp, #464]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80E3E1 // str q1, [sp, #896]
 	MOVD $0x3d2aaaa53d2aaaa5, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D807BE3 // str q3, [sp, #480]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80E7E1 // str q1, [sp, #912]
 	MOVD $0xbf000000bf000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D807FE3 // str q3, [sp, #496]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80EBE1 // str q1, [sp, #928]
 	MOVD $0xc039999ac039999a, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8083E3 // str q3, [sp, #512]
-	MOVD $0x3aaa64c33aaa64c3, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8087E3 // str q3, [sp, #528]
-	MOVWU p13+100(FP), R11
-	WORD $0x4E040D63 // dup v3.4s, w11
-	WORD $0x3D808BE3 // str q3, [sp, #544]
-	WORD $0x6E21D863 // ucvtf v3.4s, v3.4s
-	WORD $0x3DC087E4 // ldr q4, [sp, #528]
-	WORD $0x6E24DC63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3D8087E3 // str q3, [sp, #528]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80EFE1 // str q1, [sp, #944]
 	MOVD $0x3e051eb83e051eb8, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D808FE3 // str q3, [sp, #560]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80F3E1 // str q1, [sp, #960]
 	MOVD $0x40490fdb40490fdb, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8093E3 // str q3, [sp, #576]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80F7E1 // str q1, [sp, #976]
 	MOVD $0x3f6b851f3f6b851f, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D8097E3 // str q3, [sp, #592]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80FBE1 // str q1, [sp, #992]
 	MOVD $0x428c0000428c0000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D809BE3 // str q3, [sp, #608]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D80FFE1 // str q1, [sp, #1008]
 	MOVD $0x3fc000003fc00000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D809FE3 // str q3, [sp, #624]
-	MOVWU p12+96(FP), R11
-	EOR $3, R11, R11
-	MOVD $466688986, R12
-	EOR R12, R11, R11
-	MOVWU p13+100(FP), R12
-	ADD $3, R12, R12
-	MOVWU R12, R13
-	LSL $13, R13, R14
-	MOVWU R14, R14
-	ASR $19, R13, R13
-	ORR R13, R14, R14
-	ADD $1, R11, R13
-	ADD $4, R11, R15
-	MOVD $4, R19
-	MOVWU p12+96(FP), R20
-	EOR R19, R20, R20
-	MOVD $466688986, R19
-	EOR R19, R20, R20
-	MOVWU p13+100(FP), R19
-	ADD $4, R19, R19
-	MOVWU R19, R21
-	LSL $13, R21, R22
-	MOVWU R22, R22
-	ASR $19, R21, R21
-	ORR R21, R22, R22
-	ADD $1, R20, R21
-	ADD $4, R20, R23
-	MOVD $0x3fe45f306dc9c883, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D80A3E3 // str q3, [sp, #640]
-	MOVD $0x4338000000000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D80A7E3 // str q3, [sp, #656]
-	MOVD $0x3ff921fb54000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D80ABE3 // str q3, [sp, #672]
-	MOVD $0x3e110b4611a62633, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D80AFE3 // str q3, [sp, #688]
-	MOVD $0x4c8000004c800000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D80B3E3 // str q3, [sp, #704]
-	MOVD $0x3fe45f306c000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	WORD $0x3D80B7E3 // str q3, [sp, #720]
-	MOVD $0x3fd0000000000000, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x4010000000000000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD $0x3fe0000000000000, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD $0x3e2c9c882a000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80BBE6 // str q6, [sp, #736]
-	MOVD $0x3c44fe13a8000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80BFE6 // str q6, [sp, #752]
-	MOVD $0x3a9f47d4d0000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80C3E6 // str q6, [sp, #768]
-	MOVD $0x38ebb81b6c000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80C7E6 // str q6, [sp, #784]
-	MOVD $0x3704acc9e0000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80CBE6 // str q6, [sp, #800]
-	MOVD $0x3550e4107c000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80CFE6 // str q6, [sp, #816]
-	MOVD $0x3ff921fb54442d18, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80D3E6 // str q6, [sp, #832]
-	MOVD $0xc2c80000c2c80000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80D7E6 // str q6, [sp, #848]
-	MOVD $0x42c8000042c80000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80DBE6 // str q6, [sp, #864]
-	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80DFE6 // str q6, [sp, #880]
-	MOVD $0x4543500045435000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80E3E6 // str q6, [sp, #896]
-	MOVD $0x40c0000040c00000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D80E7E6 // str q6, [sp, #912]
-	MOVD p11+88(FP), R24
-	MOVD p2+16(FP), R25
-	SUB R24, R25, R25
-	MOVD p2+16(FP), R24
-	MOVD p11+88(FP), R26
-	CMP R24, R26
-	BHS none
-	MOVD p0+0(FP), R24
-	CMP R24, R25
-	CSEL LT, R25, R24, R25
-	MOVD $2147483647, R24
-	CMP R24, R25
-	BHS none
-	MOVD $0x0000000100000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $12884901890, R16
-	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x3D80EBE6 // str q6, [sp, #928]
-	AND $-4, R25, R25
-	MOVD p11+88(FP), R24
-	ADD R25, R24, R24
-	MOVD p11+88(FP), R25
-	WORD $0x4E040F26 // dup v6.4s, w25
-	WORD $0x3DC0EBE7 // ldr q7, [sp, #928]
-	WORD $0x4EA684E7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x3D80EBE7 // str q7, [sp, #928]
-	MOVWU p12+96(FP), R25
-	WORD $0x4E040F26 // dup v6.4s, w25
-	WORD $0x4E040C27 // dup v7.4s, w1
-	WORD $0x3D80EFE7 // str q7, [sp, #944]
-	WORD $0x4E040C67 // dup v7.4s, w3
-	WORD $0x3D80F3E7 // str q7, [sp, #960]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	ADD $3, R0, R4
+	WORD $0x3D8103E1 // str q1, [sp, #1024]
+	WORD $0x4E040C81 // dup v1.4s, w4
+	MOVWU R4, R4
+	LSL $13, R4, R6
+	ASR $19, R4, R4
+	MOVWU R6, R6
+	ORR R4, R6, R6
+	WORD $0x3D8107E1 // str q1, [sp, #1040]
+	WORD $0x4E040CC1 // dup v1.4s, w6
+	EOR $3, R3, R4
+	EOR R5, R4, R4
+	ADD $1, R4, R6
+	WORD $0x3D810BE1 // str q1, [sp, #1056]
+	WORD $0x4E040CC1 // dup v1.4s, w6
+	WORD $0x3D810FE1 // str q1, [sp, #1072]
+	WORD $0x4E040C81 // dup v1.4s, w4
+	WORD $0x3D8113E1 // str q1, [sp, #1088]
 	MOVD $0x0000000600000006, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x3D80F7E7 // str q7, [sp, #976]
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	WORD $0x4E040C48 // dup v8.4s, w2
-	WORD $0x3D80FBE8 // str q8, [sp, #992]
-	MOVD $0x0000000300000003, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D80FFE8 // str q8, [sp, #1008]
-	MOVD $0x0000001000000010, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x3D8103E8 // str q8, [sp, #1024]
-	WORD $0x4E040C08 // dup v8.4s, w0
-	WORD $0x3D8107E8 // str q8, [sp, #1040]
-	MOVD 1504(RSP), R0
-	WORD $0x4E040C08 // dup v8.4s, w0
-	WORD $0x3D810BE8 // str q8, [sp, #1056]
-	MOVD $0x0000000400000004, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD 1512(RSP), R0
-	WORD $0x4E040C09 // dup v9.4s, w0
-	WORD $0x3D810FE9 // str q9, [sp, #1072]
-	WORD $0x4E040C89 // dup v9.4s, w4
-	WORD $0x3D8113E9 // str q9, [sp, #1088]
-	WORD $0x4E040CE9 // dup v9.4s, w7
-	WORD $0x3D8117E9 // str q9, [sp, #1104]
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	WORD $0x4E040CCA // dup v10.4s, w6
-	WORD $0x3D811BEA // str q10, [sp, #1120]
-	WORD $0x4E040CAA // dup v10.4s, w5
-	WORD $0x3D811FEA // str q10, [sp, #1136]
-	MOVD $0x0000000500000005, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D8123EA // str q10, [sp, #1152]
-	WORD $0x4E040D0A // dup v10.4s, w8
-	WORD $0x3D8127EA // str q10, [sp, #1168]
-	WORD $0x4E040D4A // dup v10.4s, w10
-	WORD $0x3D812BEA // str q10, [sp, #1184]
-	MOVD $0x0000002000000020, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D812FEA // str q10, [sp, #1200]
-	MOVD $0x1bd11bda1bd11bda, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D8133EA // str q10, [sp, #1216]
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D8137EA // str q10, [sp, #1232]
-	MOVD $0xffffffe9ffffffe9, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x3D813BEA // str q10, [sp, #1248]
-	MOVD $0x3f3504f33f3504f3, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $0x007fffff007fffff, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D813FEB // str q11, [sp, #1264]
-	WORD $0x4E040D2B // dup v11.4s, w9
-	WORD $0x3D8143EB // str q11, [sp, #1280]
-	WORD $0x4E040D8B // dup v11.4s, w12
-	WORD $0x3D8147EB // str q11, [sp, #1296]
-	WORD $0x4E040DCB // dup v11.4s, w14
-	WORD $0x3D814BEB // str q11, [sp, #1312]
-	WORD $0x4E040DAB // dup v11.4s, w13
-	WORD $0x3D814FEB // str q11, [sp, #1328]
-	WORD $0x4E040D6B // dup v11.4s, w11
-	WORD $0x3D8153EB // str q11, [sp, #1344]
-	WORD $0x4E040DEB // dup v11.4s, w15
-	WORD $0x3D8157EB // str q11, [sp, #1360]
-	WORD $0x4E040E6B // dup v11.4s, w19
-	WORD $0x3D815BEB // str q11, [sp, #1376]
-	WORD $0x4E040ECB // dup v11.4s, w22
-	WORD $0x3D815FEB // str q11, [sp, #1392]
-	WORD $0x4E040EAB // dup v11.4s, w21
-	WORD $0x3D8163EB // str q11, [sp, #1408]
-	WORD $0x4E040E8B // dup v11.4s, w20
-	WORD $0x3D8167EB // str q11, [sp, #1424]
+	WORD $0x4E080E01 // dup v1.2d, x16
+	ADD $4, R4, R4
+	WORD $0x3D8117E1 // str q1, [sp, #1104]
+	WORD $0x4E040C81 // dup v1.4s, w4
+	ADD $4, R0, R0
+	WORD $0x3D811BE1 // str q1, [sp, #1120]
+	WORD $0x4E040C01 // dup v1.4s, w0
+	MOVWU R0, R0
+	LSL $13, R0, R4
+	ASR $19, R0, R0
+	MOVWU R4, R4
+	ORR R0, R4, R4
+	WORD $0x3D811FE1 // str q1, [sp, #1136]
+	WORD $0x4E040C81 // dup v1.4s, w4
+	MOVD $4, R0
+	EOR R0, R3, R3
+	EOR R5, R3, R3
+	ADD $1, R3, R0
+	WORD $0x3D8123E1 // str q1, [sp, #1152]
+	WORD $0x4E040C01 // dup v1.4s, w0
+	WORD $0x3D8127E1 // str q1, [sp, #1168]
+	WORD $0x4E040C61 // dup v1.4s, w3
+	WORD $0x3D812BE1 // str q1, [sp, #1184]
 	MOVD $0x0000000700000007, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	WORD $0x3D816BEB // str q11, [sp, #1440]
-	WORD $0x4E040EEB // dup v11.4s, w23
-	WORD $0x3D816FEB // str q11, [sp, #1456]
-	MOVD p11+88(FP), R0
-	WORD $0x3DC0EBEB // ldr q11, [sp, #928]
-	WORD $0x3D80EBEB // str q11, [sp, #928]
-	WORD $0x6F00E40B // movi v11.2d, #0
-	MOVD p1+8(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
-	MOVD p9+72(FP), R5
-	CMP R24, R0
+	WORD $0x4E080E01 // dup v1.2d, x16
+	ADD $4, R3, R3
+	WORD $0x3D812FE1 // str q1, [sp, #1200]
+	WORD $0x4E040C61 // dup v1.4s, w3
+	WORD $0x3D8133E1 // str q1, [sp, #1216]
+	MOVD $0x3fe45f306dc9c883, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8137E1 // str q1, [sp, #1232]
+	MOVD $0x4338000000000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D813BE1 // str q1, [sp, #1248]
+	MOVD $0x3ff921fb54000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D813FE1 // str q1, [sp, #1264]
+	MOVD $0x3e110b4611a62633, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8143E1 // str q1, [sp, #1280]
+	MOVD $0x4c8000004c800000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8147E1 // str q1, [sp, #1296]
+	MOVD $0x3fe45f306c000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D814BE1 // str q1, [sp, #1312]
+	MOVD $0x3fd0000000000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D814FE1 // str q1, [sp, #1328]
+	MOVD $0x4010000000000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8153E1 // str q1, [sp, #1344]
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8157E1 // str q1, [sp, #1360]
+	MOVD $0x3e2c9c882a000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D815BE1 // str q1, [sp, #1376]
+	MOVD $0x3c44fe13a8000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D815FE1 // str q1, [sp, #1392]
+	MOVD $0x3a9f47d4d0000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8163E1 // str q1, [sp, #1408]
+	MOVD $0x38ebb81b6c000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8167E1 // str q1, [sp, #1424]
+	MOVD $0x3704acc9e0000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D816BE1 // str q1, [sp, #1440]
+	MOVD $0x3550e4107c000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D816FE1 // str q1, [sp, #1456]
+	MOVD $0x3ff921fb54442d18, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8173E1 // str q1, [sp, #1472]
+	MOVD $0xc2c80000c2c80000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8177E1 // str q1, [sp, #1488]
+	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D817BE1 // str q1, [sp, #1504]
+	MOVD $0x41c8000041c80000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D817FE1 // str q1, [sp, #1520]
+	MOVD $0x4543500045435000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8183E1 // str q1, [sp, #1536]
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8187E1 // str q1, [sp, #1552]
+	MOVD $0x40c0000040c00000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x3D8007E0 // str q0, [sp, #16]
+	WORD $0x3D818BE1 // str q1, [sp, #1568]
+	WORD $0x3D8013E4 // str q4, [sp, #64]
+	WORD $0x3D8017E5 // str q5, [sp, #80]
+	WORD $0x3D801FE7 // str q7, [sp, #112]
+	WORD $0x3D8023E8 // str q8, [sp, #128]
+	WORD $0x3D802FEB // str q11, [sp, #176]
+	WORD $0x3D8033EC // str q12, [sp, #192]
+	WORD $0x3D8037ED // str q13, [sp, #208]
+	WORD $0x3D803FEF // str q15, [sp, #240]
+	WORD $0x3D8043F0 // str q16, [sp, #256]
+	WORD $0x3D8047F1 // str q17, [sp, #272]
+	WORD $0x3D804BF2 // str q18, [sp, #288]
+	WORD $0x3D804FF3 // str q19, [sp, #304]
+	WORD $0x3D8053F4 // str q20, [sp, #320]
+	WORD $0x3D8057F6 // str q22, [sp, #336]
+	WORD $0x3D805BF7 // str q23, [sp, #352]
+	WORD $0x3D805FF8 // str q24, [sp, #368]
+	WORD $0x3D8063F9 // str q25, [sp, #384]
+	WORD $0x3D8067FA // str q26, [sp, #400]
+	WORD $0x3D806BFB // str q27, [sp, #416]
+	WORD $0x3D806FFC // str q28, [sp, #432]
+	WORD $0x3D8073FD // str q29, [sp, #448]
+	WORD $0x3D8077FE // str q30, [sp, #464]
+	MOVD p1+8(FP), R0
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD p9+72(FP), R6
+	WORD $0x6F00E400 // movi v0.2d, #0
+	WORD $0x3DC093E1 // ldr q1, [sp, #576]
+	WORD $0x3DC0ABE4 // ldr q4, [sp, #672]
+	WORD $0x3DC0D3E5 // ldr q5, [sp, #832]
+	WORD $0x3DC0D7E7 // ldr q7, [sp, #848]
+	WORD $0x3DC0DBE8 // ldr q8, [sp, #864]
+	WORD $0x3DC0DFEB // ldr q11, [sp, #880]
+	WORD $0x3DC0E3EC // ldr q12, [sp, #896]
+	MOVD R1, R7
+	WORD $0x3D803BEE // str q14, [sp, #224]
+	WORD $0x3D802BEA // str q10, [sp, #160]
+	WORD $0x3D801BE6 // str q6, [sp, #96]
+	WORD $0x3D800FE3 // str q3, [sp, #48]
+	WORD $0x3D8027E9 // str q9, [sp, #144]
+	CMP R2, R7
 	BGE done
 rows:
-	WORD $0x3DC0EBEC // ldr q12, [sp, #928]
-	WORD $0x4EAC84CC // add v12.4s, v6.4s, v12.4s
-	WORD $0x3DC0EFED // ldr q13, [sp, #944]
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x3DC0F3EE // ldr q14, [sp, #960]
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F2F55CF // shl v15.4s, v14.4s, #15
-	WORD $0x6F2F45CF // sri v15.4s, v14.4s, #17
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F3A55EE // shl v14.4s, v15.4s, #26
-	WORD $0x6F3A45EE // sri v14.4s, v15.4s, #6
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F2655CF // shl v15.4s, v14.4s, #6
-	WORD $0x6F2645CF // sri v15.4s, v14.4s, #26
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4EA785AD // add v13.4s, v13.4s, v7.4s
-	WORD $0x3DC0FBEE // ldr q14, [sp, #992]
-	WORD $0x4EAF85CE // add v14.4s, v14.4s, v15.4s
-	WORD $0x4F3155CF // shl v15.4s, v14.4s, #17
-	WORD $0x6F3145CF // sri v15.4s, v14.4s, #15
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F3D55EE // shl v14.4s, v15.4s, #29
-	WORD $0x6F3D45EE // sri v14.4s, v15.4s, #3
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F3055CF // shl v15.4s, v14.4s, #16
-	WORD $0x6F3045CF // sri v15.4s, v14.4s, #16
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F3855EE // shl v14.4s, v15.4s, #24
-	WORD $0x6F3845EE // sri v14.4s, v15.4s, #8
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x3DC107EF // ldr q15, [sp, #1040]
+	WORD $0x4EA2846D // add v13.4s, v3.4s, v2.4s
+	WORD $0x3DC013EF // ldr q15, [sp, #64]
 	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x3DC10BED // ldr q13, [sp, #1056]
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x4F2D55AE // shl v14.4s, v13.4s, #13
-	WORD $0x6F2D45AE // sri v14.4s, v13.4s, #19
-	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F2F55CD // shl v13.4s, v14.4s, #15
-	WORD $0x6F2F45CD // sri v13.4s, v14.4s, #17
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
-	WORD $0x4F3A55AE // shl v14.4s, v13.4s, #26
-	WORD $0x6F3A45AE // sri v14.4s, v13.4s, #6
-	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F2655CD // shl v13.4s, v14.4s, #6
-	WORD $0x6F2645CD // sri v13.4s, v14.4s, #26
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
-	WORD $0x4EAF84CF // add v15.4s, v6.4s, v15.4s
-	WORD $0x4EA885AD // add v13.4s, v13.4s, v8.4s
-	WORD $0x4F3155AE // shl v14.4s, v13.4s, #17
-	WORD $0x6F3145AE // sri v14.4s, v13.4s, #15
-	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F3D55CD // shl v13.4s, v14.4s, #29
-	WORD $0x6F3D45CD // sri v13.4s, v14.4s, #3
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
-	WORD $0x4F3055AE // shl v14.4s, v13.4s, #16
-	WORD $0x6F3045AE // sri v14.4s, v13.4s, #16
-	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F3855CD // shl v13.4s, v14.4s, #24
-	WORD $0x6F3845CD // sri v13.4s, v14.4s, #8
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
-	WORD $0x4EA785EF // add v15.4s, v15.4s, v7.4s
-	WORD $0x3DC10FEE // ldr q14, [sp, #1072]
-	WORD $0x4EAD85CE // add v14.4s, v14.4s, v13.4s
-	WORD $0x4F2D55CD // shl v13.4s, v14.4s, #13
-	WORD $0x6F2D45CD // sri v13.4s, v14.4s, #19
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
-	WORD $0x4F2F55AE // shl v14.4s, v13.4s, #15
-	WORD $0x6F2F45AE // sri v14.4s, v13.4s, #17
-	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x6E2F1DCE // eor v14.16b, v14.16b, v15.16b
-	WORD $0x4F3A55CD // shl v13.4s, v14.4s, #26
-	WORD $0x6F3A45CD // sri v13.4s, v14.4s, #6
-	WORD $0x4EAE85EF // add v15.4s, v15.4s, v14.4s
-	WORD $0x6E2F1DAD // eor v13.16b, v13.16b, v15.16b
-	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x3DC113ED // ldr q13, [sp, #1088]
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x3DC117EE // ldr q14, [sp, #1104]
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F2F55D0 // shl v16.4s, v14.4s, #15
-	WORD $0x6F2F45D0 // sri v16.4s, v14.4s, #17
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x4F3A560E // shl v14.4s, v16.4s, #26
-	WORD $0x6F3A460E // sri v14.4s, v16.4s, #6
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F2655D0 // shl v16.4s, v14.4s, #6
-	WORD $0x6F2645D0 // sri v16.4s, v14.4s, #26
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x4EA985AD // add v13.4s, v13.4s, v9.4s
-	WORD $0x3DC11BEE // ldr q14, [sp, #1120]
-	WORD $0x4EB085CE // add v14.4s, v14.4s, v16.4s
-	WORD $0x4F3155D0 // shl v16.4s, v14.4s, #17
-	WORD $0x6F3145D0 // sri v16.4s, v14.4s, #15
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x4F3D560E // shl v14.4s, v16.4s, #29
-	WORD $0x6F3D460E // sri v14.4s, v16.4s, #3
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
-	WORD $0x4F3055D0 // shl v16.4s, v14.4s, #16
-	WORD $0x6F3045D0 // sri v16.4s, v14.4s, #16
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x4F38560E // shl v14.4s, v16.4s, #24
-	WORD $0x6F38460E // sri v14.4s, v16.4s, #8
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x6E2D1DCE // eor v14.16b, v14.16b, v13.16b
+	WORD $0x3DC017F0 // ldr q16, [sp, #80]
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F2F5611 // shl v17.4s, v16.4s, #15
+	WORD $0x6F2F4611 // sri v17.4s, v16.4s, #17
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
+	WORD $0x4F3A5630 // shl v16.4s, v17.4s, #26
+	WORD $0x6F3A4630 // sri v16.4s, v17.4s, #6
+	WORD $0x4EB185EF // add v15.4s, v15.4s, v17.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F265611 // shl v17.4s, v16.4s, #6
+	WORD $0x6F264611 // sri v17.4s, v16.4s, #26
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
+	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
+	WORD $0x3DC01FF0 // ldr q16, [sp, #112]
+	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
+	WORD $0x4F315611 // shl v17.4s, v16.4s, #17
+	WORD $0x6F314611 // sri v17.4s, v16.4s, #15
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
+	WORD $0x4F3D5630 // shl v16.4s, v17.4s, #29
+	WORD $0x6F3D4630 // sri v16.4s, v17.4s, #3
+	WORD $0x4EB185EF // add v15.4s, v15.4s, v17.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F305611 // shl v17.4s, v16.4s, #16
+	WORD $0x6F304611 // sri v17.4s, v16.4s, #16
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
+	WORD $0x4F385630 // shl v16.4s, v17.4s, #24
+	WORD $0x6F384630 // sri v16.4s, v17.4s, #8
+	WORD $0x4EB185EF // add v15.4s, v15.4s, v17.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x3DC023F1 // ldr q17, [sp, #128]
+	WORD $0x4EAF862F // add v15.4s, v17.4s, v15.4s
+	WORD $0x4EB08530 // add v16.4s, v9.4s, v16.4s
+	WORD $0x4F2D5612 // shl v18.4s, v16.4s, #13
+	WORD $0x6F2D4612 // sri v18.4s, v16.4s, #19
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x4F2F5650 // shl v16.4s, v18.4s, #15
+	WORD $0x6F2F4650 // sri v16.4s, v18.4s, #17
+	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F3A5612 // shl v18.4s, v16.4s, #26
+	WORD $0x6F3A4612 // sri v18.4s, v16.4s, #6
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x4F265650 // shl v16.4s, v18.4s, #6
+	WORD $0x6F264650 // sri v16.4s, v18.4s, #26
+	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4EAF846F // add v15.4s, v3.4s, v15.4s
+	WORD $0x4EAA8610 // add v16.4s, v16.4s, v10.4s
+	WORD $0x4F315612 // shl v18.4s, v16.4s, #17
+	WORD $0x6F314612 // sri v18.4s, v16.4s, #15
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x4F3D5650 // shl v16.4s, v18.4s, #29
+	WORD $0x6F3D4650 // sri v16.4s, v18.4s, #3
+	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F305612 // shl v18.4s, v16.4s, #16
+	WORD $0x6F304612 // sri v18.4s, v16.4s, #16
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x4F385650 // shl v16.4s, v18.4s, #24
+	WORD $0x6F384650 // sri v16.4s, v18.4s, #8
+	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4EA685EF // add v15.4s, v15.4s, v6.4s
+	WORD $0x3DC02FF2 // ldr q18, [sp, #176]
+	WORD $0x4EB08652 // add v18.4s, v18.4s, v16.4s
+	WORD $0x4F2D5650 // shl v16.4s, v18.4s, #13
+	WORD $0x6F2D4650 // sri v16.4s, v18.4s, #19
+	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4F2F5612 // shl v18.4s, v16.4s, #15
+	WORD $0x6F2F4612 // sri v18.4s, v16.4s, #17
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x4F3A5650 // shl v16.4s, v18.4s, #26
+	WORD $0x6F3A4650 // sri v16.4s, v18.4s, #6
+	WORD $0x4EB285EF // add v15.4s, v15.4s, v18.4s
+	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
+	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
+	WORD $0x3DC033F0 // ldr q16, [sp, #192]
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x3DC037F2 // ldr q18, [sp, #208]
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4F2F5653 // shl v19.4s, v18.4s, #15
+	WORD $0x6F2F4653 // sri v19.4s, v18.4s, #17
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E73 // eor v19.16b, v19.16b, v16.16b
+	WORD $0x4F3A5672 // shl v18.4s, v19.4s, #26
+	WORD $0x6F3A4672 // sri v18.4s, v19.4s, #6
+	WORD $0x4EB38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4F265653 // shl v19.4s, v18.4s, #6
+	WORD $0x6F264653 // sri v19.4s, v18.4s, #26
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E73 // eor v19.16b, v19.16b, v16.16b
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x3DC03FF2 // ldr q18, [sp, #240]
+	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
+	WORD $0x4F315653 // shl v19.4s, v18.4s, #17
+	WORD $0x6F314653 // sri v19.4s, v18.4s, #15
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E73 // eor v19.16b, v19.16b, v16.16b
+	WORD $0x4F3D5672 // shl v18.4s, v19.4s, #29
+	WORD $0x6F3D4672 // sri v18.4s, v19.4s, #3
+	WORD $0x4EB38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4F305653 // shl v19.4s, v18.4s, #16
+	WORD $0x6F304653 // sri v19.4s, v18.4s, #16
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E73 // eor v19.16b, v19.16b, v16.16b
+	WORD $0x4F385672 // shl v18.4s, v19.4s, #24
+	WORD $0x6F384672 // sri v18.4s, v19.4s, #8
+	WORD $0x4EB38610 // add v16.4s, v16.4s, v19.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x3DC043F3 // ldr q19, [sp, #256]
+	WORD $0x4EB08670 // add v16.4s, v19.4s, v16.4s
+	WORD $0x4EB28532 // add v18.4s, v9.4s, v18.4s
+	WORD $0x4F2D5654 // shl v20.4s, v18.4s, #13
+	WORD $0x6F2D4654 // sri v20.4s, v18.4s, #19
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F2F5692 // shl v18.4s, v20.4s, #15
+	WORD $0x6F2F4692 // sri v18.4s, v20.4s, #17
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4F3A5654 // shl v20.4s, v18.4s, #26
+	WORD $0x6F3A4654 // sri v20.4s, v18.4s, #6
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F265692 // shl v18.4s, v20.4s, #6
+	WORD $0x6F264692 // sri v18.4s, v20.4s, #26
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4EB08470 // add v16.4s, v3.4s, v16.4s
+	WORD $0x3DC047F4 // ldr q20, [sp, #272]
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x4F315654 // shl v20.4s, v18.4s, #17
+	WORD $0x6F314654 // sri v20.4s, v18.4s, #15
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F3D5692 // shl v18.4s, v20.4s, #29
+	WORD $0x6F3D4692 // sri v18.4s, v20.4s, #3
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4F305654 // shl v20.4s, v18.4s, #16
+	WORD $0x6F304654 // sri v20.4s, v18.4s, #16
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F385692 // shl v18.4s, v20.4s, #24
+	WORD $0x6F384692 // sri v18.4s, v20.4s, #8
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x3DC04BF4 // ldr q20, [sp, #288]
+	WORD $0x4EB28694 // add v20.4s, v20.4s, v18.4s
+	WORD $0x4F2D5692 // shl v18.4s, v20.4s, #13
+	WORD $0x6F2D4692 // sri v18.4s, v20.4s, #19
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4F2F5654 // shl v20.4s, v18.4s, #15
+	WORD $0x6F2F4654 // sri v20.4s, v18.4s, #17
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F3A5692 // shl v18.4s, v20.4s, #26
+	WORD $0x6F3A4692 // sri v18.4s, v20.4s, #6
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301E52 // eor v18.16b, v18.16b, v16.16b
+	WORD $0x4EB28610 // add v16.4s, v16.4s, v18.4s
+	WORD $0x4EAF8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x6F380631 // ushr v17.4s, v17.4s, #8
+	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
+	WORD $0x3DC04FEF // ldr q15, [sp, #304]
+	WORD $0x6E2FDE31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x3DC053F2 // ldr q18, [sp, #320]
+	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x4E35D631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x6EA1BA31 // fcvtzu v17.4s, v17.4s
+	WORD $0x4EB08673 // add v19.4s, v19.4s, v16.4s
+	WORD $0x6F380673 // ushr v19.4s, v19.4s, #8
+	WORD $0x4E21DA73 // scvtf v19.4s, v19.4s
+	WORD $0x6E2FDE73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6E35DE73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x4E20D673 // fadd v19.4s, v19.4s, v0.4s
+	WORD $0x3DC057F0 // ldr q16, [sp, #336]
+	WORD $0x6EB3E610 // fcmgt v16.4s, v16.4s, v19.4s
+	WORD $0x6E33DE72 // fmul v18.4s, v19.4s, v19.4s
+	WORD $0x3DC05BF4 // ldr q20, [sp, #352]
+	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6EA1BA52 // fcvtzu v18.4s, v18.4s
+	WORD $0x3DC05FF4 // ldr q20, [sp, #368]
+	WORD $0x3DC007F6 // ldr q22, [sp, #16]
+	WORD $0x6EF01ED4 // bif v20.16b, v22.16b, v16.16b
+	WORD $0x6EF01C52 // bif v18.16b, v2.16b, v16.16b
+	WORD $0x3DC063F7 // ldr q23, [sp, #384]
+	WORD $0x3DC067F8 // ldr q24, [sp, #400]
+	WORD $0x6EF01F17 // bif v23.16b, v24.16b, v16.16b
+	WORD $0x3DC06BF8 // ldr q24, [sp, #416]
+	WORD $0x6E751F10 // bsl v16.16b, v24.16b, v21.16b
+	WORD $0x4EA686F7 // add v23.4s, v23.4s, v6.4s
+	WORD $0x6E371C78 // eor v24.16b, v3.16b, v23.16b
+	WORD $0x3DC06FF9 // ldr q25, [sp, #432]
+	WORD $0x6E391F18 // eor v24.16b, v24.16b, v25.16b
+	WORD $0x4EB28472 // add v18.4s, v3.4s, v18.4s
+	WORD $0x4EB7869A // add v26.4s, v20.4s, v23.4s
+	WORD $0x4F2D575B // shl v27.4s, v26.4s, #13
+	WORD $0x6F2D475B // sri v27.4s, v26.4s, #19
+	WORD $0x4EBA865A // add v26.4s, v18.4s, v26.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F2F577C // shl v28.4s, v27.4s, #15
+	WORD $0x6F2F477C // sri v28.4s, v27.4s, #17
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F3A579B // shl v27.4s, v28.4s, #26
+	WORD $0x6F3A479B // sri v27.4s, v28.4s, #6
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F26577C // shl v28.4s, v27.4s, #6
+	WORD $0x6F26477C // sri v28.4s, v27.4s, #26
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4EA6871B // add v27.4s, v24.4s, v6.4s
+	WORD $0x4EBA86FA // add v26.4s, v23.4s, v26.4s
+	WORD $0x4EBB879C // add v28.4s, v28.4s, v27.4s
+	WORD $0x4F31579B // shl v27.4s, v28.4s, #17
+	WORD $0x6F31479B // sri v27.4s, v28.4s, #15
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F3D577C // shl v28.4s, v27.4s, #29
+	WORD $0x6F3D477C // sri v28.4s, v27.4s, #3
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F30579B // shl v27.4s, v28.4s, #16
+	WORD $0x6F30479B // sri v27.4s, v28.4s, #16
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F38577C // shl v28.4s, v27.4s, #24
+	WORD $0x6F38477C // sri v28.4s, v27.4s, #8
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4EBA871A // add v26.4s, v24.4s, v26.4s
+	WORD $0x4EBC853C // add v28.4s, v9.4s, v28.4s
+	WORD $0x4F2D579B // shl v27.4s, v28.4s, #13
+	WORD $0x6F2D479B // sri v27.4s, v28.4s, #19
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F2F577C // shl v28.4s, v27.4s, #15
+	WORD $0x6F2F477C // sri v28.4s, v27.4s, #17
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F3A579B // shl v27.4s, v28.4s, #26
+	WORD $0x6F3A479B // sri v27.4s, v28.4s, #6
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F26577C // shl v28.4s, v27.4s, #6
+	WORD $0x6F26477C // sri v28.4s, v27.4s, #26
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x3DC073FB // ldr q27, [sp, #448]
+	WORD $0x4EBB86FD // add v29.4s, v23.4s, v27.4s
+	WORD $0x4EBA847A // add v26.4s, v3.4s, v26.4s
+	WORD $0x4EBD879C // add v28.4s, v28.4s, v29.4s
+	WORD $0x4F31579D // shl v29.4s, v28.4s, #17
+	WORD $0x6F31479D // sri v29.4s, v28.4s, #15
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1FBD // eor v29.16b, v29.16b, v26.16b
+	WORD $0x4F3D57BC // shl v28.4s, v29.4s, #29
+	WORD $0x6F3D47BC // sri v28.4s, v29.4s, #3
+	WORD $0x4EBD875A // add v26.4s, v26.4s, v29.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F30579D // shl v29.4s, v28.4s, #16
+	WORD $0x6F30479D // sri v29.4s, v28.4s, #16
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1FBD // eor v29.16b, v29.16b, v26.16b
+	WORD $0x4F3857BC // shl v28.4s, v29.4s, #24
+	WORD $0x6F3847BC // sri v28.4s, v29.4s, #8
+	WORD $0x4EBD875A // add v26.4s, v26.4s, v29.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4EAA871D // add v29.4s, v24.4s, v10.4s
+	WORD $0x4EBA86FA // add v26.4s, v23.4s, v26.4s
+	WORD $0x4EBD879C // add v28.4s, v28.4s, v29.4s
+	WORD $0x4F2D579D // shl v29.4s, v28.4s, #13
+	WORD $0x6F2D479D // sri v29.4s, v28.4s, #19
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1FBD // eor v29.16b, v29.16b, v26.16b
+	WORD $0x4F2F57BC // shl v28.4s, v29.4s, #15
+	WORD $0x6F2F47BC // sri v28.4s, v29.4s, #17
+	WORD $0x4EBD875A // add v26.4s, v26.4s, v29.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F3A579D // shl v29.4s, v28.4s, #26
+	WORD $0x6F3A479D // sri v29.4s, v28.4s, #6
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1FBD // eor v29.16b, v29.16b, v26.16b
+	WORD $0x4EBD875A // add v26.4s, v26.4s, v29.4s
+	WORD $0x4EBA8718 // add v24.4s, v24.4s, v26.4s
+	WORD $0x6F380718 // ushr v24.4s, v24.4s, #8
+	WORD $0x4E21DB18 // scvtf v24.4s, v24.4s
+	WORD $0x6E2FDF18 // fmul v24.4s, v24.4s, v15.4s
+	WORD $0x4E38D718 // fadd v24.4s, v24.4s, v24.4s
+	WORD $0x3DC077EF // ldr q15, [sp, #464]
+	WORD $0x4E2FD718 // fadd v24.4s, v24.4s, v15.4s
+	WORD $0x3DC07BEF // ldr q15, [sp, #480]
+	WORD $0x4E2F1F1A // and v26.16b, v24.16b, v15.16b
+	WORD $0x6EA1FB5A // fsqrt v26.4s, v26.4s
+	WORD $0x3DC07FFC // ldr q28, [sp, #496]
+	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
+	WORD $0x3DC083FC // ldr q28, [sp, #512]
+	WORD $0x4EBAD79C // fsub v28.4s, v28.4s, v26.4s
+	WORD $0x3DC087FA // ldr q26, [sp, #528]
+	WORD $0x6EBCE75A // fcmgt v26.4s, v26.4s, v28.4s
+	WORD $0x3DC08BFD // ldr q29, [sp, #544]
+	WORD $0x6E3DDF9D // fmul v29.4s, v28.4s, v29.4s
+	WORD $0x6EFA1F9D // bif v29.16b, v28.16b, v26.16b
+	WORD $0x3DC08FFE // ldr q30, [sp, #560]
+	WORD $0x4E3E1F5A // and v26.16b, v26.16b, v30.16b
+	WORD $0x6EA187BD // sub v29.4s, v29.4s, v1.4s
+	WORD $0x4F2907BE // sshr v30.4s, v29.4s, #23
+	WORD $0x4EBE875A // add v26.4s, v26.4s, v30.4s
+	WORD $0x4E21DB5A // scvtf v26.4s, v26.4s
+	WORD $0x3DC097FE // ldr q30, [sp, #592]
+	WORD $0x4E3E1FBD // and v29.16b, v29.16b, v30.16b
+	WORD $0x4EA187BD // add v29.4s, v29.4s, v1.4s
+	WORD $0x4EB5D7BD // fsub v29.4s, v29.4s, v21.4s
+	WORD $0x3DC09BF6 // ldr q22, [sp, #608]
+	WORD $0x4E36D7AF // fadd v15.4s, v29.4s, v22.4s
+	WORD $0x6E2FFFAF // fdiv v15.4s, v29.4s, v15.4s
+	WORD $0x3D818FE2 // str q2, [sp, #1584]
+	WORD $0x6E2FDDE2 // fmul v2.4s, v15.4s, v15.4s
+	WORD $0x3D8193F1 // str q17, [sp, #1600]
+	WORD $0x3DC09FF1 // ldr q17, [sp, #624]
+	WORD $0x6E31DC4E // fmul v14.4s, v2.4s, v17.4s
+	WORD $0x3DC0A3EC // ldr q12, [sp, #640]
+	WORD $0x4E2CD5CE // fadd v14.4s, v14.4s, v12.4s
+	WORD $0x6E2EDC4E // fmul v14.4s, v2.4s, v14.4s
+	WORD $0x3DC0A7EB // ldr q11, [sp, #656]
+	WORD $0x4E2BD5CE // fadd v14.4s, v14.4s, v11.4s
+	WORD $0x6E2EDC42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6E24DFAE // fmul v14.4s, v29.4s, v4.4s
+	WORD $0x6E2EDFAE // fmul v14.4s, v29.4s, v14.4s
+	WORD $0x4E2ED442 // fadd v2.4s, v2.4s, v14.4s
+	WORD $0x3DC0AFE8 // ldr q8, [sp, #688]
+	WORD $0x6E28DF47 // fmul v7.4s, v26.4s, v8.4s
+	WORD $0x6E22DDEF // fmul v15.4s, v15.4s, v2.4s
+	WORD $0x4E2FD4EF // fadd v15.4s, v7.4s, v15.4s
+	WORD $0x4EAED5EF // fsub v15.4s, v15.4s, v14.4s
+	WORD $0x4E2FD7BD // fadd v29.4s, v29.4s, v15.4s
+	WORD $0x3DC0B3EF // ldr q15, [sp, #704]
+	WORD $0x6E2FDF5A // fmul v26.4s, v26.4s, v15.4s
+	WORD $0x4E3AD7BD // fadd v29.4s, v29.4s, v26.4s
+	WORD $0x3DC0B7FA // ldr q26, [sp, #720]
+	WORD $0x6E3CE75A // fcmge v26.4s, v26.4s, v28.4s
+	WORD $0x6E7C1FBA // bsl v26.16b, v29.16b, v28.16b
+	WORD $0x4E20E782 // fcmeq v2.4s, v28.4s, v0.4s
+	WORD $0x3DC0BBFD // ldr q29, [sp, #736]
+	WORD $0x6E7A1FA2 // bsl v2.16b, v29.16b, v26.16b
+	WORD $0x6EBCE41A // fcmgt v26.4s, v0.4s, v28.4s
+	WORD $0x3DC0BFFD // ldr q29, [sp, #752]
+	WORD $0x6E621FBA // bsl v26.16b, v29.16b, v2.16b
+	WORD $0x4EA686F7 // add v23.4s, v23.4s, v6.4s
+	WORD $0x6E371C62 // eor v2.16b, v3.16b, v23.16b
+	WORD $0x6E391C42 // eor v2.16b, v2.16b, v25.16b
+	WORD $0x4EB78694 // add v20.4s, v20.4s, v23.4s
+	WORD $0x4F2D5699 // shl v25.4s, v20.4s, #13
+	WORD $0x6F2D4699 // sri v25.4s, v20.4s, #19
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F2F5734 // shl v20.4s, v25.4s, #15
+	WORD $0x6F2F4734 // sri v20.4s, v25.4s, #17
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F3A5699 // shl v25.4s, v20.4s, #26
+	WORD $0x6F3A4699 // sri v25.4s, v20.4s, #6
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F265734 // shl v20.4s, v25.4s, #6
+	WORD $0x6F264734 // sri v20.4s, v25.4s, #26
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4EA68459 // add v25.4s, v2.4s, v6.4s
+	WORD $0x4EB286F2 // add v18.4s, v23.4s, v18.4s
+	WORD $0x4EB98694 // add v20.4s, v20.4s, v25.4s
+	WORD $0x4F315699 // shl v25.4s, v20.4s, #17
+	WORD $0x6F314699 // sri v25.4s, v20.4s, #15
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F3D5734 // shl v20.4s, v25.4s, #29
+	WORD $0x6F3D4734 // sri v20.4s, v25.4s, #3
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F305699 // shl v25.4s, v20.4s, #16
+	WORD $0x6F304699 // sri v25.4s, v20.4s, #16
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F385734 // shl v20.4s, v25.4s, #24
+	WORD $0x6F384734 // sri v20.4s, v25.4s, #8
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4EB28452 // add v18.4s, v2.4s, v18.4s
+	WORD $0x4EB48534 // add v20.4s, v9.4s, v20.4s
+	WORD $0x4F2D5699 // shl v25.4s, v20.4s, #13
+	WORD $0x6F2D4699 // sri v25.4s, v20.4s, #19
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F2F5734 // shl v20.4s, v25.4s, #15
+	WORD $0x6F2F4734 // sri v20.4s, v25.4s, #17
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F3A5699 // shl v25.4s, v20.4s, #26
+	WORD $0x6F3A4699 // sri v25.4s, v20.4s, #6
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F265734 // shl v20.4s, v25.4s, #6
+	WORD $0x6F264734 // sri v20.4s, v25.4s, #26
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4EBB86F9 // add v25.4s, v23.4s, v27.4s
+	WORD $0x4EB28472 // add v18.4s, v3.4s, v18.4s
+	WORD $0x4EB98694 // add v20.4s, v20.4s, v25.4s
+	WORD $0x4F315699 // shl v25.4s, v20.4s, #17
+	WORD $0x6F314699 // sri v25.4s, v20.4s, #15
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F3D5734 // shl v20.4s, v25.4s, #29
+	WORD $0x6F3D4734 // sri v20.4s, v25.4s, #3
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4F305699 // shl v25.4s, v20.4s, #16
+	WORD $0x6F304699 // sri v25.4s, v20.4s, #16
+	WORD $0x4EB48652 // add v18.4s, v18.4s, v20.4s
+	WORD $0x6E321F39 // eor v25.16b, v25.16b, v18.16b
+	WORD $0x4F385734 // shl v20.4s, v25.4s, #24
+	WORD $0x6F384734 // sri v20.4s, v25.4s, #8
+	WORD $0x4EB98652 // add v18.4s, v18.4s, v25.4s
+	WORD $0x6E321E94 // eor v20.16b, v20.16b, v18.16b
+	WORD $0x4EAA8459 // add v25.4s, v2.4s, v10.4s
+	WORD $0x4EB286F7 // add v23.4s, v23.4s, v18.4s
+	WORD $0x4EB98694 // add v20.4s, v20.4s, v25.4s
+	WORD $0x4F2D5692 // shl v18.4s, v20.4s, #13
+	WORD $0x6F2D4692 // sri v18.4s, v20.4s, #19
+	WORD $0x4EB486F7 // add v23.4s, v23.4s, v20.4s
+	WORD $0x6E371E52 // eor v18.16b, v18.16b, v23.16b
+	WORD $0x4F2F5654 // shl v20.4s, v18.4s, #15
+	WORD $0x6F2F4654 // sri v20.4s, v18.4s, #17
+	WORD $0x4EB286F7 // add v23.4s, v23.4s, v18.4s
+	WORD $0x6E371E94 // eor v20.16b, v20.16b, v23.16b
+	WORD $0x4F3A5692 // shl v18.4s, v20.4s, #26
+	WORD $0x6F3A4692 // sri v18.4s, v20.4s, #6
+	WORD $0x4EB486F7 // add v23.4s, v23.4s, v20.4s
+	WORD $0x6E371E52 // eor v18.16b, v18.16b, v23.16b
+	WORD $0x4F265654 // shl v20.4s, v18.4s, #6
+	WORD $0x6F264654 // sri v20.4s, v18.4s, #26
+	WORD $0x4EB286F7 // add v23.4s, v23.4s, v18.4s
+	WORD $0x6E371E94 // eor v20.16b, v20.16b, v23.16b
+	WORD $0x4EB78442 // add v2.4s, v2.4s, v23.4s
+	WORD $0x3DC0C3F2 // ldr q18, [sp, #768]
+	WORD $0x4EB48654 // add v20.4s, v18.4s, v20.4s
+	WORD $0x6F3F0442 // ushr v2.4s, v2.4s, #1
+	WORD $0x4E21D842 // scvtf v2.4s, v2.4s
+	WORD $0x4E24D442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x3DC0C7F7 // ldr q23, [sp, #784]
+	WORD $0x6E37DC42 // fmul v2.4s, v2.4s, v23.4s
+	WORD $0x6EA18442 // sub v2.4s, v2.4s, v1.4s
+	WORD $0x4F290459 // sshr v25.4s, v2.4s, #23
+	WORD $0x4E21DB39 // scvtf v25.4s, v25.4s
+	WORD $0x4E3E1C42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4EA18442 // add v2.4s, v2.4s, v1.4s
+	WORD $0x4EB5D442 // fsub v2.4s, v2.4s, v21.4s
+	WORD $0x4E36D45D // fadd v29.4s, v2.4s, v22.4s
+	WORD $0x6E3DFC5D // fdiv v29.4s, v2.4s, v29.4s
+	WORD $0x6E3DDFA7 // fmul v7.4s, v29.4s, v29.4s
+	WORD $0x6E31DCEE // fmul v14.4s, v7.4s, v17.4s
+	WORD $0x4E2CD5CE // fadd v14.4s, v14.4s, v12.4s
+	WORD $0x6E2EDCEE // fmul v14.4s, v7.4s, v14.4s
+	WORD $0x4E2BD5CE // fadd v14.4s, v14.4s, v11.4s
+	WORD $0x6E2EDCE7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6E24DC4E // fmul v14.4s, v2.4s, v4.4s
+	WORD $0x6E2EDC4E // fmul v14.4s, v2.4s, v14.4s
+	WORD $0x4E2ED4E7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x6E28DF2A // fmul v10.4s, v25.4s, v8.4s
+	WORD $0x6E27DFBD // fmul v29.4s, v29.4s, v7.4s
+	WORD $0x4E3DD55D // fadd v29.4s, v10.4s, v29.4s
+	WORD $0x4EAED7BD // fsub v29.4s, v29.4s, v14.4s
+	WORD $0x4E3DD442 // fadd v2.4s, v2.4s, v29.4s
+	WORD $0x6E2FDF39 // fmul v25.4s, v25.4s, v15.4s
+	WORD $0x4E39D442 // fadd v2.4s, v2.4s, v25.4s
+	WORD $0x3DC0CBF9 // ldr q25, [sp, #800]
+	WORD $0x6E39DC42 // fmul v2.4s, v2.4s, v25.4s
+	WORD $0x6EA1F842 // fsqrt v2.4s, v2.4s
+	WORD $0x4F3E069D // sshr v29.4s, v20.4s, #2
+	WORD $0x4E21DBBD // scvtf v29.4s, v29.4s
+	WORD $0x3DC0CFE7 // ldr q7, [sp, #816]
+	WORD $0x6E27DFBD // fmul v29.4s, v29.4s, v7.4s
+	WORD $0x6E3DDFAA // fmul v10.4s, v29.4s, v29.4s
+	WORD $0x4E261E8E // and v14.16b, v20.16b, v6.16b
+	WORD $0x6EA08DCE // cmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6E25DD46 // fmul v6.4s, v10.4s, v5.4s
+	WORD $0x3DC0D7E5 // ldr q5, [sp, #848]
+	WORD $0x4E25D4C6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x6E26DD46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x3DC0DBE5 // ldr q5, [sp, #864]
+	WORD $0x4E25D4C6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x6E2ADFA5 // fmul v5.4s, v29.4s, v10.4s
+	WORD $0x6E25DCC6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4E26D7BD // fadd v29.4s, v29.4s, v6.4s
+	WORD $0x3DC0DFE5 // ldr q5, [sp, #880]
+	WORD $0x6E25DD46 // fmul v6.4s, v10.4s, v5.4s
+	WORD $0x3DC0E3E5 // ldr q5, [sp, #896]
+	WORD $0x4E25D4C6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x6E26DD46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x3DC0E7E5 // ldr q5, [sp, #912]
+	WORD $0x4E25D4C6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x6E26DD46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x3DC0EBE5 // ldr q5, [sp, #928]
+	WORD $0x4E25D4C6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x6E26DD4A // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x4E35D54A // fadd v10.4s, v10.4s, v21.4s
+	WORD $0x6EEE1D5D // bif v29.16b, v10.16b, v14.16b
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
+	WORD $0x4E2E1E94 // and v20.16b, v20.16b, v14.16b
+	WORD $0x4F3E5694 // shl v20.4s, v20.4s, #30
+	WORD $0x6E341FBD // eor v29.16b, v29.16b, v20.16b
+	WORD $0x3DC0EFF4 // ldr q20, [sp, #944]
+	WORD $0x6E34DF5A // fmul v26.4s, v26.4s, v20.4s
+	WORD $0x3DC00BF4 // ldr q20, [sp, #32]
+	WORD $0x4E3AD694 // fadd v20.4s, v20.4s, v26.4s
+	WORD $0x6E3DDC42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x3DC0F3FA // ldr q26, [sp, #960]
+	WORD $0x6E3ADC42 // fmul v2.4s, v2.4s, v26.4s
+	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x6EB8E418 // fcmgt v24.4s, v0.4s, v24.4s
+	WORD $0x3DC0F7FA // ldr q26, [sp, #976]
+	WORD $0x4E3AD69A // fadd v26.4s, v20.4s, v26.4s
+	WORD $0x6E741F58 // bsl v24.16b, v26.16b, v20.16b
+	WORD $0x3DC0FBF4 // ldr q20, [sp, #992]
+	WORD $0x6EB4E662 // fcmgt v2.4s, v19.4s, v20.4s
+	WORD $0x4EB4D673 // fsub v19.4s, v19.4s, v20.4s
+	WORD $0x3DC0FFF4 // ldr q20, [sp, #1008]
+	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x4E35D673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6EE21E13 // bif v19.16b, v16.16b, v2.16b
+	WORD $0x4E621F9C // bic v28.16b, v28.16b, v2.16b
+	WORD $0x3DC103F0 // ldr q16, [sp, #1024]
+	WORD $0x6E30DE73 // fmul v19.4s, v19.4s, v16.4s
+	WORD $0x3DC107F0 // ldr q16, [sp, #1040]
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x3DC10BF4 // ldr q20, [sp, #1056]
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F2F5682 // shl v2.4s, v20.4s, #15
+	WORD $0x6F2F4682 // sri v2.4s, v20.4s, #17
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F3A5454 // shl v20.4s, v2.4s, #26
+	WORD $0x6F3A4454 // sri v20.4s, v2.4s, #6
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F265682 // shl v2.4s, v20.4s, #6
+	WORD $0x6F264682 // sri v2.4s, v20.4s, #26
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4EBB8610 // add v16.4s, v16.4s, v27.4s
+	WORD $0x3DC10FF4 // ldr q20, [sp, #1072]
+	WORD $0x4EA28694 // add v20.4s, v20.4s, v2.4s
+	WORD $0x4F315682 // shl v2.4s, v20.4s, #17
+	WORD $0x6F314682 // sri v2.4s, v20.4s, #15
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F3D5454 // shl v20.4s, v2.4s, #29
+	WORD $0x6F3D4454 // sri v20.4s, v2.4s, #3
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F305682 // shl v2.4s, v20.4s, #16
+	WORD $0x6F304682 // sri v2.4s, v20.4s, #16
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F385454 // shl v20.4s, v2.4s, #24
+	WORD $0x6F384454 // sri v20.4s, v2.4s, #8
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x3DC113FA // ldr q26, [sp, #1088]
+	WORD $0x4EB08750 // add v16.4s, v26.4s, v16.4s
+	WORD $0x4EB48534 // add v20.4s, v9.4s, v20.4s
+	WORD $0x4F2D5682 // shl v2.4s, v20.4s, #13
+	WORD $0x6F2D4682 // sri v2.4s, v20.4s, #19
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F2F5454 // shl v20.4s, v2.4s, #15
+	WORD $0x6F2F4454 // sri v20.4s, v2.4s, #17
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F3A5682 // shl v2.4s, v20.4s, #26
+	WORD $0x6F3A4682 // sri v2.4s, v20.4s, #6
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F265454 // shl v20.4s, v2.4s, #6
+	WORD $0x6F264454 // sri v20.4s, v2.4s, #26
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4EB08470 // add v16.4s, v3.4s, v16.4s
+	WORD $0x3DC117FD // ldr q29, [sp, #1104]
+	WORD $0x4EBD8694 // add v20.4s, v20.4s, v29.4s
+	WORD $0x4F315682 // shl v2.4s, v20.4s, #17
+	WORD $0x6F314682 // sri v2.4s, v20.4s, #15
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F3D5454 // shl v20.4s, v2.4s, #29
+	WORD $0x6F3D4454 // sri v20.4s, v2.4s, #3
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F305682 // shl v2.4s, v20.4s, #16
+	WORD $0x6F304682 // sri v2.4s, v20.4s, #16
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F385454 // shl v20.4s, v2.4s, #24
+	WORD $0x6F384454 // sri v20.4s, v2.4s, #8
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4EBB8610 // add v16.4s, v16.4s, v27.4s
+	WORD $0x3DC11BFB // ldr q27, [sp, #1120]
+	WORD $0x4EB4877B // add v27.4s, v27.4s, v20.4s
+	WORD $0x4F2D5762 // shl v2.4s, v27.4s, #13
+	WORD $0x6F2D4762 // sri v2.4s, v27.4s, #19
+	WORD $0x4EBB8610 // add v16.4s, v16.4s, v27.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F2F5454 // shl v20.4s, v2.4s, #15
+	WORD $0x6F2F4454 // sri v20.4s, v2.4s, #17
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4F3A5682 // shl v2.4s, v20.4s, #26
+	WORD $0x6F3A4682 // sri v2.4s, v20.4s, #6
+	WORD $0x4EB48610 // add v16.4s, v16.4s, v20.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F265454 // shl v20.4s, v2.4s, #6
+	WORD $0x6F264454 // sri v20.4s, v2.4s, #26
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301E94 // eor v20.16b, v20.16b, v16.16b
+	WORD $0x4EB0875A // add v26.4s, v26.4s, v16.4s
+	WORD $0x4EB48654 // add v20.4s, v18.4s, v20.4s
+	WORD $0x6F3F075A // ushr v26.4s, v26.4s, #1
+	WORD $0x4E21DB5A // scvtf v26.4s, v26.4s
+	WORD $0x4E24D75A // fadd v26.4s, v26.4s, v4.4s
+	WORD $0x6E37DF5A // fmul v26.4s, v26.4s, v23.4s
+	WORD $0x6EA1875A // sub v26.4s, v26.4s, v1.4s
+	WORD $0x4F290742 // sshr v2.4s, v26.4s, #23
+	WORD $0x4E21D842 // scvtf v2.4s, v2.4s
+	WORD $0x4E3E1F5A // and v26.16b, v26.16b, v30.16b
+	WORD $0x4EA1875A // add v26.4s, v26.4s, v1.4s
+	WORD $0x4EB5D75A // fsub v26.4s, v26.4s, v21.4s
+	WORD $0x4E36D750 // fadd v16.4s, v26.4s, v22.4s
+	WORD $0x6E30FF50 // fdiv v16.4s, v26.4s, v16.4s
+	WORD $0x6E30DE1B // fmul v27.4s, v16.4s, v16.4s
+	WORD $0x6E31DF7D // fmul v29.4s, v27.4s, v17.4s
+	WORD $0x4E2CD7BD // fadd v29.4s, v29.4s, v12.4s
+	WORD $0x6E3DDF7D // fmul v29.4s, v27.4s, v29.4s
+	WORD $0x4E2BD7BD // fadd v29.4s, v29.4s, v11.4s
+	WORD $0x6E3DDF7B // fmul v27.4s, v27.4s, v29.4s
+	WORD $0x6E24DF5D // fmul v29.4s, v26.4s, v4.4s
+	WORD $0x6E3DDF5D // fmul v29.4s, v26.4s, v29.4s
+	WORD $0x4E3DD77B // fadd v27.4s, v27.4s, v29.4s
+	WORD $0x6E28DC46 // fmul v6.4s, v2.4s, v8.4s
+	WORD $0x6E3BDE10 // fmul v16.4s, v16.4s, v27.4s
+	WORD $0x4E30D4D0 // fadd v16.4s, v6.4s, v16.4s
+	WORD $0x4EBDD610 // fsub v16.4s, v16.4s, v29.4s
+	WORD $0x4E30D75A // fadd v26.4s, v26.4s, v16.4s
+	WORD $0x6E2FDC42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x4E22D75A // fadd v26.4s, v26.4s, v2.4s
+	WORD $0x6E39DF5A // fmul v26.4s, v26.4s, v25.4s
+	WORD $0x6EA1FB5A // fsqrt v26.4s, v26.4s
+	WORD $0x4F3E0682 // sshr v2.4s, v20.4s, #2
+	WORD $0x4E21D842 // scvtf v2.4s, v2.4s
+	WORD $0x6E27DC42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x6E22DC50 // fmul v16.4s, v2.4s, v2.4s
+	WORD $0x3DC01BE6 // ldr q6, [sp, #96]
+	WORD $0x4E261E9B // and v27.16b, v20.16b, v6.16b
+	WORD $0x6EA08F7B // cmeq v27.4s, v27.4s, v0.4s
+	WORD $0x3DC0D3FD // ldr q29, [sp, #832]
+	WORD $0x6E3DDE0A // fmul v10.4s, v16.4s, v29.4s
+	WORD $0x3D8197FC // str q28, [sp, #1616]
+	WORD $0x3DC0D7FC // ldr q28, [sp, #848]
+	WORD $0x4E3CD54A // fadd v10.4s, v10.4s, v28.4s
+	WORD $0x6E2ADE0A // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x3DC0DBFC // ldr q28, [sp, #864]
+	WORD $0x4E3CD54A // fadd v10.4s, v10.4s, v28.4s
+	WORD $0x6E30DC5C // fmul v28.4s, v2.4s, v16.4s
+	WORD $0x6E3CDD5C // fmul v28.4s, v10.4s, v28.4s
+	WORD $0x4E3CD442 // fadd v2.4s, v2.4s, v28.4s
+	WORD $0x3DC0DFFC // ldr q28, [sp, #880]
+	WORD $0x6E3CDE0A // fmul v10.4s, v16.4s, v28.4s
+	WORD $0x3DC0E3FC // ldr q28, [sp, #896]
+	WORD $0x4E3CD54A // fadd v10.4s, v10.4s, v28.4s
+	WORD $0x6E2ADE0A // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x3DC0E7FC // ldr q28, [sp, #912]
+	WORD $0x4E3CD54A // fadd v10.4s, v10.4s, v28.4s
+	WORD $0x6E2ADE0A // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x4E25D54A // fadd v10.4s, v10.4s, v5.4s
+	WORD $0x6E2ADE10 // fmul v16.4s, v16.4s, v10.4s
+	WORD $0x4E35D610 // fadd v16.4s, v16.4s, v21.4s
+	WORD $0x6E701C5B // bsl v27.16b, v2.16b, v16.16b
+	WORD $0x4E2E1E94 // and v20.16b, v20.16b, v14.16b
+	WORD $0x4F3E5694 // shl v20.4s, v20.4s, #30
+	WORD $0x6E341F7B // eor v27.16b, v27.16b, v20.16b
 	WORD $0x3DC11FF0 // ldr q16, [sp, #1136]
 	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x3DC10BED // ldr q13, [sp, #1056]
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x4F2D55AE // shl v14.4s, v13.4s, #13
-	WORD $0x6F2D45AE // sri v14.4s, v13.4s, #19
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F2F55CD // shl v13.4s, v14.4s, #15
-	WORD $0x6F2F45CD // sri v13.4s, v14.4s, #17
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x3DC123ED // ldr q13, [sp, #1152]
 	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4F3A55AE // shl v14.4s, v13.4s, #26
-	WORD $0x6F3A45AE // sri v14.4s, v13.4s, #6
+	WORD $0x4F2F55A2 // shl v2.4s, v13.4s, #15
+	WORD $0x6F2F45A2 // sri v2.4s, v13.4s, #17
 	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F2655CD // shl v13.4s, v14.4s, #6
-	WORD $0x6F2645CD // sri v13.4s, v14.4s, #26
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F3A544D // shl v13.4s, v2.4s, #26
+	WORD $0x6F3A444D // sri v13.4s, v2.4s, #6
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
 	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4EB084D0 // add v16.4s, v6.4s, v16.4s
-	WORD $0x3DC123EE // ldr q14, [sp, #1152]
-	WORD $0x4EAE85AD // add v13.4s, v13.4s, v14.4s
-	WORD $0x4F3155AE // shl v14.4s, v13.4s, #17
-	WORD $0x6F3145AE // sri v14.4s, v13.4s, #15
+	WORD $0x4F2655A2 // shl v2.4s, v13.4s, #6
+	WORD $0x6F2645A2 // sri v2.4s, v13.4s, #26
 	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F3D55CD // shl v13.4s, v14.4s, #29
-	WORD $0x6F3D45CD // sri v13.4s, v14.4s, #3
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4F3055AE // shl v14.4s, v13.4s, #16
-	WORD $0x6F3045AE // sri v14.4s, v13.4s, #16
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F3855CD // shl v13.4s, v14.4s, #24
-	WORD $0x6F3845CD // sri v13.4s, v14.4s, #8
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4EA98610 // add v16.4s, v16.4s, v9.4s
-	WORD $0x3DC127EE // ldr q14, [sp, #1168]
-	WORD $0x4EAD85CE // add v14.4s, v14.4s, v13.4s
-	WORD $0x4F2D55CD // shl v13.4s, v14.4s, #13
-	WORD $0x6F2D45CD // sri v13.4s, v14.4s, #19
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4F2F55AE // shl v14.4s, v13.4s, #15
-	WORD $0x6F2F45AE // sri v14.4s, v13.4s, #17
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DCE // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4F3A55CD // shl v13.4s, v14.4s, #26
-	WORD $0x6F3A45CD // sri v13.4s, v14.4s, #6
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x3DC107ED // ldr q13, [sp, #1040]
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6F3805AD // ushr v13.4s, v13.4s, #8
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x3DC00BEE // ldr q14, [sp, #32]
-	WORD $0x6E2EDDAD // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x3DC007EE // ldr q14, [sp, #16]
-	WORD $0x6E2DDDCE // fmul v14.4s, v14.4s, v13.4s
-	WORD $0x4E20D5CE // fadd v14.4s, v14.4s, v0.4s
-	WORD $0x6EA1B9CE // fcvtzu v14.4s, v14.4s
-	WORD $0x3D8173EE // str q14, [sp, #1472]
-	WORD $0x3DC11FED // ldr q13, [sp, #1136]
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x6F3805AD // ushr v13.4s, v13.4s, #8
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x3DC00BEE // ldr q14, [sp, #32]
-	WORD $0x6E2EDDAD // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x3DC00FEE // ldr q14, [sp, #48]
-	WORD $0x6E2DDDCE // fmul v14.4s, v14.4s, v13.4s
-	WORD $0x4E2BD5CE // fadd v14.4s, v14.4s, v11.4s
-	WORD $0x3DC013ED // ldr q13, [sp, #64]
-	WORD $0x6EAEE5AD // fcmgt v13.4s, v13.4s, v14.4s
-	WORD $0x6E2EDDCF // fmul v15.4s, v14.4s, v14.4s
-	WORD $0x3DC017F0 // ldr q16, [sp, #80]
-	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x6EA1B9EF // fcvtzu v15.4s, v15.4s
-	WORD $0x3DC12BF0 // ldr q16, [sp, #1184]
-	WORD $0x3DC08BF1 // ldr q17, [sp, #544]
-	WORD $0x6EED1E30 // bif v16.16b, v17.16b, v13.16b
-	WORD $0x3DC0EBF1 // ldr q17, [sp, #928]
-	WORD $0x6EED1E2F // bif v15.16b, v17.16b, v13.16b
-	WORD $0x3DC12FF1 // ldr q17, [sp, #1200]
-	WORD $0x3DC103F2 // ldr q18, [sp, #1024]
-	WORD $0x6EED1E51 // bif v17.16b, v18.16b, v13.16b
-	WORD $0x3DC01BF2 // ldr q18, [sp, #96]
-	WORD $0x6E601E4D // bsl v13.16b, v18.16b, v0.16b
-	WORD $0x4EA78631 // add v17.4s, v17.4s, v7.4s
-	WORD $0x6E311CD2 // eor v18.16b, v6.16b, v17.16b
-	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
-	WORD $0x6E331E52 // eor v18.16b, v18.16b, v19.16b
-	WORD $0x4EAF84CF // add v15.4s, v6.4s, v15.4s
-	WORD $0x4EB18613 // add v19.4s, v16.4s, v17.4s
-	WORD $0x4F2D5674 // shl v20.4s, v19.4s, #13
-	WORD $0x6F2D4674 // sri v20.4s, v19.4s, #19
-	WORD $0x4EB385F3 // add v19.4s, v15.4s, v19.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F2F5695 // shl v21.4s, v20.4s, #15
-	WORD $0x6F2F4695 // sri v21.4s, v20.4s, #17
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3A56B4 // shl v20.4s, v21.4s, #26
-	WORD $0x6F3A46B4 // sri v20.4s, v21.4s, #6
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F265695 // shl v21.4s, v20.4s, #6
-	WORD $0x6F264695 // sri v21.4s, v20.4s, #26
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4EA78654 // add v20.4s, v18.4s, v7.4s
-	WORD $0x4EB38633 // add v19.4s, v17.4s, v19.4s
-	WORD $0x4EB486B5 // add v21.4s, v21.4s, v20.4s
-	WORD $0x4F3156B4 // shl v20.4s, v21.4s, #17
-	WORD $0x6F3146B4 // sri v20.4s, v21.4s, #15
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3D5695 // shl v21.4s, v20.4s, #29
-	WORD $0x6F3D4695 // sri v21.4s, v20.4s, #3
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3056B4 // shl v20.4s, v21.4s, #16
-	WORD $0x6F3046B4 // sri v20.4s, v21.4s, #16
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F385695 // shl v21.4s, v20.4s, #24
-	WORD $0x6F384695 // sri v21.4s, v20.4s, #8
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4EB38653 // add v19.4s, v18.4s, v19.4s
-	WORD $0x3DC10BF4 // ldr q20, [sp, #1056]
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F2656B4 // shl v20.4s, v21.4s, #6
-	WORD $0x6F2646B4 // sri v20.4s, v21.4s, #26
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x3DC0FFF5 // ldr q21, [sp, #1008]
-	WORD $0x4EB58635 // add v21.4s, v17.4s, v21.4s
-	WORD $0x4EB384D3 // add v19.4s, v6.4s, v19.4s
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x4F315695 // shl v21.4s, v20.4s, #17
-	WORD $0x6F314695 // sri v21.4s, v20.4s, #15
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3D56B4 // shl v20.4s, v21.4s, #29
-	WORD $0x6F3D46B4 // sri v20.4s, v21.4s, #3
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F305695 // shl v21.4s, v20.4s, #16
-	WORD $0x6F304695 // sri v21.4s, v20.4s, #16
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F3856B4 // shl v20.4s, v21.4s, #24
-	WORD $0x6F3846B4 // sri v20.4s, v21.4s, #8
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4EA88655 // add v21.4s, v18.4s, v8.4s
-	WORD $0x4EB38633 // add v19.4s, v17.4s, v19.4s
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x4F2D5695 // shl v21.4s, v20.4s, #13
-	WORD $0x6F2D4695 // sri v21.4s, v20.4s, #19
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4F2F56B4 // shl v20.4s, v21.4s, #15
-	WORD $0x6F2F46B4 // sri v20.4s, v21.4s, #17
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x6E331E94 // eor v20.16b, v20.16b, v19.16b
-	WORD $0x4F3A5695 // shl v21.4s, v20.4s, #26
-	WORD $0x6F3A4695 // sri v21.4s, v20.4s, #6
-	WORD $0x4EB48673 // add v19.4s, v19.4s, v20.4s
-	WORD $0x6E331EB5 // eor v21.16b, v21.16b, v19.16b
-	WORD $0x4EB58673 // add v19.4s, v19.4s, v21.4s
-	WORD $0x4EB38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x6F380652 // ushr v18.4s, v18.4s, #8
-	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
-	WORD $0x3DC00BF3 // ldr q19, [sp, #32]
-	WORD $0x6E33DE52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x3DC023F3 // ldr q19, [sp, #128]
-	WORD $0x6E32DE73 // fmul v19.4s, v19.4s, v18.4s
-	WORD $0x3DC01FF2 // ldr q18, [sp, #112]
-	WORD $0x4E32D673 // fadd v19.4s, v19.4s, v18.4s
-	WORD $0x3DC137F2 // ldr q18, [sp, #1232]
-	WORD $0x4E321E72 // and v18.16b, v19.16b, v18.16b
-	WORD $0x6EA1FA52 // fsqrt v18.4s, v18.4s
-	WORD $0x3DC02BF4 // ldr q20, [sp, #160]
-	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x3DC027F4 // ldr q20, [sp, #144]
-	WORD $0x4EB2D694 // fsub v20.4s, v20.4s, v18.4s
-	WORD $0x3DC02FF2 // ldr q18, [sp, #176]
-	WORD $0x6EB4E652 // fcmgt v18.4s, v18.4s, v20.4s
-	WORD $0x3DC033F5 // ldr q21, [sp, #192]
-	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
-	WORD $0x6EF21E95 // bif v21.16b, v20.16b, v18.16b
-	WORD $0x3DC13BF6 // ldr q22, [sp, #1248]
-	WORD $0x4E361E52 // and v18.16b, v18.16b, v22.16b
-	WORD $0x4E35E6B6 // fcmeq v22.4s, v21.4s, v21.4s
-	WORD $0x3DC057F7 // ldr q23, [sp, #336]
-	WORD $0x6E771EB6 // bsl v22.16b, v21.16b, v23.16b
-	WORD $0x6EAA86D6 // sub v22.4s, v22.4s, v10.4s
-	WORD $0x4F2906D5 // sshr v21.4s, v22.4s, #23
-	WORD $0x4EB58652 // add v18.4s, v18.4s, v21.4s
-	WORD $0x4E21DA52 // scvtf v18.4s, v18.4s
-	WORD $0x3DC13FF5 // ldr q21, [sp, #1264]
-	WORD $0x4E351ED6 // and v22.16b, v22.16b, v21.16b
-	WORD $0x4EAA86D6 // add v22.4s, v22.4s, v10.4s
-	WORD $0x4EA0D6D6 // fsub v22.4s, v22.4s, v0.4s
-	WORD $0x3DC037F5 // ldr q21, [sp, #208]
-	WORD $0x4E35D6D5 // fadd v21.4s, v22.4s, v21.4s
-	WORD $0x6E35FED5 // fdiv v21.4s, v22.4s, v21.4s
-	WORD $0x6E35DEB7 // fmul v23.4s, v21.4s, v21.4s
-	WORD $0x3DC03BF8 // ldr q24, [sp, #224]
-	WORD $0x6E38DEF8 // fmul v24.4s, v23.4s, v24.4s
-	WORD $0x3DC03FF9 // ldr q25, [sp, #240]
-	WORD $0x4E39D718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6E38DEF8 // fmul v24.4s, v23.4s, v24.4s
-	WORD $0x3DC043F9 // ldr q25, [sp, #256]
-	WORD $0x4E39D718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6E38DEF7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x6E21DED8 // fmul v24.4s, v22.4s, v1.4s
-	WORD $0x6E38DED8 // fmul v24.4s, v22.4s, v24.4s
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x3DC047F9 // ldr q25, [sp, #272]
-	WORD $0x6E39DE59 // fmul v25.4s, v18.4s, v25.4s
-	WORD $0x6E37DEB5 // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x4E35D739 // fadd v25.4s, v25.4s, v21.4s
-	WORD $0x4EB8D739 // fsub v25.4s, v25.4s, v24.4s
-	WORD $0x4E39D6D6 // fadd v22.4s, v22.4s, v25.4s
-	WORD $0x3DC04BF5 // ldr q21, [sp, #288]
-	WORD $0x6E35DE52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x4E32D6D6 // fadd v22.4s, v22.4s, v18.4s
-	WORD $0x3DC04FF2 // ldr q18, [sp, #304]
-	WORD $0x6E34E652 // fcmge v18.4s, v18.4s, v20.4s
-	WORD $0x6E741ED2 // bsl v18.16b, v22.16b, v20.16b
-	WORD $0x4E2BE695 // fcmeq v21.4s, v20.4s, v11.4s
-	WORD $0x3DC053F6 // ldr q22, [sp, #320]
-	WORD $0x6E721ED5 // bsl v21.16b, v22.16b, v18.16b
-	WORD $0x6EB4E572 // fcmgt v18.4s, v11.4s, v20.4s
-	WORD $0x3DC057F6 // ldr q22, [sp, #336]
-	WORD $0x6E751ED2 // bsl v18.16b, v22.16b, v21.16b
-	WORD $0x4EA78631 // add v17.4s, v17.4s, v7.4s
-	WORD $0x6E311CD5 // eor v21.16b, v6.16b, v17.16b
-	WORD $0x3DC133F6 // ldr q22, [sp, #1216]
-	WORD $0x6E361EB5 // eor v21.16b, v21.16b, v22.16b
-	WORD $0x4EB18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x4F2D5616 // shl v22.4s, v16.4s, #13
-	WORD $0x6F2D4616 // sri v22.4s, v16.4s, #19
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x4F2F56D0 // shl v16.4s, v22.4s, #15
-	WORD $0x6F2F46D0 // sri v16.4s, v22.4s, #17
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3A5616 // shl v22.4s, v16.4s, #26
-	WORD $0x6F3A4616 // sri v22.4s, v16.4s, #6
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x4F2656D0 // shl v16.4s, v22.4s, #6
-	WORD $0x6F2646D0 // sri v16.4s, v22.4s, #26
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4EA786B6 // add v22.4s, v21.4s, v7.4s
-	WORD $0x4EAF862F // add v15.4s, v17.4s, v15.4s
-	WORD $0x4EB68610 // add v16.4s, v16.4s, v22.4s
-	WORD $0x4F315616 // shl v22.4s, v16.4s, #17
-	WORD $0x6F314616 // sri v22.4s, v16.4s, #15
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x4F3D56D0 // shl v16.4s, v22.4s, #29
-	WORD $0x6F3D46D0 // sri v16.4s, v22.4s, #3
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F305616 // shl v22.4s, v16.4s, #16
-	WORD $0x6F304616 // sri v22.4s, v16.4s, #16
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x4F3856D0 // shl v16.4s, v22.4s, #24
-	WORD $0x6F3846D0 // sri v16.4s, v22.4s, #8
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4EAF86AF // add v15.4s, v21.4s, v15.4s
-	WORD $0x3DC10BF6 // ldr q22, [sp, #1056]
-	WORD $0x4EB086D6 // add v22.4s, v22.4s, v16.4s
-	WORD $0x4F2D56D0 // shl v16.4s, v22.4s, #13
-	WORD $0x6F2D46D0 // sri v16.4s, v22.4s, #19
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F2F5616 // shl v22.4s, v16.4s, #15
-	WORD $0x6F2F4616 // sri v22.4s, v16.4s, #17
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x4F3A56D0 // shl v16.4s, v22.4s, #26
-	WORD $0x6F3A46D0 // sri v16.4s, v22.4s, #6
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F265616 // shl v22.4s, v16.4s, #6
-	WORD $0x6F264616 // sri v22.4s, v16.4s, #26
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x3DC0FFF0 // ldr q16, [sp, #1008]
-	WORD $0x4EB08630 // add v16.4s, v17.4s, v16.4s
-	WORD $0x4EAF84CF // add v15.4s, v6.4s, v15.4s
-	WORD $0x4EB086D6 // add v22.4s, v22.4s, v16.4s
-	WORD $0x4F3156D0 // shl v16.4s, v22.4s, #17
-	WORD $0x6F3146D0 // sri v16.4s, v22.4s, #15
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F3D5616 // shl v22.4s, v16.4s, #29
-	WORD $0x6F3D4616 // sri v22.4s, v16.4s, #3
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x4F3056D0 // shl v16.4s, v22.4s, #16
-	WORD $0x6F3046D0 // sri v16.4s, v22.4s, #16
-	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
-	WORD $0x6E2F1E10 // eor v16.16b, v16.16b, v15.16b
-	WORD $0x4F385616 // shl v22.4s, v16.4s, #24
-	WORD $0x6F384616 // sri v22.4s, v16.4s, #8
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
-	WORD $0x4EA886B0 // add v16.4s, v21.4s, v8.4s
-	WORD $0x4EAF8631 // add v17.4s, v17.4s, v15.4s
-	WORD $0x4EB086D6 // add v22.4s, v22.4s, v16.4s
-	WORD $0x4F2D56CF // shl v15.4s, v22.4s, #13
-	WORD $0x6F2D46CF // sri v15.4s, v22.4s, #19
-	WORD $0x4EB68631 // add v17.4s, v17.4s, v22.4s
-	WORD $0x6E311DEF // eor v15.16b, v15.16b, v17.16b
-	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
-	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
-	WORD $0x4EAF8631 // add v17.4s, v17.4s, v15.4s
-	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
-	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
-	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
-	WORD $0x4EB08631 // add v17.4s, v17.4s, v16.4s
-	WORD $0x6E311DEF // eor v15.16b, v15.16b, v17.16b
-	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
-	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
-	WORD $0x4EAF8631 // add v17.4s, v17.4s, v15.4s
-	WORD $0x6E311E10 // eor v16.16b, v16.16b, v17.16b
-	WORD $0x4EB186B5 // add v21.4s, v21.4s, v17.4s
-	WORD $0x3DC143EF // ldr q15, [sp, #1280]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x6F3F06B5 // ushr v21.4s, v21.4s, #1
-	WORD $0x4E21DAB5 // scvtf v21.4s, v21.4s
-	WORD $0x4E21D6B5 // fadd v21.4s, v21.4s, v1.4s
-	WORD $0x3DC05BF0 // ldr q16, [sp, #352]
-	WORD $0x6E30DEB5 // fmul v21.4s, v21.4s, v16.4s
-	WORD $0x4E35E6B0 // fcmeq v16.4s, v21.4s, v21.4s
-	WORD $0x3DC057F1 // ldr q17, [sp, #336]
-	WORD $0x6E711EB0 // bsl v16.16b, v21.16b, v17.16b
-	WORD $0x6EAA8610 // sub v16.4s, v16.4s, v10.4s
-	WORD $0x4F290611 // sshr v17.4s, v16.4s, #23
-	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
-	WORD $0x3DC13FF5 // ldr q21, [sp, #1264]
-	WORD $0x4E351E10 // and v16.16b, v16.16b, v21.16b
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x3DC02BEA // ldr q10, [sp, #160]
 	WORD $0x4EAA8610 // add v16.4s, v16.4s, v10.4s
-	WORD $0x4EA0D610 // fsub v16.4s, v16.4s, v0.4s
-	WORD $0x3DC037F5 // ldr q21, [sp, #208]
-	WORD $0x4E35D615 // fadd v21.4s, v16.4s, v21.4s
-	WORD $0x6E35FE15 // fdiv v21.4s, v16.4s, v21.4s
-	WORD $0x6E35DEB6 // fmul v22.4s, v21.4s, v21.4s
-	WORD $0x3DC03BF7 // ldr q23, [sp, #224]
-	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x3DC03FF8 // ldr q24, [sp, #240]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DED7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x3DC043F8 // ldr q24, [sp, #256]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x6E21DE17 // fmul v23.4s, v16.4s, v1.4s
-	WORD $0x6E37DE17 // fmul v23.4s, v16.4s, v23.4s
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x3DC047F8 // ldr q24, [sp, #272]
-	WORD $0x6E38DE38 // fmul v24.4s, v17.4s, v24.4s
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x4E35D718 // fadd v24.4s, v24.4s, v21.4s
-	WORD $0x4EB7D718 // fsub v24.4s, v24.4s, v23.4s
-	WORD $0x4E38D610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x3DC04BF5 // ldr q21, [sp, #288]
-	WORD $0x6E35DE31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x4E31D610 // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x3DC05FF1 // ldr q17, [sp, #368]
+	WORD $0x3DC127ED // ldr q13, [sp, #1168]
+	WORD $0x4EA285AD // add v13.4s, v13.4s, v2.4s
+	WORD $0x4F3155A2 // shl v2.4s, v13.4s, #17
+	WORD $0x6F3145A2 // sri v2.4s, v13.4s, #15
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F3D544D // shl v13.4s, v2.4s, #29
+	WORD $0x6F3D444D // sri v13.4s, v2.4s, #3
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F3055A2 // shl v2.4s, v13.4s, #16
+	WORD $0x6F3045A2 // sri v2.4s, v13.4s, #16
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F38544D // shl v13.4s, v2.4s, #24
+	WORD $0x6F38444D // sri v13.4s, v2.4s, #8
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x3DC12BF4 // ldr q20, [sp, #1184]
+	WORD $0x4EB08690 // add v16.4s, v20.4s, v16.4s
+	WORD $0x4EAD852D // add v13.4s, v9.4s, v13.4s
+	WORD $0x4F2D55A2 // shl v2.4s, v13.4s, #13
+	WORD $0x6F2D45A2 // sri v2.4s, v13.4s, #19
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F2F544D // shl v13.4s, v2.4s, #15
+	WORD $0x6F2F444D // sri v13.4s, v2.4s, #17
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F3A55A2 // shl v2.4s, v13.4s, #26
+	WORD $0x6F3A45A2 // sri v2.4s, v13.4s, #6
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F26544D // shl v13.4s, v2.4s, #6
+	WORD $0x6F26444D // sri v13.4s, v2.4s, #26
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4EB08470 // add v16.4s, v3.4s, v16.4s
+	WORD $0x3DC12FE2 // ldr q2, [sp, #1200]
+	WORD $0x4EA285AD // add v13.4s, v13.4s, v2.4s
+	WORD $0x4F3155A2 // shl v2.4s, v13.4s, #17
+	WORD $0x6F3145A2 // sri v2.4s, v13.4s, #15
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F3D544D // shl v13.4s, v2.4s, #29
+	WORD $0x6F3D444D // sri v13.4s, v2.4s, #3
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F3055A2 // shl v2.4s, v13.4s, #16
+	WORD $0x6F3045A2 // sri v2.4s, v13.4s, #16
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F38544D // shl v13.4s, v2.4s, #24
+	WORD $0x6F38444D // sri v13.4s, v2.4s, #8
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4EAA8610 // add v16.4s, v16.4s, v10.4s
+	WORD $0x3DC133E2 // ldr q2, [sp, #1216]
+	WORD $0x4EAD8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4F2D544D // shl v13.4s, v2.4s, #13
+	WORD $0x6F2D444D // sri v13.4s, v2.4s, #19
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F2F55A2 // shl v2.4s, v13.4s, #15
+	WORD $0x6F2F45A2 // sri v2.4s, v13.4s, #17
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4F3A544D // shl v13.4s, v2.4s, #26
+	WORD $0x6F3A444D // sri v13.4s, v2.4s, #6
+	WORD $0x4EA28610 // add v16.4s, v16.4s, v2.4s
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x4F2655A2 // shl v2.4s, v13.4s, #6
+	WORD $0x6F2645A2 // sri v2.4s, v13.4s, #26
+	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
+	WORD $0x6E301C42 // eor v2.16b, v2.16b, v16.16b
+	WORD $0x4EB08694 // add v20.4s, v20.4s, v16.4s
+	WORD $0x4EA28652 // add v18.4s, v18.4s, v2.4s
+	WORD $0x6F3F0694 // ushr v20.4s, v20.4s, #1
+	WORD $0x4E21DA94 // scvtf v20.4s, v20.4s
+	WORD $0x4E24D694 // fadd v20.4s, v20.4s, v4.4s
+	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6EA18694 // sub v20.4s, v20.4s, v1.4s
+	WORD $0x4F290682 // sshr v2.4s, v20.4s, #23
+	WORD $0x4E21D842 // scvtf v2.4s, v2.4s
+	WORD $0x4E3E1E94 // and v20.16b, v20.16b, v30.16b
+	WORD $0x4EA18694 // add v20.4s, v20.4s, v1.4s
+	WORD $0x4EB5D694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4E36D696 // fadd v22.4s, v20.4s, v22.4s
+	WORD $0x6E36FE96 // fdiv v22.4s, v20.4s, v22.4s
+	WORD $0x6E36DECD // fmul v13.4s, v22.4s, v22.4s
+	WORD $0x6E31DDB1 // fmul v17.4s, v13.4s, v17.4s
+	WORD $0x4E2CD631 // fadd v17.4s, v17.4s, v12.4s
+	WORD $0x6E31DDB1 // fmul v17.4s, v13.4s, v17.4s
+	WORD $0x4E2BD631 // fadd v17.4s, v17.4s, v11.4s
+	WORD $0x6E31DDAD // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6E24DE90 // fmul v16.4s, v20.4s, v4.4s
+	WORD $0x6E30DE90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x4E30D5AD // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x6E28DC51 // fmul v17.4s, v2.4s, v8.4s
+	WORD $0x6E2DDED6 // fmul v22.4s, v22.4s, v13.4s
+	WORD $0x4E36D631 // fadd v17.4s, v17.4s, v22.4s
+	WORD $0x4EB0D631 // fsub v17.4s, v17.4s, v16.4s
+	WORD $0x4E31D694 // fadd v20.4s, v20.4s, v17.4s
+	WORD $0x6E2FDC42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x4E22D694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x6E39DE94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6EA1FA94 // fsqrt v20.4s, v20.4s
+	WORD $0x4F3E0642 // sshr v2.4s, v18.4s, #2
+	WORD $0x4E21D842 // scvtf v2.4s, v2.4s
+	WORD $0x6E27DC42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x6E22DC4D // fmul v13.4s, v2.4s, v2.4s
+	WORD $0x4E261E4F // and v15.16b, v18.16b, v6.16b
+	WORD $0x6EA08DEF // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6E3DDDB0 // fmul v16.4s, v13.4s, v29.4s
+	WORD $0x3DC0D7E7 // ldr q7, [sp, #848]
+	WORD $0x4E27D610 // fadd v16.4s, v16.4s, v7.4s
+	WORD $0x6E30DDB0 // fmul v16.4s, v13.4s, v16.4s
+	WORD $0x3DC0DBE8 // ldr q8, [sp, #864]
+	WORD $0x4E28D610 // fadd v16.4s, v16.4s, v8.4s
+	WORD $0x6E2DDC51 // fmul v17.4s, v2.4s, v13.4s
 	WORD $0x6E31DE10 // fmul v16.4s, v16.4s, v17.4s
-	WORD $0x6EA1FA10 // fsqrt v16.4s, v16.4s
-	WORD $0x4F3E05F1 // sshr v17.4s, v15.4s, #2
-	WORD $0x4E21DA31 // scvtf v17.4s, v17.4s
-	WORD $0x3DC063F5 // ldr q21, [sp, #384]
-	WORD $0x6E35DE31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x6E31DE35 // fmul v21.4s, v17.4s, v17.4s
-	WORD $0x4E271DF6 // and v22.16b, v15.16b, v7.16b
-	WORD $0x6EAB8ED6 // cmeq v22.4s, v22.4s, v11.4s
-	WORD $0x3DC067F7 // ldr q23, [sp, #400]
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x3DC06BF8 // ldr q24, [sp, #416]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x3DC06FF8 // ldr q24, [sp, #432]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E35DE38 // fmul v24.4s, v17.4s, v21.4s
-	WORD $0x6E38DEF7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x4E37D631 // fadd v17.4s, v17.4s, v23.4s
-	WORD $0x3DC073F7 // ldr q23, [sp, #448]
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x3DC077F8 // ldr q24, [sp, #464]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x3DC07BF8 // ldr q24, [sp, #480]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DEB7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x3DC07FF8 // ldr q24, [sp, #496]
-	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6E37DEB5 // fmul v21.4s, v21.4s, v23.4s
-	WORD $0x4E20D6B5 // fadd v21.4s, v21.4s, v0.4s
-	WORD $0x6E751E36 // bsl v22.16b, v17.16b, v21.16b
-	WORD $0x4E291DEF // and v15.16b, v15.16b, v9.16b
-	WORD $0x6EAB8DEF // cmeq v15.4s, v15.4s, v11.4s
-	WORD $0x6E221ED1 // eor v17.16b, v22.16b, v2.16b
-	WORD $0x6E711ECF // bsl v15.16b, v22.16b, v17.16b
-	WORD $0x3DC083F1 // ldr q17, [sp, #512]
-	WORD $0x6E31DE52 // fmul v18.4s, v18.4s, v17.4s
-	WORD $0x3DC087F1 // ldr q17, [sp, #528]
-	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x6E2FDE10 // fmul v16.4s, v16.4s, v15.4s
-	WORD $0x3DC08FEF // ldr q15, [sp, #560]
-	WORD $0x6E2FDE10 // fmul v16.4s, v16.4s, v15.4s
-	WORD $0x4E30D631 // fadd v17.4s, v17.4s, v16.4s
-	WORD $0x6EB3E573 // fcmgt v19.4s, v11.4s, v19.4s
-	WORD $0x3DC093EF // ldr q15, [sp, #576]
-	WORD $0x4E2FD62F // fadd v15.4s, v17.4s, v15.4s
-	WORD $0x6E711DF3 // bsl v19.16b, v15.16b, v17.16b
-	WORD $0x3DC097EF // ldr q15, [sp, #592]
-	WORD $0x6EAFE5CF // fcmgt v15.4s, v14.4s, v15.4s
-	WORD $0x3DC097F0 // ldr q16, [sp, #592]
-	WORD $0x4EB0D5CE // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x3DC09BF0 // ldr q16, [sp, #608]
-	WORD $0x6E30DDCE // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x4E20D5CE // fadd v14.4s, v14.4s, v0.4s
-	WORD $0x6EEF1DAE // bif v14.16b, v13.16b, v15.16b
-	WORD $0x4E6F1E94 // bic v20.16b, v20.16b, v15.16b
-	WORD $0x3D8177F4 // str q20, [sp, #1488]
-	WORD $0x3DC09FED // ldr q13, [sp, #624]
-	WORD $0x6E2DDDCE // fmul v14.4s, v14.4s, v13.4s
-	WORD $0x3DC147ED // ldr q13, [sp, #1296]
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x3DC14BEF // ldr q15, [sp, #1312]
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F2F55F0 // shl v16.4s, v15.4s, #15
-	WORD $0x6F2F45F0 // sri v16.4s, v15.4s, #17
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x4F3A560F // shl v15.4s, v16.4s, #26
-	WORD $0x6F3A460F // sri v15.4s, v16.4s, #6
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F2655F0 // shl v16.4s, v15.4s, #6
-	WORD $0x6F2645F0 // sri v16.4s, v15.4s, #26
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x3DC14FEF // ldr q15, [sp, #1328]
-	WORD $0x4EB085EF // add v15.4s, v15.4s, v16.4s
-	WORD $0x4F3155F0 // shl v16.4s, v15.4s, #17
-	WORD $0x6F3145F0 // sri v16.4s, v15.4s, #15
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x4F3D560F // shl v15.4s, v16.4s, #29
-	WORD $0x6F3D460F // sri v15.4s, v16.4s, #3
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4F3055F0 // shl v16.4s, v15.4s, #16
-	WORD $0x6F3045F0 // sri v16.4s, v15.4s, #16
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x6E2D1E10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x4F38560F // shl v15.4s, v16.4s, #24
-	WORD $0x6F38460F // sri v15.4s, v16.4s, #8
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x6E2D1DEF // eor v15.16b, v15.16b, v13.16b
-	WORD $0x3DC153F0 // ldr q16, [sp, #1344]
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x3DC10BED // ldr q13, [sp, #1056]
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x4F2D55AF // shl v15.4s, v13.4s, #13
-	WORD $0x6F2D45AF // sri v15.4s, v13.4s, #19
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F2F55ED // shl v13.4s, v15.4s, #15
-	WORD $0x6F2F45ED // sri v13.4s, v15.4s, #17
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4F3A55AF // shl v15.4s, v13.4s, #26
-	WORD $0x6F3A45AF // sri v15.4s, v13.4s, #6
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F2655ED // shl v13.4s, v15.4s, #6
-	WORD $0x6F2645ED // sri v13.4s, v15.4s, #26
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4EB084D0 // add v16.4s, v6.4s, v16.4s
-	WORD $0x3DC0F7EF // ldr q15, [sp, #976]
-	WORD $0x4EAF85AD // add v13.4s, v13.4s, v15.4s
-	WORD $0x4F3155AF // shl v15.4s, v13.4s, #17
-	WORD $0x6F3145AF // sri v15.4s, v13.4s, #15
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F3D55ED // shl v13.4s, v15.4s, #29
-	WORD $0x6F3D45ED // sri v13.4s, v15.4s, #3
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4F3055AF // shl v15.4s, v13.4s, #16
-	WORD $0x6F3045AF // sri v15.4s, v13.4s, #16
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F3855ED // shl v13.4s, v15.4s, #24
-	WORD $0x6F3845ED // sri v13.4s, v15.4s, #8
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x3DC0FFEF // ldr q15, [sp, #1008]
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x3DC157EF // ldr q15, [sp, #1360]
-	WORD $0x4EAD85EF // add v15.4s, v15.4s, v13.4s
-	WORD $0x4F2D55ED // shl v13.4s, v15.4s, #13
-	WORD $0x6F2D45ED // sri v13.4s, v15.4s, #19
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4F2F55AF // shl v15.4s, v13.4s, #15
-	WORD $0x6F2F45AF // sri v15.4s, v13.4s, #17
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4F3A55ED // shl v13.4s, v15.4s, #26
-	WORD $0x6F3A45ED // sri v13.4s, v15.4s, #6
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
-	WORD $0x4F2655AF // shl v15.4s, v13.4s, #6
-	WORD $0x6F2645AF // sri v15.4s, v13.4s, #26
-	WORD $0x4EAD8610 // add v16.4s, v16.4s, v13.4s
-	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
-	WORD $0x3DC153ED // ldr q13, [sp, #1344]
-	WORD $0x4EB085AD // add v13.4s, v13.4s, v16.4s
-	WORD $0x3DC143F0 // ldr q16, [sp, #1280]
-	WORD $0x4EAF8610 // add v16.4s, v16.4s, v15.4s
-	WORD $0x6F3F05AD // ushr v13.4s, v13.4s, #1
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x4E21D5AD // fadd v13.4s, v13.4s, v1.4s
-	WORD $0x3DC05BEF // ldr q15, [sp, #352]
-	WORD $0x6E2FDDAD // fmul v13.4s, v13.4s, v15.4s
-	WORD $0x4E2DE5AF // fcmeq v15.4s, v13.4s, v13.4s
-	WORD $0x3DC057F1 // ldr q17, [sp, #336]
-	WORD $0x6E711DAF // bsl v15.16b, v13.16b, v17.16b
-	WORD $0x6EAA85EF // sub v15.4s, v15.4s, v10.4s
-	WORD $0x4F2905ED // sshr v13.4s, v15.4s, #23
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x3DC13FF1 // ldr q17, [sp, #1264]
-	WORD $0x4E311DEF // and v15.16b, v15.16b, v17.16b
-	WORD $0x4EAA85EF // add v15.4s, v15.4s, v10.4s
-	WORD $0x4EA0D5EF // fsub v15.4s, v15.4s, v0.4s
-	WORD $0x3DC037F1 // ldr q17, [sp, #208]
-	WORD $0x4E31D5F1 // fadd v17.4s, v15.4s, v17.4s
-	WORD $0x6E31FDF1 // fdiv v17.4s, v15.4s, v17.4s
-	WORD $0x6E31DE32 // fmul v18.4s, v17.4s, v17.4s
-	WORD $0x3DC03BF4 // ldr q20, [sp, #224]
-	WORD $0x6E34DE54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x3DC03FF5 // ldr q21, [sp, #240]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE54 // fmul v20.4s, v18.4s, v20.4s
-	WORD $0x3DC043F5 // ldr q21, [sp, #256]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6E21DDF4 // fmul v20.4s, v15.4s, v1.4s
-	WORD $0x6E34DDF4 // fmul v20.4s, v15.4s, v20.4s
-	WORD $0x4E34D652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x3DC047F5 // ldr q21, [sp, #272]
-	WORD $0x6E35DDB5 // fmul v21.4s, v13.4s, v21.4s
-	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x4E31D6B5 // fadd v21.4s, v21.4s, v17.4s
-	WORD $0x4EB4D6B5 // fsub v21.4s, v21.4s, v20.4s
-	WORD $0x4E35D5EF // fadd v15.4s, v15.4s, v21.4s
-	WORD $0x3DC04BF1 // ldr q17, [sp, #288]
-	WORD $0x6E31DDAD // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x4E2DD5EF // fadd v15.4s, v15.4s, v13.4s
-	WORD $0x3DC05FED // ldr q13, [sp, #368]
-	WORD $0x6E2DDDEF // fmul v15.4s, v15.4s, v13.4s
-	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
-	WORD $0x4F3E060D // sshr v13.4s, v16.4s, #2
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x3DC063F1 // ldr q17, [sp, #384]
-	WORD $0x6E31DDAD // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x6E2DDDB1 // fmul v17.4s, v13.4s, v13.4s
-	WORD $0x4E271E12 // and v18.16b, v16.16b, v7.16b
-	WORD $0x6EAB8E52 // cmeq v18.4s, v18.4s, v11.4s
-	WORD $0x3DC067F4 // ldr q20, [sp, #400]
-	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
-	WORD $0x3DC06BF5 // ldr q21, [sp, #416]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
-	WORD $0x3DC06FF5 // ldr q21, [sp, #432]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E31DDB5 // fmul v21.4s, v13.4s, v17.4s
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x4E34D5AD // fadd v13.4s, v13.4s, v20.4s
-	WORD $0x3DC073F4 // ldr q20, [sp, #448]
-	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
-	WORD $0x3DC077F5 // ldr q21, [sp, #464]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
-	WORD $0x3DC07BF5 // ldr q21, [sp, #480]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
-	WORD $0x3DC07FF5 // ldr q21, [sp, #496]
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x6E34DE31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x4E20D631 // fadd v17.4s, v17.4s, v0.4s
-	WORD $0x6E711DB2 // bsl v18.16b, v13.16b, v17.16b
-	WORD $0x4E291E10 // and v16.16b, v16.16b, v9.16b
-	WORD $0x6EAB8E10 // cmeq v16.4s, v16.4s, v11.4s
-	WORD $0x6E221E4D // eor v13.16b, v18.16b, v2.16b
-	WORD $0x6E6D1E50 // bsl v16.16b, v18.16b, v13.16b
-	WORD $0x3DC15BED // ldr q13, [sp, #1376]
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x3DC15FEC // ldr q12, [sp, #1392]
-	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
-	WORD $0x4F2F5591 // shl v17.4s, v12.4s, #15
-	WORD $0x6F2F4591 // sri v17.4s, v12.4s, #17
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
-	WORD $0x4F3A562C // shl v12.4s, v17.4s, #26
-	WORD $0x6F3A462C // sri v12.4s, v17.4s, #6
-	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
-	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
-	WORD $0x4F265591 // shl v17.4s, v12.4s, #6
-	WORD $0x6F264591 // sri v17.4s, v12.4s, #26
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
-	WORD $0x4EA885AD // add v13.4s, v13.4s, v8.4s
-	WORD $0x3DC163EC // ldr q12, [sp, #1408]
-	WORD $0x4EB1858C // add v12.4s, v12.4s, v17.4s
-	WORD $0x4F315591 // shl v17.4s, v12.4s, #17
-	WORD $0x6F314591 // sri v17.4s, v12.4s, #15
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
-	WORD $0x4F3D562C // shl v12.4s, v17.4s, #29
-	WORD $0x6F3D462C // sri v12.4s, v17.4s, #3
-	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
-	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
-	WORD $0x4F305591 // shl v17.4s, v12.4s, #16
-	WORD $0x6F304591 // sri v17.4s, v12.4s, #16
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x6E2D1E31 // eor v17.16b, v17.16b, v13.16b
-	WORD $0x4F38562C // shl v12.4s, v17.4s, #24
-	WORD $0x6F38462C // sri v12.4s, v17.4s, #8
-	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
-	WORD $0x6E2D1D8C // eor v12.16b, v12.16b, v13.16b
-	WORD $0x3DC167F1 // ldr q17, [sp, #1424]
-	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
-	WORD $0x3DC10BED // ldr q13, [sp, #1056]
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x4F2D55AC // shl v12.4s, v13.4s, #13
-	WORD $0x6F2D45AC // sri v12.4s, v13.4s, #19
-	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
-	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
-	WORD $0x4F2F558D // shl v13.4s, v12.4s, #15
-	WORD $0x6F2F458D // sri v13.4s, v12.4s, #17
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
-	WORD $0x4F3A55AC // shl v12.4s, v13.4s, #26
-	WORD $0x6F3A45AC // sri v12.4s, v13.4s, #6
-	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
-	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
-	WORD $0x4F26558D // shl v13.4s, v12.4s, #6
-	WORD $0x6F26458D // sri v13.4s, v12.4s, #26
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
-	WORD $0x4EB184D1 // add v17.4s, v6.4s, v17.4s
-	WORD $0x3DC16BEC // ldr q12, [sp, #1440]
-	WORD $0x4EAC85AD // add v13.4s, v13.4s, v12.4s
-	WORD $0x4F3155AC // shl v12.4s, v13.4s, #17
-	WORD $0x6F3145AC // sri v12.4s, v13.4s, #15
-	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
-	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
-	WORD $0x4F3D558D // shl v13.4s, v12.4s, #29
-	WORD $0x6F3D458D // sri v13.4s, v12.4s, #3
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
-	WORD $0x4F3055AC // shl v12.4s, v13.4s, #16
-	WORD $0x6F3045AC // sri v12.4s, v13.4s, #16
-	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
-	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
-	WORD $0x4F38558D // shl v13.4s, v12.4s, #24
-	WORD $0x6F38458D // sri v13.4s, v12.4s, #8
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
-	WORD $0x4EA88631 // add v17.4s, v17.4s, v8.4s
-	WORD $0x3DC16FEC // ldr q12, [sp, #1456]
-	WORD $0x4EAD858C // add v12.4s, v12.4s, v13.4s
-	WORD $0x4F2D558D // shl v13.4s, v12.4s, #13
-	WORD $0x6F2D458D // sri v13.4s, v12.4s, #19
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
-	WORD $0x4F2F55AC // shl v12.4s, v13.4s, #15
-	WORD $0x6F2F45AC // sri v12.4s, v13.4s, #17
-	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
-	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
-	WORD $0x4F3A558D // shl v13.4s, v12.4s, #26
-	WORD $0x6F3A458D // sri v13.4s, v12.4s, #6
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6E311DAD // eor v13.16b, v13.16b, v17.16b
-	WORD $0x4F2655AC // shl v12.4s, v13.4s, #6
-	WORD $0x6F2645AC // sri v12.4s, v13.4s, #26
-	WORD $0x4EAD8631 // add v17.4s, v17.4s, v13.4s
-	WORD $0x6E311D8C // eor v12.16b, v12.16b, v17.16b
-	WORD $0x3DC167ED // ldr q13, [sp, #1424]
-	WORD $0x4EB185AD // add v13.4s, v13.4s, v17.4s
-	WORD $0x3DC143F1 // ldr q17, [sp, #1280]
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6F3F05AD // ushr v13.4s, v13.4s, #1
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x4E21D5AD // fadd v13.4s, v13.4s, v1.4s
-	WORD $0x3DC05BEC // ldr q12, [sp, #352]
-	WORD $0x6E2CDDAD // fmul v13.4s, v13.4s, v12.4s
-	WORD $0x4E2DE5AC // fcmeq v12.4s, v13.4s, v13.4s
-	WORD $0x3DC057F2 // ldr q18, [sp, #336]
-	WORD $0x6E721DAC // bsl v12.16b, v13.16b, v18.16b
-	WORD $0x6EAA858C // sub v12.4s, v12.4s, v10.4s
-	WORD $0x4F29058D // sshr v13.4s, v12.4s, #23
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x3DC13FF2 // ldr q18, [sp, #1264]
-	WORD $0x4E321D8C // and v12.16b, v12.16b, v18.16b
-	WORD $0x4EAA858C // add v12.4s, v12.4s, v10.4s
-	WORD $0x4EA0D58C // fsub v12.4s, v12.4s, v0.4s
-	WORD $0x3DC037F2 // ldr q18, [sp, #208]
-	WORD $0x4E32D592 // fadd v18.4s, v12.4s, v18.4s
-	WORD $0x6E32FD92 // fdiv v18.4s, v12.4s, v18.4s
-	WORD $0x6E32DE54 // fmul v20.4s, v18.4s, v18.4s
-	WORD $0x3DC03BF5 // ldr q21, [sp, #224]
-	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
-	WORD $0x3DC03FF6 // ldr q22, [sp, #240]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE95 // fmul v21.4s, v20.4s, v21.4s
-	WORD $0x3DC043F6 // ldr q22, [sp, #256]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE94 // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x6E21DD95 // fmul v21.4s, v12.4s, v1.4s
-	WORD $0x6E35DD95 // fmul v21.4s, v12.4s, v21.4s
-	WORD $0x4E35D694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x3DC047F6 // ldr q22, [sp, #272]
-	WORD $0x6E36DDB6 // fmul v22.4s, v13.4s, v22.4s
-	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x4E32D6D6 // fadd v22.4s, v22.4s, v18.4s
-	WORD $0x4EB5D6D6 // fsub v22.4s, v22.4s, v21.4s
-	WORD $0x4E36D58C // fadd v12.4s, v12.4s, v22.4s
-	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
-	WORD $0x6E32DDAD // fmul v13.4s, v13.4s, v18.4s
-	WORD $0x4E2DD58C // fadd v12.4s, v12.4s, v13.4s
-	WORD $0x3DC05FED // ldr q13, [sp, #368]
-	WORD $0x6E2DDD8C // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6EA1F98C // fsqrt v12.4s, v12.4s
-	WORD $0x4F3E062D // sshr v13.4s, v17.4s, #2
-	WORD $0x4E21D9AD // scvtf v13.4s, v13.4s
-	WORD $0x3DC063F2 // ldr q18, [sp, #384]
-	WORD $0x6E32DDAD // fmul v13.4s, v13.4s, v18.4s
-	WORD $0x6E2DDDB2 // fmul v18.4s, v13.4s, v13.4s
-	WORD $0x4E271E34 // and v20.16b, v17.16b, v7.16b
-	WORD $0x6EAB8E94 // cmeq v20.4s, v20.4s, v11.4s
-	WORD $0x3DC067F5 // ldr q21, [sp, #400]
-	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
-	WORD $0x3DC06BF6 // ldr q22, [sp, #416]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
-	WORD $0x3DC06FF6 // ldr q22, [sp, #432]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E32DDB6 // fmul v22.4s, v13.4s, v18.4s
-	WORD $0x6E36DEB5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x4E30D442 // fadd v2.4s, v2.4s, v16.4s
+	WORD $0x3DC0DFEB // ldr q11, [sp, #880]
+	WORD $0x6E2BDDB0 // fmul v16.4s, v13.4s, v11.4s
+	WORD $0x3DC0E3EC // ldr q12, [sp, #896]
+	WORD $0x4E2CD610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x6E30DDB0 // fmul v16.4s, v13.4s, v16.4s
+	WORD $0x4E3CD610 // fadd v16.4s, v16.4s, v28.4s
+	WORD $0x6E30DDB0 // fmul v16.4s, v13.4s, v16.4s
+	WORD $0x4E25D610 // fadd v16.4s, v16.4s, v5.4s
+	WORD $0x6E30DDAD // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x4E35D5AD // fadd v13.4s, v13.4s, v21.4s
-	WORD $0x3DC073F5 // ldr q21, [sp, #448]
-	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
-	WORD $0x3DC077F6 // ldr q22, [sp, #464]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
-	WORD $0x3DC07BF6 // ldr q22, [sp, #480]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE55 // fmul v21.4s, v18.4s, v21.4s
-	WORD $0x3DC07FF6 // ldr q22, [sp, #496]
-	WORD $0x4E36D6B5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x6E35DE52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x4E20D652 // fadd v18.4s, v18.4s, v0.4s
-	WORD $0x6E721DB4 // bsl v20.16b, v13.16b, v18.16b
-	WORD $0x4E291E31 // and v17.16b, v17.16b, v9.16b
-	WORD $0x6EAB8E31 // cmeq v17.4s, v17.4s, v11.4s
-	WORD $0x6E221E8D // eor v13.16b, v20.16b, v2.16b
-	WORD $0x6E6D1E91 // bsl v17.16b, v20.16b, v13.16b
-	WORD $0x6E30DDEF // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x6E2FDDCF // fmul v15.4s, v14.4s, v15.4s
-	WORD $0x6E31DD8C // fmul v12.4s, v12.4s, v17.4s
-	WORD $0x6E2CDDCE // fmul v14.4s, v14.4s, v12.4s
-	WORD $0x0E617A6C // fcvtl v12.2d, v19.2s
-	WORD $0x4E18066D // dup v13.2d, v19.d[1]
+	WORD $0x6E6D1C4F // bsl v15.16b, v2.16b, v13.16b
+	WORD $0x4E2E1E52 // and v18.16b, v18.16b, v14.16b
+	WORD $0x4F3E5652 // shl v18.4s, v18.4s, #30
+	WORD $0x6E321DEF // eor v15.16b, v15.16b, v18.16b
+	WORD $0x6E3BDF5A // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x6E3ADE7A // fmul v26.4s, v19.4s, v26.4s
+	WORD $0x6E2FDE94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x6E34DE73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x0E617B02 // fcvtl v2.2d, v24.2s
+	WORD $0x4E18070D // dup v13.2d, v24.d[1]
 	WORD $0x0E6179AD // fcvtl v13.2d, v13.2s
-	WORD $0x3DC0A3F0 // ldr q16, [sp, #640]
-	WORD $0x6E70DD90 // fmul v16.2d, v12.2d, v16.2d
-	WORD $0x3DC0A3F1 // ldr q17, [sp, #640]
-	WORD $0x6E71DDB1 // fmul v17.2d, v13.2d, v17.2d
-	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
-	WORD $0x4E72D610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
-	WORD $0x4E72D631 // fadd v17.2d, v17.2d, v18.2d
-	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
-	WORD $0x4EF2D610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x3DC0A7F2 // ldr q18, [sp, #656]
-	WORD $0x4EF2D631 // fsub v17.2d, v17.2d, v18.2d
-	WORD $0x3DC0ABF2 // ldr q18, [sp, #672]
-	WORD $0x6E72DE12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x3DC0ABF4 // ldr q20, [sp, #672]
+	WORD $0x3DC137EF // ldr q15, [sp, #1232]
+	WORD $0x6E6FDC50 // fmul v16.2d, v2.2d, v15.2d
+	WORD $0x6E6FDDAF // fmul v15.2d, v13.2d, v15.2d
+	WORD $0x3DC13BF1 // ldr q17, [sp, #1248]
+	WORD $0x4E71D610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4E71D5EF // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4EF1D612 // fsub v18.2d, v16.2d, v17.2d
+	WORD $0x4EF1D5F1 // fsub v17.2d, v15.2d, v17.2d
+	WORD $0x3DC13FF4 // ldr q20, [sp, #1264]
+	WORD $0x6E74DE56 // fmul v22.2d, v18.2d, v20.2d
 	WORD $0x6E74DE34 // fmul v20.2d, v17.2d, v20.2d
-	WORD $0x4EF2D592 // fsub v18.2d, v12.2d, v18.2d
+	WORD $0x4EF6D456 // fsub v22.2d, v2.2d, v22.2d
 	WORD $0x4EF4D5B4 // fsub v20.2d, v13.2d, v20.2d
-	WORD $0x3DC0AFF5 // ldr q21, [sp, #688]
-	WORD $0x6E75DE15 // fmul v21.2d, v16.2d, v21.2d
-	WORD $0x3DC0AFF6 // ldr q22, [sp, #688]
-	WORD $0x6E76DE36 // fmul v22.2d, v17.2d, v22.2d
-	WORD $0x4EF5D652 // fsub v18.2d, v18.2d, v21.2d
-	WORD $0x4EF6D694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
-	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
-	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
-	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
-	WORD $0x4ED13A10 // zip1 v16.2d, v16.2d, v17.2d
-	WORD $0x0E616A52 // fcvtn v18.2s, v18.2d
+	WORD $0x3DC143F7 // ldr q23, [sp, #1280]
+	WORD $0x6E77DE52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x6E77DE31 // fmul v17.2d, v17.2d, v23.2d
+	WORD $0x4EF2D6D6 // fsub v22.2d, v22.2d, v18.2d
+	WORD $0x4EF1D694 // fsub v20.2d, v20.2d, v17.2d
+	WORD $0x4E8F1A10 // uzp1 v16.4s, v16.4s, v15.4s
+	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
 	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43A52 // zip1 v18.2d, v18.2d, v20.2d
-	WORD $0x4EA78611 // add v17.4s, v16.4s, v7.4s
-	WORD $0x6E32DE54 // fmul v20.4s, v18.4s, v18.4s
-	WORD $0x4E271E35 // and v21.16b, v17.16b, v7.16b
-	WORD $0x6EAB8EB5 // cmeq v21.4s, v21.4s, v11.4s
-	WORD $0x3DC067F6 // ldr q22, [sp, #400]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC06BF7 // ldr q23, [sp, #416]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC06FF7 // ldr q23, [sp, #432]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E34DE57 // fmul v23.4s, v18.4s, v20.4s
-	WORD $0x6E37DED6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4E36D652 // fadd v18.4s, v18.4s, v22.4s
-	WORD $0x3DC073F6 // ldr q22, [sp, #448]
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC077F7 // ldr q23, [sp, #464]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC07BF7 // ldr q23, [sp, #480]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x3DC07FF7 // ldr q23, [sp, #496]
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4E20D694 // fadd v20.4s, v20.4s, v0.4s
-	WORD $0x6E741E55 // bsl v21.16b, v18.16b, v20.16b
-	WORD $0x4E291E31 // and v17.16b, v17.16b, v9.16b
-	WORD $0x6EAB8E31 // cmeq v17.4s, v17.4s, v11.4s
-	WORD $0x6E221EB6 // eor v22.16b, v21.16b, v2.16b
-	WORD $0x6E761EB1 // bsl v17.16b, v21.16b, v22.16b
-	WORD $0x3DC137F5 // ldr q21, [sp, #1232]
-	WORD $0x4E351E75 // and v21.16b, v19.16b, v21.16b
-	WORD $0x3DC0B3F6 // ldr q22, [sp, #704]
-	WORD $0x6EB6E6B6 // fcmgt v22.4s, v21.4s, v22.4s
-	WORD $0x6F00E415 // movi v21.2d, #0
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	WORD $0x4ED43AD6 // zip1 v22.2d, v22.2d, v20.2d
+	WORD $0x4EA6860F // add v15.4s, v16.4s, v6.4s
+	WORD $0x6E36DED1 // fmul v17.4s, v22.4s, v22.4s
+	WORD $0x4E261DF2 // and v18.16b, v15.16b, v6.16b
+	WORD $0x6EA08E52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6E3DDE34 // fmul v20.4s, v17.4s, v29.4s
+	WORD $0x4E27D694 // fadd v20.4s, v20.4s, v7.4s
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x4E28D694 // fadd v20.4s, v20.4s, v8.4s
+	WORD $0x6E31DED7 // fmul v23.4s, v22.4s, v17.4s
+	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x4E34D6D6 // fadd v22.4s, v22.4s, v20.4s
+	WORD $0x6E2BDE34 // fmul v20.4s, v17.4s, v11.4s
+	WORD $0x4E2CD694 // fadd v20.4s, v20.4s, v12.4s
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x4E3CD694 // fadd v20.4s, v20.4s, v28.4s
+	WORD $0x6E34DE34 // fmul v20.4s, v17.4s, v20.4s
+	WORD $0x4E25D694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0x6E34DE31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x4E35D631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x6E711ED2 // bsl v18.16b, v22.16b, v17.16b
+	WORD $0x4E2E1DEF // and v15.16b, v15.16b, v14.16b
+	WORD $0x4F3E55EF // shl v15.4s, v15.4s, #30
+	WORD $0x6E2F1E52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x3DC07BEF // ldr q15, [sp, #480]
+	WORD $0x4E2F1F0F // and v15.16b, v24.16b, v15.16b
+	WORD $0x3DC147F4 // ldr q20, [sp, #1296]
+	WORD $0x6EB4E5F4 // fcmgt v20.4s, v15.4s, v20.4s
+	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x3DC0B7F7 // ldr q23, [sp, #720]
-	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC0B7F8 // ldr q24, [sp, #720]
-	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x6E63DEF9 // fmul v25.2d, v23.2d, v3.2d
-	WORD $0x6E63DF1A // fmul v26.2d, v24.2d, v3.2d
-	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
-	WORD $0x4EE19B5A // frintz v26.2d, v26.2d
-	WORD $0x6E64DF39 // fmul v25.2d, v25.2d, v4.2d
-	WORD $0x6E64DF5A // fmul v26.2d, v26.2d, v4.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4E6BD6F7 // fadd v23.2d, v23.2d, v11.2d
-	WORD $0x4E6BD718 // fadd v24.2d, v24.2d, v11.2d
-	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
-	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E6BD73B // fadd v27.2d, v25.2d, v11.2d
-	WORD $0x4E6BD75C // fadd v28.2d, v26.2d, v11.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC0BBF9 // ldr q25, [sp, #736]
-	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC0BBFA // ldr q26, [sp, #736]
-	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
-	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
-	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x3DC14BEF // ldr q15, [sp, #1312]
+	WORD $0x6E6FDC57 // fmul v23.2d, v2.2d, v15.2d
+	WORD $0x6E6FDDB9 // fmul v25.2d, v13.2d, v15.2d
+	WORD $0x3DC14FFB // ldr q27, [sp, #1328]
+	WORD $0x6E7BDEFE // fmul v30.2d, v23.2d, v27.2d
+	WORD $0x6E7BDF2F // fmul v15.2d, v25.2d, v27.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
-	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
-	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC0BFF9 // ldr q25, [sp, #752]
-	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC0BFFA // ldr q26, [sp, #752]
-	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
-	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
-	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE199EF // frintz v15.2d, v15.2d
+	WORD $0x3DC153E1 // ldr q1, [sp, #1344]
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x6E61DDEF // fmul v15.2d, v15.2d, v1.2d
+	WORD $0x4EFED6F7 // fsub v23.2d, v23.2d, v30.2d
+	WORD $0x4EEFD739 // fsub v25.2d, v25.2d, v15.2d
+	WORD $0x4E60D6F7 // fadd v23.2d, v23.2d, v0.2d
+	WORD $0x4E60D739 // fadd v25.2d, v25.2d, v0.2d
+	WORD $0x3DC157EF // ldr q15, [sp, #1360]
+	WORD $0x4E6FD6FE // fadd v30.2d, v23.2d, v15.2d
+	WORD $0x4E6FD723 // fadd v3.2d, v25.2d, v15.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E619863 // frintm v3.2d, v3.2d
+	WORD $0x4E60D7C4 // fadd v4.2d, v30.2d, v0.2d
+	WORD $0x4E60D469 // fadd v9.2d, v3.2d, v0.2d
+	WORD $0x4EFED6F7 // fsub v23.2d, v23.2d, v30.2d
+	WORD $0x4EE3D739 // fsub v25.2d, v25.2d, v3.2d
+	WORD $0x3DC15BFE // ldr q30, [sp, #1376]
+	WORD $0x6E7EDC43 // fmul v3.2d, v2.2d, v30.2d
+	WORD $0x6E7EDDAA // fmul v10.2d, v13.2d, v30.2d
+	WORD $0x6E7BDC7E // fmul v30.2d, v3.2d, v27.2d
+	WORD $0x6E7BDD4E // fmul v14.2d, v10.2d, v27.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
-	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
-	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC0C3F9 // ldr q25, [sp, #768]
-	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC0C3FA // ldr q26, [sp, #768]
-	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
-	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
-	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x6E61DDCE // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x4EFED47E // fsub v30.2d, v3.2d, v30.2d
+	WORD $0x4EEED54A // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4E7ED6F7 // fadd v23.2d, v23.2d, v30.2d
+	WORD $0x4E6AD739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x4E6FD6FE // fadd v30.2d, v23.2d, v15.2d
+	WORD $0x4E6FD723 // fadd v3.2d, v25.2d, v15.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E619863 // frintm v3.2d, v3.2d
+	WORD $0x4E7ED484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x4E63D529 // fadd v9.2d, v9.2d, v3.2d
+	WORD $0x4EFED6F7 // fsub v23.2d, v23.2d, v30.2d
+	WORD $0x4EE3D739 // fsub v25.2d, v25.2d, v3.2d
+	WORD $0x3DC15FFE // ldr q30, [sp, #1392]
+	WORD $0x6E7EDC43 // fmul v3.2d, v2.2d, v30.2d
+	WORD $0x6E7EDDAA // fmul v10.2d, v13.2d, v30.2d
+	WORD $0x6E7BDC6E // fmul v14.2d, v3.2d, v27.2d
+	WORD $0x6E7BDD5E // fmul v30.2d, v10.2d, v27.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
-	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
-	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC0C7F9 // ldr q25, [sp, #784]
-	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC0C7FA // ldr q26, [sp, #784]
-	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
-	WORD $0x6E63DF3D // fmul v29.2d, v25.2d, v3.2d
-	WORD $0x6E63DF5E // fmul v30.2d, v26.2d, v3.2d
-	WORD $0x4EE19BBD // frintz v29.2d, v29.2d
+	WORD $0x6E61DDCE // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x4EEED463 // fsub v3.2d, v3.2d, v14.2d
+	WORD $0x4EFED55E // fsub v30.2d, v10.2d, v30.2d
+	WORD $0x4E63D6F7 // fadd v23.2d, v23.2d, v3.2d
+	WORD $0x4E7ED739 // fadd v25.2d, v25.2d, v30.2d
+	WORD $0x4E6FD6FE // fadd v30.2d, v23.2d, v15.2d
+	WORD $0x4E6FD723 // fadd v3.2d, v25.2d, v15.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E619863 // frintm v3.2d, v3.2d
+	WORD $0x4E7ED484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x4E63D529 // fadd v9.2d, v9.2d, v3.2d
+	WORD $0x4EFED6F7 // fsub v23.2d, v23.2d, v30.2d
+	WORD $0x4EE3D739 // fsub v25.2d, v25.2d, v3.2d
+	WORD $0x3DC163FE // ldr q30, [sp, #1408]
+	WORD $0x6E7EDC43 // fmul v3.2d, v2.2d, v30.2d
+	WORD $0x6E7EDDAA // fmul v10.2d, v13.2d, v30.2d
+	WORD $0x6E7BDC6E // fmul v14.2d, v3.2d, v27.2d
+	WORD $0x6E7BDD5E // fmul v30.2d, v10.2d, v27.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
 	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
-	WORD $0x6E64DFBD // fmul v29.2d, v29.2d, v4.2d
-	WORD $0x6E64DFDE // fmul v30.2d, v30.2d, v4.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EFED75A // fsub v26.2d, v26.2d, v30.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4E65D6F9 // fadd v25.2d, v23.2d, v5.2d
-	WORD $0x4E65D71A // fadd v26.2d, v24.2d, v5.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4E619B5A // frintm v26.2d, v26.2d
-	WORD $0x4E79D77B // fadd v27.2d, v27.2d, v25.2d
-	WORD $0x4E7AD79C // fadd v28.2d, v28.2d, v26.2d
-	WORD $0x4EF9D6F7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4EFAD718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x3DC0CBF9 // ldr q25, [sp, #800]
-	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC0CBFA // ldr q26, [sp, #800]
-	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x3DC0CFF9 // ldr q25, [sp, #816]
-	WORD $0x6E79DD99 // fmul v25.2d, v12.2d, v25.2d
-	WORD $0x3DC0CFFA // ldr q26, [sp, #816]
-	WORD $0x6E7ADDBA // fmul v26.2d, v13.2d, v26.2d
-	WORD $0x4E79D6F7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4E7AD718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4EE1BB7B // fcvtzs v27.2d, v27.2d
-	WORD $0x0EA14B7B // sqxtn v27.2s, v27.2d
-	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
-	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
-	WORD $0x4EDC3B7B // zip1 v27.2d, v27.2d, v28.2d
-	WORD $0x3DC0D3F9 // ldr q25, [sp, #832]
-	WORD $0x6E79DEF7 // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x3DC0D3F9 // ldr q25, [sp, #832]
-	WORD $0x6E79DF18 // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x6E61DDCE // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x4EEED463 // fsub v3.2d, v3.2d, v14.2d
+	WORD $0x4EFED55E // fsub v30.2d, v10.2d, v30.2d
+	WORD $0x4E63D6F7 // fadd v23.2d, v23.2d, v3.2d
+	WORD $0x4E7ED739 // fadd v25.2d, v25.2d, v30.2d
+	WORD $0x4E6FD6FE // fadd v30.2d, v23.2d, v15.2d
+	WORD $0x4E6FD723 // fadd v3.2d, v25.2d, v15.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E619863 // frintm v3.2d, v3.2d
+	WORD $0x4E7ED484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x4E63D529 // fadd v9.2d, v9.2d, v3.2d
+	WORD $0x4EFED6F7 // fsub v23.2d, v23.2d, v30.2d
+	WORD $0x4EE3D739 // fsub v25.2d, v25.2d, v3.2d
+	WORD $0x3DC167FE // ldr q30, [sp, #1424]
+	WORD $0x6E7EDC43 // fmul v3.2d, v2.2d, v30.2d
+	WORD $0x6E7EDDAA // fmul v10.2d, v13.2d, v30.2d
+	WORD $0x6E7BDC6E // fmul v14.2d, v3.2d, v27.2d
+	WORD $0x6E7BDD5E // fmul v30.2d, v10.2d, v27.2d
+	WORD $0x4EE199CE // frintz v14.2d, v14.2d
+	WORD $0x4EE19BDE // frintz v30.2d, v30.2d
+	WORD $0x6E61DDCE // fmul v14.2d, v14.2d, v1.2d
+	WORD $0x6E61DFDE // fmul v30.2d, v30.2d, v1.2d
+	WORD $0x4EEED463 // fsub v3.2d, v3.2d, v14.2d
+	WORD $0x4EFED55E // fsub v30.2d, v10.2d, v30.2d
+	WORD $0x4E63D6F7 // fadd v23.2d, v23.2d, v3.2d
+	WORD $0x4E7ED739 // fadd v25.2d, v25.2d, v30.2d
+	WORD $0x4E6FD6FE // fadd v30.2d, v23.2d, v15.2d
+	WORD $0x4E6FD723 // fadd v3.2d, v25.2d, v15.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x4E619863 // frintm v3.2d, v3.2d
+	WORD $0x4E7ED484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x4E63D529 // fadd v9.2d, v9.2d, v3.2d
+	WORD $0x4EFED6F7 // fsub v23.2d, v23.2d, v30.2d
+	WORD $0x4EE3D739 // fsub v25.2d, v25.2d, v3.2d
+	WORD $0x3DC16BFE // ldr q30, [sp, #1440]
+	WORD $0x6E7EDC43 // fmul v3.2d, v2.2d, v30.2d
+	WORD $0x6E7EDDAA // fmul v10.2d, v13.2d, v30.2d
+	WORD $0x4E63D6F7 // fadd v23.2d, v23.2d, v3.2d
+	WORD $0x4E6AD739 // fadd v25.2d, v25.2d, v10.2d
+	WORD $0x3DC16FE3 // ldr q3, [sp, #1456]
+	WORD $0x6E63DC4A // fmul v10.2d, v2.2d, v3.2d
+	WORD $0x6E63DDAE // fmul v14.2d, v13.2d, v3.2d
+	WORD $0x4E6AD6F7 // fadd v23.2d, v23.2d, v10.2d
+	WORD $0x4E6ED739 // fadd v25.2d, v25.2d, v14.2d
+	WORD $0x4EE1B884 // fcvtzs v4.2d, v4.2d
+	WORD $0x0EA14884 // sqxtn v4.2s, v4.2d
+	WORD $0x4EE1B929 // fcvtzs v9.2d, v9.2d
+	WORD $0x0EA14929 // sqxtn v9.2s, v9.2d
+	WORD $0x4EC93884 // zip1 v4.2d, v4.2d, v9.2d
+	WORD $0x3DC173E9 // ldr q9, [sp, #1472]
+	WORD $0x6E69DEF7 // fmul v23.2d, v23.2d, v9.2d
+	WORD $0x6E69DF39 // fmul v25.2d, v25.2d, v9.2d
 	WORD $0x0E616AF7 // fcvtn v23.2s, v23.2d
-	WORD $0x0E616B18 // fcvtn v24.2s, v24.2d
-	WORD $0x4ED83AF7 // zip1 v23.2d, v23.2d, v24.2d
-	WORD $0x4EA7877B // add v27.4s, v27.4s, v7.4s
-	WORD $0x6E37DEF8 // fmul v24.4s, v23.4s, v23.4s
-	WORD $0x4E271F79 // and v25.16b, v27.16b, v7.16b
-	WORD $0x6EAB8F39 // cmeq v25.4s, v25.4s, v11.4s
-	WORD $0x3DC067FA // ldr q26, [sp, #400]
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC06BFC // ldr q28, [sp, #416]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC06FFC // ldr q28, [sp, #432]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E38DEFC // fmul v28.4s, v23.4s, v24.4s
-	WORD $0x6E3CDF5A // fmul v26.4s, v26.4s, v28.4s
-	WORD $0x4E3AD6F7 // fadd v23.4s, v23.4s, v26.4s
-	WORD $0x3DC073FA // ldr q26, [sp, #448]
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC077FC // ldr q28, [sp, #464]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC07BFC // ldr q28, [sp, #480]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF1A // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x3DC07FFC // ldr q28, [sp, #496]
-	WORD $0x4E3CD75A // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x4E20D718 // fadd v24.4s, v24.4s, v0.4s
-	WORD $0x6E781EF9 // bsl v25.16b, v23.16b, v24.16b
-	WORD $0x4E291F7B // and v27.16b, v27.16b, v9.16b
-	WORD $0x6EAB8F7B // cmeq v27.4s, v27.4s, v11.4s
-	WORD $0x6E221F37 // eor v23.16b, v25.16b, v2.16b
-	WORD $0x4EBB1F75 // orr v21.16b, v27.16b, v27.16b
-	WORD $0x6E771F35 // bsl v21.16b, v25.16b, v23.16b
+	WORD $0x0E616B39 // fcvtn v25.2s, v25.2d
+	WORD $0x4ED93AF7 // zip1 v23.2d, v23.2d, v25.2d
+	WORD $0x4EA68499 // add v25.4s, v4.4s, v6.4s
+	WORD $0x6E37DEE4 // fmul v4.4s, v23.4s, v23.4s
+	WORD $0x4E261F2A // and v10.16b, v25.16b, v6.16b
+	WORD $0x6EA08D4A // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6E3DDC8E // fmul v14.4s, v4.4s, v29.4s
+	WORD $0x4E27D5CE // fadd v14.4s, v14.4s, v7.4s
+	WORD $0x6E2EDC8E // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x4E28D5CE // fadd v14.4s, v14.4s, v8.4s
+	WORD $0x6E24DEE9 // fmul v9.4s, v23.4s, v4.4s
+	WORD $0x6E29DDCE // fmul v14.4s, v14.4s, v9.4s
+	WORD $0x4E2ED6F7 // fadd v23.4s, v23.4s, v14.4s
+	WORD $0x6E2BDC89 // fmul v9.4s, v4.4s, v11.4s
+	WORD $0x4E2CD529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x6E29DC89 // fmul v9.4s, v4.4s, v9.4s
+	WORD $0x4E3CD529 // fadd v9.4s, v9.4s, v28.4s
+	WORD $0x6E29DC89 // fmul v9.4s, v4.4s, v9.4s
+	WORD $0x4E25D529 // fadd v9.4s, v9.4s, v5.4s
+	WORD $0x6E29DC84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x4E35D484 // fadd v4.4s, v4.4s, v21.4s
+	WORD $0x6EEA1C97 // bif v23.16b, v4.16b, v10.16b
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
+	WORD $0x4E2E1F39 // and v25.16b, v25.16b, v14.16b
+	WORD $0x4F3E5739 // shl v25.4s, v25.4s, #30
+	WORD $0x6E391EF7 // eor v23.16b, v23.16b, v25.16b
+	WORD $0x6EB41EF2 // bit v18.16b, v23.16b, v20.16b
+	WORD $0x3DC02BEA // ldr q10, [sp, #160]
+	WORD $0x3DC093E1 // ldr q1, [sp, #576]
+	WORD $0x3DC00FE3 // ldr q3, [sp, #48]
+	WORD $0x3DC0ABE4 // ldr q4, [sp, #672]
+	WORD $0x3DC027E9 // ldr q9, [sp, #144]
 end2:
-	WORD $0x6EF61E35 // bif v21.16b, v17.16b, v22.16b
-	WORD $0x4E271E11 // and v17.16b, v16.16b, v7.16b
-	WORD $0x6EAB8E31 // cmeq v17.4s, v17.4s, v11.4s
-	WORD $0x6E741E51 // bsl v17.16b, v18.16b, v20.16b
-	WORD $0x4E291E10 // and v16.16b, v16.16b, v9.16b
-	WORD $0x6EAB8E10 // cmeq v16.4s, v16.4s, v11.4s
-	WORD $0x6E221E32 // eor v18.16b, v17.16b, v2.16b
-	WORD $0x6E721E30 // bsl v16.16b, v17.16b, v18.16b
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	WORD $0x4E261E0F // and v15.16b, v16.16b, v6.16b
+	WORD $0x6EA08DEF // cmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6E711ECF // bsl v15.16b, v22.16b, v17.16b
+	WORD $0x4E2E1E10 // and v16.16b, v16.16b, v14.16b
+	WORD $0x4F3E5610 // shl v16.4s, v16.4s, #30
+	WORD $0x6E301DEF // eor v15.16b, v15.16b, v16.16b
+	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	WORD $0x3DC0B7F2 // ldr q18, [sp, #720]
-	WORD $0x6E72DD92 // fmul v18.2d, v12.2d, v18.2d
-	WORD $0x3DC0B7F4 // ldr q20, [sp, #720]
-	WORD $0x6E74DDB4 // fmul v20.2d, v13.2d, v20.2d
-	WORD $0x6E63DE57 // fmul v23.2d, v18.2d, v3.2d
-	WORD $0x6E63DE98 // fmul v24.2d, v20.2d, v3.2d
-	WORD $0x4EE19AF7 // frintz v23.2d, v23.2d
-	WORD $0x4EE19B18 // frintz v24.2d, v24.2d
-	WORD $0x6E64DEF7 // fmul v23.2d, v23.2d, v4.2d
-	WORD $0x6E64DF18 // fmul v24.2d, v24.2d, v4.2d
-	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x4E6BD652 // fadd v18.2d, v18.2d, v11.2d
-	WORD $0x4E6BD694 // fadd v20.2d, v20.2d, v11.2d
-	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
-	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E6BD6F9 // fadd v25.2d, v23.2d, v11.2d
-	WORD $0x4E6BD71A // fadd v26.2d, v24.2d, v11.2d
-	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0BBF7 // ldr q23, [sp, #736]
-	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC0BBF8 // ldr q24, [sp, #736]
-	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
-	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
+	WORD $0x3DC14BF0 // ldr q16, [sp, #1312]
+	WORD $0x6E70DC51 // fmul v17.2d, v2.2d, v16.2d
+	WORD $0x6E70DDB6 // fmul v22.2d, v13.2d, v16.2d
+	WORD $0x3DC14FF7 // ldr q23, [sp, #1328]
+	WORD $0x6E77DE39 // fmul v25.2d, v17.2d, v23.2d
+	WORD $0x6E77DEDB // fmul v27.2d, v22.2d, v23.2d
+	WORD $0x4EE19B39 // frintz v25.2d, v25.2d
 	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
-	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
-	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0BFF7 // ldr q23, [sp, #752]
-	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC0BFF8 // ldr q24, [sp, #752]
-	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
-	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
-	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
-	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0C3F7 // ldr q23, [sp, #768]
-	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC0C3F8 // ldr q24, [sp, #768]
-	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
-	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
-	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
-	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0C7F7 // ldr q23, [sp, #784]
-	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC0C7F8 // ldr q24, [sp, #784]
-	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x6E63DEFB // fmul v27.2d, v23.2d, v3.2d
-	WORD $0x6E63DF1C // fmul v28.2d, v24.2d, v3.2d
-	WORD $0x4EE19B7B // frintz v27.2d, v27.2d
-	WORD $0x4EE19B9C // frintz v28.2d, v28.2d
-	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
-	WORD $0x6E64DF9C // fmul v28.2d, v28.2d, v4.2d
-	WORD $0x4EFBD6F7 // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4E65D657 // fadd v23.2d, v18.2d, v5.2d
-	WORD $0x4E65D698 // fadd v24.2d, v20.2d, v5.2d
-	WORD $0x4E619AF7 // frintm v23.2d, v23.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E78D75A // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4EF7D652 // fsub v18.2d, v18.2d, v23.2d
-	WORD $0x4EF8D694 // fsub v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0CBF7 // ldr q23, [sp, #800]
-	WORD $0x6E77DD97 // fmul v23.2d, v12.2d, v23.2d
-	WORD $0x3DC0CBF8 // ldr q24, [sp, #800]
-	WORD $0x6E78DDB8 // fmul v24.2d, v13.2d, v24.2d
-	WORD $0x4E77D652 // fadd v18.2d, v18.2d, v23.2d
-	WORD $0x4E78D694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x3DC0CFF7 // ldr q23, [sp, #816]
-	WORD $0x6E77DD8C // fmul v12.2d, v12.2d, v23.2d
-	WORD $0x3DC0CFF7 // ldr q23, [sp, #816]
-	WORD $0x6E77DDAD // fmul v13.2d, v13.2d, v23.2d
-	WORD $0x4E6CD652 // fadd v18.2d, v18.2d, v12.2d
-	WORD $0x4E6DD694 // fadd v20.2d, v20.2d, v13.2d
-	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
-	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
-	WORD $0x4EE1BB5A // fcvtzs v26.2d, v26.2d
-	WORD $0x0EA14B5A // sqxtn v26.2s, v26.2d
-	WORD $0x4EDA3B39 // zip1 v25.2d, v25.2d, v26.2d
-	WORD $0x3DC0D3EC // ldr q12, [sp, #832]
-	WORD $0x6E6CDE52 // fmul v18.2d, v18.2d, v12.2d
-	WORD $0x3DC0D3EC // ldr q12, [sp, #832]
-	WORD $0x6E6CDE94 // fmul v20.2d, v20.2d, v12.2d
-	WORD $0x0E616A52 // fcvtn v18.2s, v18.2d
-	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43A52 // zip1 v18.2d, v18.2d, v20.2d
-	WORD $0x6E32DE4C // fmul v12.4s, v18.4s, v18.4s
-	WORD $0x4E271F2D // and v13.16b, v25.16b, v7.16b
-	WORD $0x6EAB8DAD // cmeq v13.4s, v13.4s, v11.4s
-	WORD $0x3DC067F4 // ldr q20, [sp, #400]
-	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
-	WORD $0x3DC06BF7 // ldr q23, [sp, #416]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
-	WORD $0x3DC06FF7 // ldr q23, [sp, #432]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E2CDE57 // fmul v23.4s, v18.4s, v12.4s
-	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x4E34D652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x3DC073F4 // ldr q20, [sp, #448]
-	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
-	WORD $0x3DC077F7 // ldr q23, [sp, #464]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
-	WORD $0x3DC07BF7 // ldr q23, [sp, #480]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DD94 // fmul v20.4s, v12.4s, v20.4s
-	WORD $0x3DC07FF7 // ldr q23, [sp, #496]
-	WORD $0x4E37D694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6E34DD8C // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x4E20D58C // fadd v12.4s, v12.4s, v0.4s
-	WORD $0x6E6C1E4D // bsl v13.16b, v18.16b, v12.16b
-	WORD $0x4E291F39 // and v25.16b, v25.16b, v9.16b
-	WORD $0x6EAB8F39 // cmeq v25.4s, v25.4s, v11.4s
-	WORD $0x6E221DAC // eor v12.16b, v13.16b, v2.16b
-	WORD $0x4EB91F31 // orr v17.16b, v25.16b, v25.16b
-	WORD $0x6E6C1DB1 // bsl v17.16b, v13.16b, v12.16b
+	WORD $0x3DC153FE // ldr q30, [sp, #1344]
+	WORD $0x6E7EDF39 // fmul v25.2d, v25.2d, v30.2d
+	WORD $0x6E7EDF7B // fmul v27.2d, v27.2d, v30.2d
+	WORD $0x4EF9D631 // fsub v17.2d, v17.2d, v25.2d
+	WORD $0x4EFBD6D6 // fsub v22.2d, v22.2d, v27.2d
+	WORD $0x4E60D631 // fadd v17.2d, v17.2d, v0.2d
+	WORD $0x4E60D6D6 // fadd v22.2d, v22.2d, v0.2d
+	WORD $0x3DC157F9 // ldr q25, [sp, #1360]
+	WORD $0x4E79D63B // fadd v27.2d, v17.2d, v25.2d
+	WORD $0x4E79D6D0 // fadd v16.2d, v22.2d, v25.2d
+	WORD $0x4E619B7B // frintm v27.2d, v27.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E60D761 // fadd v1.2d, v27.2d, v0.2d
+	WORD $0x4E60D603 // fadd v3.2d, v16.2d, v0.2d
+	WORD $0x4EFBD631 // fsub v17.2d, v17.2d, v27.2d
+	WORD $0x4EF0D6D6 // fsub v22.2d, v22.2d, v16.2d
+	WORD $0x3DC15BF0 // ldr q16, [sp, #1376]
+	WORD $0x6E70DC5B // fmul v27.2d, v2.2d, v16.2d
+	WORD $0x6E70DDA4 // fmul v4.2d, v13.2d, v16.2d
+	WORD $0x6E77DF70 // fmul v16.2d, v27.2d, v23.2d
+	WORD $0x6E77DC89 // fmul v9.2d, v4.2d, v23.2d
+	WORD $0x4EE19A10 // frintz v16.2d, v16.2d
+	WORD $0x4EE19929 // frintz v9.2d, v9.2d
+	WORD $0x6E7EDE10 // fmul v16.2d, v16.2d, v30.2d
+	WORD $0x6E7EDD29 // fmul v9.2d, v9.2d, v30.2d
+	WORD $0x4EF0D77B // fsub v27.2d, v27.2d, v16.2d
+	WORD $0x4EE9D490 // fsub v16.2d, v4.2d, v9.2d
+	WORD $0x4E7BD631 // fadd v17.2d, v17.2d, v27.2d
+	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
+	WORD $0x4E79D630 // fadd v16.2d, v17.2d, v25.2d
+	WORD $0x4E79D6DB // fadd v27.2d, v22.2d, v25.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619B7B // frintm v27.2d, v27.2d
+	WORD $0x4E70D421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4E7BD463 // fadd v3.2d, v3.2d, v27.2d
+	WORD $0x4EF0D631 // fsub v17.2d, v17.2d, v16.2d
+	WORD $0x4EFBD6D6 // fsub v22.2d, v22.2d, v27.2d
+	WORD $0x3DC15FF0 // ldr q16, [sp, #1392]
+	WORD $0x6E70DC5B // fmul v27.2d, v2.2d, v16.2d
+	WORD $0x6E70DDA4 // fmul v4.2d, v13.2d, v16.2d
+	WORD $0x6E77DF69 // fmul v9.2d, v27.2d, v23.2d
+	WORD $0x6E77DC90 // fmul v16.2d, v4.2d, v23.2d
+	WORD $0x4EE19929 // frintz v9.2d, v9.2d
+	WORD $0x4EE19A10 // frintz v16.2d, v16.2d
+	WORD $0x6E7EDD29 // fmul v9.2d, v9.2d, v30.2d
+	WORD $0x6E7EDE10 // fmul v16.2d, v16.2d, v30.2d
+	WORD $0x4EE9D77B // fsub v27.2d, v27.2d, v9.2d
+	WORD $0x4EF0D490 // fsub v16.2d, v4.2d, v16.2d
+	WORD $0x4E7BD631 // fadd v17.2d, v17.2d, v27.2d
+	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
+	WORD $0x4E79D630 // fadd v16.2d, v17.2d, v25.2d
+	WORD $0x4E79D6DB // fadd v27.2d, v22.2d, v25.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619B7B // frintm v27.2d, v27.2d
+	WORD $0x4E70D421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4E7BD463 // fadd v3.2d, v3.2d, v27.2d
+	WORD $0x4EF0D631 // fsub v17.2d, v17.2d, v16.2d
+	WORD $0x4EFBD6D6 // fsub v22.2d, v22.2d, v27.2d
+	WORD $0x3DC163F0 // ldr q16, [sp, #1408]
+	WORD $0x6E70DC5B // fmul v27.2d, v2.2d, v16.2d
+	WORD $0x6E70DDA4 // fmul v4.2d, v13.2d, v16.2d
+	WORD $0x6E77DF69 // fmul v9.2d, v27.2d, v23.2d
+	WORD $0x6E77DC90 // fmul v16.2d, v4.2d, v23.2d
+	WORD $0x4EE19929 // frintz v9.2d, v9.2d
+	WORD $0x4EE19A10 // frintz v16.2d, v16.2d
+	WORD $0x6E7EDD29 // fmul v9.2d, v9.2d, v30.2d
+	WORD $0x6E7EDE10 // fmul v16.2d, v16.2d, v30.2d
+	WORD $0x4EE9D77B // fsub v27.2d, v27.2d, v9.2d
+	WORD $0x4EF0D490 // fsub v16.2d, v4.2d, v16.2d
+	WORD $0x4E7BD631 // fadd v17.2d, v17.2d, v27.2d
+	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
+	WORD $0x4E79D630 // fadd v16.2d, v17.2d, v25.2d
+	WORD $0x4E79D6DB // fadd v27.2d, v22.2d, v25.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619B7B // frintm v27.2d, v27.2d
+	WORD $0x4E70D421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4E7BD463 // fadd v3.2d, v3.2d, v27.2d
+	WORD $0x4EF0D631 // fsub v17.2d, v17.2d, v16.2d
+	WORD $0x4EFBD6D6 // fsub v22.2d, v22.2d, v27.2d
+	WORD $0x3DC167F0 // ldr q16, [sp, #1424]
+	WORD $0x6E70DC5B // fmul v27.2d, v2.2d, v16.2d
+	WORD $0x6E70DDA4 // fmul v4.2d, v13.2d, v16.2d
+	WORD $0x6E77DF69 // fmul v9.2d, v27.2d, v23.2d
+	WORD $0x6E77DC90 // fmul v16.2d, v4.2d, v23.2d
+	WORD $0x4EE19929 // frintz v9.2d, v9.2d
+	WORD $0x4EE19A10 // frintz v16.2d, v16.2d
+	WORD $0x6E7EDD29 // fmul v9.2d, v9.2d, v30.2d
+	WORD $0x6E7EDE10 // fmul v16.2d, v16.2d, v30.2d
+	WORD $0x4EE9D77B // fsub v27.2d, v27.2d, v9.2d
+	WORD $0x4EF0D490 // fsub v16.2d, v4.2d, v16.2d
+	WORD $0x4E7BD631 // fadd v17.2d, v17.2d, v27.2d
+	WORD $0x4E70D6D6 // fadd v22.2d, v22.2d, v16.2d
+	WORD $0x4E79D630 // fadd v16.2d, v17.2d, v25.2d
+	WORD $0x4E79D6DB // fadd v27.2d, v22.2d, v25.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619B7B // frintm v27.2d, v27.2d
+	WORD $0x4E70D421 // fadd v1.2d, v1.2d, v16.2d
+	WORD $0x4E7BD463 // fadd v3.2d, v3.2d, v27.2d
+	WORD $0x4EF0D631 // fsub v17.2d, v17.2d, v16.2d
+	WORD $0x4EFBD6D6 // fsub v22.2d, v22.2d, v27.2d
+	WORD $0x3DC16BF0 // ldr q16, [sp, #1440]
+	WORD $0x6E70DC5B // fmul v27.2d, v2.2d, v16.2d
+	WORD $0x6E70DDA4 // fmul v4.2d, v13.2d, v16.2d
+	WORD $0x4E7BD631 // fadd v17.2d, v17.2d, v27.2d
+	WORD $0x4E64D6D6 // fadd v22.2d, v22.2d, v4.2d
+	WORD $0x3DC16FFB // ldr q27, [sp, #1456]
+	WORD $0x6E7BDC42 // fmul v2.2d, v2.2d, v27.2d
+	WORD $0x6E7BDDAD // fmul v13.2d, v13.2d, v27.2d
+	WORD $0x4E62D631 // fadd v17.2d, v17.2d, v2.2d
+	WORD $0x4E6DD6D6 // fadd v22.2d, v22.2d, v13.2d
+	WORD $0x4EE1B821 // fcvtzs v1.2d, v1.2d
+	WORD $0x0EA14821 // sqxtn v1.2s, v1.2d
+	WORD $0x4EE1B863 // fcvtzs v3.2d, v3.2d
+	WORD $0x0EA14863 // sqxtn v3.2s, v3.2d
+	WORD $0x4EC33821 // zip1 v1.2d, v1.2d, v3.2d
+	WORD $0x3DC173E2 // ldr q2, [sp, #1472]
+	WORD $0x6E62DE31 // fmul v17.2d, v17.2d, v2.2d
+	WORD $0x6E62DED6 // fmul v22.2d, v22.2d, v2.2d
+	WORD $0x0E616A31 // fcvtn v17.2s, v17.2d
+	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
+	WORD $0x4ED63A31 // zip1 v17.2d, v17.2d, v22.2d
+	WORD $0x6E31DE36 // fmul v22.4s, v17.4s, v17.4s
+	WORD $0x4E261C23 // and v3.16b, v1.16b, v6.16b
+	WORD $0x6EA08C63 // cmeq v3.4s, v3.4s, v0.4s
+	WORD $0x6E3DDEC4 // fmul v4.4s, v22.4s, v29.4s
+	WORD $0x4E27D484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x6E24DEC4 // fmul v4.4s, v22.4s, v4.4s
+	WORD $0x4E28D484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x6E36DE29 // fmul v9.4s, v17.4s, v22.4s
+	WORD $0x6E29DC84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x4E24D631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x6E2BDEC4 // fmul v4.4s, v22.4s, v11.4s
+	WORD $0x4E2CD484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x6E24DEC4 // fmul v4.4s, v22.4s, v4.4s
+	WORD $0x4E3CD484 // fadd v4.4s, v4.4s, v28.4s
+	WORD $0x6E24DEC4 // fmul v4.4s, v22.4s, v4.4s
+	WORD $0x4E25D484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x6E24DED6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x4E35D6D6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x6EE31ED1 // bif v17.16b, v22.16b, v3.16b
+	WORD $0x4E2E1C36 // and v22.16b, v1.16b, v14.16b
+	WORD $0x4F3E56D6 // shl v22.4s, v22.4s, #30
+	WORD $0x6E361E31 // eor v17.16b, v17.16b, v22.16b
+	WORD $0x6EB41E2F // bit v15.16b, v17.16b, v20.16b
+	WORD $0x3DC093E1 // ldr q1, [sp, #576]
+	WORD $0x3DC00FE3 // ldr q3, [sp, #48]
+	WORD $0x3DC0ABE4 // ldr q4, [sp, #672]
+	WORD $0x3DC027E9 // ldr q9, [sp, #144]
 end3:
-	WORD $0x6E701E36 // bsl v22.16b, v17.16b, v16.16b
-	WORD $0x4E2BE66C // fcmeq v12.4s, v19.4s, v11.4s
-	WORD $0x6E761E6C // bsl v12.16b, v19.16b, v22.16b
-	WORD $0x3DC177ED // ldr q13, [sp, #1488]
-	WORD $0x6E35DDAD // fmul v13.4s, v13.4s, v21.4s
-	WORD $0x4E2DD5ED // fadd v13.4s, v15.4s, v13.4s
-	WORD $0x3DC177F0 // ldr q16, [sp, #1488]
-	WORD $0x6E2CDE10 // fmul v16.4s, v16.4s, v12.4s
-	WORD $0x4E30D5D0 // fadd v16.4s, v14.4s, v16.4s
-	WORD $0x3DC0D7EC // ldr q12, [sp, #848]
-	WORD $0x4E2CF5AD // fmax v13.4s, v13.4s, v12.4s
-	WORD $0x3DC0DBEC // ldr q12, [sp, #864]
-	WORD $0x4EACF5AD // fmin v13.4s, v13.4s, v12.4s
-	ADD R0<<2, R1, R16
+	WORD $0x4E20E702 // fcmeq v2.4s, v24.4s, v0.4s
+	WORD $0x6E6F1F02 // bsl v2.16b, v24.16b, v15.16b
+	WORD $0x3DC197ED // ldr q13, [sp, #1616]
+	WORD $0x6E32DDB2 // fmul v18.4s, v13.4s, v18.4s
+	WORD $0x4E32D752 // fadd v18.4s, v26.4s, v18.4s
+	WORD $0x6E22DDAD // fmul v13.4s, v13.4s, v2.4s
+	WORD $0x4E2DD66D // fadd v13.4s, v19.4s, v13.4s
+	WORD $0x3DC177EF // ldr q15, [sp, #1488]
+	WORD $0x4E2FF652 // fmax v18.4s, v18.4s, v15.4s
+	WORD $0x3DC17BF0 // ldr q16, [sp, #1504]
+	WORD $0x4EB0F652 // fmin v18.4s, v18.4s, v16.4s
+	ADD R7<<2, R0, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	WORD $0x4E2FF5AD // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4EB0F5AD // fmin v13.4s, v13.4s, v16.4s
+	ADD R7<<2, R3, R16
 	WORD $0x3D80020D // str q13, [x16, #0]
-	WORD $0x3DC0D7EC // ldr q12, [sp, #848]
-	WORD $0x4E2CF610 // fmax v16.4s, v16.4s, v12.4s
-	WORD $0x3DC0DBEC // ldr q12, [sp, #864]
-	WORD $0x4EACF610 // fmin v16.4s, v16.4s, v12.4s
-	ADD R0<<2, R2, R16
-	WORD $0x3D800210 // str q16, [x16, #0]
-	WORD $0x6E2DDDAC // fmul v12.4s, v13.4s, v13.4s
-	WORD $0x6E30DE11 // fmul v17.4s, v16.4s, v16.4s
-	WORD $0x4E31D58C // fadd v12.4s, v12.4s, v17.4s
-	WORD $0x3DC0DFF1 // ldr q17, [sp, #880]
-	WORD $0x4E31D58C // fadd v12.4s, v12.4s, v17.4s
-	WORD $0x6EA1F991 // fsqrt v17.4s, v12.4s
-	WORD $0x6E31DD8C // fmul v12.4s, v12.4s, v17.4s
-	WORD $0x3DC0E3F1 // ldr q17, [sp, #896]
-	WORD $0x6E2CFE31 // fdiv v17.4s, v17.4s, v12.4s
-	WORD $0x6EA1FA31 // fsqrt v17.4s, v17.4s
-	WORD $0x6E221E10 // eor v16.16b, v16.16b, v2.16b
-	WORD $0x6E30DE30 // fmul v16.4s, v17.4s, v16.4s
-	WORD $0x6E31DDAD // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x3DC0E7EC // ldr q12, [sp, #912]
-	WORD $0x6E2CFDEF // fdiv v15.4s, v15.4s, v12.4s
-	WORD $0x4E2FD610 // fadd v16.4s, v16.4s, v15.4s
-	ADD R0<<2, R3, R16
-	WORD $0x3D800210 // str q16, [x16, #0]
-	WORD $0x3DC0E7EC // ldr q12, [sp, #912]
-	WORD $0x6E2CFDCE // fdiv v14.4s, v14.4s, v12.4s
-	WORD $0x4E2ED5AD // fadd v13.4s, v13.4s, v14.4s
-	ADD R0<<2, R4, R16
+	WORD $0x6E32DE42 // fmul v2.4s, v18.4s, v18.4s
+	WORD $0x6E2DDDAF // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x4E2FD442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x3DC17FEF // ldr q15, [sp, #1520]
+	WORD $0x4E2FD442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x6EA1F84F // fsqrt v15.4s, v2.4s
+	WORD $0x6E2FDC42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x3DC183EF // ldr q15, [sp, #1536]
+	WORD $0x6E22FDEF // fdiv v15.4s, v15.4s, v2.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x3DC187F0 // ldr q16, [sp, #1552]
+	WORD $0x6E301DAD // eor v13.16b, v13.16b, v16.16b
+	WORD $0x6E2DDDED // fmul v13.4s, v15.4s, v13.4s
+	WORD $0x6E2FDE52 // fmul v18.4s, v18.4s, v15.4s
+	WORD $0x3DC18BEF // ldr q15, [sp, #1568]
+	WORD $0x6E2FFF5A // fdiv v26.4s, v26.4s, v15.4s
+	WORD $0x4E3AD5AD // fadd v13.4s, v13.4s, v26.4s
+	ADD R7<<2, R4, R16
 	WORD $0x3D80020D // str q13, [x16, #0]
-	WORD $0x3DC08BEC // ldr q12, [sp, #544]
-	WORD $0x3DC173ED // ldr q13, [sp, #1472]
-	WORD $0x4EAD858C // add v12.4s, v12.4s, v13.4s
-	ADD R0<<2, R5, R16
-	WORD $0x3D80020C // str q12, [x16, #0]
-	ADD $4, R0, R0
-	WORD $0x3DC0EBEC // ldr q12, [sp, #928]
-	WORD $0x4EA8858C // add v12.4s, v12.4s, v8.4s
-	WORD $0x3D80EBEC // str q12, [sp, #928]
-	CMP R24, R0
+	WORD $0x6E2FFE73 // fdiv v19.4s, v19.4s, v15.4s
+	WORD $0x4E33D652 // fadd v18.4s, v18.4s, v19.4s
+	ADD R7<<2, R5, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	WORD $0x3DC007ED // ldr q13, [sp, #16]
+	WORD $0x3DC193E2 // ldr q2, [sp, #1600]
+	WORD $0x4EA285AD // add v13.4s, v13.4s, v2.4s
+	ADD R7<<2, R6, R16
+	WORD $0x3D80020D // str q13, [x16, #0]
+	ADD $4, R7, R7
+	WORD $0x3DC18FE2 // ldr q2, [sp, #1584]
+	WORD $0x4EAA8442 // add v2.4s, v2.4s, v10.4s
+	WORD $0x4EBD1FA5 // orr v5.16b, v29.16b, v29.16b
+	CMP R2, R7
 	BLT rows
 done:
-	MOVD p11+88(FP), R1
-	SUB R1, R0, R0
-	MOVD R0, ret0+104(FP)
-	MOVD p11+88(FP), R1
-	ADD R0, R1, R1
+	SUB R1, R7, R7
+	MOVD R7, ret0+104(FP)
+	ADD R7, R1, R1
 	MOVD R1, ret1+112(FP)
 	RET
 none:
@@ -1806,6 +1678,19 @@ none:
 	RET
 
 TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-96
+	MOVD p9+72(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
@@ -1814,40 +1699,24 @@ TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-96
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x3c83126f3c83126f, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x42c8000042c80000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p9+72(FP), R0
-	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p9+72(FP), R2
-	CMP R0, R2
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	AND $-4, R1, R1
-	MOVD p9+72(FP), R0
-	ADD R1, R0, R0
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD p9+72(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p5+40(FP), R4
 	MOVD p7+56(FP), R5
-	CMP R0, R1
+	MOVD R0, R6
+	CMP R1, R6
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R6<<2, R2, R16
 	WORD $0x3DC00207 // ldr q7, [x16, #0]
 	WORD $0x6E27DCE8 // fmul v8.4s, v7.4s, v7.4s
-	ADD R1<<2, R3, R16
+	ADD R6<<2, R3, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
 	WORD $0x6E29DD2A // fmul v10.4s, v9.4s, v9.4s
 	WORD $0x4E2AD508 // fadd v8.4s, v8.4s, v10.4s
@@ -1856,44 +1725,42 @@ rows:
 	WORD $0x6E2ADD08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6E28FC28 // fdiv v8.4s, v1.4s, v8.4s
 	WORD $0x6E28DCEA // fmul v10.4s, v7.4s, v8.4s
-	ADD R1<<2, R4, R16
+	ADD R6<<2, R4, R16
 	WORD $0x3DC0020B // ldr q11, [x16, #0]
 	WORD $0x4EAAD56B // fsub v11.4s, v11.4s, v10.4s
 	WORD $0x6E22DD6B // fmul v11.4s, v11.4s, v2.4s
 	WORD $0x6E28DD28 // fmul v8.4s, v9.4s, v8.4s
-	ADD R1<<2, R5, R16
+	ADD R6<<2, R5, R16
 	WORD $0x3DC0020A // ldr q10, [x16, #0]
 	WORD $0x4EA8D54A // fsub v10.4s, v10.4s, v8.4s
 	WORD $0x6E22DD4A // fmul v10.4s, v10.4s, v2.4s
 	WORD $0x6E23DD68 // fmul v8.4s, v11.4s, v3.4s
 	WORD $0x4E28D4E7 // fadd v7.4s, v7.4s, v8.4s
-	ADD R1<<2, R2, R16
+	ADD R6<<2, R2, R16
 	WORD $0x3D800207 // str q7, [x16, #0]
 	WORD $0x6E23DD48 // fmul v8.4s, v10.4s, v3.4s
 	WORD $0x4E28D529 // fadd v9.4s, v9.4s, v8.4s
-	ADD R1<<2, R3, R16
+	ADD R6<<2, R3, R16
 	WORD $0x3D800209 // str q9, [x16, #0]
+	WORD $0x4E241CE7 // and v7.16b, v7.16b, v4.16b
+	WORD $0x6EA5E4E7 // fcmgt v7.4s, v7.4s, v5.4s
 	WORD $0x4E261CE7 // and v7.16b, v7.16b, v6.16b
-	WORD $0x6EA4E4E7 // fcmgt v7.4s, v7.4s, v4.4s
-	WORD $0x4E251CE7 // and v7.16b, v7.16b, v5.16b
 	WORD $0x6E271D6B // eor v11.16b, v11.16b, v7.16b
-	ADD R1<<2, R4, R16
+	ADD R6<<2, R4, R16
 	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x4E241D29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x6EA5E529 // fcmgt v9.4s, v9.4s, v5.4s
 	WORD $0x4E261D29 // and v9.16b, v9.16b, v6.16b
-	WORD $0x6EA4E529 // fcmgt v9.4s, v9.4s, v4.4s
-	WORD $0x4E251D29 // and v9.16b, v9.16b, v5.16b
 	WORD $0x6E291D4A // eor v10.16b, v10.16b, v9.16b
-	ADD R1<<2, R5, R16
+	ADD R6<<2, R5, R16
 	WORD $0x3D80020A // str q10, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R6, R6
+	CMP R1, R6
 	BLT rows
 done:
-	MOVD p9+72(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+80(FP)
-	MOVD p9+72(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R6, R6
+	MOVD R6, ret0+80(FP)
+	ADD R6, R0, R0
 	MOVD R0, ret1+88(FP)
 	RET
 none:
@@ -1903,7 +1770,135 @@ none:
 	MOVD R16, ret1+88(FP)
 	RET
 
+TEXT ·stoaStepMaskedSIMD(SB), NOSPLIT, $0-112
+	MOVD p11+88(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVD $0x41c8000041c80000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x4248000042480000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3f7fff583f7fff58, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x3c83126f3c83126f, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD p9+72(FP), R6
+	WORD $0x6F00E409 // movi v9.2d, #0
+	MOVD R0, R7
+	CMP R1, R7
+	BGE done
+rows:
+	AND $7, R7, R8
+	WORD $0x4E040D0A // dup v10.4s, w8
+	WORD $0x6EA06D4A // umin v10.4s, v10.4s, v0.4s
+	WORD $0x6EAA852A // sub v10.4s, v9.4s, v10.4s
+	LSR $3, R7, R8
+	ADD R8<<0, R6, R16
+	WORD $0x4D40CA0B // ld1r {v11.4s}, [x16]
+	WORD $0x6EAA456B // ushl v11.4s, v11.4s, v10.4s
+	WORD $0x4E2B1C2B // and v11.16b, v1.16b, v11.16b
+	WORD $0x6EAB8C2B // cmeq v11.4s, v1.4s, v11.4s
+	ADD R7<<2, R2, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x6E2ADD4C // fmul v12.4s, v10.4s, v10.4s
+	ADD R7<<2, R3, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x6E2DDDAE // fmul v14.4s, v13.4s, v13.4s
+	WORD $0x4E2ED58C // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4E22D58C // fadd v12.4s, v12.4s, v2.4s
+	WORD $0x6EA1F98E // fsqrt v14.4s, v12.4s
+	WORD $0x6E2EDD8C // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6E2CFC6C // fdiv v12.4s, v3.4s, v12.4s
+	WORD $0x6E2CDD4E // fmul v14.4s, v10.4s, v12.4s
+	ADD R7<<2, R4, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x4EAED5EE // fsub v14.4s, v15.4s, v14.4s
+	WORD $0x6E24DDCE // fmul v14.4s, v14.4s, v4.4s
+	WORD $0x6E2CDDAC // fmul v12.4s, v13.4s, v12.4s
+	ADD R7<<2, R5, R16
+	WORD $0x3DC00210 // ldr q16, [x16, #0]
+	WORD $0x4EACD60C // fsub v12.4s, v16.4s, v12.4s
+	WORD $0x6E24DD8C // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6E25DDD1 // fmul v17.4s, v14.4s, v5.4s
+	WORD $0x4E31D551 // fadd v17.4s, v10.4s, v17.4s
+	WORD $0x6E25DD92 // fmul v18.4s, v12.4s, v5.4s
+	WORD $0x4E32D5B2 // fadd v18.4s, v13.4s, v18.4s
+	WORD $0x4E261E33 // and v19.16b, v17.16b, v6.16b
+	WORD $0x6EA7E673 // fcmgt v19.4s, v19.4s, v7.4s
+	WORD $0x4E281E73 // and v19.16b, v19.16b, v8.16b
+	WORD $0x6E331DCE // eor v14.16b, v14.16b, v19.16b
+	WORD $0x4E261E53 // and v19.16b, v18.16b, v6.16b
+	WORD $0x6EA7E673 // fcmgt v19.4s, v19.4s, v7.4s
+	WORD $0x4E281E73 // and v19.16b, v19.16b, v8.16b
+	WORD $0x6E331D8C // eor v12.16b, v12.16b, v19.16b
+	WORD $0x6EEB1D51 // bif v17.16b, v10.16b, v11.16b
+	ADD R7<<2, R2, R16
+	WORD $0x3D800211 // str q17, [x16, #0]
+	WORD $0x6EEB1DB2 // bif v18.16b, v13.16b, v11.16b
+	ADD R7<<2, R3, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	WORD $0x6EEB1DEE // bif v14.16b, v15.16b, v11.16b
+	ADD R7<<2, R4, R16
+	WORD $0x3D80020E // str q14, [x16, #0]
+	WORD $0x6E701D8B // bsl v11.16b, v12.16b, v16.16b
+	ADD R7<<2, R5, R16
+	WORD $0x3D80020B // str q11, [x16, #0]
+	ADD $4, R7, R7
+	CMP R1, R7
+	BLT rows
+done:
+	SUB R0, R7, R7
+	MOVD R7, ret0+96(FP)
+	ADD R7, R0, R0
+	MOVD R0, ret1+104(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+96(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+104(FP)
+	RET
+
 TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-136
+	MOVD p13+104(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
@@ -1912,46 +1907,30 @@ TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-136
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x3c83126f3c83126f, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x42c8000042c80000, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p13+104(FP), R0
-	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p13+104(FP), R2
-	CMP R0, R2
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	AND $-4, R1, R1
-	MOVD p13+104(FP), R0
-	ADD R1, R0, R0
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVWU p14+112(FP), R1
-	WORD $0x4E040C27 // dup v7.4s, w1
+	MOVWU p14+112(FP), R2
+	WORD $0x4E040C47 // dup v7.4s, w2
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD p13+104(FP), R1
 	MOVD p3+24(FP), R2
 	MOVD p5+40(FP), R3
 	MOVD p7+56(FP), R4
 	MOVD p9+72(FP), R5
 	MOVD p1+8(FP), R6
 	MOVD p11+88(FP), R7
-	CMP R0, R1
+	MOVD R0, R8
+	CMP R1, R8
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R8<<2, R2, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
 	WORD $0x6E29DD2A // fmul v10.4s, v9.4s, v9.4s
-	ADD R1<<2, R3, R16
+	ADD R8<<2, R3, R16
 	WORD $0x3DC0020B // ldr q11, [x16, #0]
 	WORD $0x6E2BDD6C // fmul v12.4s, v11.4s, v11.4s
 	WORD $0x4E2CD54A // fadd v10.4s, v10.4s, v12.4s
@@ -1960,52 +1939,50 @@ rows:
 	WORD $0x6E2CDD4A // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6E2AFC2A // fdiv v10.4s, v1.4s, v10.4s
 	WORD $0x6E2ADD2C // fmul v12.4s, v9.4s, v10.4s
-	ADD R1<<2, R4, R16
+	ADD R8<<2, R4, R16
 	WORD $0x3DC0020D // ldr q13, [x16, #0]
 	WORD $0x4EACD5AD // fsub v13.4s, v13.4s, v12.4s
 	WORD $0x6E22DDAD // fmul v13.4s, v13.4s, v2.4s
 	WORD $0x6E2ADD6A // fmul v10.4s, v11.4s, v10.4s
-	ADD R1<<2, R5, R16
+	ADD R8<<2, R5, R16
 	WORD $0x3DC0020C // ldr q12, [x16, #0]
 	WORD $0x4EAAD58C // fsub v12.4s, v12.4s, v10.4s
 	WORD $0x6E22DD8C // fmul v12.4s, v12.4s, v2.4s
 	WORD $0x6E23DDAA // fmul v10.4s, v13.4s, v3.4s
 	WORD $0x4E2AD529 // fadd v9.4s, v9.4s, v10.4s
-	ADD R1<<2, R2, R16
+	ADD R8<<2, R2, R16
 	WORD $0x3D800209 // str q9, [x16, #0]
 	WORD $0x6E23DD8A // fmul v10.4s, v12.4s, v3.4s
 	WORD $0x4E2AD56B // fadd v11.4s, v11.4s, v10.4s
-	ADD R1<<2, R3, R16
+	ADD R8<<2, R3, R16
 	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x4E241D29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x6EA5E529 // fcmgt v9.4s, v9.4s, v5.4s
 	WORD $0x4E261D29 // and v9.16b, v9.16b, v6.16b
-	WORD $0x6EA4E529 // fcmgt v9.4s, v9.4s, v4.4s
-	WORD $0x4E251D29 // and v9.16b, v9.16b, v5.16b
 	WORD $0x6E291DAD // eor v13.16b, v13.16b, v9.16b
-	ADD R1<<2, R4, R16
+	ADD R8<<2, R4, R16
 	WORD $0x3D80020D // str q13, [x16, #0]
+	WORD $0x4E241D6B // and v11.16b, v11.16b, v4.16b
+	WORD $0x6EA5E56B // fcmgt v11.4s, v11.4s, v5.4s
 	WORD $0x4E261D6B // and v11.16b, v11.16b, v6.16b
-	WORD $0x6EA4E56B // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x4E251D6B // and v11.16b, v11.16b, v5.16b
 	WORD $0x6E2B1D8C // eor v12.16b, v12.16b, v11.16b
-	ADD R1<<2, R5, R16
+	ADD R8<<2, R5, R16
 	WORD $0x3D80020C // str q12, [x16, #0]
-	ADD R1<<2, R6, R16
+	ADD R8<<2, R6, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
 	WORD $0x6EA98CE9 // cmeq v9.4s, v7.4s, v9.4s
 	WORD $0x4E281D29 // and v9.16b, v9.16b, v8.16b
 	WORD $0x0E61293F // xtn v31.4h, v9.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
-	ADD R1<<0, R7, R16
+	ADD R8<<0, R7, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R8, R8
+	CMP R1, R8
 	BLT rows
 done:
-	MOVD p13+104(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+120(FP)
-	MOVD p13+104(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R8, R8
+	MOVD R8, ret0+120(FP)
+	ADD R8, R0, R0
 	MOVD R0, ret1+128(FP)
 	RET
 none:
@@ -2013,4 +1990,141 @@ none:
 	MOVD R16, ret0+120(FP)
 	MOVD p13+104(FP), R16
 	MOVD R16, ret1+128(FP)
+	RET
+
+TEXT ·stoaadvanceAllMaskedSIMD(SB), NOSPLIT, $0-152
+	MOVD p15+120(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVD $0x41c8000041c80000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x4248000042480000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3f7fff583f7fff58, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x3c83126f3c83126f, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x7fffffff7fffffff, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x42c8000042c80000, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVWU p16+128(FP), R2
+	WORD $0x4E040C49 // dup v9.4s, w2
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD p11+88(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD p13+104(FP), R7
+	MOVD p1+8(FP), R8
+	WORD $0x6F00E40B // movi v11.2d, #0
+	MOVD R0, R9
+	CMP R1, R9
+	BGE done
+rows:
+	ADD R9<<0, R2, R16
+	WORD $0xBD40020C // ldr s12, [x16, #0]
+	WORD $0x2F08A58C // uxtl v12.8h, v12.8b
+	WORD $0x2F10A58C // uxtl v12.4s, v12.4h
+	WORD $0x4EAB358C // cmgt v12.4s, v12.4s, v11.4s
+	AND $7, R9, R10
+	WORD $0x4E040D4D // dup v13.4s, w10
+	WORD $0x6EA06DAD // umin v13.4s, v13.4s, v0.4s
+	WORD $0x6EAD856D // sub v13.4s, v11.4s, v13.4s
+	LSR $3, R9, R10
+	ADD R10<<0, R7, R16
+	WORD $0x4D40CA0E // ld1r {v14.4s}, [x16]
+	WORD $0x6EAD45CE // ushl v14.4s, v14.4s, v13.4s
+	WORD $0x4E2E1C2E // and v14.16b, v1.16b, v14.16b
+	WORD $0x6EAE8C2E // cmeq v14.4s, v1.4s, v14.4s
+	ADD R9<<2, R3, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x6E2DDDAF // fmul v15.4s, v13.4s, v13.4s
+	ADD R9<<2, R4, R16
+	WORD $0x3DC00210 // ldr q16, [x16, #0]
+	WORD $0x6E30DE11 // fmul v17.4s, v16.4s, v16.4s
+	WORD $0x4E31D5EF // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4E22D5EF // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x6EA1F9F1 // fsqrt v17.4s, v15.4s
+	WORD $0x6E31DDEF // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6E2FFC6F // fdiv v15.4s, v3.4s, v15.4s
+	WORD $0x6E2FDDB1 // fmul v17.4s, v13.4s, v15.4s
+	ADD R9<<2, R5, R16
+	WORD $0x3DC00212 // ldr q18, [x16, #0]
+	WORD $0x4EB1D651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x6E24DE31 // fmul v17.4s, v17.4s, v4.4s
+	WORD $0x6E2FDE0F // fmul v15.4s, v16.4s, v15.4s
+	ADD R9<<2, R6, R16
+	WORD $0x3DC00213 // ldr q19, [x16, #0]
+	WORD $0x4EAFD66F // fsub v15.4s, v19.4s, v15.4s
+	WORD $0x6E24DDEF // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x6E25DE34 // fmul v20.4s, v17.4s, v5.4s
+	WORD $0x4E34D5B4 // fadd v20.4s, v13.4s, v20.4s
+	WORD $0x6E25DDF5 // fmul v21.4s, v15.4s, v5.4s
+	WORD $0x4E35D615 // fadd v21.4s, v16.4s, v21.4s
+	WORD $0x4E261E96 // and v22.16b, v20.16b, v6.16b
+	WORD $0x6EA7E6D6 // fcmgt v22.4s, v22.4s, v7.4s
+	WORD $0x4E281ED6 // and v22.16b, v22.16b, v8.16b
+	WORD $0x6E361E31 // eor v17.16b, v17.16b, v22.16b
+	WORD $0x4E261EB6 // and v22.16b, v21.16b, v6.16b
+	WORD $0x6EA7E6D6 // fcmgt v22.4s, v22.4s, v7.4s
+	WORD $0x4E281ED6 // and v22.16b, v22.16b, v8.16b
+	WORD $0x6E361DEF // eor v15.16b, v15.16b, v22.16b
+	ADD R9<<2, R8, R16
+	WORD $0x3DC00216 // ldr q22, [x16, #0]
+	WORD $0x6EB68D36 // cmeq v22.4s, v9.4s, v22.4s
+	WORD $0x6EEE1DB4 // bif v20.16b, v13.16b, v14.16b
+	ADD R9<<2, R3, R16
+	WORD $0x3D800214 // str q20, [x16, #0]
+	WORD $0x6EEE1E15 // bif v21.16b, v16.16b, v14.16b
+	ADD R9<<2, R4, R16
+	WORD $0x3D800215 // str q21, [x16, #0]
+	WORD $0x6EEE1E51 // bif v17.16b, v18.16b, v14.16b
+	ADD R9<<2, R5, R16
+	WORD $0x3D800211 // str q17, [x16, #0]
+	WORD $0x6EEE1E6F // bif v15.16b, v19.16b, v14.16b
+	ADD R9<<2, R6, R16
+	WORD $0x3D80020F // str q15, [x16, #0]
+	WORD $0x4E361DD6 // and v22.16b, v14.16b, v22.16b
+	WORD $0x4E6E1D8C // bic v12.16b, v12.16b, v14.16b
+	WORD $0x4EAC1ED6 // orr v22.16b, v22.16b, v12.16b
+	WORD $0x4E2A1ED6 // and v22.16b, v22.16b, v10.16b
+	WORD $0x0E612ADF // xtn v31.4h, v22.4s
+	WORD $0x0E212BFF // xtn v31.8b, v31.8h
+	ADD R9<<0, R2, R16
+	WORD $0xBD00021F // str s31, [x16, #0]
+	ADD $4, R9, R9
+	CMP R1, R9
+	BLT rows
+done:
+	SUB R0, R9, R9
+	MOVD R9, ret0+136(FP)
+	ADD R9, R0, R0
+	MOVD R0, ret1+144(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+136(FP)
+	MOVD p15+120(FP), R16
+	MOVD R16, ret1+144(FP)
 	RET

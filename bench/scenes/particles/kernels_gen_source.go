@@ -68,7 +68,7 @@ func init() {
 			{Name: "quarterSum", Hash: "bb52be8a34a2275a", Kernels: "igniteAll"},
 			{Name: "quarterSum.add", Hash: "6cdb9f736f72557e", Kernels: "igniteAll"},
 			{Name: "reduceHuge", Hash: "97797fcdca691f39", Kernels: "igniteAll"},
-			{Name: "reduceUsual", Hash: "dedc6c2016a02ace", Kernels: "igniteAll"},
+			{Name: "reduceUsual", Hash: "08504b05ccd80c3e", Kernels: "igniteAll"},
 			{Name: "sinQuarters", Hash: "4d955f35a5fd93d7", Kernels: "igniteAll"},
 			{Name: "sinTurned", Hash: "aa8771db58d95e69", Kernels: "igniteAll"},
 			{Name: "threefry", Hash: "6d684630662ea5a3", Kernels: "igniteAll"},

@@ -61,9 +61,9 @@ func stoaigniteAllMetered(x []float32, y []float32, vx []float32, vy []float32, 
 					if !stoaVector() {
 						break
 					}
-					done, _ := stoaigniteAllSIMDMetered(1584, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
+					done, _ := stoaigniteAllSIMDMetered(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
 					row += done
-					if done < 1584 {
+					if done < 1504 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
@@ -194,6 +194,82 @@ func stoaStepMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	}
 }
 
+func TestKernelStepMasked(t *testing.T) {
+	kerneltest.Check(t, stoaStepMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Step", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "(mask)"}, Matched: []int{0, 1, 2, 3},
+		Loops: 1, Copy: stoaStepMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaStepMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaStepMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaStepMaskedMetered is [Step] on the columns themselves.
+func stoaStepMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, active kernelrt.Mask) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaStepMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		func(p *Position, v *Velocity) {
+			r2 := float32(p.X*p.X) + float32(p.Y*p.Y) + softening
+			pull := float32(gravity / (float32(r2 * kmath.Sqrt(r2))))
+			v.X, v.Y = float32((v.X-float32(pull*p.X))*drag), float32((v.Y-float32(pull*p.Y))*drag)
+			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+			if kmath.Abs(p.X) > wall {
+				v.X = -v.X
+			}
+			if kmath.Abs(p.Y) > wall {
+				v.Y = -v.Y
+			}
+		}(&pRow, &vRow)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
 func TestKerneladvanceAll(t *testing.T) {
 	kerneltest.Check(t, stoaadvanceAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "advanceAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "l.Dies", "e", "now"}, Matched: []int{0, 1, 2, 3, 4, 5},
@@ -273,5 +349,80 @@ func stoaStep2(p *Position, v *Velocity) {
 	}
 	if kmath.Abs(p.Y) > wall {
 		v.Y = -v.Y
+	}
+}
+
+func TestKerneladvanceAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoaadvanceAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "advanceAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "l.Dies", "e", "(mask)", "now"}, Matched: []int{0, 1, 2, 3, 4, 5},
+		Loops: 1, Copy: stoaadvanceAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaadvanceAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaadvanceAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaadvanceAllMaskedMetered is [advanceAll] on the columns themselves.
+func stoaadvanceAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, lDiess []uint32, es []expired, active kernelrt.Mask, now uint32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	lDiess = lDiess[:rows]
+	es = es[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaadvanceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var lRow Lifetime
+		lRow.Dies = lDiess[row]
+		var eRow expired
+		eRow = es[row]
+		func(p *Position, v *Velocity, l Lifetime, e *expired, now uint32) {
+			stoaStep2(p, v)
+			*e = l.Dies == now
+		}(&pRow, &vRow, lRow, &eRow, now)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		es[row] = eRow
 	}
 }
