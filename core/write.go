@@ -13,13 +13,15 @@ func (w *World) Spawn(values ...Value) (Entity, error) {
 }
 
 // SpawnBatch makes n entities with the same values, or none. It returns their rows, in which every component
-// can be read and written until rows move.
+// can be read and written until rows move. Hooks run before it returns: they get these values, and may move rows.
 func (w *World) SpawnBatch(n int, values ...Value) (Span, error) {
 	t, err := w.store.SpawnRows("SpawnBatch", n, &store.Batch{Values: unwrap(values)})
 	if err != nil || n == 0 {
 		return Span{}, err.Err()
 	}
-	return Span{s: w.passes.LastRows(t, n)}, nil
+	rows := Span{s: w.passes.LastRows(t, n)}
+	w.store.Settle()
+	return rows, nil
 }
 
 // Add gives e components that it does not have, and the defaults of what they require, in one move.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -22,6 +23,10 @@ type Batch struct {
 	Strides []uintptr
 	// Pending is nil, or has a handle from Reserve for each row of a spawn.
 	Pending []uint64
+
+	// Of a Part: the handles that its rows are to get, and then the first of those rows.
+	handles []uint64
+	first   int
 }
 
 // value returns the Go value that a row gets for a component.
@@ -47,6 +52,15 @@ func (b *Batch) sharing(rows int) int {
 type segment struct {
 	edge   *table.Edge
 	lo, hi int
+	part   *Batch // the values of a Part; a call of parts has no batch of its own
+}
+
+// batch returns the segment's values, given those of the call.
+func (seg segment) batch(b *Batch) *Batch {
+	if b == nil {
+		return seg.part
+	}
+	return b
 }
 
 func (seg segment) moves() bool { return seg.edge.Src != seg.edge.Dst }
@@ -54,13 +68,30 @@ func (seg segment) moves() bool { return seg.edge.Src != seg.edge.Dst }
 // Validate refuses a zero Value, a NaN and a value outside its Enum.
 func Validate(op string, e uint64, values []schema.Value) *fault.Report {
 	for _, v := range values {
-		c := schema.ByID(v.ID)
+		c := schema.ByID(v.ID &^ table.Held)
 		if c == nil {
 			return fault.New(fault.ErrInvalid, op, "a Value is zero").At(e).Advise("make it with a component's Of or Default")
 		}
 		if !c.Valid(v.Data) {
 			field, reason := c.Refusal(v.Data)
 			return fault.BadValue(op, e, c, field, reason)
+		}
+	}
+	return nil
+}
+
+// validate is Validate for so many rows of a spawn.
+func (b *Batch) validate(op string, e uint64, rows int) *fault.Report {
+	if err := Validate(op, e, b.Values); err != nil {
+		return err
+	}
+	for i, stride := range b.Strides {
+		for row := 1; row < rows && stride > 0; row++ {
+			own := schema.Value{ID: b.Values[i].ID, Data: unsafe.Add(b.Values[i].Data, uintptr(row)*stride)}
+			if err := Validate(op, e, []schema.Value{own}); err != nil {
+				err.Detail = fmt.Sprintf("in row %d, %s", row, err.Detail)
+				return err
+			}
 		}
 	}
 	return nil
@@ -123,8 +154,8 @@ func (s *Store) addSegment(op string, e uint64, seg segment) *fault.Report {
 	return nil
 }
 
-// apply carries out s.segments, all or none. They are in the order of their tables and rows. The caller
-// settles.
+// apply carries out s.segments, all or none. They are in the order of their tables and rows. b is nil if
+// they are parts. The caller settles.
 func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 	var moves, stages bool
 	for _, seg := range s.segments {
@@ -147,9 +178,12 @@ func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 	if moves {
 		s.rowsMoved()
 	}
+	if b == nil {
+		s.placeParts()
+	}
 	staged := s.staged
 	for _, seg := range s.segments {
-		staged = s.commit(v, seg, b, staged)
+		staged = s.commit(v, seg, seg.batch(b), staged)
 	}
 	s.staged = s.staged[:0]
 	// Rows leave their old tables last and from the end, so that no hole is filled with a row that has left too.
@@ -164,9 +198,13 @@ func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 // reserve takes all the memory that s.segments need, or changes nothing.
 func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Report {
 	g, records := &s.Graph, 0
-	if seg := s.segments[0]; seg.edge.Src == g.Root && b.Pending == nil {
+	if seg := s.segments[0]; seg.edge.Src == g.Root && seg.batch(b).Pending == nil {
+		rows := seg.hi
+		if b == nil {
+			rows = len(s.upcoming.List)
+		}
 		var err error
-		if records, err = g.PrepareRecords(seg.hi); err != nil {
+		if records, err = g.PrepareRecords(rows); err != nil {
 			return fault.OutOfMemory(op, e, err)
 		}
 	}
@@ -207,6 +245,8 @@ func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Repor
 func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []stagedCell {
 	edge, t, lo := seg.edge, seg.edge.Dst, seg.lo
 	switch {
+	case seg.part != nil:
+		lo = b.first
 	case b.Pending != nil:
 		lo = t.Len
 		for _, e := range b.Pending {
@@ -223,18 +263,23 @@ func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []sta
 	if s.observed() {
 		s.emitRows(v, edge, lo, hi, b.Strides == nil)
 	}
+	for i := 0; i < len(edge.Touches) && !edge.Removes(); i++ {
+		touch := &edge.Touches[i]
+		for row, n := lo, b.sharing(hi-lo); row < hi && !touch.Sparse; row += n {
+			touch.Member.Fill(touch.Component, row, row+n, b.value(touch, row-lo))
+		}
+		if touch.CellsOrLink() {
+			staged = s.storeManaged(touch, t, lo, hi, b, staged)
+		}
+	}
+	if edge.Hooked {
+		s.emitValues(edge, lo, hi, seg.lo)
+	}
 	for i := range edge.Touches {
 		switch touch := &edge.Touches[i]; {
 		case touch.Sparse:
 			t.SetTagRange(touch.Component, lo, hi, !edge.Removes())
-		case !edge.Removes():
-			for row, n := lo, b.sharing(hi-lo); row < hi; row += n {
-				touch.Member.Fill(touch.Component, row, row+n, b.value(touch, row-lo))
-			}
-			if touch.CellsOrLink() {
-				staged = s.storeManaged(touch, t, lo, hi, b, staged)
-			}
-		case touch.Had && touch.CellsOrLink():
+		case edge.Removes() && touch.Had && touch.CellsOrLink():
 			s.dropManaged(touch, edge.Src, seg.lo, seg.hi)
 		}
 	}

@@ -1,6 +1,6 @@
 package store
 
-// Settle runs the release callbacks that are due, unless a call or pass further out will.
+// Settle runs the hooks and release callbacks that are due, unless a call or pass further out will.
 func (s *Store) Settle() {
 	if len(s.Cells.Due) > 0 {
 		s.runCallbacks()
@@ -26,12 +26,17 @@ func (s *Store) runCallbacks() {
 		}
 		callback := s.Cells.Due[s.nextDue]
 		s.Cells.Due[s.nextDue] = nil
-		s.nextDue++
+		if s.nextDue++; s.nextDue == len(s.Cells.Due) { // a chain of callbacks then needs no memory for its length
+			s.Cells.Due, s.nextDue = s.Cells.Due[:0], 0
+		}
 		if recovered := attempt(callback); raised == nil {
 			raised = recovered
 		}
 	}
-	s.Cells.Due, s.nextDue = s.Cells.Due[:0], 0
+	if s.hooksGrew && !s.Closed() && !s.Locked() {
+		s.hooksGrew = false
+		s.settleScratch()
+	}
 }
 
 func attempt(f func()) (recovered any) {

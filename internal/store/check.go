@@ -64,7 +64,7 @@ func (s *Store) check() error {
 	if err != nil {
 		return err
 	}
-	if err := s.Cells.Check(s.Graph.Tables, lists, holds); err != nil {
+	if err := s.Cells.Check(s.Graph.Tables, lists, s.appendPins(holds)); err != nil {
 		return err
 	}
 	if held := s.Graph.Bytes() + s.Cells.Charged(); held != s.Account.Used {

@@ -34,6 +34,9 @@ func (s *Store) needsCleanup(t *table.Table) bool {
 // destroy ends a live entity.
 func (s *Store) destroy(e uint64, rec *slots.Record) {
 	t := s.Graph.Tables[rec.Owner]
+	if s.removalHooks > 0 {
+		s.emitCascade(e)
+	}
 	if s.needsCleanup(t) {
 		s.destroyWithCleanup(e)
 		return

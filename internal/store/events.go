@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/stoa-ecs/stoa/internal/ring"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -8,8 +10,8 @@ import (
 
 // This file is the one way out of a store. Every change calls an emit function, at least if the mode has an
 // observer, so a new kind of observer needs a bit in the mode and its part here.
-// Each is called while the values that go are still in their rows, except that a dying entity's links are zero
-// already. What calls user code is queued in Cells.Due, for Settle.
+// Hooks need values, and so have emit functions of their own. They have no bit: an edge that they follow is Hooked, and
+// takes the general path. What calls user code is queued in Cells.Due, for Settle.
 
 // Event is the kind of a record in the journal.
 type Event uint8
@@ -29,6 +31,7 @@ type observers struct {
 	SharedChanges *ring.Ring // nil until it is asked for
 	settling      bool       // callbacks are running
 	nextDue       int        // in Cells.Due
+	hooks
 }
 
 // StartJournal records all later events in a ring.
@@ -73,6 +76,59 @@ func (s *Store) emitRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) {
 	}
 }
 
+// emitValues hands hooks what a Hooked edge gives to rows of its Dst, or takes from those of its Src from row from on.
+// Both the new values and the old are in their rows, and the sparse tags are as before.
+func (s *Store) emitValues(edge *table.Edge, lo, hi, from int) {
+	t := edge.Dst
+	for row := lo; row < hi; row++ {
+		for i := range edge.Touches {
+			touch := &edge.Touches[i]
+			had := touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row)
+			if had != edge.Removes() {
+				continue
+			}
+			lists, at := s.onAdd, row
+			if had {
+				lists, at = s.onRemove, from+row-lo
+			}
+			for _, h := range hooksOf(lists, touch.ID) {
+				h.enqueue(t.Entities[row], touch.Member, at)
+			}
+		}
+	}
+}
+
+// emitCascade is emitLosses for an entity and all that dies with it, before any of their links is cleared.
+func (s *Store) emitCascade(e uint64) {
+	s.Links.Family(&s.family, e)
+	for _, dying := range s.family.List {
+		s.emitLosses(dying)
+	}
+}
+
+// emitLosses hands hooks the values of an entity that is about to die, in the order of their names.
+func (s *Store) emitLosses(e uint64) {
+	t, row := s.rowOf(e)
+	lost := s.lost[:0]
+	for _, c := range t.Components {
+		if len(hooksOf(s.onRemove, c.ID)) > 0 {
+			lost = append(lost, c)
+		}
+	}
+	for _, tag := range t.Tags {
+		if len(hooksOf(s.onRemove, tag.ID)) > 0 && tag.Has(row) {
+			at, _ := slices.BinarySearchFunc(lost, tag.Component, schema.ByName)
+			lost = slices.Insert(lost, at, tag.Component)
+		}
+	}
+	s.lost = lost
+	for _, c := range lost {
+		for _, h := range s.onRemove[c.ID] {
+			h.enqueue(e, t.Member(c.ID), row)
+		}
+	}
+}
+
 // emitDeath reports an entity whose row is about to go.
 func (s *Store) emitDeath(e uint64) {
 	if s.journal != nil {
@@ -80,8 +136,11 @@ func (s *Store) emitDeath(e uint64) {
 	}
 }
 
-// emitDeaths is emitDeath for each of the entities.
+// emitDeaths is emitLosses and emitDeath for each of the entities, which have no holders.
 func (s *Store) emitDeaths(entities []uint64) {
+	for i := 0; i < len(entities) && s.removalHooks > 0; i++ {
+		s.emitLosses(entities[i])
+	}
 	if s.journal == nil || s.loses(int64(len(entities))) {
 		return
 	}
@@ -93,6 +152,7 @@ func (s *Store) emitDeaths(entities []uint64) {
 // emitReplaced reports that all rows were replaced, which no log can describe.
 func (s *Store) emitReplaced() {
 	s.ObserveMarks()
+	s.voidHooks()
 	for _, log := range [...]*ring.Ring{s.journal, s.SharedChanges} {
 		if log != nil {
 			log.Lose(1)

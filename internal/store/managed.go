@@ -63,6 +63,7 @@ func (s *Store) prepareStaging(b *Batch) (err error) {
 	var need cells.Need
 	var staged, rows int64
 	for _, seg := range s.segments {
+		b := seg.batch(b)
 		rows += int64(seg.hi - seg.lo)
 		for i := range seg.edge.Touches {
 			touch := &seg.edge.Touches[i]
@@ -76,15 +77,12 @@ func (s *Store) prepareStaging(b *Batch) (err error) {
 		}
 	}
 	charge, overhead := s.Cells.Lacks(need)
-	first := s.segments[0].edge
-	for i := range first.Touches {
-		if touch := &first.Touches[i]; touch.Relation != nil && b.hasTarget(touch, int(rows)) {
-			slots := int64(len(s.Graph.Entities.Records))
-			if first.Src == s.Graph.Root {
-				slots += rows
-			}
-			overhead += s.Links.Ensure(touch.Component).Lacks(rows, slots)
-		}
+	slots := int64(len(s.Graph.Entities.Records))
+	if s.segments[0].edge.Src == s.Graph.Root {
+		slots += rows
+	}
+	for _, x := range s.Links.Indexes {
+		overhead += x.Lacks(s.linkedRows(x, b), slots)
 	}
 	if err := s.Graph.Prepare(charge, overhead); err != nil {
 		return err
@@ -93,19 +91,24 @@ func (s *Store) prepareStaging(b *Batch) (err error) {
 	return err
 }
 
-// hasTarget reports whether the batch links any of so many rows by a relation.
-func (b *Batch) hasTarget(relation *table.Touch, rows int) bool {
-	for row := 0; row < rows; row += b.sharing(rows) {
-		if *relation.Target(b.value(relation, row)) != 0 {
-			return true
+// linkedRows returns the rows of those segments in which any row gets a target in a relation.
+func (s *Store) linkedRows(x *links.Index, b *Batch) (rows int64) {
+	for _, seg := range s.segments {
+		b, touch := seg.batch(b), seg.edge.Touch(x.Component)
+		for row := seg.lo; touch != nil && row < seg.hi; row += b.sharing(seg.hi) {
+			if *touch.Target(b.value(touch, row)) != 0 {
+				rows += int64(seg.hi - seg.lo)
+				break
+			}
 		}
 	}
-	return false
+	return rows
 }
 
 // stage acquires the cells and reserves the room in lists that s.segments need. After an error, unstage follows.
 func (s *Store) stage(op string, e uint64, b *Batch) *fault.Report {
 	for _, seg := range s.segments {
+		b := seg.batch(b)
 		for i := range seg.edge.Touches {
 			touch := &seg.edge.Touches[i]
 			for _, field := range touch.Managed {
@@ -219,6 +222,8 @@ func (s *Store) entityOf(seg segment, b *Batch, row int) uint64 {
 	switch {
 	case seg.edge.Src != s.Graph.Root:
 		return seg.edge.Src.Entities[row]
+	case seg.part != nil:
+		return b.handles[row]
 	case b.Pending != nil:
 		return b.Pending[row]
 	}
@@ -227,21 +232,23 @@ func (s *Store) entityOf(seg segment, b *Batch, row int) uint64 {
 
 // checkLinks refuses a dead target and a cycle among the links that a batch gives to s.segments.
 func (s *Store) checkLinks(op string, e uint64, b *Batch) *fault.Report {
+	if b == nil || b.Strides != nil {
+		return s.checkOwnLinks(op, e, b)
+	}
 	first := s.segments[0]
 	for i := range first.edge.Touches {
 		touch := &first.edge.Touches[i]
 		if touch.Relation == nil || touch.Value < 0 {
 			continue
 		}
-		for row := first.lo; row < first.hi; row += b.sharing(first.hi) {
-			target := *touch.Target(b.value(touch, row))
-			if err := s.CheckTarget(op, e, touch.Component, target); err != nil {
-				return err
-			}
-			mayClose := target != 0 && first.edge.Src != s.Graph.Root // a new entity has no holders
-			if mayClose && s.closesCycle(s.Links.Ensure(touch.Component), target) {
-				return fault.Cycle(op, e, touch.Component, target)
-			}
+		target := *touch.Target(b.value(touch, 0))
+		if err := s.CheckTarget(op, e, touch.Component, target); err != nil {
+			return err
+		}
+		x := s.Links.Ensure(touch.Component)
+		mayClose := target != 0 && first.edge.Src != s.Graph.Root // a new entity has no holders
+		if mayClose && s.closesCycle(x, target) {
+			return fault.Cycle(op, e, touch.Component, target)
 		}
 	}
 	return nil
@@ -249,37 +256,34 @@ func (s *Store) checkLinks(op string, e uint64, b *Batch) *fault.Report {
 
 // reserveLists makes room for the new holders in the list of each target.
 func (s *Store) reserveLists(op string, e uint64, b *Batch) *fault.Report {
-	first := s.segments[0]
-	for i := range first.edge.Touches {
-		touch := &first.edge.Touches[i]
-		if touch.Relation == nil || touch.Value < 0 {
-			continue
+	for _, x := range s.Links.Indexes {
+		var err error
+		if b == nil || b.Strides != nil {
+			err = s.reserveOwnLists(x, b)
+		} else if touch := s.segments[0].edge.Touch(x.Component); touch != nil {
+			if target := *touch.Target(b.value(touch, 0)); target != 0 {
+				err = x.Reserve(target, s.newHolders(touch.Component, target))
+			}
 		}
-		targets := s.targets[:0]
-		for row := first.lo; row < first.hi; row += b.sharing(first.hi) {
-			targets = append(targets, *touch.Target(b.value(touch, row)))
-		}
-		s.targets = targets
-		if len(targets) > 1 {
-			slices.Sort(targets)
-		}
-		for lo, hi := 0, 1; lo < len(targets); lo, hi = hi, hi+1 {
-			for hi < len(targets) && targets[hi] == targets[lo] {
-				hi++
-			}
-			if targets[lo] == 0 {
-				continue
-			}
-			more := hi - lo
-			if b.Strides == nil {
-				more = s.newHolders(touch.Component, targets[lo])
-			}
-			if err := s.Links.Ensure(touch.Component).Reserve(targets[lo], more); err != nil {
-				return fault.OutOfMemory(op, e, err).Of(touch.Component)
-			}
+		if err != nil {
+			return fault.OutOfMemory(op, e, err).Of(x.Component)
 		}
 	}
 	return nil
+}
+
+func (s *Store) reserveOwnLists(x *links.Index, b *Batch) error {
+	targets, err := s.ownTargets(x, b)
+	slices.Sort(targets)
+	for lo, hi := 0, 1; lo < len(targets) && err == nil; lo, hi = hi, hi+1 {
+		for hi < len(targets) && targets[hi] == targets[lo] {
+			hi++
+		}
+		if targets[lo] != 0 {
+			err = x.Reserve(targets[lo], hi-lo)
+		}
+	}
+	return err
 }
 
 // newHolders counts the rows of s.segments that are not linked to a target yet.

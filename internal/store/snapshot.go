@@ -56,6 +56,9 @@ func (s *Store) savable(op string) error {
 	if err := s.Usable(op); err != nil {
 		return err
 	}
+	if s.waiting > s.void {
+		return fault.New(fault.ErrLocked, op, "calls of hooks are waiting, which a replay would lack").Advise("take snapshots outside hooks").Err()
+	}
 	return s.hashable(op)
 }
 

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"fmt"
-	"unsafe"
-
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -35,12 +32,14 @@ func (s *Store) Spawn(values []schema.Value) (uint64, error) {
 	if err != nil {
 		return 0, err.Err()
 	}
-	return t.Entities[t.Len-1], nil
+	e := t.Entities[t.Len-1]
+	s.Settle()
+	return e, nil
 }
 
 // ReplaySpawn is Replay for a pending entity, given the edge from the root.
 func (s *Store) ReplaySpawn(edge *table.Edge, e uint64, packed []uint64) bool {
-	if edge.Dst.Len >= edge.Dst.Cap {
+	if edge.Dst.Len >= edge.Dst.Cap || edge.Hooked {
 		return false
 	}
 	row := edge.Dst.Adopt(e)
@@ -53,7 +52,8 @@ func (s *Store) ReplaySpawn(edge *table.Edge, e uint64, packed []uint64) bool {
 	return true
 }
 
-// SpawnRows adds n rows to the end of the table that it returns, or none. The table is nil if n is 0.
+// SpawnRows adds n rows to the end of the table that it returns, or none. The table is nil if n is 0. The caller
+// settles.
 func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Report) {
 	switch {
 	case s.Halted():
@@ -66,17 +66,8 @@ func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Repo
 	if t := s.spawnAlike(n, b); t != nil {
 		return t, nil
 	}
-	if err := Validate(op, 0, b.Values); err != nil {
+	if err := b.validate(op, 0, n); err != nil {
 		return nil, err
-	}
-	for i, stride := range b.Strides {
-		for row := 1; row < n && stride > 0; row++ {
-			own := schema.Value{ID: b.Values[i].ID, Data: unsafe.Add(b.Values[i].Data, uintptr(row)*stride)}
-			if err := Validate(op, 0, []schema.Value{own}); err != nil {
-				err.Detail = fmt.Sprintf("in row %d, %s", row, err.Detail)
-				return nil, err
-			}
-		}
 	}
 	edge, err := s.Edge(op, 0, s.Graph.Root, b.Values)
 	if err != nil || n == 0 {

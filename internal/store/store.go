@@ -48,6 +48,7 @@ type Store struct {
 	heap    *columns.Heap // of the buffers
 	lineage snapshot.Lineage
 	scratch
+	cloning
 }
 
 // Commands is what a store needs to know of the commands that are recorded and not yet applied.
@@ -72,6 +73,9 @@ func (s *Store) Init(slabs budget.Source, memoryLimit int64, time clock.Policy, 
 func (s *Store) Close() error {
 	s.Pool.Close()
 	s.voidCommands()
+	s.voidHooks()
+	s.trimHooks()
+	s.onAdd, s.onRemove = nil, nil
 	s.Cells.EndAll()
 	slabs, account, epoch := s.Slabs, s.Account, s.epoch
 	account.Used = 0 // command buffers still have leases in it

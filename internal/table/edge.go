@@ -10,7 +10,7 @@ import (
 // Flags on the ids of an edge's key.
 const (
 	Removed = 1 << 31 // the component is taken away, not given; set on all ids of a key or none
-	Held    = 1 << 30 // the row has this sparse tag already, so what the tag requires is not added again
+	Held    = 1 << 30 // what the component requires is not added, as for a sparse tag that the row has already
 )
 
 // Reasons why a key has no edge.
@@ -32,6 +32,8 @@ type Edge struct {
 	Present, Absent bool
 	// Direct says that Valid, Move and Store are the whole call, but for the sparse tags in Toggles.
 	Direct bool
+	// Hooked says that a hook may want a value that a row gains or loses.
+	Hooked bool
 	// CellsOrLink says that a component of Touches has cells or a link.
 	CellsOrLink bool
 	// Conditional says that a sparse tag of the key requires others, so the edge depends on the row: see Held.
@@ -158,9 +160,17 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 // Removes reports whether the edge takes its components away.
 func (e *Edge) Removes() bool { return len(e.key) > 0 && e.key[0]&Removed != 0 }
 
-func (e *Edge) touches(c *schema.Component) bool {
-	return slices.ContainsFunc(e.Touches, func(t Touch) bool { return t.Component == c })
+// Touch returns what the edge does to a component, or nil.
+func (e *Edge) Touch(c *schema.Component) *Touch {
+	for i := range e.Touches {
+		if e.Touches[i].Component == c {
+			return &e.Touches[i]
+		}
+	}
+	return nil
 }
+
+func (e *Edge) touches(c *schema.Component) bool { return e.Touch(c) != nil }
 
 // require adds a touch for whatever the added components require and Src lacks.
 func (e *Edge) require() {
@@ -183,19 +193,18 @@ func (e *Edge) finish() {
 	if e.Removes() {
 		home = e.Src
 	}
-	e.Direct = !e.Conditional
 	for i := range e.Touches {
 		touch := &e.Touches[i]
 		touch.Member, e.IDs = home.Member(touch.ID), append(e.IDs, touch.ID)
 		if touch.CellsOrLink() {
-			e.CellsOrLink, e.Direct = true, false
+			e.CellsOrLink = true
 		}
 		switch {
 		case touch.Sparse:
 			e.Toggles = append(e.Toggles, *touch)
 		case touch.Value < 0:
 			if !touch.Valid(touch.Default) {
-				e.BadDefault, e.Direct = touch.Component, false
+				e.BadDefault = touch.Component
 			}
 		case touch.Had:
 			e.Present = true
@@ -203,6 +212,7 @@ func (e *Edge) finish() {
 			e.Absent = true
 		}
 	}
+	e.classify()
 	e.replan()
 	e.Dst.planned = append(e.Dst.planned, e)
 	if e.Src != e.Dst && len(e.Src.Columns) > 0 {

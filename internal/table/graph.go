@@ -29,6 +29,7 @@ type Graph struct {
 	key      []byte
 	overhead int64
 	viewed   viewed
+	hooked   map[uint32]bool // see SetHooked
 
 	used       []*Table // what a Feed follows
 	shrinks    uint64
@@ -48,6 +49,7 @@ func NewGraph(memory budget.Allocator) Graph {
 	return Graph{
 		Root: New(nil), memory: memory,
 		byKey: map[string]*Table{}, byName: map[string]*schema.Component{}, tracked: map[Topic]bool{},
+		hooked: map[uint32]bool{},
 	}
 }
 

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"github.com/stoa-ecs/stoa/internal/budget"
+	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/links"
+	"github.com/stoa-ecs/stoa/internal/slots"
+)
+
+// This file spawns rows of several tables in one call, with links among them. The caller learns the handles first,
+// from Upcoming, and writes them into the values.
+
+// A Part is rows with one set of components. Its Pending must be nil. An id of its Values may have table.Held, so that
+// what the component requires is not added.
+type Part struct {
+	Batch
+	Rows int
+}
+
+// Upcoming returns the handles that the next n new rows will get. They hold until an entity is spawned or despawned.
+func (s *Store) Upcoming(op string, n int) ([]uint64, *fault.Report) {
+	if n > cap(s.upcoming.List) {
+		if err := s.Account.Borrow(int64(n) * slots.RosterBytes); err != nil {
+			return nil, fault.OutOfMemory(op, 0, err)
+		}
+	}
+	s.upcoming.Reset()
+	s.upcoming.List = s.Graph.Entities.AppendUpcoming(s.upcoming.List, n)
+	return s.upcoming.List, nil
+}
+
+// SpawnParts adds the rows of all parts in order, or none. Upcoming must have been asked for just that many, and a
+// link may name any of its handles. Rows must be free to move. The caller calls AfterBatch, and settles.
+func (s *Store) SpawnParts(op string, e uint64, parts []Part) *fault.Report {
+	s.segments = s.segments[:0]
+	handles := s.upcoming.List
+	for i := range parts {
+		part := &parts[i]
+		if err := part.validate(op, e, part.Rows); err != nil {
+			return err
+		}
+		edge, err := s.Edge(op, e, s.Graph.Root, part.Values)
+		if err != nil {
+			return err
+		}
+		if part.Rows == 0 {
+			continue
+		}
+		if err := s.addSegment(op, e, segment{edge: edge, hi: part.Rows, part: &part.Batch}); err != nil {
+			return err
+		}
+		part.handles, handles = handles[:part.Rows], handles[part.Rows:]
+	}
+	if len(s.segments) == 0 {
+		return nil
+	}
+	err := s.apply(op, Add, e, nil)
+	clear(s.segments) // they lead to the caller's values
+	return err
+}
+
+// placeParts gives all rows their place before any is linked, since a target needs a row for its mirror.
+func (s *Store) placeParts() {
+	for _, seg := range s.segments {
+		seg.part.first = seg.edge.Dst.Append(seg.hi)
+	}
+}
+
+// ownTargets returns the target of each row of a spawn in a relation, or nothing if no row has the relation.
+func (s *Store) ownTargets(x *links.Index, b *Batch) (targets []uint64, err error) {
+	rows, found := 0, false
+	for _, seg := range s.segments {
+		rows, found = rows+seg.hi, found || seg.edge.Dst.Member(x.ID) != nil
+	}
+	if !found {
+		return nil, nil
+	}
+	if s.targets, err = budget.Room(&s.Account, s.targets[:0], rows); err != nil {
+		return nil, err
+	}
+	targets = s.targets[:rows]
+	clear(targets)
+	rest := targets
+	for _, seg := range s.segments {
+		touch := seg.edge.Touch(x.Component)
+		for row := 0; touch != nil && row < seg.hi; row++ {
+			rest[row] = *touch.Target(seg.batch(b).value(touch, row))
+		}
+		rest = rest[seg.hi:]
+	}
+	return targets, nil
+}
+
+// checkOwnLinks is checkLinks for a spawn whose rows have their own values. b is nil for one of parts.
+func (s *Store) checkOwnLinks(op string, e uint64, b *Batch) *fault.Report {
+	for _, seg := range s.segments {
+		for i := range seg.edge.Touches {
+			if touch := &seg.edge.Touches[i]; touch.Relation != nil {
+				s.Links.Ensure(touch.Component)
+			}
+		}
+	}
+	for _, x := range s.Links.Indexes {
+		targets, err := s.ownTargets(x, b)
+		if err != nil {
+			return fault.OutOfMemory(op, e, err)
+		}
+		for row, target := range targets {
+			above := -1
+			if target != 0 && s.Find(target) == nil {
+				if b == nil {
+					above = s.upcoming.Find(target)
+				}
+				if above < 0 {
+					return s.CheckTarget(op, e, x.Component, target)
+				}
+			}
+			targets[row] = uint64(above + 1)
+		}
+		if row := firstInCycle(targets, x); row >= 0 {
+			return fault.Cycle(op, s.upcoming.List[row], x.Component, s.upcoming.List[uint32(targets[row])-1])
+		}
+	}
+	return nil
+}
+
+// firstInCycle returns a row in a cycle that x forbids, or -1. above has the row of each row's target plus 1, or 0.
+// The high half of each entry notes which climb has passed it, so that each link is followed once.
+func firstInCycle(above []uint64, x *links.Index) int {
+	for start := range above {
+		climb := uint64(start + 1)
+		for row := start; above[row]>>32 == 0; {
+			next := int(above[row]) - 1
+			above[row] |= climb << 32
+			if next == row && !x.Relation.AllowSelf {
+				return row
+			}
+			if next < 0 || next == row {
+				break
+			}
+			if above[next]>>32 == climb && !x.Relation.AllowCycles {
+				return row
+			}
+			row = next
+		}
+	}
+	return -1
+}
