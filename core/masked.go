@@ -46,7 +46,9 @@ func (f Field[F]) Tracked(s Span) bool { return s.s.Tracked(f.component) }
 // Unmarked is [Field.Mut], but marks no row. Report the rows that you write with [Field.MarkChanged].
 func (f Field[F]) Unmarked(s Span) []F {
 	if g := s.grant(f.component); g != nil && g.Write && f.index() < len(g.Columns) && f.kind() == schema.Plain {
-		s.s.MustBeWritable("Unmarked")
+		if s.watched() {
+			s.s.MustBeWritable("Unmarked")
+		}
 		return view[F](&g.Columns[f.index()], s)
 	}
 	f.noView("Unmarked", s, true)

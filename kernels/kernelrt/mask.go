@@ -1,6 +1,7 @@
 package kernelrt
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -19,9 +20,16 @@ func (m Mask) Has(row int) bool { return m[row>>6]>>(row&63)&1 != 0 }
 func (m Mask) Set(row int) { m[row>>6] |= 1 << (row & 63) }
 
 // A Loan is the memory of a long mask.
-type Loan struct{ words Mask }
+type Loan struct {
+	words Mask
+	next  *Loan
+}
 
-var loans = sync.Pool{New: func() any { return new(Loan) }}
+// ended lists the loans that are free. A sync.Pool would drop them now and then, and a warm pass would allocate.
+var ended struct {
+	sync.Mutex
+	first *Loan
+}
 
 // NewMask returns an empty mask, which is good until the loan ends. It is on the caller's
 // stack for up to [FlagRoom] rows, and otherwise reuses the memory of an earlier one.
@@ -33,15 +41,24 @@ func newMask(room *[FlagRoom/64 + 2]uint64, rows int) (Mask, *Loan) {
 	if words <= len(room) {
 		return room[:words], nil
 	}
-	loan := loans.Get().(*Loan)
-	loan.words = append(loan.words[:0], make(Mask, words)...)
+	ended.Lock()
+	loan := ended.first
+	if loan == nil {
+		loan = new(Loan)
+	}
+	ended.first = loan.next
+	ended.Unlock()
+	loan.words = slices.Grow(loan.words[:0], words)[:words]
+	clear(loan.words)
 	return loan.words, loan
 }
 
 // End gives the memory back. The loan may be nil.
 func (l *Loan) End() {
 	if l != nil {
-		loans.Put(l)
+		ended.Lock()
+		l.next, ended.first = ended.first, l
+		ended.Unlock()
 	}
 }
 

@@ -64,6 +64,14 @@ func (k *kernel) watches() []ir.Watch {
 	return k.masked.Watches
 }
 
+// watchOf returns the number of a component's watch, or -1. Masked may be nil.
+func watchOf(masked *ir.Masked, component *ir.Param) int {
+	if masked == nil {
+		return -1
+	}
+	return slices.IndexFunc(masked.Watches, func(w ir.Watch) bool { return w.Param == component })
+}
+
 // firstWritten returns a column of a component that the kernel writes, or nil.
 func (k *kernel) firstWritten(p *ir.Param) *column {
 	for i, c := range k.columns {
@@ -94,8 +102,7 @@ func (l *loop) startMasks() {
 
 // watchRow surrounds one row with the watch of a component, if it has one.
 func (l *loop) watchRow(before, after *code, p *ir.Param, own strict.Value) {
-	i := slices.IndexFunc(l.kernel.watches(), func(w ir.Watch) bool { return w.Param == p })
-	if i >= 0 {
+	if i := watchOf(l.kernel.masked, p); i >= 0 {
 		before.line("%s := %s(&%s)", l.watching[i], l.Runtime("NewWatch"), own.Text)
 		after.line("if %s.Written {\n%s.Set(%s)\n}", l.watching[i], l.written[i], l.row)
 	}
@@ -128,7 +135,7 @@ func (l *loop) maskedWrapper(c *code) {
 	c.line("\n// %s is [%s] on the rows of a mask.", k.spanName, k.Name)
 	c.line("func %s(%s) (%s) {", k.spanName, list(append([]string{span + " " + l.core("Span")}, params...)), list(l.resultTypes()))
 	c.line("%s, _ := %s.Unmask()", all, span)
-	views := l.views(all, "Unmarked")
+	views := l.views(all, false)
 	for i, column := range k.columns {
 		c.line("%s := %s", column.local, views[i])
 		views[i] = column.local
@@ -143,8 +150,10 @@ func (l *loop) maskedWrapper(c *code) {
 	c.line("%s.AppendMask(%s[:0])", span, l.active)
 	for _, p := range k.Params {
 		mask := l.active
-		if i := slices.IndexFunc(k.watches(), func(w ir.Watch) bool { return w.Param == p }); i >= 0 {
+		if i := watchOf(k.masked, p); i >= 0 {
 			mask = l.written[i]
+		} else if slices.ContainsFunc(k.Loops, func(l Loop) bool { return watchOf(l.Masked, p) >= 0 }) {
+			continue // the wrapper has found that it is not tracked
 		}
 		if column := k.firstWritten(p); column != nil {
 			c.line("defer %s.MarkChanged(%s, %s)", k.fields[column.name()], all, mask)

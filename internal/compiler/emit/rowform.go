@@ -118,7 +118,7 @@ func (l *loop) spanWrapper(c *code, writes []effects.Place) {
 	}
 	l.claimWrites(c, span, writes)
 	all := l.chooseLoop(c, span, args)
-	views := l.views(all, "Mut")
+	views := l.views(all, true)
 	if len(views) == 0 {
 		c.line("_ = %s", all)
 	}
@@ -126,14 +126,16 @@ func (l *loop) spanWrapper(c *code, writes []effects.Place) {
 	c.line("%s\n}", strings.TrimSuffix(call, "\nreturn"))
 }
 
-// views returns the columns of a span. Mut is the method that gives one to write.
-func (l *loop) views(span, mut string) (views []string) {
-	for _, column := range l.kernel.columns {
+// views returns the columns of a span. With marking, one column of each written component marks it in all rows.
+func (l *loop) views(span string, marking bool) (views []string) {
+	for i, column := range l.kernel.columns {
 		switch field := l.kernel.fields[column.name()]; {
 		case column.param.Entity:
 			views = append(views, span+".Entities()")
+		case marking && l.kernel.firstWritten(column.param) == &l.kernel.columns[i]:
+			views = append(views, fmt.Sprintf("%s.Mut(%s)", field, span))
 		case column.written:
-			views = append(views, fmt.Sprintf("%s.%s(%s)", field, mut, span))
+			views = append(views, fmt.Sprintf("%s.Unmarked(%s)", field, span))
 		default:
 			views = append(views, fmt.Sprintf("%s.Read(%s)", field, span))
 		}
