@@ -128,3 +128,25 @@ func TestInterleavingStopsAtTheRegisters(t *testing.T) {
 		}
 	}
 }
+
+func TestASumIsMaskedUnlessItMayBeMinusZero(t *testing.T) {
+	for start, want := range map[int64]Op{0: Add, -1 << 31: Select} {
+		f := rowLoop(func(b *Builder, row, pointer *Value) *Value {
+			at := Address{pointer, row, 4, 0, 1}
+			x := b.Access(Load, ir.F32, at)
+			positive := b.Op(Lt, ir.F32, b.Bits(0), x)
+			first := b.NewPhi(b.Word(start))
+			b.Region(When, &Region{Phis: []*Value{first}, Cond: []*Value{positive}}, func() { first.Args[1] = b.Float(ir.F32, 1) })
+			second := b.NewPhi(first)
+			b.Region(When, &Region{Phis: []*Value{second}, Cond: []*Value{positive}}, func() { second.Args[1] = b.Float(ir.F32, 3) })
+			b.Access(Store, ir.F32, at, b.Do(Select, positive, b.Op(Add, ir.F32, second, x), second))
+			return nil
+		})
+		MaskSums(f)
+		Walk(f.Body, func(v *Value) {
+			if v.Op == Store && v.Args[2].Op != want {
+				t.Errorf("a sum that starts with the bits %#x ends in %v, want %v", start, v.Args[2].Op, want)
+			}
+		})
+	}
+}

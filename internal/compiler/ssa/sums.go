@@ -22,19 +22,24 @@ func MaskSums(f *Func) {
 		switch {
 		case v.Op == Add && v.Type.IsFloat():
 			safe[v] = v.Type
-		case v.Op == Select:
-			safe[v] = max(safe[v.Args[1]], safe[v.Args[2]])
-		case v.Op != Phi:
+		case v.Op != Phi && v.Op != Select:
 			return
 		}
 		candidates = append(candidates, v)
 	})
-	// A Phi gets the type of the sums that read it.
-	for _, v := range candidates {
-		for _, a := range v.Args {
-			if v.Op == Add && a.Op == Phi {
-				safe[a] = v.Type
+	// A Phi or a Select gets the type of the sums that it leads to.
+	var lead func(v *Value, t ir.Type)
+	lead = func(v *Value, t ir.Type) {
+		for _, a := range v.Args[len(v.Args)-2:] {
+			if (a.Op == Phi || a.Op == Select && a.Type.Size() == t.Size()) && safe[a] == ir.None {
+				safe[a] = t
+				lead(a, t)
 			}
+		}
+	}
+	for _, v := range candidates {
+		if v.Op == Add {
+			lead(v, v.Type)
 		}
 	}
 	for changed := true; changed; {
