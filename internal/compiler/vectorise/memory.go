@@ -83,7 +83,7 @@ func (v *vectoriser) load(n *flow.Node, mask, index *value) *value {
 			if n.Width == low {
 				t = ir.I32 // the low half comes first
 			}
-			x = v.gather(t, v.address(p, v.low(index)), mask).as(inMemory(n.Type))
+			x = v.gather(t, v.address(p, v.orFirst(p, mask, v.low(index))), v.constant(ir.Bool, 1)).as(inMemory(n.Type))
 		}
 	}
 	if n.Type == ir.Bool {
@@ -107,6 +107,17 @@ func (v *vectoriser) indices(p *flow.Place) *ssa.Value {
 		return all
 	}
 	return v.Do(ssa.SMax, v.plus(all, -spare), v.Int(0))
+}
+
+// orFirst returns indices that are 0 where the mask is not set, so that all lanes can read.
+func (v *vectoriser) orFirst(p *flow.Place, mask *value, indices *ssa.Value) *ssa.Value {
+	if mask.isTrue() {
+		return indices
+	}
+	if !slices.Contains(v.filled, p) {
+		v.filled, v.stale = append(v.filled, p), true
+	}
+	return v.Do(ssa.Select, v.masks(mask, 1)[0], indices, v.Bits(0))
 }
 
 func (v *vectoriser) gather(t ir.Type, at ssa.Address, mask *value) *value {

@@ -40,6 +40,7 @@ type Loop struct {
 	fits    []*flow.Node         // must fit 32 bits in all rows, which is checked before the first
 	modests []*flow.Node         // must be within roomy, likewise
 	indexed []*flow.Place        // whose buffer must be short enough for indices of 32 bits
+	filled  []*flow.Place        // whose buffer must not be empty
 }
 
 // New returns the loop with this graph. With inPlace, its buffers may be the very same.
@@ -173,7 +174,7 @@ func (v *vectoriser) require(ok *ssa.Value) {
 	}
 }
 
-// requireSmall lets no row run unless all that the rows keep in 32 bits fits them.
+// requireSmall lets no row run unless all that the rows keep in 32 bits fits them, and idle lanes have an element to read.
 func (v *vectoriser) requireSmall(first, end *ssa.Value) {
 	for _, n := range v.fits {
 		v.boundInt32(v.inRow(n, first))
@@ -181,6 +182,9 @@ func (v *vectoriser) requireSmall(first, end *ssa.Value) {
 	}
 	for _, n := range v.modests {
 		v.Do(ssa.Bound, v.plus(v.values[n].scalar, roomy), v.Int(2*roomy))
+	}
+	for _, p := range v.filled {
+		v.Do(ssa.Bound, v.Int(0), v.indices(p))
 	}
 	for _, p := range v.indexed {
 		each, _ := p.Indices()
