@@ -85,6 +85,15 @@ func neighbours(sum []float32, lo, hi []int32, x []float32) {
 	}
 }
 
+// With a short delay the rows are too close for AVX-512, which must pass them on to AVX2.
+//
+//stoa:kernel Echo
+func echo(x, delay []float32) {
+	for i := 0; i < len(x)-len(delay); i++ {
+		x[i+len(delay)] += x[i]
+	}
+}
+
 //stoa:kernel Pull
 func pull(out, x, sources []float32) {
 	for i := range out {

@@ -143,7 +143,8 @@ func TestAssemblyDoesTheWork(t *test.T) {
 			rowsDone(stoaLookupSIMD, ramp[int32](32, -1), out, x),
 			rowsDone(stoaNeighboursSIMD, out, lo, hi, x),
 			rowsDone(stoaPullSIMD, out, x[100:], x[:32]),
-		}, []int{32, 32, 32})
+			rowsDone(stoaEchoSIMD, x[:40], out[:8]),
+		}, []int{32, 32, 32, 32})
 	})
 }
 
