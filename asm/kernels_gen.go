@@ -530,6 +530,8 @@ func Sum32(src []float32) (total float32) {
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float32
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -547,7 +549,11 @@ func Sum32(src []float32) (total float32) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
+					done, _, result := stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -558,6 +564,10 @@ func Sum32(src []float32) (total float32) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -578,6 +588,8 @@ func Sum64(src []float64) (total float64) {
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float64
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -595,7 +607,11 @@ func Sum64(src []float64) (total float64) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
+					done, _, result := stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -606,6 +622,10 @@ func Sum64(src []float64) (total float64) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -627,6 +647,8 @@ func Dot32(a []float32, b []float32) (total float32) {
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float32
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -644,7 +666,11 @@ func Dot32(a []float32, b []float32) (total float32) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
+					done, _, result := stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -655,6 +681,10 @@ func Dot32(a []float32, b []float32) (total float32) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -676,6 +706,8 @@ func Dot64(a []float64, b []float64) (total float64) {
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float64
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -693,7 +725,11 @@ func Dot64(a []float64, b []float64) (total float64) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
+					done, _, result := stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -704,6 +740,10 @@ func Dot64(a []float64, b []float64) (total float64) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break

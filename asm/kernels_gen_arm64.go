@@ -58,16 +58,16 @@ func stoaClamp32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5
 func stoaClamp64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64)
 
 //go:noescape
-func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 int64) (ret0 int, ret1 int64)
+func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 int64, ret2 float32)
 
 //go:noescape
-func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 int64) (ret0 int, ret1 int64)
+func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 int64, ret2 float64)
 
 //go:noescape
-func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 int64) (ret0 int, ret1 int64)
+func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 int64, ret2 float32)
 
 //go:noescape
-func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 int64) (ret0 int, ret1 int64)
+func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 *[16]float64, p7 int64) (ret0 int, ret1 int64, ret2 float64)
 
 //go:noescape
 func stoaMinMax32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32)

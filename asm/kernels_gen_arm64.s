@@ -8,42 +8,37 @@
 TEXT ·stoaAdd32SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4E21D400 // fadd v0.4s, v0.4s, v1.4s
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -56,49 +51,44 @@ none:
 TEXT ·stoaAdd64SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4E61D400 // fadd v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	WORD $0x4E62D421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -111,42 +101,37 @@ none:
 TEXT ·stoaSub32SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4EA1D400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -159,49 +144,44 @@ none:
 TEXT ·stoaSub64SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x4EE1D400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	WORD $0x4EE2D421 // fsub v1.2d, v1.2d, v2.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -214,42 +194,37 @@ none:
 TEXT ·stoaMul32SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC00 // fmul v0.4s, v0.4s, v1.4s
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -262,49 +237,44 @@ none:
 TEXT ·stoaMul64SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	WORD $0x6E62DC21 // fmul v1.2d, v1.2d, v2.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -317,42 +287,37 @@ none:
 TEXT ·stoaDiv32SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21FC00 // fdiv v0.4s, v0.4s, v1.4s
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -365,49 +330,44 @@ none:
 TEXT ·stoaDiv64SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
+	ADD R1, R0, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00200 // ldr q0, [x16, #0]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61FC00 // fdiv v0.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00602 // ldr q2, [x16, #16]
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800200 // str q0, [x16, #0]
 	WORD $0x6E62FC21 // fdiv v1.2d, v1.2d, v2.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+48(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -418,47 +378,42 @@ none:
 	RET
 
 TEXT ·stoaAddScaled32SIMD(SB), NOSPLIT, $0-72
-	MOVWU p6+48(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p1+8(FP), R3
-	CMP R0, R1
+	ADD R1, R0, R1
+	MOVWU p6+48(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+64(FP)
 	RET
 none:
@@ -469,55 +424,50 @@ none:
 	RET
 
 TEXT ·stoaAddScaled64SIMD(SB), NOSPLIT, $0-72
-	MOVD p6+48(FP), R16
-	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
-	MOVD p5+40(FP), R1
-	MOVD p3+24(FP), R2
-	MOVD p1+8(FP), R3
-	CMP R0, R1
+	ADD R1, R0, R1
+	MOVD p6+48(FP), R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00602 // ldr q2, [x16, #16]
 	WORD $0x6E62DC02 // fmul v2.2d, v0.2d, v2.2d
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
 	WORD $0x4E62D421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+64(FP)
 	RET
 none:
@@ -528,43 +478,38 @@ none:
 	RET
 
 TEXT ·stoaScale32SIMD(SB), NOSPLIT, $0-56
-	MOVWU p4+32(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
+	ADD R1, R0, R1
+	MOVWU p4+32(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p1+8(FP), R2
-	CMP R0, R1
+	MOVD R0, R3
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R3<<2, R2, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E21DC01 // fmul v1.4s, v0.4s, v1.4s
-	ADD R1<<2, R2, R16
+	ADD R3<<2, R2, R16
 	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R3, R3
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p3+24(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+40(FP)
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R3, R3
+	MOVD R3, ret0+40(FP)
+	ADD R3, R0, R0
 	MOVD R0, ret1+48(FP)
 	RET
 none:
@@ -575,48 +520,43 @@ none:
 	RET
 
 TEXT ·stoaScale64SIMD(SB), NOSPLIT, $0-56
-	MOVD p4+32(FP), R16
-	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
+	ADD R1, R0, R1
+	MOVD p4+32(FP), R16
+	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p1+8(FP), R2
-	CMP R0, R1
+	MOVD R0, R3
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00601 // ldr q1, [x16, #16]
 	WORD $0x6E61DC01 // fmul v1.2d, v0.2d, v1.2d
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R3, R3
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p3+24(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+40(FP)
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R3, R3
+	MOVD R3, ret0+40(FP)
+	ADD R3, R0, R0
 	MOVD R0, ret1+48(FP)
 	RET
 none:
@@ -627,46 +567,41 @@ none:
 	RET
 
 TEXT ·stoaClamp32SIMD(SB), NOSPLIT, $0-56
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVWU p5+36(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
-	MOVD p3+24(FP), R0
-	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R2
-	CMP R0, R2
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
 	MOVD p1+8(FP), R2
-	CMP R0, R1
+	MOVD R0, R3
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R3<<2, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E22F402 // fmax v2.4s, v0.4s, v2.4s
 	WORD $0x4EA2F422 // fmin v2.4s, v1.4s, v2.4s
-	ADD R1<<2, R2, R16
+	ADD R3<<2, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R3, R3
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p3+24(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+40(FP)
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R3, R3
+	MOVD R3, ret0+40(FP)
+	ADD R3, R0, R0
 	MOVD R0, ret1+48(FP)
 	RET
 none:
@@ -677,52 +612,47 @@ none:
 	RET
 
 TEXT ·stoaClamp64SIMD(SB), NOSPLIT, $0-64
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVD p4+32(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p5+40(FP), R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p3+24(FP), R0
-	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R2
-	CMP R0, R2
-	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
 	MOVD p1+8(FP), R2
-	CMP R0, R1
+	MOVD R0, R3
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E62F402 // fmax v2.2d, v0.2d, v2.2d
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00603 // ldr q3, [x16, #16]
 	WORD $0x4E63F403 // fmax v3.2d, v0.2d, v3.2d
 	WORD $0x4EE2F422 // fmin v2.2d, v1.2d, v2.2d
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
 	WORD $0x4EE3F423 // fmin v3.2d, v1.2d, v3.2d
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3D800603 // str q3, [x16, #16]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R3, R3
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p3+24(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R3, R3
+	MOVD R3, ret0+48(FP)
+	ADD R3, R0, R0
 	MOVD R0, ret1+56(FP)
 	RET
 none:
@@ -732,408 +662,391 @@ none:
 	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-56
-	MOVD p4+32(FP), R0
+TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-68
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p4+32(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00000 // ldr q0, [x0, #0]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00401 // ldr q1, [x0, #16]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00802 // ldr q2, [x0, #32]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00C03 // ldr q3, [x0, #48]
 	AND $-4, R1, R1
-	MOVD p4+32(FP), R0
-	ADD R1, R0, R0
-	MOVD p4+32(FP), R1
+	ADD R1, R0, R1
+	MOVD p3+24(FP), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC00841 // ldr q1, [x2, #32]
+	WORD $0x3DC00442 // ldr q2, [x2, #16]
+	WORD $0x3DC00043 // ldr q3, [x2, #0]
 	MOVD p1+8(FP), R2
-	CMP R0, R1
+	MOVD R0, R3
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R3<<2, R2, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	WORD $0x4E24D404 // fadd v4.4s, v0.4s, v4.4s
-	ADD $4, R1, R1
-	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4EA41C83 // orr v3.16b, v4.16b, v4.16b
-	CMP R0, R1
+	WORD $0x4E24D464 // fadd v4.4s, v3.4s, v4.4s
+	ADD $4, R3, R3
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4EA41C80 // orr v0.16b, v4.16b, v4.16b
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p4+32(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+40(FP)
-	MOVD p4+32(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+48(FP)
-	AND $15, R1, R0
-	MOVD p3+24(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p3+24(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD $8, R1, R0
-	AND $15, R0, R0
-	MOVD p3+24(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1<<2, R0, R16
+	SUB R0, R3, R3
+	MOVD R3, ret0+48(FP)
+	ADD R3, R0, R0
+	MOVD R0, ret1+56(FP)
+	AND $15, R3, R0
+	MOVD p4+32(FP), R1
+	ADD R0<<2, R1, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD $4, R3, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $8, R3, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $12, R3, R3
+	AND $15, R3, R3
+	ADD R3<<2, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x4E23D421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4E22D400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x9E660030 // fmov x16, d1
+	MOVW R16, ret2+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+40(FP)
-	MOVD p4+32(FP), R16
-	MOVD R16, ret1+48(FP)
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
+	MOVW $0, R16
+	MOVW R16, ret2+64(FP)
 	RET
 
-TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-56
-	MOVD p4+32(FP), R0
+TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-72
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p4+32(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00000 // ldr q0, [x0, #0]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00401 // ldr q1, [x0, #16]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00802 // ldr q2, [x0, #32]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC00C03 // ldr q3, [x0, #48]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC01004 // ldr q4, [x0, #64]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC01405 // ldr q5, [x0, #80]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC01806 // ldr q6, [x0, #96]
-	MOVD p3+24(FP), R0
-	WORD $0x3DC01C07 // ldr q7, [x0, #112]
 	AND $-4, R1, R1
-	MOVD p4+32(FP), R0
-	ADD R1, R0, R0
-	MOVD p4+32(FP), R1
+	ADD R1, R0, R1
+	MOVD p3+24(FP), R2
+	WORD $0x3DC01840 // ldr q0, [x2, #96]
+	WORD $0x3DC01C41 // ldr q1, [x2, #112]
+	WORD $0x3DC01042 // ldr q2, [x2, #64]
+	WORD $0x3DC01443 // ldr q3, [x2, #80]
+	WORD $0x3DC00844 // ldr q4, [x2, #32]
+	WORD $0x3DC00C45 // ldr q5, [x2, #48]
+	WORD $0x3DC00046 // ldr q6, [x2, #0]
+	WORD $0x3DC00447 // ldr q7, [x2, #16]
 	MOVD p1+8(FP), R2
-	CMP R0, R1
+	MOVD R0, R3
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x4E68D408 // fadd v8.2d, v0.2d, v8.2d
-	ADD R1<<3, R2, R16
+	WORD $0x4E68D4C8 // fadd v8.2d, v6.2d, v8.2d
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00609 // ldr q9, [x16, #16]
-	WORD $0x4E69D429 // fadd v9.2d, v1.2d, v9.2d
-	ADD $4, R1, R1
-	WORD $0x4EA21C40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
-	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
-	CMP R0, R1
+	WORD $0x4E69D4E9 // fadd v9.2d, v7.2d, v9.2d
+	ADD $4, R3, R3
+	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4EA81D00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EA91D21 // orr v1.16b, v9.16b, v9.16b
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p4+32(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+40(FP)
-	MOVD p4+32(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+48(FP)
-	AND $15, R1, R0
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800603 // str q3, [x16, #16]
-	ADD $8, R1, R0
-	AND $15, R0, R0
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	MOVD p3+24(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1<<3, R0, R16
+	SUB R0, R3, R3
+	MOVD R3, ret0+48(FP)
+	ADD R3, R0, R0
+	MOVD R0, ret1+56(FP)
+	AND $15, R3, R0
+	MOVD p4+32(FP), R1
+	ADD R0<<3, R1, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
-	MOVD p3+24(FP), R0
-	ADD R1<<3, R0, R16
+	ADD R0<<3, R1, R16
 	WORD $0x3D800607 // str q7, [x16, #16]
+	ADD $4, R3, R0
+	AND $15, R0, R0
+	ADD R0<<3, R1, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	ADD $8, R3, R0
+	AND $15, R0, R0
+	ADD R0<<3, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $12, R3, R3
+	AND $15, R3, R3
+	ADD R3<<3, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	ADD R3<<3, R1, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x4E66D442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4E67D463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4E64D400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4E65D421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E63D442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x9E660050 // fmov x16, d2
+	MOVD R16, ret2+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+40(FP)
-	MOVD p4+32(FP), R16
-	MOVD R16, ret1+48(FP)
+	MOVD R16, ret0+48(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret1+56(FP)
+	MOVD $0, R16
+	MOVD R16, ret2+64(FP)
 	RET
 
-TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-72
-	MOVD p6+48(FP), R0
+TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-84
+	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p6+48(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00000 // ldr q0, [x0, #0]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00401 // ldr q1, [x0, #16]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00802 // ldr q2, [x0, #32]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00C03 // ldr q3, [x0, #48]
 	AND $-4, R1, R1
-	MOVD p6+48(FP), R0
-	ADD R1, R0, R0
-	MOVD p6+48(FP), R1
+	ADD R1, R0, R1
+	MOVD p5+40(FP), R2
+	WORD $0x3DC00C40 // ldr q0, [x2, #48]
+	WORD $0x3DC00841 // ldr q1, [x2, #32]
+	WORD $0x3DC00442 // ldr q2, [x2, #16]
+	WORD $0x3DC00043 // ldr q3, [x2, #0]
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
 	WORD $0x6E25DC84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4E24D404 // fadd v4.4s, v0.4s, v4.4s
-	ADD $4, R1, R1
-	WORD $0x4EA11C20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x4EA21C41 // orr v1.16b, v2.16b, v2.16b
-	WORD $0x4EA31C62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4EA41C83 // orr v3.16b, v4.16b, v4.16b
-	CMP R0, R1
+	WORD $0x4E24D464 // fadd v4.4s, v3.4s, v4.4s
+	ADD $4, R4, R4
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4EA01C01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4EA41C80 // orr v0.16b, v4.16b, v4.16b
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p6+48(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p6+48(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+64(FP)
-	AND $15, R1, R0
-	MOVD p5+40(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p5+40(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
-	ADD $8, R1, R0
-	AND $15, R0, R0
-	MOVD p5+40(FP), R2
-	ADD R0<<2, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1<<2, R0, R16
+	SUB R0, R4, R4
+	MOVD R4, ret0+64(FP)
+	ADD R4, R0, R0
+	MOVD R0, ret1+72(FP)
+	AND $15, R4, R0
+	MOVD p6+48(FP), R1
+	ADD R0<<2, R1, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD $4, R4, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD $8, R4, R0
+	AND $15, R0, R0
+	ADD R0<<2, R1, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $12, R4, R4
+	AND $15, R4, R4
+	ADD R4<<2, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	WORD $0x4E23D421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4E22D400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
+	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x9E660030 // fmov x16, d1
+	MOVW R16, ret2+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p6+48(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+64(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret1+72(FP)
+	MOVW $0, R16
+	MOVW R16, ret2+80(FP)
 	RET
 
-TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-72
-	MOVD p6+48(FP), R0
+TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-88
+	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p6+48(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00000 // ldr q0, [x0, #0]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00401 // ldr q1, [x0, #16]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00802 // ldr q2, [x0, #32]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC00C03 // ldr q3, [x0, #48]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC01004 // ldr q4, [x0, #64]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC01405 // ldr q5, [x0, #80]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC01806 // ldr q6, [x0, #96]
-	MOVD p5+40(FP), R0
-	WORD $0x3DC01C07 // ldr q7, [x0, #112]
 	AND $-4, R1, R1
-	MOVD p6+48(FP), R0
-	ADD R1, R0, R0
-	MOVD p6+48(FP), R1
+	ADD R1, R0, R1
+	MOVD p5+40(FP), R2
+	WORD $0x3DC01840 // ldr q0, [x2, #96]
+	WORD $0x3DC01C41 // ldr q1, [x2, #112]
+	WORD $0x3DC01042 // ldr q2, [x2, #64]
+	WORD $0x3DC01443 // ldr q3, [x2, #80]
+	WORD $0x3DC00844 // ldr q4, [x2, #32]
+	WORD $0x3DC00C45 // ldr q5, [x2, #48]
+	WORD $0x3DC00046 // ldr q6, [x2, #0]
+	WORD $0x3DC00447 // ldr q7, [x2, #16]
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
 	WORD $0x6E69DD08 // fmul v8.2d, v8.2d, v9.2d
-	ADD R1<<3, R2, R16
+	ADD R4<<3, R2, R16
 	WORD $0x3DC00609 // ldr q9, [x16, #16]
-	ADD R1<<3, R3, R16
+	ADD R4<<3, R3, R16
 	WORD $0x3DC0060A // ldr q10, [x16, #16]
 	WORD $0x6E6ADD29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x4E68D408 // fadd v8.2d, v0.2d, v8.2d
-	WORD $0x4E69D429 // fadd v9.2d, v1.2d, v9.2d
-	ADD $4, R1, R1
-	WORD $0x4EA21C40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
-	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4EA91D27 // orr v7.16b, v9.16b, v9.16b
-	CMP R0, R1
+	WORD $0x4E68D4C8 // fadd v8.2d, v6.2d, v8.2d
+	WORD $0x4E69D4E9 // fadd v9.2d, v7.2d, v9.2d
+	ADD $4, R4, R4
+	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4EA81D00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EA91D21 // orr v1.16b, v9.16b, v9.16b
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p6+48(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p6+48(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+64(FP)
-	AND $15, R1, R0
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800200 // str q0, [x16, #0]
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800601 // str q1, [x16, #16]
-	ADD $4, R1, R0
-	AND $15, R0, R0
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800603 // str q3, [x16, #16]
-	ADD $8, R1, R0
-	AND $15, R0, R0
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800204 // str q4, [x16, #0]
-	MOVD p5+40(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800605 // str q5, [x16, #16]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1<<3, R0, R16
+	SUB R0, R4, R4
+	MOVD R4, ret0+64(FP)
+	ADD R4, R0, R0
+	MOVD R0, ret1+72(FP)
+	AND $15, R4, R0
+	MOVD p6+48(FP), R1
+	ADD R0<<3, R1, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
-	MOVD p5+40(FP), R0
-	ADD R1<<3, R0, R16
+	ADD R0<<3, R1, R16
 	WORD $0x3D800607 // str q7, [x16, #16]
+	ADD $4, R4, R0
+	AND $15, R0, R0
+	ADD R0<<3, R1, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	ADD $8, R4, R0
+	AND $15, R0, R0
+	ADD R0<<3, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $12, R4, R4
+	AND $15, R4, R4
+	ADD R4<<3, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	ADD R4<<3, R1, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x4E66D442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4E67D463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4E64D400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4E65D421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E63D442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x9E660050 // fmov x16, d2
+	MOVD R16, ret2+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p6+48(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+64(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret1+72(FP)
+	MOVD $0, R16
+	MOVD R16, ret2+80(FP)
 	RET
 
 TEXT ·stoaMinMax32SIMD(SB), NOSPLIT, $0-64
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVWU p5+36(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
-	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD R0, R3
 	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
 	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
-	MOVD p1+8(FP), R2
-	CMP R0, R1
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R3<<2, R2, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
 	WORD $0x4EA4F442 // fmin v2.4s, v2.4s, v4.4s
 	WORD $0x4E24F463 // fmax v3.4s, v3.4s, v4.4s
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R3, R3
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p3+24(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+40(FP)
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R3, R3
+	MOVD R3, ret0+40(FP)
+	ADD R3, R0, R0
 	MOVD R0, ret1+48(FP)
 	WORD $0x6E024044 // ext v4.16b, v2.16b, v2.16b, #8
 	WORD $0x4EA4F442 // fmin v2.4s, v2.4s, v4.4s
@@ -1164,50 +1077,45 @@ none:
 TEXT ·stoaMinMax64SIMD(SB), NOSPLIT, $0-80
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
 	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p3+24(FP), R2
-	CMP R0, R2
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
-	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVD p4+32(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p5+40(FP), R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	AND $-4, R1, R1
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
-	MOVD p3+24(FP), R1
+	MOVD p1+8(FP), R2
+	MOVD R0, R3
 	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
 	WORD $0x4EA01C03 // orr v3.16b, v0.16b, v0.16b
 	WORD $0x4EA11C24 // orr v4.16b, v1.16b, v1.16b
 	WORD $0x4EA11C25 // orr v5.16b, v1.16b, v1.16b
-	MOVD p1+8(FP), R2
-	CMP R0, R1
+	CMP R1, R3
 	BGE done
 rows:
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
 	WORD $0x4EE6F442 // fmin v2.2d, v2.2d, v6.2d
-	ADD R1<<3, R2, R16
+	ADD R3<<3, R2, R16
 	WORD $0x3DC00607 // ldr q7, [x16, #16]
 	WORD $0x4EE7F463 // fmin v3.2d, v3.2d, v7.2d
 	WORD $0x4E66F484 // fmax v4.2d, v4.2d, v6.2d
 	WORD $0x4E67F4A5 // fmax v5.2d, v5.2d, v7.2d
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R3, R3
+	CMP R1, R3
 	BLT rows
 done:
-	MOVD p3+24(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+48(FP)
-	MOVD p3+24(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R3, R3
+	MOVD R3, ret0+48(FP)
+	ADD R3, R0, R0
 	MOVD R0, ret1+56(FP)
 	WORD $0x4EE3F442 // fmin v2.2d, v2.2d, v3.2d
 	WORD $0x6E024043 // ext v3.16b, v2.16b, v2.16b, #8

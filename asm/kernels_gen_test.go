@@ -728,8 +728,8 @@ func TestKernelSum32(t *testing.T) {
 	}})
 }
 
-func stoaSum32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaSum32SIMD(p0, p1, p2, p3, p4)
+func stoaSum32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 int64, ret2 float32) {
+	ret0, ret1, ret2 = stoaSum32SIMD(p0, p1, p2, p3, p4, p5)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -743,6 +743,8 @@ func stoaSum32Metered(src []float32) (total float32) {
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float32
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -760,7 +762,11 @@ func stoaSum32Metered(src []float32) (total float32) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
+					done, _, result := stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -771,6 +777,10 @@ func stoaSum32Metered(src []float32) (total float32) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -790,8 +800,8 @@ func TestKernelSum64(t *testing.T) {
 	}})
 }
 
-func stoaSum64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaSum64SIMD(p0, p1, p2, p3, p4)
+func stoaSum64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 int64, ret2 float64) {
+	ret0, ret1, ret2 = stoaSum64SIMD(p0, p1, p2, p3, p4, p5)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -805,6 +815,8 @@ func stoaSum64Metered(src []float64) (total float64) {
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float64
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -822,7 +834,11 @@ func stoaSum64Metered(src []float64) (total float64) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), &partial.Partials, int64(row))
+					done, _, result := stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -833,6 +849,10 @@ func stoaSum64Metered(src []float64) (total float64) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -852,8 +872,8 @@ func TestKernelDot32(t *testing.T) {
 	}})
 }
 
-func stoaDot32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDot32SIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaDot32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 int64, ret2 float32) {
+	ret0, ret1, ret2 = stoaDot32SIMD(p0, p1, p2, p3, p4, p5, p6, p7)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -868,6 +888,8 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float32
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -885,7 +907,11 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
+					done, _, result := stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -896,6 +922,10 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -915,8 +945,8 @@ func TestKernelDot64(t *testing.T) {
 	}})
 }
 
-func stoaDot64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDot64SIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaDot64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 *[16]float64, p7 int64) (ret0 int, ret1 int64, ret2 float64) {
+	ret0, ret1, ret2 = stoaDot64SIMD(p0, p1, p2, p3, p4, p5, p6, p7)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -931,6 +961,8 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float64
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -948,7 +980,11 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), &partial.Partials, int64(row))
+					done, _, result := stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -959,6 +995,10 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					total = before + fold
+					break
+				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break

@@ -18,7 +18,16 @@ var stoaBounce_vY = core.FieldOf[float32](Vel, "Y")
 
 // Bounce runs bounce on each row of s, at the active level.
 func Bounce(s core.Span, floor float32) {
-	stoaBounceColumns(stoaBounce_pY.Mut(s), stoaBounce_vY.Mut(s), floor)
+	all, full := s.Unmask()
+	if stoaBounce_pY.Tracked(all) || stoaBounce_vY.Tracked(all) {
+		stoaBounceTracked(s, floor)
+		return
+	}
+	if !full {
+		stoaBounceMasked(s, floor)
+		return
+	}
+	stoaBounceColumns(stoaBounce_pY.Mut(all), stoaBounce_vY.Mut(all), floor)
 }
 
 // stoaBounceColumns is [Bounce] on the columns themselves.
@@ -60,6 +69,144 @@ func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 			}
 		}(&pRow, &vRow, floor)
 		pYs[row] = pRow.Y
+		vYs[row] = vRow.Y
+	}
+}
+
+// stoaBounceMasked is [Bounce] on the rows of a mask.
+func stoaBounceMasked(s core.Span, floor float32) {
+	all, _ := s.Unmask()
+	pYs := stoaBounce_pY.Unmarked(all)
+	vYs := stoaBounce_vY.Unmarked(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	stoaBounceMaskedColumns(pYs, vYs, active, floor)
+}
+
+// stoaBounceMaskedColumns is [stoaBounceMasked] on the columns themselves.
+func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.Y = vYs[row]
+		func(p *Position, v *Velocity, floor float32) {
+			if p.Y < floor {
+				p.Y, v.Y = floor, float32(-v.Y*0.5)
+			}
+		}(&pRow, &vRow, floor)
+		pYs[row] = pRow.Y
+		vYs[row] = vRow.Y
+	}
+}
+
+// stoaBounceTracked is [Bounce] on the rows of a mask.
+func stoaBounceTracked(s core.Span, floor float32) {
+	all, _ := s.Unmask()
+	pYs := stoaBounce_pY.Unmarked(all)
+	vYs := stoaBounce_vY.Unmarked(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	pWritten, loan2 := kernelrt.NewMask(s.Len())
+	defer loan2.End()
+	vWritten, loan3 := kernelrt.NewMask(s.Len())
+	defer loan3.End()
+	s.AppendMask(active[:0])
+	defer stoaBounce_pY.MarkChanged(all, pWritten)
+	defer stoaBounce_vY.MarkChanged(all, vWritten)
+	stoaBounceTrackedColumns(pYs, vYs, active, pWritten, vWritten, floor)
+}
+
+// stoaBounceTrackedColumns is [stoaBounceTracked] on the columns themselves.
+func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask, pWritten kernelrt.Mask, vWritten kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	_ = pWritten[kernelrt.MaskWords(rows)-1]
+	_ = vWritten[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pWatch := kernelrt.NewWatch(&pRow)
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vWatch := kernelrt.NewWatch(&vRow)
+		vRow.Y = vYs[row]
+		func(p *Position, v *Velocity, floor float32) {
+			if p.Y < floor {
+				kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
+			}
+		}(&pRow, &vRow, floor)
+		if pWatch.Written {
+			pWritten.Set(row)
+		}
+		pYs[row] = pRow.Y
+		if vWatch.Written {
+			vWritten.Set(row)
+		}
 		vYs[row] = vRow.Y
 	}
 }

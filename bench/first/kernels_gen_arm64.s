@@ -6,56 +6,51 @@
 #include "textflag.h"
 
 TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-72
-	MOVWU p6+48(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p5+40(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	ADD R1, R0, R1
+	MOVWU p6+48(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD p5+40(FP), R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	CMP R0, R1
+	MOVD R0, R4
+	CMP R1, R4
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
 	WORD $0x6EA3E404 // fcmgt v4.4s, v0.4s, v3.4s
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	WORD $0x6E221CA6 // eor v6.16b, v5.16b, v2.16b
-	WORD $0x6E21DCC6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x6E211CA6 // eor v6.16b, v5.16b, v1.16b
+	WORD $0x6E22DCC6 // fmul v6.4s, v6.4s, v2.4s
 	WORD $0x6EA41C03 // bit v3.16b, v0.16b, v4.16b
-	ADD R1<<2, R2, R16
+	ADD R4<<2, R2, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
 	WORD $0x6E651CC4 // bsl v4.16b, v6.16b, v5.16b
-	ADD R1<<2, R3, R16
+	ADD R4<<2, R3, R16
 	WORD $0x3D800204 // str q4, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R4, R4
+	CMP R1, R4
 	BLT rows
 done:
-	MOVD p5+40(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+56(FP)
-	MOVD p5+40(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R4, R4
+	MOVD R4, ret0+56(FP)
+	ADD R4, R0, R0
 	MOVD R0, ret1+64(FP)
 	RET
 none:
@@ -63,4 +58,181 @@ none:
 	MOVD R16, ret0+56(FP)
 	MOVD p5+40(FP), R16
 	MOVD R16, ret1+64(FP)
+	RET
+
+TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-88
+	MOVD p7+56(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVWU p8+64(FP), R16
+	WORD $0x4E040E02 // dup v2.4s, w16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	WORD $0x6F00E405 // movi v5.2d, #0
+	MOVD R0, R5
+	CMP R1, R5
+	BGE done
+rows:
+	AND $7, R5, R6
+	WORD $0x4E040CC6 // dup v6.4s, w6
+	WORD $0x6EA06CC6 // umin v6.4s, v6.4s, v0.4s
+	WORD $0x6EA684A6 // sub v6.4s, v5.4s, v6.4s
+	LSR $3, R5, R6
+	ADD R6<<0, R4, R16
+	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
+	WORD $0x6EA644E7 // ushl v7.4s, v7.4s, v6.4s
+	WORD $0x4E271C27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x6EA78C27 // cmeq v7.4s, v1.4s, v7.4s
+	ADD R5<<2, R2, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x6EA6E448 // fcmgt v8.4s, v2.4s, v6.4s
+	ADD R5<<2, R3, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x6E231D2A // eor v10.16b, v9.16b, v3.16b
+	WORD $0x6E24DD4A // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x4E281CE7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x6EA71C46 // bit v6.16b, v2.16b, v7.16b
+	ADD R5<<2, R2, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	WORD $0x6E691D47 // bsl v7.16b, v10.16b, v9.16b
+	ADD R5<<2, R3, R16
+	WORD $0x3D800207 // str q7, [x16, #0]
+	ADD $4, R5, R5
+	CMP R1, R5
+	BLT rows
+done:
+	SUB R0, R5, R5
+	MOVD R5, ret0+72(FP)
+	ADD R5, R0, R0
+	MOVD R0, ret1+80(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+72(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret1+80(FP)
+	RET
+
+TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-120
+	MOVD p11+88(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVWU p12+96(FP), R16
+	WORD $0x4E040E02 // dup v2.4s, w16
+	MOVD $0x8000000080000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p1+8(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD $4, R7
+	WORD $0x6F00E405 // movi v5.2d, #0
+	MOVD R0, R8
+	CMP R1, R8
+	BGE done
+rows:
+	AND $7, R8, R9
+	WORD $0x4E040D26 // dup v6.4s, w9
+	WORD $0x6EA06CC6 // umin v6.4s, v6.4s, v0.4s
+	WORD $0x6EA684A6 // sub v6.4s, v5.4s, v6.4s
+	LSR $3, R8, R9
+	ADD R9<<0, R4, R16
+	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
+	WORD $0x6EA644E7 // ushl v7.4s, v7.4s, v6.4s
+	WORD $0x4E271C27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x6EA78C27 // cmeq v7.4s, v1.4s, v7.4s
+	ADD R8<<2, R2, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x6EA6E448 // fcmgt v8.4s, v2.4s, v6.4s
+	WORD $0x4E281CE7 // and v7.16b, v7.16b, v8.16b
+	ADD R8<<2, R3, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end2
+	WORD $0x6E231D09 // eor v9.16b, v8.16b, v3.16b
+	WORD $0x6E24DD29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x4EA71CEA // orr v10.16b, v7.16b, v7.16b
+	WORD $0x6E661C4A // bsl v10.16b, v2.16b, v6.16b
+	ADD R8<<2, R2, R16
+	WORD $0x3D80020A // str q10, [x16, #0]
+	WORD $0x6EE71D09 // bif v9.16b, v8.16b, v7.16b
+	ADD R8<<2, R3, R16
+	WORD $0x3D800209 // str q9, [x16, #0]
+	WORD $0x6F2104FF // ushr v31.4s, v7.4s, #31
+	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
+	WORD $0x0E043FEA // umov w10, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<2, R10, R10
+	ADD R9<<0, R5, R16
+	MOVBU 0(R16), R11
+	AND R7, R8, R12
+	LSL $4, R10, R13
+	ORR R13, R11, R11
+	CMP $0, R12
+	CSEL NE, R11, R10, R11
+	ADD R9<<0, R5, R16
+	MOVB R11, 0(R16)
+	ADD R9<<0, R6, R16
+	MOVBU 0(R16), R11
+	ORR R11, R13, R13
+	CMP $0, R12
+	CSEL NE, R13, R10, R12
+	ADD R9<<0, R6, R16
+	MOVB R12, 0(R16)
+end2:
+	ADD $4, R8, R8
+	CMP R1, R8
+	BLT rows
+done:
+	SUB R0, R8, R8
+	MOVD R8, ret0+104(FP)
+	ADD R8, R0, R0
+	MOVD R0, ret1+112(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+104(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+112(FP)
 	RET

@@ -69,3 +69,139 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 		vYs[row] = vRow.Y
 	}
 }
+
+func TestKernelBounceMasked(t *testing.T) {
+	kerneltest.Check(t, stoaBounceMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Bounce", Params: []string{"p.Y", "v.Y", "(mask)", "floor"}, Matched: []int{0, 1},
+		Loops: 1, Copy: stoaBounceMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaBounceMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaBounceMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaBounceMaskedMetered is [Bounce] on the columns themselves.
+func stoaBounceMaskedMetered(pYs []float32, vYs []float32, active kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vRow.Y = vYs[row]
+		func(p *Position, v *Velocity, floor float32) {
+			if p.Y < floor {
+				p.Y, v.Y = floor, float32(-v.Y*0.5)
+			}
+		}(&pRow, &vRow, floor)
+		pYs[row] = pRow.Y
+		vYs[row] = vRow.Y
+	}
+}
+
+func TestKernelBounceTracked(t *testing.T) {
+	kerneltest.Check(t, stoaBounceTrackedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "Bounce", Params: []string{"p.Y", "v.Y", "(mask)", "(rows that write p)", "(rows that write v)", "floor"}, Matched: []int{0, 1},
+		Loops: 1, Copy: stoaBounceTrackedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaBounceTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaBounceTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaBounceTrackedMetered is [Bounce] on the columns themselves.
+func stoaBounceTrackedMetered(pYs []float32, vYs []float32, active kernelrt.Mask, pWritten kernelrt.Mask, vWritten kernelrt.Mask, floor float32) {
+	rows := len(pYs)
+	vYs = vYs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	_ = pWritten[kernelrt.MaskWords(rows)-1]
+	_ = vWritten[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow Position
+		pWatch := kernelrt.NewWatch(&pRow)
+		pRow.Y = pYs[row]
+		var vRow Velocity
+		vWatch := kernelrt.NewWatch(&vRow)
+		vRow.Y = vYs[row]
+		func(p *Position, v *Velocity, floor float32) {
+			if p.Y < floor {
+				kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
+			}
+		}(&pRow, &vRow, floor)
+		if pWatch.Written {
+			pWritten.Set(row)
+		}
+		pYs[row] = pRow.Y
+		if vWatch.Written {
+			vWritten.Set(row)
+		}
+		vYs[row] = vRow.Y
+	}
+}

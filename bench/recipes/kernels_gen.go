@@ -334,8 +334,6 @@ func stoaBounceMasked(s core.Span, floor float32) {
 	active, loan := kernelrt.NewMask(s.Len())
 	defer loan.End()
 	s.AppendMask(active[:0])
-	defer stoaBounce_pY.MarkChanged(all, active)
-	defer stoaBounce_vY.MarkChanged(all, active)
 	stoaBounceMaskedColumns(pYs, vYs, mRestitutions, active, floor)
 }
 
@@ -487,7 +485,7 @@ func Drift(s core.Span, dt float32) {
 		stoaDriftMasked(s, dt)
 		return
 	}
-	stoaDriftColumns(stoaDrift_pX.Mut(all), stoaDrift_pY.Mut(all), stoaDrift_vX.Read(all), stoaDrift_vY.Read(all), dt)
+	stoaDriftColumns(stoaDrift_pX.Mut(all), stoaDrift_pY.Unmarked(all), stoaDrift_vX.Read(all), stoaDrift_vY.Read(all), dt)
 }
 
 // stoaDriftColumns is [Drift] on the columns themselves.

@@ -13,229 +13,96 @@ import (
 // stoaVector reports whether assembly may run now.
 func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.AVX2) }
 
+var stoaHasAVX512 = kernelrt.SwitchFor(kernelrt.AVX512)
+
 // Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
-func stoaIntegrateSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaIntegrateSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaIntegrateSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
 
-func stoaIntegrateSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaIntegrateSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6); ret0 > 0 {
-			return
-		}
-	}
-	return stoaIntegrateSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6)
-}
-
 //go:noescape
-func stoaHistogramSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int, ret1 int64)
+func stoaHistogramSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaHistogramSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int, ret1 int64)
 
-func stoaHistogramSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaHistogramSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7); ret0 > 0 {
-			return
-		}
-	}
-	return stoaHistogramSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7)
-}
-
 //go:noescape
-func stoaDiffuseSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaDiffuseSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaDiffuseSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
-func stoaDiffuseSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaDiffuseSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8); ret0 > 0 {
-			return
-		}
-	}
-	return stoaDiffuseSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8)
-}
-
 //go:noescape
-func stoaDensity32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 int64, ret2 float32)
+func stoaDensity32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 int64, ret2 float32)
 
 //go:noescape
 func stoaDensity32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 int64, ret2 float32)
 
-func stoaDensity32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 int64, ret2 float32) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1, ret2 = stoaDensity32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11); ret0 > 0 {
-			return
-		}
-	}
-	return stoaDensity32SIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
-}
-
 //go:noescape
-func stoaDensity64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 int64, ret2 float64)
+func stoaDensity64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 int64, ret2 float64)
 
 //go:noescape
 func stoaDensity64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 int64, ret2 float64)
 
-func stoaDensity64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 int64, ret2 float64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1, ret2 = stoaDensity64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11); ret0 > 0 {
-			return
-		}
-	}
-	return stoaDensity64SIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
-}
-
 //go:noescape
-func stoaBounceSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaBounceSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
-func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaBounceSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8); ret0 > 0 {
-			return
-		}
-	}
-	return stoaBounceSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8)
-}
-
 //go:noescape
-func stoaBounceMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
+func stoaBounceMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaBounceMaskedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
 
-func stoaBounceMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaBounceMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10); ret0 > 0 {
-			return
-		}
-	}
-	return stoaBounceMaskedSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
-}
-
 //go:noescape
-func stoaBounceTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64)
+func stoaBounceTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaBounceTrackedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64)
 
-func stoaBounceTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaBounceTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14); ret0 > 0 {
-			return
-		}
-	}
-	return stoaBounceTrackedSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
-}
-
 //go:noescape
-func stoaDriftSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
+func stoaDriftSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaDriftSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
 
-func stoaDriftSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaDriftSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10); ret0 > 0 {
-			return
-		}
-	}
-	return stoaDriftSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
-}
-
 //go:noescape
-func stoaDriftMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64)
+func stoaDriftMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaDriftMaskedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64)
 
-func stoaDriftMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaDriftMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12); ret0 > 0 {
-			return
-		}
-	}
-	return stoaDriftMaskedSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
-}
-
 //go:noescape
-func stoaEnergySIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaEnergySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64) (ret0 int, ret1 int64, ret2 float32)
 
 //go:noescape
 func stoaEnergySIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64) (ret0 int, ret1 int64, ret2 float32)
 
-func stoaEnergySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64) (ret0 int, ret1 int64, ret2 float32) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1, ret2 = stoaEnergySIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9); ret0 > 0 {
-			return
-		}
-	}
-	return stoaEnergySIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
-}
-
 //go:noescape
-func stoaEnergyMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 *[16]float32, p10 *[16]float32, p11 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaEnergyMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 *[16]float32, p10 *[16]float32, p11 int64) (ret0 int, ret1 int64, ret2 float32)
 
 //go:noescape
 func stoaEnergyMaskedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 *[16]float32, p10 *[16]float32, p11 int64) (ret0 int, ret1 int64, ret2 float32)
 
-func stoaEnergyMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 *[16]float32, p10 *[16]float32, p11 int64) (ret0 int, ret1 int64, ret2 float32) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1, ret2 = stoaEnergyMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11); ret0 > 0 {
-			return
-		}
-	}
-	return stoaEnergyMaskedSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
-}
-
 //go:noescape
-func stoaEscapedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaEscapedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaEscapedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
 
-func stoaEscapedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaEscapedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6); ret0 > 0 {
-			return
-		}
-	}
-	return stoaEscapedSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6)
-}
-
 //go:noescape
-func stoaEscapedMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaEscapedMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaEscapedMaskedSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
-func stoaEscapedMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaEscapedMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8); ret0 > 0 {
-			return
-		}
-	}
-	return stoaEscapedMaskedSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7, p8)
-}
-
 //go:noescape
-func stoaDepositSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64)
+func stoaDepositSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoaDepositSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64)
-
-func stoaDepositSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64) {
-	if kernelrt.Has(kernelrt.AVX512) {
-		if ret0, ret1 = stoaDepositSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7); ret0 > 0 {
-			return
-		}
-	}
-	return stoaDepositSIMD_AVX2(p0, p1, p2, p3, p4, p5, p6, p7)
-}

@@ -284,6 +284,10 @@ TEXT ·stoaDensity32SIMD(SB), NOSPLIT, $0-116
 	MOVD $2147483647, R5
 	CMP R5, R1
 	BHS none
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
 	CMP R5, R3
 	BHS none
 	CMP R5, R4
@@ -433,6 +437,10 @@ TEXT ·stoaDensity64SIMD(SB), NOSPLIT, $0-120
 	MOVD $2147483647, R5
 	CMP R5, R1
 	BHS none
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
 	CMP R5, R3
 	BHS none
 	CMP R5, R4

@@ -22,7 +22,12 @@ var stoasteerAll_n = core.FieldOf[company](seen, "")
 
 // steerAll runs steer on each row of s2, at the active level.
 func steerAll(s2 core.Span, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-	stoasteerAllColumns(stoasteerAll_pX.Read(s2), stoasteerAll_pY.Read(s2), stoasteerAll_vX.Mut(s2), stoasteerAll_vY.Mut(s2), stoasteerAll_n.Mut(s2), s, start, x, y, vx, vy)
+	all, full := s2.Unmask()
+	if !full {
+		stoasteerAllMasked(s2, s, start, x, y, vx, vy)
+		return
+	}
+	stoasteerAllColumns(stoasteerAll_pX.Read(all), stoasteerAll_pY.Read(all), stoasteerAll_vX.Mut(all), stoasteerAll_vY.Unmarked(all), stoasteerAll_n.Mut(all), s, start, x, y, vx, vy)
 }
 
 // stoasteerAllColumns is [steerAll] on the columns themselves.
@@ -60,9 +65,9 @@ func stoasteerAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoasteerAllSIMD(10368, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
+				done, _ := stoasteerAllSIMD(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
 				row += done
-				if done < 10368 {
+				if done < 9184 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
@@ -130,6 +135,104 @@ func stoaViewTurn(v view, old velocity) velocity {
 	return velocity{X: float32(x * scale), Y: float32(y * scale)}
 }
 
+// stoasteerAllMasked is [steerAll] on the rows of a mask.
+func stoasteerAllMasked(s2 core.Span, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+	all, _ := s2.Unmask()
+	pXs := stoasteerAll_pX.Read(all)
+	pYs := stoasteerAll_pY.Read(all)
+	vXs := stoasteerAll_vX.Unmarked(all)
+	vYs := stoasteerAll_vY.Unmarked(all)
+	ns := stoasteerAll_n.Unmarked(all)
+	active, loan := kernelrt.NewMask(s2.Len())
+	defer loan.End()
+	s2.AppendMask(active[:0])
+	defer stoasteerAll_vX.MarkChanged(all, active)
+	defer stoasteerAll_n.MarkChanged(all, active)
+	stoasteerAllMaskedColumns(pXs, pYs, vXs, vYs, ns, active, s, start, x, y, vx, vy)
+}
+
+// stoasteerAllMaskedColumns is [stoasteerAllMasked] on the columns themselves.
+func stoasteerAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, ns []company, active kernelrt.Mask, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+	kernelrt.Disjoint("steerAll: v.X and start", vXs, start)
+	kernelrt.Disjoint("steerAll: v.X and x", vXs, x)
+	kernelrt.Disjoint("steerAll: v.X and y", vXs, y)
+	kernelrt.Disjoint("steerAll: v.X and vx", vXs, vx)
+	kernelrt.Disjoint("steerAll: v.X and vy", vXs, vy)
+	kernelrt.Disjoint("steerAll: v.Y and start", vYs, start)
+	kernelrt.Disjoint("steerAll: v.Y and x", vYs, x)
+	kernelrt.Disjoint("steerAll: v.Y and y", vYs, y)
+	kernelrt.Disjoint("steerAll: v.Y and vx", vYs, vx)
+	kernelrt.Disjoint("steerAll: v.Y and vy", vYs, vy)
+	kernelrt.Disjoint("steerAll: n and start", ns, start)
+	kernelrt.Disjoint("steerAll: n and x", ns, x)
+	kernelrt.Disjoint("steerAll: n and y", ns, y)
+	kernelrt.Disjoint("steerAll: n and vx", ns, vx)
+	kernelrt.Disjoint("steerAll: n and vy", ns, vy)
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	ns = ns[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoasteerAllMaskedSIMD(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
+				row += done
+				if done < 9056 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var nRow company
+		nRow = ns[row]
+		func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+			var sum view
+			column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
+			for offset := int32(-1); offset <= 1; offset++ {
+				r, py := s.beside(row2, offset, p.Y)
+				first := r * s.side
+				sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
+				if column == 0 || column == s.side-1 {
+					c, px := s.across(column, p.X)
+					sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+				}
+			}
+			*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
+		}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		ns[row] = nRow
+	}
+}
+
 // flyAllAccess is what a query needs for its spans to be given to [flyAll].
 var flyAllAccess = core.And(core.Write(pos), core.Read(vel), core.Write(home))
 var stoaflyAll_pX = core.FieldOf[float32](pos, "X")
@@ -140,7 +243,12 @@ var stoaflyAll_c = core.FieldOf[cell](home, "")
 
 // flyAll runs fly on each row of s2, at the active level.
 func flyAll(s2 core.Span, s sky) {
-	stoaflyAllColumns(stoaflyAll_pX.Mut(s2), stoaflyAll_pY.Mut(s2), stoaflyAll_vX.Read(s2), stoaflyAll_vY.Read(s2), stoaflyAll_c.Mut(s2), s)
+	all, full := s2.Unmask()
+	if !full {
+		stoaflyAllMasked(s2, s)
+		return
+	}
+	stoaflyAllColumns(stoaflyAll_pX.Mut(all), stoaflyAll_pY.Unmarked(all), stoaflyAll_vX.Read(all), stoaflyAll_vY.Read(all), stoaflyAll_c.Mut(all), s)
 }
 
 // stoaflyAllColumns is [flyAll] on the columns themselves.
@@ -174,6 +282,79 @@ func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 		}
 		if uint(row) >= uint(rows) {
 			break
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var cRow cell
+		cRow = cs[row]
+		func(p *position, v velocity, c *cell, s sky) {
+			p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
+			*c = cell(stoaSkyLine(s, p.Y)*s.side + stoaSkyLine(s, p.X))
+		}(&pRow, vRow, &cRow, s)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		cs[row] = cRow
+	}
+}
+
+// stoaflyAllMasked is [flyAll] on the rows of a mask.
+func stoaflyAllMasked(s2 core.Span, s sky) {
+	all, _ := s2.Unmask()
+	pXs := stoaflyAll_pX.Unmarked(all)
+	pYs := stoaflyAll_pY.Unmarked(all)
+	vXs := stoaflyAll_vX.Read(all)
+	vYs := stoaflyAll_vY.Read(all)
+	cs := stoaflyAll_c.Unmarked(all)
+	active, loan := kernelrt.NewMask(s2.Len())
+	defer loan.End()
+	s2.AppendMask(active[:0])
+	defer stoaflyAll_pX.MarkChanged(all, active)
+	defer stoaflyAll_c.MarkChanged(all, active)
+	stoaflyAllMaskedColumns(pXs, pYs, vXs, vYs, cs, active, s)
+}
+
+// stoaflyAllMaskedColumns is [stoaflyAllMasked] on the columns themselves.
+func stoaflyAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, cs []cell, active kernelrt.Mask, s sky) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	cs = cs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaflyAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
 		}
 		var pRow position
 		pRow.X = pXs[row]

@@ -63,9 +63,9 @@ func stoasteerAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoasteerAllSIMDMetered(10368, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
+				done, _ := stoasteerAllSIMDMetered(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
 				row += done
-				if done < 10368 {
+				if done < 9184 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
 				}
@@ -135,6 +135,102 @@ func stoaViewTurn2(v view, old velocity) velocity {
 	return velocity{X: float32(x * scale), Y: float32(y * scale)}
 }
 
+func TestKernelsteerAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoasteerAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "steerAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "n", "(mask)", "s", "start", "x", "y", "vx", "vy"}, Matched: []int{0, 1, 2, 3, 4},
+		Loops: 1, Copy: stoasteerAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoasteerAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 int64, p24 float32, p25 int32, p26 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoasteerAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoasteerAllMaskedMetered is [steerAll] on the columns themselves.
+func stoasteerAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, ns []company, active kernelrt.Mask, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+	kernelrt.Disjoint("steerAll: v.X and start", vXs, start)
+	kernelrt.Disjoint("steerAll: v.X and x", vXs, x)
+	kernelrt.Disjoint("steerAll: v.X and y", vXs, y)
+	kernelrt.Disjoint("steerAll: v.X and vx", vXs, vx)
+	kernelrt.Disjoint("steerAll: v.X and vy", vXs, vy)
+	kernelrt.Disjoint("steerAll: v.Y and start", vYs, start)
+	kernelrt.Disjoint("steerAll: v.Y and x", vYs, x)
+	kernelrt.Disjoint("steerAll: v.Y and y", vYs, y)
+	kernelrt.Disjoint("steerAll: v.Y and vx", vYs, vx)
+	kernelrt.Disjoint("steerAll: v.Y and vy", vYs, vy)
+	kernelrt.Disjoint("steerAll: n and start", ns, start)
+	kernelrt.Disjoint("steerAll: n and x", ns, x)
+	kernelrt.Disjoint("steerAll: n and y", ns, y)
+	kernelrt.Disjoint("steerAll: n and vx", ns, vx)
+	kernelrt.Disjoint("steerAll: n and vy", ns, vy)
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	ns = ns[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoasteerAllMaskedSIMDMetered(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
+				row += done
+				if done < 9056 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var nRow company
+		nRow = ns[row]
+		func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+			var sum view
+			column, row2 := stoaSkyLine2(s, p.X), stoaSkyLine2(s, p.Y)
+			for offset := int32(-1); offset <= 1; offset++ {
+				stoaMeter.Step()
+				r, py := s.beside(row2, offset, p.Y)
+				first := r * s.side
+				sum.add(stoaLook2(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
+				if column == 0 || column == s.side-1 {
+					c, px := s.across(column, p.X)
+					sum.add(stoaLook2(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+				}
+			}
+			*v, *n = stoaViewTurn2(sum, *v), company(sum.birds)
+		}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		ns[row] = nRow
+	}
+}
+
 func TestKernelflyAll(t *testing.T) {
 	kerneltest.Check(t, stoaflyAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "flyAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "c", "s"}, Matched: []int{0, 1, 2, 3, 4},
@@ -179,6 +275,76 @@ func stoaflyAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 		}
 		if uint(row) >= uint(rows) {
 			break
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var cRow cell
+		cRow = cs[row]
+		func(p *position, v velocity, c *cell, s sky) {
+			p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
+			*c = cell(stoaSkyLine2(s, p.Y)*s.side + stoaSkyLine2(s, p.X))
+		}(&pRow, vRow, &cRow, s)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		cs[row] = cRow
+	}
+}
+
+func TestKernelflyAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoaflyAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "flyAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "c", "(mask)", "s"}, Matched: []int{0, 1, 2, 3, 4},
+		Loops: 1, Copy: stoaflyAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaflyAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32, p15 float32, p16 int32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaflyAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaflyAllMaskedMetered is [flyAll] on the columns themselves.
+func stoaflyAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, cs []cell, active kernelrt.Mask, s sky) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	cs = cs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaflyAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
 		}
 		var pRow position
 		pRow.X = pXs[row]

@@ -30,7 +30,7 @@ func walkAll(s core.Span, side int32, seed uint32, now uint32) {
 		stoawalkAllMasked(s, side, seed, now)
 		return
 	}
-	stoawalkAllColumns(stoawalkAll_pX.Mut(all), stoawalkAll_pY.Mut(all), stoawalkAll_pPatch.Mut(all), stoawalkAll_vX.Read(all), stoawalkAll_vY.Read(all), stoawalkAll_selfID.Read(all), side, seed, now)
+	stoawalkAllColumns(stoawalkAll_pX.Mut(all), stoawalkAll_pY.Unmarked(all), stoawalkAll_pPatch.Unmarked(all), stoawalkAll_vX.Read(all), stoawalkAll_vY.Read(all), stoawalkAll_selfID.Read(all), side, seed, now)
 }
 
 // stoawalkAllColumns is [walkAll] on the columns themselves.

@@ -23,7 +23,12 @@ var stoadriftAll_vZ = core.FieldOf[float32](vel, "Z")
 
 // driftAll runs drift on each row of s, at the active level.
 func driftAll(s core.Span) {
-	stoadriftAllColumns(stoadriftAll_pX.Mut(s), stoadriftAll_pY.Mut(s), stoadriftAll_pZ.Mut(s), stoadriftAll_vX.Read(s), stoadriftAll_vY.Read(s), stoadriftAll_vZ.Read(s))
+	all, full := s.Unmask()
+	if !full {
+		stoadriftAllMasked(s)
+		return
+	}
+	stoadriftAllColumns(stoadriftAll_pX.Mut(all), stoadriftAll_pY.Unmarked(all), stoadriftAll_pZ.Unmarked(all), stoadriftAll_vX.Read(all), stoadriftAll_vY.Read(all), stoadriftAll_vZ.Read(all))
 }
 
 // stoadriftAllColumns is [driftAll] on the columns themselves.
@@ -78,6 +83,81 @@ func stoadriftAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 	}
 }
 
+// stoadriftAllMasked is [driftAll] on the rows of a mask.
+func stoadriftAllMasked(s core.Span) {
+	all, _ := s.Unmask()
+	pXs := stoadriftAll_pX.Unmarked(all)
+	pYs := stoadriftAll_pY.Unmarked(all)
+	pZs := stoadriftAll_pZ.Unmarked(all)
+	vXs := stoadriftAll_vX.Read(all)
+	vYs := stoadriftAll_vY.Read(all)
+	vZs := stoadriftAll_vZ.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoadriftAll_pX.MarkChanged(all, active)
+	stoadriftAllMaskedColumns(pXs, pYs, pZs, vXs, vYs, vZs, active)
+}
+
+// stoadriftAllMaskedColumns is [stoadriftAllMasked] on the columns themselves.
+func stoadriftAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float32, vYs []float32, vZs []float32, active kernelrt.Mask) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	pZs = pZs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	vZs = vZs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		pRow.Z = pZs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		vRow.Z = vZs[row]
+		func(p *position, v velocity) {
+			p.X += float32(v.X * (dt / 2))
+			p.Y += float32(v.Y * (dt / 2))
+			p.Z += float32(v.Z * (dt / 2))
+		}(&pRow, vRow)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		pZs[row] = pRow.Z
+	}
+}
+
 // kickAllAccess is what a query needs for its spans to be given to [kickAll].
 var kickAllAccess = core.And(core.Read(pos), core.Write(vel))
 var stoakickAll_pX = core.FieldOf[float32](pos, "X")
@@ -89,7 +169,12 @@ var stoakickAll_vZ = core.FieldOf[float32](vel, "Z")
 
 // kickAll runs kick on each row of s, at the active level.
 func kickAll(s core.Span, x []float32, y []float32, z []float32, m []float32) {
-	stoakickAllColumns(stoakickAll_pX.Read(s), stoakickAll_pY.Read(s), stoakickAll_pZ.Read(s), stoakickAll_vX.Mut(s), stoakickAll_vY.Mut(s), stoakickAll_vZ.Mut(s), x, y, z, m)
+	all, full := s.Unmask()
+	if !full {
+		stoakickAllMasked(s, x, y, z, m)
+		return
+	}
+	stoakickAllColumns(stoakickAll_pX.Read(all), stoakickAll_pY.Read(all), stoakickAll_pZ.Read(all), stoakickAll_vX.Mut(all), stoakickAll_vY.Unmarked(all), stoakickAll_vZ.Unmarked(all), x, y, z, m)
 }
 
 // stoakickAllColumns is [kickAll] on the columns themselves.
@@ -161,6 +246,98 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 	}
 }
 
+// stoakickAllMasked is [kickAll] on the rows of a mask.
+func stoakickAllMasked(s core.Span, x []float32, y []float32, z []float32, m []float32) {
+	all, _ := s.Unmask()
+	pXs := stoakickAll_pX.Read(all)
+	pYs := stoakickAll_pY.Read(all)
+	pZs := stoakickAll_pZ.Read(all)
+	vXs := stoakickAll_vX.Unmarked(all)
+	vYs := stoakickAll_vY.Unmarked(all)
+	vZs := stoakickAll_vZ.Unmarked(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoakickAll_vX.MarkChanged(all, active)
+	stoakickAllMaskedColumns(pXs, pYs, pZs, vXs, vYs, vZs, active, x, y, z, m)
+}
+
+// stoakickAllMaskedColumns is [stoakickAllMasked] on the columns themselves.
+func stoakickAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float32, vYs []float32, vZs []float32, active kernelrt.Mask, x []float32, y []float32, z []float32, m []float32) {
+	kernelrt.Disjoint("kickAll: v.X and x", vXs, x)
+	kernelrt.Disjoint("kickAll: v.X and y", vXs, y)
+	kernelrt.Disjoint("kickAll: v.X and z", vXs, z)
+	kernelrt.Disjoint("kickAll: v.X and m", vXs, m)
+	kernelrt.Disjoint("kickAll: v.Y and x", vYs, x)
+	kernelrt.Disjoint("kickAll: v.Y and y", vYs, y)
+	kernelrt.Disjoint("kickAll: v.Y and z", vYs, z)
+	kernelrt.Disjoint("kickAll: v.Y and m", vYs, m)
+	kernelrt.Disjoint("kickAll: v.Z and x", vZs, x)
+	kernelrt.Disjoint("kickAll: v.Z and y", vZs, y)
+	kernelrt.Disjoint("kickAll: v.Z and z", vZs, z)
+	kernelrt.Disjoint("kickAll: v.Z and m", vZs, m)
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	pZs = pZs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	vZs = vZs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		pRow.Z = pZs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		vRow.Z = vZs[row]
+		func(p position, v *velocity, x []float32, y []float32, z []float32, m []float32) {
+			var ax, ay, az float32
+			for j := range m {
+				dx, dy, dz := x[j]-p.X, y[j]-p.Y, z[j]-p.Z
+				r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening*softening
+				pull := float32(m[j] / (float32(r2 * kmath.Sqrt(r2))))
+				ax, ay, az = ax+float32(dx*pull), ay+float32(dy*pull), az+float32(dz*pull)
+			}
+			v.X, v.Y, v.Z = v.X+float32(ax*dt), v.Y+float32(ay*dt), v.Z+float32(az*dt)
+		}(pRow, &vRow, x, y, z, m)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		vZs[row] = vRow.Z
+	}
+}
+
 // potentialOf runs potential at the active level.
 func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float32, y2 []float32, z2 []float32, m2 []float32) (energy float64) {
 	kernelrt.SameLen("potentialOf: x and y", x, y)
@@ -173,6 +350,8 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float64
 		for {
 			partial.Partials[row&15] = energy
 			row++
@@ -190,7 +369,11 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), &partial.Partials, int64(row))
+					done, _, result := stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -201,6 +384,10 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 			}
 			energy = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					energy = before + fold
+					break
+				}
 				partial.Partials[row&15] = energy
 				energy = before + partial.Total()
 				break

@@ -6,67 +6,62 @@
 #include "textflag.h"
 
 TEXT ·stoadriftAllSIMD(SB), NOSPLIT, $0-128
-	MOVD $0x3d0f5c293d0f5c29, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p13+104(FP), R0
 	MOVD p2+16(FP), R1
-	SUB R0, R1, R1
-	MOVD p2+16(FP), R0
-	MOVD p13+104(FP), R2
-	CMP R0, R2
+	CMP R1, R0
 	BHS none
-	MOVD p0+0(FP), R0
-	CMP R0, R1
-	CSEL LT, R1, R0, R1
-	MOVD $2147483647, R0
-	CMP R0, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
-	MOVD p13+104(FP), R0
-	ADD R1, R0, R0
-	MOVD p13+104(FP), R1
-	MOVD p1+8(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p3+24(FP), R4
-	MOVD p9+72(FP), R5
-	MOVD p5+40(FP), R6
-	MOVD p11+88(FP), R7
-	CMP R0, R1
+	ADD R1, R0, R1
+	MOVD $0x3d0f5c293d0f5c29, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD p7+56(FP), R2
+	MOVD p9+72(FP), R3
+	MOVD p11+88(FP), R4
+	MOVD p1+8(FP), R5
+	MOVD p3+24(FP), R6
+	MOVD p5+40(FP), R7
+	MOVD R0, R8
+	CMP R1, R8
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R8<<2, R5, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E20DC21 // fmul v1.4s, v1.4s, v0.4s
-	ADD R1<<2, R3, R16
+	ADD R8<<2, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R1<<2, R3, R16
+	ADD R8<<2, R2, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD R1<<2, R4, R16
+	ADD R8<<2, R6, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E20DC21 // fmul v1.4s, v1.4s, v0.4s
-	ADD R1<<2, R5, R16
+	ADD R8<<2, R3, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R1<<2, R5, R16
+	ADD R8<<2, R3, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD R1<<2, R6, R16
+	ADD R8<<2, R7, R16
 	WORD $0x3DC00201 // ldr q1, [x16, #0]
 	WORD $0x6E20DC21 // fmul v1.4s, v1.4s, v0.4s
-	ADD R1<<2, R7, R16
+	ADD R8<<2, R4, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E21D442 // fadd v2.4s, v2.4s, v1.4s
-	ADD R1<<2, R7, R16
+	ADD R8<<2, R4, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R8, R8
+	CMP R1, R8
 	BLT rows
 done:
-	MOVD p13+104(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+112(FP)
-	MOVD p13+104(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R8, R8
+	MOVD R8, ret0+112(FP)
+	ADD R8, R0, R0
 	MOVD R0, ret1+120(FP)
 	RET
 none:
@@ -76,107 +71,186 @@ none:
 	MOVD R16, ret1+120(FP)
 	RET
 
-TEXT ·stoakickAllSIMD(SB), 0, $368-192
+TEXT ·stoadriftAllMaskedSIMD(SB), NOSPLIT, $0-144
+	MOVD p15+120(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVD $0x3d0f5c293d0f5c29, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD p7+56(FP), R2
+	MOVD p9+72(FP), R3
+	MOVD p11+88(FP), R4
+	MOVD p13+104(FP), R5
+	MOVD p1+8(FP), R6
+	MOVD p3+24(FP), R7
+	MOVD p5+40(FP), R8
+	WORD $0x6F00E403 // movi v3.2d, #0
+	MOVD R0, R9
+	CMP R1, R9
+	BGE done
+rows:
+	AND $7, R9, R10
+	WORD $0x4E040D44 // dup v4.4s, w10
+	WORD $0x6EA06C84 // umin v4.4s, v4.4s, v0.4s
+	WORD $0x6EA48464 // sub v4.4s, v3.4s, v4.4s
+	LSR $3, R9, R10
+	ADD R10<<0, R5, R16
+	WORD $0x4D40CA05 // ld1r {v5.4s}, [x16]
+	WORD $0x6EA444A5 // ushl v5.4s, v5.4s, v4.4s
+	WORD $0x4E251C25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x6EA58C25 // cmeq v5.4s, v1.4s, v5.4s
+	ADD R9<<2, R6, R16
+	WORD $0x3DC00204 // ldr q4, [x16, #0]
+	WORD $0x6E22DC84 // fmul v4.4s, v4.4s, v2.4s
+	ADD R9<<2, R2, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x4E24D4C4 // fadd v4.4s, v6.4s, v4.4s
+	ADD R9<<2, R7, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x6E22DCE7 // fmul v7.4s, v7.4s, v2.4s
+	ADD R9<<2, R3, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E27D507 // fadd v7.4s, v8.4s, v7.4s
+	ADD R9<<2, R8, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x6E22DD29 // fmul v9.4s, v9.4s, v2.4s
+	ADD R9<<2, R4, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x4E29D549 // fadd v9.4s, v10.4s, v9.4s
+	WORD $0x6EE51CC4 // bif v4.16b, v6.16b, v5.16b
+	ADD R9<<2, R2, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	WORD $0x6EE51D07 // bif v7.16b, v8.16b, v5.16b
+	ADD R9<<2, R3, R16
+	WORD $0x3D800207 // str q7, [x16, #0]
+	WORD $0x6E6A1D25 // bsl v5.16b, v9.16b, v10.16b
+	ADD R9<<2, R4, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD $4, R9, R9
+	CMP R1, R9
+	BLT rows
+done:
+	SUB R0, R9, R9
+	MOVD R9, ret0+128(FP)
+	ADD R9, R0, R0
+	MOVD R0, ret1+136(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+128(FP)
+	MOVD p15+120(FP), R16
+	MOVD R16, ret1+136(FP)
+	RET
+
+TEXT ·stoakickAllSIMD(SB), 0, $384-192
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p8+64(FP), R0
-	CMP $0, R0
-	CSETM GT, R0
-	MOVD p10+80(FP), R1
-	CMP $0, R1
-	CSETM HI, R1
-	EOR $-1, R0, R0
-	ORR R0, R1, R1
-	MOVD p8+64(FP), R2
-	SUB $1, R2, R2
-	MOVD p10+80(FP), R3
-	CMP R3, R2
-	CSETM LO, R3
-	ORR R3, R0, R3
-	MOVD p12+96(FP), R4
+	MOVD p21+168(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	MOVD p10+80(FP), R2
+	CMP $0, R2
+	CSETM HI, R3
+	MOVD p8+64(FP), R4
 	CMP $0, R4
-	CSETM HI, R4
-	ORR R4, R0, R4
-	MOVD p12+96(FP), R5
-	CMP R5, R2
-	CSETM LO, R5
-	ORR R5, R0, R5
+	CSETM GT, R5
+	EOR $-1, R5, R5
+	ORR R5, R3, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R4, R3
+	CMP R2, R3
+	CSETM LO, R2
+	ORR R2, R5, R2
+	CMP $0, R2
+	BLS none
+	MOVD p12+96(FP), R2
+	CMP $0, R2
+	CSETM HI, R6
+	ORR R6, R5, R6
+	CMP $0, R6
+	BLS none
+	CMP R2, R3
+	CSETM LO, R2
 	MOVD p14+112(FP), R6
+	CMP R6, R3
+	CSETM LO, R3
+	ORR R3, R5, R3
+	ORR R2, R5, R2
+	CMP $0, R2
+	BLS none
 	CMP $0, R6
 	CSETM HI, R6
-	ORR R6, R0, R6
-	MOVD p14+112(FP), R7
-	CMP R7, R2
-	CSETM LO, R2
-	ORR R2, R0, R0
+	ORR R6, R5, R5
+	CMP $0, R5
+	BLS none
+	CMP $0, R3
+	BLS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
 	MOVD $0x3d8000003d800000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x3d8f5c293d8f5c29, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p21+168(FP), R2
-	MOVD p2+16(FP), R7
-	SUB R2, R7, R7
-	MOVD p2+16(FP), R2
-	MOVD p21+168(FP), R8
-	CMP R2, R8
-	BHS none
-	CMP $0, R1
-	BLS none
-	CMP $0, R3
-	BLS none
-	CMP $0, R4
-	BLS none
-	CMP $0, R5
-	BLS none
-	CMP $0, R6
-	BLS none
-	CMP $0, R0
-	BLS none
-	MOVD p0+0(FP), R0
-	CMP R0, R7
-	CSEL LT, R7, R0, R7
-	MOVD $2147483647, R0
-	CMP R0, R7
-	BHS none
-	AND $-4, R7, R7
-	MOVD p21+168(FP), R0
-	ADD R7, R0, R0
-	MOVD p21+168(FP), R1
-	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p8+64(FP), R5
-	MOVD p9+72(FP), R6
-	MOVD p11+88(FP), R7
-	MOVD p13+104(FP), R8
-	MOVD p7+56(FP), R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	CMP R0, R1
+	MOVD p9+72(FP), R2
+	MOVD p11+88(FP), R3
+	MOVD p13+104(FP), R5
+	MOVD p7+56(FP), R6
+	MOVD p15+120(FP), R7
+	MOVD p17+136(FP), R8
+	MOVD p19+152(FP), R9
+	MOVD p1+8(FP), R10
+	MOVD p3+24(FP), R11
+	MOVD p5+40(FP), R12
+	MOVD R0, R13
+	CMP R1, R13
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R13<<2, R10, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R13<<2, R11, R16
 	WORD $0x3DC00203 // ldr q3, [x16, #0]
-	ADD R1<<2, R4, R16
+	ADD R13<<2, R12, R16
 	WORD $0x3DC00204 // ldr q4, [x16, #0]
-	MOVD $0, R13
+	MOVD $0, R14
 	WORD $0x6F00E405 // movi v5.2d, #0
 	WORD $0x6F00E406 // movi v6.2d, #0
 	WORD $0x6F00E407 // movi v7.2d, #0
-	CMP R5, R13
+	CMP R4, R14
 	BGE end2
 loop2:
-	ADD R13<<2, R6, R16
+	ADD R14<<2, R2, R16
 	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
-	ADD R13<<2, R7, R16
-	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
-	ADD R13<<2, R8, R16
-	WORD $0x4D40CA0A // ld1r {v10.4s}, [x16]
 	WORD $0x4EA2D508 // fsub v8.4s, v8.4s, v2.4s
+	ADD R14<<2, R3, R16
+	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
 	WORD $0x4EA3D529 // fsub v9.4s, v9.4s, v3.4s
+	ADD R14<<2, R5, R16
+	WORD $0x4D40CA0A // ld1r {v10.4s}, [x16]
 	WORD $0x4EA4D54A // fsub v10.4s, v10.4s, v4.4s
 	WORD $0x6E28DD0B // fmul v11.4s, v8.4s, v8.4s
 	WORD $0x6E29DD2C // fmul v12.4s, v9.4s, v9.4s
@@ -184,10 +258,10 @@ loop2:
 	WORD $0x6E2ADD4C // fmul v12.4s, v10.4s, v10.4s
 	WORD $0x4E2CD56B // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x4E20D56B // fadd v11.4s, v11.4s, v0.4s
-	ADD R13<<2, R9, R16
+	WORD $0x6EA1F96C // fsqrt v12.4s, v11.4s
+	WORD $0x6E2CDD6B // fmul v11.4s, v11.4s, v12.4s
+	ADD R14<<2, R6, R16
 	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
-	WORD $0x6EA1F96D // fsqrt v13.4s, v11.4s
-	WORD $0x6E2DDD6B // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x6E2BFD8C // fdiv v12.4s, v12.4s, v11.4s
 	WORD $0x6E2CDD08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x4E28D4A5 // fadd v5.4s, v5.4s, v8.4s
@@ -195,40 +269,38 @@ loop2:
 	WORD $0x4E29D4C6 // fadd v6.4s, v6.4s, v9.4s
 	WORD $0x6E2CDD4A // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x4E2AD4E7 // fadd v7.4s, v7.4s, v10.4s
-	ADD $1, R13, R13
+	ADD $1, R14, R14
 	SUB $25, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R5, R13
+	CMP R4, R14
 	BLT loop2
 end2:
 	WORD $0x6E21DCA5 // fmul v5.4s, v5.4s, v1.4s
-	ADD R1<<2, R10, R16
+	ADD R13<<2, R7, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E25D442 // fadd v2.4s, v2.4s, v5.4s
-	ADD R1<<2, R10, R16
+	ADD R13<<2, R7, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
 	WORD $0x6E21DCC6 // fmul v6.4s, v6.4s, v1.4s
-	ADD R1<<2, R11, R16
+	ADD R13<<2, R8, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E26D442 // fadd v2.4s, v2.4s, v6.4s
-	ADD R1<<2, R11, R16
+	ADD R13<<2, R8, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
 	WORD $0x6E21DCE7 // fmul v7.4s, v7.4s, v1.4s
-	ADD R1<<2, R12, R16
+	ADD R13<<2, R9, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
 	WORD $0x4E27D442 // fadd v2.4s, v2.4s, v7.4s
-	ADD R1<<2, R12, R16
+	ADD R13<<2, R9, R16
 	WORD $0x3D800202 // str q2, [x16, #0]
-	ADD $4, R1, R1
-	CMP R0, R1
+	ADD $4, R13, R13
+	CMP R1, R13
 	BLT rows
 done:
-	MOVD p21+168(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+176(FP)
-	MOVD p21+168(FP), R0
-	ADD R1, R0, R0
+	SUB R0, R13, R13
+	MOVD R13, ret0+176(FP)
+	ADD R13, R0, R0
 	MOVD R0, ret1+184(FP)
 	RET
 none:
@@ -238,181 +310,386 @@ none:
 	MOVD R16, ret1+184(FP)
 	RET
 yield2:
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	WORD $0x3D800BE1 // str q1, [sp, #32]
-	MOVD R0, 48(RSP)
-	MOVD R1, 64(RSP)
+	MOVD R1, 112(RSP)
+	MOVD R13, 224(RSP)
+	WORD $0x3D803FE0 // str q0, [sp, #240]
 	WORD $0x3D8043E2 // str q2, [sp, #256]
 	WORD $0x3D8047E3 // str q3, [sp, #272]
 	WORD $0x3D804BE4 // str q4, [sp, #288]
-	MOVD R13, 304(RSP)
-	WORD $0x3D8053E5 // str q5, [sp, #320]
-	WORD $0x3D8057E6 // str q6, [sp, #336]
-	WORD $0x3D805BE7 // str q7, [sp, #352]
+	WORD $0x3D804FE1 // str q1, [sp, #304]
+	MOVD R14, 320(RSP)
+	WORD $0x3D8057E5 // str q5, [sp, #336]
+	WORD $0x3D805BE6 // str q6, [sp, #352]
+	WORD $0x3D805FE7 // str q7, [sp, #368]
 	CALL ·stoaYield(SB)
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x3DC00BE1 // ldr q1, [sp, #32]
-	MOVD 48(RSP), R0
-	MOVD 64(RSP), R1
-	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p8+64(FP), R5
-	MOVD p9+72(FP), R6
-	MOVD p11+88(FP), R7
-	MOVD p13+104(FP), R8
-	MOVD p7+56(FP), R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
+	MOVD p8+64(FP), R4
+	MOVD p9+72(FP), R2
+	MOVD p11+88(FP), R3
+	MOVD p13+104(FP), R5
+	MOVD p7+56(FP), R6
+	MOVD p21+168(FP), R0
+	MOVD 112(RSP), R1
+	MOVD p15+120(FP), R7
+	MOVD p17+136(FP), R8
+	MOVD p19+152(FP), R9
+	MOVD p1+8(FP), R10
+	MOVD p3+24(FP), R11
+	MOVD p5+40(FP), R12
+	MOVD 224(RSP), R13
+	WORD $0x3DC03FE0 // ldr q0, [sp, #240]
 	WORD $0x3DC043E2 // ldr q2, [sp, #256]
 	WORD $0x3DC047E3 // ldr q3, [sp, #272]
 	WORD $0x3DC04BE4 // ldr q4, [sp, #288]
-	MOVD 304(RSP), R13
-	WORD $0x3DC053E5 // ldr q5, [sp, #320]
-	WORD $0x3DC057E6 // ldr q6, [sp, #336]
-	WORD $0x3DC05BE7 // ldr q7, [sp, #352]
+	WORD $0x3DC04FE1 // ldr q1, [sp, #304]
+	MOVD 320(RSP), R14
+	WORD $0x3DC057E5 // ldr q5, [sp, #336]
+	WORD $0x3DC05BE6 // ldr q6, [sp, #352]
+	WORD $0x3DC05FE7 // ldr q7, [sp, #368]
 	MOVD $262144, R26
 	B resume1
 
-TEXT ·stoapotentialOfSIMD(SB), 0, $448-168
+TEXT ·stoakickAllMaskedSIMD(SB), 0, $528-208
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p4+32(FP), R0
-	CMP $0, R0
-	CSETM GT, R0
-	MOVD p6+48(FP), R1
-	CMP $0, R1
-	CSETM HI, R1
-	EOR $-1, R0, R0
-	ORR R0, R1, R1
-	MOVD p4+32(FP), R2
-	SUB $1, R2, R2
-	MOVD p6+48(FP), R3
+	MOVD p23+184(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD p10+80(FP), R2
+	MOVD p12+96(FP), R3
 	CMP R3, R2
-	CSETM LO, R3
-	ORR R3, R0, R3
-	MOVD p10+80(FP), R4
+	CSEL LT, R2, R3, R2
+	MOVD p14+112(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	CMP $0, R2
+	CSETM HI, R3
+	EOR $-1, R3, R3
+	WORD $0x4E040C60 // dup v0.4s, w3
+	MOVD p8+64(FP), R3
+	SUB $1, R3, R4
+	CMP R2, R4
+	CSETM LO, R4
+	EOR $-1, R4, R4
+	WORD $0x4E040C81 // dup v1.4s, w4
+	WORD $0x4EA11C00 // orr v0.16b, v0.16b, v1.16b
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E02 // mov v2.d[1], x16
+	CMP $0, R3
+	CSETM GT, R2
+	WORD $0x4E040C43 // dup v3.4s, w2
+	MOVD $0x3d8000003d800000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x3d8f5c293d8f5c29, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD p9+72(FP), R2
+	MOVD p11+88(FP), R4
+	MOVD p13+104(FP), R5
+	MOVD p7+56(FP), R6
+	MOVD p15+120(FP), R7
+	MOVD p17+136(FP), R8
+	MOVD p19+152(FP), R9
+	MOVD p21+168(FP), R10
+	MOVD $0, R11
+	MOVD p1+8(FP), R12
+	MOVD p3+24(FP), R13
+	MOVD p5+40(FP), R14
+	WORD $0x6F00E406 // movi v6.2d, #0
+	MOVD R0, R15
+	CMP R1, R15
+	BGE done
+rows:
+	AND $7, R15, R19
+	WORD $0x4E040E67 // dup v7.4s, w19
+	WORD $0x6EA16CE7 // umin v7.4s, v7.4s, v1.4s
+	WORD $0x6EA784C7 // sub v7.4s, v6.4s, v7.4s
+	LSR $3, R15, R19
+	ADD R19<<0, R10, R16
+	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
+	WORD $0x6EA74508 // ushl v8.4s, v8.4s, v7.4s
+	WORD $0x4E281C48 // and v8.16b, v2.16b, v8.16b
+	WORD $0x6EA88C48 // cmeq v8.4s, v2.4s, v8.4s
+	WORD $0x4E281C67 // and v7.16b, v3.16b, v8.16b
+	WORD $0x4E271C07 // and v7.16b, v0.16b, v7.16b
+	WORD $0x6EA8A51F // umaxp v31.4s, v8.4s, v8.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CMP $0, R16
+	CSEL NE, R3, R11, R19
+	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	ADD R15<<2, R12, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	ADD R15<<2, R13, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	ADD R15<<2, R14, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	MOVD R11, R20
+	WORD $0x4EA61CCB // orr v11.16b, v6.16b, v6.16b
+	WORD $0x4EA61CCC // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4EA61CCD // orr v13.16b, v6.16b, v6.16b
+	CMP R19, R20
+	BGE end2
+loop2:
+	ADD R20<<2, R2, R16
+	WORD $0x4D40CA0E // ld1r {v14.4s}, [x16]
+	WORD $0x4EA7D5CE // fsub v14.4s, v14.4s, v7.4s
+	ADD R20<<2, R4, R16
+	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
+	WORD $0x4EA9D5EF // fsub v15.4s, v15.4s, v9.4s
+	ADD R20<<2, R5, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+	WORD $0x4EAAD610 // fsub v16.4s, v16.4s, v10.4s
+	WORD $0x6E2EDDD1 // fmul v17.4s, v14.4s, v14.4s
+	WORD $0x6E2FDDF2 // fmul v18.4s, v15.4s, v15.4s
+	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x6E30DE12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4E24D631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x6EA1FA32 // fsqrt v18.4s, v17.4s
+	WORD $0x6E32DE31 // fmul v17.4s, v17.4s, v18.4s
+	ADD R20<<2, R6, R16
+	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
+	WORD $0x6E31FE52 // fdiv v18.4s, v18.4s, v17.4s
+	WORD $0x6E32DDCE // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x4E2ED56B // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x6E32DDEF // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x4E2FD58C // fadd v12.4s, v12.4s, v15.4s
+	WORD $0x6E32DE10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x4E30D5AD // fadd v13.4s, v13.4s, v16.4s
+	ADD $1, R20, R20
+	SUB $25, R26, R26
+	TBNZ $63, R26, yield2
+resume1:
+	CMP R19, R20
+	BLT loop2
+end2:
+	WORD $0x6E25DD6B // fmul v11.4s, v11.4s, v5.4s
+	ADD R15<<2, R7, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x4E2BD4EB // fadd v11.4s, v7.4s, v11.4s
+	WORD $0x6E25DD8C // fmul v12.4s, v12.4s, v5.4s
+	ADD R15<<2, R8, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x4E2CD52C // fadd v12.4s, v9.4s, v12.4s
+	WORD $0x6E25DDAD // fmul v13.4s, v13.4s, v5.4s
+	ADD R15<<2, R9, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x4E2DD54D // fadd v13.4s, v10.4s, v13.4s
+	WORD $0x6EE81CEB // bif v11.16b, v7.16b, v8.16b
+	ADD R15<<2, R7, R16
+	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x6EE81D2C // bif v12.16b, v9.16b, v8.16b
+	ADD R15<<2, R8, R16
+	WORD $0x3D80020C // str q12, [x16, #0]
+	WORD $0x6E6A1DA8 // bsl v8.16b, v13.16b, v10.16b
+	ADD R15<<2, R9, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD $4, R15, R15
+	CMP R1, R15
+	BLT rows
+done:
+	SUB R0, R15, R15
+	MOVD R15, ret0+192(FP)
+	ADD R15, R0, R0
+	MOVD R0, ret1+200(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+192(FP)
+	MOVD p23+184(FP), R16
+	MOVD R16, ret1+200(FP)
+	RET
+yield2:
+	MOVD R19, 16(RSP)
+	MOVD R1, 112(RSP)
+	MOVD R15, 272(RSP)
+	WORD $0x3D804BE4 // str q4, [sp, #288]
+	WORD $0x3D804FE7 // str q7, [sp, #304]
+	WORD $0x3D8053E9 // str q9, [sp, #320]
+	WORD $0x3D8057EA // str q10, [sp, #336]
+	WORD $0x3D805BE0 // str q0, [sp, #352]
+	WORD $0x3D805FE1 // str q1, [sp, #368]
+	WORD $0x3D8063E2 // str q2, [sp, #384]
+	WORD $0x3D8067E3 // str q3, [sp, #400]
+	WORD $0x3D806BE5 // str q5, [sp, #416]
+	WORD $0x3D8073E8 // str q8, [sp, #448]
+	MOVD R20, 464(RSP)
+	WORD $0x3D807BEB // str q11, [sp, #480]
+	WORD $0x3D807FEC // str q12, [sp, #496]
+	WORD $0x3D8083ED // str q13, [sp, #512]
+	CALL ·stoaYield(SB)
+	MOVD 16(RSP), R19
+	MOVD p9+72(FP), R2
+	MOVD p11+88(FP), R4
+	MOVD p13+104(FP), R5
+	MOVD p7+56(FP), R6
+	MOVD p23+184(FP), R0
+	MOVD 112(RSP), R1
+	MOVD p8+64(FP), R3
+	MOVD p15+120(FP), R7
+	MOVD p17+136(FP), R8
+	MOVD p19+152(FP), R9
+	MOVD p21+168(FP), R10
+	MOVD $0, R11
+	MOVD p1+8(FP), R12
+	MOVD p3+24(FP), R13
+	MOVD p5+40(FP), R14
+	MOVD 272(RSP), R15
+	WORD $0x3DC04BE4 // ldr q4, [sp, #288]
+	WORD $0x3DC04FE7 // ldr q7, [sp, #304]
+	WORD $0x3DC053E9 // ldr q9, [sp, #320]
+	WORD $0x3DC057EA // ldr q10, [sp, #336]
+	WORD $0x3DC05BE0 // ldr q0, [sp, #352]
+	WORD $0x3DC05FE1 // ldr q1, [sp, #368]
+	WORD $0x3DC063E2 // ldr q2, [sp, #384]
+	WORD $0x3DC067E3 // ldr q3, [sp, #400]
+	WORD $0x3DC06BE5 // ldr q5, [sp, #416]
+	WORD $0x6F00E406 // movi v6.2d, #0
+	WORD $0x3DC073E8 // ldr q8, [sp, #448]
+	MOVD 464(RSP), R20
+	WORD $0x3DC07BEB // ldr q11, [sp, #480]
+	WORD $0x3DC07FEC // ldr q12, [sp, #496]
+	WORD $0x3DC083ED // ldr q13, [sp, #512]
+	MOVD $262144, R26
+	B resume1
+
+TEXT ·stoapotentialOfSIMD(SB), 0, $464-184
+	NO_LOCAL_POINTERS
+	MOVD $262144, R26
+	MOVD p19+152(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	MOVD p6+48(FP), R2
+	CMP $0, R2
+	CSETM HI, R3
+	MOVD p4+32(FP), R4
 	CMP $0, R4
-	CSETM HI, R4
-	ORR R4, R0, R4
-	MOVD p10+80(FP), R5
-	CMP R5, R2
-	CSETM LO, R5
-	ORR R5, R0, R5
+	CSETM GT, R5
+	EOR $-1, R5, R5
+	ORR R5, R3, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R4, R3
+	CMP R2, R3
+	CSETM LO, R2
+	ORR R2, R5, R2
+	CMP $0, R2
+	BLS none
+	MOVD p10+80(FP), R2
+	CMP $0, R2
+	CSETM HI, R6
+	ORR R6, R5, R6
+	CMP $0, R6
+	BLS none
+	CMP R2, R3
+	CSETM LO, R2
 	MOVD p14+112(FP), R6
+	CMP R6, R3
+	CSETM LO, R3
+	ORR R3, R5, R3
+	ORR R2, R5, R2
+	CMP $0, R2
+	BLS none
 	CMP $0, R6
 	CSETM HI, R6
-	ORR R6, R0, R6
-	MOVD p14+112(FP), R7
-	CMP R7, R2
-	CSETM LO, R2
-	ORR R2, R0, R0
-	MOVD $0x3d8000003d800000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD p18+144(FP), R2
-	MOVD p2+16(FP), R7
-	SUB R2, R7, R7
-	MOVD p2+16(FP), R2
-	MOVD p18+144(FP), R8
-	CMP R2, R8
-	BHS none
-	CMP $0, R1
+	ORR R6, R5, R5
+	CMP $0, R5
 	BLS none
 	CMP $0, R3
 	BLS none
-	CMP $0, R4
-	BLS none
-	CMP $0, R5
-	BLS none
-	CMP $0, R6
-	BLS none
-	CMP $0, R0
-	BLS none
-	MOVD p0+0(FP), R0
-	CMP R0, R7
-	CSEL LT, R7, R0, R7
-	MOVD $2147483647, R0
-	CMP R0, R7
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
-	MOVD p17+136(FP), R0
-	WORD $0x3DC00001 // ldr q1, [x0, #0]
-	MOVD p17+136(FP), R0
-	WORD $0x3DC00402 // ldr q2, [x0, #16]
-	MOVD p17+136(FP), R0
-	WORD $0x3DC00803 // ldr q3, [x0, #32]
-	MOVD p17+136(FP), R0
-	WORD $0x3DC00C04 // ldr q4, [x0, #48]
-	MOVD p17+136(FP), R0
-	WORD $0x3DC01005 // ldr q5, [x0, #64]
-	MOVD p17+136(FP), R0
-	WORD $0x3DC01406 // ldr q6, [x0, #80]
-	MOVD p17+136(FP), R0
-	WORD $0x3DC01807 // ldr q7, [x0, #96]
-	MOVD p17+136(FP), R0
-	WORD $0x3DC01C08 // ldr q8, [x0, #112]
-	AND $-4, R7, R7
-	MOVD p18+144(FP), R0
-	ADD R7, R0, R0
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD p17+136(FP), R2
+	WORD $0x3DC01840 // ldr q0, [x2, #96]
+	WORD $0x3DC01C41 // ldr q1, [x2, #112]
+	WORD $0x3DC01042 // ldr q2, [x2, #64]
+	WORD $0x3DC01443 // ldr q3, [x2, #80]
+	WORD $0x3DC00844 // ldr q4, [x2, #32]
+	WORD $0x3DC00C45 // ldr q5, [x2, #48]
+	WORD $0x3DC00046 // ldr q6, [x2, #0]
+	WORD $0x3DC00447 // ldr q7, [x2, #16]
+	MOVD $0x3d8000003d800000, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD $0x3fe0000000000000, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD p18+144(FP), R1
-	MOVD p7+56(FP), R2
-	MOVD p11+88(FP), R3
-	MOVD p15+120(FP), R4
-	MOVD p4+32(FP), R5
-	MOVD p5+40(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p13+104(FP), R8
-	MOVD p3+24(FP), R9
+	MOVD p5+40(FP), R2
+	MOVD p9+72(FP), R3
+	MOVD p13+104(FP), R5
+	MOVD p3+24(FP), R6
+	MOVD p7+56(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p15+120(FP), R9
 	MOVD p1+8(FP), R10
-	CMP R0, R1
+	MOVD R0, R11
+	CMP R1, R11
 	BGE done
 rows:
-	ADD R1<<2, R2, R16
+	ADD R11<<2, R7, R16
 	WORD $0x3DC0020A // ldr q10, [x16, #0]
-	ADD R1<<2, R3, R16
+	ADD R11<<2, R8, R16
 	WORD $0x3DC0020B // ldr q11, [x16, #0]
-	ADD R1<<2, R4, R16
+	ADD R11<<2, R9, R16
 	WORD $0x3DC0020C // ldr q12, [x16, #0]
-	MOVD $0, R11
+	MOVD $0, R12
 	WORD $0x6F00E40D // movi v13.2d, #0
 	WORD $0x6F00E40E // movi v14.2d, #0
-	CMP R5, R11
+	CMP R4, R12
 	BGE end2
 loop2:
-	ADD R11<<2, R6, R16
+	ADD R12<<2, R2, R16
 	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
-	ADD R11<<2, R7, R16
-	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
-	ADD R11<<2, R8, R16
-	WORD $0x4D40CA11 // ld1r {v17.4s}, [x16]
 	WORD $0x4EAAD5EF // fsub v15.4s, v15.4s, v10.4s
+	ADD R12<<2, R3, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
 	WORD $0x4EABD610 // fsub v16.4s, v16.4s, v11.4s
+	ADD R12<<2, R5, R16
+	WORD $0x4D40CA11 // ld1r {v17.4s}, [x16]
 	WORD $0x4EACD631 // fsub v17.4s, v17.4s, v12.4s
-	ADD R11<<2, R9, R16
-	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
 	WORD $0x6E2FDDEF // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6E30DE10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
 	WORD $0x6E31DE31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x4E31D5EF // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4E20D5EF // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4E28D5EF // fadd v15.4s, v15.4s, v8.4s
 	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
-	WORD $0x6E2FFE52 // fdiv v18.4s, v18.4s, v15.4s
-	WORD $0x0E617A4F // fcvtl v15.2d, v18.2s
-	WORD $0x4E180652 // dup v18.2d, v18.d[1]
-	WORD $0x0E617A52 // fcvtl v18.2d, v18.2s
+	ADD R12<<2, R6, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+	WORD $0x6E2FFE10 // fdiv v16.4s, v16.4s, v15.4s
+	WORD $0x0E617A0F // fcvtl v15.2d, v16.2s
+	WORD $0x4E180610 // dup v16.2d, v16.d[1]
+	WORD $0x0E617A10 // fcvtl v16.2d, v16.2s
 	WORD $0x4E6FD5AD // fadd v13.2d, v13.2d, v15.2d
-	WORD $0x4E72D5CE // fadd v14.2d, v14.2d, v18.2d
-	ADD $1, R11, R11
+	WORD $0x4E70D5CE // fadd v14.2d, v14.2d, v16.2d
+	ADD $1, R12, R12
 	SUB $23, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R5, R11
+	CMP R4, R12
 	BLT loop2
 end2:
-	ADD R1<<2, R10, R16
+	ADD R11<<2, R10, R16
 	WORD $0x3DC0020A // ldr q10, [x16, #0]
 	WORD $0x0E61794B // fcvtl v11.2d, v10.2s
 	WORD $0x4E18054A // dup v10.2d, v10.d[1]
@@ -421,110 +698,115 @@ end2:
 	WORD $0x6E6ADDCE // fmul v14.2d, v14.2d, v10.2d
 	WORD $0x6E69DDAD // fmul v13.2d, v13.2d, v9.2d
 	WORD $0x6E69DDCE // fmul v14.2d, v14.2d, v9.2d
-	WORD $0x4EEDD42D // fsub v13.2d, v1.2d, v13.2d
-	WORD $0x4EEED44E // fsub v14.2d, v2.2d, v14.2d
-	ADD $4, R1, R1
-	WORD $0x4EA31C61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4EA51CA3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4EA71CE5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4EAD1DA7 // orr v7.16b, v13.16b, v13.16b
-	WORD $0x4EA41C82 // orr v2.16b, v4.16b, v4.16b
-	WORD $0x4EA61CC4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4EA81D06 // orr v6.16b, v8.16b, v8.16b
-	WORD $0x4EAE1DC8 // orr v8.16b, v14.16b, v14.16b
-	CMP R0, R1
+	WORD $0x4EEDD4CD // fsub v13.2d, v6.2d, v13.2d
+	WORD $0x4EEED4EE // fsub v14.2d, v7.2d, v14.2d
+	ADD $4, R11, R11
+	WORD $0x4EA41C86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4EA21C44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4EAD1DA0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x4EA51CA7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4EA31C65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EAE1DC1 // orr v1.16b, v14.16b, v14.16b
+	CMP R1, R11
 	BLT rows
 done:
-	MOVD p18+144(FP), R0
-	SUB R0, R1, R1
-	MOVD R1, ret0+152(FP)
-	MOVD p18+144(FP), R0
-	ADD R1, R0, R0
-	MOVD R0, ret1+160(FP)
-	AND $15, R1, R0
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800201 // str q1, [x16, #0]
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800602 // str q2, [x16, #16]
-	ADD $4, R1, R0
+	SUB R0, R11, R11
+	MOVD R11, ret0+160(FP)
+	ADD R11, R0, R0
+	MOVD R0, ret1+168(FP)
+	AND $15, R11, R0
+	MOVD p18+144(FP), R1
+	ADD R0<<3, R1, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800607 // str q7, [x16, #16]
+	ADD $4, R11, R0
 	AND $15, R0, R0
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800203 // str q3, [x16, #0]
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800604 // str q4, [x16, #16]
-	ADD $8, R1, R0
+	ADD R0<<3, R1, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	ADD $8, R11, R0
 	AND $15, R0, R0
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800205 // str q5, [x16, #0]
-	MOVD p17+136(FP), R2
-	ADD R0<<3, R2, R16
-	WORD $0x3D800606 // str q6, [x16, #16]
-	ADD $12, R1, R1
-	AND $15, R1, R1
-	MOVD p17+136(FP), R0
-	ADD R1<<3, R0, R16
-	WORD $0x3D800207 // str q7, [x16, #0]
-	MOVD p17+136(FP), R0
-	ADD R1<<3, R0, R16
-	WORD $0x3D800608 // str q8, [x16, #16]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800202 // str q2, [x16, #0]
+	ADD R0<<3, R1, R16
+	WORD $0x3D800603 // str q3, [x16, #16]
+	ADD $12, R11, R11
+	AND $15, R11, R11
+	ADD R11<<3, R1, R16
+	WORD $0x3D800200 // str q0, [x16, #0]
+	ADD R11<<3, R1, R16
+	WORD $0x3D800601 // str q1, [x16, #16]
+	WORD $0x4E66D442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4E67D463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4E64D400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4E65D421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4E61D463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x4E63D442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x9E660050 // fmov x16, d2
+	MOVD R16, ret2+176(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+152(FP)
-	MOVD p18+144(FP), R16
-	MOVD R16, ret1+160(FP)
+	MOVD R16, ret0+160(FP)
+	MOVD p19+152(FP), R16
+	MOVD R16, ret1+168(FP)
+	MOVD $0, R16
+	MOVD R16, ret2+176(FP)
 	RET
 yield2:
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	MOVD R0, 32(RSP)
-	WORD $0x3D800FE9 // str q9, [sp, #48]
-	MOVD R1, 64(RSP)
-	WORD $0x3D8017E7 // str q7, [sp, #80]
-	WORD $0x3D801BE8 // str q8, [sp, #96]
-	WORD $0x3D801FE5 // str q5, [sp, #112]
-	WORD $0x3D8023E6 // str q6, [sp, #128]
-	WORD $0x3D8027E3 // str q3, [sp, #144]
-	WORD $0x3D802BE4 // str q4, [sp, #160]
-	WORD $0x3D802FE1 // str q1, [sp, #176]
-	WORD $0x3D8033E2 // str q2, [sp, #192]
-	WORD $0x3D805BEA // str q10, [sp, #352]
-	WORD $0x3D805FEB // str q11, [sp, #368]
-	WORD $0x3D8063EC // str q12, [sp, #384]
-	MOVD R11, 400(RSP)
-	WORD $0x3D806BED // str q13, [sp, #416]
-	WORD $0x3D806FEE // str q14, [sp, #432]
+	MOVD R1, 112(RSP)
+	MOVD R11, 192(RSP)
+	WORD $0x3D8037E8 // str q8, [sp, #208]
+	WORD $0x3D803BEA // str q10, [sp, #224]
+	WORD $0x3D803FEB // str q11, [sp, #240]
+	WORD $0x3D8043EC // str q12, [sp, #256]
+	WORD $0x3D8047E0 // str q0, [sp, #272]
+	WORD $0x3D804BE1 // str q1, [sp, #288]
+	WORD $0x3D804FE2 // str q2, [sp, #304]
+	WORD $0x3D8053E3 // str q3, [sp, #320]
+	WORD $0x3D8057E4 // str q4, [sp, #336]
+	WORD $0x3D805BE5 // str q5, [sp, #352]
+	WORD $0x3D805FE6 // str q6, [sp, #368]
+	WORD $0x3D8063E7 // str q7, [sp, #384]
+	WORD $0x3D8067E9 // str q9, [sp, #400]
+	MOVD R12, 416(RSP)
+	WORD $0x3D806FED // str q13, [sp, #432]
+	WORD $0x3D8073EE // str q14, [sp, #448]
 	CALL ·stoaYield(SB)
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	MOVD 32(RSP), R0
-	WORD $0x3DC00FE9 // ldr q9, [sp, #48]
-	MOVD 64(RSP), R1
-	WORD $0x3DC017E7 // ldr q7, [sp, #80]
-	WORD $0x3DC01BE8 // ldr q8, [sp, #96]
-	WORD $0x3DC01FE5 // ldr q5, [sp, #112]
-	WORD $0x3DC023E6 // ldr q6, [sp, #128]
-	WORD $0x3DC027E3 // ldr q3, [sp, #144]
-	WORD $0x3DC02BE4 // ldr q4, [sp, #160]
-	WORD $0x3DC02FE1 // ldr q1, [sp, #176]
-	WORD $0x3DC033E2 // ldr q2, [sp, #192]
-	MOVD p7+56(FP), R2
-	MOVD p11+88(FP), R3
-	MOVD p15+120(FP), R4
-	MOVD p4+32(FP), R5
-	MOVD p5+40(FP), R6
-	MOVD p9+72(FP), R7
-	MOVD p13+104(FP), R8
-	MOVD p3+24(FP), R9
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R2
+	MOVD p9+72(FP), R3
+	MOVD p13+104(FP), R5
+	MOVD p3+24(FP), R6
+	MOVD p19+152(FP), R0
+	MOVD 112(RSP), R1
+	MOVD p7+56(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p15+120(FP), R9
 	MOVD p1+8(FP), R10
-	WORD $0x3DC05BEA // ldr q10, [sp, #352]
-	WORD $0x3DC05FEB // ldr q11, [sp, #368]
-	WORD $0x3DC063EC // ldr q12, [sp, #384]
-	MOVD 400(RSP), R11
-	WORD $0x3DC06BED // ldr q13, [sp, #416]
-	WORD $0x3DC06FEE // ldr q14, [sp, #432]
+	MOVD 192(RSP), R11
+	WORD $0x3DC037E8 // ldr q8, [sp, #208]
+	WORD $0x3DC03BEA // ldr q10, [sp, #224]
+	WORD $0x3DC03FEB // ldr q11, [sp, #240]
+	WORD $0x3DC043EC // ldr q12, [sp, #256]
+	WORD $0x3DC047E0 // ldr q0, [sp, #272]
+	WORD $0x3DC04BE1 // ldr q1, [sp, #288]
+	WORD $0x3DC04FE2 // ldr q2, [sp, #304]
+	WORD $0x3DC053E3 // ldr q3, [sp, #320]
+	WORD $0x3DC057E4 // ldr q4, [sp, #336]
+	WORD $0x3DC05BE5 // ldr q5, [sp, #352]
+	WORD $0x3DC05FE6 // ldr q6, [sp, #368]
+	WORD $0x3DC063E7 // ldr q7, [sp, #384]
+	WORD $0x3DC067E9 // ldr q9, [sp, #400]
+	MOVD 416(RSP), R12
+	WORD $0x3DC06FED // ldr q13, [sp, #432]
+	WORD $0x3DC073EE // ldr q14, [sp, #448]
 	MOVD $262144, R26
 	B resume1

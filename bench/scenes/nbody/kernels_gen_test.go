@@ -80,6 +80,78 @@ func stoadriftAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 	}
 }
 
+func TestKerneldriftAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoadriftAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "driftAll", Params: []string{"p.X", "p.Y", "p.Z", "v.X", "v.Y", "v.Z", "(mask)"}, Matched: []int{0, 1, 2, 3, 4, 5},
+		Loops: 1, Copy: stoadriftAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoadriftAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoadriftAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoadriftAllMaskedMetered is [driftAll] on the columns themselves.
+func stoadriftAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float32, vYs []float32, vZs []float32, active kernelrt.Mask) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	pZs = pZs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	vZs = vZs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoadriftAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		pRow.Z = pZs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		vRow.Z = vZs[row]
+		func(p *position, v velocity) {
+			p.X += float32(v.X * (dt / 2))
+			p.Y += float32(v.Y * (dt / 2))
+			p.Z += float32(v.Z * (dt / 2))
+		}(&pRow, vRow)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		pZs[row] = pRow.Z
+	}
+}
+
 func TestKernelkickAll(t *testing.T) {
 	kerneltest.Check(t, stoakickAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "kickAll", Params: []string{"p.X", "p.Y", "p.Z", "v.X", "v.Y", "v.Z", "x", "y", "z", "m"}, Matched: []int{0, 1, 2, 3, 4, 5},
@@ -163,6 +235,96 @@ func stoakickAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float
 	}
 }
 
+func TestKernelkickAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoakickAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "kickAll", Params: []string{"p.X", "p.Y", "p.Z", "v.X", "v.Y", "v.Z", "(mask)", "x", "y", "z", "m"}, Matched: []int{0, 1, 2, 3, 4, 5},
+		Loops: 1, Copy: stoakickAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoakickAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoakickAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoakickAllMaskedMetered is [kickAll] on the columns themselves.
+func stoakickAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float32, vYs []float32, vZs []float32, active kernelrt.Mask, x []float32, y []float32, z []float32, m []float32) {
+	kernelrt.Disjoint("kickAll: v.X and x", vXs, x)
+	kernelrt.Disjoint("kickAll: v.X and y", vXs, y)
+	kernelrt.Disjoint("kickAll: v.X and z", vXs, z)
+	kernelrt.Disjoint("kickAll: v.X and m", vXs, m)
+	kernelrt.Disjoint("kickAll: v.Y and x", vYs, x)
+	kernelrt.Disjoint("kickAll: v.Y and y", vYs, y)
+	kernelrt.Disjoint("kickAll: v.Y and z", vYs, z)
+	kernelrt.Disjoint("kickAll: v.Y and m", vYs, m)
+	kernelrt.Disjoint("kickAll: v.Z and x", vZs, x)
+	kernelrt.Disjoint("kickAll: v.Z and y", vZs, y)
+	kernelrt.Disjoint("kickAll: v.Z and z", vZs, z)
+	kernelrt.Disjoint("kickAll: v.Z and m", vZs, m)
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	pZs = pZs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	vZs = vZs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoakickAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		pRow.Z = pZs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		vRow.Z = vZs[row]
+		func(p position, v *velocity, x []float32, y []float32, z []float32, m []float32) {
+			var ax, ay, az float32
+			for j := range m {
+				stoaMeter.Step()
+				dx, dy, dz := x[j]-p.X, y[j]-p.Y, z[j]-p.Z
+				r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening*softening
+				pull := float32(m[j] / (float32(r2 * kmath.Sqrt(r2))))
+				ax, ay, az = ax+float32(dx*pull), ay+float32(dy*pull), az+float32(dz*pull)
+			}
+			v.X, v.Y, v.Z = v.X+float32(ax*dt), v.Y+float32(ay*dt), v.Z+float32(az*dt)
+		}(pRow, &vRow, x, y, z, m)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		vZs[row] = vRow.Z
+	}
+}
+
 func TestKernelpotentialOf(t *testing.T) {
 	kerneltest.Check(t, potentialOf, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "potentialOf", Params: []string{"x", "y", "z", "m", "x2", "y2", "z2", "m2"}, Matched: []int{0, 1, 2, 3},
@@ -170,8 +332,8 @@ func TestKernelpotentialOf(t *testing.T) {
 	}})
 }
 
-func stoapotentialOfSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 *[16]float64, p18 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoapotentialOfSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+func stoapotentialOfSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 *[16]float64, p18 *[16]float64, p19 int64) (ret0 int, ret1 int64, ret2 float64) {
+	ret0, ret1, ret2 = stoapotentialOfSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -188,6 +350,8 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
+		folded := -1
+		var fold float64
 		for {
 			partial.Partials[row&15] = energy
 			row++
@@ -205,7 +369,11 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _ := stoapotentialOfSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), &partial.Partials, int64(row))
+					done, _, result := stoapotentialOfSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
+					if row == 0 && done > 0 {
+						folded = done
+						fold = result
+					}
 					row += done
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
@@ -216,6 +384,10 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 			}
 			energy = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
+				if row == folded {
+					energy = before + fold
+					break
+				}
 				partial.Partials[row&15] = energy
 				energy = before + partial.Total()
 				break

@@ -122,7 +122,7 @@ func Step(s core.Span) {
 		stoaStepMasked(s)
 		return
 	}
-	stoaStepColumns(stoaStep_pX.Mut(all), stoaStep_pY.Mut(all), stoaStep_vX.Mut(all), stoaStep_vY.Mut(all))
+	stoaStepColumns(stoaStep_pX.Mut(all), stoaStep_pY.Unmarked(all), stoaStep_vX.Mut(all), stoaStep_vY.Unmarked(all))
 }
 
 // stoaStepColumns is [Step] on the columns themselves.
@@ -275,7 +275,7 @@ func advanceAll(s core.Span, now uint32) {
 		stoaadvanceAllMasked(s, now)
 		return
 	}
-	stoaadvanceAllColumns(stoaadvanceAll_pX.Mut(all), stoaadvanceAll_pY.Mut(all), stoaadvanceAll_vX.Mut(all), stoaadvanceAll_vY.Mut(all), stoaadvanceAll_lDies.Read(all), stoaadvanceAll_e.Mut(all), now)
+	stoaadvanceAllColumns(stoaadvanceAll_pX.Mut(all), stoaadvanceAll_pY.Unmarked(all), stoaadvanceAll_vX.Mut(all), stoaadvanceAll_vY.Unmarked(all), stoaadvanceAll_lDies.Read(all), stoaadvanceAll_e.Mut(all), now)
 }
 
 // stoaadvanceAllColumns is [advanceAll] on the columns themselves.
