@@ -168,6 +168,17 @@ func (s *Store) Bytes(cell uint64) []byte {
 	return b
 }
 
+// Handles returns a view of the references that a cell of a kind holds. Strings and other slices hold none.
+func (s *Store) Handles(kind schema.Kind, cell *uint64) []uint64 {
+	switch kind {
+	case schema.Unique, schema.Shared:
+		return unsafe.Slice(cell, 1)
+	case schema.SharedSlice:
+		return columns.View[uint64](s.Bytes(*cell))
+	}
+	return nil
+}
+
 // Load sets the Go value of a field, at p, to what a cell stands for. It shares no memory that the store can change.
 func (s *Store) Load(f *schema.Field, cell uint64, p unsafe.Pointer) {
 	switch f.Kind {

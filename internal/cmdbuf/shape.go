@@ -68,9 +68,10 @@ func (set *shapes) shapeOf(values []schema.Value) *shape {
 
 func newShape(values []schema.Value) *shape {
 	s := &shape{key: make([]schema.Value, len(values))}
+	ids := make([]uint32, len(values))
 	for i := range values {
 		id := values[i].ID
-		s.key[i].ID = id
+		s.key[i].ID, ids[i] = id, id
 		if id == 0 || id&table.Removed != 0 {
 			continue
 		}
@@ -79,7 +80,7 @@ func newShape(values []schema.Value) *shape {
 		if c.Size > 0 {
 			s.packed = append(s.packed, packedValue{c, i, s.words})
 			s.slowChecks = !s.floats.Add(c, 8*uintptr(s.words)) || s.slowChecks
-			s.words += c.Words()
+			s.words = table.PackedWords(ids[:i+1])
 			s.entities = s.entities || c.HasEntities
 		}
 	}

@@ -2,8 +2,10 @@
 package order
 
 import (
+	"container/heap"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -104,20 +106,30 @@ func (g *graph) link(from, to int) {
 
 // sort places every item that no cycle holds back.
 func (g *graph) sort() []int {
-	ready := readyQueue{items: g.items}
+	// Entries and exits are ready as negative numbers, so that they come out first and hold no item back.
+	var ready minHeap
+	add := func(id int) {
+		if id >= g.items {
+			id = ^id
+		}
+		heap.Push(&ready, id)
+	}
 	for id, n := range g.nodes {
 		if n.waiting == 0 {
-			ready.add(id)
+			add(id)
 		}
 	}
 	sorted := make([]int, 0, g.items)
-	for id, ok := ready.take(); ok; id, ok = ready.take() {
-		if id < g.items {
+	for ready.Len() > 0 {
+		id := heap.Pop(&ready).(int)
+		if id < 0 {
+			id = ^id
+		} else {
 			sorted = append(sorted, id)
 		}
 		for _, next := range g.nodes[id].next {
 			if g.nodes[next].waiting--; g.nodes[next].waiting == 0 {
-				ready.add(next)
+				add(next)
 			}
 		}
 	}
@@ -153,4 +165,15 @@ func (g *graph) cycle() []string {
 		path = append(path, path[0])
 	}
 	return path
+}
+
+type minHeap struct{ sort.IntSlice }
+
+func (h *minHeap) Push(id any) { h.IntSlice = append(h.IntSlice, id.(int)) }
+
+func (h *minHeap) Pop() any {
+	last := h.Len() - 1
+	id := h.IntSlice[last]
+	h.IntSlice = h.IntSlice[:last]
+	return id
 }

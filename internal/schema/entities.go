@@ -38,6 +38,3 @@ func (c *Component) MapEntities(p unsafe.Pointer, to func(uint64) uint64) {
 		}
 	}
 }
-
-// Words returns the 8-byte words that a Go value of c takes when values are packed one after another.
-func (c *Component) Words() int { return int(c.Size+7) / 8 }

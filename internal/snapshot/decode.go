@@ -88,23 +88,15 @@ func (m *Image) Decode(w World, src io.Reader) error {
 	return m.deriveLists()
 }
 
-func (d *decoder) u32() uint32 {
-	var b [4]byte
-	d.small(b[:])
-	return le.Uint32(b[:])
-}
+func (d *decoder) u32() uint32 { return le.Uint32(d.small(4)) }
 
-func (d *decoder) u64() uint64 {
-	var b [8]byte
-	d.small(b[:])
-	return le.Uint64(b[:])
-}
+func (d *decoder) u64() uint64 { return le.Uint64(d.small(8)) }
 
-// small is read for a few bytes on the stack, which must not reach the reader.
-func (d *decoder) small(b []byte) {
-	d.text = sized(d.text, len(b))
+// small reads a few bytes, which are good until the next read.
+func (d *decoder) small(n int) []byte {
+	d.text = sized(d.text, n)
 	d.read(d.text)
-	copy(b, d.text)
+	return d.text
 }
 
 // string reads a name or a type, which the smallest memory limit has to allow.

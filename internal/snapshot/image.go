@@ -143,15 +143,12 @@ func (m *tableImage) capture(w World, t *table.Table) {
 	m.id, m.components = t.ID, append(m.components[:0], t.Components...)
 	m.entities = append(m.entities[:0], t.Entities[:t.Len]...)
 	m.columns = sized(m.columns, len(t.Columns))
-	i := 0
-	for _, c := range t.Components {
-		for field := range c.Fields {
-			if m.columns[i].reset(c.Transient); !c.Transient {
-				m.columns[i].capture(w, t, c, field, &t.Columns[i])
-			}
-			i++
+	m.eachColumn(func(c *schema.Component, field, i int) {
+		m.columns[i].reset(c.Transient)
+		if !c.Transient {
+			m.columns[i].capture(w.Cells, c.Fields[field].Kind, &t.Columns[i], t.Len)
 		}
-	}
+	})
 	m.tags = m.tags[:0]
 	for _, tag := range t.Tags {
 		if tag.Count > 0 {
@@ -162,14 +159,13 @@ func (m *tableImage) capture(w World, t *table.Table) {
 	}
 }
 
-func (m *columnImage) capture(w World, t *table.Table, c *schema.Component, field int, column *table.Column) {
-	switch kind := c.Fields[field].Kind; kind {
-	case schema.String, schema.Slice, schema.SharedSlice:
-		for _, cell := range cellsOf(column, t.Len) {
-			m.appendCell(w.Cells, kind, cell)
-		}
-	default:
-		m.data = append(m.data, column.Bytes(0, t.Len)...)
+func (m *columnImage) capture(store *cells.Store, kind schema.Kind, column *table.Column, rows int) {
+	if kind.Viewable() {
+		m.data = append(m.data, column.Bytes(0, rows)...)
+		return
+	}
+	for _, cell := range cellsOf(column, rows) {
+		m.appendCell(store, kind, cell)
 	}
 }
 

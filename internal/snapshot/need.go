@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/bufferpool"
-	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -56,35 +55,26 @@ func (r *Restorer) lastingReferences() int64 {
 	for _, t := range r.w.Graph.Tables {
 		for _, c := range t.Components {
 			for _, field := range c.Managed {
-				kind := c.Fields[field].Kind
-				for _, cell := range cellsOf(&t.Member(c.ID).Columns[field], t.Len) {
+				kind, column := c.Fields[field].Kind, cellsOf(&t.Member(c.ID).Columns[field], t.Len)
+				for row, cell := range column {
 					if kind == schema.String {
 						charge -= cells.StringCharge(store.String(cell))
-					} else if holdsReferences(kind) {
-						eachReference(store, cell, kind == schema.SharedSlice, func(h uint64) {
-							if ref := store.Find(h); ref != nil && ref.Kept == 0 {
-								ending[h] = true
-							}
-						})
+					}
+					for _, h := range store.Handles(kind, &column[row]) {
+						if ref := store.Find(h); ref != nil && ref.Kept == 0 {
+							ending[h] = true
+						}
 					}
 				}
 			}
 		}
 	}
 	for _, m := range r.moved {
-		eachReference(store, *m.cell, m.slice, func(h uint64) { delete(ending, h) })
+		for _, h := range store.Handles(m.kind, m.cell) {
+			delete(ending, h)
+		}
 	}
 	return charge / int64(store.References()) * int64(store.References()-len(ending))
-}
-
-func eachReference(store *cells.Store, cell uint64, slice bool, visit func(h uint64)) {
-	if !slice {
-		visit(cell)
-		return
-	}
-	for _, h := range columns.View[uint64](store.Bytes(cell)) {
-		visit(h)
-	}
 }
 
 // cellTally sums up strings, and buffers as a pool with no spare page would hold them.

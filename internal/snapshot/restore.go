@@ -139,7 +139,7 @@ func (r *Restorer) Commit() {
 
 func (r *Restorer) dropOld() {
 	for _, m := range r.moved {
-		if m.slice {
+		if m.kind == schema.SharedSlice {
 			_ = r.w.Cells.Pool.Release(bufferpool.ID(*m.cell)) // fails only for an empty slice
 		}
 		*m.cell = 0

@@ -10,8 +10,8 @@ type keptColumn struct {
 
 // movedCell is a cell of the old state whose references the new state takes over, with their counts.
 type movedCell struct {
-	cell  *uint64
-	slice bool
+	cell *uint64
+	kind schema.Kind
 }
 
 // keepTransient makes a keptColumn for each column that the image lacks. For a file, all of them are empty.
@@ -52,7 +52,7 @@ func (r *Restorer) keepColumn(kept *keptColumn, entities []uint64, c *schema.Com
 			kept.appendCell(r.w.Cells, kind, *column.Cell(old))
 		}
 		if holdsReferences(kind) {
-			r.moved = append(r.moved, movedCell{column.Cell(old), kind == schema.SharedSlice})
+			r.moved = append(r.moved, movedCell{column.Cell(old), kind})
 		}
 	}
 }

@@ -106,10 +106,7 @@ func (e *Edge) planStores() {
 			e.defaults = append(e.defaults, touch)
 			continue
 		}
-		slowChecks, packed := false, uintptr(0)
-		for _, id := range e.key[:touch.Value] {
-			packed += 8 * uintptr(schema.ByID(id&^Held).Words())
-		}
+		slowChecks, packed := false, 8*uintptr(PackedWords(e.key[:touch.Value]))
 		for i, f := range touch.Fields {
 			s, check := store{place{uint32(touch.Value), uint32(f.Offset)}, math.MaxUint64, touch.Member.Columns[i], packed + f.Offset}, touch.CheckOf(i)
 			if check == schema.CheckFloat {
@@ -188,7 +185,18 @@ func (e *Edge) storeDefaults(row int) {
 	}
 }
 
-// StorePacked is Store for values that are known to be valid, and lie one after another: see Component.Words.
+// PackedWords returns the 8-byte words that the values of a key's ids take when they are packed, which is also where
+// the next value starts. Each starts on a word, and neither a zero id nor a removal has one.
+func PackedWords(ids []uint32) (words int) {
+	for _, id := range ids {
+		if id != 0 && id&Removed == 0 {
+			words += int(schema.ByID(id&^Held).Size+7) / 8
+		}
+	}
+	return words
+}
+
+// StorePacked is Store for values that are known to be valid, and are packed: see PackedWords.
 func (e *Edge) StorePacked(row int, words []uint64) {
 	values := unsafe.Pointer(unsafe.SliceData(words))
 	for i := range e.stores8 {
