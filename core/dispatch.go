@@ -44,7 +44,7 @@ type sharing struct {
 	current  *kernelUse
 	report   Dispatch
 	job      *Job
-	plan     proc.PlanWriter
+	manifest proc.ManifestWriter
 	loans    []loan
 }
 

@@ -1,5 +1,5 @@
 // Package core is Stoa's entity component system. A [World] keeps the entities that have the same components in
-// one table, with a column for each field, and a [Query] hands out runs of those columns as plain slices.
+// one table, with a column for each field, and a [Query] hands out runs of those columns as ordinary slices.
 //
 // The API by task:
 //

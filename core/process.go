@@ -89,8 +89,8 @@ func (x *ProcessExecutor) Execute(job *Job) error {
 	}
 	w.sharing.lend(loan{x.pool, memory})
 	use := w.sharing.current
-	planned := w.sharing.plan.Job(use.def, use.call, &w.passes, memory)
-	outcome, err := x.pool.Run(&planned)
+	remote := w.sharing.manifest.Job(use.def, use.call, &w.passes, memory)
+	outcome, err := x.pool.Run(&remote)
 	runtime.KeepAlive(x)
 	job.remote = outcome.Started
 	job.started.Store(outcome.Started)

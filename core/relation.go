@@ -61,7 +61,8 @@ func (d *draft) relate() {
 	if targets != 1 {
 		panic(d.bad("a relation has exactly one field of type core.Entity, not %d", targets).Err())
 	}
-	if d.Relation = &relation; *d.Target(d.Default) != 0 {
+	d.Relation = &relation
+	if *d.Target(d.Default) != 0 {
 		panic(d.bad("the Default has a target").In(d.Component, relation.Target).Advise("a handle means something in one world only").Err())
 	}
 	tag := newDraft[struct{}](d.op, []DefOption{Name(d.Name + ".Mirror"), Sparse()}, "Name", "Sparse")

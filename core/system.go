@@ -160,7 +160,8 @@ func (w *World) runPhase(phase Phase) error {
 // runSystem runs a system if its condition holds, and then flushes or discards its commands.
 func (w *World) runSystem(s *system) (ran bool, err error) {
 	cmd := w.schedule.commands
-	if ran, err = w.call(s, cmd); w.store.Poisoned() != nil && !errors.Is(err, w.store.Poisoned()) {
+	ran, err = w.call(s, cmd)
+	if w.store.Poisoned() != nil && !errors.Is(err, w.store.Poisoned()) {
 		err = errors.Join(err, w.store.Poisoned())
 	}
 	if err == nil && cmd.queue.Empty() {

@@ -95,7 +95,8 @@ func (a *Account) survey() { a.overhead, a.scratch = a.Owner.Survey() }
 
 func (a *Account) reclaim() {
 	a.Owner.Reclaim()
-	if a.survey(); a.headroom() < 0 || a.ScratchRoom() < a.limit/scratchShare {
+	a.survey()
+	if a.headroom() < 0 || a.ScratchRoom() < a.limit/scratchShare {
 		a.leases.sweep()
 	}
 }
@@ -167,8 +168,10 @@ func (a *Account) ScratchRoom() int64 {
 // Borrow returns an error unless n more bytes of scratch fit. If they do, it expects them. A call that adds
 // overhead in a world that may be full borrows it too.
 func (a *Account) Borrow(n int64) error {
-	if a.survey(); n > a.ScratchRoom() {
-		if a.reclaim(); n > a.ScratchRoom() {
+	a.survey()
+	if n > a.ScratchRoom() {
+		a.reclaim()
+		if n > a.ScratchRoom() {
 			return a.exceeded(n)
 		}
 	}
@@ -178,7 +181,7 @@ func (a *Account) Borrow(n int64) error {
 }
 
 // AffordOverhead returns an error if overhead has taken the world far past its limit, going by the last survey. A
-// call that makes no charge asks before it plans more.
+// call that makes no charge asks before it adds more.
 func (a *Account) AffordOverhead() error {
 	if counted := Counted(a.overhead); counted > 0 && a.Used+counted > a.limit+a.limit/overdraftShare {
 		return a.Afford(1)

@@ -44,7 +44,8 @@ type weakLease struct {
 
 // Add counts n more bytes, or fewer, whether they fit or not.
 func (l *Lease) Add(n int64) {
-	if l.bytes += n; l.Account == nil || l.entry == nil && l.bytes <= freeLease {
+	l.bytes += n
+	if l.Account == nil || l.entry == nil && l.bytes <= freeLease {
 		return
 	}
 	all := l.Account.leases
@@ -70,7 +71,8 @@ func (l *Lease) Afford(n int64) error {
 	if a == nil || l.bytes+n <= freeLease || n <= a.ScratchRoom() {
 		return nil
 	}
-	if a.leases.sweep(); n > a.ScratchRoom() {
+	a.leases.sweep()
+	if n > a.ScratchRoom() {
 		return a.exceeded(n)
 	}
 	return nil

@@ -122,7 +122,8 @@ func (q *Queue) validateBlock(b *Buffer, before int) {
 		default:
 			cmd.entity = b.resolve(cmd.entity)
 		}
-		if s := b.all[cmd.n]; !cmd.fast {
+		s := b.all[cmd.n]
+		if !cmd.fast {
 			q.validate(before+i, cmd, s, b.decode(cmd))
 		} else if s.entities {
 			b.decode(cmd) // which resolves them where they lie

@@ -80,7 +80,9 @@ func (d *Depths) climb(x *Index, e uint64) (inCycle uint64) {
 			d.bySlot[slots.Slot(top)] = d.base
 			break
 		}
-		if top, steps = parent, steps+1; int(steps) > len(d.bySlot) {
+		top = parent
+		steps++
+		if int(steps) > len(d.bySlot) {
 			return top
 		}
 	}

@@ -51,7 +51,8 @@ func (m *Image) captureLists(x *Index, r *relationImage, page *[pageNodes]node) 
 	var links int64
 	for i := range page {
 		n := &page[i]
-		if links += int64(n.count); !n.buffered() {
+		links += int64(n.count)
+		if !n.buffered() {
 			continue
 		}
 		holders := x.room(n)[:n.count]

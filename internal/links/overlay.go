@@ -12,7 +12,8 @@ func (o *overlay[K, V]) set(key K, value V) {
 	if o.values == nil {
 		o.values = map[K]V{}
 	}
-	if o.values[key] = value; len(o.values) > len(o.keys) {
+	o.values[key] = value
+	if len(o.values) > len(o.keys) {
 		o.keys = append(o.keys, key)
 	}
 }

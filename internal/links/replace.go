@@ -47,7 +47,8 @@ func (s *Set) Install(l List) {
 	x, rec := s.Ensure(l.Relation), s.graph.Entities.Records[l.Slot]
 	n := x.node(slots.Handle(l.Slot, 0))
 	x.lists++
-	if n.count = l.Count; l.Bytes() > 0 {
+	n.count = l.Count
+	if l.Bytes() > 0 {
 		x.adopt(n, s.mustAlloc(l.Count))
 	}
 	s.graph.Tables[rec.Owner].SetTag(l.Relation.Relation.Mirror, int(rec.Index), true)

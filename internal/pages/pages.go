@@ -44,7 +44,8 @@ func Resized[T any](s []T, capacity int, consume bool) []T {
 	}
 	to := Untouched(capacity * size)
 	from := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*size)
-	if used := len(s) * size; consume {
+	used := len(s) * size
+	if consume {
 		Move(to, from[:used])
 		Discard(from[used:])
 	} else {

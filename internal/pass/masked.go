@@ -174,7 +174,8 @@ func (s Span) Runs(yield func(Span) bool) {
 
 // allHave is Has for a span with a mask.
 func (s Span) allHave(c *schema.Component) (has bool) {
-	if whole, _ := s.Whole("Has"); !c.Sparse {
+	whole, _ := s.Whole("Has")
+	if !c.Sparse {
 		return whole.Has(c)
 	}
 	for run := range s.Runs {

@@ -101,10 +101,10 @@ func (q *Query) refreshSlowly() {
 	if !q.current() {
 		q.catchUp()
 	}
-	if w := q.store; q.inFixedSystem() {
-		w.Readers.Lock()
-		w.Cursors.Use(q.reader)
-		w.Readers.Unlock()
+	if q.inFixedSystem() {
+		q.store.Readers.Lock()
+		q.store.Cursors.Use(q.reader)
+		q.store.Readers.Unlock()
 	}
 }
 

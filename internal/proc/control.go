@@ -26,9 +26,9 @@ type header struct {
 }
 
 type jobHeader struct {
-	serial, memory          uint64
-	memorySize, controlSize int64
-	planOffset, planSize    int64 // in the control file
+	serial, memory               uint64
+	memorySize, controlSize      int64
+	manifestOffset, manifestSize int64 // in the control file
 }
 
 const (
@@ -119,7 +119,8 @@ const maxYields = 32
 // does, the offers are soon over, and the caller must sleep so that the system can move a worker there.
 func standAside(ready func() bool) bool {
 	for range maxYields {
-		if yieldProcessor(); ready() {
+		yieldProcessor()
+		if ready() {
 			return true
 		}
 	}

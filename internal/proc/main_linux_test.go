@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// What a counter does in the blocks from plan.From on, after it has counted them.
+// What a counter does in the blocks from script.From on, after it has counted them.
 const (
 	behave = iota
 	die
@@ -47,32 +47,32 @@ const (
 	refuse
 )
 
-type plan struct{ Offset, Blocks, Act, From int64 }
+type script struct{ Offset, Blocks, Act, From int64 }
 
 // counter adds 1 to an int64 for each block.
 type counter struct {
 	memory *Memory
-	plan   plan
+	script script
 	cells  []atomic.Int64
 }
 
 func (c *counter) Prepare(b []byte) error {
-	if c.plan = columns.View[plan](b)[0]; c.plan.Act == refuse {
+	if c.script = columns.View[script](b)[0]; c.script.Act == refuse {
 		return errors.New("not today")
 	}
-	cells, err := c.memory.Bytes(c.plan.Offset, 8*c.plan.Blocks)
+	cells, err := c.memory.Bytes(c.script.Offset, 8*c.script.Blocks)
 	c.cells = columns.View[atomic.Int64](cells)
 	return err
 }
 
 func (c *counter) RunBlock(block int) {
 	c.cells[block].Add(1)
-	if int64(block) < c.plan.From {
+	if int64(block) < c.script.From {
 		return
 	}
-	switch c.plan.Act {
+	switch c.script.Act {
 	case die:
-		if int64(block) == c.plan.From {
+		if int64(block) == c.script.From {
 			syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		}
 		fallthrough
@@ -90,11 +90,11 @@ func (c *counter) RunBlock(block int) {
 	}
 }
 
-func newJob(memory *columns.Mapped, p plan) (*Job, []atomic.Int64, error) {
+func newJob(memory *columns.Mapped, p script) (*Job, []atomic.Int64, error) {
 	slab, err := memory.Alloc(int(8 * p.Blocks))
 	clear(slab.Bytes())
 	p.Offset = slab.Offset()
-	job := &Job{Kernel: "count", Schema: "v1", Memory: memory, Plan: columns.Bytes([]plan{p}), Blocks: int(p.Blocks)}
+	job := &Job{Kernel: "count", Schema: "v1", Memory: memory, Manifest: columns.Bytes([]script{p}), Blocks: int(p.Blocks)}
 	return job, columns.View[atomic.Int64](slab.Bytes()), err
 }
 
@@ -109,7 +109,7 @@ func hangAsParent() {
 	must(err)
 	memory, err := columns.NewMapped()
 	must(err)
-	job, cells, err := newJob(memory, plan{Blocks: 1, Act: hang})
+	job, cells, err := newJob(memory, script{Blocks: 1, Act: hang})
 	must(err)
 	go func() {
 		for cells[0].Load() == 0 {
@@ -149,7 +149,7 @@ func newMemory(t testing.TB) *columns.Mapped {
 	return memory
 }
 
-func (r *rig) newJob(p plan) (*Job, []atomic.Int64) {
+func (r *rig) newJob(p script) (*Job, []atomic.Int64) {
 	r.t.Helper()
 	job, cells, err := newJob(r.memory, p)
 	if err != nil {
@@ -161,7 +161,7 @@ func (r *rig) newJob(p plan) (*Job, []atomic.Int64) {
 // count runs a well-behaved job, and checks that each block ran once.
 func (r *rig) count(blocks int) {
 	r.t.Helper()
-	job, cells := r.newJob(plan{Blocks: int64(blocks)})
+	job, cells := r.newJob(script{Blocks: int64(blocks)})
 	if out, err := r.Run(job); err != nil || out != (Outcome{Started: blocks > 0, Completed: blocks}) {
 		r.t.Fatalf("%d blocks: %+v, %v", blocks, out, err)
 	}

@@ -22,7 +22,7 @@ type Pool struct {
 	mu sync.Mutex
 	control
 	file     *columns.Mapped // the control file; nil once closed
-	plan     columns.Slab
+	manifest columns.Slab
 	lifeline [2]*os.File // the read end, for workers, and the write end, which only this process holds
 	hello    hello
 	timeout  time.Duration
@@ -100,7 +100,8 @@ func (p *Pool) fill() {
 			p.workers[id], failure = nil, cmp.Or(failure, err)
 		}
 	}
-	if p.startErr = failure; failure != nil {
+	p.startErr = failure
+	if failure != nil {
 		p.retryAt = time.Now().Add(retryTime)
 	}
 }

@@ -71,7 +71,7 @@ func TestCloseEndsTheWorkers(t *testing.T) {
 		}
 	}
 	r.Forget(r.memory)
-	job, _ := r.newJob(plan{Blocks: 1})
+	job, _ := r.newJob(script{Blocks: 1})
 	if _, err := r.Run(job); !errors.Is(err, ErrClosed) {
 		t.Errorf("got %v", err)
 	}

@@ -28,14 +28,14 @@ var (
 )
 
 // Catalog gives the schema of each kernel by its name. Processes that agree on a kernel's schema read its
-// plan and its memory alike.
+// manifest and its memory alike.
 type Catalog map[string]string
 
 // Job is one run of a kernel.
 type Job struct {
 	Kernel, Schema string
 	Memory         *columns.Mapped
-	Plan           []byte // for Runner.Prepare
+	Manifest       []byte // for Runner.Prepare
 	Blocks         int
 }
 
@@ -47,8 +47,8 @@ type Outcome struct {
 
 // Runner is a worker's side of the jobs on one memory file. It is dropped when the file is forgotten.
 type Runner interface {
-	// Prepare readies a job, without writing to its memory. The plan is good until the job ends.
-	Prepare(plan []byte) error
+	// Prepare readies a job, without writing to its memory. The manifest is good until the job ends.
+	Prepare(manifest []byte) error
 	RunBlock(block int)
 }
 

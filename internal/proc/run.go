@@ -42,15 +42,15 @@ func (p *Pool) Run(job *Job) (Outcome, error) {
 
 // post describes job in the control file.
 func (p *Pool) post(job *Job) error {
-	if len(job.Plan) > len(p.plan.Bytes()) {
-		larger, err := p.file.Alloc(2 * len(job.Plan))
+	if len(job.Manifest) > len(p.manifest.Bytes()) {
+		larger, err := p.file.Alloc(2 * len(job.Manifest))
 		if err != nil {
 			return err
 		}
-		p.file.Free(p.plan)
-		p.plan = larger
+		p.file.Free(p.manifest)
+		p.manifest = larger
 	}
-	copy(p.plan.Bytes(), job.Plan)
+	copy(p.manifest.Bytes(), job.Manifest)
 	p.serial++
 	if p.memories[job.Memory] == 0 {
 		p.memories[job.Memory] = p.serial
@@ -58,7 +58,7 @@ func (p *Pool) post(job *Job) error {
 	p.job = jobHeader{
 		serial: p.serial, memory: p.memories[job.Memory],
 		memorySize: job.Memory.Size(), controlSize: p.file.Size(),
-		planOffset: p.plan.Offset(), planSize: int64(len(job.Plan)),
+		manifestOffset: p.manifest.Offset(), manifestSize: int64(len(job.Manifest)),
 	}
 	p.lowestFault.Store(noFault)
 	for i := range p.lanes {
@@ -156,7 +156,8 @@ func (p *Pool) listen(job *Job, spares *int) error {
 			continue
 		}
 		end, busy := p.dismiss(id)
-		if *spares--; busy || *spares < 0 {
+		*spares--
+		if busy || *spares < 0 {
 			return fmt.Errorf("%s died during the job", end)
 		}
 		lost = true

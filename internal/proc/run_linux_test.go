@@ -46,11 +46,11 @@ func TestRandomJobsRunEachBlockOnce(t *testing.T) {
 	}
 }
 
-func TestPlanMayOutgrowTheControlFile(t *testing.T) {
+func TestManifestMayOutgrowTheControlFile(t *testing.T) {
 	r := newRig(t, 2, time.Minute)
 	r.count(10)
-	job, cells := r.newJob(plan{Blocks: 10})
-	job.Plan = append(job.Plan, make([]byte, 3<<20)...)
+	job, cells := r.newJob(script{Blocks: 10})
+	job.Manifest = append(job.Manifest, make([]byte, 3<<20)...)
 	if _, err := r.Run(job); err != nil || cells[9].Load() != 1 {
 		t.Fatal(err, cells[9].Load())
 	}
@@ -58,7 +58,7 @@ func TestPlanMayOutgrowTheControlFile(t *testing.T) {
 
 func TestRunAllocatesNothing(t *testing.T) {
 	r := newRig(t, 2, time.Minute)
-	job, _ := r.newJob(plan{Blocks: 10})
+	job, _ := r.newJob(script{Blocks: 10})
 	got := testing.AllocsPerRun(50, func() {
 		time.Sleep(2 * spinTime)
 		if _, err := r.Run(job); err != nil {
@@ -73,7 +73,7 @@ func TestRunAllocatesNothing(t *testing.T) {
 func TestLowestFailingBlockIsReported(t *testing.T) {
 	r := newRig(t, 2, time.Minute)
 	for act, cause := range map[int64]string{panics: "panic: boom", goexit: "Goexit", nest: ErrNested.Error()} {
-		job, _ := r.newJob(plan{Blocks: 100, Act: act, From: 37})
+		job, _ := r.newJob(script{Blocks: 100, Act: act, From: 37})
 		out, err := r.Run(job)
 		wantError(t, err, cause, "counter).RunBlock")
 		if fault, ok := errors.AsType[*BlockError](err); !ok || fault.Block != 37 || out != (Outcome{true, 37}) {
@@ -89,7 +89,7 @@ func TestNoWorkerWritesAfterAFailure(t *testing.T) {
 		cause   string
 	}{die: {time.Minute, "killed"}, hang: {300 * time.Millisecond, "timed out"}} {
 		r := newRig(t, 3, c.timeout)
-		job, cells := r.newJob(plan{Blocks: 3, Act: act})
+		job, cells := r.newJob(script{Blocks: 3, Act: act})
 		out, err := r.Run(job)
 		wantError(t, err, c.cause)
 		sum := func() int64 { return cells[0].Load() + cells[1].Load() + cells[2].Load() }
@@ -108,11 +108,11 @@ func TestRefusalsStartNothing(t *testing.T) {
 	for cause, spoil := range map[string]func(*Job){
 		"lacks kernel other": func(j *Job) { j.Kernel = "other" },
 		"schema":             func(j *Job) { j.Schema = "v0" },
-		"not today":          func(j *Job) { columns.View[plan](j.Plan)[0].Act = refuse },
-		"not in one mapping": func(j *Job) { columns.View[plan](j.Plan)[0].Offset = 1 << 40 },
+		"not today":          func(j *Job) { columns.View[script](j.Manifest)[0].Act = refuse },
+		"not in one mapping": func(j *Job) { columns.View[script](j.Manifest)[0].Offset = 1 << 40 },
 		"-1 blocks":          func(j *Job) { j.Blocks = -1 },
 	} {
-		job, cells := r.newJob(plan{Blocks: 8})
+		job, cells := r.newJob(script{Blocks: 8})
 		spoil(job)
 		out, err := r.Run(job)
 		wantError(t, err, cause)
@@ -161,7 +161,7 @@ func TestDeathAtAnyMoment(t *testing.T) {
 		victim := r.workers[rng.IntN(2)]
 		r.killAfter(time.Duration(rng.IntN(2000))*time.Microsecond, victim)
 		for !victim.hasExited() {
-			job, cells := r.newJob(plan{Blocks: 1 << rng.IntN(12)})
+			job, cells := r.newJob(script{Blocks: 1 << rng.IntN(12)})
 			out, err := r.Run(job)
 			ran := 0
 			for block := range cells {
@@ -182,7 +182,7 @@ func TestStoppedWorkersTimeOut(t *testing.T) {
 	r.awaitSleep()
 	r.signal(0, syscall.SIGSTOP)
 	proctest.Eventually(t, "the worker stops", func() bool { return proctest.State(r.pid(0)) == "T" })
-	job, _ := r.newJob(plan{Blocks: 4})
+	job, _ := r.newJob(script{Blocks: 4})
 	out, err := r.Run(job)
 	wantError(t, err, "none took a block")
 	if out.Started {
@@ -198,7 +198,7 @@ func TestPoolWorksWithTheWorkersThatAreLeft(t *testing.T) {
 	r.dismiss(0)
 	r.count(10)
 	r.dismiss(1)
-	job, _ := r.newJob(plan{Blocks: 4})
+	job, _ := r.newJob(script{Blocks: 4})
 	out, err := r.Run(job)
 	wantError(t, err, "no worker process is left", "exit status 3")
 	if out.Started {
@@ -229,7 +229,7 @@ func TestDamagedReportsAreErrors(t *testing.T) {
 
 func BenchmarkRun(b *testing.B) {
 	r := newRig(b, 2, time.Minute)
-	job, _ := r.newJob(plan{Blocks: 4})
+	job, _ := r.newJob(script{Blocks: 4})
 	for b.Loop() {
 		if _, err := r.Run(job); err != nil {
 			b.Fatal(err)

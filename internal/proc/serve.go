@@ -221,11 +221,11 @@ func (s *server) prepare(own *lane) error {
 	if err := s.file.extend(job.controlSize); err != nil {
 		return err
 	}
-	plan, err := s.file.Bytes(job.planOffset, job.planSize)
+	manifest, err := s.file.Bytes(job.manifestOffset, job.manifestSize)
 	if err != nil {
 		return err
 	}
-	if err := a.runner.Prepare(plan); err != nil {
+	if err := a.runner.Prepare(manifest); err != nil {
 		return err
 	}
 	s.serial, s.runner = job.serial, a.runner

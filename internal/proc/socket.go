@@ -81,7 +81,8 @@ func (s socket) Read(b []byte) (int, error) {
 func (s socket) Write(b []byte) (int, error) {
 	for done := 0; done < len(b); {
 		n, err := uninterrupted(func() (int, error) { return unix.Write(int(s), b[done:]) })
-		if done += n; err != nil {
+		done += n
+		if err != nil {
 			return done, err
 		}
 	}

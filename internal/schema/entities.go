@@ -38,3 +38,6 @@ func (c *Component) MapEntities(p unsafe.Pointer, to func(uint64) uint64) {
 		}
 	}
 }
+
+// Words returns the 8-byte words that a Go value of c takes.
+func (c *Component) Words() int { return int(c.Size+7) / 8 }

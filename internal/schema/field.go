@@ -101,7 +101,8 @@ func scalars(t reflect.Type, path string) ([]Run, *FieldError) {
 				return nil, err
 			}
 			for _, r := range inner {
-				if r.Offset += sf.Offset; sf.Name != "_" {
+				r.Offset += sf.Offset
+				if sf.Name != "_" {
 					runs = append(runs, r)
 				}
 			}

@@ -108,9 +108,12 @@ func (t *Table) MakeRoom() {
 	}
 }
 
-func (t *Table) grow() {
-	have := len(t.Records)
-	t.Resize(have+min(max(have/4, min(have, 4096), 16), Max-have), true)
+func (t *Table) grow() { t.Resize(t.NextCapacity(), true) }
+
+// NextCapacity returns the capacity that the table grows to when memory allows.
+func (t *Table) NextCapacity() int {
+	have := cap(t.Records)
+	return have + min(max(have/4, min(have, 4096), 16), Max-have)
 }
 
 // Bytes returns the memory that the table holds.
@@ -150,7 +153,8 @@ func (t *Table) AcquireRun(dst []uint64, owner, first uint32) {
 			r := &records[slot]
 			head, r.Owner, r.Index = r.Index, owner, first+uint32(i)
 			reused[i] = Handle(slot, r.Generation)
-			if i++; head-step != slot+1 {
+			i++
+			if head-step != slot+1 {
 				break
 			}
 		}

@@ -76,7 +76,8 @@ func (m *Image) Decode(w World, src io.Reader) error {
 	if d.format > 1 {
 		d.cursorList(count)
 	}
-	if d.end(); d.err == nil {
+	d.end()
+	if d.err == nil {
 		d.borrow(count*slots.RecordSize + m.listBytes(count))
 	}
 	if d.err != nil {
@@ -275,7 +276,8 @@ func (d *decoder) column(m *columnImage, c *schema.Component, field int, rows ui
 	case schema.Slice, schema.SharedSlice:
 		m.sizes, size = readCharged(d, m.sizes, rows), 0
 		for _, bytes := range m.sizes {
-			if size += bytes; bytes%uint64(f.ElemSize) != 0 || size < bytes {
+			size += bytes
+			if bytes%uint64(f.ElemSize) != 0 || size < bytes {
 				d.fail(corrupt("field %q of %q has a slice of %d bytes", f.Path, c.Name, bytes))
 			}
 		}
@@ -298,7 +300,8 @@ func (d *decoder) resources() {
 	d.image.resources = d.image.resources[:0]
 	for n := d.u32(); n > 0 && d.err == nil; n-- {
 		def := d.definition(defs, true)
-		if defs = append(defs, def); d.err != nil {
+		defs = append(defs, def)
+		if d.err != nil {
 			return
 		}
 		var m *resourceImage

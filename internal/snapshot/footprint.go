@@ -25,7 +25,8 @@ const (
 
 // borrow counts n more bytes for the image. If they do not fit, it fails the decoder and returns false.
 func (d *decoder) borrow(n int64) bool {
-	if d.unleased += n; d.unleased < leaseStep || d.err != nil {
+	d.unleased += n
+	if d.unleased < leaseStep || d.err != nil {
 		return d.err == nil
 	}
 	n, d.unleased = d.unleased, 0

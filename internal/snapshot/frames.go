@@ -119,7 +119,8 @@ func (f *frameReader) raw(b []byte) {
 
 func (f *frameReader) header() {
 	got := header()
-	if f.raw(got[:len(magic)]); string(got[:len(magic)]) != magic && !errors.As(f.err, new(IOError)) {
+	f.raw(got[:len(magic)])
+	if string(got[:len(magic)]) != magic && !errors.As(f.err, new(IOError)) {
 		f.err = corrupt("it is not a Stoa snapshot, or was copied as text")
 	}
 	f.raw(got[len(magic):])
@@ -157,7 +158,8 @@ func (f *frameReader) frame(dst []byte) (length, direct int) {
 	}
 	f.raw(payload)
 	f.sum = xxh3.HashSeed(payload, f.sum)
-	if f.raw(f.word[:]); f.sum != le.Uint64(f.word[:]) {
+	f.raw(f.word[:])
+	if f.sum != le.Uint64(f.word[:]) {
 		f.fail(corrupt("the checksum of frame %d is wrong", f.frames))
 	}
 	f.frames++
@@ -169,7 +171,8 @@ func (f *frameReader) frame(dst []byte) (length, direct int) {
 func (f *frameReader) read(dst []byte) {
 	for rest := dst; len(rest) > 0 && f.err == nil; {
 		n := copy(rest, f.rest)
-		if f.rest = f.rest[n:]; n == 0 {
+		f.rest = f.rest[n:]
+		if n == 0 {
 			var length int
 			if length, n = f.frame(rest); length == 0 {
 				f.fail(corrupt("the file ends before its contents do"))

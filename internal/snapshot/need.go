@@ -38,7 +38,8 @@ func (r *Restorer) fits() error {
 		return fmt.Errorf("a world holds at most %d strings and as many buffers", slots.Max)
 	}
 	// Unless the old and the new state fit together, it matters which of the references stay.
-	if total += r.cells; r.w.Cells.References() > 0 && total > r.w.Account.Spare() {
+	total += r.cells
+	if r.w.Cells.References() > 0 && total > r.w.Account.Spare() {
 		total += r.lastingReferences()
 	}
 	total += budget.Counted(r.leastOverhead(tally.buffers))

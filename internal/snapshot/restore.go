@@ -266,7 +266,8 @@ func (r *Restorer) link() {
 		r.w.Links.Install(l)
 	}
 	for i, t := range r.tables {
-		if m := &r.image.tables[i]; t.CellsOrLink {
+		if t.CellsOrLink {
+			m := &r.image.tables[i]
 			m.eachColumn(func(c *schema.Component, field, i int) {
 				if c.Fields[field].Kind == schema.Link {
 					r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], cellsOf(&t.Columns[i], t.Len), m.columns[i].positions)

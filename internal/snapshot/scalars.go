@@ -64,7 +64,8 @@ func isFloat(r schema.Run) bool {
 func needsTidying(f *schema.Field, elements []byte, oneNaN bool) bool {
 	var covered, floats, skew uintptr // floats has the bit of each size; skew is 0 if all of them are aligned
 	for _, r := range f.Runs {
-		if covered += r.Count * r.Type.Size(); isFloat(r) {
+		covered += r.Count * r.Type.Size()
+		if isFloat(r) {
 			floats, skew = floats|r.Type.Size(), skew|(r.Offset|r.Stride|uintptr(elementSize(f)))%r.Type.Size()
 		}
 	}

@@ -29,7 +29,8 @@ func (s *Store) runCallbacks() {
 		if s.nextDue++; s.nextDue == len(s.Cells.Due) { // a chain of callbacks then needs no memory for its length
 			s.Cells.Due, s.nextDue = s.Cells.Due[:0], 0
 		}
-		if recovered := attempt(callback); raised == nil {
+		recovered := attempt(callback)
+		if raised == nil {
 			raised = recovered
 		}
 	}

@@ -185,7 +185,8 @@ func (s *Store) journalRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) 
 		for i := range edge.Touches {
 			touch, kind := &edge.Touches[i], lacked
 			if touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row) {
-				if kind = had; touch.Value < 0 {
+				kind = had
+				if touch.Value < 0 {
 					continue
 				}
 			}

@@ -24,7 +24,7 @@ const (
 type state struct {
 	self *Store // tells a store from a zero value or a copy
 	// A goroutine that only reads may start a parallel pass or the keeping of marks, so every change of the mode is
-	// atomic, and so is what readers ask. A writer is alone or in a block, and its plain loads optimise better.
+	// atomic, and so is what readers ask. A writer is alone or in a block, and its ordinary loads optimise better.
 	mode    uint32
 	epoch   uint64
 	inFrame bool

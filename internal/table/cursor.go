@@ -192,7 +192,7 @@ func (c *Cursor) stamp(t *Table) (stamp Stamp, alone bool) {
 	return StampOf(g.Tick, c.author), g.authors == 1<<c.author && StampOf(g.Tick, 0) == c.pass+1
 }
 
-// unchanged reports whether it is plain from the summaries that no row of t is new. It ignores the backlog.
+// unchanged reports whether the summaries show that no row of t is new. It ignores the backlog.
 func (c *Cursor) unchanged(t *Table) bool {
 	for _, watches := range c.filter.Changes {
 		if !slices.ContainsFunc(watches, func(w Watch) bool {
@@ -233,7 +233,8 @@ func (c *Cursor) addNew(t *Table, w Watch, topic, first int, words, reshaped []u
 		}
 		return
 	}
-	if m := t.findMarks(w); reshaped != nil && c.backlog.used {
+	m := t.findMarks(w)
+	if reshaped != nil && c.backlog.used {
 		c.addNewOrOwed(t, m, topic, first, present, words, reshaped)
 	} else {
 		m.news(&c.since, first, present, words)

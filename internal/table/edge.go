@@ -141,7 +141,8 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 			if touch.Relation != nil {
 				all = append(all, touch.Relation.Mirror)
 			}
-			if all = append(all, touch.Component); !touch.Had && !touch.Sparse {
+			all = append(all, touch.Component)
+			if !touch.Had && !touch.Sparse {
 				components = append(components, touch.Component)
 			}
 		}

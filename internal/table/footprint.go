@@ -114,7 +114,8 @@ func (c *Cursor) countBacklog() {
 // discardSpare follows Retire. If the old and the new state do not fit in memory together, it gives back the pages of
 // the old one.
 func (g *Graph) discardSpare() {
-	if g.emptied = false; !g.memory.Account.Tight(0) {
+	g.emptied = false
+	if !g.memory.Account.Tight(0) {
 		return
 	}
 	for _, t := range g.byKey {

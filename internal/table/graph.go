@@ -105,15 +105,14 @@ func (g *Graph) PrepareRecords(n int) (capacity int, err error) {
 		return 0, fmt.Errorf("a world holds at most %d entities", slots.Max)
 	}
 	lack = max(lack, leastGrowth(have, slots.RecordSize))
-	want := have + min(max(have/4, min(3*min(have, 4096), 4096), 16), slots.Max-have)
-	capacity = g.memory.Account.Grow(have, have+lack, want, slots.RecordSize)
+	capacity = g.memory.Account.Grow(have, have+lack, g.Entities.NextCapacity(), slots.RecordSize)
 	if err := g.memory.Account.Charge(int64(capacity-have) * slots.RecordSize); err != nil {
 		return 0, err
 	}
 	return capacity, nil
 }
 
-// CommitRecords grows the records as PrepareRecords planned.
+// CommitRecords grows the records to the capacity that PrepareRecords returned.
 func (g *Graph) CommitRecords(capacity int) {
 	if capacity > 0 {
 		g.resizeRecords(capacity)
@@ -143,7 +142,7 @@ func (g *Graph) resizeRecords(capacity int) {
 
 // Bytes returns what the graph has charged to its account.
 func (g *Graph) Bytes() int64 {
-	bytes := int64(cap(g.Entities.Records)) * slots.RecordSize
+	bytes := g.Entities.Bytes()
 	for _, t := range g.byKey {
 		bytes += int64(len(t.slab.Bytes()))
 	}

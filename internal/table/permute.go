@@ -98,15 +98,16 @@ func (p *Permuter) RunBlock(block, _ int) {
 	scratch := columns.Bytes(p.scratch)
 	for i := range p.group {
 		c, size := &p.group[i], int(p.group[i].Size)
-		if part := scratch[lo*size : hi*size]; p.back {
+		part := scratch[lo*size : hi*size]
+		if p.back {
 			copy(c.Bytes(lo, hi), part)
 		} else {
 			gatherBytes(part, c.Bytes(0, len(p.order)), size, p.order[lo:hi])
 		}
 		scratch = scratch[p.room(c.Size):]
 	}
-	if t := p.table; p.back && p.entities {
-		t.graph.Entities.Place(t.Entities[lo:hi], t.ID, uint32(lo))
+	if p.back && p.entities {
+		p.table.graph.Entities.Place(p.table.Entities[lo:hi], p.table.ID, uint32(lo))
 	}
 }
 

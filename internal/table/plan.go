@@ -9,7 +9,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
 
-// plan is an edge's work, grouped by element width so that the common widths are plain loads and stores.
+// plan is an edge's work, grouped by element width so that the common widths are single loads and stores.
 //
 // It holds the columns' addresses themselves, and is made anew when either table gets another slab. On a CPU that
 // does not let loads pass earlier stores, as in many virtual machines, each load on the way to a store's address
@@ -88,7 +88,8 @@ func (e *Edge) planMoves() {
 	for _, c := range e.Src.Components {
 		from, to := e.Src.Member(c.ID), e.Dst.Member(c.ID)
 		for i := range from.Columns {
-			if src := from.Columns[i]; to == nil || e.touches(c) && !c.CellsOrLink() {
+			src := from.Columns[i]
+			if to == nil || e.touches(c) && !c.CellsOrLink() {
 				e.drops.add(src)
 			} else {
 				appendByWidth(src.Size, move{src.Base, to.Columns[i].Base, src.Size}, &e.moves8, &e.moves4, &e.movesN)
@@ -115,7 +116,8 @@ func (e *Edge) planStores() {
 					s.limit = infinity32 << 1
 				}
 			}
-			if slowChecks = slowChecks || check == schema.CheckSlowly; f.Kind == schema.Plain {
+			slowChecks = slowChecks || check == schema.CheckSlowly
+			if f.Kind == schema.Plain {
 				appendByWidth(f.Size, s, &e.stores8, &e.stores4, &e.storesN)
 			}
 		}
@@ -190,7 +192,7 @@ func (e *Edge) storeDefaults(row int) {
 func PackedWords(ids []uint32) (words int) {
 	for _, id := range ids {
 		if id != 0 && id&Removed == 0 {
-			words += int(schema.ByID(id&^Held).Size+7) / 8
+			words += schema.ByID(id &^ Held).Words()
 		}
 	}
 	return words
@@ -290,7 +292,7 @@ func (h *holes) fillOdd(row, last int) {
 	}
 }
 
-// fewRows is the most rows for which plain stores fill a column faster than calls of copy and clear.
+// fewRows is the most rows for which single stores fill a column faster than calls of copy and clear.
 const fewRows = 64
 
 // Repeat copies the fields of row lo into the later rows up to hi, which need not be in use yet.

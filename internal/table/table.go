@@ -127,7 +127,8 @@ func (c *Column) Fill(lo, hi int, p unsafe.Pointer) {
 	}
 	// The pattern doubles only until it is a page long, so that its source stays in the first cache level.
 	for pattern := done; done < len(dst); {
-		if done += copy(dst[done:], dst[:pattern]); pattern < pageSize {
+		done += copy(dst[done:], dst[:pattern])
+		if pattern < pageSize {
 			pattern = done
 		}
 	}

@@ -87,7 +87,8 @@ func (t *Table) SetTagRange(c *schema.Component, lo, hi int, on bool) {
 	tag, delta := t.EnsureTag(c), 0
 	for word := lo >> 6; word<<6 < hi; word++ {
 		old, mask := tag.Words[word], rangeMask(word, lo, hi)
-		if tag.Words[word] = old &^ mask; on {
+		tag.Words[word] = old &^ mask
+		if on {
 			tag.Words[word] = old | mask
 		}
 		delta += bits.OnesCount64(tag.Words[word]) - bits.OnesCount64(old)

@@ -2,7 +2,7 @@ package table
 
 import "sync/atomic"
 
-// A view is a plain slice, and cannot tell that rows have moved. So in a stoadebug build, whenever rows move
+// A view is an ordinary slice, and cannot tell that rows have moved. So in a stoadebug build, whenever rows move
 // anywhere, each table that has given out a view goes to a new slab, and its allocator fills the old one with a
 // pattern. In other builds all of this compiles to nothing.
 

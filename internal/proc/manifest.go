@@ -11,24 +11,24 @@ import (
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
-// passPlan tells a worker process where the spans of a pass lie in the memory file. It travels as one section for
+// manifest tells a worker process where the spans of a pass lie in the memory file. It travels as one section for
 // each field, in the machine's own layout, because both ends are the same build.
-type passPlan struct {
+type manifest struct {
 	key, params []byte
 	starts      []int // as in pass.State
-	spans       []planSpan
-	tables      []planTable
+	spans       []manifestSpan
+	tables      []manifestTable
 	offsets     []int  // in a table's slab, of each column that the kernel may touch
 	names       []byte // a section for each component of each table; ids may differ between processes
 }
 
-type planSpan struct {
+type manifestSpan struct {
 	table  uint32
 	rows   table.Run
 	offset uint32
 }
 
-type planTable struct {
+type manifestTable struct {
 	slabOffset, slabSize int64
 	rows                 int
 	firstOffset          int
@@ -50,68 +50,68 @@ func takeSection[T any](src *[]byte) []T {
 	return columns.View[T](rest[:size])
 }
 
-// PlanWriter keeps the memory in which a world writes its plans.
-type PlanWriter struct {
-	passPlan
+// ManifestWriter keeps the memory in which a world writes its manifests.
+type ManifestWriter struct {
+	manifest
 	encoded []byte
 }
 
-// Job returns the job for a pass that has been cut. Its plan is good until the next call.
-func (pw *PlanWriter) Job(k *Kernel, call Call, p *pass.State, memory *columns.Mapped) Job {
-	pw.spans, pw.tables, pw.offsets, pw.names = pw.spans[:0], pw.tables[:0], pw.offsets[:0], pw.names[:0]
+// Job returns the job for a pass that has been cut. Its manifest is good until the next call.
+func (mw *ManifestWriter) Job(k *Kernel, call Call, p *pass.State, memory *columns.Mapped) Job {
+	mw.spans, mw.tables, mw.offsets, mw.names = mw.spans[:0], mw.tables[:0], mw.offsets[:0], mw.names[:0]
 	var last *pass.Match
 	for _, s := range p.Spans {
 		if s.Match != last {
 			last = s.Match
-			pw.addTable(last)
+			mw.addTable(last)
 		}
-		pw.spans = append(pw.spans, planSpan{uint32(len(pw.tables) - 1), s.Rows, s.Origin.Offset})
+		mw.spans = append(mw.spans, manifestSpan{uint32(len(mw.tables) - 1), s.Rows, s.Origin.Offset})
 	}
-	pw.encoded = appendSection(pw.encoded[:0], k.key)
+	mw.encoded = appendSection(mw.encoded[:0], k.key)
 	for _, section := range [...][]byte{
-		call.ParamBytes(), columns.Bytes(p.Starts), columns.Bytes(pw.spans), columns.Bytes(pw.tables),
-		columns.Bytes(pw.offsets), pw.names,
+		call.ParamBytes(), columns.Bytes(p.Starts), columns.Bytes(mw.spans), columns.Bytes(mw.tables),
+		columns.Bytes(mw.offsets), mw.names,
 	} {
-		pw.encoded = appendSection(pw.encoded, section)
+		mw.encoded = appendSection(mw.encoded, section)
 	}
-	return Job{Kernel: k.key, Schema: k.schema, Memory: memory, Plan: pw.encoded, Blocks: p.Blocks}
+	return Job{Kernel: k.key, Schema: k.schema, Memory: memory, Manifest: mw.encoded, Blocks: p.Blocks}
 }
 
-func (pw *PlanWriter) addTable(m *pass.Match) {
+func (mw *ManifestWriter) addTable(m *pass.Match) {
 	slab := m.Table.Slab()
-	t := planTable{
+	t := manifestTable{
 		slabOffset: slab.Offset(), slabSize: int64(len(slab.Bytes())),
-		rows: m.Table.Len, firstOffset: len(pw.offsets), namesLo: len(pw.names),
+		rows: m.Table.Len, firstOffset: len(mw.offsets), namesLo: len(mw.names),
 	}
 	for _, g := range m.Grants {
 		for i := range g.Columns {
-			pw.offsets = append(pw.offsets, g.Columns[i].Offset)
+			mw.offsets = append(mw.offsets, g.Columns[i].Offset)
 		}
 	}
 	for _, c := range m.Table.Components {
-		pw.names = appendSection(pw.names, c.Name)
+		mw.names = appendSection(mw.names, c.Name)
 	}
-	t.namesHi = len(pw.names)
-	pw.tables = append(pw.tables, t)
+	t.namesHi = len(mw.names)
+	mw.tables = append(mw.tables, t)
 }
 
-func readPlan(b []byte) passPlan {
-	return passPlan{
+func readManifest(b []byte) manifest {
+	return manifest{
 		key: takeSection[byte](&b), params: takeSection[byte](&b), starts: takeSection[int](&b),
-		spans: takeSection[planSpan](&b), tables: takeSection[planTable](&b),
+		spans: takeSection[manifestSpan](&b), tables: takeSection[manifestTable](&b),
 		offsets: takeSection[int](&b), names: takeSection[byte](&b),
 	}
 }
 
-// planRunner is a worker process's side of one world. Its tables lie over the slabs of that world.
-type planRunner struct {
-	memory  *Memory
-	passes  *pass.State
-	kernels map[string]*remoteKernel // by key
-	kernel  *remoteKernel
-	plan    passPlan
+// manifestRunner is a worker process's side of one world. Its tables lie over the slabs of that world.
+type manifestRunner struct {
+	memory   *Memory
+	passes   *pass.State
+	kernels  map[string]*remoteKernel // by key
+	kernel   *remoteKernel
+	manifest manifest
 
-	bound   *pass.Match // for the table boundAt of the plan, or nil
+	bound   *pass.Match // for the table boundAt of the manifest, or nil
 	boundAt uint32
 }
 
@@ -121,42 +121,42 @@ type remoteKernel struct {
 	matches map[string]*pass.Match // by the names of the table's components
 }
 
-// NewRunner returns the Runner of the plans that a PlanWriter writes.
+// NewRunner returns the Runner of the manifests that a ManifestWriter writes.
 func NewRunner(memory *Memory) Runner {
-	return &planRunner{memory: memory, passes: pass.NewDetached(), kernels: map[string]*remoteKernel{}}
+	return &manifestRunner{memory: memory, passes: pass.NewDetached(), kernels: map[string]*remoteKernel{}}
 }
 
 // Prepare implements Runner.
-func (r *planRunner) Prepare(encoded []byte) error {
-	r.plan, r.bound = readPlan(encoded), nil
-	if r.kernel = r.kernels[string(r.plan.key)]; r.kernel == nil {
-		def := findKernel(string(r.plan.key))
+func (r *manifestRunner) Prepare(encoded []byte) error {
+	r.manifest, r.bound = readManifest(encoded), nil
+	if r.kernel = r.kernels[string(r.manifest.key)]; r.kernel == nil {
+		def := findKernel(string(r.manifest.key))
 		if def == nil {
-			return fmt.Errorf("it lacks kernel %s", r.plan.key)
+			return fmt.Errorf("it lacks kernel %s", r.manifest.key)
 		}
 		r.kernel = &remoteKernel{query: new(pass.Query), call: def.Bind(), matches: map[string]*pass.Match{}}
 		r.kernel.query.Init(r.passes, def.Selection)
-		r.kernels[string(r.plan.key)] = r.kernel
+		r.kernels[string(r.manifest.key)] = r.kernel
 	}
-	copy(r.kernel.call.ParamBytes(), r.plan.params)
+	copy(r.kernel.call.ParamBytes(), r.manifest.params)
 	r.passes.Adopt(r.kernel.query)
 	return nil
 }
 
 // RunBlock implements Runner.
-func (r *planRunner) RunBlock(block int) {
-	for i := r.plan.starts[block]; i < r.plan.starts[block+1]; i++ {
-		planned := r.plan.spans[i]
-		if r.bound == nil || r.boundAt != planned.table {
-			r.bound, r.boundAt = r.bind(r.plan.tables[planned.table]), planned.table
+func (r *manifestRunner) RunBlock(block int) {
+	for i := r.manifest.starts[block]; i < r.manifest.starts[block+1]; i++ {
+		span := r.manifest.spans[i]
+		if r.bound == nil || r.boundAt != span.table {
+			r.bound, r.boundAt = r.bind(r.manifest.tables[span.table]), span.table
 		}
-		r.kernel.call.RunSpan(i, r.bound.BlockSpan(block, planned.rows, planned.offset))
+		r.kernel.call.RunSpan(i, r.bound.BlockSpan(block, span.rows, span.offset))
 	}
 }
 
-// bind returns the match for a table of the plan, with its columns over the table's slab.
-func (r *planRunner) bind(t planTable) *pass.Match {
-	names := r.plan.names[t.namesLo:t.namesHi]
+// bind returns the match for a table of the manifest, with its columns over the table's slab.
+func (r *manifestRunner) bind(t manifestTable) *pass.Match {
+	names := r.manifest.names[t.namesLo:t.namesHi]
 	m := r.kernel.matches[string(names)]
 	if m == nil {
 		m = r.kernel.query.NewMatch(table.New(r.kernel.components(names)))
@@ -167,7 +167,7 @@ func (r *planRunner) bind(t planTable) *pass.Match {
 		panic(err)
 	}
 	m.Table.Borrow(slab, t.rows)
-	offsets := r.plan.offsets[t.firstOffset:]
+	offsets := r.manifest.offsets[t.firstOffset:]
 	for _, g := range m.Grants {
 		for i := range g.Columns {
 			g.Columns[i].Borrow(slab, offsets[i], t.rows)
