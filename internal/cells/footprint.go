@@ -43,6 +43,12 @@ func (n *Need) Add(f *schema.Field, p unsafe.Pointer, copies int64) {
 	}
 }
 
+// AddBuffers counts buffers that others take from the pool, with so many bytes in all.
+func (n *Need) AddBuffers(buffers, bytes int64) {
+	n.buffers += buffers
+	n.elements += bytes
+}
+
 // Lacks returns the charge and the overhead that a need adds at least to what the store has.
 func (s *Store) Lacks(n Need) (charge, overhead int64) {
 	return n.strings + max(n.elements-s.Pool.Size(), 0), max((int64(s.Pool.Len())+n.buffers)*BufferOverhead-s.Pool.Overhead(), 0)

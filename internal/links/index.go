@@ -30,7 +30,8 @@ type Index struct {
 type reservation struct {
 	index  *Index
 	target uint64
-	list   bufferpool.ID
+	size   int           // in bytes
+	list   bufferpool.ID // 0 until Set.Reserve
 }
 
 // node has no pointer, so that a checkpoint can copy pages of them.
@@ -131,21 +132,18 @@ func (x *Index) Parent(holder uint64) uint64 {
 	return 0
 }
 
-// Reserve makes sure of room for more holders in the list of a live target, and changes no list. Set.Commit or
-// Set.Abort follows. A list has one reservation open at a time.
-func (x *Index) Reserve(target uint64, more int) error {
+// Want adds room for more holders in the list of a live target to the open reservation, and reports whether the list
+// lacks it. If so, Set.Reserve and then Set.Commit or Set.Abort follow. A reservation has each list at most once.
+func (x *Index) Want(target uint64, more int) bool {
 	count, have := 0, 1
 	if n := x.peek(target); n != nil {
 		count, have = int(n.count), len(x.room(n))
 	}
 	if count+more <= have {
-		return nil
+		return false
 	}
-	list, err := x.set.pool.Alloc(max(count+more, 2*have) * handleSize)
-	if err == nil {
-		x.set.reserved = append(x.set.reserved, reservation{x, target, list})
-	}
-	return err
+	x.set.reserved = append(x.set.reserved, reservation{index: x, target: target, size: max(count+more, 2*have) * handleSize})
+	return true
 }
 
 func (x *Index) free(n *node) {

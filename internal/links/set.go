@@ -53,6 +53,25 @@ func (s *Set) Ensure(c *schema.Component) *Index {
 	return x
 }
 
+// Wanted returns how many buffers the open reservation needs, and their bytes.
+func (s *Set) Wanted() (buffers, bytes int64) {
+	for _, r := range s.reserved {
+		bytes += int64(r.size)
+	}
+	return int64(len(s.reserved)), bytes
+}
+
+// Reserve allocates the room that is wanted, and changes no list. With an error it returns the relation.
+func (s *Set) Reserve() (_ *schema.Component, err error) {
+	for i := range s.reserved {
+		r := &s.reserved[i]
+		if r.list, err = s.pool.Alloc(r.size); err != nil {
+			return r.index.Component, err
+		}
+	}
+	return nil, nil
+}
+
 // Commit moves lists into the room that was reserved for them. The links that need it must follow.
 func (s *Set) Commit() {
 	for _, r := range s.reserved {
@@ -66,7 +85,7 @@ func (s *Set) Commit() {
 // Abort gives back the room that was reserved.
 func (s *Set) Abort() {
 	for _, r := range s.reserved {
-		_ = s.pool.Release(r.list) // it is live
+		_ = s.pool.Release(r.list) // fails only if Reserve has not reached it
 	}
 	s.reserved = s.reserved[:0]
 }

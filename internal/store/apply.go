@@ -214,16 +214,10 @@ func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Repor
 		}
 	}
 	var err *fault.Report
-	var cause error
-	if seg := s.segments[0]; stages && (len(s.segments) > 1 || seg.hi-seg.lo > 1) {
-		cause = s.prepareStaging(b)
-	} else {
-		cause = g.Prepare(0, 0)
-	}
-	if cause != nil {
+	if stages {
+		err = s.reserveManaged(op, e, b)
+	} else if cause := g.Prepare(0, 0); cause != nil {
 		err = fault.OutOfMemory(op, e, cause)
-	} else if stages {
-		err = s.stage(op, e, b)
 	}
 	if err != nil {
 		s.unstage()

@@ -57,14 +57,57 @@ func (s *Store) inSegments(e uint64) bool {
 	return found
 }
 
-// prepareStaging is Graph.Prepare for a batch with cells or links. It refuses one that cannot fit before any of
-// them is made, because their indexes would keep the size that the attempt gave them.
-func (s *Store) prepareStaging(b *Batch) (err error) {
+// reserveManaged is Graph.Prepare for a call with cells or links, and takes the memory for those too. After an error,
+// unstage follows.
+func (s *Store) reserveManaged(op string, e uint64, b *Batch) *fault.Report {
+	var rows, overhead int64
+	for _, seg := range s.segments {
+		rows += int64(seg.hi - seg.lo)
+	}
+	slots := int64(len(s.Graph.Entities.Records))
+	if s.segments[0].edge.Src == s.Graph.Root {
+		slots += rows
+	}
+	for _, x := range s.Links.Indexes {
+		targets, err := s.wantLists(x, b)
+		if err != nil {
+			return fault.OutOfMemory(op, e, err).Of(x.Component)
+		}
+		if rows > 1 {
+			overhead += x.Lacks(s.linkedRows(x, b)+targets, slots)
+		}
+	}
+	var err error
+	if rows > 1 {
+		err = s.prepareStaging(b, overhead)
+	} else {
+		err = s.Graph.Prepare(0, 0)
+	}
+	if err != nil {
+		return fault.OutOfMemory(op, e, err)
+	}
+	if err := s.stage(op, e, b); err != nil {
+		return err
+	}
+	if c, err := s.Links.Reserve(); err != nil {
+		return fault.OutOfMemory(op, e, err).Of(c)
+	}
+	if rows > 1 { // prepareStaging had only a lower bound on the cells and lists
+		if err := s.Graph.AffordCommit(overhead); err != nil {
+			return fault.OutOfMemory(op, e, err)
+		}
+	}
+	return nil
+}
+
+// prepareStaging is Graph.Prepare for many rows, given the overhead of their links. It refuses a batch that cannot fit
+// before any cell or list is made, because their indexes would keep the size that the attempt gave them.
+func (s *Store) prepareStaging(b *Batch, linkOverhead int64) (err error) {
 	var need cells.Need
-	var staged, rows int64
+	var staged int64
+	need.AddBuffers(s.Links.Wanted())
 	for _, seg := range s.segments {
 		b := seg.batch(b)
-		rows += int64(seg.hi - seg.lo)
 		for i := range seg.edge.Touches {
 			touch := &seg.edge.Touches[i]
 			for _, field := range touch.Managed {
@@ -77,14 +120,7 @@ func (s *Store) prepareStaging(b *Batch) (err error) {
 		}
 	}
 	charge, overhead := s.Cells.Lacks(need)
-	slots := int64(len(s.Graph.Entities.Records))
-	if s.segments[0].edge.Src == s.Graph.Root {
-		slots += rows
-	}
-	for _, x := range s.Links.Indexes {
-		overhead += x.Lacks(s.linkedRows(x, b), slots)
-	}
-	if err := s.Graph.Prepare(charge, overhead); err != nil {
+	if err := s.Graph.Prepare(charge, overhead+linkOverhead); err != nil {
 		return err
 	}
 	s.staged, err = budget.Room(&s.Account, s.staged, int(min(staged, math.MaxInt)))
@@ -105,7 +141,7 @@ func (s *Store) linkedRows(x *links.Index, b *Batch) (rows int64) {
 	return rows
 }
 
-// stage acquires the cells and reserves the room in lists that s.segments need. After an error, unstage follows.
+// stage acquires the cells that s.segments need.
 func (s *Store) stage(op string, e uint64, b *Batch) *fault.Report {
 	for _, seg := range s.segments {
 		b := seg.batch(b)
@@ -124,7 +160,7 @@ func (s *Store) stage(op string, e uint64, b *Batch) *fault.Report {
 			}
 		}
 	}
-	return s.reserveLists(op, e, b)
+	return nil
 }
 
 // CellError reports why a string, slice or reference could not be stored.
@@ -207,10 +243,13 @@ func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, 
 				return fault.Cycle(op, e, c, target).Err()
 			}
 		}
-		if err := x.Reserve(target, 1); err != nil {
-			return fault.OutOfMemory(op, e, err).Of(c).Err()
+		if x.Want(target, 1) {
+			if _, err := s.Links.Reserve(); err != nil {
+				s.Links.Abort()
+				return fault.OutOfMemory(op, e, err).Of(c).Err()
+			}
+			s.Links.Commit()
 		}
-		s.Links.Commit()
 	}
 	x.Link(e, field, target)
 	return nil
@@ -254,36 +293,36 @@ func (s *Store) checkLinks(op string, e uint64, b *Batch) *fault.Report {
 	return nil
 }
 
-// reserveLists makes room for the new holders in the list of each target.
-func (s *Store) reserveLists(op string, e uint64, b *Batch) *fault.Report {
-	for _, x := range s.Links.Indexes {
-		var err error
-		if b == nil || b.Strides != nil {
-			err = s.reserveOwnLists(x, b)
-		} else if touch := s.segments[0].edge.Touch(x.Component); touch != nil {
-			if target := *touch.Target(b.value(touch, 0)); target != 0 {
-				err = x.Reserve(target, s.newHolders(touch.Component, target))
-			}
-		}
-		if err != nil {
-			return fault.OutOfMemory(op, e, err).Of(x.Component)
+// wantLists asks for room for the new holders in the list of each target, and counts the targets.
+func (s *Store) wantLists(x *links.Index, b *Batch) (int64, error) {
+	if b == nil || b.Strides != nil {
+		return s.wantOwnLists(x, b)
+	}
+	if touch := s.segments[0].edge.Touch(x.Component); touch != nil {
+		if target := *touch.Target(b.value(touch, 0)); target != 0 {
+			x.Want(target, s.newHolders(touch.Component, target))
+			return 1, nil
 		}
 	}
-	return nil
+	return 0, nil
 }
 
-func (s *Store) reserveOwnLists(x *links.Index, b *Batch) error {
+func (s *Store) wantOwnLists(x *links.Index, b *Batch) (lists int64, err error) {
 	targets, err := s.ownTargets(x, b)
+	if err != nil {
+		return 0, err
+	}
 	slices.Sort(targets)
-	for lo, hi := 0, 1; lo < len(targets) && err == nil; lo, hi = hi, hi+1 {
+	for lo, hi := 0, 1; lo < len(targets); lo, hi = hi, hi+1 {
 		for hi < len(targets) && targets[hi] == targets[lo] {
 			hi++
 		}
 		if targets[lo] != 0 {
-			err = x.Reserve(targets[lo], hi-lo)
+			x.Want(targets[lo], hi-lo)
+			lists++
 		}
 	}
-	return err
+	return lists, nil
 }
 
 // newHolders counts the rows of s.segments that are not linked to a target yet.

@@ -105,6 +105,17 @@ func (g *Graph) Prepare(charge, overhead int64) error {
 	return nil
 }
 
+// AffordCommit returns an error unless the side data that Commit would add fits, together with more overhead. It is
+// for a caller that has made charges since Prepare, which may have taken the room that was left for those.
+func (g *Graph) AffordCommit(overhead int64) error {
+	for _, t := range g.reserved {
+		if t.nextRows > 0 {
+			overhead += t.sideBytes(t.nextRows) - t.side
+		}
+	}
+	return g.memory.Account.AffordWith(0, overhead)
+}
+
 // need returns the least capacity for the open reservation.
 func (t *Table) need() int {
 	need := t.Len + t.incoming
