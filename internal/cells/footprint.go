@@ -32,7 +32,8 @@ func (n *Need) Add(f *schema.Field, p unsafe.Pointer, copies int64) {
 	case schema.String:
 		size = StringCharge(*(*string)(p))
 	case schema.Slice, schema.SharedSlice:
-		if size, sum = int64(len(f.SliceBytes(p))), &n.elements; size > 0 {
+		size, sum = int64(len(f.SliceBytes(p))), &n.elements
+		if size > 0 {
 			size, n.buffers = max(size, bufferpool.MinBlock), n.buffers+copies
 		}
 	}
@@ -56,7 +57,8 @@ func (s *Store) Lacks(n Need) (charge, overhead int64) {
 
 // Shrink gives back the pool's spare pages, and the index of each kind of cell of which none is left.
 func (s *Store) Shrink(memory budget.Allocator) {
-	if s.Pool.Trim(); s.Pool.Len() == 0 {
+	s.Pool.Trim()
+	if s.Pool.Len() == 0 {
 		*s.Pool = *bufferpool.New(memory) // in place, because the relations share it
 	}
 	if s.Strings() == 0 {

@@ -165,30 +165,30 @@ func (x *Index) Link(holder uint64, field *uint64, target uint64) {
 	if self == nil {
 		self = x.node(holder)
 	}
-	if n := from; old != 0 {
-		n.count--
-		if n.count == 0 {
-			x.free(n)
+	if old != 0 {
+		from.count--
+		if from.count == 0 {
+			x.free(from)
 			x.lists--
-		} else if self.position != n.count {
-			list := x.room(n)
-			list[self.position] = list[n.count]
-			x.peek(list[n.count]).position = self.position
+		} else if self.position != from.count {
+			list := x.room(from)
+			list[self.position] = list[from.count]
+			x.peek(list[from.count]).position = self.position
 		}
-		if n.count == 0 || x.set.Observer != nil {
-			x.mirror(old, true, n.count > 0)
+		if from.count == 0 || x.set.Observer != nil {
+			x.mirror(old, true, from.count > 0)
 		}
 	}
-	if n := to; target != 0 {
-		if n == nil {
-			n = x.node(target)
+	if target != 0 {
+		if to == nil {
+			to = x.node(target)
 		}
-		x.room(n)[n.count], self.position = holder, n.count
-		if n.count++; n.count == 1 {
+		x.room(to)[to.count], self.position = holder, to.count
+		if to.count++; to.count == 1 {
 			x.lists++
 		}
-		if n.count == 1 || x.set.Observer != nil {
-			x.mirror(target, n.count > 1, true)
+		if to.count == 1 || x.set.Observer != nil {
+			x.mirror(target, to.count > 1, true)
 		}
 	}
 }

@@ -140,7 +140,8 @@ func (x *Index) check(lists []bufferpool.ID) ([]bufferpool.ID, error) {
 				return nil, fmt.Errorf("a list of %d holders has room for %d", n.count, len(x.room(n)))
 			}
 			targets += min(int(n.count), 1)
-			if entries += int(n.count); n.buffered() {
+			entries += int(n.count)
+			if n.buffered() {
 				lists = append(lists, n.buffer())
 			}
 		}
