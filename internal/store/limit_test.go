@@ -21,7 +21,7 @@ func TestBatchOfLinksKeepsToTheLimit(t *testing.T) {
 	}{
 		{"one list", 1, 10 * mebibyte, 14 * mebibyte},
 		{"lists that the pool rounds up", rows / 1025, 13 * mebibyte, 17 * mebibyte},
-		{"a target for each row", rows, 22 * mebibyte, 27 * mebibyte},
+		{"a target for each row", rows, 21 * mebibyte, 23 * mebibyte},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			for limit := c.lowest; limit <= c.enough; limit += mebibyte {
