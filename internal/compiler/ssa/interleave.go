@@ -19,13 +19,13 @@ func Interleave(f *Func, t Timing, registers [NumClasses]int) {
 	})
 }
 
-// dividerBound reports whether a body takes as long as its quotients and roots do.
+// dividerBound reports whether quotients and roots take so much of a body's time that their order matters most.
 func (t Timing) dividerBound(body []*Value) bool {
 	cycles := 0
 	for _, v := range body {
 		cycles += t.Divider(v)
 	}
-	return cycles*t.PerCycle > len(body)*2/3
+	return 3*cycles*t.PerCycle > len(body)
 }
 
 // A task is a value of the body that is being ordered.
