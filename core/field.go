@@ -125,12 +125,18 @@ func (f fieldRef) noView(op string, s Span, write bool) {
 }
 
 // Get returns e's value of the field. A slice is a copy, which [Field.View] avoids.
-func (f Field[F]) Get(w *World, e Entity) (v F, err error) {
-	if base, row := locateBase(&w.store.Graph, uint64(e), f.serial()); base != nil && w.readable(f.component) {
-		return *(*F)(unsafe.Add(base, uintptr(row)*unsafe.Sizeof(v))), nil
-	}
-	return f.get(w, e)
+func (f Field[F]) Get(w *World, e Entity) (F, error) {
+	return inlinedRead(func() (F, error) {
+		if base, row := locateBase(&w.store.Graph, uint64(e), f.serial()); base != nil && w.readable(f.component) {
+			return *(*F)(unsafe.Add(base, uintptr(row)*unsafe.Sizeof(*new(F)))), nil
+		}
+		return f.get(w, e)
+	})
 }
+
+// inlinedRead gets a fast path into the user's loop: Go inlines a literal that is called once at ten times the size
+// of a function.
+func inlinedRead[F any](read func() (F, error)) (F, error) { return read() }
 
 func (f Field[F]) get(w *World, e Entity) (v F, err error) {
 	if rec := w.find(e); rec != nil && w.readable(f.component) {
