@@ -26,8 +26,8 @@ func unwrap(values []Value) []schema.Value { return *(*[]schema.Value)(unsafe.Po
 // DisabledTag is the type of [Disabled].
 type DisabledTag struct{}
 
-// Disabled is a sparse tag that hides an entity from every query that does not name it in [With] or
-// [Optional]. Access by handle ignores it.
+// Disabled is a sparse tag that hides an entity from every query that does not name it in [With], [AnyOf]
+// or [Optional]. Access by handle ignores it.
 var Disabled = Define[DisabledTag](Name("core.Disabled"), Sparse())
 
 // Define defines a component. Each field of T becomes a column, and a struct with no fields is a tag. A field

@@ -230,3 +230,18 @@ func TestWarmHooksAndClonesAllocateNothing(t *testing.T) {
 	equal(r, sum, 0)
 	equal(r, allocs, 0)
 }
+
+func TestTheSpanOfABatchFollowsWhatHooksDo(t *testing.T) {
+	r := newRig(t)
+	hookedInt.OnAdd(r.w, func(e core.Entity, v int32) {
+		r.spawn(hookedChild.Of(hookedLink{e}))
+		if v == 1 || r.w.Len()%2 == 0 {
+			r.ok(r.w.Add(e, Pos.Default()))
+		}
+	})
+	s := must(r.w.SpawnBatch(20, hookedInt.Of(1)))
+	equal(r, s.Entities(), r.matches(core.With(hookedInt, Pos)))
+	equal(r, len(PosX.Mut(s)), 20)
+	s = must(r.w.SpawnBatch(20, hookedInt.Of(2)))
+	r.panics(core.ErrStale, func() { s.Entities() })
+}

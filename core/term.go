@@ -25,6 +25,14 @@ func Write(defs ...Def) Term { return term(pass.With|pass.Read|pass.Write, defs)
 // Optional lets the pass read defs where they are present. All rows of a span agree on that: see [Span.Has].
 func Optional(defs ...Def) Term { return term(pass.Read, defs) }
 
+// OptionalWrite is [Optional], and lets the pass write defs too. Where one is absent, [Field.Mut] gives nil and
+// [Component.SetAt] gives [ErrMissing].
+func OptionalWrite(defs ...Def) Term { return term(pass.Read|pass.Write, defs) }
+
+// AnyOf matches entities that have at least one of defs. Two such terms mean both. To reach the values, name them in
+// [Optional] or [OptionalWrite] as well.
+func AnyOf(defs ...Def) Term { return term(pass.AnyOf, defs) }
+
 // With matches entities that have all of defs.
 func With(defs ...Def) Term { return term(pass.With, defs) }
 

@@ -13,15 +13,14 @@ func (w *World) Spawn(values ...Value) (Entity, error) {
 }
 
 // SpawnBatch makes n entities with the same values, or none. It returns their rows, in which every component
-// can be read and written until rows move. Hooks run before it returns: they get these values, and may move rows.
+// can be read and written until rows move. Hooks run before it returns, with these values. The span follows the rows
+// if hooks move them all alike, and is stale if they part or reorder them.
 func (w *World) SpawnBatch(n int, values ...Value) (Span, error) {
 	t, err := w.store.SpawnRows("SpawnBatch", n, &store.Batch{Values: unwrap(values)})
 	if err != nil || n == 0 {
 		return Span{}, err.Err()
 	}
-	rows := Span{s: w.passes.LastRows(t, n)}
-	w.store.Settle()
-	return rows, nil
+	return Span{s: w.passes.Spawned(t, n)}, nil
 }
 
 // Add gives e components that it does not have, and the defaults of what they require, in one move.

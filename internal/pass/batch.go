@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"slices"
+
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/store"
@@ -77,8 +79,26 @@ func (q *Query) Sort(c *schema.Component, field int) error {
 	return w.Sort(op, q.tables, c, field)
 }
 
-// LastRows returns a span of the last n rows of a table, in which all of it may be written.
-func (p *State) LastRows(t *table.Table, n int) Span {
+// Spawned follows a call that has added n rows to the end of a table. It settles, and returns a span of those entities,
+// in which all of their table may be written. The span is stale if a hook has parted them.
+func (p *State) Spawned(t *table.Table, n int) Span {
+	w, s := p.store, p.batchSpan(t, t.Len-n, n)
+	if len(w.Cells.Due) == 0 {
+		return s
+	}
+	entities := append(p.Walks.Take(), t.Entities[s.Lo():s.Hi()]...)
+	w.Settle()
+	if rec := w.Find(entities[0]); rec != nil {
+		t, first := w.Graph.Tables[rec.Owner], int(rec.Index)
+		if slices.Equal(t.Entities[first:min(first+n, t.Len)], entities) {
+			s = p.batchSpan(t, first, n)
+		}
+	}
+	p.Walks.Give(entities)
+	return s
+}
+
+func (p *State) batchSpan(t *table.Table, first, n int) Span {
 	for len(p.batchViews) <= int(t.ID) {
 		p.batchViews = append(p.batchViews, nil)
 	}
@@ -90,5 +110,5 @@ func (p *State) LastRows(t *table.Table, n int) Span {
 		}
 		p.batchViews[t.ID] = m
 	}
-	return m.span(table.Run{Lo: uint32(t.Len - n), Hi: uint32(t.Len)}, 0)
+	return m.span(table.Run{Lo: uint32(first), Hi: uint32(first + n)}, 0)
 }

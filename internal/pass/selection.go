@@ -33,6 +33,7 @@ const (
 	Write
 	Changed
 	Added
+	AnyOf
 	Watch = Changed | Added
 )
 
@@ -101,6 +102,11 @@ func Compile(op string, clauses []Clause, disabled *schema.Component) (Selection
 			s.filter.Split = append(s.filter.Split, d.ID)
 		}
 	}
+	for _, c := range clauses {
+		if c.Role == AnyOf && !s.addAnyOf(c.Components) {
+			return s, fault.New(fault.ErrInvalid, op, "an AnyOf term names nothing that a match can have").Advise("drop it or the Without term")
+		}
+	}
 	for _, watches := range s.filter.Changes {
 		if !slices.ContainsFunc(watches, func(w table.Watch) bool { return s.demand(w.Component).Role&Without == 0 }) {
 			err := fault.New(fault.ErrInvalid, op, "a Changed or Added term names nothing that a match can have").Advise("drop it or the Without term")
@@ -114,6 +120,20 @@ func Compile(op string, clauses []Clause, disabled *schema.Component) (Selection
 		}
 	}
 	return s, nil
+}
+
+// addAnyOf filters on having one of the components, and reports whether the other terms allow for that.
+func (s *Selection) addAnyOf(components []*schema.Component) (possible bool) {
+	var ids []uint32
+	list := &s.filter.AnyOf
+	for _, c := range components {
+		ids, possible = append(ids, c.ID), possible || s.demand(c).Role&Without == 0
+		if c.Sparse {
+			list = &s.filter.AnyOfTags
+		}
+	}
+	*list = append(*list, ids)
+	return possible
 }
 
 func (s *Selection) demand(c *schema.Component) *Demand {
@@ -140,16 +160,29 @@ func (s *Selection) String() string {
 		if watches[0].Added {
 			name = "Added"
 		}
-		slices.Sort(names)
-		terms = append(terms, fmt.Sprintf("%s(%s)", name, strings.Join(slices.Compact(names), ",")))
+		terms = append(terms, groupTerm(name, names))
+	}
+	for _, ids := range slices.Concat(s.filter.AnyOf, s.filter.AnyOfTags) {
+		names := make([]string, len(ids))
+		for i, id := range ids {
+			names[i] = fmt.Sprintf("%+q", schema.ByID(id).Name)
+		}
+		terms = append(terms, groupTerm("AnyOf", names))
 	}
 	slices.Sort(terms)
 	return strings.Join(slices.Compact(terms), " ")
 }
 
-// termName returns the one term that has the role, change filters aside.
+func groupTerm(name string, names []string) string {
+	slices.Sort(names)
+	return fmt.Sprintf("%s(%s)", name, strings.Join(slices.Compact(names), ","))
+}
+
+// termName returns the one term that has the role, AnyOf and change filters aside.
 func (r Role) termName() string {
 	switch {
+	case r&Write != 0 && r&With == 0:
+		return "OptionalWrite"
 	case r&Write != 0:
 		return "Write"
 	case r&Read != 0 && r&With != 0:

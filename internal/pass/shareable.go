@@ -36,7 +36,7 @@ func CompileShared(op string, clauses []Clause, disabled *schema.Component, para
 }
 
 func (d Demand) checkShareable(op string) *fault.Report {
-	if d.Role&^(With|Without|Read|Write) != 0 {
+	if d.Role&Watch != 0 {
 		return fault.New(fault.ErrIneligible, op, "it has a change filter").Of(d.Component).Advise("use Changed and Added in a Query")
 	}
 	for i, f := range d.Fields {

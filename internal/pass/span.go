@@ -185,6 +185,9 @@ func (s Span) SetAt(c *schema.Component, row int, v unsafe.Pointer) error {
 	}
 	row += s.Lo()
 	w := s.Match.Store
+	if g.Member == nil && !c.Sparse {
+		return fault.Missing(op, s.Match.Table.Entities[row], c).Err()
+	}
 	if err := w.SetAt(c, g.Member, s.Match.Table.Entities[row], row, v); err != nil {
 		return err
 	}

@@ -162,7 +162,7 @@ func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 		if c := seg.edge.BadDefault; c != nil {
 			return fault.BadDefault(op, e, c)
 		}
-		moves, stages = moves || seg.moves(), stages || seg.edge.CellsOrLink && !seg.edge.Removes()
+		moves, stages = moves || seg.moves(), stages || seg.edge.CellsOrLink && len(seg.edge.Touches) > 0
 	}
 	if moves && s.Locked() {
 		return fault.RowsLocked(op, e)
@@ -257,7 +257,7 @@ func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []sta
 	if s.observed() {
 		s.emitRows(v, edge, lo, hi, b.Strides == nil)
 	}
-	for i := 0; i < len(edge.Touches) && !edge.Removes(); i++ {
+	for i := range edge.Touches {
 		touch := &edge.Touches[i]
 		for row, n := lo, b.sharing(hi-lo); row < hi && !touch.Sparse; row += n {
 			touch.Member.Fill(touch.Component, row, row+n, b.value(touch, row-lo))
@@ -269,12 +269,12 @@ func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []sta
 	if edge.Hooked {
 		s.emitValues(edge, lo, hi, seg.lo)
 	}
-	for i := range edge.Touches {
-		switch touch := &edge.Touches[i]; {
-		case touch.Sparse:
-			t.SetTagRange(touch.Component, lo, hi, !edge.Removes())
-		case edge.Removes() && touch.Had && touch.CellsOrLink():
-			s.dropManaged(touch, edge.Src, seg.lo, seg.hi)
+	for _, toggle := range edge.Toggles {
+		t.SetTagRange(toggle.Component, lo, hi, edge.Touch(toggle.Component) != nil)
+	}
+	for i := range edge.Losses {
+		if loss := &edge.Losses[i]; loss.Had && loss.CellsOrLink() {
+			s.dropManaged(loss, edge.Src, seg.lo, seg.hi)
 		}
 	}
 	return staged

@@ -18,6 +18,7 @@ type cloning struct {
 	cloner           cloner
 	family, upcoming slots.Roster
 	lost             []*schema.Component
+	exchangeKey      []schema.Value
 }
 
 // cloner is the memory of Clone, which reads each entity into Go values and spawns those as a part.

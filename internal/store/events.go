@@ -81,18 +81,18 @@ func (s *Store) emitRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) {
 func (s *Store) emitValues(edge *table.Edge, lo, hi, from int) {
 	t := edge.Dst
 	for row := lo; row < hi; row++ {
+		for i := range edge.Losses {
+			if loss := &edge.Losses[i]; loss.HadIn(t, row) {
+				for _, h := range hooksOf(s.onRemove, loss.ID) {
+					h.enqueue(t.Entities[row], loss.Member, from+row-lo)
+				}
+			}
+		}
 		for i := range edge.Touches {
-			touch := &edge.Touches[i]
-			had := touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row)
-			if had != edge.Removes() {
-				continue
-			}
-			lists, at := s.onAdd, row
-			if had {
-				lists, at = s.onRemove, from+row-lo
-			}
-			for _, h := range hooksOf(lists, touch.ID) {
-				h.enqueue(t.Entities[row], touch.Member, at)
+			if touch := &edge.Touches[i]; !touch.HadIn(t, row) {
+				for _, h := range hooksOf(s.onAdd, touch.ID) {
+					h.enqueue(t.Entities[row], touch.Member, row)
+				}
 			}
 		}
 	}
@@ -171,55 +171,55 @@ func (s *Store) loses(records int64) bool {
 
 func (s *Store) journalRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) {
 	log, t := s.journal, edge.Dst
-	// What to write for a component that the row lacked, and for one that it had.
-	lacked, had := ComponentAdded, ComponentChanged
-	if v == Derive {
-		had = DerivedChanged
-	} else if v == Remove {
-		lacked, had = 0, ComponentRemoved
-	}
-	if mayLose && hi-lo > 1 && s.overflows(edge, lo, hi, lacked != 0) {
+	if mayLose && hi-lo > 1 && s.loses(countRecords(edge, lo, hi)) {
 		return
 	}
+	changed := ComponentChanged
+	if v == Derive {
+		changed = DerivedChanged
+	}
 	for row := lo; row < hi; row++ {
+		for i := range edge.Losses {
+			if loss := &edge.Losses[i]; loss.HadIn(t, row) {
+				log.Push(ring.Record{Handle: t.Entities[row], Component: loss.ID, Kind: uint32(ComponentRemoved)})
+			}
+		}
 		for i := range edge.Touches {
-			touch, kind := &edge.Touches[i], lacked
-			if touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row) {
-				kind = had
+			touch, kind := &edge.Touches[i], ComponentAdded
+			if touch.HadIn(t, row) {
+				kind = changed
 				if touch.Value < 0 {
 					continue
 				}
 			}
-			if kind != 0 {
-				log.Push(ring.Record{Handle: t.Entities[row], Component: touch.ID, Kind: uint32(kind)})
-			}
+			log.Push(ring.Record{Handle: t.Entities[row], Component: touch.ID, Kind: uint32(kind)})
 		}
 	}
 }
 
-// overflows only counts the records of a batch, and reports true, if they are more than the journal holds.
-func (s *Store) overflows(edge *table.Edge, lo, hi int, gives bool) bool {
-	var records int64
-	for _, touch := range edge.Touches {
-		having := 0
+// countRecords returns how many records journalRows would write.
+func countRecords(edge *table.Edge, lo, hi int) (records int64) {
+	having := func(touch table.Touch) int64 {
 		if touch.Had {
-			having = hi - lo
-		} else if touch.Sparse {
-			having = edge.Dst.Tag(touch.ID).CountIn(lo, hi)
+			return int64(hi - lo)
 		}
-		if touch.Value >= 0 {
-			records += int64(having)
-		}
-		if gives {
-			records += int64(hi - lo - having)
+		return int64(edge.Dst.Tag(touch.ID).CountIn(lo, hi))
+	}
+	for _, loss := range edge.Losses {
+		records += having(loss)
+	}
+	for _, touch := range edge.Touches {
+		records += int64(hi - lo)
+		if touch.Value < 0 {
+			records -= having(touch)
 		}
 	}
-	return s.loses(records)
+	return records
 }
 
 func (s *Store) markRows(edge *table.Edge, lo, hi int) {
 	t, stamp := edge.Dst, s.Graph.Now()
-	for i := 0; i < len(edge.Touches) && !edge.Removes(); i++ {
+	for i := range edge.Touches {
 		switch touch := &edge.Touches[i]; {
 		case !touch.Sparse && hi-lo == 1:
 			t.MarkRow(touch.Component, !touch.Had, lo, stamp)

@@ -16,6 +16,7 @@ type Verb uint8
 const (
 	Put Verb = iota
 	Add
+	Exchange
 	Set
 	SetAt
 	Derive
@@ -23,11 +24,11 @@ const (
 )
 
 func (v Verb) String() string {
-	return [...]string{"Put", "Add", "Set", "SetAt", "SetDerived", "Remove"}[v]
+	return [...]string{"Put", "Add", "Exchange", "Set", "SetAt", "SetDerived", "Remove"}[v]
 }
 
 // needs reports whether the verb needs its components to be present, or to be absent.
-func (v Verb) needs() (present, absent bool) { return v >= Set, v == Add }
+func (v Verb) needs() (present, absent bool) { return v >= Set, v == Add || v == Exchange }
 
 // Write changes the components of one entity, and settles. It has the fast path for a call that is known to succeed
 // and needs no memory. All else, and every error, is left to the general path.
@@ -70,7 +71,7 @@ func misfit(v Verb, touches []table.Touch, t *table.Table, row int) *schema.Comp
 		if absent && touch.Relation != nil && !touch.Relation.NoReparent {
 			continue
 		}
-		if has := touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row); touch.Value >= 0 && (present && !has || absent && has) {
+		if has := touch.HadIn(t, row); touch.Value >= 0 && (present && !has || absent && has) {
 			return touch.Component
 		}
 	}
@@ -85,18 +86,28 @@ func (s *Store) writeAndSettle(v Verb, e uint64, rec *slots.Record, values []sch
 
 // WriteLive is the general path of Write, for a live entity in a store that is not halted. The caller settles.
 func (s *Store) WriteLive(v Verb, e uint64, rec *slots.Record, values []schema.Value) *fault.Report {
-	op, src, row := v.String(), s.Graph.Tables[rec.Owner], int(rec.Index)
-	if v != Remove {
-		if err := Validate(op, e, values); err != nil {
-			return err
-		}
+	if v == Remove {
+		return s.writeKey(v, e, rec, values, nil)
 	}
-	s.segments = s.segments[:0]
-	if err := s.Include(op, e, src, table.Run{Lo: rec.Index, Hi: rec.Index + 1}, values); err != nil {
+	return s.writeKey(v, e, rec, values, values)
+}
+
+// writeKey is WriteLive for the key of an edge, and the values with which that begins.
+func (s *Store) writeKey(v Verb, e uint64, rec *slots.Record, key, values []schema.Value) *fault.Report {
+	op, src, row := v.String(), s.Graph.Tables[rec.Owner], int(rec.Index)
+	if err := Validate(op, e, values); err != nil {
 		return err
 	}
-	if c := misfit(v, s.segments[0].edge.Touches, src, row); c != nil {
-		if v == Add {
+	s.segments = s.segments[:0]
+	if err := s.Include(op, e, src, table.Run{Lo: rec.Index, Hi: rec.Index + 1}, key); err != nil {
+		return err
+	}
+	edge := s.segments[0].edge
+	if c := misfit(Remove, edge.Losses, src, row); c != nil {
+		return fault.Missing(op, e, c)
+	}
+	if c := misfit(v, edge.Touches, src, row); c != nil {
+		if _, absent := v.needs(); absent {
 			return fault.New(fault.ErrPresent, op, "the entity has the component").At(e).Of(c).Advise("Put adds or sets")
 		}
 		return fault.Missing(op, e, c)

@@ -9,7 +9,7 @@ import (
 
 // Flags on the ids of an edge's key.
 const (
-	Removed = 1 << 31 // the component is taken away, not given; set on all ids of a key or none
+	Removed = 1 << 31 // the component is taken away, not given; such ids come last in a key
 	Held    = 1 << 30 // what the component requires is not added, as for a sparse tag that the row has already
 )
 
@@ -26,19 +26,21 @@ type Edge struct {
 	next *Edge
 
 	Src, Dst *Table
-	Touches  []Touch  // by name
+	Touches  []Touch  // what it gives, by name
+	Losses   []Touch  // what it takes away, by name
 	IDs      []uint32 // of Touches
-	// Present and Absent say whether Src has, or lacks, any component of the key. Sparse tags are left out.
+	// Present says that Src has a component that the key gives, and Absent that it lacks any of the key. Sparse tags
+	// are left out.
 	Present, Absent bool
 	// Direct says that Valid, Move and Store are the whole call, but for the sparse tags in Toggles.
 	Direct bool
 	// Hooked says that a hook may want a value that a row gains or loses.
 	Hooked bool
-	// CellsOrLink says that a component of Touches has cells or a link.
+	// CellsOrLink says that a component of Touches or Losses has cells or a link.
 	CellsOrLink bool
 	// Conditional says that a sparse tag of the key requires others, so the edge depends on the row: see Held.
 	Conditional bool
-	Toggles     []Touch // the sparse tags among Touches
+	Toggles     []Touch // the sparse tags among Touches and Losses
 	// BadDefault is a required component whose default is invalid, so that the call cannot succeed.
 	BadDefault *schema.Component
 
@@ -51,6 +53,11 @@ type Touch struct {
 	Value  int     // its place in the key, or -1 if it is only required
 	Had    bool    // whether Src has it; false for a sparse tag
 	Member *Member // in Dst, or in Src if it is taken away; nil for a sparse tag or what is absent
+}
+
+// HadIn reports whether a row had the component before the call. Its sparse tags must be as they were.
+func (touch *Touch) HadIn(t *Table, row int) bool {
+	return touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row)
 }
 
 func hashStep(h, id uint32) uint32 { return (h + id) * 0x9e3779b1 }
@@ -129,28 +136,28 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 		if c.ReadOnly {
 			return nil, c, ErrReadOnly
 		}
-		e.Touches = append(e.Touches, Touch{Component: c, Value: i, Had: src.Member(c.ID) != nil})
-	}
-	components := slices.Clone(src.Components)
-	if e.Removes() {
-		components = slices.DeleteFunc(components, e.touches)
-	} else {
-		e.require()
-		var all []*schema.Component
-		for _, touch := range e.Touches {
-			if touch.Relation != nil {
-				all = append(all, touch.Relation.Mirror)
-			}
-			all = append(all, touch.Component)
-			if !touch.Had && !touch.Sparse {
-				components = append(components, touch.Component)
-			}
+		list := &e.Touches
+		if key[i].ID&Removed != 0 {
+			list = &e.Losses
 		}
-		if c := g.Claim(all...); c != nil {
-			return nil, c, ErrNameClash
-		}
-		slices.SortFunc(components, schema.ByName)
+		*list = append(*list, Touch{Component: c, Value: i, Had: src.Member(c.ID) != nil})
 	}
+	components := slices.DeleteFunc(slices.Clone(src.Components), e.loses)
+	e.require()
+	var all []*schema.Component
+	for _, touch := range e.Touches {
+		if touch.Relation != nil {
+			all = append(all, touch.Relation.Mirror)
+		}
+		all = append(all, touch.Component)
+		if !touch.Had && !touch.Sparse {
+			components = append(components, touch.Component)
+		}
+	}
+	if c := g.Claim(all...); c != nil {
+		return nil, c, ErrNameClash
+	}
+	slices.SortFunc(components, schema.ByName)
 	e.Dst = g.Table(components)
 	e.finish()
 	src.cache(e)
@@ -158,10 +165,7 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 	return e, nil, nil
 }
 
-// Removes reports whether the edge takes its components away.
-func (e *Edge) Removes() bool { return len(e.key) > 0 && e.key[0]&Removed != 0 }
-
-// Touch returns what the edge does to a component, or nil.
+// Touch returns how the edge gives a component, or nil.
 func (e *Edge) Touch(c *schema.Component) *Touch {
 	for i := range e.Touches {
 		if e.Touches[i].Component == c {
@@ -171,7 +175,11 @@ func (e *Edge) Touch(c *schema.Component) *Touch {
 	return nil
 }
 
-func (e *Edge) touches(c *schema.Component) bool { return e.Touch(c) != nil }
+func (e *Edge) loses(c *schema.Component) bool {
+	return slices.ContainsFunc(e.Losses, func(t Touch) bool { return t.Component == c })
+}
+
+func (e *Edge) touches(c *schema.Component) bool { return e.Touch(c) != nil || e.loses(c) }
 
 // require adds a touch for whatever the added components require and Src lacks.
 func (e *Edge) require() {
@@ -189,14 +197,21 @@ func (e *Edge) require() {
 }
 
 func (e *Edge) finish() {
-	slices.SortFunc(e.Touches, func(a, b Touch) int { return schema.ByName(a.Component, b.Component) })
-	home := e.Dst
-	if e.Removes() {
-		home = e.Src
+	byName := func(a, b Touch) int { return schema.ByName(a.Component, b.Component) }
+	slices.SortFunc(e.Touches, byName)
+	slices.SortFunc(e.Losses, byName)
+	for i := range e.Losses {
+		loss := &e.Losses[i]
+		loss.Member, e.CellsOrLink = e.Src.Member(loss.ID), e.CellsOrLink || loss.CellsOrLink()
+		if loss.Sparse {
+			e.Toggles = append(e.Toggles, *loss)
+		} else if !loss.Had {
+			e.Absent = true
+		}
 	}
 	for i := range e.Touches {
 		touch := &e.Touches[i]
-		touch.Member, e.IDs = home.Member(touch.ID), append(e.IDs, touch.ID)
+		touch.Member, e.IDs = e.Dst.Member(touch.ID), append(e.IDs, touch.ID)
 		if touch.CellsOrLink() {
 			e.CellsOrLink = true
 		}

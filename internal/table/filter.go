@@ -13,10 +13,12 @@ type Run struct{ Lo, Hi uint32 }
 
 // Filter picks tables by the ids of their components, and rows within them by sparse tags and change marks.
 type Filter struct {
-	Has, Lacks    []uint32  // components
-	With, Without []uint32  // sparse tags
-	Split         []uint32  // a run ends where one of these starts or stops
-	Changes       [][]Watch // a row must be new in some watch of each
+	Has, Lacks    []uint32   // components
+	With, Without []uint32   // sparse tags
+	Split         []uint32   // a run ends where one of these starts or stops
+	AnyOf         [][]uint32 // of components alone: a table must have one of each
+	AnyOfTags     [][]uint32 // with a sparse tag among them: a row must have one of each
+	Changes       [][]Watch  // a row must be new in some watch of each
 }
 
 // Takes reports whether rows of t can match.
@@ -28,6 +30,11 @@ func (f *Filter) Takes(t *Table) bool {
 	}
 	for _, id := range f.Lacks {
 		if t.Member(id) != nil {
+			return false
+		}
+	}
+	for _, ids := range f.AnyOf {
+		if !slices.ContainsFunc(ids, func(id uint32) bool { return t.Member(id) != nil }) {
 			return false
 		}
 	}
@@ -44,7 +51,9 @@ func (t *Table) mayHaveAny(watches []Watch) bool {
 }
 
 // TakesAll reports whether f takes all of t as one run. It may also say no when f does.
-func (f *Filter) TakesAll(t *Table) bool { return t.Tagged|len(f.With)|len(f.Changes) == 0 }
+func (f *Filter) TakesAll(t *Table) bool {
+	return t.Tagged|len(f.With)|len(f.AnyOfTags)|len(f.Changes) == 0
+}
 
 // batchWords is how many words of rows a filter works on at a time.
 const batchWords = 64
@@ -137,12 +146,30 @@ func (f *Filter) take(t *Table, first int, taken []uint64) {
 			taken[i] &= word
 		}
 	}
+	for _, ids := range f.AnyOfTags {
+		t.keepHavingAny(ids, first, taken)
+	}
 	for _, id := range f.Without {
 		if tag := t.Tag(id); tag != nil && tag.Count > 0 {
 			for i, word := range tag.Words[first:][:len(taken)] {
 				taken[i] &^= word
 			}
 		}
+	}
+}
+
+// keepHavingAny clears the bits of the rows that have none of some components and sparse tags.
+func (t *Table) keepHavingAny(ids []uint32, first int, taken []uint64) {
+	var having [batchWords]uint64
+	for _, id := range ids {
+		if present, ok := t.presence(id); ok {
+			for i := range taken {
+				having[i] |= wordOf(present, first+i)
+			}
+		}
+	}
+	for i := range taken {
+		taken[i] &= having[i]
 	}
 }
 

@@ -40,7 +40,8 @@ func (t *Table) ownBytes() int64 {
 
 func (e *Edge) bytes() int64 {
 	const entries = 8 * int64(unsafe.Sizeof(e)) // in the buckets of Src, and in the planned edges of both tables
-	own := int64(unsafe.Sizeof(*e)) + budget.BytesOf(e.key) + budget.BytesOf(e.Touches) + budget.BytesOf(e.IDs) + budget.BytesOf(e.Toggles)
+	own := int64(unsafe.Sizeof(*e)) + budget.BytesOf(e.key) + budget.BytesOf(e.Touches) + budget.BytesOf(e.Losses) +
+		budget.BytesOf(e.IDs) + budget.BytesOf(e.Toggles)
 	moves := budget.BytesOf(e.moves8) + budget.BytesOf(e.moves4) + budget.BytesOf(e.movesN) + budget.BytesOf(e.drops.wide) + budget.BytesOf(e.drops.narrow) + budget.BytesOf(e.drops.odd)
 	stores := budget.BytesOf(e.stores8) + budget.BytesOf(e.stores4) + budget.BytesOf(e.storesN) + budget.BytesOf(e.defaults) + budget.BytesOf(e.slowChecks)
 	return entries + own + moves + stores

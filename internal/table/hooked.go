@@ -1,5 +1,7 @@
 package table
 
+import "slices"
+
 // SetHooked says whether hooks want the values of a component that rows gain, or with Removed in the id, that rows
 // lose. No edge that does so is direct, so the fast paths never have to ask.
 func (g *Graph) SetHooked(id uint32, on bool) {
@@ -18,13 +20,7 @@ func (g *Graph) SetHooked(id uint32, on bool) {
 // classify sets Hooked and Direct.
 func (e *Edge) classify() {
 	hooked := e.Dst.graph.hooked
-	e.Hooked = false
-	for _, touch := range e.Touches {
-		if e.Removes() {
-			e.Hooked = e.Hooked || (touch.Had || touch.Sparse) && hooked[touch.ID|Removed]
-		} else {
-			e.Hooked = e.Hooked || !touch.Had && hooked[touch.ID]
-		}
-	}
+	e.Hooked = slices.ContainsFunc(e.Touches, func(t Touch) bool { return !t.Had && hooked[t.ID] }) ||
+		slices.ContainsFunc(e.Losses, func(t Touch) bool { return (t.Had || t.Sparse) && hooked[t.ID|Removed] })
 	e.Direct = !e.Conditional && !e.CellsOrLink && !e.Hooked && e.BadDefault == nil
 }

@@ -76,9 +76,7 @@ func (e *Edge) replan() {
 		e.defaults[:0], e.slowChecks[:0],
 	}
 	e.planMoves()
-	if !e.Removes() {
-		e.planStores()
-	}
+	e.planStores()
 }
 
 func (e *Edge) planMoves() {
