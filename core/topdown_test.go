@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/table"
 )
 
 // tree is entities whose cNum is to be the number of their ancestors.
@@ -98,7 +99,9 @@ func TestTopDownWhenWarm(t *testing.T) {
 	step()
 	step()
 	differ(t, tr.w.StructureEpoch(), epoch)
-	equal(t, testing.AllocsPerRun(4, step), 0.0)
+	if !table.Debug { // which moves a table to a new slab to end its views
+		equal(t, testing.AllocsPerRun(4, step), 0.0)
+	}
 }
 
 // The rows start in the opposite order to their depths, so that the first of them has to climb the whole chain.
