@@ -76,6 +76,9 @@ func (e *explanation) masked(depth int, plain *plan.Loop) {
 		if plain.Code != nil && l.Code == nil {
 			e.line(depth, "it runs in Go %s: %s", [...]string{"under a mask", "while its writes are tracked"}[i], strings.Join(l.Why, "; "))
 		}
+		for _, site := range l.Plan.Masked.InGo {
+			e.line(depth, "the loop at %s runs in Go while writes are tracked, since it may make one", position(site.Pos))
+		}
 	}
 	for _, p := range plain.Masked[0].Plan.Masked.Untraced {
 		e.line(depth, "every row counts as changing %s, which is written through a function value, an embedded pointer or a copy of unknown length", p.Var.Name())

@@ -52,9 +52,17 @@ func (k *kernel) rowPlan() *ir.Plan {
 	return nil
 }
 
-// ownLoops returns the loops of k, without the other ones over the span.
+// ownLoops returns the loops of k, as this copy runs them, without the other ones over the span.
 func (k *kernel) ownLoops() []Loop {
-	return slices.DeleteFunc(slices.Clone(k.Loops), func(l Loop) bool { return l.Site.Stmt == nil && l.Masked != k.masked })
+	loops := slices.DeleteFunc(slices.Clone(k.Loops), func(l Loop) bool { return l.Site.Stmt == nil && l.Masked != k.masked })
+	for i, l := range loops {
+		if k.masked != nil && slices.Contains(k.masked.InGo, l.Site) {
+			plan := *l.Plan
+			plan.Vector = nil
+			loops[i] = Loop{Plan: &plan}
+		}
+	}
+	return loops
 }
 
 func (k *kernel) watches() []ir.Watch {

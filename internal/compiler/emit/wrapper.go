@@ -62,7 +62,7 @@ func (g *generator) sourceName(k *kernel) string {
 }
 
 func (g *generator) plannedLoops(k *kernel) (loops []strict.Loop) {
-	for _, l := range k.Loops {
+	for _, l := range k.ownLoops() {
 		if l.Site.Stmt != nil && (l.Vector != nil || len(l.Sums) > 0) {
 			write := func(f *strict.Func, label string) string { return g.newLoop(k, f, l.Plan).statement(label) }
 			loops = append(loops, strict.Loop{Calls: l.Site.Calls, Stmt: l.Site.Stmt, Captured: l.Rows.Captured, Write: write})

@@ -6,6 +6,9 @@ package ir
 type Masked struct {
 	Watches []Watch
 
+	// InGo are the inner loops that do without their vector code, which would write unseen by the Watches.
+	InGo []*Site
+
 	// Untraced are components that only some rows write, by a way that the portable code cannot
 	// follow. They count as written by every row.
 	Untraced []*Param

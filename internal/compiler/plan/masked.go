@@ -14,9 +14,30 @@ func (p planner) maskedLoops(plain *Loop) []*Loop {
 	watches, untraced := p.watches(plain.Plan.Rows.Body)
 	loops := []*Loop{p.masked(plain, &ir.Masked{Untraced: untraced})}
 	if len(watches) > 0 {
-		loops = append(loops, p.masked(plain, &ir.Masked{Watches: watches}))
+		loops = append(loops, p.masked(plain, &ir.Masked{Watches: watches, InGo: writers(plain.Inner)}))
 	}
 	return loops
+}
+
+// writers returns the loops whose vector code may write a component. A row reaches one only through a pointer or a slice.
+func writers(loops []*Loop) (sites []*ir.Site) {
+	Walk(loops, func(l *Loop) {
+		if l.vectorised() && (len(l.Plan.Writes) > 0 || slices.ContainsFunc(l.Plan.Assigns, isPointedTo)) {
+			sites = append(sites, l.Site)
+		}
+	})
+	return sites
+}
+
+// isPointedTo reports whether an input may be reached through a pointer.
+func isPointedTo(v *ir.Var) bool {
+	o := v.Origin
+	for ; o.Of != nil; o = o.Of {
+		if _, isPointer := o.Of.Type.Underlying().(*types.Pointer); isPointer {
+			return true
+		}
+	}
+	return o.Expr != nil
 }
 
 func (p planner) masked(plain *Loop, masked *ir.Masked) *Loop {
@@ -92,13 +113,18 @@ func avoidsWrite(component *ir.Param, list []ir.Stmt, left map[*ir.Block]bool) b
 		case *ir.Block:
 			goesOn = avoidsWrite(component, s.Body, left) || left[s]
 		case *ir.Loop:
-			avoidsWrite(component, s.Body, left)
+			goesOn = avoidsWrite(component, s.Body, left) || !makesAPass(s)
 		}
 		if !goesOn {
 			return false
 		}
 	}
 	return true
+}
+
+// makesAPass reports whether a loop's constant bounds show that its body runs.
+func makesAPass(l *ir.Loop) bool {
+	return l.Index != nil && l.Step > 0 && l.From.Op == ir.Const && l.To.Op == ir.Const && l.From.Int < l.To.Int
 }
 
 // A masker makes the rows of the masked loop from those of the plain one, which stay as they are.

@@ -99,6 +99,56 @@ func always(c *cell, n *note, d die) {
 	}
 }
 
+type shelf struct {
+	slots [40]float32
+	total int32
+}
+
+var shelves = ecs.Define[shelf]()
+
+// In these, an inner loop gets the lanes. All but the last write a shelf only if the face is even.
+//
+//stoa:kernel InSlots s=shelves d=dice
+func inSlots(s *shelf, d die, _ []int32) {
+	for k := range s.slots {
+		if d.face%2 == 0 && k == int(d.face%40) {
+			s.slots[k]++
+		}
+	}
+}
+
+//stoa:kernel InTotal s=shelves d=dice
+func inTotal(s *shelf, d die, numbers []int32) (sum float32) {
+	for _, n := range numbers[d.face : d.face+40] {
+		if sum += float32(n); d.face%2 == 0 {
+			s.total += n
+		}
+	}
+	return sum
+}
+
+func slotBySlot(do func(k int)) {
+	for k := range 40 {
+		do(k)
+	}
+}
+
+//stoa:kernel InClosure s=shelves d=dice
+func inClosure(s *shelf, d die, _ []int32) {
+	slotBySlot(func(k int) {
+		if d.face%2 == 0 {
+			s.slots[k]++
+		}
+	})
+}
+
+//stoa:kernel AllSlots s=shelves d=dice
+func allSlots(s *shelf, d die, _ []int32) {
+	for k := range s.slots {
+		s.slots[k] += float32(d.face)
+	}
+}
+
 //stoa:kernel Poll d=dice
 func poll(d die, counts []int32) (rows int, sum float32) {
 	counts[d.face]++ // which is out of range in some of the rows that are left out

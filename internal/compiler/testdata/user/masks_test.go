@@ -30,7 +30,7 @@ func newBoard(t *test.T, rows int, sleepers bool) *board {
 	t.Cleanup(func() { must(0, b.Check()); b.Close() })
 	for i := range rows {
 		face := random.Int32N(50)
-		values := []ecs.Value{cells.Of(cell{level: float32(i), bins: [4]uint8{1, 2, 3, 4}}), notes.Default()}
+		values := []ecs.Value{cells.Of(cell{level: float32(i), bins: [4]uint8{1, 2, 3, 4}}), notes.Default(), shelves.Default()}
 		if sleepers && random.IntN(6) == 0 {
 			face, values = 50+face%4, append(values, asleep.Default())
 		}
@@ -96,6 +96,30 @@ func TestKernelsMarkWhatTheyWrite(t *test.T) {
 						}
 					})
 				}
+			}
+		}
+	})
+}
+
+func TestInnerLoopsMarkWhatTheyWrite(t *test.T) {
+	numbers := slices.Repeat([]int32{1}, 100)
+	kerneltest.Levels(t, func(t *test.T) {
+		for _, k := range []struct {
+			name   string
+			kernel func(ecs.Span, []int32)
+			every  int32
+		}{
+			{"InSlots", InSlots, 2}, {"InClosure", InClosure, 2}, {"AllSlots", AllSlots, 1},
+			{"InTotal", func(s ecs.Span, numbers []int32) { InTotal(s, numbers) }, 2},
+		} {
+			for name, pass := range passes {
+				t.Run(k.name+" on "+name, func(t *test.T) {
+					b := newBoard(t, 100, true)
+					changed := b.Query(ecs.Changed(shelves))
+					changed.AppendEntities(nil)
+					pass(b.World, InSlotsAccess, func(s ecs.Span) { k.kernel(s, numbers) })
+					same(t, changed.AppendEntities(nil), b.every(k.every))
+				})
 			}
 		}
 	})
