@@ -15,8 +15,8 @@ func BenchmarkReadField(b *testing.B) { readField.benchmark(b) }
 func BenchmarkReadComponent(b *testing.B) { readComponent.benchmark(b) }
 
 var (
-	readField     = workload{{"go", readFieldPlain}, {"stoa", readFieldStoa}}
-	readComponent = workload{{"go", readComponentPlain}, {"stoa", readComponentStoa}}
+	readField     = workload{{"go", readFieldPlain}, {"stoa", readFieldStoa}, {"lookup", readFieldLookup}}
+	readComponent = workload{{"go", readComponentPlain}, {"stoa", readComponentStoa}, {"lookup", readComponentLookup}}
 
 	spot = position{1, 2}
 )

@@ -45,6 +45,7 @@ var workloads = map[string]workload{
 	"Spawn": spawn, "SpawnBatch": spawnBatch,
 	"AddRemove": addRemove, "AddRemoveWide": addRemoveWide, "AddRemoveBatch": addRemoveBatch,
 	"ReadField": readField, "ReadComponent": readComponent,
+	"UpdateField": updateField, "UpdateComponent": updateComponent, "Damage": damage, "Deposit": deposit(256), "DepositLarge": deposit(1 << 20),
 	"CommandSpawn": commandSpawn, "CommandAddRemove": commandAddRemove, "CommandSet": commandSet, "CommandMixed": commandMixed,
 	"Masked": masked, "KernelTracked": kernelTracked, "TwoThreads": twoThreads,
 	"MoveTracked": moveTracked, "SpawnJournal": spawnJournal,

@@ -31,11 +31,15 @@ func AddTo[F Number](s Span, f Field[F]) Adder[F] {
 
 // Add adds v to e's field when the pass ends. If e is then zero or dead or lacks the component, it is passed over.
 func (a Adder[F]) Add(e Entity, v F) {
-	if l := a.log; l.Era == a.era && l.Len < len(l.Sums) || l.Reserve(a.era, 1) {
-		sum := &l.Sums[l.Len]
-		sum.Entity, *(*F)(unsafe.Pointer(&sum.Value)) = uint64(e), v
-		l.Len++
-	}
+	inlined(func() (added bool) {
+		l := a.log
+		if added = l.Era == a.era && l.Len < len(l.Sums) || l.Reserve(a.era, 1); added {
+			sum := &l.Sums[l.Len]
+			sum.Entity, *(*F)(unsafe.Pointer(&sum.Value)) = uint64(e), v
+			l.Len++
+		}
+		return added
+	})
 }
 
 // ForKernel is for generated code, and may change in any release.

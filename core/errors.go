@@ -49,7 +49,7 @@ func (e *Error) Is(target error) bool { return target != nil && target == e.Kind
 func (e *Error) Unwrap() error { return e.Cause }
 
 func init() {
-	fault.Publish = func(r *fault.Report) error {
+	fault.Publish = func(r fault.Report) error {
 		return &Error{r.Kind, r.Op, Entity(r.Entity), r.Component, r.Field, r.Detail, r.Hint, r.Cause}
 	}
 }

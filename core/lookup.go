@@ -5,6 +5,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/store"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -19,10 +20,14 @@ type Lookup[T any] struct {
 
 // FieldLookup is a [Lookup] for one field.
 type FieldLookup[F any] struct {
+	_     [0]*F
 	store *store.Store
 	dir   *table.Directory
-	field Field[F]
+	field lookupField
 }
+
+// lookupField is the index of a field, and the same for each fast path unless that is closed to it.
+type lookupField struct{ index, read, write uint32 }
 
 // In returns a lookup of the component in w.
 func (c *Component[T]) In(w *World) Lookup[T] {
@@ -34,97 +39,142 @@ func (r *Relation[T]) In(w *World) Lookup[T] { return r.c.In(w) }
 
 // In returns a lookup of the field in w.
 func (f Field[F]) In(w *World) FieldLookup[F] {
-	return FieldLookup[F]{&w.store, w.store.Directory(f.def().ID), f}
+	field := lookupField{uint32(f.index()), table.NoField, table.NoField}
+	if f.kind().Viewable() {
+		field.read = field.index
+	}
+	if f.kind() == schema.Plain && !table.Debug {
+		field.write = field.index
+	}
+	return FieldLookup[F]{store: &w.store, dir: w.store.Directory(f.def().ID), field: field}
 }
+
+// Go inlines a function literal that is called once at ten times the size of a function, and a function that only
+// passes one on is small. So what a method hands to these is inlined into the user's loop, where a call would double
+// its cost.
+func inlined[R any](f func() R) R                    { return f() }
+func inlinedGet[T any](f func() (T, bool)) (T, bool) { return f() }
 
 // These let generic code inline the calls in them, as locateBase does.
-func findBase(s *store.Store, d *table.Directory, e Entity, field int) (*unsafe.Pointer, uintptr) {
-	return s.Graph.Find(d, uint64(e), field)
+func current(s *store.Store, e Entity) bool                         { return s.Graph.Current(uint64(e)) }
+func record(s *store.Store, e Entity) *slots.Record                 { return &s.Graph.Entities.Records[e.Slot()] }
+func listed(d *table.Directory, r *slots.Record, field uint32) bool { return d.Has(r.Owner, field) }
+func entry(d *table.Directory, r *slots.Record, field uint32) *unsafe.Pointer {
+	return d.Entry(r.Owner, field)
 }
-func readable(s *store.Store, d *table.Directory) bool { return s.Readable(d.Component.ID) }
+func readable(s *store.Store, d *table.Directory) bool { return s.Readable(d.ID) }
+func settled(s *store.Store, r *slots.Record) bool     { return s.OutsideLevel(r) }
 func unwatched(s *store.Store) bool                    { return s.Unwatched() }
-
-// word returns the address of a row's field in a component whose fields all have the type W.
-func word[W any](bases *unsafe.Pointer, field, row uintptr) *W {
-	return (*W)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(bases), field*unsafe.Sizeof(*bases))), row*unsafe.Sizeof(*new(W))))
+func loadWord(v unsafe.Pointer, bases *unsafe.Pointer, r *slots.Record, i, size uintptr) {
+	table.CopyWord(unsafe.Add(v, i*size), table.Element(bases, i, r.Index, size), size)
 }
+func storeWord(v unsafe.Pointer, bases *unsafe.Pointer, r *slots.Record, i, size uintptr) {
+	table.CopyWord(table.Element(bases, i, r.Index, size), unsafe.Add(v, i*size), size)
+}
+func element(bases *unsafe.Pointer, r *slots.Record, size uintptr) unsafe.Pointer {
+	return table.Element(bases, 0, r.Index, size)
+}
+func passes(k schema.Check, v unsafe.Pointer, size uintptr) bool { return k.Passes(v, size) }
 
 // Get returns e's value, or false if e is zero or dead or lacks the component. A slice in the value is a copy.
 // Get panics with [ErrLocked] if a parallel pass is writing that value.
-func (l Lookup[T]) Get(e Entity) (v T, ok bool) {
-	d, p := l.dir, unsafe.Pointer(&v)
-	if d.Word == 0 || !readable(l.store, d) {
-		ok = l.store.Look(uint64(e), d.Component, p)
-		return v, ok
-	}
-	bases, row := findBase(l.store, d, e, 0)
-	switch {
-	case bases == nil:
-		return v, false
-	case unsafe.Alignof(v) == 8:
-		for i := range unsafe.Sizeof(v) / 8 {
-			*(*uint64)(unsafe.Add(p, 8*i)) = *word[uint64](bases, i, row)
+func (l Lookup[T]) Get(e Entity) (T, bool) {
+	return inlinedGet(func() (none T, ok bool) {
+		if !current(l.store, e) {
+			return none, false
 		}
-	default:
-		for i := range unsafe.Sizeof(v) / 4 {
-			*(*uint32)(unsafe.Add(p, 4*i)) = *word[uint32](bases, i, row)
+		r := record(l.store, e)
+		if l.dir.Word == 0 {
+			return l.get(e)
 		}
-	}
-	return v, true
+		if !listed(l.dir, r, 0) {
+			return none, false
+		}
+		if !readable(l.store, l.dir) && !settled(l.store, r) {
+			return l.get(e)
+		}
+		var v T
+		p, size, bases := unsafe.Pointer(&v), unsafe.Alignof(v), entry(l.dir, r, 0)
+		loadWord(p, bases, r, 0, size)
+		if unsafe.Sizeof(v) > size { // Go unrolls no loop, and most components have two fields
+			loadWord(p, bases, r, 1, size)
+		}
+		for i := uintptr(2); i*size < unsafe.Sizeof(v); i++ {
+			loadWord(p, bases, r, i, size)
+		}
+		return v, true
+	})
+}
+
+//go:noinline
+func (l Lookup[T]) get(e Entity) (v T, ok bool) {
+	ok = l.store.Look(uint64(e), l.dir.Component, unsafe.Pointer(&v))
+	return v, ok
 }
 
 // Set is [World.Set] for the component.
 func (l Lookup[T]) Set(e Entity, v T) error {
-	d, p := l.dir, unsafe.Pointer(&v)
-	if bases, row := findBase(l.store, d, e, 0); bases != nil && unwatched(l.store) && passesWords(d.Check, p, unsafe.Sizeof(v), unsafe.Alignof(v)) {
-		for i := range unsafe.Sizeof(v) / unsafe.Alignof(v) {
-			if unsafe.Alignof(v) == 8 {
-				*word[uint64](bases, i, row) = *(*uint64)(unsafe.Add(p, 8*i))
-			} else {
-				*word[uint32](bases, i, row) = *(*uint32)(unsafe.Add(p, 4*i))
+	return inlined(func() error {
+		own := v // only this copy has to be in memory
+		p, size, k := unsafe.Pointer(&own), unsafe.Alignof(v), l.dir.Check
+		if !current(l.store, e) || !unwatched(l.store) || !passes(k, p, size) || unsafe.Sizeof(v) > size && !passes(k, unsafe.Add(p, size), size) {
+			return l.set(e, v)
+		}
+		for at := 2 * size; at < unsafe.Sizeof(v); at += size {
+			if !passes(k, unsafe.Add(p, at), size) {
+				return l.set(e, v)
 			}
 		}
+		r := record(l.store, e)
+		if !listed(l.dir, r, 0) {
+			return l.set(e, v)
+		}
+		bases := entry(l.dir, r, 0)
+		storeWord(p, bases, r, 0, size)
+		if unsafe.Sizeof(v) > size {
+			storeWord(p, bases, r, 1, size)
+		}
+		for i := uintptr(2); i*size < unsafe.Sizeof(v); i++ {
+			storeWord(p, bases, r, i, size)
+		}
 		return nil
-	}
-	return l.store.Write(store.Set, uint64(e), []schema.Value{{ID: d.Component.ID, Data: p}})
+	})
 }
 
-func passesWords(k schema.Check, p unsafe.Pointer, size, word uintptr) bool {
-	for at := uintptr(0); at < size && k == schema.CheckFloat; at += word {
-		if word == 8 && *(*float64)(unsafe.Add(p, at)) != *(*float64)(unsafe.Add(p, at)) ||
-			word == 4 && *(*float32)(unsafe.Add(p, at)) != *(*float32)(unsafe.Add(p, at)) {
-			return false
-		}
-	}
-	return k != schema.CheckSlowly
+//go:noinline
+func (l Lookup[T]) set(e Entity, v T) error {
+	return l.store.Write(store.Set, uint64(e), []schema.Value{{ID: l.dir.ID, Data: unsafe.Pointer(&v)}})
 }
 
 // Get is [Lookup.Get] for the field.
-func (l FieldLookup[F]) Get(e Entity) (v F, ok bool) {
-	base, row := findBase(l.store, l.dir, e, l.field.index())
-	if base == nil {
-		return v, false
-	}
-	if l.field.serial() != 0 && readable(l.store, l.dir) {
-		return *word[F](base, 0, row), true
-	}
-	return l.get(e), true
-}
-
-func (l FieldLookup[F]) get(e Entity) (v F) {
-	l.store.LookField(uint64(e), l.dir.Component, l.field.index(), unsafe.Pointer(&v))
-	return v
+func (l FieldLookup[F]) Get(e Entity) (F, bool) {
+	return inlinedGet(func() (none F, ok bool) {
+		if !current(l.store, e) {
+			return none, false
+		}
+		if r := record(l.store, e); listed(l.dir, r, l.field.read) {
+			if readable(l.store, l.dir) || settled(l.store, r) {
+				return *(*F)(element(entry(l.dir, r, l.field.read), r, unsafe.Sizeof(none))), true
+			}
+		} else if l.field.read != table.NoField {
+			return none, false
+		}
+		var v F
+		ok = l.store.LookField(uint64(e), l.dir.Component, int(l.field.index), unsafe.Pointer(&v))
+		return v, ok
+	})
 }
 
 // Gather does a Get of each of the entities into dst and found, and returns how many it found. The others get the
 // zero value. Found may be nil, and dst may be entities itself. Gather panics if either is too short.
 func (l FieldLookup[F]) Gather(entities []Entity, dst []F, found []bool) (n int) {
 	if len(dst) < len(entities) || found != nil && len(found) < len(entities) {
-		panic(fault.New(ErrInvalid, "Gather", "dst or found has no room for %d values", len(entities)).In(l.dir.Component, l.field.index()).Err())
+		panic(fault.New(ErrInvalid, "Gather", "dst or found has no room for %d values", len(entities)).In(l.dir.Component, int(l.field.index)).Err())
 	}
 	for i, e := range entities {
 		v, ok := l.Get(e)
-		if dst[i] = v; ok {
+		dst[i] = v
+		if ok {
 			n++
 		}
 		if found != nil {
@@ -138,15 +188,19 @@ func (l FieldLookup[F]) Gather(entities []Entity, dst []F, found []bool) (n int)
 // until rows move. That is nil if e is zero or dead or lacks the component. Ptr panics with [ErrLocked] in a parallel
 // pass, where an [Adder] serves, and for a field that Mut has no view of.
 func (l FieldLookup[F]) Ptr(e Entity) *F {
-	base, row := findBase(l.store, l.dir, e, l.field.index())
-	if base == nil {
-		return nil
-	}
-	p := word[F](base, 0, row)
-	if !unwatched(l.store) || l.field.kind() != schema.Plain || table.Debug {
-		l.store.BeforePtr(uint64(e), l.dir.Component, l.field.index())
-	}
-	return p
+	return inlined(func() (p *F) {
+		if !current(l.store, e) {
+			return nil
+		}
+		if r := record(l.store, e); listed(l.dir, r, l.field.write) {
+			if unwatched(l.store) {
+				return (*F)(element(entry(l.dir, r, l.field.write), r, unsafe.Sizeof(*p)))
+			}
+		} else if l.field.write != table.NoField {
+			return nil
+		}
+		return (*F)(l.store.Point(uint64(e), l.dir.Component, int(l.field.index)))
+	})
 }
 
 // ForKernel is for generated code, and may change in any release.
@@ -162,5 +216,5 @@ func (l FieldLookup[F]) ForKernel() (view table.View, ok bool) {
 	if l.dir == nil {
 		return view, false
 	}
-	return l.store.View(l.dir, l.field.index(), l.field.index()+1)
+	return l.store.View(l.dir, int(l.field.index), int(l.field.index)+1)
 }

@@ -107,3 +107,13 @@ func TestLookupOfARelation(t *testing.T) {
 	equal(r, got(rLikes.In(r.w).Get(b)), got(edgeTo{a}, true))
 	r.panics(core.ErrInvalid, func() { fLikes.In(r.w).Ptr(b) }, "Set")
 }
+
+func TestFailedGetIsCheap(t *testing.T) {
+	r := newRig(t)
+	dead, lacking := must(r.w.Spawn(cPos.Default())), must(r.w.Spawn())
+	r.ok(r.w.Despawn(dead))
+	for _, e := range (ents{0, dead, lacking}) {
+		atMost(r, testing.AllocsPerRun(10, func() { _, _ = cPos.Get(r.w, e) }), 1, e)
+		atMost(r, testing.AllocsPerRun(10, func() { _, _ = fX.Get(r.w, e) }), 1, e)
+	}
+}

@@ -69,6 +69,7 @@ func modelOps() []modelOp {
 		{3, (*modelRun).putOnMatches}, {2, (*modelRun).removeFromMatches}, {1, (*modelRun).despawnMatches}, {3, (*modelRun).sort},
 		{6, (*modelRun).record}, {3, (*modelRun).flush}, {1, (*modelRun).discard},
 		{5, (*modelRun).newRef}, {3, (*modelRun).useRef}, {1, (*modelRun).openJournal}, {2, (*modelRun).travel},
+		{4, (*modelRun).lookUp}, {3, (*modelRun).addToOthers},
 		{4, (*modelRun).step}, {3, (*modelRun).topDown},
 	}
 }

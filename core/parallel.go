@@ -74,7 +74,8 @@ type Number interface{ Integer | ~float32 | ~float64 }
 // Accumulate is [Query.Parallel] for blocks that add into dst, such as a grid or a histogram. Each call of run gets
 // a slice as long as dst, and must only add to it. The bits do not depend on the number of workers.
 //
-// The rows are cut into at most 32 shares, fewer if dst is long beside them. The first adds into dst itself, and
+// The rows are cut into at most 32 shares, fewer if dst is long beside them: two need 16 rows for each element, or
+// fewer if a small [Grain] says that the rows are heavy. The first adds into dst itself, and
 // the others into copies that start at zero and are added to dst in order. The copies are scratch memory:
 // the world keeps them until [World.Shrink] unless it is short of memory, and [ErrMemoryLimit] says that they do not fit.
 func Accumulate[F Number](q *Query, dst []F, run func(s Span, dst []F)) error {

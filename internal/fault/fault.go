@@ -41,14 +41,14 @@ type Report struct {
 
 // Publish makes the error for a report. Package core replaces it as it is initialised, because core.Error holds a
 // core.Entity, which no internal package can name.
-var Publish = func(r *Report) error { return fmt.Errorf("%w: %v", r.Kind, r) }
+var Publish = func(r Report) error { return fmt.Errorf("%w: %v", r.Kind, &r) }
 
 // Err returns the error that users see, or nil for a nil report.
 func (e *Report) Err() error {
 	if e == nil {
 		return nil
 	}
-	return Publish(e)
+	return Publish(*e)
 }
 
 // Wrap starts a report of an error that has a cause.
@@ -131,7 +131,7 @@ func Closed(op string) *Report { return New(ErrClosed, op, "the world has been c
 
 // Missing reports that an entity lacks a component.
 func Missing(op string, e uint64, c *schema.Component) *Report {
-	return New(ErrMissing, op, "the entity does not have the component").At(e).Of(c)
+	return &Report{Kind: ErrMissing, Op: op, Entity: e, Component: c.Name, Detail: "the entity does not have the component"}
 }
 
 // RowsLocked reports a call that would move rows during a pass.

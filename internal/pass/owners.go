@@ -51,6 +51,14 @@ func (o *Owners) take(e extent) bool {
 	return true
 }
 
+// release forgets the owners of the memory of s.
+func release[T any](o *Owners, s []T) {
+	start, size := uintptr(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0])
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.taken = slices.DeleteFunc(o.taken, func(e extent) bool { return uintptr(e.start)-start < size })
+}
+
 // Reset forgets every owner. No block may be running.
 func (o *Owners) Reset() {
 	clear(o.taken)

@@ -12,7 +12,7 @@ import (
 
 const (
 	sumSize = int64(unsafe.Sizeof(store.Sum{}))
-	// vectorRoom is the least room that vector code gets. It leaves to Go the rows whose sums do not fit.
+	// vectorRoom is the room that vector code starts with. It leaves to Go the rows whose sums do not fit.
 	vectorRoom = 64
 )
 
@@ -56,7 +56,7 @@ func (s Span) Log(c *schema.Component, field int) *Log {
 		panic(fault.New(fault.ErrInvalid, op, "a sum could leave the field's Enum, or is no link").In(c, field).Advise("add to a plain number").Err())
 	}
 	s.MustNotBeIsolated(op, nil)
-	if s.InUse(op) && s.Match.query != nil {
+	if s, _ = s.Whole(op); s.Match != nil && s.Match.query != nil {
 		q, p := s.Match.query, s.Match.state
 		switch block := int(s.Origin.Block); {
 		case block > 0 && p.query != nil && p.owns(s) && block <= p.Blocks:
@@ -122,7 +122,7 @@ func (l *Log) Reserve(era uint64, n int) bool {
 
 // ForVectors reports whether vector code may append to the log, and gives it room.
 func (l *Log) ForVectors(era uint64) bool {
-	return l != nil && l.Era == era && l.Reserve(era, vectorRoom)
+	return l != nil && l.Era == era && (len(l.Sums) > 0 || l.Reserve(era, vectorRoom))
 }
 
 // endLogs empties the logs. If land is set, it first adds their sums in order, unless one of them lacked memory.

@@ -158,7 +158,7 @@ func (p *State) descend(op string) (err error) {
 	p.store.SetByLevel(true)
 	defer func() {
 		for _, st := range d.stages {
-			st.Table.Level = table.Run{}
+			st.Table.SetLevel(table.Run{})
 		}
 		p.store.SetByLevel(false)
 		err = p.end(op)
@@ -179,7 +179,7 @@ func (p *State) runDepth(d *descent, stages []stage) {
 	end := stages[len(stages)-1].end
 	p.rows, p.leftOut = 0, 0
 	for _, st := range stages {
-		st.Table.Level = st.Rows
+		st.Table.SetLevel(st.Rows)
 		p.rows += st.rows
 	}
 	if !p.Small() && p.Threads > 1 {
@@ -190,7 +190,7 @@ func (p *State) runDepth(d *descent, stages []stage) {
 		}
 	}
 	for _, st := range stages {
-		st.Table.Level = table.Run{}
+		st.Table.SetLevel(table.Run{})
 	}
 	d.first = end
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -19,13 +20,18 @@ func (s *Store) Directory(id uint32) *table.Directory {
 	return s.Graph.EnsureDirectory(schema.ByID(id))
 }
 
-// mustLocate is Locate for an entity that has the component.
-func (s *Store) mustLocate(e uint64, c *schema.Component) (*table.Member, int) {
-	m, row, err := s.Locate("Get", e, c)
-	if err != nil {
-		panic(err)
+// OutsideLevel reports whether a pass runs level by level, and a live entity is not in the level under way.
+func (s *Store) OutsideLevel(r *slots.Record) bool {
+	return s.byLevel && !s.Graph.Tables[r.Owner].Level.Contains(r.Index)
+}
+
+// mustRead panics if a parallel pass writes a component that e has.
+func (s *Store) mustRead(e uint64, c *schema.Component) {
+	if !s.Readable(c.ID) {
+		if _, _, err := s.Locate("Get", e, c); err != nil {
+			panic(err)
+		}
 	}
-	return m, row
 }
 
 // Look copies a component of e into the Go value at v, and reports whether e is live and has it. It panics if a
@@ -40,8 +46,8 @@ func (s *Store) Look(e uint64, c *schema.Component, v unsafe.Pointer) bool {
 	if m == nil && !t.Tag(c.ID).Has(row) {
 		return false
 	}
-	if !s.Readable(c.ID) {
-		s.mustLocate(e, c)
+	if !s.OutsideLevel(rec) {
+		s.mustRead(e, c)
 	}
 	switch {
 	case len(c.Managed) > 0:
@@ -52,37 +58,56 @@ func (s *Store) Look(e uint64, c *schema.Component, v unsafe.Pointer) bool {
 	return true
 }
 
-// LookField is Look for one field of an entity that has the component.
-func (s *Store) LookField(e uint64, c *schema.Component, field int, v unsafe.Pointer) {
-	m, row := s.mustLocate(e, c)
+// member returns the table of a live entity, the component's place there and the row. The place is nil if there is none.
+func (s *Store) member(e uint64, c *schema.Component) (t *table.Table, m *table.Member, row int) {
+	if rec := s.Find(e); rec != nil {
+		t = s.Graph.Tables[rec.Owner]
+		return t, t.Member(c.ID), int(rec.Index)
+	}
+	return nil, nil, 0
+}
+
+// LookField is Look for one field.
+func (s *Store) LookField(e uint64, c *schema.Component, field int, v unsafe.Pointer) bool {
+	_, m, row := s.member(e, c)
+	if m == nil {
+		return false
+	}
+	s.mustRead(e, c)
 	if f := &c.Fields[field]; f.Kind.Viewable() {
 		copy(unsafe.Slice((*byte)(v), f.Size), m.Columns[field].Bytes(row, row+1))
 	} else {
 		s.Cells.Load(f, *m.Columns[field].Cell(row), v)
 	}
+	return true
 }
 
-// BeforePtr marks a component of an entity that has it. It panics if the field may not be written in place.
-func (s *Store) BeforePtr(e uint64, c *schema.Component, field int) {
+// Point marks a component of e, and returns the address of a field, or nil if e is not live or lacks the component.
+// It panics if the field may not be written in place.
+func (s *Store) Point(e uint64, c *schema.Component, field int) unsafe.Pointer {
 	const op = "Ptr"
+	t, m, row := s.member(e, c)
+	if m == nil {
+		return nil
+	}
 	if f := &c.Fields[field]; f.Kind != schema.Plain {
 		panic(fault.New(fault.ErrInvalid, op, "a %s cannot be written in place", f.Type).In(c, field).Advise("use the field's Set").Err())
 	}
 	if s.Halted() {
 		panic(s.unusable(op, e))
 	}
-	rec := s.Find(e)
-	t := s.Graph.Tables[rec.Owner]
 	t.NoteView()
 	if s.Tracking() {
-		t.MarkRow(c, false, int(rec.Index), s.Graph.Now())
+		t.MarkRow(c, false, row, s.Graph.Now())
 	}
+	return m.Columns[field].At(row)
 }
 
 // View returns the fields from lo up to hi for vector code, or false if Go has to make the lookups.
 func (s *Store) View(d *table.Directory, lo, hi int) (table.View, bool) {
-	if s.Closed() || s.PassWrites(d.Component.ID) {
+	written := s.PassWrites(d.ID)
+	if s.Closed() || written && !s.byLevel {
 		return table.View{}, false
 	}
-	return s.Graph.View(d, lo, hi), true
+	return s.Graph.View(d, lo, hi, written), true
 }

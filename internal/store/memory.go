@@ -91,7 +91,7 @@ func (s *Store) AfterBatch() {
 }
 
 func (o *accountOwner) Survey() (overhead, scratch int64) {
-	overhead = o.Graph.Overhead() + o.Cells.Overhead() + o.Links.Overhead() + o.lineage.Bytes()
+	overhead = o.Graph.Overhead() + o.Graph.DirectoryBytes() + o.Cells.Overhead() + o.Links.Overhead() + o.lineage.Bytes()
 	scratch = o.sorter.Bytes() + o.permuter.Bytes() + o.forecastBytes + budget.BytesOf(o.segments) + budget.BytesOf(o.staged) +
 		budget.BytesOf(o.targets) + budget.BytesOf(o.doomed) + budget.BytesOf(o.dying) + o.leveller.bytes()
 	if o.Passes != nil {
@@ -107,7 +107,8 @@ func (o *accountOwner) Reclaim() {
 }
 
 func (s *Store) settleScratch() {
-	if s.Account.Resurvey(); s.Account.Crowded() {
+	s.Account.Resurvey()
+	if s.Account.Crowded() {
 		s.dropScratch(false)
 	}
 }

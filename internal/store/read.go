@@ -15,7 +15,7 @@ func (s *Store) Locate(op string, e uint64, c *schema.Component) (*table.Member,
 	s.MustBeMade()
 	rec := s.Find(e)
 	if rec == nil {
-		return nil, 0, s.Stale(op, e).Err()
+		return nil, 0, s.staleRead(op, e)
 	}
 	t, row := s.Graph.Tables[rec.Owner], int(rec.Index)
 	m := t.Member(c.ID)
@@ -50,4 +50,19 @@ func (s *Store) LocateAll(op string, entities []uint64, c *schema.Component) err
 		good = rec.Owner
 	}
 	return nil
+}
+
+// staleRead is Stale for a read. Dead targets are routine, so the error for one is a single allocation.
+func (s *Store) staleRead(op string, e uint64) error {
+	report := fault.Report{Kind: fault.ErrStale, Op: op, Entity: e}
+	records, slot := s.Graph.Entities.Records, uint(slots.Slot(e))
+	switch {
+	case e == 0 && !s.Closed():
+		report.Detail = s.Graph.Entities.Describe(e)
+	case slot < uint(len(records)) && slots.Generation(e)-1 < records[slot].Generation-1:
+		report.Detail = "the entity has been despawned, and its slot has a later generation"
+	default:
+		return s.Stale(op, e).Err()
+	}
+	return report.Err()
 }

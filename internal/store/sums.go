@@ -46,8 +46,10 @@ func (s *Store) AddSums(c *schema.Component, field int, sums []Sum) {
 func addSums[F float32 | float64 | uint8 | uint16 | uint32 | uint64](g *table.Graph, d *table.Directory, field int, sums []Sum) {
 	for i := range sums {
 		v := *(*F)(unsafe.Pointer(&sums[i].Value))
-		if base, row := g.Find(d, sums[i].Entity, field); base != nil {
-			*(*F)(unsafe.Add(*base, row*unsafe.Sizeof(v))) += v
+		if e := sums[i].Entity; g.Current(e) {
+			if r := &g.Entities.Records[uint32(e)]; d.Has(r.Owner, uint32(field)) {
+				*(*F)(table.Element(d.Entry(r.Owner, uint32(field)), 0, r.Index, unsafe.Sizeof(v))) += v
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 type Directory struct {
 	bases     []unsafe.Pointer // by table, and then by field; nil where the table lacks the component
 	fields    uint64
+	ID        uint32 // of Component
 	Component *schema.Component
 
 	// Word is 4 or 8 if the Go value is just an array of plain fields of that size, and otherwise 0.
@@ -29,6 +31,8 @@ type directories struct {
 	byID  atomic.Pointer[[]*Directory] // replaced, and never changed
 	mutex sync.Mutex
 	all   []*Directory
+
+	levelStarts []uint32 // by table: Level.Lo, or the largest number if Level is empty
 }
 
 // Directory returns the directory of a component, or nil if it has none yet.
@@ -47,16 +51,16 @@ func (g *Graph) EnsureDirectory(c *schema.Component) *Directory {
 	if d := g.Directory(c.ID); d != nil {
 		return d
 	}
-	d := &Directory{Component: c, fields: uint64(len(c.Fields))}
+	d := &Directory{ID: c.ID, Component: c, fields: uint64(len(c.Fields))}
 	d.Word, d.Check = wordsOf(c)
 	for _, t := range g.Tables {
 		d.enter(t)
 	}
 	set.all = append(set.all, d)
-	last := slices.MaxFunc(set.all, func(a, b *Directory) int { return int(a.Component.ID) - int(b.Component.ID) })
-	byID := make([]*Directory, last.Component.ID+1)
+	last := slices.MaxFunc(set.all, func(a, b *Directory) int { return int(a.ID) - int(b.ID) })
+	byID := make([]*Directory, last.ID+1)
 	for _, d := range set.all {
-		byID[d.Component.ID] = d
+		byID[d.ID] = d
 	}
 	set.byID.Store(&byID)
 	return d
@@ -83,7 +87,7 @@ func wordsOf(c *schema.Component) (word uintptr, check schema.Check) {
 
 // enter records the columns of t, which is part of the world.
 func (d *Directory) enter(t *Table) {
-	m := t.Member(d.Component.ID)
+	m := t.Member(d.ID)
 	if m == nil {
 		return
 	}
@@ -129,14 +133,37 @@ func (g *Graph) DirectoryBytes() (n int64) {
 	return n
 }
 
-// Find returns the address of an entry of d: that of a field in the table of e. The entries of the later fields
-// follow it. It is nil if e is not live, or lacks the component.
-func (g *Graph) Find(d *Directory, e uint64, field int) (base *unsafe.Pointer, row uintptr) {
-	if records := g.Entities.Records; uint(uint32(e)) < uint(len(records)) {
-		r := &records[uint32(e)] // the Owner of a slot that is not live is past every table
-		if i := uint64(r.Owner)*d.fields + uint64(field); i < uint64(len(d.bases)) && r.Generation == uint32(e>>32) && d.bases[i] != nil {
-			return &d.bases[i], uintptr(r.Index)
-		}
+// Current reports whether e's slot has e's generation. The slot may still be free or pending, in which case its
+// Owner is past every table.
+func (g *Graph) Current(e uint64) bool {
+	records, slot := g.Entities.Records, uint(uint32(e))
+	return slot < uint(len(records)) && records[slot].Generation == uint32(e>>32)
+}
+
+// NoField is a field of which no table has a column.
+const NoField = math.MaxUint32
+
+// Has reports whether there is such a table, with a column for the field.
+func (d *Directory) Has(table, field uint32) bool {
+	i := uint64(table)*d.fields + uint64(field)
+	return i < uint64(len(d.bases)) && d.bases[i] != nil
+}
+
+// Entry returns where d has the address of such a column. The entries of the later fields follow it.
+func (d *Directory) Entry(table, field uint32) *unsafe.Pointer {
+	return &d.bases[uint64(table)*d.fields+uint64(field)]
+}
+
+// Element returns the address of a row in the column that is so many after an entry.
+func Element(entry *unsafe.Pointer, after uintptr, row uint32, size uintptr) unsafe.Pointer {
+	return unsafe.Add(*(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(entry), after*unsafe.Sizeof(entry))), uintptr(row)*size)
+}
+
+// CopyWord copies 8 aligned bytes if that is the size, and otherwise 4.
+func CopyWord(dst, src unsafe.Pointer, size uintptr) {
+	if size == 8 {
+		*(*uint64)(dst) = *(*uint64)(src)
+	} else {
+		*(*uint32)(dst) = *(*uint32)(src)
 	}
-	return nil, 0
 }

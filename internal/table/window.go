@@ -39,15 +39,37 @@ type View struct {
 	// The loop itself writes Len rows of a table from Lo on, so it leaves to Go a row that looks one of them up.
 	Table, Lo, Len uint32
 
+	// If a pass writes the component level by level, LevelStarts has the first row of the level for each
+	// table, and a row that looks up that one or a later one is left to Go too.
+	LevelStarts []uint32
+
 	windows []Window
 }
 
+// noLevel excludes no row. It is not empty, because vector code may refuse to gather from an empty array.
+var noLevel = []uint32{math.MaxUint32}
+
+// SetLevel sets t.Level, for views too.
+func (t *Table) SetLevel(rows Run) {
+	set := &t.graph.directories
+	for len(set.levelStarts) <= int(t.ID) {
+		set.levelStarts = append(set.levelStarts, math.MaxUint32)
+	}
+	if t.Level, set.levelStarts[t.ID] = rows, rows.Lo; rows.Lo == rows.Hi {
+		set.levelStarts[t.ID] = math.MaxUint32
+	}
+}
+
 // View returns a view of the fields from lo up to hi, which is good until rows move. It is safe among readers.
-func (g *Graph) View(d *Directory, lo, hi int) View {
+func (g *Graph) View(d *Directory, lo, hi int, byLevel bool) View {
 	if !d.current.Load() {
 		g.openWindows(d)
 	}
-	return View{Records: g.Entities.Records, windows: d.windows[lo:hi]}
+	v := View{Records: g.Entities.Records, LevelStarts: noLevel, windows: d.windows[lo:hi]}
+	if byLevel {
+		v.LevelStarts = g.directories.levelStarts
+	}
+	return v
 }
 
 // Window returns that of one of the view's fields.

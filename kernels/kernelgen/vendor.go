@@ -8,6 +8,7 @@ package main
 import (
 	_ "github.com/stoa-ecs/stoa/kernels/kernelrt"
 	_ "github.com/stoa-ecs/stoa/kernels/kerneltest"
+	_ "github.com/stoa-ecs/stoa/kernels/kerneltest/worldtest"
 	_ "github.com/stoa-ecs/stoa/kernels/kmath"
 	_ "github.com/stoa-ecs/stoa/kernels/kmath/math64"
 )

@@ -103,6 +103,9 @@ func (w *walker) enter(fn *types.Func, args []refs, spread bool) (results refs, 
 	if fn.Pkg() == nil {
 		return nil, false
 	}
+	if usesWorld(fn) {
+		return nil, true
+	}
 	path := fn.Pkg().Path()
 	if w.prog.Settled(path) && !slices.ContainsFunc(args, func(r refs) bool { return len(r) > 0 }) {
 		return nil, true
@@ -139,4 +142,11 @@ func (w *walker) pass(params []*types.Var, args []refs, variadic bool) {
 		}
 		w.bind(param, arg)
 	}
+}
+
+// usesWorld reports whether fn is the Get of a lookup or the Add of an adder. Those touch only a world, which has
+// rules of its own for parallel passes.
+func usesWorld(fn *types.Func) bool {
+	const core = "(github.com/stoa-ecs/stoa/core."
+	return slices.Contains([]string{core + "Lookup[T]).Get", core + "FieldLookup[F]).Get", core + "Adder[F]).Add"}, fn.Origin().FullName())
 }

@@ -122,6 +122,8 @@ func (in *inputs) value(o *ir.Origin) strict.Value {
 		in.require(in.row + "&7 == 0")
 	case o.Hidden == ir.Written:
 		v = strict.Value{Text: in.written[o.Field], Type: o.Type}
+	case o.Hidden == ir.View, o.Hidden == ir.Window, o.Hidden == ir.Log:
+		v = in.handlePart(o)
 	case o.Hidden != 0:
 		v = [...]strict.Value{ir.Counter: in.counter, ir.Ranged: in.ranged, ir.Flags: in.flags}[o.Hidden]
 	case o.Param != nil:

@@ -193,7 +193,7 @@ func (in *inputs) requireApart() {
 	all := in.regions()
 	for i, a := range all {
 		for _, b := range all[i+1:] {
-			if in.mayShare(a, b) {
+			if !in.avoid(a, b) && in.mayShare(a, b) {
 				in.require(fmt.Sprintf("%s(%s, %s)", in.Runtime("Apart"), in.memory(a), in.memory(b)))
 			}
 		}

@@ -41,12 +41,12 @@ func (g *generator) test(c *code, k *kernel, meter, t string) {
 		}
 	}
 	c.line("\nfunc %s(%s *%s) {", g.Global("TestKernel"+name), t, g.use("testing", "T"))
-	c.line("%s(%s, %s, %s{Generated: &%s{", g.use(testerPath, "Check"), t, k.slices, g.use(testerPath, "Options"), g.use(testerPath, "Generated"))
+	c.line("%s(%s, %s, %s{Generated: &%s{", g.use(testerPath, "Check"), t, g.testable(k, k.slices), g.use(testerPath, "Options"), g.use(testerPath, "Generated"))
 	c.line("Name: %q, Params: []string{%s}, Matched: []int{%s},", k.Name, list(names), list(matched))
 	if variables := g.variables(k); len(variables) > 0 {
 		c.line("Variables: map[string]interface{}{%s},", list(variables))
 	}
-	c.line("Loops: %d, Copy: %s, Meter: &%s,\n}})\n}", len(loops), twin.slices, meter)
+	c.line("Loops: %d, Copy: %s, Meter: &%s,\n}})\n}", len(loops), g.testable(k, twin.slices), meter)
 	for i, l := range loops {
 		symbol := g.Global(k.symbols[l.Plan] + "Metered")
 		g.meterVector(c, l.Vector, symbol, k.symbols[l.Plan], fmt.Sprintf("%s.Ran(%d, ", meter, i))

@@ -56,6 +56,9 @@ func (l *lowerer) call(e *ast.CallExpr) []object {
 		args[0] = argument{value: l.receiver(f.callee, args[0].value, f.operand)}
 	}
 	l.checkCallable(e, f.callee)
+	if handleType(f.callee) != nil {
+		return l.handleCall(e, f.callee, args)
+	}
 	if values := l.intrinsic(f.callee, args); values != nil {
 		return values
 	}

@@ -85,7 +85,7 @@ func (p *program) effectsOfCall(scope ir.Scope, call *ast.CallExpr) effects {
 	}
 	c, ok := staticCallee(scope, call.Fun)
 	switch {
-	case !ok:
+	case !ok, handleType(c) != nil:
 		return effects{writes: true}
 	case isMaths(c.path()):
 		return effects{costly: !cheapMaths[c.fn.Name()]}
