@@ -136,7 +136,11 @@ func (b *builder) classifyOne(c *carrier, all []*carrier) bool {
 		if before == nil {
 			before = prior()
 		}
-		end := b.do(ir.Add, b.do(Last, before), b.do(Prefix, change))
+		last, sum := b.do(Last, before), b.do(Prefix, change)
+		if sum.Scope == b.entry { // it differs by lane even if the change does not, so it has to stay in the loop
+			sum = b.add(&Node{Op: Prefix, Type: t, Args: []*Node{change}})
+		}
+		end := b.do(ir.Add, last, sum)
 		pass(before, end, b.do(ir.Sub, end, change))
 	case c.value == nil, c.reached[c.value] && !c.reached[c.set]:
 		return false
