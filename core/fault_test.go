@@ -65,7 +65,7 @@ func TestFaultAtEachAllocation(t *testing.T) {
 	})
 	t.Log("refusals:", refused)
 	allocating := []string{
-		"Add", "Append", "Field.Set", "Intern", "Load", "NewSharedRef", "NewUniqueRef", "Put", "Query.Put", "Query.Remove",
+		"Add", "Append", "Clone", "Exchange", "Field.Set", "Intern", "Load", "NewSharedRef", "NewUniqueRef", "Put", "Query.Put", "Query.Remove",
 		"Remove", "Restore", "Set", "SetAt", "SetDerived", "Shrink", "Spawn", "SpawnBatch",
 	}
 	for name := range refused {

@@ -100,7 +100,7 @@ func (j *modelJob) run(w *core.World, s core.Span) modelVisit {
 func (j *modelJob) readOther() error {
 	var got []core.Entity
 	refusal, _ := raisedBy(func() { got = j.other.AppendEntities(nil) }).(error)
-	if len(j.other.watches) > 0 || j.other.readable&j.query.writable != 0 {
+	if len(j.other.watches) > 0 || j.other.readable&(j.query.writable|j.query.optional) != 0 {
 		if !errors.Is(refusal, core.ErrLocked) {
 			return fmt.Errorf("%s gave %v in a block, want ErrLocked", j.other.label, refusal)
 		}

@@ -13,6 +13,8 @@ type modelQuery struct {
 	*core.Query
 	label                             string
 	with, without, readable, writable modelSet
+	optional                          modelSet // writable where present
+	anyOf                             []modelSet
 	watches                           []modelWatch
 	grain                             int
 	masked                            bool
@@ -68,6 +70,9 @@ func (m *modelRun) newQuery() *modelQuery {
 		case role == 0:
 			name("Without", core.Without, d)
 			q.without |= d.bit
+		case role == 1 && d.of != nil && m.oneIn(2):
+			name("OptionalWrite", core.OptionalWrite, d)
+			q.readable, q.optional = q.readable|d.bit, q.optional|d.bit
 		case role == 1:
 			name("Optional", core.Optional, d)
 			q.readable |= d.bit
@@ -83,6 +88,13 @@ func (m *modelRun) newQuery() *modelQuery {
 			if !m.replaying && m.oneIn(3) {
 				q.watches = append(q.watches, modelWatch{defs: []*modelDef{d}})
 			}
+		}
+	}
+	for len(q.anyOf) < 2 && m.oneIn(4) {
+		a, b := def(), def()
+		if q.without&a.bit == 0 {
+			name("AnyOf", core.AnyOf, a, b)
+			q.anyOf, named = append(q.anyOf, a.bit|b.bit), named|a.bit|b.bit
 		}
 	}
 	if named&modelDisabled.bit == 0 {
@@ -129,7 +141,11 @@ func (q *modelQuery) admits(x *modelEntity) bool {
 			return false
 		}
 	}
-	return x.has&q.with == q.with && x.has&q.without == 0
+	return x.has&q.with == q.with && x.has&q.without == 0 && q.hasAnyOf(x.has)
+}
+
+func (q *modelQuery) hasAnyOf(has modelSet) bool {
+	return !slices.ContainsFunc(q.anyOf, func(set modelSet) bool { return has&set == 0 })
 }
 
 func (q *modelQuery) takes(e core.Entity, x *modelEntity) bool {
@@ -206,7 +222,7 @@ func (m *modelRun) sequentialPass() {
 		m.readSpan(s, q.readable)
 		for ; budget > 0 && m.oneIn(2); budget-- {
 			if m.oneIn(2) {
-				m.writeSpan(s, q, q.writable&modelTableDefs)
+				m.writeSpan(s, q, (q.writable|q.optional&m.setOf(s.Entities()[0]))&modelTableDefs)
 			} else {
 				m.play(1)
 			}

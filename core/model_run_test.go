@@ -31,6 +31,7 @@ type modelRun struct {
 	buffers  []*modelBuffer
 	prospect []core.Entity // pending handles that the command being made may name
 	refs     modelRefs
+	heard    []modelEvent // by hooks, since the last comparison
 	journal  *core.Log[core.Change]
 	serial   modelKey
 	trace    uint64 // a digest of the handles, in row order, after each call
@@ -51,7 +52,8 @@ type modelHabits struct {
 	batch int  // most rows in a batch
 	calm  bool // no mischief: values are valid and handles live
 
-	systemSeed uint64 // decides the terms of the fixed systems
+	hooked     [2]modelSet // by modelChange
+	systemSeed uint64      // decides the terms of the fixed systems
 }
 
 // modelOp is a random call on the world and the model.
@@ -70,7 +72,7 @@ func modelOps() []modelOp {
 		{6, (*modelRun).record}, {3, (*modelRun).flush}, {1, (*modelRun).discard},
 		{5, (*modelRun).newRef}, {3, (*modelRun).useRef}, {1, (*modelRun).openJournal}, {2, (*modelRun).travel},
 		{4, (*modelRun).lookUp}, {3, (*modelRun).addToOthers},
-		{4, (*modelRun).step}, {3, (*modelRun).topDown},
+		{4, (*modelRun).step}, {3, (*modelRun).topDown}, {4, (*modelRun).cloneTree}, {4, (*modelRun).exchange},
 	}
 }
 
@@ -120,6 +122,7 @@ func modelStart(t *testing.T, seed uint64, opts core.Options) *modelRun {
 		}
 	}
 	m.ops = modelWeigh(m.ops)
+	m.drawHooks(seed)
 	if m.oneIn(4) {
 		m.w.AdvanceTick(1<<32 - 20)
 	}

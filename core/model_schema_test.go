@@ -28,10 +28,11 @@ type modelDef struct {
 	initial  any
 	plain    bool                   // it has no string, slice, reference or link
 	relation *modelRelation         // nil for any other definition
-	of       func(v any) core.Value // nil for a mirror, as are the three below
+	of       func(v any) core.Value // nil for a mirror, as are the four below
 	get      func(*core.World, core.Entity) (any, error)
 	at       func(core.Span, int) any
 	setAt    func(core.Span, int, any) error
+	hook     func(w *core.World, change modelChange, f func(core.Entity, any))
 }
 
 type modelRelation struct {
@@ -123,6 +124,8 @@ type modelComponent[T any] interface {
 	Get(*core.World, core.Entity) (T, error)
 	At(core.Span, int) T
 	SetAt(core.Span, int, T) error
+	OnAdd(*core.World, func(core.Entity, T)) func()
+	OnRemove(*core.World, func(core.Entity, T)) func()
 }
 
 func modelAdapt[T any](c modelComponent[T], initial T, rules modelRules) *modelDef {
@@ -136,6 +139,13 @@ func modelAdapt[T any](c modelComponent[T], initial T, rules modelRules) *modelD
 	d.get = func(w *core.World, e core.Entity) (any, error) { return c.Get(w, e) }
 	d.at = func(s core.Span, row int) any { return c.At(s, row) }
 	d.setAt = func(s core.Span, row int, v any) error { return c.SetAt(s, row, v.(T)) }
+	d.hook = func(w *core.World, change modelChange, f func(core.Entity, any)) {
+		set := c.OnAdd
+		if change == modelLoss {
+			set = c.OnRemove
+		}
+		set(w, func(e core.Entity, v T) { f(e, v) })
+	}
 	return d
 }
 

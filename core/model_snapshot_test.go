@@ -62,6 +62,7 @@ func (m *modelRun) twin() *modelRun {
 	twin := modelOpen(m.t, opts)
 	twin.rng, twin.history = rand.New(rand.NewPCG(m.rng.Uint64(), 2)), append(slices.Clip(m.history), "in a new world")
 	twin.modelHabits, twin.faults = m.modelHabits, m.faults
+	twin.setHooks()
 	return twin
 }
 

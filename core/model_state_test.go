@@ -13,6 +13,7 @@ type modelState struct {
 	issued   map[core.Entity]bool
 	now      int                       // advances with each mark
 	records  []modelRecord             // what the journal should have gained since it was last compared
+	events   []modelEvent              // the same for hooks
 	passed   [modelSystems]modelPassed // by the queries of the fixed systems
 	shuffled bool                      // a cascade has taken holders from lists, in an order that is not specified
 }
@@ -52,6 +53,7 @@ type modelPath struct {
 func (s *modelState) clone() modelState {
 	c := *s
 	c.entities, c.issued, c.records = maps.Clone(s.entities), maps.Clone(s.issued), slices.Clone(s.records)
+	c.events = slices.Clone(s.events)
 	for e, x := range c.entities {
 		x = new(*x)
 		for i, list := range x.holders {
@@ -136,6 +138,7 @@ func (s *modelState) store(e core.Entity, v modelValue, path modelPath) {
 	switch {
 	case added:
 		s.note(e, d, core.ComponentAdded)
+		s.events = append(s.events, modelEvent{e, d, modelGain, v.v})
 	case path.derived:
 		s.note(e, d, core.DerivedChanged)
 	case !path.span:
@@ -155,6 +158,7 @@ func (s *modelState) take(e core.Entity, defs ...*modelDef) {
 			continue
 		}
 		old := modelTarget(x.values[d.index])
+		s.events = append(s.events, modelEvent{e, d, modelLoss, x.values[d.index]})
 		x.has, x.values[d.index] = x.has&^d.bit, nil
 		s.note(e, d, core.ComponentRemoved)
 		s.relink(e, d, old, 0)
@@ -188,6 +192,18 @@ func (s *modelState) relink(holder core.Entity, d *modelDef, from, to core.Entit
 
 // despawn ends e, if it is alive, and all that it takes along.
 func (s *modelState) despawn(e core.Entity) {
+	events := s.events
+	for _, dying := range s.family(e) {
+		for _, v := range s.valuesOf(dying) {
+			events = append(events, modelEvent{dying, v.def, modelLoss, v.v})
+		}
+	}
+	s.events = nil
+	s.destroy(e)
+	s.events = events
+}
+
+func (s *modelState) destroy(e core.Entity) {
 	x := s.entities[e]
 	if x == nil {
 		return
@@ -205,7 +221,7 @@ func (s *modelState) despawn(e core.Entity) {
 	delete(s.entities, e)
 	s.records = append(s.records, modelRecord{e, -1, core.EntityRemoved})
 	for _, holder := range doomed {
-		s.despawn(holder)
+		s.destroy(holder)
 	}
 }
 

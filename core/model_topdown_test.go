@@ -25,7 +25,7 @@ func (m *modelRun) levels(q *modelQuery, d *modelDef) (levels map[core.Entity]in
 		watched := !slices.ContainsFunc(q.watches, func(w modelWatch) bool {
 			return !slices.ContainsFunc(w.defs, func(d *modelDef) bool { return d.sparse || has&d.bit != 0 })
 		})
-		if watched && has&q.with == q.with&modelTableDefs && has&q.without == 0 {
+		if watched && has&q.with == q.with&modelTableDefs && has&q.without == 0 && q.hasAnyOf(has|^modelTableDefs) {
 			chain := append([]core.Entity{e}, m.ancestors(e, d)...)
 			top := chain[len(chain)-1]
 			above := modelTarget(m.value(top, d))

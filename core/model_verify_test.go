@@ -46,6 +46,7 @@ func (m *modelRun) verify() {
 		m.failf("%d bytes are in use, past the limit", s.Bytes)
 	}
 	m.verifyJournal()
+	m.verifyHooks()
 	m.verifyRefs()
 }
 
