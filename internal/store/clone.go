@@ -9,17 +9,8 @@ import (
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
-	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
-
-// cloning is the memory of calls on a family.
-type cloning struct {
-	cloner           cloner
-	family, upcoming slots.Roster
-	lost             []*schema.Component
-	exchangeKey      []schema.Value
-}
 
 // cloner is the memory of Clone, which reads each entity into Go values and spawns those as a part.
 type cloner struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/radix"
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/snapshot"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -23,11 +24,13 @@ type Scratch interface {
 type scratch struct {
 	reclaimable
 	counted
-	key        []schema.Value
-	spawns     []uint64
-	encoder    snapshot.Encoder
-	restorer   snapshot.Restorer
-	prefetched byte // keeps the loads of prefetch from being compiled away
+	key         []schema.Value
+	exchangeKey []schema.Value
+	spawns      []uint64
+	lost        []*schema.Component
+	encoder     snapshot.Encoder
+	restorer    snapshot.Restorer
+	prefetched  byte // keeps the loads of prefetch from being compiled away
 }
 
 // reclaimable can be dropped whenever memory is asked for, because no call that uses it does so.
@@ -44,6 +47,8 @@ type counted struct {
 	staged                 []stagedCell
 	targets, doomed, dying []uint64
 	leveller               leveller
+	cloner                 cloner
+	family, upcoming       slots.Roster
 }
 
 // MayCloseCycle reports whether making the links in order could close a cycle.
@@ -93,7 +98,8 @@ func (s *Store) AfterBatch() {
 func (o *accountOwner) Survey() (overhead, scratch int64) {
 	overhead = o.Graph.Overhead() + o.Graph.DirectoryBytes() + o.Cells.Overhead() + o.Links.Overhead() + o.lineage.Bytes()
 	scratch = o.sorter.Bytes() + o.permuter.Bytes() + o.forecastBytes + budget.BytesOf(o.segments) + budget.BytesOf(o.staged) +
-		budget.BytesOf(o.targets) + budget.BytesOf(o.doomed) + budget.BytesOf(o.dying) + o.leveller.bytes()
+		budget.BytesOf(o.targets) + budget.BytesOf(o.doomed) + budget.BytesOf(o.dying) + o.leveller.bytes() +
+		o.cloner.bytes() + o.family.Bytes() + o.upcoming.Bytes() + o.hookBytes + budget.BytesOf(o.Cells.Due) + budget.BytesOf(o.pins)
 	if o.Passes != nil {
 		scratch += o.Passes.ScratchBytes()
 	}
@@ -115,6 +121,7 @@ func (s *Store) settleScratch() {
 
 func (s *Store) dropScratch(all bool) {
 	s.reclaimable, s.counted = reclaimable{}, counted{}
+	s.trimHooks()
 	if s.Passes != nil {
 		s.Passes.DropScratch(all)
 	}

@@ -48,7 +48,6 @@ type Store struct {
 	heap    *columns.Heap // of the buffers
 	lineage snapshot.Lineage
 	scratch
-	cloning
 }
 
 // Commands is what a store needs to know of the commands that are recorded and not yet applied.
