@@ -55,6 +55,9 @@ func (m *modelRun) cloneTree() {
 	if len(m.entities)+len(family) > m.crowd {
 		return
 	}
+	if m.replaying && slices.ContainsFunc(family, func(e core.Entity) bool { return m.has(e, modelCacheDef) }) {
+		return // a transient UniqueRef, which no snapshot holds, decides whether the call succeeds
+	}
 	if m.oneIn(2) {
 		overrides = nil
 	}
