@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
+	"github.com/stoa-ecs/stoa/bench/scenes/battle"
 	"github.com/stoa-ecs/stoa/bench/scenes/boids"
 	"github.com/stoa-ecs/stoa/bench/scenes/ecosystem"
 	"github.com/stoa-ecs/stoa/bench/scenes/nbody"
@@ -13,7 +14,7 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 )
 
-var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene}
+var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene, battle.Scene}
 
 // BenchmarkScene is each example simulation at its default size, and its ns/entity
 // is for one step. The work in a step changes as a scene develops, so every

@@ -26,7 +26,7 @@ func TestEachSceneHasItsOwnDefaults(t *testing.T) {
 
 func TestBadFlagsAreNamed(t *testing.T) {
 	for args, want := range map[string]string{
-		"-scene fog":                  `"fog" for flag -scene: want one of particles, nbody, boids, ecosystem`,
+		"-scene fog":                  `"fog" for flag -scene: want one of particles, nbody, boids, ecosystem, battle`,
 		"-n 0":                        "flag -n: want a whole number from 1 to",
 		"-n 1e6":                      "flag -n: want a whole number",
 		"-n 99999999999":              "flag -n:",

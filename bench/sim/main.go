@@ -18,6 +18,7 @@ import (
 	"os"
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
+	"github.com/stoa-ecs/stoa/bench/scenes/battle"
 	"github.com/stoa-ecs/stoa/bench/scenes/boids"
 	"github.com/stoa-ecs/stoa/bench/scenes/ecosystem"
 	"github.com/stoa-ecs/stoa/bench/scenes/nbody"
@@ -26,7 +27,7 @@ import (
 )
 
 // allScenes lists what -scene accepts. The first is the default.
-var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene}
+var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene, battle.Scene}
 
 func main() {
 	core.ServeKernels()

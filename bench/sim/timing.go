@@ -16,15 +16,29 @@ import (
 // otherwise take most of the run.
 const baselineTime = 400 * time.Millisecond
 
-// timing is what a run of some steps took.
-type timing struct {
+// A lap is what some steps took.
+type lap struct {
 	steps    int
 	elapsed  time.Duration
 	entities float64 // summed over the steps
+}
 
-	// baseline starts from the state halfway through, because the work in a step
-	// changes as a scene develops.
+// each returns ns per entity and step.
+func (l lap) each() float64 { return float64(l.elapsed) / l.entities }
+
+func (l lap) since(start lap) lap {
+	return lap{l.steps - start.steps, l.elapsed - start.elapsed, l.entities - start.entities}
+}
+
+// timing is what a run took.
+type timing struct {
+	lap
+
+	// The work in a step changes as a scene develops, so the baseline is set against Stoa over
+	// the same steps. It starts from the state halfway through.
 	baseline func() int
+	middle   lap
+	laps     []lap // Stoa's from there, each twice as long as the one before
 }
 
 // timeSteps advances w, under the CPU profiler if o asks for it.
@@ -44,13 +58,13 @@ func timeSteps(w *core.World, o options, terminal io.Writer) (t timing, err erro
 		defer fmt.Fprint(terminal, eraseLine)
 	}
 	var nextUpdate time.Duration
-	for ; t.steps < o.steps; t.steps++ {
+	for t.steps < o.steps {
 		if terminal != nil && t.elapsed >= nextUpdate {
 			fmt.Fprintf(terminal, "%sstep %d of %d", eraseLine, t.steps+1, o.steps)
 			nextUpdate = t.elapsed + 100*time.Millisecond
 		}
 		if t.steps == o.steps/2 {
-			t.baseline = o.scene.Baseline(w, o.setup)
+			t.baseline, t.middle = o.scene.Baseline(w, o.setup), t.lap
 		}
 		t.entities += float64(w.Len())
 		start := time.Now()
@@ -58,6 +72,10 @@ func timeSteps(w *core.World, o options, terminal io.Writer) (t timing, err erro
 			return t, fmt.Errorf("step %d: %w", t.steps+1, err)
 		}
 		t.elapsed += time.Since(start)
+		t.steps++
+		if l := t.since(t.middle); t.baseline != nil && (l.steps == 1<<len(t.laps) || t.steps == o.steps) {
+			t.laps = append(t.laps, l)
+		}
 	}
 	return t, nil
 }
@@ -72,20 +90,23 @@ func (t timing) print(out io.Writer, systems []core.SystemStats) {
 		fmt.Fprintf(out, "system %-*s %10.3f ns per entity and step, %4.1f%%\n",
 			width, s.Name, float64(s.Total)/t.entities, 100*float64(s.Total)/float64(t.elapsed))
 	}
-	stoa, plain := float64(t.elapsed)/t.entities, t.timeBaseline()
-	fmt.Fprintf(out, "stoa %.3f ns per entity and step\n", stoa)
-	fmt.Fprintf(out, "baseline %.3f ns per entity and step (plain Go over structs, one thread, from the middle of the run)\n", plain)
-	fmt.Fprintf(out, "ratio %.1fx\n", plain/stoa)
+	stoa, plain := t.timeBaseline()
+	fmt.Fprintf(out, "stoa %.3f ns per entity and step\n", t.each())
+	fmt.Fprintf(out, "baseline %.3f ns per entity and step (plain Go over structs, one thread, in steps %d to %d, where Stoa took %.3f)\n",
+		plain.each(), t.middle.steps+1, t.middle.steps+plain.steps, stoa.each())
+	fmt.Fprintf(out, "ratio %.1fx\n", plain.each()/stoa.each())
 }
 
-// timeBaseline returns ns per entity and step. It reads the clock at doubling
-// intervals, so that the reading adds nothing to a short step.
-func (t timing) timeBaseline() float64 {
-	start, done, entities := time.Now(), 0, 0.0
-	for done == 0 || done < t.steps && time.Since(start) < baselineTime/2 {
-		for end := min(2*done+1, t.steps); done < end; done++ {
-			entities += float64(t.baseline())
+// timeBaseline runs the baseline for as many of Stoa's laps as there is time for, and returns the last on both sides.
+func (t timing) timeBaseline() (stoa, plain lap) {
+	start := time.Now()
+	for _, stoa = range t.laps {
+		for ; plain.steps < stoa.steps; plain.steps++ {
+			plain.entities += float64(t.baseline())
+		}
+		if plain.elapsed = time.Since(start); plain.elapsed >= baselineTime/2 {
+			break
 		}
 	}
-	return float64(time.Since(start)) / entities
+	return stoa, plain
 }

@@ -9,7 +9,7 @@ import (
 type animal struct {
 	p            position
 	v            velocity
-	energy       float32
+	energy       energy
 	self         identity
 	name         name
 	handle       link
@@ -54,7 +54,7 @@ func copyFarm(w *core.World, setup scenes.Setup) *farm {
 	for s := range animals.Spans() {
 		for row, e := range s.Entities() {
 			a := animal{
-				p: pos.At(s, row), energy: energies.Read(s)[row], self: who.At(s, row), name: called.At(s, row),
+				p: pos.At(s, row), energy: fuel.At(s, row), self: who.At(s, row), name: called.At(s, row),
 				handle: links[e], mother: links[herd.At(s, row).Mother],
 			}
 			if s.Has(hunt) {
@@ -117,7 +117,7 @@ func (f *farm) aim(all []animal) {
 			goal, slack = f.find(all, a.mother), leash
 		}
 		if a.v = (velocity{}); goal != nil {
-			a.v = speciesOf(a.self.Species).toward(goal.p.X-a.p.X, goal.p.Y-a.p.Y, slack)
+			a.v = allSpecies[a.self.Species].toward(goal.p.X-a.p.X, goal.p.Y-a.p.Y, slack)
 		}
 	}
 }
@@ -132,7 +132,7 @@ func (f *farm) graze() {
 	}
 	for i := range f.sheep {
 		a := &f.sheep[i]
-		a.energy += f.grass[a.p.Patch] / float32(f.grazers[a.p.Patch])
+		eat(&a.energy, a.p, f.grass, f.grazers)
 	}
 	grow(f.grass, f.grazers)
 }
@@ -145,7 +145,7 @@ func (f *farm) hunt() {
 				a.prey = f.sheep[f.quarry[patch]].handle
 			}
 		} else if caught(quarry.p.X-a.p.X, quarry.p.Y-a.p.Y) {
-			a.energy += meal / float32(quarry.hunters)
+			a.energy += meal / energy(quarry.hunters)
 			quarry.eaten = true
 		}
 	}
@@ -156,15 +156,16 @@ func (f *farm) live(all []animal) []animal {
 	for i := len(all) - 1; i >= 0; i-- {
 		a := &all[i]
 		a.hunters = 0
-		child, born := speciesOf(a.self.Species).live(&a.energy, f.seed, f.now, a.self.ID)
+		born := burn(&a.energy, a.self, f.seed, f.now)
 		if a.eaten || a.energy <= 0 {
 			f.slots[a.handle.slot].generation++
 			f.free = append(f.free, a.handle.slot)
 			*a, all = all[len(all)-1], all[:len(all)-1]
 			f.slots[a.handle.slot].row = int32(i)
 		} else if born {
+			child := bear(&a.energy, a.self, f.seed, f.now)
 			all = f.add(all, animal{
-				p: a.p, energy: a.energy, self: identity{child, a.self.Species}, name: nameFor(child),
+				p: a.p, energy: a.energy, self: child, name: nameFor(child.ID),
 				handle: f.newHandle(), mother: a.handle,
 			})
 		}

@@ -1,8 +1,8 @@
 // Package ecosystem is a meadow in which sheep eat grass and wolves eat sheep.
 // Animals are born, follow their mothers in herds, hunt, starve and are caught.
 //
-// It shows commands recorded in parallel passes, two relations, strings, shared
-// species data, random numbers for each agent, and a checkpoint (in report.go).
+// It shows commands recorded in parallel passes, two relations, lookups along them,
+// strings, random numbers for each agent, and a checkpoint (in report.go).
 package ecosystem
 
 //go:generate go run github.com/stoa-ecs/stoa/kernels/kernelgen
@@ -24,7 +24,7 @@ type (
 	energy   float32
 	identity struct {
 		ID      uint32 // keys its random numbers
-		Species core.SharedRef[species]
+		Species uint8
 	}
 	name    string
 	follows struct{ Mother core.Entity } // zero for the leader of a herd
@@ -38,11 +38,9 @@ var (
 	who, called = core.Define[identity](), core.Define[name]()
 	herd, hunt  = core.DefineRelation[follows](), core.DefineRelation[hunts]()
 
-	posX, posY, patches = core.FieldOf[float32](pos, "X"), core.FieldOf[float32](pos, "Y"), core.FieldOf[int32](pos, "Patch")
-	velX, velY          = core.FieldOf[float32](vel, "X"), core.FieldOf[float32](vel, "Y")
-	energies, blades    = core.FieldOf[float32](fuel, ""), core.FieldOf[float32](turf, "")
-	ids, kinds          = core.FieldOf[uint32](who, "ID"), core.FieldOf[core.SharedRef[species]](who, "Species")
-	mothers, prey       = core.FieldOf[core.Entity](herd, "Mother"), core.FieldOf[core.Entity](hunt, "Prey")
+	patches, ids     = core.FieldOf[int32](pos, "Patch"), core.FieldOf[uint32](who, "ID")
+	energies, blades = core.FieldOf[energy](fuel, ""), core.FieldOf[float32](turf, "")
+	mothers, prey    = core.FieldOf[core.Entity](herd, "Mother"), core.FieldOf[core.Entity](hunt, "Prey")
 
 	onlySheep, onlyWolves = core.And(core.With(who), core.Without(hunt)), core.With(hunt)
 )
@@ -71,7 +69,7 @@ func populate(w *core.World, setup scenes.Setup) error {
 
 // release spawns n animals in herds of ten, each a line of mothers and daughters
 // in one place.
-func release(w *core.World, setup scenes.Setup, kind core.SharedRef[species], n int, extra ...core.Value) error {
+func release(w *core.World, setup scenes.Setup, kind uint8, n int, extra ...core.Value) error {
 	side, first := sideFor(setup.N), w.Len()
 	s, err := w.SpawnBatch(n, append(extra, pos.Default(), fuel.Of(1), who.Default(), called.Default(), herd.Default())...)
 	var at position

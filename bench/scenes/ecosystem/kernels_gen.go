@@ -14,6 +14,151 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
+// burnAllAccess is what a query needs for its spans to be given to [burnAll].
+var burnAllAccess = core.And(core.Write(fuel), core.Read(who))
+var stoaburnAll_e = core.FieldOf[energy](fuel, "")
+var stoaburnAll_selfID = core.FieldOf[uint32](who, "ID")
+var stoaburnAll_selfSpecies = core.FieldOf[uint8](who, "Species")
+
+// burnAll runs burn on each row of s, at the active level.
+// It returns the result for each row.
+func burnAll(s core.Span, seed uint32, now uint32) []bool {
+	return stoaburnAll((&[kernelrt.FlagRoom]bool{})[:], s, seed, now)
+}
+
+//go:noinline
+func stoaburnAll(flags []bool, s core.Span, seed uint32, now uint32) []bool {
+	flags = kernelrt.Flags(flags, s.Len())
+	all, full := s.Unmask()
+	if !full {
+		stoaburnAllMasked(s, flags, seed, now)
+		return flags
+	}
+	stoaburnAllColumns(stoaburnAll_e.Mut(all), stoaburnAll_selfID.Read(all), stoaburnAll_selfSpecies.Read(all), flags, seed, now)
+	return flags
+}
+
+// stoaburnAllColumns is [burnAll] on the columns themselves.
+func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, flags []bool, seed uint32, now uint32) {
+	rows := len(es)
+	selfIDs = selfIDs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	flags = flags[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+				row += done
+				if done < 14336 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var eRow energy
+		eRow = es[row]
+		var selfRow identity
+		selfRow.ID = selfIDs[row]
+		selfRow.Species = selfSpeciess[row]
+		flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
+			s2 := &allSpecies[self.Species]
+			*e -= s2.upkeep
+			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
+			return *e <= 0 || *e >= s2.thrift && stoaDiceUniform(&dice, 0, 1) < s2.fertility
+		}(&eRow, selfRow, seed, now)
+		es[row] = eRow
+	}
+}
+
+// stoaDiceUniform is scenes.Dice.Uniform under the rules of a kernel.
+func stoaDiceUniform(d *scenes.Dice, lo float32, hi float32) float32 {
+	d.Draw++
+	return lo + float32((hi-lo)*kmath.Uniform(d.Seed, d.Step, d.ID, d.Draw))
+}
+
+// stoaburnAllMasked is [burnAll] on the rows of a mask.
+func stoaburnAllMasked(s core.Span, flags []bool, seed uint32, now uint32) {
+	all, _ := s.Unmask()
+	es := stoaburnAll_e.Unmarked(all)
+	selfIDs := stoaburnAll_selfID.Read(all)
+	selfSpeciess := stoaburnAll_selfSpecies.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoaburnAll_e.MarkChanged(all, active)
+	stoaburnAllMaskedColumns(es, selfIDs, selfSpeciess, flags, active, seed, now)
+}
+
+// stoaburnAllMaskedColumns is [stoaburnAllMasked] on the columns themselves.
+func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, flags []bool, active kernelrt.Mask, seed uint32, now uint32) {
+	rows := len(es)
+	selfIDs = selfIDs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	flags = flags[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+				row += done
+				if done < 14048 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var eRow energy
+		eRow = es[row]
+		var selfRow identity
+		selfRow.ID = selfIDs[row]
+		selfRow.Species = selfSpeciess[row]
+		flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
+			s2 := &allSpecies[self.Species]
+			*e -= s2.upkeep
+			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
+			return *e <= 0 || *e >= s2.thrift && stoaDiceUniform(&dice, 0, 1) < s2.fertility
+		}(&eRow, selfRow, seed, now)
+		es[row] = eRow
+	}
+}
+
 // walkAllAccess is what a query needs for its spans to be given to [walkAll].
 var walkAllAccess = core.And(core.Write(pos), core.Read(vel), core.Read(who))
 var stoawalkAll_pX = core.FieldOf[float32](pos, "X")
@@ -84,12 +229,6 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 		pYs[row] = pRow.Y
 		pPatchs[row] = pRow.Patch
 	}
-}
-
-// stoaDiceUniform is scenes.Dice.Uniform under the rules of a kernel.
-func stoaDiceUniform(d *scenes.Dice, lo float32, hi float32) float32 {
-	d.Draw++
-	return lo + float32((hi-lo)*kmath.Uniform(d.Seed, d.Step, d.ID, d.Draw))
 }
 
 // stoaPlace is ecosystem.place under the rules of a kernel.
@@ -174,6 +313,124 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 	}
 }
 
+// eatAllAccess is what a query needs for its spans to be given to [eatAll].
+var eatAllAccess = core.And(core.Write(fuel), core.Read(pos))
+var stoaeatAll_e = core.FieldOf[energy](fuel, "")
+var stoaeatAll_pPatch = core.FieldOf[int32](pos, "Patch")
+
+// eatAll runs eat on each row of s, at the active level.
+func eatAll(s core.Span, grass2 []float32, grazers []int32) {
+	all, full := s.Unmask()
+	if !full {
+		stoaeatAllMasked(s, grass2, grazers)
+		return
+	}
+	stoaeatAllColumns(stoaeatAll_e.Mut(all), stoaeatAll_pPatch.Read(all), grass2, grazers)
+}
+
+// stoaeatAllColumns is [eatAll] on the columns themselves.
+func stoaeatAllColumns(es []energy, pPatchs []int32, grass2 []float32, grazers []int32) {
+	kernelrt.Disjoint("eatAll: e and grass", es, grass2)
+	kernelrt.Disjoint("eatAll: e and grazers", es, grazers)
+	rows := len(es)
+	pPatchs = pPatchs[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var eRow energy
+		eRow = es[row]
+		var pRow position
+		pRow.Patch = pPatchs[row]
+		func(e *energy, p position, grass2 []float32, grazers []int32) {
+			*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+		}(&eRow, pRow, grass2, grazers)
+		es[row] = eRow
+	}
+}
+
+// stoaeatAllMasked is [eatAll] on the rows of a mask.
+func stoaeatAllMasked(s core.Span, grass2 []float32, grazers []int32) {
+	all, _ := s.Unmask()
+	es := stoaeatAll_e.Unmarked(all)
+	pPatchs := stoaeatAll_pPatch.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoaeatAll_e.MarkChanged(all, active)
+	stoaeatAllMaskedColumns(es, pPatchs, active, grass2, grazers)
+}
+
+// stoaeatAllMaskedColumns is [stoaeatAllMasked] on the columns themselves.
+func stoaeatAllMaskedColumns(es []energy, pPatchs []int32, active kernelrt.Mask, grass2 []float32, grazers []int32) {
+	kernelrt.Disjoint("eatAll: e and grass", es, grass2)
+	kernelrt.Disjoint("eatAll: e and grazers", es, grazers)
+	rows := len(es)
+	pPatchs = pPatchs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var eRow energy
+		eRow = es[row]
+		var pRow position
+		pRow.Patch = pPatchs[row]
+		func(e *energy, p position, grass2 []float32, grazers []int32) {
+			*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+		}(&eRow, pRow, grass2, grazers)
+		es[row] = eRow
+	}
+}
+
 // growAll runs grow at the active level.
 func growAll(grass2 []float32, grazers []int32) {
 	kernelrt.SameLen("growAll: grass and grazers", grass2, grazers)
@@ -215,7 +472,478 @@ func growAll(grass2 []float32, grazers []int32) {
 	}
 }
 
-var stoaSources = []any{walk, grow}
+// followAllAccess is what a query needs for its spans to be given to [followAll].
+var followAllAccess = core.And(core.Write(vel), core.Read(pos), core.Read(who), core.Read(herd))
+var stoafollowAll_vX = core.FieldOf[float32](vel, "X")
+var stoafollowAll_vY = core.FieldOf[float32](vel, "Y")
+var stoafollowAll_pX = core.FieldOf[float32](pos, "X")
+var stoafollowAll_pY = core.FieldOf[float32](pos, "Y")
+var stoafollowAll_selfSpecies = core.FieldOf[uint8](who, "Species")
+var stoafollowAll_fMother = core.FieldOf[core.Entity](herd, "Mother")
+
+// followAll runs follow on each row of s, at the active level.
+func followAll(s core.Span, where core.Lookup[position]) {
+	all, full := s.Unmask()
+	if !full {
+		stoafollowAllMasked(s, where)
+		return
+	}
+	stoafollowAllColumns(stoafollowAll_vX.Mut(all), stoafollowAll_vY.Unmarked(all), stoafollowAll_pX.Read(all), stoafollowAll_pY.Read(all), stoafollowAll_selfSpecies.Read(all), stoafollowAll_fMother.Read(all), where)
+}
+
+// stoafollowAllColumns is [followAll] on the columns themselves.
+func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []float32, selfSpeciess []uint8, fMothers []core.Entity, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	fMothers = fMothers[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var selfRow identity
+		selfRow.Species = selfSpeciess[row]
+		var fRow follows
+		fRow.Mother = fMothers[row]
+		func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+			*v = velocity{}
+			if mother, ok2 := where.Get(f.Mother); ok2 {
+				*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+			}
+		}(&vRow, pRow, selfRow, fRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+// stoaSpeciesToward is ecosystem.species.toward under the rules of a kernel.
+func stoaSpeciesToward(s *species, dx float32, dy float32, slack float32) velocity {
+	distance := kmath.Sqrt(float32(dx*dx) + float32(dy*dy))
+	if distance <= slack {
+		return velocity{}
+	}
+	share := min(float32(s.speed/distance), 1)
+	return velocity{X: float32(dx * share), Y: float32(dy * share)}
+}
+
+// stoafollowAllMasked is [followAll] on the rows of a mask.
+func stoafollowAllMasked(s core.Span, where core.Lookup[position]) {
+	all, _ := s.Unmask()
+	vXs := stoafollowAll_vX.Unmarked(all)
+	vYs := stoafollowAll_vY.Unmarked(all)
+	pXs := stoafollowAll_pX.Read(all)
+	pYs := stoafollowAll_pY.Read(all)
+	selfSpeciess := stoafollowAll_selfSpecies.Read(all)
+	fMothers := stoafollowAll_fMother.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	defer stoafollowAll_vX.MarkChanged(all, active)
+	stoafollowAllMaskedColumns(vXs, vYs, pXs, pYs, selfSpeciess, fMothers, active, where)
+}
+
+// stoafollowAllMaskedColumns is [stoafollowAllMasked] on the columns themselves.
+func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs []float32, selfSpeciess []uint8, fMothers []core.Entity, active kernelrt.Mask, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	fMothers = fMothers[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					row&7 == 0 &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var selfRow identity
+		selfRow.Species = selfSpeciess[row]
+		var fRow follows
+		fRow.Mother = fMothers[row]
+		func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+			*v = velocity{}
+			if mother, ok2 := where.Get(f.Mother); ok2 {
+				*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+			}
+		}(&vRow, pRow, selfRow, fRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+// chaseAllAccess is what a query needs for its spans to be given to [chaseAll].
+var chaseAllAccess = core.And(core.Write(vel), core.Read(pos), core.Read(hunt))
+var stoachaseAll_vX = core.FieldOf[float32](vel, "X")
+var stoachaseAll_vY = core.FieldOf[float32](vel, "Y")
+var stoachaseAll_pX = core.FieldOf[float32](pos, "X")
+var stoachaseAll_pY = core.FieldOf[float32](pos, "Y")
+var stoachaseAll_hPrey = core.FieldOf[core.Entity](hunt, "Prey")
+
+// chaseAll runs chase on each row of s, at the active level.
+func chaseAll(s core.Span, where core.Lookup[position]) {
+	all, full := s.Unmask()
+	if stoachaseAll_vX.Tracked(all) {
+		stoachaseAllTracked(s, where)
+		return
+	}
+	if !full {
+		stoachaseAllMasked(s, where)
+		return
+	}
+	stoachaseAllColumns(stoachaseAll_vX.Mut(all), stoachaseAll_vY.Unmarked(all), stoachaseAll_pX.Read(all), stoachaseAll_pY.Read(all), stoachaseAll_hPrey.Read(all), where)
+}
+
+// stoachaseAllColumns is [chaseAll] on the columns themselves.
+func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []float32, hPreys []core.Entity, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	hPreys = hPreys[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var hRow hunts
+		hRow.Prey = hPreys[row]
+		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+			if quarry, ok2 := where.Get(h.Prey); ok2 {
+				*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+			}
+		}(&vRow, pRow, hRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+// stoachaseAllMasked is [chaseAll] on the rows of a mask.
+func stoachaseAllMasked(s core.Span, where core.Lookup[position]) {
+	all, _ := s.Unmask()
+	vXs := stoachaseAll_vX.Unmarked(all)
+	vYs := stoachaseAll_vY.Unmarked(all)
+	pXs := stoachaseAll_pX.Read(all)
+	pYs := stoachaseAll_pY.Read(all)
+	hPreys := stoachaseAll_hPrey.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	s.AppendMask(active[:0])
+	stoachaseAllMaskedColumns(vXs, vYs, pXs, pYs, hPreys, active, where)
+}
+
+// stoachaseAllMaskedColumns is [stoachaseAllMasked] on the columns themselves.
+func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs []float32, hPreys []core.Entity, active kernelrt.Mask, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	hPreys = hPreys[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					row&7 == 0 &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var hRow hunts
+		hRow.Prey = hPreys[row]
+		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+			if quarry, ok2 := where.Get(h.Prey); ok2 {
+				*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+			}
+		}(&vRow, pRow, hRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+// stoachaseAllTracked is [chaseAll] on the rows of a mask.
+func stoachaseAllTracked(s core.Span, where core.Lookup[position]) {
+	all, _ := s.Unmask()
+	vXs := stoachaseAll_vX.Unmarked(all)
+	vYs := stoachaseAll_vY.Unmarked(all)
+	pXs := stoachaseAll_pX.Read(all)
+	pYs := stoachaseAll_pY.Read(all)
+	hPreys := stoachaseAll_hPrey.Read(all)
+	active, loan := kernelrt.NewMask(s.Len())
+	defer loan.End()
+	vWritten, loan2 := kernelrt.NewMask(s.Len())
+	defer loan2.End()
+	s.AppendMask(active[:0])
+	defer stoachaseAll_vX.MarkChanged(all, vWritten)
+	stoachaseAllTrackedColumns(vXs, vYs, pXs, pYs, hPreys, active, vWritten, where)
+}
+
+// stoachaseAllTrackedColumns is [stoachaseAllTracked] on the columns themselves.
+func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs []float32, hPreys []core.Entity, active kernelrt.Mask, vWritten kernelrt.Mask, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	hPreys = hPreys[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	_ = vWritten[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					row&7 == 0 &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow velocity
+		vWatch := kernelrt.NewWatch(&vRow)
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var hRow hunts
+		hRow.Prey = hPreys[row]
+		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+			if quarry, ok2 := where.Get(h.Prey); ok2 {
+				*kernelrt.Through(vWatch, v) = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+			}
+		}(&vRow, pRow, hRow, where)
+		if vWatch.Written {
+			vWritten.Set(row)
+		}
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+var stoaSources = []any{burn, walk, eat, grow, follow, chase}
 
 // stoaYield lets the runtime stop the goroutine, which it cannot do in assembly. The
 // check is in the prologue of a function that calls another.

@@ -16,10 +16,37 @@ func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.NEON) }
 // Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
+func stoaburnAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoaburnAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32, p15 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
 func stoawalkAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int32, p15 uint32, p16 uint32) (ret0 int, ret1 int64)
 
 //go:noescape
 func stoawalkAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 int32, p17 uint32, p18 uint32) (ret0 int, ret1 int64)
 
 //go:noescape
+func stoaeatAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoaeatAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64) (ret0 int, ret1 int64)
+
+//go:noescape
 func stoagrowAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoafollowAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoafollowAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoachaseAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 uint32, p27 uint32, p28 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoachaseAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32) (ret0 int, ret1 int64)
+
+//go:noescape
+func stoachaseAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32) (ret0 int, ret1 int64)

@@ -5,6 +5,557 @@
 #include "funcdata.h"
 #include "textflag.h"
 
+TEXT ·stoaburnAllSIMD(SB), NOSPLIT, $0-120
+	MOVD p11+88(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p8+64(FP), R2
+	LSL $1, R2, R3
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP $0, R4
+	BLS none
+	CMP $0, R3
+	BLS none
+	MOVD $1073741823, R3
+	CMP R3, R2
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVWU p12+96(FP), R2
+	WORD $0x4E040C42 // dup v2.4s, w2
+	MOVWU p13+100(FP), R3
+	ADD $17, R3, R3
+	WORD $0x4E040C63 // dup v3.4s, w3
+	MOVWU R3, R3
+	LSL $13, R3, R4
+	ASR $19, R3, R3
+	MOVWU R4, R4
+	ORR R3, R4, R4
+	WORD $0x4E040C84 // dup v4.4s, w4
+	MOVD $0x0000001100000011, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $17, R3
+	EOR R3, R2, R3
+	MOVD $466688986, R4
+	EOR R4, R3, R3
+	ADD $1, R3, R4
+	WORD $0x4E040C86 // dup v6.4s, w4
+	WORD $0x4E040C67 // dup v7.4s, w3
+	ADD $2, R2, R2
+	WORD $0x4E040C48 // dup v8.4s, w2
+	MOVD $0x0000001400000014, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	ADD $4, R3, R3
+	WORD $0x4E040C6A // dup v10.4s, w3
+	MOVD $0x3380000033800000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD p5+40(FP), R2
+	MOVD p7+56(FP), R3
+	MOVD p3+24(FP), R4
+	MOVD p9+72(FP), R5
+	MOVD p1+8(FP), R6
+	WORD $0x6F00E40D // movi v13.2d, #0
+	MOVD R0, R7
+	CMP R1, R7
+	BGE done
+rows:
+	ADD R7<<0, R4, R16
+	WORD $0xBD40020E // ldr s14, [x16, #0]
+	WORD $0x2F08A5CE // uxtl v14.8h, v14.8b
+	WORD $0x2F10A5CE // uxtl v14.4s, v14.4h
+	WORD $0x6EAE340F // cmhi v15.4s, v0.4s, v14.4s
+	WORD $0x6E2059EF // not v15.16b, v15.16b
+	WORD $0x4F2155CE // shl v14.4s, v14.4s, #1
+	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	ADD $4, R3, R17
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043DD0 // umov w16, v14.s[0]
+	ADD R16<<3, R17, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
+	ADD R16<<3, R17, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143DD0 // umov w16, v14.s[2]
+	ADD R16<<3, R17, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
+	ADD R16<<3, R17, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	ADD R7<<2, R2, R16
+	WORD $0x3DC00210 // ldr q16, [x16, #0]
+	WORD $0x4EAFD610 // fsub v16.4s, v16.4s, v15.4s
+	WORD $0x6E30E5AF // fcmge v15.4s, v13.4s, v16.4s
+	WORD $0x6E2059F1 // not v17.16b, v15.16b
+	WORD $0x4EAD1DB2 // orr v18.16b, v13.16b, v13.16b
+	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end2
+	WORD $0x4E6F1DD2 // bic v18.16b, v14.16b, v15.16b
+	WORD $0x4EA18652 // add v18.4s, v18.4s, v1.4s
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<3, R3, R16
+	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<3, R3, R16
+	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<3, R3, R16
+	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<3, R3, R16
+	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
+	WORD $0x6E33E613 // fcmge v19.4s, v16.4s, v19.4s
+	WORD $0x4E6F1E72 // bic v18.16b, v19.16b, v15.16b
+	WORD $0x4EAD1DB4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end3
+	ADD R7<<2, R6, R16
+	WORD $0x3DC00214 // ldr q20, [x16, #0]
+	WORD $0x4EB48454 // add v20.4s, v2.4s, v20.4s
+	WORD $0x4EB48474 // add v20.4s, v3.4s, v20.4s
+	WORD $0x6E341C95 // eor v21.16b, v4.16b, v20.16b
+	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
+	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
+	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F2656B6 // shl v22.4s, v21.4s, #6
+	WORD $0x6F2646B6 // sri v22.4s, v21.4s, #26
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4EA58694 // add v20.4s, v20.4s, v5.4s
+	WORD $0x4EB684D6 // add v22.4s, v6.4s, v22.4s
+	WORD $0x4F3156D5 // shl v21.4s, v22.4s, #17
+	WORD $0x6F3146D5 // sri v21.4s, v22.4s, #15
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3D56B6 // shl v22.4s, v21.4s, #29
+	WORD $0x6F3D46B6 // sri v22.4s, v21.4s, #3
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3056D5 // shl v21.4s, v22.4s, #16
+	WORD $0x6F3046D5 // sri v21.4s, v22.4s, #16
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3856B6 // shl v22.4s, v21.4s, #24
+	WORD $0x6F3846B6 // sri v22.4s, v21.4s, #8
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4EB484F4 // add v20.4s, v7.4s, v20.4s
+	WORD $0x4EB68516 // add v22.4s, v8.4s, v22.4s
+	WORD $0x4F2D56D5 // shl v21.4s, v22.4s, #13
+	WORD $0x6F2D46D5 // sri v21.4s, v22.4s, #19
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
+	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
+	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F2656B6 // shl v22.4s, v21.4s, #6
+	WORD $0x6F2646B6 // sri v22.4s, v21.4s, #26
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4EB48454 // add v20.4s, v2.4s, v20.4s
+	WORD $0x4EA986D6 // add v22.4s, v22.4s, v9.4s
+	WORD $0x4F3156D5 // shl v21.4s, v22.4s, #17
+	WORD $0x6F3146D5 // sri v21.4s, v22.4s, #15
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3D56B6 // shl v22.4s, v21.4s, #29
+	WORD $0x6F3D46B6 // sri v22.4s, v21.4s, #3
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3056D5 // shl v21.4s, v22.4s, #16
+	WORD $0x6F3046D5 // sri v21.4s, v22.4s, #16
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F3856B6 // shl v22.4s, v21.4s, #24
+	WORD $0x6F3846B6 // sri v22.4s, v21.4s, #8
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4EA58694 // add v20.4s, v20.4s, v5.4s
+	WORD $0x4EB68556 // add v22.4s, v10.4s, v22.4s
+	WORD $0x4F2D56D5 // shl v21.4s, v22.4s, #13
+	WORD $0x6F2D46D5 // sri v21.4s, v22.4s, #19
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
+	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
+	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
+	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
+	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
+	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
+	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
+	WORD $0x4E321DD5 // and v21.16b, v14.16b, v18.16b
+	WORD $0x4EA186B5 // add v21.4s, v21.4s, v1.4s
+	ADD $4, R3, R17
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043EB0 // umov w16, v21.s[0]
+	ADD R16<<3, R17, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3EB0 // umov w16, v21.s[1]
+	ADD R16<<3, R17, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143EB0 // umov w16, v21.s[2]
+	ADD R16<<3, R17, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3EB0 // umov w16, v21.s[3]
+	ADD R16<<3, R17, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x4EB484F4 // add v20.4s, v7.4s, v20.4s
+	WORD $0x6F380694 // ushr v20.4s, v20.4s, #8
+	WORD $0x4E21DA94 // scvtf v20.4s, v20.4s
+	WORD $0x6E2BDE94 // fmul v20.4s, v20.4s, v11.4s
+	WORD $0x6E2CDE94 // fmul v20.4s, v20.4s, v12.4s
+	WORD $0x4E2DD694 // fadd v20.4s, v20.4s, v13.4s
+	WORD $0x6EB4E6D4 // fcmgt v20.4s, v22.4s, v20.4s
+end3:
+	WORD $0x4E341E72 // and v18.16b, v19.16b, v20.16b
+end2:
+	ADD R7<<2, R2, R16
+	WORD $0x3D800210 // str q16, [x16, #0]
+	WORD $0x4E6F1E52 // bic v18.16b, v18.16b, v15.16b
+	WORD $0x4EB21DEF // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4E211DEF // and v15.16b, v15.16b, v1.16b
+	WORD $0x0E6129FF // xtn v31.4h, v15.4s
+	WORD $0x0E212BFF // xtn v31.8b, v31.8h
+	ADD R7<<0, R5, R16
+	WORD $0xBD00021F // str s31, [x16, #0]
+	ADD $4, R7, R7
+	CMP R1, R7
+	BLT rows
+done:
+	SUB R0, R7, R7
+	MOVD R7, ret0+104(FP)
+	ADD R7, R0, R0
+	MOVD R0, ret1+112(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+104(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+112(FP)
+	RET
+
+TEXT ·stoaburnAllMaskedSIMD(SB), NOSPLIT, $0-136
+	MOVD p13+104(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p8+64(FP), R2
+	LSL $1, R2, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R3, R3
+	MOVD $0, R4
+	CMP R4, R3
+	CSEL GE, R3, R4, R3
+	CMP $0, R3
+	BLS none
+	MOVD $1073741823, R3
+	CMP R3, R2
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVWU p14+112(FP), R2
+	WORD $0x4E040C44 // dup v4.4s, w2
+	MOVWU p15+116(FP), R3
+	ADD $17, R3, R3
+	WORD $0x4E040C65 // dup v5.4s, w3
+	MOVWU R3, R3
+	LSL $13, R3, R4
+	ASR $19, R3, R3
+	MOVWU R4, R4
+	ORR R3, R4, R4
+	WORD $0x4E040C86 // dup v6.4s, w4
+	MOVD $0x0000001100000011, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $17, R3
+	EOR R3, R2, R3
+	MOVD $466688986, R4
+	EOR R4, R3, R3
+	ADD $1, R3, R4
+	WORD $0x4E040C88 // dup v8.4s, w4
+	WORD $0x4E040C69 // dup v9.4s, w3
+	ADD $2, R2, R2
+	WORD $0x4E040C4A // dup v10.4s, w2
+	MOVD $0x0000001400000014, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	ADD $4, R3, R3
+	WORD $0x4E040C6C // dup v12.4s, w3
+	MOVD $0x3380000033800000, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD p9+72(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p11+88(FP), R5
+	MOVD p3+24(FP), R6
+	MOVD p1+8(FP), R7
+	WORD $0x6F00E40F // movi v15.2d, #0
+	MOVD R0, R8
+	CMP R1, R8
+	BGE done
+rows:
+	ADD R8<<0, R2, R16
+	WORD $0xBD400210 // ldr s16, [x16, #0]
+	WORD $0x2F08A610 // uxtl v16.8h, v16.8b
+	WORD $0x2F10A610 // uxtl v16.4s, v16.4h
+	WORD $0x4EAF3610 // cmgt v16.4s, v16.4s, v15.4s
+	AND $7, R8, R9
+	WORD $0x4E040D31 // dup v17.4s, w9
+	WORD $0x6EA06E31 // umin v17.4s, v17.4s, v0.4s
+	WORD $0x6EB185F1 // sub v17.4s, v15.4s, v17.4s
+	LSR $3, R8, R9
+	ADD R9<<0, R5, R16
+	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
+	WORD $0x6EB14652 // ushl v18.4s, v18.4s, v17.4s
+	WORD $0x4E321C32 // and v18.16b, v1.16b, v18.16b
+	WORD $0x6EB28C32 // cmeq v18.4s, v1.4s, v18.4s
+	ADD R8<<0, R6, R16
+	WORD $0xBD400211 // ldr s17, [x16, #0]
+	WORD $0x2F08A631 // uxtl v17.8h, v17.8b
+	WORD $0x2F10A631 // uxtl v17.4s, v17.4h
+	WORD $0x6EB13453 // cmhi v19.4s, v2.4s, v17.4s
+	WORD $0x4E731E53 // bic v19.16b, v18.16b, v19.16b
+	WORD $0x4F215631 // shl v17.4s, v17.4s, #1
+	WORD $0x4E311E54 // and v20.16b, v18.16b, v17.16b
+	WORD $0x6EB3A67F // umaxp v31.4s, v19.4s, v19.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	ADD $4, R4, R17
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043E90 // umov w16, v20.s[0]
+	ADD R16<<3, R17, R16
+	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
+	WORD $0x0E0C3E90 // umov w16, v20.s[1]
+	ADD R16<<3, R17, R16
+	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
+	WORD $0x0E143E90 // umov w16, v20.s[2]
+	ADD R16<<3, R17, R16
+	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
+	WORD $0x0E1C3E90 // umov w16, v20.s[3]
+	ADD R16<<3, R17, R16
+	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
+	ADD R8<<2, R3, R16
+	WORD $0x3DC00214 // ldr q20, [x16, #0]
+	WORD $0x4EB3D693 // fsub v19.4s, v20.4s, v19.4s
+	WORD $0x6E33E5F5 // fcmge v21.4s, v15.4s, v19.4s
+	WORD $0x4E751E56 // bic v22.16b, v18.16b, v21.16b
+	WORD $0x4EAF1DF7 // orr v23.16b, v15.16b, v15.16b
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end2
+	WORD $0x4E361E37 // and v23.16b, v17.16b, v22.16b
+	WORD $0x4EA386F7 // add v23.4s, v23.4s, v3.4s
+	WORD $0x6F00E418 // movi v24.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
+	ADD R16<<3, R4, R16
+	WORD $0x0D408218 // ld1 {v24.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
+	ADD R16<<3, R4, R16
+	WORD $0x0D409218 // ld1 {v24.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
+	ADD R16<<3, R4, R16
+	WORD $0x4D408218 // ld1 {v24.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
+	ADD R16<<3, R4, R16
+	WORD $0x4D409218 // ld1 {v24.s}[3], [x16]
+	WORD $0x6E38E678 // fcmge v24.4s, v19.4s, v24.4s
+	WORD $0x4E381ED7 // and v23.16b, v22.16b, v24.16b
+	WORD $0x4EAF1DF9 // orr v25.16b, v15.16b, v15.16b
+	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end3
+	ADD R8<<2, R7, R16
+	WORD $0x3DC00219 // ldr q25, [x16, #0]
+	WORD $0x4EB98499 // add v25.4s, v4.4s, v25.4s
+	WORD $0x4EB984B9 // add v25.4s, v5.4s, v25.4s
+	WORD $0x6E391CDA // eor v26.16b, v6.16b, v25.16b
+	WORD $0x4F2F575B // shl v27.4s, v26.4s, #15
+	WORD $0x6F2F475B // sri v27.4s, v26.4s, #17
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4F3A577A // shl v26.4s, v27.4s, #26
+	WORD $0x6F3A477A // sri v26.4s, v27.4s, #6
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F26575B // shl v27.4s, v26.4s, #6
+	WORD $0x6F26475B // sri v27.4s, v26.4s, #26
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4EA78739 // add v25.4s, v25.4s, v7.4s
+	WORD $0x4EBB851B // add v27.4s, v8.4s, v27.4s
+	WORD $0x4F31577A // shl v26.4s, v27.4s, #17
+	WORD $0x6F31477A // sri v26.4s, v27.4s, #15
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F3D575B // shl v27.4s, v26.4s, #29
+	WORD $0x6F3D475B // sri v27.4s, v26.4s, #3
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4F30577A // shl v26.4s, v27.4s, #16
+	WORD $0x6F30477A // sri v26.4s, v27.4s, #16
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F38575B // shl v27.4s, v26.4s, #24
+	WORD $0x6F38475B // sri v27.4s, v26.4s, #8
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4EB98539 // add v25.4s, v9.4s, v25.4s
+	WORD $0x4EBB855B // add v27.4s, v10.4s, v27.4s
+	WORD $0x4F2D577A // shl v26.4s, v27.4s, #13
+	WORD $0x6F2D477A // sri v26.4s, v27.4s, #19
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F2F575B // shl v27.4s, v26.4s, #15
+	WORD $0x6F2F475B // sri v27.4s, v26.4s, #17
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4F3A577A // shl v26.4s, v27.4s, #26
+	WORD $0x6F3A477A // sri v26.4s, v27.4s, #6
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F26575B // shl v27.4s, v26.4s, #6
+	WORD $0x6F26475B // sri v27.4s, v26.4s, #26
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4EB98499 // add v25.4s, v4.4s, v25.4s
+	WORD $0x4EAB877B // add v27.4s, v27.4s, v11.4s
+	WORD $0x4F31577A // shl v26.4s, v27.4s, #17
+	WORD $0x6F31477A // sri v26.4s, v27.4s, #15
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F3D575B // shl v27.4s, v26.4s, #29
+	WORD $0x6F3D475B // sri v27.4s, v26.4s, #3
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4F30577A // shl v26.4s, v27.4s, #16
+	WORD $0x6F30477A // sri v26.4s, v27.4s, #16
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F38575B // shl v27.4s, v26.4s, #24
+	WORD $0x6F38475B // sri v27.4s, v26.4s, #8
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4EA78739 // add v25.4s, v25.4s, v7.4s
+	WORD $0x4EBB859B // add v27.4s, v12.4s, v27.4s
+	WORD $0x4F2D577A // shl v26.4s, v27.4s, #13
+	WORD $0x6F2D477A // sri v26.4s, v27.4s, #19
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4F2F575B // shl v27.4s, v26.4s, #15
+	WORD $0x6F2F475B // sri v27.4s, v26.4s, #17
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
+	WORD $0x4F3A577A // shl v26.4s, v27.4s, #26
+	WORD $0x6F3A477A // sri v26.4s, v27.4s, #6
+	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
+	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
+	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
+	WORD $0x4E371E3A // and v26.16b, v17.16b, v23.16b
+	WORD $0x4EA3875A // add v26.4s, v26.4s, v3.4s
+	ADD $4, R4, R17
+	WORD $0x6F00E41B // movi v27.2d, #0
+	WORD $0x0E043F50 // umov w16, v26.s[0]
+	ADD R16<<3, R17, R16
+	WORD $0x0D40821B // ld1 {v27.s}[0], [x16]
+	WORD $0x0E0C3F50 // umov w16, v26.s[1]
+	ADD R16<<3, R17, R16
+	WORD $0x0D40921B // ld1 {v27.s}[1], [x16]
+	WORD $0x0E143F50 // umov w16, v26.s[2]
+	ADD R16<<3, R17, R16
+	WORD $0x4D40821B // ld1 {v27.s}[2], [x16]
+	WORD $0x0E1C3F50 // umov w16, v26.s[3]
+	ADD R16<<3, R17, R16
+	WORD $0x4D40921B // ld1 {v27.s}[3], [x16]
+	WORD $0x4EB98539 // add v25.4s, v9.4s, v25.4s
+	WORD $0x6F380739 // ushr v25.4s, v25.4s, #8
+	WORD $0x4E21DB39 // scvtf v25.4s, v25.4s
+	WORD $0x6E2DDF39 // fmul v25.4s, v25.4s, v13.4s
+	WORD $0x6E2EDF39 // fmul v25.4s, v25.4s, v14.4s
+	WORD $0x4E2FD739 // fadd v25.4s, v25.4s, v15.4s
+	WORD $0x6EB9E779 // fcmgt v25.4s, v27.4s, v25.4s
+end3:
+	WORD $0x4E391F17 // and v23.16b, v24.16b, v25.16b
+end2:
+	WORD $0x4E751EF7 // bic v23.16b, v23.16b, v21.16b
+	WORD $0x4EB71EB5 // orr v21.16b, v21.16b, v23.16b
+	WORD $0x6EF21E93 // bif v19.16b, v20.16b, v18.16b
+	ADD R8<<2, R3, R16
+	WORD $0x3D800213 // str q19, [x16, #0]
+	WORD $0x4E351E55 // and v21.16b, v18.16b, v21.16b
+	WORD $0x4E721E10 // bic v16.16b, v16.16b, v18.16b
+	WORD $0x4EB01EB5 // orr v21.16b, v21.16b, v16.16b
+	WORD $0x4E231EB5 // and v21.16b, v21.16b, v3.16b
+	WORD $0x0E612ABF // xtn v31.4h, v21.4s
+	WORD $0x0E212BFF // xtn v31.8b, v31.8h
+	ADD R8<<0, R2, R16
+	WORD $0xBD00021F // str s31, [x16, #0]
+	ADD $4, R8, R8
+	CMP R1, R8
+	BLT rows
+done:
+	SUB R0, R8, R8
+	MOVD R8, ret0+120(FP)
+	ADD R8, R0, R0
+	MOVD R0, ret1+128(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+120(FP)
+	MOVD p13+104(FP), R16
+	MOVD R16, ret1+128(FP)
+	RET
+
 TEXT ·stoawalkAllSIMD(SB), 0, $496-144
 	NO_LOCAL_POINTERS
 	MOVW p14+112(FP), R0
@@ -1394,6 +1945,212 @@ none:
 	MOVD R16, ret1+152(FP)
 	RET
 
+TEXT ·stoaeatAllSIMD(SB), NOSPLIT, $0-96
+	MOVD p9+72(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p6+48(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p8+64(FP), R4
+	CMP $0, R4
+	BLS none
+	CMP R2, R3
+	BHS none
+	CMP R2, R4
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	CMP R4, R3
+	CSEL LT, R3, R4, R3
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C60 // dup v0.4s, w3
+	MOVD p3+24(FP), R2
+	MOVD p1+8(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD R0, R6
+	CMP R1, R6
+	BGE done
+rows:
+	ADD R6<<2, R3, R16
+	WORD $0x3DC00201 // ldr q1, [x16, #0]
+	WORD $0x6EA13402 // cmhi v2.4s, v0.4s, v1.4s
+	WORD $0x6E205842 // not v2.16b, v2.16b
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E402 // movi v2.2d, #0
+	WORD $0x0E043C30 // umov w16, v1.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D408202 // ld1 {v2.s}[0], [x16]
+	WORD $0x0E0C3C30 // umov w16, v1.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D409202 // ld1 {v2.s}[1], [x16]
+	WORD $0x0E143C30 // umov w16, v1.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D408202 // ld1 {v2.s}[2], [x16]
+	WORD $0x0E1C3C30 // umov w16, v1.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D409202 // ld1 {v2.s}[3], [x16]
+	WORD $0x6F00E403 // movi v3.2d, #0
+	WORD $0x0E043C30 // umov w16, v1.s[0]
+	ADD R16<<2, R5, R16
+	WORD $0x0D408203 // ld1 {v3.s}[0], [x16]
+	WORD $0x0E0C3C30 // umov w16, v1.s[1]
+	ADD R16<<2, R5, R16
+	WORD $0x0D409203 // ld1 {v3.s}[1], [x16]
+	WORD $0x0E143C30 // umov w16, v1.s[2]
+	ADD R16<<2, R5, R16
+	WORD $0x4D408203 // ld1 {v3.s}[2], [x16]
+	WORD $0x0E1C3C30 // umov w16, v1.s[3]
+	ADD R16<<2, R5, R16
+	WORD $0x4D409203 // ld1 {v3.s}[3], [x16]
+	WORD $0x4E21D863 // scvtf v3.4s, v3.4s
+	WORD $0x6E23FC42 // fdiv v2.4s, v2.4s, v3.4s
+	ADD R6<<2, R2, R16
+	WORD $0x3DC00201 // ldr q1, [x16, #0]
+	WORD $0x4E22D421 // fadd v1.4s, v1.4s, v2.4s
+	ADD R6<<2, R2, R16
+	WORD $0x3D800201 // str q1, [x16, #0]
+	ADD $4, R6, R6
+	CMP R1, R6
+	BLT rows
+done:
+	SUB R0, R6, R6
+	MOVD R6, ret0+80(FP)
+	ADD R6, R0, R0
+	MOVD R0, ret1+88(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+80(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret1+88(FP)
+	RET
+
+TEXT ·stoaeatAllMaskedSIMD(SB), NOSPLIT, $0-112
+	MOVD p11+88(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p6+48(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p8+64(FP), R4
+	CMP $0, R4
+	BLS none
+	CMP R2, R3
+	BHS none
+	CMP R2, R4
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	CMP R4, R3
+	CSEL LT, R3, R4, R3
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C62 // dup v2.4s, w3
+	MOVD p3+24(FP), R2
+	MOVD p9+72(FP), R3
+	MOVD p1+8(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p7+56(FP), R6
+	WORD $0x6F00E403 // movi v3.2d, #0
+	MOVD R0, R7
+	CMP R1, R7
+	BGE done
+rows:
+	AND $7, R7, R8
+	WORD $0x4E040D04 // dup v4.4s, w8
+	WORD $0x6EA06C84 // umin v4.4s, v4.4s, v0.4s
+	WORD $0x6EA48464 // sub v4.4s, v3.4s, v4.4s
+	LSR $3, R7, R8
+	ADD R8<<0, R3, R16
+	WORD $0x4D40CA05 // ld1r {v5.4s}, [x16]
+	WORD $0x6EA444A5 // ushl v5.4s, v5.4s, v4.4s
+	WORD $0x4E251C25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x6EA58C25 // cmeq v5.4s, v1.4s, v5.4s
+	ADD R7<<2, R4, R16
+	WORD $0x3DC00204 // ldr q4, [x16, #0]
+	WORD $0x6EA43446 // cmhi v6.4s, v2.4s, v4.4s
+	WORD $0x4E661CA6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x4E241CA4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6EA6A4DF // umaxp v31.4s, v6.4s, v6.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E406 // movi v6.2d, #0
+	WORD $0x0E043C90 // umov w16, v4.s[0]
+	ADD R16<<2, R5, R16
+	WORD $0x0D408206 // ld1 {v6.s}[0], [x16]
+	WORD $0x0E0C3C90 // umov w16, v4.s[1]
+	ADD R16<<2, R5, R16
+	WORD $0x0D409206 // ld1 {v6.s}[1], [x16]
+	WORD $0x0E143C90 // umov w16, v4.s[2]
+	ADD R16<<2, R5, R16
+	WORD $0x4D408206 // ld1 {v6.s}[2], [x16]
+	WORD $0x0E1C3C90 // umov w16, v4.s[3]
+	ADD R16<<2, R5, R16
+	WORD $0x4D409206 // ld1 {v6.s}[3], [x16]
+	WORD $0x6F00E407 // movi v7.2d, #0
+	WORD $0x0E043C90 // umov w16, v4.s[0]
+	ADD R16<<2, R6, R16
+	WORD $0x0D408207 // ld1 {v7.s}[0], [x16]
+	WORD $0x0E0C3C90 // umov w16, v4.s[1]
+	ADD R16<<2, R6, R16
+	WORD $0x0D409207 // ld1 {v7.s}[1], [x16]
+	WORD $0x0E143C90 // umov w16, v4.s[2]
+	ADD R16<<2, R6, R16
+	WORD $0x4D408207 // ld1 {v7.s}[2], [x16]
+	WORD $0x0E1C3C90 // umov w16, v4.s[3]
+	ADD R16<<2, R6, R16
+	WORD $0x4D409207 // ld1 {v7.s}[3], [x16]
+	WORD $0x4E21D8E7 // scvtf v7.4s, v7.4s
+	WORD $0x6E27FCC6 // fdiv v6.4s, v6.4s, v7.4s
+	ADD R7<<2, R2, R16
+	WORD $0x3DC00204 // ldr q4, [x16, #0]
+	WORD $0x4E26D486 // fadd v6.4s, v4.4s, v6.4s
+	WORD $0x6E641CC5 // bsl v5.16b, v6.16b, v4.16b
+	ADD R7<<2, R2, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD $4, R7, R7
+	CMP R1, R7
+	BLT rows
+done:
+	SUB R0, R7, R7
+	MOVD R7, ret0+96(FP)
+	ADD R7, R0, R0
+	MOVD R0, ret1+104(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+96(FP)
+	MOVD p11+88(FP), R16
+	MOVD R16, ret1+104(FP)
+	RET
+
 TEXT ·stoagrowAllSIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
@@ -1443,4 +2200,1626 @@ none:
 	MOVD R16, ret0+48(FP)
 	MOVD p5+40(FP), R16
 	MOVD R16, ret1+56(FP)
+	RET
+
+TEXT ·stoafollowAllSIMD(SB), NOSPLIT, $0-256
+	MOVD p27+216(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p14+112(FP), R3
+	MOVD $3, R4
+	MUL R4, R3, R4
+	CMP $0, R4
+	BLS none
+	SUB $1, R4, R5
+	MOVD $0, R6
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $0, R5
+	BLS none
+	SUB $2, R4, R4
+	CMP R6, R4
+	CSEL GE, R4, R6, R4
+	CMP $0, R4
+	BLS none
+	MOVD p16+128(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p18+144(FP), R5
+	CMP $0, R5
+	BLS none
+	MOVD p20+160(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p22+176(FP), R7
+	CMP $0, R7
+	BLS none
+	MOVD p24+192(FP), R8
+	CMP $0, R8
+	BLS none
+	MOVD p26+208(FP), R9
+	LSL $1, R9, R10
+	CMP $0, R10
+	BLS none
+	MOVD $715827882, R10
+	CMP R10, R3
+	BHS none
+	CMP R2, R4
+	BHS none
+	CMP R2, R5
+	BHS none
+	CMP R2, R6
+	BHS none
+	CMP R2, R7
+	BHS none
+	CMP R2, R8
+	BHS none
+	MOVD $1073741823, R6
+	CMP R6, R9
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	WORD $0x4E040C60 // dup v0.4s, w3
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C61 // dup v1.4s, w3
+	MOVD $0x0000000300000003, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	WORD $0x4E040C85 // dup v5.4s, w4
+	MOVWU p30+232(FP), R2
+	WORD $0x4E040C46 // dup v6.4s, w2
+	MOVWU p28+224(FP), R2
+	WORD $0x4E040C47 // dup v7.4s, w2
+	MOVWU p29+228(FP), R2
+	WORD $0x4E040C48 // dup v8.4s, w2
+	WORD $0x4E040CA9 // dup v9.4s, w5
+	MOVD $0x4040000040400000, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD p13+104(FP), R2
+	MOVD p7+56(FP), R3
+	MOVD p15+120(FP), R4
+	MOVD p17+136(FP), R5
+	MOVD p19+152(FP), R6
+	MOVD p21+168(FP), R7
+	MOVD p23+184(FP), R8
+	MOVD p5+40(FP), R9
+	MOVD p1+8(FP), R10
+	MOVD p3+24(FP), R11
+	MOVD p25+200(FP), R12
+	MOVD p9+72(FP), R13
+	MOVD p11+88(FP), R14
+	WORD $0x6F00E40C // movi v12.2d, #0
+	MOVD R0, R15
+	CMP R1, R15
+	BGE done
+rows:
+	ADD R15<<3, R3, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	ADD R15<<3, R3, R16
+	WORD $0x3DC0060E // ldr q14, [x16, #16]
+	WORD $0x4E8E19AF // uzp1 v15.4s, v13.4s, v14.4s
+	WORD $0x6EAF3410 // cmhi v16.4s, v0.4s, v15.4s
+	WORD $0x6EAF3431 // cmhi v17.4s, v1.4s, v15.4s
+	WORD $0x4E711E11 // bic v17.16b, v16.16b, v17.16b
+	WORD $0x4EA29DEF // mul v15.4s, v15.4s, v2.4s
+	WORD $0x4E2F1E0F // and v15.16b, v16.16b, v15.16b
+	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EA385F2 // add v18.4s, v15.4s, v3.4s
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
+	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x6F6005AD // ushr v13.2d, v13.2d, #32
+	WORD $0x6F6005CE // ushr v14.2d, v14.2d, #32
+	WORD $0x4E8E19AD // uzp1 v13.4s, v13.4s, v14.4s
+	WORD $0x6EAD8E31 // cmeq v17.4s, v17.4s, v13.4s
+	WORD $0x6EB334AD // cmhi v13.4s, v5.4s, v19.4s
+	WORD $0x4E2D1E31 // and v17.16b, v17.16b, v13.16b
+	WORD $0x4E311E0D // and v13.16b, v16.16b, v17.16b
+	WORD $0x4E2D1E6E // and v14.16b, v19.16b, v13.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043DD0 // umov w16, v14.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143DD0 // umov w16, v14.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	WORD $0x4EAF358E // cmgt v14.4s, v12.4s, v15.4s
+	WORD $0x4E6E1DAD // bic v13.16b, v13.16b, v14.16b
+	WORD $0x6EB38CD4 // cmeq v20.4s, v6.4s, v19.4s
+	WORD $0x6EA78655 // sub v21.4s, v18.4s, v7.4s
+	WORD $0x6EB53515 // cmhi v21.4s, v8.4s, v21.4s
+	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4E341DB4 // and v20.16b, v13.16b, v20.16b
+	WORD $0x6EB33535 // cmhi v21.4s, v9.4s, v19.4s
+	WORD $0x4E351DB5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4E351E76 // and v22.16b, v19.16b, v21.16b
+	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R5, R16
+	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R5, R16
+	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R5, R16
+	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R5, R16
+	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
+	WORD $0x6EB23694 // cmhi v20.4s, v20.4s, v18.4s
+	WORD $0x4E741EB5 // bic v21.16b, v21.16b, v20.16b
+	WORD $0x4EAF864F // add v15.4s, v18.4s, v15.4s
+	WORD $0x4E2F1DAF // and v15.16b, v13.16b, v15.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R6, R16
+	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R6, R16
+	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R6, R16
+	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R6, R16
+	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
+	WORD $0x4E2D1E73 // and v19.16b, v19.16b, v13.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043E70 // umov w16, v19.s[0]
+	ADD R16<<2, R7, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3E70 // umov w16, v19.s[1]
+	ADD R16<<2, R7, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143E70 // umov w16, v19.s[2]
+	ADD R16<<2, R7, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3E70 // umov w16, v19.s[3]
+	ADD R16<<2, R7, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	WORD $0x4EAF8652 // add v18.4s, v18.4s, v15.4s
+	WORD $0x4E321DAD // and v13.16b, v13.16b, v18.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043DB0 // umov w16, v13.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143DB0 // umov w16, v13.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	WORD $0x4E6E1E31 // bic v17.16b, v17.16b, v14.16b
+	WORD $0x4E311E10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4E301E94 // and v20.16b, v20.16b, v16.16b
+	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
+	ADD R15<<0, R9, R16
+	WORD $0xBD40020D // ldr s13, [x16, #0]
+	WORD $0x2F08A5AD // uxtl v13.8h, v13.8b
+	WORD $0x2F10A5AD // uxtl v13.4s, v13.4h
+	WORD $0x6EAD348E // cmhi v14.4s, v4.4s, v13.4s
+	WORD $0x4E6E1E0E // bic v14.16b, v16.16b, v14.16b
+	ADD R15<<2, R10, R16
+	WORD $0x3DC00211 // ldr q17, [x16, #0]
+	WORD $0x4EB1D694 // fsub v20.4s, v20.4s, v17.4s
+	ADD R15<<2, R11, R16
+	WORD $0x3DC00211 // ldr q17, [x16, #0]
+	WORD $0x4EB1D5EF // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x6E34DE91 // fmul v17.4s, v20.4s, v20.4s
+	WORD $0x6E2FDDF2 // fmul v18.4s, v15.4s, v15.4s
+	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x6EA1FA31 // fsqrt v17.4s, v17.4s
+	WORD $0x6E31E552 // fcmge v18.4s, v10.4s, v17.4s
+	WORD $0x4E721E10 // bic v16.16b, v16.16b, v18.16b
+	WORD $0x4F2155AD // shl v13.4s, v13.4s, #1
+	WORD $0x4E2D1E0D // and v13.16b, v16.16b, v13.16b
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E40E // movi v14.2d, #0
+	WORD $0x0E043DB0 // umov w16, v13.s[0]
+	ADD R16<<3, R12, R16
+	WORD $0x0D40820E // ld1 {v14.s}[0], [x16]
+	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
+	ADD R16<<3, R12, R16
+	WORD $0x0D40920E // ld1 {v14.s}[1], [x16]
+	WORD $0x0E143DB0 // umov w16, v13.s[2]
+	ADD R16<<3, R12, R16
+	WORD $0x4D40820E // ld1 {v14.s}[2], [x16]
+	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
+	ADD R16<<3, R12, R16
+	WORD $0x4D40920E // ld1 {v14.s}[3], [x16]
+	WORD $0x6E31FDCE // fdiv v14.4s, v14.4s, v17.4s
+	WORD $0x4EABF5CE // fmin v14.4s, v14.4s, v11.4s
+	WORD $0x6E2EDE94 // fmul v20.4s, v20.4s, v14.4s
+	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x4E341E14 // and v20.16b, v16.16b, v20.16b
+	ADD R15<<2, R13, R16
+	WORD $0x3D800214 // str q20, [x16, #0]
+	WORD $0x4E2F1E10 // and v16.16b, v16.16b, v15.16b
+	ADD R15<<2, R14, R16
+	WORD $0x3D800210 // str q16, [x16, #0]
+	ADD $4, R15, R15
+	CMP R1, R15
+	BLT rows
+done:
+	SUB R0, R15, R15
+	MOVD R15, ret0+240(FP)
+	ADD R15, R0, R0
+	MOVD R0, ret1+248(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+240(FP)
+	MOVD p27+216(FP), R16
+	MOVD R16, ret1+248(FP)
+	RET
+
+TEXT ·stoafollowAllMaskedSIMD(SB), NOSPLIT, $0-272
+	MOVD p29+232(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p14+112(FP), R3
+	MOVD $3, R4
+	MUL R4, R3, R4
+	CMP $0, R4
+	BLS none
+	SUB $1, R4, R5
+	MOVD $0, R6
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $0, R5
+	BLS none
+	SUB $2, R4, R4
+	CMP R6, R4
+	CSEL GE, R4, R6, R4
+	CMP $0, R4
+	BLS none
+	MOVD p16+128(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p18+144(FP), R5
+	CMP $0, R5
+	BLS none
+	MOVD p20+160(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p22+176(FP), R7
+	CMP $0, R7
+	BLS none
+	MOVD p24+192(FP), R8
+	CMP $0, R8
+	BLS none
+	MOVD p26+208(FP), R9
+	LSL $1, R9, R10
+	CMP $0, R10
+	BLS none
+	MOVD $715827882, R10
+	CMP R10, R3
+	BHS none
+	CMP R2, R4
+	BHS none
+	CMP R2, R5
+	BHS none
+	CMP R2, R6
+	BHS none
+	CMP R2, R7
+	BHS none
+	CMP R2, R8
+	BHS none
+	MOVD $1073741823, R6
+	CMP R6, R9
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	WORD $0x4E040C62 // dup v2.4s, w3
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C63 // dup v3.4s, w3
+	MOVD $0x0000000300000003, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x4E040C87 // dup v7.4s, w4
+	MOVWU p32+248(FP), R2
+	WORD $0x4E040C48 // dup v8.4s, w2
+	MOVWU p30+240(FP), R2
+	WORD $0x4E040C49 // dup v9.4s, w2
+	MOVWU p31+244(FP), R2
+	WORD $0x4E040C4A // dup v10.4s, w2
+	WORD $0x4E040CAB // dup v11.4s, w5
+	MOVD $0x4040000040400000, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD p13+104(FP), R2
+	MOVD p7+56(FP), R3
+	MOVD p9+72(FP), R4
+	MOVD p11+88(FP), R5
+	MOVD p27+216(FP), R6
+	MOVD p15+120(FP), R7
+	MOVD p17+136(FP), R8
+	MOVD p19+152(FP), R9
+	MOVD p21+168(FP), R10
+	MOVD p23+184(FP), R11
+	MOVD p5+40(FP), R12
+	MOVD p1+8(FP), R13
+	MOVD p3+24(FP), R14
+	MOVD p25+200(FP), R15
+	WORD $0x6F00E40E // movi v14.2d, #0
+	MOVD R0, R19
+	CMP R1, R19
+	BGE done
+rows:
+	AND $7, R19, R20
+	WORD $0x4E040E8F // dup v15.4s, w20
+	WORD $0x6EA06DEF // umin v15.4s, v15.4s, v0.4s
+	WORD $0x6EAF85CF // sub v15.4s, v14.4s, v15.4s
+	LSR $3, R19, R20
+	ADD R20<<0, R6, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+	WORD $0x6EAF4610 // ushl v16.4s, v16.4s, v15.4s
+	WORD $0x4E301C30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x6EB08C30 // cmeq v16.4s, v1.4s, v16.4s
+	ADD R19<<3, R3, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	ADD R19<<3, R3, R16
+	WORD $0x3DC00611 // ldr q17, [x16, #16]
+	WORD $0x4E9119F2 // uzp1 v18.4s, v15.4s, v17.4s
+	WORD $0x6EB23453 // cmhi v19.4s, v2.4s, v18.4s
+	WORD $0x4E331E14 // and v20.16b, v16.16b, v19.16b
+	WORD $0x6EB23475 // cmhi v21.4s, v3.4s, v18.4s
+	WORD $0x4E751E95 // bic v21.16b, v20.16b, v21.16b
+	WORD $0x4EA49E52 // mul v18.4s, v18.4s, v4.4s
+	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
+	WORD $0x4EA58656 // add v22.4s, v18.4s, v5.4s
+	WORD $0x6F00E417 // movi v23.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
+	WORD $0x4EA68652 // add v18.4s, v18.4s, v6.4s
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x6F6005EF // ushr v15.2d, v15.2d, #32
+	WORD $0x6F600631 // ushr v17.2d, v17.2d, #32
+	WORD $0x4E9119EF // uzp1 v15.4s, v15.4s, v17.4s
+	WORD $0x6EAF8EB5 // cmeq v21.4s, v21.4s, v15.4s
+	WORD $0x6EB734EF // cmhi v15.4s, v7.4s, v23.4s
+	WORD $0x4E2F1EB5 // and v21.16b, v21.16b, v15.16b
+	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4E341EEF // and v15.16b, v23.16b, v20.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R7, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R7, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R7, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R7, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB135CF // cmgt v15.4s, v14.4s, v17.4s
+	WORD $0x4E6F1E94 // bic v20.16b, v20.16b, v15.16b
+	WORD $0x6EB78D12 // cmeq v18.4s, v8.4s, v23.4s
+	WORD $0x6EA986D8 // sub v24.4s, v22.4s, v9.4s
+	WORD $0x6EB83558 // cmhi v24.4s, v10.4s, v24.4s
+	WORD $0x4E381E52 // and v18.16b, v18.16b, v24.16b
+	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6EB73578 // cmhi v24.4s, v11.4s, v23.4s
+	WORD $0x4E381E98 // and v24.16b, v20.16b, v24.16b
+	WORD $0x4E381EF9 // and v25.16b, v23.16b, v24.16b
+	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043F30 // umov w16, v25.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3F30 // umov w16, v25.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143F30 // umov w16, v25.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3F30 // umov w16, v25.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x6EB63652 // cmhi v18.4s, v18.4s, v22.4s
+	WORD $0x4E721F18 // bic v24.16b, v24.16b, v18.16b
+	WORD $0x4EB186D1 // add v17.4s, v22.4s, v17.4s
+	WORD $0x4E311E91 // and v17.16b, v20.16b, v17.16b
+	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043E30 // umov w16, v17.s[0]
+	ADD R16<<2, R9, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	ADD R16<<2, R9, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143E30 // umov w16, v17.s[2]
+	ADD R16<<2, R9, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	ADD R16<<2, R9, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x4E341EF7 // and v23.16b, v23.16b, v20.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB186D6 // add v22.4s, v22.4s, v17.4s
+	WORD $0x4E361E94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043E90 // umov w16, v20.s[0]
+	ADD R16<<2, R11, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3E90 // umov w16, v20.s[1]
+	ADD R16<<2, R11, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143E90 // umov w16, v20.s[2]
+	ADD R16<<2, R11, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3E90 // umov w16, v20.s[3]
+	ADD R16<<2, R11, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4E6F1EB5 // bic v21.16b, v21.16b, v15.16b
+	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4E331E0F // and v15.16b, v16.16b, v19.16b
+	ADD R19<<0, R12, R16
+	WORD $0xBD400214 // ldr s20, [x16, #0]
+	WORD $0x2F08A694 // uxtl v20.8h, v20.8b
+	WORD $0x2F10A694 // uxtl v20.4s, v20.4h
+	WORD $0x6EB434D5 // cmhi v21.4s, v6.4s, v20.4s
+	WORD $0x4E751DF5 // bic v21.16b, v15.16b, v21.16b
+	ADD R19<<2, R13, R16
+	WORD $0x3DC00216 // ldr q22, [x16, #0]
+	WORD $0x4EB6D652 // fsub v18.4s, v18.4s, v22.4s
+	ADD R19<<2, R14, R16
+	WORD $0x3DC00216 // ldr q22, [x16, #0]
+	WORD $0x4EB6D631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x6E32DE56 // fmul v22.4s, v18.4s, v18.4s
+	WORD $0x6E31DE37 // fmul v23.4s, v17.4s, v17.4s
+	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6EA1FAD6 // fsqrt v22.4s, v22.4s
+	WORD $0x6E36E597 // fcmge v23.4s, v12.4s, v22.4s
+	WORD $0x4E771DEF // bic v15.16b, v15.16b, v23.16b
+	WORD $0x4F215694 // shl v20.4s, v20.4s, #1
+	WORD $0x4E341DEF // and v15.16b, v15.16b, v20.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<3, R15, R16
+	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<3, R15, R16
+	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<3, R15, R16
+	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<3, R15, R16
+	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
+	WORD $0x6E36FE94 // fdiv v20.4s, v20.4s, v22.4s
+	WORD $0x4EADF694 // fmin v20.4s, v20.4s, v13.4s
+	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6E34DE31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x4E771E73 // bic v19.16b, v19.16b, v23.16b
+	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
+	ADD R19<<2, R4, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6EF01DF2 // bif v18.16b, v15.16b, v16.16b
+	ADD R19<<2, R4, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	ADD R19<<2, R5, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6E6F1E30 // bsl v16.16b, v17.16b, v15.16b
+	ADD R19<<2, R5, R16
+	WORD $0x3D800210 // str q16, [x16, #0]
+	ADD $4, R19, R19
+	CMP R1, R19
+	BLT rows
+done:
+	SUB R0, R19, R19
+	MOVD R19, ret0+256(FP)
+	ADD R19, R0, R0
+	MOVD R0, ret1+264(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+256(FP)
+	MOVD p29+232(FP), R16
+	MOVD R16, ret1+264(FP)
+	RET
+
+TEXT ·stoachaseAllSIMD(SB), NOSPLIT, $0-240
+	MOVD p25+200(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p8+64(FP), R3
+	MOVD $3, R4
+	MUL R4, R3, R4
+	CMP $0, R4
+	BLS none
+	SUB $1, R4, R5
+	MOVD $0, R6
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $0, R5
+	BLS none
+	SUB $2, R4, R4
+	CMP R6, R4
+	CSEL GE, R4, R6, R4
+	CMP $0, R4
+	BLS none
+	MOVD p10+80(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p12+96(FP), R5
+	CMP $0, R5
+	BLS none
+	MOVD p14+112(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p16+128(FP), R7
+	CMP $0, R7
+	BLS none
+	MOVD p18+144(FP), R8
+	CMP $0, R8
+	BLS none
+	MOVD $715827882, R9
+	CMP R9, R3
+	BHS none
+	CMP R2, R4
+	BHS none
+	CMP R2, R5
+	BHS none
+	CMP R2, R6
+	BHS none
+	CMP R2, R7
+	BHS none
+	CMP R2, R8
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	WORD $0x4E040C60 // dup v0.4s, w3
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C61 // dup v1.4s, w3
+	MOVD $0x0000000300000003, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	WORD $0x4E040C85 // dup v5.4s, w4
+	MOVWU p28+216(FP), R2
+	WORD $0x4E040C46 // dup v6.4s, w2
+	MOVWU p26+208(FP), R2
+	WORD $0x4E040C47 // dup v7.4s, w2
+	MOVWU p27+212(FP), R2
+	WORD $0x4E040C48 // dup v8.4s, w2
+	WORD $0x4E040CA9 // dup v9.4s, w5
+	MOVD p20+160(FP), R2
+	LSL $1, R2, R2
+	CMP $2, R2
+	CSETM HI, R2
+	MOVD p19+152(FP), R3
+	CBZ R2, skip1
+	ADD $16, R3, R16
+	WORD $0x4D40CA0A // ld1r {v10.4s}, [x16]
+skip1:
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD p7+56(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p21+168(FP), R4
+	MOVD p23+184(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD p11+88(FP), R7
+	MOVD p13+104(FP), R8
+	MOVD p15+120(FP), R9
+	MOVD p17+136(FP), R10
+	MOVD p1+8(FP), R11
+	MOVD p3+24(FP), R12
+	WORD $0x6F00E40C // movi v12.2d, #0
+	MOVD R0, R13
+	CMP R1, R13
+	BGE done
+rows:
+	ADD R13<<3, R3, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	ADD R13<<3, R3, R16
+	WORD $0x3DC0060E // ldr q14, [x16, #16]
+	WORD $0x4E8E19AF // uzp1 v15.4s, v13.4s, v14.4s
+	WORD $0x6EAF3410 // cmhi v16.4s, v0.4s, v15.4s
+	WORD $0x6EAF3431 // cmhi v17.4s, v1.4s, v15.4s
+	WORD $0x4E711E11 // bic v17.16b, v16.16b, v17.16b
+	WORD $0x4EA29DEF // mul v15.4s, v15.4s, v2.4s
+	WORD $0x4E2F1E0F // and v15.16b, v16.16b, v15.16b
+	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EA385F2 // add v18.4s, v15.4s, v3.4s
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
+	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x6F6005AD // ushr v13.2d, v13.2d, #32
+	WORD $0x6F6005CE // ushr v14.2d, v14.2d, #32
+	WORD $0x4E8E19AD // uzp1 v13.4s, v13.4s, v14.4s
+	WORD $0x6EAD8E31 // cmeq v17.4s, v17.4s, v13.4s
+	WORD $0x6EB334AD // cmhi v13.4s, v5.4s, v19.4s
+	WORD $0x4E2D1E31 // and v17.16b, v17.16b, v13.16b
+	WORD $0x4E311E0D // and v13.16b, v16.16b, v17.16b
+	WORD $0x4E2D1E6E // and v14.16b, v19.16b, v13.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043DD0 // umov w16, v14.s[0]
+	ADD R16<<2, R6, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
+	ADD R16<<2, R6, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143DD0 // umov w16, v14.s[2]
+	ADD R16<<2, R6, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
+	ADD R16<<2, R6, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	WORD $0x4EAF358E // cmgt v14.4s, v12.4s, v15.4s
+	WORD $0x4E6E1DAD // bic v13.16b, v13.16b, v14.16b
+	WORD $0x6EB38CD4 // cmeq v20.4s, v6.4s, v19.4s
+	WORD $0x6EA78655 // sub v21.4s, v18.4s, v7.4s
+	WORD $0x6EB53515 // cmhi v21.4s, v8.4s, v21.4s
+	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4E341DB4 // and v20.16b, v13.16b, v20.16b
+	WORD $0x6EB33535 // cmhi v21.4s, v9.4s, v19.4s
+	WORD $0x4E351DB5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4E351E76 // and v22.16b, v19.16b, v21.16b
+	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R7, R16
+	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R7, R16
+	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R7, R16
+	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R7, R16
+	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
+	WORD $0x6EB23694 // cmhi v20.4s, v20.4s, v18.4s
+	WORD $0x4E741EB5 // bic v21.16b, v21.16b, v20.16b
+	WORD $0x4EAF864F // add v15.4s, v18.4s, v15.4s
+	WORD $0x4E2F1DAF // and v15.16b, v13.16b, v15.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
+	WORD $0x4E2D1E73 // and v19.16b, v19.16b, v13.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043E70 // umov w16, v19.s[0]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3E70 // umov w16, v19.s[1]
+	ADD R16<<2, R9, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143E70 // umov w16, v19.s[2]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3E70 // umov w16, v19.s[3]
+	ADD R16<<2, R9, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	WORD $0x4EAF8652 // add v18.4s, v18.4s, v15.4s
+	WORD $0x4E321DAD // and v13.16b, v13.16b, v18.16b
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043DB0 // umov w16, v13.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143DB0 // umov w16, v13.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	WORD $0x4E6E1E31 // bic v17.16b, v17.16b, v14.16b
+	WORD $0x4E311E10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4E301E94 // and v20.16b, v20.16b, v16.16b
+	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
+	ADD R13<<2, R11, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x4EADD694 // fsub v20.4s, v20.4s, v13.4s
+	ADD R13<<2, R12, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x4EADD5EF // fsub v15.4s, v15.4s, v13.4s
+	WORD $0x6E34DE8D // fmul v13.4s, v20.4s, v20.4s
+	WORD $0x6E2FDDEE // fmul v14.4s, v15.4s, v15.4s
+	WORD $0x4E2ED5AD // fadd v13.4s, v13.4s, v14.4s
+	WORD $0x6EA1F9AD // fsqrt v13.4s, v13.4s
+	WORD $0x6E2DE58E // fcmge v14.4s, v12.4s, v13.4s
+	WORD $0x6E2DFD4D // fdiv v13.4s, v10.4s, v13.4s
+	WORD $0x4EABF5AD // fmin v13.4s, v13.4s, v11.4s
+	WORD $0x6E2DDE94 // fmul v20.4s, v20.4s, v13.4s
+	WORD $0x6E2DDDEF // fmul v15.4s, v15.4s, v13.4s
+	WORD $0x4E6E1E94 // bic v20.16b, v20.16b, v14.16b
+	WORD $0x4E6E1DEF // bic v15.16b, v15.16b, v14.16b
+	ADD R13<<2, R4, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x6EF01DB4 // bif v20.16b, v13.16b, v16.16b
+	ADD R13<<2, R4, R16
+	WORD $0x3D800214 // str q20, [x16, #0]
+	ADD R13<<2, R5, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x6E6D1DF0 // bsl v16.16b, v15.16b, v13.16b
+	ADD R13<<2, R5, R16
+	WORD $0x3D800210 // str q16, [x16, #0]
+	ADD $4, R13, R13
+	CMP R1, R13
+	BLT rows
+done:
+	SUB R0, R13, R13
+	MOVD R13, ret0+224(FP)
+	ADD R13, R0, R0
+	MOVD R0, ret1+232(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+224(FP)
+	MOVD p25+200(FP), R16
+	MOVD R16, ret1+232(FP)
+	RET
+
+TEXT ·stoachaseAllMaskedSIMD(SB), NOSPLIT, $0-256
+	MOVD p27+216(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p8+64(FP), R3
+	MOVD $3, R4
+	MUL R4, R3, R4
+	CMP $0, R4
+	BLS none
+	SUB $1, R4, R5
+	MOVD $0, R6
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $0, R5
+	BLS none
+	SUB $2, R4, R4
+	CMP R6, R4
+	CSEL GE, R4, R6, R4
+	CMP $0, R4
+	BLS none
+	MOVD p10+80(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p12+96(FP), R5
+	CMP $0, R5
+	BLS none
+	MOVD p14+112(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p16+128(FP), R7
+	CMP $0, R7
+	BLS none
+	MOVD p18+144(FP), R8
+	CMP $0, R8
+	BLS none
+	MOVD $715827882, R9
+	CMP R9, R3
+	BHS none
+	CMP R2, R4
+	BHS none
+	CMP R2, R5
+	BHS none
+	CMP R2, R6
+	BHS none
+	CMP R2, R7
+	BHS none
+	CMP R2, R8
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	WORD $0x4E040C62 // dup v2.4s, w3
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C63 // dup v3.4s, w3
+	MOVD $0x0000000300000003, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x4E040C87 // dup v7.4s, w4
+	MOVWU p30+232(FP), R2
+	WORD $0x4E040C48 // dup v8.4s, w2
+	MOVWU p28+224(FP), R2
+	WORD $0x4E040C49 // dup v9.4s, w2
+	MOVWU p29+228(FP), R2
+	WORD $0x4E040C4A // dup v10.4s, w2
+	WORD $0x4E040CAB // dup v11.4s, w5
+	MOVD p20+160(FP), R2
+	LSL $1, R2, R2
+	CMP $2, R2
+	CSETM HI, R2
+	MOVD p19+152(FP), R3
+	CBZ R2, skip1
+	ADD $16, R3, R16
+	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
+skip1:
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD p7+56(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p21+168(FP), R4
+	MOVD p23+184(FP), R5
+	MOVD p25+200(FP), R6
+	MOVD p9+72(FP), R7
+	MOVD p11+88(FP), R8
+	MOVD p13+104(FP), R9
+	MOVD p15+120(FP), R10
+	MOVD p17+136(FP), R11
+	MOVD p1+8(FP), R12
+	MOVD p3+24(FP), R13
+	WORD $0x6F00E40E // movi v14.2d, #0
+	MOVD R0, R14
+	CMP R1, R14
+	BGE done
+rows:
+	AND $7, R14, R15
+	WORD $0x4E040DEF // dup v15.4s, w15
+	WORD $0x6EA06DEF // umin v15.4s, v15.4s, v0.4s
+	WORD $0x6EAF85CF // sub v15.4s, v14.4s, v15.4s
+	LSR $3, R14, R15
+	ADD R15<<0, R6, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+	WORD $0x6EAF4610 // ushl v16.4s, v16.4s, v15.4s
+	WORD $0x4E301C30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x6EB08C30 // cmeq v16.4s, v1.4s, v16.4s
+	ADD R14<<3, R3, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	ADD R14<<3, R3, R16
+	WORD $0x3DC00611 // ldr q17, [x16, #16]
+	WORD $0x4E9119F2 // uzp1 v18.4s, v15.4s, v17.4s
+	WORD $0x6EB23453 // cmhi v19.4s, v2.4s, v18.4s
+	WORD $0x4E331E14 // and v20.16b, v16.16b, v19.16b
+	WORD $0x6EB23475 // cmhi v21.4s, v3.4s, v18.4s
+	WORD $0x4E751E95 // bic v21.16b, v20.16b, v21.16b
+	WORD $0x4EA49E52 // mul v18.4s, v18.4s, v4.4s
+	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
+	WORD $0x4EA58656 // add v22.4s, v18.4s, v5.4s
+	WORD $0x6F00E417 // movi v23.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
+	WORD $0x4EA68652 // add v18.4s, v18.4s, v6.4s
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x6F6005EF // ushr v15.2d, v15.2d, #32
+	WORD $0x6F600631 // ushr v17.2d, v17.2d, #32
+	WORD $0x4E9119EF // uzp1 v15.4s, v15.4s, v17.4s
+	WORD $0x6EAF8EB5 // cmeq v21.4s, v21.4s, v15.4s
+	WORD $0x6EB734EF // cmhi v15.4s, v7.4s, v23.4s
+	WORD $0x4E2F1EB5 // and v21.16b, v21.16b, v15.16b
+	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4E341EEF // and v15.16b, v23.16b, v20.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R7, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R7, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R7, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R7, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB135CF // cmgt v15.4s, v14.4s, v17.4s
+	WORD $0x4E6F1E94 // bic v20.16b, v20.16b, v15.16b
+	WORD $0x6EB78D12 // cmeq v18.4s, v8.4s, v23.4s
+	WORD $0x6EA986D8 // sub v24.4s, v22.4s, v9.4s
+	WORD $0x6EB83558 // cmhi v24.4s, v10.4s, v24.4s
+	WORD $0x4E381E52 // and v18.16b, v18.16b, v24.16b
+	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6EB73578 // cmhi v24.4s, v11.4s, v23.4s
+	WORD $0x4E381E98 // and v24.16b, v20.16b, v24.16b
+	WORD $0x4E381EF9 // and v25.16b, v23.16b, v24.16b
+	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043F30 // umov w16, v25.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3F30 // umov w16, v25.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143F30 // umov w16, v25.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3F30 // umov w16, v25.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x6EB63652 // cmhi v18.4s, v18.4s, v22.4s
+	WORD $0x4E721F18 // bic v24.16b, v24.16b, v18.16b
+	WORD $0x4EB186D1 // add v17.4s, v22.4s, v17.4s
+	WORD $0x4E311E91 // and v17.16b, v20.16b, v17.16b
+	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043E30 // umov w16, v17.s[0]
+	ADD R16<<2, R9, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	ADD R16<<2, R9, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143E30 // umov w16, v17.s[2]
+	ADD R16<<2, R9, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	ADD R16<<2, R9, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x4E341EF7 // and v23.16b, v23.16b, v20.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB186D6 // add v22.4s, v22.4s, v17.4s
+	WORD $0x4E361E94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043E90 // umov w16, v20.s[0]
+	ADD R16<<2, R11, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3E90 // umov w16, v20.s[1]
+	ADD R16<<2, R11, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143E90 // umov w16, v20.s[2]
+	ADD R16<<2, R11, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3E90 // umov w16, v20.s[3]
+	ADD R16<<2, R11, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4E6F1EB5 // bic v21.16b, v21.16b, v15.16b
+	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
+	ADD R14<<2, R12, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x4EAFD652 // fsub v18.4s, v18.4s, v15.4s
+	ADD R14<<2, R13, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x4EAFD631 // fsub v17.4s, v17.4s, v15.4s
+	WORD $0x6E32DE4F // fmul v15.4s, v18.4s, v18.4s
+	WORD $0x6E31DE34 // fmul v20.4s, v17.4s, v17.4s
+	WORD $0x4E34D5EF // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x6E2FE5D4 // fcmge v20.4s, v14.4s, v15.4s
+	WORD $0x6E2FFD8F // fdiv v15.4s, v12.4s, v15.4s
+	WORD $0x4EADF5EF // fmin v15.4s, v15.4s, v13.4s
+	WORD $0x6E2FDE52 // fmul v18.4s, v18.4s, v15.4s
+	WORD $0x6E2FDE31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4E741E52 // bic v18.16b, v18.16b, v20.16b
+	WORD $0x4E741E31 // bic v17.16b, v17.16b, v20.16b
+	WORD $0x4E331E10 // and v16.16b, v16.16b, v19.16b
+	ADD R14<<2, R4, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6EF01DF2 // bif v18.16b, v15.16b, v16.16b
+	ADD R14<<2, R4, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	ADD R14<<2, R5, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6E6F1E30 // bsl v16.16b, v17.16b, v15.16b
+	ADD R14<<2, R5, R16
+	WORD $0x3D800210 // str q16, [x16, #0]
+	ADD $4, R14, R14
+	CMP R1, R14
+	BLT rows
+done:
+	SUB R0, R14, R14
+	MOVD R14, ret0+240(FP)
+	ADD R14, R0, R0
+	MOVD R0, ret1+248(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+240(FP)
+	MOVD p27+216(FP), R16
+	MOVD R16, ret1+248(FP)
+	RET
+
+TEXT ·stoachaseAllTrackedSIMD(SB), NOSPLIT, $0-272
+	MOVD p29+232(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	MOVD p8+64(FP), R3
+	MOVD $3, R4
+	MUL R4, R3, R4
+	CMP $0, R4
+	BLS none
+	SUB $1, R4, R5
+	MOVD $0, R6
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $0, R5
+	BLS none
+	SUB $2, R4, R4
+	CMP R6, R4
+	CSEL GE, R4, R6, R4
+	CMP $0, R4
+	BLS none
+	MOVD p10+80(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p12+96(FP), R5
+	CMP $0, R5
+	BLS none
+	MOVD p14+112(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p16+128(FP), R7
+	CMP $0, R7
+	BLS none
+	MOVD p18+144(FP), R8
+	CMP $0, R8
+	BLS none
+	MOVD $715827882, R9
+	CMP R9, R3
+	BHS none
+	CMP R2, R4
+	BHS none
+	CMP R2, R5
+	BHS none
+	CMP R2, R6
+	BHS none
+	CMP R2, R7
+	BHS none
+	CMP R2, R8
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	WORD $0x4E040C62 // dup v2.4s, w3
+	CMP R2, R3
+	CSEL LT, R3, R2, R3
+	WORD $0x4E040C63 // dup v3.4s, w3
+	MOVD $0x0000000300000003, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x0000000200000002, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x4E040C87 // dup v7.4s, w4
+	MOVWU p32+248(FP), R2
+	WORD $0x4E040C48 // dup v8.4s, w2
+	MOVWU p30+240(FP), R2
+	WORD $0x4E040C49 // dup v9.4s, w2
+	MOVWU p31+244(FP), R2
+	WORD $0x4E040C4A // dup v10.4s, w2
+	WORD $0x4E040CAB // dup v11.4s, w5
+	MOVD p20+160(FP), R2
+	LSL $1, R2, R2
+	CMP $2, R2
+	CSETM HI, R2
+	MOVD p19+152(FP), R3
+	CBZ R2, skip1
+	ADD $16, R3, R16
+	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
+skip1:
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD p7+56(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p21+168(FP), R4
+	MOVD p23+184(FP), R5
+	MOVD p27+216(FP), R6
+	MOVD p25+200(FP), R7
+	MOVD p9+72(FP), R8
+	MOVD p11+88(FP), R9
+	MOVD p13+104(FP), R10
+	MOVD p15+120(FP), R11
+	MOVD p17+136(FP), R12
+	MOVD p1+8(FP), R13
+	MOVD p3+24(FP), R14
+	MOVD $4, R15
+	WORD $0x6F00E40E // movi v14.2d, #0
+	MOVD R0, R19
+	CMP R1, R19
+	BGE done
+rows:
+	AND $7, R19, R20
+	WORD $0x4E040E8F // dup v15.4s, w20
+	WORD $0x6EA06DEF // umin v15.4s, v15.4s, v0.4s
+	WORD $0x6EAF85CF // sub v15.4s, v14.4s, v15.4s
+	LSR $3, R19, R20
+	ADD R20<<0, R7, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+	WORD $0x6EAF4610 // ushl v16.4s, v16.4s, v15.4s
+	WORD $0x4E301C30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x6EB08C30 // cmeq v16.4s, v1.4s, v16.4s
+	ADD R19<<3, R3, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	ADD R19<<3, R3, R16
+	WORD $0x3DC00611 // ldr q17, [x16, #16]
+	WORD $0x4E9119F2 // uzp1 v18.4s, v15.4s, v17.4s
+	WORD $0x6EB23453 // cmhi v19.4s, v2.4s, v18.4s
+	WORD $0x4E331E14 // and v20.16b, v16.16b, v19.16b
+	WORD $0x6EB23475 // cmhi v21.4s, v3.4s, v18.4s
+	WORD $0x4E751E95 // bic v21.16b, v20.16b, v21.16b
+	WORD $0x4EA49E52 // mul v18.4s, v18.4s, v4.4s
+	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
+	WORD $0x4EA58656 // add v22.4s, v18.4s, v5.4s
+	WORD $0x6F00E417 // movi v23.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
+	WORD $0x4EA68652 // add v18.4s, v18.4s, v6.4s
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043E50 // umov w16, v18.s[0]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143E50 // umov w16, v18.s[2]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	ADD R16<<2, R2, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x6F6005EF // ushr v15.2d, v15.2d, #32
+	WORD $0x6F600631 // ushr v17.2d, v17.2d, #32
+	WORD $0x4E9119EF // uzp1 v15.4s, v15.4s, v17.4s
+	WORD $0x6EAF8EB5 // cmeq v21.4s, v21.4s, v15.4s
+	WORD $0x6EB734EF // cmhi v15.4s, v7.4s, v23.4s
+	WORD $0x4E2F1EB5 // and v21.16b, v21.16b, v15.16b
+	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4E341EEF // and v15.16b, v23.16b, v20.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R8, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R8, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R8, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R8, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB135CF // cmgt v15.4s, v14.4s, v17.4s
+	WORD $0x4E6F1E94 // bic v20.16b, v20.16b, v15.16b
+	WORD $0x6EB78D12 // cmeq v18.4s, v8.4s, v23.4s
+	WORD $0x6EA986D8 // sub v24.4s, v22.4s, v9.4s
+	WORD $0x6EB83558 // cmhi v24.4s, v10.4s, v24.4s
+	WORD $0x4E381E52 // and v18.16b, v18.16b, v24.16b
+	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x6EB73578 // cmhi v24.4s, v11.4s, v23.4s
+	WORD $0x4E381E98 // and v24.16b, v20.16b, v24.16b
+	WORD $0x4E381EF9 // and v25.16b, v23.16b, v24.16b
+	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043F30 // umov w16, v25.s[0]
+	ADD R16<<2, R9, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3F30 // umov w16, v25.s[1]
+	ADD R16<<2, R9, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143F30 // umov w16, v25.s[2]
+	ADD R16<<2, R9, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3F30 // umov w16, v25.s[3]
+	ADD R16<<2, R9, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x6EB63652 // cmhi v18.4s, v18.4s, v22.4s
+	WORD $0x4E721F18 // bic v24.16b, v24.16b, v18.16b
+	WORD $0x4EB186D1 // add v17.4s, v22.4s, v17.4s
+	WORD $0x4E311E91 // and v17.16b, v20.16b, v17.16b
+	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043E30 // umov w16, v17.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143E30 // umov w16, v17.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x4E341EF7 // and v23.16b, v23.16b, v20.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
+	ADD R16<<2, R11, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
+	ADD R16<<2, R11, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
+	ADD R16<<2, R11, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
+	ADD R16<<2, R11, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB186D6 // add v22.4s, v22.4s, v17.4s
+	WORD $0x4E361E94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043E90 // umov w16, v20.s[0]
+	ADD R16<<2, R12, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3E90 // umov w16, v20.s[1]
+	ADD R16<<2, R12, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143E90 // umov w16, v20.s[2]
+	ADD R16<<2, R12, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3E90 // umov w16, v20.s[3]
+	ADD R16<<2, R12, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4E6F1EB5 // bic v21.16b, v21.16b, v15.16b
+	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4E331E10 // and v16.16b, v16.16b, v19.16b
+	ADD R19<<2, R13, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x4EAFD652 // fsub v18.4s, v18.4s, v15.4s
+	ADD R19<<2, R14, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x4EAFD631 // fsub v17.4s, v17.4s, v15.4s
+	WORD $0x6E32DE4F // fmul v15.4s, v18.4s, v18.4s
+	WORD $0x6E31DE33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x4E33D5EF // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x6EA1F9EF // fsqrt v15.4s, v15.4s
+	WORD $0x6E2FE5D3 // fcmge v19.4s, v14.4s, v15.4s
+	WORD $0x6E2FFD8F // fdiv v15.4s, v12.4s, v15.4s
+	WORD $0x4EADF5EF // fmin v15.4s, v15.4s, v13.4s
+	WORD $0x6E2FDE52 // fmul v18.4s, v18.4s, v15.4s
+	WORD $0x6E2FDE31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4E731E52 // bic v18.16b, v18.16b, v19.16b
+	WORD $0x4E731E31 // bic v17.16b, v17.16b, v19.16b
+	ADD R19<<2, R4, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6EF01DF2 // bif v18.16b, v15.16b, v16.16b
+	ADD R19<<2, R4, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	ADD R19<<2, R5, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6EF01DF1 // bif v17.16b, v15.16b, v16.16b
+	ADD R19<<2, R5, R16
+	WORD $0x3D800211 // str q17, [x16, #0]
+	WORD $0x6F21061F // ushr v31.4s, v16.4s, #31
+	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
+	WORD $0x0E043FF5 // umov w21, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<2, R21, R21
+	ADD R20<<0, R6, R16
+	MOVBU 0(R16), R22
+	AND R15, R19, R23
+	LSL $4, R21, R24
+	ORR R24, R22, R22
+	CMP $0, R23
+	CSEL NE, R22, R21, R23
+	ADD R20<<0, R6, R16
+	MOVB R23, 0(R16)
+	ADD $4, R19, R19
+	CMP R1, R19
+	BLT rows
+done:
+	SUB R0, R19, R19
+	MOVD R19, ret0+256(FP)
+	ADD R19, R0, R0
+	MOVD R0, ret1+264(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+256(FP)
+	MOVD p29+232(FP), R16
+	MOVD R16, ret1+264(FP)
 	RET

@@ -10,12 +10,150 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
+	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
+	"github.com/stoa-ecs/stoa/kernels/kerneltest/worldtest"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
 var stoaMeter kerneltest.Meter
+
+func TestKernelburnAll(t *testing.T) {
+	kerneltest.Check(t, stoaburnAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "burnAll", Params: []string{"e", "self.ID", "self.Species", "(flags)", "seed", "now"}, Matched: []int{0, 1, 2, 3},
+		Variables: map[string]interface{}{"allSpecies": &allSpecies},
+		Loops:     1, Copy: stoaburnAllMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaburnAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaburnAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaburnAllMetered is [burnAll] on the columns themselves.
+func stoaburnAllMetered(es []energy, selfIDs []uint32, selfSpeciess []uint8, flags []bool, seed uint32, now uint32) {
+	rows := len(es)
+	selfIDs = selfIDs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	flags = flags[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoaburnAllSIMDMetered(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+				row += done
+				if done < 14336 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var eRow energy
+		eRow = es[row]
+		var selfRow identity
+		selfRow.ID = selfIDs[row]
+		selfRow.Species = selfSpeciess[row]
+		flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
+			s := &allSpecies[self.Species]
+			*e -= s.upkeep
+			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
+			return *e <= 0 || *e >= s.thrift && stoaDiceUniform2(&dice, 0, 1) < s.fertility
+		}(&eRow, selfRow, seed, now)
+		es[row] = eRow
+	}
+}
+
+// stoaDiceUniform2 is scenes.Dice.Uniform under the rules of a kernel.
+func stoaDiceUniform2(d *scenes.Dice, lo float32, hi float32) float32 {
+	d.Draw++
+	return lo + float32((hi-lo)*kmath.Uniform(d.Seed, d.Step, d.ID, d.Draw))
+}
+
+func TestKernelburnAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoaburnAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "burnAll", Params: []string{"e", "self.ID", "self.Species", "(flags)", "(mask)", "seed", "now"}, Matched: []int{0, 1, 2, 3},
+		Variables: map[string]interface{}{"allSpecies": &allSpecies},
+		Loops:     1, Copy: stoaburnAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaburnAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32, p15 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaburnAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaburnAllMaskedMetered is [burnAll] on the columns themselves.
+func stoaburnAllMaskedMetered(es []energy, selfIDs []uint32, selfSpeciess []uint8, flags []bool, active kernelrt.Mask, seed uint32, now uint32) {
+	rows := len(es)
+	selfIDs = selfIDs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	flags = flags[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoaburnAllMaskedSIMDMetered(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+				row += done
+				if done < 14048 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var eRow energy
+		eRow = es[row]
+		var selfRow identity
+		selfRow.ID = selfIDs[row]
+		selfRow.Species = selfSpeciess[row]
+		flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
+			s := &allSpecies[self.Species]
+			*e -= s.upkeep
+			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
+			return *e <= 0 || *e >= s.thrift && stoaDiceUniform2(&dice, 0, 1) < s.fertility
+		}(&eRow, selfRow, seed, now)
+		es[row] = eRow
+	}
+}
 
 func TestKernelwalkAll(t *testing.T) {
 	kerneltest.Check(t, stoawalkAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
@@ -81,12 +219,6 @@ func stoawalkAllMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 		pYs[row] = pRow.Y
 		pPatchs[row] = pRow.Patch
 	}
-}
-
-// stoaDiceUniform2 is scenes.Dice.Uniform under the rules of a kernel.
-func stoaDiceUniform2(d *scenes.Dice, lo float32, hi float32) float32 {
-	d.Draw++
-	return lo + float32((hi-lo)*kmath.Uniform(d.Seed, d.Step, d.ID, d.Draw))
 }
 
 // stoaPlace2 is ecosystem.place under the rules of a kernel.
@@ -168,6 +300,123 @@ func stoawalkAllMaskedMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs
 	}
 }
 
+func TestKerneleatAll(t *testing.T) {
+	kerneltest.Check(t, stoaeatAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "eatAll", Params: []string{"e", "p.Patch", "grass", "grazers"}, Matched: []int{0, 1},
+		Loops: 1, Copy: stoaeatAllMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaeatAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaeatAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaeatAllMetered is [eatAll] on the columns themselves.
+func stoaeatAllMetered(es []energy, pPatchs []int32, grass2 []float32, grazers []int32) {
+	kernelrt.Disjoint("eatAll: e and grass", es, grass2)
+	kernelrt.Disjoint("eatAll: e and grazers", es, grazers)
+	rows := len(es)
+	pPatchs = pPatchs[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 3 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoaeatAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var eRow energy
+		eRow = es[row]
+		var pRow position
+		pRow.Patch = pPatchs[row]
+		func(e *energy, p position, grass2 []float32, grazers []int32) {
+			*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+		}(&eRow, pRow, grass2, grazers)
+		es[row] = eRow
+	}
+}
+
+func TestKerneleatAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoaeatAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "eatAll", Params: []string{"e", "p.Patch", "(mask)", "grass", "grazers"}, Matched: []int{0, 1},
+		Loops: 1, Copy: stoaeatAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaeatAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaeatAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaeatAllMaskedMetered is [eatAll] on the columns themselves.
+func stoaeatAllMaskedMetered(es []energy, pPatchs []int32, active kernelrt.Mask, grass2 []float32, grazers []int32) {
+	kernelrt.Disjoint("eatAll: e and grass", es, grass2)
+	kernelrt.Disjoint("eatAll: e and grazers", es, grazers)
+	rows := len(es)
+	pPatchs = pPatchs[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoaeatAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var eRow energy
+		eRow = es[row]
+		var pRow position
+		pRow.Patch = pPatchs[row]
+		func(e *energy, p position, grass2 []float32, grazers []int32) {
+			*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+		}(&eRow, pRow, grass2, grazers)
+		es[row] = eRow
+	}
+}
+
 func TestKernelgrowAll(t *testing.T) {
 	kerneltest.Check(t, growAll, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "growAll", Params: []string{"grass", "grazers"}, Matched: []int{0, 1},
@@ -220,5 +469,458 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 				grass2[i] = min(grass2[i]+regrowth, 1)
 			}
 		}
+	}
+}
+
+func TestKernelfollowAll(t *testing.T) {
+	kerneltest.Check(t, worldtest.Wrap(stoafollowAllColumns, worldtest.Lookup[position]()), kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "followAll", Params: []string{"v.X", "v.Y", "p.X", "p.Y", "self.Species", "f.Mother", "where"}, Matched: []int{0, 1, 2, 3, 4, 5},
+		Variables: map[string]interface{}{"allSpecies": &allSpecies},
+		Loops:     1, Copy: worldtest.Wrap(stoafollowAllMetered, worldtest.Lookup[position]()), Meter: &stoaMeter,
+	}})
+}
+
+func stoafollowAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoafollowAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoafollowAllMetered is [followAll] on the columns themselves.
+func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []float32, selfSpeciess []uint8, fMothers []core.Entity, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	fMothers = fMothers[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoafollowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var selfRow identity
+		selfRow.Species = selfSpeciess[row]
+		var fRow follows
+		fRow.Mother = fMothers[row]
+		func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+			*v = velocity{}
+			if mother, ok2 := where.Get(f.Mother); ok2 {
+				*v = stoaSpeciesToward2(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+			}
+		}(&vRow, pRow, selfRow, fRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+// stoaSpeciesToward2 is ecosystem.species.toward under the rules of a kernel.
+func stoaSpeciesToward2(s *species, dx float32, dy float32, slack float32) velocity {
+	distance := kmath.Sqrt(float32(dx*dx) + float32(dy*dy))
+	if distance <= slack {
+		return velocity{}
+	}
+	share := min(float32(s.speed/distance), 1)
+	return velocity{X: float32(dx * share), Y: float32(dy * share)}
+}
+
+func TestKernelfollowAllMasked(t *testing.T) {
+	kerneltest.Check(t, worldtest.Wrap(stoafollowAllMaskedColumns, worldtest.Lookup[position]()), kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "followAll", Params: []string{"v.X", "v.Y", "p.X", "p.Y", "self.Species", "f.Mother", "(mask)", "where"}, Matched: []int{0, 1, 2, 3, 4, 5},
+		Variables: map[string]interface{}{"allSpecies": &allSpecies},
+		Loops:     1, Copy: worldtest.Wrap(stoafollowAllMaskedMetered, worldtest.Lookup[position]()), Meter: &stoaMeter,
+	}})
+}
+
+func stoafollowAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoafollowAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoafollowAllMaskedMetered is [followAll] on the columns themselves.
+func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs []float32, selfSpeciess []uint8, fMothers []core.Entity, active kernelrt.Mask, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	selfSpeciess = selfSpeciess[:rows]
+	fMothers = fMothers[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					row&7 == 0 &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoafollowAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var selfRow identity
+		selfRow.Species = selfSpeciess[row]
+		var fRow follows
+		fRow.Mother = fMothers[row]
+		func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+			*v = velocity{}
+			if mother, ok2 := where.Get(f.Mother); ok2 {
+				*v = stoaSpeciesToward2(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+			}
+		}(&vRow, pRow, selfRow, fRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+func TestKernelchaseAll(t *testing.T) {
+	kerneltest.Check(t, worldtest.Wrap(stoachaseAllColumns, worldtest.Lookup[position]()), kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "chaseAll", Params: []string{"v.X", "v.Y", "p.X", "p.Y", "h.Prey", "where"}, Matched: []int{0, 1, 2, 3, 4},
+		Variables: map[string]interface{}{"allSpecies": &allSpecies},
+		Loops:     1, Copy: worldtest.Wrap(stoachaseAllMetered, worldtest.Lookup[position]()), Meter: &stoaMeter,
+	}})
+}
+
+func stoachaseAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 uint32, p27 uint32, p28 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoachaseAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoachaseAllMetered is [chaseAll] on the columns themselves.
+func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []float32, hPreys []core.Entity, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	hPreys = hPreys[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var hRow hunts
+		hRow.Prey = hPreys[row]
+		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+			if quarry, ok2 := where.Get(h.Prey); ok2 {
+				*v = stoaSpeciesToward2(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+			}
+		}(&vRow, pRow, hRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+func TestKernelchaseAllMasked(t *testing.T) {
+	kerneltest.Check(t, worldtest.Wrap(stoachaseAllMaskedColumns, worldtest.Lookup[position]()), kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "chaseAll", Params: []string{"v.X", "v.Y", "p.X", "p.Y", "h.Prey", "(mask)", "where"}, Matched: []int{0, 1, 2, 3, 4},
+		Variables: map[string]interface{}{"allSpecies": &allSpecies},
+		Loops:     1, Copy: worldtest.Wrap(stoachaseAllMaskedMetered, worldtest.Lookup[position]()), Meter: &stoaMeter,
+	}})
+}
+
+func stoachaseAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoachaseAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoachaseAllMaskedMetered is [chaseAll] on the columns themselves.
+func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs []float32, hPreys []core.Entity, active kernelrt.Mask, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	hPreys = hPreys[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					row&7 == 0 &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var hRow hunts
+		hRow.Prey = hPreys[row]
+		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+			if quarry, ok2 := where.Get(h.Prey); ok2 {
+				*v = stoaSpeciesToward2(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+			}
+		}(&vRow, pRow, hRow, where)
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+	}
+}
+
+func TestKernelchaseAllTracked(t *testing.T) {
+	kerneltest.Check(t, worldtest.Wrap(stoachaseAllTrackedColumns, worldtest.Lookup[position]()), kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "chaseAll", Params: []string{"v.X", "v.Y", "p.X", "p.Y", "h.Prey", "(mask)", "(rows that write v)", "where"}, Matched: []int{0, 1, 2, 3, 4},
+		Variables: map[string]interface{}{"allSpecies": &allSpecies},
+		Loops:     1, Copy: worldtest.Wrap(stoachaseAllTrackedMetered, worldtest.Lookup[position]()), Meter: &stoaMeter,
+	}})
+}
+
+func stoachaseAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoachaseAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoachaseAllTrackedMetered is [chaseAll] on the columns themselves.
+func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs []float32, hPreys []core.Entity, active kernelrt.Mask, vWritten kernelrt.Mask, where core.Lookup[position]) {
+	rows := len(vXs)
+	vYs = vYs[:rows]
+	pXs = pXs[:rows]
+	pYs = pYs[:rows]
+	hPreys = hPreys[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	_ = vWritten[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 1 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				view, ok := where.ForKernel()
+				_ = view
+				if !(ok) {
+					break
+				}
+				window := view.Window(0)
+				if !(window.Memory != nil) {
+					break
+				}
+				window2 := view.Window(1)
+				if !(window2.Memory != nil &&
+					row&7 == 0 &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+					break
+				}
+				done, _ := stoachaseAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
+				row += done
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var vRow velocity
+		vWatch := kernelrt.NewWatch(&vRow)
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var hRow hunts
+		hRow.Prey = hPreys[row]
+		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+			if quarry, ok2 := where.Get(h.Prey); ok2 {
+				*kernelrt.Through(vWatch, v) = stoaSpeciesToward2(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+			}
+		}(&vRow, pRow, hRow, where)
+		if vWatch.Written {
+			vWritten.Set(row)
+		}
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
 	}
 }

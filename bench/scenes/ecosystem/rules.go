@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
-	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
@@ -22,21 +21,17 @@ const (
 // species is what all animals of a kind share.
 type species struct {
 	speed     float32 // toward its mother or its prey
-	upkeep    float32 // the energy that it burns in a step
-	thrift    float32 // the energy that it needs to give birth
+	upkeep    energy  // the energy that it burns in a step
+	thrift    energy  // the energy that it needs to give birth
 	fertility float32 // the chance that it then does, in a step
 }
 
-// Built-in references name data that the program keeps, so a snapshot can hold them.
-var (
-	sheep, wolf = core.BuiltinRef[species](1), core.BuiltinRef[species](2)
-	allSpecies  = [...]species{
-		1: {speed: 0.2, upkeep: 0.025, thrift: 1.5, fertility: 0.08},
-		2: {speed: 0.8, upkeep: 0.04, thrift: 1.5, fertility: 0.3},
-	}
-)
+const sheep, wolf = 0, 1
 
-func speciesOf(ref core.SharedRef[species]) *species { return &allSpecies[ref.Handle()] }
+var allSpecies = [...]species{
+	sheep: {speed: 0.2, upkeep: 0.025, thrift: 1.5, fertility: 0.08},
+	wolf:  {speed: 0.8, upkeep: 0.04, thrift: 1.5, fertility: 0.3},
+}
 
 // Each rule that rolls dice starts at a draw of its own.
 const walkDraws, huntDraws, lifeDraws = 0, 8, 16
@@ -53,17 +48,21 @@ func (s *species) toward(dx, dy, slack float32) velocity {
 
 func caught(dx, dy float32) bool { return float32(dx*dx)+float32(dy*dy) < bite*bite }
 
-// live burns a step's energy. If the animal gives birth, the two share what is left.
-func (s *species) live(e *float32, seed, now, id uint32) (child uint32, born bool) {
-	if *e -= s.upkeep; *e < s.thrift {
-		return 0, false
-	}
-	dice := scenes.Dice{Seed: seed, Step: now, ID: id, Draw: lifeDraws}
-	if dice.Uniform(0, 1) >= s.fertility {
-		return 0, false
-	}
-	*e = float32(*e / 2)
-	return dice.Bits(), true
+// burn spends a step's energy, and reports whether the animal starves or gives birth.
+//
+//stoa:kernel burnAll e=fuel self=who
+func burn(e *energy, self identity, seed, now uint32) bool {
+	s := &allSpecies[self.Species]
+	*e -= s.upkeep
+	dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
+	return *e <= 0 || *e >= s.thrift && dice.Uniform(0, 1) < s.fertility
+}
+
+// bear returns an animal's child. The two share its energy.
+func bear(e *energy, self identity, seed, now uint32) identity {
+	*e = energy(*e / 2)
+	dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws + 1}
+	return identity{dice.Bits(), self.Species}
 }
 
 // sniff returns a random patch beside or under a wolf.
@@ -83,6 +82,13 @@ func walk(p *position, v velocity, self identity, side int32, seed, now uint32) 
 	dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: walkDraws}
 	heading := dice.Uniform(0, 2*math.Pi)
 	*p = place(p.X+v.X+float32(ramble*kmath.Cos(heading)), p.Y+v.Y+float32(ramble*kmath.Sin(heading)), side)
+}
+
+// eat shares a patch's grass among the sheep in it.
+//
+//stoa:kernel eatAll e=fuel p=pos
+func eat(e *energy, p position, grass []float32, grazers []int32) {
+	*e += energy(grass[p.Patch] / float32(grazers[p.Patch]))
 }
 
 // grow lets the grass grow, except where sheep have just eaten it.
