@@ -2,6 +2,7 @@ package links
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -16,13 +17,20 @@ type Depths struct {
 	// earlier entries, which spares a small query in a large world from clearing them.
 	bySlot     []uint32
 	base, next uint32
+	flat       bool // no holder is a target too, so each field tells its own depth
 }
 
 // Bytes returns the memory that d holds.
 func (d *Depths) Bytes() int64 { return budget.BytesOf(d.bySlot) }
 
-// Start begins a round, during which no link may change.
-func (d *Depths) Start(g *table.Graph) (err error) {
+// Start begins a round, during which no link may change. The index is nil if the world has none.
+func (d *Depths) Start(g *table.Graph, x *Index) (err error) {
+	d.flat = x == nil || !slices.ContainsFunc(g.Tables, func(t *table.Table) bool {
+		return t.Len > 0 && t.Member(x.ID) != nil && t.Tag(x.Relation.Mirror.ID).CountIn(0, t.Len) > 0
+	})
+	if d.flat {
+		return nil
+	}
 	count := len(g.Entities.Records)
 	if lack := count - len(d.bySlot); lack > 0 {
 		if d.bySlot, err = budget.Room(g.Account(), d.bySlot, lack); err != nil {
@@ -42,6 +50,12 @@ func (d *Depths) Start(g *table.Graph) (err error) {
 // Measure sets dst to the depths of holders whose fields have the targets. A link to the holder itself counts as
 // none. If one of them is in or below a cycle, it returns an entity of that cycle, and otherwise 0.
 func (d *Depths) Measure(x *Index, dst []uint32, holders, targets []uint64) (inCycle uint64) {
+	if d.flat {
+		for row, target := range targets {
+			dst[row] = uint32(min(target, 1))
+		}
+		return 0
+	}
 	g, roots := x.set.graph, table.Dormant // a table without the relation
 	for row := d.follow(dst, holders, targets); row < len(holders); row += d.follow(dst[row:], holders[row:], targets[row:]) {
 		target := targets[row]

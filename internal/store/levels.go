@@ -41,7 +41,7 @@ func (l *leveller) bytes() int64 {
 func (s *Store) OrderByDepth(op string, tables []*table.Table, relation *schema.Component) ([]Level, *fault.Report) {
 	l, x := &s.leveller, s.Links.Find(relation)
 	l.levels, l.swaps = l.levels[:0], l.swaps[:0]
-	if err := l.depths.Start(&s.Graph); err != nil {
+	if err := l.depths.Start(&s.Graph, x); err != nil {
 		return nil, fault.OutOfMemory(op, 0, err)
 	}
 	for _, t := range tables {

@@ -16,7 +16,7 @@ func TestOneHash(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes many units")
 	}
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 17_001, Seed: 1}, 40, 0xe123be040f0f5175)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 17_001, Seed: 1}, 40, 0x43113283a2819c0)
 }
 
 // roll describes each unit by its post, and names its target by that one's.

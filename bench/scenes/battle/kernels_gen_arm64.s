@@ -5,7 +5,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoafightAllSIMD(SB), 0, $752-376
+TEXT ·stoafightAllSIMD(SB), 0, $944-376
 	NO_LOCAL_POINTERS
 	MOVD p39+312(FP), R0
 	MOVD p2+16(FP), R1
@@ -49,29 +49,11 @@ TEXT ·stoafightAllSIMD(SB), 0, $752-376
 	MOVD p20+160(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p24+192(FP), R10
-	MOVD $9, R11
-	MUL R11, R10, R12
-	SUB $1, R12, R13
-	CMP R6, R13
-	CSEL GE, R13, R6, R13
-	CMP $0, R13
+	MOVD p36+288(FP), R10
+	CMP $0, R10
 	BLS none
-	SUB $3, R12, R13
-	CMP R6, R13
-	CSEL GE, R13, R6, R13
-	CMP $0, R13
-	BLS none
-	MOVD p36+288(FP), R13
-	CMP $0, R13
-	BLS none
-	SUB $2, R12, R12
-	CMP R6, R12
-	CSEL GE, R12, R6, R12
-	CMP $0, R12
-	BLS none
-	MOVD $715827882, R6
-	CMP R6, R3
+	MOVD $715827882, R11
+	CMP R11, R3
 	BHS none
 	CMP R2, R5
 	BHS none
@@ -83,22 +65,19 @@ TEXT ·stoafightAllSIMD(SB), 0, $752-376
 	BHS none
 	CMP R2, R9
 	BHS none
-	MOVD $238609294, R6
-	CMP R6, R10
+	CMP R2, R10
 	BHS none
-	CMP R2, R13
-	BHS none
-	MOVD p38+304(FP), R6
-	MOVD $1073741823, R7
-	CMP R7, R6
+	MOVD p38+304(FP), R7
+	MOVD $1073741823, R8
+	CMP R8, R7
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p45+344(FP), R7
+	MOVD p45+344(FP), R8
 	MOVD $2147483648, R17
-	ADD R17, R7, R8
-	MOVD $4294967296, R9
-	CMP R9, R8
+	ADD R17, R8, R9
+	MOVD $4294967296, R11
+	CMP R11, R9
 	BHS none
 	MOVD $0xffffffffffffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -111,7 +90,7 @@ TEXT ·stoafightAllSIMD(SB), 0, $752-376
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	WORD $0x4E040CE3 // dup v3.4s, w7
+	WORD $0x4E040D03 // dup v3.4s, w8
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $1084818905686215948, R16
@@ -125,74 +104,172 @@ TEXT ·stoafightAllSIMD(SB), 0, $752-376
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
 	WORD $0x4E040CA9 // dup v9.4s, w5
-	MOVD $0x0000000900000009, R16
+	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x4E040C8B // dup v11.4s, w4
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
 	MOVWU p44+336(FP), R3
-	WORD $0x4E040C6D // dup v13.4s, w3
+	WORD $0x4E040C6C // dup v12.4s, w3
 	MOVWU p42+328(FP), R3
-	WORD $0x4E040C6E // dup v14.4s, w3
+	WORD $0x4E040C6D // dup v13.4s, w3
 	MOVWU p43+332(FP), R3
-	WORD $0x4E040C6F // dup v15.4s, w3
+	WORD $0x4E040C6E // dup v14.4s, w3
 	MOVD $0x000000ff000000ff, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD p24+192(FP), R3
+	MOVD $9, R4
+	MUL R4, R3, R3
+	CMP $9, R3
+	CSETM HI, R5
+	MOVD p23+184(FP), R8
+	CBZ R5, skip1
+	ADD $36, R8, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+skip1:
+	CMP $0, R3
+	CSETM HI, R5
+	CBZ R5, skip2
+	WORD $0x4D40C911 // ld1r {v17.4s}, [x8]
+skip2:
+	CMP $18, R3
+	CSETM HI, R5
+	CBZ R5, skip3
+	ADD $72, R8, R16
+	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
+skip3:
 	MOVD $0x3c23d70a3c23d70a, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD $0x0000000c0000000c, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
-	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E13 // dup v19.2d, x16
+	SUB $1, R3, R5
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $9, R5
+	CSETM HI, R9
+	CBZ R9, skip4
+	ADD $40, R8, R16
+	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
+skip4:
+	CMP $0, R5
+	CSETM HI, R9
+	CMP $18, R5
+	CSETM HI, R5
+	CBZ R9, skip5
+	ADD $4, R8, R16
+	WORD $0x4D40CA15 // ld1r {v21.4s}, [x16]
+skip5:
+	CBZ R5, skip6
+	ADD $76, R8, R16
+	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
+skip6:
+	MOVD $0x0000000c0000000c, R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	SUB $3, R3, R5
+	SUB $2, R3, R3
+	CMP R6, R3
+	CSEL GE, R3, R6, R3
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $9, R5
+	CSETM HI, R6
+	CBZ R6, skip7
+	MOVBU 48(R8), R6
+skip7:
+	WORD $0x4E040CD9 // dup v25.4s, w6
+	CMP $0, R5
+	CSETM HI, R6
+	CMP $18, R5
+	CSETM HI, R5
+	CBZ R5, skip8
+	MOVBU 84(R8), R5
+skip8:
+	CBZ R6, skip9
+	MOVBU 12(R8), R6
+skip9:
+	WORD $0x4E040CDA // dup v26.4s, w6
+	WORD $0x4E040CBB // dup v27.4s, w5
 	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E14 // dup v20.2d, x16
+	WORD $0x4E080E1C // dup v28.2d, x16
 	MOVD $0x030201000f0e0d0c, R16
-	WORD $0x4E080E15 // dup v21.2d, x16
-	MOVD $795458214266537220, R16
-	WORD $0x4E181E15 // mov v21.d[1], x16
-	MOVWU p40+320(FP), R3
-	WORD $0x4E040C76 // dup v22.4s, w3
-	MOVWU p41+324(FP), R4
-	ADD $9, R4, R4
-	WORD $0x4E040C97 // dup v23.4s, w4
-	MOVWU R4, R4
-	LSL $13, R4, R5
-	ASR $19, R4, R4
-	MOVWU R5, R5
-	ORR R4, R5, R5
-	WORD $0x4E040CB8 // dup v24.4s, w5
-	EOR R11, R3, R11
-	MOVD $466688986, R4
-	EOR R4, R11, R11
-	ADD $1, R11, R4
-	WORD $0x4E040C99 // dup v25.4s, w4
-	WORD $0x4E040D7A // dup v26.4s, w11
-	ADD $2, R3, R3
-	WORD $0x4E040C7B // dup v27.4s, w3
-	ADD $4, R11, R11
-	WORD $0x4E040D7C // dup v28.4s, w11
-	MOVD $0xa3d70a3ea3d70a3e, R16
 	WORD $0x4E080E1D // dup v29.2d, x16
+	MOVD $795458214266537220, R16
+	WORD $0x4E181E1D // mov v29.d[1], x16
+	MOVWU p40+320(FP), R5
+	WORD $0x4E040CBE // dup v30.4s, w5
+	MOVWU p41+324(FP), R6
+	ADD $9, R6, R6
+	WORD $0x3D806FFE // str q30, [sp, #432]
+	WORD $0x4E040CDE // dup v30.4s, w6
+	MOVWU R6, R6
+	LSL $13, R6, R9
+	ASR $19, R6, R6
+	MOVWU R9, R9
+	ORR R6, R9, R9
+	WORD $0x3D8073FE // str q30, [sp, #448]
+	WORD $0x4E040D3E // dup v30.4s, w9
+	WORD $0x3D8077FE // str q30, [sp, #464]
+	MOVD $0x0000000900000009, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	EOR R4, R5, R4
+	MOVD $466688986, R6
+	EOR R6, R4, R4
+	ADD $1, R4, R6
+	WORD $0x3D807BFE // str q30, [sp, #480]
+	WORD $0x4E040CDE // dup v30.4s, w6
+	WORD $0x3D807FFE // str q30, [sp, #496]
+	WORD $0x4E040C9E // dup v30.4s, w4
+	ADD $2, R5, R5
+	WORD $0x3D8083FE // str q30, [sp, #512]
+	WORD $0x4E040CBE // dup v30.4s, w5
+	ADD $4, R4, R4
+	WORD $0x3D8087FE // str q30, [sp, #528]
+	WORD $0x4E040C9E // dup v30.4s, w4
+	WORD $0x3D808BFE // str q30, [sp, #544]
+	MOVD $0xa3d70a3ea3d70a3e, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D808FFE // str q30, [sp, #560]
 	MOVD $0x000000c8000000c8, R16
 	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D806FFE // str q30, [sp, #432]
+	WORD $0x3D8093FE // str q30, [sp, #576]
 	MOVD $0x000000c7000000c7, R16
 	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D8073FE // str q30, [sp, #448]
-	WORD $0x4E040DBE // dup v30.4s, w13
-	MOVWU R13, R3
-	SUB $1, R3, R3
-	WORD $0x3D8077FE // str q30, [sp, #464]
+	WORD $0x3D8097FE // str q30, [sp, #592]
+	WORD $0x4E040D5E // dup v30.4s, w10
+	MOVWU R10, R4
+	SUB $1, R4, R4
+	WORD $0x3D809BFE // str q30, [sp, #608]
+	WORD $0x4E040C9E // dup v30.4s, w4
+	CMP R2, R10
+	CSEL LT, R10, R2, R10
+	WORD $0x3D809FFE // str q30, [sp, #624]
+	WORD $0x4E040D5E // dup v30.4s, w10
+	CMP R2, R7
+	CSEL LT, R7, R2, R7
+	WORD $0x3D80A3FE // str q30, [sp, #640]
+	WORD $0x4E040CFE // dup v30.4s, w7
+	CMP $9, R3
+	CSETM HI, R2
+	CBZ R2, skip10
+	MOVH 46(R8), R2
+skip10:
+	WORD $0x3D80A7FE // str q30, [sp, #656]
+	WORD $0x4E040C5E // dup v30.4s, w2
+	CMP $0, R3
+	CSETM HI, R2
+	CMP $18, R3
+	CSETM HI, R3
+	CBZ R3, skip11
+	MOVH 82(R8), R3
+skip11:
+	CBZ R2, skip12
+	MOVH 10(R8), R8
+skip12:
+	WORD $0x3D80ABFE // str q30, [sp, #672]
+	WORD $0x4E040D1E // dup v30.4s, w8
+	WORD $0x3D80AFFE // str q30, [sp, #688]
 	WORD $0x4E040C7E // dup v30.4s, w3
-	CMP R2, R13
-	CSEL LT, R13, R2, R13
-	WORD $0x3D807BFE // str q30, [sp, #480]
-	WORD $0x4E040DBE // dup v30.4s, w13
-	CMP R2, R6
-	CSEL LT, R6, R2, R6
-	WORD $0x3D807FFE // str q30, [sp, #496]
-	WORD $0x4E040CDE // dup v30.4s, w6
+	WORD $0x3D801BE9 // str q9, [sp, #96]
 	WORD $0x3D8023EB // str q11, [sp, #128]
+	WORD $0x3D8027EC // str q12, [sp, #144]
 	WORD $0x3D802BED // str q13, [sp, #160]
 	WORD $0x3D802FEE // str q14, [sp, #176]
 	WORD $0x3D8033EF // str q15, [sp, #192]
@@ -210,7 +287,7 @@ TEXT ·stoafightAllSIMD(SB), 0, $752-376
 	WORD $0x3D8063FB // str q27, [sp, #384]
 	WORD $0x3D8067FC // str q28, [sp, #400]
 	WORD $0x3D806BFD // str q29, [sp, #416]
-	WORD $0x3D8083FE // str q30, [sp, #512]
+	WORD $0x3D80B3FE // str q30, [sp, #704]
 	MOVD p7+56(FP), R2
 	MOVD p9+72(FP), R3
 	MOVD p29+232(FP), R4
@@ -221,143 +298,140 @@ TEXT ·stoafightAllSIMD(SB), 0, $752-376
 	MOVD p13+104(FP), R9
 	MOVD p27+216(FP), R10
 	MOVD p25+200(FP), R11
-	MOVD p23+184(FP), R12
-	MOVD p35+280(FP), R13
-	MOVD p33+264(FP), R14
-	MOVD p15+120(FP), R15
-	MOVD p1+8(FP), R19
-	MOVD p17+136(FP), R20
-	MOVD p19+152(FP), R21
-	MOVD p3+24(FP), R22
+	MOVD p35+280(FP), R12
+	MOVD p33+264(FP), R13
+	MOVD p15+120(FP), R14
+	MOVD p1+8(FP), R15
+	MOVD p17+136(FP), R19
+	MOVD p19+152(FP), R20
+	MOVD p3+24(FP), R21
+	MOVD p5+40(FP), R22
+	WORD $0x3D8017E7 // str q7, [sp, #80]
+	WORD $0x3D8013E6 // str q6, [sp, #64]
 	WORD $0x3D801FEA // str q10, [sp, #112]
-	WORD $0x3D8017E6 // str q6, [sp, #80]
-	WORD $0x3D8027EC // str q12, [sp, #144]
 	WORD $0x3D8007E0 // str q0, [sp, #16]
 	WORD $0x3D800BE2 // str q2, [sp, #32]
 	WORD $0x3D800FE4 // str q4, [sp, #48]
-	WORD $0x3D8013E5 // str q5, [sp, #64]
-	WORD $0x3D801BE7 // str q7, [sp, #96]
 	CMP R1, R0
 	BGE done
 rows:
-	WORD $0x4E04006B // tbl v11.16b, {v3.16b}, v4.16b
+	WORD $0x4E040069 // tbl v9.16b, {v3.16b}, v4.16b
 	ADD R0<<3, R2, R16
-	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3DC0060E // ldr q14, [x16, #16]
-	WORD $0x4E8E19AF // uzp1 v15.4s, v13.4s, v14.4s
-	WORD $0x6EAF34B0 // cmhi v16.4s, v5.4s, v15.4s
-	WORD $0x4EA69DF1 // mul v17.4s, v15.4s, v6.4s
-	WORD $0x6EAF34EF // cmhi v15.4s, v7.4s, v15.4s
-	WORD $0x4E6F1E0F // bic v15.16b, v16.16b, v15.16b
-	WORD $0x4E311E11 // and v17.16b, v16.16b, v17.16b
-	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
+	WORD $0x3DC0060C // ldr q12, [x16, #16]
+	WORD $0x4E8C196D // uzp1 v13.4s, v11.4s, v12.4s
+	WORD $0x6EAD34AE // cmhi v14.4s, v5.4s, v13.4s
+	WORD $0x4EA69DAF // mul v15.4s, v13.4s, v6.4s
+	WORD $0x6EAD34ED // cmhi v13.4s, v7.4s, v13.4s
+	WORD $0x4E6D1DCD // bic v13.16b, v14.16b, v13.16b
+	WORD $0x4E2F1DCF // and v15.16b, v14.16b, v15.16b
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043E30 // umov w16, v17.s[0]
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
 	ADD R16<<2, R3, R16
-	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
-	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	WORD $0x0D40820D // ld1 {v13.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
 	ADD R16<<2, R3, R16
-	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
-	WORD $0x0E143E30 // umov w16, v17.s[2]
+	WORD $0x0D40920D // ld1 {v13.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
 	ADD R16<<2, R3, R16
-	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
-	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	WORD $0x4D40820D // ld1 {v13.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
 	ADD R16<<2, R3, R16
-	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
-	WORD $0x6F6005B2 // ushr v18.2d, v13.2d, #32
-	WORD $0x6F6005D3 // ushr v19.2d, v14.2d, #32
-	WORD $0x4E931A52 // uzp1 v18.4s, v18.4s, v19.4s
-	WORD $0x6EB28DEF // cmeq v15.4s, v15.4s, v18.4s
-	WORD $0x4EA88632 // add v18.4s, v17.4s, v8.4s
+	WORD $0x4D40920D // ld1 {v13.s}[3], [x16]
+	WORD $0x6F600570 // ushr v16.2d, v11.2d, #32
+	WORD $0x6F600591 // ushr v17.2d, v12.2d, #32
+	WORD $0x4E911A10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x6EB08DAD // cmeq v13.4s, v13.4s, v16.4s
+	WORD $0x4EA885F0 // add v16.4s, v15.4s, v8.4s
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043E10 // umov w16, v16.s[0]
+	ADD R16<<2, R3, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	ADD R16<<2, R3, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143E10 // umov w16, v16.s[2]
+	ADD R16<<2, R3, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3E10 // umov w16, v16.s[3]
+	ADD R16<<2, R3, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x3DC01BF0 // ldr q16, [sp, #96]
+	WORD $0x6EB13610 // cmhi v16.4s, v16.4s, v17.4s
+	WORD $0x4E301DAD // and v13.16b, v13.16b, v16.16b
+	WORD $0x4E2D1DD0 // and v16.16b, v14.16b, v13.16b
+	WORD $0x4E301E32 // and v18.16b, v17.16b, v16.16b
 	WORD $0x6F00E413 // movi v19.2d, #0
 	WORD $0x0E043E50 // umov w16, v18.s[0]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R7, R16
 	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
 	WORD $0x0E0C3E50 // umov w16, v18.s[1]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R7, R16
 	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
 	WORD $0x0E143E50 // umov w16, v18.s[2]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R7, R16
 	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
 	WORD $0x0E1C3E50 // umov w16, v18.s[3]
-	ADD R16<<2, R3, R16
+	ADD R16<<2, R7, R16
 	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
-	WORD $0x6EB33532 // cmhi v18.4s, v9.4s, v19.4s
-	WORD $0x4E321DEF // and v15.16b, v15.16b, v18.16b
-	WORD $0x4E2F1E12 // and v18.16b, v16.16b, v15.16b
-	WORD $0x4E321E74 // and v20.16b, v19.16b, v18.16b
-	WORD $0x6F00E415 // movi v21.2d, #0
-	WORD $0x0E043E90 // umov w16, v20.s[0]
-	ADD R16<<2, R7, R16
-	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
-	WORD $0x0E0C3E90 // umov w16, v20.s[1]
-	ADD R16<<2, R7, R16
-	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
-	WORD $0x0E143E90 // umov w16, v20.s[2]
-	ADD R16<<2, R7, R16
-	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
-	WORD $0x0E1C3E90 // umov w16, v20.s[3]
-	ADD R16<<2, R7, R16
-	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
-	WORD $0x4EB53434 // cmgt v20.4s, v1.4s, v21.4s
-	WORD $0x4E741DEF // bic v15.16b, v15.16b, v20.16b
-	WORD $0x4E2F1E10 // and v16.16b, v16.16b, v15.16b
+	WORD $0x4EB33432 // cmgt v18.4s, v1.4s, v19.4s
+	WORD $0x4E721DAD // bic v13.16b, v13.16b, v18.16b
+	WORD $0x4E2D1DCE // and v14.16b, v14.16b, v13.16b
 	ADD R0<<0, R8, R16
-	WORD $0xBD40020F // ldr s15, [x16, #0]
-	WORD $0x2F08A5EF // uxtl v15.8h, v15.8b
-	WORD $0x2F10A5EF // uxtl v15.4s, v15.4h
-	WORD $0x4EAA9DF6 // mul v22.4s, v15.4s, v10.4s
-	WORD $0x4E741E52 // bic v18.16b, v18.16b, v20.16b
-	WORD $0x3DC023F4 // ldr q20, [sp, #128]
-	WORD $0x6EB33694 // cmhi v20.4s, v20.4s, v19.4s
-	WORD $0x4E341E54 // and v20.16b, v18.16b, v20.16b
-	WORD $0x4EAC8631 // add v17.4s, v17.4s, v12.4s
-	WORD $0x6F00E417 // movi v23.2d, #0
-	WORD $0x0E043E30 // umov w16, v17.s[0]
+	WORD $0xBD40020D // ldr s13, [x16, #0]
+	WORD $0x2F08A5AD // uxtl v13.8h, v13.8b
+	WORD $0x2F10A5AD // uxtl v13.4s, v13.4h
+	WORD $0x6EA88DB4 // cmeq v20.4s, v13.4s, v8.4s
+	WORD $0x6EAA8DB5 // cmeq v21.4s, v13.4s, v10.4s
+	WORD $0x4E721E10 // bic v16.16b, v16.16b, v18.16b
+	WORD $0x4EAA85EF // add v15.4s, v15.4s, v10.4s
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
 	ADD R16<<2, R3, R16
-	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
-	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
 	ADD R16<<2, R3, R16
-	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
-	WORD $0x0E143E30 // umov w16, v17.s[2]
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
 	ADD R16<<2, R3, R16
-	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
-	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
 	ADD R16<<2, R3, R16
-	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
-	WORD $0x3DC02BF1 // ldr q17, [sp, #160]
-	WORD $0x6EB38E31 // cmeq v17.4s, v17.4s, v19.4s
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x3DC023EF // ldr q15, [sp, #128]
+	WORD $0x6EB135EF // cmhi v15.4s, v15.4s, v17.4s
+	WORD $0x4E2F1E0F // and v15.16b, v16.16b, v15.16b
+	WORD $0x3DC027F6 // ldr q22, [sp, #144]
+	WORD $0x6EB18ED6 // cmeq v22.4s, v22.4s, v17.4s
+	WORD $0x3DC02BF7 // ldr q23, [sp, #160]
+	WORD $0x6EB78657 // sub v23.4s, v18.4s, v23.4s
 	WORD $0x3DC02FF8 // ldr q24, [sp, #176]
-	WORD $0x6EB886F8 // sub v24.4s, v23.4s, v24.4s
-	WORD $0x3DC033F9 // ldr q25, [sp, #192]
-	WORD $0x6EB83738 // cmhi v24.4s, v25.4s, v24.4s
-	WORD $0x4E381E31 // and v17.16b, v17.16b, v24.16b
-	WORD $0x4E311E51 // and v17.16b, v18.16b, v17.16b
-	WORD $0x4E341E78 // and v24.16b, v19.16b, v20.16b
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x6EB73717 // cmhi v23.4s, v24.4s, v23.4s
+	WORD $0x4E371ED6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4E361E16 // and v22.16b, v16.16b, v22.16b
+	WORD $0x4E2F1E37 // and v23.16b, v17.16b, v15.16b
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043F10 // umov w16, v24.s[0]
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
 	ADD R16<<2, R9, R16
-	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
-	WORD $0x0E0C3F10 // umov w16, v24.s[1]
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
 	ADD R16<<2, R9, R16
-	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
-	WORD $0x0E143F10 // umov w16, v24.s[2]
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
 	ADD R16<<2, R9, R16
-	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
-	WORD $0x0E1C3F10 // umov w16, v24.s[3]
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
 	ADD R16<<2, R9, R16
-	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x6EB73631 // cmhi v17.4s, v17.4s, v23.4s
-	WORD $0x4E711E94 // bic v20.16b, v20.16b, v17.16b
-	WORD $0x6EAF34CF // cmhi v15.4s, v6.4s, v15.4s
-	WORD $0x4E741DEF // bic v15.16b, v15.16b, v20.16b
-	WORD $0x6E2059EF // not v15.16b, v15.16b
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x6EB236D6 // cmhi v22.4s, v22.4s, v18.4s
+	WORD $0x4E761DEF // bic v15.16b, v15.16b, v22.16b
 	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
@@ -365,18 +439,18 @@ rows:
 	WORD $0xBD40020F // ldr s15, [x16, #0]
 	WORD $0x2F08A5EF // uxtl v15.8h, v15.8b
 	WORD $0x2F10A5EF // uxtl v15.4s, v15.4h
-	WORD $0x4EA135F1 // cmgt v17.4s, v15.4s, v1.4s
-	WORD $0x6EA885F4 // sub v20.4s, v15.4s, v8.4s
-	WORD $0x3DC037F8 // ldr q24, [sp, #208]
-	WORD $0x4E381E94 // and v20.16b, v20.16b, v24.16b
-	WORD $0x6E6F1E91 // bsl v17.16b, v20.16b, v15.16b
+	WORD $0x4EA135F6 // cmgt v22.4s, v15.4s, v1.4s
+	WORD $0x6EA885F7 // sub v23.4s, v15.4s, v8.4s
+	WORD $0x3DC033F8 // ldr q24, [sp, #192]
+	WORD $0x4E381EF7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x6E6F1EF6 // bsl v22.16b, v23.16b, v15.16b
 	ADD R0<<0, R5, R16
 	WORD $0xBD40020F // ldr s15, [x16, #0]
 	WORD $0x2F08A5EF // uxtl v15.8h, v15.8b
 	WORD $0x2F10A5EF // uxtl v15.4s, v15.4h
-	WORD $0x3D8087E3 // str q3, [sp, #528]
+	WORD $0x3D80B7E3 // str q3, [sp, #720]
 	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4EA11C34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4EA11C37 // orr v23.16b, v1.16b, v1.16b
 	WORD $0x4EA11C38 // orr v24.16b, v1.16b, v1.16b
 	WORD $0x4EA11C39 // orr v25.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3A // orr v26.16b, v1.16b, v1.16b
@@ -384,13 +458,13 @@ rows:
 	WORD $0x4EA11C3C // orr v28.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3D // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3E // orr v30.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2A // orr v10.16b, v1.16b, v1.16b
-	WORD $0x6EB0A61F // umaxp v31.4s, v16.4s, v16.4s
+	WORD $0x4EA11C27 // orr v7.16b, v1.16b, v1.16b
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
 	WORD $0x6EA18DE3 // cmeq v3.4s, v15.4s, v1.4s
-	WORD $0x6E20586A // not v10.16b, v3.16b
-	WORD $0x4E631E14 // bic v20.16b, v16.16b, v3.16b
+	WORD $0x6E205867 // not v7.16b, v3.16b
+	WORD $0x4E631DD7 // bic v23.16b, v14.16b, v3.16b
 	WORD $0x4EA11C26 // orr v6.16b, v1.16b, v1.16b
 	WORD $0x4EA11C38 // orr v24.16b, v1.16b, v1.16b
 	WORD $0x4EA11C39 // orr v25.16b, v1.16b, v1.16b
@@ -399,433 +473,353 @@ rows:
 	WORD $0x4EA11C3C // orr v28.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3D // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3E // orr v30.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2C // orr v12.16b, v1.16b, v1.16b
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
+	WORD $0x4EA11C2A // orr v10.16b, v1.16b, v1.16b
+	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	WORD $0x4EB786B8 // add v24.4s, v21.4s, v23.4s
-	WORD $0x4E381E58 // and v24.16b, v18.16b, v24.16b
+	WORD $0x4EB28678 // add v24.4s, v19.4s, v18.4s
+	WORD $0x4E381E18 // and v24.16b, v16.16b, v24.16b
 	WORD $0x6F00E419 // movi v25.2d, #0
 	WORD $0x0E043F10 // umov w16, v24.s[0]
-	ADD R16<<2, R15, R16
+	ADD R16<<2, R14, R16
 	WORD $0x0D408219 // ld1 {v25.s}[0], [x16]
 	WORD $0x0E0C3F10 // umov w16, v24.s[1]
-	ADD R16<<2, R15, R16
+	ADD R16<<2, R14, R16
 	WORD $0x0D409219 // ld1 {v25.s}[1], [x16]
 	WORD $0x0E143F10 // umov w16, v24.s[2]
-	ADD R16<<2, R15, R16
+	ADD R16<<2, R14, R16
 	WORD $0x4D408219 // ld1 {v25.s}[2], [x16]
 	WORD $0x0E1C3F10 // umov w16, v24.s[3]
-	ADD R16<<2, R15, R16
+	ADD R16<<2, R14, R16
 	WORD $0x4D409219 // ld1 {v25.s}[3], [x16]
-	WORD $0x4E391E19 // and v25.16b, v16.16b, v25.16b
-	ADD R0<<2, R19, R16
+	WORD $0x4E391DD9 // and v25.16b, v14.16b, v25.16b
+	ADD R0<<2, R15, R16
 	WORD $0x3DC00218 // ldr q24, [x16, #0]
 	WORD $0x4EB8D73D // fsub v29.4s, v25.4s, v24.4s
 	WORD $0x6E3DDFB8 // fmul v24.4s, v29.4s, v29.4s
-	WORD $0x4E321E79 // and v25.16b, v19.16b, v18.16b
+	WORD $0x4E301E39 // and v25.16b, v17.16b, v16.16b
 	WORD $0x6F00E41A // movi v26.2d, #0
 	WORD $0x0E043F30 // umov w16, v25.s[0]
-	ADD R16<<2, R20, R16
+	ADD R16<<2, R19, R16
 	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
 	WORD $0x0E0C3F30 // umov w16, v25.s[1]
-	ADD R16<<2, R20, R16
+	ADD R16<<2, R19, R16
 	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
 	WORD $0x0E143F30 // umov w16, v25.s[2]
-	ADD R16<<2, R20, R16
+	ADD R16<<2, R19, R16
 	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
 	WORD $0x0E1C3F30 // umov w16, v25.s[3]
-	ADD R16<<2, R20, R16
+	ADD R16<<2, R19, R16
 	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x4EBA86FA // add v26.4s, v23.4s, v26.4s
-	WORD $0x4E3A1E5A // and v26.16b, v18.16b, v26.16b
+	WORD $0x4EBA865A // add v26.4s, v18.4s, v26.4s
+	WORD $0x4E3A1E1A // and v26.16b, v16.16b, v26.16b
 	WORD $0x6F00E419 // movi v25.2d, #0
 	WORD $0x0E043F50 // umov w16, v26.s[0]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x0D408219 // ld1 {v25.s}[0], [x16]
 	WORD $0x0E0C3F50 // umov w16, v26.s[1]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x0D409219 // ld1 {v25.s}[1], [x16]
 	WORD $0x0E143F50 // umov w16, v26.s[2]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x4D408219 // ld1 {v25.s}[2], [x16]
 	WORD $0x0E1C3F50 // umov w16, v26.s[3]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x4D409219 // ld1 {v25.s}[3], [x16]
-	WORD $0x4E391E19 // and v25.16b, v16.16b, v25.16b
-	ADD R0<<2, R22, R16
+	WORD $0x4E391DD9 // and v25.16b, v14.16b, v25.16b
+	ADD R0<<2, R21, R16
 	WORD $0x3DC0021A // ldr q26, [x16, #0]
 	WORD $0x4EBAD73E // fsub v30.4s, v25.4s, v26.4s
 	WORD $0x6E3EDFD9 // fmul v25.4s, v30.4s, v30.4s
 	WORD $0x4E39D718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x6EA1FB18 // fsqrt v24.4s, v24.4s
-	WORD $0x6F00E419 // movi v25.2d, #0
-	WORD $0x0E043ED0 // umov w16, v22.s[0]
-	ADD R16<<2, R12, R16
-	WORD $0x0D408219 // ld1 {v25.s}[0], [x16]
-	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
-	ADD R16<<2, R12, R16
-	WORD $0x0D409219 // ld1 {v25.s}[1], [x16]
-	WORD $0x0E143ED0 // umov w16, v22.s[2]
-	ADD R16<<2, R12, R16
-	WORD $0x4D408219 // ld1 {v25.s}[2], [x16]
-	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
-	ADD R16<<2, R12, R16
-	WORD $0x4D409219 // ld1 {v25.s}[3], [x16]
-	WORD $0x3DC03BE6 // ldr q6, [sp, #224]
-	WORD $0x4E26F71A // fmax v26.4s, v24.4s, v6.4s
-	WORD $0x6E3AFF39 // fdiv v25.4s, v25.4s, v26.4s
-	WORD $0x6EA88DEC // cmeq v12.4s, v15.4s, v8.4s
-	WORD $0x4E2C1E9A // and v26.16b, v20.16b, v12.16b
-	WORD $0x4E3A1EDA // and v26.16b, v22.16b, v26.16b
-	WORD $0x4EA8875A // add v26.4s, v26.4s, v8.4s
-	WORD $0x6F00E41B // movi v27.2d, #0
-	WORD $0x0E043F50 // umov w16, v26.s[0]
-	ADD R16<<2, R12, R16
-	WORD $0x0D40821B // ld1 {v27.s}[0], [x16]
-	WORD $0x0E0C3F50 // umov w16, v26.s[1]
-	ADD R16<<2, R12, R16
-	WORD $0x0D40921B // ld1 {v27.s}[1], [x16]
-	WORD $0x0E143F50 // umov w16, v26.s[2]
-	ADD R16<<2, R12, R16
-	WORD $0x4D40821B // ld1 {v27.s}[2], [x16]
-	WORD $0x0E1C3F50 // umov w16, v26.s[3]
-	ADD R16<<2, R12, R16
-	WORD $0x4D40921B // ld1 {v27.s}[3], [x16]
-	WORD $0x6E38E77B // fcmge v27.4s, v27.4s, v24.4s
-	WORD $0x6E39DFBA // fmul v26.4s, v29.4s, v25.4s
-	WORD $0x6E39DFDC // fmul v28.4s, v30.4s, v25.4s
-	WORD $0x4E7B1F5A // bic v26.16b, v26.16b, v27.16b
-	WORD $0x4E7B1F9C // bic v28.16b, v28.16b, v27.16b
-	WORD $0x3DC027F2 // ldr q18, [sp, #144]
-	WORD $0x6E6F1E5B // bsl v27.16b, v18.16b, v15.16b
-	WORD $0x6E205993 // not v19.16b, v12.16b
-	WORD $0x4E6C1E94 // bic v20.16b, v20.16b, v12.16b
-	WORD $0x6EB28DF5 // cmeq v21.4s, v15.4s, v18.4s
-	WORD $0x4E351E97 // and v23.16b, v20.16b, v21.16b
-	MOVD p5+40(FP), R23
-	ADD R0<<1, R23, R16
-	WORD $0xFD400206 // ldr d6, [x16, #0]
-	WORD $0x0F10A4C6 // sxtl v6.4s, v6.4h
-	WORD $0x3DC03FE0 // ldr q0, [sp, #240]
-	WORD $0x4EA034C6 // cmgt v6.4s, v6.4s, v0.4s
-	WORD $0x4E661EE0 // bic v0.16b, v23.16b, v6.16b
-	WORD $0x4E201EC0 // and v0.16b, v22.16b, v0.16b
-	WORD $0x4EA88400 // add v0.4s, v0.4s, v8.4s
-	WORD $0x6F00E402 // movi v2.2d, #0
-	WORD $0x0E043C10 // umov w16, v0.s[0]
-	ADD R16<<2, R12, R16
-	WORD $0x0D408202 // ld1 {v2.s}[0], [x16]
-	WORD $0x0E0C3C10 // umov w16, v0.s[1]
-	ADD R16<<2, R12, R16
-	WORD $0x0D409202 // ld1 {v2.s}[1], [x16]
-	WORD $0x0E143C10 // umov w16, v0.s[2]
-	ADD R16<<2, R12, R16
-	WORD $0x4D408202 // ld1 {v2.s}[2], [x16]
-	WORD $0x0E1C3C10 // umov w16, v0.s[3]
-	ADD R16<<2, R12, R16
-	WORD $0x4D409202 // ld1 {v2.s}[3], [x16]
-	WORD $0x3DC043E0 // ldr q0, [sp, #256]
-	WORD $0x6E20DC42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6EB8E442 // fcmgt v2.4s, v2.4s, v24.4s
-	WORD $0x4E661C42 // bic v2.16b, v2.16b, v6.16b
-	WORD $0x6E205846 // not v6.16b, v2.16b
-	WORD $0x4E621EF7 // bic v23.16b, v23.16b, v2.16b
-	WORD $0x4E371EC0 // and v0.16b, v22.16b, v23.16b
-	WORD $0x4EA88400 // add v0.4s, v0.4s, v8.4s
-	WORD $0x6F00E404 // movi v4.2d, #0
-	WORD $0x0E043C10 // umov w16, v0.s[0]
-	ADD R16<<2, R12, R16
-	WORD $0x0D408204 // ld1 {v4.s}[0], [x16]
-	WORD $0x0E0C3C10 // umov w16, v0.s[1]
-	ADD R16<<2, R12, R16
-	WORD $0x0D409204 // ld1 {v4.s}[1], [x16]
-	WORD $0x0E143C10 // umov w16, v0.s[2]
-	ADD R16<<2, R12, R16
-	WORD $0x4D408204 // ld1 {v4.s}[2], [x16]
-	WORD $0x0E1C3C10 // umov w16, v0.s[3]
-	ADD R16<<2, R12, R16
-	WORD $0x4D409204 // ld1 {v4.s}[3], [x16]
-	WORD $0x6EA4E704 // fcmgt v4.4s, v24.4s, v4.4s
-	WORD $0x6E205880 // not v0.16b, v4.16b
-	WORD $0x4E641EF7 // bic v23.16b, v23.16b, v4.16b
-	WORD $0x6EA18E25 // cmeq v5.4s, v17.4s, v1.4s
-	WORD $0x4E251EF7 // and v23.16b, v23.16b, v5.16b
-	WORD $0x4E371ED7 // and v23.16b, v22.16b, v23.16b
-	WORD $0x3DC017E1 // ldr q1, [sp, #80]
-	WORD $0x4EA186F7 // add v23.4s, v23.4s, v1.4s
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x0E043EF0 // umov w16, v23.s[0]
-	ADD R16<<2, R12, R16
-	WORD $0x0D400207 // ld1 {v7.b}[0], [x16]
-	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
-	ADD R16<<2, R12, R16
-	WORD $0x0D401207 // ld1 {v7.b}[4], [x16]
-	WORD $0x0E143EF0 // umov w16, v23.s[2]
-	ADD R16<<2, R12, R16
-	WORD $0x4D400207 // ld1 {v7.b}[8], [x16]
-	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
-	ADD R16<<2, R12, R16
-	WORD $0x4D401207 // ld1 {v7.b}[12], [x16]
-	WORD $0x6E6F1D04 // bsl v4.16b, v8.16b, v15.16b
-	WORD $0x6E641C22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4E751E94 // bic v20.16b, v20.16b, v21.16b
-	WORD $0x6EA18DE4 // cmeq v4.4s, v15.4s, v1.4s
-	WORD $0x4E241E94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x3DC047F7 // ldr q23, [sp, #272]
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x6E3DDF3D // fmul v29.4s, v25.4s, v29.4s
-	WORD $0x6E371FDE // eor v30.16b, v30.16b, v23.16b
-	WORD $0x6E3EDF3E // fmul v30.4s, v25.4s, v30.4s
-	WORD $0x4E341ED4 // and v20.16b, v22.16b, v20.16b
-	WORD $0x4EA88694 // add v20.4s, v20.4s, v8.4s
-	WORD $0x6F00E419 // movi v25.2d, #0
-	WORD $0x0E043E90 // umov w16, v20.s[0]
-	ADD R16<<2, R12, R16
-	WORD $0x0D408219 // ld1 {v25.s}[0], [x16]
-	WORD $0x0E0C3E90 // umov w16, v20.s[1]
-	ADD R16<<2, R12, R16
-	WORD $0x0D409219 // ld1 {v25.s}[1], [x16]
-	WORD $0x0E143E90 // umov w16, v20.s[2]
-	ADD R16<<2, R12, R16
-	WORD $0x4D408219 // ld1 {v25.s}[2], [x16]
-	WORD $0x0E1C3E90 // umov w16, v20.s[3]
-	ADD R16<<2, R12, R16
-	WORD $0x4D409219 // ld1 {v25.s}[3], [x16]
-	WORD $0x6EB9E719 // fcmgt v25.4s, v24.4s, v25.4s
-	WORD $0x4E3D1C9D // and v29.16b, v4.16b, v29.16b
-	WORD $0x4E3E1C9E // and v30.16b, v4.16b, v30.16b
-	WORD $0x4E391C84 // and v4.16b, v4.16b, v25.16b
-	WORD $0x6E6F1D04 // bsl v4.16b, v8.16b, v15.16b
-	WORD $0x4E751FBD // bic v29.16b, v29.16b, v21.16b
-	WORD $0x4E751FDE // bic v30.16b, v30.16b, v21.16b
-	WORD $0x6EF51C82 // bif v2.16b, v4.16b, v21.16b
-	WORD $0x6EAC1F5D // bit v29.16b, v26.16b, v12.16b
-	WORD $0x6EAC1F9E // bit v30.16b, v28.16b, v12.16b
-	WORD $0x6E621F6C // bsl v12.16b, v27.16b, v2.16b
+	WORD $0x6EA1FB1A // fsqrt v26.4s, v24.4s
+	WORD $0x3DC037E6 // ldr q6, [sp, #208]
+	WORD $0x3DC03BEA // ldr q10, [sp, #224]
+	WORD $0x4EB41E98 // orr v24.16b, v20.16b, v20.16b
+	WORD $0x6E6A1CD8 // bsl v24.16b, v6.16b, v10.16b
+	WORD $0x3DC03FF0 // ldr q16, [sp, #240]
+	WORD $0x6EB51E18 // bit v24.16b, v16.16b, v21.16b
+	WORD $0x3DC043F1 // ldr q17, [sp, #256]
+	WORD $0x4E31F759 // fmax v25.4s, v26.4s, v17.4s
+	WORD $0x6E39FF18 // fdiv v24.4s, v24.4s, v25.4s
+	WORD $0x6EA88DF2 // cmeq v18.4s, v15.4s, v8.4s
+	WORD $0x3DC047F3 // ldr q19, [sp, #272]
+	WORD $0x3DC04BF7 // ldr q23, [sp, #288]
+	WORD $0x4EB41E99 // orr v25.16b, v20.16b, v20.16b
+	WORD $0x6E771E79 // bsl v25.16b, v19.16b, v23.16b
+	WORD $0x3DC04FFB // ldr q27, [sp, #304]
+	WORD $0x4EB51EBC // orr v28.16b, v21.16b, v21.16b
+	WORD $0x6E791F7C // bsl v28.16b, v27.16b, v25.16b
+	WORD $0x6E3AE799 // fcmge v25.4s, v28.4s, v26.4s
+	WORD $0x6E38DFA6 // fmul v6.4s, v29.4s, v24.4s
+	WORD $0x6E38DFCA // fmul v10.4s, v30.4s, v24.4s
+	WORD $0x4E791CC6 // bic v6.16b, v6.16b, v25.16b
+	WORD $0x4E791D4A // bic v10.16b, v10.16b, v25.16b
+	WORD $0x3DC01FF0 // ldr q16, [sp, #112]
+	WORD $0x6E6F1E19 // bsl v25.16b, v16.16b, v15.16b
+	WORD $0x6E205A51 // not v17.16b, v18.16b
+	WORD $0x6EB08DF3 // cmeq v19.4s, v15.4s, v16.4s
+	ADD R0<<1, R22, R16
+	WORD $0xFD400217 // ldr d23, [x16, #0]
+	WORD $0x0F10A6F7 // sxtl v23.4s, v23.4h
+	WORD $0x3DC053FB // ldr q27, [sp, #320]
+	WORD $0x4EBB36F7 // cmgt v23.4s, v23.4s, v27.4s
+	WORD $0x3DC057FB // ldr q27, [sp, #336]
+	WORD $0x6E3BDF80 // fmul v0.4s, v28.4s, v27.4s
+	WORD $0x6EBAE400 // fcmgt v0.4s, v0.4s, v26.4s
+	WORD $0x4E771C00 // bic v0.16b, v0.16b, v23.16b
+	WORD $0x6E205817 // not v23.16b, v0.16b
+	WORD $0x6EBCE75C // fcmgt v28.4s, v26.4s, v28.4s
+	WORD $0x6E205B9A // not v26.16b, v28.16b
+	WORD $0x6EA18EDB // cmeq v27.4s, v22.4s, v1.4s
+	WORD $0x3DC05BE1 // ldr q1, [sp, #352]
+	WORD $0x3DC05FE2 // ldr q2, [sp, #368]
+	WORD $0x4EB41E84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x6E621C24 // bsl v4.16b, v1.16b, v2.16b
+	WORD $0x3DC063E1 // ldr q1, [sp, #384]
+	WORD $0x6EB51C24 // bit v4.16b, v1.16b, v21.16b
+	WORD $0x4EBC1F81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x6E6F1D01 // bsl v1.16b, v8.16b, v15.16b
+	WORD $0x3DC013E2 // ldr q2, [sp, #64]
+	WORD $0x6E611C40 // bsl v0.16b, v2.16b, v1.16b
+	WORD $0x6EA28DE1 // cmeq v1.4s, v15.4s, v2.4s
+	WORD $0x3DC067E2 // ldr q2, [sp, #400]
+	WORD $0x6E221FBD // eor v29.16b, v29.16b, v2.16b
+	WORD $0x6E3DDF1D // fmul v29.4s, v24.4s, v29.4s
+	WORD $0x6E221FDE // eor v30.16b, v30.16b, v2.16b
+	WORD $0x6E3EDF1E // fmul v30.4s, v24.4s, v30.4s
+	WORD $0x4E3D1C3D // and v29.16b, v1.16b, v29.16b
+	WORD $0x4E3E1C3E // and v30.16b, v1.16b, v30.16b
+	WORD $0x4E211F9C // and v28.16b, v28.16b, v1.16b
+	WORD $0x6E6F1D1C // bsl v28.16b, v8.16b, v15.16b
+	WORD $0x4E731FBD // bic v29.16b, v29.16b, v19.16b
+	WORD $0x4E731FDE // bic v30.16b, v30.16b, v19.16b
+	WORD $0x6EF31F80 // bif v0.16b, v28.16b, v19.16b
+	WORD $0x6EB21CDD // bit v29.16b, v6.16b, v18.16b
+	WORD $0x6EB21D5E // bit v30.16b, v10.16b, v18.16b
+	WORD $0x4EB21E4A // orr v10.16b, v18.16b, v18.16b
+	WORD $0x6E601F2A // bsl v10.16b, v25.16b, v0.16b
 	WORD $0x6F00E401 // movi v1.2d, #0
-	WORD $0x3DC00BE2 // ldr q2, [sp, #32]
-	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
-	WORD $0x4EB51EB8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4EA61CD9 // orr v25.16b, v6.16b, v6.16b
-	WORD $0x4EB31E66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4EA01C1A // orr v26.16b, v0.16b, v0.16b
 	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x4EA51CBB // orr v27.16b, v5.16b, v5.16b
-	WORD $0x3DC013E5 // ldr q5, [sp, #64]
-	WORD $0x4EA71CFC // orr v28.16b, v7.16b, v7.16b
-	WORD $0x3DC01BE7 // ldr q7, [sp, #96]
+	WORD $0x3DC00BE2 // ldr q2, [sp, #32]
+	WORD $0x4EB11E26 // orr v6.16b, v17.16b, v17.16b
+	WORD $0x4EB31E78 // orr v24.16b, v19.16b, v19.16b
+	WORD $0x4EB71EF9 // orr v25.16b, v23.16b, v23.16b
+	WORD $0x4EA41C9C // orr v28.16b, v4.16b, v4.16b
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
 end3:
 	WORD $0x4E631FBD // bic v29.16b, v29.16b, v3.16b
 	WORD $0x4E631FDE // bic v30.16b, v30.16b, v3.16b
-	WORD $0x6E6C1D03 // bsl v3.16b, v8.16b, v12.16b
-	WORD $0x3DC027EC // ldr q12, [sp, #144]
-	WORD $0x4EA61CD4 // orr v20.16b, v6.16b, v6.16b
-	WORD $0x3DC017E6 // ldr q6, [sp, #80]
-	WORD $0x3D808BEA // str q10, [sp, #544]
-	WORD $0x4EA31C6A // orr v10.16b, v3.16b, v3.16b
-	WORD $0x3DC08BE3 // ldr q3, [sp, #544]
+	WORD $0x6E6A1D03 // bsl v3.16b, v8.16b, v10.16b
+	WORD $0x3DC01FEA // ldr q10, [sp, #112]
+	WORD $0x4EA61CD7 // orr v23.16b, v6.16b, v6.16b
+	WORD $0x3DC013E6 // ldr q6, [sp, #64]
+	WORD $0x3D80BBE7 // str q7, [sp, #736]
+	WORD $0x4EA31C67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x3DC0BBE3 // ldr q3, [sp, #736]
 end2:
-	WORD $0x4E231E03 // and v3.16b, v16.16b, v3.16b
-	WORD $0x4E231E94 // and v20.16b, v20.16b, v3.16b
-	WORD $0x4E341F18 // and v24.16b, v24.16b, v20.16b
+	WORD $0x4E231DC3 // and v3.16b, v14.16b, v3.16b
+	WORD $0x4E231EF7 // and v23.16b, v23.16b, v3.16b
+	WORD $0x4E371F18 // and v24.16b, v24.16b, v23.16b
 	WORD $0x4E381F39 // and v25.16b, v25.16b, v24.16b
 	WORD $0x4E391F5A // and v26.16b, v26.16b, v25.16b
 	WORD $0x4E3A1F7B // and v27.16b, v27.16b, v26.16b
-	WORD $0x4E2C1F63 // and v3.16b, v27.16b, v12.16b
-	WORD $0x6EF01D03 // bif v3.16b, v8.16b, v16.16b
-	WORD $0x6EA88C72 // cmeq v18.4s, v3.4s, v8.4s
-	WORD $0x6EAC8C73 // cmeq v19.4s, v3.4s, v12.4s
-	WORD $0x4E281E63 // and v3.16b, v19.16b, v8.16b
-	WORD $0x4E721C74 // bic v20.16b, v3.16b, v18.16b
-	WORD $0x4E721C03 // bic v3.16b, v0.16b, v18.16b
-	WORD $0x4E231E63 // and v3.16b, v19.16b, v3.16b
+	WORD $0x4E2A1F63 // and v3.16b, v27.16b, v10.16b
+	WORD $0x6EEE1D03 // bif v3.16b, v8.16b, v14.16b
+	WORD $0x6EA88C70 // cmeq v16.4s, v3.4s, v8.4s
+	WORD $0x6EAA8C71 // cmeq v17.4s, v3.4s, v10.4s
+	WORD $0x4E281E23 // and v3.16b, v17.16b, v8.16b
+	WORD $0x4E701C72 // bic v18.16b, v3.16b, v16.16b
+	WORD $0x4E701C03 // bic v3.16b, v0.16b, v16.16b
+	WORD $0x4E231E23 // and v3.16b, v17.16b, v3.16b
 	WORD $0x4E281C63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x3DC04BF5 // ldr q21, [sp, #288]
-	WORD $0x4E150063 // tbl v3.16b, {v3.16b}, v21.16b
-	WORD $0x4EA38683 // add v3.4s, v20.4s, v3.4s
-	WORD $0x4E231C55 // and v21.16b, v2.16b, v3.16b
-	WORD $0x6E1542B5 // ext v21.16b, v21.16b, v21.16b, #8
-	WORD $0x4EB58475 // add v21.4s, v3.4s, v21.4s
-	WORD $0x4EB58563 // add v3.4s, v11.4s, v21.4s
-	WORD $0x6E231D6B // eor v11.16b, v11.16b, v3.16b
-	WORD $0x6E231EB5 // eor v21.16b, v21.16b, v3.16b
-	WORD $0x4E351D6B // and v11.16b, v11.16b, v21.16b
-	WORD $0x6EB48475 // sub v21.4s, v3.4s, v20.4s
-	WORD $0x6E231E94 // eor v20.16b, v20.16b, v3.16b
-	WORD $0x6E351C77 // eor v23.16b, v3.16b, v21.16b
-	WORD $0x4E371E94 // and v20.16b, v20.16b, v23.16b
-	WORD $0x4EB41D6B // orr v11.16b, v11.16b, v20.16b
-	WORD $0x4EAB342B // cmgt v11.4s, v1.4s, v11.4s
-	WORD $0x6EFB1D4F // bif v15.16b, v10.16b, v27.16b
-	WORD $0x4E7B1E14 // bic v20.16b, v16.16b, v27.16b
-	WORD $0x4E341FBD // and v29.16b, v29.16b, v20.16b
-	WORD $0x4E341FDE // and v30.16b, v30.16b, v20.16b
-	WORD $0x4E3B1E1B // and v27.16b, v16.16b, v27.16b
-	WORD $0x6E711F9B // bsl v27.16b, v28.16b, v17.16b
-	WORD $0x4E2F1E10 // and v16.16b, v16.16b, v15.16b
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x3DC06BF3 // ldr q19, [sp, #416]
+	WORD $0x4E130063 // tbl v3.16b, {v3.16b}, v19.16b
+	WORD $0x4EA38643 // add v3.4s, v18.4s, v3.4s
+	WORD $0x4E231C53 // and v19.16b, v2.16b, v3.16b
+	WORD $0x6E134273 // ext v19.16b, v19.16b, v19.16b, #8
+	WORD $0x4EB38473 // add v19.4s, v3.4s, v19.4s
+	WORD $0x4EB38523 // add v3.4s, v9.4s, v19.4s
+	WORD $0x6E231D29 // eor v9.16b, v9.16b, v3.16b
+	WORD $0x6E231E73 // eor v19.16b, v19.16b, v3.16b
+	WORD $0x4E331D29 // and v9.16b, v9.16b, v19.16b
+	WORD $0x6EB28473 // sub v19.4s, v3.4s, v18.4s
+	WORD $0x6E231E52 // eor v18.16b, v18.16b, v3.16b
+	WORD $0x6E331C77 // eor v23.16b, v3.16b, v19.16b
+	WORD $0x4E371E52 // and v18.16b, v18.16b, v23.16b
+	WORD $0x4EB21D29 // orr v9.16b, v9.16b, v18.16b
+	WORD $0x4EA93429 // cmgt v9.4s, v1.4s, v9.4s
+	WORD $0x6EAD34CD // cmhi v13.4s, v6.4s, v13.4s
+	WORD $0x4E691DAD // bic v13.16b, v13.16b, v9.16b
+	WORD $0x6E2059AD // not v13.16b, v13.16b
+	WORD $0x6EFB1CEF // bif v15.16b, v7.16b, v27.16b
+	WORD $0x4E7B1DC9 // bic v9.16b, v14.16b, v27.16b
+	WORD $0x4E291FBD // and v29.16b, v29.16b, v9.16b
+	WORD $0x4E291FDE // and v30.16b, v30.16b, v9.16b
+	WORD $0x4E3B1DDB // and v27.16b, v14.16b, v27.16b
+	WORD $0x6E761F9B // bsl v27.16b, v28.16b, v22.16b
+	WORD $0x4E2F1DCE // and v14.16b, v14.16b, v15.16b
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end7
-	WORD $0x4EA11C2B // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2F // orr v15.16b, v1.16b, v1.16b
-	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x4EA11C29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x4EA11C2D // orr v13.16b, v1.16b, v1.16b
+	WORD $0x6EB0A61F // umaxp v31.4s, v16.4s, v16.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end4
-	ADD R0<<2, R14, R16
-	WORD $0x3DC0020B // ldr q11, [x16, #0]
-	WORD $0x3DC04FF1 // ldr q17, [sp, #304]
-	WORD $0x4EAB862F // add v15.4s, v17.4s, v11.4s
-	WORD $0x3DC053F4 // ldr q20, [sp, #320]
-	WORD $0x4EAF868F // add v15.4s, v20.4s, v15.4s
-	WORD $0x3DC057F7 // ldr q23, [sp, #336]
-	WORD $0x6E2F1EF8 // eor v24.16b, v23.16b, v15.16b
-	WORD $0x4F2F5719 // shl v25.4s, v24.4s, #15
-	WORD $0x6F2F4719 // sri v25.4s, v24.4s, #17
-	WORD $0x4EB885EF // add v15.4s, v15.4s, v24.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x4F3A5738 // shl v24.4s, v25.4s, #26
-	WORD $0x6F3A4738 // sri v24.4s, v25.4s, #6
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1F18 // eor v24.16b, v24.16b, v15.16b
-	WORD $0x4F265719 // shl v25.4s, v24.4s, #6
-	WORD $0x6F264719 // sri v25.4s, v24.4s, #26
-	WORD $0x4EB885EF // add v15.4s, v15.4s, v24.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x3DC01FEA // ldr q10, [sp, #112]
-	WORD $0x4EAA85EF // add v15.4s, v15.4s, v10.4s
-	WORD $0x3DC05BF8 // ldr q24, [sp, #352]
-	WORD $0x4EB98719 // add v25.4s, v24.4s, v25.4s
-	WORD $0x4F31573A // shl v26.4s, v25.4s, #17
-	WORD $0x6F31473A // sri v26.4s, v25.4s, #15
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1F5A // eor v26.16b, v26.16b, v15.16b
-	WORD $0x4F3D5759 // shl v25.4s, v26.4s, #29
-	WORD $0x6F3D4759 // sri v25.4s, v26.4s, #3
-	WORD $0x4EBA85EF // add v15.4s, v15.4s, v26.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x4F30573A // shl v26.4s, v25.4s, #16
-	WORD $0x6F30473A // sri v26.4s, v25.4s, #16
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1F5A // eor v26.16b, v26.16b, v15.16b
-	WORD $0x4F385759 // shl v25.4s, v26.4s, #24
-	WORD $0x6F384759 // sri v25.4s, v26.4s, #8
-	WORD $0x4EBA85EF // add v15.4s, v15.4s, v26.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x3DC05FFA // ldr q26, [sp, #368]
-	WORD $0x4EAF874F // add v15.4s, v26.4s, v15.4s
-	WORD $0x3DC063FC // ldr q28, [sp, #384]
-	WORD $0x4EB98799 // add v25.4s, v28.4s, v25.4s
-	WORD $0x4F2D5734 // shl v20.4s, v25.4s, #13
-	WORD $0x6F2D4734 // sri v20.4s, v25.4s, #19
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F2F5699 // shl v25.4s, v20.4s, #15
-	WORD $0x6F2F4699 // sri v25.4s, v20.4s, #17
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x4F3A5734 // shl v20.4s, v25.4s, #26
-	WORD $0x6F3A4734 // sri v20.4s, v25.4s, #6
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1E94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4F265699 // shl v25.4s, v20.4s, #6
-	WORD $0x6F264699 // sri v25.4s, v20.4s, #26
-	WORD $0x4EB485EF // add v15.4s, v15.4s, v20.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x4EAF862F // add v15.4s, v17.4s, v15.4s
-	WORD $0x3DC03FF4 // ldr q20, [sp, #240]
-	WORD $0x4EB48739 // add v25.4s, v25.4s, v20.4s
-	WORD $0x4F315731 // shl v17.4s, v25.4s, #17
-	WORD $0x6F314731 // sri v17.4s, v25.4s, #15
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
-	WORD $0x4F3D5639 // shl v25.4s, v17.4s, #29
-	WORD $0x6F3D4639 // sri v25.4s, v17.4s, #3
-	WORD $0x4EB185EF // add v15.4s, v15.4s, v17.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x4F305731 // shl v17.4s, v25.4s, #16
-	WORD $0x6F304731 // sri v17.4s, v25.4s, #16
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
-	WORD $0x4F385639 // shl v25.4s, v17.4s, #24
-	WORD $0x6F384639 // sri v25.4s, v17.4s, #8
-	WORD $0x4EB185EF // add v15.4s, v15.4s, v17.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x4EAA85EF // add v15.4s, v15.4s, v10.4s
-	WORD $0x3DC067F1 // ldr q17, [sp, #400]
-	WORD $0x4EB98639 // add v25.4s, v17.4s, v25.4s
-	WORD $0x4F2D5731 // shl v17.4s, v25.4s, #13
-	WORD $0x6F2D4731 // sri v17.4s, v25.4s, #19
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
-	WORD $0x4F2F5639 // shl v25.4s, v17.4s, #15
-	WORD $0x6F2F4639 // sri v25.4s, v17.4s, #17
-	WORD $0x4EB185EF // add v15.4s, v15.4s, v17.4s
-	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
-	WORD $0x4F3A5731 // shl v17.4s, v25.4s, #26
-	WORD $0x6F3A4731 // sri v17.4s, v25.4s, #6
-	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
-	WORD $0x6E2F1E31 // eor v17.16b, v17.16b, v15.16b
-	WORD $0x4EB185EF // add v15.4s, v15.4s, v17.4s
-	WORD $0x4EAF874F // add v15.4s, v26.4s, v15.4s
-	WORD $0x3DC06BF1 // ldr q17, [sp, #416]
-	WORD $0x2EB1C1FF // umull v31.2d, v15.2s, v17.2s
-	WORD $0x6EB1C1F9 // umull2 v25.2d, v15.4s, v17.4s
-	WORD $0x4E995BF9 // uzp2 v25.4s, v31.4s, v25.4s
-	WORD $0x6F390739 // ushr v25.4s, v25.4s, #7
-	WORD $0x3DC06FF1 // ldr q17, [sp, #432]
-	WORD $0x4EB19F39 // mul v25.4s, v25.4s, v17.4s
-	WORD $0x6EB985EF // sub v15.4s, v15.4s, v25.4s
-	WORD $0x4F2155EF // shl v15.4s, v15.4s, #1
-	WORD $0x4EAF856F // add v15.4s, v11.4s, v15.4s
-	WORD $0x3DC073F9 // ldr q25, [sp, #448]
-	WORD $0x6EB985EF // sub v15.4s, v15.4s, v25.4s
-	WORD $0x3DC077F1 // ldr q17, [sp, #464]
-	WORD $0x6EAF3634 // cmhi v20.4s, v17.4s, v15.4s
-	WORD $0x6E281D6B // eor v11.16b, v11.16b, v8.16b
-	WORD $0x3DC07BF1 // ldr q17, [sp, #480]
-	WORD $0x6EAB6E2B // umin v11.4s, v17.4s, v11.4s
-	WORD $0x6E6B1DF4 // bsl v20.16b, v15.16b, v11.16b
-	WORD $0x4EB4342B // cmgt v11.4s, v1.4s, v20.4s
-	WORD $0x3DC07FEF // ldr q15, [sp, #496]
-	WORD $0x6EB435F1 // cmhi v17.4s, v15.4s, v20.4s
-	WORD $0x4E6B1E31 // bic v17.16b, v17.16b, v11.16b
-	WORD $0x4E711E51 // bic v17.16b, v18.16b, v17.16b
-	WORD $0x4E341E54 // and v20.16b, v18.16b, v20.16b
-	WORD $0x4E18068B // dup v11.2d, v20.d[1]
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	ADD R0<<2, R13, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x3DC06FEF // ldr q15, [sp, #432]
+	WORD $0x4EA985ED // add v13.4s, v15.4s, v9.4s
+	WORD $0x3DC073F2 // ldr q18, [sp, #448]
+	WORD $0x4EAD864D // add v13.4s, v18.4s, v13.4s
+	WORD $0x3DC077F6 // ldr q22, [sp, #464]
+	WORD $0x6E2D1ED7 // eor v23.16b, v22.16b, v13.16b
+	WORD $0x4F2F56F8 // shl v24.4s, v23.4s, #15
+	WORD $0x6F2F46F8 // sri v24.4s, v23.4s, #17
+	WORD $0x4EB785AD // add v13.4s, v13.4s, v23.4s
+	WORD $0x6E2D1F18 // eor v24.16b, v24.16b, v13.16b
+	WORD $0x4F3A5717 // shl v23.4s, v24.4s, #26
+	WORD $0x6F3A4717 // sri v23.4s, v24.4s, #6
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1EF7 // eor v23.16b, v23.16b, v13.16b
+	WORD $0x4F2656F8 // shl v24.4s, v23.4s, #6
+	WORD $0x6F2646F8 // sri v24.4s, v23.4s, #26
+	WORD $0x4EB785AD // add v13.4s, v13.4s, v23.4s
+	WORD $0x6E2D1F18 // eor v24.16b, v24.16b, v13.16b
+	WORD $0x3DC07BF7 // ldr q23, [sp, #480]
+	WORD $0x4EB785AD // add v13.4s, v13.4s, v23.4s
+	WORD $0x3DC07FF9 // ldr q25, [sp, #496]
+	WORD $0x4EB88738 // add v24.4s, v25.4s, v24.4s
+	WORD $0x4F31571A // shl v26.4s, v24.4s, #17
+	WORD $0x6F31471A // sri v26.4s, v24.4s, #15
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1F5A // eor v26.16b, v26.16b, v13.16b
+	WORD $0x4F3D5758 // shl v24.4s, v26.4s, #29
+	WORD $0x6F3D4758 // sri v24.4s, v26.4s, #3
+	WORD $0x4EBA85AD // add v13.4s, v13.4s, v26.4s
+	WORD $0x6E2D1F18 // eor v24.16b, v24.16b, v13.16b
+	WORD $0x4F30571A // shl v26.4s, v24.4s, #16
+	WORD $0x6F30471A // sri v26.4s, v24.4s, #16
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1F5A // eor v26.16b, v26.16b, v13.16b
+	WORD $0x4F385758 // shl v24.4s, v26.4s, #24
+	WORD $0x6F384758 // sri v24.4s, v26.4s, #8
+	WORD $0x4EBA85AD // add v13.4s, v13.4s, v26.4s
+	WORD $0x6E2D1F18 // eor v24.16b, v24.16b, v13.16b
+	WORD $0x3DC083FA // ldr q26, [sp, #512]
+	WORD $0x4EAD874D // add v13.4s, v26.4s, v13.4s
+	WORD $0x3DC087FC // ldr q28, [sp, #528]
+	WORD $0x4EB88798 // add v24.4s, v28.4s, v24.4s
+	WORD $0x4F2D5707 // shl v7.4s, v24.4s, #13
+	WORD $0x6F2D4707 // sri v7.4s, v24.4s, #19
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F2F5707 // shl v7.4s, v24.4s, #15
+	WORD $0x6F2F4707 // sri v7.4s, v24.4s, #17
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F3A5707 // shl v7.4s, v24.4s, #26
+	WORD $0x6F3A4707 // sri v7.4s, v24.4s, #6
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F265707 // shl v7.4s, v24.4s, #6
+	WORD $0x6F264707 // sri v7.4s, v24.4s, #26
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4EAD85ED // add v13.4s, v15.4s, v13.4s
+	WORD $0x3DC053E7 // ldr q7, [sp, #320]
+	WORD $0x4EA78718 // add v24.4s, v24.4s, v7.4s
+	WORD $0x4F315707 // shl v7.4s, v24.4s, #17
+	WORD $0x6F314707 // sri v7.4s, v24.4s, #15
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F3D5707 // shl v7.4s, v24.4s, #29
+	WORD $0x6F3D4707 // sri v7.4s, v24.4s, #3
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F305707 // shl v7.4s, v24.4s, #16
+	WORD $0x6F304707 // sri v7.4s, v24.4s, #16
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F385707 // shl v7.4s, v24.4s, #24
+	WORD $0x6F384707 // sri v7.4s, v24.4s, #8
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4EB785AD // add v13.4s, v13.4s, v23.4s
+	WORD $0x3DC08BE7 // ldr q7, [sp, #544]
+	WORD $0x4EB884F8 // add v24.4s, v7.4s, v24.4s
+	WORD $0x4F2D5707 // shl v7.4s, v24.4s, #13
+	WORD $0x6F2D4707 // sri v7.4s, v24.4s, #19
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F2F5707 // shl v7.4s, v24.4s, #15
+	WORD $0x6F2F4707 // sri v7.4s, v24.4s, #17
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4F3A5707 // shl v7.4s, v24.4s, #26
+	WORD $0x6F3A4707 // sri v7.4s, v24.4s, #6
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x6E2D1CF8 // eor v24.16b, v7.16b, v13.16b
+	WORD $0x4EB885AD // add v13.4s, v13.4s, v24.4s
+	WORD $0x4EAD874D // add v13.4s, v26.4s, v13.4s
+	WORD $0x3DC08FF8 // ldr q24, [sp, #560]
+	WORD $0x2EB8C1BF // umull v31.2d, v13.2s, v24.2s
+	WORD $0x6EB8C1A7 // umull2 v7.2d, v13.4s, v24.4s
+	WORD $0x4E875BE7 // uzp2 v7.4s, v31.4s, v7.4s
+	WORD $0x6F3904E7 // ushr v7.4s, v7.4s, #7
+	WORD $0x3DC093EF // ldr q15, [sp, #576]
+	WORD $0x4EAF9CE7 // mul v7.4s, v7.4s, v15.4s
+	WORD $0x6EA785AD // sub v13.4s, v13.4s, v7.4s
+	WORD $0x4F2155AD // shl v13.4s, v13.4s, #1
+	WORD $0x4EAD852D // add v13.4s, v9.4s, v13.4s
+	WORD $0x3DC097E7 // ldr q7, [sp, #592]
+	WORD $0x6EA785AD // sub v13.4s, v13.4s, v7.4s
+	WORD $0x3DC09BE7 // ldr q7, [sp, #608]
+	WORD $0x6EAD34EF // cmhi v15.4s, v7.4s, v13.4s
+	WORD $0x6E281D29 // eor v9.16b, v9.16b, v8.16b
+	WORD $0x3DC09FE7 // ldr q7, [sp, #624]
+	WORD $0x6EA96CE9 // umin v9.4s, v7.4s, v9.4s
+	WORD $0x6E691DAF // bsl v15.16b, v13.16b, v9.16b
+	WORD $0x4EAF3429 // cmgt v9.4s, v1.4s, v15.4s
+	WORD $0x3DC0A3ED // ldr q13, [sp, #640]
+	WORD $0x6EAF35A7 // cmhi v7.4s, v13.4s, v15.4s
+	WORD $0x4E691CE9 // bic v9.16b, v7.16b, v9.16b
+	WORD $0x4E691E09 // bic v9.16b, v16.16b, v9.16b
+	WORD $0x4E2F1E0F // and v15.16b, v16.16b, v15.16b
+	WORD $0x4E1805E7 // dup v7.2d, v15.d[1]
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end8
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043E90 // umov w16, v20.s[0]
-	ADD R16<<3, R13, R16
-	WORD $0x0D408611 // ld1 {v17.d}[0], [x16]
-	WORD $0x0E0C3E90 // umov w16, v20.s[1]
-	ADD R16<<3, R13, R16
-	WORD $0x4D408611 // ld1 {v17.d}[1], [x16]
-	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x0E043D70 // umov w16, v11.s[0]
-	ADD R16<<3, R13, R16
-	WORD $0x0D408614 // ld1 {v20.d}[0], [x16]
-	WORD $0x0E0C3D70 // umov w16, v11.s[1]
-	ADD R16<<3, R13, R16
-	WORD $0x4D408614 // ld1 {v20.d}[1], [x16]
-	WORD $0x4EB11E2B // orr v11.16b, v17.16b, v17.16b
-	WORD $0x4EB41E8F // orr v15.16b, v20.16b, v20.16b
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<3, R12, R16
+	WORD $0x0D408609 // ld1 {v9.d}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<3, R12, R16
+	WORD $0x4D408609 // ld1 {v9.d}[1], [x16]
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043CF0 // umov w16, v7.s[0]
+	ADD R16<<3, R12, R16
+	WORD $0x0D40860F // ld1 {v15.d}[0], [x16]
+	WORD $0x0E0C3CF0 // umov w16, v7.s[1]
+	ADD R16<<3, R12, R16
+	WORD $0x4D40860F // ld1 {v15.d}[1], [x16]
+	WORD $0x4EAF1DED // orr v13.16b, v15.16b, v15.16b
 end4:
-	WORD $0x4E721E73 // bic v19.16b, v19.16b, v18.16b
-	WORD $0x3DC083F1 // ldr q17, [sp, #512]
-	WORD $0x6EB53631 // cmhi v17.4s, v17.4s, v21.4s
-	WORD $0x4E711E71 // bic v17.16b, v19.16b, v17.16b
-	WORD $0x0F20A654 // sxtl v20.2d, v18.2s
-	WORD $0x4E180652 // dup v18.2d, v18.d[1]
-	WORD $0x0F20A652 // sxtl v18.2d, v18.2s
-	WORD $0x6E6D1D74 // bsl v20.16b, v11.16b, v13.16b
-	WORD $0x6E6E1DF2 // bsl v18.16b, v15.16b, v14.16b
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x4E701E31 // bic v17.16b, v17.16b, v16.16b
+	WORD $0x3DC0A7EF // ldr q15, [sp, #656]
+	WORD $0x6EB335EF // cmhi v15.4s, v15.4s, v19.4s
+	WORD $0x4E6F1E2F // bic v15.16b, v17.16b, v15.16b
+	WORD $0x0F20A612 // sxtl v18.2d, v16.2s
+	WORD $0x4E180610 // dup v16.2d, v16.d[1]
+	WORD $0x0F20A610 // sxtl v16.2d, v16.2s
+	WORD $0x6E6B1D32 // bsl v18.16b, v9.16b, v11.16b
+	WORD $0x6E6C1DB0 // bsl v16.16b, v13.16b, v12.16b
+	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end9
-	WORD $0x0E612A1F // xtn v31.4h, v16.4s
+	WORD $0x0E6129DF // xtn v31.4h, v14.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
 	ADD R0<<0, R5, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
@@ -838,38 +832,27 @@ end4:
 	ADD R0<<2, R11, R16
 	WORD $0x3D80021D // str q29, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800612 // str q18, [x16, #16]
+	WORD $0x3D800610 // str q16, [x16, #16]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800214 // str q20, [x16, #0]
-	WORD $0x6EB3A67F // umaxp v31.4s, v19.4s, v19.4s
+	WORD $0x3D800212 // str q18, [x16, #0]
+	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end5
-	WORD $0x3D80A3EE // str q14, [sp, #640]
-	WORD $0x3D809FED // str q13, [sp, #624]
-	WORD $0x4E331ECB // and v11.16b, v22.16b, v19.16b
-	WORD $0x4EAC856B // add v11.4s, v11.4s, v12.4s
-	ADD $2, R12, R17
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043D70 // umov w16, v11.s[0]
-	ADD R16<<2, R17, R16
-	WORD $0x0D404A0F // ld1 {v15.h}[1], [x16]
-	WORD $0x0E0C3D70 // umov w16, v11.s[1]
-	ADD R16<<2, R17, R16
-	WORD $0x0D405A0F // ld1 {v15.h}[3], [x16]
-	WORD $0x0E143D70 // umov w16, v11.s[2]
-	ADD R16<<2, R17, R16
-	WORD $0x4D404A0F // ld1 {v15.h}[5], [x16]
-	WORD $0x0E1C3D70 // umov w16, v11.s[3]
-	ADD R16<<2, R17, R16
-	WORD $0x4D405A0F // ld1 {v15.h}[7], [x16]
-	WORD $0x4F3005EF // sshr v15.4s, v15.4s, #16
-	WORD $0x4F2156AB // shl v11.4s, v21.4s, #1
-	WORD $0x3D808FEB // str q11, [sp, #560]
-	WORD $0x6EAF842F // sub v15.4s, v1.4s, v15.4s
-	WORD $0x4F3055EF // shl v15.4s, v15.4s, #16
-	WORD $0x4F3005EF // sshr v15.4s, v15.4s, #16
-	WORD $0x3D80AFEF // str q15, [sp, #688]
-	WORD $0x6F21067F // ushr v31.4s, v19.4s, #31
+	WORD $0x3D80D3EC // str q12, [sp, #832]
+	WORD $0x3D80CFEB // str q11, [sp, #816]
+	WORD $0x3DC0ABE9 // ldr q9, [sp, #672]
+	WORD $0x3DC0AFED // ldr q13, [sp, #688]
+	WORD $0x4EB41E8E // orr v14.16b, v20.16b, v20.16b
+	WORD $0x6E6D1D2E // bsl v14.16b, v9.16b, v13.16b
+	WORD $0x3DC0B3EF // ldr q15, [sp, #704]
+	WORD $0x6EB51DEE // bit v14.16b, v15.16b, v21.16b
+	WORD $0x4F215670 // shl v16.4s, v19.4s, #1
+	WORD $0x3D80BFF0 // str q16, [sp, #752]
+	WORD $0x6EAE842E // sub v14.4s, v1.4s, v14.4s
+	WORD $0x4F3055CE // shl v14.4s, v14.4s, #16
+	WORD $0x4F3005CE // sshr v14.4s, v14.4s, #16
+	WORD $0x3D80DFEE // str q14, [sp, #880]
+	WORD $0x6F21063F // ushr v31.4s, v17.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
 	WORD $0x0E043FF7 // umov w23, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
@@ -880,11 +863,11 @@ loop6:
 	RBIT R23, R24
 	CLZ R24, R24
 	ADD R24<<2, RSP, R16
-	MOVW 560(R16), R25
+	MOVW 752(R16), R25
 	ADD R24<<3, RSP, R16
-	MOVD 624(R16), R26
+	MOVD 816(R16), R26
 	ADD R24<<2, RSP, R16
-	MOVW 688(R16), R24
+	MOVW 880(R16), R24
 	ADD R25<<3, R6, R16
 	MOVD R26, 0(R16)
 	ADD R25<<3, R6, R16
@@ -896,7 +879,7 @@ loop6:
 end6:
 end5:
 	ADD $4, R0, R0
-	WORD $0x3DC01FEA // ldr q10, [sp, #112]
+	WORD $0x3DC017E7 // ldr q7, [sp, #80]
 	CMP R1, R0
 	BLT rows
 done:
@@ -910,13 +893,13 @@ done:
 	MOVD R0, ret2+368(FP)
 	RET
 end7:
-	WORD $0x3DC087E3 // ldr q3, [sp, #528]
+	WORD $0x3DC0B7E3 // ldr q3, [sp, #720]
 	JMP done
 end8:
-	WORD $0x3DC087E3 // ldr q3, [sp, #528]
+	WORD $0x3DC0B7E3 // ldr q3, [sp, #720]
 	JMP done
 end9:
-	WORD $0x3DC087E3 // ldr q3, [sp, #528]
+	WORD $0x3DC0B7E3 // ldr q3, [sp, #720]
 	JMP done
 none:
 	MOVD $0, R16
@@ -927,7 +910,7 @@ none:
 	MOVD R16, ret2+368(FP)
 	RET
 
-TEXT ·stoafightAllMaskedSIMD(SB), 0, $816-392
+TEXT ·stoafightAllMaskedSIMD(SB), 0, $976-392
 	NO_LOCAL_POINTERS
 	MOVD p41+328(FP), R0
 	MOVD p2+16(FP), R1
@@ -971,31 +954,11 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $816-392
 	MOVD p20+160(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p24+192(FP), R10
-	MOVD $9, R11
-	MUL R11, R10, R12
-	CMP $0, R12
+	MOVD p36+288(FP), R10
+	CMP $0, R10
 	BLS none
-	SUB $1, R12, R13
-	CMP R6, R13
-	CSEL GE, R13, R6, R13
-	CMP $0, R13
-	BLS none
-	SUB $3, R12, R13
-	CMP R6, R13
-	CSEL GE, R13, R6, R13
-	CMP $0, R13
-	BLS none
-	MOVD p36+288(FP), R13
-	CMP $0, R13
-	BLS none
-	SUB $2, R12, R12
-	CMP R6, R12
-	CSEL GE, R12, R6, R12
-	CMP $0, R12
-	BLS none
-	MOVD $715827882, R6
-	CMP R6, R3
+	MOVD $715827882, R11
+	CMP R11, R3
 	BHS none
 	CMP R2, R5
 	BHS none
@@ -1007,22 +970,19 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $816-392
 	BHS none
 	CMP R2, R9
 	BHS none
-	MOVD $238609294, R6
-	CMP R6, R10
+	CMP R2, R10
 	BHS none
-	CMP R2, R13
-	BHS none
-	MOVD p38+304(FP), R6
-	MOVD $1073741823, R7
-	CMP R7, R6
+	MOVD p38+304(FP), R7
+	MOVD $1073741823, R8
+	CMP R8, R7
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p47+360(FP), R7
+	MOVD p47+360(FP), R8
 	MOVD $2147483648, R17
-	ADD R17, R7, R8
-	MOVD $4294967296, R9
-	CMP R9, R8
+	ADD R17, R8, R9
+	MOVD $4294967296, R11
+	CMP R11, R9
 	BHS none
 	MOVD $0xffffffffffffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -1035,7 +995,7 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $816-392
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	WORD $0x4E040CE3 // dup v3.4s, w7
+	WORD $0x4E040D03 // dup v3.4s, w8
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $1084818905686215948, R16
@@ -1055,80 +1015,178 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $816-392
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x4E040CAB // dup v11.4s, w5
-	MOVD $0x0000000900000009, R16
+	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
 	WORD $0x4E040C8D // dup v13.4s, w4
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
 	MOVWU p46+352(FP), R3
-	WORD $0x4E040C6F // dup v15.4s, w3
+	WORD $0x4E040C6E // dup v14.4s, w3
 	MOVWU p44+344(FP), R3
-	WORD $0x4E040C70 // dup v16.4s, w3
+	WORD $0x4E040C6F // dup v15.4s, w3
 	MOVWU p45+348(FP), R3
-	WORD $0x4E040C71 // dup v17.4s, w3
+	WORD $0x4E040C70 // dup v16.4s, w3
 	MOVD $0x000000ff000000ff, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD p24+192(FP), R3
+	MOVD $9, R4
+	MUL R4, R3, R3
+	CMP $9, R3
+	CSETM HI, R5
+	MOVD p23+184(FP), R8
+	CBZ R5, skip1
+	ADD $36, R8, R16
+	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
+skip1:
+	CMP $0, R3
+	CSETM HI, R5
+	CBZ R5, skip2
+	WORD $0x4D40C913 // ld1r {v19.4s}, [x8]
+skip2:
+	CMP $18, R3
+	CSETM HI, R5
+	CBZ R5, skip3
+	ADD $72, R8, R16
+	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
+skip3:
 	MOVD $0x3c23d70a3c23d70a, R16
-	WORD $0x4E080E13 // dup v19.2d, x16
-	MOVD $0x0000000c0000000c, R16
-	WORD $0x4E080E14 // dup v20.2d, x16
-	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E15 // dup v21.2d, x16
+	SUB $1, R3, R5
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $9, R5
+	CSETM HI, R9
+	CBZ R9, skip4
+	ADD $40, R8, R16
+	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
+skip4:
+	CMP $0, R5
+	CSETM HI, R9
+	CMP $18, R5
+	CSETM HI, R5
+	CBZ R9, skip5
+	ADD $4, R8, R16
+	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
+skip5:
+	CBZ R5, skip6
+	ADD $76, R8, R16
+	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
+skip6:
+	MOVD $0x0000000c0000000c, R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E1A // dup v26.2d, x16
+	SUB $3, R3, R5
+	SUB $2, R3, R3
+	CMP R6, R3
+	CSEL GE, R3, R6, R3
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $9, R5
+	CSETM HI, R6
+	CBZ R6, skip7
+	MOVBU 48(R8), R6
+skip7:
+	WORD $0x4E040CDB // dup v27.4s, w6
+	CMP $0, R5
+	CSETM HI, R6
+	CMP $18, R5
+	CSETM HI, R5
+	CBZ R5, skip8
+	MOVBU 84(R8), R5
+skip8:
+	CBZ R6, skip9
+	MOVBU 12(R8), R6
+skip9:
+	WORD $0x4E040CDC // dup v28.4s, w6
+	WORD $0x4E040CBD // dup v29.4s, w5
 	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E16 // dup v22.2d, x16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D800BE2 // str q2, [sp, #32]
 	MOVD $0x030201000f0e0d0c, R16
-	WORD $0x4E080E17 // dup v23.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $795458214266537220, R16
-	WORD $0x4E181E17 // mov v23.d[1], x16
-	MOVWU p42+336(FP), R3
-	WORD $0x4E040C78 // dup v24.4s, w3
-	MOVWU p43+340(FP), R4
-	ADD $9, R4, R4
-	WORD $0x4E040C99 // dup v25.4s, w4
-	MOVWU R4, R4
-	LSL $13, R4, R5
-	ASR $19, R4, R4
-	MOVWU R5, R5
-	ORR R4, R5, R5
-	WORD $0x4E040CBA // dup v26.4s, w5
-	EOR R11, R3, R11
-	MOVD $466688986, R4
-	EOR R4, R11, R11
-	ADD $1, R11, R4
-	WORD $0x4E040C9B // dup v27.4s, w4
-	WORD $0x4E040D7C // dup v28.4s, w11
-	ADD $2, R3, R3
-	WORD $0x4E040C7D // dup v29.4s, w3
-	ADD $4, R11, R11
-	WORD $0x4E040D7E // dup v30.4s, w11
-	WORD $0x3D8073FE // str q30, [sp, #448]
+	WORD $0x4E181E02 // mov v2.d[1], x16
+	MOVWU p42+336(FP), R5
+	WORD $0x3D8077E2 // str q2, [sp, #464]
+	WORD $0x4E040CA2 // dup v2.4s, w5
+	MOVWU p43+340(FP), R6
+	ADD $9, R6, R6
+	WORD $0x3D807BE2 // str q2, [sp, #480]
+	WORD $0x4E040CC2 // dup v2.4s, w6
+	MOVWU R6, R6
+	LSL $13, R6, R9
+	ASR $19, R6, R6
+	MOVWU R9, R9
+	ORR R6, R9, R9
+	WORD $0x3D807FE2 // str q2, [sp, #496]
+	WORD $0x4E040D22 // dup v2.4s, w9
+	WORD $0x3D8083E2 // str q2, [sp, #512]
+	MOVD $0x0000000900000009, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	EOR R4, R5, R4
+	MOVD $466688986, R6
+	EOR R6, R4, R4
+	ADD $1, R4, R6
+	WORD $0x3D8087E2 // str q2, [sp, #528]
+	WORD $0x4E040CC2 // dup v2.4s, w6
+	WORD $0x3D808BE2 // str q2, [sp, #544]
+	WORD $0x4E040C82 // dup v2.4s, w4
+	ADD $2, R5, R5
+	WORD $0x3D808FE2 // str q2, [sp, #560]
+	WORD $0x4E040CA2 // dup v2.4s, w5
+	ADD $4, R4, R4
+	WORD $0x3D8093E2 // str q2, [sp, #576]
+	WORD $0x4E040C82 // dup v2.4s, w4
+	WORD $0x3D8097E2 // str q2, [sp, #592]
 	MOVD $0xa3d70a3ea3d70a3e, R16
-	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D8077FE // str q30, [sp, #464]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D809BE2 // str q2, [sp, #608]
 	MOVD $0x000000c8000000c8, R16
-	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D807BFE // str q30, [sp, #480]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D809FE2 // str q2, [sp, #624]
 	MOVD $0x000000c7000000c7, R16
-	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D807FFE // str q30, [sp, #496]
-	WORD $0x4E040DBE // dup v30.4s, w13
-	MOVWU R13, R3
-	SUB $1, R3, R3
-	WORD $0x3D8083FE // str q30, [sp, #512]
-	WORD $0x4E040C7E // dup v30.4s, w3
-	CMP R2, R13
-	CSEL LT, R13, R2, R13
-	WORD $0x3D8087FE // str q30, [sp, #528]
-	WORD $0x4E040DBE // dup v30.4s, w13
-	CMP R2, R6
-	CSEL LT, R6, R2, R6
-	WORD $0x3D808BFE // str q30, [sp, #544]
-	WORD $0x4E040CDE // dup v30.4s, w6
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D80A3E2 // str q2, [sp, #640]
+	WORD $0x4E040D42 // dup v2.4s, w10
+	MOVWU R10, R4
+	SUB $1, R4, R4
+	WORD $0x3D80A7E2 // str q2, [sp, #656]
+	WORD $0x4E040C82 // dup v2.4s, w4
+	CMP R2, R10
+	CSEL LT, R10, R2, R10
+	WORD $0x3D80ABE2 // str q2, [sp, #672]
+	WORD $0x4E040D42 // dup v2.4s, w10
+	CMP R2, R7
+	CSEL LT, R7, R2, R7
+	WORD $0x3D80AFE2 // str q2, [sp, #688]
+	WORD $0x4E040CE2 // dup v2.4s, w7
+	CMP $9, R3
+	CSETM HI, R2
+	CBZ R2, skip10
+	MOVH 46(R8), R2
+skip10:
+	WORD $0x3D80B3E2 // str q2, [sp, #704]
+	WORD $0x4E040C42 // dup v2.4s, w2
+	CMP $0, R3
+	CSETM HI, R2
+	CMP $18, R3
+	CSETM HI, R3
+	CBZ R3, skip11
+	MOVH 82(R8), R3
+skip11:
+	CBZ R2, skip12
+	MOVH 10(R8), R8
+skip12:
+	WORD $0x3D80B7E2 // str q2, [sp, #720]
+	WORD $0x4E040D02 // dup v2.4s, w8
+	WORD $0x3D80BBE2 // str q2, [sp, #736]
+	WORD $0x4E040C62 // dup v2.4s, w3
+	WORD $0x3D80BFE2 // str q2, [sp, #752]
 	WORD $0x3D8013E5 // str q5, [sp, #64]
 	WORD $0x3D801BE7 // str q7, [sp, #96]
 	WORD $0x3D8023E9 // str q9, [sp, #128]
 	WORD $0x3D8027EB // str q11, [sp, #144]
 	WORD $0x3D802FED // str q13, [sp, #176]
+	WORD $0x3D8033EE // str q14, [sp, #192]
 	WORD $0x3D8037EF // str q15, [sp, #208]
 	WORD $0x3D803BF0 // str q16, [sp, #224]
 	WORD $0x3D803FF1 // str q17, [sp, #240]
@@ -1144,7 +1202,7 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $816-392
 	WORD $0x3D8067FB // str q27, [sp, #400]
 	WORD $0x3D806BFC // str q28, [sp, #416]
 	WORD $0x3D806FFD // str q29, [sp, #432]
-	WORD $0x3D808FFE // str q30, [sp, #560]
+	WORD $0x3D8073FE // str q30, [sp, #448]
 	MOVD p7+56(FP), R2
 	MOVD p9+72(FP), R3
 	MOVD p29+232(FP), R4
@@ -1156,174 +1214,170 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $816-392
 	MOVD p11+88(FP), R10
 	MOVD p21+168(FP), R11
 	MOVD p13+104(FP), R12
-	MOVD p23+184(FP), R13
-	MOVD p35+280(FP), R14
-	MOVD p33+264(FP), R15
-	MOVD p15+120(FP), R19
-	MOVD p1+8(FP), R20
-	MOVD p17+136(FP), R21
-	MOVD p19+152(FP), R22
+	MOVD p35+280(FP), R13
+	MOVD p33+264(FP), R14
+	MOVD p15+120(FP), R15
+	MOVD p1+8(FP), R19
+	MOVD p17+136(FP), R20
+	MOVD p19+152(FP), R21
+	MOVD p3+24(FP), R22
+	WORD $0x3D800FE4 // str q4, [sp, #48]
 	WORD $0x3D8017E6 // str q6, [sp, #80]
-	WORD $0x3D802BEC // str q12, [sp, #160]
 	WORD $0x3D801FE8 // str q8, [sp, #112]
 	WORD $0x3D8007E0 // str q0, [sp, #16]
-	WORD $0x3D800BE2 // str q2, [sp, #32]
-	WORD $0x3D800FE4 // str q4, [sp, #48]
-	WORD $0x3D8033EE // str q14, [sp, #192]
+	WORD $0x3D802BEC // str q12, [sp, #160]
 	CMP R1, R0
 	BGE done
 rows:
-	WORD $0x4E040065 // tbl v5.16b, {v3.16b}, v4.16b
+	WORD $0x4E040062 // tbl v2.16b, {v3.16b}, v4.16b
 	AND $7, R0, R23
-	WORD $0x4E040EE7 // dup v7.4s, w23
-	WORD $0x3DC013E9 // ldr q9, [sp, #64]
-	WORD $0x6EA96CE7 // umin v7.4s, v7.4s, v9.4s
-	WORD $0x6EA78427 // sub v7.4s, v1.4s, v7.4s
+	WORD $0x4E040EE5 // dup v5.4s, w23
+	WORD $0x3DC013E7 // ldr q7, [sp, #64]
+	WORD $0x6EA76CA5 // umin v5.4s, v5.4s, v7.4s
+	WORD $0x6EA58425 // sub v5.4s, v1.4s, v5.4s
 	LSR $3, R0, R23
 	ADD R23<<0, R9, R16
-	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
-	WORD $0x6EA74529 // ushl v9.4s, v9.4s, v7.4s
-	WORD $0x4E291CC9 // and v9.16b, v6.16b, v9.16b
-	WORD $0x6EA98CC9 // cmeq v9.4s, v6.4s, v9.4s
+	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
+	WORD $0x6EA544E7 // ushl v7.4s, v7.4s, v5.4s
+	WORD $0x4E271CC7 // and v7.16b, v6.16b, v7.16b
+	WORD $0x6EA78CC7 // cmeq v7.4s, v6.4s, v7.4s
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x3DC00205 // ldr q5, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3DC0060B // ldr q11, [x16, #16]
-	WORD $0x4E8B18ED // uzp1 v13.4s, v7.4s, v11.4s
-	WORD $0x3DC01BEF // ldr q15, [sp, #96]
-	WORD $0x6EAD35EF // cmhi v15.4s, v15.4s, v13.4s
-	WORD $0x4E2F1D30 // and v16.16b, v9.16b, v15.16b
-	WORD $0x4EA89DB1 // mul v17.4s, v13.4s, v8.4s
-	WORD $0x3DC023F2 // ldr q18, [sp, #128]
-	WORD $0x6EAD364D // cmhi v13.4s, v18.4s, v13.4s
-	WORD $0x4E6D1E0D // bic v13.16b, v16.16b, v13.16b
-	WORD $0x4E311E11 // and v17.16b, v16.16b, v17.16b
-	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
+	WORD $0x3DC00609 // ldr q9, [x16, #16]
+	WORD $0x4E8918AB // uzp1 v11.4s, v5.4s, v9.4s
+	WORD $0x3DC01BED // ldr q13, [sp, #96]
+	WORD $0x6EAB35AD // cmhi v13.4s, v13.4s, v11.4s
+	WORD $0x4E2D1CEE // and v14.16b, v7.16b, v13.16b
+	WORD $0x4EA89D6F // mul v15.4s, v11.4s, v8.4s
+	WORD $0x3DC023F0 // ldr q16, [sp, #128]
+	WORD $0x6EAB360B // cmhi v11.4s, v16.4s, v11.4s
+	WORD $0x4E6B1DCB // bic v11.16b, v14.16b, v11.16b
+	WORD $0x4E2F1DCF // and v15.16b, v14.16b, v15.16b
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E40D // movi v13.2d, #0
-	WORD $0x0E043E30 // umov w16, v17.s[0]
+	WORD $0x6F00E40B // movi v11.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
 	ADD R16<<2, R3, R16
-	WORD $0x0D40820D // ld1 {v13.s}[0], [x16]
-	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	WORD $0x0D40820B // ld1 {v11.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
 	ADD R16<<2, R3, R16
-	WORD $0x0D40920D // ld1 {v13.s}[1], [x16]
-	WORD $0x0E143E30 // umov w16, v17.s[2]
+	WORD $0x0D40920B // ld1 {v11.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
 	ADD R16<<2, R3, R16
-	WORD $0x4D40820D // ld1 {v13.s}[2], [x16]
-	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	WORD $0x4D40820B // ld1 {v11.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
 	ADD R16<<2, R3, R16
-	WORD $0x4D40920D // ld1 {v13.s}[3], [x16]
-	WORD $0x6F6004F2 // ushr v18.2d, v7.2d, #32
-	WORD $0x6F600573 // ushr v19.2d, v11.2d, #32
-	WORD $0x4E931A52 // uzp1 v18.4s, v18.4s, v19.4s
-	WORD $0x6EB28DAD // cmeq v13.4s, v13.4s, v18.4s
-	WORD $0x4EAA8632 // add v18.4s, v17.4s, v10.4s
-	WORD $0x6F00E413 // movi v19.2d, #0
-	WORD $0x0E043E50 // umov w16, v18.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
-	WORD $0x0E0C3E50 // umov w16, v18.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
-	WORD $0x0E143E50 // umov w16, v18.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
-	WORD $0x0E1C3E50 // umov w16, v18.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
-	WORD $0x3DC027F2 // ldr q18, [sp, #144]
-	WORD $0x6EB33652 // cmhi v18.4s, v18.4s, v19.4s
-	WORD $0x4E321DAD // and v13.16b, v13.16b, v18.16b
-	WORD $0x4E2D1E10 // and v16.16b, v16.16b, v13.16b
-	WORD $0x4E301E72 // and v18.16b, v19.16b, v16.16b
-	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x0E043E50 // umov w16, v18.s[0]
-	ADD R16<<2, R10, R16
-	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
-	WORD $0x0E0C3E50 // umov w16, v18.s[1]
-	ADD R16<<2, R10, R16
-	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
-	WORD $0x0E143E50 // umov w16, v18.s[2]
-	ADD R16<<2, R10, R16
-	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
-	WORD $0x0E1C3E50 // umov w16, v18.s[3]
-	ADD R16<<2, R10, R16
-	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
-	WORD $0x4EB43432 // cmgt v18.4s, v1.4s, v20.4s
-	WORD $0x4E721DAD // bic v13.16b, v13.16b, v18.16b
-	WORD $0x4E2D1DEF // and v15.16b, v15.16b, v13.16b
-	WORD $0x4E2F1D2D // and v13.16b, v9.16b, v15.16b
-	ADD R0<<0, R11, R16
-	WORD $0xBD400215 // ldr s21, [x16, #0]
-	WORD $0x2F08A6B5 // uxtl v21.8h, v21.8b
-	WORD $0x2F10A6B5 // uxtl v21.4s, v21.4h
-	WORD $0x4EAC9EB6 // mul v22.4s, v21.4s, v12.4s
-	WORD $0x4E721E10 // bic v16.16b, v16.16b, v18.16b
-	WORD $0x3DC02FF2 // ldr q18, [sp, #176]
-	WORD $0x6EB33652 // cmhi v18.4s, v18.4s, v19.4s
-	WORD $0x4E321E12 // and v18.16b, v16.16b, v18.16b
-	WORD $0x4EAE8631 // add v17.4s, v17.4s, v14.4s
-	WORD $0x6F00E417 // movi v23.2d, #0
-	WORD $0x0E043E30 // umov w16, v17.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
-	WORD $0x0E0C3E30 // umov w16, v17.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
-	WORD $0x0E143E30 // umov w16, v17.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
-	WORD $0x0E1C3E30 // umov w16, v17.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
-	WORD $0x3DC037F1 // ldr q17, [sp, #208]
-	WORD $0x6EB38E31 // cmeq v17.4s, v17.4s, v19.4s
-	WORD $0x3DC03BF8 // ldr q24, [sp, #224]
-	WORD $0x6EB886F8 // sub v24.4s, v23.4s, v24.4s
-	WORD $0x3DC03FF9 // ldr q25, [sp, #240]
-	WORD $0x6EB83738 // cmhi v24.4s, v25.4s, v24.4s
-	WORD $0x4E381E31 // and v17.16b, v17.16b, v24.16b
-	WORD $0x4E311E11 // and v17.16b, v16.16b, v17.16b
-	WORD $0x4E321E78 // and v24.16b, v19.16b, v18.16b
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
+	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
+	WORD $0x6F6004B0 // ushr v16.2d, v5.2d, #32
+	WORD $0x6F600531 // ushr v17.2d, v9.2d, #32
+	WORD $0x4E911A10 // uzp1 v16.4s, v16.4s, v17.4s
+	WORD $0x6EB08D6B // cmeq v11.4s, v11.4s, v16.4s
+	WORD $0x4EAA85F0 // add v16.4s, v15.4s, v10.4s
 	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043F10 // umov w16, v24.s[0]
-	ADD R16<<2, R12, R16
+	WORD $0x0E043E10 // umov w16, v16.s[0]
+	ADD R16<<2, R3, R16
 	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
-	WORD $0x0E0C3F10 // umov w16, v24.s[1]
-	ADD R16<<2, R12, R16
+	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	ADD R16<<2, R3, R16
 	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
-	WORD $0x0E143F10 // umov w16, v24.s[2]
-	ADD R16<<2, R12, R16
+	WORD $0x0E143E10 // umov w16, v16.s[2]
+	ADD R16<<2, R3, R16
 	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
-	WORD $0x0E1C3F10 // umov w16, v24.s[3]
-	ADD R16<<2, R12, R16
+	WORD $0x0E1C3E10 // umov w16, v16.s[3]
+	ADD R16<<2, R3, R16
 	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x6EB73631 // cmhi v17.4s, v17.4s, v23.4s
-	WORD $0x4E711E52 // bic v18.16b, v18.16b, v17.16b
-	WORD $0x6EB53515 // cmhi v21.4s, v8.4s, v21.4s
-	WORD $0x4E751D35 // bic v21.16b, v9.16b, v21.16b
-	WORD $0x4EB51E52 // orr v18.16b, v18.16b, v21.16b
-	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x3DC027F0 // ldr q16, [sp, #144]
+	WORD $0x6EB13610 // cmhi v16.4s, v16.4s, v17.4s
+	WORD $0x4E301D6B // and v11.16b, v11.16b, v16.16b
+	WORD $0x4E2B1DCE // and v14.16b, v14.16b, v11.16b
+	WORD $0x4E2E1E30 // and v16.16b, v17.16b, v14.16b
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043E10 // umov w16, v16.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
+	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
+	WORD $0x0E143E10 // umov w16, v16.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
+	WORD $0x0E1C3E10 // umov w16, v16.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
+	WORD $0x4EB23430 // cmgt v16.4s, v1.4s, v18.4s
+	WORD $0x4E701D6B // bic v11.16b, v11.16b, v16.16b
+	WORD $0x4E2B1DAD // and v13.16b, v13.16b, v11.16b
+	WORD $0x4E2D1CEB // and v11.16b, v7.16b, v13.16b
+	ADD R0<<0, R11, R16
+	WORD $0xBD400213 // ldr s19, [x16, #0]
+	WORD $0x2F08A673 // uxtl v19.8h, v19.8b
+	WORD $0x2F10A673 // uxtl v19.4s, v19.4h
+	WORD $0x6EAA8E74 // cmeq v20.4s, v19.4s, v10.4s
+	WORD $0x6EAC8E75 // cmeq v21.4s, v19.4s, v12.4s
+	WORD $0x4E701DCE // bic v14.16b, v14.16b, v16.16b
+	WORD $0x4EAC85EF // add v15.4s, v15.4s, v12.4s
+	WORD $0x6F00E410 // movi v16.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R3, R16
+	WORD $0x0D408210 // ld1 {v16.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R3, R16
+	WORD $0x0D409210 // ld1 {v16.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R3, R16
+	WORD $0x4D408210 // ld1 {v16.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R3, R16
+	WORD $0x4D409210 // ld1 {v16.s}[3], [x16]
+	WORD $0x3DC02FEF // ldr q15, [sp, #176]
+	WORD $0x6EB135EF // cmhi v15.4s, v15.4s, v17.4s
+	WORD $0x4E2F1DCF // and v15.16b, v14.16b, v15.16b
+	WORD $0x3DC033F6 // ldr q22, [sp, #192]
+	WORD $0x6EB18ED6 // cmeq v22.4s, v22.4s, v17.4s
+	WORD $0x3DC037F7 // ldr q23, [sp, #208]
+	WORD $0x6EB78617 // sub v23.4s, v16.4s, v23.4s
+	WORD $0x3DC03BF8 // ldr q24, [sp, #224]
+	WORD $0x6EB73717 // cmhi v23.4s, v24.4s, v23.4s
+	WORD $0x4E371ED6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4E361DD6 // and v22.16b, v14.16b, v22.16b
+	WORD $0x4E2F1E37 // and v23.16b, v17.16b, v15.16b
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043EF0 // umov w16, v23.s[0]
+	ADD R16<<2, R12, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
+	ADD R16<<2, R12, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143EF0 // umov w16, v23.s[2]
+	ADD R16<<2, R12, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
+	ADD R16<<2, R12, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x6EB036D6 // cmhi v22.4s, v22.4s, v16.4s
+	WORD $0x4E761DEF // bic v15.16b, v15.16b, v22.16b
+	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
 	ADD R0<<0, R4, R16
-	WORD $0xBD400211 // ldr s17, [x16, #0]
-	WORD $0x2F08A631 // uxtl v17.8h, v17.8b
-	WORD $0x2F10A631 // uxtl v17.4s, v17.4h
-	WORD $0x4EA13632 // cmgt v18.4s, v17.4s, v1.4s
-	WORD $0x6EAA8635 // sub v21.4s, v17.4s, v10.4s
-	WORD $0x3DC043F8 // ldr q24, [sp, #256]
-	WORD $0x4E381EB5 // and v21.16b, v21.16b, v24.16b
-	WORD $0x6E711EB2 // bsl v18.16b, v21.16b, v17.16b
+	WORD $0xBD40020F // ldr s15, [x16, #0]
+	WORD $0x2F08A5EF // uxtl v15.8h, v15.8b
+	WORD $0x2F10A5EF // uxtl v15.4s, v15.4h
+	WORD $0x4EA135F6 // cmgt v22.4s, v15.4s, v1.4s
+	WORD $0x6EAA85F7 // sub v23.4s, v15.4s, v10.4s
+	WORD $0x3DC03FF8 // ldr q24, [sp, #240]
+	WORD $0x4E381EF7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x6E6F1EF6 // bsl v22.16b, v23.16b, v15.16b
 	ADD R0<<0, R5, R16
-	WORD $0xBD400215 // ldr s21, [x16, #0]
-	WORD $0x2F08A6B5 // uxtl v21.8h, v21.8b
-	WORD $0x2F10A6B5 // uxtl v21.4s, v21.4h
-	WORD $0x3D8093E3 // str q3, [sp, #576]
+	WORD $0xBD400217 // ldr s23, [x16, #0]
+	WORD $0x2F08A6F7 // uxtl v23.8h, v23.8b
+	WORD $0x2F10A6F7 // uxtl v23.4s, v23.4h
+	WORD $0x3D80C3E3 // str q3, [sp, #768]
 	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
 	WORD $0x4EA11C38 // orr v24.16b, v1.16b, v1.16b
 	WORD $0x4EA11C39 // orr v25.16b, v1.16b, v1.16b
@@ -1332,465 +1386,383 @@ rows:
 	WORD $0x4EA11C3C // orr v28.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3D // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3E // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4EA11C24 // orr v4.16b, v1.16b, v1.16b
 	WORD $0x4EA11C26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2C // orr v12.16b, v1.16b, v1.16b
-	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
+	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x6EA18EA3 // cmeq v3.4s, v21.4s, v1.4s
-	WORD $0x6E205866 // not v6.16b, v3.16b
-	WORD $0x4E631DB8 // bic v24.16b, v13.16b, v3.16b
-	WORD $0x4EA11C28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x6EA18EE3 // cmeq v3.4s, v23.4s, v1.4s
+	WORD $0x6E205864 // not v4.16b, v3.16b
+	WORD $0x4E631D78 // bic v24.16b, v11.16b, v3.16b
+	WORD $0x4EA11C26 // orr v6.16b, v1.16b, v1.16b
 	WORD $0x4EA11C39 // orr v25.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3A // orr v26.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3B // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3C // orr v28.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3D // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3E // orr v30.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2C // orr v12.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2D // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4EA11C28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4EA11C2B // orr v11.16b, v1.16b, v1.16b
 	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	WORD $0x4EB78699 // add v25.4s, v20.4s, v23.4s
-	WORD $0x4E391E19 // and v25.16b, v16.16b, v25.16b
+	WORD $0x4EB08659 // add v25.4s, v18.4s, v16.4s
+	WORD $0x4E391DD9 // and v25.16b, v14.16b, v25.16b
 	WORD $0x6F00E41A // movi v26.2d, #0
 	WORD $0x0E043F30 // umov w16, v25.s[0]
-	ADD R16<<2, R19, R16
+	ADD R16<<2, R15, R16
 	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
 	WORD $0x0E0C3F30 // umov w16, v25.s[1]
-	ADD R16<<2, R19, R16
+	ADD R16<<2, R15, R16
 	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
 	WORD $0x0E143F30 // umov w16, v25.s[2]
-	ADD R16<<2, R19, R16
+	ADD R16<<2, R15, R16
 	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
 	WORD $0x0E1C3F30 // umov w16, v25.s[3]
-	ADD R16<<2, R19, R16
+	ADD R16<<2, R15, R16
 	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x4E3A1DFA // and v26.16b, v15.16b, v26.16b
-	ADD R0<<2, R20, R16
+	WORD $0x4E3A1DBA // and v26.16b, v13.16b, v26.16b
+	ADD R0<<2, R19, R16
 	WORD $0x3DC00219 // ldr q25, [x16, #0]
 	WORD $0x4EB9D75E // fsub v30.4s, v26.4s, v25.4s
 	WORD $0x6E3EDFD9 // fmul v25.4s, v30.4s, v30.4s
-	WORD $0x4E301E7A // and v26.16b, v19.16b, v16.16b
+	WORD $0x4E2E1E3A // and v26.16b, v17.16b, v14.16b
 	WORD $0x6F00E41B // movi v27.2d, #0
 	WORD $0x0E043F50 // umov w16, v26.s[0]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x0D40821B // ld1 {v27.s}[0], [x16]
 	WORD $0x0E0C3F50 // umov w16, v26.s[1]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x0D40921B // ld1 {v27.s}[1], [x16]
 	WORD $0x0E143F50 // umov w16, v26.s[2]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x4D40821B // ld1 {v27.s}[2], [x16]
 	WORD $0x0E1C3F50 // umov w16, v26.s[3]
-	ADD R16<<2, R21, R16
+	ADD R16<<2, R20, R16
 	WORD $0x4D40921B // ld1 {v27.s}[3], [x16]
-	WORD $0x4EBB86FB // add v27.4s, v23.4s, v27.4s
-	WORD $0x4E3B1E1B // and v27.16b, v16.16b, v27.16b
+	WORD $0x4EBB861B // add v27.4s, v16.4s, v27.4s
+	WORD $0x4E3B1DDB // and v27.16b, v14.16b, v27.16b
 	WORD $0x6F00E41A // movi v26.2d, #0
 	WORD $0x0E043F70 // umov w16, v27.s[0]
-	ADD R16<<2, R22, R16
+	ADD R16<<2, R21, R16
 	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
 	WORD $0x0E0C3F70 // umov w16, v27.s[1]
-	ADD R16<<2, R22, R16
+	ADD R16<<2, R21, R16
 	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
 	WORD $0x0E143F70 // umov w16, v27.s[2]
-	ADD R16<<2, R22, R16
+	ADD R16<<2, R21, R16
 	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
 	WORD $0x0E1C3F70 // umov w16, v27.s[3]
-	ADD R16<<2, R22, R16
+	ADD R16<<2, R21, R16
 	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x4E3A1DFA // and v26.16b, v15.16b, v26.16b
-	MOVD p3+24(FP), R23
-	ADD R0<<2, R23, R16
+	WORD $0x4E3A1DBA // and v26.16b, v13.16b, v26.16b
+	ADD R0<<2, R22, R16
 	WORD $0x3DC0021B // ldr q27, [x16, #0]
 	WORD $0x4EBBD75A // fsub v26.4s, v26.4s, v27.4s
 	WORD $0x6E3ADF5B // fmul v27.4s, v26.4s, v26.4s
 	WORD $0x4E3BD739 // fadd v25.4s, v25.4s, v27.4s
-	WORD $0x6EA1FB39 // fsqrt v25.4s, v25.4s
-	WORD $0x4E361D3B // and v27.16b, v9.16b, v22.16b
-	WORD $0x6F00E41C // movi v28.2d, #0
-	WORD $0x0E043F70 // umov w16, v27.s[0]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40821C // ld1 {v28.s}[0], [x16]
-	WORD $0x0E0C3F70 // umov w16, v27.s[1]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40921C // ld1 {v28.s}[1], [x16]
-	WORD $0x0E143F70 // umov w16, v27.s[2]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40821C // ld1 {v28.s}[2], [x16]
-	WORD $0x0E1C3F70 // umov w16, v27.s[3]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40921C // ld1 {v28.s}[3], [x16]
+	WORD $0x6EA1FB3B // fsqrt v27.4s, v25.4s
+	WORD $0x3DC043E6 // ldr q6, [sp, #256]
 	WORD $0x3DC047E8 // ldr q8, [sp, #272]
-	WORD $0x4E28F73B // fmax v27.4s, v25.4s, v8.4s
-	WORD $0x6E3BFF9C // fdiv v28.4s, v28.4s, v27.4s
-	WORD $0x6EAA8EAC // cmeq v12.4s, v21.4s, v10.4s
-	WORD $0x4E2C1F1B // and v27.16b, v24.16b, v12.16b
-	WORD $0x4E3B1EDB // and v27.16b, v22.16b, v27.16b
-	WORD $0x4EAA877B // add v27.4s, v27.4s, v10.4s
-	WORD $0x6F00E41D // movi v29.2d, #0
-	WORD $0x0E043F70 // umov w16, v27.s[0]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40821D // ld1 {v29.s}[0], [x16]
-	WORD $0x0E0C3F70 // umov w16, v27.s[1]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40921D // ld1 {v29.s}[1], [x16]
-	WORD $0x0E143F70 // umov w16, v27.s[2]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40821D // ld1 {v29.s}[2], [x16]
-	WORD $0x0E1C3F70 // umov w16, v27.s[3]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40921D // ld1 {v29.s}[3], [x16]
-	WORD $0x6E39E7BD // fcmge v29.4s, v29.4s, v25.4s
-	WORD $0x6E3CDFDB // fmul v27.4s, v30.4s, v28.4s
-	WORD $0x6E3CDF4D // fmul v13.4s, v26.4s, v28.4s
-	WORD $0x4E7D1F7B // bic v27.16b, v27.16b, v29.16b
-	WORD $0x4E7D1DAD // bic v13.16b, v13.16b, v29.16b
-	WORD $0x6E751DDD // bsl v29.16b, v14.16b, v21.16b
-	WORD $0x6E205990 // not v16.16b, v12.16b
-	WORD $0x4E6C1F18 // bic v24.16b, v24.16b, v12.16b
-	WORD $0x6EAE8EB3 // cmeq v19.4s, v21.4s, v14.4s
-	WORD $0x4E331F14 // and v20.16b, v24.16b, v19.16b
-	MOVD p5+40(FP), R24
-	ADD R0<<1, R24, R16
-	WORD $0xFD400217 // ldr d23, [x16, #0]
-	WORD $0x0F10A6F7 // sxtl v23.4s, v23.4h
-	WORD $0x3DC04BE8 // ldr q8, [sp, #288]
-	WORD $0x4EA836F7 // cmgt v23.4s, v23.4s, v8.4s
-	WORD $0x4E771E88 // bic v8.16b, v20.16b, v23.16b
-	WORD $0x4E281EC8 // and v8.16b, v22.16b, v8.16b
-	WORD $0x4EAA8508 // add v8.4s, v8.4s, v10.4s
-	WORD $0x6F00E400 // movi v0.2d, #0
-	WORD $0x0E043D10 // umov w16, v8.s[0]
-	ADD R16<<2, R13, R16
-	WORD $0x0D408200 // ld1 {v0.s}[0], [x16]
-	WORD $0x0E0C3D10 // umov w16, v8.s[1]
-	ADD R16<<2, R13, R16
-	WORD $0x0D409200 // ld1 {v0.s}[1], [x16]
-	WORD $0x0E143D10 // umov w16, v8.s[2]
-	ADD R16<<2, R13, R16
-	WORD $0x4D408200 // ld1 {v0.s}[2], [x16]
-	WORD $0x0E1C3D10 // umov w16, v8.s[3]
-	ADD R16<<2, R13, R16
-	WORD $0x4D409200 // ld1 {v0.s}[3], [x16]
-	WORD $0x3DC04FE8 // ldr q8, [sp, #304]
-	WORD $0x6E28DC00 // fmul v0.4s, v0.4s, v8.4s
-	WORD $0x6EB9E400 // fcmgt v0.4s, v0.4s, v25.4s
-	WORD $0x4E771C00 // bic v0.16b, v0.16b, v23.16b
-	WORD $0x6E205817 // not v23.16b, v0.16b
-	WORD $0x4E601E94 // bic v20.16b, v20.16b, v0.16b
-	WORD $0x4E341EC8 // and v8.16b, v22.16b, v20.16b
-	WORD $0x4EAA8508 // add v8.4s, v8.4s, v10.4s
-	WORD $0x6F00E402 // movi v2.2d, #0
-	WORD $0x0E043D10 // umov w16, v8.s[0]
-	ADD R16<<2, R13, R16
-	WORD $0x0D408202 // ld1 {v2.s}[0], [x16]
-	WORD $0x0E0C3D10 // umov w16, v8.s[1]
-	ADD R16<<2, R13, R16
-	WORD $0x0D409202 // ld1 {v2.s}[1], [x16]
-	WORD $0x0E143D10 // umov w16, v8.s[2]
-	ADD R16<<2, R13, R16
-	WORD $0x4D408202 // ld1 {v2.s}[2], [x16]
-	WORD $0x0E1C3D10 // umov w16, v8.s[3]
-	ADD R16<<2, R13, R16
-	WORD $0x4D409202 // ld1 {v2.s}[3], [x16]
-	WORD $0x6EA2E722 // fcmgt v2.4s, v25.4s, v2.4s
-	WORD $0x6E205848 // not v8.16b, v2.16b
-	WORD $0x4E621E94 // bic v20.16b, v20.16b, v2.16b
-	WORD $0x6EA18E44 // cmeq v4.4s, v18.4s, v1.4s
-	WORD $0x4E241E94 // and v20.16b, v20.16b, v4.16b
-	WORD $0x4E341ED4 // and v20.16b, v22.16b, v20.16b
+	WORD $0x4EB41E99 // orr v25.16b, v20.16b, v20.16b
+	WORD $0x6E681CD9 // bsl v25.16b, v6.16b, v8.16b
+	WORD $0x3DC04BEB // ldr q11, [sp, #288]
+	WORD $0x6EB51D79 // bit v25.16b, v11.16b, v21.16b
+	WORD $0x3DC04FEE // ldr q14, [sp, #304]
+	WORD $0x4E2EF77C // fmax v28.4s, v27.4s, v14.4s
+	WORD $0x6E3CFF39 // fdiv v25.4s, v25.4s, v28.4s
+	WORD $0x6EAA8EF0 // cmeq v16.4s, v23.4s, v10.4s
+	WORD $0x3DC053F1 // ldr q17, [sp, #320]
+	WORD $0x3DC057F2 // ldr q18, [sp, #336]
+	WORD $0x4EB41E9C // orr v28.16b, v20.16b, v20.16b
+	WORD $0x6E721E3C // bsl v28.16b, v17.16b, v18.16b
+	WORD $0x3DC05BF8 // ldr q24, [sp, #352]
+	WORD $0x6EB51F1C // bit v28.16b, v24.16b, v21.16b
+	WORD $0x6E3BE79D // fcmge v29.4s, v28.4s, v27.4s
+	WORD $0x6E39DFC6 // fmul v6.4s, v30.4s, v25.4s
+	WORD $0x6E39DF48 // fmul v8.4s, v26.4s, v25.4s
+	WORD $0x4E7D1CC6 // bic v6.16b, v6.16b, v29.16b
+	WORD $0x4E7D1D08 // bic v8.16b, v8.16b, v29.16b
+	WORD $0x6E771D9D // bsl v29.16b, v12.16b, v23.16b
+	WORD $0x6E205A0B // not v11.16b, v16.16b
+	WORD $0x6EAC8EEE // cmeq v14.4s, v23.4s, v12.4s
+	MOVD p5+40(FP), R23
+	ADD R0<<1, R23, R16
+	WORD $0xFD400211 // ldr d17, [x16, #0]
+	WORD $0x0F10A631 // sxtl v17.4s, v17.4h
+	WORD $0x3DC05FF2 // ldr q18, [sp, #368]
+	WORD $0x4EB23631 // cmgt v17.4s, v17.4s, v18.4s
+	WORD $0x3DC063F8 // ldr q24, [sp, #384]
+	WORD $0x6E38DF92 // fmul v18.4s, v28.4s, v24.4s
+	WORD $0x6EBBE652 // fcmgt v18.4s, v18.4s, v27.4s
+	WORD $0x4E711E52 // bic v18.16b, v18.16b, v17.16b
+	WORD $0x6E205A51 // not v17.16b, v18.16b
+	WORD $0x6EBCE77C // fcmgt v28.4s, v27.4s, v28.4s
+	WORD $0x6E205B9B // not v27.16b, v28.16b
+	WORD $0x6EA18ED8 // cmeq v24.4s, v22.4s, v1.4s
+	WORD $0x3DC067E0 // ldr q0, [sp, #400]
+	WORD $0x3DC06BE1 // ldr q1, [sp, #416]
+	WORD $0x4EB41E8C // orr v12.16b, v20.16b, v20.16b
+	WORD $0x6E611C0C // bsl v12.16b, v0.16b, v1.16b
+	WORD $0x3DC06FE0 // ldr q0, [sp, #432]
+	WORD $0x6EB51C0C // bit v12.16b, v0.16b, v21.16b
+	WORD $0x4EBC1F80 // orr v0.16b, v28.16b, v28.16b
+	WORD $0x6E771D40 // bsl v0.16b, v10.16b, v23.16b
 	WORD $0x3DC01FE1 // ldr q1, [sp, #112]
-	WORD $0x4EA18694 // add v20.4s, v20.4s, v1.4s
-	WORD $0x6F00E40E // movi v14.2d, #0
-	WORD $0x0E043E90 // umov w16, v20.s[0]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40020E // ld1 {v14.b}[0], [x16]
-	WORD $0x0E0C3E90 // umov w16, v20.s[1]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40120E // ld1 {v14.b}[4], [x16]
-	WORD $0x0E143E90 // umov w16, v20.s[2]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40020E // ld1 {v14.b}[8], [x16]
-	WORD $0x0E1C3E90 // umov w16, v20.s[3]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40120E // ld1 {v14.b}[12], [x16]
-	WORD $0x6E751D42 // bsl v2.16b, v10.16b, v21.16b
-	WORD $0x6E621C20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x4E731F18 // bic v24.16b, v24.16b, v19.16b
-	WORD $0x6EA18EA2 // cmeq v2.4s, v21.4s, v1.4s
-	WORD $0x4E221F18 // and v24.16b, v24.16b, v2.16b
-	WORD $0x3DC053F4 // ldr q20, [sp, #320]
-	WORD $0x6E341FDE // eor v30.16b, v30.16b, v20.16b
-	WORD $0x6E3EDF9E // fmul v30.4s, v28.4s, v30.4s
-	WORD $0x6E341F5A // eor v26.16b, v26.16b, v20.16b
-	WORD $0x6E3ADF9C // fmul v28.4s, v28.4s, v26.4s
-	WORD $0x4E381ED8 // and v24.16b, v22.16b, v24.16b
-	WORD $0x4EAA8718 // add v24.4s, v24.4s, v10.4s
-	WORD $0x6F00E41A // movi v26.2d, #0
-	WORD $0x0E043F10 // umov w16, v24.s[0]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
-	WORD $0x0E0C3F10 // umov w16, v24.s[1]
-	ADD R16<<2, R13, R16
-	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
-	WORD $0x0E143F10 // umov w16, v24.s[2]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
-	WORD $0x0E1C3F10 // umov w16, v24.s[3]
-	ADD R16<<2, R13, R16
-	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x6EBAE73A // fcmgt v26.4s, v25.4s, v26.4s
-	WORD $0x4E3E1C5E // and v30.16b, v2.16b, v30.16b
-	WORD $0x4E3C1C5C // and v28.16b, v2.16b, v28.16b
-	WORD $0x4E3A1C42 // and v2.16b, v2.16b, v26.16b
-	WORD $0x6E751D42 // bsl v2.16b, v10.16b, v21.16b
-	WORD $0x4E731FDE // bic v30.16b, v30.16b, v19.16b
-	WORD $0x4E731F9C // bic v28.16b, v28.16b, v19.16b
-	WORD $0x6EF31C40 // bif v0.16b, v2.16b, v19.16b
-	WORD $0x6EAC1F7E // bit v30.16b, v27.16b, v12.16b
-	WORD $0x6EEC1F8D // bif v13.16b, v28.16b, v12.16b
-	WORD $0x6E601FAC // bsl v12.16b, v29.16b, v0.16b
+	WORD $0x6E601C32 // bsl v18.16b, v1.16b, v0.16b
+	WORD $0x6EA18EE0 // cmeq v0.4s, v23.4s, v1.4s
+	WORD $0x3DC073E1 // ldr q1, [sp, #448]
+	WORD $0x6E211FDE // eor v30.16b, v30.16b, v1.16b
+	WORD $0x6E3EDF3E // fmul v30.4s, v25.4s, v30.4s
+	WORD $0x6E211F5A // eor v26.16b, v26.16b, v1.16b
+	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
+	WORD $0x4E3E1C1E // and v30.16b, v0.16b, v30.16b
+	WORD $0x4E391C19 // and v25.16b, v0.16b, v25.16b
+	WORD $0x4E201F9C // and v28.16b, v28.16b, v0.16b
+	WORD $0x6E771D5C // bsl v28.16b, v10.16b, v23.16b
+	WORD $0x4E6E1FDE // bic v30.16b, v30.16b, v14.16b
+	WORD $0x4E6E1F39 // bic v25.16b, v25.16b, v14.16b
+	WORD $0x6EEE1F92 // bif v18.16b, v28.16b, v14.16b
+	WORD $0x6EB01CDE // bit v30.16b, v6.16b, v16.16b
+	WORD $0x6EF01F28 // bif v8.16b, v25.16b, v16.16b
+	WORD $0x6E721FB0 // bsl v16.16b, v29.16b, v18.16b
 	WORD $0x6F00E401 // movi v1.2d, #0
 	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x3DC00BE2 // ldr q2, [sp, #32]
-	WORD $0x4EB31E79 // orr v25.16b, v19.16b, v19.16b
-	WORD $0x4EB71EFA // orr v26.16b, v23.16b, v23.16b
-	WORD $0x4EA81D1B // orr v27.16b, v8.16b, v8.16b
-	WORD $0x4EB01E08 // orr v8.16b, v16.16b, v16.16b
-	WORD $0x4EA41C9C // orr v28.16b, v4.16b, v4.16b
-	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
-	WORD $0x4EAE1DDD // orr v29.16b, v14.16b, v14.16b
-	WORD $0x3DC033EE // ldr q14, [sp, #192]
-	WORD $0x3D809BED // str q13, [sp, #608]
-	WORD $0x4EAC1D8D // orr v13.16b, v12.16b, v12.16b
-	WORD $0x3DC09BEC // ldr q12, [sp, #608]
+	WORD $0x4EAB1D66 // orr v6.16b, v11.16b, v11.16b
+	WORD $0x4EAE1DD9 // orr v25.16b, v14.16b, v14.16b
+	WORD $0x4EB11E3A // orr v26.16b, v17.16b, v17.16b
+	WORD $0x4EB81F1C // orr v28.16b, v24.16b, v24.16b
+	WORD $0x4EAC1D9D // orr v29.16b, v12.16b, v12.16b
+	WORD $0x3DC02BEC // ldr q12, [sp, #160]
+	WORD $0x4EB01E0B // orr v11.16b, v16.16b, v16.16b
 end3:
 	WORD $0x4E631FDE // bic v30.16b, v30.16b, v3.16b
-	WORD $0x4E631D8C // bic v12.16b, v12.16b, v3.16b
-	WORD $0x6E6D1D43 // bsl v3.16b, v10.16b, v13.16b
-	WORD $0x4EA81D18 // orr v24.16b, v8.16b, v8.16b
+	WORD $0x4E631D08 // bic v8.16b, v8.16b, v3.16b
+	WORD $0x6E6B1D43 // bsl v3.16b, v10.16b, v11.16b
+	WORD $0x4EA61CD8 // orr v24.16b, v6.16b, v6.16b
+	WORD $0x4EA31C66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4EA41C83 // orr v3.16b, v4.16b, v4.16b
+	WORD $0x4EA81D04 // orr v4.16b, v8.16b, v8.16b
 	WORD $0x3DC01FE8 // ldr q8, [sp, #112]
-	WORD $0x3D8097E6 // str q6, [sp, #592]
-	WORD $0x4EAC1D86 // orr v6.16b, v12.16b, v12.16b
-	WORD $0x4EA31C6C // orr v12.16b, v3.16b, v3.16b
-	WORD $0x3DC097E3 // ldr q3, [sp, #592]
 end2:
-	WORD $0x4E231DE3 // and v3.16b, v15.16b, v3.16b
+	WORD $0x4E231DA3 // and v3.16b, v13.16b, v3.16b
 	WORD $0x4E231F18 // and v24.16b, v24.16b, v3.16b
 	WORD $0x4E381F39 // and v25.16b, v25.16b, v24.16b
 	WORD $0x4E391F5A // and v26.16b, v26.16b, v25.16b
 	WORD $0x4E3A1F7B // and v27.16b, v27.16b, v26.16b
 	WORD $0x4E3B1F9C // and v28.16b, v28.16b, v27.16b
-	WORD $0x4E2E1F83 // and v3.16b, v28.16b, v14.16b
-	WORD $0x6EEF1D43 // bif v3.16b, v10.16b, v15.16b
-	WORD $0x6EAA8C6D // cmeq v13.4s, v3.4s, v10.4s
-	WORD $0x6EAE8C63 // cmeq v3.4s, v3.4s, v14.4s
-	WORD $0x4E6D1D30 // bic v16.16b, v9.16b, v13.16b
-	WORD $0x4E301C70 // and v16.16b, v3.16b, v16.16b
-	WORD $0x4E2A1E13 // and v19.16b, v16.16b, v10.16b
-	WORD $0x4E301C03 // and v3.16b, v0.16b, v16.16b
+	WORD $0x4E2C1F83 // and v3.16b, v28.16b, v12.16b
+	WORD $0x6EED1D43 // bif v3.16b, v10.16b, v13.16b
+	WORD $0x6EAA8C6B // cmeq v11.4s, v3.4s, v10.4s
+	WORD $0x6EAC8C63 // cmeq v3.4s, v3.4s, v12.4s
+	WORD $0x4E6B1CEE // bic v14.16b, v7.16b, v11.16b
+	WORD $0x4E2E1C6E // and v14.16b, v3.16b, v14.16b
+	WORD $0x4E2A1DD0 // and v16.16b, v14.16b, v10.16b
+	WORD $0x4E2E1C03 // and v3.16b, v0.16b, v14.16b
 	WORD $0x4E2A1C63 // and v3.16b, v3.16b, v10.16b
-	WORD $0x3DC057F4 // ldr q20, [sp, #336]
-	WORD $0x4E140063 // tbl v3.16b, {v3.16b}, v20.16b
-	WORD $0x4EA38663 // add v3.4s, v19.4s, v3.4s
-	WORD $0x4E231C54 // and v20.16b, v2.16b, v3.16b
-	WORD $0x6E144294 // ext v20.16b, v20.16b, v20.16b, #8
-	WORD $0x4EB48474 // add v20.4s, v3.4s, v20.4s
-	WORD $0x4EB484A3 // add v3.4s, v5.4s, v20.4s
-	WORD $0x6E231CA5 // eor v5.16b, v5.16b, v3.16b
-	WORD $0x6E231E94 // eor v20.16b, v20.16b, v3.16b
-	WORD $0x4E341CA5 // and v5.16b, v5.16b, v20.16b
-	WORD $0x6EB38474 // sub v20.4s, v3.4s, v19.4s
-	WORD $0x6E231E73 // eor v19.16b, v19.16b, v3.16b
-	WORD $0x6E341C77 // eor v23.16b, v3.16b, v20.16b
-	WORD $0x4E371E73 // and v19.16b, v19.16b, v23.16b
-	WORD $0x4EB31CA5 // orr v5.16b, v5.16b, v19.16b
-	WORD $0x4EA53425 // cmgt v5.4s, v1.4s, v5.4s
-	WORD $0x6EA5A4BF // umaxp v31.4s, v5.4s, v5.4s
+	WORD $0x3DC077F1 // ldr q17, [sp, #464]
+	WORD $0x4E110063 // tbl v3.16b, {v3.16b}, v17.16b
+	WORD $0x4EA38603 // add v3.4s, v16.4s, v3.4s
+	WORD $0x3DC00BF1 // ldr q17, [sp, #32]
+	WORD $0x4E231E31 // and v17.16b, v17.16b, v3.16b
+	WORD $0x6E114231 // ext v17.16b, v17.16b, v17.16b, #8
+	WORD $0x4EB18471 // add v17.4s, v3.4s, v17.4s
+	WORD $0x4EB18443 // add v3.4s, v2.4s, v17.4s
+	WORD $0x6E231C42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x6E231E31 // eor v17.16b, v17.16b, v3.16b
+	WORD $0x4E311C42 // and v2.16b, v2.16b, v17.16b
+	WORD $0x6EB08471 // sub v17.4s, v3.4s, v16.4s
+	WORD $0x6E231E10 // eor v16.16b, v16.16b, v3.16b
+	WORD $0x6E311C72 // eor v18.16b, v3.16b, v17.16b
+	WORD $0x4E321E10 // and v16.16b, v16.16b, v18.16b
+	WORD $0x4EB01C42 // orr v2.16b, v2.16b, v16.16b
+	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end7
-	WORD $0x4EBC1F85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x6E6C1EA5 // bsl v5.16b, v21.16b, v12.16b
-	WORD $0x4E7C1DF3 // bic v19.16b, v15.16b, v28.16b
-	WORD $0x4E331FDE // and v30.16b, v30.16b, v19.16b
-	WORD $0x4E331CD3 // and v19.16b, v6.16b, v19.16b
-	WORD $0x4E3C1DFC // and v28.16b, v15.16b, v28.16b
-	WORD $0x6E721FBC // bsl v28.16b, v29.16b, v18.16b
-	WORD $0x4E251DEF // and v15.16b, v15.16b, v5.16b
-	WORD $0x4E2D1D25 // and v5.16b, v9.16b, v13.16b
-	WORD $0x4EA11C32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4EA11C37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x6EA5A4BF // umaxp v31.4s, v5.4s, v5.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end4
-	ADD R0<<2, R15, R16
-	WORD $0x3DC00212 // ldr q18, [x16, #0]
-	WORD $0x3DC05BF8 // ldr q24, [sp, #352]
-	WORD $0x4EB28717 // add v23.4s, v24.4s, v18.4s
-	WORD $0x3DC05FF9 // ldr q25, [sp, #368]
-	WORD $0x4EB78737 // add v23.4s, v25.4s, v23.4s
-	WORD $0x3DC063FA // ldr q26, [sp, #384]
-	WORD $0x6E371F5B // eor v27.16b, v26.16b, v23.16b
-	WORD $0x4F2F577D // shl v29.4s, v27.4s, #15
-	WORD $0x6F2F477D // sri v29.4s, v27.4s, #17
-	WORD $0x4EBB86F7 // add v23.4s, v23.4s, v27.4s
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x4F3A57BB // shl v27.4s, v29.4s, #26
-	WORD $0x6F3A47BB // sri v27.4s, v29.4s, #6
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371F7B // eor v27.16b, v27.16b, v23.16b
-	WORD $0x4F26577D // shl v29.4s, v27.4s, #6
-	WORD $0x6F26477D // sri v29.4s, v27.4s, #26
-	WORD $0x4EBB86F7 // add v23.4s, v23.4s, v27.4s
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x3DC02BEC // ldr q12, [sp, #160]
-	WORD $0x4EAC86F7 // add v23.4s, v23.4s, v12.4s
-	WORD $0x3DC067FB // ldr q27, [sp, #400]
-	WORD $0x4EBD877D // add v29.4s, v27.4s, v29.4s
-	WORD $0x4F3157A6 // shl v6.4s, v29.4s, #17
-	WORD $0x6F3147A6 // sri v6.4s, v29.4s, #15
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371CDD // eor v29.16b, v6.16b, v23.16b
-	WORD $0x4F3D57A6 // shl v6.4s, v29.4s, #29
-	WORD $0x6F3D47A6 // sri v6.4s, v29.4s, #3
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371CDD // eor v29.16b, v6.16b, v23.16b
-	WORD $0x4F3057A6 // shl v6.4s, v29.4s, #16
-	WORD $0x6F3047A6 // sri v6.4s, v29.4s, #16
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371CDD // eor v29.16b, v6.16b, v23.16b
-	WORD $0x4F3857A6 // shl v6.4s, v29.4s, #24
-	WORD $0x6F3847A6 // sri v6.4s, v29.4s, #8
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371CDD // eor v29.16b, v6.16b, v23.16b
-	WORD $0x3DC06BE6 // ldr q6, [sp, #416]
-	WORD $0x4EB784D7 // add v23.4s, v6.4s, v23.4s
-	WORD $0x3DC06FF9 // ldr q25, [sp, #432]
-	WORD $0x4EBD873D // add v29.4s, v25.4s, v29.4s
-	WORD $0x4F2D57B9 // shl v25.4s, v29.4s, #13
-	WORD $0x6F2D47B9 // sri v25.4s, v29.4s, #19
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F2F573D // shl v29.4s, v25.4s, #15
-	WORD $0x6F2F473D // sri v29.4s, v25.4s, #17
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x4F3A57B9 // shl v25.4s, v29.4s, #26
-	WORD $0x6F3A47B9 // sri v25.4s, v29.4s, #6
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371F39 // eor v25.16b, v25.16b, v23.16b
-	WORD $0x4F26573D // shl v29.4s, v25.4s, #6
-	WORD $0x6F26473D // sri v29.4s, v25.4s, #26
-	WORD $0x4EB986F7 // add v23.4s, v23.4s, v25.4s
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x4EB78717 // add v23.4s, v24.4s, v23.4s
-	WORD $0x3DC04BF9 // ldr q25, [sp, #288]
-	WORD $0x4EB987BD // add v29.4s, v29.4s, v25.4s
-	WORD $0x4F3157B8 // shl v24.4s, v29.4s, #17
-	WORD $0x6F3147B8 // sri v24.4s, v29.4s, #15
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F3D571D // shl v29.4s, v24.4s, #29
-	WORD $0x6F3D471D // sri v29.4s, v24.4s, #3
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x4F3057B8 // shl v24.4s, v29.4s, #16
-	WORD $0x6F3047B8 // sri v24.4s, v29.4s, #16
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F38571D // shl v29.4s, v24.4s, #24
-	WORD $0x6F38471D // sri v29.4s, v24.4s, #8
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x4EAC86F7 // add v23.4s, v23.4s, v12.4s
-	WORD $0x3DC073F8 // ldr q24, [sp, #448]
-	WORD $0x4EBD871D // add v29.4s, v24.4s, v29.4s
-	WORD $0x4F2D57B8 // shl v24.4s, v29.4s, #13
-	WORD $0x6F2D47B8 // sri v24.4s, v29.4s, #19
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4F2F571D // shl v29.4s, v24.4s, #15
-	WORD $0x6F2F471D // sri v29.4s, v24.4s, #17
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x6E371FBD // eor v29.16b, v29.16b, v23.16b
-	WORD $0x4F3A57B8 // shl v24.4s, v29.4s, #26
-	WORD $0x6F3A47B8 // sri v24.4s, v29.4s, #6
-	WORD $0x4EBD86F7 // add v23.4s, v23.4s, v29.4s
-	WORD $0x6E371F18 // eor v24.16b, v24.16b, v23.16b
-	WORD $0x4EB886F7 // add v23.4s, v23.4s, v24.4s
-	WORD $0x4EB784D7 // add v23.4s, v6.4s, v23.4s
-	WORD $0x3DC077F8 // ldr q24, [sp, #464]
-	WORD $0x2EB8C2FF // umull v31.2d, v23.2s, v24.2s
-	WORD $0x6EB8C2FD // umull2 v29.2d, v23.4s, v24.4s
-	WORD $0x4E9D5BFD // uzp2 v29.4s, v31.4s, v29.4s
-	WORD $0x6F3907BD // ushr v29.4s, v29.4s, #7
-	WORD $0x3DC07BE6 // ldr q6, [sp, #480]
-	WORD $0x4EA69FBD // mul v29.4s, v29.4s, v6.4s
-	WORD $0x6EBD86F7 // sub v23.4s, v23.4s, v29.4s
-	WORD $0x4F2156F7 // shl v23.4s, v23.4s, #1
-	WORD $0x4EB78657 // add v23.4s, v18.4s, v23.4s
-	WORD $0x3DC07FFD // ldr q29, [sp, #496]
-	WORD $0x6EBD86F7 // sub v23.4s, v23.4s, v29.4s
-	WORD $0x3DC083E6 // ldr q6, [sp, #512]
-	WORD $0x6EB734D8 // cmhi v24.4s, v6.4s, v23.4s
-	WORD $0x6E2A1E52 // eor v18.16b, v18.16b, v10.16b
-	WORD $0x3DC087E6 // ldr q6, [sp, #528]
-	WORD $0x6EB26CD2 // umin v18.4s, v6.4s, v18.4s
-	WORD $0x6E721EF8 // bsl v24.16b, v23.16b, v18.16b
-	WORD $0x4EB83432 // cmgt v18.4s, v1.4s, v24.4s
-	WORD $0x3DC08BF7 // ldr q23, [sp, #544]
-	WORD $0x6EB836E6 // cmhi v6.4s, v23.4s, v24.4s
-	WORD $0x4E721CD2 // bic v18.16b, v6.16b, v18.16b
-	WORD $0x4E721CB2 // bic v18.16b, v5.16b, v18.16b
-	WORD $0x4E381CB8 // and v24.16b, v5.16b, v24.16b
-	WORD $0x4E180705 // dup v5.2d, v24.d[1]
-	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x6EB33513 // cmhi v19.4s, v8.4s, v19.4s
+	WORD $0x4E731CF3 // bic v19.16b, v7.16b, v19.16b
+	WORD $0x4EBC1F82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x6E661EE2 // bsl v2.16b, v23.16b, v6.16b
+	WORD $0x4E7C1DB0 // bic v16.16b, v13.16b, v28.16b
+	WORD $0x4E301FDE // and v30.16b, v30.16b, v16.16b
+	WORD $0x4E301C90 // and v16.16b, v4.16b, v16.16b
+	WORD $0x4E3C1DBC // and v28.16b, v13.16b, v28.16b
+	WORD $0x6E761FBC // bsl v28.16b, v29.16b, v22.16b
+	WORD $0x4E221DAD // and v13.16b, v13.16b, v2.16b
+	WORD $0x4E2B1CE2 // and v2.16b, v7.16b, v11.16b
+	WORD $0x6EB3A67F // umaxp v31.4s, v19.4s, v19.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end8
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x0E043F10 // umov w16, v24.s[0]
-	ADD R16<<3, R14, R16
-	WORD $0x0D408612 // ld1 {v18.d}[0], [x16]
-	WORD $0x0E0C3F10 // umov w16, v24.s[1]
-	ADD R16<<3, R14, R16
-	WORD $0x4D408612 // ld1 {v18.d}[1], [x16]
-	WORD $0x6F00E418 // movi v24.2d, #0
-	WORD $0x0E043CB0 // umov w16, v5.s[0]
-	ADD R16<<3, R14, R16
-	WORD $0x0D408618 // ld1 {v24.d}[0], [x16]
-	WORD $0x0E0C3CB0 // umov w16, v5.s[1]
-	ADD R16<<3, R14, R16
-	WORD $0x4D408618 // ld1 {v24.d}[1], [x16]
-	WORD $0x4EB81F17 // orr v23.16b, v24.16b, v24.16b
-end4:
-	WORD $0x3DC08FE5 // ldr q5, [sp, #560]
-	WORD $0x6EB434A5 // cmhi v5.4s, v5.4s, v20.4s
-	WORD $0x4E651E05 // bic v5.16b, v16.16b, v5.16b
-	WORD $0x0F20A5B8 // sxtl v24.2d, v13.2s
-	WORD $0x4E1805AD // dup v13.2d, v13.d[1]
-	WORD $0x0F20A5AD // sxtl v13.2d, v13.2s
-	WORD $0x0F20A539 // sxtl v25.2d, v9.2s
-	WORD $0x4E18053A // dup v26.2d, v9.d[1]
-	WORD $0x0F20A75A // sxtl v26.2d, v26.2s
-	WORD $0x4E391F18 // and v24.16b, v24.16b, v25.16b
-	WORD $0x6E671E58 // bsl v24.16b, v18.16b, v7.16b
-	WORD $0x4E3A1DAD // and v13.16b, v13.16b, v26.16b
-	WORD $0x6E6B1EED // bsl v13.16b, v23.16b, v11.16b
-	ADD R0<<2, R6, R16
+	WORD $0x4EA11C32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4EA11C33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end4
+	ADD R0<<2, R14, R16
 	WORD $0x3DC00212 // ldr q18, [x16, #0]
-	WORD $0x6EE91E5E // bif v30.16b, v18.16b, v9.16b
-	ADD R0<<2, R7, R16
-	WORD $0x3DC00212 // ldr q18, [x16, #0]
-	WORD $0x6EE91E53 // bif v19.16b, v18.16b, v9.16b
-	WORD $0x6EE91E3C // bif v28.16b, v17.16b, v9.16b
-	WORD $0x6E751DE9 // bsl v9.16b, v15.16b, v21.16b
-	WORD $0x6EA5A4BF // umaxp v31.4s, v5.4s, v5.4s
+	WORD $0x3DC07BF6 // ldr q22, [sp, #480]
+	WORD $0x4EB286D3 // add v19.4s, v22.4s, v18.4s
+	WORD $0x3DC07FF8 // ldr q24, [sp, #496]
+	WORD $0x4EB38713 // add v19.4s, v24.4s, v19.4s
+	WORD $0x3DC083F9 // ldr q25, [sp, #512]
+	WORD $0x6E331F3A // eor v26.16b, v25.16b, v19.16b
+	WORD $0x4F2F575B // shl v27.4s, v26.4s, #15
+	WORD $0x6F2F475B // sri v27.4s, v26.4s, #17
+	WORD $0x4EBA8673 // add v19.4s, v19.4s, v26.4s
+	WORD $0x6E331F7B // eor v27.16b, v27.16b, v19.16b
+	WORD $0x4F3A577A // shl v26.4s, v27.4s, #26
+	WORD $0x6F3A477A // sri v26.4s, v27.4s, #6
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331F5A // eor v26.16b, v26.16b, v19.16b
+	WORD $0x4F26575B // shl v27.4s, v26.4s, #6
+	WORD $0x6F26475B // sri v27.4s, v26.4s, #26
+	WORD $0x4EBA8673 // add v19.4s, v19.4s, v26.4s
+	WORD $0x6E331F7B // eor v27.16b, v27.16b, v19.16b
+	WORD $0x3DC087FA // ldr q26, [sp, #528]
+	WORD $0x4EBA8673 // add v19.4s, v19.4s, v26.4s
+	WORD $0x3DC08BFD // ldr q29, [sp, #544]
+	WORD $0x4EBB87BB // add v27.4s, v29.4s, v27.4s
+	WORD $0x4F315764 // shl v4.4s, v27.4s, #17
+	WORD $0x6F314764 // sri v4.4s, v27.4s, #15
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331C9B // eor v27.16b, v4.16b, v19.16b
+	WORD $0x4F3D5764 // shl v4.4s, v27.4s, #29
+	WORD $0x6F3D4764 // sri v4.4s, v27.4s, #3
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331C9B // eor v27.16b, v4.16b, v19.16b
+	WORD $0x4F305764 // shl v4.4s, v27.4s, #16
+	WORD $0x6F304764 // sri v4.4s, v27.4s, #16
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331C9B // eor v27.16b, v4.16b, v19.16b
+	WORD $0x4F385764 // shl v4.4s, v27.4s, #24
+	WORD $0x6F384764 // sri v4.4s, v27.4s, #8
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331C9B // eor v27.16b, v4.16b, v19.16b
+	WORD $0x3DC08FE4 // ldr q4, [sp, #560]
+	WORD $0x4EB38493 // add v19.4s, v4.4s, v19.4s
+	WORD $0x3DC093E6 // ldr q6, [sp, #576]
+	WORD $0x4EBB84DB // add v27.4s, v6.4s, v27.4s
+	WORD $0x4F2D5766 // shl v6.4s, v27.4s, #13
+	WORD $0x6F2D4766 // sri v6.4s, v27.4s, #19
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F2F5766 // shl v6.4s, v27.4s, #15
+	WORD $0x6F2F4766 // sri v6.4s, v27.4s, #17
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F3A5766 // shl v6.4s, v27.4s, #26
+	WORD $0x6F3A4766 // sri v6.4s, v27.4s, #6
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F265766 // shl v6.4s, v27.4s, #6
+	WORD $0x6F264766 // sri v6.4s, v27.4s, #26
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4EB386D3 // add v19.4s, v22.4s, v19.4s
+	WORD $0x3DC05FE6 // ldr q6, [sp, #368]
+	WORD $0x4EA6877B // add v27.4s, v27.4s, v6.4s
+	WORD $0x4F315766 // shl v6.4s, v27.4s, #17
+	WORD $0x6F314766 // sri v6.4s, v27.4s, #15
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F3D5766 // shl v6.4s, v27.4s, #29
+	WORD $0x6F3D4766 // sri v6.4s, v27.4s, #3
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F305766 // shl v6.4s, v27.4s, #16
+	WORD $0x6F304766 // sri v6.4s, v27.4s, #16
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F385766 // shl v6.4s, v27.4s, #24
+	WORD $0x6F384766 // sri v6.4s, v27.4s, #8
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4EBA8673 // add v19.4s, v19.4s, v26.4s
+	WORD $0x3DC097E6 // ldr q6, [sp, #592]
+	WORD $0x4EBB84DB // add v27.4s, v6.4s, v27.4s
+	WORD $0x4F2D5766 // shl v6.4s, v27.4s, #13
+	WORD $0x6F2D4766 // sri v6.4s, v27.4s, #19
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F2F5766 // shl v6.4s, v27.4s, #15
+	WORD $0x6F2F4766 // sri v6.4s, v27.4s, #17
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4F3A5766 // shl v6.4s, v27.4s, #26
+	WORD $0x6F3A4766 // sri v6.4s, v27.4s, #6
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x6E331CDB // eor v27.16b, v6.16b, v19.16b
+	WORD $0x4EBB8673 // add v19.4s, v19.4s, v27.4s
+	WORD $0x4EB38493 // add v19.4s, v4.4s, v19.4s
+	WORD $0x3DC09BFB // ldr q27, [sp, #608]
+	WORD $0x2EBBC27F // umull v31.2d, v19.2s, v27.2s
+	WORD $0x6EBBC266 // umull2 v6.2d, v19.4s, v27.4s
+	WORD $0x4E865BE6 // uzp2 v6.4s, v31.4s, v6.4s
+	WORD $0x6F3904C6 // ushr v6.4s, v6.4s, #7
+	WORD $0x3DC09FE4 // ldr q4, [sp, #624]
+	WORD $0x4EA49CC6 // mul v6.4s, v6.4s, v4.4s
+	WORD $0x6EA68673 // sub v19.4s, v19.4s, v6.4s
+	WORD $0x4F215673 // shl v19.4s, v19.4s, #1
+	WORD $0x4EB38653 // add v19.4s, v18.4s, v19.4s
+	WORD $0x3DC0A3E6 // ldr q6, [sp, #640]
+	WORD $0x6EA68673 // sub v19.4s, v19.4s, v6.4s
+	WORD $0x3DC0A7E4 // ldr q4, [sp, #656]
+	WORD $0x6EB33486 // cmhi v6.4s, v4.4s, v19.4s
+	WORD $0x6E2A1E52 // eor v18.16b, v18.16b, v10.16b
+	WORD $0x3DC0ABE4 // ldr q4, [sp, #672]
+	WORD $0x6EB26C92 // umin v18.4s, v4.4s, v18.4s
+	WORD $0x6EE61E53 // bif v19.16b, v18.16b, v6.16b
+	WORD $0x4EB33432 // cmgt v18.4s, v1.4s, v19.4s
+	WORD $0x3DC0AFE6 // ldr q6, [sp, #688]
+	WORD $0x6EB334C4 // cmhi v4.4s, v6.4s, v19.4s
+	WORD $0x4E721C92 // bic v18.16b, v4.16b, v18.16b
+	WORD $0x4E721C52 // bic v18.16b, v2.16b, v18.16b
+	WORD $0x4E331C53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4E180662 // dup v2.2d, v19.d[1]
+	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end9
-	WORD $0x0E61293F // xtn v31.4h, v9.4s
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x0E043E70 // umov w16, v19.s[0]
+	ADD R16<<3, R13, R16
+	WORD $0x0D408612 // ld1 {v18.d}[0], [x16]
+	WORD $0x0E0C3E70 // umov w16, v19.s[1]
+	ADD R16<<3, R13, R16
+	WORD $0x4D408612 // ld1 {v18.d}[1], [x16]
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043C50 // umov w16, v2.s[0]
+	ADD R16<<3, R13, R16
+	WORD $0x0D408613 // ld1 {v19.d}[0], [x16]
+	WORD $0x0E0C3C50 // umov w16, v2.s[1]
+	ADD R16<<3, R13, R16
+	WORD $0x4D408613 // ld1 {v19.d}[1], [x16]
+end4:
+	WORD $0x3DC0B3E2 // ldr q2, [sp, #704]
+	WORD $0x6EB13442 // cmhi v2.4s, v2.4s, v17.4s
+	WORD $0x4E621DC2 // bic v2.16b, v14.16b, v2.16b
+	WORD $0x0F20A576 // sxtl v22.2d, v11.2s
+	WORD $0x4E18056B // dup v11.2d, v11.d[1]
+	WORD $0x0F20A56B // sxtl v11.2d, v11.2s
+	WORD $0x0F20A4F8 // sxtl v24.2d, v7.2s
+	WORD $0x4E1804F9 // dup v25.2d, v7.d[1]
+	WORD $0x0F20A739 // sxtl v25.2d, v25.2s
+	WORD $0x4E381ED6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x6E651E56 // bsl v22.16b, v18.16b, v5.16b
+	WORD $0x4E391D6B // and v11.16b, v11.16b, v25.16b
+	WORD $0x6E691E6B // bsl v11.16b, v19.16b, v9.16b
+	ADD R0<<2, R6, R16
+	WORD $0x3DC00212 // ldr q18, [x16, #0]
+	WORD $0x6EE71E5E // bif v30.16b, v18.16b, v7.16b
+	ADD R0<<2, R7, R16
+	WORD $0x3DC00212 // ldr q18, [x16, #0]
+	WORD $0x6EE71E50 // bif v16.16b, v18.16b, v7.16b
+	WORD $0x6EE71DFC // bif v28.16b, v15.16b, v7.16b
+	WORD $0x6E771DA7 // bsl v7.16b, v13.16b, v23.16b
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, end10
+	WORD $0x0E6128FF // xtn v31.4h, v7.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
 	ADD R0<<0, R5, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
@@ -1799,42 +1771,31 @@ end4:
 	ADD R0<<0, R4, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
 	ADD R0<<2, R7, R16
-	WORD $0x3D800213 // str q19, [x16, #0]
+	WORD $0x3D800210 // str q16, [x16, #0]
 	ADD R0<<2, R6, R16
 	WORD $0x3D80021E // str q30, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D80060D // str q13, [x16, #16]
+	WORD $0x3D80060B // str q11, [x16, #16]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800218 // str q24, [x16, #0]
-	WORD $0x6EB0A61F // umaxp v31.4s, v16.4s, v16.4s
+	WORD $0x3D800216 // str q22, [x16, #0]
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end5
-	WORD $0x3D80B3EB // str q11, [sp, #704]
-	WORD $0x3D80AFE7 // str q7, [sp, #688]
-	WORD $0x4E301EC5 // and v5.16b, v22.16b, v16.16b
-	WORD $0x4EAE84A5 // add v5.4s, v5.4s, v14.4s
-	ADD $2, R13, R17
-	WORD $0x6F00E409 // movi v9.2d, #0
-	WORD $0x0E043CB0 // umov w16, v5.s[0]
-	ADD R16<<2, R17, R16
-	WORD $0x0D404A09 // ld1 {v9.h}[1], [x16]
-	WORD $0x0E0C3CB0 // umov w16, v5.s[1]
-	ADD R16<<2, R17, R16
-	WORD $0x0D405A09 // ld1 {v9.h}[3], [x16]
-	WORD $0x0E143CB0 // umov w16, v5.s[2]
-	ADD R16<<2, R17, R16
-	WORD $0x4D404A09 // ld1 {v9.h}[5], [x16]
-	WORD $0x0E1C3CB0 // umov w16, v5.s[3]
-	ADD R16<<2, R17, R16
-	WORD $0x4D405A09 // ld1 {v9.h}[7], [x16]
-	WORD $0x4F300529 // sshr v9.4s, v9.4s, #16
-	WORD $0x4F215685 // shl v5.4s, v20.4s, #1
-	WORD $0x3D809FE5 // str q5, [sp, #624]
-	WORD $0x6EA98429 // sub v9.4s, v1.4s, v9.4s
-	WORD $0x4F305529 // shl v9.4s, v9.4s, #16
-	WORD $0x4F300529 // sshr v9.4s, v9.4s, #16
-	WORD $0x3D80BFE9 // str q9, [sp, #752]
-	WORD $0x6F21061F // ushr v31.4s, v16.4s, #31
+	WORD $0x3D80DBE9 // str q9, [sp, #864]
+	WORD $0x3D80D7E5 // str q5, [sp, #848]
+	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
+	WORD $0x3DC0BBE7 // ldr q7, [sp, #736]
+	WORD $0x4EB41E8B // orr v11.16b, v20.16b, v20.16b
+	WORD $0x6E671C4B // bsl v11.16b, v2.16b, v7.16b
+	WORD $0x3DC0BFED // ldr q13, [sp, #752]
+	WORD $0x6EB51DAB // bit v11.16b, v13.16b, v21.16b
+	WORD $0x4F21562F // shl v15.4s, v17.4s, #1
+	WORD $0x3D80C7EF // str q15, [sp, #784]
+	WORD $0x6EAB842B // sub v11.4s, v1.4s, v11.4s
+	WORD $0x4F30556B // shl v11.4s, v11.4s, #16
+	WORD $0x4F30056B // sshr v11.4s, v11.4s, #16
+	WORD $0x3D80E7EB // str q11, [sp, #912]
+	WORD $0x6F2105DF // ushr v31.4s, v14.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
 	WORD $0x0E043FF7 // umov w23, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
@@ -1845,11 +1806,11 @@ loop6:
 	RBIT R23, R24
 	CLZ R24, R24
 	ADD R24<<2, RSP, R16
-	MOVW 624(R16), R25
+	MOVW 784(R16), R25
 	ADD R24<<3, RSP, R16
-	MOVD 688(R16), R26
+	MOVD 848(R16), R26
 	ADD R24<<2, RSP, R16
-	MOVW 752(R16), R24
+	MOVW 912(R16), R24
 	ADD R25<<3, R8, R16
 	MOVD R26, 0(R16)
 	ADD R25<<3, R8, R16
@@ -1862,7 +1823,7 @@ end6:
 end5:
 	ADD $4, R0, R0
 	WORD $0x3DC017E6 // ldr q6, [sp, #80]
-	WORD $0x3DC02BEC // ldr q12, [sp, #160]
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
 	CMP R1, R0
 	BLT rows
 done:
@@ -1876,13 +1837,20 @@ done:
 	MOVD R0, ret2+384(FP)
 	RET
 end7:
-	WORD $0x3DC093E3 // ldr q3, [sp, #576]
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
+	WORD $0x3DC0C3E3 // ldr q3, [sp, #768]
 	JMP done
 end8:
-	WORD $0x3DC093E3 // ldr q3, [sp, #576]
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
+	WORD $0x3DC0C3E3 // ldr q3, [sp, #768]
 	JMP done
 end9:
-	WORD $0x3DC093E3 // ldr q3, [sp, #576]
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
+	WORD $0x3DC0C3E3 // ldr q3, [sp, #768]
+	JMP done
+end10:
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
+	WORD $0x3DC0C3E3 // ldr q3, [sp, #768]
 	JMP done
 none:
 	MOVD $0, R16
@@ -1893,7 +1861,7 @@ none:
 	MOVD R16, ret2+384(FP)
 	RET
 
-TEXT ·stoafightAllTrackedSIMD(SB), 0, $816-408
+TEXT ·stoafightAllTrackedSIMD(SB), 0, $1056-408
 	NO_LOCAL_POINTERS
 	MOVD p43+344(FP), R0
 	MOVD p2+16(FP), R1
@@ -1937,31 +1905,11 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $816-408
 	MOVD p20+160(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p24+192(FP), R10
-	MOVD $9, R11
-	MUL R11, R10, R12
-	CMP $0, R12
+	MOVD p36+288(FP), R10
+	CMP $0, R10
 	BLS none
-	SUB $1, R12, R13
-	CMP R6, R13
-	CSEL GE, R13, R6, R13
-	CMP $0, R13
-	BLS none
-	SUB $3, R12, R13
-	CMP R6, R13
-	CSEL GE, R13, R6, R13
-	CMP $0, R13
-	BLS none
-	MOVD p36+288(FP), R13
-	CMP $0, R13
-	BLS none
-	SUB $2, R12, R12
-	CMP R6, R12
-	CSEL GE, R12, R6, R12
-	CMP $0, R12
-	BLS none
-	MOVD $715827882, R6
-	CMP R6, R3
+	MOVD $715827882, R11
+	CMP R11, R3
 	BHS none
 	CMP R2, R5
 	BHS none
@@ -1973,22 +1921,19 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $816-408
 	BHS none
 	CMP R2, R9
 	BHS none
-	MOVD $238609294, R6
-	CMP R6, R10
+	CMP R2, R10
 	BHS none
-	CMP R2, R13
-	BHS none
-	MOVD p38+304(FP), R6
-	MOVD $1073741823, R7
-	CMP R7, R6
+	MOVD p38+304(FP), R7
+	MOVD $1073741823, R8
+	CMP R8, R7
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p49+376(FP), R7
+	MOVD p49+376(FP), R8
 	MOVD $2147483648, R17
-	ADD R17, R7, R8
-	MOVD $4294967296, R9
-	CMP R9, R8
+	ADD R17, R8, R9
+	MOVD $4294967296, R11
+	CMP R11, R9
 	BHS none
 	MOVD $0xffffffffffffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -2001,7 +1946,7 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $816-408
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	WORD $0x4E040CE3 // dup v3.4s, w7
+	WORD $0x4E040D03 // dup v3.4s, w8
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $1084818905686215948, R16
@@ -2021,97 +1966,195 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $816-408
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	WORD $0x4E040CAB // dup v11.4s, w5
-	MOVD $0x0000000900000009, R16
+	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
 	WORD $0x4E040C8D // dup v13.4s, w4
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
 	MOVWU p48+368(FP), R3
-	WORD $0x4E040C6F // dup v15.4s, w3
+	WORD $0x4E040C6E // dup v14.4s, w3
 	MOVWU p46+360(FP), R3
-	WORD $0x4E040C70 // dup v16.4s, w3
+	WORD $0x4E040C6F // dup v15.4s, w3
 	MOVWU p47+364(FP), R3
-	WORD $0x4E040C71 // dup v17.4s, w3
+	WORD $0x4E040C70 // dup v16.4s, w3
 	MOVD $0x000000ff000000ff, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD p24+192(FP), R3
+	MOVD $9, R4
+	MUL R4, R3, R3
+	CMP $9, R3
+	CSETM HI, R5
+	MOVD p23+184(FP), R8
+	CBZ R5, skip1
+	ADD $36, R8, R16
+	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
+skip1:
+	CMP $0, R3
+	CSETM HI, R5
+	CBZ R5, skip2
+	WORD $0x4D40C913 // ld1r {v19.4s}, [x8]
+skip2:
+	CMP $18, R3
+	CSETM HI, R5
+	CBZ R5, skip3
+	ADD $72, R8, R16
+	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
+skip3:
 	MOVD $0x3c23d70a3c23d70a, R16
-	WORD $0x4E080E13 // dup v19.2d, x16
-	MOVD $0x0000000c0000000c, R16
-	WORD $0x4E080E14 // dup v20.2d, x16
-	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E15 // dup v21.2d, x16
+	SUB $1, R3, R5
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $9, R5
+	CSETM HI, R9
+	CBZ R9, skip4
+	ADD $40, R8, R16
+	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
+skip4:
+	CMP $0, R5
+	CSETM HI, R9
+	CMP $18, R5
+	CSETM HI, R5
+	CBZ R9, skip5
+	ADD $4, R8, R16
+	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
+skip5:
+	CBZ R5, skip6
+	ADD $76, R8, R16
+	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
+skip6:
+	MOVD $0x0000000c0000000c, R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E1A // dup v26.2d, x16
+	SUB $3, R3, R5
+	SUB $2, R3, R3
+	CMP R6, R3
+	CSEL GE, R3, R6, R3
+	CMP R6, R5
+	CSEL GE, R5, R6, R5
+	CMP $9, R5
+	CSETM HI, R6
+	CBZ R6, skip7
+	MOVBU 48(R8), R6
+skip7:
+	WORD $0x4E040CDB // dup v27.4s, w6
+	CMP $0, R5
+	CSETM HI, R6
+	CMP $18, R5
+	CSETM HI, R5
+	CBZ R5, skip8
+	MOVBU 84(R8), R5
+skip8:
+	CBZ R6, skip9
+	MOVBU 12(R8), R6
+skip9:
+	WORD $0x4E040CDC // dup v28.4s, w6
+	WORD $0x4E040CBD // dup v29.4s, w5
 	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E16 // dup v22.2d, x16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D800BE2 // str q2, [sp, #32]
 	MOVD $0x030201000f0e0d0c, R16
-	WORD $0x4E080E17 // dup v23.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $795458214266537220, R16
-	WORD $0x4E181E17 // mov v23.d[1], x16
-	MOVWU p44+352(FP), R3
-	WORD $0x4E040C78 // dup v24.4s, w3
-	MOVWU p45+356(FP), R4
-	ADD $9, R4, R4
-	WORD $0x4E040C99 // dup v25.4s, w4
-	MOVWU R4, R4
-	LSL $13, R4, R5
-	ASR $19, R4, R4
-	MOVWU R5, R5
-	ORR R4, R5, R5
-	WORD $0x4E040CBA // dup v26.4s, w5
-	EOR R11, R3, R11
-	MOVD $466688986, R4
-	EOR R4, R11, R11
-	ADD $1, R11, R4
-	WORD $0x4E040C9B // dup v27.4s, w4
-	WORD $0x4E040D7C // dup v28.4s, w11
-	ADD $2, R3, R3
-	WORD $0x4E040C7D // dup v29.4s, w3
-	ADD $4, R11, R11
-	WORD $0x4E040D7E // dup v30.4s, w11
-	WORD $0x3D8073FE // str q30, [sp, #448]
+	WORD $0x4E181E02 // mov v2.d[1], x16
+	MOVWU p44+352(FP), R5
+	WORD $0x3D807BE2 // str q2, [sp, #480]
+	WORD $0x4E040CA2 // dup v2.4s, w5
+	MOVWU p45+356(FP), R6
+	ADD $9, R6, R6
+	WORD $0x3D807FE2 // str q2, [sp, #496]
+	WORD $0x4E040CC2 // dup v2.4s, w6
+	MOVWU R6, R6
+	LSL $13, R6, R9
+	ASR $19, R6, R6
+	MOVWU R9, R9
+	ORR R6, R9, R9
+	WORD $0x3D8083E2 // str q2, [sp, #512]
+	WORD $0x4E040D22 // dup v2.4s, w9
+	WORD $0x3D8087E2 // str q2, [sp, #528]
+	MOVD $0x0000000900000009, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	EOR R4, R5, R4
+	MOVD $466688986, R6
+	EOR R6, R4, R4
+	ADD $1, R4, R6
+	WORD $0x3D808BE2 // str q2, [sp, #544]
+	WORD $0x4E040CC2 // dup v2.4s, w6
+	WORD $0x3D808FE2 // str q2, [sp, #560]
+	WORD $0x4E040C82 // dup v2.4s, w4
+	ADD $2, R5, R5
+	WORD $0x3D8093E2 // str q2, [sp, #576]
+	WORD $0x4E040CA2 // dup v2.4s, w5
+	ADD $4, R4, R4
+	WORD $0x3D8097E2 // str q2, [sp, #592]
+	WORD $0x4E040C82 // dup v2.4s, w4
+	WORD $0x3D809BE2 // str q2, [sp, #608]
 	MOVD $0xa3d70a3ea3d70a3e, R16
-	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D8077FE // str q30, [sp, #464]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D809FE2 // str q2, [sp, #624]
 	MOVD $0x000000c8000000c8, R16
-	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D807BFE // str q30, [sp, #480]
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D80A3E2 // str q2, [sp, #640]
 	MOVD $0x000000c7000000c7, R16
-	WORD $0x4E080E1E // dup v30.2d, x16
-	WORD $0x3D807FFE // str q30, [sp, #496]
-	WORD $0x4E040DBE // dup v30.4s, w13
-	MOVWU R13, R3
-	SUB $1, R3, R3
-	WORD $0x3D8083FE // str q30, [sp, #512]
-	WORD $0x4E040C7E // dup v30.4s, w3
-	CMP R2, R13
-	CSEL LT, R13, R2, R13
-	WORD $0x3D8087FE // str q30, [sp, #528]
-	WORD $0x4E040DBE // dup v30.4s, w13
-	CMP R2, R6
-	CSEL LT, R6, R2, R6
-	WORD $0x3D808BFE // str q30, [sp, #544]
-	WORD $0x4E040CDE // dup v30.4s, w6
+	WORD $0x4E080E02 // dup v2.2d, x16
+	WORD $0x3D80A7E2 // str q2, [sp, #656]
+	WORD $0x4E040D42 // dup v2.4s, w10
+	MOVWU R10, R4
+	SUB $1, R4, R4
+	WORD $0x3D80ABE2 // str q2, [sp, #672]
+	WORD $0x4E040C82 // dup v2.4s, w4
+	CMP R2, R10
+	CSEL LT, R10, R2, R10
+	WORD $0x3D80AFE2 // str q2, [sp, #688]
+	WORD $0x4E040D42 // dup v2.4s, w10
+	CMP R2, R7
+	CSEL LT, R7, R2, R7
+	WORD $0x3D80B3E2 // str q2, [sp, #704]
+	WORD $0x4E040CE2 // dup v2.4s, w7
+	CMP $9, R3
+	CSETM HI, R2
+	CBZ R2, skip10
+	MOVH 46(R8), R2
+skip10:
+	WORD $0x3D80B7E2 // str q2, [sp, #720]
+	WORD $0x4E040C42 // dup v2.4s, w2
+	CMP $0, R3
+	CSETM HI, R2
+	CMP $18, R3
+	CSETM HI, R3
+	CBZ R3, skip11
+	MOVH 82(R8), R3
+skip11:
+	CBZ R2, skip12
+	MOVH 10(R8), R8
+skip12:
+	WORD $0x3D80BBE2 // str q2, [sp, #736]
+	WORD $0x4E040D02 // dup v2.4s, w8
+	WORD $0x3D80BFE2 // str q2, [sp, #752]
+	WORD $0x4E040C62 // dup v2.4s, w3
+	WORD $0x3D80C3E2 // str q2, [sp, #768]
 	WORD $0x3D800FE4 // str q4, [sp, #48]
 	WORD $0x3D8013E5 // str q5, [sp, #64]
 	WORD $0x3D801BE7 // str q7, [sp, #96]
 	WORD $0x3D8023E9 // str q9, [sp, #128]
-	WORD $0x3D8027EB // str q11, [sp, #144]
-	WORD $0x3D802FED // str q13, [sp, #176]
-	WORD $0x3D8037EF // str q15, [sp, #208]
-	WORD $0x3D803BF0 // str q16, [sp, #224]
-	WORD $0x3D803FF1 // str q17, [sp, #240]
-	WORD $0x3D8043F2 // str q18, [sp, #256]
-	WORD $0x3D8047F3 // str q19, [sp, #272]
-	WORD $0x3D804BF4 // str q20, [sp, #288]
-	WORD $0x3D804FF5 // str q21, [sp, #304]
-	WORD $0x3D8053F6 // str q22, [sp, #320]
-	WORD $0x3D8057F7 // str q23, [sp, #336]
-	WORD $0x3D805BF8 // str q24, [sp, #352]
-	WORD $0x3D805FF9 // str q25, [sp, #368]
-	WORD $0x3D8063FA // str q26, [sp, #384]
-	WORD $0x3D8067FB // str q27, [sp, #400]
-	WORD $0x3D806BFC // str q28, [sp, #416]
-	WORD $0x3D806FFD // str q29, [sp, #432]
-	WORD $0x3D808FFE // str q30, [sp, #560]
+	WORD $0x3D802BEB // str q11, [sp, #160]
+	WORD $0x3D8033ED // str q13, [sp, #192]
+	WORD $0x3D8037EE // str q14, [sp, #208]
+	WORD $0x3D803BEF // str q15, [sp, #224]
+	WORD $0x3D803FF0 // str q16, [sp, #240]
+	WORD $0x3D8043F1 // str q17, [sp, #256]
+	WORD $0x3D8047F2 // str q18, [sp, #272]
+	WORD $0x3D804BF3 // str q19, [sp, #288]
+	WORD $0x3D804FF4 // str q20, [sp, #304]
+	WORD $0x3D8053F5 // str q21, [sp, #320]
+	WORD $0x3D8057F6 // str q22, [sp, #336]
+	WORD $0x3D805BF7 // str q23, [sp, #352]
+	WORD $0x3D805FF8 // str q24, [sp, #368]
+	WORD $0x3D8063F9 // str q25, [sp, #384]
+	WORD $0x3D8067FA // str q26, [sp, #400]
+	WORD $0x3D806BFB // str q27, [sp, #416]
+	WORD $0x3D806FFC // str q28, [sp, #432]
+	WORD $0x3D8073FD // str q29, [sp, #448]
+	WORD $0x3D8077FE // str q30, [sp, #464]
 	MOVD p7+56(FP), R2
 	MOVD p9+72(FP), R3
 	MOVD p29+232(FP), R4
@@ -2125,172 +2168,173 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $816-408
 	MOVD p21+168(FP), R12
 	MOVD p13+104(FP), R13
 	MOVD $4, R14
-	MOVD p23+184(FP), R15
-	MOVD p35+280(FP), R19
-	MOVD p33+264(FP), R20
-	MOVD p15+120(FP), R21
-	WORD $0x3D800BE2 // str q2, [sp, #32]
+	MOVD p35+280(FP), R15
+	MOVD p33+264(FP), R19
+	MOVD p15+120(FP), R20
+	MOVD p1+8(FP), R21
 	WORD $0x3D8017E6 // str q6, [sp, #80]
-	WORD $0x3D802BEC // str q12, [sp, #160]
 	WORD $0x3D801FE8 // str q8, [sp, #112]
 	WORD $0x3D8007E0 // str q0, [sp, #16]
-	WORD $0x3D8033EE // str q14, [sp, #192]
+	WORD $0x3D802FEC // str q12, [sp, #176]
+	WORD $0x3D8027EA // str q10, [sp, #144]
 	CMP R1, R0
 	BGE done
 rows:
-	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
-	WORD $0x4E040064 // tbl v4.16b, {v3.16b}, v4.16b
+	WORD $0x3DC00FE2 // ldr q2, [sp, #48]
+	WORD $0x4E020062 // tbl v2.16b, {v3.16b}, v2.16b
 	AND $7, R0, R22
-	WORD $0x4E040EC5 // dup v5.4s, w22
-	WORD $0x3DC013E7 // ldr q7, [sp, #64]
-	WORD $0x6EA76CA5 // umin v5.4s, v5.4s, v7.4s
-	WORD $0x6EA58425 // sub v5.4s, v1.4s, v5.4s
+	WORD $0x4E040EC4 // dup v4.4s, w22
+	WORD $0x3DC013E5 // ldr q5, [sp, #64]
+	WORD $0x6EA56C84 // umin v4.4s, v4.4s, v5.4s
+	WORD $0x6EA48424 // sub v4.4s, v1.4s, v4.4s
 	LSR $3, R0, R22
 	ADD R22<<0, R10, R16
-	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
-	WORD $0x6EA544E7 // ushl v7.4s, v7.4s, v5.4s
-	WORD $0x4E271CC7 // and v7.16b, v6.16b, v7.16b
-	WORD $0x6EA78CC7 // cmeq v7.4s, v6.4s, v7.4s
+	WORD $0x4D40CA05 // ld1r {v5.4s}, [x16]
+	WORD $0x6EA444A5 // ushl v5.4s, v5.4s, v4.4s
+	WORD $0x4E251CC5 // and v5.16b, v6.16b, v5.16b
+	WORD $0x6EA58CC5 // cmeq v5.4s, v6.4s, v5.4s
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00205 // ldr q5, [x16, #0]
+	WORD $0x3DC00204 // ldr q4, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3DC00609 // ldr q9, [x16, #16]
-	WORD $0x4E8918AB // uzp1 v11.4s, v5.4s, v9.4s
-	WORD $0x3DC01BED // ldr q13, [sp, #96]
-	WORD $0x6EAB35AD // cmhi v13.4s, v13.4s, v11.4s
-	WORD $0x4E2D1CEF // and v15.16b, v7.16b, v13.16b
-	WORD $0x4EA89D70 // mul v16.4s, v11.4s, v8.4s
-	WORD $0x3DC023F1 // ldr q17, [sp, #128]
-	WORD $0x6EAB362B // cmhi v11.4s, v17.4s, v11.4s
-	WORD $0x4E6B1DEB // bic v11.16b, v15.16b, v11.16b
-	WORD $0x4E301DF0 // and v16.16b, v15.16b, v16.16b
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x3DC00607 // ldr q7, [x16, #16]
+	WORD $0x4E871889 // uzp1 v9.4s, v4.4s, v7.4s
+	WORD $0x3DC01BEB // ldr q11, [sp, #96]
+	WORD $0x6EA9356B // cmhi v11.4s, v11.4s, v9.4s
+	WORD $0x4E2B1CAD // and v13.16b, v5.16b, v11.16b
+	WORD $0x4EA89D2E // mul v14.4s, v9.4s, v8.4s
+	WORD $0x3DC023EF // ldr q15, [sp, #128]
+	WORD $0x6EA935E9 // cmhi v9.4s, v15.4s, v9.4s
+	WORD $0x4E691DA9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4E2E1DAE // and v14.16b, v13.16b, v14.16b
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E40B // movi v11.2d, #0
-	WORD $0x0E043E10 // umov w16, v16.s[0]
+	WORD $0x6F00E409 // movi v9.2d, #0
+	WORD $0x0E043DD0 // umov w16, v14.s[0]
 	ADD R16<<2, R3, R16
-	WORD $0x0D40820B // ld1 {v11.s}[0], [x16]
-	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	WORD $0x0D408209 // ld1 {v9.s}[0], [x16]
+	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
 	ADD R16<<2, R3, R16
-	WORD $0x0D40920B // ld1 {v11.s}[1], [x16]
-	WORD $0x0E143E10 // umov w16, v16.s[2]
+	WORD $0x0D409209 // ld1 {v9.s}[1], [x16]
+	WORD $0x0E143DD0 // umov w16, v14.s[2]
 	ADD R16<<2, R3, R16
-	WORD $0x4D40820B // ld1 {v11.s}[2], [x16]
-	WORD $0x0E1C3E10 // umov w16, v16.s[3]
+	WORD $0x4D408209 // ld1 {v9.s}[2], [x16]
+	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
 	ADD R16<<2, R3, R16
-	WORD $0x4D40920B // ld1 {v11.s}[3], [x16]
-	WORD $0x6F6004B1 // ushr v17.2d, v5.2d, #32
-	WORD $0x6F600532 // ushr v18.2d, v9.2d, #32
-	WORD $0x4E921A31 // uzp1 v17.4s, v17.4s, v18.4s
-	WORD $0x6EB18D6B // cmeq v11.4s, v11.4s, v17.4s
-	WORD $0x4EAA8611 // add v17.4s, v16.4s, v10.4s
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x0E043E30 // umov w16, v17.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
-	WORD $0x0E0C3E30 // umov w16, v17.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
-	WORD $0x0E143E30 // umov w16, v17.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
-	WORD $0x0E1C3E30 // umov w16, v17.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
-	WORD $0x3DC027F1 // ldr q17, [sp, #144]
-	WORD $0x6EB23631 // cmhi v17.4s, v17.4s, v18.4s
-	WORD $0x4E311D6B // and v11.16b, v11.16b, v17.16b
-	WORD $0x4E2B1DEF // and v15.16b, v15.16b, v11.16b
-	WORD $0x4E2F1E51 // and v17.16b, v18.16b, v15.16b
-	WORD $0x6F00E413 // movi v19.2d, #0
-	WORD $0x0E043E30 // umov w16, v17.s[0]
-	ADD R16<<2, R11, R16
-	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
-	WORD $0x0E0C3E30 // umov w16, v17.s[1]
-	ADD R16<<2, R11, R16
-	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
-	WORD $0x0E143E30 // umov w16, v17.s[2]
-	ADD R16<<2, R11, R16
-	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
-	WORD $0x0E1C3E30 // umov w16, v17.s[3]
-	ADD R16<<2, R11, R16
-	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
-	WORD $0x4EB33431 // cmgt v17.4s, v1.4s, v19.4s
-	WORD $0x4E711D6B // bic v11.16b, v11.16b, v17.16b
-	WORD $0x4E2B1DAD // and v13.16b, v13.16b, v11.16b
-	WORD $0x4E2D1CEB // and v11.16b, v7.16b, v13.16b
-	ADD R0<<0, R12, R16
-	WORD $0xBD400214 // ldr s20, [x16, #0]
-	WORD $0x2F08A694 // uxtl v20.8h, v20.8b
-	WORD $0x2F10A694 // uxtl v20.4s, v20.4h
-	WORD $0x4EAC9E95 // mul v21.4s, v20.4s, v12.4s
-	WORD $0x4E711DEF // bic v15.16b, v15.16b, v17.16b
-	WORD $0x3DC02FF1 // ldr q17, [sp, #176]
-	WORD $0x6EB23631 // cmhi v17.4s, v17.4s, v18.4s
-	WORD $0x4E311DF1 // and v17.16b, v15.16b, v17.16b
-	WORD $0x4EAE8610 // add v16.4s, v16.4s, v14.4s
-	WORD $0x6F00E416 // movi v22.2d, #0
-	WORD $0x0E043E10 // umov w16, v16.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
-	WORD $0x0E0C3E10 // umov w16, v16.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
-	WORD $0x0E143E10 // umov w16, v16.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
-	WORD $0x0E1C3E10 // umov w16, v16.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
-	WORD $0x3DC037F0 // ldr q16, [sp, #208]
-	WORD $0x6EB28E10 // cmeq v16.4s, v16.4s, v18.4s
-	WORD $0x3DC03BF7 // ldr q23, [sp, #224]
-	WORD $0x6EB786D7 // sub v23.4s, v22.4s, v23.4s
-	WORD $0x3DC03FF8 // ldr q24, [sp, #240]
-	WORD $0x6EB73717 // cmhi v23.4s, v24.4s, v23.4s
-	WORD $0x4E371E10 // and v16.16b, v16.16b, v23.16b
-	WORD $0x4E301DF0 // and v16.16b, v15.16b, v16.16b
-	WORD $0x4E311E57 // and v23.16b, v18.16b, v17.16b
-	WORD $0x6EB0A61F // umaxp v31.4s, v16.4s, v16.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
+	WORD $0x4D409209 // ld1 {v9.s}[3], [x16]
+	WORD $0x6F60048F // ushr v15.2d, v4.2d, #32
+	WORD $0x6F6004F0 // ushr v16.2d, v7.2d, #32
+	WORD $0x4E9019EF // uzp1 v15.4s, v15.4s, v16.4s
+	WORD $0x6EAF8D29 // cmeq v9.4s, v9.4s, v15.4s
+	WORD $0x4EAA85CF // add v15.4s, v14.4s, v10.4s
 	WORD $0x6F00E410 // movi v16.2d, #0
-	WORD $0x0E043EF0 // umov w16, v23.s[0]
-	ADD R16<<2, R13, R16
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R3, R16
 	WORD $0x0D408210 // ld1 {v16.s}[0], [x16]
-	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
-	ADD R16<<2, R13, R16
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R3, R16
 	WORD $0x0D409210 // ld1 {v16.s}[1], [x16]
-	WORD $0x0E143EF0 // umov w16, v23.s[2]
-	ADD R16<<2, R13, R16
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R3, R16
 	WORD $0x4D408210 // ld1 {v16.s}[2], [x16]
-	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
-	ADD R16<<2, R13, R16
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R3, R16
 	WORD $0x4D409210 // ld1 {v16.s}[3], [x16]
-	WORD $0x6EB63610 // cmhi v16.4s, v16.4s, v22.4s
-	WORD $0x4E701E31 // bic v17.16b, v17.16b, v16.16b
-	WORD $0x6EB43514 // cmhi v20.4s, v8.4s, v20.4s
-	WORD $0x4E741CF4 // bic v20.16b, v7.16b, v20.16b
-	WORD $0x4EB41E31 // orr v17.16b, v17.16b, v20.16b
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x3DC02BEF // ldr q15, [sp, #160]
+	WORD $0x6EB035EF // cmhi v15.4s, v15.4s, v16.4s
+	WORD $0x4E2F1D29 // and v9.16b, v9.16b, v15.16b
+	WORD $0x4E291DAD // and v13.16b, v13.16b, v9.16b
+	WORD $0x4E2D1E0F // and v15.16b, v16.16b, v13.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	ADD R16<<2, R11, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	ADD R16<<2, R11, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	ADD R16<<2, R11, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	ADD R16<<2, R11, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB1342F // cmgt v15.4s, v1.4s, v17.4s
+	WORD $0x4E6F1D29 // bic v9.16b, v9.16b, v15.16b
+	WORD $0x4E291D6B // and v11.16b, v11.16b, v9.16b
+	WORD $0x4E2B1CA9 // and v9.16b, v5.16b, v11.16b
+	ADD R0<<0, R12, R16
+	WORD $0xBD400212 // ldr s18, [x16, #0]
+	WORD $0x2F08A652 // uxtl v18.8h, v18.8b
+	WORD $0x2F10A652 // uxtl v18.4s, v18.4h
+	WORD $0x6EAA8E53 // cmeq v19.4s, v18.4s, v10.4s
+	WORD $0x6EAC8E54 // cmeq v20.4s, v18.4s, v12.4s
+	WORD $0x4E6F1DAD // bic v13.16b, v13.16b, v15.16b
+	WORD $0x4EAC85CE // add v14.4s, v14.4s, v12.4s
+	WORD $0x6F00E40F // movi v15.2d, #0
+	WORD $0x0E043DD0 // umov w16, v14.s[0]
+	ADD R16<<2, R3, R16
+	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
+	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
+	ADD R16<<2, R3, R16
+	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
+	WORD $0x0E143DD0 // umov w16, v14.s[2]
+	ADD R16<<2, R3, R16
+	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
+	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
+	ADD R16<<2, R3, R16
+	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
+	WORD $0x3DC033EE // ldr q14, [sp, #192]
+	WORD $0x6EB035CE // cmhi v14.4s, v14.4s, v16.4s
+	WORD $0x4E2E1DAE // and v14.16b, v13.16b, v14.16b
+	WORD $0x3DC037F5 // ldr q21, [sp, #208]
+	WORD $0x6EB08EB5 // cmeq v21.4s, v21.4s, v16.4s
+	WORD $0x3DC03BF6 // ldr q22, [sp, #224]
+	WORD $0x6EB685F6 // sub v22.4s, v15.4s, v22.4s
+	WORD $0x3DC03FF7 // ldr q23, [sp, #240]
+	WORD $0x6EB636F6 // cmhi v22.4s, v23.4s, v22.4s
+	WORD $0x4E361EB5 // and v21.16b, v21.16b, v22.16b
+	WORD $0x4E351DB5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4E2E1E16 // and v22.16b, v16.16b, v14.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R13, R16
+	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R13, R16
+	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R13, R16
+	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R13, R16
+	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
+	WORD $0x6EAF36B5 // cmhi v21.4s, v21.4s, v15.4s
+	WORD $0x4E751DCE // bic v14.16b, v14.16b, v21.16b
+	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
 	ADD R0<<0, R4, R16
-	WORD $0xBD400210 // ldr s16, [x16, #0]
-	WORD $0x2F08A610 // uxtl v16.8h, v16.8b
-	WORD $0x2F10A610 // uxtl v16.4s, v16.4h
-	WORD $0x4EA13611 // cmgt v17.4s, v16.4s, v1.4s
-	WORD $0x6EAA8614 // sub v20.4s, v16.4s, v10.4s
+	WORD $0xBD40020E // ldr s14, [x16, #0]
+	WORD $0x2F08A5CE // uxtl v14.8h, v14.8b
+	WORD $0x2F10A5CE // uxtl v14.4s, v14.4h
+	WORD $0x4EA135D5 // cmgt v21.4s, v14.4s, v1.4s
+	WORD $0x6EAA85D6 // sub v22.4s, v14.4s, v10.4s
 	WORD $0x3DC043F7 // ldr q23, [sp, #256]
-	WORD $0x4E371E94 // and v20.16b, v20.16b, v23.16b
-	WORD $0x6EF11E14 // bif v20.16b, v16.16b, v17.16b
+	WORD $0x4E371ED6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x6EF51DD6 // bif v22.16b, v14.16b, v21.16b
 	ADD R0<<0, R5, R16
 	WORD $0xBD400217 // ldr s23, [x16, #0]
 	WORD $0x2F08A6F7 // uxtl v23.8h, v23.8b
 	WORD $0x2F10A6F7 // uxtl v23.4s, v23.4h
-	WORD $0x3D8093E3 // str q3, [sp, #576]
+	WORD $0x3D80C7E3 // str q3, [sp, #784]
+	WORD $0x3D80CFE7 // str q7, [sp, #816]
+	WORD $0x3D80D3EE // str q14, [sp, #832]
 	WORD $0x4EA11C23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4EA11C27 // orr v7.16b, v1.16b, v1.16b
+	WORD $0x4EA11C2E // orr v14.16b, v1.16b, v1.16b
 	WORD $0x4EA11C38 // orr v24.16b, v1.16b, v1.16b
 	WORD $0x4EA11C39 // orr v25.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3A // orr v26.16b, v1.16b, v1.16b
@@ -2298,503 +2342,429 @@ rows:
 	WORD $0x4EA11C3C // orr v28.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3D // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3E // orr v30.16b, v1.16b, v1.16b
-	WORD $0x4EA11C22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x4EA11C26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2C // orr v12.16b, v1.16b, v1.16b
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x6EA18EE2 // cmeq v2.4s, v23.4s, v1.4s
-	WORD $0x6E205843 // not v3.16b, v2.16b
-	WORD $0x4E621D78 // bic v24.16b, v11.16b, v2.16b
-	WORD $0x4EA11C26 // orr v6.16b, v1.16b, v1.16b
+	WORD $0x6EA18EE3 // cmeq v3.4s, v23.4s, v1.4s
+	WORD $0x6E205866 // not v6.16b, v3.16b
+	WORD $0x4E631D27 // bic v7.16b, v9.16b, v3.16b
+	WORD $0x4EA11C28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4EA11C2E // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4EA11C38 // orr v24.16b, v1.16b, v1.16b
 	WORD $0x4EA11C39 // orr v25.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3A // orr v26.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3B // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3C // orr v28.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3D // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4EA11C3E // orr v30.16b, v1.16b, v1.16b
-	WORD $0x4EA11C28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2B // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4EA11C2C // orr v12.16b, v1.16b, v1.16b
-	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
+	WORD $0x4EA11C29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	WORD $0x4EB68679 // add v25.4s, v19.4s, v22.4s
-	WORD $0x4E391DF9 // and v25.16b, v15.16b, v25.16b
-	WORD $0x6F00E41A // movi v26.2d, #0
-	WORD $0x0E043F30 // umov w16, v25.s[0]
-	ADD R16<<2, R21, R16
-	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
-	WORD $0x0E0C3F30 // umov w16, v25.s[1]
-	ADD R16<<2, R21, R16
-	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
-	WORD $0x0E143F30 // umov w16, v25.s[2]
-	ADD R16<<2, R21, R16
-	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
-	WORD $0x0E1C3F30 // umov w16, v25.s[3]
-	ADD R16<<2, R21, R16
-	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x4E3A1DBA // and v26.16b, v13.16b, v26.16b
-	MOVD p1+8(FP), R23
-	ADD R0<<2, R23, R16
-	WORD $0x3DC00219 // ldr q25, [x16, #0]
-	WORD $0x4EB9D75E // fsub v30.4s, v26.4s, v25.4s
-	WORD $0x6E3EDFD9 // fmul v25.4s, v30.4s, v30.4s
-	WORD $0x4E2F1E5A // and v26.16b, v18.16b, v15.16b
-	MOVD p17+136(FP), R24
-	WORD $0x6F00E41B // movi v27.2d, #0
-	WORD $0x0E043F50 // umov w16, v26.s[0]
-	ADD R16<<2, R24, R16
-	WORD $0x0D40821B // ld1 {v27.s}[0], [x16]
-	WORD $0x0E0C3F50 // umov w16, v26.s[1]
-	ADD R16<<2, R24, R16
-	WORD $0x0D40921B // ld1 {v27.s}[1], [x16]
-	WORD $0x0E143F50 // umov w16, v26.s[2]
-	ADD R16<<2, R24, R16
-	WORD $0x4D40821B // ld1 {v27.s}[2], [x16]
-	WORD $0x0E1C3F50 // umov w16, v26.s[3]
-	ADD R16<<2, R24, R16
-	WORD $0x4D40921B // ld1 {v27.s}[3], [x16]
-	WORD $0x4EBB86DB // add v27.4s, v22.4s, v27.4s
-	WORD $0x4E3B1DFB // and v27.16b, v15.16b, v27.16b
-	MOVD p19+152(FP), R25
-	WORD $0x6F00E41A // movi v26.2d, #0
-	WORD $0x0E043F70 // umov w16, v27.s[0]
-	ADD R16<<2, R25, R16
-	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
-	WORD $0x0E0C3F70 // umov w16, v27.s[1]
-	ADD R16<<2, R25, R16
-	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
-	WORD $0x0E143F70 // umov w16, v27.s[2]
-	ADD R16<<2, R25, R16
-	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
-	WORD $0x0E1C3F70 // umov w16, v27.s[3]
-	ADD R16<<2, R25, R16
-	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x4E3A1DBA // and v26.16b, v13.16b, v26.16b
-	MOVD p3+24(FP), R26
-	ADD R0<<2, R26, R16
-	WORD $0x3DC0021B // ldr q27, [x16, #0]
-	WORD $0x4EBBD75A // fsub v26.4s, v26.4s, v27.4s
-	WORD $0x6E3ADF5B // fmul v27.4s, v26.4s, v26.4s
-	WORD $0x4E3BD739 // fadd v25.4s, v25.4s, v27.4s
-	WORD $0x6EA1FB39 // fsqrt v25.4s, v25.4s
-	WORD $0x4E351CFB // and v27.16b, v7.16b, v21.16b
-	WORD $0x6F00E41C // movi v28.2d, #0
-	WORD $0x0E043F70 // umov w16, v27.s[0]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40821C // ld1 {v28.s}[0], [x16]
-	WORD $0x0E0C3F70 // umov w16, v27.s[1]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40921C // ld1 {v28.s}[1], [x16]
-	WORD $0x0E143F70 // umov w16, v27.s[2]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40821C // ld1 {v28.s}[2], [x16]
-	WORD $0x0E1C3F70 // umov w16, v27.s[3]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40921C // ld1 {v28.s}[3], [x16]
-	WORD $0x3DC047E6 // ldr q6, [sp, #272]
-	WORD $0x4E26F73B // fmax v27.4s, v25.4s, v6.4s
-	WORD $0x6E3BFF9C // fdiv v28.4s, v28.4s, v27.4s
-	WORD $0x6EAA8EE8 // cmeq v8.4s, v23.4s, v10.4s
-	WORD $0x4E281F1B // and v27.16b, v24.16b, v8.16b
-	WORD $0x4E3B1EBB // and v27.16b, v21.16b, v27.16b
-	WORD $0x4EAA877B // add v27.4s, v27.4s, v10.4s
-	WORD $0x6F00E41D // movi v29.2d, #0
-	WORD $0x0E043F70 // umov w16, v27.s[0]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40821D // ld1 {v29.s}[0], [x16]
-	WORD $0x0E0C3F70 // umov w16, v27.s[1]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40921D // ld1 {v29.s}[1], [x16]
-	WORD $0x0E143F70 // umov w16, v27.s[2]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40821D // ld1 {v29.s}[2], [x16]
-	WORD $0x0E1C3F70 // umov w16, v27.s[3]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40921D // ld1 {v29.s}[3], [x16]
-	WORD $0x6E39E7BD // fcmge v29.4s, v29.4s, v25.4s
-	WORD $0x6E3CDFDB // fmul v27.4s, v30.4s, v28.4s
-	WORD $0x6E3CDF4B // fmul v11.4s, v26.4s, v28.4s
-	WORD $0x4EBD1E2C // orr v12.16b, v17.16b, v29.16b
-	WORD $0x4E7D1F7B // bic v27.16b, v27.16b, v29.16b
-	WORD $0x4E7D1D6B // bic v11.16b, v11.16b, v29.16b
-	WORD $0x6E771DDD // bsl v29.16b, v14.16b, v23.16b
-	WORD $0x6E20590F // not v15.16b, v8.16b
-	WORD $0x4E681F18 // bic v24.16b, v24.16b, v8.16b
-	WORD $0x6EAE8EF2 // cmeq v18.4s, v23.4s, v14.4s
-	WORD $0x4E321F13 // and v19.16b, v24.16b, v18.16b
-	MOVD p5+40(FP), R23
-	ADD R0<<1, R23, R16
-	WORD $0xFD400216 // ldr d22, [x16, #0]
-	WORD $0x0F10A6D6 // sxtl v22.4s, v22.4h
-	WORD $0x3DC04BE6 // ldr q6, [sp, #288]
-	WORD $0x4EA636D6 // cmgt v22.4s, v22.4s, v6.4s
-	WORD $0x4E761E66 // bic v6.16b, v19.16b, v22.16b
-	WORD $0x4E261EA6 // and v6.16b, v21.16b, v6.16b
-	WORD $0x4EAA84C6 // add v6.4s, v6.4s, v10.4s
-	WORD $0x6F00E400 // movi v0.2d, #0
-	WORD $0x0E043CD0 // umov w16, v6.s[0]
-	ADD R16<<2, R15, R16
-	WORD $0x0D408200 // ld1 {v0.s}[0], [x16]
-	WORD $0x0E0C3CD0 // umov w16, v6.s[1]
-	ADD R16<<2, R15, R16
-	WORD $0x0D409200 // ld1 {v0.s}[1], [x16]
-	WORD $0x0E143CD0 // umov w16, v6.s[2]
-	ADD R16<<2, R15, R16
-	WORD $0x4D408200 // ld1 {v0.s}[2], [x16]
-	WORD $0x0E1C3CD0 // umov w16, v6.s[3]
-	ADD R16<<2, R15, R16
-	WORD $0x4D409200 // ld1 {v0.s}[3], [x16]
-	WORD $0x3DC04FE6 // ldr q6, [sp, #304]
-	WORD $0x6E26DC00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x6EB9E400 // fcmgt v0.4s, v0.4s, v25.4s
-	WORD $0x4E761C00 // bic v0.16b, v0.16b, v22.16b
-	WORD $0x6E205816 // not v22.16b, v0.16b
-	WORD $0x4E601E73 // bic v19.16b, v19.16b, v0.16b
-	WORD $0x4E331EA6 // and v6.16b, v21.16b, v19.16b
-	WORD $0x4EAA84C6 // add v6.4s, v6.4s, v10.4s
-	WORD $0x6F00E40E // movi v14.2d, #0
-	WORD $0x0E043CD0 // umov w16, v6.s[0]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40820E // ld1 {v14.s}[0], [x16]
-	WORD $0x0E0C3CD0 // umov w16, v6.s[1]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40920E // ld1 {v14.s}[1], [x16]
-	WORD $0x0E143CD0 // umov w16, v6.s[2]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40820E // ld1 {v14.s}[2], [x16]
-	WORD $0x0E1C3CD0 // umov w16, v6.s[3]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40920E // ld1 {v14.s}[3], [x16]
-	WORD $0x6EAEE72E // fcmgt v14.4s, v25.4s, v14.4s
-	WORD $0x6E2059C6 // not v6.16b, v14.16b
-	WORD $0x4E6E1E73 // bic v19.16b, v19.16b, v14.16b
-	WORD $0x3D8097E2 // str q2, [sp, #592]
-	WORD $0x6EA18E82 // cmeq v2.4s, v20.4s, v1.4s
-	WORD $0x4E221E73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4E331EB3 // and v19.16b, v21.16b, v19.16b
-	WORD $0x3DC01FE1 // ldr q1, [sp, #112]
-	WORD $0x4EA18673 // add v19.4s, v19.4s, v1.4s
-	WORD $0x3D809BE2 // str q2, [sp, #608]
-	WORD $0x6F00E402 // movi v2.2d, #0
-	WORD $0x0E043E70 // umov w16, v19.s[0]
-	ADD R16<<2, R15, R16
-	WORD $0x0D400202 // ld1 {v2.b}[0], [x16]
-	WORD $0x0E0C3E70 // umov w16, v19.s[1]
-	ADD R16<<2, R15, R16
-	WORD $0x0D401202 // ld1 {v2.b}[4], [x16]
-	WORD $0x0E143E70 // umov w16, v19.s[2]
-	ADD R16<<2, R15, R16
-	WORD $0x4D400202 // ld1 {v2.b}[8], [x16]
-	WORD $0x0E1C3E70 // umov w16, v19.s[3]
-	ADD R16<<2, R15, R16
-	WORD $0x4D401202 // ld1 {v2.b}[12], [x16]
-	WORD $0x4EAE1E33 // orr v19.16b, v17.16b, v14.16b
-	WORD $0x6E771D4E // bsl v14.16b, v10.16b, v23.16b
-	WORD $0x4EB31C13 // orr v19.16b, v0.16b, v19.16b
-	WORD $0x6E6E1C20 // bsl v0.16b, v1.16b, v14.16b
-	WORD $0x4E721F18 // bic v24.16b, v24.16b, v18.16b
-	WORD $0x6EA18EEE // cmeq v14.4s, v23.4s, v1.4s
-	WORD $0x4E2E1F18 // and v24.16b, v24.16b, v14.16b
-	WORD $0x3DC053E1 // ldr q1, [sp, #320]
-	WORD $0x6E211FDE // eor v30.16b, v30.16b, v1.16b
-	WORD $0x6E3EDF9E // fmul v30.4s, v28.4s, v30.4s
-	WORD $0x6E211F5A // eor v26.16b, v26.16b, v1.16b
-	WORD $0x6E3ADF9C // fmul v28.4s, v28.4s, v26.4s
-	WORD $0x4E381EB8 // and v24.16b, v21.16b, v24.16b
-	WORD $0x4EAA8718 // add v24.4s, v24.4s, v10.4s
-	WORD $0x6F00E41A // movi v26.2d, #0
+	WORD $0x4EAF862E // add v14.4s, v17.4s, v15.4s
+	WORD $0x4E2E1DAE // and v14.16b, v13.16b, v14.16b
+	WORD $0x6F00E418 // movi v24.2d, #0
+	WORD $0x0E043DD0 // umov w16, v14.s[0]
+	ADD R16<<2, R20, R16
+	WORD $0x0D408218 // ld1 {v24.s}[0], [x16]
+	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
+	ADD R16<<2, R20, R16
+	WORD $0x0D409218 // ld1 {v24.s}[1], [x16]
+	WORD $0x0E143DD0 // umov w16, v14.s[2]
+	ADD R16<<2, R20, R16
+	WORD $0x4D408218 // ld1 {v24.s}[2], [x16]
+	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
+	ADD R16<<2, R20, R16
+	WORD $0x4D409218 // ld1 {v24.s}[3], [x16]
+	WORD $0x4E381D78 // and v24.16b, v11.16b, v24.16b
+	ADD R0<<2, R21, R16
+	WORD $0x3DC0020E // ldr q14, [x16, #0]
+	WORD $0x4EAED71C // fsub v28.4s, v24.4s, v14.4s
+	WORD $0x6E3CDF8E // fmul v14.4s, v28.4s, v28.4s
+	WORD $0x4E2D1E18 // and v24.16b, v16.16b, v13.16b
+	MOVD p17+136(FP), R23
+	WORD $0x6F00E419 // movi v25.2d, #0
 	WORD $0x0E043F10 // umov w16, v24.s[0]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
+	ADD R16<<2, R23, R16
+	WORD $0x0D408219 // ld1 {v25.s}[0], [x16]
 	WORD $0x0E0C3F10 // umov w16, v24.s[1]
-	ADD R16<<2, R15, R16
-	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
+	ADD R16<<2, R23, R16
+	WORD $0x0D409219 // ld1 {v25.s}[1], [x16]
 	WORD $0x0E143F10 // umov w16, v24.s[2]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
+	ADD R16<<2, R23, R16
+	WORD $0x4D408219 // ld1 {v25.s}[2], [x16]
 	WORD $0x0E1C3F10 // umov w16, v24.s[3]
-	ADD R16<<2, R15, R16
-	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
+	ADD R16<<2, R23, R16
+	WORD $0x4D409219 // ld1 {v25.s}[3], [x16]
+	WORD $0x4EB985F9 // add v25.4s, v15.4s, v25.4s
+	WORD $0x4E391DB9 // and v25.16b, v13.16b, v25.16b
+	MOVD p19+152(FP), R24
+	WORD $0x6F00E418 // movi v24.2d, #0
+	WORD $0x0E043F30 // umov w16, v25.s[0]
+	ADD R16<<2, R24, R16
+	WORD $0x0D408218 // ld1 {v24.s}[0], [x16]
+	WORD $0x0E0C3F30 // umov w16, v25.s[1]
+	ADD R16<<2, R24, R16
+	WORD $0x0D409218 // ld1 {v24.s}[1], [x16]
+	WORD $0x0E143F30 // umov w16, v25.s[2]
+	ADD R16<<2, R24, R16
+	WORD $0x4D408218 // ld1 {v24.s}[2], [x16]
+	WORD $0x0E1C3F30 // umov w16, v25.s[3]
+	ADD R16<<2, R24, R16
+	WORD $0x4D409218 // ld1 {v24.s}[3], [x16]
+	WORD $0x4E381D78 // and v24.16b, v11.16b, v24.16b
+	MOVD p3+24(FP), R25
+	ADD R0<<2, R25, R16
+	WORD $0x3DC00219 // ldr q25, [x16, #0]
+	WORD $0x4EB9D71D // fsub v29.4s, v24.4s, v25.4s
+	WORD $0x6E3DDFB8 // fmul v24.4s, v29.4s, v29.4s
+	WORD $0x4E38D5CE // fadd v14.4s, v14.4s, v24.4s
+	WORD $0x6EA1F9D9 // fsqrt v25.4s, v14.4s
+	WORD $0x3DC047E7 // ldr q7, [sp, #272]
+	WORD $0x3DC04BE8 // ldr q8, [sp, #288]
+	WORD $0x4EB31E6E // orr v14.16b, v19.16b, v19.16b
+	WORD $0x6E681CEE // bsl v14.16b, v7.16b, v8.16b
+	WORD $0x3DC04FE9 // ldr q9, [sp, #304]
+	WORD $0x6EB41D2E // bit v14.16b, v9.16b, v20.16b
+	WORD $0x3DC053ED // ldr q13, [sp, #320]
+	WORD $0x4E2DF738 // fmax v24.4s, v25.4s, v13.4s
+	WORD $0x6E38FDDE // fdiv v30.4s, v14.4s, v24.4s
+	WORD $0x6EAA8EEE // cmeq v14.4s, v23.4s, v10.4s
+	WORD $0x3DC057EF // ldr q15, [sp, #336]
+	WORD $0x3DC05BF0 // ldr q16, [sp, #352]
+	WORD $0x4EB31E78 // orr v24.16b, v19.16b, v19.16b
+	WORD $0x6E701DF8 // bsl v24.16b, v15.16b, v16.16b
+	WORD $0x3DC05FF1 // ldr q17, [sp, #368]
+	WORD $0x4EB41E9A // orr v26.16b, v20.16b, v20.16b
+	WORD $0x6E781E3A // bsl v26.16b, v17.16b, v24.16b
+	WORD $0x6E39E758 // fcmge v24.4s, v26.4s, v25.4s
+	WORD $0x6E3EDF9B // fmul v27.4s, v28.4s, v30.4s
+	WORD $0x6E3EDFA7 // fmul v7.4s, v29.4s, v30.4s
+	WORD $0x4EB81EA8 // orr v8.16b, v21.16b, v24.16b
+	WORD $0x4E781F7B // bic v27.16b, v27.16b, v24.16b
+	WORD $0x4E781CE7 // bic v7.16b, v7.16b, v24.16b
+	WORD $0x6E771D98 // bsl v24.16b, v12.16b, v23.16b
+	WORD $0x6E2059C9 // not v9.16b, v14.16b
+	WORD $0x6EAC8EED // cmeq v13.4s, v23.4s, v12.4s
+	MOVD p5+40(FP), R26
+	ADD R0<<1, R26, R16
+	WORD $0xFD40020F // ldr d15, [x16, #0]
+	WORD $0x0F10A5EF // sxtl v15.4s, v15.4h
+	WORD $0x3DC063F0 // ldr q16, [sp, #384]
+	WORD $0x4EB035EF // cmgt v15.4s, v15.4s, v16.4s
+	WORD $0x3DC067F1 // ldr q17, [sp, #400]
+	WORD $0x6E31DF50 // fmul v16.4s, v26.4s, v17.4s
+	WORD $0x6EB9E610 // fcmgt v16.4s, v16.4s, v25.4s
+	WORD $0x4E6F1E10 // bic v16.16b, v16.16b, v15.16b
+	WORD $0x6E205A0F // not v15.16b, v16.16b
 	WORD $0x6EBAE73A // fcmgt v26.4s, v25.4s, v26.4s
-	WORD $0x4EBA1E38 // orr v24.16b, v17.16b, v26.16b
-	WORD $0x4E381DD8 // and v24.16b, v14.16b, v24.16b
-	WORD $0x4E6E1E31 // bic v17.16b, v17.16b, v14.16b
-	WORD $0x4EB11F18 // orr v24.16b, v24.16b, v17.16b
-	WORD $0x4E3E1DDE // and v30.16b, v14.16b, v30.16b
-	WORD $0x4E3C1DDC // and v28.16b, v14.16b, v28.16b
-	WORD $0x4E3A1DCE // and v14.16b, v14.16b, v26.16b
-	WORD $0x6E771D4E // bsl v14.16b, v10.16b, v23.16b
-	WORD $0x4E331E53 // and v19.16b, v18.16b, v19.16b
-	WORD $0x4E721F18 // bic v24.16b, v24.16b, v18.16b
-	WORD $0x4EB81E73 // orr v19.16b, v19.16b, v24.16b
-	WORD $0x4E721FDE // bic v30.16b, v30.16b, v18.16b
-	WORD $0x4E721F9C // bic v28.16b, v28.16b, v18.16b
-	WORD $0x6EF21DC0 // bif v0.16b, v14.16b, v18.16b
-	WORD $0x4E2C1D0C // and v12.16b, v8.16b, v12.16b
-	WORD $0x4E681E73 // bic v19.16b, v19.16b, v8.16b
-	WORD $0x4EB31D8C // orr v12.16b, v12.16b, v19.16b
-	WORD $0x6EE81FDB // bif v27.16b, v30.16b, v8.16b
-	WORD $0x6EE81F8B // bif v11.16b, v28.16b, v8.16b
-	WORD $0x6E601FA8 // bsl v8.16b, v29.16b, v0.16b
+	WORD $0x6E205B59 // not v25.16b, v26.16b
+	WORD $0x6EA18ED1 // cmeq v17.4s, v22.4s, v1.4s
+	WORD $0x3DC06BE0 // ldr q0, [sp, #416]
+	WORD $0x3DC06FE1 // ldr q1, [sp, #432]
+	WORD $0x4EB31E6C // orr v12.16b, v19.16b, v19.16b
+	WORD $0x6E611C0C // bsl v12.16b, v0.16b, v1.16b
+	WORD $0x3DC073E0 // ldr q0, [sp, #448]
+	WORD $0x6EB41C0C // bit v12.16b, v0.16b, v20.16b
+	WORD $0x4EBA1EA0 // orr v0.16b, v21.16b, v26.16b
+	WORD $0x4EBA1F41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x6E771D41 // bsl v1.16b, v10.16b, v23.16b
+	WORD $0x4EA01E0A // orr v10.16b, v16.16b, v0.16b
+	WORD $0x3D80CBE2 // str q2, [sp, #800]
+	WORD $0x3DC01FE2 // ldr q2, [sp, #112]
+	WORD $0x6E611C50 // bsl v16.16b, v2.16b, v1.16b
+	WORD $0x6EA28EE1 // cmeq v1.4s, v23.4s, v2.4s
+	WORD $0x3DC077E2 // ldr q2, [sp, #464]
+	WORD $0x6E221F9C // eor v28.16b, v28.16b, v2.16b
+	WORD $0x6E3CDFDC // fmul v28.4s, v30.4s, v28.4s
+	WORD $0x6E221FBD // eor v29.16b, v29.16b, v2.16b
+	WORD $0x6E3DDFDE // fmul v30.4s, v30.4s, v29.4s
+	WORD $0x4E211C1D // and v29.16b, v0.16b, v1.16b
+	WORD $0x4E611EB5 // bic v21.16b, v21.16b, v1.16b
+	WORD $0x4EB51FBD // orr v29.16b, v29.16b, v21.16b
+	WORD $0x4E3C1C3C // and v28.16b, v1.16b, v28.16b
+	WORD $0x4E3E1C3E // and v30.16b, v1.16b, v30.16b
+	WORD $0x4E211F5A // and v26.16b, v26.16b, v1.16b
+	WORD $0x3DC027E0 // ldr q0, [sp, #144]
+	WORD $0x6E771C1A // bsl v26.16b, v0.16b, v23.16b
+	WORD $0x4E2A1DAA // and v10.16b, v13.16b, v10.16b
+	WORD $0x4E6D1FBD // bic v29.16b, v29.16b, v13.16b
+	WORD $0x4EBD1D5D // orr v29.16b, v10.16b, v29.16b
+	WORD $0x4E6D1F9C // bic v28.16b, v28.16b, v13.16b
+	WORD $0x4E6D1FDE // bic v30.16b, v30.16b, v13.16b
+	WORD $0x6EED1F50 // bif v16.16b, v26.16b, v13.16b
+	WORD $0x4E281DC8 // and v8.16b, v14.16b, v8.16b
+	WORD $0x4E6E1FBD // bic v29.16b, v29.16b, v14.16b
+	WORD $0x4EBD1D08 // orr v8.16b, v8.16b, v29.16b
+	WORD $0x4EAE1DDD // orr v29.16b, v14.16b, v14.16b
+	WORD $0x6E7C1F7D // bsl v29.16b, v27.16b, v28.16b
+	WORD $0x6EAE1CFE // bit v30.16b, v7.16b, v14.16b
+	WORD $0x6E701F0E // bsl v14.16b, v24.16b, v16.16b
 	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x3DC0CBE2 // ldr q2, [sp, #800]
+	WORD $0x4EA01C0A // orr v10.16b, v0.16b, v0.16b
 	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x3DC033EE // ldr q14, [sp, #192]
-	WORD $0x4EB21E59 // orr v25.16b, v18.16b, v18.16b
-	WORD $0x4EB61EDA // orr v26.16b, v22.16b, v22.16b
-	WORD $0x3DC09BFC // ldr q28, [sp, #608]
-	WORD $0x4EA21C5D // orr v29.16b, v2.16b, v2.16b
-	WORD $0x3DC097E2 // ldr q2, [sp, #592]
-	WORD $0x4EAC1D9E // orr v30.16b, v12.16b, v12.16b
-	WORD $0x4EA81D0C // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4EBB1F68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4EA61CDB // orr v27.16b, v6.16b, v6.16b
-	WORD $0x4EAF1DE6 // orr v6.16b, v15.16b, v15.16b
+	WORD $0x4EAF1DF8 // orr v24.16b, v15.16b, v15.16b
+	WORD $0x4EB11E3A // orr v26.16b, v17.16b, v17.16b
+	WORD $0x4EAC1D9B // orr v27.16b, v12.16b, v12.16b
+	WORD $0x3DC02FEC // ldr q12, [sp, #176]
+	WORD $0x4EA81D1C // orr v28.16b, v8.16b, v8.16b
+	WORD $0x4EA91D28 // orr v8.16b, v9.16b, v9.16b
+	WORD $0x4EAE1DC9 // orr v9.16b, v14.16b, v14.16b
+	WORD $0x4EAD1DAE // orr v14.16b, v13.16b, v13.16b
 end3:
-	WORD $0x4EBE1C5E // orr v30.16b, v2.16b, v30.16b
-	WORD $0x4E621D08 // bic v8.16b, v8.16b, v2.16b
-	WORD $0x4E621D6B // bic v11.16b, v11.16b, v2.16b
-	WORD $0x6EA21D4C // bit v12.16b, v10.16b, v2.16b
-	WORD $0x4EA61CD8 // orr v24.16b, v6.16b, v6.16b
-	WORD $0x4EA81D02 // orr v2.16b, v8.16b, v8.16b
+	WORD $0x4EBC1C7C // orr v28.16b, v3.16b, v28.16b
+	WORD $0x4E631FBD // bic v29.16b, v29.16b, v3.16b
+	WORD $0x4E631FDE // bic v30.16b, v30.16b, v3.16b
+	WORD $0x6E691D43 // bsl v3.16b, v10.16b, v9.16b
+	WORD $0x4EA81D07 // orr v7.16b, v8.16b, v8.16b
 	WORD $0x3DC01FE8 // ldr q8, [sp, #112]
-	WORD $0x4EAB1D66 // orr v6.16b, v11.16b, v11.16b
+	WORD $0x3D80D7E6 // str q6, [sp, #848]
+	WORD $0x4EA31C66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x3DC0D7E3 // ldr q3, [sp, #848]
 end2:
-	WORD $0x4E231DA3 // and v3.16b, v13.16b, v3.16b
-	WORD $0x4E231F18 // and v24.16b, v24.16b, v3.16b
+	WORD $0x4E231D63 // and v3.16b, v11.16b, v3.16b
+	WORD $0x4E231CE7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4E271DCE // and v14.16b, v14.16b, v7.16b
+	WORD $0x4E2E1F18 // and v24.16b, v24.16b, v14.16b
 	WORD $0x4E381F39 // and v25.16b, v25.16b, v24.16b
 	WORD $0x4E391F5A // and v26.16b, v26.16b, v25.16b
-	WORD $0x4E3A1F7B // and v27.16b, v27.16b, v26.16b
-	WORD $0x4E3B1F9C // and v28.16b, v28.16b, v27.16b
-	WORD $0x4E2E1F83 // and v3.16b, v28.16b, v14.16b
-	WORD $0x6EED1D43 // bif v3.16b, v10.16b, v13.16b
-	WORD $0x6EAA8C6B // cmeq v11.4s, v3.4s, v10.4s
-	WORD $0x6EAE8C63 // cmeq v3.4s, v3.4s, v14.4s
-	WORD $0x4E6B1CEF // bic v15.16b, v7.16b, v11.16b
-	WORD $0x4E2F1C6F // and v15.16b, v3.16b, v15.16b
-	WORD $0x4E2A1DF1 // and v17.16b, v15.16b, v10.16b
-	WORD $0x4E2F1C03 // and v3.16b, v0.16b, v15.16b
+	WORD $0x4E2C1F43 // and v3.16b, v26.16b, v12.16b
+	WORD $0x6EEB1D43 // bif v3.16b, v10.16b, v11.16b
+	WORD $0x6EAA8C67 // cmeq v7.4s, v3.4s, v10.4s
+	WORD $0x6EAC8C63 // cmeq v3.4s, v3.4s, v12.4s
+	WORD $0x4E671CA9 // bic v9.16b, v5.16b, v7.16b
+	WORD $0x4E291C69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4E2A1D2D // and v13.16b, v9.16b, v10.16b
+	WORD $0x4E291C03 // and v3.16b, v0.16b, v9.16b
 	WORD $0x4E2A1C63 // and v3.16b, v3.16b, v10.16b
-	WORD $0x3DC057F2 // ldr q18, [sp, #336]
-	WORD $0x4E120063 // tbl v3.16b, {v3.16b}, v18.16b
-	WORD $0x4EA38623 // add v3.4s, v17.4s, v3.4s
-	WORD $0x3DC00BF2 // ldr q18, [sp, #32]
-	WORD $0x4E231E53 // and v19.16b, v18.16b, v3.16b
-	WORD $0x6E134273 // ext v19.16b, v19.16b, v19.16b, #8
-	WORD $0x4EB38473 // add v19.4s, v3.4s, v19.4s
-	WORD $0x4EB38483 // add v3.4s, v4.4s, v19.4s
-	WORD $0x6E231C84 // eor v4.16b, v4.16b, v3.16b
-	WORD $0x6E231E73 // eor v19.16b, v19.16b, v3.16b
-	WORD $0x4E331C84 // and v4.16b, v4.16b, v19.16b
-	WORD $0x6EB18473 // sub v19.4s, v3.4s, v17.4s
-	WORD $0x6E231E31 // eor v17.16b, v17.16b, v3.16b
-	WORD $0x6E331C76 // eor v22.16b, v3.16b, v19.16b
-	WORD $0x4E361E31 // and v17.16b, v17.16b, v22.16b
-	WORD $0x4EB11C84 // orr v4.16b, v4.16b, v17.16b
-	WORD $0x4EA43424 // cmgt v4.4s, v1.4s, v4.4s
-	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
+	WORD $0x3DC07BEE // ldr q14, [sp, #480]
+	WORD $0x4E0E0063 // tbl v3.16b, {v3.16b}, v14.16b
+	WORD $0x4EA385A3 // add v3.4s, v13.4s, v3.4s
+	WORD $0x3DC00BEE // ldr q14, [sp, #32]
+	WORD $0x4E231DCE // and v14.16b, v14.16b, v3.16b
+	WORD $0x6E0E41CE // ext v14.16b, v14.16b, v14.16b, #8
+	WORD $0x4EAE846E // add v14.4s, v3.4s, v14.4s
+	WORD $0x4EAE8443 // add v3.4s, v2.4s, v14.4s
+	WORD $0x6E231C42 // eor v2.16b, v2.16b, v3.16b
+	WORD $0x6E231DCE // eor v14.16b, v14.16b, v3.16b
+	WORD $0x4E2E1C42 // and v2.16b, v2.16b, v14.16b
+	WORD $0x6EAD846E // sub v14.4s, v3.4s, v13.4s
+	WORD $0x6E231DAD // eor v13.16b, v13.16b, v3.16b
+	WORD $0x6E2E1C6F // eor v15.16b, v3.16b, v14.16b
+	WORD $0x4E2F1DAD // and v13.16b, v13.16b, v15.16b
+	WORD $0x4EAD1C42 // orr v2.16b, v2.16b, v13.16b
+	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end7
-	WORD $0x4EBC1FDE // orr v30.16b, v30.16b, v28.16b
-	WORD $0x4EBC1F84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x6E6C1EE4 // bsl v4.16b, v23.16b, v12.16b
-	WORD $0x4E7E1DBE // bic v30.16b, v13.16b, v30.16b
-	WORD $0x4E7C1DB1 // bic v17.16b, v13.16b, v28.16b
-	WORD $0x4E311C56 // and v22.16b, v2.16b, v17.16b
-	WORD $0x4E311CD1 // and v17.16b, v6.16b, v17.16b
-	WORD $0x4E3C1DBC // and v28.16b, v13.16b, v28.16b
-	WORD $0x6E741FBC // bsl v28.16b, v29.16b, v20.16b
-	WORD $0x4E241DAD // and v13.16b, v13.16b, v4.16b
-	WORD $0x4E2B1CE4 // and v4.16b, v7.16b, v11.16b
-	WORD $0x4EA11C34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4EA11C38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end4
-	ADD R0<<2, R20, R16
-	WORD $0x3DC00214 // ldr q20, [x16, #0]
-	WORD $0x3DC05BF9 // ldr q25, [sp, #352]
-	WORD $0x4EB48738 // add v24.4s, v25.4s, v20.4s
-	WORD $0x3DC05FFA // ldr q26, [sp, #368]
-	WORD $0x4EB88758 // add v24.4s, v26.4s, v24.4s
-	WORD $0x3DC063FB // ldr q27, [sp, #384]
-	WORD $0x6E381F7D // eor v29.16b, v27.16b, v24.16b
-	WORD $0x4F2F57A2 // shl v2.4s, v29.4s, #15
-	WORD $0x6F2F47A2 // sri v2.4s, v29.4s, #17
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F3A57A2 // shl v2.4s, v29.4s, #26
-	WORD $0x6F3A47A2 // sri v2.4s, v29.4s, #6
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F2657A2 // shl v2.4s, v29.4s, #6
-	WORD $0x6F2647A2 // sri v2.4s, v29.4s, #26
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x3DC02BEC // ldr q12, [sp, #160]
-	WORD $0x4EAC8718 // add v24.4s, v24.4s, v12.4s
-	WORD $0x3DC067E2 // ldr q2, [sp, #400]
-	WORD $0x4EBD845D // add v29.4s, v2.4s, v29.4s
-	WORD $0x4F3157A6 // shl v6.4s, v29.4s, #17
-	WORD $0x6F3147A6 // sri v6.4s, v29.4s, #15
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381CDD // eor v29.16b, v6.16b, v24.16b
-	WORD $0x4F3D57A6 // shl v6.4s, v29.4s, #29
-	WORD $0x6F3D47A6 // sri v6.4s, v29.4s, #3
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381CDD // eor v29.16b, v6.16b, v24.16b
-	WORD $0x4F3057A6 // shl v6.4s, v29.4s, #16
-	WORD $0x6F3047A6 // sri v6.4s, v29.4s, #16
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381CDD // eor v29.16b, v6.16b, v24.16b
-	WORD $0x4F3857A6 // shl v6.4s, v29.4s, #24
-	WORD $0x6F3847A6 // sri v6.4s, v29.4s, #8
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381CDD // eor v29.16b, v6.16b, v24.16b
-	WORD $0x3DC06BE6 // ldr q6, [sp, #416]
-	WORD $0x4EB884D8 // add v24.4s, v6.4s, v24.4s
-	WORD $0x3DC06FE2 // ldr q2, [sp, #432]
-	WORD $0x4EBD845D // add v29.4s, v2.4s, v29.4s
-	WORD $0x4F2D57A2 // shl v2.4s, v29.4s, #13
-	WORD $0x6F2D47A2 // sri v2.4s, v29.4s, #19
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F2F57A2 // shl v2.4s, v29.4s, #15
-	WORD $0x6F2F47A2 // sri v2.4s, v29.4s, #17
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F3A57A2 // shl v2.4s, v29.4s, #26
-	WORD $0x6F3A47A2 // sri v2.4s, v29.4s, #6
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F2657A2 // shl v2.4s, v29.4s, #6
-	WORD $0x6F2647A2 // sri v2.4s, v29.4s, #26
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4EB88738 // add v24.4s, v25.4s, v24.4s
-	WORD $0x3DC04BE2 // ldr q2, [sp, #288]
-	WORD $0x4EA287BD // add v29.4s, v29.4s, v2.4s
-	WORD $0x4F3157A2 // shl v2.4s, v29.4s, #17
-	WORD $0x6F3147A2 // sri v2.4s, v29.4s, #15
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F3D57A2 // shl v2.4s, v29.4s, #29
-	WORD $0x6F3D47A2 // sri v2.4s, v29.4s, #3
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F3057A2 // shl v2.4s, v29.4s, #16
-	WORD $0x6F3047A2 // sri v2.4s, v29.4s, #16
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F3857A2 // shl v2.4s, v29.4s, #24
-	WORD $0x6F3847A2 // sri v2.4s, v29.4s, #8
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4EAC8718 // add v24.4s, v24.4s, v12.4s
-	WORD $0x3DC073E2 // ldr q2, [sp, #448]
-	WORD $0x4EBD845D // add v29.4s, v2.4s, v29.4s
-	WORD $0x4F2D57A2 // shl v2.4s, v29.4s, #13
-	WORD $0x6F2D47A2 // sri v2.4s, v29.4s, #19
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F2F57A2 // shl v2.4s, v29.4s, #15
-	WORD $0x6F2F47A2 // sri v2.4s, v29.4s, #17
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4F3A57A2 // shl v2.4s, v29.4s, #26
-	WORD $0x6F3A47A2 // sri v2.4s, v29.4s, #6
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x6E381C5D // eor v29.16b, v2.16b, v24.16b
-	WORD $0x4EBD8718 // add v24.4s, v24.4s, v29.4s
-	WORD $0x4EB884D8 // add v24.4s, v6.4s, v24.4s
-	WORD $0x3DC077FD // ldr q29, [sp, #464]
-	WORD $0x2EBDC31F // umull v31.2d, v24.2s, v29.2s
-	WORD $0x6EBDC302 // umull2 v2.2d, v24.4s, v29.4s
-	WORD $0x4E825BE2 // uzp2 v2.4s, v31.4s, v2.4s
-	WORD $0x6F390442 // ushr v2.4s, v2.4s, #7
-	WORD $0x3DC07BE6 // ldr q6, [sp, #480]
-	WORD $0x4EA69C42 // mul v2.4s, v2.4s, v6.4s
-	WORD $0x6EA28718 // sub v24.4s, v24.4s, v2.4s
-	WORD $0x4F215718 // shl v24.4s, v24.4s, #1
-	WORD $0x4EB88698 // add v24.4s, v20.4s, v24.4s
-	WORD $0x3DC07FE2 // ldr q2, [sp, #496]
-	WORD $0x6EA28718 // sub v24.4s, v24.4s, v2.4s
-	WORD $0x3DC083E2 // ldr q2, [sp, #512]
-	WORD $0x6EB83446 // cmhi v6.4s, v2.4s, v24.4s
-	WORD $0x6E2A1E94 // eor v20.16b, v20.16b, v10.16b
-	WORD $0x3DC087E2 // ldr q2, [sp, #528]
-	WORD $0x6EB46C54 // umin v20.4s, v2.4s, v20.4s
-	WORD $0x6EE61E98 // bif v24.16b, v20.16b, v6.16b
-	WORD $0x4EB83434 // cmgt v20.4s, v1.4s, v24.4s
-	WORD $0x3DC08BE6 // ldr q6, [sp, #544]
-	WORD $0x6EB834C2 // cmhi v2.4s, v6.4s, v24.4s
-	WORD $0x4E741C54 // bic v20.16b, v2.16b, v20.16b
-	WORD $0x4E741C94 // bic v20.16b, v4.16b, v20.16b
-	WORD $0x4E381C98 // and v24.16b, v4.16b, v24.16b
-	WORD $0x4E180702 // dup v2.2d, v24.d[1]
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
+	WORD $0x6EB23512 // cmhi v18.4s, v8.4s, v18.4s
+	WORD $0x4E721CB2 // bic v18.16b, v5.16b, v18.16b
+	WORD $0x4EBA1F9C // orr v28.16b, v28.16b, v26.16b
+	WORD $0x4EBA1F42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x6E661EE2 // bsl v2.16b, v23.16b, v6.16b
+	WORD $0x4E7C1D7C // bic v28.16b, v11.16b, v28.16b
+	WORD $0x4E7A1D6D // bic v13.16b, v11.16b, v26.16b
+	WORD $0x4E2D1FBD // and v29.16b, v29.16b, v13.16b
+	WORD $0x4E2D1FDE // and v30.16b, v30.16b, v13.16b
+	WORD $0x4E3A1D7A // and v26.16b, v11.16b, v26.16b
+	WORD $0x6E761F7A // bsl v26.16b, v27.16b, v22.16b
+	WORD $0x4E221D6B // and v11.16b, v11.16b, v2.16b
+	WORD $0x4E271CA2 // and v2.16b, v5.16b, v7.16b
+	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end8
-	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x0E043F10 // umov w16, v24.s[0]
-	ADD R16<<3, R19, R16
-	WORD $0x0D408614 // ld1 {v20.d}[0], [x16]
-	WORD $0x0E0C3F10 // umov w16, v24.s[1]
-	ADD R16<<3, R19, R16
-	WORD $0x4D408614 // ld1 {v20.d}[1], [x16]
-	WORD $0x6F00E418 // movi v24.2d, #0
-	WORD $0x0E043C50 // umov w16, v2.s[0]
-	ADD R16<<3, R19, R16
-	WORD $0x0D408618 // ld1 {v24.d}[0], [x16]
-	WORD $0x0E0C3C50 // umov w16, v2.s[1]
-	ADD R16<<3, R19, R16
-	WORD $0x4D408618 // ld1 {v24.d}[1], [x16]
-end4:
-	WORD $0x3DC08FE4 // ldr q4, [sp, #560]
-	WORD $0x6EB33484 // cmhi v4.4s, v4.4s, v19.4s
-	WORD $0x4E641DE4 // bic v4.16b, v15.16b, v4.16b
-	WORD $0x4E6B1FDE // bic v30.16b, v30.16b, v11.16b
-	WORD $0x0F20A579 // sxtl v25.2d, v11.2s
-	WORD $0x4E18056B // dup v11.2d, v11.d[1]
-	WORD $0x0F20A56B // sxtl v11.2d, v11.2s
-	WORD $0x4E7E1CFE // bic v30.16b, v7.16b, v30.16b
-	WORD $0x0F20A4FA // sxtl v26.2d, v7.2s
-	WORD $0x4E1804FB // dup v27.2d, v7.d[1]
-	WORD $0x0F20A77B // sxtl v27.2d, v27.2s
-	WORD $0x4E3A1F39 // and v25.16b, v25.16b, v26.16b
-	WORD $0x6E651E99 // bsl v25.16b, v20.16b, v5.16b
-	WORD $0x4E3B1D6B // and v11.16b, v11.16b, v27.16b
-	WORD $0x6E691F0B // bsl v11.16b, v24.16b, v9.16b
-	ADD R0<<2, R6, R16
-	WORD $0x3DC00214 // ldr q20, [x16, #0]
-	WORD $0x6EE71E96 // bif v22.16b, v20.16b, v7.16b
-	ADD R0<<2, R7, R16
-	WORD $0x3DC00214 // ldr q20, [x16, #0]
-	WORD $0x6EE71E91 // bif v17.16b, v20.16b, v7.16b
-	WORD $0x6EE71E1C // bif v28.16b, v16.16b, v7.16b
-	WORD $0x6E771DA7 // bsl v7.16b, v13.16b, v23.16b
-	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
+	WORD $0x4EA11C2D // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4EA11C2F // orr v15.16b, v1.16b, v1.16b
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBZ R16, end4
+	ADD R0<<2, R19, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x3DC07FF0 // ldr q16, [sp, #496]
+	WORD $0x4EAD860F // add v15.4s, v16.4s, v13.4s
+	WORD $0x3DC083F1 // ldr q17, [sp, #512]
+	WORD $0x4EAF862F // add v15.4s, v17.4s, v15.4s
+	WORD $0x3DC087F2 // ldr q18, [sp, #528]
+	WORD $0x6E2F1E55 // eor v21.16b, v18.16b, v15.16b
+	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
+	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
+	WORD $0x4EB585EF // add v15.4s, v15.4s, v21.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
+	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1EB5 // eor v21.16b, v21.16b, v15.16b
+	WORD $0x4F2656B6 // shl v22.4s, v21.4s, #6
+	WORD $0x6F2646B6 // sri v22.4s, v21.4s, #26
+	WORD $0x4EB585EF // add v15.4s, v15.4s, v21.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x3DC08BF5 // ldr q21, [sp, #544]
+	WORD $0x4EB585EF // add v15.4s, v15.4s, v21.4s
+	WORD $0x3DC08FF8 // ldr q24, [sp, #560]
+	WORD $0x4EB68716 // add v22.4s, v24.4s, v22.4s
+	WORD $0x4F3156D9 // shl v25.4s, v22.4s, #17
+	WORD $0x6F3146D9 // sri v25.4s, v22.4s, #15
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
+	WORD $0x4F3D5736 // shl v22.4s, v25.4s, #29
+	WORD $0x6F3D4736 // sri v22.4s, v25.4s, #3
+	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x4F3056D9 // shl v25.4s, v22.4s, #16
+	WORD $0x6F3046D9 // sri v25.4s, v22.4s, #16
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1F39 // eor v25.16b, v25.16b, v15.16b
+	WORD $0x4F385736 // shl v22.4s, v25.4s, #24
+	WORD $0x6F384736 // sri v22.4s, v25.4s, #8
+	WORD $0x4EB985EF // add v15.4s, v15.4s, v25.4s
+	WORD $0x6E2F1ED6 // eor v22.16b, v22.16b, v15.16b
+	WORD $0x3DC093F9 // ldr q25, [sp, #576]
+	WORD $0x4EAF872F // add v15.4s, v25.4s, v15.4s
+	WORD $0x3DC097FB // ldr q27, [sp, #592]
+	WORD $0x4EB68776 // add v22.4s, v27.4s, v22.4s
+	WORD $0x4F2D56C6 // shl v6.4s, v22.4s, #13
+	WORD $0x6F2D46C6 // sri v6.4s, v22.4s, #19
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F2F56C6 // shl v6.4s, v22.4s, #15
+	WORD $0x6F2F46C6 // sri v6.4s, v22.4s, #17
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F3A56C6 // shl v6.4s, v22.4s, #26
+	WORD $0x6F3A46C6 // sri v6.4s, v22.4s, #6
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F2656C6 // shl v6.4s, v22.4s, #6
+	WORD $0x6F2646C6 // sri v6.4s, v22.4s, #26
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4EAF860F // add v15.4s, v16.4s, v15.4s
+	WORD $0x3DC063E6 // ldr q6, [sp, #384]
+	WORD $0x4EA686D6 // add v22.4s, v22.4s, v6.4s
+	WORD $0x4F3156C6 // shl v6.4s, v22.4s, #17
+	WORD $0x6F3146C6 // sri v6.4s, v22.4s, #15
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F3D56C6 // shl v6.4s, v22.4s, #29
+	WORD $0x6F3D46C6 // sri v6.4s, v22.4s, #3
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F3056C6 // shl v6.4s, v22.4s, #16
+	WORD $0x6F3046C6 // sri v6.4s, v22.4s, #16
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F3856C6 // shl v6.4s, v22.4s, #24
+	WORD $0x6F3846C6 // sri v6.4s, v22.4s, #8
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4EB585EF // add v15.4s, v15.4s, v21.4s
+	WORD $0x3DC09BE6 // ldr q6, [sp, #608]
+	WORD $0x4EB684D6 // add v22.4s, v6.4s, v22.4s
+	WORD $0x4F2D56C6 // shl v6.4s, v22.4s, #13
+	WORD $0x6F2D46C6 // sri v6.4s, v22.4s, #19
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F2F56C6 // shl v6.4s, v22.4s, #15
+	WORD $0x6F2F46C6 // sri v6.4s, v22.4s, #17
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4F3A56C6 // shl v6.4s, v22.4s, #26
+	WORD $0x6F3A46C6 // sri v6.4s, v22.4s, #6
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x6E2F1CD6 // eor v22.16b, v6.16b, v15.16b
+	WORD $0x4EB685EF // add v15.4s, v15.4s, v22.4s
+	WORD $0x4EAF872F // add v15.4s, v25.4s, v15.4s
+	WORD $0x3DC09FF6 // ldr q22, [sp, #624]
+	WORD $0x2EB6C1FF // umull v31.2d, v15.2s, v22.2s
+	WORD $0x6EB6C1E6 // umull2 v6.2d, v15.4s, v22.4s
+	WORD $0x4E865BE6 // uzp2 v6.4s, v31.4s, v6.4s
+	WORD $0x6F3904C6 // ushr v6.4s, v6.4s, #7
+	WORD $0x3DC0A3F0 // ldr q16, [sp, #640]
+	WORD $0x4EB09CC6 // mul v6.4s, v6.4s, v16.4s
+	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
+	WORD $0x4F2155EF // shl v15.4s, v15.4s, #1
+	WORD $0x4EAF85AF // add v15.4s, v13.4s, v15.4s
+	WORD $0x3DC0A7E6 // ldr q6, [sp, #656]
+	WORD $0x6EA685EF // sub v15.4s, v15.4s, v6.4s
+	WORD $0x3DC0ABE6 // ldr q6, [sp, #672]
+	WORD $0x6EAF34D0 // cmhi v16.4s, v6.4s, v15.4s
+	WORD $0x6E2A1DAD // eor v13.16b, v13.16b, v10.16b
+	WORD $0x3DC0AFE6 // ldr q6, [sp, #688]
+	WORD $0x6EAD6CCD // umin v13.4s, v6.4s, v13.4s
+	WORD $0x6E6D1DF0 // bsl v16.16b, v15.16b, v13.16b
+	WORD $0x4EB0342D // cmgt v13.4s, v1.4s, v16.4s
+	WORD $0x3DC0B3EF // ldr q15, [sp, #704]
+	WORD $0x6EB035E6 // cmhi v6.4s, v15.4s, v16.4s
+	WORD $0x4E6D1CCD // bic v13.16b, v6.16b, v13.16b
+	WORD $0x4E6D1C4D // bic v13.16b, v2.16b, v13.16b
+	WORD $0x4E301C50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4E180602 // dup v2.2d, v16.d[1]
+	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, end9
-	WORD $0x0E6128FF // xtn v31.4h, v7.4s
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x0E043E10 // umov w16, v16.s[0]
+	ADD R16<<3, R15, R16
+	WORD $0x0D40860D // ld1 {v13.d}[0], [x16]
+	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	ADD R16<<3, R15, R16
+	WORD $0x4D40860D // ld1 {v13.d}[1], [x16]
+	WORD $0x6F00E410 // movi v16.2d, #0
+	WORD $0x0E043C50 // umov w16, v2.s[0]
+	ADD R16<<3, R15, R16
+	WORD $0x0D408610 // ld1 {v16.d}[0], [x16]
+	WORD $0x0E0C3C50 // umov w16, v2.s[1]
+	ADD R16<<3, R15, R16
+	WORD $0x4D408610 // ld1 {v16.d}[1], [x16]
+	WORD $0x4EB01E0F // orr v15.16b, v16.16b, v16.16b
+end4:
+	WORD $0x3DC0B7E2 // ldr q2, [sp, #720]
+	WORD $0x6EAE3442 // cmhi v2.4s, v2.4s, v14.4s
+	WORD $0x4E621D22 // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4E671F9C // bic v28.16b, v28.16b, v7.16b
+	WORD $0x0F20A4F0 // sxtl v16.2d, v7.2s
+	WORD $0x4E1804E7 // dup v7.2d, v7.d[1]
+	WORD $0x0F20A4E7 // sxtl v7.2d, v7.2s
+	WORD $0x4E7C1CBC // bic v28.16b, v5.16b, v28.16b
+	WORD $0x0F20A4B1 // sxtl v17.2d, v5.2s
+	WORD $0x4E1804B2 // dup v18.2d, v5.d[1]
+	WORD $0x0F20A652 // sxtl v18.2d, v18.2s
+	WORD $0x4E311E10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x6E641DB0 // bsl v16.16b, v13.16b, v4.16b
+	WORD $0x4E321CE7 // and v7.16b, v7.16b, v18.16b
+	WORD $0x3DC0CFED // ldr q13, [sp, #816]
+	WORD $0x6E6D1DE7 // bsl v7.16b, v15.16b, v13.16b
+	ADD R0<<2, R6, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6EE51DFD // bif v29.16b, v15.16b, v5.16b
+	ADD R0<<2, R7, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6EE51DFE // bif v30.16b, v15.16b, v5.16b
+	WORD $0x3DC0D3EF // ldr q15, [sp, #832]
+	WORD $0x6EE51DFA // bif v26.16b, v15.16b, v5.16b
+	WORD $0x6E771D65 // bsl v5.16b, v11.16b, v23.16b
+	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, end10
+	WORD $0x0E6128BF // xtn v31.4h, v5.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
 	ADD R0<<0, R5, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
-	WORD $0x0E612B9F // xtn v31.4h, v28.4s
+	WORD $0x0E612B5F // xtn v31.4h, v26.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
 	ADD R0<<0, R4, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
 	ADD R0<<2, R7, R16
-	WORD $0x3D800211 // str q17, [x16, #0]
+	WORD $0x3D80021E // str q30, [x16, #0]
 	ADD R0<<2, R6, R16
-	WORD $0x3D800216 // str q22, [x16, #0]
+	WORD $0x3D80021D // str q29, [x16, #0]
 	ADD R0<<3, R2, R16
-	WORD $0x3D80060B // str q11, [x16, #16]
+	WORD $0x3D800607 // str q7, [x16, #16]
 	ADD R0<<3, R2, R16
-	WORD $0x3D800219 // str q25, [x16, #0]
-	WORD $0x6F2107DF // ushr v31.4s, v30.4s, #31
+	WORD $0x3D800210 // str q16, [x16, #0]
+	WORD $0x6F21079F // ushr v31.4s, v28.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
 	WORD $0x0E043FF7 // umov w23, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
@@ -2808,35 +2778,24 @@ end4:
 	CSEL NE, R24, R23, R25
 	ADD R22<<0, R8, R16
 	MOVB R25, 0(R16)
-	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
+	WORD $0x6EA9A53F // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end5
-	WORD $0x3D80B3E9 // str q9, [sp, #704]
-	WORD $0x3D80AFE5 // str q5, [sp, #688]
-	WORD $0x4E2F1EA4 // and v4.16b, v21.16b, v15.16b
-	WORD $0x4EAE8484 // add v4.4s, v4.4s, v14.4s
-	ADD $2, R15, R17
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x0E043C90 // umov w16, v4.s[0]
-	ADD R16<<2, R17, R16
-	WORD $0x0D404A07 // ld1 {v7.h}[1], [x16]
-	WORD $0x0E0C3C90 // umov w16, v4.s[1]
-	ADD R16<<2, R17, R16
-	WORD $0x0D405A07 // ld1 {v7.h}[3], [x16]
-	WORD $0x0E143C90 // umov w16, v4.s[2]
-	ADD R16<<2, R17, R16
-	WORD $0x4D404A07 // ld1 {v7.h}[5], [x16]
-	WORD $0x0E1C3C90 // umov w16, v4.s[3]
-	ADD R16<<2, R17, R16
-	WORD $0x4D405A07 // ld1 {v7.h}[7], [x16]
-	WORD $0x4F3004E7 // sshr v7.4s, v7.4s, #16
-	WORD $0x4F215664 // shl v4.4s, v19.4s, #1
-	WORD $0x3D809FE4 // str q4, [sp, #624]
+	WORD $0x3D80EFED // str q13, [sp, #944]
+	WORD $0x3D80EBE4 // str q4, [sp, #928]
+	WORD $0x3DC0BBE2 // ldr q2, [sp, #736]
+	WORD $0x3DC0BFE5 // ldr q5, [sp, #752]
+	WORD $0x4EB31E67 // orr v7.16b, v19.16b, v19.16b
+	WORD $0x6E651C47 // bsl v7.16b, v2.16b, v5.16b
+	WORD $0x3DC0C3EB // ldr q11, [sp, #768]
+	WORD $0x6EB41D67 // bit v7.16b, v11.16b, v20.16b
+	WORD $0x4F2155CF // shl v15.4s, v14.4s, #1
+	WORD $0x3D80DBEF // str q15, [sp, #864]
 	WORD $0x6EA78427 // sub v7.4s, v1.4s, v7.4s
 	WORD $0x4F3054E7 // shl v7.4s, v7.4s, #16
 	WORD $0x4F3004E7 // sshr v7.4s, v7.4s, #16
-	WORD $0x3D80BFE7 // str q7, [sp, #752]
-	WORD $0x6F2105FF // ushr v31.4s, v15.4s, #31
+	WORD $0x3D80FBE7 // str q7, [sp, #992]
+	WORD $0x6F21053F // ushr v31.4s, v9.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
 	WORD $0x0E043FF6 // umov w22, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
@@ -2847,11 +2806,11 @@ loop6:
 	RBIT R22, R23
 	CLZ R23, R23
 	ADD R23<<2, RSP, R16
-	MOVW 624(R16), R24
+	MOVW 864(R16), R24
 	ADD R23<<3, RSP, R16
-	MOVD 688(R16), R25
+	MOVD 928(R16), R25
 	ADD R23<<2, RSP, R16
-	MOVW 752(R16), R23
+	MOVW 992(R16), R23
 	ADD R24<<3, R9, R16
 	MOVD R25, 0(R16)
 	ADD R24<<3, R9, R16
@@ -2864,8 +2823,6 @@ end6:
 end5:
 	ADD $4, R0, R0
 	WORD $0x3DC017E6 // ldr q6, [sp, #80]
-	WORD $0x3DC02BEC // ldr q12, [sp, #160]
-	WORD $0x4EB21E42 // orr v2.16b, v18.16b, v18.16b
 	CMP R1, R0
 	BLT rows
 done:
@@ -2880,13 +2837,16 @@ done:
 	MOVD R0, ret2+400(FP)
 	RET
 end7:
-	WORD $0x3DC093E3 // ldr q3, [sp, #576]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
 	JMP done
 end8:
-	WORD $0x3DC093E3 // ldr q3, [sp, #576]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
 	JMP done
 end9:
-	WORD $0x3DC093E3 // ldr q3, [sp, #576]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	JMP done
+end10:
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
 	JMP done
 none:
 	MOVD $0, R16

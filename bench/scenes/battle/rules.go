@@ -158,5 +158,5 @@ func (d *depot) buy(u unit) bool {
 	return true
 }
 
-// refund gives an army most of the price of a fallen unit back.
-func (d *depot) refund(u unit) { d.Funds[u.Post%2] += kinds[u.Kind].cost * 9 / 10 }
+// refund gives an army the price of a fallen unit back.
+func (d *depot) refund(u unit) { d.Funds[u.Post%2] += kinds[u.Kind].cost }

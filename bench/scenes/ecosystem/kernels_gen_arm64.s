@@ -17,247 +17,233 @@ TEXT ·stoaburnAllSIMD(SB), NOSPLIT, $0-120
 	MOVD $2147483647, R2
 	CMP R2, R1
 	BHS none
-	MOVD p8+64(FP), R2
-	LSL $1, R2, R3
-	SUB $1, R3, R4
-	MOVD $0, R5
-	CMP R5, R4
-	CSEL GE, R4, R5, R4
-	CMP $0, R4
-	BLS none
-	CMP $0, R3
-	BLS none
-	MOVD $1073741823, R3
-	CMP R3, R2
-	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVWU p12+96(FP), R2
-	WORD $0x4E040C42 // dup v2.4s, w2
-	MOVWU p13+100(FP), R3
-	ADD $17, R3, R3
-	WORD $0x4E040C63 // dup v3.4s, w3
-	MOVWU R3, R3
-	LSL $13, R3, R4
-	ASR $19, R3, R3
-	MOVWU R4, R4
-	ORR R3, R4, R4
-	WORD $0x4E040C84 // dup v4.4s, w4
+	MOVD p8+64(FP), R2
+	LSL $1, R2, R2
+	CMP $2, R2
+	CSETM HI, R3
+	MOVD p7+56(FP), R4
+	CBZ R3, skip1
+	ADD $20, R4, R16
+	WORD $0x4D40CA02 // ld1r {v2.4s}, [x16]
+skip1:
+	CMP $0, R2
+	CSETM HI, R3
+	SUB $1, R2, R2
+	MOVD $0, R5
+	CMP R5, R2
+	CSEL GE, R2, R5, R2
+	CBZ R3, skip2
+	ADD $4, R4, R16
+	WORD $0x4D40CA03 // ld1r {v3.4s}, [x16]
+skip2:
+	CMP $2, R2
+	CSETM HI, R3
+	CMP $0, R2
+	CSETM HI, R2
+	CBZ R3, skip3
+	ADD $24, R4, R16
+	WORD $0x4D40CA04 // ld1r {v4.4s}, [x16]
+skip3:
+	CBZ R2, skip4
+	ADD $8, R4, R16
+	WORD $0x4D40CA05 // ld1r {v5.4s}, [x16]
+skip4:
+	MOVWU p12+96(FP), R5
+	WORD $0x4E040CA6 // dup v6.4s, w5
+	MOVWU p13+100(FP), R6
+	ADD $17, R6, R6
+	WORD $0x4E040CC7 // dup v7.4s, w6
+	MOVWU R6, R6
+	LSL $13, R6, R7
+	ASR $19, R6, R6
+	MOVWU R7, R7
+	ORR R6, R7, R7
+	WORD $0x4E040CE8 // dup v8.4s, w7
 	MOVD $0x0000001100000011, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD $17, R3
-	EOR R3, R2, R3
-	MOVD $466688986, R4
-	EOR R4, R3, R3
-	ADD $1, R3, R4
-	WORD $0x4E040C86 // dup v6.4s, w4
-	WORD $0x4E040C67 // dup v7.4s, w3
-	ADD $2, R2, R2
-	WORD $0x4E040C48 // dup v8.4s, w2
-	MOVD $0x0000001400000014, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
-	ADD $4, R3, R3
-	WORD $0x4E040C6A // dup v10.4s, w3
+	MOVD $17, R6
+	EOR R6, R5, R6
+	MOVD $466688986, R7
+	EOR R7, R6, R6
+	ADD $1, R6, R7
+	WORD $0x4E040CEA // dup v10.4s, w7
+	WORD $0x4E040CCB // dup v11.4s, w6
+	ADD $2, R5, R5
+	WORD $0x4E040CAC // dup v12.4s, w5
+	MOVD $0x0000001400000014, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	ADD $4, R6, R6
+	WORD $0x4E040CCE // dup v14.4s, w6
+	CBZ R3, skip5
+	ADD $28, R4, R16
+	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
+skip5:
+	CBZ R2, skip6
+	ADD $12, R4, R16
+	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
+skip6:
 	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E080E11 // dup v17.2d, x16
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
+	WORD $0x4E080E12 // dup v18.2d, x16
 	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p3+24(FP), R4
-	MOVD p9+72(FP), R5
-	MOVD p1+8(FP), R6
-	WORD $0x6F00E40D // movi v13.2d, #0
-	MOVD R0, R7
-	CMP R1, R7
+	MOVD p3+24(FP), R3
+	MOVD p9+72(FP), R4
+	MOVD p1+8(FP), R5
+	WORD $0x6F00E413 // movi v19.2d, #0
+	MOVD R0, R6
+	CMP R1, R6
 	BGE done
 rows:
-	ADD R7<<0, R4, R16
-	WORD $0xBD40020E // ldr s14, [x16, #0]
-	WORD $0x2F08A5CE // uxtl v14.8h, v14.8b
-	WORD $0x2F10A5CE // uxtl v14.4s, v14.4h
-	WORD $0x6EAE340F // cmhi v15.4s, v0.4s, v14.4s
-	WORD $0x6E2059EF // not v15.16b, v15.16b
-	WORD $0x4F2155CE // shl v14.4s, v14.4s, #1
-	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
+	ADD R6<<0, R3, R16
+	WORD $0xBD400214 // ldr s20, [x16, #0]
+	WORD $0x2F08A694 // uxtl v20.8h, v20.8b
+	WORD $0x2F10A694 // uxtl v20.4s, v20.4h
+	WORD $0x6EB43415 // cmhi v21.4s, v0.4s, v20.4s
+	WORD $0x6E205AB5 // not v21.16b, v21.16b
+	WORD $0x6EA18E94 // cmeq v20.4s, v20.4s, v1.4s
+	WORD $0x4EB41E96 // orr v22.16b, v20.16b, v20.16b
+	WORD $0x6E631C56 // bsl v22.16b, v2.16b, v3.16b
+	ADD R6<<2, R2, R16
+	WORD $0x3DC00217 // ldr q23, [x16, #0]
+	WORD $0x4EB6D6F7 // fsub v23.4s, v23.4s, v22.4s
+	WORD $0x6E37E676 // fcmge v22.4s, v19.4s, v23.4s
+	WORD $0x6E205AD8 // not v24.16b, v22.16b
+	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	ADD $4, R3, R17
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<3, R17, R16
-	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
-	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<3, R17, R16
-	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
-	WORD $0x0E143DD0 // umov w16, v14.s[2]
-	ADD R16<<3, R17, R16
-	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
-	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
-	ADD R16<<3, R17, R16
-	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
-	ADD R7<<2, R2, R16
-	WORD $0x3DC00210 // ldr q16, [x16, #0]
-	WORD $0x4EAFD610 // fsub v16.4s, v16.4s, v15.4s
-	WORD $0x6E30E5AF // fcmge v15.4s, v13.4s, v16.4s
-	WORD $0x6E2059F1 // not v17.16b, v15.16b
-	WORD $0x4EAD1DB2 // orr v18.16b, v13.16b, v13.16b
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x4EB31E75 // orr v21.16b, v19.16b, v19.16b
+	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x4E6F1DD2 // bic v18.16b, v14.16b, v15.16b
-	WORD $0x4EA18652 // add v18.4s, v18.4s, v1.4s
-	WORD $0x6F00E413 // movi v19.2d, #0
-	WORD $0x0E043E50 // umov w16, v18.s[0]
-	ADD R16<<3, R3, R16
-	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
-	WORD $0x0E0C3E50 // umov w16, v18.s[1]
-	ADD R16<<3, R3, R16
-	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
-	WORD $0x0E143E50 // umov w16, v18.s[2]
-	ADD R16<<3, R3, R16
-	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
-	WORD $0x0E1C3E50 // umov w16, v18.s[3]
-	ADD R16<<3, R3, R16
-	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
-	WORD $0x6E33E613 // fcmge v19.4s, v16.4s, v19.4s
-	WORD $0x4E6F1E72 // bic v18.16b, v19.16b, v15.16b
-	WORD $0x4EAD1DB4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
+	WORD $0x4EB41E95 // orr v21.16b, v20.16b, v20.16b
+	WORD $0x6E651C95 // bsl v21.16b, v4.16b, v5.16b
+	WORD $0x6E35E6F5 // fcmge v21.4s, v23.4s, v21.4s
+	WORD $0x4E761EB9 // bic v25.16b, v21.16b, v22.16b
+	WORD $0x4EB31E7A // orr v26.16b, v19.16b, v19.16b
+	WORD $0x6EB9A73F // umaxp v31.4s, v25.4s, v25.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	ADD R7<<2, R6, R16
-	WORD $0x3DC00214 // ldr q20, [x16, #0]
-	WORD $0x4EB48454 // add v20.4s, v2.4s, v20.4s
-	WORD $0x4EB48474 // add v20.4s, v3.4s, v20.4s
-	WORD $0x6E341C95 // eor v21.16b, v4.16b, v20.16b
-	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
-	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
-	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F2656B6 // shl v22.4s, v21.4s, #6
-	WORD $0x6F2646B6 // sri v22.4s, v21.4s, #26
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4EA58694 // add v20.4s, v20.4s, v5.4s
-	WORD $0x4EB684D6 // add v22.4s, v6.4s, v22.4s
-	WORD $0x4F3156D5 // shl v21.4s, v22.4s, #17
-	WORD $0x6F3146D5 // sri v21.4s, v22.4s, #15
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3D56B6 // shl v22.4s, v21.4s, #29
-	WORD $0x6F3D46B6 // sri v22.4s, v21.4s, #3
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3056D5 // shl v21.4s, v22.4s, #16
-	WORD $0x6F3046D5 // sri v21.4s, v22.4s, #16
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3856B6 // shl v22.4s, v21.4s, #24
-	WORD $0x6F3846B6 // sri v22.4s, v21.4s, #8
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4EB484F4 // add v20.4s, v7.4s, v20.4s
-	WORD $0x4EB68516 // add v22.4s, v8.4s, v22.4s
-	WORD $0x4F2D56D5 // shl v21.4s, v22.4s, #13
-	WORD $0x6F2D46D5 // sri v21.4s, v22.4s, #19
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
-	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
-	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F2656B6 // shl v22.4s, v21.4s, #6
-	WORD $0x6F2646B6 // sri v22.4s, v21.4s, #26
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4EB48454 // add v20.4s, v2.4s, v20.4s
-	WORD $0x4EA986D6 // add v22.4s, v22.4s, v9.4s
-	WORD $0x4F3156D5 // shl v21.4s, v22.4s, #17
-	WORD $0x6F3146D5 // sri v21.4s, v22.4s, #15
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3D56B6 // shl v22.4s, v21.4s, #29
-	WORD $0x6F3D46B6 // sri v22.4s, v21.4s, #3
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3056D5 // shl v21.4s, v22.4s, #16
-	WORD $0x6F3046D5 // sri v21.4s, v22.4s, #16
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F3856B6 // shl v22.4s, v21.4s, #24
-	WORD $0x6F3846B6 // sri v22.4s, v21.4s, #8
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4EA58694 // add v20.4s, v20.4s, v5.4s
-	WORD $0x4EB68556 // add v22.4s, v10.4s, v22.4s
-	WORD $0x4F2D56D5 // shl v21.4s, v22.4s, #13
-	WORD $0x6F2D46D5 // sri v21.4s, v22.4s, #19
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4F2F56B6 // shl v22.4s, v21.4s, #15
-	WORD $0x6F2F46B6 // sri v22.4s, v21.4s, #17
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x6E341ED6 // eor v22.16b, v22.16b, v20.16b
-	WORD $0x4F3A56D5 // shl v21.4s, v22.4s, #26
-	WORD $0x6F3A46D5 // sri v21.4s, v22.4s, #6
-	WORD $0x4EB68694 // add v20.4s, v20.4s, v22.4s
-	WORD $0x6E341EB5 // eor v21.16b, v21.16b, v20.16b
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x4E321DD5 // and v21.16b, v14.16b, v18.16b
-	WORD $0x4EA186B5 // add v21.4s, v21.4s, v1.4s
-	ADD $4, R3, R17
-	WORD $0x6F00E416 // movi v22.2d, #0
-	WORD $0x0E043EB0 // umov w16, v21.s[0]
-	ADD R16<<3, R17, R16
-	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
-	WORD $0x0E0C3EB0 // umov w16, v21.s[1]
-	ADD R16<<3, R17, R16
-	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
-	WORD $0x0E143EB0 // umov w16, v21.s[2]
-	ADD R16<<3, R17, R16
-	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
-	WORD $0x0E1C3EB0 // umov w16, v21.s[3]
-	ADD R16<<3, R17, R16
-	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
-	WORD $0x4EB484F4 // add v20.4s, v7.4s, v20.4s
-	WORD $0x6F380694 // ushr v20.4s, v20.4s, #8
-	WORD $0x4E21DA94 // scvtf v20.4s, v20.4s
-	WORD $0x6E2BDE94 // fmul v20.4s, v20.4s, v11.4s
-	WORD $0x6E2CDE94 // fmul v20.4s, v20.4s, v12.4s
-	WORD $0x4E2DD694 // fadd v20.4s, v20.4s, v13.4s
-	WORD $0x6EB4E6D4 // fcmgt v20.4s, v22.4s, v20.4s
+	ADD R6<<2, R5, R16
+	WORD $0x3DC0021A // ldr q26, [x16, #0]
+	WORD $0x4EBA84DA // add v26.4s, v6.4s, v26.4s
+	WORD $0x4EBA84FA // add v26.4s, v7.4s, v26.4s
+	WORD $0x6E3A1D1B // eor v27.16b, v8.16b, v26.16b
+	WORD $0x4F2F577C // shl v28.4s, v27.4s, #15
+	WORD $0x6F2F477C // sri v28.4s, v27.4s, #17
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F3A579B // shl v27.4s, v28.4s, #26
+	WORD $0x6F3A479B // sri v27.4s, v28.4s, #6
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F26577C // shl v28.4s, v27.4s, #6
+	WORD $0x6F26477C // sri v28.4s, v27.4s, #26
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4EA9875A // add v26.4s, v26.4s, v9.4s
+	WORD $0x4EBC855C // add v28.4s, v10.4s, v28.4s
+	WORD $0x4F31579B // shl v27.4s, v28.4s, #17
+	WORD $0x6F31479B // sri v27.4s, v28.4s, #15
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F3D577C // shl v28.4s, v27.4s, #29
+	WORD $0x6F3D477C // sri v28.4s, v27.4s, #3
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F30579B // shl v27.4s, v28.4s, #16
+	WORD $0x6F30479B // sri v27.4s, v28.4s, #16
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F38577C // shl v28.4s, v27.4s, #24
+	WORD $0x6F38477C // sri v28.4s, v27.4s, #8
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4EBA857A // add v26.4s, v11.4s, v26.4s
+	WORD $0x4EBC859C // add v28.4s, v12.4s, v28.4s
+	WORD $0x4F2D579B // shl v27.4s, v28.4s, #13
+	WORD $0x6F2D479B // sri v27.4s, v28.4s, #19
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F2F577C // shl v28.4s, v27.4s, #15
+	WORD $0x6F2F477C // sri v28.4s, v27.4s, #17
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F3A579B // shl v27.4s, v28.4s, #26
+	WORD $0x6F3A479B // sri v27.4s, v28.4s, #6
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F26577C // shl v28.4s, v27.4s, #6
+	WORD $0x6F26477C // sri v28.4s, v27.4s, #26
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4EBA84DA // add v26.4s, v6.4s, v26.4s
+	WORD $0x4EAD879C // add v28.4s, v28.4s, v13.4s
+	WORD $0x4F31579B // shl v27.4s, v28.4s, #17
+	WORD $0x6F31479B // sri v27.4s, v28.4s, #15
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F3D577C // shl v28.4s, v27.4s, #29
+	WORD $0x6F3D477C // sri v28.4s, v27.4s, #3
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F30579B // shl v27.4s, v28.4s, #16
+	WORD $0x6F30479B // sri v27.4s, v28.4s, #16
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F38577C // shl v28.4s, v27.4s, #24
+	WORD $0x6F38477C // sri v28.4s, v27.4s, #8
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4EA9875A // add v26.4s, v26.4s, v9.4s
+	WORD $0x4EBC85DC // add v28.4s, v14.4s, v28.4s
+	WORD $0x4F2D579B // shl v27.4s, v28.4s, #13
+	WORD $0x6F2D479B // sri v27.4s, v28.4s, #19
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4F2F577C // shl v28.4s, v27.4s, #15
+	WORD $0x6F2F477C // sri v28.4s, v27.4s, #17
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x6E3A1F9C // eor v28.16b, v28.16b, v26.16b
+	WORD $0x4F3A579B // shl v27.4s, v28.4s, #26
+	WORD $0x6F3A479B // sri v27.4s, v28.4s, #6
+	WORD $0x4EBC875A // add v26.4s, v26.4s, v28.4s
+	WORD $0x6E3A1F7B // eor v27.16b, v27.16b, v26.16b
+	WORD $0x4EBB875A // add v26.4s, v26.4s, v27.4s
+	WORD $0x4EB41E9B // orr v27.16b, v20.16b, v20.16b
+	WORD $0x6E701DFB // bsl v27.16b, v15.16b, v16.16b
+	WORD $0x4EBA857A // add v26.4s, v11.4s, v26.4s
+	WORD $0x6F38075A // ushr v26.4s, v26.4s, #8
+	WORD $0x4E21DB5A // scvtf v26.4s, v26.4s
+	WORD $0x6E31DF5A // fmul v26.4s, v26.4s, v17.4s
+	WORD $0x6E32DF5A // fmul v26.4s, v26.4s, v18.4s
+	WORD $0x4E33D75A // fadd v26.4s, v26.4s, v19.4s
+	WORD $0x6EBAE77A // fcmgt v26.4s, v27.4s, v26.4s
 end3:
-	WORD $0x4E341E72 // and v18.16b, v19.16b, v20.16b
+	WORD $0x4E3A1EB5 // and v21.16b, v21.16b, v26.16b
 end2:
-	ADD R7<<2, R2, R16
-	WORD $0x3D800210 // str q16, [x16, #0]
-	WORD $0x4E6F1E52 // bic v18.16b, v18.16b, v15.16b
-	WORD $0x4EB21DEF // orr v15.16b, v15.16b, v18.16b
-	WORD $0x4E211DEF // and v15.16b, v15.16b, v1.16b
-	WORD $0x0E6129FF // xtn v31.4h, v15.4s
+	ADD R6<<2, R2, R16
+	WORD $0x3D800217 // str q23, [x16, #0]
+	WORD $0x4E761EB5 // bic v21.16b, v21.16b, v22.16b
+	WORD $0x4EB51ED6 // orr v22.16b, v22.16b, v21.16b
+	WORD $0x4E211ED6 // and v22.16b, v22.16b, v1.16b
+	WORD $0x0E612ADF // xtn v31.4h, v22.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
-	ADD R7<<0, R5, R16
+	ADD R6<<0, R4, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
-	ADD $4, R7, R7
-	CMP R1, R7
+	ADD $4, R6, R6
+	CMP R1, R6
 	BLT rows
 done:
-	SUB R0, R7, R7
-	MOVD R7, ret0+104(FP)
-	ADD R7, R0, R0
+	SUB R0, R6, R6
+	MOVD R6, ret0+104(FP)
+	ADD R6, R0, R0
 	MOVD R0, ret1+112(FP)
 	RET
 none:
@@ -267,7 +253,8 @@ none:
 	MOVD R16, ret1+112(FP)
 	RET
 
-TEXT ·stoaburnAllMaskedSIMD(SB), NOSPLIT, $0-136
+TEXT ·stoaburnAllMaskedSIMD(SB), 0, $32-136
+	NO_LOCAL_POINTERS
 	MOVD p13+104(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -278,19 +265,6 @@ TEXT ·stoaburnAllMaskedSIMD(SB), NOSPLIT, $0-136
 	CSEL LT, R1, R2, R1
 	MOVD $2147483647, R2
 	CMP R2, R1
-	BHS none
-	MOVD p8+64(FP), R2
-	LSL $1, R2, R3
-	CMP $0, R3
-	BLS none
-	SUB $1, R3, R3
-	MOVD $0, R4
-	CMP R4, R3
-	CSEL GE, R3, R4, R3
-	CMP $0, R3
-	BLS none
-	MOVD $1073741823, R3
-	CMP R3, R2
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
@@ -304,249 +278,248 @@ TEXT ·stoaburnAllMaskedSIMD(SB), NOSPLIT, $0-136
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVWU p14+112(FP), R2
-	WORD $0x4E040C44 // dup v4.4s, w2
-	MOVWU p15+116(FP), R3
-	ADD $17, R3, R3
-	WORD $0x4E040C65 // dup v5.4s, w3
-	MOVWU R3, R3
-	LSL $13, R3, R4
-	ASR $19, R3, R3
-	MOVWU R4, R4
-	ORR R3, R4, R4
-	WORD $0x4E040C86 // dup v6.4s, w4
+	MOVD p8+64(FP), R2
+	LSL $1, R2, R2
+	CMP $2, R2
+	CSETM HI, R3
+	MOVD p7+56(FP), R4
+	CBZ R3, skip1
+	ADD $20, R4, R16
+	WORD $0x4D40CA04 // ld1r {v4.4s}, [x16]
+skip1:
+	CMP $0, R2
+	CSETM HI, R3
+	SUB $1, R2, R2
+	MOVD $0, R5
+	CMP R5, R2
+	CSEL GE, R2, R5, R2
+	CBZ R3, skip2
+	ADD $4, R4, R16
+	WORD $0x4D40CA05 // ld1r {v5.4s}, [x16]
+skip2:
+	CMP $2, R2
+	CSETM HI, R3
+	CMP $0, R2
+	CSETM HI, R2
+	CBZ R3, skip3
+	ADD $24, R4, R16
+	WORD $0x4D40CA06 // ld1r {v6.4s}, [x16]
+skip3:
+	CBZ R2, skip4
+	ADD $8, R4, R16
+	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
+skip4:
+	MOVWU p14+112(FP), R5
+	WORD $0x4E040CA8 // dup v8.4s, w5
+	MOVWU p15+116(FP), R6
+	ADD $17, R6, R6
+	WORD $0x4E040CC9 // dup v9.4s, w6
+	MOVWU R6, R6
+	LSL $13, R6, R7
+	ASR $19, R6, R6
+	MOVWU R7, R7
+	ORR R6, R7, R7
+	WORD $0x4E040CEA // dup v10.4s, w7
 	MOVD $0x0000001100000011, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $17, R3
-	EOR R3, R2, R3
-	MOVD $466688986, R4
-	EOR R4, R3, R3
-	ADD $1, R3, R4
-	WORD $0x4E040C88 // dup v8.4s, w4
-	WORD $0x4E040C69 // dup v9.4s, w3
-	ADD $2, R2, R2
-	WORD $0x4E040C4A // dup v10.4s, w2
-	MOVD $0x0000001400000014, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
-	ADD $4, R3, R3
-	WORD $0x4E040C6C // dup v12.4s, w3
+	MOVD $17, R6
+	EOR R6, R5, R6
+	MOVD $466688986, R7
+	EOR R7, R6, R6
+	ADD $1, R6, R7
+	WORD $0x4E040CEC // dup v12.4s, w7
+	WORD $0x4E040CCD // dup v13.4s, w6
+	ADD $2, R5, R5
+	WORD $0x4E040CAE // dup v14.4s, w5
+	MOVD $0x0000001400000014, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	ADD $4, R6, R6
+	WORD $0x4E040CD0 // dup v16.4s, w6
+	CBZ R3, skip5
+	ADD $28, R4, R16
+	WORD $0x4D40CA11 // ld1r {v17.4s}, [x16]
+skip5:
+	CBZ R2, skip6
+	ADD $12, R4, R16
+	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
+skip6:
 	MOVD $0x3380000033800000, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
+	WORD $0x4E080E13 // dup v19.2d, x16
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	WORD $0x3D8007F4 // str q20, [sp, #16]
 	MOVD p9+72(FP), R2
 	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p3+24(FP), R6
-	MOVD p1+8(FP), R7
-	WORD $0x6F00E40F // movi v15.2d, #0
-	MOVD R0, R8
-	CMP R1, R8
+	MOVD p11+88(FP), R4
+	MOVD p3+24(FP), R5
+	MOVD p1+8(FP), R6
+	WORD $0x6F00E414 // movi v20.2d, #0
+	MOVD R0, R7
+	CMP R1, R7
 	BGE done
 rows:
-	ADD R8<<0, R2, R16
-	WORD $0xBD400210 // ldr s16, [x16, #0]
-	WORD $0x2F08A610 // uxtl v16.8h, v16.8b
-	WORD $0x2F10A610 // uxtl v16.4s, v16.4h
-	WORD $0x4EAF3610 // cmgt v16.4s, v16.4s, v15.4s
-	AND $7, R8, R9
-	WORD $0x4E040D31 // dup v17.4s, w9
-	WORD $0x6EA06E31 // umin v17.4s, v17.4s, v0.4s
-	WORD $0x6EB185F1 // sub v17.4s, v15.4s, v17.4s
-	LSR $3, R8, R9
-	ADD R9<<0, R5, R16
-	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
-	WORD $0x6EB14652 // ushl v18.4s, v18.4s, v17.4s
-	WORD $0x4E321C32 // and v18.16b, v1.16b, v18.16b
-	WORD $0x6EB28C32 // cmeq v18.4s, v1.4s, v18.4s
-	ADD R8<<0, R6, R16
-	WORD $0xBD400211 // ldr s17, [x16, #0]
-	WORD $0x2F08A631 // uxtl v17.8h, v17.8b
-	WORD $0x2F10A631 // uxtl v17.4s, v17.4h
-	WORD $0x6EB13453 // cmhi v19.4s, v2.4s, v17.4s
-	WORD $0x4E731E53 // bic v19.16b, v18.16b, v19.16b
-	WORD $0x4F215631 // shl v17.4s, v17.4s, #1
-	WORD $0x4E311E54 // and v20.16b, v18.16b, v17.16b
-	WORD $0x6EB3A67F // umaxp v31.4s, v19.4s, v19.4s
+	ADD R7<<0, R2, R16
+	WORD $0xBD400215 // ldr s21, [x16, #0]
+	WORD $0x2F08A6B5 // uxtl v21.8h, v21.8b
+	WORD $0x2F10A6B5 // uxtl v21.4s, v21.4h
+	WORD $0x4EB436B5 // cmgt v21.4s, v21.4s, v20.4s
+	AND $7, R7, R8
+	WORD $0x4E040D16 // dup v22.4s, w8
+	WORD $0x6EA06ED6 // umin v22.4s, v22.4s, v0.4s
+	WORD $0x6EB68696 // sub v22.4s, v20.4s, v22.4s
+	LSR $3, R7, R8
+	ADD R8<<0, R4, R16
+	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
+	WORD $0x6EB646F7 // ushl v23.4s, v23.4s, v22.4s
+	WORD $0x4E371C37 // and v23.16b, v1.16b, v23.16b
+	WORD $0x6EB78C37 // cmeq v23.4s, v1.4s, v23.4s
+	ADD R7<<0, R5, R16
+	WORD $0xBD400216 // ldr s22, [x16, #0]
+	WORD $0x2F08A6D6 // uxtl v22.8h, v22.8b
+	WORD $0x2F10A6D6 // uxtl v22.4s, v22.4h
+	WORD $0x6EB63458 // cmhi v24.4s, v2.4s, v22.4s
+	WORD $0x4E781EF8 // bic v24.16b, v23.16b, v24.16b
+	WORD $0x6EA38ED6 // cmeq v22.4s, v22.4s, v3.4s
+	WORD $0x4EB61ED9 // orr v25.16b, v22.16b, v22.16b
+	WORD $0x6E651C99 // bsl v25.16b, v4.16b, v5.16b
+	ADD R7<<2, R3, R16
+	WORD $0x3DC0021A // ldr q26, [x16, #0]
+	WORD $0x4EB9D759 // fsub v25.4s, v26.4s, v25.4s
+	WORD $0x6E39E69B // fcmge v27.4s, v20.4s, v25.4s
+	WORD $0x4E7B1EFC // bic v28.16b, v23.16b, v27.16b
+	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	ADD $4, R4, R17
-	WORD $0x6F00E413 // movi v19.2d, #0
-	WORD $0x0E043E90 // umov w16, v20.s[0]
-	ADD R16<<3, R17, R16
-	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
-	WORD $0x0E0C3E90 // umov w16, v20.s[1]
-	ADD R16<<3, R17, R16
-	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
-	WORD $0x0E143E90 // umov w16, v20.s[2]
-	ADD R16<<3, R17, R16
-	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
-	WORD $0x0E1C3E90 // umov w16, v20.s[3]
-	ADD R16<<3, R17, R16
-	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
-	ADD R8<<2, R3, R16
-	WORD $0x3DC00214 // ldr q20, [x16, #0]
-	WORD $0x4EB3D693 // fsub v19.4s, v20.4s, v19.4s
-	WORD $0x6E33E5F5 // fcmge v21.4s, v15.4s, v19.4s
-	WORD $0x4E751E56 // bic v22.16b, v18.16b, v21.16b
-	WORD $0x4EAF1DF7 // orr v23.16b, v15.16b, v15.16b
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
+	WORD $0x4EB41E98 // orr v24.16b, v20.16b, v20.16b
+	WORD $0x6EBCA79F // umaxp v31.4s, v28.4s, v28.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	WORD $0x4E361E37 // and v23.16b, v17.16b, v22.16b
-	WORD $0x4EA386F7 // add v23.4s, v23.4s, v3.4s
-	WORD $0x6F00E418 // movi v24.2d, #0
-	WORD $0x0E043EF0 // umov w16, v23.s[0]
-	ADD R16<<3, R4, R16
-	WORD $0x0D408218 // ld1 {v24.s}[0], [x16]
-	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
-	ADD R16<<3, R4, R16
-	WORD $0x0D409218 // ld1 {v24.s}[1], [x16]
-	WORD $0x0E143EF0 // umov w16, v23.s[2]
-	ADD R16<<3, R4, R16
-	WORD $0x4D408218 // ld1 {v24.s}[2], [x16]
-	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
-	ADD R16<<3, R4, R16
-	WORD $0x4D409218 // ld1 {v24.s}[3], [x16]
-	WORD $0x6E38E678 // fcmge v24.4s, v19.4s, v24.4s
-	WORD $0x4E381ED7 // and v23.16b, v22.16b, v24.16b
-	WORD $0x4EAF1DF9 // orr v25.16b, v15.16b, v15.16b
-	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
+	WORD $0x4EB61ED8 // orr v24.16b, v22.16b, v22.16b
+	WORD $0x6E671CD8 // bsl v24.16b, v6.16b, v7.16b
+	WORD $0x6E38E738 // fcmge v24.4s, v25.4s, v24.4s
+	WORD $0x4E381F9D // and v29.16b, v28.16b, v24.16b
+	WORD $0x4EB41E9E // orr v30.16b, v20.16b, v20.16b
+	WORD $0x6EBDA7BF // umaxp v31.4s, v29.4s, v29.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end3
-	ADD R8<<2, R7, R16
-	WORD $0x3DC00219 // ldr q25, [x16, #0]
-	WORD $0x4EB98499 // add v25.4s, v4.4s, v25.4s
-	WORD $0x4EB984B9 // add v25.4s, v5.4s, v25.4s
-	WORD $0x6E391CDA // eor v26.16b, v6.16b, v25.16b
-	WORD $0x4F2F575B // shl v27.4s, v26.4s, #15
-	WORD $0x6F2F475B // sri v27.4s, v26.4s, #17
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4F3A577A // shl v26.4s, v27.4s, #26
-	WORD $0x6F3A477A // sri v26.4s, v27.4s, #6
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F26575B // shl v27.4s, v26.4s, #6
-	WORD $0x6F26475B // sri v27.4s, v26.4s, #26
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4EA78739 // add v25.4s, v25.4s, v7.4s
-	WORD $0x4EBB851B // add v27.4s, v8.4s, v27.4s
-	WORD $0x4F31577A // shl v26.4s, v27.4s, #17
-	WORD $0x6F31477A // sri v26.4s, v27.4s, #15
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F3D575B // shl v27.4s, v26.4s, #29
-	WORD $0x6F3D475B // sri v27.4s, v26.4s, #3
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4F30577A // shl v26.4s, v27.4s, #16
-	WORD $0x6F30477A // sri v26.4s, v27.4s, #16
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F38575B // shl v27.4s, v26.4s, #24
-	WORD $0x6F38475B // sri v27.4s, v26.4s, #8
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4EB98539 // add v25.4s, v9.4s, v25.4s
-	WORD $0x4EBB855B // add v27.4s, v10.4s, v27.4s
-	WORD $0x4F2D577A // shl v26.4s, v27.4s, #13
-	WORD $0x6F2D477A // sri v26.4s, v27.4s, #19
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F2F575B // shl v27.4s, v26.4s, #15
-	WORD $0x6F2F475B // sri v27.4s, v26.4s, #17
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4F3A577A // shl v26.4s, v27.4s, #26
-	WORD $0x6F3A477A // sri v26.4s, v27.4s, #6
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F26575B // shl v27.4s, v26.4s, #6
-	WORD $0x6F26475B // sri v27.4s, v26.4s, #26
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4EB98499 // add v25.4s, v4.4s, v25.4s
-	WORD $0x4EAB877B // add v27.4s, v27.4s, v11.4s
-	WORD $0x4F31577A // shl v26.4s, v27.4s, #17
-	WORD $0x6F31477A // sri v26.4s, v27.4s, #15
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F3D575B // shl v27.4s, v26.4s, #29
-	WORD $0x6F3D475B // sri v27.4s, v26.4s, #3
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4F30577A // shl v26.4s, v27.4s, #16
-	WORD $0x6F30477A // sri v26.4s, v27.4s, #16
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F38575B // shl v27.4s, v26.4s, #24
-	WORD $0x6F38475B // sri v27.4s, v26.4s, #8
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4EA78739 // add v25.4s, v25.4s, v7.4s
-	WORD $0x4EBB859B // add v27.4s, v12.4s, v27.4s
-	WORD $0x4F2D577A // shl v26.4s, v27.4s, #13
-	WORD $0x6F2D477A // sri v26.4s, v27.4s, #19
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4F2F575B // shl v27.4s, v26.4s, #15
-	WORD $0x6F2F475B // sri v27.4s, v26.4s, #17
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x6E391F7B // eor v27.16b, v27.16b, v25.16b
-	WORD $0x4F3A577A // shl v26.4s, v27.4s, #26
-	WORD $0x6F3A477A // sri v26.4s, v27.4s, #6
-	WORD $0x4EBB8739 // add v25.4s, v25.4s, v27.4s
-	WORD $0x6E391F5A // eor v26.16b, v26.16b, v25.16b
-	WORD $0x4EBA8739 // add v25.4s, v25.4s, v26.4s
-	WORD $0x4E371E3A // and v26.16b, v17.16b, v23.16b
-	WORD $0x4EA3875A // add v26.4s, v26.4s, v3.4s
-	ADD $4, R4, R17
-	WORD $0x6F00E41B // movi v27.2d, #0
-	WORD $0x0E043F50 // umov w16, v26.s[0]
-	ADD R16<<3, R17, R16
-	WORD $0x0D40821B // ld1 {v27.s}[0], [x16]
-	WORD $0x0E0C3F50 // umov w16, v26.s[1]
-	ADD R16<<3, R17, R16
-	WORD $0x0D40921B // ld1 {v27.s}[1], [x16]
-	WORD $0x0E143F50 // umov w16, v26.s[2]
-	ADD R16<<3, R17, R16
-	WORD $0x4D40821B // ld1 {v27.s}[2], [x16]
-	WORD $0x0E1C3F50 // umov w16, v26.s[3]
-	ADD R16<<3, R17, R16
-	WORD $0x4D40921B // ld1 {v27.s}[3], [x16]
-	WORD $0x4EB98539 // add v25.4s, v9.4s, v25.4s
-	WORD $0x6F380739 // ushr v25.4s, v25.4s, #8
-	WORD $0x4E21DB39 // scvtf v25.4s, v25.4s
-	WORD $0x6E2DDF39 // fmul v25.4s, v25.4s, v13.4s
-	WORD $0x6E2EDF39 // fmul v25.4s, v25.4s, v14.4s
-	WORD $0x4E2FD739 // fadd v25.4s, v25.4s, v15.4s
-	WORD $0x6EB9E779 // fcmgt v25.4s, v27.4s, v25.4s
+	ADD R7<<2, R6, R16
+	WORD $0x3DC0021E // ldr q30, [x16, #0]
+	WORD $0x4EBE851E // add v30.4s, v8.4s, v30.4s
+	WORD $0x4EBE853E // add v30.4s, v9.4s, v30.4s
+	WORD $0x6E3E1D5C // eor v28.16b, v10.16b, v30.16b
+	WORD $0x4F2F579D // shl v29.4s, v28.4s, #15
+	WORD $0x6F2F479D // sri v29.4s, v28.4s, #17
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4F3A57BC // shl v28.4s, v29.4s, #26
+	WORD $0x6F3A47BC // sri v28.4s, v29.4s, #6
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F26579D // shl v29.4s, v28.4s, #6
+	WORD $0x6F26479D // sri v29.4s, v28.4s, #26
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4EAB87DE // add v30.4s, v30.4s, v11.4s
+	WORD $0x4EBD859D // add v29.4s, v12.4s, v29.4s
+	WORD $0x4F3157BC // shl v28.4s, v29.4s, #17
+	WORD $0x6F3147BC // sri v28.4s, v29.4s, #15
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F3D579D // shl v29.4s, v28.4s, #29
+	WORD $0x6F3D479D // sri v29.4s, v28.4s, #3
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4F3057BC // shl v28.4s, v29.4s, #16
+	WORD $0x6F3047BC // sri v28.4s, v29.4s, #16
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F38579D // shl v29.4s, v28.4s, #24
+	WORD $0x6F38479D // sri v29.4s, v28.4s, #8
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4EBE85BE // add v30.4s, v13.4s, v30.4s
+	WORD $0x4EBD85DD // add v29.4s, v14.4s, v29.4s
+	WORD $0x4F2D57BC // shl v28.4s, v29.4s, #13
+	WORD $0x6F2D47BC // sri v28.4s, v29.4s, #19
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F2F579D // shl v29.4s, v28.4s, #15
+	WORD $0x6F2F479D // sri v29.4s, v28.4s, #17
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4F3A57BC // shl v28.4s, v29.4s, #26
+	WORD $0x6F3A47BC // sri v28.4s, v29.4s, #6
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F26579D // shl v29.4s, v28.4s, #6
+	WORD $0x6F26479D // sri v29.4s, v28.4s, #26
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4EBE851E // add v30.4s, v8.4s, v30.4s
+	WORD $0x4EAF87BD // add v29.4s, v29.4s, v15.4s
+	WORD $0x4F3157BC // shl v28.4s, v29.4s, #17
+	WORD $0x6F3147BC // sri v28.4s, v29.4s, #15
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F3D579D // shl v29.4s, v28.4s, #29
+	WORD $0x6F3D479D // sri v29.4s, v28.4s, #3
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4F3057BC // shl v28.4s, v29.4s, #16
+	WORD $0x6F3047BC // sri v28.4s, v29.4s, #16
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F38579D // shl v29.4s, v28.4s, #24
+	WORD $0x6F38479D // sri v29.4s, v28.4s, #8
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4EAB87DE // add v30.4s, v30.4s, v11.4s
+	WORD $0x4EBD861D // add v29.4s, v16.4s, v29.4s
+	WORD $0x4F2D57BC // shl v28.4s, v29.4s, #13
+	WORD $0x6F2D47BC // sri v28.4s, v29.4s, #19
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4F2F579D // shl v29.4s, v28.4s, #15
+	WORD $0x6F2F479D // sri v29.4s, v28.4s, #17
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4F3A57BC // shl v28.4s, v29.4s, #26
+	WORD $0x6F3A47BC // sri v28.4s, v29.4s, #6
+	WORD $0x4EBD87DE // add v30.4s, v30.4s, v29.4s
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x4EBC87DE // add v30.4s, v30.4s, v28.4s
+	WORD $0x6E721E36 // bsl v22.16b, v17.16b, v18.16b
+	WORD $0x4EBE85BE // add v30.4s, v13.4s, v30.4s
+	WORD $0x6F3807DE // ushr v30.4s, v30.4s, #8
+	WORD $0x4E21DBDE // scvtf v30.4s, v30.4s
+	WORD $0x6E33DFDE // fmul v30.4s, v30.4s, v19.4s
+	WORD $0x3DC007FC // ldr q28, [sp, #16]
+	WORD $0x6E3CDFDE // fmul v30.4s, v30.4s, v28.4s
+	WORD $0x4E34D7DE // fadd v30.4s, v30.4s, v20.4s
+	WORD $0x6EBEE6DE // fcmgt v30.4s, v22.4s, v30.4s
 end3:
-	WORD $0x4E391F17 // and v23.16b, v24.16b, v25.16b
+	WORD $0x4E3E1F18 // and v24.16b, v24.16b, v30.16b
 end2:
-	WORD $0x4E751EF7 // bic v23.16b, v23.16b, v21.16b
-	WORD $0x4EB71EB5 // orr v21.16b, v21.16b, v23.16b
-	WORD $0x6EF21E93 // bif v19.16b, v20.16b, v18.16b
-	ADD R8<<2, R3, R16
-	WORD $0x3D800213 // str q19, [x16, #0]
-	WORD $0x4E351E55 // and v21.16b, v18.16b, v21.16b
-	WORD $0x4E721E10 // bic v16.16b, v16.16b, v18.16b
-	WORD $0x4EB01EB5 // orr v21.16b, v21.16b, v16.16b
-	WORD $0x4E231EB5 // and v21.16b, v21.16b, v3.16b
-	WORD $0x0E612ABF // xtn v31.4h, v21.4s
+	WORD $0x4E7B1F18 // bic v24.16b, v24.16b, v27.16b
+	WORD $0x4EB81F7B // orr v27.16b, v27.16b, v24.16b
+	WORD $0x6EF71F59 // bif v25.16b, v26.16b, v23.16b
+	ADD R7<<2, R3, R16
+	WORD $0x3D800219 // str q25, [x16, #0]
+	WORD $0x4E3B1EFB // and v27.16b, v23.16b, v27.16b
+	WORD $0x4E771EB5 // bic v21.16b, v21.16b, v23.16b
+	WORD $0x4EB51F7B // orr v27.16b, v27.16b, v21.16b
+	WORD $0x4E231F7B // and v27.16b, v27.16b, v3.16b
+	WORD $0x0E612B7F // xtn v31.4h, v27.4s
 	WORD $0x0E212BFF // xtn v31.8b, v31.8h
-	ADD R8<<0, R2, R16
+	ADD R7<<0, R2, R16
 	WORD $0xBD00021F // str s31, [x16, #0]
-	ADD $4, R8, R8
-	CMP R1, R8
+	ADD $4, R7, R7
+	CMP R1, R7
 	BLT rows
 done:
-	SUB R0, R8, R8
-	MOVD R8, ret0+120(FP)
-	ADD R8, R0, R0
+	SUB R0, R7, R7
+	MOVD R7, ret0+120(FP)
+	ADD R7, R0, R0
 	MOVD R0, ret1+128(FP)
 	RET
 none:
@@ -2245,12 +2218,8 @@ TEXT ·stoafollowAllSIMD(SB), NOSPLIT, $0-256
 	MOVD p24+192(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p26+208(FP), R9
-	LSL $1, R9, R10
-	CMP $0, R10
-	BLS none
-	MOVD $715827882, R10
-	CMP R10, R3
+	MOVD $715827882, R9
+	CMP R9, R3
 	BHS none
 	CMP R2, R4
 	BHS none
@@ -2261,9 +2230,6 @@ TEXT ·stoafollowAllSIMD(SB), NOSPLIT, $0-256
 	CMP R2, R7
 	BHS none
 	CMP R2, R8
-	BHS none
-	MOVD $1073741823, R6
-	CMP R6, R9
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
@@ -2287,8 +2253,22 @@ TEXT ·stoafollowAllSIMD(SB), NOSPLIT, $0-256
 	WORD $0x4E040CA9 // dup v9.4s, w5
 	MOVD $0x4040000040400000, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD p26+208(FP), R2
+	LSL $1, R2, R2
+	CMP $2, R2
+	CSETM HI, R3
+	CMP $0, R2
+	CSETM HI, R2
+	MOVD p25+200(FP), R4
+	CBZ R3, skip1
+	ADD $16, R4, R16
+	WORD $0x4D40CA0B // ld1r {v11.4s}, [x16]
+skip1:
+	CBZ R2, skip2
+	WORD $0x4D40C88C // ld1r {v12.4s}, [x4]
+skip2:
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
+	WORD $0x4E080E0D // dup v13.2d, x16
 	MOVD p13+104(FP), R2
 	MOVD p7+56(FP), R3
 	MOVD p15+120(FP), R4
@@ -2299,221 +2279,207 @@ TEXT ·stoafollowAllSIMD(SB), NOSPLIT, $0-256
 	MOVD p5+40(FP), R9
 	MOVD p1+8(FP), R10
 	MOVD p3+24(FP), R11
-	MOVD p25+200(FP), R12
+	MOVD p11+88(FP), R12
 	MOVD p9+72(FP), R13
-	MOVD p11+88(FP), R14
-	WORD $0x6F00E40C // movi v12.2d, #0
-	MOVD R0, R15
-	CMP R1, R15
+	WORD $0x6F00E40E // movi v14.2d, #0
+	MOVD R0, R14
+	CMP R1, R14
 	BGE done
 rows:
-	ADD R15<<3, R3, R16
-	WORD $0x3DC0020D // ldr q13, [x16, #0]
-	ADD R15<<3, R3, R16
-	WORD $0x3DC0060E // ldr q14, [x16, #16]
-	WORD $0x4E8E19AF // uzp1 v15.4s, v13.4s, v14.4s
-	WORD $0x6EAF3410 // cmhi v16.4s, v0.4s, v15.4s
-	WORD $0x6EAF3431 // cmhi v17.4s, v1.4s, v15.4s
-	WORD $0x4E711E11 // bic v17.16b, v16.16b, v17.16b
-	WORD $0x4EA29DEF // mul v15.4s, v15.4s, v2.4s
-	WORD $0x4E2F1E0F // and v15.16b, v16.16b, v15.16b
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	ADD R14<<3, R3, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	ADD R14<<3, R3, R16
+	WORD $0x3DC00610 // ldr q16, [x16, #16]
+	WORD $0x4E9019F1 // uzp1 v17.4s, v15.4s, v16.4s
+	WORD $0x6EB13412 // cmhi v18.4s, v0.4s, v17.4s
+	WORD $0x6EB13433 // cmhi v19.4s, v1.4s, v17.4s
+	WORD $0x4E731E53 // bic v19.16b, v18.16b, v19.16b
+	WORD $0x4EA29E31 // mul v17.4s, v17.4s, v2.4s
+	WORD $0x4E311E51 // and v17.16b, v18.16b, v17.16b
+	WORD $0x6EB3A67F // umaxp v31.4s, v19.4s, v19.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043DF0 // umov w16, v15.s[0]
-	ADD R16<<2, R2, R16
-	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
-	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
-	ADD R16<<2, R2, R16
-	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
-	WORD $0x0E143DF0 // umov w16, v15.s[2]
-	ADD R16<<2, R2, R16
-	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
-	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
-	ADD R16<<2, R2, R16
-	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x4EA385F2 // add v18.4s, v15.4s, v3.4s
 	WORD $0x6F00E413 // movi v19.2d, #0
-	WORD $0x0E043E50 // umov w16, v18.s[0]
+	WORD $0x0E043E30 // umov w16, v17.s[0]
 	ADD R16<<2, R2, R16
 	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
-	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	WORD $0x0E0C3E30 // umov w16, v17.s[1]
 	ADD R16<<2, R2, R16
 	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
-	WORD $0x0E143E50 // umov w16, v18.s[2]
+	WORD $0x0E143E30 // umov w16, v17.s[2]
 	ADD R16<<2, R2, R16
 	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
-	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	WORD $0x0E1C3E30 // umov w16, v17.s[3]
 	ADD R16<<2, R2, R16
 	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
-	WORD $0x4EA485EF // add v15.4s, v15.4s, v4.4s
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x0E043DF0 // umov w16, v15.s[0]
+	WORD $0x4EA38634 // add v20.4s, v17.4s, v3.4s
+	WORD $0x6F00E415 // movi v21.2d, #0
+	WORD $0x0E043E90 // umov w16, v20.s[0]
 	ADD R16<<2, R2, R16
-	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
-	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
+	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
+	WORD $0x0E0C3E90 // umov w16, v20.s[1]
 	ADD R16<<2, R2, R16
-	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
-	WORD $0x0E143DF0 // umov w16, v15.s[2]
+	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
+	WORD $0x0E143E90 // umov w16, v20.s[2]
 	ADD R16<<2, R2, R16
-	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
-	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
+	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
+	WORD $0x0E1C3E90 // umov w16, v20.s[3]
 	ADD R16<<2, R2, R16
-	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
-	WORD $0x6F6005AD // ushr v13.2d, v13.2d, #32
-	WORD $0x6F6005CE // ushr v14.2d, v14.2d, #32
-	WORD $0x4E8E19AD // uzp1 v13.4s, v13.4s, v14.4s
-	WORD $0x6EAD8E31 // cmeq v17.4s, v17.4s, v13.4s
-	WORD $0x6EB334AD // cmhi v13.4s, v5.4s, v19.4s
-	WORD $0x4E2D1E31 // and v17.16b, v17.16b, v13.16b
-	WORD $0x4E311E0D // and v13.16b, v16.16b, v17.16b
-	WORD $0x4E2D1E6E // and v14.16b, v19.16b, v13.16b
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
-	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
-	WORD $0x0E143DD0 // umov w16, v14.s[2]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
-	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
-	WORD $0x4EAF358E // cmgt v14.4s, v12.4s, v15.4s
-	WORD $0x4E6E1DAD // bic v13.16b, v13.16b, v14.16b
-	WORD $0x6EB38CD4 // cmeq v20.4s, v6.4s, v19.4s
-	WORD $0x6EA78655 // sub v21.4s, v18.4s, v7.4s
-	WORD $0x6EB53515 // cmhi v21.4s, v8.4s, v21.4s
-	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
-	WORD $0x4E341DB4 // and v20.16b, v13.16b, v20.16b
-	WORD $0x6EB33535 // cmhi v21.4s, v9.4s, v19.4s
-	WORD $0x4E351DB5 // and v21.16b, v13.16b, v21.16b
-	WORD $0x4E351E76 // and v22.16b, v19.16b, v21.16b
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
+	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
+	WORD $0x4EA48631 // add v17.4s, v17.4s, v4.4s
 	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x0E043ED0 // umov w16, v22.s[0]
-	ADD R16<<2, R5, R16
+	WORD $0x0E043E30 // umov w16, v17.s[0]
+	ADD R16<<2, R2, R16
 	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
-	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
-	ADD R16<<2, R5, R16
+	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	ADD R16<<2, R2, R16
 	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
-	WORD $0x0E143ED0 // umov w16, v22.s[2]
-	ADD R16<<2, R5, R16
+	WORD $0x0E143E30 // umov w16, v17.s[2]
+	ADD R16<<2, R2, R16
 	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
-	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
-	ADD R16<<2, R5, R16
+	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	ADD R16<<2, R2, R16
 	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
-	WORD $0x6EB23694 // cmhi v20.4s, v20.4s, v18.4s
-	WORD $0x4E741EB5 // bic v21.16b, v21.16b, v20.16b
-	WORD $0x4EAF864F // add v15.4s, v18.4s, v15.4s
-	WORD $0x4E2F1DAF // and v15.16b, v13.16b, v15.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	WORD $0x6F6005EF // ushr v15.2d, v15.2d, #32
+	WORD $0x6F600610 // ushr v16.2d, v16.2d, #32
+	WORD $0x4E9019EF // uzp1 v15.4s, v15.4s, v16.4s
+	WORD $0x6EAF8E73 // cmeq v19.4s, v19.4s, v15.4s
+	WORD $0x6EB534AF // cmhi v15.4s, v5.4s, v21.4s
+	WORD $0x4E2F1E73 // and v19.16b, v19.16b, v15.16b
+	WORD $0x4E331E4F // and v15.16b, v18.16b, v19.16b
+	WORD $0x4E2F1EB0 // and v16.16b, v21.16b, v15.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043E10 // umov w16, v16.s[0]
+	ADD R16<<2, R4, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3E10 // umov w16, v16.s[1]
+	ADD R16<<2, R4, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143E10 // umov w16, v16.s[2]
+	ADD R16<<2, R4, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3E10 // umov w16, v16.s[3]
+	ADD R16<<2, R4, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB135D0 // cmgt v16.4s, v14.4s, v17.4s
+	WORD $0x4E701DEF // bic v15.16b, v15.16b, v16.16b
+	WORD $0x6EB58CD6 // cmeq v22.4s, v6.4s, v21.4s
+	WORD $0x6EA78697 // sub v23.4s, v20.4s, v7.4s
+	WORD $0x6EB73517 // cmhi v23.4s, v8.4s, v23.4s
+	WORD $0x4E371ED6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4E361DF6 // and v22.16b, v15.16b, v22.16b
+	WORD $0x6EB53537 // cmhi v23.4s, v9.4s, v21.4s
+	WORD $0x4E371DF7 // and v23.16b, v15.16b, v23.16b
+	WORD $0x4E371EB8 // and v24.16b, v21.16b, v23.16b
+	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043F10 // umov w16, v24.s[0]
+	ADD R16<<2, R5, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3F10 // umov w16, v24.s[1]
+	ADD R16<<2, R5, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143F10 // umov w16, v24.s[2]
+	ADD R16<<2, R5, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3F10 // umov w16, v24.s[3]
+	ADD R16<<2, R5, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x6EB436D6 // cmhi v22.4s, v22.4s, v20.4s
+	WORD $0x4E761EF7 // bic v23.16b, v23.16b, v22.16b
+	WORD $0x4EB18691 // add v17.4s, v20.4s, v17.4s
+	WORD $0x4E311DF1 // and v17.16b, v15.16b, v17.16b
+	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x0E043E30 // umov w16, v17.s[0]
+	ADD R16<<2, R6, R16
+	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
+	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	ADD R16<<2, R6, R16
+	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
+	WORD $0x0E143E30 // umov w16, v17.s[2]
+	ADD R16<<2, R6, R16
+	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
+	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	ADD R16<<2, R6, R16
+	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
+	WORD $0x4E2F1EB5 // and v21.16b, v21.16b, v15.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x0E043EB0 // umov w16, v21.s[0]
+	ADD R16<<2, R7, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	WORD $0x0E0C3EB0 // umov w16, v21.s[1]
+	ADD R16<<2, R7, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	WORD $0x0E143EB0 // umov w16, v21.s[2]
+	ADD R16<<2, R7, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	WORD $0x0E1C3EB0 // umov w16, v21.s[3]
+	ADD R16<<2, R7, R16
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4EB18694 // add v20.4s, v20.4s, v17.4s
+	WORD $0x4E341DEF // and v15.16b, v15.16b, v20.16b
+	WORD $0x6F00E411 // movi v17.2d, #0
 	WORD $0x0E043DF0 // umov w16, v15.s[0]
-	ADD R16<<2, R6, R16
-	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
+	ADD R16<<2, R8, R16
+	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
 	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
-	ADD R16<<2, R6, R16
-	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
+	ADD R16<<2, R8, R16
+	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
 	WORD $0x0E143DF0 // umov w16, v15.s[2]
-	ADD R16<<2, R6, R16
-	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
+	ADD R16<<2, R8, R16
+	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
 	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
-	ADD R16<<2, R6, R16
-	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
-	WORD $0x4E2D1E73 // and v19.16b, v19.16b, v13.16b
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043E70 // umov w16, v19.s[0]
-	ADD R16<<2, R7, R16
-	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
-	WORD $0x0E0C3E70 // umov w16, v19.s[1]
-	ADD R16<<2, R7, R16
-	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
-	WORD $0x0E143E70 // umov w16, v19.s[2]
-	ADD R16<<2, R7, R16
-	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
-	WORD $0x0E1C3E70 // umov w16, v19.s[3]
-	ADD R16<<2, R7, R16
-	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
-	WORD $0x4EAF8652 // add v18.4s, v18.4s, v15.4s
-	WORD $0x4E321DAD // and v13.16b, v13.16b, v18.16b
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043DB0 // umov w16, v13.s[0]
 	ADD R16<<2, R8, R16
-	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
-	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
-	WORD $0x0E143DB0 // umov w16, v13.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
-	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
-	WORD $0x4E6E1E31 // bic v17.16b, v17.16b, v14.16b
-	WORD $0x4E311E10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4E301E94 // and v20.16b, v20.16b, v16.16b
-	WORD $0x4E301DEF // and v15.16b, v15.16b, v16.16b
-	ADD R15<<0, R9, R16
-	WORD $0xBD40020D // ldr s13, [x16, #0]
-	WORD $0x2F08A5AD // uxtl v13.8h, v13.8b
-	WORD $0x2F10A5AD // uxtl v13.4s, v13.4h
-	WORD $0x6EAD348E // cmhi v14.4s, v4.4s, v13.4s
-	WORD $0x4E6E1E0E // bic v14.16b, v16.16b, v14.16b
-	ADD R15<<2, R10, R16
-	WORD $0x3DC00211 // ldr q17, [x16, #0]
-	WORD $0x4EB1D694 // fsub v20.4s, v20.4s, v17.4s
-	ADD R15<<2, R11, R16
-	WORD $0x3DC00211 // ldr q17, [x16, #0]
-	WORD $0x4EB1D5EF // fsub v15.4s, v15.4s, v17.4s
-	WORD $0x6E34DE91 // fmul v17.4s, v20.4s, v20.4s
-	WORD $0x6E2FDDF2 // fmul v18.4s, v15.4s, v15.4s
-	WORD $0x4E32D631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x6EA1FA31 // fsqrt v17.4s, v17.4s
-	WORD $0x6E31E552 // fcmge v18.4s, v10.4s, v17.4s
-	WORD $0x4E721E10 // bic v16.16b, v16.16b, v18.16b
-	WORD $0x4F2155AD // shl v13.4s, v13.4s, #1
-	WORD $0x4E2D1E0D // and v13.16b, v16.16b, v13.16b
-	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
+	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
+	WORD $0x4E701E73 // bic v19.16b, v19.16b, v16.16b
+	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4E321ED6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x4E321E31 // and v17.16b, v17.16b, v18.16b
+	ADD R14<<0, R9, R16
+	WORD $0xBD40020F // ldr s15, [x16, #0]
+	WORD $0x2F08A5EF // uxtl v15.8h, v15.8b
+	WORD $0x2F10A5EF // uxtl v15.4s, v15.4h
+	WORD $0x6EAF3490 // cmhi v16.4s, v4.4s, v15.4s
+	WORD $0x4E701E50 // bic v16.16b, v18.16b, v16.16b
+	ADD R14<<2, R10, R16
+	WORD $0x3DC00213 // ldr q19, [x16, #0]
+	WORD $0x4EB3D6D6 // fsub v22.4s, v22.4s, v19.4s
+	ADD R14<<2, R11, R16
+	WORD $0x3DC00213 // ldr q19, [x16, #0]
+	WORD $0x4EB3D631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x6E36DED3 // fmul v19.4s, v22.4s, v22.4s
+	WORD $0x6E31DE34 // fmul v20.4s, v17.4s, v17.4s
+	WORD $0x4E34D673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x6EA1FA73 // fsqrt v19.4s, v19.4s
+	WORD $0x6E33E554 // fcmge v20.4s, v10.4s, v19.4s
+	WORD $0x6EA38DEF // cmeq v15.4s, v15.4s, v3.4s
+	WORD $0x6E6C1D6F // bsl v15.16b, v11.16b, v12.16b
+	WORD $0x6E33FDEF // fdiv v15.4s, v15.4s, v19.4s
+	WORD $0x4EADF5EF // fmin v15.4s, v15.4s, v13.4s
+	WORD $0x6E2FDED6 // fmul v22.4s, v22.4s, v15.4s
+	WORD $0x6E2FDE31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4E741E52 // bic v18.16b, v18.16b, v20.16b
+	WORD $0x4E321ED6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x4E321E31 // and v17.16b, v17.16b, v18.16b
+	WORD $0x6EB0A61F // umaxp v31.4s, v16.4s, v16.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E40E // movi v14.2d, #0
-	WORD $0x0E043DB0 // umov w16, v13.s[0]
-	ADD R16<<3, R12, R16
-	WORD $0x0D40820E // ld1 {v14.s}[0], [x16]
-	WORD $0x0E0C3DB0 // umov w16, v13.s[1]
-	ADD R16<<3, R12, R16
-	WORD $0x0D40920E // ld1 {v14.s}[1], [x16]
-	WORD $0x0E143DB0 // umov w16, v13.s[2]
-	ADD R16<<3, R12, R16
-	WORD $0x4D40820E // ld1 {v14.s}[2], [x16]
-	WORD $0x0E1C3DB0 // umov w16, v13.s[3]
-	ADD R16<<3, R12, R16
-	WORD $0x4D40920E // ld1 {v14.s}[3], [x16]
-	WORD $0x6E31FDCE // fdiv v14.4s, v14.4s, v17.4s
-	WORD $0x4EABF5CE // fmin v14.4s, v14.4s, v11.4s
-	WORD $0x6E2EDE94 // fmul v20.4s, v20.4s, v14.4s
-	WORD $0x6E2EDDEF // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x4E341E14 // and v20.16b, v16.16b, v20.16b
-	ADD R15<<2, R13, R16
-	WORD $0x3D800214 // str q20, [x16, #0]
-	WORD $0x4E2F1E10 // and v16.16b, v16.16b, v15.16b
-	ADD R15<<2, R14, R16
-	WORD $0x3D800210 // str q16, [x16, #0]
-	ADD $4, R15, R15
-	CMP R1, R15
+	ADD R14<<2, R12, R16
+	WORD $0x3D800211 // str q17, [x16, #0]
+	ADD R14<<2, R13, R16
+	WORD $0x3D800216 // str q22, [x16, #0]
+	ADD $4, R14, R14
+	CMP R1, R14
 	BLT rows
 done:
-	SUB R0, R15, R15
-	MOVD R15, ret0+240(FP)
-	ADD R15, R0, R0
+	SUB R0, R14, R14
+	MOVD R14, ret0+240(FP)
+	ADD R14, R0, R0
 	MOVD R0, ret1+248(FP)
 	RET
 none:
@@ -2566,12 +2532,8 @@ TEXT ·stoafollowAllMaskedSIMD(SB), NOSPLIT, $0-272
 	MOVD p24+192(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p26+208(FP), R9
-	LSL $1, R9, R10
-	CMP $0, R10
-	BLS none
-	MOVD $715827882, R10
-	CMP R10, R3
+	MOVD $715827882, R9
+	CMP R9, R3
 	BHS none
 	CMP R2, R4
 	BHS none
@@ -2582,9 +2544,6 @@ TEXT ·stoafollowAllMaskedSIMD(SB), NOSPLIT, $0-272
 	CMP R2, R7
 	BHS none
 	CMP R2, R8
-	BHS none
-	MOVD $1073741823, R6
-	CMP R6, R9
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
@@ -2614,8 +2573,22 @@ TEXT ·stoafollowAllMaskedSIMD(SB), NOSPLIT, $0-272
 	WORD $0x4E040CAB // dup v11.4s, w5
 	MOVD $0x4040000040400000, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD p26+208(FP), R2
+	LSL $1, R2, R2
+	CMP $2, R2
+	CSETM HI, R3
+	CMP $0, R2
+	CSETM HI, R2
+	MOVD p25+200(FP), R4
+	CBZ R3, skip1
+	ADD $16, R4, R16
+	WORD $0x4D40CA0D // ld1r {v13.4s}, [x16]
+skip1:
+	CBZ R2, skip2
+	WORD $0x4D40C88E // ld1r {v14.4s}, [x4]
+skip2:
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
+	WORD $0x4E080E0F // dup v15.2d, x16
 	MOVD p13+104(FP), R2
 	MOVD p7+56(FP), R3
 	MOVD p9+72(FP), R4
@@ -2629,238 +2602,223 @@ TEXT ·stoafollowAllMaskedSIMD(SB), NOSPLIT, $0-272
 	MOVD p5+40(FP), R12
 	MOVD p1+8(FP), R13
 	MOVD p3+24(FP), R14
-	MOVD p25+200(FP), R15
-	WORD $0x6F00E40E // movi v14.2d, #0
-	MOVD R0, R19
-	CMP R1, R19
+	WORD $0x6F00E410 // movi v16.2d, #0
+	MOVD R0, R15
+	CMP R1, R15
 	BGE done
 rows:
-	AND $7, R19, R20
-	WORD $0x4E040E8F // dup v15.4s, w20
-	WORD $0x6EA06DEF // umin v15.4s, v15.4s, v0.4s
-	WORD $0x6EAF85CF // sub v15.4s, v14.4s, v15.4s
-	LSR $3, R19, R20
-	ADD R20<<0, R6, R16
-	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
-	WORD $0x6EAF4610 // ushl v16.4s, v16.4s, v15.4s
-	WORD $0x4E301C30 // and v16.16b, v1.16b, v16.16b
-	WORD $0x6EB08C30 // cmeq v16.4s, v1.4s, v16.4s
-	ADD R19<<3, R3, R16
-	WORD $0x3DC0020F // ldr q15, [x16, #0]
-	ADD R19<<3, R3, R16
-	WORD $0x3DC00611 // ldr q17, [x16, #16]
-	WORD $0x4E9119F2 // uzp1 v18.4s, v15.4s, v17.4s
-	WORD $0x6EB23453 // cmhi v19.4s, v2.4s, v18.4s
-	WORD $0x4E331E14 // and v20.16b, v16.16b, v19.16b
-	WORD $0x6EB23475 // cmhi v21.4s, v3.4s, v18.4s
-	WORD $0x4E751E95 // bic v21.16b, v20.16b, v21.16b
-	WORD $0x4EA49E52 // mul v18.4s, v18.4s, v4.4s
-	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	AND $7, R15, R19
+	WORD $0x4E040E71 // dup v17.4s, w19
+	WORD $0x6EA06E31 // umin v17.4s, v17.4s, v0.4s
+	WORD $0x6EB18611 // sub v17.4s, v16.4s, v17.4s
+	LSR $3, R15, R19
+	ADD R19<<0, R6, R16
+	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
+	WORD $0x6EB14652 // ushl v18.4s, v18.4s, v17.4s
+	WORD $0x4E321C32 // and v18.16b, v1.16b, v18.16b
+	WORD $0x6EB28C32 // cmeq v18.4s, v1.4s, v18.4s
+	ADD R15<<3, R3, R16
+	WORD $0x3DC00211 // ldr q17, [x16, #0]
+	ADD R15<<3, R3, R16
+	WORD $0x3DC00613 // ldr q19, [x16, #16]
+	WORD $0x4E931A34 // uzp1 v20.4s, v17.4s, v19.4s
+	WORD $0x6EB43455 // cmhi v21.4s, v2.4s, v20.4s
+	WORD $0x4E351E56 // and v22.16b, v18.16b, v21.16b
+	WORD $0x6EB43477 // cmhi v23.4s, v3.4s, v20.4s
+	WORD $0x4E771ED7 // bic v23.16b, v22.16b, v23.16b
+	WORD $0x4EA49E94 // mul v20.4s, v20.4s, v4.4s
+	WORD $0x4E341ED4 // and v20.16b, v22.16b, v20.16b
+	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
-	WORD $0x6F00E415 // movi v21.2d, #0
-	WORD $0x0E043E50 // umov w16, v18.s[0]
-	ADD R16<<2, R2, R16
-	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
-	WORD $0x0E0C3E50 // umov w16, v18.s[1]
-	ADD R16<<2, R2, R16
-	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
-	WORD $0x0E143E50 // umov w16, v18.s[2]
-	ADD R16<<2, R2, R16
-	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
-	WORD $0x0E1C3E50 // umov w16, v18.s[3]
-	ADD R16<<2, R2, R16
-	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
-	WORD $0x4EA58656 // add v22.4s, v18.4s, v5.4s
 	WORD $0x6F00E417 // movi v23.2d, #0
-	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	WORD $0x0E043E90 // umov w16, v20.s[0]
 	ADD R16<<2, R2, R16
 	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
-	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	WORD $0x0E0C3E90 // umov w16, v20.s[1]
 	ADD R16<<2, R2, R16
 	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
-	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	WORD $0x0E143E90 // umov w16, v20.s[2]
 	ADD R16<<2, R2, R16
 	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
-	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	WORD $0x0E1C3E90 // umov w16, v20.s[3]
 	ADD R16<<2, R2, R16
 	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
-	WORD $0x4EA68652 // add v18.4s, v18.4s, v6.4s
-	WORD $0x6F00E416 // movi v22.2d, #0
-	WORD $0x0E043E50 // umov w16, v18.s[0]
+	WORD $0x4EA58698 // add v24.4s, v20.4s, v5.4s
+	WORD $0x6F00E419 // movi v25.2d, #0
+	WORD $0x0E043F10 // umov w16, v24.s[0]
 	ADD R16<<2, R2, R16
-	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
-	WORD $0x0E0C3E50 // umov w16, v18.s[1]
+	WORD $0x0D408219 // ld1 {v25.s}[0], [x16]
+	WORD $0x0E0C3F10 // umov w16, v24.s[1]
 	ADD R16<<2, R2, R16
-	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
-	WORD $0x0E143E50 // umov w16, v18.s[2]
+	WORD $0x0D409219 // ld1 {v25.s}[1], [x16]
+	WORD $0x0E143F10 // umov w16, v24.s[2]
 	ADD R16<<2, R2, R16
-	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
-	WORD $0x0E1C3E50 // umov w16, v18.s[3]
+	WORD $0x4D408219 // ld1 {v25.s}[2], [x16]
+	WORD $0x0E1C3F10 // umov w16, v24.s[3]
 	ADD R16<<2, R2, R16
-	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
-	WORD $0x6F6005EF // ushr v15.2d, v15.2d, #32
-	WORD $0x6F600631 // ushr v17.2d, v17.2d, #32
-	WORD $0x4E9119EF // uzp1 v15.4s, v15.4s, v17.4s
-	WORD $0x6EAF8EB5 // cmeq v21.4s, v21.4s, v15.4s
-	WORD $0x6EB734EF // cmhi v15.4s, v7.4s, v23.4s
-	WORD $0x4E2F1EB5 // and v21.16b, v21.16b, v15.16b
-	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
-	WORD $0x4E341EEF // and v15.16b, v23.16b, v20.16b
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043DF0 // umov w16, v15.s[0]
-	ADD R16<<2, R7, R16
-	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
-	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
-	ADD R16<<2, R7, R16
-	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
-	WORD $0x0E143DF0 // umov w16, v15.s[2]
-	ADD R16<<2, R7, R16
-	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
-	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
-	ADD R16<<2, R7, R16
-	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x4EB135CF // cmgt v15.4s, v14.4s, v17.4s
-	WORD $0x4E6F1E94 // bic v20.16b, v20.16b, v15.16b
-	WORD $0x6EB78D12 // cmeq v18.4s, v8.4s, v23.4s
-	WORD $0x6EA986D8 // sub v24.4s, v22.4s, v9.4s
-	WORD $0x6EB83558 // cmhi v24.4s, v10.4s, v24.4s
-	WORD $0x4E381E52 // and v18.16b, v18.16b, v24.16b
-	WORD $0x4E321E92 // and v18.16b, v20.16b, v18.16b
-	WORD $0x6EB73578 // cmhi v24.4s, v11.4s, v23.4s
-	WORD $0x4E381E98 // and v24.16b, v20.16b, v24.16b
-	WORD $0x4E381EF9 // and v25.16b, v23.16b, v24.16b
-	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x0E043F30 // umov w16, v25.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
-	WORD $0x0E0C3F30 // umov w16, v25.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
-	WORD $0x0E143F30 // umov w16, v25.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
-	WORD $0x0E1C3F30 // umov w16, v25.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
-	WORD $0x6EB63652 // cmhi v18.4s, v18.4s, v22.4s
-	WORD $0x4E721F18 // bic v24.16b, v24.16b, v18.16b
-	WORD $0x4EB186D1 // add v17.4s, v22.4s, v17.4s
-	WORD $0x4E311E91 // and v17.16b, v20.16b, v17.16b
-	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x0E043E30 // umov w16, v17.s[0]
-	ADD R16<<2, R9, R16
-	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
-	WORD $0x0E0C3E30 // umov w16, v17.s[1]
-	ADD R16<<2, R9, R16
-	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
-	WORD $0x0E143E30 // umov w16, v17.s[2]
-	ADD R16<<2, R9, R16
-	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
-	WORD $0x0E1C3E30 // umov w16, v17.s[3]
-	ADD R16<<2, R9, R16
-	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
-	WORD $0x4E341EF7 // and v23.16b, v23.16b, v20.16b
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043EF0 // umov w16, v23.s[0]
-	ADD R16<<2, R10, R16
-	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
-	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
-	ADD R16<<2, R10, R16
-	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
-	WORD $0x0E143EF0 // umov w16, v23.s[2]
-	ADD R16<<2, R10, R16
-	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
-	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
-	ADD R16<<2, R10, R16
-	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x4EB186D6 // add v22.4s, v22.4s, v17.4s
-	WORD $0x4E361E94 // and v20.16b, v20.16b, v22.16b
-	WORD $0x6F00E411 // movi v17.2d, #0
+	WORD $0x4D409219 // ld1 {v25.s}[3], [x16]
+	WORD $0x4EA68694 // add v20.4s, v20.4s, v6.4s
+	WORD $0x6F00E418 // movi v24.2d, #0
 	WORD $0x0E043E90 // umov w16, v20.s[0]
-	ADD R16<<2, R11, R16
-	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
+	ADD R16<<2, R2, R16
+	WORD $0x0D408218 // ld1 {v24.s}[0], [x16]
 	WORD $0x0E0C3E90 // umov w16, v20.s[1]
-	ADD R16<<2, R11, R16
-	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
+	ADD R16<<2, R2, R16
+	WORD $0x0D409218 // ld1 {v24.s}[1], [x16]
 	WORD $0x0E143E90 // umov w16, v20.s[2]
-	ADD R16<<2, R11, R16
-	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
+	ADD R16<<2, R2, R16
+	WORD $0x4D408218 // ld1 {v24.s}[2], [x16]
 	WORD $0x0E1C3E90 // umov w16, v20.s[3]
-	ADD R16<<2, R11, R16
-	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x4E6F1EB5 // bic v21.16b, v21.16b, v15.16b
-	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
-	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
-	WORD $0x4E331E0F // and v15.16b, v16.16b, v19.16b
-	ADD R19<<0, R12, R16
-	WORD $0xBD400214 // ldr s20, [x16, #0]
-	WORD $0x2F08A694 // uxtl v20.8h, v20.8b
-	WORD $0x2F10A694 // uxtl v20.4s, v20.4h
-	WORD $0x6EB434D5 // cmhi v21.4s, v6.4s, v20.4s
-	WORD $0x4E751DF5 // bic v21.16b, v15.16b, v21.16b
-	ADD R19<<2, R13, R16
-	WORD $0x3DC00216 // ldr q22, [x16, #0]
-	WORD $0x4EB6D652 // fsub v18.4s, v18.4s, v22.4s
-	ADD R19<<2, R14, R16
-	WORD $0x3DC00216 // ldr q22, [x16, #0]
-	WORD $0x4EB6D631 // fsub v17.4s, v17.4s, v22.4s
-	WORD $0x6E32DE56 // fmul v22.4s, v18.4s, v18.4s
-	WORD $0x6E31DE37 // fmul v23.4s, v17.4s, v17.4s
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6EA1FAD6 // fsqrt v22.4s, v22.4s
-	WORD $0x6E36E597 // fcmge v23.4s, v12.4s, v22.4s
-	WORD $0x4E771DEF // bic v15.16b, v15.16b, v23.16b
-	WORD $0x4F215694 // shl v20.4s, v20.4s, #1
-	WORD $0x4E341DEF // and v15.16b, v15.16b, v20.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
+	ADD R16<<2, R2, R16
+	WORD $0x4D409218 // ld1 {v24.s}[3], [x16]
+	WORD $0x6F600631 // ushr v17.2d, v17.2d, #32
+	WORD $0x6F600673 // ushr v19.2d, v19.2d, #32
+	WORD $0x4E931A31 // uzp1 v17.4s, v17.4s, v19.4s
+	WORD $0x6EB18EF7 // cmeq v23.4s, v23.4s, v17.4s
+	WORD $0x6EB934F1 // cmhi v17.4s, v7.4s, v25.4s
+	WORD $0x4E311EF7 // and v23.16b, v23.16b, v17.16b
+	WORD $0x4E371ED6 // and v22.16b, v22.16b, v23.16b
+	WORD $0x4E361F31 // and v17.16b, v25.16b, v22.16b
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043E30 // umov w16, v17.s[0]
+	ADD R16<<2, R7, R16
+	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
+	WORD $0x0E0C3E30 // umov w16, v17.s[1]
+	ADD R16<<2, R7, R16
+	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
+	WORD $0x0E143E30 // umov w16, v17.s[2]
+	ADD R16<<2, R7, R16
+	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
+	WORD $0x0E1C3E30 // umov w16, v17.s[3]
+	ADD R16<<2, R7, R16
+	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
+	WORD $0x4EB33611 // cmgt v17.4s, v16.4s, v19.4s
+	WORD $0x4E711ED6 // bic v22.16b, v22.16b, v17.16b
+	WORD $0x6EB98D14 // cmeq v20.4s, v8.4s, v25.4s
+	WORD $0x6EA9871A // sub v26.4s, v24.4s, v9.4s
+	WORD $0x6EBA355A // cmhi v26.4s, v10.4s, v26.4s
+	WORD $0x4E3A1E94 // and v20.16b, v20.16b, v26.16b
+	WORD $0x4E341ED4 // and v20.16b, v22.16b, v20.16b
+	WORD $0x6EB9357A // cmhi v26.4s, v11.4s, v25.4s
+	WORD $0x4E3A1EDA // and v26.16b, v22.16b, v26.16b
+	WORD $0x4E3A1F3B // and v27.16b, v25.16b, v26.16b
+	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBNZ R16, done
 	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x0E043DF0 // umov w16, v15.s[0]
-	ADD R16<<3, R15, R16
+	WORD $0x0E043F70 // umov w16, v27.s[0]
+	ADD R16<<2, R8, R16
 	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
-	WORD $0x0E0C3DF0 // umov w16, v15.s[1]
-	ADD R16<<3, R15, R16
+	WORD $0x0E0C3F70 // umov w16, v27.s[1]
+	ADD R16<<2, R8, R16
 	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
-	WORD $0x0E143DF0 // umov w16, v15.s[2]
-	ADD R16<<3, R15, R16
+	WORD $0x0E143F70 // umov w16, v27.s[2]
+	ADD R16<<2, R8, R16
 	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
-	WORD $0x0E1C3DF0 // umov w16, v15.s[3]
-	ADD R16<<3, R15, R16
+	WORD $0x0E1C3F70 // umov w16, v27.s[3]
+	ADD R16<<2, R8, R16
 	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
-	WORD $0x6E36FE94 // fdiv v20.4s, v20.4s, v22.4s
-	WORD $0x4EADF694 // fmin v20.4s, v20.4s, v13.4s
-	WORD $0x6E34DE52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6E34DE31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x4E771E73 // bic v19.16b, v19.16b, v23.16b
-	WORD $0x4E331E52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4E331E31 // and v17.16b, v17.16b, v19.16b
-	ADD R19<<2, R4, R16
-	WORD $0x3DC0020F // ldr q15, [x16, #0]
-	WORD $0x6EF01DF2 // bif v18.16b, v15.16b, v16.16b
-	ADD R19<<2, R4, R16
+	WORD $0x6EB83694 // cmhi v20.4s, v20.4s, v24.4s
+	WORD $0x4E741F5A // bic v26.16b, v26.16b, v20.16b
+	WORD $0x4EB38713 // add v19.4s, v24.4s, v19.4s
+	WORD $0x4E331ED3 // and v19.16b, v22.16b, v19.16b
+	WORD $0x6EBAA75F // umaxp v31.4s, v26.4s, v26.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	WORD $0x6F00E414 // movi v20.2d, #0
+	WORD $0x0E043E70 // umov w16, v19.s[0]
+	ADD R16<<2, R9, R16
+	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
+	WORD $0x0E0C3E70 // umov w16, v19.s[1]
+	ADD R16<<2, R9, R16
+	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
+	WORD $0x0E143E70 // umov w16, v19.s[2]
+	ADD R16<<2, R9, R16
+	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
+	WORD $0x0E1C3E70 // umov w16, v19.s[3]
+	ADD R16<<2, R9, R16
+	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
+	WORD $0x4E361F39 // and v25.16b, v25.16b, v22.16b
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043F30 // umov w16, v25.s[0]
+	ADD R16<<2, R10, R16
+	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
+	WORD $0x0E0C3F30 // umov w16, v25.s[1]
+	ADD R16<<2, R10, R16
+	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
+	WORD $0x0E143F30 // umov w16, v25.s[2]
+	ADD R16<<2, R10, R16
+	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
+	WORD $0x0E1C3F30 // umov w16, v25.s[3]
+	ADD R16<<2, R10, R16
+	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
+	WORD $0x4EB38718 // add v24.4s, v24.4s, v19.4s
+	WORD $0x4E381ED6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x6F00E413 // movi v19.2d, #0
+	WORD $0x0E043ED0 // umov w16, v22.s[0]
+	ADD R16<<2, R11, R16
+	WORD $0x0D408213 // ld1 {v19.s}[0], [x16]
+	WORD $0x0E0C3ED0 // umov w16, v22.s[1]
+	ADD R16<<2, R11, R16
+	WORD $0x0D409213 // ld1 {v19.s}[1], [x16]
+	WORD $0x0E143ED0 // umov w16, v22.s[2]
+	ADD R16<<2, R11, R16
+	WORD $0x4D408213 // ld1 {v19.s}[2], [x16]
+	WORD $0x0E1C3ED0 // umov w16, v22.s[3]
+	ADD R16<<2, R11, R16
+	WORD $0x4D409213 // ld1 {v19.s}[3], [x16]
+	WORD $0x4E711EF7 // bic v23.16b, v23.16b, v17.16b
+	WORD $0x4E371EB5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
+	WORD $0x4E351E51 // and v17.16b, v18.16b, v21.16b
+	ADD R15<<0, R12, R16
+	WORD $0xBD400216 // ldr s22, [x16, #0]
+	WORD $0x2F08A6D6 // uxtl v22.8h, v22.8b
+	WORD $0x2F10A6D6 // uxtl v22.4s, v22.4h
+	WORD $0x6EB634D7 // cmhi v23.4s, v6.4s, v22.4s
+	WORD $0x4E771E31 // bic v17.16b, v17.16b, v23.16b
+	ADD R15<<2, R13, R16
+	WORD $0x3DC00217 // ldr q23, [x16, #0]
+	WORD $0x4EB7D694 // fsub v20.4s, v20.4s, v23.4s
+	ADD R15<<2, R14, R16
+	WORD $0x3DC00217 // ldr q23, [x16, #0]
+	WORD $0x4EB7D673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x6E34DE97 // fmul v23.4s, v20.4s, v20.4s
+	WORD $0x6E33DE78 // fmul v24.4s, v19.4s, v19.4s
+	WORD $0x4E38D6F7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6EA1FAF7 // fsqrt v23.4s, v23.4s
+	WORD $0x6E37E598 // fcmge v24.4s, v12.4s, v23.4s
+	WORD $0x6EA58ED6 // cmeq v22.4s, v22.4s, v5.4s
+	WORD $0x6E6E1DB6 // bsl v22.16b, v13.16b, v14.16b
+	WORD $0x6E37FED6 // fdiv v22.4s, v22.4s, v23.4s
+	WORD $0x4EAFF6D6 // fmin v22.4s, v22.4s, v15.4s
+	WORD $0x6E36DE94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6E36DE73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x4E781EB5 // bic v21.16b, v21.16b, v24.16b
+	WORD $0x4E351E94 // and v20.16b, v20.16b, v21.16b
+	WORD $0x4E351E73 // and v19.16b, v19.16b, v21.16b
+	ADD R15<<2, R4, R16
+	WORD $0x3DC00215 // ldr q21, [x16, #0]
+	WORD $0x6EF21EB4 // bif v20.16b, v21.16b, v18.16b
+	ADD R15<<2, R5, R16
+	WORD $0x3DC00215 // ldr q21, [x16, #0]
+	WORD $0x6E751E72 // bsl v18.16b, v19.16b, v21.16b
+	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
+	WORD $0x9E6603F0 // fmov x16, d31
+	CBNZ R16, done
+	ADD R15<<2, R5, R16
 	WORD $0x3D800212 // str q18, [x16, #0]
-	ADD R19<<2, R5, R16
-	WORD $0x3DC0020F // ldr q15, [x16, #0]
-	WORD $0x6E6F1E30 // bsl v16.16b, v17.16b, v15.16b
-	ADD R19<<2, R5, R16
-	WORD $0x3D800210 // str q16, [x16, #0]
-	ADD $4, R19, R19
-	CMP R1, R19
+	ADD R15<<2, R4, R16
+	WORD $0x3D800214 // str q20, [x16, #0]
+	ADD $4, R15, R15
+	CMP R1, R15
 	BLT rows
 done:
-	SUB R0, R19, R19
-	MOVD R19, ret0+256(FP)
-	ADD R19, R0, R0
+	SUB R0, R15, R15
+	MOVD R15, ret0+256(FP)
+	ADD R15, R0, R0
 	MOVD R0, ret1+264(FP)
 	RET
 none:

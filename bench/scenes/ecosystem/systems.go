@@ -79,11 +79,11 @@ func (m *meadow) graze(*core.World, *core.Commands) error {
 // hunt has each wolf look for prey, or catch the prey that it has reached. The
 // sheep's death clears the links of all its hunters.
 func (m *meadow) hunt(s core.Span) {
-	e, cmd, where := energies.Mut(s), s.Commands(), pos.In(m.w)
+	e, cmd, where, now := energies.Mut(s), s.Commands(), pos.In(m.w), scenes.Now(m.w)
 	for i, quarry := range prey.Read(s) {
 		p := pos.At(s, i)
 		if at, ok := where.Get(quarry); !ok {
-			if patch := sniff(p.X, p.Y, m.side, m.seed, scenes.Now(m.w), ids.Read(s)[i]); m.grazers[patch] > 0 {
+			if patch := sniff(p.X, p.Y, m.side, m.seed, now, ids.Read(s)[i]); m.grazers[patch] > 0 {
 				cmd.Put(s.Entities()[i], hunt.Of(hunts{m.quarry[patch].entity}))
 			}
 		} else if caught(at.X-p.X, at.Y-p.Y) {

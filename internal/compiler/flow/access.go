@@ -81,6 +81,9 @@ func (b *builder) load(from *ir.Access) *Node {
 	c := b.cells[from]
 	switch {
 	case c == nil:
+		if x := b.readSmallTable(a); x != nil {
+			return x
+		}
 		a.node = b.read(a.place, b.address(a), false)
 		return a.node
 	case !c.stored:
@@ -89,6 +92,30 @@ func (b *builder) load(from *ir.Access) *Node {
 		return b.slots[c.slot]
 	}
 	return b.do(ir.Select, b.slots[c.slot+1], b.slots[c.slot], b.readCell(c))
+}
+
+// smallTable is the most elements among which it is cheaper to choose than to gather.
+const smallTable = 4
+
+// readSmallTable reads each element of a short array once for all rows, and lets the rows choose
+// among them. It returns nil for any other access.
+func (b *builder) readSmallTable(a *access) *Node {
+	index := a.indices[0]
+	if a.place.Written || len(a.indices) > 1 || index.Scope == b.entry || index.Op == Counter {
+		return nil
+	}
+	element := func(k int64) *Node { return b.read(a.place, b.int(k*a.Indices[0].Scale/a.place.Unit), false) }
+	for count := int64(2); count <= smallTable; count++ {
+		if !b.isChecked(index, b.int(count)) {
+			continue
+		}
+		x := element(0)
+		for k := int64(1); k < count; k++ {
+			x = b.do(ir.Select, b.do(ir.Eq, index, b.int(k)), element(k), x)
+		}
+		return x
+	}
+	return nil
 }
 
 func (b *builder) readCell(c *cell) *Node {

@@ -40,10 +40,10 @@ func (b *builder) check(index, limit *Node) {
 	if b.below(index, limit).IsTrue() || b.countsTo(index, limit) {
 		return
 	}
-	k := [2]*Node{index, limit}
-	if slices.ContainsFunc(b.checked[k], func(p *path) bool { return p.common(b.path) == p }) {
+	if b.isChecked(index, limit) {
 		return
 	}
+	k := [2]*Node{index, limit}
 	b.checked[k] = append(b.checked[k], b.path)
 	if b.hoist(index, limit) {
 		return
@@ -55,6 +55,11 @@ func (b *builder) check(index, limit *Node) {
 		return
 	}
 	b.known[same] = b.add(&Node{Op: Check, Args: []*Node{b.path.mask, index, limit}})
+}
+
+// isChecked reports whether every lane that gets here has passed that check.
+func (b *builder) isChecked(index, limit *Node) bool {
+	return slices.ContainsFunc(b.checked[[2]*Node{index, limit}], func(p *path) bool { return p.common(b.path) == p })
 }
 
 // countsTo reports whether index is a counter that goes up from zero or more to limit.
