@@ -6,7 +6,7 @@ package core
 //
 // A [Disabled] e is a template: no copy is disabled, unless an override is Disabled. Otherwise each copy has the
 // sparse tags of its original. Strings and slices are copied, and a [SharedRef] gains a count. A [UniqueRef] that is
-// set and not overridden is [ErrInvalid].
+// not overridden is [ErrInvalid] if it is set. In a [Transient] component it always is, so that a replay has the same result.
 func (w *World) Clone(e Entity, overrides ...Value) (Entity, error) {
 	clone, err := w.store.Clone(uint64(e), unwrap(overrides), Disabled.def)
 	return Entity(clone), err

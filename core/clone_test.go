@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -46,6 +47,17 @@ func TestCloneRefusesAUniqueRefThatIsNotOverridden(t *testing.T) {
 	must(r.w.Clone(root, owned()))
 	child := r.spawn(owned(), hookedChild.Of(hookedLink{root}))
 	r.is(errOf(r.w.Clone(root, hookedOwner.Default())), core.ErrInvalid, child.String())
+}
+
+func TestCloneRefusesATransientUniqueRefBeforeAndAfterLoad(t *testing.T) {
+	r, cache := newRig(t), core.Define[core.UniqueRef[string]](core.Name("clone.cache"), core.Transient())
+	e := r.spawn(cache.Of(must(core.NewUniqueRef(r.w, "", nil))))
+	var file bytes.Buffer
+	r.ok(r.w.Save(&file))
+	r.is(errOf(r.w.Clone(e)), core.ErrInvalid, "clone.cache", "override")
+	r.ok(r.w.Load(&file))
+	r.is(errOf(r.w.Clone(e)), core.ErrInvalid, "clone.cache", "override")
+	must(r.w.Clone(e, cache.Default()))
 }
 
 func TestCloneOfALongChainAndAWideFan(t *testing.T) {

@@ -55,9 +55,6 @@ func (m *modelRun) cloneTree() {
 	if len(m.entities)+len(family) > m.crowd {
 		return
 	}
-	if m.replaying && slices.ContainsFunc(family, func(e core.Entity) bool { return m.has(e, modelCacheDef) }) {
-		return // a transient UniqueRef, which no snapshot holds, decides whether the call succeeds
-	}
 	if m.oneIn(2) {
 		overrides = nil
 	}
@@ -75,6 +72,7 @@ func (m *modelRun) cloneTree() {
 	for i, original := range family {
 		copied[i] = slices.DeleteFunc(m.valuesOf(original), func(v modelValue) bool { return v.def.bit&omitted != 0 || i == 0 && v.def.bit&overridden != 0 })
 		for _, v := range copied[i] {
+			errs.add(v.def == modelCacheDef, core.ErrInvalid)
 			errs.add(slices.ContainsFunc(m.holds(original, v), func(h modelHold) bool { return h.ref.unique }), core.ErrInvalid)
 		}
 	}

@@ -189,6 +189,9 @@ func (s *Store) addOriginal(op string, e uint64, c *schema.Component, m *table.M
 			copy(unsafe.Slice((*byte)(to), f.Size), column.Bytes(row, row+1))
 		case isSlice(f):
 			s.cloner.setSlice(f, to, s.Cells.Bytes(*column.Cell(row)))
+		case f.Kind == schema.Unique && c.Transient: // set or not, since a replay may find it otherwise
+			return fault.New(fault.ErrInvalid, op, "a UniqueRef in a transient component cannot be copied, even if it is unset").At(e).In(c, i).
+				Advise("override the component, or leave it out of the original and add it to the copy")
 		case f.Kind == schema.Unique && *column.Cell(row) != 0:
 			return fault.New(fault.ErrInvalid, op, "a UniqueRef has one owner, and cannot be copied").At(e).In(c, i).
 				Advise("override the component, leave the field unset in the original, or use a SharedRef")
