@@ -114,7 +114,7 @@ var unsafeFiles = []string{
 	"internal/snapshot/decode.go", "internal/snapshot/footprint.go", "internal/snapshot/image.go", "internal/snapshot/lineage.go",
 	"internal/snapshot/need.go", "internal/snapshot/restore.go",
 	"internal/store/apply.go", "internal/store/despawn.go", "internal/store/field.go", "internal/store/managed.go",
-	"internal/store/clone.go", "internal/store/hooks.go", "internal/store/write.go",
+	"internal/store/clone.go", "internal/store/hookroom.go", "internal/store/hooks.go", "internal/store/write.go",
 	"internal/table/bases.go", "internal/table/borrow.go", "internal/table/footprint.go", "internal/table/permute.go",
 	"internal/table/plan.go", "internal/table/table.go",
 	"kernels/kernelrt/check.go", "kernels/kernelrt/mask.go", "kernels/kernelrt/memory.go", "kernels/kernelrt/race.go", "kernels/kernelrt/strict.go",

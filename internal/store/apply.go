@@ -157,12 +157,13 @@ func (s *Store) addSegment(op string, e uint64, seg segment) *fault.Report {
 // apply carries out s.segments, all or none. They are in the order of their tables and rows. b is nil if
 // they are parts. The caller settles.
 func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
-	var moves, stages bool
+	var moves, stages, hooked bool
 	for _, seg := range s.segments {
 		if c := seg.edge.BadDefault; c != nil {
 			return fault.BadDefault(op, e, c)
 		}
 		moves, stages = moves || seg.moves(), stages || seg.edge.CellsOrLink && len(seg.edge.Touches) > 0
+		hooked = hooked || seg.edge.Hooked
 	}
 	if moves && s.Locked() {
 		return fault.RowsLocked(op, e)
@@ -172,7 +173,13 @@ func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 			return err
 		}
 	}
-	if err := s.reserve(op, e, b, stages); err != nil {
+	var err *fault.Report
+	if hooked {
+		err = s.reserveWithHooks(op, e, b, stages)
+	} else {
+		err = s.reserve(op, e, b, stages)
+	}
+	if err != nil {
 		return err
 	}
 	if moves {

@@ -24,13 +24,17 @@ type hooks struct {
 	pins    []uint64
 	nextPin int
 
-	hookBytes int64 // that the hooks hold for arguments
+	hookBytes int64 // that the hooks hold for arguments, with the elements of their slices
 	hooksGrew bool  // since the last call ended
 }
 
 type hook interface {
 	// enqueue queues a call with the value in a row. m is nil for a sparse tag.
 	enqueue(e uint64, m *table.Member, row int)
+	// expect notes that n more calls are about to be queued.
+	expect(n int)
+	// makeRoom takes the memory for the arguments of the expected calls, and forgets their number.
+	makeRoom() error
 	// trim frees the memory for arguments, unless a call is waiting.
 	trim()
 }
@@ -41,6 +45,7 @@ type typedHook[E ~uint64, T any] struct {
 	f         func(E, T) // nil once it is stopped
 	calls     []call[T]
 	next      int
+	expected  int
 	run       func() // callNext, bound once so that queueing it allocates nothing
 }
 
@@ -98,9 +103,21 @@ func hooksOf(lists [][]hook, id uint32) []hook {
 	return nil
 }
 
+func (h *typedHook[E, T]) expect(n int) { h.expected += n }
+
+func (h *typedHook[E, T]) makeRoom() (err error) {
+	s, before := h.store, budget.BytesOf(h.calls)
+	h.calls, err = budget.Room(&s.Account, h.calls, h.expected)
+	h.expected = 0
+	if grown := budget.BytesOf(h.calls) - before; grown > 0 {
+		s.hookBytes, s.hooksGrew = s.hookBytes+grown, true
+	}
+	return err
+}
+
 func (h *typedHook[E, T]) enqueue(e uint64, m *table.Member, row int) {
 	s, c, n := h.store, h.component, len(h.calls)
-	if n == cap(h.calls) { // this is never refused, so that a despawn cannot fail
+	if n == cap(h.calls) { // only a despawn, which cannot fail, has not made room
 		before := budget.BytesOf(h.calls)
 		h.calls = slices.Grow(h.calls, n/2+1)
 		s.hookBytes, s.hooksGrew = s.hookBytes+budget.BytesOf(h.calls)-before, true
@@ -114,6 +131,7 @@ func (h *typedHook[E, T]) enqueue(e uint64, m *table.Member, row int) {
 	}
 	if len(c.Managed) > 0 {
 		next.pins = s.pin(c, unsafe.Pointer(&next.value))
+		s.hookBytes += elementBytes(c, unsafe.Pointer(&next.value))
 	}
 	s.Cells.Due = append(s.Cells.Due, h.run)
 	s.waiting++
@@ -121,6 +139,7 @@ func (h *typedHook[E, T]) enqueue(e uint64, m *table.Member, row int) {
 
 func (h *typedHook[E, T]) callNext() {
 	s, next := h.store, h.calls[h.next]
+	s.hookBytes -= elementBytes(h.component, unsafe.Pointer(&h.calls[h.next].value))
 	h.calls[h.next] = call[T]{}
 	if h.next++; h.next == len(h.calls) {
 		h.calls, h.next = h.calls[:0], 0
