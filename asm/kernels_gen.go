@@ -32,6 +32,9 @@ func Add32(dst []float32, src []float32) {
 					}
 					done, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -69,6 +72,9 @@ func Add64(dst []float64, src []float64) {
 					}
 					done, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -106,6 +112,9 @@ func Sub32(dst []float32, src []float32) {
 					}
 					done, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -143,6 +152,9 @@ func Sub64(dst []float64, src []float64) {
 					}
 					done, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -180,6 +192,9 @@ func Mul32(dst []float32, src []float32) {
 					}
 					done, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -217,6 +232,9 @@ func Mul64(dst []float64, src []float64) {
 					}
 					done, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -254,6 +272,9 @@ func Div32(dst []float32, src []float32) {
 					}
 					done, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -291,6 +312,9 @@ func Div64(dst []float64, src []float64) {
 					}
 					done, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -328,6 +352,9 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 					}
 					done, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -365,6 +392,9 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 					}
 					done, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -400,6 +430,9 @@ func Scale32(dst []float32, k float32) {
 					}
 					done, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -435,6 +468,9 @@ func Scale64(dst []float64, k float64) {
 					}
 					done, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -470,6 +506,9 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 					}
 					done, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -505,6 +544,9 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 					}
 					done, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -555,6 +597,9 @@ func Sum32(src []float32) (total float32) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -613,6 +658,9 @@ func Sum64(src []float64) (total float64) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -672,6 +720,9 @@ func Dot32(a []float32, b []float32) (total float32) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -731,6 +782,9 @@ func Dot64(a []float64, b []float64) (total float64) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -777,6 +831,9 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 					lo = result
 					hi = result2
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -816,6 +873,9 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 					lo = result
 					hi = result2
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break

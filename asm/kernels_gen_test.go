@@ -49,6 +49,9 @@ func stoaAdd32Metered(dst []float32, src []float32) {
 					}
 					done, _ := stoaAdd32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -100,6 +103,9 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 					}
 					done, _ := stoaAdd64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -151,6 +157,9 @@ func stoaSub32Metered(dst []float32, src []float32) {
 					}
 					done, _ := stoaSub32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -202,6 +211,9 @@ func stoaSub64Metered(dst []float64, src []float64) {
 					}
 					done, _ := stoaSub64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -253,6 +265,9 @@ func stoaMul32Metered(dst []float32, src []float32) {
 					}
 					done, _ := stoaMul32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -304,6 +319,9 @@ func stoaMul64Metered(dst []float64, src []float64) {
 					}
 					done, _ := stoaMul64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -355,6 +373,9 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 					}
 					done, _ := stoaDiv32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -406,6 +427,9 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 					}
 					done, _ := stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -457,6 +481,9 @@ func stoaAddScaled32Metered(dst []float32, src []float32, k float32) {
 					}
 					done, _ := stoaAddScaled32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -508,6 +535,9 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 					}
 					done, _ := stoaAddScaled64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -557,6 +587,9 @@ func stoaScale32Metered(dst []float32, k float32) {
 					}
 					done, _ := stoaScale32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -606,6 +639,9 @@ func stoaScale64Metered(dst []float64, k float64) {
 					}
 					done, _ := stoaScale64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -655,6 +691,9 @@ func stoaClamp32Metered(dst []float32, lo float32, hi float32) {
 					}
 					done, _ := stoaClamp32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -704,6 +743,9 @@ func stoaClamp64Metered(dst []float64, lo float64, hi float64) {
 					}
 					done, _ := stoaClamp64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -768,6 +810,9 @@ func stoaSum32Metered(src []float32) (total float32) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -840,6 +885,9 @@ func stoaSum64Metered(src []float64) (total float64) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -913,6 +961,9 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -986,6 +1037,9 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break
@@ -1046,6 +1100,9 @@ func stoaMinMax32Metered(src []float32) (lo float32, hi float32) {
 					lo = result
 					hi = result2
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -1099,6 +1156,9 @@ func stoaMinMax64Metered(src []float64) (lo float64, hi float64) {
 					lo = result
 					hi = result2
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break

@@ -24,6 +24,8 @@ TEXT ·stoaAttackSIMD(SB), 0, $464-256
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p4+32(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -643,6 +645,8 @@ TEXT ·stoaAttackMaskedSIMD(SB), 0, $464-272
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p4+32(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -1277,6 +1281,8 @@ TEXT ·stoaAttackTrackedSIMD(SB), 0, $464-288
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p4+32(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -1914,6 +1920,8 @@ TEXT ·stoaThinkSIMD(SB), 0, $2448-384
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p6+48(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -3094,6 +3102,8 @@ TEXT ·stoaThinkMaskedSIMD(SB), 0, $2448-400
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p6+48(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -4287,6 +4297,8 @@ TEXT ·stoaThinkTrackedSIMD(SB), 0, $2448-416
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p6+48(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -5488,6 +5500,8 @@ TEXT ·stoaCarrySIMD(SB), 0, $400-256
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p8+64(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -6094,6 +6108,8 @@ TEXT ·stoaCarryMaskedSIMD(SB), 0, $400-272
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p8+64(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -6707,6 +6723,8 @@ TEXT ·stoaCarryTrackedSIMD(SB), 0, $400-288
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p8+64(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0

@@ -77,6 +77,9 @@ func stoaAttackMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 				done, _, result := stoaAttackSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -173,6 +176,9 @@ func stoaAttackMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 				done, _, result := stoaAttackMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -267,6 +273,9 @@ func stoaAttackTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float
 				done, _, result := stoaAttackTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -387,6 +396,9 @@ func stoaThinkMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 				done, _, result := stoaThinkSIMDMetered(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 11008 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -536,6 +548,9 @@ func stoaThinkMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float32
 				done, _, result := stoaThinkMaskedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 10848 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -689,6 +704,9 @@ func stoaThinkTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 				done, _, result := stoaThinkTrackedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 10848 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -820,6 +838,9 @@ func stoaCarryMetered(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 				done, _, result := stoaCarrySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -913,6 +934,9 @@ func stoaCarryMaskedMetered(pXs []float32, pYs []float32, mOns []core.Entity, mO
 				done, _, result := stoaCarryMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break
@@ -1010,6 +1034,9 @@ func stoaCarryTrackedMetered(pXs []float32, pYs []float32, mOns []core.Entity, m
 				done, _, result := stoaCarryTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done)
 					break

@@ -49,6 +49,9 @@ func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 				}
 				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -107,6 +110,9 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask,
 				}
 				done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -176,6 +182,9 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask
 				}
 				done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

@@ -21,6 +21,8 @@ TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-72
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -96,6 +98,8 @@ TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-88
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -181,6 +185,8 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-120
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX

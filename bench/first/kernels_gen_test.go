@@ -46,6 +46,9 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 				}
 				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -106,6 +109,9 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, active kernelrt.Mask,
 				}
 				done, _ := stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -171,6 +177,9 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, active kernelrt.Mask
 				}
 				done, _ := stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

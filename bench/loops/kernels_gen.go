@@ -35,6 +35,9 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 					}
 					done, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -105,6 +108,9 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 					}
 					done, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -151,6 +157,9 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 					}
 					done, _ := stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 5504 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -190,6 +199,9 @@ func Integrate(x []float32, v []float32, dt float32) {
 					}
 					done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -233,6 +245,9 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 					}
 					done, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break

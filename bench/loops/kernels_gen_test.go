@@ -52,6 +52,9 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 					}
 					done, _ := stoaSteerSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -136,6 +139,9 @@ func stoaGravityMetered(ax []float32, ay []float32, az []float32, x []float32, y
 					}
 					done, _ := stoaGravitySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -197,6 +203,9 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 					}
 					done, _ := stoaWanderSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 5504 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -250,6 +259,9 @@ func stoaIntegrateMetered(x []float32, v []float32, dt float32) {
 					}
 					done, _ := stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -307,6 +319,9 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 					}
 					done, _ := stoaMoveSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break

@@ -33,6 +33,9 @@ func Integrate(x []float32, vx []float32, dt float32) {
 					}
 					done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -69,6 +72,9 @@ func Histogram(counts []int, x []float32, lo float32, width float32) {
 					}
 					done, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -165,6 +171,9 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 							fold = result
 						}
 						row += done
+						if row == len(ranged) {
+							break
+						}
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
@@ -233,6 +242,9 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 							fold = result
 						}
 						row += done
+						if row == len(ranged) {
+							break
+						}
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
@@ -299,6 +311,9 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 				}
 				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -361,6 +376,9 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float
 				}
 				done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -434,6 +452,9 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []floa
 				}
 				done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -509,6 +530,9 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 				}
 				done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -572,6 +596,9 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 				}
 				done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -650,6 +677,9 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					fold = result
 				}
 				row += done
+				if row == rows {
+					break
+				}
 				if done < most {
 					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 					break
@@ -731,6 +761,9 @@ func stoaEnergyMaskedColumns(vXs []float32, vYs []float32, mMasss []float32, act
 					fold = result
 				}
 				row += done
+				if row == rows {
+					break
+				}
 				if done < most {
 					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 					break
@@ -805,6 +838,9 @@ func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 				}
 				done, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -856,6 +892,9 @@ func stoaEscapedMaskedColumns(pXs []float32, flags []bool, active kernelrt.Mask,
 				}
 				done, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -914,6 +953,9 @@ func stoaDepositColumns(pXs []float32, mMasss []float32, grid []float32) {
 				}
 				done, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

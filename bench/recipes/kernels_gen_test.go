@@ -49,6 +49,9 @@ func stoaIntegrateMetered(x []float32, vx []float32, dt float32) {
 					}
 					done, _ := stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -99,6 +102,9 @@ func stoaHistogramMetered(counts []int, x []float32, lo float32, width float32) 
 					}
 					done, _ := stoaHistogramSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -225,6 +231,9 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 							fold = result
 						}
 						row += done
+						if row == len(ranged) {
+							break
+						}
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
@@ -308,6 +317,9 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 							fold = result
 						}
 						row += done
+						if row == len(ranged) {
+							break
+						}
 						if done < most {
 							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 							break
@@ -368,6 +380,9 @@ func stoaBounceMetered(pYs []float32, vYs []float32, mRestitutions []float32, fl
 				}
 				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -431,6 +446,9 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, mRestitutions []float
 				}
 				done, _ := stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -499,6 +517,9 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, mRestitutions []floa
 				}
 				done, _ := stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -570,6 +591,9 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 				}
 				done, _ := stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -632,6 +656,9 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 				}
 				done, _ := stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -707,6 +734,9 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					fold = result
 				}
 				row += done
+				if row == rows {
+					break
+				}
 				if done < most {
 					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 					break
@@ -789,6 +819,9 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 					fold = result
 				}
 				row += done
+				if row == rows {
+					break
+				}
 				if done < most {
 					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 					break
@@ -854,6 +887,9 @@ func stoaEscapedMetered(pXs []float32, flags []bool, size float32) {
 				}
 				done, _ := stoaEscapedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -908,6 +944,9 @@ func stoaEscapedMaskedMetered(pXs []float32, flags []bool, active kernelrt.Mask,
 				}
 				done, _ := stoaEscapedMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -963,6 +1002,9 @@ func stoaDepositMetered(pXs []float32, mMasss []float32, grid []float32) {
 				}
 				done, _ := stoaDepositSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

@@ -96,12 +96,16 @@ func (k *kernel) compile(l *plan.Loop) error {
 		return nil
 	}
 	loop := emit.Loop{Plan: l.Plan}
-	for _, level := range levels {
+	for i, level := range levels {
 		if l.Code == nil {
 			break
 		}
+		narrower := 0
+		if i+1 < len(levels) && levels[i+1].Arch == level.Arch {
+			narrower = levels[i+1].Lanes
+		}
 		build := func(lanes int) (*ssa.Func, error) {
-			return l.Code.Func(vectorise.Target{Lanes: lanes, Masks: level.Masks()})
+			return l.Code.Func(vectorise.Target{Lanes: lanes, Masks: level.Masks(), Narrower: narrower})
 		}
 		program, laneByLane, err := level.Fastest(build, l.Code.MostLanes())
 		if err != nil {

@@ -118,6 +118,9 @@ func stoafightAllColumns(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 				done, _, result := stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 7200 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -301,6 +304,9 @@ func stoafightAllMaskedColumns(uPosts []uint32, uKinds []uint8, uStates []state,
 				done, _, result := stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 7136 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -449,6 +455,9 @@ func stoafightAllTrackedColumns(uPosts []uint32, uKinds []uint8, uStates []state
 				done, _, result := stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 7136 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -580,6 +589,9 @@ func stoafallenColumns(hps []health, flags []bool) {
 				}
 				done, _ := stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -631,6 +643,9 @@ func stoafallenMaskedColumns(hps []health, flags []bool, active kernelrt.Mask) {
 				}
 				done, _ := stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -757,6 +772,9 @@ func stoaplaceAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 				}
 				done, _ := stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -905,6 +923,9 @@ func stoaplaceAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 				}
 				done, _ := stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1053,6 +1074,9 @@ func stoaplaceAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 				}
 				done, _ := stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1155,6 +1179,9 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 				}
 				done, _ := stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14848 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1224,6 +1251,9 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 				}
 				done, _ := stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14560 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1294,6 +1324,9 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 				}
 				done, _ := stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14560 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1375,6 +1408,9 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 				}
 				done, _ := stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1447,6 +1483,9 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 				}
 				done, _ := stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1526,6 +1565,9 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 				}
 				done, _ := stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

@@ -24,6 +24,8 @@ TEXT ·stoafightAllSIMD(SB), 0, $2256-376
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p10+80(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -1065,6 +1067,8 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $2384-392
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p10+80(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -2125,6 +2129,8 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $2384-408
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p10+80(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -3214,6 +3220,8 @@ TEXT ·stoafallenSIMD(SB), NOSPLIT, $0-64
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -3280,6 +3288,8 @@ TEXT ·stoafallenMaskedSIMD(SB), NOSPLIT, $0-80
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -3367,6 +3377,8 @@ TEXT ·stoaplaceAllSIMD(SB), 0, $208-352
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p4+32(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -4850,6 +4862,8 @@ TEXT ·stoaplaceAllMaskedSIMD(SB), 0, $208-368
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p4+32(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -6347,6 +6361,8 @@ TEXT ·stoaplaceAllTrackedSIMD(SB), 0, $208-400
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p4+32(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -7855,6 +7871,8 @@ TEXT ·stoadazeAllSIMD(SB), 0, $208-88
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-32, DX
 	ADDQ BX, DX
@@ -8315,6 +8333,8 @@ TEXT ·stoadazeAllMaskedSIMD(SB), 0, $208-104
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-32, DX
 	ADDQ BX, DX
@@ -8833,6 +8853,8 @@ TEXT ·stoadazeAllTrackedSIMD(SB), 0, $272-120
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-32, DX
 	ADDQ BX, DX
@@ -9388,6 +9410,8 @@ TEXT ·stoamarchAllSIMD(SB), NOSPLIT, $0-128
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -9491,6 +9515,8 @@ TEXT ·stoamarchAllMaskedSIMD(SB), NOSPLIT, $0-144
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -9607,6 +9633,8 @@ TEXT ·stoamarchAllTrackedSIMD(SB), 0, $208-160
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX

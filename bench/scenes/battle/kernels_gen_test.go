@@ -110,6 +110,9 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 				done, _, result := stoafightAllSIMDMetered(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 7200 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -287,6 +290,9 @@ func stoafightAllMaskedMetered(uPosts []uint32, uKinds []uint8, uStates []state,
 				done, _, result := stoafightAllMaskedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 7136 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -426,6 +432,9 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 				done, _, result := stoafightAllTrackedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 7136 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -548,6 +557,9 @@ func stoafallenMetered(hps []health, flags []bool) {
 				}
 				done, _ := stoafallenSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -602,6 +614,9 @@ func stoafallenMaskedMetered(hps []health, flags []bool, active kernelrt.Mask) {
 				}
 				done, _ := stoafallenMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -715,6 +730,9 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 				}
 				done, _ := stoaplaceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -858,6 +876,9 @@ func stoaplaceAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 				}
 				done, _ := stoaplaceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -995,6 +1016,9 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 				}
 				done, _ := stoaplaceAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1083,6 +1107,9 @@ func stoadazeAllMetered(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 				}
 				done, _ := stoadazeAllSIMDMetered(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14848 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1154,6 +1181,9 @@ func stoadazeAllMaskedMetered(uPosts []uint32, uDazes []uint8, flags []bool, act
 				}
 				done, _ := stoadazeAllMaskedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14560 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1223,6 +1253,9 @@ func stoadazeAllTrackedMetered(uPosts []uint32, uDazes []uint8, flags []bool, ac
 				}
 				done, _ := stoadazeAllTrackedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14560 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1294,6 +1327,9 @@ func stoamarchAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 				}
 				done, _ := stoamarchAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1364,6 +1400,9 @@ func stoamarchAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 				}
 				done, _ := stoamarchAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -1438,6 +1477,9 @@ func stoamarchAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 				}
 				done, _ := stoamarchAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

@@ -67,6 +67,9 @@ func stoasteerAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 				}
 				done, _ := stoasteerAllSIMD(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 9184 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -192,6 +195,9 @@ func stoasteerAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 				}
 				done, _ := stoasteerAllMaskedSIMD(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 9056 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -273,6 +279,9 @@ func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 				}
 				done, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -343,6 +352,9 @@ func stoaflyAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []
 				}
 				done, _ := stoaflyAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

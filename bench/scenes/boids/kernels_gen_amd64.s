@@ -25,6 +25,8 @@ TEXT ·stoasteerAllSIMD(SB), 0, $4048-208
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	CMPQ p8+64(FP), $0
 	JLS none
 	CMPQ p10+80(FP), $0
@@ -3402,6 +3404,8 @@ TEXT ·stoasteerAllMaskedSIMD(SB), 0, $4112-224
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	CMPQ p6+48(FP), $0
 	JLS none
 	CMPQ p8+64(FP), $0
@@ -6832,6 +6836,8 @@ TEXT ·stoaflyAllSIMD(SB), NOSPLIT, $0-128
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -6968,6 +6974,8 @@ TEXT ·stoaflyAllMaskedSIMD(SB), NOSPLIT, $0-144
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX

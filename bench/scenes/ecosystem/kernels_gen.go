@@ -62,6 +62,9 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 				}
 				done, _ := stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14336 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -131,6 +134,9 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 				}
 				done, _ := stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14048 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -201,6 +207,9 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 				}
 				done, _ := stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 5152 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -280,6 +289,9 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 				}
 				done, _ := stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 5120 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -349,6 +361,9 @@ func stoaeatAllColumns(es []energy, pPatchs []int32, grass2 []float32, grazers [
 				}
 				done, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -407,6 +422,9 @@ func stoaeatAllMaskedColumns(es []energy, pPatchs []int32, active kernelrt.Mask,
 				}
 				done, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -452,6 +470,9 @@ func growAll(grass2 []float32, grazers []int32) {
 					}
 					done, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -533,6 +554,9 @@ func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 				}
 				done, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -634,6 +658,9 @@ func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 				}
 				done, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -731,6 +758,9 @@ func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 				}
 				done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -816,6 +846,9 @@ func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs 
 				}
 				done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -908,6 +941,9 @@ func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 				}
 				done, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

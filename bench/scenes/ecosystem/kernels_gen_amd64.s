@@ -24,6 +24,8 @@ TEXT ·stoaburnAllSIMD(SB), 0, $208-120
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-32, DX
 	ADDQ BX, DX
@@ -568,6 +570,8 @@ TEXT ·stoaburnAllMaskedSIMD(SB), 0, $272-136
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-32, DX
 	ADDQ BX, DX
@@ -1178,6 +1182,8 @@ TEXT ·stoawalkAllSIMD(SB), 0, $1616-144
 	CMOVQGT p0+0(FP), DX
 	CMPQ DX, $2147483647
 	JCC none
+	CMPQ DX, $8
+	JLS none
 	MOVQ DX, SI
 	ANDQ $-32, SI
 	ADDQ CX, SI
@@ -3196,6 +3202,8 @@ TEXT ·stoawalkAllMaskedSIMD(SB), 0, $1616-160
 	CMOVQGT p0+0(FP), DX
 	CMPQ DX, $2147483647
 	JCC none
+	CMPQ DX, $8
+	JLS none
 	MOVQ DX, SI
 	ANDQ $-32, SI
 	ADDQ CX, SI
@@ -5258,6 +5266,8 @@ TEXT ·stoaeatAllSIMD(SB), 0, $144-96
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	CMPQ p6+48(FP), $0
 	JLS none
 	CMPQ p8+64(FP), $0
@@ -5537,6 +5547,8 @@ TEXT ·stoaeatAllMaskedSIMD(SB), 0, $144-112
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	CMPQ p6+48(FP), $0
 	JLS none
 	CMPQ p8+64(FP), $0
@@ -5826,6 +5838,8 @@ TEXT ·stoagrowAllSIMD(SB), NOSPLIT, $0-64
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -5898,6 +5912,8 @@ TEXT ·stoafollowAllSIMD(SB), 0, $208-256
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p14+112(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -6903,6 +6919,8 @@ TEXT ·stoafollowAllMaskedSIMD(SB), 0, $208-272
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p14+112(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -7931,6 +7949,8 @@ TEXT ·stoachaseAllSIMD(SB), 0, $208-240
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p8+64(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -8928,6 +8948,8 @@ TEXT ·stoachaseAllMaskedSIMD(SB), 0, $208-256
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p8+64(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0
@@ -9940,6 +9962,8 @@ TEXT ·stoachaseAllTrackedSIMD(SB), 0, $208-272
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p8+64(FP), DX
 	IMUL3Q $3, DX, SI
 	CMPQ SI, $0

@@ -57,6 +57,9 @@ func stoaburnAllMetered(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 				}
 				done, _ := stoaburnAllSIMDMetered(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14336 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -127,6 +130,9 @@ func stoaburnAllMaskedMetered(es []energy, selfIDs []uint32, selfSpeciess []uint
 				}
 				done, _ := stoaburnAllMaskedSIMDMetered(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 14048 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -191,6 +197,9 @@ func stoawalkAllMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 				}
 				done, _ := stoawalkAllSIMDMetered(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 5152 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -267,6 +276,9 @@ func stoawalkAllMaskedMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs
 				}
 				done, _ := stoawalkAllMaskedSIMDMetered(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 5120 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -334,6 +346,9 @@ func stoaeatAllMetered(es []energy, pPatchs []int32, grass2 []float32, grazers [
 				}
 				done, _ := stoaeatAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -393,6 +408,9 @@ func stoaeatAllMaskedMetered(es []energy, pPatchs []int32, active kernelrt.Mask,
 				}
 				done, _ := stoaeatAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -451,6 +469,9 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 					}
 					done, _ := stoagrowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 16384 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -528,6 +549,9 @@ func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 				}
 				done, _ := stoafollowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -627,6 +651,9 @@ func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 				}
 				done, _ := stoafollowAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -716,6 +743,9 @@ func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 				}
 				done, _ := stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -801,6 +831,9 @@ func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs 
 				}
 				done, _ := stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -890,6 +923,9 @@ func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 				}
 				done, _ := stoachaseAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

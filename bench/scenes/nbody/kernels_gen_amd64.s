@@ -21,6 +21,8 @@ TEXT ·stoadriftAllSIMD(SB), NOSPLIT, $0-128
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -106,6 +108,8 @@ TEXT ·stoadriftAllMaskedSIMD(SB), NOSPLIT, $0-144
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -250,6 +254,8 @@ TEXT ·stoakickAllSIMD(SB), 0, $1488-192
 	CMOVQGT p0+0(FP), DX
 	CMPQ DX, $2147483647
 	JCC none
+	CMPQ DX, $8
+	JLS none
 	MOVQ DX, SI
 	ANDQ $-16, SI
 	ADDQ BX, SI
@@ -501,6 +507,8 @@ TEXT ·stoakickAllMaskedSIMD(SB), 0, $1744-208
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ p12+96(FP), DX
 	CMPQ DX, p10+80(FP)
 	CMOVQGT p10+80(FP), DX
@@ -864,6 +872,8 @@ TEXT ·stoapotentialOfSIMD(SB), 0, $1552-184
 	CMOVQGT p0+0(FP), DX
 	CMPQ DX, $2147483647
 	JCC none
+	CMPQ DX, $8
+	JLS none
 	MOVQ DX, SI
 	ANDQ $-16, SI
 	ADDQ BX, SI

@@ -51,6 +51,9 @@ func stoadriftAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 				}
 				done, _ := stoadriftAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -120,6 +123,9 @@ func stoadriftAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs 
 				}
 				done, _ := stoadriftAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -200,6 +206,9 @@ func stoakickAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float
 				}
 				done, _ := stoakickAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -287,6 +296,9 @@ func stoakickAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs [
 				}
 				done, _ := stoakickAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -375,6 +387,9 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 						fold = result
 					}
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < most {
 						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
 						break

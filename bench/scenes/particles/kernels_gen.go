@@ -47,6 +47,9 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 					}
 					done, _ := stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 1504 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -146,6 +149,9 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 				}
 				done, _ := stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -221,6 +227,9 @@ func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 				}
 				done, _ := stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -301,6 +310,9 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 				}
 				done, _ := stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -392,6 +404,9 @@ func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vY
 				}
 				done, _ := stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

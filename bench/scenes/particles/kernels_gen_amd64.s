@@ -28,6 +28,8 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $3280-120
 	CMOVQGT p0+0(FP), DX
 	CMPQ DX, $2147483647
 	JCC none
+	CMPQ DX, $8
+	JLS none
 	VPBROADCASTD CX, Z2
 	VPADDD vectors16<>+0(SB), Z2, Z3
 	VPADDD vectors16<>+64(SB), Z2, Z2
@@ -2344,6 +2346,8 @@ TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-96
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -2534,6 +2538,8 @@ TEXT ·stoaStepMaskedSIMD(SB), NOSPLIT, $0-112
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -2744,6 +2750,8 @@ TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-136
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX
@@ -2952,6 +2960,8 @@ TEXT ·stoaadvanceAllMaskedSIMD(SB), 0, $208-152
 	CMOVQGT p0+0(FP), CX
 	CMPQ CX, $2147483647
 	JCC none
+	CMPQ CX, $8
+	JLS none
 	MOVQ CX, DX
 	ANDQ $-16, DX
 	ADDQ BX, DX

@@ -63,6 +63,9 @@ func stoaigniteAllMetered(x []float32, y []float32, vx []float32, vy []float32, 
 					}
 					done, _ := stoaigniteAllSIMDMetered(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
 					row += done
+					if row == len(ranged) {
+						break
+					}
 					if done < 1504 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
@@ -159,6 +162,9 @@ func stoaStepMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 				}
 				done, _ := stoaStepSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -232,6 +238,9 @@ func stoaStepMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 				}
 				done, _ := stoaStepMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -306,6 +315,9 @@ func stoaadvanceAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 				}
 				done, _ := stoaadvanceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break
@@ -392,6 +404,9 @@ func stoaadvanceAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vY
 				}
 				done, _ := stoaadvanceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
 				row += done
+				if row == rows {
+					break
+				}
 				if done < 16384 {
 					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 					break

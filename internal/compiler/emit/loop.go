@@ -241,6 +241,9 @@ func (l *loop) vectorRows(c *code) {
 		step = ir.Partials
 	}
 	c.line("%s += %s", l.row, done)
+	if l.count != "" {
+		c.line("if %s == %s {\nbreak\n}", l.row, l.count)
+	}
 	next := fmt.Sprintf("(%s | %d) + 1 + %s", l.row, step-1, l.wait)
 	if l.runEnd != "" {
 		next = fmt.Sprintf("%s(%s, %s)", l.Runtime("Min"), next, l.runEnd)

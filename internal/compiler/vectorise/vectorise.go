@@ -112,6 +112,10 @@ type vectoriser struct {
 type Target struct {
 	Lanes int  // of 32 bits
 	Masks bool // it can load and store some lanes of a vector
+
+	// Narrower is the lanes of the level that takes over a call which this one does not start, if there
+	// is one. Rows that fit those are left to it, since a load has to wait for a masked store.
+	Narrower int
 }
 
 // Func returns the loop's code for a level.
@@ -145,6 +149,9 @@ func (v *vectoriser) function() {
 	first := v.values[g.First].scalar
 	end := v.Do(ssa.SAdd, first, count)
 	v.Do(ssa.Bound, count, v.Int(math.MaxInt32))
+	if v.target.Narrower > 0 {
+		v.Do(ssa.Bound, v.Int(int64(v.target.Narrower)), count)
+	}
 	v.requireSmall(first, end)
 	v.single = false
 
