@@ -99,6 +99,7 @@ func systems(w *core.World, setup scenes.Setup) []core.System {
 		}
 	})
 	awake, turrets := core.And(core.Without(stunned), core.Masked()), w.Query(placeAllAccess)
+	placeTurrets := func(s core.Span) { placeAll(s, poses.In(w)) }
 	return []core.System{
 		{Name: "muster", Run: muster},
 		scenes.Pass("stun", w.Query(dazeAllAccess), func(s core.Span) {
@@ -117,9 +118,7 @@ func systems(w *core.World, setup scenes.Setup) []core.System {
 		}),
 		scenes.Pass("march", w.Query(marchAllAccess, awake), marchAll),
 		scenes.Pass("fall", w.Query(fallenAccess), func(s core.Span) { s.Commands().DespawnWhere(fallen(s)) }),
-		{Name: "place", Run: func(*core.World, *core.Commands) error {
-			return rider.TopDown(turrets, func(s core.Span) { placeAll(s, poses.In(w)) })
-		}},
+		{Name: "place", Run: func(*core.World, *core.Commands) error { return rider.TopDown(turrets, placeTurrets) }},
 	}
 }
 

@@ -14,6 +14,9 @@ type meadow struct {
 	quarry  []target // the one of them that a wolf would choose, if there are any
 
 	sheep, ground *core.Query
+
+	grass []float32       // the ground's column, while the sheep eat
+	eat   func(core.Span) // made once, since Go allocates a closure that other threads run
 }
 
 type target struct {
@@ -27,6 +30,7 @@ func systems(w *core.World, setup scenes.Setup) []core.System {
 		w: w, side: side, seed: setup.Seed, grazers: make([]int32, side*side), quarry: make([]target, side*side),
 		sheep: w.Query(core.Read(who), eatAllAccess, onlySheep), ground: w.Query(core.Write(turf)),
 	}
+	m.eat = func(s core.Span) { eatAll(s, m.grass, m.grazers) }
 	grain := core.Grain(1024)
 	return []core.System{
 		scenes.Pass("follow", w.Query(followAllAccess), func(s core.Span) { followAll(s, pos.In(w)) }),
@@ -67,11 +71,11 @@ func (m *meadow) graze(*core.World, *core.Commands) error {
 		}
 	}
 	for ground := range m.ground.Spans() { // one table, whose rows never move
-		grass := blades.Mut(ground)
-		if err := m.sheep.Parallel(func(s core.Span) { eatAll(s, grass, m.grazers) }); err != nil {
+		m.grass = blades.Mut(ground)
+		if err := m.sheep.Parallel(m.eat); err != nil {
 			return err
 		}
-		growAll(grass, m.grazers)
+		growAll(m.grass, m.grazers)
 	}
 	return nil
 }
