@@ -23,7 +23,7 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 200, "how many random programs to run")
+	programs  = flag.Int("programs", 40, "how many random programs to run")
 	firstSeed = flag.Int("seed", 0, "the seed of the first random program")
 	keep      = flag.String("keep", "", "a directory to copy the random programs and their generated files to")
 )

@@ -159,6 +159,14 @@ type renamer struct {
 	count    uint64
 }
 
+// handle returns a handle for the next number. Now and then that is the number itself, which was never issued.
+func (r *renamer) handle(number core.Entity) core.Entity {
+	if r.count++; r.count%29 == 0 {
+		return number
+	}
+	return r.entities[(uint64(number)+r.count)*0x9e3779b97f4a7c15>>32%Entities]
+}
+
 // maxDepth ends the walk through a cycle of pointers.
 const maxDepth = 8
 
@@ -166,8 +174,13 @@ func (r *renamer) rename(v reflect.Value, depth int) {
 	switch t := v.Type(); {
 	case depth > maxDepth:
 	case t == reflect.TypeFor[core.Entity]():
-		if r.count++; r.count%29 != 0 && v.CanSet() {
-			v.SetUint(uint64(r.entities[(v.Uint()+r.count)*0x9e3779b97f4a7c15>>32%Entities]))
+		if e := r.handle(core.Entity(v.Uint())); v.CanSet() {
+			v.SetUint(uint64(e))
+		}
+	case t == reflect.TypeFor[[]core.Entity]() && v.CanInterface(): // it may be too long to walk by reflection
+		all := v.Interface().([]core.Entity)
+		for i, e := range all {
+			all[i] = r.handle(e)
 		}
 	case t.Kind() == reflect.Pointer && !v.IsNil():
 		r.rename(v.Elem(), depth+1)
