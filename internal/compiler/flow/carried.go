@@ -92,6 +92,9 @@ func (b *builder) recurrence(v *ir.Var) *Obstacle {
 			at = a.Pos
 		}
 	})
+	if of := v.Origin.Of; of != nil && of.Hidden == ir.Log { // the rows share only the log, which the source does not see
+		return &Obstacle{Pos: at, Reason: "an adder is used in an inner loop, and its sums have to keep the order of the rows"}
+	}
 	return &Obstacle{
 		Pos: at, Dependence: true,
 		Reason: fmt.Sprintf("each row needs the %s that the row before it computed", v.Name),
