@@ -76,6 +76,10 @@ func (l *lowerer) checkCallable(e *ast.CallExpr, c callee) {
 	if path := c.path(); l.prog.Standard(path) && !inlinable[path] && path != "math" {
 		l.refuseCall(e, c)
 	}
+	if takesWorld(c) {
+		l.refuse(e, "make a core.Lookup, FieldLookup or Adder outside the kernel, and pass that as a parameter",
+			"vector code cannot call %s, which takes a world", text(e.Fun))
+	}
 }
 
 func (l *lowerer) refuseCall(e *ast.CallExpr, c callee) {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 )
@@ -36,6 +37,16 @@ func handleType(c callee) types.Type {
 		}
 	}
 	return nil
+}
+
+// takesWorld reports whether c is a function of core with a world as its receiver or a parameter.
+func takesWorld(c callee) bool {
+	if c.path() != corePath {
+		return false
+	}
+	isWorld := func(v *types.Var) bool { return v != nil && isCore(pointee(v.Type()), "World") }
+	sig := c.fn.Signature()
+	return isWorld(sig.Recv()) || slices.ContainsFunc(slices.Collect(sig.Params().Variables()), isWorld)
 }
 
 // handleCall returns the results of a method of a lookup or an adder. Args starts with the receiver.

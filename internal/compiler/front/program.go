@@ -69,7 +69,7 @@ func (p *program) framesTo(k *ir.Kernel, calls []*ast.CallExpr) *frame {
 // follow returns the frame of a call whose loops may be sites, or nil.
 func (p *program) follow(f *frame, call *ast.CallExpr) *frame {
 	c, ok := staticCallee(f.Scope, call.Fun)
-	if !ok || isMaths(c.path()) || p.prog.Standard(c.path()) || handleType(c) != nil {
+	if !ok || isMaths(c.path()) || p.prog.Standard(c.path()) || c.path() == corePath {
 		return nil
 	}
 	scope, decl, err := p.declaration(c)

@@ -56,3 +56,24 @@ func inSliceKernel(targets []core.Entity, kinds []uint8, damage []core.Adder[int
 		damage[kinds[i]].Add(e, -1)
 	}
 }
+
+//stoa:kernel MadeInRow
+func madeInRowKernel(targets []core.Entity, x []float32, w *core.World, field core.Field[float32]) {
+	for i, e := range targets {
+		x[i], _ = field.In(w).Get(e)
+	}
+}
+
+//stoa:kernel ByWorld
+func byWorldKernel(targets []core.Entity, x []float32, w *core.World, field core.Field[float32]) {
+	for i, e := range targets {
+		x[i], _ = field.Get(w, e)
+	}
+}
+
+//stoa:kernel Alive
+func aliveKernel(targets []core.Entity, alive []bool, w *core.World) {
+	for i, e := range targets {
+		alive[i] = w.Alive(e)
+	}
+}
