@@ -31,6 +31,8 @@ func (f *finder) signature(k *ir.Kernel, sig *types.Signature, components map[st
 			k.RowForm, p.Entity = true, !slices.ContainsFunc(k.Params, func(p *ir.Param) bool { return p.Entity })
 		case IsCore(p.Type, "Span"):
 			f.refuse(v.Pos(), "remove it: in row form the generated function takes the span", "a kernel is written for one row, so it cannot take a span")
+		case isWorld(p.Type):
+			f.refuse(v.Pos(), "make a core.Lookup, FieldLookup or Adder outside the kernel, and pass that", "a kernel cannot take a world")
 		}
 		k.Params = append(k.Params, p)
 	}
@@ -84,4 +86,9 @@ func summable(t types.Type) bool {
 		return true
 	}
 	return false
+}
+
+func isWorld(t types.Type) bool {
+	p, ok := t.Underlying().(*types.Pointer)
+	return ok && IsCore(p.Elem(), "World")
 }

@@ -57,23 +57,33 @@ func inSliceKernel(targets []core.Entity, kinds []uint8, damage []core.Adder[int
 	}
 }
 
+var w *core.World
+
 //stoa:kernel MadeInRow
-func madeInRowKernel(targets []core.Entity, x []float32, w *core.World, field core.Field[float32]) {
+func madeInRowKernel(targets []core.Entity, x []float32, field core.Field[float32]) {
 	for i, e := range targets {
 		x[i], _ = field.In(w).Get(e)
 	}
 }
 
 //stoa:kernel ByWorld
-func byWorldKernel(targets []core.Entity, x []float32, w *core.World, field core.Field[float32]) {
+func byWorldKernel(targets []core.Entity, x []float32, field core.Field[float32]) {
 	for i, e := range targets {
 		x[i], _ = field.Get(w, e)
 	}
 }
 
 //stoa:kernel Alive
-func aliveKernel(targets []core.Entity, alive []bool, w *core.World) {
+func aliveKernel(targets []core.Entity, alive []bool) {
 	for i, e := range targets {
 		alive[i] = w.Alive(e)
+	}
+}
+
+//stoa:kernel TakesWorld
+func takesWorldKernel(x []float32, world *core.World) {
+	n := float32(world.Len())
+	for i := range x {
+		x[i] /= n
 	}
 }
