@@ -3,6 +3,8 @@ package kerneltest
 import (
 	"math/bits"
 	"math/rand/v2"
+
+	"github.com/stoa-ecs/stoa/kernels/kerneltest/internal/worlds"
 )
 
 // Work is counted in passes of loops, and not in time, so that every run tries the same inputs.
@@ -11,6 +13,7 @@ const (
 	searchWork  = 1 << 26
 	searchSteps = 1 << 18 // for one call
 	slowSteps   = 1 << 26 // for one call, if no input is quicker
+	worldWork   = 6000    // to make the world of one call of a kernel with lookups
 )
 
 // A find is a recipe that has worked.
@@ -142,9 +145,10 @@ func (h *harness) explore(all []trial, budget int) error {
 			f.recipe = h.uniform(0, 0, 0)
 		}
 		steps := min(32*(f.steps+64)*(1+tr.rows/f.rows), max(4*searchSteps, 2*f.steps))
+		made := worlds.Made.Load()
 		e, err := h.try(f.recipe, tr, n, steps, false)
 		if tr.rows <= shortRows || f.steps > searchSteps {
-			budget -= e.work
+			budget -= e.work + worldWork*int(worlds.Made.Load()-made)
 		}
 		if err != nil || budget < 0 {
 			return err

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/kernels/kerneltest/internal/worlds"
 )
 
 // Entities is the number of entities in the world of a call.
@@ -101,6 +102,7 @@ type wrapped struct {
 func (k wrapped) call(args []reflect.Value) []reflect.Value {
 	w := must(core.NewWorld(core.Options{Workers: 1, MemoryLimit: 1 << 30}))
 	defer w.Close()
+	worlds.Made.Add(1)
 	entities := populate(w)
 	r := renamer{entities: entities}
 	own := make([]reflect.Value, len(args))
