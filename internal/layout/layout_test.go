@@ -45,8 +45,8 @@ var imports = []struct {
 	{"kernels/internal/stale", []string{"internal/compiler/fingerprint"}},
 	{"internal/compiler/fingerprint", nil}, // it is linked into every program with kernels
 	{cpu, []string{sys}},
-	{"kernels/kerneltest", []string{"kernels/kernelrt", cpu, sys}},
-	{"kernels/kerneltest/worldtest", []string{"core"}},
+	{"kernels/kerneltest", []string{"kernels/kernelrt", "kernels/kerneltest/internal/worlds", cpu, sys}},
+	{"kernels/kerneltest/worldtest", []string{"core", "kernels/kerneltest/internal/worlds"}},
 	{"kernels/kmath/...", []string{"kernels/kmath/..."}},
 	{"kernels/kernelgen/vendor.go", []string{"kernels/..."}}, // no build includes it
 	// The compiler must run in a user's module, which lacks our dependencies.
