@@ -23,7 +23,7 @@ type Dossier struct {
 	}
 }
 
-func weigh(who core.Lookup[Dossier], e core.Entity) float64 {
+func weighDossier(who core.Lookup[Dossier], e core.Entity) float64 {
 	d, _ := who.Get(e)
 	return d.Inner.Weight
 }
@@ -33,7 +33,7 @@ func followTwice(out []float64, who core.Lookup[Dossier], targets []core.Entity)
 	for i, e := range targets {
 		if d, ok := who.Get(e); ok && d.Marks[1].Seen {
 			x := float64(d.Scores[d.Rank%3]) + float64(d.Marks[0].At)
-			out[i] = x*x/(1+x) + weigh(who, d.Inner.Next)/(2+x)
+			out[i] = x*x/(1+x) + weighDossier(who, d.Inner.Next)/(2+x)
 		}
 	}
 }
