@@ -18,7 +18,7 @@ var exhaustive = flag.Bool("exhaustive", false, "measure errors at every float32
 func samples() int {
 	switch {
 	case *exhaustive:
-		return 1 << 31
+		return math.MaxInt32
 	case testing.Short():
 		return 1 << 15
 	}
