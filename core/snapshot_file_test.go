@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 	"os"
-	"reflect"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -52,6 +52,7 @@ func TestGoldenFileOfVersion2(t *testing.T) {
 }
 
 func TestGoldenFile(t *testing.T) {
+	skipUnlessGoldenLayout(t)
 	onDefaults(t, func(r *rig) {
 		w, built := r.world(), r.world()
 		r.ok(errors.Join(snapLoad(w, snapGolden()), w.Check()))
@@ -95,6 +96,7 @@ func snapStride() int {
 }
 
 func TestEveryCutAndFlipIsCorrupt(t *testing.T) {
+	skipUnlessGoldenLayout(t)
 	onDefaults(t, func(r *rig) {
 		w, file := snapSimulate(r.world()), snapGolden()
 		r.ok(errors.Join(snapLoad(w, file), w.Step(5)))
@@ -156,11 +158,12 @@ func snapLarge(r *rig, x float64) *core.World {
 	for i := range s.Len() {
 		snapX.Mut(s)[i], snapV.Mut(s)[i] = x+float64(i), x
 	}
-	must(w.Spawn(snapHeld.Of(snapManaged{Name: strings.Repeat("long", 70_000), Cells: slices.Repeat([]snapCell{{1, x, true}}, 12_000)})))
+	must(w.Spawn(snapHeld.Of(snapManaged{Name: strings.Repeat("long", 70_000), Cells: slices.Repeat([]snapCell{{Tag: 1, Weight: x, On: true}}, 12_000)})))
 	return w
 }
 
 func TestLargeFilesStream(t *testing.T) {
+	skipUnlessGoldenLayout(t)
 	onDefaults(t, func(r *rig) {
 		w, to := snapLarge(r, 1), r.world()
 		var stream bytes.Buffer
@@ -240,6 +243,7 @@ func snapTry(r *rig, file []byte) bool {
 }
 
 func TestDamageUnderGoodChecksums(t *testing.T) {
+	skipUnlessGoldenLayout(t)
 	r := newRig(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // ReadMemStats has to stop every thread
 	verdicts := map[bool]int{}
@@ -278,7 +282,7 @@ func FuzzLoad(f *testing.F) {
 }
 
 func skipUnlessGoldenLayout(t *testing.T) {
-	if reflect.TypeFor[float64]().Align() != 8 {
-		t.Skip("the file has slices of structs, which this platform pads differently")
+	if strconv.IntSize != 64 {
+		t.Skip("the golden files have fields of type int, which is narrower on this platform")
 	}
 }

@@ -179,7 +179,7 @@ func TestHandmadeFile(t *testing.T) {
 			equal(r, must(snapChildOf.Get(w, snapB)), snapParent{snapA, 11})
 			equal(r, w.Query(core.With(snapAsleep)).AppendEntities(nil), []core.Entity{snapC})
 			equal(r, must(snapHeld.Get(w, snapD)), snapManaged{
-				Name: "dee", Path: []float32{1.5, 2.5}, Cells: []snapCell{{3, 4, true}},
+				Name: "dee", Path: []float32{1.5, 2.5}, Cells: []snapCell{{Tag: 3, Weight: 4, On: true}},
 				Mesh: core.BuiltinRef[int](9), Meshes: []core.SharedRef[int]{core.BuiltinRef[int](2)},
 			}, "managed fields")
 			equal(r, *must(snapConfig.Get(w)), snapSomeSettings)

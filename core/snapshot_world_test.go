@@ -13,8 +13,10 @@ import (
 type (
 	snapCell struct {
 		Tag    uint8
+		_      [7]byte // the padding of a 64-bit CPU, which wrote the files
 		Weight float64
 		On     bool
+		_      [7]byte
 	}
 	snapScalars struct {
 		B      bool
@@ -82,13 +84,13 @@ var (
 
 	snapSomeScalars = snapScalars{
 		true, -8, -16, -32, math.MinInt64, -1, 8, 16, 32, math.MaxUint64, 1, 2, 0.5, math.Inf(-1), 1<<32 | 1,
-		[2][2]int16{{1, 2}, {3, -4}}, [2]snapCell{{1, 1.5, true}, {2, -2.5, false}}, struct{ X, Y float32 }{3, 4}, [0]int32{}, 77,
+		[2][2]int16{{1, 2}, {3, -4}}, [2]snapCell{{Tag: 1, Weight: 1.5, On: true}, {Tag: 2, Weight: -2.5, On: false}}, struct{ X, Y float32 }{3, 4}, [0]int32{}, 77,
 	}
 	snapSomeManaged = snapManaged{
-		Name: "Zoë\x00\xff", Path: []float32{1, 2, 3}, Cells: []snapCell{{7, 0.25, true}},
+		Name: "Zoë\x00\xff", Path: []float32{1, 2, 3}, Cells: []snapCell{{Tag: 7, Weight: 0.25, On: true}},
 		Mesh: core.BuiltinRef[int](1023), Meshes: []core.SharedRef[int]{core.BuiltinRef[int](1), {}},
 	}
-	snapSomeSettings = snapSettings{-9.75, 42, true, core.BuiltinRef[int](5), [1]snapCell{{3, 4, true}}}
+	snapSomeSettings = snapSettings{-9.75, 42, true, core.BuiltinRef[int](5), [1]snapCell{{Tag: 3, Weight: 4, On: true}}}
 )
 
 // snapCast is the entities that snapPopulate leaves alive.

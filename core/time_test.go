@@ -106,6 +106,7 @@ func TestDefaultMaxStepsCoversFourSixtieths(t *testing.T) {
 }
 
 func TestSnapshotsCarryFixedDelta(t *testing.T) {
+	skipUnlessGoldenLayout(t)
 	world := func(policy core.TimePolicy) *core.World { return must(core.NewWorld(core.Options{Time: policy})) }
 	for way, take := range snapWays {
 		from := world(core.TimePolicy{FixedDelta: 0.001})

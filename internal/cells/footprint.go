@@ -10,7 +10,7 @@ import (
 )
 
 // BufferOverhead is about what the pool needs to keep track of one buffer.
-const BufferOverhead = 44
+const BufferOverhead = 20 + int64(unsafe.Sizeof([]byte(nil)))
 
 // Overhead returns the bytes that the store holds beside what it has charged. The charge for a live string or
 // reference covers its entries.
