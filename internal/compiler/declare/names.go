@@ -2,13 +2,13 @@ package declare
 
 import (
 	"go/ast"
-	"go/token"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 )
 
@@ -63,33 +63,13 @@ func importName(spec *ast.ImportSpec) string {
 func declarations(files []*ast.File) map[string]ast.Node {
 	decls := map[string]ast.Node{}
 	for _, file := range files {
-		for _, d := range file.Decls {
-			switch d := d.(type) {
-			case *ast.FuncDecl:
-				if d.Recv == nil {
-					decls[d.Name.Name] = d
-				}
-			case *ast.GenDecl:
-				addSpecs(decls, d)
+		for name, d := range fingerprint.Decls(file) {
+			if f, ok := d.(*ast.FuncDecl); !ok || f.Recv == nil {
+				decls[name] = d
 			}
 		}
 	}
 	return decls
-}
-
-func addSpecs(decls map[string]ast.Node, d *ast.GenDecl) {
-	for _, spec := range d.Specs {
-		switch spec := spec.(type) {
-		case *ast.TypeSpec:
-			decls[spec.Name.Name] = spec
-		case *ast.ValueSpec:
-			for _, name := range spec.Names {
-				if decls[name.Name] = spec; d.Tok == token.CONST {
-					decls[name.Name] = d
-				}
-			}
-		}
-	}
 }
 
 func (f *finder) declsOf(pkg *load.Package) map[string]ast.Node {
