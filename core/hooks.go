@@ -16,6 +16,7 @@ func (c *Component[T]) OnAdd(w *World, f func(Entity, T)) (stop func()) {
 
 // OnRemove is [Component.OnAdd] for each entity that loses the component or is despawned with it. f gets the value as
 // it was, in a cascade with its links, and the value's references are released only after f has returned.
+// A despawn whose values for hooks do not fit in scratch memory is [ErrMemoryLimit], and ends no entity.
 func (c *Component[T]) OnRemove(w *World, f func(Entity, T)) (stop func()) {
 	return store.SetHook(&w.store, "OnRemove", schemaOf(c), true, f)
 }

@@ -3,6 +3,7 @@ package core_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -202,7 +203,15 @@ func TestAFullWorldDespawnsWithHooks(t *testing.T) {
 		}
 	}
 	rows := w.Len()
-	r.ok(w.Query().Despawn())
+	r.is(w.Query().Despawn(), core.ErrMemoryLimit, "hooks")
+	equal(r, w.Len(), rows)
+	var entities []core.Entity
+	for s := range w.Query().Spans() {
+		entities = append(entities, s.Entities()...)
+	}
+	for some := range slices.Chunk(entities, 1000) {
+		r.ok(w.DespawnBatch(some))
+	}
 	equal(r, calls, 20*rows)
 	r.ok(w.Shrink())
 	must(w.SpawnBatch(rows/2, hookedInt.Of(1)))

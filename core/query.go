@@ -62,7 +62,7 @@ func (q *Query) Remove(defs ...Def) error {
 	return q.q.Write("Query.Remove", store.Remove, appendRemovals(few[:0], defs))
 }
 
-// Despawn despawns every match.
+// Despawn despawns every match, or none.
 func (q *Query) Despawn() error { return q.q.Despawn() }
 
 // SortBy reorders the whole of each table that q matches, by [cmp.Compare] of the key. The sort is stable, and

@@ -19,6 +19,9 @@ func (q *Queue) Flush() (Flushed, error) {
 	if err := q.check(); err != nil {
 		return Flushed{}, err.Err()
 	}
+	if err := q.roomForDespawns(); err != nil {
+		return Flushed{}, err.Err()
+	}
 	done, err := q.play()
 	switch {
 	case err == nil:
@@ -61,6 +64,22 @@ func (q *Queue) check() *fault.Report {
 	return err
 }
 
+// roomForDespawns reserves for the hooks of all despawns as if they came first, so that a flush of too many is refused
+// whole. Each still reserves in its turn, since earlier commands may add to what dies.
+func (q *Queue) roomForDespawns() *fault.Report {
+	if !q.store.HooksRemovals() {
+		return nil
+	}
+	for _, b := range q.buffers {
+		for i := range b.commands {
+			if cmd := &b.commands[i]; cmd.kind == Despawn {
+				q.store.ExpectDeaths(b.doomed(cmd))
+			}
+		}
+	}
+	return q.store.RoomForDeaths("Flush", 0)
+}
+
 func inCommand(index int, kind Kind, err *fault.Report) *fault.Report {
 	err.Op = fmt.Sprintf("Flush, command %d (%v)", index, kind)
 	return err
@@ -88,13 +107,16 @@ func (q *Queue) playBuffer(b *Buffer, done Flushed) (Flushed, *fault.Report) {
 			}
 		}
 		cmd := &b.commands[i]
-		if cmd.kind == Despawn {
-			done.Skipped += q.despawn(b.doomed(cmd))
-			first += int(cmd.n) - 1
-			continue
-		}
 		var err *fault.Report
+		var cascades bool
 		switch {
+		case cmd.kind == Despawn:
+			var skipped int
+			if skipped, err = q.despawn(b.doomed(cmd)); err == nil {
+				done.Skipped += skipped
+				first += int(cmd.n) - 1
+				continue
+			}
 		case cmd.kind != Spawn && !q.alive(cmd.entity):
 			done.Skipped++
 		case cmd.kind == Remove:
@@ -103,11 +125,17 @@ func (q *Queue) playBuffer(b *Buffer, done Flushed) (Flushed, *fault.Report) {
 				done.Skipped++
 			}
 		default:
-			err = q.give(cmd, b.decode(cmd))
+			cascades, err = q.give(cmd, b.decode(cmd))
 		}
 		if err != nil {
 			done.Applied = first + i - done.Skipped
 			return done, inCommand(first+i, cmd.kind, err)
+		}
+		if cascades {
+			if _, err = q.despawn(q.run); err != nil {
+				done.Applied = first + i + 1 - done.Skipped // its values are in the world
+				return done, inCommand(first+i, cmd.kind, err)
+			}
 		}
 		for q.forecast == nil && q.dropped < len(q.holds) && q.holds[q.dropped].command == first+i {
 			q.store.Cells.Drop(q.holds[q.dropped].handle)
@@ -125,14 +153,14 @@ func (q *Queue) alive(e uint64) bool {
 	return q.store.Find(e) != nil
 }
 
-func (q *Queue) despawn(entities []uint64) (skipped int) {
+func (q *Queue) despawn(entities []uint64) (skipped int, err *fault.Report) {
 	if q.forecast == nil {
 		return q.store.DespawnLive(entities)
 	}
 	for _, e := range entities {
 		q.forecast.Despawn(e)
 	}
-	return 0
+	return 0, nil
 }
 
 // remove takes away those components of the key that a live entity has, and reports whether that was any.
@@ -156,9 +184,9 @@ type clearedLink struct {
 	target uint64
 }
 
-// give applies a Spawn or a Put. For a link whose target has died, the outcome is as if it had been made first.
-func (q *Queue) give(cmd *command, values []schema.Value) *fault.Report {
-	cascades := false
+// give applies a Spawn or a Put. For a link whose target has died, the outcome is as if it had been made first:
+// with cascades, the caller has to despawn q.run.
+func (q *Queue) give(cmd *command, values []schema.Value) (cascades bool, err *fault.Report) {
 	for i := 0; q.linked && i < len(values); i++ {
 		if def := schema.ByID(values[i].ID); def.Relation != nil {
 			if field := def.Target(values[i].Data); *field != 0 && !q.alive(*field) {
@@ -168,16 +196,13 @@ func (q *Queue) give(cmd *command, values []schema.Value) *fault.Report {
 		}
 	}
 	q.run = append(q.run[:0], cmd.entity)
-	err := q.write(cmd, values)
+	err = q.write(cmd, values)
 	for _, link := range q.cleared {
 		*link.field = link.target // a rehearsal must leave the command as it was
 	}
 	clear(q.cleared)
 	q.cleared = q.cleared[:0]
-	if cascades && err == nil {
-		q.despawn(q.run)
-	}
-	return err
+	return cascades, err
 }
 
 func (q *Queue) write(cmd *command, values []schema.Value) (err *fault.Report) {

@@ -40,14 +40,25 @@ func (q *Query) Write(op string, v store.Verb, key []schema.Value) error {
 	return err.Err()
 }
 
-// Despawn despawns every match.
+// Despawn despawns every match, or none.
 func (q *Query) Despawn() error {
+	const op = "Query.Despawn"
 	w := q.Store()
-	if err := w.Restructurable("Query.Despawn"); err != nil {
+	if err := w.Restructurable(op); err != nil {
 		return err
 	}
 	q.refresh()
 	start := q.begin()
+	if w.HooksRemovals() {
+		q.each(start, func(s Span) bool {
+			w.ExpectDeaths(s.Match.Table.Entities[s.Lo():s.Hi()])
+			return true
+		})
+		if err := w.RoomForDeaths(op, 0); err != nil {
+			q.end(start, false)
+			return err.Err()
+		}
+	}
 	q.each(start, func(s Span) bool {
 		w.Doom(s.Match.Table, s.Rows)
 		return true

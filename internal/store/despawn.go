@@ -20,6 +20,12 @@ func (s *Store) Despawn(e uint64) error {
 	if s.Locks.Held() {
 		return fault.RowsLocked("Despawn", e).Err()
 	}
+	if s.HooksRemovals() {
+		if err := s.roomToDespawn("Despawn", e, []uint64{e}); err != nil {
+			return err.Err()
+		}
+		rec = s.Find(e)
+	}
 	s.rowsMoved()
 	s.destroy(e, rec)
 	s.Settle()
@@ -31,10 +37,10 @@ func (s *Store) needsCleanup(t *table.Table) bool {
 	return t.CellsOrLink || t.Tagged > 0 && len(s.Links.Indexes) > 0
 }
 
-// destroy ends a live entity.
+// destroy ends a live entity. Hooks must have room for its calls.
 func (s *Store) destroy(e uint64, rec *slots.Record) {
 	t := s.Graph.Tables[rec.Owner]
-	if s.removalHooks > 0 {
+	if s.HooksRemovals() {
 		s.emitCascade(e)
 	}
 	if s.needsCleanup(t) {
@@ -51,7 +57,7 @@ const longQueue = 1024
 
 // destroyWithCleanup works through a cascade as a queue, so that its depth costs no stack.
 func (s *Store) destroyWithCleanup(first uint64) {
-	s.dying = append(s.dying[:0], first)
+	s.dying = append(s.dying, first)
 	for i := 0; i < len(s.dying); i++ {
 		if i >= longQueue && 2*i >= len(s.dying) { // a chain then needs no memory for its length
 			s.dying, i = append(s.dying[:0], s.dying[i:]...), 0
@@ -73,6 +79,7 @@ func (s *Store) destroyWithCleanup(first uint64) {
 		t.Remove(row)
 		s.Graph.Entities.Release(slots.Slot(e))
 	}
+	s.dying = s.dying[:0]
 }
 
 // DespawnBatch is Despawn for all of the entities in order, or for none.
@@ -89,6 +96,9 @@ func (s *Store) DespawnBatch(entities []uint64) error {
 	}
 	if s.Locks.Held() {
 		return fault.RowsLocked(op, 0).Err()
+	}
+	if err := s.roomToDespawn(op, 0, entities); err != nil {
+		return err.Err()
 	}
 	s.rowsMoved()
 	if t != nil && !s.needsCleanup(t) {
@@ -111,8 +121,16 @@ func (s *Store) tailOf(entities []uint64) *table.Table {
 	return nil
 }
 
+// seen marks the record of an entity that a list already has. No row number has this bit.
+const seen = 1 << 31
+
+func (s *Store) unsee(entities []uint64) {
+	for _, e := range entities {
+		s.Graph.Entities.Records[slots.Slot(e)].Index &^= seen
+	}
+}
+
 func (s *Store) allLiveOnce(op string, entities []uint64) (err error) {
-	const seen = 1 << 31 // no row number has this bit
 	marked := 0
 	for _, e := range entities {
 		rec := s.Find(e)
@@ -127,9 +145,7 @@ func (s *Store) allLiveOnce(op string, entities []uint64) (err error) {
 		rec.Index |= seen
 		marked++
 	}
-	for _, e := range entities[:marked] {
-		s.Graph.Entities.Records[slots.Slot(e)].Index &^= seen
-	}
+	s.unsee(entities[:marked])
 	return err
 }
 
@@ -140,16 +156,22 @@ func (s *Store) truncate(t *table.Table, first int) {
 	t.RemoveRange(first, t.Len)
 }
 
-// doom adds entities to s.doomed. That is never refused, so the list grows without holding two copies of itself.
-func (s *Store) doom(entities []uint64) {
-	if need := len(s.doomed) + len(entities); need > cap(s.doomed) {
-		s.Account.Expect(int64(need) * int64(unsafe.Sizeof(entities[0])))
-		s.doomed, s.Account.Borrowed = pages.Resized(s.doomed, max(need, 2*cap(s.doomed)), true), true
+// roomInList returns a list of entities with room for n more. That is never refused, so the list grows without holding
+// two copies of itself.
+func (s *Store) roomInList(list []uint64, n int) []uint64 {
+	if need := len(list) + n; need > cap(list) {
+		s.Account.Expect(int64(need) * int64(unsafe.Sizeof(list[0])))
+		list, s.Account.Borrowed = pages.Resized(list, max(need, 2*cap(list)), true), true
 	}
-	s.doomed = append(s.doomed, entities...)
+	return list
+}
+
+func (s *Store) doom(entities []uint64) {
+	s.doomed = append(s.roomInList(s.doomed, len(entities)), entities...)
 }
 
 // Doom ends a run of rows, at once if that moves no other row and keeps the order, and otherwise in DespawnDoomed.
+// Hooks must have room for the calls.
 func (s *Store) Doom(t *table.Table, rows table.Run) {
 	s.rowsMoved()
 	if int(rows.Hi-rows.Lo) == t.Len && len(s.doomed) == 0 && !s.needsCleanup(t) {
@@ -161,14 +183,21 @@ func (s *Store) Doom(t *table.Table, rows table.Run) {
 
 // DespawnDoomed follows the calls of Doom. The caller settles.
 func (s *Store) DespawnDoomed() {
-	s.DespawnLive(s.doomed)
+	s.destroyLive(s.doomed)
 	s.doomed = s.doomed[:0]
 	s.AfterBatch()
 }
 
-// DespawnLive ends those of the entities that are alive when their turn comes, and counts the others. Rows must be
-// free to move, and the caller settles.
-func (s *Store) DespawnLive(entities []uint64) (skipped int) {
+// DespawnLive ends those of the entities that are alive when their turn comes and counts the others, or changes nothing.
+// Rows must be free to move, and the caller settles.
+func (s *Store) DespawnLive(entities []uint64) (skipped int, err *fault.Report) {
+	if err := s.roomToDespawn("", 0, entities); err != nil {
+		return 0, err
+	}
+	return s.destroyLive(entities), nil
+}
+
+func (s *Store) destroyLive(entities []uint64) (skipped int) {
 	large := len(entities) > 1 && len(s.Graph.Entities.Records) > cachedEntities
 	for i, e := range entities {
 		if large && i%prefetchAhead == 0 {

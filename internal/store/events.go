@@ -1,8 +1,6 @@
 package store
 
 import (
-	"slices"
-
 	"github.com/stoa-ecs/stoa/internal/ring"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -100,8 +98,8 @@ func (s *Store) emitValues(edge *table.Edge, lo, hi, from int) {
 
 // emitCascade is emitLosses for an entity and all that dies with it, before any of their links is cleared.
 func (s *Store) emitCascade(e uint64) {
-	s.Links.Family(&s.family, e)
-	for _, dying := range s.family.List {
+	s.ExpectDeaths([]uint64{e})
+	for _, dying := range s.takeDying() {
 		s.emitLosses(dying)
 	}
 }
@@ -109,20 +107,7 @@ func (s *Store) emitCascade(e uint64) {
 // emitLosses hands hooks the values of an entity that is about to die, in the order of their names.
 func (s *Store) emitLosses(e uint64) {
 	t, row := s.rowOf(e)
-	lost := s.lost[:0]
-	for _, c := range t.Components {
-		if len(hooksOf(s.onRemove, c.ID)) > 0 {
-			lost = append(lost, c)
-		}
-	}
-	for _, tag := range t.Tags {
-		if len(hooksOf(s.onRemove, tag.ID)) > 0 && tag.Has(row) {
-			at, _ := slices.BinarySearchFunc(lost, tag.Component, schema.ByName)
-			lost = slices.Insert(lost, at, tag.Component)
-		}
-	}
-	s.lost = lost
-	for _, c := range lost {
+	for _, c := range s.hookedLosses(t, row) {
 		for _, h := range s.onRemove[c.ID] {
 			h.enqueue(e, t.Member(c.ID), row)
 		}

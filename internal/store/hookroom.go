@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/budget"
@@ -11,11 +12,14 @@ import (
 
 // This file holds the calls that wait for hooks to the memory limit. It is part of a call's reserving.
 
-// hookNeeds is what the calls of hooks need beside their arguments.
+// hookNeeds is what the calls of hooks need.
 type hookNeeds struct {
 	calls, pins int
+	arguments   int64 // bytes
 	elements    int64 // the bytes of the slices, which each call has a copy of
 }
+
+func (n *hookNeeds) bytes() int64 { return 8*(int64(n.calls)+int64(n.pins)) + n.arguments + n.elements }
 
 // roomForHooks takes the memory for the calls that s.segments will queue, and returns the bytes that their slices
 // will add to it.
@@ -27,24 +31,39 @@ func (s *Store) roomForHooks(b *Batch) (elements int64, err error) {
 			s.expectGains(&needs, seg, seg.batch(b))
 		}
 	}
-	for _, seg := range s.segments {
-		for i := range seg.edge.Losses {
-			err = makeRoom(hooksOf(s.onRemove, seg.edge.Losses[i].ID), err)
+	return needs.elements, s.roomForCalls(needs, false)
+}
+
+// roomForCalls takes the memory for the calls that hooks expect. With unasked, the memory limit has no say.
+func (s *Store) roomForCalls(needs hookNeeds, unasked bool) (err error) {
+	for _, h := range s.expecting { // every one, so that none keeps a count
+		if refusal := h.makeRoom(unasked); err == nil {
+			err = refusal
 		}
-		for i := range seg.edge.Touches {
-			err = makeRoom(hooksOf(s.onAdd, seg.edge.Touches[i].ID), err)
-		}
+	}
+	clear(s.expecting)
+	s.expecting = s.expecting[:0]
+	if err == nil {
+		s.Cells.Due, err = queueRoom(&s.Account, s.Cells.Due, needs.calls, unasked)
 	}
 	if err == nil {
-		s.Cells.Due, err = budget.Room(&s.Account, s.Cells.Due, needs.calls)
+		s.pins, err = queueRoom(&s.Account, s.pins, needs.pins, unasked)
 	}
-	if err == nil {
-		s.pins, err = budget.Room(&s.Account, s.pins, needs.pins)
+	if err != nil || needs.elements == 0 {
+		return err
 	}
-	if err == nil && needs.elements > 0 {
-		err = s.Account.Borrow(needs.elements)
+	if unasked {
+		s.Account.Expect(needs.elements)
+		return nil
 	}
-	return needs.elements, err
+	return s.Account.Borrow(needs.elements)
+}
+
+func queueRoom[T any](a *budget.Account, queue []T, n int, unasked bool) ([]T, error) {
+	if unasked {
+		return slices.Grow(queue, n), nil
+	}
+	return budget.Room(a, queue, n)
 }
 
 // reserveWithHooks is reserve for segments that hooks follow.
@@ -64,16 +83,6 @@ func (s *Store) reserveWithHooks(op string, e uint64, b *Batch, stages bool) (re
 	return report
 }
 
-// makeRoom asks every hook, so that none keeps a count, and returns the first error.
-func makeRoom(hooks []hook, first error) error {
-	for _, h := range hooks {
-		if err := h.makeRoom(); first == nil {
-			first = err
-		}
-	}
-	return first
-}
-
 // having returns how many rows of the segment have a component before the call.
 func (seg segment) having(touch *table.Touch) int {
 	if touch.Had {
@@ -85,7 +94,7 @@ func (seg segment) having(touch *table.Touch) int {
 func (n *hookNeeds) expect(hooks []hook, rows int) {
 	n.calls += len(hooks) * rows
 	for _, h := range hooks {
-		h.expect(rows)
+		n.arguments += h.expect(rows)
 	}
 }
 
@@ -102,20 +111,24 @@ func (n *hookNeeds) add(f *schema.Field, elements, copies int) {
 
 func (s *Store) expectLosses(needs *hookNeeds, seg segment) {
 	for i := range seg.edge.Losses {
-		loss := &seg.edge.Losses[i]
-		hooks := hooksOf(s.onRemove, loss.ID)
-		if len(hooks) == 0 {
-			continue
+		if loss := &seg.edge.Losses[i]; len(hooksOf(s.onRemove, loss.ID)) > 0 {
+			s.expectLoss(needs, loss.Component, loss.Member, seg.lo, seg.hi, seg.having(loss))
 		}
-		needs.expect(hooks, seg.having(loss))
-		for _, field := range loss.Managed {
-			for row := seg.lo; row < seg.hi && loss.Had; row++ {
-				f, elements := &loss.Fields[field], 0
-				if isSlice(f) {
-					elements = len(s.Cells.Bytes(*loss.Member.Columns[field].Cell(row)))
-				}
-				needs.add(f, elements, len(hooks))
+	}
+}
+
+// expectLoss counts the calls for a component that so many of the rows from lo up to hi have. m is nil if it has no
+// columns there.
+func (s *Store) expectLoss(needs *hookNeeds, c *schema.Component, m *table.Member, lo, hi, having int) {
+	hooks := s.onRemove[c.ID]
+	needs.expect(hooks, having)
+	for _, field := range c.Managed {
+		for row := lo; row < hi && m != nil; row++ {
+			f, elements := &c.Fields[field], 0
+			if isSlice(f) {
+				elements = len(s.Cells.Bytes(*m.Columns[field].Cell(row)))
 			}
+			needs.add(f, elements, len(hooks))
 		}
 	}
 }

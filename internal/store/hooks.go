@@ -24,6 +24,8 @@ type hooks struct {
 	pins    []uint64
 	nextPin int
 
+	expecting []hook // those that have expected calls and not yet made room
+
 	hookBytes int64 // that the hooks hold for arguments, with the elements of their slices
 	hooksGrew bool  // since the last call ended
 }
@@ -31,10 +33,11 @@ type hooks struct {
 type hook interface {
 	// enqueue queues a call with the value in a row. m is nil for a sparse tag.
 	enqueue(e uint64, m *table.Member, row int)
-	// expect notes that n more calls are about to be queued.
-	expect(n int)
-	// makeRoom takes the memory for the arguments of the expected calls, and forgets their number.
-	makeRoom() error
+	// expect notes that n more calls are about to be queued, and returns the size of their arguments.
+	expect(n int) int64
+	// makeRoom takes the memory for the arguments of the expected calls, and forgets their number. With unasked, the
+	// memory limit has no say.
+	makeRoom(unasked bool) error
 	// trim frees the memory for arguments, unless a call is waiting.
 	trim()
 }
@@ -103,11 +106,17 @@ func hooksOf(lists [][]hook, id uint32) []hook {
 	return nil
 }
 
-func (h *typedHook[E, T]) expect(n int) { h.expected += n }
+func (h *typedHook[E, T]) expect(n int) int64 {
+	if h.expected == 0 && n > 0 {
+		h.store.expecting = append(h.store.expecting, h)
+	}
+	h.expected += n
+	return int64(n) * int64(unsafe.Sizeof(h.calls[0]))
+}
 
-func (h *typedHook[E, T]) makeRoom() (err error) {
+func (h *typedHook[E, T]) makeRoom(unasked bool) (err error) {
 	s, before := h.store, budget.BytesOf(h.calls)
-	h.calls, err = budget.Room(&s.Account, h.calls, h.expected)
+	h.calls, err = queueRoom(&s.Account, h.calls, h.expected, unasked)
 	h.expected = 0
 	if grown := budget.BytesOf(h.calls) - before; grown > 0 {
 		s.hookBytes, s.hooksGrew = s.hookBytes+grown, true
@@ -117,12 +126,6 @@ func (h *typedHook[E, T]) makeRoom() (err error) {
 
 func (h *typedHook[E, T]) enqueue(e uint64, m *table.Member, row int) {
 	s, c, n := h.store, h.component, len(h.calls)
-	if n == cap(h.calls) { // only a despawn, which cannot fail, has not made room
-		before := budget.BytesOf(h.calls)
-		h.calls = slices.Grow(h.calls, n/2+1)
-		s.hookBytes, s.hooksGrew = s.hookBytes+budget.BytesOf(h.calls)-before, true
-		s.Account.Expect(budget.BytesOf(h.calls))
-	}
 	h.calls = h.calls[:n+1]
 	next := &h.calls[n]
 	next.entity = e
