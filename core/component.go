@@ -56,7 +56,7 @@ func (c *Component[T]) Fields() []FieldInfo { return fieldInfos(c.def) }
 
 func (c *Component[T]) id() uint32 {
 	if c == nil || c.key == 0 {
-		panic(undefined().Err())
+		panic(undefined("Define"))
 	}
 	return c.key
 }

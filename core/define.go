@@ -165,13 +165,13 @@ func (d *draft) ownDefault(field int) {
 
 func idOf(def Def) uint32 {
 	if def == nil {
-		panic(undefined().Err())
+		panic(undefined("Define"))
 	}
 	return def.id()
 }
 
-func undefined() *fault.Report {
-	return fault.New(ErrInvalid, "Def", "the definition is nil or zero").Advise("make it with core.Define before it is used")
+func undefined(maker string) error {
+	return fault.New(ErrInvalid, "Def", "the definition is nil or zero").Advise("make it with core.%s before it is used", maker).Err()
 }
 
 func schemaOf(def Def) *schema.Component { return schema.ByID(idOf(def)) }

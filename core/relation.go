@@ -82,7 +82,7 @@ func (r *Relation[T]) Fields() []FieldInfo { return r.c.Fields() }
 
 func (r *Relation[T]) id() uint32 {
 	if r == nil {
-		panic(undefined().Err())
+		panic(undefined("Define"))
 	}
 	return r.c.id()
 }

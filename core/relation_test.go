@@ -1,6 +1,8 @@
 package core_test
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -171,4 +173,50 @@ func TestClosingTheWorldEndsAWalk(t *testing.T) {
 		}
 		equal(t, visits, 1, "up:", up)
 	}
+}
+
+// Spawn has a fast path for one link, and SpawnBatch has none.
+func TestSpawnWithALinkIsABatchOfOne(t *testing.T) {
+	type weighted struct {
+		Weight float32
+		To     core.Entity
+	}
+	pulls := core.DefineRelation[weighted](core.Name("pulls"), core.Requires(cVel, cFlag))
+	onWorlds(t, func(single *rig) {
+		batch := single.another(core.Options{})
+		history := func(r *rig, spawn func(...core.Value) core.Entity) (seen []any) {
+			journal, es := r.w.Journal, ents{0, r.spawn(), r.spawn()}
+			var cursor uint64
+			if single.journal != nil {
+				cursor = journal().Cursor()
+			}
+			for i := range 100 {
+				to := es[i*i%min(len(es), 7)]
+				es = append(es, spawn(pulls.Of(weighted{float32(i), to}), cNum.Of(i)))
+				seen = append(seen, must(r.w.Hash()), pulls.AppendHolders(nil, r.w, es[1]))
+				if i%9 == 8 { // the next spawn gets a row that holds an old link
+					r.ok(r.w.Despawn(es[len(es)-1]))
+				}
+			}
+			if single.journal != nil {
+				changes, _, err := journal().ReadAfter(cursor, nil)
+				r.ok(err)
+				for _, c := range changes {
+					seen = append(seen, fmt.Sprint(c.Kind, c.Entity, c.Component))
+				}
+			}
+			return seen
+		}
+		equal(single, history(single, single.spawn), history(batch, func(values ...core.Value) core.Entity {
+			return must(batch.w.SpawnBatch(1, values...)).Entities()[0]
+		}))
+
+		dead := single.spawn()
+		single.ok(single.w.Despawn(dead))
+		spawn := func(v weighted) func() error {
+			return func() error { return errOf(single.w.Spawn(pulls.Of(v), cNum.Default())) }
+		}
+		single.refuses(core.ErrStale, spawn(weighted{To: dead}))
+		single.refuses(core.ErrInvalid, spawn(weighted{Weight: float32(math.NaN())}))
+	})
 }

@@ -25,7 +25,7 @@ func DefineResource[T any](opts ...DefOption) *Resource[T] {
 
 func (r *Resource[T]) schema() *schema.Component {
 	if r == nil || r.def == nil {
-		panic(undefined().Advise("make it with core.DefineResource before it is used").Err())
+		panic(undefined("DefineResource"))
 	}
 	return r.def
 }

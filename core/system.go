@@ -146,55 +146,49 @@ func (w *World) runPhase(phase Phase) error {
 		if phase == FixedUpdate {
 			w.store.Cursors.Enter(s.Name)
 		}
-		run := (*World).runSystem
+		var err error
 		if w.options.Profile {
-			run = (*World).profileSystem
+			err = w.profileSystem(s)
+		} else {
+			_, err = w.runSystem(s)
 		}
-		if _, err := run(w, s); err != nil {
+		if err != nil {
+			w.schedule.commands.Discard()
 			return fault.Wrap(nil, fmt.Sprintf("system %q", s.Name), err).Err()
 		}
 	}
 	return nil
 }
 
-// runSystem runs a system if its condition holds, and then flushes or discards its commands.
+// runSystem runs a system if its condition holds, and then flushes its commands. After an error, the caller discards
+// them.
 func (w *World) runSystem(s *system) (ran bool, err error) {
-	cmd := w.schedule.commands
-	ran, err = w.call(s, cmd)
-	if w.store.Poisoned() != nil && !errors.Is(err, w.store.Poisoned()) {
-		err = errors.Join(err, w.store.Poisoned())
-	}
-	if err == nil && cmd.queue.Empty() {
-		return ran, nil
-	}
-	if err == nil {
-		if _, err = cmd.Flush(); err == nil && w.store.Halted() {
-			err = w.Err() // a release callback may have poisoned the world
-		}
-	}
-	if err != nil {
-		cmd.Discard()
-	}
-	return ran, err
-}
-
-func (w *World) call(s *system, cmd *Commands) (ran bool, err error) {
-	returned := false
+	cmd, returned := w.schedule.commands, false
 	defer func() {
 		if !returned {
 			err = w.store.Poison(s.phase.String(), fault.Recovered(fmt.Sprintf("system %q", s.Name), recover()))
-			cmd.queue.Clear()
+			w.schedule.commands.queue.Clear()
 		}
 	}()
 	if ran = s.If == nil || s.If(w); ran {
 		err = s.Run(w, cmd)
 	}
 	returned = true
+	if poison := w.store.Poisoned(); poison != nil && !errors.Is(err, poison) {
+		return ran, errors.Join(err, poison)
+	}
+	if err != nil || cmd.queue.Empty() {
+		return ran, err
+	}
+	if _, err = cmd.Flush(); err == nil && w.store.Halted() {
+		err = w.Err() // a release callback may have poisoned the world
+	}
 	return ran, err
 }
 
 // profileSystem is runSystem under Options.Profile.
-func (w *World) profileSystem(s *system) (ran bool, err error) {
+func (w *World) profileSystem(s *system) (err error) {
+	ran := false
 	w.schedule.current = s
 	pprof.SetGoroutineLabels(s.labels)
 	region, start := trace.StartRegion(s.labels, s.Name), time.Now()
@@ -208,7 +202,8 @@ func (w *World) profileSystem(s *system) (ran bool, err error) {
 		pprof.SetGoroutineLabels(context.Background())
 		w.schedule.current = nil
 	}()
-	return w.runSystem(s)
+	ran, err = w.runSystem(s)
+	return err
 }
 
 // profiledPass is a world as the workers.Task of its parallel pass, under Options.Profile.

@@ -82,11 +82,7 @@ func (x *Index) room(n *node) []uint64 {
 	if !n.buffered() {
 		return n.list[:]
 	}
-	return x.set.view(n.buffer())
-}
-
-func (s *Set) view(buffer bufferpool.ID) []uint64 {
-	b, _ := s.pool.Bytes(buffer) // a list's buffer is live
+	b, _ := x.set.pool.Bytes(n.buffer()) // a list's buffer is live
 	return columns.View[uint64](b)
 }
 
@@ -132,18 +128,26 @@ func (x *Index) Parent(holder uint64) uint64 {
 	return 0
 }
 
-// Want adds room for more holders in the list of a live target to the open reservation, and reports whether the list
-// lacks it. If so, Set.Reserve and then Set.Commit or Set.Abort follow. A reservation has each list at most once.
-func (x *Index) Want(target uint64, more int) bool {
-	count, have := 0, 1
+// fill returns the length and the capacity of the list of a live entity.
+func (x *Index) fill(target uint64) (count, capacity int) {
 	if n := x.peek(target); n != nil {
-		count, have = int(n.count), len(x.room(n))
+		return int(n.count), len(x.room(n))
 	}
-	if count+more <= have {
-		return false
+	return 0, 1
+}
+
+// Full reports whether the list of a live target lacks room for another holder.
+func (x *Index) Full(target uint64) bool {
+	count, capacity := x.fill(target)
+	return count == capacity
+}
+
+// Want adds room for more holders in the list of a live target to the open reservation, if the list lacks it.
+// Set.Reserve and then Set.Commit or Set.Abort follow. A reservation has each list at most once.
+func (x *Index) Want(target uint64, more int) {
+	if count, capacity := x.fill(target); count+more > capacity {
+		x.set.reserved = append(x.set.reserved, reservation{index: x, target: target, size: max(count+more, 2*capacity) * handleSize})
 	}
-	x.set.reserved = append(x.set.reserved, reservation{index: x, target: target, size: max(count+more, 2*have) * handleSize})
-	return true
 }
 
 func (x *Index) free(n *node) {
@@ -154,18 +158,39 @@ func (x *Index) free(n *node) {
 	n.list[0] = 0
 }
 
-// Link points a holder, whose field is given, at a target or at 0. The target's list must have room.
+// Link is TryLink for a target whose list has room.
 func (x *Index) Link(holder uint64, field *uint64, target uint64) {
+	if !x.TryLink(holder, field, target) {
+		panic("links: no room was reserved in the target's list")
+	}
+}
+
+// TryLink points a holder, whose field is given, at a live target or at 0. It reports false, and changes no link, if
+// the target's list is full.
+func (x *Index) TryLink(holder uint64, field *uint64, target uint64) bool {
 	old := *field
 	if old == target {
-		return
+		return true
+	}
+	var to *node
+	var entry *uint64
+	if target != 0 {
+		if to = x.peek(target); to == nil {
+			to = x.node(target)
+		}
+		room := x.room(to)
+		if int(to.count) >= len(room) {
+			return false
+		}
+		entry = &room[to.count]
 	}
 	*field = target
-	self, from, to := x.peek(holder), x.peek(old), x.peek(target)
+	self := x.peek(holder)
 	if self == nil {
 		self = x.node(holder)
 	}
 	if old != 0 {
+		from := x.peek(old)
 		from.count--
 		if from.count == 0 {
 			x.free(from)
@@ -180,10 +205,7 @@ func (x *Index) Link(holder uint64, field *uint64, target uint64) {
 		}
 	}
 	if target != 0 {
-		if to == nil {
-			to = x.node(target)
-		}
-		x.room(to)[to.count], self.position = holder, to.count
+		*entry, self.position = holder, to.count
 		if to.count++; to.count == 1 {
 			x.lists++
 		}
@@ -191,6 +213,7 @@ func (x *Index) Link(holder uint64, field *uint64, target uint64) {
 			x.mirror(target, to.count > 1, true)
 		}
 	}
+	return true
 }
 
 // mirror follows a change of a target's list with its mirror tag.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/bufferpool"
+	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -76,7 +77,8 @@ func (s *Set) Reserve() (_ *schema.Component, err error) {
 func (s *Set) Commit() {
 	for _, r := range s.reserved {
 		x, n := r.index, r.index.node(r.target)
-		copy(s.view(r.list), x.room(n)[:n.count])
+		larger, _ := s.pool.Bytes(r.list) // Reserve has just made it
+		copy(larger, columns.Bytes(x.room(n)[:n.count]))
 		x.adopt(n, r.list)
 	}
 	s.reserved = s.reserved[:0]

@@ -11,13 +11,21 @@ import (
 // SetField validates the Go value at v and makes it a field of e. It settles.
 func (s *Store) SetField(e uint64, c *schema.Component, field int, v unsafe.Pointer) error {
 	const op = "Set"
-	column, row, err := s.locateForWrite(op, e, c, field, v)
-	switch kind := c.Fields[field].Kind; {
-	case err != nil:
-		return err
-	case kind == schema.Plain:
+	column, row := s.locateForWrite(e, c, field)
+	if column == nil {
+		return s.unwritable(op, e, c)
+	}
+	kind := c.Fields[field].Kind
+	if kind == schema.Plain || kind == schema.Slice { // only those hold numbers
+		if err := validateField(op, e, c, field, v); err != nil {
+			return err
+		}
+	}
+	var err error
+	switch kind {
+	case schema.Plain:
 		column.Store(row, v)
-	case kind == schema.Link:
+	case schema.Link:
 		err = s.relink(op, e, c, column.Cell(row), *(*uint64)(v))
 	default:
 		err = s.setCell(op, e, c, field, column.Cell(row), v)
@@ -32,8 +40,11 @@ func (s *Store) SetField(e uint64, c *schema.Component, field int, v unsafe.Poin
 // AppendField validates the slice at v and adds its elements to a field of e.
 func (s *Store) AppendField(e uint64, c *schema.Component, field int, v unsafe.Pointer) error {
 	const op = "Append"
-	column, row, err := s.locateForWrite(op, e, c, field, v)
-	if err != nil {
+	column, row := s.locateForWrite(e, c, field)
+	if column == nil {
+		return s.unwritable(op, e, c)
+	}
+	if err := validateField(op, e, c, field, v); err != nil {
 		return err
 	}
 	f := &c.Fields[field]
@@ -48,20 +59,26 @@ func (s *Store) AppendField(e uint64, c *schema.Component, field int, v unsafe.P
 	return nil
 }
 
-// locateForWrite finds a field of e, and validates the Go value at v.
-func (s *Store) locateForWrite(op string, e uint64, c *schema.Component, field int, v unsafe.Pointer) (*table.Column, int, error) {
-	rec := s.Find(e)
-	if rec == nil || s.Halted() {
-		return nil, 0, s.refuse(op, e)
-	}
-	m := s.Graph.Tables[rec.Owner].Member(c.ID)
-	if m == nil {
-		return nil, 0, fault.Missing(op, e, c).Err()
-	}
-	if kind := c.Fields[field].Kind; kind == schema.Plain || kind == schema.Slice { // only those hold numbers
-		if reason := c.FieldRefusal(field, v); reason != "" {
-			return nil, 0, fault.BadValue(op, e, c, field, reason).Err()
+// locateForWrite finds a field of e. The column is nil if the field cannot be written, and unwritable then says why.
+func (s *Store) locateForWrite(e uint64, c *schema.Component, field int) (*table.Column, int) {
+	if rec := s.Find(e); rec != nil && !s.Halted() {
+		if m := s.Graph.Tables[rec.Owner].Member(c.ID); m != nil {
+			return &m.Columns[field], int(rec.Index)
 		}
 	}
-	return &m.Columns[field], int(rec.Index), nil
+	return nil, 0
+}
+
+func (s *Store) unwritable(op string, e uint64, c *schema.Component) error {
+	if s.Find(e) == nil || s.Halted() {
+		return s.refuse(op, e)
+	}
+	return fault.Missing(op, e, c).Err()
+}
+
+func validateField(op string, e uint64, c *schema.Component, field int, v unsafe.Pointer) error {
+	if reason := c.FieldRefusal(field, v); reason != "" {
+		return fault.BadValue(op, e, c, field, reason).Err()
+	}
+	return nil
 }

@@ -243,14 +243,16 @@ func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, 
 				return fault.Cycle(op, e, c, target).Err()
 			}
 		}
-		if x.Want(target, 1) {
-			if _, err := s.Links.Reserve(); err != nil {
-				s.Links.Abort()
-				return fault.OutOfMemory(op, e, err).Of(c).Err()
-			}
-			s.Links.Commit()
-		}
 	}
+	if x.TryLink(e, field, target) {
+		return nil
+	}
+	x.Want(target, 1)
+	if _, err := s.Links.Reserve(); err != nil {
+		s.Links.Abort()
+		return fault.OutOfMemory(op, e, err).Of(c).Err()
+	}
+	s.Links.Commit()
 	x.Link(e, field, target)
 	return nil
 }

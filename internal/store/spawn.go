@@ -26,6 +26,10 @@ func (s *Store) Spawn(values []schema.Value) (uint64, error) {
 				}
 				return e, nil
 			}
+		} else if edge != nil && edge.OnlyLink != nil {
+			if e := s.spawnLinked(edge, values); e != 0 {
+				return e, nil
+			}
 		}
 	}
 	t, err := s.SpawnRows("Spawn", 1, &Batch{Values: values})
@@ -35,6 +39,26 @@ func (s *Store) Spawn(values []schema.Value) (uint64, error) {
 	e := t.Entities[t.Len-1]
 	s.Settle()
 	return e, nil
+}
+
+// spawnLinked is the fast path of Spawn for an edge with OnlyLink, whose table and whose target's list have room. A new
+// entity has no holders, so it closes no cycle. It returns 0, and changes nothing, if the call needs the general path.
+func (s *Store) spawnLinked(edge *table.Edge, values []schema.Value) uint64 {
+	t, link := edge.Dst, edge.OnlyLink
+	x, target := s.Links.Find(link.Component), *link.Target(values[link.Value].Data)
+	if x == nil || target != 0 && (s.Find(target) == nil || x.Full(target)) {
+		return 0
+	}
+	if t.Len >= t.Cap || s.Graph.Entities.Room() == 0 || !edge.Store(t.Len, values) {
+		return 0
+	}
+	row := t.Append(1)
+	s.rowsMoved()
+	s.finishRow(Add, edge, row)
+	e, field := t.Entities[row], link.Member.Columns[link.Relation.Target].Cell(row)
+	*field = 0
+	x.Link(e, field, target)
+	return e
 }
 
 // ReplaySpawn is Replay for a pending entity, given the edge from the root.

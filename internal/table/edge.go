@@ -34,6 +34,8 @@ type Edge struct {
 	Present, Absent bool
 	// Direct says that Valid, Move and Store are the whole call, but for the sparse tags in Toggles.
 	Direct bool
+	// OnlyLink is a relation that the call gives, if its link is all that keeps the edge from being direct.
+	OnlyLink *Touch
 	// Hooked says that a hook may want a value that a row gains or loses.
 	Hooked bool
 	// CellsOrLink says that a component of Touches or Losses has cells or a link.
