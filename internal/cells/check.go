@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/stoa-ecs/stoa/bufferpool"
-	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -59,7 +58,11 @@ func (s *Store) Check(tables []*table.Table, lists []bufferpool.ID, commands []u
 }
 
 func (a *audit) cell(place Place, cell uint64) error {
-	switch kind := place.Field.Kind; {
+	kind := place.Field.Kind
+	for _, h := range a.Handles(kind, &cell) {
+		a.hold(h)
+	}
+	switch {
 	case cell == 0:
 	case kind == schema.String:
 		if a.stringIDs.Find(cell) == nil || a.texts[cell] {
@@ -70,13 +73,7 @@ func (a *audit) cell(place Place, cell uint64) error {
 		if ref := a.Find(cell); ref != nil && (ref.Unique != (kind == schema.Unique) || ref.Unique && ref.place != place) {
 			return errors.New("the reference belongs elsewhere")
 		}
-		a.hold(cell)
 	default:
-		if kind == schema.SharedSlice {
-			for _, h := range columns.View[uint64](a.Bytes(cell)) {
-				a.hold(h)
-			}
-		}
 		return a.buffer(cell)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/bufferpool"
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -210,11 +211,7 @@ func (r *Restorer) fillAbsent(column *table.Column, rows int, f *schema.Field, p
 			column.Fill(row, end, p)
 		default:
 			for i := row; i < end; i++ {
-				if f.Kind == schema.String {
-					*column.Cell(i) = sure(r.w.Cells.NewString(*(*string)(p)))
-				} else {
-					*column.Cell(i) = r.buffer(f.SliceBytes(p))
-				}
+				*column.Cell(i) = sure(r.w.Cells.Acquire(f, p, cells.Place{}))
 			}
 		}
 	}
@@ -266,13 +263,11 @@ func (r *Restorer) link() {
 		r.w.Links.Install(l)
 	}
 	for i, t := range r.tables {
-		if t.CellsOrLink {
-			m := &r.image.tables[i]
-			m.eachColumn(func(c *schema.Component, field, i int) {
-				if c.Fields[field].Kind == schema.Link {
-					r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], cellsOf(&t.Columns[i], t.Len), m.columns[i].positions)
-				}
-			})
-		}
+		m := &r.image.tables[i]
+		m.eachColumn(func(c *schema.Component, field, i int) {
+			if c.Fields[field].Kind == schema.Link {
+				r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], cellsOf(&t.Columns[i], t.Len), m.columns[i].positions)
+			}
+		})
 	}
 }

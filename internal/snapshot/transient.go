@@ -51,12 +51,8 @@ func (r *Restorer) keepColumn(kept *keptColumn, entities []uint64, c *schema.Com
 		} else {
 			kept.appendCell(r.w.Cells, kind, *column.Cell(old))
 		}
-		if holdsReferences(kind) {
+		if kind.Managed() && len(r.w.Cells.Handles(kind, column.Cell(old))) > 0 {
 			r.moved = append(r.moved, movedCell{column.Cell(old), kind})
 		}
 	}
-}
-
-func holdsReferences(kind schema.Kind) bool {
-	return kind == schema.Unique || kind == schema.Shared || kind == schema.SharedSlice
 }

@@ -177,9 +177,6 @@ func (l *leveller) arrange(a *budget.Account, levels []Level) (err error) {
 // SetByLevel notes that the blocks of a parallel pass start or cease to run level by level.
 func (s *Store) SetByLevel(on bool) { s.byLevel = on }
 
-// ByLevel reports whether a parallel pass runs level by level, and so writes only the rows of each Table.Level.
-func (s *Store) ByLevel() bool { return s.byLevel }
-
 // WritesRow reports whether blocks of a parallel pass may be writing a component in a row.
 func (s *Store) WritesRow(id uint32, t *table.Table, row uint32) bool {
 	return s.PassWrites(id) && (!s.byLevel || t.Level.Contains(row))

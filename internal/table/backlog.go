@@ -146,7 +146,11 @@ func (c *Cursor) seesReshaped(t *Table) bool {
 func (c *Cursor) sift(t *Table, first int, taken []uint64, pass Stamp) {
 	var insideWords, outsideWords [batchWords]uint64
 	inside, outside := insideWords[:len(taken)], outsideWords[:len(taken)]
-	c.keepHaving(t, first, taken)
+	// A term leaves out a row that has nothing that it watches, whether what the row lacks is a component, and so its
+	// table is bypassed, or a sparse tag.
+	for _, ids := range c.watched {
+		t.keepHavingAny(ids, first, taken)
+	}
 	t.fillRows(first, outside)
 	if c.since.After == 0 {
 		copy(inside, outside)
@@ -171,24 +175,6 @@ func (c *Cursor) sift(t *Table, first int, taken []uint64, pass Stamp) {
 	}
 	if anyOutside != 0 {
 		c.deferRows(t, first, outside)
-	}
-}
-
-// keepHaving clears the bits of the rows that have nothing that some term watches. Such a term leaves a row out,
-// whether what it lacks is a component, and so its table is bypassed, or a sparse tag.
-func (c *Cursor) keepHaving(t *Table, first int, taken []uint64) {
-	for _, watches := range c.filter.Changes {
-		var having [batchWords]uint64
-		for _, w := range watches {
-			if present, ok := t.presence(w.ID); ok {
-				for i := range taken {
-					having[i] |= wordOf(present, first+i)
-				}
-			}
-		}
-		for i := range taken {
-			taken[i] &= having[i]
-		}
 	}
 }
 

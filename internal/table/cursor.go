@@ -37,9 +37,10 @@ type Cursor struct {
 	Topics []Topic // sorted
 	progress
 
-	graph  *Graph
-	filter *Filter // nil if no query has the cursor
-	terms  [][]int // filter.Changes, as places in Topics
+	graph   *Graph
+	filter  *Filter    // nil if no query has the cursor
+	terms   [][]int    // filter.Changes, as places in Topics
+	watched [][]uint32 // and as the ids of components
 
 	feed     Feed
 	bypassed []*Table // that may have a topic, and whose rows the filter never takes
@@ -59,7 +60,7 @@ type progress struct {
 
 // NewCursor returns the cursor for a filter that has Changes. Every row is new to it.
 func (g *Graph) NewCursor(f *Filter) *Cursor {
-	c := &Cursor{graph: g, filter: f, author: Anyone, terms: make([][]int, len(f.Changes))}
+	c := &Cursor{graph: g, filter: f, author: Anyone, terms: make([][]int, len(f.Changes)), watched: make([][]uint32, len(f.Changes))}
 	for _, w := range slices.Concat(f.Changes...) {
 		c.Topics = append(c.Topics, w.topic())
 	}
@@ -68,6 +69,7 @@ func (g *Graph) NewCursor(f *Filter) *Cursor {
 	for i, watches := range f.Changes {
 		for _, w := range watches {
 			c.terms[i] = append(c.terms[i], slices.Index(c.Topics, w.topic()))
+			c.watched[i] = append(c.watched[i], w.ID)
 		}
 	}
 	c.Rewind()

@@ -2,7 +2,7 @@ package table
 
 import "github.com/stoa-ecs/stoa/columns"
 
-// vacated is the byte that a stoadebug build fills unused rows with.
+// vacated is the byte that a stoadebug build fills unused rows and ended views with, as it fills a freed slab.
 const vacated = 0xdb
 
 // Append issues handles for n new rows, for which the table and the records must have room, and returns the
@@ -77,19 +77,16 @@ func (t *Table) RemoveRange(lo, hi int) {
 // scribble overwrites vacated rows in a stoadebug build, so that a view kept too long shows itself.
 func (t *Table) scribble(lo, hi int) {
 	if Debug {
-		t.fillVacated(lo, hi)
+		vacate(columns.Bytes(t.Entities[lo:hi]))
+		for i := range t.Columns {
+			vacate(t.Columns[i].Bytes(lo, hi))
+		}
 		t.graph.EndViews()
 	}
 }
 
-func (t *Table) fillVacated(lo, hi int) {
-	fill := func(b []byte) {
-		for i := range b {
-			b[i] = vacated
-		}
-	}
-	fill(columns.Bytes(t.Entities[lo:hi]))
-	for i := range t.Columns {
-		fill(t.Columns[i].Bytes(lo, hi))
+func vacate(b []byte) {
+	for i := range b {
+		b[i] = vacated
 	}
 }

@@ -6,9 +6,6 @@ import (
 	"github.com/stoa-ecs/stoa/columns"
 )
 
-// endedByte fills a view that has ended, as it fills a freed slab.
-const endedByte = 0xDB
-
 // SliceViews ends the views of slice fields in a stoadebug build, where each is a copy that can be filled with a
 // pattern. In other builds it does nothing.
 type SliceViews struct {
@@ -40,10 +37,7 @@ func (v *SliceViews) copyOf(cell uint64, stored []byte) []byte {
 // End ends the view of a cell that is written or released.
 func (v *SliceViews) End(cell uint64) {
 	if Debug {
-		view := v.copies[cell]
-		for i := range view {
-			view[i] = endedByte
-		}
+		vacate(v.copies[cell])
 		delete(v.copies, cell)
 	}
 }
