@@ -55,24 +55,23 @@ func CarryStores(f *Func) {
 }
 
 // feeder returns the store that writes, in one pass, just what the load at position i reads in the next, or nil.
-func (l counted) feeder(i int) (store *Value) {
+func (l counted) feeder(i int) *Value {
 	load := l.Body[i]
 	if load.Op != Load || load.Memory == 0 || load.Type.Size() < 4 {
 		return nil
 	}
+	stride, ok := l.stride(load.Args[1], strideDepth)
+	feeds := func(v *Value) bool {
+		return v.Op == Store && v.Memory == load.Memory && v.Type == load.Type && l.f.comparable(v, load) && v.Imm-load.Imm == stride*load.Scale
+	}
+	at := slices.IndexFunc(l.Body, feeds)
+	if !ok || at < 0 {
+		return nil
+	}
 	for k, v := range l.Body {
-		if v.Op.Stores() && v.Memory == load.Memory {
-			if k < i || store != nil {
-				return nil
-			}
-			store = v
+		if v.Op.Stores() && (k != at && l.f.conflict(v, l.Body[at]) || k < i && l.f.conflict(v, load)) {
+			return nil
 		}
 	}
-	if store == nil || store.Op != Store || store.Type != load.Type || !l.f.comparable(store, load) {
-		return nil
-	}
-	if stride, ok := l.stride(load.Args[1], strideDepth); !ok || stride*load.Scale != store.Imm-load.Imm {
-		return nil
-	}
-	return store
+	return l.Body[at]
 }

@@ -2,13 +2,14 @@ package ssa
 
 import "slices"
 
-// SinkIntoBranches moves what only a When needs into it.
+// SinkIntoBranches moves what only a When needs into it. A load passes no store to its memory.
 func SinkIntoBranches(f *Func) {
 	type scope struct {
 		parent *scope
 		depth  int
 		loop   bool
 		sunk   []*Value // in reverse
+		stores int      // how many there are from its start to the function's end
 	}
 	needed := make([]*scope, f.values+1) // the innermost that holds all the uses of a value
 	use := func(values []*Value, s *scope) {
@@ -25,6 +26,7 @@ func SinkIntoBranches(f *Func) {
 		}
 	}
 	bodies := map[*Region]*scope{}
+	stores, nextStore := 0, map[int]int{} // the stores are numbered from the end; the next is by memory
 	var list func(values []*Value, here *scope)
 	list = func(values []*Value, here *scope) {
 		for _, v := range slices.Backward(values) {
@@ -36,10 +38,14 @@ func SinkIntoBranches(f *Func) {
 					use(phi.Args[1:], bodies[r])
 				}
 				list(r.Body, bodies[r])
-			} else if v.HasResult() && v.Memory == 0 && needed[v.ID] != nil {
+				bodies[r].stores = stores
+			} else if v.Op.Stores() {
+				stores++
+				nextStore[v.Memory] = stores
+			} else if v.HasResult() && needed[v.ID] != nil {
 				at = needed[v.ID]
 				for s := at; s != here; s = s.parent {
-					if s.loop {
+					if s.loop || v.Memory != 0 && nextStore[v.Memory] > s.stores {
 						at = s.parent
 					}
 				}
