@@ -34,11 +34,9 @@ func SameLen[A, B any](what string, a []A, b []B) {
 // Disjoint panics if a and b share any memory. A wrapper calls it for each pair
 // of slices of which one is written. See [SameLen] for what.
 func Disjoint[A, B any](what string, a []A, b []B) {
-	// The first test is -size(a) < &a - &b < size(b) as one unsigned comparison.
-	// No address is turned back into a pointer.
-	last := uintptr(len(a))*unsafe.Sizeof(a[0]) - 1
-	if uintptr(unsafe.Pointer(unsafe.SliceData(a)))-uintptr(unsafe.Pointer(unsafe.SliceData(b)))+last <
-		uintptr(len(b))*unsafe.Sizeof(b[0])+last && len(a) != 0 && len(b) != 0 {
+	// No address is turned back into a pointer. Calls for several pairs share the ends.
+	p, q := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	if p < q+uintptr(len(b))*unsafe.Sizeof(b[0]) && q < p+uintptr(len(a))*unsafe.Sizeof(a[0]) && len(a) != 0 && len(b) != 0 {
 		panic(overlapError(what))
 	}
 }

@@ -41,6 +41,7 @@ type builder struct {
 	accesses []*access
 	ranged   *ir.Buffer // whose length bounds Row
 	limits   []*Node    // on Count
+	bands    []band
 	orders   [][2]*cell // the first gets to each element before the second
 }
 

@@ -148,6 +148,9 @@ func (b *builder) checkEnds(l *loop, index line, limit *Node) {
 
 // clip limits the rows to those in which an index is in range, if cond holds.
 func (b *builder) clip(cond *Node, index line, limit *Node) {
+	if cond.IsTrue() && b.addToBand(index, limit) {
+		return
+	}
 	first, slope := b.compute(index.at(expand(b.First))), b.compute(index.slope)
 	up := b.steps(b.do(ir.Sub, limit, first), slope)
 	down := b.steps(b.do(ir.Add, first, b.int(1)), b.do(ir.Neg, slope))

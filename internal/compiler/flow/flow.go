@@ -164,8 +164,10 @@ func (b *builder) finish() []*Obstacle {
 	if len(obstacles) > 0 {
 		return obstacles
 	}
+	b.clipBands()
 	b.dropImplied()
 	b.findStrides()
+	b.countConflicts()
 	b.findWidths()
 	serial, obstacle := b.serialise(accesses)
 	if obstacle == nil {

@@ -136,6 +136,9 @@ type Graph struct {
 	Bounded []*ir.Var // counts that are compared with a limit: the group that reaches it bails out
 	Matched []*ir.Buffer
 	Strides []*ir.Var // inputs that alone decide how far apart the rows' elements are
+
+	// Conflicts counts the loads that move by a multiple of [conflicting] bytes from row to row.
+	Conflicts int
 }
 
 // Kind says how a variable gets from one row to the next.

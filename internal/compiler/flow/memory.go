@@ -142,17 +142,36 @@ func (b *builder) separate(c, d *cell) {
 	if distance.Op == ir.Const && slope.Op == ir.Const {
 		return
 	}
+	if !d.stored {
+		b.orders = append(b.orders, [2]*cell{d, c})
+	}
+	if step, known := c.slope.constant(); known && (step == 1 || step == -1) {
+		b.keepApart(c, d, gap.times(c.slope))
+		return
+	}
 	zero := b.int(0)
 	same := b.do(ir.Eq, distance, zero)
 	far := b.do(ir.Le, b.do(ir.Mul, b.lanes(), b.abs(slope)), b.abs(distance))
 	between := b.do(ir.Lt, b.abs(distance), b.abs(slope))
 	safe := b.do(ir.And, b.not(same), b.do(ir.Or, far, between))
 	if !d.stored {
-		b.orders = append(b.orders, [2]*cell{d, c})
 		ahead := b.do(ir.Eq, b.do(ir.Lt, distance, zero), b.do(ir.Lt, slope, zero))
 		safe = b.do(ir.Or, safe, b.do(ir.Select, same, b.truth(b.readsFirst(d.accesses, c.accesses)), ahead))
 	}
 	b.require(safe)
+}
+
+// keepApart is the test of separate for cells that move by one, where d is so many rows ahead of c.
+// The distances at which they would meet are then one range, which takes one comparison.
+func (b *builder) keepApart(c, d *cell, ahead poly) {
+	behind := atom(b.lanes()).minus(constant(1))
+	size := behind
+	if d.stored {
+		size = size.plus(atom(b.lanes()))
+	} else if !b.readsFirst(d.accesses, c.accesses) {
+		size = size.plus(constant(1))
+	}
+	b.require(b.below(b.compute(size.minus(constant(1))), b.compute(ahead.plus(behind))))
 }
 
 // echo lets the rows take what they read from a cell straight from the lane before, which
@@ -324,6 +343,18 @@ func (b *builder) inColumns(accesses []*access) bool {
 		b.require(b.do(ir.Le, b.lanes(), b.int(width)))
 	}
 	return width >= reach
+}
+
+// conflicting is a stride, in bytes, at which elements compete for a few sets of a processor's first cache.
+const conflicting = 1024
+
+func (b *builder) countConflicts() {
+	for _, a := range b.accesses {
+		l, ok := a.index.along(b.row)
+		if slope, known := l.slope.constant(); ok && known && slope != 0 && slope*a.place.Unit%conflicting == 0 && !a.inLoop && !a.stores {
+			b.Conflicts++
+		}
+	}
 }
 
 // findStrides notes the inputs that a cell's index moves by from row to row.
