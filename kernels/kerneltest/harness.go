@@ -210,7 +210,10 @@ func (h *harness) try(r recipe, tr trial, seed, steps int, watch bool) (e effort
 	}
 	if err == nil && watch && h.vector {
 		*meter = Meter{left: steps}
-		_, err = h.call(h.reference, input, tr, &h.got)
+		// The copy calls vector code for fewer rows than the kernel does.
+		if got, err = h.call(h.reference, input, tr, &h.got); err == nil {
+			err = h.compare(got, want)
+		}
 		e.loops = meter.loops
 	}
 	return e, err

@@ -38,9 +38,11 @@ type loop struct {
 	wait      string // the rows that Go runs beyond a group, which grow while vector code keeps stopping
 	runEnd    string // the row that starts the next run of the sums, if there are any
 	count     string // the number of rows as an int, if that is known before the loop
-	folded    string // the rows that the sums' folds hold, or -1
 	sums      []*sum
 	guards    []string // a *kernelrt.Guard for each of the plan's
+
+	// few, if not nil, returns the condition that fewer than so many rows seem to be left.
+	few func(rows int) string
 
 	// What the source does not name.
 	counter, ranged, flags strict.Value
@@ -83,11 +85,12 @@ func (l *loop) forHeader(c *code, s *ast.ForStmt, h *header) {
 	h.init, h.post = l.f.Stmt(s.Init), l.f.Stmt(s.Post)
 	if s.Cond != nil {
 		h.ended = "!(" + l.f.Expr(s.Cond) + ")"
+		l.estimateRows(s, h.ended)
 	}
-	if len(l.Sums) == 0 || s.Init == nil {
+	if len(l.Sums) == 0 && !l.callsFirst() || s.Init == nil {
 		return
 	}
-	// The sums are set up after the init statement. Each pass still has its own variables.
+	// The sums and the first call come after the init statement. Each pass still has its own variables.
 	c.line("%s", h.init)
 	h.init = ""
 	if define, ok := s.Init.(*ast.AssignStmt); ok && define.Tok == token.DEFINE {
@@ -151,19 +154,28 @@ func isBlank(e ast.Expr) bool {
 
 // write writes the loop. Body returns the rest of a row, given what must run if it ends the loop.
 func (l *loop) write(c *code, h header, body func(finish string) string) {
+	if l.count != "" {
+		l.countRows()
+	}
+	start := -1
+	if l.callsFirst() {
+		start = 0
+	}
 	if slices.ContainsFunc(l.Sums, l.outlivesPanic) {
 		l.hoist(c, "var "+l.row+" int")
-		c.line("%s = -1", l.row)
+		c.line("%s = %d", l.row, start)
 	} else {
-		c.line("%s := -1", l.row)
+		c.line("%s := %d", l.row, start)
 	}
 	if l.Vector != nil {
 		l.next, l.wait = l.f.Local("next"), l.f.Local("wait")
-		c.line("%s, %s := 0, 0", l.next, l.wait)
 	}
 	l.startSums(c)
-	if h.ended != "" {
-		l.startFolds(c)
+	if l.callsFirst() {
+		l.firstCall(c, h, body)
+		defer c.line("}")
+	} else if c.WriteString(l.startProducts()); l.Vector != nil {
+		c.line("%s, %s := 0, 0", l.next, l.wait)
 	}
 	c.line("%s for %s; ; %s {", h.label, h.init, h.post)
 	l.putBack(c)
@@ -178,7 +190,7 @@ func (l *loop) write(c *code, h header, body func(finish string) string) {
 	l.takeOut(c)
 	finish := l.finishSums()
 	if h.ended != "" {
-		c.line("if %s {\n%s%sbreak\n}", h.ended, l.finishFolded(), finish)
+		c.line("if %s {\n%sbreak\n}", h.ended, finish)
 	}
 	c.line("%s%s\n}", h.start, body(finish))
 }
@@ -193,10 +205,37 @@ func (l *loop) vectorRows(c *code) {
 	} else {
 		c.line("%s = %s", l.next, l.runEnd)
 	}
-
-	// Go compiles these two to fewer instructions apart than with && between them.
+	in := l.prepareCall(c)
+	if l.runEnd != "" {
+		chunk := most
+		most = l.f.Local("most")
+		c.line("%s := %s(%s-%s, %s)", most, l.Runtime("Min"), l.runEnd, l.row, chunk)
+	}
+	done := l.call(c, in, most, nil)
 	if l.count != "" {
-		c.line("if %s-%s < %d {\nbreak\n}", l.count, l.row, l.Vector.Least)
+		c.line("if %s == %s {\nbreak\n}", l.row, l.count)
+	}
+	next := fmt.Sprintf("(%s | %d) + 1 + %s", l.row, l.step()-1, l.wait)
+	if l.runEnd != "" {
+		next = fmt.Sprintf("%s(%s, %s)", l.Runtime("Min"), next, l.runEnd)
+	}
+	c.line("if %s < %s {\n%s, %s = %s, %s(%[4]s, %[1]s)\nbreak\n}", done, most, l.next, l.wait, next, l.Runtime("Backoff"))
+	c.line("%s()\n}", l.yield)
+}
+
+// step returns what the row of each call is a multiple of.
+func (l *loop) step() int {
+	if len(l.sums) > 0 {
+		return ir.Partials
+	}
+	return group
+}
+
+// prepareCall evaluates the inputs of the assembly, and breaks if it is not to be called.
+func (l *loop) prepareCall(c *code) *inputs {
+	// Go compiles these two to fewer instructions apart than with || between them.
+	if l.few != nil {
+		c.line("if %s {\nbreak\n}", l.few(l.least()))
 	}
 	c.line("if !%s() {\nbreak\n}", l.vector)
 	in := l.newInputs()
@@ -205,51 +244,31 @@ func (l *loop) vectorRows(c *code) {
 	}
 	in.evaluate()
 	c.WriteString(in.guard())
+	return in
+}
 
-	if l.runEnd != "" {
-		chunk := most
-		most = l.f.Local("most")
-		c.line("%s := %s(%s-%s, %s)", most, l.Runtime("Min"), l.runEnd, l.row, chunk)
-	}
-	done := l.f.Local("done")
+// call has the assembly run at most so many rows, and returns the name of how many it ran. Folds
+// has a variable for each sum whose fold is wanted.
+func (l *loop) call(c *code, in *inputs, most string, folds map[*sum]string) (done string) {
+	done = l.f.Local("done")
 	results := []string{done}
-	var assign, keepFolds code
+	var assign code
 	for _, v := range l.Vector.Results {
+		result := "_"
 		if s := l.sumOf(v); s != nil {
-			results = append(results, "_")
-			if s.fold != "" {
-				results[len(results)-1] = l.f.Local("result")
-				keepFolds.line("%s = %s", s.fold, results[len(results)-1])
+			if folds[s] != "" {
+				result = l.f.Local("result")
+				assign.line("%s = %s", folds[s], result)
 			}
-			continue
+		} else if to := in.value(v.Origin); to.Text != l.row {
+			result = l.f.Local("result")
+			assign.line("%s = %s", to.Text, l.fromIR(v.Type, to.Type, result))
 		}
-		to := in.value(v.Origin)
-		if to.Text == l.row {
-			results = append(results, "_")
-			continue
-		}
-		results = append(results, l.f.Local("result"))
-		assign.line("%s = %s", to.Text, l.fromIR(v.Type, to.Type, results[len(results)-1]))
+		results = append(results, result)
 	}
 	c.line("%s := %s(%s)", list(results), l.kernel.symbols[l.Plan], list(append([]string{most}, l.arguments(in)...)))
-	c.WriteString(assign.String())
-	if l.folded != "" {
-		c.line("if %s == 0 && %s > 0 {\n%s = %[2]s\n%[4]s}", l.row, done, l.folded, &keepFolds)
-	}
-	step := group
-	if len(l.sums) > 0 {
-		step = ir.Partials
-	}
-	c.line("%s += %s", l.row, done)
-	if l.count != "" {
-		c.line("if %s == %s {\nbreak\n}", l.row, l.count)
-	}
-	next := fmt.Sprintf("(%s | %d) + 1 + %s", l.row, step-1, l.wait)
-	if l.runEnd != "" {
-		next = fmt.Sprintf("%s(%s, %s)", l.Runtime("Min"), next, l.runEnd)
-	}
-	c.line("if %s < %s {\n%s, %s = %s, %s(%[4]s, %[1]s)\nbreak\n}", done, most, l.next, l.wait, next, l.Runtime("Backoff"))
-	c.line("%s()\n}", l.yield)
+	c.line("%s%s += %s", &assign, l.row, done)
+	return done
 }
 
 func (l *loop) arguments(in *inputs) (args []string) {

@@ -15,7 +15,6 @@ type sum struct {
 	variable strict.Value
 	state    string // a kernelrt.Sum or kernelrt.Product
 	before   string // the variable's value before the loop
-	fold     string // if not empty, what the first call of assembly returned for it
 	open     string // if not empty, a pointer to the variable for as long as it holds a partial result
 	direct   string // if not empty, the condition under which variable is the user's
 }
@@ -38,17 +37,16 @@ func (l *loop) startSums(c *code) {
 		l.sums = append(l.sums, s)
 		l.locate(c, s)
 		stateType := fmt.Sprintf("%s[%v]", l.Runtime("Sum"), s.Var.Type)
-		identity, empty := 0, stateType+"{}"
+		identity := 0
 		if s.Op == ir.Mul {
-			stateType = fmt.Sprintf("%s[%v]", l.Runtime("Product"), s.Var.Type)
-			identity, empty = 1, fmt.Sprintf("%s[%v]()", l.Runtime("NewProduct"), s.Var.Type)
+			identity, stateType = 1, fmt.Sprintf("%s[%v]", l.Runtime("Product"), s.Var.Type)
 		}
 		define := ":="
 		if l.outlivesPanic(planned) {
 			define = "="
 			l.finishOnPanic(c, s, stateType)
 		}
-		c.line("%s, %s %s %s, %s", s.state, s.before, define, empty, s.variable.Text)
+		c.line("%s, %s %s %s{}, %s", s.state, s.before, define, stateType, s.variable.Text)
 		c.line("%s = %d", s.variable.Text, identity)
 		if s.Op == ir.Add && l.runEnd == "" {
 			l.runEnd = l.f.Local("runEnd")
@@ -57,18 +55,15 @@ func (l *loop) startSums(c *code) {
 	}
 }
 
-// startFolds declares what lets a loop do without the partial results, if its first call of
-// assembly runs all the rows. They are then of one run, and the fold is their total.
-func (l *loop) startFolds(c *code) {
-	if l.Vector == nil || len(l.sums) == 0 {
-		return
-	}
-	l.folded = l.f.Local("folded")
-	c.line("%s := -1", l.folded)
+// startProducts returns what fills the partial results of products. A call of assembly at row 0 does without.
+func (l *loop) startProducts() string {
+	var c code
 	for _, s := range l.sums {
-		s.fold = l.f.Local("fold")
-		c.line("var %s %v", s.fold, s.Var.Type)
+		if s.Op == ir.Mul {
+			c.line("%s = %s[%v]()", s.state, l.Runtime("NewProduct"), s.Var.Type)
+		}
 	}
+	return c.String()
 }
 
 func (l *loop) sumOf(v *ir.Var) *sum {
@@ -173,18 +168,6 @@ func (l *loop) finishSums() string {
 	var c code
 	l.putBack(&c)
 	l.setTotals(&c, func(s *sum) string { return s.state + ".Total()" })
-	return c.String()
-}
-
-// finishFolded returns what ends the loop if the folds hold all its rows.
-func (l *loop) finishFolded() string {
-	if l.folded == "" {
-		return ""
-	}
-	var c code
-	c.line("if %s == %s {", l.row, l.folded)
-	l.setTotals(&c, func(s *sum) string { return s.fold })
-	c.line("break\n}")
 	return c.String()
 }
 

@@ -15,6 +15,9 @@ const (
 	callShare  = 0.15 // what an inner loop loses by being entered once for each row
 )
 
+// mostLeast is the most rows that a loop may need before it calls vector code.
+const mostLeast = 32
+
 // vectorise gives a loop with independent rows its code, unless Go is estimated to be as fast.
 func (p planner) vectorise(l *Loop, rows *ir.Rows, options flow.Options) {
 	code, share, err := p.estimate(l.Graph, rows)
@@ -37,6 +40,10 @@ func (p planner) vectorise(l *Loop, rows *ir.Rows, options flow.Options) {
 		l.because(fmt.Sprintf("vector code would take about %.1f times as long, with so much done lane by lane", share))
 		return
 	}
+	if passes := l.Site.Passes; 0 < passes && passes < int64(code.Signature.Least) && !p.Always {
+		l.because(tooShort)
+		return
+	}
 	l.Code, l.Share, l.Plan.Vector = code, share, code.Signature
 }
 
@@ -46,7 +53,13 @@ func (p planner) estimate(graph *flow.Graph, rows *ir.Rows) (code *vectorise.Loo
 	if err != nil {
 		return nil, 0, err
 	}
-	return code, code.Share(f, p.Target.Lanes), nil
+	share = code.Share(f, p.Target.Lanes)
+	most := mostLeast
+	if p.Always {
+		most = p.Target.Lanes
+	}
+	code.Signature.Least = min(code.BreakEven(f, p.Target.Lanes, min(share/worthwhile, 0.95)), most)
+	return code, share, nil
 }
 
 func sums(graph *flow.Graph) (all []ir.Sum) {

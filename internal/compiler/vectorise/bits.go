@@ -58,14 +58,15 @@ func (v *vectoriser) body(nodes []*flow.Node) {
 			wrote, watched[component] = v.or(wrote, v.values[n.Args[2]]), true
 		}
 	}
-	var skipped []*flow.Node
+	var always, skipped []*flow.Node
 	for _, n := range nodes[end:] {
 		if b := n.Place.Buffer; b.Watched != nil || b.Origin != nil && watched[b.Origin.Param] {
 			skipped = append(skipped, n)
 		} else {
-			v.node(n)
+			always = append(always, n)
 		}
 	}
+	v.list(always)
 	if len(skipped) > 0 {
 		v.when(wrote, func() { v.list(skipped) })
 	}

@@ -1,6 +1,8 @@
 package vectorise
 
 import (
+	"math"
+
 	"github.com/stoa-ecs/stoa/internal/compiler/flow"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
@@ -11,7 +13,10 @@ import (
 const (
 	usualPasses = 16 // how often an inner loop is taken to repeat
 	loopCost    = 3  // count, compare and jump
-	callCost    = 60 // of the assembly, with its checks
+	branchCost  = 4  // it is sometimes mispredicted
+	missCost    = 40 // of a load from the second cache
+	callCost    = 30 // of the assembly, without its arguments and its own checks
+	foldCost    = 40 // of a sum's partial results, in Go
 )
 
 // rowCost estimates a row in Go.
@@ -23,10 +28,34 @@ func (l *Loop) Share(f *ssa.Func, lanes int) float64 {
 	ssa.DropDead(f)
 	for _, v := range f.Body {
 		if v.Region != nil && v.Region.Rows {
-			return float64(loopCost+l.vectorCost(v.Region.Body, lanes)) / float64(lanes*rowCost(l.graph))
+			misses := missCost * l.graph.Conflicts // which lanes make no cheaper
+			return float64(loopCost+l.vectorCost(v.Region.Body, lanes)+lanes*misses) / float64(lanes*(rowCost(l.graph)+misses))
 		}
 	}
 	return 0
+}
+
+// BreakEven returns the fewest rows for which a call of f is estimated to beat Go. Share is f's, and is below 1.
+func (l *Loop) BreakEven(f *ssa.Func, lanes int, share float64) int {
+	fixed, least := callCost+3*len(l.Signature.Args)+2*len(l.Signature.Results), lanes
+	for i, v := range f.Body {
+		if v.Region == nil || !v.Region.Rows {
+			fixed += l.vectorCost(f.Body[i:i+1], lanes)
+		}
+	}
+	for _, s := range l.graph.States {
+		if s.Ordered() {
+			fixed -= foldCost
+		}
+	}
+	if l.masksTail() {
+		least = 1
+	} else {
+		fixed *= 2 // a short call passes through two levels, and ends in Go
+	}
+	rows := float64(max(fixed, 0)) / float64(rowCost(l.graph))
+	// Fewer rows than a group take as long as a whole one.
+	return max(least, int(math.Ceil(max(rows/(1-share), rows+share*float64(lanes)))))
 }
 
 func (l *Loop) vectorCost(list []*ssa.Value, lanes int) (total int) {
@@ -36,6 +65,8 @@ func (l *Loop) vectorCost(list []*ssa.Value, lanes int) (total int) {
 			total += lanes * (4 + l.vectorCost(v.Region.Body, lanes))
 		case v.Op == ssa.Loop:
 			total += l.passes[v.Region] * (2 + l.vectorCost(v.Region.Body, lanes))
+		case v.Op == ssa.When && v.Region.Cond[0].Class() == ssa.Scalar:
+			total += 2 + branchCost + l.vectorCost(v.Region.Body, lanes)
 		case v.Op == ssa.When:
 			total += 2 + l.vectorCost(v.Region.Body, lanes)
 		case v.Op == ssa.Gather:
@@ -65,10 +96,10 @@ func scalarCost(list []*flow.Node) (total int) {
 		case ir.Div, ir.Rem, ir.Sqrt:
 			total += 8
 		case ir.Select:
-			total += 4 // a branch, which is sometimes mispredicted
+			total += branchCost
 		case flow.Store:
 			if total += 3; !n.Args[0].IsTrue() {
-				total += 4
+				total += branchCost
 			}
 		case flow.Load, flow.Check, flow.Bail:
 			total += 2

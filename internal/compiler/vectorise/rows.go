@@ -2,6 +2,7 @@ package vectorise
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/flow"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
@@ -15,12 +16,14 @@ import (
 // nothing, so that all groups can share one loop.
 const heavy = 100
 
+// masksTail reports whether a group can have idle lanes, on a level that has masks.
+func (l *Loop) masksTail() bool {
+	return !l.Strided && !slices.ContainsFunc(l.graph.States, func(s *flow.State) bool { return s.Kind == flow.Passed })
+}
+
 // loops says which of the two row loops a function has.
 func (v *vectoriser) loops() (whole, masked bool) {
-	masked = v.target.Masks && !v.Strided
-	for _, s := range v.graph.States {
-		masked = masked && s.Kind != flow.Passed
-	}
+	masked = v.target.Masks && v.masksTail()
 	accesses := 1
 	flow.Walk(v.graph.Rows.Body, func(n *flow.Node) {
 		if n.Place != nil && n.Place.Buffer.Origin != nil && n.Args[0].IsTrue() {
@@ -35,6 +38,7 @@ func (v *vectoriser) loops() (whole, masked bool) {
 func (v *vectoriser) rows(from, end *ssa.Value, masked bool, s *states) *ssa.Value {
 	maps.DeleteFunc(v.values, func(n *flow.Node, _ *value) bool { return !v.fixed[n] })
 	clear(v.chunks)
+	clear(v.strands)
 	v.Gathers, v.Scatters, v.committed = nil, nil, false
 	v.row = v.NewPhi(from)
 	v.rowLanes = v.NewPhi(v.Op(ssa.Add, ir.I32, v.Op(ssa.Splat, ir.I32, from), v.ramp(1)))

@@ -94,7 +94,7 @@ func (v *vectoriser) loadStrided(n *flow.Node) *value {
 	if max(stride, -stride) > each/2*loads+1 {
 		return nil
 	}
-	var parts []*ssa.Value
+	var parts, woven []*ssa.Value
 	for row := 0; row < v.lanes; row += each {
 		lowest := min(row*stride, (row+each-1)*stride) + first
 		length := (each-1)*max(stride, -stride) + last - first + 1
@@ -114,10 +114,14 @@ func (v *vectoriser) loadStrided(n *flow.Node) *value {
 				v.chunks[c] = sources[len(sources)-1]
 			}
 		}
+		woven = append(woven, sources...)
 		parts = append(parts, v.pick(sources, own.size/4, 1, func(lane int) int {
 			element := (row+lane)*stride + place - lowest
 			return element/each*each + element - starts[element/each]
 		})...)
+	}
+	if last-first+1 == stride && n.Scope == v.graph.Rows {
+		v.strands[n] = strand{woven, place - first}
 	}
 	v.Strided = true
 	return vector(n.Type, parts...)
@@ -155,26 +159,22 @@ func (v *vectoriser) storeStrided(nodes []*flow.Node) int {
 	}
 	at := v.address(nodes[0].Place, v.values[nodes[0].Args[1]].scalar)
 	at.Offset += int64((first - places[0]) * own.size)
-	source := func(element int) int {
-		if i := slices.Index(places, first+element%stride); i >= 0 {
-			return i*each + element/stride
-		}
-		return -1
-	}
-	for part := range own.size / 4 {
-		var sources []*ssa.Value
-		for _, n := range nodes[:len(places)] {
-			sources = append(sources, v.registers(v.values[n.Args[2]])[part])
-		}
-		for i, x := range v.pick(sources, own.size/4, stride, source) {
-			t := nodes[0].Place.Type
-			switch mask := v.someLanes(t, func(lane int) bool { return source(i*each+lane) >= 0 }); {
-			case x == nil:
-			case gaps:
-				v.Access(ssa.MaskedStore, t, at, x, mask)
-			default:
-				v.Access(ssa.Store, t, at, x)
+	source := func(place int) int { return slices.Index(places, first+place) }
+	t, values := nodes[0].Place.Type, argsOf(nodes[:len(places)], 2)
+	if gaps {
+		for i, x := range v.interleave(values, stride, source) {
+			if x != nil {
+				v.Access(ssa.MaskedStore, t, at, x, v.someLanes(t, func(lane int) bool { return source((i*each+lane)%stride) >= 0 }))
 			}
+			at.Offset += 4 * int64(v.lanes)
+		}
+	} else {
+		fields := make([]*flow.Node, stride)
+		for place := range fields {
+			fields[place] = values[source(place)]
+		}
+		for _, x := range v.weave(fields) {
+			v.Access(ssa.Store, t, at, x)
 			at.Offset += 4 * int64(v.lanes)
 		}
 	}

@@ -63,7 +63,6 @@ func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
 	// Inner loops count for one pass here, because they yield by themselves.
 	const instructions, most, widest = 1 << 21, 16384, 32
 	s := &ir.Signature{Chunk: max(min(instructions/(1+flow.Cost(rows)), most)&^(widest-1), widest)}
-	s.Least = min(1+callCost/rowCost(g), 8)
 	for _, b := range rows.Buffers {
 		if buffers[b] && b.Origin != nil {
 			s.Args = append(s.Args, ir.Arg{Buffer: b})
@@ -101,8 +100,9 @@ type vectoriser struct {
 	depth         int          // of inner loops
 
 	memories map[*ir.Buffer]int
-	chunks   map[chunk]*ssa.Value // what the group has loaded since it last stored
-	locals   map[*ir.Buffer]int64 // where each is in the frame
+	chunks   map[chunk]*ssa.Value  // what the group has loaded since it last stored
+	strands  map[*flow.Node]strand // the loads that were picked from whole elements
+	locals   map[*ir.Buffer]int64  // where each is in the frame
 
 	stale bool // this attempt has found out something that it needed earlier
 	err   error
@@ -124,7 +124,7 @@ func (l *Loop) Func(target Target) (*ssa.Func, error) {
 		f := &ssa.Func{Signature: l.Signature, Lanes: target.Lanes}
 		v := &vectoriser{
 			Builder: ssa.NewBuilder(f), Loop: l, target: target, lanes: target.Lanes, chunks: map[chunk]*ssa.Value{},
-			values: map[*flow.Node]*value{}, fixed: map[*flow.Node]bool{},
+			values: map[*flow.Node]*value{}, fixed: map[*flow.Node]bool{}, strands: map[*flow.Node]strand{},
 			memories: map[*ir.Buffer]int{}, locals: map[*ir.Buffer]int64{},
 		}
 		l.passes = map[*ssa.Region]int{}
@@ -149,14 +149,14 @@ func (v *vectoriser) function() {
 	first := v.values[g.First].scalar
 	end := v.Do(ssa.SAdd, first, count)
 	v.Do(ssa.Bound, count, v.Int(math.MaxInt32))
+	whole, masked := v.loops()
 	if v.target.Narrower > 0 {
-		v.Do(ssa.Bound, v.Int(int64(v.target.Narrower)), count)
+		v.Do(ssa.Bound, v.tooFew(count, masked), count)
 	}
 	v.requireSmall(first, end)
 	v.single = false
 
 	row, s := first, v.newStates()
-	whole, masked := v.loops()
 	if whole {
 		row = v.rows(row, v.Do(ssa.SAdd, first, v.Do(ssa.SAnd, count, v.Int(-int64(v.lanes)))), false, s)
 	}
@@ -170,6 +170,17 @@ func (v *vectoriser) function() {
 	}
 	v.Imm(ssa.Result, ir.I64, 0, done)
 	s.close(done, groups)
+}
+
+// tooFew returns the most rows that are left to the narrower level. Without a masked tail, those
+// are also a few groups and one of the narrower level's, which would otherwise take a second call.
+func (v *vectoriser) tooFew(count *ssa.Value, masked bool) *ssa.Value {
+	narrower := v.Int(int64(v.target.Narrower))
+	if masked {
+		return narrower
+	}
+	const groups = 3
+	return v.plus(v.Do(ssa.SMul, v.Do(ssa.SAnd, count, narrower), v.Int(int64(groups*v.lanes/v.target.Narrower))), int64(v.lanes-1))
 }
 
 // require bails out unless a scalar bool holds.
