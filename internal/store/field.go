@@ -26,7 +26,7 @@ func (s *Store) SetField(e uint64, c *schema.Component, field int, v unsafe.Poin
 	case schema.Plain:
 		column.Store(row, v)
 	case schema.Link:
-		err = s.relink(op, e, c, column.Cell(row), *(*uint64)(v))
+		err = s.relink(op, e, c, column.Cell(row), *(*uint64)(v)).Err()
 	default:
 		err = s.setCell(op, e, c, field, column.Cell(row), v)
 	}

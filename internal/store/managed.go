@@ -230,17 +230,17 @@ func (s *Store) setCell(op string, e uint64, c *schema.Component, field int, cel
 }
 
 // relink points one holder, whose field is given, at a target.
-func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, target uint64) error {
+func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, target uint64) *fault.Report {
 	x := s.Links.Ensure(c)
 	if target != 0 && target != *field {
 		if s.Find(target) == nil {
-			return s.CheckTarget(op, e, c, target).Err()
+			return s.CheckTarget(op, e, c, target)
 		}
 		if target == e || x.Count(e) > 0 {
 			search := x.Search(target, target == e)
 			search.Add(e, func(other uint64) bool { return other == e })
 			if search.Closes() {
-				return fault.Cycle(op, e, c, target).Err()
+				return fault.Cycle(op, e, c, target)
 			}
 		}
 	}
@@ -250,7 +250,7 @@ func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, 
 	x.Want(target, 1)
 	if _, err := s.Links.Reserve(); err != nil {
 		s.Links.Abort()
-		return fault.OutOfMemory(op, e, err).Of(c).Err()
+		return fault.OutOfMemory(op, e, err).Of(c)
 	}
 	s.Links.Commit()
 	x.Link(e, field, target)

@@ -89,7 +89,23 @@ func (s *Store) WriteLive(v Verb, e uint64, rec *slots.Record, values []schema.V
 	if v == Remove {
 		return s.writeKey(v, e, rec, values, nil)
 	}
+	if edge := s.Graph.Tables[rec.Owner].Edge(values); edge != nil && s.onlyRetargets(v, edge) && edge.Valid(values) {
+		link, row := edge.OnlyLink, int(rec.Index)
+		field := link.Member.Columns[link.Relation.Target].Cell(row)
+		if err := s.relink(v.String(), e, link.Component, field, *link.Target(values[link.Value].Data)); err != nil {
+			return err
+		}
+		edge.Store(row, values)
+		return nil
+	}
 	return s.writeKey(v, e, rec, values, values)
+}
+
+// onlyRetargets reports whether a call is no more than a new target for a link, and stores to plain fields of its row.
+func (s *Store) onlyRetargets(v Verb, edge *table.Edge) bool {
+	_, absent := v.needs()
+	inPlace := edge.Src == edge.Dst && len(edge.Toggles) == 0
+	return edge.OnlyLink != nil && inPlace && !absent && !s.observed()
 }
 
 // writeKey is WriteLive for the key of an edge, and the values with which that begins.
