@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"runtime"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -81,6 +82,49 @@ func TestTopDownIsReproducible(t *testing.T) {
 		equal(t, tr.play(), first, "after Restore")
 		tr.ok(tr.w.Load(&file))
 		equal(t, tr.play(), first, "after Load")
+	}
+}
+
+// One world keeps its depths from pass to pass, and the other is made to measure them each time. The query leaves a
+// table out, whose entities are still ancestors.
+func TestTopDownMendsDepthsAsItWouldMeasureThem(t *testing.T) {
+	link := core.DefineRelation[struct{ To core.Entity }](core.Name("topdown.any"), core.AllowCycles(), core.AllowSelf())
+	to := core.FieldOf[core.Entity](link, "To")
+	play := func(afresh bool) (trace []uint64) {
+		r, rng := newRig(t), rand.New(rand.NewPCG(3, 3))
+		nodes := append(r.numbered(3), r.numbered(1500, link.Default())...)
+		nodes = append(append(nodes, r.numbered(500, link.Default(), cPos.Default())...), r.numbered(500, link.Default(), cVel.Default())...)
+		rng.Shuffle(len(nodes)-3, func(i, j int) { nodes[3+i], nodes[3+j] = nodes[3+j], nodes[3+i] })
+		q := r.w.Query(core.With(cNum), core.Without(cVel))
+		for step, times := 0, 2*len(nodes); step < 150; step, times = step+1, rng.IntN(12) {
+			for range times {
+				i := 3 + rng.IntN(len(nodes)-3)
+				r.ok(to.Set(r.w, nodes[i], [...]core.Entity{nodes[rng.IntN(i)], 0, nodes[i]}[max(rng.IntN(20)-17, 0)]))
+			}
+			a, b := nodes[3+rng.IntN(20)], nodes[30+rng.IntN(20)]
+			cycle := step%10 == 9
+			if cycle {
+				r.ok(errors.Join(to.Set(r.w, a, b), to.Set(r.w, b, a)))
+			}
+			if afresh {
+				r.ok(r.w.Shrink())
+			}
+			var spans atomic.Uint64
+			err := link.TopDown(q, func(s core.Span) { spans.Add(uint64(s.Entities()[0]) * uint64(s.Len())) })
+			if err != nil {
+				r.is(err, core.ErrCycle)
+				spans.Store(1)
+			}
+			if cycle {
+				r.ok(to.Set(r.w, a, 0))
+			}
+			trace = append(trace, spans.Load(), must(r.w.Hash()))
+		}
+		return trace
+	}
+	mended, measured := play(false), play(true)
+	for i := range mended {
+		equal(t, mended[i], measured[i], "step", i/2)
 	}
 }
 

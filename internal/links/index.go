@@ -185,6 +185,9 @@ func (x *Index) TryLink(holder uint64, field *uint64, target uint64) bool {
 		entry = &room[to.count]
 	}
 	*field = target
+	if x == x.set.relinked.index {
+		x.set.relinked.add(holder)
+	}
 	self := x.peek(holder)
 	if self == nil {
 		self = x.node(holder)

@@ -22,6 +22,7 @@ type Set struct {
 	pool     *bufferpool.Pool
 	below    []uint64 // the queue of a search for a cycle
 	reserved []reservation
+	relinked relinked
 }
 
 // Observer hears of what changes for entities other than the one that a call names.

@@ -3,7 +3,6 @@ package store
 import (
 	"slices"
 
-	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/links"
@@ -25,34 +24,40 @@ type Level struct {
 
 // leveller is the memory of OrderByDepth.
 type leveller struct {
-	depths    links.Depths
-	rowDepths []uint32 // of one table
-	byDepth   []uint32 // the number of rows, and then the first that may be misplaced; all 0 between tables
-	levels    []Level
-	swaps     []table.Swap
+	depths  rowDepths
+	index   *links.Index
+	byDepth []uint32 // the number of rows, and then the first that may be misplaced; all 0 between tables
+	levels  []Level
+	swaps   []table.Swap
 }
 
 func (l *leveller) bytes() int64 {
-	return l.depths.Bytes() + budget.BytesOf(l.rowDepths) + budget.BytesOf(l.byDepth) + budget.BytesOf(l.levels) + budget.BytesOf(l.swaps)
+	return l.depths.bytes() + budget.BytesOf(l.byDepth) + budget.BytesOf(l.levels) + budget.BytesOf(l.swaps)
 }
 
 // OrderByDepth reorders tables, or changes nothing, and returns their levels in the order of tables and rows. Rows must
 // be free to move. After a success, KeepOrder or UndoOrder must follow before user code runs or scratch is dropped.
 func (s *Store) OrderByDepth(op string, tables []*table.Table, relation *schema.Component) ([]Level, *fault.Report) {
-	l, x := &s.leveller, s.Links.Find(relation)
-	l.levels, l.swaps = l.levels[:0], l.swaps[:0]
-	if err := l.depths.Start(&s.Graph, x); err != nil {
+	l := &s.leveller
+	l.index, l.swaps = s.Links.Find(relation), l.swaps[:0]
+	same, inCycle, err := l.depths.update(s, tables, l.index)
+	switch {
+	case err != nil:
 		return nil, fault.OutOfMemory(op, 0, err)
+	case inCycle != 0:
+		return nil, fault.New(fault.ErrCycle, op, "the entity is its own ancestor, so its tree has no top").At(inCycle).Of(relation).
+			Advise("break the cycle, or define the relation without AllowCycles")
+	case same:
+		for i := range l.levels {
+			l.levels[i].swaps = 0
+		}
+		return l.levels, nil
 	}
+	l.levels = l.levels[:0]
 	for _, t := range tables {
-		inCycle, err := l.add(&s.Account, t, x)
-		if err != nil {
+		if err := l.add(&s.Account, t); err != nil {
 			clear(l.byDepth)
 			return nil, fault.OutOfMemory(op, 0, err)
-		}
-		if inCycle != 0 {
-			return nil, fault.New(fault.ErrCycle, op, "the entity is its own ancestor, so its tree has no top").At(inCycle).Of(relation).
-				Advise("break the cycle, or define the relation without AllowCycles")
 		}
 	}
 	l.eachTable((*table.Table).SwapRows)
@@ -65,6 +70,7 @@ func (s *Store) KeepOrder() {
 		s.rowsMoved()
 		s.Graph.EndViews()
 	}
+	s.leveller.depths.keep(s, s.leveller.index)
 }
 
 // UndoOrder puts the rows back where they were before OrderByDepth.
@@ -86,29 +92,21 @@ func (l *leveller) eachTable(visit func(*table.Table, []table.Swap)) {
 }
 
 // add appends the levels of a table that has rows, and the swaps that bring them about.
-func (l *leveller) add(a *budget.Account, t *table.Table, x *links.Index) (inCycle uint64, err error) {
-	if x == nil || t.Member(x.ID) == nil {
+func (l *leveller) add(a *budget.Account, t *table.Table) (err error) {
+	depths, first := l.depths.of(t), len(l.levels)
+	if depths == nil {
 		l.levels, err = budget.Append(a, l.levels, Level{Table: t, Rows: table.Run{Hi: uint32(t.Len)}})
-		return 0, err
+		return err
 	}
-	if l.rowDepths, err = budget.Room(a, l.rowDepths[:0], t.Len); err != nil {
-		return 0, err
+	if err := l.count(a, t, depths); err != nil {
+		return err
 	}
-	l.rowDepths = l.rowDepths[:t.Len]
-	targets := columns.View[uint64](t.Member(x.ID).Columns[x.Relation.Target].Bytes(0, t.Len))
-	if inCycle = l.depths.Measure(x, l.rowDepths, t.Entities[:t.Len], targets); inCycle != 0 {
-		return inCycle, nil
-	}
-	first := len(l.levels)
-	if err := l.count(a, t); err != nil {
-		return 0, err
-	}
-	return 0, l.arrange(a, l.levels[first:])
+	return l.arrange(a, l.levels[first:], depths)
 }
 
 // count counts the rows of each depth, and appends a level with no rows yet for each depth that it meets.
-func (l *leveller) count(a *budget.Account, t *table.Table) (err error) {
-	for rest := l.rowDepths; len(rest) > 0; {
+func (l *leveller) count(a *budget.Account, t *table.Table, depths []uint32) (err error) {
+	for rest := depths; len(rest) > 0; {
 		depth := rest[0]
 		n := leading(rest, depth)
 		if lack := int(depth) + 1 - len(l.byDepth); lack > 0 {
@@ -146,10 +144,11 @@ func leading(depths []uint32, depth uint32) uint32 {
 // join lets the compiler load two neighbours at once.
 func join(low, high uint32) uint64 { return uint64(low) | uint64(high)<<32 }
 
-// arrange gives one table's levels their rows. Each swap that it appends sends a misplaced row to its level for good.
-func (l *leveller) arrange(a *budget.Account, levels []Level) (err error) {
+// arrange gives one table's levels their rows. Each swap that it appends sends a misplaced row to its level for good,
+// and it swaps the depths alike.
+func (l *leveller) arrange(a *budget.Account, levels []Level, depths []uint32) (err error) {
 	slices.SortFunc(levels, func(a, b Level) int { return int(a.Depth) - int(b.Depth) })
-	depths, next, end := l.rowDepths, l.byDepth, uint32(0)
+	next, end := l.byDepth, uint32(0)
 	for i := range levels {
 		level := &levels[i]
 		level.Rows = table.Run{Lo: end, Hi: end + next[level.Depth]}

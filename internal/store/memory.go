@@ -121,6 +121,7 @@ func (s *Store) settleScratch() {
 
 func (s *Store) dropScratch(all bool) {
 	s.reclaimable, s.counted = reclaimable{}, counted{}
+	s.Links.Watch(nil, nil)
 	s.trimHooks()
 	if s.Passes != nil {
 		s.Passes.DropScratch(all)
