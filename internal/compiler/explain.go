@@ -52,6 +52,9 @@ func (e *explanation) loops(depth int, k *kernel, loops []*plan.Loop) {
 		} else {
 			e.line(depth, "%s is vectorised", name)
 			e.line(depth+1, "it is estimated to take %.2f of the time that Go would", l.Share)
+			if least := l.Plan.Vector.Least; least > 1 {
+				e.line(depth+1, "Go runs fewer than %d rows, since a call would cost more than it gains", least)
+			}
 			e.vector(depth+1, k, l)
 		}
 		if l.Plan != nil {

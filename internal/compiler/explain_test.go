@@ -66,6 +66,7 @@ func shifted(x []float32) {
 		"v[i][1] at k.go:16 is written lane by lane",
 		"the loop at k.go:22 runs in Go: it is too short for vectors\n",
 		"the loop at k.go:24 runs in Go: it is inside the row loop, so its sums keep their order\n",
+		"rows, since a call would cost more than it gains\n",
 		"overlap, as they come from one slice",
 		"next and x are parts of one slice",
 	} {

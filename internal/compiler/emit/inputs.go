@@ -191,7 +191,7 @@ func (in *inputs) expression(o *ir.Origin) strict.Value {
 }
 
 // safety returns conditions, to be tested in order, under which e does not panic. It
-// reports false if it cannot tell.
+// reports false if it cannot tell, or if e writes memory.
 func safety(f *strict.Func, e ast.Expr) (conditions []string, ok bool) {
 	info := f.Package.Info
 	if info.Types[e].Value != nil || info.Types[e].IsType() {
@@ -257,7 +257,8 @@ func safety(f *strict.Func, e ast.Expr) (conditions []string, ok bool) {
 	case *ast.CallExpr:
 		operands(e.Args...)
 		_, toBasic := f.TypeOf(e).Underlying().(*types.Basic)
-		ok = ok && toBasic && (!info.Types[e.Fun].IsValue() || isMaths(info, e.Fun))
+		id, _ := ast.Unparen(e.Fun).(*ast.Ident)
+		ok = ok && toBasic && info.Uses[id] != types.Universe.Lookup("copy") && (!info.Types[e.Fun].IsValue() || isMaths(info, e.Fun))
 	default:
 		ok = false
 	}

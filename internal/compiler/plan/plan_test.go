@@ -8,6 +8,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/declare"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 	"github.com/stoa-ecs/stoa/internal/compiler/plan"
+	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 	"github.com/stoa-ecs/stoa/internal/compiler/toolchain"
 	"github.com/stoa-ecs/stoa/internal/compiler/vectorise"
 )
@@ -128,4 +129,84 @@ func TestCostPicksTheLoopButNotTheOrderOfSums(t *testing.T) {
 			}
 		}
 	}
+}
+
+// planned returns the outermost loop of each kernel in a source, by name.
+func planned(t *testing.T, source string, target vectorise.Target) map[string]*plan.Loop {
+	prog, err := load.Load(toolchain.NewModule(t, map[string]string{"k.go": source}).Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	kernels, _ := declare.Kernels(prog)
+	all := map[string]*plan.Loop{}
+	for _, k := range kernels {
+		loops, refusals := plan.Kernel(prog, k, plan.Options{Target: target})
+		if len(refusals) > 0 {
+			t.Fatal(refusals)
+		}
+		all[k.Name] = loops[0]
+	}
+	return all
+}
+
+func TestCostOfCallsAndShuffles(t *testing.T) {
+	target := vectorise.Target{Lanes: 8, Masks: true}
+	loops := planned(t, `package k
+
+//stoa:kernel Copy
+func copied(y, x []float32) {
+	for i := range y {
+		y[i] = x[i]
+	}
+}
+
+//stoa:kernel Gather
+func gather(y, x []float32, at []int32) {
+	for i := range y {
+		y[i] = x[at[i]]
+	}
+}
+
+//stoa:kernel Few
+func few(y, x []float32, at []int32) {
+	for i := range 16 {
+		y[i] = x[at[i]]
+	}
+}
+
+//stoa:kernel Zip
+func zip(z, x, y []float32) {
+	for i := range x {
+		z[2*i], z[2*i+1] = x[i], y[i]
+	}
+}
+
+//stoa:kernel Move
+func move(p, v []struct{ X, Y, Z float32 }, dt float32) {
+	for i := range p {
+		p[i].X += v[i].X * dt
+		p[i].Y += v[i].Y * dt
+		p[i].Z += v[i].Z * dt
+	}
+}
+`, target)
+	if copied, gather := loops["Copy"].Plan.Vector.Least, loops["Gather"].Plan.Vector.Least; copied > 16 || gather <= 16 {
+		t.Errorf("a copy gains from %d rows and a gather from %d, want 16 between them", copied, gather)
+	}
+	if loops["Few"].Code != nil {
+		t.Error("a loop has vector code that it is too short to call")
+	}
+	if code := loops["Zip"].Code; code == nil || len(code.Scatters) > 0 {
+		t.Error("stores that fill their elements run lane by lane")
+	}
+	f, err := loops["Move"].Code.Func(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ssa.DropDead(f)
+	ssa.Walk(f.Body, func(v *ssa.Value) {
+		if v.Op == ssa.Permute {
+			t.Errorf("fields that are treated alike are shuffled: %v", v)
+		}
+	})
 }

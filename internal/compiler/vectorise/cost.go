@@ -14,9 +14,10 @@ const (
 	usualPasses = 16 // how often an inner loop is taken to repeat
 	loopCost    = 3  // count, compare and jump
 	branchCost  = 4  // it is sometimes mispredicted
-	missCost    = 40 // of a load from the second cache
+	missCost    = 70 // of a load from the second cache
 	callCost    = 30 // of the assembly, without its arguments and its own checks
-	foldCost    = 40 // of a sum's partial results, in Go
+	foldCost    = 60 // of setting up and folding a sum's partial results, in Go
+	partialCost = 4  // of loading and storing one, in each row
 )
 
 // rowCost estimates a row in Go.
@@ -43,9 +44,10 @@ func (l *Loop) BreakEven(f *ssa.Func, lanes int, share float64) int {
 			fixed += l.vectorCost(f.Body[i:i+1], lanes)
 		}
 	}
+	row := rowCost(l.graph)
 	for _, s := range l.graph.States {
 		if s.Ordered() {
-			fixed -= foldCost
+			fixed, row = fixed-foldCost, row+partialCost
 		}
 	}
 	if l.masksTail() {
@@ -53,7 +55,7 @@ func (l *Loop) BreakEven(f *ssa.Func, lanes int, share float64) int {
 	} else {
 		fixed *= 2 // a short call passes through two levels, and ends in Go
 	}
-	rows := float64(max(fixed, 0)) / float64(rowCost(l.graph))
+	rows := float64(max(fixed, 0)) / float64(row)
 	// Fewer rows than a group take as long as a whole one.
 	return max(least, int(math.Ceil(max(rows/(1-share), rows+share*float64(lanes)))))
 }
