@@ -57,7 +57,8 @@ func inlinedGet[T any](f func() (T, bool)) (T, bool) { return f() }
 
 // These let generic code inline the calls in them, as locateBase does.
 func current(s *store.Store, e Entity) bool                         { return s.Graph.Current(uint64(e)) }
-func record(s *store.Store, e Entity) *slots.Record                 { return &s.Graph.Entities.Records[e.Slot()] }
+func record(s *store.Store, e Entity) *slots.Record                 { return s.Graph.CurrentRecord(uint64(e)) }
+func wordsAt(d *table.Directory, i uint64) *unsafe.Pointer          { return d.Words(i) }
 func listed(d *table.Directory, r *slots.Record, field uint32) bool { return d.Has(r.Owner, field) }
 func entry(d *table.Directory, r *slots.Record, field uint32) *unsafe.Pointer {
 	return d.Entry(r.Owner, field)
@@ -65,16 +66,18 @@ func entry(d *table.Directory, r *slots.Record, field uint32) *unsafe.Pointer {
 func readable(s *store.Store, d *table.Directory) bool { return s.Readable(d.ID) }
 func settled(s *store.Store, r *slots.Record) bool     { return s.OutsideLevel(r) }
 func unwatched(s *store.Store) bool                    { return s.Unwatched() }
-func loadWord(v unsafe.Pointer, bases *unsafe.Pointer, r *slots.Record, i, size uintptr) {
-	table.CopyWord(unsafe.Add(v, i*size), table.Element(bases, i, r.Index, size), size)
+func loadWord(v unsafe.Pointer, bases *unsafe.Pointer, row uint32, i, size uintptr) {
+	table.CopyWord(unsafe.Add(v, i*size), table.Element(bases, i, row, size), size)
 }
-func storeWord(v unsafe.Pointer, bases *unsafe.Pointer, r *slots.Record, i, size uintptr) {
-	table.CopyWord(table.Element(bases, i, r.Index, size), unsafe.Add(v, i*size), size)
+func storeWord(v unsafe.Pointer, bases *unsafe.Pointer, row uint32, i, size uintptr) {
+	table.CopyWord(table.Element(bases, i, row, size), unsafe.Add(v, i*size), size)
 }
 func element(bases *unsafe.Pointer, r *slots.Record, size uintptr) unsafe.Pointer {
 	return table.Element(bases, 0, r.Index, size)
 }
-func passes(k schema.Check, v unsafe.Pointer, size uintptr) bool { return k.Passes(v, size) }
+func magnitude(v unsafe.Pointer, i, size uintptr) uint64 {
+	return table.Magnitude(unsafe.Add(v, i*size), size)
+}
 
 // Get returns e's value, or false if e is zero or dead or lacks the component. A slice in the value is a copy.
 // Get panics with [ErrLocked] if a parallel pass is writing that value.
@@ -83,24 +86,32 @@ func (l Lookup[T]) Get(e Entity) (T, bool) {
 		if !current(l.store, e) {
 			return none, false
 		}
+		var v T
+		size, words := unsafe.Alignof(v), unsafe.Sizeof(v)/unsafe.Alignof(v)
 		r := record(l.store, e)
-		if l.dir.Word == 0 {
-			return l.get(e)
+		at := uint64(r.Owner) * uint64(words)
+		if at >= l.dir.Loadable {
+			if l.dir.Word == 0 {
+				return l.get(e)
+			}
+			return none, false
 		}
-		if !listed(l.dir, r, 0) {
+		p, bases, row := unsafe.Pointer(&v), wordsAt(l.dir, at), r.Index
+		if *bases == nil {
 			return none, false
 		}
 		if !readable(l.store, l.dir) && !settled(l.store, r) {
 			return l.get(e)
 		}
-		var v T
-		p, size, bases := unsafe.Pointer(&v), unsafe.Alignof(v), entry(l.dir, r, 0)
-		loadWord(p, bases, r, 0, size)
-		if unsafe.Sizeof(v) > size { // Go unrolls no loop, and most components have two fields
-			loadWord(p, bases, r, 1, size)
+		loadWord(p, bases, row, 0, size)
+		if words > 1 { // Go unrolls no loop, and most components have few fields
+			loadWord(p, bases, row, 1, size)
 		}
-		for i := uintptr(2); i*size < unsafe.Sizeof(v); i++ {
-			loadWord(p, bases, r, i, size)
+		if words > 2 {
+			loadWord(p, bases, row, 2, size)
+		}
+		for i := uintptr(3); i < words; i++ {
+			loadWord(p, bases, row, i, size)
 		}
 		return v, true
 	})
@@ -116,26 +127,30 @@ func (l Lookup[T]) get(e Entity) (v T, ok bool) {
 func (l Lookup[T]) Set(e Entity, v T) error {
 	return inlined(func() error {
 		own := v // only this copy has to be in memory
-		p, size, k := unsafe.Pointer(&own), unsafe.Alignof(v), l.dir.Check
-		if !current(l.store, e) || !unwatched(l.store) || !passes(k, p, size) || unsafe.Sizeof(v) > size && !passes(k, unsafe.Add(p, size), size) {
+		p, size, words, limit := unsafe.Pointer(&own), unsafe.Alignof(v), unsafe.Sizeof(v)/unsafe.Alignof(v), l.dir.Limit
+		if !current(l.store, e) || !unwatched(l.store) {
 			return l.set(e, v)
 		}
-		for at := 2 * size; at < unsafe.Sizeof(v); at += size {
-			if !passes(k, unsafe.Add(p, at), size) {
+		r := record(l.store, e)
+		at := uint64(r.Owner) * uint64(words)
+		if at >= l.dir.Storable || magnitude(p, 0, size) > limit || words > 1 && magnitude(p, 1, size) > limit {
+			return l.set(e, v)
+		}
+		for i := uintptr(2); i < words; i++ {
+			if magnitude(p, i, size) > limit {
 				return l.set(e, v)
 			}
 		}
-		r := record(l.store, e)
-		if !listed(l.dir, r, 0) {
+		bases, row := wordsAt(l.dir, at), r.Index
+		if *bases == nil {
 			return l.set(e, v)
 		}
-		bases := entry(l.dir, r, 0)
-		storeWord(p, bases, r, 0, size)
-		if unsafe.Sizeof(v) > size {
-			storeWord(p, bases, r, 1, size)
+		storeWord(p, bases, row, 0, size)
+		if words > 1 {
+			storeWord(p, bases, row, 1, size)
 		}
-		for i := uintptr(2); i*size < unsafe.Sizeof(v); i++ {
-			storeWord(p, bases, r, i, size)
+		for i := uintptr(2); i < words; i++ {
+			storeWord(p, bases, row, i, size)
 		}
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
+	"github.com/stoa-ecs/stoa/internal/slots"
 )
 
 // A Directory has the addresses of one component's columns in every table, for lookups. The graph keeps it up to
@@ -19,8 +20,12 @@ type Directory struct {
 	Component *schema.Component
 
 	// Word is 4 or 8 if the Go value is just an array of plain fields of that size, and otherwise 0.
-	Word  uintptr
-	Check schema.Check // the quick test that all of those fields share
+	Word uintptr
+	// Limit is the greatest Magnitude that each of those fields may have, or 0 if they need another check.
+	Limit uint64
+	// Loadable and Storable are the number of entries if Word, or Limit, is not 0, and otherwise 0. So one comparison
+	// tells both that a table has entries and that the fast path is open.
+	Loadable, Storable uint64
 
 	windows []Window    // by field
 	current atomic.Bool // windows agrees with bases
@@ -52,7 +57,7 @@ func (g *Graph) EnsureDirectory(c *schema.Component) *Directory {
 		return d
 	}
 	d := &Directory{ID: c.ID, Component: c, fields: uint64(len(c.Fields))}
-	d.Word, d.Check = wordsOf(c)
+	d.Word, d.Limit = wordsOf(c)
 	for _, t := range g.Tables {
 		d.enter(t)
 	}
@@ -66,23 +71,26 @@ func (g *Graph) EnsureDirectory(c *schema.Component) *Directory {
 	return d
 }
 
-func wordsOf(c *schema.Component) (word uintptr, check schema.Check) {
+func wordsOf(c *schema.Component) (word uintptr, limit uint64) {
 	if len(c.Fields) == 0 {
-		return 0, schema.CheckSlowly
+		return 0, 0
 	}
-	word, check = c.Fields[0].Size, c.CheckOf(0)
+	word, check := c.Fields[0].Size, c.CheckOf(0)
 	for i, f := range c.Fields {
 		if f.Kind.Managed() || f.Size != word || uintptr(f.Type.Align()) != word {
-			return 0, schema.CheckSlowly
+			return 0, 0
 		}
 		if c.CheckOf(i) != check {
 			check = schema.CheckSlowly
 		}
 	}
 	if word < 4 || uintptr(c.Type.Align()) != word || c.Size != word*uintptr(len(c.Fields)) {
-		return 0, schema.CheckSlowly
+		return 0, 0
 	}
-	return word, check
+	if check == schema.CheckSlowly {
+		return word, 0
+	}
+	return word, limitOf(check, word)
 }
 
 // enter records the columns of t, which is part of the world.
@@ -101,7 +109,14 @@ func (d *Directory) enter(t *Table) {
 	d.outdate()
 }
 
+// outdate follows every change of d.bases.
 func (d *Directory) outdate() {
+	if d.Word != 0 {
+		d.Loadable = uint64(len(d.bases))
+	}
+	if d.Limit != 0 {
+		d.Storable = d.Loadable
+	}
 	if d.current.Swap(false) {
 		for i := range d.windows {
 			d.windows[i].Memory = nil // which would keep an old slab alive
@@ -140,6 +155,11 @@ func (g *Graph) Current(e uint64) bool {
 	return slot < uint(len(records)) && records[slot].Generation == uint32(e>>32)
 }
 
+// CurrentRecord returns the record of a handle that is Current, with no bounds check.
+func (g *Graph) CurrentRecord(e uint64) *slots.Record {
+	return (*slots.Record)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(g.Entities.Records)), uintptr(uint32(e))*unsafe.Sizeof(slots.Record{})))
+}
+
 // NoField is a field of which no table has a column.
 const NoField = math.MaxUint32
 
@@ -152,6 +172,20 @@ func (d *Directory) Has(table, field uint32) bool {
 // Entry returns where d has the address of such a column. The entries of the later fields follow it.
 func (d *Directory) Entry(table, field uint32) *unsafe.Pointer {
 	return &d.bases[uint64(table)*d.fields+uint64(field)]
+}
+
+// Words is Entry for the first field of a table, given its ID times the number of fields, which must be below Loadable.
+func (d *Directory) Words(at uint64) *unsafe.Pointer {
+	return (*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.bases)), uintptr(at)*unsafe.Sizeof(d.bases[0])))
+}
+
+// Magnitude returns the bits of a word without its sign, moved up by one. It has 8 aligned bytes if that is the size, and
+// otherwise 4.
+func Magnitude(p unsafe.Pointer, size uintptr) uint64 {
+	if size == 8 {
+		return *(*uint64)(p) << 1
+	}
+	return uint64(*(*uint32)(p) << 1)
 }
 
 // Element returns the address of a row in the column that is so many after an entry.

@@ -31,11 +31,19 @@ func (m move) columns() (src, dst Column) {
 	return Column{Base: m.src, Size: m.size}, Column{Base: m.dst, Size: m.size}
 }
 
+// copy copies n rows from one row of the source on to one of the destination.
+func (m move) copy(to, from, n int) {
+	bytes := uintptr(n) * m.size
+	copy(unsafe.Slice((*byte)(unsafe.Add(m.dst, uintptr(to)*m.size)), bytes), unsafe.Slice((*byte)(unsafe.Add(m.src, uintptr(from)*m.size)), bytes))
+}
+
 // place is an offset in one of a call's values.
 type place struct{ value, offset uint32 }
 
+// in has no bounds check, since values that have the edge's key are as many as it names.
 func (p place) in(values []schema.Value) unsafe.Pointer {
-	return unsafe.Add(values[p.value].Data, p.offset)
+	v := (*schema.Value)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(values)), uintptr(p.value)*unsafe.Sizeof(values[0])))
+	return unsafe.Add(v.Data, p.offset)
 }
 
 type store struct {
@@ -45,8 +53,16 @@ type store struct {
 	packed uintptr // its offset among packed values
 }
 
-// The bits of the infinities.
-const infinity32, infinity64 = 0xff << 23, 0x7ff << 52
+// limitOf returns the greatest Magnitude of a field with a quick check: for a float, that of infinity.
+func limitOf(check schema.Check, size uintptr) uint64 {
+	switch {
+	case check != schema.CheckFloat:
+		return math.MaxUint64
+	case size == 4:
+		return 0xff << 24
+	}
+	return 0x7ff << 53
+}
 
 // A field of 8 or 4 bytes may be aligned to only 1 in its Go value.
 func (p place) load8(values []schema.Value) uint64 {
@@ -107,13 +123,8 @@ func (e *Edge) planStores() {
 		}
 		slowChecks, packed := false, 8*uintptr(PackedWords(e.key[:touch.Value]))
 		for i, f := range touch.Fields {
-			s, check := store{place{uint32(touch.Value), uint32(f.Offset)}, math.MaxUint64, touch.Member.Columns[i], packed + f.Offset}, touch.CheckOf(i)
-			if check == schema.CheckFloat {
-				s.limit = infinity64 << 1
-				if f.Size == 4 {
-					s.limit = infinity32 << 1
-				}
-			}
+			check := touch.CheckOf(i)
+			s := store{place{uint32(touch.Value), uint32(f.Offset)}, limitOf(check, f.Size), touch.Member.Columns[i], packed + f.Offset}
 			slowChecks = slowChecks || check == schema.CheckSlowly
 			if f.Kind == schema.Plain {
 				appendByWidth(f.Size, s, &e.stores8, &e.stores4, &e.storesN)
@@ -152,16 +163,17 @@ func (e *Edge) validSlowly(values []schema.Value) bool {
 // Store writes the values, and the defaults of what they require, to a row of Dst, and reports what Valid
 // would. For a row that is not in use yet, that is the check and the write in one pass.
 func (e *Edge) Store(row int, values []schema.Value) bool {
-	for i := range e.stores8 {
-		s := &e.stores8[i]
+	stores8, stores4 := e.stores8, e.stores4 // or each store would have them loaded again
+	for i := range stores8 {
+		s := &stores8[i]
 		to, bits := (*uint64)(unsafe.Add(s.dst.Base, row*8)), s.load8(values)
 		if bits<<1 > s.limit {
 			return false
 		}
 		*to = bits
 	}
-	for i := range e.stores4 {
-		s := &e.stores4[i]
+	for i := range stores4 {
+		s := &stores4[i]
 		to, bits := (*uint32)(unsafe.Add(s.dst.Base, row*4)), s.load4(values)
 		if uint64(bits<<1) > s.limit {
 			return false
@@ -309,16 +321,19 @@ func (t *Table) Repeat(lo, hi int) {
 }
 
 func repeat[T uint32 | uint64](bases []unsafe.Pointer, lo, hi int) {
-	size := int(unsafe.Sizeof(T(0)))
 	for _, base := range bases {
-		x, row := *(*T)(unsafe.Add(base, lo*size)), lo
-		for ; row+8 <= hi; row += 8 {
-			to := (*[8]T)(unsafe.Add(base, row*size))
-			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = x, x, x, x, x, x, x, x
-		}
-		for ; row < hi; row++ {
-			*(*T)(unsafe.Add(base, row*size)) = x
-		}
+		fillFew(base, lo, hi, *(*T)(unsafe.Add(base, lo*int(unsafe.Sizeof(T(0))))))
+	}
+}
+
+func fillFew[T uint32 | uint64](base unsafe.Pointer, row, hi int, x T) {
+	size := int(unsafe.Sizeof(x))
+	for ; row+8 <= hi; row += 8 {
+		to := (*[8]T)(unsafe.Add(base, row*size))
+		to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = x, x, x, x, x, x, x, x
+	}
+	for ; row < hi; row++ {
+		*(*T)(unsafe.Add(base, row*size)) = x
 	}
 }
 

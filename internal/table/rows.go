@@ -33,11 +33,14 @@ func (e *Edge) Copy(lo, hi int) int {
 	src, dst := e.Src, e.Dst
 	first := dst.Len
 	dst.Len += hi - lo
-	for _, moves := range [...][]move{e.moves8, e.moves4, e.movesN} {
-		for _, m := range moves {
-			from, to := m.columns()
-			copy(to.Bytes(first, dst.Len), from.Bytes(lo, hi))
-		}
+	for _, m := range e.moves8 {
+		m.copy(first, lo, hi-lo)
+	}
+	for _, m := range e.moves4 {
+		m.copy(first, lo, hi-lo)
+	}
+	for _, m := range e.movesN {
+		m.copy(first, lo, hi-lo)
 	}
 	copy(dst.Entities[first:], src.Entities[lo:hi])
 	src.graph.Entities.Place(src.Entities[lo:hi], dst.ID, uint32(first))

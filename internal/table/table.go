@@ -5,6 +5,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unsafe"
 
@@ -115,10 +116,19 @@ func (c *Column) Store(row int, p unsafe.Pointer) { copyElement(c.At(row), p, c.
 
 // Fill copies the element at p into the rows from lo up to hi.
 func (c *Column) Fill(lo, hi int, p unsafe.Pointer) {
-	if hi-lo == 1 {
+	switch few := hi-lo <= fewRows; {
+	case hi-lo == 1:
 		c.Store(lo, p)
-		return
+	case few && c.Size == 8:
+		fillFew(c.Base, lo, hi, binary.NativeEndian.Uint64((*[8]byte)(p)[:]))
+	case few && c.Size == 4:
+		fillFew(c.Base, lo, hi, binary.NativeEndian.Uint32((*[4]byte)(p)[:]))
+	default:
+		c.fillMany(lo, hi, p)
 	}
+}
+
+func (c *Column) fillMany(lo, hi int, p unsafe.Pointer) {
 	dst := c.Bytes(lo, hi)
 	done := copy(dst, unsafe.Slice((*byte)(p), c.Size))
 	if allZero(dst[:done]) {
