@@ -78,6 +78,39 @@ func TestRollsBackToTheSameHash(t *testing.T) {
 	}
 }
 
+// A kernel's lookups take another way when there are more tables than a vector has lanes.
+func TestEmptyTablesChangeNoLookup(t *testing.T) {
+	var tags []core.Value
+	for i := range 6 {
+		tags = append(tags, core.Define[struct{}](core.Name(fmt.Sprint("tag", i))).Default())
+	}
+	var hashes [2]uint64
+	for shrunk := range hashes {
+		scene := Scene
+		scene.Populate = func(w *core.World, setup scenes.Setup) error {
+			for set := range 1 << len(tags) {
+				values := []core.Value{poses.Default()}
+				for i, tag := range tags {
+					if set>>i&1 != 0 {
+						values = append(values, tag)
+					}
+				}
+				_, err := w.Spawn(values...)
+				scenetest.Must(t, err)
+			}
+			scenetest.Must(t, w.Query().Despawn())
+			if shrunk == 1 {
+				scenetest.Must(t, w.Shrink())
+			}
+			return populate(w, setup)
+		}
+		hashes[shrunk] = scenetest.HashAfter(t, scenetest.Start(t, scene, scenes.Setup{N: 500, Seed: 2}, core.Options{}), 40)
+	}
+	if hashes[0] != hashes[1] {
+		t.Errorf("hash %#x with 64 empty tables, and %#x without", hashes[0], hashes[1])
+	}
+}
+
 func TestPictureShowsBothCamps(t *testing.T) {
 	setup := scenes.Setup{N: 5000, Seed: 1}
 	light := scenetest.Light(t, Scene, setup, scenetest.Start(t, Scene, setup, core.Options{}))

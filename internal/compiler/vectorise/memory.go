@@ -77,6 +77,8 @@ func (v *vectoriser) load(n *flow.Node, mask, index *value) *value {
 		x = v.loadOne(t, v.address(p, index.scalar), ok...)
 	case stride == 1:
 		x = vector(t, v.consecutive(t, v.address(p, index.scalar), mask, nil)...)
+	case v.target.Masks && isByTable(p.Buffer.Origin):
+		x = v.loadByTable(p, mask, v.low(index))
 	default:
 		if x = v.loadStrided(n); x == nil {
 			v.noteIndexed(p, &v.Gathers)
