@@ -8,8 +8,6 @@ package ecosystem
 //go:generate go run github.com/stoa-ecs/stoa/kernels/kernelgen
 
 import (
-	"errors"
-
 	"github.com/stoa-ecs/stoa/bench/scenes"
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
@@ -55,36 +53,23 @@ var Scene = scenes.Scene{
 // sideFor returns the width of the meadow, in patches.
 func sideFor(animals int) int32 { return min(int32(kmath.Sqrt(2*float32(animals))), 1<<15) }
 
-func populate(w *core.World, setup scenes.Setup) error {
-	side, wolves := sideFor(setup.N), setup.N/20
-	if err := release(w, setup, sheep, setup.N-wolves); err != nil {
-		return err
-	}
-	if err := release(w, setup, wolf, wolves, hunt.Default()); err != nil {
-		return err
-	}
-	_, err := w.SpawnBatch(int(side*side), turf.Of(0.5))
-	return err
-}
-
-// release spawns n animals in herds of ten, each a line of mothers and daughters
-// in one place.
-func release(w *core.World, setup scenes.Setup, kind uint8, n int, extra ...core.Value) error {
-	side, first := sideFor(setup.N), w.Len()
-	s, err := w.SpawnBatch(n, append(extra, pos.Default(), fuel.Of(1), who.Default(), called.Default(), herd.Default())...)
+// populate spawns herds of ten, each a line of mothers and daughters in one place, and then the grass.
+func populate(w *core.World, setup scenes.Setup) (err error) {
+	side, flock := sideFor(setup.N), setup.N-setup.N/20
 	var at position
-	for row := 0; err == nil && row < n; row++ {
-		id, mother := uint32(first+row), core.Entity(0)
-		if row%10 == 0 {
-			dice := scenes.Dice{Seed: setup.Seed, ID: id}
-			at = place(dice.Uniform(0, float32(side)), dice.Uniform(0, float32(side)), side)
-		} else {
-			mother = s.Entities()[row-1]
+	var mother core.Entity
+	for i := range setup.N {
+		self, nth, extra := identity{uint32(i), sheep}, i, []core.Value{}
+		if i >= flock {
+			self.Species, nth, extra = wolf, i-flock, append(extra, hunt.Default())
 		}
-		err = errors.Join(
-			pos.SetAt(s, row, at), who.SetAt(s, row, identity{id, kind}),
-			called.SetAt(s, row, nameFor(id)), herd.SetAt(s, row, follows{mother}),
-		)
+		if dice := (scenes.Dice{Seed: setup.Seed, ID: self.ID}); nth%10 == 0 {
+			at, mother = place(dice.Uniform(0, float32(side)), dice.Uniform(0, float32(side)), side), 0
+		}
+		if mother, err = w.Spawn(append(extra, pos.Of(at), fuel.Of(1), who.Of(self), called.Of(nameFor(self.ID)), herd.Of(follows{mother}))...); err != nil {
+			return err
+		}
 	}
+	_, err = w.SpawnBatch(int(side*side), turf.Of(0.5))
 	return err
 }

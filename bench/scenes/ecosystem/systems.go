@@ -5,40 +5,64 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 )
 
-// meadow is what the systems share. Each step fills the slices afresh.
-type meadow struct {
-	w       *core.World
-	side    int32
-	seed    uint32
-	grazers []int32  // the number of sheep in each patch
-	quarry  []target // the one of them that a wolf would choose, if there are any
-
-	sheep, ground *core.Query
-
-	grass []float32       // the ground's column, while the sheep eat
-	eat   func(core.Span) // made once, since Go allocates a closure that other threads run
-}
-
-type target struct {
-	entity core.Entity
-	id     uint32
-}
-
 func systems(w *core.World, setup scenes.Setup) []core.System {
-	side := sideFor(setup.N)
-	m := &meadow{
-		w: w, side: side, seed: setup.Seed, grazers: make([]int32, side*side), quarry: make([]target, side*side),
-		sheep: w.Query(core.Read(who), eatAllAccess, onlySheep), ground: w.Query(core.Write(turf)),
-	}
-	m.eat = func(s core.Span) { eatAll(s, m.grass, m.grazers) }
-	grain := core.Grain(1024)
+	side, seed, where, grain := sideFor(setup.N), setup.Seed, pos.In(w), core.Grain(1024)
+	// Each step counts the sheep in each patch afresh, and notes the one that a wolf would choose, and its ID.
+	grazers, quarry, quarryID := make([]int32, side*side), make([]core.Entity, side*side), make([]uint32, side*side)
+	flock, ground := w.Query(core.Read(who), eatAllAccess, onlySheep), w.Query(core.Write(turf))
+	var grass []float32
+	feed := func(s core.Span) { eatAll(s, grass, grazers) }
 	return []core.System{
-		scenes.Pass("follow", w.Query(followAllAccess), func(s core.Span) { followAll(s, pos.In(w)) }),
-		scenes.Pass("chase", w.Query(chaseAllAccess, grain), func(s core.Span) { chaseAll(s, pos.In(w)) }),
-		scenes.Pass("walk", w.Query(walkAllAccess), func(s core.Span) { walkAll(s, side, setup.Seed, scenes.Now(w)) }),
-		{Name: "graze", Run: m.graze},
-		scenes.Pass("hunt", w.Query(core.Write(fuel), core.Read(pos, who, hunt), grain), m.hunt),
-		scenes.Pass("live", w.Query(core.Write(fuel), core.Read(pos, who), grain), m.live),
+		scenes.Pass("follow", w.Query(followAllAccess), func(s core.Span) { followAll(s, where) }),
+		scenes.Pass("chase", w.Query(chaseAllAccess, grain), func(s core.Span) { chaseAll(s, where) }),
+		scenes.Pass("walk", w.Query(walkAllAccess), func(s core.Span) { walkAll(s, side, seed, scenes.Now(w)) }),
+		{Name: "graze", Run: func(*core.World, *core.Commands) (err error) {
+			clear(grazers)
+			for s := range flock.Spans() {
+				entities, id := s.Entities(), ids.Read(s)
+				for i, patch := range patches.Read(s) {
+					if grazers[patch]++; grazers[patch] == 1 || id[i] > quarryID[patch] {
+						quarry[patch], quarryID[patch] = entities[i], id[i]
+					}
+				}
+			}
+			for s := range ground.Spans() { // one table, whose rows never move
+				grass = blades.Mut(s)
+				err = flock.Parallel(feed)
+				growAll(grass, grazers)
+			}
+			return err
+		}},
+		// A wolf looks for prey, or catches the prey that it has reached. That death clears the links of all its hunters.
+		scenes.Pass("hunt", w.Query(core.Write(fuel), core.Read(pos, who, hunt), grain), func(s core.Span) {
+			e, id, cmd, now := energies.Mut(s), ids.Read(s), s.Commands(), scenes.Now(w)
+			for i, target := range prey.Read(s) {
+				p := pos.At(s, i)
+				if at, ok := where.Get(target); !ok {
+					if patch := sniff(p.X, p.Y, side, seed, now, id[i]); grazers[patch] > 0 {
+						cmd.Put(s.Entities()[i], hunt.Of(hunts{quarry[patch]}))
+					}
+				} else if caught(at.X-p.X, at.Y-p.Y) {
+					e[i] += meal / energy(hunt.Count(w, target))
+					cmd.Despawn(target)
+				}
+			}
+		}),
+		// The young of an animal that starves lead herds of their own.
+		scenes.Pass("live", w.Query(core.Write(fuel), core.Read(pos, who), grain), func(s core.Span) {
+			e, cmd, entities, now := energies.Mut(s), s.Commands(), s.Entities(), scenes.Now(w)
+			for i, eventful := range burnAll(s, seed, now) {
+				if eventful && e[i] <= 0 {
+					cmd.Despawn(entities[i])
+				} else if eventful {
+					young := bear(&e[i], who.At(s, i), seed, now)
+					child := cmd.Spawn(pos.Of(pos.At(s, i)), fuel.Of(e[i]), who.Of(young), called.Of(nameFor(young.ID)), herd.Of(follows{entities[i]}))
+					if young.Species == wolf {
+						cmd.Put(child, hunt.Default())
+					}
+				}
+			}
+		}),
 	}
 }
 
@@ -56,60 +80,5 @@ func follow(v *velocity, p position, self identity, f follows, where core.Lookup
 func chase(v *velocity, p position, h hunts, where core.Lookup[position]) {
 	if quarry, ok := where.Get(h.Prey); ok {
 		*v = allSpecies[wolf].toward(quarry.X-p.X, quarry.Y-p.Y, 0)
-	}
-}
-
-// graze counts the sheep in each patch, and feeds them.
-func (m *meadow) graze(*core.World, *core.Commands) error {
-	clear(m.grazers)
-	for s := range m.sheep.Spans() {
-		entities, id := s.Entities(), ids.Read(s)
-		for i, patch := range patches.Read(s) {
-			if m.grazers[patch]++; m.grazers[patch] == 1 || id[i] > m.quarry[patch].id {
-				m.quarry[patch] = target{entities[i], id[i]}
-			}
-		}
-	}
-	for ground := range m.ground.Spans() { // one table, whose rows never move
-		m.grass = blades.Mut(ground)
-		if err := m.sheep.Parallel(m.eat); err != nil {
-			return err
-		}
-		growAll(m.grass, m.grazers)
-	}
-	return nil
-}
-
-// hunt has each wolf look for prey, or catch the prey that it has reached. The
-// sheep's death clears the links of all its hunters.
-func (m *meadow) hunt(s core.Span) {
-	e, cmd, where, now := energies.Mut(s), s.Commands(), pos.In(m.w), scenes.Now(m.w)
-	for i, quarry := range prey.Read(s) {
-		p := pos.At(s, i)
-		if at, ok := where.Get(quarry); !ok {
-			if patch := sniff(p.X, p.Y, m.side, m.seed, now, ids.Read(s)[i]); m.grazers[patch] > 0 {
-				cmd.Put(s.Entities()[i], hunt.Of(hunts{m.quarry[patch].entity}))
-			}
-		} else if caught(at.X-p.X, at.Y-p.Y) {
-			e[i] += meal / energy(hunt.Count(m.w, quarry))
-			cmd.Despawn(quarry)
-		}
-	}
-}
-
-// live records deaths by hunger, and births. The young of an animal that dies
-// lead herds of their own.
-func (m *meadow) live(s core.Span) {
-	e, cmd, entities, now := energies.Mut(s), s.Commands(), s.Entities(), scenes.Now(m.w)
-	for i, eventful := range burnAll(s, m.seed, now) {
-		if eventful && e[i] <= 0 {
-			cmd.Despawn(entities[i])
-		} else if eventful {
-			young := bear(&e[i], who.At(s, i), m.seed, now)
-			child := cmd.Spawn(pos.Of(pos.At(s, i)), fuel.Of(e[i]), who.Of(young), called.Of(nameFor(young.ID)), herd.Of(follows{entities[i]}))
-			if young.Species == wolf {
-				cmd.Put(child, hunt.Default())
-			}
-		}
 	}
 }
