@@ -65,15 +65,18 @@ func (q *Queue) check() *fault.Report {
 }
 
 // roomForDespawns reserves for the hooks of all despawns as if they came first, so that a flush of too many is refused
-// whole. Each still reserves in its turn, since earlier commands may add to what dies.
+// whole. If there are other commands, which may add to what dies, each reserves again in its turn.
 func (q *Queue) roomForDespawns() *fault.Report {
 	if !q.store.HooksRemovals() {
 		return nil
 	}
+	q.onlyDespawns = true
 	for _, b := range q.buffers {
 		for i := range b.commands {
 			if cmd := &b.commands[i]; cmd.kind == Despawn {
 				q.store.ExpectDeaths(b.doomed(cmd))
+			} else {
+				q.onlyDespawns = false
 			}
 		}
 	}
@@ -154,13 +157,18 @@ func (q *Queue) alive(e uint64) bool {
 }
 
 func (q *Queue) despawn(entities []uint64) (skipped int, err *fault.Report) {
-	if q.forecast == nil {
-		return q.store.DespawnLive(entities)
+	if q.forecast != nil {
+		for _, e := range entities {
+			q.forecast.Despawn(e)
+		}
+		return 0, nil
 	}
-	for _, e := range entities {
-		q.forecast.Despawn(e)
+	if !q.onlyDespawns {
+		if err := q.store.RoomToDespawn("", 0, entities); err != nil {
+			return 0, err
+		}
 	}
-	return 0, nil
+	return q.store.DespawnLive(entities), nil
 }
 
 // remove takes away those components of the key that a live entity has, and reports whether that was any.

@@ -34,6 +34,8 @@ type Queue struct {
 	links      []links.Queued // those that could close a cycle
 	badDefault bool           // a Put requires what has no valid default, so it depends on what its entity has by then
 
+	onlyDespawns bool // in the flush under way, so that the room which it first took for hooks is enough
+
 	forecast *links.Forecast // takes the place of the store during a rehearsal
 	cleared  []clearedLink
 	strides  []uintptr

@@ -86,8 +86,8 @@ func (s *Store) RoomForDeaths(op string, e uint64) *fault.Report {
 	return nil
 }
 
-// roomToDespawn is ExpectDeaths and RoomForDeaths.
-func (s *Store) roomToDespawn(op string, e uint64, entities []uint64) *fault.Report {
+// RoomToDespawn is ExpectDeaths and RoomForDeaths.
+func (s *Store) RoomToDespawn(op string, e uint64, entities []uint64) *fault.Report {
 	if !s.HooksRemovals() {
 		return nil
 	}

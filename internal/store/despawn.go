@@ -21,10 +21,9 @@ func (s *Store) Despawn(e uint64) error {
 		return fault.RowsLocked("Despawn", e).Err()
 	}
 	if s.HooksRemovals() {
-		if err := s.roomToDespawn("Despawn", e, []uint64{e}); err != nil {
+		if err := s.RoomToDespawn("Despawn", e, []uint64{e}); err != nil {
 			return err.Err()
 		}
-		rec = s.Find(e)
 	}
 	s.rowsMoved()
 	s.destroy(e, rec)
@@ -97,7 +96,7 @@ func (s *Store) DespawnBatch(entities []uint64) error {
 	if s.Locks.Held() {
 		return fault.RowsLocked(op, 0).Err()
 	}
-	if err := s.roomToDespawn(op, 0, entities); err != nil {
+	if err := s.RoomToDespawn(op, 0, entities); err != nil {
 		return err.Err()
 	}
 	s.rowsMoved()
@@ -183,21 +182,14 @@ func (s *Store) Doom(t *table.Table, rows table.Run) {
 
 // DespawnDoomed follows the calls of Doom. The caller settles.
 func (s *Store) DespawnDoomed() {
-	s.destroyLive(s.doomed)
+	s.DespawnLive(s.doomed)
 	s.doomed = s.doomed[:0]
 	s.AfterBatch()
 }
 
-// DespawnLive ends those of the entities that are alive when their turn comes and counts the others, or changes nothing.
-// Rows must be free to move, and the caller settles.
-func (s *Store) DespawnLive(entities []uint64) (skipped int, err *fault.Report) {
-	if err := s.roomToDespawn("", 0, entities); err != nil {
-		return 0, err
-	}
-	return s.destroyLive(entities), nil
-}
-
-func (s *Store) destroyLive(entities []uint64) (skipped int) {
+// DespawnLive ends those of the entities that are alive when their turn comes, and counts the others. Rows must be
+// free to move, hooks must have room for the calls, and the caller settles.
+func (s *Store) DespawnLive(entities []uint64) (skipped int) {
 	large := len(entities) > 1 && len(s.Graph.Entities.Records) > cachedEntities
 	for i, e := range entities {
 		if large && i%prefetchAhead == 0 {
