@@ -17,36 +17,57 @@ func Add32(dst []float32, src []float32) {
 	kernelrt.SameOrDisjoint("Add: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 6 {
 				break
 			}
-			i := row
-			dst[i] += src[i]
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 6
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] += src[i]
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 6 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] += src[i]
+			}
 		}
 	}
 }
@@ -57,36 +78,57 @@ func Add64(dst []float64, src []float64) {
 	kernelrt.SameOrDisjoint("Add: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 7 {
 				break
 			}
-			i := row
-			dst[i] += src[i]
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 7
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] += src[i]
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 7 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] += src[i]
+			}
 		}
 	}
 }
@@ -97,36 +139,57 @@ func Sub32(dst []float32, src []float32) {
 	kernelrt.SameOrDisjoint("Sub: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 6 {
 				break
 			}
-			i := row
-			dst[i] -= src[i]
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 6
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] -= src[i]
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 6 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] -= src[i]
+			}
 		}
 	}
 }
@@ -137,36 +200,57 @@ func Sub64(dst []float64, src []float64) {
 	kernelrt.SameOrDisjoint("Sub: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 7 {
 				break
 			}
-			i := row
-			dst[i] -= src[i]
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 7
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] -= src[i]
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 7 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] -= src[i]
+			}
 		}
 	}
 }
@@ -177,36 +261,57 @@ func Mul32(dst []float32, src []float32) {
 	kernelrt.SameOrDisjoint("Mul: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 6 {
 				break
 			}
-			i := row
-			dst[i] = float32(dst[i] * src[i])
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 6
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = float32(dst[i] * src[i])
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 6 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = float32(dst[i] * src[i])
+			}
 		}
 	}
 }
@@ -217,36 +322,57 @@ func Mul64(dst []float64, src []float64) {
 	kernelrt.SameOrDisjoint("Mul: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 7 {
 				break
 			}
-			i := row
-			dst[i] = float64(dst[i] * src[i])
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 7
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = float64(dst[i] * src[i])
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 7 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = float64(dst[i] * src[i])
+			}
 		}
 	}
 }
@@ -257,36 +383,57 @@ func Div32(dst []float32, src []float32) {
 	kernelrt.SameOrDisjoint("Div: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 5 {
 				break
 			}
-			i := row
-			dst[i] = float32(dst[i] / src[i])
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 5
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = float32(dst[i] / src[i])
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 5 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = float32(dst[i] / src[i])
+			}
 		}
 	}
 }
@@ -297,36 +444,57 @@ func Div64(dst []float64, src []float64) {
 	kernelrt.SameOrDisjoint("Div: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 5 {
 				break
 			}
-			i := row
-			dst[i] = float64(dst[i] / src[i])
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+			row += done
+			plain = len(ranged)-row < 5
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = float64(dst[i] / src[i])
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 5 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = float64(dst[i] / src[i])
+			}
 		}
 	}
 }
@@ -337,36 +505,57 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 	kernelrt.SameOrDisjoint("AddScaled: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 6 {
 				break
 			}
-			i := row
-			dst[i] += float32(src[i] * k)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
+			row += done
+			plain = len(ranged)-row < 6
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] += float32(src[i] * k)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 6 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] += float32(src[i] * k)
+			}
 		}
 	}
 }
@@ -377,36 +566,57 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 	kernelrt.SameOrDisjoint("AddScaled: dst and src", dst, src)
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 7 {
 				break
 			}
-			i := row
-			dst[i] += float64(src[i] * k)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
+			row += done
+			plain = len(ranged)-row < 7
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] += float64(src[i] * k)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 7 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] += float64(src[i] * k)
+			}
 		}
 	}
 }
@@ -415,36 +625,57 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 func Scale32(dst []float32, k float32) {
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 8 {
 				break
 			}
-			i := row
-			dst[i] = float32(dst[i] * k)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+			row += done
+			plain = len(ranged)-row < 8
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = float32(dst[i] * k)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 8 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = float32(dst[i] * k)
+			}
 		}
 	}
 }
@@ -453,36 +684,57 @@ func Scale32(dst []float32, k float32) {
 func Scale64(dst []float64, k float64) {
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 8 {
 				break
 			}
-			i := row
-			dst[i] = float64(dst[i] * k)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+			row += done
+			plain = len(ranged)-row < 8
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = float64(dst[i] * k)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 8 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = float64(dst[i] * k)
+			}
 		}
 	}
 }
@@ -491,36 +743,57 @@ func Scale64(dst []float64, k float64) {
 func Clamp32(dst []float32, lo float32, hi float32) {
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 7 {
 				break
 			}
-			i := row
-			dst[i] = min(max(dst[i], lo), hi)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+			row += done
+			plain = len(ranged)-row < 7
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = min(max(dst[i], lo), hi)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 7 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = min(max(dst[i], lo), hi)
+			}
 		}
 	}
 }
@@ -529,36 +802,57 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 func Clamp64(dst []float64, lo float64, hi float64) {
 	{
 		ranged := dst
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 8 {
 				break
 			}
-			i := row
-			dst[i] = min(max(dst[i], lo), hi)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+			row += done
+			plain = len(ranged)-row < 8
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				dst[i] = min(max(dst[i], lo), hi)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 8 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				dst[i] = min(max(dst[i], lo), hi)
+			}
 		}
 	}
 }
@@ -567,58 +861,67 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 func Sum32(src []float32) (total float32) {
 	{
 		ranged := src
-		row := -1
-		next, wait := 0, 0
+		row := 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
 		var fold float32
-		for {
-			partial.Partials[row&15] = total
-			row++
-			if row == next {
-				for {
-					if row == runEnd {
-						partial.EndRun()
-						runEnd += kernelrt.Run
-					}
-					next = runEnd
-					if len(ranged)-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < most {
-						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			total = partial.Partials[row&15]
-			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
-				partial.Partials[row&15] = total
-				total = before + partial.Total()
+		switch {
+		default:
+			if len(ranged)-row < 3 {
 				break
 			}
-			v := ranged[row]
-			total += v
+			if !stoaVector() {
+				break
+			}
+			done, _, result := stoaSum32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			fold = result
+			row += done
+		}
+		if row > 0 && uint(row) >= uint(len(ranged)) {
+			total = before + fold
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+			row--
+			total = partial.Partials[row&15]
+			for {
+				partial.Partials[row&15] = total
+				row++
+				if row == next {
+					for {
+						if row == runEnd {
+							partial.EndRun()
+							runEnd += kernelrt.Run
+						}
+						next = runEnd
+						if len(ranged)-row < 3 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						most := kernelrt.Min(runEnd-row, 16384)
+						done2, _, _ := stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < most {
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				total = partial.Partials[row&15]
+				if uint(row) >= uint(len(ranged)) {
+					partial.Partials[row&15] = total
+					total = before + partial.Total()
+					break
+				}
+				v := ranged[row]
+				total += v
+			}
 		}
 	}
 	return total
@@ -628,58 +931,67 @@ func Sum32(src []float32) (total float32) {
 func Sum64(src []float64) (total float64) {
 	{
 		ranged := src
-		row := -1
-		next, wait := 0, 0
+		row := 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
 		var fold float64
-		for {
-			partial.Partials[row&15] = total
-			row++
-			if row == next {
-				for {
-					if row == runEnd {
-						partial.EndRun()
-						runEnd += kernelrt.Run
-					}
-					next = runEnd
-					if len(ranged)-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < most {
-						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			total = partial.Partials[row&15]
-			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
-				partial.Partials[row&15] = total
-				total = before + partial.Total()
+		switch {
+		default:
+			if len(ranged)-row < 4 {
 				break
 			}
-			v := ranged[row]
-			total += v
+			if !stoaVector() {
+				break
+			}
+			done, _, result := stoaSum64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			fold = result
+			row += done
+		}
+		if row > 0 && uint(row) >= uint(len(ranged)) {
+			total = before + fold
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+			row--
+			total = partial.Partials[row&15]
+			for {
+				partial.Partials[row&15] = total
+				row++
+				if row == next {
+					for {
+						if row == runEnd {
+							partial.EndRun()
+							runEnd += kernelrt.Run
+						}
+						next = runEnd
+						if len(ranged)-row < 4 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						most := kernelrt.Min(runEnd-row, 16384)
+						done2, _, _ := stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < most {
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				total = partial.Partials[row&15]
+				if uint(row) >= uint(len(ranged)) {
+					partial.Partials[row&15] = total
+					total = before + partial.Total()
+					break
+				}
+				v := ranged[row]
+				total += v
+			}
 		}
 	}
 	return total
@@ -690,58 +1002,67 @@ func Dot32(a []float32, b []float32) (total float32) {
 	kernelrt.SameLen("Dot32: a and b", a, b)
 	{
 		ranged := a
-		row := -1
-		next, wait := 0, 0
+		row := 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
 		var fold float32
-		for {
-			partial.Partials[row&15] = total
-			row++
-			if row == next {
-				for {
-					if row == runEnd {
-						partial.EndRun()
-						runEnd += kernelrt.Run
-					}
-					next = runEnd
-					if len(ranged)-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < most {
-						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			total = partial.Partials[row&15]
-			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
-				partial.Partials[row&15] = total
-				total = before + partial.Total()
+		switch {
+		default:
+			if len(ranged)-row < 3 {
 				break
 			}
-			i := row
-			total += float32(a[i] * b[i])
+			if !stoaVector() {
+				break
+			}
+			done, _, result := stoaDot32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+			fold = result
+			row += done
+		}
+		if row > 0 && uint(row) >= uint(len(ranged)) {
+			total = before + fold
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+			row--
+			total = partial.Partials[row&15]
+			for {
+				partial.Partials[row&15] = total
+				row++
+				if row == next {
+					for {
+						if row == runEnd {
+							partial.EndRun()
+							runEnd += kernelrt.Run
+						}
+						next = runEnd
+						if len(ranged)-row < 3 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						most := kernelrt.Min(runEnd-row, 16384)
+						done2, _, _ := stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < most {
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				total = partial.Partials[row&15]
+				if uint(row) >= uint(len(ranged)) {
+					partial.Partials[row&15] = total
+					total = before + partial.Total()
+					break
+				}
+				i := row
+				total += float32(a[i] * b[i])
+			}
 		}
 	}
 	return total
@@ -752,58 +1073,67 @@ func Dot64(a []float64, b []float64) (total float64) {
 	kernelrt.SameLen("Dot64: a and b", a, b)
 	{
 		ranged := a
-		row := -1
-		next, wait := 0, 0
+		row := 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
 		var fold float64
-		for {
-			partial.Partials[row&15] = total
-			row++
-			if row == next {
-				for {
-					if row == runEnd {
-						partial.EndRun()
-						runEnd += kernelrt.Run
-					}
-					next = runEnd
-					if len(ranged)-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < most {
-						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			total = partial.Partials[row&15]
-			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
-				partial.Partials[row&15] = total
-				total = before + partial.Total()
+		switch {
+		default:
+			if len(ranged)-row < 4 {
 				break
 			}
-			i := row
-			total += float64(a[i] * b[i])
+			if !stoaVector() {
+				break
+			}
+			done, _, result := stoaDot64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+			fold = result
+			row += done
+		}
+		if row > 0 && uint(row) >= uint(len(ranged)) {
+			total = before + fold
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+			row--
+			total = partial.Partials[row&15]
+			for {
+				partial.Partials[row&15] = total
+				row++
+				if row == next {
+					for {
+						if row == runEnd {
+							partial.EndRun()
+							runEnd += kernelrt.Run
+						}
+						next = runEnd
+						if len(ranged)-row < 4 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						most := kernelrt.Min(runEnd-row, 16384)
+						done2, _, _ := stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < most {
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				total = partial.Partials[row&15]
+				if uint(row) >= uint(len(ranged)) {
+					partial.Partials[row&15] = total
+					total = before + partial.Total()
+					break
+				}
+				i := row
+				total += float64(a[i] * b[i])
+			}
 		}
 	}
 	return total
@@ -814,38 +1144,61 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 	lo, hi = float32(math.Inf(1)), float32(math.Inf(-1))
 	{
 		ranged := src
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _, result, result2 := stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-					lo = result
-					hi = result2
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 14 {
 				break
 			}
-			v := ranged[row]
-			lo, hi = min(lo, v), max(hi, v)
+			if !stoaVector() {
+				break
+			}
+			done, _, result, result2 := stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+			lo = result
+			hi = result2
+			row += done
+			plain = len(ranged)-row < 14
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				v := ranged[row]
+				lo, hi = min(lo, v), max(hi, v)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 14 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _, result3, result4 := stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+						lo = result3
+						hi = result4
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				v := ranged[row]
+				lo, hi = min(lo, v), max(hi, v)
+			}
 		}
 	}
 	return lo, hi
@@ -856,38 +1209,61 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 	lo, hi = float64(math.Inf(1)), float64(math.Inf(-1))
 	{
 		ranged := src
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _, result, result2 := stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-					lo = result
-					hi = result2
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 15 {
 				break
 			}
-			v := ranged[row]
-			lo, hi = min(lo, v), max(hi, v)
+			if !stoaVector() {
+				break
+			}
+			done, _, result, result2 := stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+			lo = result
+			hi = result2
+			row += done
+			plain = len(ranged)-row < 15
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				v := ranged[row]
+				lo, hi = min(lo, v), max(hi, v)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 15 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _, result3, result4 := stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+						lo = result3
+						hi = result4
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				v := ranged[row]
+				lo, hi = min(lo, v), max(hi, v)
+			}
 		}
 	}
 	return lo, hi

@@ -95,7 +95,7 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -203,7 +203,7 @@ func stoaSub64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -311,7 +311,7 @@ func stoaMul64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -365,7 +365,7 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 4 {
+					if len(ranged)-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -419,7 +419,7 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 4 {
+					if len(ranged)-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -527,7 +527,7 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -579,7 +579,7 @@ func stoaScale32Metered(dst []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -631,7 +631,7 @@ func stoaScale64Metered(dst []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -735,7 +735,7 @@ func stoaClamp64Metered(dst []float64, lo float64, hi float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -781,12 +781,10 @@ func stoaSum32Metered(src []float32) (total float32) {
 	{
 		ranged := src
 		row := -1
-		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
-		var fold float32
+		next, wait := 0, 0
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -797,18 +795,14 @@ func stoaSum32Metered(src []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 3 {
 						break
 					}
 					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
+					done, _, _ := stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -822,10 +816,6 @@ func stoaSum32Metered(src []float32) (total float32) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -856,12 +846,10 @@ func stoaSum64Metered(src []float64) (total float64) {
 	{
 		ranged := src
 		row := -1
-		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
-		var fold float64
+		next, wait := 0, 0
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -872,18 +860,14 @@ func stoaSum64Metered(src []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
+					done, _, _ := stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -897,10 +881,6 @@ func stoaSum64Metered(src []float64) (total float64) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -932,12 +912,10 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 	{
 		ranged := a
 		row := -1
-		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
-		var fold float32
+		next, wait := 0, 0
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -948,18 +926,14 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 3 {
 						break
 					}
 					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
+					done, _, _ := stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -973,10 +947,6 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break
@@ -1008,12 +978,10 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 	{
 		ranged := a
 		row := -1
-		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		folded := -1
-		var fold float64
+		next, wait := 0, 0
 		for {
 			partial.Partials[row&15] = total
 			row++
@@ -1024,18 +992,14 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
+					done, _, _ := stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -1049,10 +1013,6 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 			}
 			total = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					total = before + fold
-					break
-				}
 				partial.Partials[row&15] = total
 				total = before + partial.Total()
 				break

@@ -43,7 +43,7 @@ func stoaAttackMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -141,7 +141,7 @@ func stoaAttackMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -238,7 +238,7 @@ func stoaAttackTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -340,7 +340,7 @@ func stoaThinkMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -491,7 +491,7 @@ func stoaThinkMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -647,7 +647,7 @@ func stoaThinkTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -802,7 +802,7 @@ func stoaCarryMetered(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -897,7 +897,7 @@ func stoaCarryMaskedMetered(pXs []float32, pYs []float32, mOns []core.Entity, mO
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -997,7 +997,7 @@ func stoaCarryTrackedMetered(pXs []float32, pYs []float32, mOns []core.Entity, m
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {

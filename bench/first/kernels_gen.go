@@ -34,45 +34,75 @@ func Bounce(s core.Span, floor float32) {
 func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 	rows := len(pYs)
 	vYs = vYs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 4 {
 			break
 		}
-		var pRow Position
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.Y = vYs[row]
-		func(p *Position, v *Velocity, floor float32) {
-			if p.Y < floor {
-				p.Y, v.Y = floor, float32(-v.Y*0.5)
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
+		row += done
+		plain = rows-row < 4
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow Position
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*0.5)
+				}
+			}(&pRow, &vRow, floor)
+			pYs[row] = pRow.Y
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, &vRow, floor)
-		pYs[row] = pRow.Y
-		vYs[row] = vRow.Y
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 Position
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vRow2.Y = vYs[row]
+			func(p *Position, v *Velocity, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*0.5)
+				}
+			}(&pRow2, &vRow2, floor)
+			pYs[row] = pRow2.Y
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -92,51 +122,68 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask,
 	rows := len(pYs)
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 3 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.Y = vYs[row]
-		func(p *Position, v *Velocity, floor float32) {
-			if p.Y < floor {
-				p.Y, v.Y = floor, float32(-v.Y*0.5)
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 3 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, &vRow, floor)
-		pYs[row] = pRow.Y
-		vYs[row] = vRow.Y
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*0.5)
+				}
+			}(&pRow, &vRow, floor)
+			pYs[row] = pRow.Y
+			vYs[row] = vRow.Y
+		}
 	}
 }
 
@@ -164,59 +211,76 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 3 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pWatch := kernelrt.NewWatch(&pRow)
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vWatch := kernelrt.NewWatch(&vRow)
-		vRow.Y = vYs[row]
-		func(p *Position, v *Velocity, floor float32) {
-			if p.Y < floor {
-				kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 3 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, &vRow, floor)
-		if pWatch.Written {
-			pWritten.Set(row)
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pWatch := kernelrt.NewWatch(&pRow)
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vWatch := kernelrt.NewWatch(&vRow)
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity, floor float32) {
+				if p.Y < floor {
+					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
+				}
+			}(&pRow, &vRow, floor)
+			if pWatch.Written {
+				pWritten.Set(row)
+			}
+			pYs[row] = pRow.Y
+			if vWatch.Written {
+				vWritten.Set(row)
+			}
+			vYs[row] = vRow.Y
 		}
-		pYs[row] = pRow.Y
-		if vWatch.Written {
-			vWritten.Set(row)
-		}
-		vYs[row] = vRow.Y
 	}
 }
 

@@ -161,8 +161,8 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-120
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
+	MOVD p5+40(FP), R3
+	MOVD p3+24(FP), R4
 	MOVD p7+56(FP), R5
 	MOVD p9+72(FP), R6
 	MOVD $4, R7
@@ -176,7 +176,7 @@ rows:
 	WORD $0x6EA06CC6 // umin v6.4s, v6.4s, v0.4s
 	WORD $0x6EA684A6 // sub v6.4s, v5.4s, v6.4s
 	LSR $3, R8, R9
-	ADD R9<<0, R4, R16
+	ADD R9<<0, R3, R16
 	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
 	WORD $0x6EA644E7 // ushl v7.4s, v7.4s, v6.4s
 	WORD $0x4E271C27 // and v7.16b, v1.16b, v7.16b
@@ -185,11 +185,11 @@ rows:
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
 	WORD $0x6EA6E448 // fcmgt v8.4s, v2.4s, v6.4s
 	WORD $0x4E281CE7 // and v7.16b, v7.16b, v8.16b
-	ADD R8<<2, R3, R16
-	WORD $0x3DC00208 // ldr q8, [x16, #0]
 	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
+	ADD R8<<2, R4, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
 	WORD $0x6E231D09 // eor v9.16b, v8.16b, v3.16b
 	WORD $0x6E24DD29 // fmul v9.4s, v9.4s, v4.4s
 	WORD $0x4EA71CEA // orr v10.16b, v7.16b, v7.16b
@@ -197,7 +197,7 @@ rows:
 	ADD R8<<2, R2, R16
 	WORD $0x3D80020A // str q10, [x16, #0]
 	WORD $0x6EE71D09 // bif v9.16b, v8.16b, v7.16b
-	ADD R8<<2, R3, R16
+	ADD R8<<2, R4, R16
 	WORD $0x3D800209 // str q9, [x16, #0]
 	WORD $0x6F2104FF // ushr v31.4s, v7.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31

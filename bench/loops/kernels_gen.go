@@ -20,51 +20,65 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 	kernelrt.Disjoint("Steer: out and v", out, v)
 	{
 		ranged := out
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		switch {
+		default:
+			if len(ranged)-row < 3 {
 				break
 			}
-			i := row
-			speed := v[i]
-			if x[i] < -0.5 {
-				speed = float32(-speed * 0.8)
-			} else if x[i] < 0 {
-				speed += float32(x[i] * 0.1)
-			} else if x[i] < 0.5 {
-				speed = float32(speed * 0.95)
-			} else {
-				speed = float32(speed*0.5) - x[i]
+			if !stoaVector() {
+				break
 			}
-			if speed > limit {
-				speed = limit
-			} else if speed < -limit {
-				speed = -limit
+			done, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
+			row += done
+		}
+		if !(uint(row) >= uint(len(ranged))) {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 3 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				speed := v[i]
+				if x[i] < -0.5 {
+					speed = float32(-speed * 0.8)
+				} else if x[i] < 0 {
+					speed += float32(x[i] * 0.1)
+				} else if x[i] < 0.5 {
+					speed = float32(speed * 0.95)
+				} else {
+					speed = float32(speed*0.5) - x[i]
+				}
+				if speed > limit {
+					speed = limit
+				} else if speed < -limit {
+					speed = -limit
+				}
+				out[i] = speed
 			}
-			out[i] = speed
 		}
 	}
 }
@@ -93,45 +107,59 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 	kernelrt.Disjoint("Gravity: az and mass", az, mass)
 	{
 		ranged := ax
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 1 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		switch {
+		default:
+			if len(ranged)-row < 2 {
 				break
 			}
-			i := row
-			var sx, sy, sz float32
-			for j := range mass {
-				dx, dy, dz := x[j]-x[i], y[j]-y[i], z[j]-z[i]
-				r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening
-				pull := float32(mass[j] / (float32(r2 * kmath.Sqrt(r2))))
-				sx += float32(dx * pull)
-				sy += float32(dy * pull)
-				sz += float32(dz * pull)
+			if !stoaVector() {
+				break
 			}
-			ax[i], ay[i], az[i] = sx, sy, sz
+			done, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
+			row += done
+		}
+		if !(uint(row) >= uint(len(ranged))) {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				var sx, sy, sz float32
+				for j := range mass {
+					dx, dy, dz := x[j]-x[i], y[j]-y[i], z[j]-z[i]
+					r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening
+					pull := float32(mass[j] / (float32(r2 * kmath.Sqrt(r2))))
+					sx += float32(dx * pull)
+					sy += float32(dy * pull)
+					sz += float32(dz * pull)
+				}
+				ax[i], ay[i], az[i] = sx, sy, sz
+			}
 		}
 	}
 }
@@ -142,38 +170,52 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 	kernelrt.Disjoint("Wander: x and y", x, y)
 	{
 		ranged := x
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 1 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 5504 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		switch {
+		default:
+			if len(ranged)-row < 2 {
 				break
 			}
-			i := row
-			angle := float32(kmath.Uniform(seed, step, uint32(i), 0) * (2 * math.Pi))
-			x[i] += kmath.Cos(angle)
-			y[i] += kmath.Sin(angle)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
+			row += done
+		}
+		if !(uint(row) >= uint(len(ranged))) {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 5504 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				angle := float32(kmath.Uniform(seed, step, uint32(i), 0) * (2 * math.Pi))
+				x[i] += kmath.Cos(angle)
+				y[i] += kmath.Sin(angle)
+			}
 		}
 	}
 }
@@ -184,36 +226,57 @@ func Integrate(x []float32, v []float32, dt float32) {
 	kernelrt.Disjoint("Integrate: x and v", x, v)
 	{
 		ranged := x
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 6 {
 				break
 			}
-			i := row
-			x[i] += float32(v[i] * dt)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
+			row += done
+			plain = len(ranged)-row < 6
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				x[i] += float32(v[i] * dt)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 6 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				x[i] += float32(v[i] * dt)
+			}
 		}
 	}
 }
@@ -230,37 +293,59 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 	kernelrt.Disjoint("Move: y and vy", y, vy)
 	{
 		ranged := x
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 5 {
 				break
 			}
-			i := row
-			x[i] += vx[i]
-			y[i] += vy[i]
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
+			row += done
+			plain = len(ranged)-row < 5
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				x[i] += vx[i]
+				y[i] += vy[i]
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 5 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				x[i] += vx[i]
+				y[i] += vy[i]
+			}
 		}
 	}
 }

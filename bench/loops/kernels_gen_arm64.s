@@ -84,34 +84,34 @@ none:
 TEXT ·stoaGravitySIMD(SB), 0, $320-152
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p15+120(FP), R0
-	MOVD p2+16(FP), R1
-	CMP R1, R0
-	BHS none
-	MOVD p4+32(FP), R2
+	MOVD p4+32(FP), R0
+	CMP $0, R0
+	CSETM GT, R1
+	EOR $-1, R1, R1
+	MOVD p2+16(FP), R2
 	CMP $0, R2
-	CSETM GT, R3
-	EOR $-1, R3, R3
-	CMP $0, R1
-	CSETM HI, R4
-	ORR R4, R3, R4
-	CMP $0, R4
-	BLS none
-	SUB $1, R2, R4
-	CMP R1, R4
-	CSETM LO, R4
-	ORR R4, R3, R3
+	CSETM HI, R3
+	ORR R3, R1, R3
 	CMP $0, R3
 	BLS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R3
-	CMP R3, R1
-	CSEL LT, R1, R3, R1
-	MOVD $2147483647, R3
-	CMP R3, R1
+	SUB $1, R0, R3
+	CMP R2, R3
+	CSETM LO, R3
+	ORR R3, R1, R1
+	CMP $0, R1
+	BLS none
+	MOVD p15+120(FP), R1
+	CMP R2, R1
 	BHS none
-	AND $-4, R1, R1
-	ADD R1, R0, R1
+	SUB R1, R2, R2
+	MOVD p0+0(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	MOVD $2147483647, R3
+	CMP R3, R2
+	BHS none
+	AND $-4, R2, R2
+	ADD R2, R1, R2
 	MOVWU p16+128(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p5+40(FP), R3
@@ -121,8 +121,8 @@ TEXT ·stoaGravitySIMD(SB), 0, $320-152
 	MOVD p13+104(FP), R7
 	MOVD p11+88(FP), R8
 	MOVD p1+8(FP), R9
-	MOVD R0, R10
-	CMP R1, R10
+	MOVD R1, R10
+	CMP R2, R10
 	BGE done
 rows:
 	ADD R10<<2, R3, R16
@@ -135,7 +135,7 @@ rows:
 	WORD $0x6F00E404 // movi v4.2d, #0
 	WORD $0x6F00E405 // movi v5.2d, #0
 	WORD $0x6F00E406 // movi v6.2d, #0
-	CMP R2, R11
+	CMP R0, R11
 	BGE end2
 loop2:
 	ADD R11<<2, R3, R16
@@ -168,7 +168,7 @@ loop2:
 	SUB $25, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R2, R11
+	CMP R0, R11
 	BLT loop2
 end2:
 	ADD R10<<2, R7, R16
@@ -178,13 +178,13 @@ end2:
 	ADD R10<<2, R9, R16
 	WORD $0x3D800204 // str q4, [x16, #0]
 	ADD $4, R10, R10
-	CMP R1, R10
+	CMP R2, R10
 	BLT rows
 done:
-	SUB R0, R10, R10
+	SUB R1, R10, R10
 	MOVD R10, ret0+136(FP)
-	ADD R10, R0, R0
-	MOVD R0, ret1+144(FP)
+	ADD R10, R1, R1
+	MOVD R1, ret1+144(FP)
 	RET
 none:
 	MOVD $0, R16
@@ -193,7 +193,7 @@ none:
 	MOVD R16, ret1+144(FP)
 	RET
 yield2:
-	MOVD R1, 112(RSP)
+	MOVD R2, 112(RSP)
 	MOVD R10, 176(RSP)
 	WORD $0x3D8033E0 // str q0, [sp, #192]
 	WORD $0x3D8037E1 // str q1, [sp, #208]
@@ -204,13 +204,13 @@ yield2:
 	WORD $0x3D804BE5 // str q5, [sp, #288]
 	WORD $0x3D804FE6 // str q6, [sp, #304]
 	CALL ·stoaYield(SB)
-	MOVD p4+32(FP), R2
+	MOVD p4+32(FP), R0
 	MOVD p5+40(FP), R3
 	MOVD p7+56(FP), R4
 	MOVD p9+72(FP), R5
 	MOVD p3+24(FP), R6
-	MOVD p15+120(FP), R0
-	MOVD 112(RSP), R1
+	MOVD p15+120(FP), R1
+	MOVD 112(RSP), R2
 	MOVD p13+104(FP), R7
 	MOVD p11+88(FP), R8
 	MOVD p1+8(FP), R9

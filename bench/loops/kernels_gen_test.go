@@ -44,7 +44,7 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
+					if len(ranged)-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -131,7 +131,7 @@ func stoaGravityMetered(ax []float32, ay []float32, az []float32, x []float32, y
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 1 {
+					if len(ranged)-row < 2 {
 						break
 					}
 					if !stoaVector() {
@@ -195,7 +195,7 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 1 {
+					if len(ranged)-row < 2 {
 						break
 					}
 					if !stoaVector() {
@@ -311,7 +311,7 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 4 {
+					if len(ranged)-row < 5 {
 						break
 					}
 					if !stoaVector() {

@@ -18,36 +18,57 @@ func Integrate(x []float32, vx []float32, dt float32) {
 	kernelrt.Disjoint("Integrate: x and vx", x, vx)
 	{
 		ranged := x
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 6 {
 				break
 			}
-			i := row
-			x[i] += float32(vx[i] * dt)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
+			row += done
+			plain = len(ranged)-row < 6
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				x[i] += float32(vx[i] * dt)
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 6 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				x[i] += float32(vx[i] * dt)
+			}
 		}
 	}
 }
@@ -57,37 +78,60 @@ func Histogram(counts []int, x []float32, lo float32, width float32) {
 	kernelrt.Disjoint("Histogram: counts and x", counts, x)
 	{
 		ranged := x
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 12 {
 				break
 			}
-			v := ranged[row]
-			if bin := kernelrt.Int(float32((v - lo) / width)); v >= lo && bin < len(counts) {
-				counts[bin]++
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+			row += done
+			plain = len(ranged)-row < 12
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				v := ranged[row]
+				if bin := kernelrt.Int(float32((v - lo) / width)); v >= lo && bin < len(counts) {
+					counts[bin]++
+				}
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 12 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				v := ranged[row]
+				if bin := kernelrt.Int(float32((v - lo) / width)); v >= lo && bin < len(counts) {
+					counts[bin]++
+				}
 			}
 		}
 	}
@@ -98,32 +142,59 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 	kernelrt.Disjoint("Diffuse: next and heat", next, heat)
 	for y := 1; y < height-1; y++ {
 		{
-			row := -1
-			next2, wait := 0, 0
-			for x := 1; ; x++ {
-				row++
-				if row == next2 {
-					for {
-						next2 = -1
-						if !stoaVector() {
-							break
-						}
-						done, result := stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
-						x = int(result)
-						row += done
-						if done < 16384 {
-							next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if !(x < width-1) {
+			x := 1
+			row := 0
+			plain := true
+			switch {
+			default:
+				if !(x < width-1) || uint64((width-1)-(x)) < 5 {
 					break
 				}
-				at := y*width + x
-				around := heat[at-1] + heat[at+1] + heat[at-width] + heat[at+width]
-				next[at] = heat[at] + float32(rate*(around-float32(4*heat[at])))
+				if !stoaVector() {
+					break
+				}
+				done, result := stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+				x = int(result)
+				row += done
+				plain = !(x < width-1) || uint64((width-1)-(x)) < 5
+			}
+			if plain {
+				for x := x; !(!(x < width-1)); x++ {
+					at := y*width + x
+					around := heat[at-1] + heat[at+1] + heat[at-width] + heat[at+width]
+					next[at] = heat[at] + float32(rate*(around-float32(4*heat[at])))
+				}
+			} else {
+				next2, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for x := x; ; x++ {
+					row++
+					if row == next2 {
+						for {
+							next2 = -1
+							if !(x < width-1) || uint64((width-1)-(x)) < 5 {
+								break
+							}
+							if !stoaVector() {
+								break
+							}
+							done2, result2 := stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+							x = int(result2)
+							row += done2
+							if done2 < 16384 {
+								next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if !(x < width-1) {
+						break
+					}
+					at := y*width + x
+					around := heat[at-1] + heat[at+1] + heat[at-width] + heat[at+width]
+					next[at] = heat[at] + float32(rate*(around-float32(4*heat[at])))
+				}
 			}
 		}
 	}
@@ -141,59 +212,68 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 		var sum float32
 		{
 			ranged := near[start[i]:start[i+1]]
-			row := -1
-			next, wait := 0, 0
+			row := 0
 			partial, before := kernelrt.Sum[float32]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
-			folded := -1
 			var fold float32
-			for {
-				partial.Partials[row&15] = sum
-				row++
-				if row == next {
-					for {
-						if row == runEnd {
-							partial.EndRun()
-							runEnd += kernelrt.Run
-						}
-						next = runEnd
-						if len(ranged)-row < 2 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						most := kernelrt.Min(runEnd-row, 16384)
-						done, _, result := stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-						if row == 0 && done > 0 {
-							folded = done
-							fold = result
-						}
-						row += done
-						if row == len(ranged) {
-							break
-						}
-						if done < most {
-							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-							break
-						}
-						stoaYield()
-					}
-				}
-				sum = partial.Partials[row&15]
-				if uint(row) >= uint(len(ranged)) {
-					if row == folded {
-						sum = before + fold
-						break
-					}
-					partial.Partials[row&15] = sum
-					sum = before + partial.Total()
+			switch {
+			default:
+				if len(ranged)-row < 7 {
 					break
 				}
-				j := ranged[row]
-				dx, dy := x[j]-x[i], y[j]-y[i]
-				sum += max(0, 1-float32(float32(math.Sqrt(float64(float32(dx*dx)+float32(dy*dy))))/radius))
+				if !stoaVector() {
+					break
+				}
+				done, _, result := stoaDensity32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				fold = result
+				row += done
+			}
+			if row > 0 && uint(row) >= uint(len(ranged)) {
+				sum = before + fold
+			} else {
+				next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+				row--
+				sum = partial.Partials[row&15]
+				for {
+					partial.Partials[row&15] = sum
+					row++
+					if row == next {
+						for {
+							if row == runEnd {
+								partial.EndRun()
+								runEnd += kernelrt.Run
+							}
+							next = runEnd
+							if len(ranged)-row < 7 {
+								break
+							}
+							if !stoaVector() {
+								break
+							}
+							most := kernelrt.Min(runEnd-row, 16384)
+							done2, _, _ := stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < most {
+								next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					sum = partial.Partials[row&15]
+					if uint(row) >= uint(len(ranged)) {
+						partial.Partials[row&15] = sum
+						sum = before + partial.Total()
+						break
+					}
+					j := ranged[row]
+					dx, dy := x[j]-x[i], y[j]-y[i]
+					sum += max(0, 1-float32(float32(math.Sqrt(float64(float32(dx*dx)+float32(dy*dy))))/radius))
+				}
 			}
 		}
 		rho[i] = sum
@@ -212,59 +292,68 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 		var sum float64
 		{
 			ranged := near[start[i]:start[i+1]]
-			row := -1
-			next, wait := 0, 0
+			row := 0
 			partial, before := kernelrt.Sum[float64]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
-			folded := -1
 			var fold float64
-			for {
-				partial.Partials[row&15] = sum
-				row++
-				if row == next {
-					for {
-						if row == runEnd {
-							partial.EndRun()
-							runEnd += kernelrt.Run
-						}
-						next = runEnd
-						if len(ranged)-row < 2 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						most := kernelrt.Min(runEnd-row, 16384)
-						done, _, result := stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-						if row == 0 && done > 0 {
-							folded = done
-							fold = result
-						}
-						row += done
-						if row == len(ranged) {
-							break
-						}
-						if done < most {
-							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-							break
-						}
-						stoaYield()
-					}
-				}
-				sum = partial.Partials[row&15]
-				if uint(row) >= uint(len(ranged)) {
-					if row == folded {
-						sum = before + fold
-						break
-					}
-					partial.Partials[row&15] = sum
-					sum = before + partial.Total()
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
-				j := ranged[row]
-				dx, dy := x[j]-x[i], y[j]-y[i]
-				sum += max(0, 1-float64(float64(math.Sqrt(float64(float64(dx*dx)+float64(dy*dy))))/radius))
+				if !stoaVector() {
+					break
+				}
+				done, _, result := stoaDensity64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				fold = result
+				row += done
+			}
+			if row > 0 && uint(row) >= uint(len(ranged)) {
+				sum = before + fold
+			} else {
+				next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+				row--
+				sum = partial.Partials[row&15]
+				for {
+					partial.Partials[row&15] = sum
+					row++
+					if row == next {
+						for {
+							if row == runEnd {
+								partial.EndRun()
+								runEnd += kernelrt.Run
+							}
+							next = runEnd
+							if len(ranged)-row < 8 {
+								break
+							}
+							if !stoaVector() {
+								break
+							}
+							most := kernelrt.Min(runEnd-row, 16384)
+							done2, _, _ := stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < most {
+								next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					sum = partial.Partials[row&15]
+					if uint(row) >= uint(len(ranged)) {
+						partial.Partials[row&15] = sum
+						sum = before + partial.Total()
+						break
+					}
+					j := ranged[row]
+					dx, dy := x[j]-x[i], y[j]-y[i]
+					sum += max(0, 1-float64(float64(math.Sqrt(float64(float64(dx*dx)+float64(dy*dy))))/radius))
+				}
 			}
 		}
 		rho[i] = sum
@@ -296,47 +385,79 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 	rows := len(pYs)
 	vYs = vYs[:rows]
 	mRestitutions = mRestitutions[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 4 {
 			break
 		}
-		var pRow Position
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.Y = vYs[row]
-		var mRow Material
-		mRow.Restitution = mRestitutions[row]
-		func(p *Position, v *Velocity, m Material, floor float32) {
-			if p.Y < floor {
-				p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
+		row += done
+		plain = rows-row < 4
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow Position
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.Y = vYs[row]
+			var mRow Material
+			mRow.Restitution = mRestitutions[row]
+			func(p *Position, v *Velocity, m Material, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+				}
+			}(&pRow, &vRow, mRow, floor)
+			pYs[row] = pRow.Y
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, &vRow, mRow, floor)
-		pYs[row] = pRow.Y
-		vYs[row] = vRow.Y
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 Position
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vRow2.Y = vYs[row]
+			var mRow2 Material
+			mRow2.Restitution = mRestitutions[row]
+			func(p *Position, v *Velocity, m Material, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+				}
+			}(&pRow2, &vRow2, mRow2, floor)
+			pYs[row] = pRow2.Y
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -358,53 +479,70 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float
 	vYs = vYs[:rows]
 	mRestitutions = mRestitutions[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 3 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.Y = vYs[row]
-		var mRow Material
-		mRow.Restitution = mRestitutions[row]
-		func(p *Position, v *Velocity, m Material, floor float32) {
-			if p.Y < floor {
-				p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 3 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, &vRow, mRow, floor)
-		pYs[row] = pRow.Y
-		vYs[row] = vRow.Y
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.Y = vYs[row]
+			var mRow Material
+			mRow.Restitution = mRestitutions[row]
+			func(p *Position, v *Velocity, m Material, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+				}
+			}(&pRow, &vRow, mRow, floor)
+			pYs[row] = pRow.Y
+			vYs[row] = vRow.Y
+		}
 	}
 }
 
@@ -434,61 +572,78 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []floa
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 3 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pWatch := kernelrt.NewWatch(&pRow)
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vWatch := kernelrt.NewWatch(&vRow)
-		vRow.Y = vYs[row]
-		var mRow Material
-		mRow.Restitution = mRestitutions[row]
-		func(p *Position, v *Velocity, m Material, floor float32) {
-			if p.Y < floor {
-				kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 3 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, &vRow, mRow, floor)
-		if pWatch.Written {
-			pWritten.Set(row)
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pWatch := kernelrt.NewWatch(&pRow)
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vWatch := kernelrt.NewWatch(&vRow)
+			vRow.Y = vYs[row]
+			var mRow Material
+			mRow.Restitution = mRestitutions[row]
+			func(p *Position, v *Velocity, m Material, floor float32) {
+				if p.Y < floor {
+					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
+				}
+			}(&pRow, &vRow, mRow, floor)
+			if pWatch.Written {
+				pWritten.Set(row)
+			}
+			pYs[row] = pRow.Y
+			if vWatch.Written {
+				vWritten.Set(row)
+			}
+			vYs[row] = vRow.Y
 		}
-		pYs[row] = pRow.Y
-		if vWatch.Written {
-			vWritten.Set(row)
-		}
-		vYs[row] = vRow.Y
 	}
 }
 
@@ -515,45 +670,75 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 	pYs = pYs[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 4 {
 			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(p *Position, v Velocity, dt float32) {
-			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-		}(&pRow, vRow, dt)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
+		row += done
+		plain = rows-row < 4
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *Position, v Velocity, dt float32) {
+				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+			}(&pRow, vRow, dt)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 Position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			func(p *Position, v Velocity, dt float32) {
+				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+			}(&pRow2, vRow2, dt)
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
+		}
 	}
 }
 
@@ -578,51 +763,68 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 3 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(p *Position, v Velocity, dt float32) {
-			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-		}(&pRow, vRow, dt)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 3 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *Position, v Velocity, dt float32) {
+				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+			}(&pRow, vRow, dt)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+		}
 	}
 }
 
@@ -647,65 +849,74 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	rows := len(vXs)
 	vYs = vYs[:rows]
 	mMasss = mMasss[:rows]
-	row := -1
-	next, wait := 0, 0
+	row := 0
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
-	folded := -1
 	var fold float32
-	for {
-		partial.Partials[row&15] = total
-		row++
-		if row == next {
-			for {
-				if row == runEnd {
-					partial.EndRun()
-					runEnd += kernelrt.Run
-				}
-				next = runEnd
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				most := kernelrt.Min(runEnd-row, 16384)
-				done, _, result := stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
-				if row == 0 && done > 0 {
-					folded = done
-					fold = result
-				}
-				row += done
-				if row == rows {
-					break
-				}
-				if done < most {
-					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		total = partial.Partials[row&15]
-		if uint(row) >= uint(rows) {
-			if row == folded {
-				total = before + fold
-				break
-			}
-			partial.Partials[row&15] = total
-			total = before + partial.Total()
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var mRow Material
-		mRow.Mass = mMasss[row]
-		result2 := func(v Velocity, m Material) float32 {
-			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
-		}(vRow, mRow)
-		total += result2
+		if !stoaVector() {
+			break
+		}
+		done, _, result := stoaEnergySIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
+		fold = result
+		row += done
+	}
+	if row > 0 && uint(row) >= uint(rows) {
+		total = before + fold
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+		row--
+		total = partial.Partials[row&15]
+		for {
+			partial.Partials[row&15] = total
+			row++
+			if row == next {
+				for {
+					if row == runEnd {
+						partial.EndRun()
+						runEnd += kernelrt.Run
+					}
+					next = runEnd
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					most := kernelrt.Min(runEnd-row, 16384)
+					done2, _, _ := stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < most {
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			total = partial.Partials[row&15]
+			if uint(row) >= uint(rows) {
+				partial.Partials[row&15] = total
+				total = before + partial.Total()
+				break
+			}
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var mRow Material
+			mRow.Mass = mMasss[row]
+			result2 := func(v Velocity, m Material) float32 {
+				return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
+			}(vRow, mRow)
+			total += result2
+		}
 	}
 	return
 }
@@ -728,71 +939,83 @@ func stoaEnergyMaskedColumns(vXs []float32, vYs []float32, mMasss []float32, act
 	vYs = vYs[:rows]
 	mMasss = mMasss[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
+	row := 0
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
-	folded := -1
 	var fold float32
-	for {
-		partial.Partials[row&15] = total
-		row++
-		if row == next {
-			for {
-				if row == runEnd {
-					partial.EndRun()
-					runEnd += kernelrt.Run
-				}
-				next = runEnd
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				most := kernelrt.Min(runEnd-row, 16384)
-				done, _, result := stoaEnergyMaskedSIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
-				if row == 0 && done > 0 {
-					folded = done
-					fold = result
-				}
-				row += done
-				if row == rows {
-					break
-				}
-				if done < most {
-					next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		total = partial.Partials[row&15]
-		if uint(row) >= uint(rows) {
-			if row == folded {
-				total = before + fold
-				break
-			}
-			partial.Partials[row&15] = total
-			total = before + partial.Total()
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var mRow Material
-		mRow.Mass = mMasss[row]
-		result2 := func(v Velocity, m Material) float32 {
-			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
-		}(vRow, mRow)
-		total += result2
+		if !(row&7 == 0) {
+			break
+		}
+		done, _, result := stoaEnergyMaskedSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
+		fold = result
+		row += done
+	}
+	if row > 0 && uint(row) >= uint(rows) {
+		total = before + fold
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+		row--
+		total = partial.Partials[row&15]
+		for {
+			partial.Partials[row&15] = total
+			row++
+			if row == next {
+				for {
+					if row == runEnd {
+						partial.EndRun()
+						runEnd += kernelrt.Run
+					}
+					next = runEnd
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					most := kernelrt.Min(runEnd-row, 16384)
+					done2, _, _ := stoaEnergyMaskedSIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < most {
+						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			total = partial.Partials[row&15]
+			if uint(row) >= uint(rows) {
+				partial.Partials[row&15] = total
+				total = before + partial.Total()
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var mRow Material
+			mRow.Mass = mMasss[row]
+			result2 := func(v Velocity, m Material) float32 {
+				return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
+			}(vRow, mRow)
+			total += result2
+		}
 	}
 	return
 }
@@ -823,39 +1046,63 @@ func stoaEscaped(flags []bool, s core.Span, size float32) []bool {
 func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 	rows := len(pXs)
 	flags = flags[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 6 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 7 {
 			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		flags[row] = func(p Position, size float32) bool {
-			return p.X < 0 || p.X >= size
-		}(pRow, size)
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
+		row += done
+		plain = rows-row < 7
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow Position
+			pRow.X = pXs[row]
+			flags[row] = func(p Position, size float32) bool {
+				return p.X < 0 || p.X >= size
+			}(pRow, size)
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 7 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 Position
+			pRow2.X = pXs[row]
+			flags[row] = func(p Position, size float32) bool {
+				return p.X < 0 || p.X >= size
+			}(pRow2, size)
+		}
 	}
 }
 
@@ -874,45 +1121,75 @@ func stoaEscapedMaskedColumns(pXs []float32, flags []bool, active kernelrt.Mask,
 	rows := len(pXs)
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 4 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 5 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		flags[row] = func(p Position, size float32) bool {
-			return p.X < 0 || p.X >= size
-		}(pRow, size)
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
+		row += done
+		plain = rows-row < 5
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.X = pXs[row]
+			flags[row] = func(p Position, size float32) bool {
+				return p.X < 0 || p.X >= size
+			}(pRow, size)
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 5 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow2 Position
+			pRow2.X = pXs[row]
+			flags[row] = func(p Position, size float32) bool {
+				return p.X < 0 || p.X >= size
+			}(pRow2, size)
+		}
 	}
 }
 
@@ -938,41 +1215,67 @@ func stoaDepositColumns(pXs []float32, mMasss []float32, grid []float32) {
 	kernelrt.Disjoint("Deposit: m.Mass and grid", mMasss, grid)
 	rows := len(pXs)
 	mMasss = mMasss[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 4 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 25 {
 			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		var mRow Material
-		mRow.Mass = mMasss[row]
-		func(p Position, m Material, grid []float32) {
-			grid[kernelrt.Int(p.X)] += m.Mass
-		}(pRow, mRow, grid)
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+		row += done
+		plain = rows-row < 25
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow Position
+			pRow.X = pXs[row]
+			var mRow Material
+			mRow.Mass = mMasss[row]
+			func(p Position, m Material, grid []float32) {
+				grid[kernelrt.Int(p.X)] += m.Mass
+			}(pRow, mRow, grid)
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 25 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 Position
+			pRow2.X = pXs[row]
+			var mRow2 Material
+			mRow2.Mass = mMasss[row]
+			func(p Position, m Material, grid []float32) {
+				grid[kernelrt.Int(p.X)] += m.Mass
+			}(pRow2, mRow2, grid)
+		}
 	}
 }
 

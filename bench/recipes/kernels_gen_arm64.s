@@ -158,9 +158,14 @@ none:
 
 TEXT ·stoaDiffuseSIMD(SB), NOSPLIT, $0-88
 	MOVD p6+48(FP), R0
+	SUB $1, R0, R1
+	MOVD p5+40(FP), R2
+	CMP R1, R2
+	CSETM LT, R1
+	CMP $0, R1
+	BLS none
 	MOVD p7+56(FP), R1
 	MUL R1, R0, R1
-	MOVD p5+40(FP), R2
 	ADD R2, R1, R3
 	SUB $1, R3, R4
 	MOVD p2+16(FP), R5
@@ -181,34 +186,22 @@ TEXT ·stoaDiffuseSIMD(SB), NOSPLIT, $0-88
 	CMP R5, R8
 	BHS none
 	SUB R8, R5, R8
-	CMP R5, R3
-	BHS none
 	MOVD p4+32(FP), R9
 	CMP R9, R3
 	BHS none
-	SUB $1, R0, R10
-	CMP R10, R2
-	CSETM LT, R10
-	CMP $0, R10
-	BLS none
 	SUB R2, R0, R0
 	SUB $1, R0, R0
-	SUB R3, R9, R9
 	SUB R3, R5, R5
-	ADD $1, R5, R3
-	SUB $1, R5, R10
-	CMP R10, R3
-	CSEL LT, R3, R10, R3
-	CMP R3, R6
-	CSEL LT, R6, R3, R6
-	CMP R6, R8
-	CSEL LT, R8, R6, R8
+	SUB R3, R9, R9
+	SUB $1, R5, R5
+	CMP R6, R5
+	CSEL LT, R5, R6, R5
 	CMP R8, R5
 	CSEL LT, R5, R8, R5
-	CMP R5, R9
-	CSEL LT, R9, R5, R9
-	CMP R9, R0
-	CSEL LT, R0, R9, R0
+	CMP R9, R5
+	CSEL LT, R5, R9, R5
+	CMP R5, R0
+	CSEL LT, R0, R5, R0
 	MOVD p0+0(FP), R3
 	CMP R3, R0
 	CSEL LT, R0, R3, R0
@@ -758,8 +751,8 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-136
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
+	MOVD p7+56(FP), R3
+	MOVD p5+40(FP), R4
 	MOVD p9+72(FP), R5
 	MOVD p11+88(FP), R6
 	MOVD p1+8(FP), R7
@@ -774,7 +767,7 @@ rows:
 	WORD $0x6EA06CA5 // umin v5.4s, v5.4s, v0.4s
 	WORD $0x6EA58485 // sub v5.4s, v4.4s, v5.4s
 	LSR $3, R9, R10
-	ADD R10<<0, R4, R16
+	ADD R10<<0, R3, R16
 	WORD $0x4D40CA06 // ld1r {v6.4s}, [x16]
 	WORD $0x6EA544C6 // ushl v6.4s, v6.4s, v5.4s
 	WORD $0x4E261C26 // and v6.16b, v1.16b, v6.16b
@@ -783,11 +776,11 @@ rows:
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
 	WORD $0x6EA5E447 // fcmgt v7.4s, v2.4s, v5.4s
 	WORD $0x4E271CC6 // and v6.16b, v6.16b, v7.16b
-	ADD R9<<2, R3, R16
-	WORD $0x3DC00207 // ldr q7, [x16, #0]
 	WORD $0x6EA6A4DF // umaxp v31.4s, v6.4s, v6.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
+	ADD R9<<2, R4, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
 	WORD $0x6E231CE8 // eor v8.16b, v7.16b, v3.16b
 	ADD R9<<2, R7, R16
 	WORD $0x3DC00209 // ldr q9, [x16, #0]
@@ -797,7 +790,7 @@ rows:
 	ADD R9<<2, R2, R16
 	WORD $0x3D800208 // str q8, [x16, #0]
 	WORD $0x6EE61CE9 // bif v9.16b, v7.16b, v6.16b
-	ADD R9<<2, R3, R16
+	ADD R9<<2, R4, R16
 	WORD $0x3D800209 // str q9, [x16, #0]
 	WORD $0x6F2104DF // ushr v31.4s, v6.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31

@@ -94,7 +94,7 @@ func stoaHistogramMetered(counts []int, x []float32, lo float32, width float32) 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -202,12 +202,10 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 		{
 			ranged := near[start[i]:start[i+1]]
 			row := -1
-			next, wait := 0, 0
 			partial, before := kernelrt.Sum[float32]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
-			folded := -1
-			var fold float32
+			next, wait := 0, 0
 			for {
 				partial.Partials[row&15] = sum
 				row++
@@ -218,18 +216,14 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 2 {
+						if len(ranged)-row < 7 {
 							break
 						}
 						if !stoaVector() {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _, result := stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-						if row == 0 && done > 0 {
-							folded = done
-							fold = result
-						}
+						done, _, _ := stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if row == len(ranged) {
 							break
@@ -243,10 +237,6 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 				}
 				sum = partial.Partials[row&15]
 				if uint(row) >= uint(len(ranged)) {
-					if row == folded {
-						sum = before + fold
-						break
-					}
 					partial.Partials[row&15] = sum
 					sum = before + partial.Total()
 					break
@@ -288,12 +278,10 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 		{
 			ranged := near[start[i]:start[i+1]]
 			row := -1
-			next, wait := 0, 0
 			partial, before := kernelrt.Sum[float64]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
-			folded := -1
-			var fold float64
+			next, wait := 0, 0
 			for {
 				partial.Partials[row&15] = sum
 				row++
@@ -304,18 +292,14 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 2 {
+						if len(ranged)-row < 8 {
 							break
 						}
 						if !stoaVector() {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _, result := stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-						if row == 0 && done > 0 {
-							folded = done
-							fold = result
-						}
+						done, _, _ := stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if row == len(ranged) {
 							break
@@ -329,10 +313,6 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 				}
 				sum = partial.Partials[row&15]
 				if uint(row) >= uint(len(ranged)) {
-					if row == folded {
-						sum = before + fold
-						break
-					}
 					partial.Partials[row&15] = sum
 					sum = before + partial.Total()
 					break
@@ -372,7 +352,7 @@ func stoaBounceMetered(pYs []float32, vYs []float32, mRestitutions []float32, fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -435,7 +415,7 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, mRestitutions []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -506,7 +486,7 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, mRestitutions []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -583,7 +563,7 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -645,7 +625,7 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -705,12 +685,10 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	vYs = vYs[:rows]
 	mMasss = mMasss[:rows]
 	row := -1
-	next, wait := 0, 0
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
-	folded := -1
-	var fold float32
+	next, wait := 0, 0
 	for {
 		partial.Partials[row&15] = total
 		row++
@@ -721,18 +699,14 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					runEnd += kernelrt.Run
 				}
 				next = runEnd
-				if rows-row < 3 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _, result := stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
-				if row == 0 && done > 0 {
-					folded = done
-					fold = result
-				}
+				done, _, _ := stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
 				row += done
 				if row == rows {
 					break
@@ -746,10 +720,6 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 		}
 		total = partial.Partials[row&15]
 		if uint(row) >= uint(rows) {
-			if row == folded {
-				total = before + fold
-				break
-			}
 			partial.Partials[row&15] = total
 			total = before + partial.Total()
 			break
@@ -759,10 +729,10 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 		vRow.Y = vYs[row]
 		var mRow Material
 		mRow.Mass = mMasss[row]
-		result2 := func(v Velocity, m Material) float32 {
+		result := func(v Velocity, m Material) float32 {
 			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
 		}(vRow, mRow)
-		total += result2
+		total += result
 	}
 	return
 }
@@ -787,12 +757,10 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 	mMasss = mMasss[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := -1
-	next, wait := 0, 0
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
-	folded := -1
-	var fold float32
+	next, wait := 0, 0
 	for {
 		partial.Partials[row&15] = total
 		row++
@@ -803,7 +771,7 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 					runEnd += kernelrt.Run
 				}
 				next = runEnd
-				if rows-row < 3 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -813,11 +781,7 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _, result := stoaEnergyMaskedSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
-				if row == 0 && done > 0 {
-					folded = done
-					fold = result
-				}
+				done, _, _ := stoaEnergyMaskedSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
 				row += done
 				if row == rows {
 					break
@@ -831,10 +795,6 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 		}
 		total = partial.Partials[row&15]
 		if uint(row) >= uint(rows) {
-			if row == folded {
-				total = before + fold
-				break
-			}
 			partial.Partials[row&15] = total
 			total = before + partial.Total()
 			break
@@ -847,10 +807,10 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 		vRow.Y = vYs[row]
 		var mRow Material
 		mRow.Mass = mMasss[row]
-		result2 := func(v Velocity, m Material) float32 {
+		result := func(v Velocity, m Material) float32 {
 			return float32(float32(m.Mass*(float32(v.X*v.X)+float32(v.Y*v.Y))) / 2)
 		}(vRow, mRow)
-		total += result2
+		total += result
 	}
 	return
 }
@@ -879,7 +839,7 @@ func stoaEscapedMetered(pXs []float32, flags []bool, size float32) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
+				if rows-row < 7 {
 					break
 				}
 				if !stoaVector() {
@@ -933,7 +893,7 @@ func stoaEscapedMaskedMetered(pXs []float32, flags []bool, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 5 {
 					break
 				}
 				if !stoaVector() {
@@ -994,7 +954,7 @@ func stoaDepositMetered(pXs []float32, mMasss []float32, grid []float32) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {

@@ -57,108 +57,201 @@ func stoafightAllColumns(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 	hps = hps[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil) {
-					break
-				}
-				view2, ok2 := damage.ForKernel()
-				_ = view2
-				if !(ok2 &&
-					kernelrt.Apart(uTargets, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-					kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(vXs, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(vYs, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(uReloads, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-					kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(uStates, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-					kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(view2.Sums, meXs) &&
-					kernelrt.Apart(view2.Sums, meYs) &&
-					kernelrt.Apart(view2.Sums, hps) &&
-					kernelrt.Apart(view2.Sums, uKinds) &&
-					kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(view2.Sums, uPosts) &&
-					kernelrt.Apart(view2.Sums, line)) {
-					break
-				}
-				done, _, result := stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 7200 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 8 {
 			break
 		}
-		var uRow unit
-		uRow.Post = uPosts[row]
-		uRow.Kind = uKinds[row]
-		uRow.State = uStates[row]
-		uRow.Reload = uReloads[row]
-		uRow.Target = uTargets[row]
-		var meRow pose
-		meRow.X = meXs[row]
-		meRow.Y = meYs[row]
-		var hpRow health
-		hpRow = hps[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-			foe, alive := where.Get(u.Target)
-			switch stoaUnitAct(u, me, foe, alive, hp, v) {
-			case choose:
-				u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
-			case shoot:
-				damage.Add(u.Target, -kinds[u.Kind].power)
+		if !stoaVector() {
+			break
+		}
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil) {
+			break
+		}
+		view2, ok2 := damage.ForKernel()
+		_ = view2
+		if !(ok2 &&
+			kernelrt.Apart(uTargets, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+			kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(vXs, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(vYs, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(uReloads, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+			kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(uStates, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+			kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(view2.Sums, meXs) &&
+			kernelrt.Apart(view2.Sums, meYs) &&
+			kernelrt.Apart(view2.Sums, hps) &&
+			kernelrt.Apart(view2.Sums, uKinds) &&
+			kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(view2.Sums, uPosts) &&
+			kernelrt.Apart(view2.Sums, line)) {
+			break
+		}
+		done, _, result := stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+		view2.Len = int(result)
+		row += done
+		plain = rows-row < 8
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var uRow unit
+			uRow.Post = uPosts[row]
+			uRow.Kind = uKinds[row]
+			uRow.State = uStates[row]
+			uRow.Reload = uReloads[row]
+			uRow.Target = uTargets[row]
+			var meRow pose
+			meRow.X = meXs[row]
+			meRow.Y = meYs[row]
+			var hpRow health
+			hpRow = hps[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+				foe, alive := where.Get(u.Target)
+				switch stoaUnitAct(u, me, foe, alive, hp, v) {
+				case choose:
+					u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+				case shoot:
+					damage.Add(u.Target, -kinds[u.Kind].power)
+				}
+			}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
+			uStates[row] = uRow.State
+			uReloads[row] = uRow.Reload
+			uTargets[row] = uRow.Target
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 8 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view3, ok3 := where.ForKernel()
+					_ = view3
+					if !(ok3) {
+						break
+					}
+					window3 := view3.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view3.Window(1)
+					if !(window4.Memory != nil) {
+						break
+					}
+					view4, ok4 := damage.ForKernel()
+					_ = view4
+					if !(ok4 &&
+						kernelrt.Apart(uTargets, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+						kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(vXs, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(vYs, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(uReloads, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+						kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(uStates, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+						kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(view4.Sums, meXs) &&
+						kernelrt.Apart(view4.Sums, meYs) &&
+						kernelrt.Apart(view4.Sums, hps) &&
+						kernelrt.Apart(view4.Sums, uKinds) &&
+						kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(view4.Sums, uPosts) &&
+						kernelrt.Apart(view4.Sums, line)) {
+						break
+					}
+					done2, _, result2 := stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+					view4.Len = int(result2)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 7200 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
-		uStates[row] = uRow.State
-		uReloads[row] = uRow.Reload
-		uTargets[row] = uRow.Target
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var uRow2 unit
+			uRow2.Post = uPosts[row]
+			uRow2.Kind = uKinds[row]
+			uRow2.State = uStates[row]
+			uRow2.Reload = uReloads[row]
+			uRow2.Target = uTargets[row]
+			var meRow2 pose
+			meRow2.X = meXs[row]
+			meRow2.Y = meYs[row]
+			var hpRow2 health
+			hpRow2 = hps[row]
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+				foe, alive := where.Get(u.Target)
+				switch stoaUnitAct(u, me, foe, alive, hp, v) {
+				case choose:
+					u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+				case shoot:
+					damage.Add(u.Target, -kinds[u.Kind].power)
+				}
+			}(&uRow2, meRow2, hpRow2, &vRow2, line, where, damage, seed, now)
+			uStates[row] = uRow2.State
+			uReloads[row] = uRow2.Reload
+			uTargets[row] = uRow2.Target
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -242,112 +335,209 @@ func stoafightAllMaskedColumns(uPosts []uint32, uKinds []uint8, uStates []state,
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil) {
-					break
-				}
-				view2, ok2 := damage.ForKernel()
-				_ = view2
-				if !(ok2 &&
-					row&7 == 0 &&
-					kernelrt.Apart(uTargets, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-					kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(vXs, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(vYs, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(uReloads, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-					kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(uStates, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-					kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(view2.Sums, meXs) &&
-					kernelrt.Apart(view2.Sums, meYs) &&
-					kernelrt.Apart(view2.Sums, hps) &&
-					kernelrt.Apart(view2.Sums, uKinds) &&
-					kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(view2.Sums, uPosts) &&
-					kernelrt.Apart(view2.Sums, line)) {
-					break
-				}
-				done, _, result := stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 7136 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 8 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var uRow unit
-		uRow.Post = uPosts[row]
-		uRow.Kind = uKinds[row]
-		uRow.State = uStates[row]
-		uRow.Reload = uReloads[row]
-		uRow.Target = uTargets[row]
-		var meRow pose
-		meRow.X = meXs[row]
-		meRow.Y = meYs[row]
-		var hpRow health
-		hpRow = hps[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-			foe, alive := where.Get(u.Target)
-			switch stoaUnitAct(u, me, foe, alive, hp, v) {
-			case choose:
-				u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
-			case shoot:
-				damage.Add(u.Target, -kinds[u.Kind].power)
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil) {
+			break
+		}
+		view2, ok2 := damage.ForKernel()
+		_ = view2
+		if !(ok2 &&
+			row&7 == 0 &&
+			kernelrt.Apart(uTargets, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+			kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(vXs, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(vYs, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(uReloads, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+			kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(uStates, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+			kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(view2.Sums, meXs) &&
+			kernelrt.Apart(view2.Sums, meYs) &&
+			kernelrt.Apart(view2.Sums, hps) &&
+			kernelrt.Apart(view2.Sums, uKinds) &&
+			kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(view2.Sums, uPosts) &&
+			kernelrt.Apart(view2.Sums, line)) {
+			break
+		}
+		done, _, result := stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+		view2.Len = int(result)
+		row += done
+		plain = rows-row < 8
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
 			}
-		}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
-		uStates[row] = uRow.State
-		uReloads[row] = uRow.Reload
-		uTargets[row] = uRow.Target
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			var uRow unit
+			uRow.Post = uPosts[row]
+			uRow.Kind = uKinds[row]
+			uRow.State = uStates[row]
+			uRow.Reload = uReloads[row]
+			uRow.Target = uTargets[row]
+			var meRow pose
+			meRow.X = meXs[row]
+			meRow.Y = meYs[row]
+			var hpRow health
+			hpRow = hps[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+				foe, alive := where.Get(u.Target)
+				switch stoaUnitAct(u, me, foe, alive, hp, v) {
+				case choose:
+					u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+				case shoot:
+					damage.Add(u.Target, -kinds[u.Kind].power)
+				}
+			}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
+			uStates[row] = uRow.State
+			uReloads[row] = uRow.Reload
+			uTargets[row] = uRow.Target
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 8 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view3, ok3 := where.ForKernel()
+					_ = view3
+					if !(ok3) {
+						break
+					}
+					window3 := view3.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view3.Window(1)
+					if !(window4.Memory != nil) {
+						break
+					}
+					view4, ok4 := damage.ForKernel()
+					_ = view4
+					if !(ok4 &&
+						row&7 == 0 &&
+						kernelrt.Apart(uTargets, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+						kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(vXs, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(vYs, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(uReloads, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+						kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(uStates, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+						kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(view4.Sums, meXs) &&
+						kernelrt.Apart(view4.Sums, meYs) &&
+						kernelrt.Apart(view4.Sums, hps) &&
+						kernelrt.Apart(view4.Sums, uKinds) &&
+						kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(view4.Sums, uPosts) &&
+						kernelrt.Apart(view4.Sums, line)) {
+						break
+					}
+					done2, _, result2 := stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+					view4.Len = int(result2)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 7136 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var uRow2 unit
+			uRow2.Post = uPosts[row]
+			uRow2.Kind = uKinds[row]
+			uRow2.State = uStates[row]
+			uRow2.Reload = uReloads[row]
+			uRow2.Target = uTargets[row]
+			var meRow2 pose
+			meRow2.X = meXs[row]
+			meRow2.Y = meYs[row]
+			var hpRow2 health
+			hpRow2 = hps[row]
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+				foe, alive := where.Get(u.Target)
+				switch stoaUnitAct(u, me, foe, alive, hp, v) {
+				case choose:
+					u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+				case shoot:
+					damage.Add(u.Target, -kinds[u.Kind].power)
+				}
+			}(&uRow2, meRow2, hpRow2, &vRow2, line, where, damage, seed, now)
+			uStates[row] = uRow2.State
+			uReloads[row] = uRow2.Reload
+			uTargets[row] = uRow2.Target
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -393,121 +583,264 @@ func stoafightAllTrackedColumns(uPosts []uint32, uKinds []uint8, uStates []state
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = uWritten[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil) {
-					break
-				}
-				view2, ok2 := damage.ForKernel()
-				_ = view2
-				if !(ok2 &&
-					row&7 == 0 &&
-					kernelrt.Apart(uTargets, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-					kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(vXs, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(vYs, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(uReloads, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-					kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(uStates, view2.Sums) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-					kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(view2.Sums, meXs) &&
-					kernelrt.Apart(view2.Sums, meYs) &&
-					kernelrt.Apart(view2.Sums, hps) &&
-					kernelrt.Apart(view2.Sums, uKinds) &&
-					kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
-					kernelrt.Apart(view2.Sums, uPosts) &&
-					kernelrt.Apart(view2.Sums, line)) {
-					break
-				}
-				done, _, result := stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 7136 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 8 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var uRow unit
-		uWatch := kernelrt.NewWatch(&uRow)
-		uRow.Post = uPosts[row]
-		uRow.Kind = uKinds[row]
-		uRow.State = uStates[row]
-		uRow.Reload = uReloads[row]
-		uRow.Target = uTargets[row]
-		var meRow pose
-		meRow.X = meXs[row]
-		meRow.Y = meYs[row]
-		var hpRow health
-		hpRow = hps[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-			foe, alive := where.Get(u.Target)
-			switch stoaUnitAct2(uWatch, u, me, foe, alive, hp, v) {
-			case choose:
-				kernelrt.Through(uWatch, u).Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
-			case shoot:
-				damage.Add(u.Target, -kinds[u.Kind].power)
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil) {
+			break
+		}
+		view2, ok2 := damage.ForKernel()
+		_ = view2
+		if !(ok2 &&
+			row&7 == 0 &&
+			kernelrt.Apart(uTargets, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+			kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(vXs, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(vYs, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(uReloads, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+			kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(uStates, view2.Sums) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+			kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(view2.Sums, meXs) &&
+			kernelrt.Apart(view2.Sums, meYs) &&
+			kernelrt.Apart(view2.Sums, hps) &&
+			kernelrt.Apart(view2.Sums, uKinds) &&
+			kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
+			kernelrt.Apart(view2.Sums, uPosts) &&
+			kernelrt.Apart(view2.Sums, line)) {
+			break
+		}
+		done, _, result := stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+		view2.Len = int(result)
+		row += done
+		plain = rows-row < 8
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
 			}
-		}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
-		if uWatch.Written {
-			uWritten.Set(row)
+			var uRow unit
+			uWatch := kernelrt.NewWatch(&uRow)
+			uRow.Post = uPosts[row]
+			uRow.Kind = uKinds[row]
+			uRow.State = uStates[row]
+			uRow.Reload = uReloads[row]
+			uRow.Target = uTargets[row]
+			var meRow pose
+			meRow.X = meXs[row]
+			meRow.Y = meYs[row]
+			var hpRow health
+			hpRow = hps[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+				foe, alive := where.Get(u.Target)
+				switch stoaUnitAct2(uWatch, u, me, foe, alive, hp, v) {
+				case choose:
+					kernelrt.Through(uWatch, u).Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+				case shoot:
+					damage.Add(u.Target, -kinds[u.Kind].power)
+				}
+			}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
+			if uWatch.Written {
+				uWritten.Set(row)
+			}
+			uStates[row] = uRow.State
+			uReloads[row] = uRow.Reload
+			uTargets[row] = uRow.Target
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
 		}
-		uStates[row] = uRow.State
-		uReloads[row] = uRow.Reload
-		uTargets[row] = uRow.Target
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 8 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view3, ok3 := where.ForKernel()
+					_ = view3
+					if !(ok3) {
+						break
+					}
+					window3 := view3.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view3.Window(1)
+					if !(window4.Memory != nil) {
+						break
+					}
+					view4, ok4 := damage.ForKernel()
+					_ = view4
+					if !(ok4 &&
+						row&7 == 0 &&
+						kernelrt.Apart(uTargets, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+						kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(vXs, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(vYs, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(uReloads, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+						kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(uStates, view4.Sums) &&
+						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+						kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(view4.Sums, meXs) &&
+						kernelrt.Apart(view4.Sums, meYs) &&
+						kernelrt.Apart(view4.Sums, hps) &&
+						kernelrt.Apart(view4.Sums, uKinds) &&
+						kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
+						kernelrt.Apart(view4.Sums, uPosts) &&
+						kernelrt.Apart(view4.Sums, line)) {
+						break
+					}
+					done2, _, result2 := stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+					view4.Len = int(result2)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 7136 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var uRow2 unit
+			uWatch := kernelrt.NewWatch(&uRow2)
+			uRow2.Post = uPosts[row]
+			uRow2.Kind = uKinds[row]
+			uRow2.State = uStates[row]
+			uRow2.Reload = uReloads[row]
+			uRow2.Target = uTargets[row]
+			var meRow2 pose
+			meRow2.X = meXs[row]
+			meRow2.Y = meYs[row]
+			var hpRow2 health
+			hpRow2 = hps[row]
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+				foe, alive := where.Get(u.Target)
+				switch stoaUnitAct3(uWatch, u, me, foe, alive, hp, v) {
+				case choose:
+					kernelrt.Through(uWatch, u).Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+				case shoot:
+					damage.Add(u.Target, -kinds[u.Kind].power)
+				}
+			}(&uRow2, meRow2, hpRow2, &vRow2, line, where, damage, seed, now)
+			if uWatch.Written {
+				uWritten.Set(row)
+			}
+			uStates[row] = uRow2.State
+			uReloads[row] = uRow2.Reload
+			uTargets[row] = uRow2.Target
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
 // stoaUnitAct2 is battle.unit.act under the rules of a kernel.
 func stoaUnitAct2(watch *kernelrt.Watch, u *unit, me pose, foe pose, alive bool, hp health, v *velocity) order {
+	k := &kinds[u.Kind]
+	dx, dy := foe.X-me.X, foe.Y-me.Y
+	distance := kmath.Sqrt(float32(dx*dx) + float32(dy*dy))
+	pace := float32(k.speed / max(distance, 0.01))
+	*v = velocity{}
+	if u.Reload > 0 {
+		kernelrt.Through(watch, u).Reload--
+	}
+	if !alive {
+		kernelrt.Through(watch, u).State = idle
+		return choose
+	}
+	switch u.State {
+	case idle:
+		kernelrt.Through(watch, u).State = closing
+	case closing:
+		if distance <= k.reach {
+			kernelrt.Through(watch, u).State = firing
+		} else {
+			*v = velocity{X: float32(dx * pace), Y: float32(dy * pace)}
+		}
+	case firing:
+		switch {
+		case hp <= shaken && distance < float32(k.reach/2):
+			kernelrt.Through(watch, u).State = fleeing
+		case distance > k.reach:
+			kernelrt.Through(watch, u).State = closing
+		case u.Reload == 0:
+			kernelrt.Through(watch, u).Reload = k.reload
+			return shoot
+		}
+	case fleeing:
+		*v = velocity{X: float32(-dx * pace), Y: float32(-dy * pace)}
+		if distance > k.reach {
+			kernelrt.Through(watch, u).State = closing
+		}
+	}
+	return none
+}
+
+// stoaUnitAct3 is battle.unit.act under the rules of a kernel.
+func stoaUnitAct3(watch *kernelrt.Watch, u *unit, me pose, foe pose, alive bool, hp health, v *velocity) order {
 	k := &kinds[u.Kind]
 	dx, dy := foe.X-me.X, foe.Y-me.Y
 	distance := kmath.Sqrt(float32(dx*dx) + float32(dy*dy))
@@ -574,39 +907,63 @@ func stoafallen(flags []bool, s core.Span) []bool {
 func stoafallenColumns(hps []health, flags []bool) {
 	rows := len(hps)
 	flags = flags[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 7 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 7 {
 			break
 		}
-		var hpRow health
-		hpRow = hps[row]
-		flags[row] = func(hp health) bool {
-			return hp <= 0
-		}(hpRow)
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
+		row += done
+		plain = rows-row < 7
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var hpRow health
+			hpRow = hps[row]
+			flags[row] = func(hp health) bool {
+				return hp <= 0
+			}(hpRow)
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 7 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var hpRow2 health
+			hpRow2 = hps[row]
+			flags[row] = func(hp health) bool {
+				return hp <= 0
+			}(hpRow2)
+		}
 	}
 }
 
@@ -625,45 +982,75 @@ func stoafallenMaskedColumns(hps []health, flags []bool, active kernelrt.Mask) {
 	rows := len(hps)
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 4 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 5 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var hpRow health
-		hpRow = hps[row]
-		flags[row] = func(hp health) bool {
-			return hp <= 0
-		}(hpRow)
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		row += done
+		plain = rows-row < 5
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var hpRow health
+			hpRow = hps[row]
+			flags[row] = func(hp health) bool {
+				return hp <= 0
+			}(hpRow)
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 5 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var hpRow2 health
+			hpRow2 = hps[row]
+			flags[row] = func(hp health) bool {
+				return hp <= 0
+			}(hpRow2)
+		}
 	}
 }
 
@@ -704,112 +1091,209 @@ func stoaplaceAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 	mCoss = mCoss[:rows]
 	mSins = mSins[:rows]
 	onHulls = onHulls[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := hulls.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil) {
-					break
-				}
-				window3 := view.Window(2)
-				if !(window3.Memory != nil) {
-					break
-				}
-				window4 := view.Window(3)
-				if !(window4.Memory != nil &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-					break
-				}
-				done, _ := stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 7 {
 			break
 		}
-		var pRow pose
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Cos = pCoss[row]
-		pRow.Sin = pSins[row]
-		var mRow mount
-		mRow.X = mXs[row]
-		mRow.Y = mYs[row]
-		mRow.Cos = mCoss[row]
-		mRow.Sin = mSins[row]
-		var onRow rides
-		onRow.Hull = onHulls[row]
-		func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-			if hull, ok2 := hulls.Get(on.Hull); ok2 {
-				*p = stoaMountSwivel(m, hull)
+		if !stoaVector() {
+			break
+		}
+		view, ok := hulls.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil) {
+			break
+		}
+		window3 := view.Window(2)
+		if !(window3.Memory != nil) {
+			break
+		}
+		window4 := view.Window(3)
+		if !(window4.Memory != nil &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+			break
+		}
+		done, _ := stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 7
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow pose
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Cos = pCoss[row]
+			pRow.Sin = pSins[row]
+			var mRow mount
+			mRow.X = mXs[row]
+			mRow.Y = mYs[row]
+			mRow.Cos = mCoss[row]
+			mRow.Sin = mSins[row]
+			var onRow rides
+			onRow.Hull = onHulls[row]
+			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+					*p = stoaMountSwivel(m, hull)
+				}
+			}(&pRow, &mRow, onRow, hulls)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pCoss[row] = pRow.Cos
+			pSins[row] = pRow.Sin
+			mXs[row] = mRow.X
+			mYs[row] = mRow.Y
+			mCoss[row] = mRow.Cos
+			mSins[row] = mRow.Sin
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 7 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := hulls.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window5 := view2.Window(0)
+					if !(window5.Memory != nil) {
+						break
+					}
+					window6 := view2.Window(1)
+					if !(window6.Memory != nil) {
+						break
+					}
+					window7 := view2.Window(2)
+					if !(window7.Memory != nil) {
+						break
+					}
+					window8 := view2.Window(3)
+					if !(window8.Memory != nil &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+						break
+					}
+					done2, _ := stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, &mRow, onRow, hulls)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pCoss[row] = pRow.Cos
-		pSins[row] = pRow.Sin
-		mXs[row] = mRow.X
-		mYs[row] = mRow.Y
-		mCoss[row] = mRow.Cos
-		mSins[row] = mRow.Sin
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 pose
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			pRow2.Cos = pCoss[row]
+			pRow2.Sin = pSins[row]
+			var mRow2 mount
+			mRow2.X = mXs[row]
+			mRow2.Y = mYs[row]
+			mRow2.Cos = mCoss[row]
+			mRow2.Sin = mSins[row]
+			var onRow2 rides
+			onRow2.Hull = onHulls[row]
+			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+					*p = stoaMountSwivel(m, hull)
+				}
+			}(&pRow2, &mRow2, onRow2, hulls)
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
+			pCoss[row] = pRow2.Cos
+			pSins[row] = pRow2.Sin
+			mXs[row] = mRow2.X
+			mYs[row] = mRow2.Y
+			mCoss[row] = mRow2.Cos
+			mSins[row] = mRow2.Sin
+		}
 	}
 }
 
@@ -854,116 +1338,217 @@ func stoaplaceAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 	mSins = mSins[:rows]
 	onHulls = onHulls[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := hulls.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil) {
-					break
-				}
-				window3 := view.Window(2)
-				if !(window3.Memory != nil) {
-					break
-				}
-				window4 := view.Window(3)
-				if !(window4.Memory != nil &&
-					row&7 == 0 &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-					break
-				}
-				done, _ := stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 6 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow pose
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Cos = pCoss[row]
-		pRow.Sin = pSins[row]
-		var mRow mount
-		mRow.X = mXs[row]
-		mRow.Y = mYs[row]
-		mRow.Cos = mCoss[row]
-		mRow.Sin = mSins[row]
-		var onRow rides
-		onRow.Hull = onHulls[row]
-		func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-			if hull, ok2 := hulls.Get(on.Hull); ok2 {
-				*p = stoaMountSwivel(m, hull)
+		view, ok := hulls.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil) {
+			break
+		}
+		window3 := view.Window(2)
+		if !(window3.Memory != nil) {
+			break
+		}
+		window4 := view.Window(3)
+		if !(window4.Memory != nil &&
+			row&7 == 0 &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+			break
+		}
+		done, _ := stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 6
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
 			}
-		}(&pRow, &mRow, onRow, hulls)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pCoss[row] = pRow.Cos
-		pSins[row] = pRow.Sin
-		mXs[row] = mRow.X
-		mYs[row] = mRow.Y
-		mCoss[row] = mRow.Cos
-		mSins[row] = mRow.Sin
+			var pRow pose
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Cos = pCoss[row]
+			pRow.Sin = pSins[row]
+			var mRow mount
+			mRow.X = mXs[row]
+			mRow.Y = mYs[row]
+			mRow.Cos = mCoss[row]
+			mRow.Sin = mSins[row]
+			var onRow rides
+			onRow.Hull = onHulls[row]
+			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+					*p = stoaMountSwivel(m, hull)
+				}
+			}(&pRow, &mRow, onRow, hulls)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pCoss[row] = pRow.Cos
+			pSins[row] = pRow.Sin
+			mXs[row] = mRow.X
+			mYs[row] = mRow.Y
+			mCoss[row] = mRow.Cos
+			mSins[row] = mRow.Sin
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 6 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := hulls.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window5 := view2.Window(0)
+					if !(window5.Memory != nil) {
+						break
+					}
+					window6 := view2.Window(1)
+					if !(window6.Memory != nil) {
+						break
+					}
+					window7 := view2.Window(2)
+					if !(window7.Memory != nil) {
+						break
+					}
+					window8 := view2.Window(3)
+					if !(window8.Memory != nil &&
+						row&7 == 0 &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+						break
+					}
+					done2, _ := stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow2 pose
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			pRow2.Cos = pCoss[row]
+			pRow2.Sin = pSins[row]
+			var mRow2 mount
+			mRow2.X = mXs[row]
+			mRow2.Y = mYs[row]
+			mRow2.Cos = mCoss[row]
+			mRow2.Sin = mSins[row]
+			var onRow2 rides
+			onRow2.Hull = onHulls[row]
+			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+					*p = stoaMountSwivel(m, hull)
+				}
+			}(&pRow2, &mRow2, onRow2, hulls)
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
+			pCoss[row] = pRow2.Cos
+			pSins[row] = pRow2.Sin
+			mXs[row] = mRow2.X
+			mYs[row] = mRow2.Y
+			mCoss[row] = mRow2.Cos
+			mSins[row] = mRow2.Sin
+		}
 	}
 }
 
@@ -1005,129 +1590,244 @@ func stoaplaceAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = mWritten[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := hulls.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil) {
-					break
-				}
-				window3 := view.Window(2)
-				if !(window3.Memory != nil) {
-					break
-				}
-				window4 := view.Window(3)
-				if !(window4.Memory != nil &&
-					row&7 == 0 &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-					break
-				}
-				done, _ := stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 6 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow pose
-		pWatch := kernelrt.NewWatch(&pRow)
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Cos = pCoss[row]
-		pRow.Sin = pSins[row]
-		var mRow mount
-		mWatch := kernelrt.NewWatch(&mRow)
-		mRow.X = mXs[row]
-		mRow.Y = mYs[row]
-		mRow.Cos = mCoss[row]
-		mRow.Sin = mSins[row]
-		var onRow rides
-		onRow.Hull = onHulls[row]
-		func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-			if hull, ok2 := hulls.Get(on.Hull); ok2 {
-				*kernelrt.Through(pWatch, p) = stoaMountSwivel2(mWatch, m, hull)
+		view, ok := hulls.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil) {
+			break
+		}
+		window3 := view.Window(2)
+		if !(window3.Memory != nil) {
+			break
+		}
+		window4 := view.Window(3)
+		if !(window4.Memory != nil &&
+			row&7 == 0 &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+			break
+		}
+		done, _ := stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 6
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
 			}
-		}(&pRow, &mRow, onRow, hulls)
-		if pWatch.Written {
-			pWritten.Set(row)
+			var pRow pose
+			pWatch := kernelrt.NewWatch(&pRow)
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Cos = pCoss[row]
+			pRow.Sin = pSins[row]
+			var mRow mount
+			mWatch := kernelrt.NewWatch(&mRow)
+			mRow.X = mXs[row]
+			mRow.Y = mYs[row]
+			mRow.Cos = mCoss[row]
+			mRow.Sin = mSins[row]
+			var onRow rides
+			onRow.Hull = onHulls[row]
+			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+					*kernelrt.Through(pWatch, p) = stoaMountSwivel2(mWatch, m, hull)
+				}
+			}(&pRow, &mRow, onRow, hulls)
+			if pWatch.Written {
+				pWritten.Set(row)
+			}
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pCoss[row] = pRow.Cos
+			pSins[row] = pRow.Sin
+			if mWatch.Written {
+				mWritten.Set(row)
+			}
+			mXs[row] = mRow.X
+			mYs[row] = mRow.Y
+			mCoss[row] = mRow.Cos
+			mSins[row] = mRow.Sin
 		}
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pCoss[row] = pRow.Cos
-		pSins[row] = pRow.Sin
-		if mWatch.Written {
-			mWritten.Set(row)
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 6 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := hulls.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window5 := view2.Window(0)
+					if !(window5.Memory != nil) {
+						break
+					}
+					window6 := view2.Window(1)
+					if !(window6.Memory != nil) {
+						break
+					}
+					window7 := view2.Window(2)
+					if !(window7.Memory != nil) {
+						break
+					}
+					window8 := view2.Window(3)
+					if !(window8.Memory != nil &&
+						row&7 == 0 &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+						break
+					}
+					done2, _ := stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow2 pose
+			pWatch := kernelrt.NewWatch(&pRow2)
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			pRow2.Cos = pCoss[row]
+			pRow2.Sin = pSins[row]
+			var mRow2 mount
+			mWatch := kernelrt.NewWatch(&mRow2)
+			mRow2.X = mXs[row]
+			mRow2.Y = mYs[row]
+			mRow2.Cos = mCoss[row]
+			mRow2.Sin = mSins[row]
+			var onRow2 rides
+			onRow2.Hull = onHulls[row]
+			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+					*kernelrt.Through(pWatch, p) = stoaMountSwivel3(mWatch, m, hull)
+				}
+			}(&pRow2, &mRow2, onRow2, hulls)
+			if pWatch.Written {
+				pWritten.Set(row)
+			}
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
+			pCoss[row] = pRow2.Cos
+			pSins[row] = pRow2.Sin
+			if mWatch.Written {
+				mWritten.Set(row)
+			}
+			mXs[row] = mRow2.X
+			mYs[row] = mRow2.Y
+			mCoss[row] = mRow2.Cos
+			mSins[row] = mRow2.Sin
 		}
-		mXs[row] = mRow.X
-		mYs[row] = mRow.Y
-		mCoss[row] = mRow.Cos
-		mSins[row] = mRow.Sin
 	}
 }
 
 // stoaMountSwivel2 is battle.mount.swivel under the rules of a kernel.
 func stoaMountSwivel2(watch *kernelrt.Watch, m *mount, hull pose) pose {
+	*kernelrt.Through(watch, m) = mount(stoaPoseThen(pose(*m), pose{Cos: 0.96, Sin: 0.28}))
+	return stoaPoseThen(hull, pose(*m))
+}
+
+// stoaMountSwivel3 is battle.mount.swivel under the rules of a kernel.
+func stoaMountSwivel3(watch *kernelrt.Watch, m *mount, hull pose) pose {
 	*kernelrt.Through(watch, m) = mount(stoaPoseThen(pose(*m), pose{Cos: 0.96, Sin: 0.28}))
 	return stoaPoseThen(hull, pose(*m))
 }
@@ -1164,49 +1864,63 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 	rows := len(uPosts)
 	uDazes = uDazes[:rows]
 	flags = flags[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 14848 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var uRow unit
-		uRow.Post = uPosts[row]
-		uRow.Daze = uDazes[row]
-		flags[row] = func(u *unit, seed uint32, now uint32) bool {
-			if u.Daze > 0 {
-				u.Daze--
-				return u.Daze == 0
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 14848 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-			dice := scenes.Dice{Seed: seed, Step: now, ID: u.Post, Draw: stunDraws}
-			if stoaDiceUniform(&dice, 0, 1) < stunChance {
-				u.Daze = stunSteps
+			if uint(row) >= uint(rows) {
+				break
 			}
-			return u.Daze > 0
-		}(&uRow, seed, now)
-		uDazes[row] = uRow.Daze
+			var uRow unit
+			uRow.Post = uPosts[row]
+			uRow.Daze = uDazes[row]
+			flags[row] = func(u *unit, seed uint32, now uint32) bool {
+				if u.Daze > 0 {
+					u.Daze--
+					return u.Daze == 0
+				}
+				dice := scenes.Dice{Seed: seed, Step: now, ID: u.Post, Draw: stunDraws}
+				if stoaDiceUniform(&dice, 0, 1) < stunChance {
+					u.Daze = stunSteps
+				}
+				return u.Daze > 0
+			}(&uRow, seed, now)
+			uDazes[row] = uRow.Daze
+		}
 	}
 }
 
@@ -1233,55 +1947,72 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 	uDazes = uDazes[:rows]
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 14560 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var uRow unit
-		uRow.Post = uPosts[row]
-		uRow.Daze = uDazes[row]
-		flags[row] = func(u *unit, seed uint32, now uint32) bool {
-			if u.Daze > 0 {
-				u.Daze--
-				return u.Daze == 0
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 14560 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-			dice := scenes.Dice{Seed: seed, Step: now, ID: u.Post, Draw: stunDraws}
-			if stoaDiceUniform(&dice, 0, 1) < stunChance {
-				u.Daze = stunSteps
+			if uint(row) >= uint(rows) {
+				break
 			}
-			return u.Daze > 0
-		}(&uRow, seed, now)
-		uDazes[row] = uRow.Daze
+			if !active.Has(row) {
+				continue
+			}
+			var uRow unit
+			uRow.Post = uPosts[row]
+			uRow.Daze = uDazes[row]
+			flags[row] = func(u *unit, seed uint32, now uint32) bool {
+				if u.Daze > 0 {
+					u.Daze--
+					return u.Daze == 0
+				}
+				dice := scenes.Dice{Seed: seed, Step: now, ID: u.Post, Draw: stunDraws}
+				if stoaDiceUniform(&dice, 0, 1) < stunChance {
+					u.Daze = stunSteps
+				}
+				return u.Daze > 0
+			}(&uRow, seed, now)
+			uDazes[row] = uRow.Daze
+		}
 	}
 }
 
@@ -1306,59 +2037,76 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = uWritten[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 14560 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var uRow unit
-		uWatch := kernelrt.NewWatch(&uRow)
-		uRow.Post = uPosts[row]
-		uRow.Daze = uDazes[row]
-		flags[row] = func(u *unit, seed uint32, now uint32) bool {
-			if u.Daze > 0 {
-				kernelrt.Through(uWatch, u).Daze--
-				return u.Daze == 0
-			}
-			dice := scenes.Dice{Seed: seed, Step: now, ID: u.Post, Draw: stunDraws}
-			if stoaDiceUniform(&dice, 0, 1) < stunChance {
-				kernelrt.Through(uWatch, u).Daze = stunSteps
-			}
-			return u.Daze > 0
-		}(&uRow, seed, now)
-		if uWatch.Written {
-			uWritten.Set(row)
+		if !(row&7 == 0) {
+			break
 		}
-		uDazes[row] = uRow.Daze
+		done, _ := stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 14560 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var uRow unit
+			uWatch := kernelrt.NewWatch(&uRow)
+			uRow.Post = uPosts[row]
+			uRow.Daze = uDazes[row]
+			flags[row] = func(u *unit, seed uint32, now uint32) bool {
+				if u.Daze > 0 {
+					kernelrt.Through(uWatch, u).Daze--
+					return u.Daze == 0
+				}
+				dice := scenes.Dice{Seed: seed, Step: now, ID: u.Post, Draw: stunDraws}
+				if stoaDiceUniform(&dice, 0, 1) < stunChance {
+					kernelrt.Through(uWatch, u).Daze = stunSteps
+				}
+				return u.Daze > 0
+			}(&uRow, seed, now)
+			if uWatch.Written {
+				uWritten.Set(row)
+			}
+			uDazes[row] = uRow.Daze
+		}
 	}
 }
 
@@ -1393,51 +2141,65 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 	pSins = pSins[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var pRow pose
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Cos = pCoss[row]
-		pRow.Sin = pSins[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(p *pose, v velocity) {
-			if speed := kmath.Sqrt(float32(v.X*v.X) + float32(v.Y*v.Y)); speed > 0 {
-				*p = pose{X: p.X + v.X, Y: p.Y + v.Y, Cos: float32(v.X / speed), Sin: float32(v.Y / speed)}
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, vRow)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pCoss[row] = pRow.Cos
-		pSins[row] = pRow.Sin
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow pose
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Cos = pCoss[row]
+			pRow.Sin = pSins[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *pose, v velocity) {
+				if speed := kmath.Sqrt(float32(v.X*v.X) + float32(v.Y*v.Y)); speed > 0 {
+					*p = pose{X: p.X + v.X, Y: p.Y + v.Y, Cos: float32(v.X / speed), Sin: float32(v.Y / speed)}
+				}
+			}(&pRow, vRow)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pCoss[row] = pRow.Cos
+			pSins[row] = pRow.Sin
+		}
 	}
 }
 
@@ -1465,57 +2227,74 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow pose
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Cos = pCoss[row]
-		pRow.Sin = pSins[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(p *pose, v velocity) {
-			if speed := kmath.Sqrt(float32(v.X*v.X) + float32(v.Y*v.Y)); speed > 0 {
-				*p = pose{X: p.X + v.X, Y: p.Y + v.Y, Cos: float32(v.X / speed), Sin: float32(v.Y / speed)}
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, vRow)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pCoss[row] = pRow.Cos
-		pSins[row] = pRow.Sin
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow pose
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Cos = pCoss[row]
+			pRow.Sin = pSins[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *pose, v velocity) {
+				if speed := kmath.Sqrt(float32(v.X*v.X) + float32(v.Y*v.Y)); speed > 0 {
+					*p = pose{X: p.X + v.X, Y: p.Y + v.Y, Cos: float32(v.X / speed), Sin: float32(v.Y / speed)}
+				}
+			}(&pRow, vRow)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pCoss[row] = pRow.Cos
+			pSins[row] = pRow.Sin
+		}
 	}
 }
 
@@ -1547,61 +2326,78 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow pose
-		pWatch := kernelrt.NewWatch(&pRow)
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Cos = pCoss[row]
-		pRow.Sin = pSins[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(p *pose, v velocity) {
-			if speed := kmath.Sqrt(float32(v.X*v.X) + float32(v.Y*v.Y)); speed > 0 {
-				*kernelrt.Through(pWatch, p) = pose{X: p.X + v.X, Y: p.Y + v.Y, Cos: float32(v.X / speed), Sin: float32(v.Y / speed)}
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&pRow, vRow)
-		if pWatch.Written {
-			pWritten.Set(row)
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow pose
+			pWatch := kernelrt.NewWatch(&pRow)
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Cos = pCoss[row]
+			pRow.Sin = pSins[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *pose, v velocity) {
+				if speed := kmath.Sqrt(float32(v.X*v.X) + float32(v.Y*v.Y)); speed > 0 {
+					*kernelrt.Through(pWatch, p) = pose{X: p.X + v.X, Y: p.Y + v.Y, Cos: float32(v.X / speed), Sin: float32(v.Y / speed)}
+				}
+			}(&pRow, vRow)
+			if pWatch.Written {
+				pWritten.Set(row)
+			}
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pCoss[row] = pRow.Cos
+			pSins[row] = pRow.Sin
 		}
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pCoss[row] = pRow.Cos
-		pSins[row] = pRow.Sin
 	}
 }
 

@@ -56,7 +56,7 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -139,7 +139,7 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 		vRow.Y = vYs[row]
 		func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
 			foe, alive := where.Get(u.Target)
-			switch stoaUnitAct3(u, me, foe, alive, hp, v) {
+			switch stoaUnitAct4(u, me, foe, alive, hp, v) {
 			case choose:
 				u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
 			case shoot:
@@ -154,8 +154,8 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 	}
 }
 
-// stoaUnitAct3 is battle.unit.act under the rules of a kernel.
-func stoaUnitAct3(u *unit, me pose, foe pose, alive bool, hp health, v *velocity) order {
+// stoaUnitAct4 is battle.unit.act under the rules of a kernel.
+func stoaUnitAct4(u *unit, me pose, foe pose, alive bool, hp health, v *velocity) order {
 	k := &kinds[u.Kind]
 	dx, dy := foe.X-me.X, foe.Y-me.Y
 	distance := kmath.Sqrt(float32(dx*dx) + float32(dy*dy))
@@ -235,7 +235,7 @@ func stoafightAllMaskedMetered(uPosts []uint32, uKinds []uint8, uStates []state,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -322,7 +322,7 @@ func stoafightAllMaskedMetered(uPosts []uint32, uKinds []uint8, uStates []state,
 		vRow.Y = vYs[row]
 		func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
 			foe, alive := where.Get(u.Target)
-			switch stoaUnitAct3(u, me, foe, alive, hp, v) {
+			switch stoaUnitAct4(u, me, foe, alive, hp, v) {
 			case choose:
 				u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
 			case shoot:
@@ -377,7 +377,7 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -465,7 +465,7 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 		vRow.Y = vYs[row]
 		func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
 			foe, alive := where.Get(u.Target)
-			switch stoaUnitAct4(uWatch, u, me, foe, alive, hp, v) {
+			switch stoaUnitAct5(uWatch, u, me, foe, alive, hp, v) {
 			case choose:
 				kernelrt.Through(uWatch, u).Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
 			case shoot:
@@ -483,8 +483,8 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 	}
 }
 
-// stoaUnitAct4 is battle.unit.act under the rules of a kernel.
-func stoaUnitAct4(watch *kernelrt.Watch, u *unit, me pose, foe pose, alive bool, hp health, v *velocity) order {
+// stoaUnitAct5 is battle.unit.act under the rules of a kernel.
+func stoaUnitAct5(watch *kernelrt.Watch, u *unit, me pose, foe pose, alive bool, hp health, v *velocity) order {
 	k := &kinds[u.Kind]
 	dx, dy := foe.X-me.X, foe.Y-me.Y
 	distance := kmath.Sqrt(float32(dx*dx) + float32(dy*dy))
@@ -603,7 +603,7 @@ func stoafallenMaskedMetered(hps []health, flags []bool, active kernelrt.Mask) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 5 {
 					break
 				}
 				if !stoaVector() {
@@ -669,7 +669,7 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 7 {
 					break
 				}
 				if !stoaVector() {
@@ -757,7 +757,7 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		onRow.Hull = onHulls[row]
 		func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
 			if hull, ok2 := hulls.Get(on.Hull); ok2 {
-				*p = stoaMountSwivel3(m, hull)
+				*p = stoaMountSwivel4(m, hull)
 			}
 		}(&pRow, &mRow, onRow, hulls)
 		pXs[row] = pRow.X
@@ -771,8 +771,8 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 	}
 }
 
-// stoaMountSwivel3 is battle.mount.swivel under the rules of a kernel.
-func stoaMountSwivel3(m *mount, hull pose) pose {
+// stoaMountSwivel4 is battle.mount.swivel under the rules of a kernel.
+func stoaMountSwivel4(m *mount, hull pose) pose {
 	*m = mount(stoaPoseThen2(pose(*m), pose{Cos: 0.96, Sin: 0.28}))
 	return stoaPoseThen2(hull, pose(*m))
 }
@@ -814,7 +814,7 @@ func stoaplaceAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -906,7 +906,7 @@ func stoaplaceAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 		onRow.Hull = onHulls[row]
 		func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
 			if hull, ok2 := hulls.Get(on.Hull); ok2 {
-				*p = stoaMountSwivel3(m, hull)
+				*p = stoaMountSwivel4(m, hull)
 			}
 		}(&pRow, &mRow, onRow, hulls)
 		pXs[row] = pRow.X
@@ -954,7 +954,7 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -1048,7 +1048,7 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 		onRow.Hull = onHulls[row]
 		func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
 			if hull, ok2 := hulls.Get(on.Hull); ok2 {
-				*kernelrt.Through(pWatch, p) = stoaMountSwivel4(mWatch, m, hull)
+				*kernelrt.Through(pWatch, p) = stoaMountSwivel5(mWatch, m, hull)
 			}
 		}(&pRow, &mRow, onRow, hulls)
 		if pWatch.Written {
@@ -1068,8 +1068,8 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 	}
 }
 
-// stoaMountSwivel4 is battle.mount.swivel under the rules of a kernel.
-func stoaMountSwivel4(watch *kernelrt.Watch, m *mount, hull pose) pose {
+// stoaMountSwivel5 is battle.mount.swivel under the rules of a kernel.
+func stoaMountSwivel5(watch *kernelrt.Watch, m *mount, hull pose) pose {
 	*kernelrt.Through(watch, m) = mount(stoaPoseThen2(pose(*m), pose{Cos: 0.96, Sin: 0.28}))
 	return stoaPoseThen2(hull, pose(*m))
 }
@@ -1099,7 +1099,7 @@ func stoadazeAllMetered(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -1170,7 +1170,7 @@ func stoadazeAllMaskedMetered(uPosts []uint32, uDazes []uint8, flags []bool, act
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -1242,7 +1242,7 @@ func stoadazeAllTrackedMetered(uPosts []uint32, uDazes []uint8, flags []bool, ac
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -1319,7 +1319,7 @@ func stoamarchAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -1389,7 +1389,7 @@ func stoamarchAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -1466,7 +1466,7 @@ func stoamarchAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {

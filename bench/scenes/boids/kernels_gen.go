@@ -52,59 +52,103 @@ func stoasteerAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	ns = ns[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoasteerAllSIMD(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 9184 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 4 {
 			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var nRow company
-		nRow = ns[row]
-		func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-			var sum view
-			column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
-			for offset := int32(-1); offset <= 1; offset++ {
-				r, py := s.beside(row2, offset, p.Y)
-				first := r * s.side
-				sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-				if column == 0 || column == s.side-1 {
-					c, px := s.across(column, p.X)
-					sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoasteerAllSIMD(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
+		row += done
+		plain = rows-row < 4
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var nRow company
+			nRow = ns[row]
+			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+				var sum view
+				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
+				for offset := int32(-1); offset <= 1; offset++ {
+					r, py := s.beside(row2, offset, p.Y)
+					first := r * s.side
+					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
+					if column == 0 || column == s.side-1 {
+						c, px := s.across(column, p.X)
+						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+					}
+				}
+				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
+			}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			ns[row] = nRow
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoasteerAllSIMD(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 9184 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
 				}
 			}
-			*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
-		}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		ns[row] = nRow
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			var nRow2 company
+			nRow2 = ns[row]
+			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+				var sum view
+				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
+				for offset := int32(-1); offset <= 1; offset++ {
+					r, py := s.beside(row2, offset, p.Y)
+					first := r * s.side
+					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
+					if column == 0 || column == s.side-1 {
+						c, px := s.across(column, p.X)
+						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+					}
+				}
+				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
+			}(pRow2, &vRow2, &nRow2, s, start, x, y, vx, vy)
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+			ns[row] = nRow2
+		}
 	}
 }
 
@@ -177,65 +221,115 @@ func stoasteerAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 	vYs = vYs[:rows]
 	ns = ns[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoasteerAllMaskedSIMD(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 9056 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 4 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var nRow company
-		nRow = ns[row]
-		func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-			var sum view
-			column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
-			for offset := int32(-1); offset <= 1; offset++ {
-				r, py := s.beside(row2, offset, p.Y)
-				first := r * s.side
-				sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-				if column == 0 || column == s.side-1 {
-					c, px := s.across(column, p.X)
-					sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoasteerAllMaskedSIMD(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
+		row += done
+		plain = rows-row < 4
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var nRow company
+			nRow = ns[row]
+			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+				var sum view
+				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
+				for offset := int32(-1); offset <= 1; offset++ {
+					r, py := s.beside(row2, offset, p.Y)
+					first := r * s.side
+					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
+					if column == 0 || column == s.side-1 {
+						c, px := s.across(column, p.X)
+						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+					}
+				}
+				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
+			}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			ns[row] = nRow
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoasteerAllMaskedSIMD(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 9056 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
 				}
 			}
-			*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
-		}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		ns[row] = nRow
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			var nRow2 company
+			nRow2 = ns[row]
+			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+				var sum view
+				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
+				for offset := int32(-1); offset <= 1; offset++ {
+					r, py := s.beside(row2, offset, p.Y)
+					first := r * s.side
+					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
+					if column == 0 || column == s.side-1 {
+						c, px := s.across(column, p.X)
+						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
+					}
+				}
+				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
+			}(pRow2, &vRow2, &nRow2, s, start, x, y, vx, vy)
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+			ns[row] = nRow2
+		}
 	}
 }
 
@@ -264,49 +358,63 @@ func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	cs = cs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 3 {
 			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var cRow cell
-		cRow = cs[row]
-		func(p *position, v velocity, c *cell, s sky) {
-			p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
-			*c = cell(stoaSkyLine(s, p.Y)*s.side + stoaSkyLine(s, p.X))
-		}(&pRow, vRow, &cRow, s)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		cs[row] = cRow
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 3 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var cRow cell
+			cRow = cs[row]
+			func(p *position, v velocity, c *cell, s sky) {
+				p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
+				*c = cell(stoaSkyLine(s, p.Y)*s.side + stoaSkyLine(s, p.X))
+			}(&pRow, vRow, &cRow, s)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			cs[row] = cRow
+		}
 	}
 }
 
@@ -334,55 +442,72 @@ func stoaflyAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []
 	vYs = vYs[:rows]
 	cs = cs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaflyAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var cRow cell
-		cRow = cs[row]
-		func(p *position, v velocity, c *cell, s sky) {
-			p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
-			*c = cell(stoaSkyLine(s, p.Y)*s.side + stoaSkyLine(s, p.X))
-		}(&pRow, vRow, &cRow, s)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		cs[row] = cRow
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaflyAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaflyAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var cRow cell
+			cRow = cs[row]
+			func(p *position, v velocity, c *cell, s sky) {
+				p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
+				*c = cell(stoaSkyLine(s, p.Y)*s.side + stoaSkyLine(s, p.X))
+			}(&pRow, vRow, &cRow, s)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			cs[row] = cRow
+		}
 	}
 }
 

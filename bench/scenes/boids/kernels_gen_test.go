@@ -57,7 +57,7 @@ func stoasteerAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -181,7 +181,7 @@ func stoasteerAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -264,7 +264,7 @@ func stoaflyAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -331,7 +331,7 @@ func stoaflyAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {

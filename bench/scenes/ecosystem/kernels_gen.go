@@ -44,49 +44,66 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 	selfIDs = selfIDs[:rows]
 	selfSpeciess = selfSpeciess[:rows]
 	flags = flags[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
-					break
-				}
-				done, _ := stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 14336 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var eRow energy
-		eRow = es[row]
-		var selfRow identity
-		selfRow.ID = selfIDs[row]
-		selfRow.Species = selfSpeciess[row]
-		flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
-			s2 := &allSpecies[self.Species]
-			*e -= s2.upkeep
-			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
-			return *e <= 0 || *e >= s2.thrift && stoaDiceUniform(&dice, 0, 1) < s2.fertility
-		}(&eRow, selfRow, seed, now)
-		es[row] = eRow
+		if !stoaVector() {
+			break
+		}
+		if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+			break
+		}
+		done, _ := stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+						break
+					}
+					done2, _ := stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 14336 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var eRow energy
+			eRow = es[row]
+			var selfRow identity
+			selfRow.ID = selfIDs[row]
+			selfRow.Species = selfSpeciess[row]
+			flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
+				s2 := &allSpecies[self.Species]
+				*e -= s2.upkeep
+				dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
+				return *e <= 0 || *e >= s2.thrift && stoaDiceUniform(&dice, 0, 1) < s2.fertility
+			}(&eRow, selfRow, seed, now)
+			es[row] = eRow
+		}
 	}
 }
 
@@ -116,52 +133,69 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 	selfSpeciess = selfSpeciess[:rows]
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
-					break
-				}
-				done, _ := stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 14048 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var eRow energy
-		eRow = es[row]
-		var selfRow identity
-		selfRow.ID = selfIDs[row]
-		selfRow.Species = selfSpeciess[row]
-		flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
-			s2 := &allSpecies[self.Species]
-			*e -= s2.upkeep
-			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
-			return *e <= 0 || *e >= s2.thrift && stoaDiceUniform(&dice, 0, 1) < s2.fertility
-		}(&eRow, selfRow, seed, now)
-		es[row] = eRow
+		if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+			break
+		}
+		done, _ := stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+						break
+					}
+					done2, _ := stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 14048 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var eRow energy
+			eRow = es[row]
+			var selfRow identity
+			selfRow.ID = selfIDs[row]
+			selfRow.Species = selfSpeciess[row]
+			flags[row] = func(e *energy, self identity, seed uint32, now uint32) bool {
+				s2 := &allSpecies[self.Species]
+				*e -= s2.upkeep
+				dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: lifeDraws}
+				return *e <= 0 || *e >= s2.thrift && stoaDiceUniform(&dice, 0, 1) < s2.fertility
+			}(&eRow, selfRow, seed, now)
+			es[row] = eRow
+		}
 	}
 }
 
@@ -192,51 +226,65 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	selfIDs = selfIDs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 5152 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Patch = pPatchs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var selfRow identity
-		selfRow.ID = selfIDs[row]
-		func(p *position, v velocity, self identity, side int32, seed uint32, now uint32) {
-			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: walkDraws}
-			heading := stoaDiceUniform(&dice, 0, 2*math.Pi)
-			*p = stoaPlace(p.X+v.X+float32(ramble*kmath.Cos(heading)), p.Y+v.Y+float32(ramble*kmath.Sin(heading)), side)
-		}(&pRow, vRow, selfRow, side, seed, now)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pPatchs[row] = pRow.Patch
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 5152 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Patch = pPatchs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var selfRow identity
+			selfRow.ID = selfIDs[row]
+			func(p *position, v velocity, self identity, side int32, seed uint32, now uint32) {
+				dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: walkDraws}
+				heading := stoaDiceUniform(&dice, 0, 2*math.Pi)
+				*p = stoaPlace(p.X+v.X+float32(ramble*kmath.Cos(heading)), p.Y+v.Y+float32(ramble*kmath.Sin(heading)), side)
+			}(&pRow, vRow, selfRow, side, seed, now)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pPatchs[row] = pRow.Patch
+		}
 	}
 }
 
@@ -271,57 +319,74 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 	vYs = vYs[:rows]
 	selfIDs = selfIDs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 5120 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Patch = pPatchs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var selfRow identity
-		selfRow.ID = selfIDs[row]
-		func(p *position, v velocity, self identity, side int32, seed uint32, now uint32) {
-			dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: walkDraws}
-			heading := stoaDiceUniform(&dice, 0, 2*math.Pi)
-			*p = stoaPlace(p.X+v.X+float32(ramble*kmath.Cos(heading)), p.Y+v.Y+float32(ramble*kmath.Sin(heading)), side)
-		}(&pRow, vRow, selfRow, side, seed, now)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pPatchs[row] = pRow.Patch
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 5120 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Patch = pPatchs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var selfRow identity
+			selfRow.ID = selfIDs[row]
+			func(p *position, v velocity, self identity, side int32, seed uint32, now uint32) {
+				dice := scenes.Dice{Seed: seed, Step: now, ID: self.ID, Draw: walkDraws}
+				heading := stoaDiceUniform(&dice, 0, 2*math.Pi)
+				*p = stoaPlace(p.X+v.X+float32(ramble*kmath.Cos(heading)), p.Y+v.Y+float32(ramble*kmath.Sin(heading)), side)
+			}(&pRow, vRow, selfRow, side, seed, now)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pPatchs[row] = pRow.Patch
+		}
 	}
 }
 
@@ -346,42 +411,69 @@ func stoaeatAllColumns(es []energy, pPatchs []int32, grass2 []float32, grazers [
 	kernelrt.Disjoint("eatAll: e and grazers", es, grazers)
 	rows := len(es)
 	pPatchs = pPatchs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 13 {
 			break
 		}
-		var eRow energy
-		eRow = es[row]
-		var pRow position
-		pRow.Patch = pPatchs[row]
-		func(e *energy, p position, grass2 []float32, grazers []int32) {
-			*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
-		}(&eRow, pRow, grass2, grazers)
-		es[row] = eRow
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+		row += done
+		plain = rows-row < 13
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var eRow energy
+			eRow = es[row]
+			var pRow position
+			pRow.Patch = pPatchs[row]
+			func(e *energy, p position, grass2 []float32, grazers []int32) {
+				*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+			}(&eRow, pRow, grass2, grazers)
+			es[row] = eRow
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 13 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var eRow2 energy
+			eRow2 = es[row]
+			var pRow2 position
+			pRow2.Patch = pPatchs[row]
+			func(e *energy, p position, grass2 []float32, grazers []int32) {
+				*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+			}(&eRow2, pRow2, grass2, grazers)
+			es[row] = eRow2
+		}
 	}
 }
 
@@ -404,48 +496,81 @@ func stoaeatAllMaskedColumns(es []energy, pPatchs []int32, active kernelrt.Mask,
 	rows := len(es)
 	pPatchs = pPatchs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 8 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var eRow energy
-		eRow = es[row]
-		var pRow position
-		pRow.Patch = pPatchs[row]
-		func(e *energy, p position, grass2 []float32, grazers []int32) {
-			*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
-		}(&eRow, pRow, grass2, grazers)
-		es[row] = eRow
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		row += done
+		plain = rows-row < 8
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var eRow energy
+			eRow = es[row]
+			var pRow position
+			pRow.Patch = pPatchs[row]
+			func(e *energy, p position, grass2 []float32, grazers []int32) {
+				*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+			}(&eRow, pRow, grass2, grazers)
+			es[row] = eRow
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 8 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var eRow2 energy
+			eRow2 = es[row]
+			var pRow2 position
+			pRow2.Patch = pPatchs[row]
+			func(e *energy, p position, grass2 []float32, grazers []int32) {
+				*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+			}(&eRow2, pRow2, grass2, grazers)
+			es[row] = eRow2
+		}
 	}
 }
 
@@ -455,39 +580,64 @@ func growAll(grass2 []float32, grazers []int32) {
 	kernelrt.Disjoint("growAll: grass and grazers", grass2, grazers)
 	{
 		ranged := grass2
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		plain := true
+		switch {
+		default:
+			if len(ranged)-row < 5 {
 				break
 			}
-			i := row
-			if grazers[i] > 0 {
-				grass2[i] = 0
-			} else {
-				grass2[i] = min(grass2[i]+regrowth, 1)
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+			row += done
+			plain = len(ranged)-row < 5
+		}
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				if grazers[i] > 0 {
+					grass2[i] = 0
+				} else {
+					grass2[i] = min(grass2[i]+regrowth, 1)
+				}
+			}
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 5 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				if grazers[i] > 0 {
+					grass2[i] = 0
+				} else {
+					grass2[i] = min(grass2[i]+regrowth, 1)
+				}
 			}
 		}
 	}
@@ -520,71 +670,127 @@ func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 	pYs = pYs[:rows]
 	selfSpeciess = selfSpeciess[:rows]
 	fMothers = fMothers[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-					break
-				}
-				done, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 7 {
 			break
 		}
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var selfRow identity
-		selfRow.Species = selfSpeciess[row]
-		var fRow follows
-		fRow.Mother = fMothers[row]
-		func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
-			*v = velocity{}
-			if mother, ok2 := where.Get(f.Mother); ok2 {
-				*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+		if !stoaVector() {
+			break
+		}
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+			break
+		}
+		done, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 7
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var selfRow identity
+			selfRow.Species = selfSpeciess[row]
+			var fRow follows
+			fRow.Mother = fMothers[row]
+			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+				*v = velocity{}
+				if mother, ok2 := where.Get(f.Mother); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+				}
+			}(&vRow, pRow, selfRow, fRow, where)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 7 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := where.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window3 := view2.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view2.Window(1)
+					if !(window4.Memory != nil &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+						break
+					}
+					done2, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&vRow, pRow, selfRow, fRow, where)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var selfRow2 identity
+			selfRow2.Species = selfSpeciess[row]
+			var fRow2 follows
+			fRow2.Mother = fMothers[row]
+			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+				*v = velocity{}
+				if mother, ok2 := where.Get(f.Mother); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+				}
+			}(&vRow2, pRow2, selfRow2, fRow2, where)
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -623,75 +829,135 @@ func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 	selfSpeciess = selfSpeciess[:rows]
 	fMothers = fMothers[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil &&
-					row&7 == 0 &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-					break
-				}
-				done, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 6 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var selfRow identity
-		selfRow.Species = selfSpeciess[row]
-		var fRow follows
-		fRow.Mother = fMothers[row]
-		func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
-			*v = velocity{}
-			if mother, ok2 := where.Get(f.Mother); ok2 {
-				*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil &&
+			row&7 == 0 &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+			break
+		}
+		done, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 6
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
 			}
-		}(&vRow, pRow, selfRow, fRow, where)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var selfRow identity
+			selfRow.Species = selfSpeciess[row]
+			var fRow follows
+			fRow.Mother = fMothers[row]
+			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+				*v = velocity{}
+				if mother, ok2 := where.Get(f.Mother); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+				}
+			}(&vRow, pRow, selfRow, fRow, where)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 6 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := where.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window3 := view2.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view2.Window(1)
+					if !(window4.Memory != nil &&
+						row&7 == 0 &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+						break
+					}
+					done2, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var selfRow2 identity
+			selfRow2.Species = selfSpeciess[row]
+			var fRow2 follows
+			fRow2.Mother = fMothers[row]
+			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+				*v = velocity{}
+				if mother, ok2 := where.Get(f.Mother); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+				}
+			}(&vRow2, pRow2, selfRow2, fRow2, where)
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -724,68 +990,121 @@ func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 	pXs = pXs[:rows]
 	pYs = pYs[:rows]
 	hPreys = hPreys[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-					break
-				}
-				done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 7 {
 			break
 		}
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var hRow hunts
-		hRow.Prey = hPreys[row]
-		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-			if quarry, ok2 := where.Get(h.Prey); ok2 {
-				*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+		if !stoaVector() {
+			break
+		}
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+			break
+		}
+		done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 7
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var hRow hunts
+			hRow.Prey = hPreys[row]
+			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+				if quarry, ok2 := where.Get(h.Prey); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+				}
+			}(&vRow, pRow, hRow, where)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 7 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := where.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window3 := view2.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view2.Window(1)
+					if !(window4.Memory != nil &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+						break
+					}
+					done2, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-		}(&vRow, pRow, hRow, where)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var hRow2 hunts
+			hRow2.Prey = hPreys[row]
+			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+				if quarry, ok2 := where.Get(h.Prey); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+				}
+			}(&vRow2, pRow2, hRow2, where)
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -811,72 +1130,129 @@ func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs 
 	pYs = pYs[:rows]
 	hPreys = hPreys[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil &&
-					row&7 == 0 &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-					break
-				}
-				done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 7 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var hRow hunts
-		hRow.Prey = hPreys[row]
-		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-			if quarry, ok2 := where.Get(h.Prey); ok2 {
-				*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil &&
+			row&7 == 0 &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+			break
+		}
+		done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 7
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
 			}
-		}(&vRow, pRow, hRow, where)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var hRow hunts
+			hRow.Prey = hPreys[row]
+			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+				if quarry, ok2 := where.Get(h.Prey); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+				}
+			}(&vRow, pRow, hRow, where)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 7 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := where.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window3 := view2.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view2.Window(1)
+					if !(window4.Memory != nil &&
+						row&7 == 0 &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+						break
+					}
+					done2, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var hRow2 hunts
+			hRow2.Prey = hPreys[row]
+			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+				if quarry, ok2 := where.Get(h.Prey); ok2 {
+					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+				}
+			}(&vRow2, pRow2, hRow2, where)
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 
@@ -906,76 +1282,137 @@ func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 	hPreys = hPreys[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				view, ok := where.ForKernel()
-				_ = view
-				if !(ok) {
-					break
-				}
-				window := view.Window(0)
-				if !(window.Memory != nil) {
-					break
-				}
-				window2 := view.Window(1)
-				if !(window2.Memory != nil &&
-					row&7 == 0 &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-					kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-					view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-					break
-				}
-				done, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 7 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var vRow velocity
-		vWatch := kernelrt.NewWatch(&vRow)
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var hRow hunts
-		hRow.Prey = hPreys[row]
-		func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-			if quarry, ok2 := where.Get(h.Prey); ok2 {
-				*kernelrt.Through(vWatch, v) = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+		view, ok := where.ForKernel()
+		_ = view
+		if !(ok) {
+			break
+		}
+		window := view.Window(0)
+		if !(window.Memory != nil) {
+			break
+		}
+		window2 := view.Window(1)
+		if !(window2.Memory != nil &&
+			row&7 == 0 &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+			break
+		}
+		done, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
+		row += done
+		plain = rows-row < 7
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
 			}
-		}(&vRow, pRow, hRow, where)
-		if vWatch.Written {
-			vWritten.Set(row)
+			var vRow velocity
+			vWatch := kernelrt.NewWatch(&vRow)
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var hRow hunts
+			hRow.Prey = hPreys[row]
+			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+				if quarry, ok2 := where.Get(h.Prey); ok2 {
+					*kernelrt.Through(vWatch, v) = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+				}
+			}(&vRow, pRow, hRow, where)
+			if vWatch.Written {
+				vWritten.Set(row)
+			}
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
 		}
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 7 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					view2, ok3 := where.ForKernel()
+					_ = view2
+					if !(ok3) {
+						break
+					}
+					window3 := view2.Window(0)
+					if !(window3.Memory != nil) {
+						break
+					}
+					window4 := view2.Window(1)
+					if !(window4.Memory != nil &&
+						row&7 == 0 &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+						break
+					}
+					done2, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view2.Lo, view2.Len, view2.Table)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var vRow2 velocity
+			vWatch := kernelrt.NewWatch(&vRow2)
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var hRow2 hunts
+			hRow2.Prey = hPreys[row]
+			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+				if quarry, ok2 := where.Get(h.Prey); ok2 {
+					*kernelrt.Through(vWatch, v) = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+				}
+			}(&vRow2, pRow2, hRow2, where)
+			if vWatch.Written {
+				vWritten.Set(row)
+			}
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
+		}
 	}
 }
 

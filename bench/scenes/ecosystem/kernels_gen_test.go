@@ -46,7 +46,7 @@ func stoaburnAllMetered(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -119,7 +119,7 @@ func stoaburnAllMaskedMetered(es []energy, selfIDs []uint32, selfSpeciess []uint
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -189,7 +189,7 @@ func stoawalkAllMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -265,7 +265,7 @@ func stoawalkAllMaskedMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -338,7 +338,7 @@ func stoaeatAllMetered(es []energy, pPatchs []int32, grass2 []float32, grazers [
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -397,7 +397,7 @@ func stoaeatAllMaskedMetered(es []energy, pPatchs []int32, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -461,7 +461,7 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 4 {
+					if len(ranged)-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -522,7 +522,7 @@ func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 7 {
 					break
 				}
 				if !stoaVector() {
@@ -623,7 +623,7 @@ func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -716,7 +716,7 @@ func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 7 {
 					break
 				}
 				if !stoaVector() {
@@ -803,7 +803,7 @@ func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 7 {
 					break
 				}
 				if !stoaVector() {
@@ -895,7 +895,7 @@ func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 7 {
 					break
 				}
 				if !stoaVector() {

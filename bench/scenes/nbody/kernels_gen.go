@@ -39,50 +39,85 @@ func stoadriftAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	plain := true
+	switch {
+	default:
+		if rows-row < 4 {
 			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Z = pZs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		vRow.Z = vZs[row]
-		func(p *position, v velocity) {
-			p.X += float32(v.X * (dt / 2))
-			p.Y += float32(v.Y * (dt / 2))
-			p.Z += float32(v.Z * (dt / 2))
-		}(&pRow, vRow)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pZs[row] = pRow.Z
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
+		row += done
+		plain = rows-row < 4
+	}
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Z = pZs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			vRow.Z = vZs[row]
+			func(p *position, v velocity) {
+				p.X += float32(v.X * (dt / 2))
+				p.Y += float32(v.Y * (dt / 2))
+				p.Z += float32(v.Z * (dt / 2))
+			}(&pRow, vRow)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pZs[row] = pRow.Z
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			pRow2.Z = pZs[row]
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			vRow2.Z = vZs[row]
+			func(p *position, v velocity) {
+				p.X += float32(v.X * (dt / 2))
+				p.Y += float32(v.Y * (dt / 2))
+				p.Z += float32(v.Z * (dt / 2))
+			}(&pRow2, vRow2)
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
+			pZs[row] = pRow2.Z
+		}
 	}
 }
 
@@ -111,56 +146,73 @@ func stoadriftAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs 
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 2 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 3 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Z = pZs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		vRow.Z = vZs[row]
-		func(p *position, v velocity) {
-			p.X += float32(v.X * (dt / 2))
-			p.Y += float32(v.Y * (dt / 2))
-			p.Z += float32(v.Z * (dt / 2))
-		}(&pRow, vRow)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		pZs[row] = pRow.Z
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 3 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Z = pZs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			vRow.Z = vZs[row]
+			func(p *position, v velocity) {
+				p.X += float32(v.X * (dt / 2))
+				p.Y += float32(v.Y * (dt / 2))
+				p.Z += float32(v.Z * (dt / 2))
+			}(&pRow, vRow)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pZs[row] = pRow.Z
+		}
 	}
 }
 
@@ -203,55 +255,69 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Z = pZs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		vRow.Z = vZs[row]
-		func(p position, v *velocity, x []float32, y []float32, z []float32, m []float32) {
-			var ax, ay, az float32
-			for j := range m {
-				dx, dy, dz := x[j]-p.X, y[j]-p.Y, z[j]-p.Z
-				r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening*softening
-				pull := float32(m[j] / (float32(r2 * kmath.Sqrt(r2))))
-				ax, ay, az = ax+float32(dx*pull), ay+float32(dy*pull), az+float32(dz*pull)
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-			v.X, v.Y, v.Z = v.X+float32(ax*dt), v.Y+float32(ay*dt), v.Z+float32(az*dt)
-		}(pRow, &vRow, x, y, z, m)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		vZs[row] = vRow.Z
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Z = pZs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			vRow.Z = vZs[row]
+			func(p position, v *velocity, x []float32, y []float32, z []float32, m []float32) {
+				var ax, ay, az float32
+				for j := range m {
+					dx, dy, dz := x[j]-p.X, y[j]-p.Y, z[j]-p.Z
+					r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening*softening
+					pull := float32(m[j] / (float32(r2 * kmath.Sqrt(r2))))
+					ax, ay, az = ax+float32(dx*pull), ay+float32(dy*pull), az+float32(dz*pull)
+				}
+				v.X, v.Y, v.Z = v.X+float32(ax*dt), v.Y+float32(ay*dt), v.Z+float32(az*dt)
+			}(pRow, &vRow, x, y, z, m)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			vZs[row] = vRow.Z
+		}
 	}
 }
 
@@ -292,61 +358,78 @@ func stoakickAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs [
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		pRow.Z = pZs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		vRow.Z = vZs[row]
-		func(p position, v *velocity, x []float32, y []float32, z []float32, m []float32) {
-			var ax, ay, az float32
-			for j := range m {
-				dx, dy, dz := x[j]-p.X, y[j]-p.Y, z[j]-p.Z
-				r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening*softening
-				pull := float32(m[j] / (float32(r2 * kmath.Sqrt(r2))))
-				ax, ay, az = ax+float32(dx*pull), ay+float32(dy*pull), az+float32(dz*pull)
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-			v.X, v.Y, v.Z = v.X+float32(ax*dt), v.Y+float32(ay*dt), v.Z+float32(az*dt)
-		}(pRow, &vRow, x, y, z, m)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		vZs[row] = vRow.Z
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Z = pZs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			vRow.Z = vZs[row]
+			func(p position, v *velocity, x []float32, y []float32, z []float32, m []float32) {
+				var ax, ay, az float32
+				for j := range m {
+					dx, dy, dz := x[j]-p.X, y[j]-p.Y, z[j]-p.Z
+					r2 := float32(dx*dx) + float32(dy*dy) + float32(dz*dz) + softening*softening
+					pull := float32(m[j] / (float32(r2 * kmath.Sqrt(r2))))
+					ax, ay, az = ax+float32(dx*pull), ay+float32(dy*pull), az+float32(dz*pull)
+				}
+				v.X, v.Y, v.Z = v.X+float32(ax*dt), v.Y+float32(ay*dt), v.Z+float32(az*dt)
+			}(pRow, &vRow, x, y, z, m)
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			vZs[row] = vRow.Z
+		}
 	}
 }
 
@@ -357,63 +440,72 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 	kernelrt.SameLen("potentialOf: x and m", x, m)
 	{
 		ranged := m
-		row := -1
-		next, wait := 0, 0
+		row := 0
 		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
-		folded := -1
 		var fold float64
-		for {
-			partial.Partials[row&15] = energy
-			row++
-			if row == next {
-				for {
-					if row == runEnd {
-						partial.EndRun()
-						runEnd += kernelrt.Run
-					}
-					next = runEnd
-					if len(ranged)-row < 1 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < most {
-						next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			energy = partial.Partials[row&15]
-			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					energy = before + fold
-					break
-				}
-				partial.Partials[row&15] = energy
-				energy = before + partial.Total()
+		switch {
+		default:
+			if len(ranged)-row < 2 {
 				break
 			}
-			i := row
-			var depth float64
-			for j := range m2 {
-				dx, dy, dz := x2[j]-x[i], y2[j]-y[i], z2[j]-z[i]
-				depth += float64(float32(m2[j] / kmath.Sqrt(float32(dx*dx)+float32(dy*dy)+float32(dz*dz)+softening*softening)))
+			if !stoaVector() {
+				break
 			}
-			energy -= float64(float64(depth*float64(m[i])) / 2)
+			done, _, result := stoapotentialOfSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
+			fold = result
+			row += done
+		}
+		if row > 0 && uint(row) >= uint(len(ranged)) {
+			energy = before + fold
+		} else {
+			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
+			row--
+			energy = partial.Partials[row&15]
+			for {
+				partial.Partials[row&15] = energy
+				row++
+				if row == next {
+					for {
+						if row == runEnd {
+							partial.EndRun()
+							runEnd += kernelrt.Run
+						}
+						next = runEnd
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						most := kernelrt.Min(runEnd-row, 16384)
+						done2, _, _ := stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < most {
+							next, wait = kernelrt.Min((row|15)+1+wait, runEnd), kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				energy = partial.Partials[row&15]
+				if uint(row) >= uint(len(ranged)) {
+					partial.Partials[row&15] = energy
+					energy = before + partial.Total()
+					break
+				}
+				i := row
+				var depth float64
+				for j := range m2 {
+					dx, dy, dz := x2[j]-x[i], y2[j]-y[i], z2[j]-z[i]
+					depth += float64(float32(m2[j] / kmath.Sqrt(float32(dx*dx)+float32(dy*dy)+float32(dz*dz)+softening*softening)))
+				}
+				energy -= float64(float64(depth*float64(m[i])) / 2)
+			}
 		}
 	}
 	return energy

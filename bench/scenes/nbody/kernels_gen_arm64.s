@@ -161,54 +161,54 @@ none:
 TEXT ·stoakickAllSIMD(SB), 0, $384-192
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
+	MOVD p10+80(FP), R0
+	CMP $0, R0
+	CSETM HI, R1
+	MOVD p8+64(FP), R2
+	CMP $0, R2
+	CSETM GT, R3
+	EOR $-1, R3, R3
+	ORR R3, R1, R1
+	CMP $0, R1
+	BLS none
+	SUB $1, R2, R1
+	CMP R0, R1
+	CSETM LO, R0
+	ORR R0, R3, R0
+	CMP $0, R0
+	BLS none
+	MOVD p12+96(FP), R0
+	CMP $0, R0
+	CSETM HI, R4
+	ORR R4, R3, R4
+	CMP $0, R4
+	BLS none
+	CMP R0, R1
+	CSETM LO, R0
+	MOVD p14+112(FP), R4
+	CMP R4, R1
+	CSETM LO, R1
+	ORR R1, R3, R1
+	ORR R0, R3, R0
+	CMP $0, R0
+	BLS none
+	CMP $0, R4
+	CSETM HI, R4
+	ORR R4, R3, R3
+	CMP $0, R3
+	BLS none
+	CMP $0, R1
+	BLS none
 	MOVD p21+168(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	MOVD p10+80(FP), R2
-	CMP $0, R2
-	CSETM HI, R3
-	MOVD p8+64(FP), R4
-	CMP $0, R4
-	CSETM GT, R5
-	EOR $-1, R5, R5
-	ORR R5, R3, R3
-	CMP $0, R3
-	BLS none
-	SUB $1, R4, R3
-	CMP R2, R3
-	CSETM LO, R2
-	ORR R2, R5, R2
-	CMP $0, R2
-	BLS none
-	MOVD p12+96(FP), R2
-	CMP $0, R2
-	CSETM HI, R6
-	ORR R6, R5, R6
-	CMP $0, R6
-	BLS none
-	CMP R2, R3
-	CSETM LO, R2
-	MOVD p14+112(FP), R6
-	CMP R6, R3
-	CSETM LO, R3
-	ORR R3, R5, R3
-	ORR R2, R5, R2
-	CMP $0, R2
-	BLS none
-	CMP $0, R6
-	CSETM HI, R6
-	ORR R6, R5, R5
-	CMP $0, R5
-	BLS none
-	CMP $0, R3
-	BLS none
 	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
+	MOVD p0+0(FP), R3
+	CMP R3, R1
+	CSEL LT, R1, R3, R1
+	MOVD $2147483647, R3
+	CMP R3, R1
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
@@ -216,8 +216,8 @@ TEXT ·stoakickAllSIMD(SB), 0, $384-192
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x3d8f5c293d8f5c29, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p9+72(FP), R2
-	MOVD p11+88(FP), R3
+	MOVD p9+72(FP), R3
+	MOVD p11+88(FP), R4
 	MOVD p13+104(FP), R5
 	MOVD p7+56(FP), R6
 	MOVD p15+120(FP), R7
@@ -240,13 +240,13 @@ rows:
 	WORD $0x6F00E405 // movi v5.2d, #0
 	WORD $0x6F00E406 // movi v6.2d, #0
 	WORD $0x6F00E407 // movi v7.2d, #0
-	CMP R4, R14
+	CMP R2, R14
 	BGE end2
 loop2:
-	ADD R14<<2, R2, R16
+	ADD R14<<2, R3, R16
 	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
 	WORD $0x4EA2D508 // fsub v8.4s, v8.4s, v2.4s
-	ADD R14<<2, R3, R16
+	ADD R14<<2, R4, R16
 	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
 	WORD $0x4EA3D529 // fsub v9.4s, v9.4s, v3.4s
 	ADD R14<<2, R5, R16
@@ -273,7 +273,7 @@ loop2:
 	SUB $25, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R4, R14
+	CMP R2, R14
 	BLT loop2
 end2:
 	WORD $0x6E21DCA5 // fmul v5.4s, v5.4s, v1.4s
@@ -322,9 +322,9 @@ yield2:
 	WORD $0x3D805BE6 // str q6, [sp, #352]
 	WORD $0x3D805FE7 // str q7, [sp, #368]
 	CALL ·stoaYield(SB)
-	MOVD p8+64(FP), R4
-	MOVD p9+72(FP), R2
-	MOVD p11+88(FP), R3
+	MOVD p8+64(FP), R2
+	MOVD p9+72(FP), R3
+	MOVD p11+88(FP), R4
 	MOVD p13+104(FP), R5
 	MOVD p7+56(FP), R6
 	MOVD p21+168(FP), R0
@@ -570,72 +570,72 @@ yield2:
 TEXT ·stoapotentialOfSIMD(SB), 0, $464-184
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
+	MOVD p6+48(FP), R0
+	CMP $0, R0
+	CSETM HI, R1
+	MOVD p4+32(FP), R2
+	CMP $0, R2
+	CSETM GT, R3
+	EOR $-1, R3, R3
+	ORR R3, R1, R1
+	CMP $0, R1
+	BLS none
+	SUB $1, R2, R1
+	CMP R0, R1
+	CSETM LO, R0
+	ORR R0, R3, R0
+	CMP $0, R0
+	BLS none
+	MOVD p10+80(FP), R0
+	CMP $0, R0
+	CSETM HI, R4
+	ORR R4, R3, R4
+	CMP $0, R4
+	BLS none
+	CMP R0, R1
+	CSETM LO, R0
+	MOVD p14+112(FP), R4
+	CMP R4, R1
+	CSETM LO, R1
+	ORR R1, R3, R1
+	ORR R0, R3, R0
+	CMP $0, R0
+	BLS none
+	CMP $0, R4
+	CSETM HI, R4
+	ORR R4, R3, R3
+	CMP $0, R3
+	BLS none
+	CMP $0, R1
+	BLS none
 	MOVD p19+152(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	MOVD p6+48(FP), R2
-	CMP $0, R2
-	CSETM HI, R3
-	MOVD p4+32(FP), R4
-	CMP $0, R4
-	CSETM GT, R5
-	EOR $-1, R5, R5
-	ORR R5, R3, R3
-	CMP $0, R3
-	BLS none
-	SUB $1, R4, R3
-	CMP R2, R3
-	CSETM LO, R2
-	ORR R2, R5, R2
-	CMP $0, R2
-	BLS none
-	MOVD p10+80(FP), R2
-	CMP $0, R2
-	CSETM HI, R6
-	ORR R6, R5, R6
-	CMP $0, R6
-	BLS none
-	CMP R2, R3
-	CSETM LO, R2
-	MOVD p14+112(FP), R6
-	CMP R6, R3
-	CSETM LO, R3
-	ORR R3, R5, R3
-	ORR R2, R5, R2
-	CMP $0, R2
-	BLS none
-	CMP $0, R6
-	CSETM HI, R6
-	ORR R6, R5, R5
-	CMP $0, R5
-	BLS none
-	CMP $0, R3
-	BLS none
 	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
+	MOVD p0+0(FP), R3
+	CMP R3, R1
+	CSEL LT, R1, R3, R1
+	MOVD $2147483647, R3
+	CMP R3, R1
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p17+136(FP), R2
-	WORD $0x3DC01840 // ldr q0, [x2, #96]
-	WORD $0x3DC01C41 // ldr q1, [x2, #112]
-	WORD $0x3DC01042 // ldr q2, [x2, #64]
-	WORD $0x3DC01443 // ldr q3, [x2, #80]
-	WORD $0x3DC00844 // ldr q4, [x2, #32]
-	WORD $0x3DC00C45 // ldr q5, [x2, #48]
-	WORD $0x3DC00046 // ldr q6, [x2, #0]
-	WORD $0x3DC00447 // ldr q7, [x2, #16]
+	MOVD p17+136(FP), R3
+	WORD $0x3DC01860 // ldr q0, [x3, #96]
+	WORD $0x3DC01C61 // ldr q1, [x3, #112]
+	WORD $0x3DC01062 // ldr q2, [x3, #64]
+	WORD $0x3DC01463 // ldr q3, [x3, #80]
+	WORD $0x3DC00864 // ldr q4, [x3, #32]
+	WORD $0x3DC00C65 // ldr q5, [x3, #48]
+	WORD $0x3DC00066 // ldr q6, [x3, #0]
+	WORD $0x3DC00467 // ldr q7, [x3, #16]
 	MOVD $0x3d8000003d800000, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD $0x3fe0000000000000, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD p5+40(FP), R2
-	MOVD p9+72(FP), R3
+	MOVD p5+40(FP), R3
+	MOVD p9+72(FP), R4
 	MOVD p13+104(FP), R5
 	MOVD p3+24(FP), R6
 	MOVD p7+56(FP), R7
@@ -655,13 +655,13 @@ rows:
 	MOVD $0, R12
 	WORD $0x6F00E40D // movi v13.2d, #0
 	WORD $0x6F00E40E // movi v14.2d, #0
-	CMP R4, R12
+	CMP R2, R12
 	BGE end2
 loop2:
-	ADD R12<<2, R2, R16
+	ADD R12<<2, R3, R16
 	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
 	WORD $0x4EAAD5EF // fsub v15.4s, v15.4s, v10.4s
-	ADD R12<<2, R3, R16
+	ADD R12<<2, R4, R16
 	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
 	WORD $0x4EABD610 // fsub v16.4s, v16.4s, v11.4s
 	ADD R12<<2, R5, R16
@@ -686,7 +686,7 @@ loop2:
 	SUB $23, R26, R26
 	TBNZ $63, R26, yield2
 resume1:
-	CMP R4, R12
+	CMP R2, R12
 	BLT loop2
 end2:
 	ADD R11<<2, R10, R16
@@ -780,9 +780,9 @@ yield2:
 	WORD $0x3D806FED // str q13, [sp, #432]
 	WORD $0x3D8073EE // str q14, [sp, #448]
 	CALL ·stoaYield(SB)
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R2
-	MOVD p9+72(FP), R3
+	MOVD p4+32(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p9+72(FP), R4
 	MOVD p13+104(FP), R5
 	MOVD p3+24(FP), R6
 	MOVD p19+152(FP), R0

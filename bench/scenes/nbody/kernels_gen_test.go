@@ -43,7 +43,7 @@ func stoadriftAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -112,7 +112,7 @@ func stoadriftAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -198,7 +198,7 @@ func stoakickAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -285,7 +285,7 @@ func stoakickAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs [
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 1 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
@@ -358,12 +358,10 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 	{
 		ranged := m
 		row := -1
-		next, wait := 0, 0
 		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
-		folded := -1
-		var fold float64
+		next, wait := 0, 0
 		for {
 			partial.Partials[row&15] = energy
 			row++
@@ -374,18 +372,14 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 1 {
+					if len(ranged)-row < 2 {
 						break
 					}
 					if !stoaVector() {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, result := stoapotentialOfSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
-					if row == 0 && done > 0 {
-						folded = done
-						fold = result
-					}
+					done, _, _ := stoapotentialOfSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -399,10 +393,6 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 			}
 			energy = partial.Partials[row&15]
 			if uint(row) >= uint(len(ranged)) {
-				if row == folded {
-					energy = before + fold
-					break
-				}
 				partial.Partials[row&15] = energy
 				energy = before + partial.Total()
 				break

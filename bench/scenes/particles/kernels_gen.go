@@ -32,37 +32,51 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 	kernelrt.Disjoint("igniteAll: vy and dies", vy, dies)
 	{
 		ranged := x
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if len(ranged)-row < 1 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done, _ := stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
-					row += done
-					if row == len(ranged) {
-						break
-					}
-					if done < 1504 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
+		row := 0
+		switch {
+		default:
+			if len(ranged)-row < 2 {
 				break
 			}
-			i := row
-			p, life := stoaStar(seed, now, uint32(i))
-			x[i], y[i], vx[i], vy[i], dies[i] = p.X, p.Y, p.VX, p.VY, now+life
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
+			row += done
+		}
+		if !(uint(row) >= uint(len(ranged))) {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 1504 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				p, life := stoaStar(seed, now, uint32(i))
+				x[i], y[i], vx[i], vy[i], dies[i] = p.X, p.Y, p.VX, p.VY, now+life
+			}
 		}
 	}
 }
@@ -134,56 +148,70 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	pYs = pYs[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(p *Position, v *Velocity) {
-			r2 := float32(p.X*p.X) + float32(p.Y*p.Y) + softening
-			pull := float32(gravity / (float32(r2 * kmath.Sqrt(r2))))
-			v.X, v.Y = float32((v.X-float32(pull*p.X))*drag), float32((v.Y-float32(pull*p.Y))*drag)
-			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			if kmath.Abs(p.X) > wall {
-				v.X = -v.X
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-			if kmath.Abs(p.Y) > wall {
-				v.Y = -v.Y
+			if uint(row) >= uint(rows) {
+				break
 			}
-		}(&pRow, &vRow)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity) {
+				r2 := float32(p.X*p.X) + float32(p.Y*p.Y) + softening
+				pull := float32(gravity / (float32(r2 * kmath.Sqrt(r2))))
+				v.X, v.Y = float32((v.X-float32(pull*p.X))*drag), float32((v.Y-float32(pull*p.Y))*drag)
+				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+				if kmath.Abs(p.X) > wall {
+					v.X = -v.X
+				}
+				if kmath.Abs(p.Y) > wall {
+					v.Y = -v.Y
+				}
+			}(&pRow, &vRow)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
 	}
 }
 
@@ -209,62 +237,79 @@ func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		func(p *Position, v *Velocity) {
-			r2 := float32(p.X*p.X) + float32(p.Y*p.Y) + softening
-			pull := float32(gravity / (float32(r2 * kmath.Sqrt(r2))))
-			v.X, v.Y = float32((v.X-float32(pull*p.X))*drag), float32((v.Y-float32(pull*p.Y))*drag)
-			p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			if kmath.Abs(p.X) > wall {
-				v.X = -v.X
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
 			}
-			if kmath.Abs(p.Y) > wall {
-				v.Y = -v.Y
+			if uint(row) >= uint(rows) {
+				break
 			}
-		}(&pRow, &vRow)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity) {
+				r2 := float32(p.X*p.X) + float32(p.Y*p.Y) + softening
+				pull := float32(gravity / (float32(r2 * kmath.Sqrt(r2))))
+				v.X, v.Y = float32((v.X-float32(pull*p.X))*drag), float32((v.Y-float32(pull*p.Y))*drag)
+				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+				if kmath.Abs(p.X) > wall {
+					v.X = -v.X
+				}
+				if kmath.Abs(p.Y) > wall {
+					v.Y = -v.Y
+				}
+			}(&pRow, &vRow)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
 	}
 }
 
@@ -295,53 +340,67 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	vYs = vYs[:rows]
 	lDiess = lDiess[:rows]
 	es = es[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var lRow Lifetime
-		lRow.Dies = lDiess[row]
-		var eRow expired
-		eRow = es[row]
-		func(p *Position, v *Velocity, l Lifetime, e *expired, now uint32) {
-			stoaStep(p, v)
-			*e = l.Dies == now
-		}(&pRow, &vRow, lRow, &eRow, now)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		es[row] = eRow
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var lRow Lifetime
+			lRow.Dies = lDiess[row]
+			var eRow expired
+			eRow = es[row]
+			func(p *Position, v *Velocity, l Lifetime, e *expired, now uint32) {
+				stoaStep(p, v)
+				*e = l.Dies == now
+			}(&pRow, &vRow, lRow, &eRow, now)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			es[row] = eRow
+		}
 	}
 }
 
@@ -386,59 +445,76 @@ func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vY
 	lDiess = lDiess[:rows]
 	es = es[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 1 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 16384 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
 			break
 		}
-		if !active.Has(row) {
-			continue
+		if !stoaVector() {
+			break
 		}
-		var pRow Position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow Velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var lRow Lifetime
-		lRow.Dies = lDiess[row]
-		var eRow expired
-		eRow = es[row]
-		func(p *Position, v *Velocity, l Lifetime, e *expired, now uint32) {
-			stoaStep(p, v)
-			*e = l.Dies == now
-		}(&pRow, &vRow, lRow, &eRow, now)
-		pXs[row] = pRow.X
-		pYs[row] = pRow.Y
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		es[row] = eRow
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var lRow Lifetime
+			lRow.Dies = lDiess[row]
+			var eRow expired
+			eRow = es[row]
+			func(p *Position, v *Velocity, l Lifetime, e *expired, now uint32) {
+				stoaStep(p, v)
+				*e = l.Dies == now
+			}(&pRow, &vRow, lRow, &eRow, now)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			es[row] = eRow
+		}
 	}
 }
 
