@@ -75,6 +75,9 @@ func (f fieldRef) def() *schema.Component {
 	return schema.ByID(f.component)
 }
 
+// Def returns the component that the field is part of.
+func (f Field[F]) Def() Def { return defOf(f.def()) }
+
 // Read returns the span's rows of the column, to be read only. The query must have a [Read], [Write] or
 // [Optional] term for the component; where an optional one is absent, the result is nil. The view is good
 // until rows move. Strings and slices have no such view: use [Component.At] or [Field.ViewAt].

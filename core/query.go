@@ -14,20 +14,31 @@ import (
 // then their rows. It needs no closing. Goroutines that only read may share one.
 type Query struct {
 	q       pass.Query
+	world   *World
+	terms   Term
 	reducer any // the *reduction of the last Reduce, for its memory
 }
 
 // Query returns a query for the entities that match all of the terms. It panics if they contradict each other.
 func (w *World) Query(terms ...Term) *Query {
 	w.store.MustBeMade()
-	selection, err := pass.Compile("Query", And(terms...).clauses, Disabled.def)
+	q := &Query{world: w, terms: And(terms...)}
+	selection, err := pass.Compile("Query", q.terms.clauses, Disabled.def)
 	if err != nil {
 		panic(err.Err())
 	}
-	q := new(Query)
 	q.q.Init(&w.passes, selection)
 	return q
 }
+
+// World returns the world that the query was made in.
+func (q *Query) World() *World {
+	q.q.Store()
+	return q.world
+}
+
+// Terms returns all of the query's terms as one, from which to make a query with more.
+func (q *Query) Terms() Term { return q.terms }
 
 // Spans returns a sequential pass over the matching rows. It yields no empty span. While it runs, calls that
 // would move rows give [ErrLocked]; writes to values, sparse toggles and nested passes work.

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/pass"
 )
@@ -46,6 +48,12 @@ func And(terms ...Term) Term {
 		all.clauses = append(all.clauses, t.clauses...)
 	}
 	return all
+}
+
+// FiltersChanges reports whether t is or holds a [Changed] or [Added] term. Each query with one has a cursor
+// of its own, so two of them need not match the same entities.
+func (t Term) FiltersChanges() bool {
+	return slices.ContainsFunc(t.clauses, func(c pass.Clause) bool { return c.Role&pass.Watch != 0 })
 }
 
 // Grain sets the rows in a block of a parallel pass, by default 4,096. A pass over fewer than four blocks'
