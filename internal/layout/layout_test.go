@@ -28,7 +28,7 @@ var (
 		"CHANGELOG.md", "Makefile", "README.md", "go.mod", "go.sum",
 		"asm", "bench", "bufferpool", "columns", "core", "docs", "internal", "kernels",
 	}
-	public       = []string{"asm", "bufferpool", "columns", "core", "kernels/..."}
+	public       = []string{"asm", "bufferpool", "columns", "core", "core/space/...", "kernels/..."}
 	forTestsOnly = []string{"github.com/google/go-cmp/...", xxh3}
 )
 
@@ -40,6 +40,9 @@ var imports = []struct {
 }{
 	{"bench/...", append([]string{"bench/..."}, public...)},
 	{"core", []string{"internal/...", "columns", "bufferpool"}},
+	// These use only the public API of core, as a user's package would.
+	{"core/space/...", []string{"core", "core/internal/exact", "core/space/pairrt", "kernels/kernelrt", "kernels/kmath/..."}},
+	{"core/internal/exact", nil},
 	{"kernels", []string{"asm", "kernels/kernelrt", cpu}},
 	{"kernels/kernelrt", []string{cpu, "kernels/internal/stale", "internal/compiler/fingerprint"}},
 	{"kernels/internal/stale", []string{"internal/compiler/fingerprint"}},
@@ -98,7 +101,7 @@ var imports = []struct {
 var unsafeFiles = []string{
 	"columns/memfile_unix.go", "columns/view.go",
 	"core/component.go", "core/define.go", "core/entity.go", "core/field.go",
-	"core/relation.go", "core/span.go",
+	"core/relation.go", "core/span.go", "core/space/compress_amd64.go", "core/space/pairrt/buffer.go",
 	"core/adder.go", "core/lookup.go", "internal/pass/sums.go", "internal/store/lookup.go", "internal/store/sums.go",
 	"internal/table/directory.go", "internal/table/window.go",
 	"internal/budget/budget.go", "internal/budget/lease.go",

@@ -1,0 +1,183 @@
+package space
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
+)
+
+// A halo is the copies of the neighbours that peers hold. They are more rows of the neighbours' side, after its entities,
+// and are chosen anew whenever the lists are built.
+type halo[F Float] struct {
+	Peers
+	own, other *side[F]
+
+	sent          [][]int32 // by rank, the rows that it has copies of
+	received      []int     // by rank, how many copies come from it
+	send, receive [][]byte
+	ends          []float64 // of every peer's two regions
+	words         []int64
+	seats         []int32
+	packed        pairrt.Buffer
+}
+
+// endsPerRank is the ends of two regions: that of the entities, and that of the neighbours.
+const endsPerRank = 2 * 3 * 2
+
+func newHalo[F Float](peers Peers, own, other *side[F]) *halo[F] {
+	n := peers.Size()
+	return &halo[F]{
+		Peers: peers, own: own, other: other, sent: make([][]int32, n), received: make([]int, n),
+		send: make([][]byte, n), receive: make([][]byte, n), ends: make([]float64, n*endsPerRank),
+	}
+}
+
+// agree returns the most that the entities and the neighbours of any peer have drifted.
+func (h *halo[F]) agree(own, other drift) (drift, drift) {
+	all := append(h.ends[:0], own.moved, other.moved, 0)
+	if own.changed || other.changed {
+		all[2] = 1
+	}
+	h.Max(all)
+	return drift{moved: all[0], changed: all[2] > 0}, drift{moved: all[1]}
+}
+
+// shareRegions tells every peer where the entities and the neighbours of each are.
+func (h *halo[F]) shareRegions() {
+	for i := range h.ends {
+		h.ends[i] = math.Inf(-1)
+	}
+	own := regionOf(h.own.local(), &h.own.rulers)
+	other := own
+	if h.other != h.own {
+		other = regionOf(h.other.local(), &h.own.rulers)
+	}
+	mine := h.ends[h.Rank()*endsPerRank:][:0]
+	for _, r := range [2]region{own, other} {
+		for _, i := range r {
+			mine = append(mine, i.lo, i.hi)
+		}
+	}
+	h.Max(h.ends)
+}
+
+func (h *halo[F]) regions(rank int) (own, other region) {
+	ends := h.ends[rank*endsPerRank:]
+	for axis := range own {
+		own[axis], other[axis] = interval{ends[2*axis], ends[2*axis+1]}, interval{ends[6+2*axis], ends[7+2*axis]}
+	}
+	return own, other
+}
+
+// choose gives each peer copies of the neighbours that are within a distance of its region, with their keys and points.
+func (h *halo[F]) choose(distance float64) {
+	h.shareRegions()
+	rulers := &h.own.rulers
+	own, other := h.regions(h.Rank())
+	for rank := range h.sent {
+		h.sent[rank], h.send[rank], h.receive[rank] = h.sent[rank][:0], h.send[rank][:0], h.receive[rank][:0]
+		if rank == h.Rank() {
+			continue
+		}
+		theirOwn, theirOther := h.regions(rank)
+		if rulers.near(&other, &theirOwn, distance) {
+			h.sent[rank] = h.appendNear(h.sent[rank], &theirOwn, distance)
+			h.send[rank] = binary.NativeEndian.AppendUint32(h.send[rank], uint32(len(h.sent[rank])))
+		}
+		if rulers.near(&theirOther, &own, distance) {
+			h.receive[rank] = enlarge(h.receive[rank], 4)
+		}
+	}
+	h.Exchange(h.send, h.receive)
+	copies := 0
+	for rank, count := range h.receive {
+		if h.received[rank] = 0; len(count) > 0 {
+			h.received[rank] = int(binary.NativeEndian.Uint32(count))
+		}
+		copies += h.received[rank]
+	}
+	h.other.setCopies(copies)
+	keys := [1]pairrt.Buffer{pairrt.BufferOf(h.other.keys)}
+	h.update(keys[:], nil)
+}
+
+func (h *halo[F]) appendNear(rows []int32, to *region, distance float64) []int32 {
+	points := h.other.local()
+	for row := range points {
+		at := coordinates(&points[row])
+		if h.own.rulers.near(&region{{at[0], at[0]}, {at[1], at[1]}, {at[2], at[2]}}, to, distance) {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+// update brings the copies' points up to date, and their rows of some columns. It takes one message each way between two peers.
+// The columns are by seat, or if seats is nil, by row. A copy's seat is its row.
+func (h *halo[F]) update(columns []pairrt.Buffer, seats []int32) {
+	axes := len(h.own.axes)
+	perRow := axes * pairrt.SizeOf[F]()
+	for i := range columns {
+		perRow += columns[i].Size()
+	}
+	for rank, rows := range h.sent {
+		h.packed.Resize(axes*len(rows), pairrt.SizeOf[F]())
+		packed := pairrt.View[F](&h.packed)
+		for i, row := range rows {
+			p := &h.other.points[row]
+			if packed[axes*i], packed[axes*i+1] = p.X, p.Y; axes == 3 {
+				packed[axes*i+2] = p.Z
+			}
+		}
+		message := append(enlarge(h.send[rank], perRow*len(rows))[:0], h.packed.Bytes(0, len(packed))...)
+		if seats != nil && len(columns) > 0 {
+			h.seats = enlarge(h.seats, len(rows))
+			for i, row := range rows {
+				h.seats[i] = seats[row]
+			}
+			rows = h.seats
+		}
+		for i := range columns {
+			h.packed.Gather(&columns[i], rows)
+			message = append(message, h.packed.Bytes(0, len(rows))...)
+		}
+		h.send[rank], h.receive[rank] = message, enlarge(h.receive[rank], perRow*h.received[rank])
+	}
+	h.Exchange(h.send, h.receive)
+	first := len(h.other.entities)
+	for rank, n := range h.received {
+		h.packed.Resize(axes*n, pairrt.SizeOf[F]())
+		message := h.receive[rank]
+		message = message[copy(h.packed.Bytes(0, axes*n), message):]
+		packed := pairrt.View[F](&h.packed)
+		for i := range n {
+			p := pairrt.Point[F]{X: packed[axes*i], Y: packed[axes*i+1]} // no entity has the tag 0
+			if axes == 3 {
+				p.Z = packed[axes*i+2]
+			}
+			h.other.points[first+i] = p
+		}
+		for i := range columns {
+			message = message[copy(columns[i].Bytes(first, first+n), message):]
+		}
+		first += n
+	}
+}
+
+// total makes each sum that of all peers.
+func (h *halo[F]) total(sums []pairrt.Sum) {
+	if len(sums) == 0 {
+		return
+	}
+	h.words = h.words[:0]
+	for i := range sums {
+		h.words = append(append(h.words, sums[i].Float.Words()...), sums[i].Integer)
+	}
+	h.Sum(h.words)
+	words := h.words
+	for i := range sums {
+		words = words[copy(sums[i].Float.Words(), words):]
+		sums[i].Integer, words = words[0], words[1:]
+	}
+}

@@ -1,0 +1,181 @@
+package space
+
+import (
+	"math"
+
+	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
+)
+
+// Lists hold, for each group of a space's entities, all that may be their neighbours.
+type lists[F Float] struct {
+	*shape[F]
+	world      *core.World
+	own, other *side[F]
+	halo       *halo[F] // nil without peers
+	offsets    [numShifts]Vec3[F]
+	workers    int
+
+	built   bool
+	skin    float64
+	history history
+	sizes   sizes
+	blocks  []block
+	lanes   []int32 // the seats of the entities, group by group
+
+	// What only a build uses.
+	reach     F         // the square of the radius with the skin
+	exact     bool      // the lists will last long enough to be worth making short
+	items     []item[F] // by lane
+	next      []int32   // the next free seat of each block
+	shifts    []uint8   // of each neighbour
+	root      candidates[F]
+	builders  pool[builder[F]]
+	allowance allowance
+
+	runSplits, runLists func(lo, hi int)
+}
+
+// A block is the lists of some groups.
+type block struct {
+	images []uint32 // that the lists index
+	starts []int
+	lists  []uint32
+}
+
+func (l *lists[F]) init(s *Space[F]) {
+	l.shape, l.world, l.own, l.other = s.shape, s.world, s.own, s.other
+	if s.peers != nil && s.peers.Size() > 1 {
+		l.halo = newHalo(s.peers, s.own, s.other)
+	}
+	l.offsets, l.workers = s.shape.offsets(), s.world.Inspect().Workers
+	l.runSplits, l.runLists = l.splitTasks, l.listTasks
+}
+
+// refresh brings the points up to date, and the lists if they may lack a neighbour.
+func (l *lists[F]) refresh() (err error) {
+	changed := true
+	if l.built {
+		l.built = false // until nothing has failed
+		var closed float64
+		if closed, changed, err = l.follow(); err != nil {
+			return err
+		}
+		l.history.note(closed/float64(l.radius), changed)
+		if !changed && closed <= l.skin {
+			l.built = true
+			return nil
+		}
+	}
+	next := l.history.plan(len(l.axes), changed)
+	l.skin, l.exact = next.skin*float64(l.radius), next.exact
+	for _, r := range l.rulers.all() {
+		if r.period > 0 { // no image beyond the next may come within reach
+			l.skin = min(l.skin, (r.period/2-float64(l.radius))/2)
+		}
+	}
+	err = l.build()
+	if l.built = err == nil; !l.built {
+		l.blocks = nil
+	}
+	return err
+}
+
+// follow returns the most by which two entities can have closed in since the build, unless the rows have changed.
+func (l *lists[F]) follow() (closed float64, changed bool, err error) {
+	own, err := l.own.follow()
+	other := own
+	if err == nil && l.other != l.own {
+		other, err = l.other.follow()
+	}
+	if err == nil && l.halo != nil {
+		own, other = l.halo.agree(own, other)
+	}
+	return math.Sqrt(own.moved) + math.Sqrt(other.moved), own.changed || other.changed, err
+}
+
+// margin is far more than the relative error of a distance in float32.
+const margin = 1e-5
+
+// floatsPerEntity and bytesPerEntity add up to what an entity takes in a space, about, without its lists.
+const floatsPerEntity, bytesPerEntity = 32, 90
+
+func (l *lists[F]) build() error {
+	entities := max(l.own.query.Count(), l.other.query.Count())
+	if err := l.allowance.start(l.world, entities, int64(floatsPerEntity*pairrt.SizeOf[F]()+bytesPerEntity)); err != nil {
+		return err
+	}
+	distance := (float64(l.radius) + l.skin) * (1 + margin)
+	l.reach = F(distance * distance)
+	if err := l.anchor(distance); err != nil {
+		return err
+	}
+	if err := l.regroup(); err != nil {
+		return err
+	}
+	if l.other == l.own {
+		l.other.seatInOrder(len(l.own.entities))
+	} else {
+		l.other.seatInOrder(0)
+	}
+	l.listImages(distance)
+	if err := l.world.ParallelFor(ceilDiv(len(l.items), l.sizes.task), 1, l.runLists); err != nil {
+		return err
+	}
+	return l.allowance.err()
+}
+
+// anchor takes both sides as they are, with the copies that lie within a distance, and orders the neighbours.
+func (l *lists[F]) anchor(distance float64) error {
+	if err := l.own.anchor(); err != nil {
+		return err
+	}
+	if l.other != l.own {
+		if err := l.other.anchor(); err != nil {
+			return err
+		}
+	}
+	if l.halo != nil {
+		l.halo.choose(distance)
+	}
+	if n := max(len(l.own.points), len(l.other.points)); n > MaxEntities {
+		return invalid("", "split the world with package cluster", "there are %d entities, and a space holds at most %d", n, MaxEntities)
+	}
+	return l.other.sort()
+}
+
+// blockSeats returns the seats of a block's entities, lane by lane.
+func (l *lists[F]) blockSeats(i int) []int32 {
+	return l.lanes[i*l.sizes.block : min((i+1)*l.sizes.block, len(l.lanes))]
+}
+
+// load fills in the points and the lists of a block.
+func (l *lists[F]) load(dst *pairrt.Block[F], i int) {
+	b, seats := &l.blocks[i], l.blockSeats(i)
+	dst.Reach, dst.GroupSize, dst.Starts, dst.Lists = l.radius*l.radius, l.sizes.group, b.starts, b.lists
+
+	n := len(seats)
+	dst.X, dst.Y, dst.Z, dst.Tags = enlarge(dst.X, n), enlarge(dst.Y, n), enlarge(dst.Z, n), enlarge(dst.Tags, n)
+	x, y, z, tags, own := dst.X[:n], dst.Y[:n], dst.Z[:n], dst.Tags[:n], l.own.seated
+	for i, seat := range seats {
+		p := &own[seat]
+		x[i], y[i], z[i], tags[i] = p.X, p.Y, p.Z, p.Tag
+	}
+
+	dst.Points = enlarge(dst.Points, len(b.images))
+	points, other := dst.Points[:len(b.images)], l.other.seated
+	var shifts uint32
+	for i, image := range b.images {
+		points[i] = other[image>>shiftBits]
+		shifts |= image
+	}
+	if shifts%numShifts == 0 {
+		return
+	}
+	for i, image := range b.images {
+		if shift := image % numShifts; shift != 0 {
+			p, by := &points[i], &l.offsets[shift]
+			p.X, p.Y, p.Z = p.X+by.X, p.Y+by.Y, p.Z+by.Z
+		}
+	}
+}

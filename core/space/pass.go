@@ -1,0 +1,157 @@
+package space
+
+import (
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
+)
+
+// ForKernel runs a pair kernel, and is for generated code. The sums are good until the kernel next runs in this space.
+func ForKernel[F Float, P any](s *Space[F], k *pairrt.Kernel[F, P], args P) ([]pairrt.Sum, error) {
+	if err := s.enter(k.Name); err != nil {
+		return nil, s.fail(err, k.Name)
+	}
+	defer s.leave()
+	p, ok := s.passes[&k.Layout].(*pairPass[F, P])
+	if !ok {
+		if err := s.accepts(&k.Layout); err != nil {
+			return nil, s.fail(err, k.Name)
+		}
+		p = newPairPass(s, k)
+		s.passes[&k.Layout] = p
+	}
+	p.args = args
+	err := p.run()
+	p.args = *new(P)
+	if err != nil {
+		return nil, s.fail(err, k.Name)
+	}
+	return p.sums, nil
+}
+
+func (s *Space[F]) accepts(k *pairrt.Layout) error {
+	if k.Axes < len(s.shape.axes) {
+		return invalid("", "give the pair function a space.Vec3", "the offset has %d axes, and the space %d", k.Axes, len(s.shape.axes))
+	}
+	for _, c := range k.Other {
+		if c.Def == nil && s.peers != nil {
+			return invalid("", "read the component with its id instead", "the kernel takes its neighbour's handle, and in a split world that may be a copy, which has none")
+		}
+	}
+	return nil
+}
+
+// fail returns an error as that of a kernel. Peers would wait for this process, so they are ended.
+func (s *Space[F]) fail(err error, kernel string) error {
+	err = renamed(err, kernel)
+	if s != nil && s.peers != nil {
+		s.peers.Abort(err)
+	}
+	return err
+}
+
+// A pairPass is one kernel in one space. The world is written only when all blocks have run.
+type pairPass[F Float, P any] struct {
+	*lists[F]
+	kernel       *pairrt.Kernel[F, P]
+	args         P
+	mine, theirs *columns
+	sums         []pairrt.Sum
+	runners      pool[runner[F]]
+	runBlocks    func(lo, hi int)
+}
+
+// A runner is one worker's scratch.
+type runner[F Float] struct {
+	block pairrt.Block[F]
+	seats []int32 // of the block's neighbours
+	sums  []pairrt.Sum
+}
+
+func newPairPass[F Float, P any](s *Space[F], k *pairrt.Kernel[F, P]) *pairPass[F, P] {
+	p := &pairPass[F, P]{lists: &s.lists, kernel: k, sums: make([]pairrt.Sum, len(k.Totals))}
+	p.mine, p.theirs = newColumns(s.own.query, k.Own), newColumns(s.other.query, k.Other)
+	p.runBlocks = p.meet
+	return p
+}
+
+func (p *pairPass[F, P]) run() error {
+	if err := p.read(); err != nil {
+		return err
+	}
+	err := p.world.ParallelFor(len(p.blocks), 1, p.runBlocks)
+	clear(p.sums)
+	for _, r := range p.runners.idle {
+		for i := range r.sums {
+			p.sums[i].Merge(&r.sums[i])
+		}
+		clear(r.sums)
+	}
+	if err != nil {
+		return err
+	}
+	if p.halo != nil {
+		p.halo.total(p.sums)
+	}
+	return p.mine.write()
+}
+
+// read brings the lists up to date, and copies all that the kernel reads to its seat.
+func (p *pairPass[F, P]) read() error {
+	err := p.refresh()
+	if err == nil {
+		err = p.own.seatAll()
+	}
+	if err == nil && p.other != p.own {
+		err = p.other.seatAll()
+	}
+	if err == nil {
+		err = p.mine.read(p.own.seats[:len(p.own.entities)])
+	}
+	if err == nil {
+		err = p.theirs.read(p.other.seats)
+	}
+	if err == nil && p.halo != nil {
+		p.halo.update(p.theirs.copies, p.other.seats)
+		p.other.seatRange(len(p.other.entities), len(p.other.points))
+	}
+	return err
+}
+
+// meet runs the kernel on some blocks.
+func (p *pairPass[F, P]) meet(lo, hi int) {
+	r, k := p.runners.get(), p.kernel
+	defer p.runners.put(r)
+	b := &r.block
+	if r.sums == nil {
+		r.sums = make([]pairrt.Sum, len(k.Totals))
+		b.Own, b.Other, b.Totals = make([]pairrt.Buffer, len(k.Own)), make([]pairrt.Buffer, len(k.Other)), make([]pairrt.Buffer, len(k.Totals))
+	}
+	for i := lo; i < hi; i++ {
+		p.load(b, i)
+		seats := p.blockSeats(i)
+		for c := range b.Own {
+			b.Own[c].Gather(&p.mine.copies[c], seats)
+		}
+		if images := p.blocks[i].images; len(b.Other) > 0 {
+			r.seats = enlarge(r.seats, len(images))
+			for j, image := range images {
+				r.seats[j] = int32(image >> shiftBits)
+			}
+		}
+		for c := range b.Other {
+			b.Other[c].Gather(&p.theirs.copies[c], r.seats)
+		}
+		for t, total := range k.Totals {
+			b.Totals[t].Resize(len(seats), total.Size)
+			clear(b.Totals[t].Bytes(0, len(seats)))
+		}
+		k.Run(b, &p.args)
+		for t, total := range k.Totals {
+			total.Add(&r.sums[t], &b.Totals[t])
+		}
+		for c, column := range k.Own {
+			if column.Write != nil {
+				b.Own[c].Scatter(&p.mine.copies[c], seats)
+			}
+		}
+	}
+}

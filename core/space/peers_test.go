@@ -1,0 +1,170 @@
+package space_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"testing"
+
+	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/space"
+)
+
+// A peer is a goroutine with a channel from each other one.
+type peer struct {
+	rank     int
+	mail     [][]chan any // by sender and receiver
+	received int          // bytes
+}
+
+func newPeers(n int) (all []*peer) {
+	mail := make([][]chan any, n)
+	for from := range mail {
+		for range n {
+			mail[from] = append(mail[from], make(chan any, 4))
+		}
+		all = append(all, &peer{rank: from, mail: mail})
+	}
+	return all
+}
+
+func (p *peer) Rank() int       { return p.rank }
+func (p *peer) Size() int       { return len(p.mail) }
+func (p *peer) Abort(err error) { panic(err) }
+
+func combine[T any](p *peer, values []T, with func(a, b T) T) {
+	mine := append([]T(nil), values...)
+	for _, to := range p.mail[p.rank] {
+		to <- mine
+	}
+	for from := range p.mail {
+		for i, v := range (<-p.mail[from][p.rank]).([]T) {
+			if from != p.rank {
+				values[i] = with(values[i], v)
+			}
+		}
+	}
+}
+
+func (p *peer) Max(values []float64) {
+	combine(p, values, func(a, b float64) float64 { return max(a, b) })
+}
+
+func (p *peer) Sum(values []int64) { combine(p, values, func(a, b int64) int64 { return a + b }) }
+
+func (p *peer) Exchange(send, receive [][]byte) {
+	for to, message := range send {
+		p.mail[p.rank][to] <- string(message)
+	}
+	for from, room := range receive {
+		message := (<-p.mail[from][p.rank]).(string)
+		if len(message) != len(room) {
+			panic(fmt.Sprintf("rank %d expects %d bytes from rank %d, which sends %d", p.rank, len(room), from, len(message)))
+		}
+		p.received += copy(room, message)
+	}
+}
+
+// testSplit deals the entities out in slabs, with some strays, and compares each step with brute force over all of them.
+func testSplit[F space.Float](t *testing.T, r *rand.Rand) {
+	entities, twoSided := r.IntN(300), r.IntN(3) == 0
+	s, peers, def := newScatter[F](r, entities), newPeers(1+r.IntN(5)), placeOf[F]()
+	var own, others []*core.Query
+	var spaces []*space.Space[F]
+	for _, p := range peers {
+		w := newWorld(t, core.Options{Workers: 1})
+		q, opts := w.Query(), space.Options[F]{Axes: axesOf(s.periods...), Radius: s.radius, Key: space.ByID(serialOf), Peers: p}
+		if others = append(others, q); twoSided {
+			q, opts.Neighbours = w.Query(core.With(wolf)), q
+		}
+		own, spaces = append(own, q), append(spaces, must(space.New(q, opts)))
+	}
+	spawned := 0
+	spawn := func() {
+		at, rank := s.position(), r.IntN(len(peers))
+		if slab := at.X / s.width * F(len(peers)); slab >= 0 && slab < F(len(peers)) && r.IntN(200) > 0 {
+			rank = int(slab)
+		}
+		spawned++
+		must(own[rank].World().Spawn(def.Of(at), serials.Of(serial(spawned)), traces.Of(trace(r.Uint64())), []*core.Component[struct{}]{wolf, sheep}[r.IntN(2)].Default()))
+	}
+	for range entities {
+		spawn()
+	}
+	gather := func(queries []*core.Query) (all []body[F]) {
+		byID := make([]body[F], spawned+1)
+		for _, q := range queries {
+			for _, b := range bodiesOf[F](q, true) {
+				byID[b.id] = b
+			}
+		}
+		for _, b := range byID {
+			if b.id != 0 {
+				all = append(all, b)
+			}
+		}
+		return all
+	}
+	kernel := tracer[F]()
+	for step := range 12 {
+		want, pairs, squares := s.bruteForce(gather(own), gather(others))
+		var ranks sync.WaitGroup
+		for rank, local := range spaces {
+			ranks.Go(func() {
+				sums := must(space.ForKernel(local, kernel, struct{}{}))
+				if got := sums[1].Float.Float64(); sums[0].Integer != int64(pairs) || got != exactSum(squares) {
+					t.Errorf("step %d, rank %d: %d pairs with the sum %v, want %d with %v", step, rank, sums[0].Integer, got, pairs, exactSum(squares))
+				}
+			})
+		}
+		ranks.Wait()
+		for i, got := range gather(own) {
+			if got.trace != want[i] {
+				t.Fatalf("step %d on %d ranks in %+v: got %+v, want the trace %d", step, len(peers), s.geometry, got, want[i])
+			}
+		}
+		if r.IntN(6) == 0 {
+			spawn()
+		}
+		q := others[r.IntN(len(peers))] // only one rank sees a move
+		for _, b := range bodiesOf[F](q, true) {
+			check(q.World().Set(b.entity, def.Of(s.nudge(b.at, 0.03))))
+		}
+	}
+}
+
+func TestSplitWorldEqualsBruteForce(t *testing.T) {
+	trials := uint64(80)
+	if testing.Short() {
+		trials = 8
+	}
+	for seed := range trials {
+		test := []func(*testing.T, *rand.Rand){testSplit[float32], testSplit[float64]}[seed%2]
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { test(t, rand.New(rand.NewPCG(seed, 7))) })
+	}
+}
+
+// Each of two ranks has half of a ring, across a seam. It needs only the other's two ends.
+func TestOnlyTheBorderIsCopied(t *testing.T) {
+	const length = 1000
+	peers := newPeers(2)
+	var ranks sync.WaitGroup
+	for _, p := range peers {
+		w := newWorld(t, core.Options{Workers: 1})
+		for i := range length / 2 {
+			id := p.rank*length/2 + i
+			must(w.Spawn(place64.Of(place[float64]{X: float64(id - 2)}), serials.Of(serial(id)), traces.Default()))
+		}
+		opts := space.Options[float64]{Axes: axesOf[float64](length, 0), Radius: 1.5, Key: space.ByID(serialOf), Peers: p}
+		s, kernel := must(space.New(w.Query(), opts)), tracer[float64]()
+		ranks.Go(func() {
+			must(space.ForKernel(s, kernel, struct{}{}))
+			p.received = 0
+			must(space.ForKernel(s, kernel, struct{}{}))
+			if want := 2 * (2*8 + 8); p.received != want {
+				t.Errorf("rank %d received %d bytes, want %d: two coordinates and a trace of two entities", p.rank, p.received, want)
+			}
+		})
+	}
+	ranks.Wait()
+}
