@@ -3,6 +3,7 @@
 //
 //	load         parses and type-checks
 //	declare      reads the directives
+//	pairs        writes a kernel in Go around each pair function
 //	front        finds the loops, and gives each a typed form with its calls inlined
 //	flow         turns branches into masks, and finds what the rows pass to each other
 //	plan         picks the loops that get vector code
@@ -26,6 +27,7 @@ import (
 	"github.com/stoa-ecs/stoa/internal/compiler/emit"
 	"github.com/stoa-ecs/stoa/internal/compiler/load"
 	"github.com/stoa-ecs/stoa/internal/compiler/neon"
+	"github.com/stoa-ecs/stoa/internal/compiler/pairs"
 	"github.com/stoa-ecs/stoa/internal/compiler/plan"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
@@ -49,32 +51,45 @@ type kernel struct {
 // Compile returns the generated files of the program's root package, by name. There
 // are none if it has no kernels.
 func Compile(prog *load.Program) (map[string][]byte, error) {
-	kernels, err := compileAll(prog)
+	expanded, kernels, err := compileAll(prog)
 	if err != nil || len(kernels) == 0 {
 		return nil, err
 	}
-	out := &emit.Package{Program: prog, Levels: levels}
+	out := &emit.Package{Program: expanded.Program, Levels: levels}
 	for _, k := range kernels {
 		out.Kernels = append(out.Kernels, k.Kernel)
 	}
-	return emit.Files(out)
+	files, err := emit.Files(out)
+	if err == nil && expanded.Text != nil {
+		files[pairs.File] = expanded.Text
+	}
+	return files, err
 }
 
 // compileAll returns the kernels of the root package, or an error that joins every refusal.
-func compileAll(prog *load.Program) (kernels []*kernel, err error) {
+func compileAll(source *load.Program) (expanded *pairs.Expansion, kernels []*kernel, err error) {
+	if expanded, err = pairs.Expand(source); err != nil {
+		return nil, nil, err
+	}
+	prog := expanded.Program
 	declared, refusals := declare.Kernels(prog)
+	refusals = append(refusals, expanded.Refusals...)
 	for _, k := range declared {
+		k.Pair = expanded.Pairs[k.Name]
 		loops, refused := plan.Kernel(prog, k, planning)
+		for _, r := range refused {
+			pairs.Relocate(r, k.Marked().Pos)
+		}
 		refusals = append(refusals, refused...)
 		kernels = append(kernels, &kernel{Kernel: &emit.Kernel{Kernel: k}, loops: loops, laneByLane: map[*plan.Loop][][]string{}})
 	}
 	if len(refusals) > 0 {
-		return nil, join(append(refusals, strict.Refusals(prog, declared)...))
+		return nil, nil, join(append(refusals, strict.Refusals(prog, declared)...))
 	}
 	for _, k := range kernels {
 		plan.Walk(k.loops, func(l *plan.Loop) { err = errors.Join(err, k.compile(l)) })
 	}
-	return kernels, err
+	return expanded, kernels, err
 }
 
 // join returns one error for the refusals, in the order of the source and with none twice.
@@ -107,7 +122,11 @@ func (k *kernel) compile(l *plan.Loop) error {
 		build := func(lanes int) (*ssa.Func, error) {
 			return l.Code.Func(vectorise.Target{Lanes: lanes, Masks: level.Masks(), Narrower: narrower})
 		}
-		program, laneByLane, err := level.Fastest(build, l.Code.MostLanes())
+		mostLanes := l.Code.MostLanes()
+		if k.Pair != nil {
+			mostLanes = level.Lanes // a call has one vector of entities
+		}
+		program, laneByLane, err := level.Fastest(build, mostLanes)
 		if err != nil {
 			return fmt.Errorf("%v: internal error for %s: %w", l.Site.Pos, level.Name, err)
 		}

@@ -21,13 +21,13 @@ func Explain(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	kernels, err := compileAll(prog)
+	_, kernels, err := compileAll(prog)
 	if err != nil {
 		return "", err
 	}
 	var e explanation
 	for _, k := range kernels {
-		e.line(0, "%s: %s", position(k.Pos), k.Name)
+		e.line(0, "%s: %s", position(k.Marked().Pos), k.Marked().Name)
 		e.loops(1, k, k.loops)
 	}
 	return e.String(), nil
@@ -46,6 +46,8 @@ func (e *explanation) loops(depth int, k *kernel, loops []*plan.Loop) {
 		name := "the loop at " + position(l.Site.Pos)
 		if l.Site.Stmt == nil {
 			name = "the loop over the span"
+		} else if k.Pair != nil {
+			name = "the loop over the entities"
 		}
 		if l.Code == nil {
 			e.line(depth, "%s runs in Go: %s", name, strings.Join(l.Why, "; "))

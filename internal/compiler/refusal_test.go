@@ -18,7 +18,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-var directive = regexp.MustCompile(`// ?stoa: ?kernel`)
+var directive = regexp.MustCompile(`// ?stoa: ?(kernel|pair)`)
 
 // loadImports returns a program whose root can be replaced by any source that
 // imports no more than these packages.
@@ -31,6 +31,7 @@ import (
 	_ "math/rand/v2"
 	_ "time"
 	_ "github.com/stoa-ecs/stoa/core"
+	_ "github.com/stoa-ecs/stoa/core/space"
 	_ "github.com/stoa-ecs/stoa/kernels/kernelrt"
 	_ "github.com/stoa-ecs/stoa/kernels/kmath"
 )`})

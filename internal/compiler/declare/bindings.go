@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 )
 
@@ -32,7 +33,7 @@ func splitWords(c *ast.Comment) (words []word) {
 // component that each parameter is bound to.
 func (f *finder) bind(k *ir.Kernel, file *ast.File, sig *types.Signature, words []word) map[string]types.Object {
 	components, bound := map[string]types.Object{}, map[string]bool{}
-	typeParams, params := slices.Collect(sig.TypeParams().TypeParams()), slices.Collect(sig.Params().Variables())
+	typeParams := slices.Collect(sig.TypeParams().TypeParams())
 	for _, w := range words {
 		name, value, _ := strings.Cut(w.text, "=")
 		generic := slices.IndexFunc(typeParams, func(p *types.TypeParam) bool { return p.Obj().Name() == name })
@@ -48,18 +49,26 @@ func (f *finder) bind(k *ir.Kernel, file *ast.File, sig *types.Signature, words 
 			if t := f.typeArgument(w, value); t != nil {
 				k.Scope.TypeArgs[typeParams[generic]] = t
 			}
-		case name == "_" || !slices.ContainsFunc(params, func(v *types.Var) bool { return v.Name() == name }):
+		case !hasParam(sig, name):
 			f.refuse(w.pos, "bind one of its parameters", "%s has no parameter %q", k.Decl.Name.Name, name)
 		default:
 			obj := f.component(file, w, value)
 			if obj != nil && slices.Contains(slices.Collect(maps.Values(components)), obj) {
-				f.refuse(w.pos, "bind each parameter and each component once", "%q repeats an earlier binding", w.text)
+				remedy := "bind each parameter and each component once"
+				if f.directive == fingerprint.PairDirective {
+					remedy = "write " + otherWord + " before the neighbour's bindings"
+				}
+				f.refuse(w.pos, remedy, "%q repeats an earlier binding", w.text)
 			}
 			components[name] = obj
 		}
 		bound[name] = true
 	}
 	return components
+}
+
+func hasParam(sig *types.Signature, name string) bool {
+	return name != "_" && slices.ContainsFunc(slices.Collect(sig.Params().Variables()), func(v *types.Var) bool { return v.Name() == name })
 }
 
 func (f *finder) typeArgument(w word, text string) types.Type {

@@ -96,13 +96,13 @@ func Files(p *Package) (map[string][]byte, error) {
 		return nil, errors.Join(errs...)
 	}
 	for _, s := range sources {
-		if files[load.Prefix+s.suffix], err = g.format(s); err != nil {
+		if files[load.Prefix+s.suffix], err = g.Format(s.preamble, s.body); err != nil {
 			return nil, err
 		}
 	}
 	var marked []manifest.Kernel
 	for _, k := range p.Kernels {
-		marked = append(marked, manifest.Kernel{Name: k.Name, Source: k.Decl.Name.Name})
+		marked = append(marked, manifest.Kernel{Name: k.Marked().Name, Source: k.Marked().Decl.Name.Name})
 	}
 	files[manifest.Name], err = manifest.File(p.Program, marked, g.sources, declared)
 	return files, err
@@ -124,7 +124,7 @@ func (g *generator) chooseNames() {
 		}
 		for _, l := range k.Loops {
 			if l.Vector != nil {
-				k.symbols[l.Plan] = g.Global("stoa" + k.Name + suffixOf(l.Masked) + "SIMD")
+				k.symbols[l.Plan] = g.Global("stoa" + k.Marked().Name + suffixOf(l.Masked) + "SIMD")
 			}
 		}
 		g.kernels = append(g.kernels, k)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/effects"
+	"github.com/stoa-ecs/stoa/internal/compiler/fields"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
 )
@@ -52,13 +53,13 @@ func isBool(t types.Type) bool { return types.Identical(t.Underlying(), types.Ty
 func unplannedRows(k *kernel) *ir.Plan {
 	plan := &ir.Plan{Rows: &ir.Rows{}}
 	for i, t := range k.results {
-		for _, field := range leaves(t) {
+		for _, field := range fields.Leaves(t) {
 			o := &ir.Origin{Type: t, Hidden: ir.Total, Field: i}
-			for _, index := range field.indices {
+			for _, index := range field.Indices {
 				o = &ir.Origin{Type: o.Type.Underlying().(*types.Struct).Field(index).Type(), Of: o, Field: index}
 			}
 			for _, as := range []ir.Type{ir.F32, ir.F64} {
-				if isIR(field.typ.Underlying(), as) {
+				if isIR(field.Type.Underlying(), as) {
 					plan.Sums = append(plan.Sums, ir.Sum{Var: &ir.Var{Type: as, Origin: o}, Op: ir.Add})
 				}
 			}
@@ -80,9 +81,9 @@ func (l *loop) access(c *code) {
 		if p.Component == nil {
 			continue
 		}
-		t, writable := held(p)
+		t, writable := fields.Held(p)
 		term := "Read"
-		if len(leaves(t)) == 0 {
+		if len(fields.Leaves(t)) == 0 {
 			term = "With"
 		} else if writable {
 			term = "Write"
@@ -100,7 +101,7 @@ func (l *loop) spanWrapper(c *code, writes []effects.Place) {
 		if !column.param.Entity {
 			field := l.Global("stoa" + k.Name + "_" + column.name())
 			k.fields[column.name()] = field
-			c.line("var %s = %s[%s](%s, %q)", field, l.core("FieldOf"), l.Type(column.elem), l.Object(column.param.Component), column.path)
+			c.line("var %s = %s[%s](%s, %q)", field, l.core("FieldOf"), l.Type(column.elem), l.Object(column.param.Component), column.Path)
 		}
 	}
 	params, args := l.sharedParams(k.signature().Variadic())
@@ -255,7 +256,7 @@ func (l *loop) scalarRow(signature string) string {
 			args = append(args, l.f.Var(p.Var).Text)
 			continue
 		}
-		t, writable := held(p)
+		t, writable := fields.Held(p)
 		own := strict.Value{Text: l.f.Local(p.Var.Name() + "Row"), Type: t, Addressable: true}
 		c.line("var %s %s", own.Text, l.Type(t))
 		l.watchRow(&c, &after, p, own)
@@ -266,10 +267,10 @@ func (l *loop) scalarRow(signature string) string {
 			if column.param != p {
 				continue
 			}
-			field, cell := l.follow(own, column.leaf).Text, column.local+"["+l.row+"]"
-			c.line("%s = %s", field, l.retype(column.elem, column.typ, cell))
+			field, cell := l.follow(own, column.Leaf).Text, column.local+"["+l.row+"]"
+			c.line("%s = %s", field, l.retype(column.elem, column.Type, cell))
 			if column.written {
-				after.line("%s = %s", cell, l.retype(column.typ, column.elem, field))
+				after.line("%s = %s", cell, l.retype(column.Type, column.elem, field))
 			}
 		}
 	}
@@ -280,10 +281,10 @@ func (l *loop) scalarRow(signature string) string {
 	for _, total := range l.totals {
 		result := strict.Value{Text: l.f.Local("result"), Type: total.Type, Addressable: true}
 		results = append(results, result.Text)
-		for _, field := range leaves(total.Type) {
+		for _, field := range fields.Leaves(total.Type) {
 			after.line("%s += %s", l.follow(total, field).Text, l.follow(result, field).Text)
 		}
-		if len(leaves(total.Type)) == 0 {
+		if len(fields.Leaves(total.Type)) == 0 {
 			after.line("_ = %s", result.Text)
 		}
 	}
@@ -297,8 +298,8 @@ func (l *loop) scalarRow(signature string) string {
 	return strings.TrimSpace(c.String() + call + "\n" + after.String())
 }
 
-func (g *generator) follow(v strict.Value, field leaf) strict.Value {
-	for _, i := range field.indices {
+func (g *generator) follow(v strict.Value, field fields.Leaf) strict.Value {
+	for _, i := range field.Indices {
 		v = g.Field(v, i)
 	}
 	return v

@@ -31,7 +31,7 @@ func (g *generator) tests() string {
 
 // test writes the test of one function over slices, and its metered copy.
 func (g *generator) test(c *code, k *kernel, meter, t string) {
-	name := k.Name + suffixOf(k.masked)
+	name := k.Marked().Name + suffixOf(k.masked)
 	twin := &kernel{Kernel: k.Kernel, slices: g.Global("stoa" + name + "Metered"), symbols: map[*ir.Plan]string{}, metered: true, masked: k.masked}
 	loops := slices.DeleteFunc(k.ownLoops(), func(l Loop) bool { return l.Vector == nil })
 	var names, matched []string

@@ -102,7 +102,7 @@ func hasParam(buffers []*ir.Buffer, p *ir.Param) bool {
 // is reports whether b is the whole of s.
 func (s checked) is(b *ir.Buffer) bool {
 	if s.column != nil {
-		return b.Origin != nil && b.Origin.Param == s.param && b.Origin.Path == s.column.path
+		return b.Origin != nil && b.Origin.Param == s.param && b.Origin.Path == s.column.Path
 	}
 	return b.Param == s.param
 }
@@ -111,7 +111,7 @@ func (s checked) is(b *ir.Buffer) bool {
 // names one component by two variables.
 func (s checked) mayShare(other checked) bool {
 	a, b := s.param.Component, other.param.Component
-	return a != nil && b != nil && s.column.path == other.column.path && types.Identical(a.Type(), b.Type())
+	return a != nil && b != nil && s.column.Path == other.column.Path && types.Identical(a.Type(), b.Type())
 }
 
 // entryChecks writes what panics before any write. A span's own columns are equally long.

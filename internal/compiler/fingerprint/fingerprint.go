@@ -11,6 +11,9 @@ import (
 // Directive starts the comment that marks a kernel.
 const Directive = "//stoa:kernel"
 
+// PairDirective starts the comment that marks a pair function.
+const PairDirective = "//stoa:pair"
+
 // Decls returns the declarations of a file by name. A method is "Type.Method". A
 // constant stands for its whole group, on which its value may depend.
 func Decls(file *ast.File) map[string]ast.Node {

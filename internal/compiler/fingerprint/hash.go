@@ -69,7 +69,7 @@ func declares(name string) func(ast.Spec) bool {
 func Directives(fn *ast.FuncDecl) (words []string) {
 	if fn.Doc != nil {
 		for _, c := range fn.Doc.List {
-			if strings.HasPrefix(c.Text, Directive) {
+			if strings.HasPrefix(c.Text, Directive) || strings.HasPrefix(c.Text, PairDirective) {
 				words = append(words, strings.Fields(c.Text)...)
 			}
 		}

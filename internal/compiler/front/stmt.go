@@ -195,7 +195,9 @@ func (l *lowerer) branch(cond *ir.Expr, then, otherwise func()) {
 		if l.branches++; l.branches > maxBranches {
 			l.exceed(splitIt+", or look the values up in a table", "with its calls inlined, the loop has more than %d branches", maxBranches)
 		}
-		l.emit(&ir.If{Cond: cond, Then: l.capture(then), Else: l.capture(otherwise)})
+		// Around a pair function, the one branch is whether the entry of a list is in reach of any lane.
+		likely := l.kernel.Pair != nil && l.frame == l.home
+		l.emit(&ir.If{Cond: cond, Then: l.capture(then), Else: l.capture(otherwise), Likely: likely})
 	}
 }
 

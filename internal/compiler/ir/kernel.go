@@ -21,8 +21,19 @@ type Kernel struct {
 	InPlace bool // a written slice may be the very same as another
 	Params  []*Param
 
+	// Pair is set if package pairs wrote Decl. Its objects are those of the package without that file.
+	Pair *Pair
+
 	// TypeErrors are those in the statements of Decl. A kernel that has any is only searched for more refusals.
 	TypeErrors []types.Error
+}
+
+// Marked returns the kernel as its user declared it.
+func (k *Kernel) Marked() *Kernel {
+	if k.Pair != nil {
+		return k.Pair.Kernel
+	}
+	return k
 }
 
 // Scope says what the names in a function's syntax mean.

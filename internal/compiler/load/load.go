@@ -14,6 +14,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -135,6 +136,15 @@ func (p *Program) Replace(files ...File) error {
 		p.Root = pkg
 	}
 	return err
+}
+
+// With returns a copy of the program whose root package has one more file. Its imports must be among those that were loaded.
+func (p *Program) With(file File) (*Program, error) {
+	with := *p
+	with.sources = maps.Clone(p.sources)
+	root, err := with.check(p.listed[p.Root.Types.Path()], []File{file}, p.Root.Files...)
+	with.Root = root
+	return &with, err
 }
 
 func (p *Program) find(path string) (*listed, error) {

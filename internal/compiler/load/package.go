@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/fingerprint"
@@ -52,9 +53,11 @@ func readFiles(dir string, names []string) ([]File, error) {
 	return files, nil
 }
 
-func (p *Program) check(l *listed, files []File) (*Package, error) {
+// check parses files, and type-checks them together with some that are parsed already.
+func (p *Program) check(l *listed, files []File, parsed ...*ast.File) (*Package, error) {
 	pkg := &Package{
 		Dir:   l.Dir,
+		Files: slices.Clone(parsed),
 		funcs: map[string]*ast.FuncDecl{},
 		aside: append(l.TestGoFiles, l.IgnoredGoFiles...),
 		Info: &types.Info{

@@ -107,6 +107,9 @@ func (p planner) loop(site *ir.Site, only, inRow bool) *Loop {
 	} else {
 		p.analyse(l, only, inRow)
 	}
+	if p.kernel.Pair != nil {
+		return l // lanes in the loop over the neighbours would reorder its sums
+	}
 	if l.vectorised() && len(l.Code.Gathers)+len(l.Code.Scatters) == 0 && !takesSubSlice(site.Inner) && !short(site) {
 		return l
 	}
