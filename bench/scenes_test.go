@@ -8,13 +8,14 @@ import (
 	"github.com/stoa-ecs/stoa/bench/scenes/battle"
 	"github.com/stoa-ecs/stoa/bench/scenes/boids"
 	"github.com/stoa-ecs/stoa/bench/scenes/ecosystem"
+	"github.com/stoa-ecs/stoa/bench/scenes/lj"
 	"github.com/stoa-ecs/stoa/bench/scenes/nbody"
 	"github.com/stoa-ecs/stoa/bench/scenes/particles"
 	"github.com/stoa-ecs/stoa/bench/scenes/scenetest"
 	"github.com/stoa-ecs/stoa/core"
 )
 
-var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene, battle.Scene}
+var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene, battle.Scene, lj.Scene, lj.Scene32}
 
 // BenchmarkScene is each example simulation at its default size, and its ns/entity
 // is for one step. The work in a step changes as a scene develops, so every

@@ -47,7 +47,7 @@ type Scene struct {
 
 // Setup is what a run starts from.
 type Setup struct {
-	N    int // particles, bodies, birds or animals
+	N    int // particles, bodies, birds, animals or atoms
 	Seed uint32
 }
 

@@ -70,7 +70,7 @@ func (o *options) flags() *flag.FlagSet {
 		o.scene, err = findScene(name)
 		return err
 	})
-	f.Func("n", "the `number` of particles, bodies, birds or animals (default "+sizes+")", between(&o.setup.N, 1, math.MaxInt32))
+	f.Func("n", "the `number` of particles, bodies, birds, animals or atoms (default "+sizes+")", between(&o.setup.N, 1, math.MaxInt32))
 	f.Func("steps", "the `number` of steps (default "+steps+")", between(&o.steps, 0, math.MaxInt32))
 	f.Func("seed", "the `number` that decides all chance (default 1)", between(&o.setup.Seed, 0, math.MaxUint32))
 	f.Func("workers", "the `number` of threads; 0, the default, is one for each CPU", between(&o.workers, 0, maxWorkers))

@@ -21,13 +21,14 @@ import (
 	"github.com/stoa-ecs/stoa/bench/scenes/battle"
 	"github.com/stoa-ecs/stoa/bench/scenes/boids"
 	"github.com/stoa-ecs/stoa/bench/scenes/ecosystem"
+	"github.com/stoa-ecs/stoa/bench/scenes/lj"
 	"github.com/stoa-ecs/stoa/bench/scenes/nbody"
 	"github.com/stoa-ecs/stoa/bench/scenes/particles"
 	"github.com/stoa-ecs/stoa/core"
 )
 
 // allScenes lists what -scene accepts. The first is the default.
-var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene, battle.Scene}
+var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene, battle.Scene, lj.Scene, lj.Scene32}
 
 func main() {
 	core.ServeKernels()

@@ -5,85 +5,106 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 )
 
-// bird is one bird of the plain Go baseline.
+// bird is one bird or hawk of the plain Go baseline.
 type bird struct {
-	p    position
-	v    velocity
-	cell cell
-	seen company
+	p      position
+	v      velocity
+	id     id
+	cell   int32 // counted row by row
+	isHawk feared
 }
 
-// flock is the scene in plain Go. A step sorts all into sorted, and steers back.
-type flock struct {
-	sky         sky
+// grid is the scene in plain Go. A step sorts all into sorted, and steers back. A cell is at least as wide as a bird sees.
+type grid struct {
+	sky         float32
+	side        int32 // in cells
 	all, sorted []bird
 	start       []int32
 }
 
-func baseline(w *core.World, setup scenes.Setup) func() int { return copyFlock(w, setup).step }
+func baseline(w *core.World, setup scenes.Setup) func() int { return copyBirds(w, setup).step }
 
-func copyFlock(w *core.World, setup scenes.Setup) *flock {
-	f := &flock{sky: skyFor(setup.N), sorted: make([]bird, w.Len())}
-	f.start = make([]int32, f.sky.cells()+2)
-	for s := range w.Query(core.Read(pos, vel, home, seen)).Spans() {
+func copyBirds(w *core.World, setup scenes.Setup) *grid {
+	g := &grid{sky: skyFor(setup), side: int32(skyFor(setup) / sight), sorted: make([]bird, w.Len())}
+	g.start = make([]int32, int(g.side)*int(g.side)+2)
+	for s := range w.Query(core.Read(pos, vel, identity, fear)).Spans() {
 		for row := range s.Len() {
-			f.all = append(f.all, bird{pos.At(s, row), vel.At(s, row), home.At(s, row), seen.At(s, row)})
+			g.all = append(g.all, bird{pos.At(s, row), vel.At(s, row), identity.At(s, row), g.cellOf(pos.At(s, row)), fear.At(s, row)})
 		}
 	}
-	return f
+	return g
+}
+
+// line returns the column that holds an x, or the row that holds a y.
+func (g *grid) line(x float32) int32 { return min(int32(x*(float32(g.side)/g.sky)), g.side-1) }
+
+func (g *grid) cellOf(p position) int32 { return g.line(p.Y)*g.side + g.line(p.X) }
+
+// beside returns the line next to one, and where x is as seen from that line, which may be at the far edge.
+func (g *grid) beside(line, offset int32, x float32) (int32, float32) {
+	if line += offset; line < 0 {
+		return g.side - 1, x + g.sky
+	} else if line == g.side {
+		return 0, x - g.sky
+	}
+	return line, x
 }
 
 // sort is a counting sort. Placing the birds moves each count down a slot, which
 // leaves cell c's first row in start[c].
-func (f *flock) sort() {
-	clear(f.start)
-	for i := range f.all {
-		f.start[f.all[i].cell+2]++
+func (g *grid) sort() {
+	clear(g.start)
+	for i := range g.all {
+		g.start[g.all[i].cell+2]++
 	}
-	for c := 1; c < len(f.start); c++ {
-		f.start[c] += f.start[c-1]
+	for c := 1; c < len(g.start); c++ {
+		g.start[c] += g.start[c-1]
 	}
-	for _, b := range f.all {
-		f.sorted[f.start[b.cell+1]] = b
-		f.start[b.cell+1]++
+	for _, b := range g.all {
+		g.sorted[g.start[b.cell+1]] = b
+		g.start[b.cell+1]++
 	}
 }
 
-func (f *flock) step() int {
-	f.sort()
-	s := f.sky
-	for i, b := range f.sorted {
-		var sum view
-		column, row := s.line(b.p.X), s.line(b.p.Y)
+// step looks through the nine cells around each bird. Three cells side by side are one run, unless an edge of the sky parts them.
+func (g *grid) step() int {
+	g.sort()
+	for i, b := range g.sorted {
+		sum := view{VX: -b.v.X, VY: -b.v.Y, Birds: -1} // it will come across itself
+		column, row := b.cell%g.side, b.cell/g.side
 		for offset := int32(-1); offset <= 1; offset++ {
-			r, py := s.beside(row, offset, b.p.Y)
-			start := f.start[r*s.side:]
-			sum.add(lookPlain(b.p.X, py, f.sorted[start[max(column-1, 0)]:start[min(column+2, s.side)]]))
-			if column == 0 || column == s.side-1 {
-				c, px := s.across(column, b.p.X)
-				sum.add(lookPlain(px, py, f.sorted[start[c]:start[c+1]]))
+			r, y := g.beside(row, offset, b.p.Y)
+			start := g.start[r*g.side:]
+			lookPlain(&sum, b.p.X, y, g.sorted[start[max(column-1, 0)]:start[min(column+2, g.side)]])
+			if column == 0 || column == g.side-1 {
+				c, x := g.beside(column, 2*min(column, 1)-1, b.p.X)
+				lookPlain(&sum, x, y, g.sorted[start[c]:start[c+1]])
 			}
 		}
-		b.v, b.seen = sum.turn(b.v), company(sum.birds)
-		fly(&b.p, b.v, &b.cell, s)
-		f.all[i] = b
+		if b.isHawk {
+			chase(&b.p, &b.v, &sum, g.sky)
+		} else {
+			flock(&b.p, &b.v, &sum, g.sky)
+		}
+		b.cell = g.cellOf(b.p)
+		g.all[i] = b
 	}
-	return len(f.all)
+	return len(g.all)
 }
 
 // lookPlain keeps its sums in registers.
-func lookPlain(px, py float32, others []bird) view {
-	var sumX, sumY, nearX, nearY, vx, vy float32
-	var birds int32
-	for _, b := range others {
-		dx, dy := b.p.X-px, b.p.Y-py
+func lookPlain(s *view, x, y float32, others []bird) {
+	sumX, sumY, nearX, nearY, vx, vy, birds := s.X, s.Y, s.NearX, s.NearY, s.VX, s.VY, 0
+	for i := range others {
+		b := &others[i]
+		dx, dy := b.p.X-x, b.p.Y-y
 		if d2 := dx*dx + dy*dy; d2 < sight*sight {
 			sumX, sumY, vx, vy = sumX+dx, sumY+dy, vx+b.v.X, vy+b.v.Y
 			birds++
-			if d2 < elbowRoom*elbowRoom {
+			if d2 < elbowRoom*elbowRoom || b.isHawk {
 				nearX, nearY = nearX+dx, nearY+dy
 			}
 		}
 	}
-	return view{sumX, sumY, nearX, nearY, vx, vy, birds}
+	*s = view{sumX, sumY, nearX, nearY, vx, vy, s.Birds + float32(birds)}
 }

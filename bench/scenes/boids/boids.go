@@ -1,35 +1,39 @@
-// Package boids is birds that flock in a square sky whose edges wrap. Each steers
-// by the birds within its sight, which it finds through a uniform grid.
+// Package boids is birds that flock in a square sky whose edges wrap, and a few hawks that chase them.
 //
-// It shows SortBy, which makes each cell of the grid a run of rows; ParallelFor;
-// and a kernel whose inner loops have other bounds for each row.
+// It shows a pair kernel that reads its neighbour's components, in a space over two tables.
 package boids
 
 //go:generate go run github.com/stoa-ecs/stoa/kernels/kernelgen
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/space"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
+)
+
+const (
+	sight, elbowRoom, birdsPerHawk = 5, 1.3, 20_000
+	slowest, fastest, swoop        = 0.25, 0.5, 0.6 // in a step
+
+	// How hard a bird shies from each within elbowRoom, makes for those in sight, and takes their velocity.
+	separation, cohesion, alignment = 0.04, 0.012, 0.2
 )
 
 type (
 	position struct{ X, Y float32 }
-	velocity struct{ X, Y float32 } // in a step
-	cell     int32                  // of the grid, counted row by row
-	company  int32                  // the birds in sight, itself included
+	velocity struct{ X, Y float32 }
+	feared   bool
+	id       uint32
+	view     struct{ X, Y, NearX, NearY, VX, VY, Birds float32 } // sums over what is in sight
 )
 
 var (
-	pos, vel     = core.Define[position](), core.Define[velocity]()
-	home, seen   = core.Define[cell](), core.Define[company]()
-	posX, posY   = core.FieldOf[float32](pos, "X"), core.FieldOf[float32](pos, "Y")
-	velX, velY   = core.FieldOf[float32](vel, "X"), core.FieldOf[float32](vel, "Y")
-	homes, seens = core.FieldOf[int32](home, ""), core.FieldOf[int32](seen, "")
+	pos, vel, sees = core.Define[position](), core.Define[velocity](), core.Define[view]()
+	fear, identity = core.Define[feared](), core.Define[id]()
+	hawk           = core.Define[struct{}](core.Name("boids.hawk"))
 )
 
 // Scene has one bird for each two square units, so 80,000 have a sky of 400 by 400.
@@ -38,78 +42,73 @@ var Scene = scenes.Scene{
 	Populate: populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
 
-func populate(w *core.World, setup scenes.Setup) error {
-	s, err := w.SpawnBatch(setup.N, pos.Default(), vel.Default(), home.Default(), seen.Default())
-	if err != nil {
-		return err
-	}
-	sky := skyFor(setup.N)
-	x, y, vx, vy := posX.Mut(s), posY.Mut(s), velX.Mut(s), velY.Mut(s)
-	for i := range x {
-		dice := scenes.Dice{Seed: setup.Seed, ID: uint32(i)}
-		heading := dice.Uniform(0, 2*math.Pi)
-		x[i], y[i] = dice.Uniform(0, sky.size), dice.Uniform(0, sky.size)
-		vx[i], vy[i] = slowest*kmath.Cos(heading), slowest*kmath.Sin(heading)
-	}
-	flyAll(s, sky) // finds each bird's cell
-	return nil
-}
+func skyFor(setup scenes.Setup) float32 { return max(kmath.Sqrt(2*float32(setup.N)), 2*sight) }
 
-// grid is what a bird knows of the others during a step. All birds are in one
-// table, sorted by cell.
-type grid struct {
-	birds  core.Span
-	start  []int32   // cell c has the rows from start[c] up to start[c+1]
-	vx, vy []float32 // copies, because steering changes the columns
-}
-
-// index fills in the grid for some rows. A cell's start is written by its first
-// row, and an empty cell's by the row after it, so no two blocks write the same.
-func (g *grid) index(lo, hi int) {
-	copy(g.vx[lo:hi], velX.Read(g.birds)[lo:hi])
-	copy(g.vy[lo:hi], velY.Read(g.birds)[lo:hi])
-	cells, next := homes.Read(g.birds), 0
-	if lo > 0 {
-		next = int(cells[lo-1]) + 1
-	}
-	for i, c := range cells[lo:hi] {
-		for ; next <= int(c); next++ {
-			g.start[next] = int32(lo + i)
+func populate(w *core.World, setup scenes.Setup) (err error) {
+	for i := 0; i < setup.N && err == nil; i++ {
+		dice, sky, isHawk := scenes.Dice{Seed: setup.Seed, ID: uint32(i)}, skyFor(setup), i%birdsPerHawk == 1
+		sin, cos := kmath.Sincos(dice.Uniform(0, 2*math.Pi))
+		p, v := position{dice.Uniform(0, sky), dice.Uniform(0, sky)}, velocity{slowest * cos, slowest * sin}
+		values := []core.Value{pos.Of(p), vel.Of(v), sees.Default(), identity.Of(id(i)), fear.Of(feared(isHawk))}
+		if isHawk {
+			values = append(values, hawk.Default())
 		}
+		_, err = w.Spawn(values...)
 	}
-	for ; hi == len(cells) && next < len(g.start); next++ {
-		g.start[next] = int32(hi)
+	return err
+}
+
+//stoa:pair lookAround s=sees other: v=vel isHawk=fear
+func look(s *view, d space.Vec2[float32], v velocity, isHawk feared) {
+	s.X, s.Y, s.VX, s.VY, s.Birds = s.X+d.X, s.Y+d.Y, s.VX+v.X, s.VY+v.Y, s.Birds+1
+	if bool(isHawk) || d.Len2() < elbowRoom*elbowRoom {
+		s.NearX, s.NearY = s.NearX+d.X, s.NearY+d.Y
 	}
+}
+
+//stoa:kernel flockAll p=pos v=vel s=sees
+func flock(p *position, v *velocity, s *view, sky float32) {
+	share := 1 / (s.Birds + 1)
+	v.X += s.X*share*cohesion - s.NearX*separation + ((s.VX+v.X)*share-v.X)*alignment
+	v.Y += s.Y*share*cohesion - s.NearY*separation + ((s.VY+v.Y)*share-v.Y)*alignment
+	fly(p, v, slowest, fastest, sky)
+	*s = view{}
+}
+
+//stoa:kernel chaseAll p=pos v=vel s=sees
+func chase(p *position, v *velocity, s *view, sky float32) {
+	v.X, v.Y = v.X+s.X/(s.Birds+1)/sight, v.Y+s.Y/(s.Birds+1)/sight
+	fly(p, v, swoop, swoop, sky)
+	*s = view{}
+}
+
+func fly(p *position, v *velocity, least, most, sky float32) {
+	speed := max(kmath.Sqrt(v.X*v.X+v.Y*v.Y), 1e-9)
+	scale := min(max(speed, least), most) / speed
+	v.X, v.Y = v.X*scale, v.Y*scale
+	p.X, p.Y = wrap(p.X+v.X, sky), wrap(p.Y+v.Y, sky)
+}
+
+func wrap(x, sky float32) float32 {
+	if x < 0 {
+		return x + sky
+	} else if x >= sky {
+		return x - sky
+	}
+	return x
+}
+
+func air(setup scenes.Setup) space.Options[float32] {
+	x, y, sky := core.FieldOf[float32](pos, "X"), core.FieldOf[float32](pos, "Y"), skyFor(setup)
+	axes := []space.Axis[float32]{{Field: x, Period: sky}, {Field: y, Period: sky}}
+	return space.Options[float32]{Axes: axes, Radius: sight, Key: space.ByID(core.FieldOf[id](identity, ""))}
 }
 
 func systems(w *core.World, setup scenes.Setup) []core.System {
-	sky, birds := skyFor(setup.N), w.Query(core.Read(pos, vel, home))
-	g := &grid{start: make([]int32, sky.cells()+1), vx: make([]float32, setup.N), vy: make([]float32, setup.N)}
-	var x, y []float32
-	index := g.index
+	sky := skyFor(setup)
 	return []core.System{
-		{Name: "sort", Run: func(*core.World, *core.Commands) error { return core.SortBy(birds, homes) }},
-		{Name: "index", Run: func(w *core.World, _ *core.Commands) error {
-			for g.birds = range birds.Spans() {
-				x, y = posX.Read(g.birds), posY.Read(g.birds)
-			}
-			return w.ParallelFor(g.birds.Len(), 0, index)
-		}},
-		scenes.Pass("steer", w.Query(steerAllAccess, core.Grain(512)), func(s core.Span) {
-			steerAll(s, sky, g.start, x, y, g.vx, g.vy)
-		}),
-		scenes.Pass("fly", w.Query(flyAllAccess), func(s core.Span) { flyAll(s, sky) }),
+		scenes.Pairs("look", w.Query(), air(setup), lookAround),
+		scenes.Pass("flock", w.Query(flockAllAccess, core.Without(hawk)), func(s core.Span) { flockAll(s, sky) }),
+		scenes.Pass("chase", w.Query(chaseAllAccess, core.With(hawk)), func(s core.Span) { chaseAll(s, sky) }),
 	}
-}
-
-func report(w *core.World, _ scenes.Setup) (string, error) {
-	var others, most int64
-	for s := range w.Query(core.Read(seen)).Spans() {
-		counts := seens.Read(s)
-		most = max(most, int64(slices.Max(counts))-1)
-		for _, n := range counts {
-			others += int64(max(n-1, 0))
-		}
-	}
-	return fmt.Sprintf("neighbours %.1f on average, %d at most\n", float64(others)/float64(w.Len()), most), nil
 }

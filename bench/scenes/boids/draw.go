@@ -9,15 +9,18 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
-// draw shows each bird as a streak, in a colour that tells its heading.
+// draw shows each bird as a streak, in a colour that tells its heading, and each hawk as a white spot.
 func draw(w *core.World, setup scenes.Setup) image.Image {
 	const size, streak = 1200, 2.5 // pixels, and units of space
-	half := skyFor(setup.N).size / 2
+	half := skyFor(setup) / 2
 	canvas := scenes.NewCanvas(size, half)
 	pixel := 2 * half / size
 	for s := range w.Query(core.Read(pos, vel)).Spans() {
 		for row := range s.Len() {
 			p, v := pos.At(s, row), vel.At(s, row)
+			if s.Has(hawk) {
+				canvas.Spot(p.X-half, p.Y-half, 5, scenes.Light{1, 1, 1}, 4)
+			}
 			heading := kmath.Atan2(v.Y, v.X)
 			var light scenes.Light
 			for i := range light {

@@ -8,366 +8,59 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/space"
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
-// steerAllAccess is what a query needs for its spans to be given to [steerAll].
-var steerAllAccess = core.And(core.Read(pos), core.Write(vel), core.Write(seen))
-var stoasteerAll_pX = core.FieldOf[float32](pos, "X")
-var stoasteerAll_pY = core.FieldOf[float32](pos, "Y")
-var stoasteerAll_vX = core.FieldOf[float32](vel, "X")
-var stoasteerAll_vY = core.FieldOf[float32](vel, "Y")
-var stoasteerAll_n = core.FieldOf[company](seen, "")
+// flockAllAccess is what a query needs for its spans to be given to [flockAll].
+var flockAllAccess = core.And(core.Write(pos), core.Write(vel), core.Write(sees))
+var stoaflockAll_pX = core.FieldOf[float32](pos, "X")
+var stoaflockAll_pY = core.FieldOf[float32](pos, "Y")
+var stoaflockAll_vX = core.FieldOf[float32](vel, "X")
+var stoaflockAll_vY = core.FieldOf[float32](vel, "Y")
+var stoaflockAll_sX = core.FieldOf[float32](sees, "X")
+var stoaflockAll_sY = core.FieldOf[float32](sees, "Y")
+var stoaflockAll_sNearX = core.FieldOf[float32](sees, "NearX")
+var stoaflockAll_sNearY = core.FieldOf[float32](sees, "NearY")
+var stoaflockAll_sVX = core.FieldOf[float32](sees, "VX")
+var stoaflockAll_sVY = core.FieldOf[float32](sees, "VY")
+var stoaflockAll_sBirds = core.FieldOf[float32](sees, "Birds")
 
-// steerAll runs steer on each row of s2, at the active level.
-func steerAll(s2 core.Span, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
+// flockAll runs flock on each row of s2, at the active level.
+func flockAll(s2 core.Span, sky float32) {
 	all, full := s2.Unmask()
 	if !full {
-		stoasteerAllMasked(s2, s, start, x, y, vx, vy)
+		stoaflockAllMasked(s2, sky)
 		return
 	}
-	stoasteerAllColumns(stoasteerAll_pX.Read(all), stoasteerAll_pY.Read(all), stoasteerAll_vX.Mut(all), stoasteerAll_vY.Unmarked(all), stoasteerAll_n.Mut(all), s, start, x, y, vx, vy)
+	stoaflockAllColumns(stoaflockAll_pX.Mut(all), stoaflockAll_pY.Unmarked(all), stoaflockAll_vX.Mut(all), stoaflockAll_vY.Unmarked(all), stoaflockAll_sX.Mut(all), stoaflockAll_sY.Unmarked(all), stoaflockAll_sNearX.Unmarked(all), stoaflockAll_sNearY.Unmarked(all), stoaflockAll_sVX.Unmarked(all), stoaflockAll_sVY.Unmarked(all), stoaflockAll_sBirds.Unmarked(all), sky)
 }
 
-// stoasteerAllColumns is [steerAll] on the columns themselves.
-func stoasteerAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, ns []company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-	kernelrt.Disjoint("steerAll: v.X and start", vXs, start)
-	kernelrt.Disjoint("steerAll: v.X and x", vXs, x)
-	kernelrt.Disjoint("steerAll: v.X and y", vXs, y)
-	kernelrt.Disjoint("steerAll: v.X and vx", vXs, vx)
-	kernelrt.Disjoint("steerAll: v.X and vy", vXs, vy)
-	kernelrt.Disjoint("steerAll: v.Y and start", vYs, start)
-	kernelrt.Disjoint("steerAll: v.Y and x", vYs, x)
-	kernelrt.Disjoint("steerAll: v.Y and y", vYs, y)
-	kernelrt.Disjoint("steerAll: v.Y and vx", vYs, vx)
-	kernelrt.Disjoint("steerAll: v.Y and vy", vYs, vy)
-	kernelrt.Disjoint("steerAll: n and start", ns, start)
-	kernelrt.Disjoint("steerAll: n and x", ns, x)
-	kernelrt.Disjoint("steerAll: n and y", ns, y)
-	kernelrt.Disjoint("steerAll: n and vx", ns, vx)
-	kernelrt.Disjoint("steerAll: n and vy", ns, vy)
+// stoaflockAllColumns is [flockAll] on the columns themselves.
+func stoaflockAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, sky float32) {
 	rows := len(pXs)
 	pYs = pYs[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	ns = ns[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
 	row := 0
-	plain := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 2 {
 			break
 		}
 		if !stoaVector() {
 			break
 		}
-		done, _ := stoasteerAllSIMD(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
-		row += done
-		plain = rows-row < 4
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			var nRow company
-			nRow = ns[row]
-			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-				var sum view
-				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
-				for offset := int32(-1); offset <= 1; offset++ {
-					r, py := s.beside(row2, offset, p.Y)
-					first := r * s.side
-					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-					if column == 0 || column == s.side-1 {
-						c, px := s.across(column, p.X)
-						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
-					}
-				}
-				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
-			}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-			ns[row] = nRow
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoasteerAllSIMD(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 9184 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
-				break
-			}
-			var pRow2 position
-			pRow2.X = pXs[row]
-			pRow2.Y = pYs[row]
-			var vRow2 velocity
-			vRow2.X = vXs[row]
-			vRow2.Y = vYs[row]
-			var nRow2 company
-			nRow2 = ns[row]
-			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-				var sum view
-				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
-				for offset := int32(-1); offset <= 1; offset++ {
-					r, py := s.beside(row2, offset, p.Y)
-					first := r * s.side
-					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-					if column == 0 || column == s.side-1 {
-						c, px := s.across(column, p.X)
-						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
-					}
-				}
-				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
-			}(pRow2, &vRow2, &nRow2, s, start, x, y, vx, vy)
-			vXs[row] = vRow2.X
-			vYs[row] = vRow2.Y
-			ns[row] = nRow2
-		}
-	}
-}
-
-// stoaSkyLine is boids.sky.line under the rules of a kernel.
-func stoaSkyLine(s sky, x float32) int32 {
-	return min(kernelrt.Int32(float32(x*s.cellsInUnit)), s.side-1)
-}
-
-// stoaLook is boids.look under the rules of a kernel.
-func stoaLook(px float32, py float32, lo int32, hi int32, x []float32, y []float32, vx []float32, vy []float32) (v view) {
-	for j := lo; j < hi; j++ {
-		dx, dy, ux, uy := x[j]-px, y[j]-py, vx[j], vy[j]
-		if d2 := float32(dx*dx) + float32(dy*dy); d2 < sight*sight {
-			v.dx, v.dy, v.vx, v.vy = v.dx+dx, v.dy+dy, v.vx+ux, v.vy+uy
-			v.birds++
-			if d2 < elbowRoom*elbowRoom {
-				v.nearX, v.nearY = v.nearX+dx, v.nearY+dy
-			}
-		}
-	}
-	return v
-}
-
-// stoaViewTurn is boids.view.turn under the rules of a kernel.
-func stoaViewTurn(v view, old velocity) velocity {
-	share := float32(1 / float32(v.birds))
-	x := old.X + float32(float32(v.dx*share)*cohesion) - float32(v.nearX*separation) + float32((float32(v.vx*share)-old.X)*alignment)
-	y := old.Y + float32(float32(v.dy*share)*cohesion) - float32(v.nearY*separation) + float32((float32(v.vy*share)-old.Y)*alignment)
-	speed := max(kmath.Sqrt(float32(x*x)+float32(y*y)), 1e-9)
-	scale := float32(min(max(speed, slowest), fastest) / speed)
-	return velocity{X: float32(x * scale), Y: float32(y * scale)}
-}
-
-// stoasteerAllMasked is [steerAll] on the rows of a mask.
-func stoasteerAllMasked(s2 core.Span, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-	all, _ := s2.Unmask()
-	pXs := stoasteerAll_pX.Read(all)
-	pYs := stoasteerAll_pY.Read(all)
-	vXs := stoasteerAll_vX.Unmarked(all)
-	vYs := stoasteerAll_vY.Unmarked(all)
-	ns := stoasteerAll_n.Unmarked(all)
-	active, loan := kernelrt.NewMask(s2.Len())
-	defer loan.End()
-	s2.AppendMask(active[:0])
-	defer stoasteerAll_vX.MarkChanged(all, active)
-	defer stoasteerAll_n.MarkChanged(all, active)
-	stoasteerAllMaskedColumns(pXs, pYs, vXs, vYs, ns, active, s, start, x, y, vx, vy)
-}
-
-// stoasteerAllMaskedColumns is [stoasteerAllMasked] on the columns themselves.
-func stoasteerAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, ns []company, active kernelrt.Mask, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-	kernelrt.Disjoint("steerAll: v.X and start", vXs, start)
-	kernelrt.Disjoint("steerAll: v.X and x", vXs, x)
-	kernelrt.Disjoint("steerAll: v.X and y", vXs, y)
-	kernelrt.Disjoint("steerAll: v.X and vx", vXs, vx)
-	kernelrt.Disjoint("steerAll: v.X and vy", vXs, vy)
-	kernelrt.Disjoint("steerAll: v.Y and start", vYs, start)
-	kernelrt.Disjoint("steerAll: v.Y and x", vYs, x)
-	kernelrt.Disjoint("steerAll: v.Y and y", vYs, y)
-	kernelrt.Disjoint("steerAll: v.Y and vx", vYs, vx)
-	kernelrt.Disjoint("steerAll: v.Y and vy", vYs, vy)
-	kernelrt.Disjoint("steerAll: n and start", ns, start)
-	kernelrt.Disjoint("steerAll: n and x", ns, x)
-	kernelrt.Disjoint("steerAll: n and y", ns, y)
-	kernelrt.Disjoint("steerAll: n and vx", ns, vx)
-	kernelrt.Disjoint("steerAll: n and vy", ns, vy)
-	rows := len(pXs)
-	pYs = pYs[:rows]
-	vXs = vXs[:rows]
-	vYs = vYs[:rows]
-	ns = ns[:rows]
-	_ = active[kernelrt.MaskWords(rows)-1]
-	row := 0
-	plain := true
-	switch {
-	default:
-		if rows-row < 4 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoasteerAllMaskedSIMD(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
-		row += done
-		plain = rows-row < 4
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			var nRow company
-			nRow = ns[row]
-			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-				var sum view
-				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
-				for offset := int32(-1); offset <= 1; offset++ {
-					r, py := s.beside(row2, offset, p.Y)
-					first := r * s.side
-					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-					if column == 0 || column == s.side-1 {
-						c, px := s.across(column, p.X)
-						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
-					}
-				}
-				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
-			}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-			ns[row] = nRow
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoasteerAllMaskedSIMD(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 9056 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
-				break
-			}
-			if !active.Has(row) {
-				continue
-			}
-			var pRow2 position
-			pRow2.X = pXs[row]
-			pRow2.Y = pYs[row]
-			var vRow2 velocity
-			vRow2.X = vXs[row]
-			vRow2.Y = vYs[row]
-			var nRow2 company
-			nRow2 = ns[row]
-			func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-				var sum view
-				column, row2 := stoaSkyLine(s, p.X), stoaSkyLine(s, p.Y)
-				for offset := int32(-1); offset <= 1; offset++ {
-					r, py := s.beside(row2, offset, p.Y)
-					first := r * s.side
-					sum.add(stoaLook(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-					if column == 0 || column == s.side-1 {
-						c, px := s.across(column, p.X)
-						sum.add(stoaLook(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
-					}
-				}
-				*v, *n = stoaViewTurn(sum, *v), company(sum.birds)
-			}(pRow2, &vRow2, &nRow2, s, start, x, y, vx, vy)
-			vXs[row] = vRow2.X
-			vYs[row] = vRow2.Y
-			ns[row] = nRow2
-		}
-	}
-}
-
-// flyAllAccess is what a query needs for its spans to be given to [flyAll].
-var flyAllAccess = core.And(core.Write(pos), core.Read(vel), core.Write(home))
-var stoaflyAll_pX = core.FieldOf[float32](pos, "X")
-var stoaflyAll_pY = core.FieldOf[float32](pos, "Y")
-var stoaflyAll_vX = core.FieldOf[float32](vel, "X")
-var stoaflyAll_vY = core.FieldOf[float32](vel, "Y")
-var stoaflyAll_c = core.FieldOf[cell](home, "")
-
-// flyAll runs fly on each row of s2, at the active level.
-func flyAll(s2 core.Span, s sky) {
-	all, full := s2.Unmask()
-	if !full {
-		stoaflyAllMasked(s2, s)
-		return
-	}
-	stoaflyAllColumns(stoaflyAll_pX.Mut(all), stoaflyAll_pY.Unmarked(all), stoaflyAll_vX.Read(all), stoaflyAll_vY.Read(all), stoaflyAll_c.Mut(all), s)
-}
-
-// stoaflyAllColumns is [flyAll] on the columns themselves.
-func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, cs []cell, s sky) {
-	rows := len(pXs)
-	pYs = pYs[:rows]
-	vXs = vXs[:rows]
-	vYs = vYs[:rows]
-	cs = cs[:rows]
-	row := 0
-	switch {
-	default:
-		if rows-row < 3 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
+		done, _ := stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), sky)
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -378,13 +71,13 @@ func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 2 {
 						break
 					}
 					if !stoaVector() {
 						break
 					}
-					done2, _ := stoaflyAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
+					done2, _ := stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), sky)
 					row += done2
 					if row == rows {
 						break
@@ -405,42 +98,80 @@ func stoaflyAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 			var vRow velocity
 			vRow.X = vXs[row]
 			vRow.Y = vYs[row]
-			var cRow cell
-			cRow = cs[row]
-			func(p *position, v velocity, c *cell, s sky) {
-				p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
-				*c = cell(stoaSkyLine(s, p.Y)*s.side + stoaSkyLine(s, p.X))
-			}(&pRow, vRow, &cRow, s)
+			var sRow view
+			sRow.X = sXs[row]
+			sRow.Y = sYs[row]
+			sRow.NearX = sNearXs[row]
+			sRow.NearY = sNearYs[row]
+			sRow.VX = sVXs[row]
+			sRow.VY = sVYs[row]
+			sRow.Birds = sBirdss[row]
+			func(p *position, v *velocity, s *view, sky float32) {
+				share := float32(1 / (s.Birds + 1))
+				v.X += float32(float32(s.X*share)*cohesion) - float32(s.NearX*separation) + float32((float32((s.VX+v.X)*share)-v.X)*alignment)
+				v.Y += float32(float32(s.Y*share)*cohesion) - float32(s.NearY*separation) + float32((float32((s.VY+v.Y)*share)-v.Y)*alignment)
+				stoaFly(p, v, slowest, fastest, sky)
+				*s = view{}
+			}(&pRow, &vRow, &sRow, sky)
 			pXs[row] = pRow.X
 			pYs[row] = pRow.Y
-			cs[row] = cRow
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			sXs[row] = sRow.X
+			sYs[row] = sRow.Y
+			sNearXs[row] = sRow.NearX
+			sNearYs[row] = sRow.NearY
+			sVXs[row] = sRow.VX
+			sVYs[row] = sRow.VY
+			sBirdss[row] = sRow.Birds
 		}
 	}
 }
 
-// stoaflyAllMasked is [flyAll] on the rows of a mask.
-func stoaflyAllMasked(s2 core.Span, s sky) {
+// stoaFly is boids.fly under the rules of a kernel.
+func stoaFly(p *position, v *velocity, least float32, most float32, sky float32) {
+	speed := max(kmath.Sqrt(float32(v.X*v.X)+float32(v.Y*v.Y)), 1e-9)
+	scale := float32(min(max(speed, least), most) / speed)
+	v.X, v.Y = float32(v.X*scale), float32(v.Y*scale)
+	p.X, p.Y = wrap(p.X+v.X, sky), wrap(p.Y+v.Y, sky)
+}
+
+// stoaflockAllMasked is [flockAll] on the rows of a mask.
+func stoaflockAllMasked(s2 core.Span, sky float32) {
 	all, _ := s2.Unmask()
-	pXs := stoaflyAll_pX.Unmarked(all)
-	pYs := stoaflyAll_pY.Unmarked(all)
-	vXs := stoaflyAll_vX.Read(all)
-	vYs := stoaflyAll_vY.Read(all)
-	cs := stoaflyAll_c.Unmarked(all)
+	pXs := stoaflockAll_pX.Unmarked(all)
+	pYs := stoaflockAll_pY.Unmarked(all)
+	vXs := stoaflockAll_vX.Unmarked(all)
+	vYs := stoaflockAll_vY.Unmarked(all)
+	sXs := stoaflockAll_sX.Unmarked(all)
+	sYs := stoaflockAll_sY.Unmarked(all)
+	sNearXs := stoaflockAll_sNearX.Unmarked(all)
+	sNearYs := stoaflockAll_sNearY.Unmarked(all)
+	sVXs := stoaflockAll_sVX.Unmarked(all)
+	sVYs := stoaflockAll_sVY.Unmarked(all)
+	sBirdss := stoaflockAll_sBirds.Unmarked(all)
 	active, loan := kernelrt.NewMask(s2.Len())
 	defer loan.End()
 	s2.AppendMask(active[:0])
-	defer stoaflyAll_pX.MarkChanged(all, active)
-	defer stoaflyAll_c.MarkChanged(all, active)
-	stoaflyAllMaskedColumns(pXs, pYs, vXs, vYs, cs, active, s)
+	defer stoaflockAll_pX.MarkChanged(all, active)
+	defer stoaflockAll_vX.MarkChanged(all, active)
+	defer stoaflockAll_sX.MarkChanged(all, active)
+	stoaflockAllMaskedColumns(pXs, pYs, vXs, vYs, sXs, sYs, sNearXs, sNearYs, sVXs, sVYs, sBirdss, active, sky)
 }
 
-// stoaflyAllMaskedColumns is [stoaflyAllMasked] on the columns themselves.
-func stoaflyAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, cs []cell, active kernelrt.Mask, s sky) {
+// stoaflockAllMaskedColumns is [stoaflockAllMasked] on the columns themselves.
+func stoaflockAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, active kernelrt.Mask, sky float32) {
 	rows := len(pXs)
 	pYs = pYs[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	cs = cs[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
 	switch {
@@ -454,7 +185,7 @@ func stoaflyAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoaflyAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
+		done, _ := stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -474,7 +205,7 @@ func stoaflyAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoaflyAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
+					done2, _ := stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
 					row += done2
 					if row == rows {
 						break
@@ -498,20 +229,521 @@ func stoaflyAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []
 			var vRow velocity
 			vRow.X = vXs[row]
 			vRow.Y = vYs[row]
-			var cRow cell
-			cRow = cs[row]
-			func(p *position, v velocity, c *cell, s sky) {
-				p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
-				*c = cell(stoaSkyLine(s, p.Y)*s.side + stoaSkyLine(s, p.X))
-			}(&pRow, vRow, &cRow, s)
+			var sRow view
+			sRow.X = sXs[row]
+			sRow.Y = sYs[row]
+			sRow.NearX = sNearXs[row]
+			sRow.NearY = sNearYs[row]
+			sRow.VX = sVXs[row]
+			sRow.VY = sVYs[row]
+			sRow.Birds = sBirdss[row]
+			func(p *position, v *velocity, s *view, sky float32) {
+				share := float32(1 / (s.Birds + 1))
+				v.X += float32(float32(s.X*share)*cohesion) - float32(s.NearX*separation) + float32((float32((s.VX+v.X)*share)-v.X)*alignment)
+				v.Y += float32(float32(s.Y*share)*cohesion) - float32(s.NearY*separation) + float32((float32((s.VY+v.Y)*share)-v.Y)*alignment)
+				stoaFly(p, v, slowest, fastest, sky)
+				*s = view{}
+			}(&pRow, &vRow, &sRow, sky)
 			pXs[row] = pRow.X
 			pYs[row] = pRow.Y
-			cs[row] = cRow
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			sXs[row] = sRow.X
+			sYs[row] = sRow.Y
+			sNearXs[row] = sRow.NearX
+			sNearYs[row] = sRow.NearY
+			sVXs[row] = sRow.VX
+			sVYs[row] = sRow.VY
+			sBirdss[row] = sRow.Birds
 		}
 	}
 }
 
-var stoaSources = []any{steer, fly}
+// chaseAllAccess is what a query needs for its spans to be given to [chaseAll].
+var chaseAllAccess = core.And(core.Write(pos), core.Write(vel), core.Write(sees))
+var stoachaseAll_pX = core.FieldOf[float32](pos, "X")
+var stoachaseAll_pY = core.FieldOf[float32](pos, "Y")
+var stoachaseAll_vX = core.FieldOf[float32](vel, "X")
+var stoachaseAll_vY = core.FieldOf[float32](vel, "Y")
+var stoachaseAll_sX = core.FieldOf[float32](sees, "X")
+var stoachaseAll_sY = core.FieldOf[float32](sees, "Y")
+var stoachaseAll_sNearX = core.FieldOf[float32](sees, "NearX")
+var stoachaseAll_sNearY = core.FieldOf[float32](sees, "NearY")
+var stoachaseAll_sVX = core.FieldOf[float32](sees, "VX")
+var stoachaseAll_sVY = core.FieldOf[float32](sees, "VY")
+var stoachaseAll_sBirds = core.FieldOf[float32](sees, "Birds")
+
+// chaseAll runs chase on each row of s2, at the active level.
+func chaseAll(s2 core.Span, sky float32) {
+	all, full := s2.Unmask()
+	if !full {
+		stoachaseAllMasked(s2, sky)
+		return
+	}
+	stoachaseAllColumns(stoachaseAll_pX.Mut(all), stoachaseAll_pY.Unmarked(all), stoachaseAll_vX.Mut(all), stoachaseAll_vY.Unmarked(all), stoachaseAll_sX.Mut(all), stoachaseAll_sY.Unmarked(all), stoachaseAll_sNearX.Unmarked(all), stoachaseAll_sNearY.Unmarked(all), stoachaseAll_sVX.Unmarked(all), stoachaseAll_sVY.Unmarked(all), stoachaseAll_sBirds.Unmarked(all), sky)
+}
+
+// stoachaseAllColumns is [chaseAll] on the columns themselves.
+func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, sky float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
+			break
+		}
+		if !stoaVector() {
+			break
+		}
+		done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), int64(row), sky)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), int64(row), sky)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var sRow view
+			sRow.X = sXs[row]
+			sRow.Y = sYs[row]
+			sRow.NearX = sNearXs[row]
+			sRow.NearY = sNearYs[row]
+			sRow.VX = sVXs[row]
+			sRow.VY = sVYs[row]
+			sRow.Birds = sBirdss[row]
+			func(p *position, v *velocity, s *view, sky float32) {
+				v.X, v.Y = v.X+float32(float32(s.X/(s.Birds+1))/sight), v.Y+float32(float32(s.Y/(s.Birds+1))/sight)
+				stoaFly(p, v, swoop, swoop, sky)
+				*s = view{}
+			}(&pRow, &vRow, &sRow, sky)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			sXs[row] = sRow.X
+			sYs[row] = sRow.Y
+			sNearXs[row] = sRow.NearX
+			sNearYs[row] = sRow.NearY
+			sVXs[row] = sRow.VX
+			sVYs[row] = sRow.VY
+			sBirdss[row] = sRow.Birds
+		}
+	}
+}
+
+// stoachaseAllMasked is [chaseAll] on the rows of a mask.
+func stoachaseAllMasked(s2 core.Span, sky float32) {
+	all, _ := s2.Unmask()
+	pXs := stoachaseAll_pX.Unmarked(all)
+	pYs := stoachaseAll_pY.Unmarked(all)
+	vXs := stoachaseAll_vX.Unmarked(all)
+	vYs := stoachaseAll_vY.Unmarked(all)
+	sXs := stoachaseAll_sX.Unmarked(all)
+	sYs := stoachaseAll_sY.Unmarked(all)
+	sNearXs := stoachaseAll_sNearX.Unmarked(all)
+	sNearYs := stoachaseAll_sNearY.Unmarked(all)
+	sVXs := stoachaseAll_sVX.Unmarked(all)
+	sVYs := stoachaseAll_sVY.Unmarked(all)
+	sBirdss := stoachaseAll_sBirds.Unmarked(all)
+	active, loan := kernelrt.NewMask(s2.Len())
+	defer loan.End()
+	s2.AppendMask(active[:0])
+	defer stoachaseAll_pX.MarkChanged(all, active)
+	defer stoachaseAll_vX.MarkChanged(all, active)
+	defer stoachaseAll_sX.MarkChanged(all, active)
+	stoachaseAllMaskedColumns(pXs, pYs, vXs, vYs, sXs, sYs, sNearXs, sNearYs, sVXs, sVYs, sBirdss, active, sky)
+}
+
+// stoachaseAllMaskedColumns is [stoachaseAllMasked] on the columns themselves.
+func stoachaseAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, active kernelrt.Mask, sky float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := 0
+	switch {
+	default:
+		if rows-row < 2 {
+			break
+		}
+		if !stoaVector() {
+			break
+		}
+		if !(row&7 == 0) {
+			break
+		}
+		done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+		row += done
+	}
+	if !(uint(row) >= uint(rows)) {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					if !(row&7 == 0) {
+						break
+					}
+					done2, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			if !active.Has(row) {
+				continue
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			var sRow view
+			sRow.X = sXs[row]
+			sRow.Y = sYs[row]
+			sRow.NearX = sNearXs[row]
+			sRow.NearY = sNearYs[row]
+			sRow.VX = sVXs[row]
+			sRow.VY = sVYs[row]
+			sRow.Birds = sBirdss[row]
+			func(p *position, v *velocity, s *view, sky float32) {
+				v.X, v.Y = v.X+float32(float32(s.X/(s.Birds+1))/sight), v.Y+float32(float32(s.Y/(s.Birds+1))/sight)
+				stoaFly(p, v, swoop, swoop, sky)
+				*s = view{}
+			}(&pRow, &vRow, &sRow, sky)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+			sXs[row] = sRow.X
+			sYs[row] = sRow.Y
+			sNearXs[row] = sRow.NearX
+			sNearYs[row] = sRow.NearY
+			sVXs[row] = sRow.VX
+			sVYs[row] = sRow.VY
+			sBirdss[row] = sRow.Birds
+		}
+	}
+}
+
+// stoalookAroundGroup runs stoalookAroundGroupSource at the active level.
+func stoalookAroundGroup(xs []float32, ys []float32, tags []float32, near2 []uint32, points []pairrt.Point[float32], reach float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, vXs []float32, vYs []float32, isHawks []feared) {
+	kernelrt.SameLen("stoalookAroundGroup: xs and ys", xs, ys)
+	kernelrt.SameLen("stoalookAroundGroup: xs and tags", xs, tags)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sXs", xs, sXs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sYs", xs, sYs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sNearXs", xs, sNearXs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sNearYs", xs, sNearYs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sVXs", xs, sVXs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sVYs", xs, sVYs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sBirdss", xs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sXs", xs, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sYs", xs, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sNearXs", xs, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sNearYs", xs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sVXs", xs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sVYs", xs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sBirdss", xs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sXs", ys, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sYs", ys, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sNearXs", ys, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sNearYs", ys, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sVXs", ys, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sVYs", ys, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sBirdss", ys, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sXs", tags, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sYs", tags, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sNearXs", tags, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sNearYs", tags, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sVXs", tags, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sVYs", tags, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sBirdss", tags, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sXs", near2, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sYs", near2, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sNearXs", near2, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sNearYs", near2, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sVXs", near2, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sVYs", near2, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sBirdss", near2, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sXs", points, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sYs", points, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sNearXs", points, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sNearYs", points, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sVXs", points, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sVYs", points, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sBirdss", points, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sYs", sXs, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sNearXs", sXs, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sNearYs", sXs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sVXs", sXs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sVYs", sXs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sBirdss", sXs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and vXs", sXs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and vYs", sXs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and isHawks", sXs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sNearXs", sYs, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sNearYs", sYs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sVXs", sYs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sVYs", sYs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sBirdss", sYs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and vXs", sYs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and vYs", sYs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and isHawks", sYs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sNearYs", sNearXs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sVXs", sNearXs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sVYs", sNearXs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sBirdss", sNearXs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and vXs", sNearXs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and vYs", sNearXs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and isHawks", sNearXs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and sVXs", sNearYs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and sVYs", sNearYs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and sBirdss", sNearYs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and vXs", sNearYs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and vYs", sNearYs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and isHawks", sNearYs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and sVYs", sVXs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and sBirdss", sVXs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and vXs", sVXs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and vYs", sVXs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and isHawks", sVXs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and sBirdss", sVYs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and vXs", sVYs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and vYs", sVYs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and isHawks", sVYs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sBirdss and vXs", sBirdss, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sBirdss and vYs", sBirdss, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sBirdss and isHawks", sBirdss, isHawks)
+	{
+		ranged := xs
+		row := 0
+		switch {
+		default:
+			if len(ranged)-row < 1 {
+				break
+			}
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+			row += done
+		}
+		if !(uint(row) >= uint(len(ranged))) {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 1 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				x, y, tag := xs[i], ys[i], tags[i]
+				var s view
+				s.X = sXs[i]
+				s.Y = sYs[i]
+				s.NearX = sNearXs[i]
+				s.NearY = sNearYs[i]
+				s.VX = sVXs[i]
+				s.VY = sVYs[i]
+				s.Birds = sBirdss[i]
+				for _, j := range near2 {
+					point := &points[j]
+					var v velocity
+					var isHawk feared
+					v.X = vXs[j]
+					v.Y = vYs[j]
+					isHawk = isHawks[j]
+					d := space.Vec2[float32]{X: point.X - x, Y: point.Y - y}
+					within, another := stoaVec2Float32Len2(d) < reach, point.Tag != tag
+					if within && another {
+						stoaLook(&s, d, v, isHawk)
+					}
+				}
+				sXs[i] = s.X
+				sYs[i] = s.Y
+				sNearXs[i] = s.NearX
+				sNearYs[i] = s.NearY
+				sVXs[i] = s.VX
+				sVYs[i] = s.VY
+				sBirdss[i] = s.Birds
+			}
+		}
+	}
+}
+
+// stoaVec2Float32Len2 is space.Vec2[float32].Len2 under the rules of a kernel.
+func stoaVec2Float32Len2(v space.Vec2[float32]) float32 {
+	return float32(v.X*v.X) + float32(v.Y*v.Y)
+}
+
+// stoaLook is boids.look under the rules of a kernel.
+func stoaLook(s *view, d space.Vec2[float32], v velocity, isHawk feared) {
+	s.X, s.Y, s.VX, s.VY, s.Birds = s.X+d.X, s.Y+d.Y, s.VX+v.X, s.VY+v.Y, s.Birds+1
+	if bool(isHawk) || stoaVec2Float32Len2(d) < elbowRoom*elbowRoom {
+		s.NearX, s.NearY = s.NearX+d.X, s.NearY+d.Y
+	}
+}
+
+// stoacountPairsGroup runs stoacountPairsGroupSource at the active level.
+func stoacountPairsGroup(xs []float32, ys []float32, tags []float32, near2 []uint32, points []pairrt.Point[float32], reach float32, totals []int64) {
+	kernelrt.SameLen("stoacountPairsGroup: xs and ys", xs, ys)
+	kernelrt.SameLen("stoacountPairsGroup: xs and tags", xs, tags)
+	kernelrt.SameLen("stoacountPairsGroup: xs and totals", xs, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: xs and totals", xs, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: ys and totals", ys, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: tags and totals", tags, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: near2 and totals", near2, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: points and totals", points, totals)
+	{
+		ranged := xs
+		row := 0
+		switch {
+		default:
+			if len(ranged)-row < 2 {
+				break
+			}
+			if !stoaVector() {
+				break
+			}
+			done, _ := stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+			row += done
+		}
+		if !(uint(row) >= uint(len(ranged))) {
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if len(ranged)-row < 2 {
+							break
+						}
+						if !stoaVector() {
+							break
+						}
+						done2, _ := stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+						row += done2
+						if row == len(ranged) {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(len(ranged)) {
+					break
+				}
+				i := row
+				x, y, tag := xs[i], ys[i], tags[i]
+				var total int64
+				for _, j := range near2 {
+					point := &points[j]
+					unused := space.Vec2[float32]{X: point.X - x, Y: point.Y - y}
+					within, another := stoaVec2Float32Len2(unused) < reach, point.Tag != tag
+					if within && another {
+						result := one(unused)
+						total += result
+					}
+				}
+				totals[i] = total
+				_ = total
+			}
+		}
+	}
+}
+
+var stoaSources = []any{flock, chase, stoalookAroundGroupSource, stoacountPairsGroupSource}
 
 // stoaYield lets the runtime stop the goroutine, which it cannot do in assembly. The
 // check is in the prologue of a function that calls another.

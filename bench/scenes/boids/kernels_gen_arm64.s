@@ -5,1384 +5,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoasteerAllSIMD(SB), 0, $1264-208
-	NO_LOCAL_POINTERS
-	MOVD $262144, R26
-	MOVD p21+168(FP), R0
-	MOVD p2+16(FP), R1
-	CMP R1, R0
-	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p8+64(FP), R3
-	CMP $0, R3
-	BLS none
-	MOVD p10+80(FP), R4
-	CMP $0, R4
-	BLS none
-	MOVD p12+96(FP), R5
-	CMP $0, R5
-	BLS none
-	MOVD p14+112(FP), R6
-	CMP $0, R6
-	BLS none
-	MOVD p6+48(FP), R7
-	CMP $0, R7
-	BLS none
-	CMP R2, R7
-	BHS none
-	CMP R2, R3
-	BHS none
-	CMP R2, R4
-	BHS none
-	CMP R2, R5
-	BHS none
-	CMP R2, R6
-	BHS none
-	AND $-4, R1, R1
-	ADD R1, R0, R1
-	MOVWU p22+176(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVW p23+180(FP), R8
-	SUB $1, R8, R9
-	WORD $0x4E040D21 // dup v1.4s, w9
-	MOVWU p24+184(FP), R16
-	WORD $0x4E040E02 // dup v2.4s, w16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	WORD $0x4E040D05 // dup v5.4s, w8
-	MOVD $0xffffffffffffffff, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	CMP R2, R7
-	CSEL LT, R7, R2, R7
-	WORD $0x4E040CE7 // dup v7.4s, w7
-	CMP R4, R3
-	CSEL LT, R3, R4, R3
-	CMP R5, R3
-	CSEL LT, R3, R5, R3
-	CMP R6, R3
-	CSEL LT, R3, R6, R3
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C68 // dup v8.4s, w3
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD $0x3fd851ec3fd851ec, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD $0x3c449ba63c449ba6, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
-	MOVD $0x3d23d70a3d23d70a, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	MOVD $0x3e4ccccd3e4ccccd, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD $0x3089705f3089705f, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD $0x3e8000003e800000, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
-	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E13 // dup v19.2d, x16
-	WORD $0x3D8013E7 // str q7, [sp, #64]
-	WORD $0x3D8017E8 // str q8, [sp, #80]
-	WORD $0x3D801BE9 // str q9, [sp, #96]
-	WORD $0x3D801FEA // str q10, [sp, #112]
-	WORD $0x3D8023EB // str q11, [sp, #128]
-	WORD $0x3D8027EC // str q12, [sp, #144]
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	WORD $0x6F00E407 // movi v7.2d, #0
-	MOVD R0, R15
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	WORD $0x3D800BE2 // str q2, [sp, #32]
-	WORD $0x3D800FE4 // str q4, [sp, #48]
-	WORD $0x3D802BED // str q13, [sp, #160]
-	WORD $0x3D802FEE // str q14, [sp, #176]
-	WORD $0x3D8033EF // str q15, [sp, #192]
-	WORD $0x3D8037F0 // str q16, [sp, #208]
-	WORD $0x3D803BF1 // str q17, [sp, #224]
-	WORD $0x3D803FF2 // str q18, [sp, #240]
-	WORD $0x3D8043F3 // str q19, [sp, #256]
-	CMP R1, R15
-	BGE done
-rows:
-	ADD R15<<2, R12, R16
-	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x6E28DC09 // fmul v9.4s, v0.4s, v8.4s
-	WORD $0x4EA1B929 // fcvtzs v9.4s, v9.4s
-	WORD $0x4EA96C29 // smin v9.4s, v1.4s, v9.4s
-	ADD R15<<2, R13, R16
-	WORD $0x3DC0020A // ldr q10, [x16, #0]
-	WORD $0x6E2ADC0B // fmul v11.4s, v0.4s, v10.4s
-	WORD $0x4EA1B96B // fcvtzs v11.4s, v11.4s
-	WORD $0x4EAB6C2B // smin v11.4s, v1.4s, v11.4s
-	WORD $0x4E2AD44C // fadd v12.4s, v2.4s, v10.4s
-	WORD $0x4EA2D554 // fsub v20.4s, v10.4s, v2.4s
-	WORD $0x6EA38535 // sub v21.4s, v9.4s, v3.4s
-	WORD $0x4EA766B5 // smax v21.4s, v21.4s, v7.4s
-	WORD $0x4EA48536 // add v22.4s, v9.4s, v4.4s
-	WORD $0x4EB66CB6 // smin v22.4s, v5.4s, v22.4s
-	WORD $0x6EA78D37 // cmeq v23.4s, v9.4s, v7.4s
-	WORD $0x6EA98C38 // cmeq v24.4s, v1.4s, v9.4s
-	WORD $0x4EB81EF8 // orr v24.16b, v23.16b, v24.16b
-	WORD $0x4EA68539 // add v25.4s, v9.4s, v6.4s
-	WORD $0x4EB934FA // cmgt v26.4s, v7.4s, v25.4s
-	WORD $0x4E28D45B // fadd v27.4s, v2.4s, v8.4s
-	WORD $0x6EB98CBC // cmeq v28.4s, v5.4s, v25.4s
-	WORD $0x4EA2D51D // fsub v29.4s, v8.4s, v2.4s
-	WORD $0x4E7A1F9C // bic v28.16b, v28.16b, v26.16b
-	WORD $0x4E7C1F39 // bic v25.16b, v25.16b, v28.16b
-	WORD $0x6E681FBC // bsl v28.16b, v29.16b, v8.16b
-	WORD $0x6EBA1C39 // bit v25.16b, v1.16b, v26.16b
-	WORD $0x6E7C1F7A // bsl v26.16b, v27.16b, v28.16b
-	WORD $0x4EA38529 // add v9.4s, v9.4s, v3.4s
-	WORD $0x4EA934FC // cmgt v28.4s, v7.4s, v9.4s
-	WORD $0x6EA98CBE // cmeq v30.4s, v5.4s, v9.4s
-	WORD $0x4E7C1FDE // bic v30.16b, v30.16b, v28.16b
-	WORD $0x4E7E1D29 // bic v9.16b, v9.16b, v30.16b
-	WORD $0x6E681FBE // bsl v30.16b, v29.16b, v8.16b
-	WORD $0x6EBC1C29 // bit v9.16b, v1.16b, v28.16b
-	WORD $0x6E7E1F7C // bsl v28.16b, v27.16b, v30.16b
-	WORD $0x6EF71D39 // bif v25.16b, v9.16b, v23.16b
-	WORD $0x6E7C1F57 // bsl v23.16b, v26.16b, v28.16b
-	WORD $0x3D8047E8 // str q8, [sp, #272]
-	WORD $0x3D804BEA // str q10, [sp, #288]
-	WORD $0x3D804FEB // str q11, [sp, #304]
-	WORD $0x3D8053EC // str q12, [sp, #320]
-	WORD $0x3D8057F4 // str q20, [sp, #336]
-	WORD $0x3D805BF5 // str q21, [sp, #352]
-	WORD $0x3D805FF6 // str q22, [sp, #368]
-	WORD $0x3D806BF7 // str q23, [sp, #416]
-	WORD $0x3D8063F8 // str q24, [sp, #384]
-	WORD $0x3D8067F9 // str q25, [sp, #400]
-	WORD $0x3DC023E8 // ldr q8, [sp, #128]
-	WORD $0x3DC01BE9 // ldr q9, [sp, #96]
-	WORD $0x3DC01FEA // ldr q10, [sp, #112]
-	WORD $0x3DC013EB // ldr q11, [sp, #64]
-	WORD $0x3DC017EC // ldr q12, [sp, #80]
-	MOVD R8, R19
-	WORD $0x4EA71CF4 // orr v20.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF5 // orr v21.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF6 // orr v22.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF7 // orr v23.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF9 // orr v25.16b, v7.16b, v7.16b
-	WORD $0x4EA71CFA // orr v26.16b, v7.16b, v7.16b
-	CMP $2, R19
-	BGE end2
-loop2:
-	WORD $0x4E040E60 // dup v0.4s, w19
-	WORD $0x3DC04FE2 // ldr q2, [sp, #304]
-	WORD $0x4EA08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x4EA234E0 // cmgt v0.4s, v7.4s, v2.4s
-	WORD $0x6EA28CA4 // cmeq v4.4s, v5.4s, v2.4s
-	WORD $0x4E601C84 // bic v4.16b, v4.16b, v0.16b
-	WORD $0x4E641C42 // bic v2.16b, v2.16b, v4.16b
-	WORD $0x3DC057ED // ldr q13, [sp, #336]
-	WORD $0x3DC04BEE // ldr q14, [sp, #288]
-	WORD $0x6E6E1DA4 // bsl v4.16b, v13.16b, v14.16b
-	WORD $0x6EA01C22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3DC053ED // ldr q13, [sp, #320]
-	WORD $0x6E641DA0 // bsl v0.16b, v13.16b, v4.16b
-	WORD $0x4EA29CA2 // mul v2.4s, v5.4s, v2.4s
-	WORD $0x3DC05BE4 // ldr q4, [sp, #352]
-	WORD $0x4EA28484 // add v4.4s, v4.4s, v2.4s
-	WORD $0x6EA4356D // cmhi v13.4s, v11.4s, v4.4s
-	WORD $0x6E2059AD // not v13.16b, v13.16b
-	WORD $0x6EADA5BF // umaxp v31.4s, v13.4s, v13.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E40D // movi v13.2d, #0
-	WORD $0x0E043C90 // umov w16, v4.s[0]
-	ADD R16<<2, R7, R16
-	WORD $0x0D40820D // ld1 {v13.s}[0], [x16]
-	WORD $0x0E0C3C90 // umov w16, v4.s[1]
-	ADD R16<<2, R7, R16
-	WORD $0x0D40920D // ld1 {v13.s}[1], [x16]
-	WORD $0x0E143C90 // umov w16, v4.s[2]
-	ADD R16<<2, R7, R16
-	WORD $0x4D40820D // ld1 {v13.s}[2], [x16]
-	WORD $0x0E1C3C90 // umov w16, v4.s[3]
-	ADD R16<<2, R7, R16
-	WORD $0x4D40920D // ld1 {v13.s}[3], [x16]
-	WORD $0x3DC05FE4 // ldr q4, [sp, #368]
-	WORD $0x4EA28484 // add v4.4s, v4.4s, v2.4s
-	WORD $0x6EA4356E // cmhi v14.4s, v11.4s, v4.4s
-	WORD $0x6E2059CE // not v14.16b, v14.16b
-	WORD $0x6EAEA5DF // umaxp v31.4s, v14.4s, v14.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E40E // movi v14.2d, #0
-	WORD $0x0E043C90 // umov w16, v4.s[0]
-	ADD R16<<2, R7, R16
-	WORD $0x0D40820E // ld1 {v14.s}[0], [x16]
-	WORD $0x0E0C3C90 // umov w16, v4.s[1]
-	ADD R16<<2, R7, R16
-	WORD $0x0D40920E // ld1 {v14.s}[1], [x16]
-	WORD $0x0E143C90 // umov w16, v4.s[2]
-	ADD R16<<2, R7, R16
-	WORD $0x4D40820E // ld1 {v14.s}[2], [x16]
-	WORD $0x0E1C3C90 // umov w16, v4.s[3]
-	ADD R16<<2, R7, R16
-	WORD $0x4D40920E // ld1 {v14.s}[3], [x16]
-	WORD $0x4EAD35C4 // cmgt v4.4s, v14.4s, v13.4s
-	WORD $0x6EAD358F // cmhi v15.4s, v12.4s, v13.4s
-	WORD $0x4E6F1C8F // bic v15.16b, v4.16b, v15.16b
-	WORD $0x4EA685D0 // add v16.4s, v14.4s, v6.4s
-	WORD $0x6E301DD1 // eor v17.16b, v14.16b, v16.16b
-	WORD $0x6E261E12 // eor v18.16b, v16.16b, v6.16b
-	WORD $0x4E321E31 // and v17.16b, v17.16b, v18.16b
-	WORD $0x4EB134F1 // cmgt v17.4s, v7.4s, v17.4s
-	WORD $0x4EB11DEF // orr v15.16b, v15.16b, v17.16b
-	WORD $0x6EB03590 // cmhi v16.4s, v12.4s, v16.4s
-	WORD $0x4E701C90 // bic v16.16b, v4.16b, v16.16b
-	WORD $0x4EB01DEF // orr v15.16b, v15.16b, v16.16b
-	WORD $0x4E231C90 // and v16.16b, v4.16b, v3.16b
-	WORD $0x4EA00A10 // rev64 v16.4s, v16.4s
-	WORD $0x4EA73610 // cmgt v16.4s, v16.4s, v7.4s
-	WORD $0x4E301C90 // and v16.16b, v4.16b, v16.16b
-	WORD $0x4EA009B1 // rev64 v17.4s, v13.4s
-	WORD $0x4EB135D1 // cmgt v17.4s, v14.4s, v17.4s
-	WORD $0x4EA009D2 // rev64 v18.4s, v14.4s
-	WORD $0x4EAD3652 // cmgt v18.4s, v18.4s, v13.4s
-	WORD $0x4E321E31 // and v17.16b, v17.16b, v18.16b
-	WORD $0x4E311E11 // and v17.16b, v16.16b, v17.16b
-	WORD $0x6EB0A61F // umaxp v31.4s, v16.4s, v16.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R9, R8, R20
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R8, R20, R20
-	WORD $0x4E040E90 // dup v16.4s, w20
-	WORD $0x4E301C90 // and v16.16b, v4.16b, v16.16b
-	WORD $0x6EAD85D1 // sub v17.4s, v14.4s, v13.4s
-	WORD $0x4E311E11 // and v17.16b, v16.16b, v17.16b
-	WORD $0x6E291E31 // eor v17.16b, v17.16b, v9.16b
-	WORD $0x4EB01E12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x6E6A1DB2 // bsl v18.16b, v13.16b, v10.16b
-	WORD $0x6E124253 // ext v19.16b, v18.16b, v18.16b, #8
-	WORD $0x4EB36E52 // smin v18.4s, v18.4s, v19.4s
-	WORD $0x4EA00A53 // rev64 v19.4s, v18.4s
-	WORD $0x4EB36E52 // smin v18.4s, v18.4s, v19.4s
-	WORD $0x4E042E55 // smov x21, v18.s[0]
-	WORD $0x6EAFA5FF // umaxp v31.4s, v15.4s, v15.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3D806FF4 // str q20, [sp, #432]
-	WORD $0x3D8073F5 // str q21, [sp, #448]
-	WORD $0x3D8077F6 // str q22, [sp, #464]
-	WORD $0x3D807BF7 // str q23, [sp, #480]
-	WORD $0x3D807FF8 // str q24, [sp, #496]
-	WORD $0x3D8083F9 // str q25, [sp, #512]
-	WORD $0x3D8087FA // str q26, [sp, #528]
-	WORD $0x3DC047EF // ldr q15, [sp, #272]
-	WORD $0x3DC027F2 // ldr q18, [sp, #144]
-	WORD $0x4EA71CF3 // orr v19.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF4 // orr v20.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF5 // orr v21.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF6 // orr v22.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF7 // orr v23.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF9 // orr v25.16b, v7.16b, v7.16b
-	CMP R2, R21
-	BGE end3
-loop3:
-	WORD $0x4E040EAB // dup v11.4s, w21
-	WORD $0x4EAB35AC // cmgt v12.4s, v13.4s, v11.4s
-	WORD $0x4E6C1E0C // bic v12.16b, v16.16b, v12.16b
-	WORD $0x6E691DCC // bsl v12.16b, v14.16b, v9.16b
-	WORD $0x6E0C419A // ext v26.16b, v12.16b, v12.16b, #8
-	WORD $0x4EBA658C // smax v12.4s, v12.4s, v26.4s
-	WORD $0x4EA0099A // rev64 v26.4s, v12.4s
-	WORD $0x4EBA658C // smax v12.4s, v12.4s, v26.4s
-	WORD $0x4E042D96 // smov x22, v12.s[0]
-	WORD $0x6EAD856B // sub v11.4s, v11.4s, v13.4s
-	WORD $0x6E291D6B // eor v11.16b, v11.16b, v9.16b
-	CMP R22, R21
-	BGE end4
-loop4:
-	WORD $0x4EAB362C // cmgt v12.4s, v17.4s, v11.4s
-	ADD R21<<2, R3, R16
-	WORD $0x4D40CA1A // ld1r {v26.4s}, [x16]
-	WORD $0x4EAFD75A // fsub v26.4s, v26.4s, v15.4s
-	ADD R21<<2, R4, R16
-	WORD $0x4D40CA1B // ld1r {v27.4s}, [x16]
-	WORD $0x4EA0D77B // fsub v27.4s, v27.4s, v0.4s
-	WORD $0x6E3ADF5C // fmul v28.4s, v26.4s, v26.4s
-	WORD $0x6E3BDF7D // fmul v29.4s, v27.4s, v27.4s
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x6EBCE51D // fcmgt v29.4s, v8.4s, v28.4s
-	WORD $0x6EBCE65C // fcmgt v28.4s, v18.4s, v28.4s
-	WORD $0x4E3C1FBC // and v28.16b, v29.16b, v28.16b
-	WORD $0x4E3D1D9D // and v29.16b, v12.16b, v29.16b
-	WORD $0x4E3D1F5E // and v30.16b, v26.16b, v29.16b
-	WORD $0x4E3ED673 // fadd v19.4s, v19.4s, v30.4s
-	WORD $0x4E3D1F7E // and v30.16b, v27.16b, v29.16b
-	WORD $0x4E3ED694 // fadd v20.4s, v20.4s, v30.4s
-	WORD $0x4E3C1D8C // and v12.16b, v12.16b, v28.16b
-	WORD $0x4E2C1F5A // and v26.16b, v26.16b, v12.16b
-	WORD $0x4E3AD6B5 // fadd v21.4s, v21.4s, v26.4s
-	WORD $0x4E2C1F7B // and v27.16b, v27.16b, v12.16b
-	WORD $0x4E3BD6D6 // fadd v22.4s, v22.4s, v27.4s
-	ADD R21<<2, R5, R16
-	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
-	WORD $0x4E3D1D8C // and v12.16b, v12.16b, v29.16b
-	WORD $0x4E2CD6F7 // fadd v23.4s, v23.4s, v12.4s
-	ADD R21<<2, R6, R16
-	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
-	WORD $0x4E3D1D8C // and v12.16b, v12.16b, v29.16b
-	WORD $0x4E2CD718 // fadd v24.4s, v24.4s, v12.4s
-	WORD $0x6EBD8739 // sub v25.4s, v25.4s, v29.4s
-	WORD $0x4EA3856B // add v11.4s, v11.4s, v3.4s
-	ADD $1, R21, R21
-	SUB $32, R26, R26
-	TBNZ $63, R26, yield2
-resume1:
-	CMP R22, R21
-	BLT loop4
-end4:
-	WORD $0x4E040EAB // dup v11.4s, w21
-	WORD $0x4EAB35CC // cmgt v12.4s, v14.4s, v11.4s
-	WORD $0x4E2C1E0C // and v12.16b, v16.16b, v12.16b
-	WORD $0x4EAB65AB // smax v11.4s, v13.4s, v11.4s
-	WORD $0x6E6A1D6C // bsl v12.16b, v11.16b, v10.16b
-	WORD $0x6E0C418B // ext v11.16b, v12.16b, v12.16b, #8
-	WORD $0x4EAB6D8C // smin v12.4s, v12.4s, v11.4s
-	WORD $0x4EA0098B // rev64 v11.4s, v12.4s
-	WORD $0x4EAB6D8C // smin v12.4s, v12.4s, v11.4s
-	WORD $0x4E042D95 // smov x21, v12.s[0]
-	SUB $58, R26, R26
-	TBNZ $63, R26, yield4
-resume3:
-	CMP R2, R21
-	BLT loop3
-end3:
-	EOR $-1, R20, R20
-	WORD $0x4E040E90 // dup v16.4s, w20
-	WORD $0x4E301C84 // and v4.16b, v4.16b, v16.16b
-	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end5
-loop5:
-	WORD $0x4E241DAB // and v11.16b, v13.16b, v4.16b
-	WORD $0x6F00E40C // movi v12.2d, #0
-	WORD $0x0E043D70 // umov w16, v11.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
-	WORD $0x0E0C3D70 // umov w16, v11.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
-	WORD $0x0E143D70 // umov w16, v11.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
-	WORD $0x0E1C3D70 // umov w16, v11.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
-	WORD $0x6F00E410 // movi v16.2d, #0
-	WORD $0x0E043D70 // umov w16, v11.s[0]
-	ADD R16<<2, R4, R16
-	WORD $0x0D408210 // ld1 {v16.s}[0], [x16]
-	WORD $0x0E0C3D70 // umov w16, v11.s[1]
-	ADD R16<<2, R4, R16
-	WORD $0x0D409210 // ld1 {v16.s}[1], [x16]
-	WORD $0x0E143D70 // umov w16, v11.s[2]
-	ADD R16<<2, R4, R16
-	WORD $0x4D408210 // ld1 {v16.s}[2], [x16]
-	WORD $0x0E1C3D70 // umov w16, v11.s[3]
-	ADD R16<<2, R4, R16
-	WORD $0x4D409210 // ld1 {v16.s}[3], [x16]
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043D70 // umov w16, v11.s[0]
-	ADD R16<<2, R5, R16
-	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
-	WORD $0x0E0C3D70 // umov w16, v11.s[1]
-	ADD R16<<2, R5, R16
-	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
-	WORD $0x0E143D70 // umov w16, v11.s[2]
-	ADD R16<<2, R5, R16
-	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
-	WORD $0x0E1C3D70 // umov w16, v11.s[3]
-	ADD R16<<2, R5, R16
-	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x6F00E41A // movi v26.2d, #0
-	WORD $0x0E043D70 // umov w16, v11.s[0]
-	ADD R16<<2, R6, R16
-	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
-	WORD $0x0E0C3D70 // umov w16, v11.s[1]
-	ADD R16<<2, R6, R16
-	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
-	WORD $0x0E143D70 // umov w16, v11.s[2]
-	ADD R16<<2, R6, R16
-	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
-	WORD $0x0E1C3D70 // umov w16, v11.s[3]
-	ADD R16<<2, R6, R16
-	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x4EAFD58C // fsub v12.4s, v12.4s, v15.4s
-	WORD $0x4EA0D610 // fsub v16.4s, v16.4s, v0.4s
-	WORD $0x6E2CDD8B // fmul v11.4s, v12.4s, v12.4s
-	WORD $0x6E30DE1B // fmul v27.4s, v16.4s, v16.4s
-	WORD $0x4E3BD56B // fadd v11.4s, v11.4s, v27.4s
-	WORD $0x6EABE51B // fcmgt v27.4s, v8.4s, v11.4s
-	WORD $0x6EABE64B // fcmgt v11.4s, v18.4s, v11.4s
-	WORD $0x4E2B1F6B // and v11.16b, v27.16b, v11.16b
-	WORD $0x4E3B1C9B // and v27.16b, v4.16b, v27.16b
-	WORD $0x4E3B1D9C // and v28.16b, v12.16b, v27.16b
-	WORD $0x4E3CD673 // fadd v19.4s, v19.4s, v28.4s
-	WORD $0x4E3B1E1C // and v28.16b, v16.16b, v27.16b
-	WORD $0x4E3CD694 // fadd v20.4s, v20.4s, v28.4s
-	WORD $0x4E2B1C8B // and v11.16b, v4.16b, v11.16b
-	WORD $0x4E2B1D8C // and v12.16b, v12.16b, v11.16b
-	WORD $0x4E2CD6B5 // fadd v21.4s, v21.4s, v12.4s
-	WORD $0x4E2B1E10 // and v16.16b, v16.16b, v11.16b
-	WORD $0x4E30D6D6 // fadd v22.4s, v22.4s, v16.4s
-	WORD $0x4E3B1E31 // and v17.16b, v17.16b, v27.16b
-	WORD $0x4E31D6F7 // fadd v23.4s, v23.4s, v17.4s
-	WORD $0x4E3B1F5A // and v26.16b, v26.16b, v27.16b
-	WORD $0x4E3AD718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x6EBB8739 // sub v25.4s, v25.4s, v27.4s
-	WORD $0x6EAD85CB // sub v11.4s, v14.4s, v13.4s
-	WORD $0x6EA3356B // cmhi v11.4s, v11.4s, v3.4s
-	WORD $0x4EA385AD // add v13.4s, v13.4s, v3.4s
-	WORD $0x4E2B1C84 // and v4.16b, v4.16b, v11.16b
-	SUB $34, R26, R26
-	TBNZ $63, R26, yield6
-resume5:
-	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, loop5
-end5:
-	WORD $0x3DC06FE4 // ldr q4, [sp, #432]
-	WORD $0x4E33D484 // fadd v4.4s, v4.4s, v19.4s
-	WORD $0x3DC073ED // ldr q13, [sp, #448]
-	WORD $0x4E34D5AD // fadd v13.4s, v13.4s, v20.4s
-	WORD $0x3DC077EE // ldr q14, [sp, #464]
-	WORD $0x4E35D5CE // fadd v14.4s, v14.4s, v21.4s
-	WORD $0x3DC07BF0 // ldr q16, [sp, #480]
-	WORD $0x4E36D610 // fadd v16.4s, v16.4s, v22.4s
-	WORD $0x3DC07FF1 // ldr q17, [sp, #496]
-	WORD $0x4E37D631 // fadd v17.4s, v17.4s, v23.4s
-	WORD $0x3DC083F3 // ldr q19, [sp, #512]
-	WORD $0x4E38D673 // fadd v19.4s, v19.4s, v24.4s
-	WORD $0x3DC087F4 // ldr q20, [sp, #528]
-	WORD $0x4EB98694 // add v20.4s, v20.4s, v25.4s
-	WORD $0x3DC063FB // ldr q27, [sp, #384]
-	WORD $0x6EBBA77F // umaxp v31.4s, v27.4s, v27.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end6
-	WORD $0x3DC067FC // ldr q28, [sp, #400]
-	WORD $0x4EA28795 // add v21.4s, v28.4s, v2.4s
-	WORD $0x3DC013EB // ldr q11, [sp, #64]
-	WORD $0x6EB53576 // cmhi v22.4s, v11.4s, v21.4s
-	WORD $0x4E761F76 // bic v22.16b, v27.16b, v22.16b
-	WORD $0x4E351F77 // and v23.16b, v27.16b, v21.16b
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E416 // movi v22.2d, #0
-	WORD $0x0E043EF0 // umov w16, v23.s[0]
-	ADD R16<<2, R7, R16
-	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
-	WORD $0x0E0C3EF0 // umov w16, v23.s[1]
-	ADD R16<<2, R7, R16
-	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
-	WORD $0x0E143EF0 // umov w16, v23.s[2]
-	ADD R16<<2, R7, R16
-	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
-	WORD $0x0E1C3EF0 // umov w16, v23.s[3]
-	ADD R16<<2, R7, R16
-	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
-	WORD $0x4EA386B5 // add v21.4s, v21.4s, v3.4s
-	WORD $0x6EB53577 // cmhi v23.4s, v11.4s, v21.4s
-	WORD $0x4E771F77 // bic v23.16b, v27.16b, v23.16b
-	WORD $0x4E351F75 // and v21.16b, v27.16b, v21.16b
-	WORD $0x6EB7A6FF // umaxp v31.4s, v23.4s, v23.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E417 // movi v23.2d, #0
-	WORD $0x0E043EB0 // umov w16, v21.s[0]
-	ADD R16<<2, R7, R16
-	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
-	WORD $0x0E0C3EB0 // umov w16, v21.s[1]
-	ADD R16<<2, R7, R16
-	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
-	WORD $0x0E143EB0 // umov w16, v21.s[2]
-	ADD R16<<2, R7, R16
-	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
-	WORD $0x0E1C3EB0 // umov w16, v21.s[3]
-	ADD R16<<2, R7, R16
-	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
-	WORD $0x4EB636F5 // cmgt v21.4s, v23.4s, v22.4s
-	WORD $0x4E351F78 // and v24.16b, v27.16b, v21.16b
-	WORD $0x3DC017EC // ldr q12, [sp, #80]
-	WORD $0x6EB63599 // cmhi v25.4s, v12.4s, v22.4s
-	WORD $0x4E791F19 // bic v25.16b, v24.16b, v25.16b
-	WORD $0x4EA686FA // add v26.4s, v23.4s, v6.4s
-	WORD $0x6E3A1EFD // eor v29.16b, v23.16b, v26.16b
-	WORD $0x6E261F5E // eor v30.16b, v26.16b, v6.16b
-	WORD $0x4E3E1FBD // and v29.16b, v29.16b, v30.16b
-	WORD $0x4EBD34FD // cmgt v29.4s, v7.4s, v29.4s
-	WORD $0x4E3D1F7D // and v29.16b, v27.16b, v29.16b
-	WORD $0x4EBD1F39 // orr v25.16b, v25.16b, v29.16b
-	WORD $0x6EBA359A // cmhi v26.4s, v12.4s, v26.4s
-	WORD $0x4E7A1F1A // bic v26.16b, v24.16b, v26.16b
-	WORD $0x4EBA1F39 // orr v25.16b, v25.16b, v26.16b
-	WORD $0x4E231F1A // and v26.16b, v24.16b, v3.16b
-	WORD $0x4EA00B5A // rev64 v26.4s, v26.4s
-	WORD $0x4EA7375A // cmgt v26.4s, v26.4s, v7.4s
-	WORD $0x4E3A1F18 // and v24.16b, v24.16b, v26.16b
-	WORD $0x4EA00ADA // rev64 v26.4s, v22.4s
-	WORD $0x4EBA36FA // cmgt v26.4s, v23.4s, v26.4s
-	WORD $0x4EA00AFD // rev64 v29.4s, v23.4s
-	WORD $0x4EB637BD // cmgt v29.4s, v29.4s, v22.4s
-	WORD $0x4E3D1F5A // and v26.16b, v26.16b, v29.16b
-	WORD $0x4E3A1F1A // and v26.16b, v24.16b, v26.16b
-	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R9, R8, R20
-	WORD $0x6EBAA75F // umaxp v31.4s, v26.4s, v26.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R8, R20, R20
-	WORD $0x4E040E98 // dup v24.4s, w20
-	WORD $0x4E381F78 // and v24.16b, v27.16b, v24.16b
-	WORD $0x4E381EB8 // and v24.16b, v21.16b, v24.16b
-	WORD $0x6EB686FA // sub v26.4s, v23.4s, v22.4s
-	WORD $0x4E3A1F1A // and v26.16b, v24.16b, v26.16b
-	WORD $0x6E291F5A // eor v26.16b, v26.16b, v9.16b
-	WORD $0x4EB81F1D // orr v29.16b, v24.16b, v24.16b
-	WORD $0x6E6A1EDD // bsl v29.16b, v22.16b, v10.16b
-	WORD $0x6E1D43BE // ext v30.16b, v29.16b, v29.16b, #8
-	WORD $0x4EBE6FBD // smin v29.4s, v29.4s, v30.4s
-	WORD $0x4EA00BBE // rev64 v30.4s, v29.4s
-	WORD $0x4EBE6FBD // smin v29.4s, v29.4s, v30.4s
-	WORD $0x4E042FB5 // smov x21, v29.s[0]
-	WORD $0x6EB9A73F // umaxp v31.4s, v25.4s, v25.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3D806FED // str q13, [sp, #432]
-	WORD $0x3D8073EE // str q14, [sp, #448]
-	WORD $0x3D8077F0 // str q16, [sp, #464]
-	WORD $0x3D807BF1 // str q17, [sp, #480]
-	WORD $0x3D807FF3 // str q19, [sp, #496]
-	WORD $0x3D8083F4 // str q20, [sp, #512]
-	WORD $0x3D8087F5 // str q21, [sp, #528]
-	WORD $0x3DC06BFC // ldr q28, [sp, #416]
-	WORD $0x4EA71CED // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4EA71CEE // orr v14.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF0 // orr v16.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF1 // orr v17.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF3 // orr v19.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF4 // orr v20.16b, v7.16b, v7.16b
-	WORD $0x4EA71CF5 // orr v21.16b, v7.16b, v7.16b
-	CMP R2, R21
-	BGE end7
-loop7:
-	WORD $0x4E040EA2 // dup v2.4s, w21
-	WORD $0x4EA236CC // cmgt v12.4s, v22.4s, v2.4s
-	WORD $0x4E6C1F0C // bic v12.16b, v24.16b, v12.16b
-	WORD $0x6E691EEC // bsl v12.16b, v23.16b, v9.16b
-	WORD $0x6E0C418F // ext v15.16b, v12.16b, v12.16b, #8
-	WORD $0x4EAF658C // smax v12.4s, v12.4s, v15.4s
-	WORD $0x4EA0098F // rev64 v15.4s, v12.4s
-	WORD $0x4EAF658C // smax v12.4s, v12.4s, v15.4s
-	WORD $0x4E042D96 // smov x22, v12.s[0]
-	WORD $0x6EB68442 // sub v2.4s, v2.4s, v22.4s
-	WORD $0x6E291C42 // eor v2.16b, v2.16b, v9.16b
-	CMP R22, R21
-	BGE end8
-loop8:
-	WORD $0x4EA2374C // cmgt v12.4s, v26.4s, v2.4s
-	ADD R21<<2, R3, R16
-	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
-	WORD $0x4EBCD5EF // fsub v15.4s, v15.4s, v28.4s
-	ADD R21<<2, R4, R16
-	WORD $0x4D40CA19 // ld1r {v25.4s}, [x16]
-	WORD $0x4EA0D739 // fsub v25.4s, v25.4s, v0.4s
-	WORD $0x6E2FDDFB // fmul v27.4s, v15.4s, v15.4s
-	WORD $0x6E39DF3D // fmul v29.4s, v25.4s, v25.4s
-	WORD $0x4E3DD77B // fadd v27.4s, v27.4s, v29.4s
-	WORD $0x6EBBE51D // fcmgt v29.4s, v8.4s, v27.4s
-	WORD $0x6EBBE65B // fcmgt v27.4s, v18.4s, v27.4s
-	WORD $0x4E3B1FBB // and v27.16b, v29.16b, v27.16b
-	WORD $0x4E3D1D9D // and v29.16b, v12.16b, v29.16b
-	WORD $0x4E3D1DFE // and v30.16b, v15.16b, v29.16b
-	WORD $0x4E3ED5AD // fadd v13.4s, v13.4s, v30.4s
-	WORD $0x4E3D1F3E // and v30.16b, v25.16b, v29.16b
-	WORD $0x4E3ED5CE // fadd v14.4s, v14.4s, v30.4s
-	WORD $0x4E3B1D8C // and v12.16b, v12.16b, v27.16b
-	WORD $0x4E2C1DEF // and v15.16b, v15.16b, v12.16b
-	WORD $0x4E2FD610 // fadd v16.4s, v16.4s, v15.4s
-	WORD $0x4E2C1F39 // and v25.16b, v25.16b, v12.16b
-	WORD $0x4E39D631 // fadd v17.4s, v17.4s, v25.4s
-	ADD R21<<2, R5, R16
-	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
-	WORD $0x4E3D1D8C // and v12.16b, v12.16b, v29.16b
-	WORD $0x4E2CD673 // fadd v19.4s, v19.4s, v12.4s
-	ADD R21<<2, R6, R16
-	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
-	WORD $0x4E3D1D8C // and v12.16b, v12.16b, v29.16b
-	WORD $0x4E2CD694 // fadd v20.4s, v20.4s, v12.4s
-	WORD $0x6EBD86B5 // sub v21.4s, v21.4s, v29.4s
-	WORD $0x4EA38442 // add v2.4s, v2.4s, v3.4s
-	ADD $1, R21, R21
-	SUB $32, R26, R26
-	TBNZ $63, R26, yield8
-resume7:
-	CMP R22, R21
-	BLT loop8
-end8:
-	WORD $0x4E040EA2 // dup v2.4s, w21
-	WORD $0x4EA236EC // cmgt v12.4s, v23.4s, v2.4s
-	WORD $0x4E2C1F0C // and v12.16b, v24.16b, v12.16b
-	WORD $0x4EA266C2 // smax v2.4s, v22.4s, v2.4s
-	WORD $0x6E6A1C4C // bsl v12.16b, v2.16b, v10.16b
-	WORD $0x6E0C4182 // ext v2.16b, v12.16b, v12.16b, #8
-	WORD $0x4EA26D8C // smin v12.4s, v12.4s, v2.4s
-	WORD $0x4EA00982 // rev64 v2.4s, v12.4s
-	WORD $0x4EA26D8C // smin v12.4s, v12.4s, v2.4s
-	WORD $0x4E042D95 // smov x21, v12.s[0]
-	SUB $58, R26, R26
-	TBNZ $63, R26, yield10
-resume9:
-	CMP R2, R21
-	BLT loop7
-end7:
-	EOR $-1, R20, R20
-	WORD $0x4E040E98 // dup v24.4s, w20
-	WORD $0x3DC063FB // ldr q27, [sp, #384]
-	WORD $0x4E381F78 // and v24.16b, v27.16b, v24.16b
-	WORD $0x3DC087F9 // ldr q25, [sp, #528]
-	WORD $0x4E381F39 // and v25.16b, v25.16b, v24.16b
-	WORD $0x6EB9A73F // umaxp v31.4s, v25.4s, v25.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end9
-loop9:
-	WORD $0x4E391EC2 // and v2.16b, v22.16b, v25.16b
-	WORD $0x6F00E40C // movi v12.2d, #0
-	WORD $0x0E043C50 // umov w16, v2.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D40820C // ld1 {v12.s}[0], [x16]
-	WORD $0x0E0C3C50 // umov w16, v2.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D40920C // ld1 {v12.s}[1], [x16]
-	WORD $0x0E143C50 // umov w16, v2.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D40820C // ld1 {v12.s}[2], [x16]
-	WORD $0x0E1C3C50 // umov w16, v2.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D40920C // ld1 {v12.s}[3], [x16]
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043C50 // umov w16, v2.s[0]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
-	WORD $0x0E0C3C50 // umov w16, v2.s[1]
-	ADD R16<<2, R4, R16
-	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
-	WORD $0x0E143C50 // umov w16, v2.s[2]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
-	WORD $0x0E1C3C50 // umov w16, v2.s[3]
-	ADD R16<<2, R4, R16
-	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
-	WORD $0x6F00E418 // movi v24.2d, #0
-	WORD $0x0E043C50 // umov w16, v2.s[0]
-	ADD R16<<2, R5, R16
-	WORD $0x0D408218 // ld1 {v24.s}[0], [x16]
-	WORD $0x0E0C3C50 // umov w16, v2.s[1]
-	ADD R16<<2, R5, R16
-	WORD $0x0D409218 // ld1 {v24.s}[1], [x16]
-	WORD $0x0E143C50 // umov w16, v2.s[2]
-	ADD R16<<2, R5, R16
-	WORD $0x4D408218 // ld1 {v24.s}[2], [x16]
-	WORD $0x0E1C3C50 // umov w16, v2.s[3]
-	ADD R16<<2, R5, R16
-	WORD $0x4D409218 // ld1 {v24.s}[3], [x16]
-	WORD $0x6F00E41A // movi v26.2d, #0
-	WORD $0x0E043C50 // umov w16, v2.s[0]
-	ADD R16<<2, R6, R16
-	WORD $0x0D40821A // ld1 {v26.s}[0], [x16]
-	WORD $0x0E0C3C50 // umov w16, v2.s[1]
-	ADD R16<<2, R6, R16
-	WORD $0x0D40921A // ld1 {v26.s}[1], [x16]
-	WORD $0x0E143C50 // umov w16, v2.s[2]
-	ADD R16<<2, R6, R16
-	WORD $0x4D40821A // ld1 {v26.s}[2], [x16]
-	WORD $0x0E1C3C50 // umov w16, v2.s[3]
-	ADD R16<<2, R6, R16
-	WORD $0x4D40921A // ld1 {v26.s}[3], [x16]
-	WORD $0x4EBCD58C // fsub v12.4s, v12.4s, v28.4s
-	WORD $0x4EA0D5EF // fsub v15.4s, v15.4s, v0.4s
-	WORD $0x6E2CDD82 // fmul v2.4s, v12.4s, v12.4s
-	WORD $0x6E2FDDFD // fmul v29.4s, v15.4s, v15.4s
-	WORD $0x4E3DD442 // fadd v2.4s, v2.4s, v29.4s
-	WORD $0x6EA2E51D // fcmgt v29.4s, v8.4s, v2.4s
-	WORD $0x6EA2E642 // fcmgt v2.4s, v18.4s, v2.4s
-	WORD $0x4E221FA2 // and v2.16b, v29.16b, v2.16b
-	WORD $0x4E3D1F3D // and v29.16b, v25.16b, v29.16b
-	WORD $0x4E3D1D9E // and v30.16b, v12.16b, v29.16b
-	WORD $0x4E3ED5AD // fadd v13.4s, v13.4s, v30.4s
-	WORD $0x4E3D1DFE // and v30.16b, v15.16b, v29.16b
-	WORD $0x4E3ED5CE // fadd v14.4s, v14.4s, v30.4s
-	WORD $0x4E221F22 // and v2.16b, v25.16b, v2.16b
-	WORD $0x4E221D8C // and v12.16b, v12.16b, v2.16b
-	WORD $0x4E2CD610 // fadd v16.4s, v16.4s, v12.4s
-	WORD $0x4E221DEF // and v15.16b, v15.16b, v2.16b
-	WORD $0x4E2FD631 // fadd v17.4s, v17.4s, v15.4s
-	WORD $0x4E3D1F18 // and v24.16b, v24.16b, v29.16b
-	WORD $0x4E38D673 // fadd v19.4s, v19.4s, v24.4s
-	WORD $0x4E3D1F5A // and v26.16b, v26.16b, v29.16b
-	WORD $0x4E3AD694 // fadd v20.4s, v20.4s, v26.4s
-	WORD $0x6EBD86B5 // sub v21.4s, v21.4s, v29.4s
-	WORD $0x6EB686E2 // sub v2.4s, v23.4s, v22.4s
-	WORD $0x6EA33442 // cmhi v2.4s, v2.4s, v3.4s
-	WORD $0x4EA386D6 // add v22.4s, v22.4s, v3.4s
-	WORD $0x4E221F39 // and v25.16b, v25.16b, v2.16b
-	SUB $34, R26, R26
-	TBNZ $63, R26, yield12
-resume11:
-	WORD $0x6EB9A73F // umaxp v31.4s, v25.4s, v25.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, loop9
-end9:
-	WORD $0x4E2DD48D // fadd v13.4s, v4.4s, v13.4s
-	WORD $0x3DC06FF6 // ldr q22, [sp, #432]
-	WORD $0x4E2ED6CE // fadd v14.4s, v22.4s, v14.4s
-	WORD $0x3DC073F7 // ldr q23, [sp, #448]
-	WORD $0x4E30D6F0 // fadd v16.4s, v23.4s, v16.4s
-	WORD $0x3DC077F8 // ldr q24, [sp, #464]
-	WORD $0x4E31D711 // fadd v17.4s, v24.4s, v17.4s
-	WORD $0x3DC07BF9 // ldr q25, [sp, #480]
-	WORD $0x4E33D733 // fadd v19.4s, v25.4s, v19.4s
-	WORD $0x3DC07FFA // ldr q26, [sp, #496]
-	WORD $0x4E34D754 // fadd v20.4s, v26.4s, v20.4s
-	WORD $0x6EBB1DA4 // bit v4.16b, v13.16b, v27.16b
-	WORD $0x4EBB1F6D // orr v13.16b, v27.16b, v27.16b
-	WORD $0x6E761DCD // bsl v13.16b, v14.16b, v22.16b
-	WORD $0x4EBB1F6E // orr v14.16b, v27.16b, v27.16b
-	WORD $0x6E771E0E // bsl v14.16b, v16.16b, v23.16b
-	WORD $0x4EBB1F70 // orr v16.16b, v27.16b, v27.16b
-	WORD $0x6E781E30 // bsl v16.16b, v17.16b, v24.16b
-	WORD $0x4EBB1F71 // orr v17.16b, v27.16b, v27.16b
-	WORD $0x6E791E71 // bsl v17.16b, v19.16b, v25.16b
-	WORD $0x4EBB1F73 // orr v19.16b, v27.16b, v27.16b
-	WORD $0x6E7A1E93 // bsl v19.16b, v20.16b, v26.16b
-	WORD $0x4E351F75 // and v21.16b, v27.16b, v21.16b
-	WORD $0x3DC083F4 // ldr q20, [sp, #512]
-	WORD $0x4EB58694 // add v20.4s, v20.4s, v21.4s
-	WORD $0x3DC047EF // ldr q15, [sp, #272]
-end6:
-	ADD $1, R19, R19
-	WORD $0x3DC013EB // ldr q11, [sp, #64]
-	WORD $0x3DC017EC // ldr q12, [sp, #80]
-	WORD $0x4EAD1DB5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4EAE1DD6 // orr v22.16b, v14.16b, v14.16b
-	WORD $0x4EB01E17 // orr v23.16b, v16.16b, v16.16b
-	WORD $0x4EB11E38 // orr v24.16b, v17.16b, v17.16b
-	WORD $0x4EB31E79 // orr v25.16b, v19.16b, v19.16b
-	WORD $0x4EB41E9A // orr v26.16b, v20.16b, v20.16b
-	WORD $0x4EA41C94 // orr v20.16b, v4.16b, v4.16b
-	SUB $402, R26, R26
-	TBNZ $63, R26, yield14
-resume13:
-	CMP $2, R19
-	BLT loop2
-end2:
-	ADD R15<<2, R14, R16
-	WORD $0x3D80021A // str q26, [x16, #0]
-	WORD $0x4E21DB5A // scvtf v26.4s, v26.4s
-	WORD $0x3DC02BED // ldr q13, [sp, #160]
-	WORD $0x6E3AFDBA // fdiv v26.4s, v13.4s, v26.4s
-	WORD $0x6E3ADE94 // fmul v20.4s, v20.4s, v26.4s
-	WORD $0x3DC02FEE // ldr q14, [sp, #176]
-	WORD $0x6E2EDE94 // fmul v20.4s, v20.4s, v14.4s
-	ADD R15<<2, R10, R16
-	WORD $0x3DC0021B // ldr q27, [x16, #0]
-	WORD $0x4E34D774 // fadd v20.4s, v27.4s, v20.4s
-	WORD $0x3DC033EF // ldr q15, [sp, #192]
-	WORD $0x6E2FDED6 // fmul v22.4s, v22.4s, v15.4s
-	WORD $0x4EB6D694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x6E3ADF18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x4EBBD718 // fsub v24.4s, v24.4s, v27.4s
-	WORD $0x3DC037F0 // ldr q16, [sp, #208]
-	WORD $0x6E30DF18 // fmul v24.4s, v24.4s, v16.4s
-	WORD $0x4E38D694 // fadd v20.4s, v20.4s, v24.4s
-	WORD $0x6E3ADEB5 // fmul v21.4s, v21.4s, v26.4s
-	WORD $0x6E2EDEB5 // fmul v21.4s, v21.4s, v14.4s
-	ADD R15<<2, R11, R16
-	WORD $0x3DC00216 // ldr q22, [x16, #0]
-	WORD $0x4E35D6D5 // fadd v21.4s, v22.4s, v21.4s
-	WORD $0x6E2FDEF7 // fmul v23.4s, v23.4s, v15.4s
-	WORD $0x4EB7D6B5 // fsub v21.4s, v21.4s, v23.4s
-	WORD $0x6E3ADF39 // fmul v25.4s, v25.4s, v26.4s
-	WORD $0x4EB6D739 // fsub v25.4s, v25.4s, v22.4s
-	WORD $0x6E30DF39 // fmul v25.4s, v25.4s, v16.4s
-	WORD $0x4E39D6B5 // fadd v21.4s, v21.4s, v25.4s
-	WORD $0x6E34DE96 // fmul v22.4s, v20.4s, v20.4s
-	WORD $0x6E35DEB7 // fmul v23.4s, v21.4s, v21.4s
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6EA1FAD6 // fsqrt v22.4s, v22.4s
-	WORD $0x3DC03BF1 // ldr q17, [sp, #224]
-	WORD $0x4E31F6D6 // fmax v22.4s, v22.4s, v17.4s
-	WORD $0x3DC03FF2 // ldr q18, [sp, #240]
-	WORD $0x4E32F6D7 // fmax v23.4s, v22.4s, v18.4s
-	WORD $0x3DC043F3 // ldr q19, [sp, #256]
-	WORD $0x4EB3F6F7 // fmin v23.4s, v23.4s, v19.4s
-	WORD $0x6E36FEF7 // fdiv v23.4s, v23.4s, v22.4s
-	WORD $0x6E37DE94 // fmul v20.4s, v20.4s, v23.4s
-	ADD R15<<2, R10, R16
-	WORD $0x3D800214 // str q20, [x16, #0]
-	WORD $0x6E37DEB5 // fmul v21.4s, v21.4s, v23.4s
-	ADD R15<<2, R11, R16
-	WORD $0x3D800215 // str q21, [x16, #0]
-	ADD $4, R15, R15
-	WORD $0x3DC00BE2 // ldr q2, [sp, #32]
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
-	CMP R1, R15
-	BLT rows
-done:
-	SUB R0, R15, R15
-	MOVD R15, ret0+192(FP)
-	ADD R15, R0, R0
-	MOVD R0, ret1+200(FP)
-	RET
-none:
-	MOVD $0, R16
-	MOVD R16, ret0+192(FP)
-	MOVD p21+168(FP), R16
-	MOVD R16, ret1+200(FP)
-	RET
-yield2:
-	MOVD R22, 544(RSP)
-	MOVD R1, 640(RSP)
-	MOVD R15, 800(RSP)
-	MOVD R19, 816(RSP)
-	MOVD R20, 832(RSP)
-	WORD $0x3D80D7E0 // str q0, [sp, #848]
-	WORD $0x3D80DBE3 // str q3, [sp, #864]
-	WORD $0x3D80DFE8 // str q8, [sp, #880]
-	WORD $0x3D80E3EF // str q15, [sp, #896]
-	WORD $0x3D80E7F1 // str q17, [sp, #912]
-	WORD $0x3D80EBF2 // str q18, [sp, #928]
-	WORD $0x3D80EFE1 // str q1, [sp, #944]
-	WORD $0x3D80F3E2 // str q2, [sp, #960]
-	WORD $0x3D80F7E4 // str q4, [sp, #976]
-	WORD $0x3D80FBE5 // str q5, [sp, #992]
-	WORD $0x3D80FFE6 // str q6, [sp, #1008]
-	WORD $0x3D8107E9 // str q9, [sp, #1040]
-	WORD $0x3D810BEA // str q10, [sp, #1056]
-	WORD $0x3D810FED // str q13, [sp, #1072]
-	WORD $0x3D8113EE // str q14, [sp, #1088]
-	WORD $0x3D8117F0 // str q16, [sp, #1104]
-	WORD $0x3D811BEB // str q11, [sp, #1120]
-	MOVD R21, 1136(RSP)
-	WORD $0x3D8123F3 // str q19, [sp, #1152]
-	WORD $0x3D8127F4 // str q20, [sp, #1168]
-	WORD $0x3D812BF5 // str q21, [sp, #1184]
-	WORD $0x3D812FF6 // str q22, [sp, #1200]
-	WORD $0x3D8133F7 // str q23, [sp, #1216]
-	WORD $0x3D8137F8 // str q24, [sp, #1232]
-	WORD $0x3D813BF9 // str q25, [sp, #1248]
-	CALL ·stoaYield(SB)
-	MOVD 544(RSP), R22
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p21+168(FP), R0
-	MOVD 640(RSP), R1
-	MOVD $2147483647, R2
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	MOVD 800(RSP), R15
-	MOVD 816(RSP), R19
-	MOVD 832(RSP), R20
-	WORD $0x3DC0D7E0 // ldr q0, [sp, #848]
-	WORD $0x3DC0DBE3 // ldr q3, [sp, #864]
-	WORD $0x3DC0DFE8 // ldr q8, [sp, #880]
-	WORD $0x3DC0E3EF // ldr q15, [sp, #896]
-	WORD $0x3DC0E7F1 // ldr q17, [sp, #912]
-	WORD $0x3DC0EBF2 // ldr q18, [sp, #928]
-	WORD $0x3DC0EFE1 // ldr q1, [sp, #944]
-	WORD $0x3DC0F3E2 // ldr q2, [sp, #960]
-	WORD $0x3DC0F7E4 // ldr q4, [sp, #976]
-	WORD $0x3DC0FBE5 // ldr q5, [sp, #992]
-	WORD $0x3DC0FFE6 // ldr q6, [sp, #1008]
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x3DC107E9 // ldr q9, [sp, #1040]
-	WORD $0x3DC10BEA // ldr q10, [sp, #1056]
-	WORD $0x3DC10FED // ldr q13, [sp, #1072]
-	WORD $0x3DC113EE // ldr q14, [sp, #1088]
-	WORD $0x3DC117F0 // ldr q16, [sp, #1104]
-	WORD $0x3DC11BEB // ldr q11, [sp, #1120]
-	MOVD 1136(RSP), R21
-	WORD $0x3DC123F3 // ldr q19, [sp, #1152]
-	WORD $0x3DC127F4 // ldr q20, [sp, #1168]
-	WORD $0x3DC12BF5 // ldr q21, [sp, #1184]
-	WORD $0x3DC12FF6 // ldr q22, [sp, #1200]
-	WORD $0x3DC133F7 // ldr q23, [sp, #1216]
-	WORD $0x3DC137F8 // ldr q24, [sp, #1232]
-	WORD $0x3DC13BF9 // ldr q25, [sp, #1248]
-	MOVD $262144, R26
-	B resume1
-yield4:
-	MOVD R1, 640(RSP)
-	MOVD R15, 784(RSP)
-	MOVD R19, 800(RSP)
-	MOVD R20, 816(RSP)
-	WORD $0x3D80D3E0 // str q0, [sp, #832]
-	WORD $0x3D80D7E3 // str q3, [sp, #848]
-	WORD $0x3D80DBE8 // str q8, [sp, #864]
-	WORD $0x3D80DFF1 // str q17, [sp, #880]
-	WORD $0x3D80E3EF // str q15, [sp, #896]
-	WORD $0x3D80E7F2 // str q18, [sp, #912]
-	WORD $0x3D80EBED // str q13, [sp, #928]
-	WORD $0x3D80EFE9 // str q9, [sp, #944]
-	WORD $0x3D80F3EE // str q14, [sp, #960]
-	WORD $0x3D80F7F0 // str q16, [sp, #976]
-	WORD $0x3D80FBEA // str q10, [sp, #992]
-	WORD $0x3D80FFE1 // str q1, [sp, #1008]
-	WORD $0x3D8103E2 // str q2, [sp, #1024]
-	WORD $0x3D8107E4 // str q4, [sp, #1040]
-	WORD $0x3D810BE5 // str q5, [sp, #1056]
-	WORD $0x3D810FE6 // str q6, [sp, #1072]
-	MOVD R21, 1104(RSP)
-	WORD $0x3D811BF3 // str q19, [sp, #1120]
-	WORD $0x3D811FF4 // str q20, [sp, #1136]
-	WORD $0x3D8123F5 // str q21, [sp, #1152]
-	WORD $0x3D8127F6 // str q22, [sp, #1168]
-	WORD $0x3D812BF7 // str q23, [sp, #1184]
-	WORD $0x3D812FF8 // str q24, [sp, #1200]
-	WORD $0x3D8133F9 // str q25, [sp, #1216]
-	CALL ·stoaYield(SB)
-	MOVD $2147483647, R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p21+168(FP), R0
-	MOVD 640(RSP), R1
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	MOVD 784(RSP), R15
-	MOVD 800(RSP), R19
-	MOVD 816(RSP), R20
-	WORD $0x3DC0D3E0 // ldr q0, [sp, #832]
-	WORD $0x3DC0D7E3 // ldr q3, [sp, #848]
-	WORD $0x3DC0DBE8 // ldr q8, [sp, #864]
-	WORD $0x3DC0DFF1 // ldr q17, [sp, #880]
-	WORD $0x3DC0E3EF // ldr q15, [sp, #896]
-	WORD $0x3DC0E7F2 // ldr q18, [sp, #912]
-	WORD $0x3DC0EBED // ldr q13, [sp, #928]
-	WORD $0x3DC0EFE9 // ldr q9, [sp, #944]
-	WORD $0x3DC0F3EE // ldr q14, [sp, #960]
-	WORD $0x3DC0F7F0 // ldr q16, [sp, #976]
-	WORD $0x3DC0FBEA // ldr q10, [sp, #992]
-	WORD $0x3DC0FFE1 // ldr q1, [sp, #1008]
-	WORD $0x3DC103E2 // ldr q2, [sp, #1024]
-	WORD $0x3DC107E4 // ldr q4, [sp, #1040]
-	WORD $0x3DC10BE5 // ldr q5, [sp, #1056]
-	WORD $0x3DC10FE6 // ldr q6, [sp, #1072]
-	WORD $0x6F00E407 // movi v7.2d, #0
-	MOVD 1104(RSP), R21
-	WORD $0x3DC11BF3 // ldr q19, [sp, #1120]
-	WORD $0x3DC11FF4 // ldr q20, [sp, #1136]
-	WORD $0x3DC123F5 // ldr q21, [sp, #1152]
-	WORD $0x3DC127F6 // ldr q22, [sp, #1168]
-	WORD $0x3DC12BF7 // ldr q23, [sp, #1184]
-	WORD $0x3DC12FF8 // ldr q24, [sp, #1200]
-	WORD $0x3DC133F9 // ldr q25, [sp, #1216]
-	MOVD $262144, R26
-	B resume3
-yield6:
-	MOVD R1, 624(RSP)
-	MOVD R15, 784(RSP)
-	MOVD R19, 800(RSP)
-	WORD $0x3D80CFE3 // str q3, [sp, #816]
-	WORD $0x3D80D3E0 // str q0, [sp, #832]
-	WORD $0x3D80D7E8 // str q8, [sp, #848]
-	WORD $0x3D80DBEE // str q14, [sp, #864]
-	WORD $0x3D80DFEF // str q15, [sp, #880]
-	WORD $0x3D80E3F2 // str q18, [sp, #896]
-	WORD $0x3D80E7E1 // str q1, [sp, #912]
-	WORD $0x3D80EBE2 // str q2, [sp, #928]
-	WORD $0x3D80EFE5 // str q5, [sp, #944]
-	WORD $0x3D80F3E6 // str q6, [sp, #960]
-	WORD $0x3D80FBE9 // str q9, [sp, #992]
-	WORD $0x3D80FFEA // str q10, [sp, #1008]
-	WORD $0x3D8103ED // str q13, [sp, #1024]
-	WORD $0x3D8107E4 // str q4, [sp, #1040]
-	WORD $0x3D810BF3 // str q19, [sp, #1056]
-	WORD $0x3D810FF4 // str q20, [sp, #1072]
-	WORD $0x3D8113F5 // str q21, [sp, #1088]
-	WORD $0x3D8117F6 // str q22, [sp, #1104]
-	WORD $0x3D811BF7 // str q23, [sp, #1120]
-	WORD $0x3D811FF8 // str q24, [sp, #1136]
-	WORD $0x3D8123F9 // str q25, [sp, #1152]
-	CALL ·stoaYield(SB)
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p21+168(FP), R0
-	MOVD 624(RSP), R1
-	MOVD $2147483647, R2
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	MOVD 784(RSP), R15
-	MOVD 800(RSP), R19
-	WORD $0x3DC0CFE3 // ldr q3, [sp, #816]
-	WORD $0x3DC0D3E0 // ldr q0, [sp, #832]
-	WORD $0x3DC0D7E8 // ldr q8, [sp, #848]
-	WORD $0x3DC0DBEE // ldr q14, [sp, #864]
-	WORD $0x3DC0DFEF // ldr q15, [sp, #880]
-	WORD $0x3DC0E3F2 // ldr q18, [sp, #896]
-	WORD $0x3DC0E7E1 // ldr q1, [sp, #912]
-	WORD $0x3DC0EBE2 // ldr q2, [sp, #928]
-	WORD $0x3DC0EFE5 // ldr q5, [sp, #944]
-	WORD $0x3DC0F3E6 // ldr q6, [sp, #960]
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x3DC0FBE9 // ldr q9, [sp, #992]
-	WORD $0x3DC0FFEA // ldr q10, [sp, #1008]
-	WORD $0x3DC103ED // ldr q13, [sp, #1024]
-	WORD $0x3DC107E4 // ldr q4, [sp, #1040]
-	WORD $0x3DC10BF3 // ldr q19, [sp, #1056]
-	WORD $0x3DC10FF4 // ldr q20, [sp, #1072]
-	WORD $0x3DC113F5 // ldr q21, [sp, #1088]
-	WORD $0x3DC117F6 // ldr q22, [sp, #1104]
-	WORD $0x3DC11BF7 // ldr q23, [sp, #1120]
-	WORD $0x3DC11FF8 // ldr q24, [sp, #1136]
-	WORD $0x3DC123F9 // ldr q25, [sp, #1152]
-	MOVD $262144, R26
-	B resume5
-yield8:
-	MOVD R22, 544(RSP)
-	MOVD R1, 640(RSP)
-	MOVD R15, 800(RSP)
-	MOVD R19, 816(RSP)
-	MOVD R20, 832(RSP)
-	WORD $0x3D80D7E0 // str q0, [sp, #848]
-	WORD $0x3D80DBE3 // str q3, [sp, #864]
-	WORD $0x3D80DFE8 // str q8, [sp, #880]
-	WORD $0x3D80E3F2 // str q18, [sp, #896]
-	WORD $0x3D80E7FA // str q26, [sp, #912]
-	WORD $0x3D80EBFC // str q28, [sp, #928]
-	WORD $0x3D80EFE1 // str q1, [sp, #944]
-	WORD $0x3D80F3E4 // str q4, [sp, #960]
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	WORD $0x3D80FBE6 // str q6, [sp, #992]
-	WORD $0x3D8103E9 // str q9, [sp, #1024]
-	WORD $0x3D8107EA // str q10, [sp, #1040]
-	WORD $0x3D810BEB // str q11, [sp, #1056]
-	WORD $0x3D810FF6 // str q22, [sp, #1072]
-	WORD $0x3D8113F7 // str q23, [sp, #1088]
-	WORD $0x3D8117F8 // str q24, [sp, #1104]
-	WORD $0x3D811BE2 // str q2, [sp, #1120]
-	MOVD R21, 1136(RSP)
-	WORD $0x3D8123ED // str q13, [sp, #1152]
-	WORD $0x3D8127EE // str q14, [sp, #1168]
-	WORD $0x3D812BF0 // str q16, [sp, #1184]
-	WORD $0x3D812FF1 // str q17, [sp, #1200]
-	WORD $0x3D8133F3 // str q19, [sp, #1216]
-	WORD $0x3D8137F4 // str q20, [sp, #1232]
-	WORD $0x3D813BF5 // str q21, [sp, #1248]
-	CALL ·stoaYield(SB)
-	MOVD 544(RSP), R22
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p21+168(FP), R0
-	MOVD 640(RSP), R1
-	MOVD $2147483647, R2
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	MOVD 800(RSP), R15
-	MOVD 816(RSP), R19
-	MOVD 832(RSP), R20
-	WORD $0x3DC0D7E0 // ldr q0, [sp, #848]
-	WORD $0x3DC0DBE3 // ldr q3, [sp, #864]
-	WORD $0x3DC0DFE8 // ldr q8, [sp, #880]
-	WORD $0x3DC0E3F2 // ldr q18, [sp, #896]
-	WORD $0x3DC0E7FA // ldr q26, [sp, #912]
-	WORD $0x3DC0EBFC // ldr q28, [sp, #928]
-	WORD $0x3DC0EFE1 // ldr q1, [sp, #944]
-	WORD $0x3DC0F3E4 // ldr q4, [sp, #960]
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	WORD $0x3DC0FBE6 // ldr q6, [sp, #992]
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x3DC103E9 // ldr q9, [sp, #1024]
-	WORD $0x3DC107EA // ldr q10, [sp, #1040]
-	WORD $0x3DC10BEB // ldr q11, [sp, #1056]
-	WORD $0x3DC10FF6 // ldr q22, [sp, #1072]
-	WORD $0x3DC113F7 // ldr q23, [sp, #1088]
-	WORD $0x3DC117F8 // ldr q24, [sp, #1104]
-	WORD $0x3DC11BE2 // ldr q2, [sp, #1120]
-	MOVD 1136(RSP), R21
-	WORD $0x3DC123ED // ldr q13, [sp, #1152]
-	WORD $0x3DC127EE // ldr q14, [sp, #1168]
-	WORD $0x3DC12BF0 // ldr q16, [sp, #1184]
-	WORD $0x3DC12FF1 // ldr q17, [sp, #1200]
-	WORD $0x3DC133F3 // ldr q19, [sp, #1216]
-	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
-	WORD $0x3DC13BF5 // ldr q21, [sp, #1248]
-	MOVD $262144, R26
-	B resume7
-yield10:
-	MOVD R1, 640(RSP)
-	MOVD R15, 784(RSP)
-	MOVD R19, 800(RSP)
-	MOVD R20, 816(RSP)
-	WORD $0x3D80D3E0 // str q0, [sp, #832]
-	WORD $0x3D80D7E3 // str q3, [sp, #848]
-	WORD $0x3D80DBE8 // str q8, [sp, #864]
-	WORD $0x3D80DFF2 // str q18, [sp, #880]
-	WORD $0x3D80E3FA // str q26, [sp, #896]
-	WORD $0x3D80E7FC // str q28, [sp, #912]
-	WORD $0x3D80EBF6 // str q22, [sp, #928]
-	WORD $0x3D80EFE9 // str q9, [sp, #944]
-	WORD $0x3D80F3F7 // str q23, [sp, #960]
-	WORD $0x3D80F7F8 // str q24, [sp, #976]
-	WORD $0x3D80FBEA // str q10, [sp, #992]
-	WORD $0x3D80FFE1 // str q1, [sp, #1008]
-	WORD $0x3D8103E4 // str q4, [sp, #1024]
-	WORD $0x3D8107E5 // str q5, [sp, #1040]
-	WORD $0x3D810BE6 // str q6, [sp, #1056]
-	WORD $0x3D8113EB // str q11, [sp, #1088]
-	MOVD R21, 1104(RSP)
-	WORD $0x3D811BED // str q13, [sp, #1120]
-	WORD $0x3D811FEE // str q14, [sp, #1136]
-	WORD $0x3D8123F0 // str q16, [sp, #1152]
-	WORD $0x3D8127F1 // str q17, [sp, #1168]
-	WORD $0x3D812BF3 // str q19, [sp, #1184]
-	WORD $0x3D812FF4 // str q20, [sp, #1200]
-	WORD $0x3D8133F5 // str q21, [sp, #1216]
-	CALL ·stoaYield(SB)
-	MOVD $2147483647, R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p21+168(FP), R0
-	MOVD 640(RSP), R1
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	MOVD 784(RSP), R15
-	MOVD 800(RSP), R19
-	MOVD 816(RSP), R20
-	WORD $0x3DC0D3E0 // ldr q0, [sp, #832]
-	WORD $0x3DC0D7E3 // ldr q3, [sp, #848]
-	WORD $0x3DC0DBE8 // ldr q8, [sp, #864]
-	WORD $0x3DC0DFF2 // ldr q18, [sp, #880]
-	WORD $0x3DC0E3FA // ldr q26, [sp, #896]
-	WORD $0x3DC0E7FC // ldr q28, [sp, #912]
-	WORD $0x3DC0EBF6 // ldr q22, [sp, #928]
-	WORD $0x3DC0EFE9 // ldr q9, [sp, #944]
-	WORD $0x3DC0F3F7 // ldr q23, [sp, #960]
-	WORD $0x3DC0F7F8 // ldr q24, [sp, #976]
-	WORD $0x3DC0FBEA // ldr q10, [sp, #992]
-	WORD $0x3DC0FFE1 // ldr q1, [sp, #1008]
-	WORD $0x3DC103E4 // ldr q4, [sp, #1024]
-	WORD $0x3DC107E5 // ldr q5, [sp, #1040]
-	WORD $0x3DC10BE6 // ldr q6, [sp, #1056]
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x3DC113EB // ldr q11, [sp, #1088]
-	MOVD 1104(RSP), R21
-	WORD $0x3DC11BED // ldr q13, [sp, #1120]
-	WORD $0x3DC11FEE // ldr q14, [sp, #1136]
-	WORD $0x3DC123F0 // ldr q16, [sp, #1152]
-	WORD $0x3DC127F1 // ldr q17, [sp, #1168]
-	WORD $0x3DC12BF3 // ldr q19, [sp, #1184]
-	WORD $0x3DC12FF4 // ldr q20, [sp, #1200]
-	WORD $0x3DC133F5 // ldr q21, [sp, #1216]
-	MOVD $262144, R26
-	B resume9
-yield12:
-	MOVD R1, 624(RSP)
-	MOVD R15, 784(RSP)
-	MOVD R19, 800(RSP)
-	WORD $0x3D80CFE3 // str q3, [sp, #816]
-	WORD $0x3D80D3E0 // str q0, [sp, #832]
-	WORD $0x3D80D7E8 // str q8, [sp, #848]
-	WORD $0x3D80DBF2 // str q18, [sp, #864]
-	WORD $0x3D80DFF7 // str q23, [sp, #880]
-	WORD $0x3D80E3FC // str q28, [sp, #896]
-	WORD $0x3D80E7E1 // str q1, [sp, #912]
-	WORD $0x3D80EBE4 // str q4, [sp, #928]
-	WORD $0x3D80EFE5 // str q5, [sp, #944]
-	WORD $0x3D80F3E6 // str q6, [sp, #960]
-	WORD $0x3D80FBE9 // str q9, [sp, #992]
-	WORD $0x3D80FFEA // str q10, [sp, #1008]
-	WORD $0x3D8103EB // str q11, [sp, #1024]
-	WORD $0x3D8107FB // str q27, [sp, #1040]
-	WORD $0x3D810BF6 // str q22, [sp, #1056]
-	WORD $0x3D810FF9 // str q25, [sp, #1072]
-	WORD $0x3D8113ED // str q13, [sp, #1088]
-	WORD $0x3D8117EE // str q14, [sp, #1104]
-	WORD $0x3D811BF0 // str q16, [sp, #1120]
-	WORD $0x3D811FF1 // str q17, [sp, #1136]
-	WORD $0x3D8123F3 // str q19, [sp, #1152]
-	WORD $0x3D8127F4 // str q20, [sp, #1168]
-	WORD $0x3D812BF5 // str q21, [sp, #1184]
-	CALL ·stoaYield(SB)
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p21+168(FP), R0
-	MOVD 624(RSP), R1
-	MOVD $2147483647, R2
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	MOVD 784(RSP), R15
-	MOVD 800(RSP), R19
-	WORD $0x3DC0CFE3 // ldr q3, [sp, #816]
-	WORD $0x3DC0D3E0 // ldr q0, [sp, #832]
-	WORD $0x3DC0D7E8 // ldr q8, [sp, #848]
-	WORD $0x3DC0DBF2 // ldr q18, [sp, #864]
-	WORD $0x3DC0DFF7 // ldr q23, [sp, #880]
-	WORD $0x3DC0E3FC // ldr q28, [sp, #896]
-	WORD $0x3DC0E7E1 // ldr q1, [sp, #912]
-	WORD $0x3DC0EBE4 // ldr q4, [sp, #928]
-	WORD $0x3DC0EFE5 // ldr q5, [sp, #944]
-	WORD $0x3DC0F3E6 // ldr q6, [sp, #960]
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x3DC0FBE9 // ldr q9, [sp, #992]
-	WORD $0x3DC0FFEA // ldr q10, [sp, #1008]
-	WORD $0x3DC103EB // ldr q11, [sp, #1024]
-	WORD $0x3DC107FB // ldr q27, [sp, #1040]
-	WORD $0x3DC10BF6 // ldr q22, [sp, #1056]
-	WORD $0x3DC10FF9 // ldr q25, [sp, #1072]
-	WORD $0x3DC113ED // ldr q13, [sp, #1088]
-	WORD $0x3DC117EE // ldr q14, [sp, #1104]
-	WORD $0x3DC11BF0 // ldr q16, [sp, #1120]
-	WORD $0x3DC11FF1 // ldr q17, [sp, #1136]
-	WORD $0x3DC123F3 // ldr q19, [sp, #1152]
-	WORD $0x3DC127F4 // ldr q20, [sp, #1168]
-	WORD $0x3DC12BF5 // ldr q21, [sp, #1184]
-	MOVD $262144, R26
-	B resume11
-yield14:
-	MOVD R1, 688(RSP)
-	MOVD R15, 784(RSP)
-	WORD $0x3D80CBE3 // str q3, [sp, #800]
-	WORD $0x3D80CFE8 // str q8, [sp, #816]
-	WORD $0x3D80D3E9 // str q9, [sp, #832]
-	WORD $0x3D80D7EA // str q10, [sp, #848]
-	WORD $0x3D80DFE6 // str q6, [sp, #880]
-	WORD $0x3D80E3EB // str q11, [sp, #896]
-	WORD $0x3D80E7EC // str q12, [sp, #912]
-	WORD $0x3D80EBE5 // str q5, [sp, #928]
-	WORD $0x3D80EFE1 // str q1, [sp, #944]
-	MOVD R19, 960(RSP)
-	WORD $0x3D80F7F4 // str q20, [sp, #976]
-	WORD $0x3D80FBF5 // str q21, [sp, #992]
-	WORD $0x3D80FFF6 // str q22, [sp, #1008]
-	WORD $0x3D8103F7 // str q23, [sp, #1024]
-	WORD $0x3D8107F8 // str q24, [sp, #1040]
-	WORD $0x3D810BF9 // str q25, [sp, #1056]
-	WORD $0x3D810FFA // str q26, [sp, #1072]
-	CALL ·stoaYield(SB)
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD $2147483647, R2
-	MOVD p5+40(FP), R7
-	MOVD $-1, R8
-	MOVD $0, R9
-	MOVD p21+168(FP), R0
-	MOVD 688(RSP), R1
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p1+8(FP), R12
-	MOVD p3+24(FP), R13
-	MOVD p19+152(FP), R14
-	MOVD 784(RSP), R15
-	WORD $0x3DC0CBE3 // ldr q3, [sp, #800]
-	WORD $0x3DC0CFE8 // ldr q8, [sp, #816]
-	WORD $0x3DC0D3E9 // ldr q9, [sp, #832]
-	WORD $0x3DC0D7EA // ldr q10, [sp, #848]
-	WORD $0x6F00E407 // movi v7.2d, #0
-	WORD $0x3DC0DFE6 // ldr q6, [sp, #880]
-	WORD $0x3DC0E3EB // ldr q11, [sp, #896]
-	WORD $0x3DC0E7EC // ldr q12, [sp, #912]
-	WORD $0x3DC0EBE5 // ldr q5, [sp, #928]
-	WORD $0x3DC0EFE1 // ldr q1, [sp, #944]
-	MOVD 960(RSP), R19
-	WORD $0x3DC0F7F4 // ldr q20, [sp, #976]
-	WORD $0x3DC0FBF5 // ldr q21, [sp, #992]
-	WORD $0x3DC0FFF6 // ldr q22, [sp, #1008]
-	WORD $0x3DC103F7 // ldr q23, [sp, #1024]
-	WORD $0x3DC107F8 // ldr q24, [sp, #1040]
-	WORD $0x3DC10BF9 // ldr q25, [sp, #1056]
-	WORD $0x3DC10FFA // ldr q26, [sp, #1072]
-	MOVD $262144, R26
-	B resume13
-
-TEXT ·stoasteerAllMaskedSIMD(SB), 0, $1424-224
-	NO_LOCAL_POINTERS
-	MOVD $262144, R26
+TEXT ·stoaflockAllSIMD(SB), NOSPLIT, $0-216
 	MOVD p23+184(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -1394,30 +17,159 @@ TEXT ·stoasteerAllMaskedSIMD(SB), 0, $1424-224
 	MOVD $2147483647, R2
 	CMP R2, R1
 	BHS none
-	MOVD p6+48(FP), R3
-	CMP $0, R3
-	BLS none
-	MOVD p8+64(FP), R4
-	CMP $0, R4
-	BLS none
-	MOVD p10+80(FP), R5
-	CMP $0, R5
-	BLS none
-	MOVD p12+96(FP), R6
-	CMP $0, R6
-	BLS none
-	MOVD p14+112(FP), R7
-	CMP $0, R7
-	BLS none
-	CMP R2, R3
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x3c449ba63c449ba6, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x3d23d70a3d23d70a, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x3e4ccccd3e4ccccd, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3089705f3089705f, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x3e8000003e800000, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x3f0000003f000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVWU p24+192(FP), R16
+	WORD $0x4E040E07 // dup v7.4s, w16
+	MOVD p1+8(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p3+24(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD p13+104(FP), R7
+	MOVD p15+120(FP), R8
+	MOVD p11+88(FP), R9
+	MOVD p17+136(FP), R10
+	MOVD p19+152(FP), R11
+	MOVD p21+168(FP), R12
+	WORD $0x6F00E408 // movi v8.2d, #0
+	MOVD R0, R13
+	CMP R1, R13
+	BGE done
+rows:
+	ADD R13<<2, R2, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	ADD R13<<2, R2, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x4E20D529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x6E29FC09 // fdiv v9.4s, v0.4s, v9.4s
+	ADD R13<<2, R3, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	ADD R13<<2, R3, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6E29DD4A // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6E21DD4A // fmul v10.4s, v10.4s, v1.4s
+	ADD R13<<2, R4, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	ADD R13<<2, R4, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6E22DD6B // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x4EABD54A // fsub v10.4s, v10.4s, v11.4s
+	ADD R13<<2, R5, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	ADD R13<<2, R6, R16
+	WORD $0x3DC0020C // ldr q12, [x16, #0]
+	ADD R13<<2, R6, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x4E2CD56C // fadd v12.4s, v11.4s, v12.4s
+	WORD $0x6E2CDD2C // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x4EABD58C // fsub v12.4s, v12.4s, v11.4s
+	WORD $0x6E23DD8C // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x4E2CD54A // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4E2AD56B // fadd v11.4s, v11.4s, v10.4s
+	ADD R13<<2, R7, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	ADD R13<<2, R7, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6E29DD4A // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6E21DD4A // fmul v10.4s, v10.4s, v1.4s
+	ADD R13<<2, R8, R16
+	WORD $0x3DC0020C // ldr q12, [x16, #0]
+	ADD R13<<2, R8, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6E22DD8C // fmul v12.4s, v12.4s, v2.4s
+	WORD $0x4EACD54A // fsub v10.4s, v10.4s, v12.4s
+	ADD R13<<2, R9, R16
+	WORD $0x3DC0020C // ldr q12, [x16, #0]
+	ADD R13<<2, R10, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	ADD R13<<2, R10, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x4E2DD58D // fadd v13.4s, v12.4s, v13.4s
+	WORD $0x6E2DDD29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x4EACD529 // fsub v9.4s, v9.4s, v12.4s
+	WORD $0x6E23DD29 // fmul v9.4s, v9.4s, v3.4s
+	WORD $0x4E29D54A // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4E2AD58C // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x6E2BDD69 // fmul v9.4s, v11.4s, v11.4s
+	WORD $0x6E2CDD8A // fmul v10.4s, v12.4s, v12.4s
+	WORD $0x4E2AD529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6EA1F929 // fsqrt v9.4s, v9.4s
+	WORD $0x4E24F529 // fmax v9.4s, v9.4s, v4.4s
+	WORD $0x4E25F52A // fmax v10.4s, v9.4s, v5.4s
+	WORD $0x4EA6F54A // fmin v10.4s, v10.4s, v6.4s
+	WORD $0x6E29FD4A // fdiv v10.4s, v10.4s, v9.4s
+	WORD $0x6E2ADD6B // fmul v11.4s, v11.4s, v10.4s
+	ADD R13<<2, R5, R16
+	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x6E2ADD8C // fmul v12.4s, v12.4s, v10.4s
+	ADD R13<<2, R9, R16
+	WORD $0x3D80020C // str q12, [x16, #0]
+	ADD R13<<2, R11, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x4E2BD529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6EA9E50A // fcmgt v10.4s, v8.4s, v9.4s
+	WORD $0x4E29D4EB // fadd v11.4s, v7.4s, v9.4s
+	WORD $0x6E27E52D // fcmge v13.4s, v9.4s, v7.4s
+	WORD $0x4E6A1DAD // bic v13.16b, v13.16b, v10.16b
+	WORD $0x4EA7D52E // fsub v14.4s, v9.4s, v7.4s
+	WORD $0x6E691DCD // bsl v13.16b, v14.16b, v9.16b
+	WORD $0x6E6D1D6A // bsl v10.16b, v11.16b, v13.16b
+	ADD R13<<2, R11, R16
+	WORD $0x3D80020A // str q10, [x16, #0]
+	ADD R13<<2, R12, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	WORD $0x4E2CD529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x6EA9E50A // fcmgt v10.4s, v8.4s, v9.4s
+	WORD $0x4E29D4EB // fadd v11.4s, v7.4s, v9.4s
+	WORD $0x6E27E52C // fcmge v12.4s, v9.4s, v7.4s
+	WORD $0x4E6A1D8C // bic v12.16b, v12.16b, v10.16b
+	WORD $0x4EA7D52D // fsub v13.4s, v9.4s, v7.4s
+	WORD $0x6E691DAC // bsl v12.16b, v13.16b, v9.16b
+	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
+	ADD R13<<2, R12, R16
+	WORD $0x3D80020A // str q10, [x16, #0]
+	ADD $4, R13, R13
+	CMP R1, R13
+	BLT rows
+done:
+	SUB R0, R13, R13
+	MOVD R13, ret0+200(FP)
+	ADD R13, R0, R0
+	MOVD R0, ret1+208(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+200(FP)
+	MOVD p23+184(FP), R16
+	MOVD R16, ret1+208(FP)
+	RET
+
+TEXT ·stoaflockAllMaskedSIMD(SB), NOSPLIT, $0-232
+	MOVD p25+200(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
 	BHS none
-	CMP R2, R4
-	BHS none
-	CMP R2, R5
-	BHS none
-	CMP R2, R6
-	BHS none
-	CMP R2, R7
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
@@ -1427,1412 +179,170 @@ TEXT ·stoasteerAllMaskedSIMD(SB), 0, $1424-224
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVWU p24+192(FP), R16
-	WORD $0x4E040E02 // dup v2.4s, w16
-	MOVW p25+196(FP), R8
-	SUB $1, R8, R9
-	WORD $0x4E040D23 // dup v3.4s, w9
-	MOVWU p26+200(FP), R16
-	WORD $0x4E040E04 // dup v4.4s, w16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD $0x0000000200000002, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x4E040D07 // dup v7.4s, w8
-	MOVD $0xffffffffffffffff, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C69 // dup v9.4s, w3
-	CMP R5, R4
-	CSEL LT, R4, R5, R4
-	CMP R6, R4
-	CSEL LT, R4, R6, R4
-	CMP R7, R4
-	CSEL LT, R4, R7, R4
-	CMP R2, R4
-	CSEL LT, R4, R2, R4
-	WORD $0x4E040C8A // dup v10.4s, w4
-	MOVD $0x8000000080000000, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD $0x7fffffff7fffffff, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD $0x41c8000041c80000, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD $0x3fd851ec3fd851ec, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
 	MOVD $0x3f8000003f800000, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
+	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x3c449ba63c449ba6, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x3d23d70a3d23d70a, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $0x3e4ccccd3e4ccccd, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
+	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x3089705f3089705f, R16
-	WORD $0x4E080E13 // dup v19.2d, x16
+	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $0x3e8000003e800000, R16
-	WORD $0x4E080E14 // dup v20.2d, x16
+	WORD $0x4E080E07 // dup v7.2d, x16
 	MOVD $0x3f0000003f000000, R16
-	WORD $0x4E080E15 // dup v21.2d, x16
-	WORD $0x3D8027E9 // str q9, [sp, #144]
-	WORD $0x3D802BEA // str q10, [sp, #160]
-	WORD $0x3D802FEB // str q11, [sp, #176]
-	WORD $0x3D8033EC // str q12, [sp, #192]
-	WORD $0x3D8037ED // str q13, [sp, #208]
-	WORD $0x3D803BEE // str q14, [sp, #224]
-	WORD $0x3D803FEF // str q15, [sp, #240]
-	WORD $0x3D804FF3 // str q19, [sp, #304]
-	WORD $0x3D8053F4 // str q20, [sp, #320]
-	WORD $0x3D8057F5 // str q21, [sp, #336]
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	WORD $0x6F00E409 // movi v9.2d, #0
-	MOVD R0, R20
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	WORD $0x3D800BE1 // str q1, [sp, #32]
-	WORD $0x3D800FE2 // str q2, [sp, #48]
-	WORD $0x3D8013E3 // str q3, [sp, #64]
-	WORD $0x3D8017E4 // str q4, [sp, #80]
-	WORD $0x3D801BE6 // str q6, [sp, #96]
-	WORD $0x3D801FE7 // str q7, [sp, #112]
-	WORD $0x3D8043F0 // str q16, [sp, #256]
-	WORD $0x3D8047F1 // str q17, [sp, #272]
-	WORD $0x3D804BF2 // str q18, [sp, #288]
-	WORD $0x3D8023E8 // str q8, [sp, #128]
-	CMP R1, R20
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVWU p26+208(FP), R16
+	WORD $0x4E040E09 // dup v9.4s, w16
+	MOVD p1+8(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p3+24(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD p13+104(FP), R7
+	MOVD p15+120(FP), R8
+	MOVD p11+88(FP), R9
+	MOVD p17+136(FP), R10
+	MOVD p19+152(FP), R11
+	MOVD p21+168(FP), R12
+	MOVD p23+184(FP), R13
+	WORD $0x6F00E40A // movi v10.2d, #0
+	MOVD R0, R14
+	CMP R1, R14
 	BGE done
 rows:
-	AND $7, R20, R21
-	WORD $0x4E040EAA // dup v10.4s, w21
-	WORD $0x6EA06D4A // umin v10.4s, v10.4s, v0.4s
-	WORD $0x6EAA852A // sub v10.4s, v9.4s, v10.4s
-	LSR $3, R20, R21
-	ADD R21<<0, R13, R16
-	WORD $0x4D40CA0B // ld1r {v11.4s}, [x16]
-	WORD $0x6EAA456B // ushl v11.4s, v11.4s, v10.4s
-	WORD $0x4E2B1C2B // and v11.16b, v1.16b, v11.16b
-	WORD $0x6EAB8C2B // cmeq v11.4s, v1.4s, v11.4s
-	ADD R20<<2, R14, R16
-	WORD $0x3DC0020A // ldr q10, [x16, #0]
-	WORD $0x6E2ADC4C // fmul v12.4s, v2.4s, v10.4s
-	WORD $0x4EA1B98C // fcvtzs v12.4s, v12.4s
-	WORD $0x4EAC6C6C // smin v12.4s, v3.4s, v12.4s
-	ADD R20<<2, R15, R16
-	WORD $0x3DC0020D // ldr q13, [x16, #0]
-	WORD $0x6E2DDC4E // fmul v14.4s, v2.4s, v13.4s
-	WORD $0x4EA1B9CE // fcvtzs v14.4s, v14.4s
-	WORD $0x4EAE6C6E // smin v14.4s, v3.4s, v14.4s
-	WORD $0x4E2DD48F // fadd v15.4s, v4.4s, v13.4s
-	WORD $0x4EA4D5B3 // fsub v19.4s, v13.4s, v4.4s
-	WORD $0x6EA58594 // sub v20.4s, v12.4s, v5.4s
-	WORD $0x4EA96694 // smax v20.4s, v20.4s, v9.4s
-	WORD $0x4EA68595 // add v21.4s, v12.4s, v6.4s
-	WORD $0x4EB56CF5 // smin v21.4s, v7.4s, v21.4s
-	WORD $0x6EA98D96 // cmeq v22.4s, v12.4s, v9.4s
-	WORD $0x6EAC8C77 // cmeq v23.4s, v3.4s, v12.4s
-	WORD $0x4EB71ED7 // orr v23.16b, v22.16b, v23.16b
-	WORD $0x4EA88598 // add v24.4s, v12.4s, v8.4s
-	WORD $0x4EB83539 // cmgt v25.4s, v9.4s, v24.4s
-	WORD $0x4E2AD49A // fadd v26.4s, v4.4s, v10.4s
-	WORD $0x6EB88CFB // cmeq v27.4s, v7.4s, v24.4s
-	WORD $0x4EA4D55C // fsub v28.4s, v10.4s, v4.4s
-	WORD $0x4E791F7B // bic v27.16b, v27.16b, v25.16b
-	WORD $0x4E7B1F18 // bic v24.16b, v24.16b, v27.16b
-	WORD $0x6E6A1F9B // bsl v27.16b, v28.16b, v10.16b
-	WORD $0x6EB91C78 // bit v24.16b, v3.16b, v25.16b
-	WORD $0x6E7B1F59 // bsl v25.16b, v26.16b, v27.16b
-	WORD $0x4EA5858C // add v12.4s, v12.4s, v5.4s
-	WORD $0x4EAC353B // cmgt v27.4s, v9.4s, v12.4s
-	WORD $0x6EAC8CFD // cmeq v29.4s, v7.4s, v12.4s
-	WORD $0x4E7B1FBD // bic v29.16b, v29.16b, v27.16b
-	WORD $0x4E7D1D8C // bic v12.16b, v12.16b, v29.16b
-	WORD $0x6E6A1F9D // bsl v29.16b, v28.16b, v10.16b
-	WORD $0x6EBB1C6C // bit v12.16b, v3.16b, v27.16b
-	WORD $0x6E7D1F5B // bsl v27.16b, v26.16b, v29.16b
-	WORD $0x6EF61D98 // bif v24.16b, v12.16b, v22.16b
-	WORD $0x6E7B1F36 // bsl v22.16b, v25.16b, v27.16b
-	WORD $0x6EABA57F // umaxp v31.4s, v11.4s, v11.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R19, R7, R21
-	WORD $0x4E371D6C // and v12.16b, v11.16b, v23.16b
-	WORD $0x3D805FEA // str q10, [sp, #368]
-	WORD $0x3D8087EC // str q12, [sp, #528]
-	WORD $0x3D8063ED // str q13, [sp, #384]
-	WORD $0x3D8067EE // str q14, [sp, #400]
-	WORD $0x3D806BEF // str q15, [sp, #416]
-	WORD $0x3D806FF3 // str q19, [sp, #432]
-	WORD $0x3D8073F4 // str q20, [sp, #448]
-	WORD $0x3D8077F5 // str q21, [sp, #464]
-	WORD $0x3D8083F6 // str q22, [sp, #512]
-	WORD $0x3D807FF8 // str q24, [sp, #496]
-	WORD $0x3DC037EA // ldr q10, [sp, #208]
-	WORD $0x3DC02FEC // ldr q12, [sp, #176]
-	WORD $0x3DC033ED // ldr q13, [sp, #192]
-	WORD $0x3DC027EE // ldr q14, [sp, #144]
-	WORD $0x3DC02BEF // ldr q15, [sp, #160]
-	MOVD R7, R22
-	WORD $0x4EA91D33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4EA91D34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4EA91D35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4EA91D36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4EA91D38 // orr v24.16b, v9.16b, v9.16b
-	WORD $0x4EA91D39 // orr v25.16b, v9.16b, v9.16b
-	WORD $0x4EA91D3A // orr v26.16b, v9.16b, v9.16b
-	WORD $0x3D805BEB // str q11, [sp, #352]
-	WORD $0x3D807BF7 // str q23, [sp, #480]
-	CMP R21, R22
-	BGE end2
-loop2:
-	WORD $0x4E040EC0 // dup v0.4s, w22
-	WORD $0x3DC067E1 // ldr q1, [sp, #400]
-	WORD $0x4EA08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4EA13520 // cmgt v0.4s, v9.4s, v1.4s
-	WORD $0x3DC01FE7 // ldr q7, [sp, #112]
-	WORD $0x6EA18CE2 // cmeq v2.4s, v7.4s, v1.4s
-	WORD $0x4E601C42 // bic v2.16b, v2.16b, v0.16b
-	WORD $0x4E621C21 // bic v1.16b, v1.16b, v2.16b
-	WORD $0x3DC06FE3 // ldr q3, [sp, #432]
-	WORD $0x3DC063E4 // ldr q4, [sp, #384]
-	WORD $0x6E641C62 // bsl v2.16b, v3.16b, v4.16b
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x6EA01C61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x3DC06BE4 // ldr q4, [sp, #416]
-	WORD $0x6E621C80 // bsl v0.16b, v4.16b, v2.16b
-	WORD $0x4EA19CE1 // mul v1.4s, v7.4s, v1.4s
-	WORD $0x3DC073E2 // ldr q2, [sp, #448]
-	WORD $0x4EA18442 // add v2.4s, v2.4s, v1.4s
-	WORD $0x6EA235C4 // cmhi v4.4s, v14.4s, v2.4s
-	WORD $0x4E641D64 // bic v4.16b, v11.16b, v4.16b
-	WORD $0x4E221D62 // and v2.16b, v11.16b, v2.16b
-	WORD $0x6EA4A49F // umaxp v31.4s, v4.4s, v4.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E404 // movi v4.2d, #0
-	WORD $0x0E043C50 // umov w16, v2.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408204 // ld1 {v4.s}[0], [x16]
-	WORD $0x0E0C3C50 // umov w16, v2.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409204 // ld1 {v4.s}[1], [x16]
-	WORD $0x0E143C50 // umov w16, v2.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408204 // ld1 {v4.s}[2], [x16]
-	WORD $0x0E1C3C50 // umov w16, v2.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409204 // ld1 {v4.s}[3], [x16]
-	WORD $0x3DC077E2 // ldr q2, [sp, #464]
-	WORD $0x4EA18442 // add v2.4s, v2.4s, v1.4s
-	WORD $0x6EA235C6 // cmhi v6.4s, v14.4s, v2.4s
-	WORD $0x4E661D66 // bic v6.16b, v11.16b, v6.16b
-	WORD $0x4E221D62 // and v2.16b, v11.16b, v2.16b
-	WORD $0x6EA6A4DF // umaxp v31.4s, v6.4s, v6.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E406 // movi v6.2d, #0
-	WORD $0x0E043C50 // umov w16, v2.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408206 // ld1 {v6.s}[0], [x16]
-	WORD $0x0E0C3C50 // umov w16, v2.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409206 // ld1 {v6.s}[1], [x16]
-	WORD $0x0E143C50 // umov w16, v2.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408206 // ld1 {v6.s}[2], [x16]
-	WORD $0x0E1C3C50 // umov w16, v2.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409206 // ld1 {v6.s}[3], [x16]
-	WORD $0x4EA434C2 // cmgt v2.4s, v6.4s, v4.4s
-	WORD $0x4E221D70 // and v16.16b, v11.16b, v2.16b
-	WORD $0x6EA435F1 // cmhi v17.4s, v15.4s, v4.4s
-	WORD $0x4E711E11 // bic v17.16b, v16.16b, v17.16b
-	WORD $0x4EA884D2 // add v18.4s, v6.4s, v8.4s
-	WORD $0x6E321CDB // eor v27.16b, v6.16b, v18.16b
-	WORD $0x6E281E5C // eor v28.16b, v18.16b, v8.16b
-	WORD $0x4E3C1F7B // and v27.16b, v27.16b, v28.16b
-	WORD $0x4EBB353B // cmgt v27.4s, v9.4s, v27.4s
-	WORD $0x4E3B1D7B // and v27.16b, v11.16b, v27.16b
-	WORD $0x4EBB1E31 // orr v17.16b, v17.16b, v27.16b
-	WORD $0x6EB235F2 // cmhi v18.4s, v15.4s, v18.4s
-	WORD $0x4E721E12 // bic v18.16b, v16.16b, v18.16b
-	WORD $0x4EB21E31 // orr v17.16b, v17.16b, v18.16b
-	WORD $0x4E251E12 // and v18.16b, v16.16b, v5.16b
-	WORD $0x4EA00A52 // rev64 v18.4s, v18.4s
-	WORD $0x4EA93652 // cmgt v18.4s, v18.4s, v9.4s
-	WORD $0x4E321E10 // and v16.16b, v16.16b, v18.16b
-	WORD $0x4EA00892 // rev64 v18.4s, v4.4s
-	WORD $0x4EB234D2 // cmgt v18.4s, v6.4s, v18.4s
-	WORD $0x4EA008DB // rev64 v27.4s, v6.4s
-	WORD $0x4EA4377B // cmgt v27.4s, v27.4s, v4.4s
-	WORD $0x4E3B1E52 // and v18.16b, v18.16b, v27.16b
-	WORD $0x4E321E12 // and v18.16b, v16.16b, v18.16b
-	WORD $0x6EB0A61F // umaxp v31.4s, v16.4s, v16.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R9, R7, R23
-	WORD $0x6EB2A65F // umaxp v31.4s, v18.4s, v18.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R7, R23, R23
-	WORD $0x4E040EF0 // dup v16.4s, w23
-	WORD $0x4E301D70 // and v16.16b, v11.16b, v16.16b
-	WORD $0x4E301C50 // and v16.16b, v2.16b, v16.16b
-	WORD $0x6EA484D2 // sub v18.4s, v6.4s, v4.4s
-	WORD $0x4E321E12 // and v18.16b, v16.16b, v18.16b
-	WORD $0x6E2C1E52 // eor v18.16b, v18.16b, v12.16b
-	WORD $0x4EB01E1B // orr v27.16b, v16.16b, v16.16b
-	WORD $0x6E6D1C9B // bsl v27.16b, v4.16b, v13.16b
-	WORD $0x6E1B437C // ext v28.16b, v27.16b, v27.16b, #8
-	WORD $0x4EBC6F7B // smin v27.4s, v27.4s, v28.4s
-	WORD $0x4EA00B7C // rev64 v28.4s, v27.4s
-	WORD $0x4EBC6F7B // smin v27.4s, v27.4s, v28.4s
-	WORD $0x4E042F78 // smov x24, v27.s[0]
-	WORD $0x6EB1A63F // umaxp v31.4s, v17.4s, v17.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3D808BF3 // str q19, [sp, #544]
-	WORD $0x3D808FF4 // str q20, [sp, #560]
-	WORD $0x3D8093F5 // str q21, [sp, #576]
-	WORD $0x3D8097F6 // str q22, [sp, #592]
-	WORD $0x3D809BF8 // str q24, [sp, #608]
-	WORD $0x3D809FF9 // str q25, [sp, #624]
-	WORD $0x3D80A3FA // str q26, [sp, #640]
-	WORD $0x3DC05FF1 // ldr q17, [sp, #368]
-	WORD $0x3DC03BFB // ldr q27, [sp, #224]
-	WORD $0x4EA91D33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4EA91D34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4EA91D35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4EA91D36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4EA91D38 // orr v24.16b, v9.16b, v9.16b
-	WORD $0x4EA91D39 // orr v25.16b, v9.16b, v9.16b
-	WORD $0x4EA91D3A // orr v26.16b, v9.16b, v9.16b
-	CMP R2, R24
-	BGE end3
-loop3:
-	WORD $0x4E040F0B // dup v11.4s, w24
-	WORD $0x4EAB348E // cmgt v14.4s, v4.4s, v11.4s
-	WORD $0x4E6E1E0E // bic v14.16b, v16.16b, v14.16b
-	WORD $0x6E6C1CCE // bsl v14.16b, v6.16b, v12.16b
-	WORD $0x6E0E41CF // ext v15.16b, v14.16b, v14.16b, #8
-	WORD $0x4EAF65CE // smax v14.4s, v14.4s, v15.4s
-	WORD $0x4EA009CF // rev64 v15.4s, v14.4s
-	WORD $0x4EAF65CE // smax v14.4s, v14.4s, v15.4s
-	WORD $0x4E042DD9 // smov x25, v14.s[0]
-	WORD $0x6EA4856B // sub v11.4s, v11.4s, v4.4s
-	WORD $0x6E2C1D6B // eor v11.16b, v11.16b, v12.16b
-	CMP R25, R24
-	BGE end4
-loop4:
-	WORD $0x4EAB364E // cmgt v14.4s, v18.4s, v11.4s
-	ADD R24<<2, R3, R16
-	WORD $0x4D40CA0F // ld1r {v15.4s}, [x16]
+	AND $7, R14, R15
+	WORD $0x4E040DEB // dup v11.4s, w15
+	WORD $0x6EA06D6B // umin v11.4s, v11.4s, v0.4s
+	WORD $0x6EAB854B // sub v11.4s, v10.4s, v11.4s
+	LSR $3, R14, R15
+	ADD R15<<0, R13, R16
+	WORD $0x4D40CA0C // ld1r {v12.4s}, [x16]
+	WORD $0x6EAB458C // ushl v12.4s, v12.4s, v11.4s
+	WORD $0x4E2C1C2C // and v12.16b, v1.16b, v12.16b
+	WORD $0x6EAC8C2C // cmeq v12.4s, v1.4s, v12.4s
+	ADD R14<<2, R2, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	WORD $0x4E22D56D // fadd v13.4s, v11.4s, v2.4s
+	WORD $0x6E2DFC4D // fdiv v13.4s, v2.4s, v13.4s
+	ADD R14<<2, R3, R16
+	WORD $0x3DC0020E // ldr q14, [x16, #0]
+	WORD $0x6E2DDDCF // fmul v15.4s, v14.4s, v13.4s
+	WORD $0x6E23DDEF // fmul v15.4s, v15.4s, v3.4s
+	ADD R14<<2, R4, R16
+	WORD $0x3DC00210 // ldr q16, [x16, #0]
+	WORD $0x6E24DE11 // fmul v17.4s, v16.4s, v4.4s
 	WORD $0x4EB1D5EF // fsub v15.4s, v15.4s, v17.4s
-	ADD R24<<2, R4, R16
-	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
-	WORD $0x4EA0D6F7 // fsub v23.4s, v23.4s, v0.4s
-	WORD $0x6E2FDDFC // fmul v28.4s, v15.4s, v15.4s
-	WORD $0x6E37DEFD // fmul v29.4s, v23.4s, v23.4s
-	WORD $0x4E3DD79C // fadd v28.4s, v28.4s, v29.4s
-	WORD $0x6EBCE55D // fcmgt v29.4s, v10.4s, v28.4s
-	WORD $0x6EBCE77C // fcmgt v28.4s, v27.4s, v28.4s
-	WORD $0x4E3C1FBC // and v28.16b, v29.16b, v28.16b
-	WORD $0x4E3D1DDD // and v29.16b, v14.16b, v29.16b
-	WORD $0x4E3D1DFE // and v30.16b, v15.16b, v29.16b
-	WORD $0x4E3ED673 // fadd v19.4s, v19.4s, v30.4s
-	WORD $0x4E3D1EFE // and v30.16b, v23.16b, v29.16b
-	WORD $0x4E3ED694 // fadd v20.4s, v20.4s, v30.4s
-	WORD $0x4E3C1DCE // and v14.16b, v14.16b, v28.16b
-	WORD $0x4E2E1DEF // and v15.16b, v15.16b, v14.16b
-	WORD $0x4E2FD6B5 // fadd v21.4s, v21.4s, v15.4s
-	WORD $0x4E2E1EF7 // and v23.16b, v23.16b, v14.16b
-	WORD $0x4E37D6D6 // fadd v22.4s, v22.4s, v23.4s
-	ADD R24<<2, R5, R16
-	WORD $0x4D40CA0E // ld1r {v14.4s}, [x16]
-	WORD $0x4E3D1DCE // and v14.16b, v14.16b, v29.16b
-	WORD $0x4E2ED718 // fadd v24.4s, v24.4s, v14.4s
-	ADD R24<<2, R6, R16
-	WORD $0x4D40CA0E // ld1r {v14.4s}, [x16]
-	WORD $0x4E3D1DCE // and v14.16b, v14.16b, v29.16b
-	WORD $0x4E2ED739 // fadd v25.4s, v25.4s, v14.4s
-	WORD $0x6EBD875A // sub v26.4s, v26.4s, v29.4s
-	WORD $0x4EA5856B // add v11.4s, v11.4s, v5.4s
-	ADD $1, R24, R24
-	SUB $32, R26, R26
-	TBNZ $63, R26, yield2
-resume1:
-	CMP R25, R24
-	BLT loop4
-end4:
-	WORD $0x4E040F0B // dup v11.4s, w24
-	WORD $0x4EAB34CE // cmgt v14.4s, v6.4s, v11.4s
-	WORD $0x4E2E1E0E // and v14.16b, v16.16b, v14.16b
-	WORD $0x4EAB648B // smax v11.4s, v4.4s, v11.4s
-	WORD $0x6E6D1D6E // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x6E0E41CB // ext v11.16b, v14.16b, v14.16b, #8
-	WORD $0x4EAB6DCE // smin v14.4s, v14.4s, v11.4s
-	WORD $0x4EA009CB // rev64 v11.4s, v14.4s
-	WORD $0x4EAB6DCE // smin v14.4s, v14.4s, v11.4s
-	WORD $0x4E042DD8 // smov x24, v14.s[0]
-	SUB $58, R26, R26
-	TBNZ $63, R26, yield4
-resume3:
-	CMP R2, R24
-	BLT loop3
-end3:
-	EOR $-1, R23, R23
-	WORD $0x4E040EF0 // dup v16.4s, w23
-	WORD $0x3DC05BEB // ldr q11, [sp, #352]
-	WORD $0x4E301D70 // and v16.16b, v11.16b, v16.16b
-	WORD $0x4E301C42 // and v2.16b, v2.16b, v16.16b
-	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end5
-loop5:
-	WORD $0x4E221C8E // and v14.16b, v4.16b, v2.16b
-	WORD $0x6F00E40F // movi v15.2d, #0
-	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D40820F // ld1 {v15.s}[0], [x16]
-	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D40920F // ld1 {v15.s}[1], [x16]
-	WORD $0x0E143DD0 // umov w16, v14.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D40820F // ld1 {v15.s}[2], [x16]
-	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D40920F // ld1 {v15.s}[3], [x16]
-	WORD $0x6F00E410 // movi v16.2d, #0
-	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<2, R4, R16
-	WORD $0x0D408210 // ld1 {v16.s}[0], [x16]
-	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<2, R4, R16
-	WORD $0x0D409210 // ld1 {v16.s}[1], [x16]
-	WORD $0x0E143DD0 // umov w16, v14.s[2]
-	ADD R16<<2, R4, R16
-	WORD $0x4D408210 // ld1 {v16.s}[2], [x16]
-	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
-	ADD R16<<2, R4, R16
-	WORD $0x4D409210 // ld1 {v16.s}[3], [x16]
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<2, R5, R16
-	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
-	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<2, R5, R16
-	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
-	WORD $0x0E143DD0 // umov w16, v14.s[2]
-	ADD R16<<2, R5, R16
-	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
-	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
-	ADD R16<<2, R5, R16
-	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
-	WORD $0x6F00E417 // movi v23.2d, #0
-	WORD $0x0E043DD0 // umov w16, v14.s[0]
-	ADD R16<<2, R6, R16
-	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
-	WORD $0x0E0C3DD0 // umov w16, v14.s[1]
-	ADD R16<<2, R6, R16
-	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
-	WORD $0x0E143DD0 // umov w16, v14.s[2]
-	ADD R16<<2, R6, R16
-	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
-	WORD $0x0E1C3DD0 // umov w16, v14.s[3]
-	ADD R16<<2, R6, R16
-	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
-	WORD $0x4EB1D5EF // fsub v15.4s, v15.4s, v17.4s
-	WORD $0x4EA0D610 // fsub v16.4s, v16.4s, v0.4s
-	WORD $0x6E2FDDEE // fmul v14.4s, v15.4s, v15.4s
-	WORD $0x6E30DE1C // fmul v28.4s, v16.4s, v16.4s
-	WORD $0x4E3CD5CE // fadd v14.4s, v14.4s, v28.4s
-	WORD $0x6EAEE55C // fcmgt v28.4s, v10.4s, v14.4s
-	WORD $0x6EAEE76E // fcmgt v14.4s, v27.4s, v14.4s
-	WORD $0x4E2E1F8E // and v14.16b, v28.16b, v14.16b
-	WORD $0x4E3C1C5C // and v28.16b, v2.16b, v28.16b
-	WORD $0x4E3C1DFD // and v29.16b, v15.16b, v28.16b
-	WORD $0x4E3DD673 // fadd v19.4s, v19.4s, v29.4s
-	WORD $0x4E3C1E1D // and v29.16b, v16.16b, v28.16b
-	WORD $0x4E3DD694 // fadd v20.4s, v20.4s, v29.4s
-	WORD $0x4E2E1C4E // and v14.16b, v2.16b, v14.16b
-	WORD $0x4E2E1DEF // and v15.16b, v15.16b, v14.16b
-	WORD $0x4E2FD6B5 // fadd v21.4s, v21.4s, v15.4s
-	WORD $0x4E2E1E10 // and v16.16b, v16.16b, v14.16b
-	WORD $0x4E30D6D6 // fadd v22.4s, v22.4s, v16.4s
-	WORD $0x4E3C1E52 // and v18.16b, v18.16b, v28.16b
-	WORD $0x4E32D718 // fadd v24.4s, v24.4s, v18.4s
-	WORD $0x4E3C1EF7 // and v23.16b, v23.16b, v28.16b
-	WORD $0x4E37D739 // fadd v25.4s, v25.4s, v23.4s
-	WORD $0x6EBC875A // sub v26.4s, v26.4s, v28.4s
-	WORD $0x6EA484CE // sub v14.4s, v6.4s, v4.4s
-	WORD $0x6EA535CE // cmhi v14.4s, v14.4s, v5.4s
-	WORD $0x4EA58484 // add v4.4s, v4.4s, v5.4s
-	WORD $0x4E2E1C42 // and v2.16b, v2.16b, v14.16b
-	SUB $34, R26, R26
-	TBNZ $63, R26, yield6
-resume5:
-	WORD $0x6EA2A45F // umaxp v31.4s, v2.4s, v2.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, loop5
-end5:
-	WORD $0x3DC08BE2 // ldr q2, [sp, #544]
-	WORD $0x4E33D442 // fadd v2.4s, v2.4s, v19.4s
-	WORD $0x3DC08FE4 // ldr q4, [sp, #560]
-	WORD $0x4E34D484 // fadd v4.4s, v4.4s, v20.4s
-	WORD $0x3DC093E6 // ldr q6, [sp, #576]
-	WORD $0x4E35D4C6 // fadd v6.4s, v6.4s, v21.4s
-	WORD $0x3DC097F0 // ldr q16, [sp, #592]
-	WORD $0x4E36D610 // fadd v16.4s, v16.4s, v22.4s
-	WORD $0x3DC09BF2 // ldr q18, [sp, #608]
-	WORD $0x4E38D652 // fadd v18.4s, v18.4s, v24.4s
-	WORD $0x3DC09FF3 // ldr q19, [sp, #624]
-	WORD $0x4E39D679 // fadd v25.4s, v19.4s, v25.4s
-	WORD $0x3DC0A3F3 // ldr q19, [sp, #640]
-	WORD $0x4EBA867A // add v26.4s, v19.4s, v26.4s
-	WORD $0x3DC087FC // ldr q28, [sp, #528]
-	WORD $0x4EA91D33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4EA91D34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4EA91D35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4EA91D36 // orr v22.16b, v9.16b, v9.16b
-	WORD $0x4EA91D38 // orr v24.16b, v9.16b, v9.16b
-	WORD $0x4EA91D3D // orr v29.16b, v9.16b, v9.16b
-	WORD $0x4EA91D3E // orr v30.16b, v9.16b, v9.16b
-	WORD $0x6EBCA79F // umaxp v31.4s, v28.4s, v28.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end6
-	WORD $0x3DC07FEE // ldr q14, [sp, #496]
-	WORD $0x4EA185D3 // add v19.4s, v14.4s, v1.4s
-	WORD $0x3DC027E1 // ldr q1, [sp, #144]
-	WORD $0x6EB33434 // cmhi v20.4s, v1.4s, v19.4s
-	WORD $0x4E741F94 // bic v20.16b, v28.16b, v20.16b
-	WORD $0x4E331F95 // and v21.16b, v28.16b, v19.16b
-	WORD $0x6EB4A69F // umaxp v31.4s, v20.4s, v20.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x0E043EB0 // umov w16, v21.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408214 // ld1 {v20.s}[0], [x16]
-	WORD $0x0E0C3EB0 // umov w16, v21.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409214 // ld1 {v20.s}[1], [x16]
-	WORD $0x0E143EB0 // umov w16, v21.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408214 // ld1 {v20.s}[2], [x16]
-	WORD $0x0E1C3EB0 // umov w16, v21.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409214 // ld1 {v20.s}[3], [x16]
-	WORD $0x4EA58673 // add v19.4s, v19.4s, v5.4s
-	WORD $0x6EB33435 // cmhi v21.4s, v1.4s, v19.4s
-	WORD $0x4E751F95 // bic v21.16b, v28.16b, v21.16b
-	WORD $0x4E331F93 // and v19.16b, v28.16b, v19.16b
-	WORD $0x6EB5A6BF // umaxp v31.4s, v21.4s, v21.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x6F00E415 // movi v21.2d, #0
-	WORD $0x0E043E70 // umov w16, v19.s[0]
-	ADD R16<<2, R8, R16
-	WORD $0x0D408215 // ld1 {v21.s}[0], [x16]
-	WORD $0x0E0C3E70 // umov w16, v19.s[1]
-	ADD R16<<2, R8, R16
-	WORD $0x0D409215 // ld1 {v21.s}[1], [x16]
-	WORD $0x0E143E70 // umov w16, v19.s[2]
-	ADD R16<<2, R8, R16
-	WORD $0x4D408215 // ld1 {v21.s}[2], [x16]
-	WORD $0x0E1C3E70 // umov w16, v19.s[3]
-	ADD R16<<2, R8, R16
-	WORD $0x4D409215 // ld1 {v21.s}[3], [x16]
-	WORD $0x4EB436B3 // cmgt v19.4s, v21.4s, v20.4s
-	WORD $0x4E331F96 // and v22.16b, v28.16b, v19.16b
-	WORD $0x3DC02BEF // ldr q15, [sp, #160]
-	WORD $0x6EB435F8 // cmhi v24.4s, v15.4s, v20.4s
-	WORD $0x4E781ED8 // bic v24.16b, v22.16b, v24.16b
-	WORD $0x4EA886BD // add v29.4s, v21.4s, v8.4s
-	WORD $0x6E3D1EBE // eor v30.16b, v21.16b, v29.16b
-	WORD $0x6E281FB7 // eor v23.16b, v29.16b, v8.16b
-	WORD $0x4E371FDE // and v30.16b, v30.16b, v23.16b
-	WORD $0x4EBE353E // cmgt v30.4s, v9.4s, v30.4s
-	WORD $0x4E3E1F9E // and v30.16b, v28.16b, v30.16b
-	WORD $0x4EBE1F18 // orr v24.16b, v24.16b, v30.16b
-	WORD $0x6EBD35FD // cmhi v29.4s, v15.4s, v29.4s
-	WORD $0x4E7D1EDD // bic v29.16b, v22.16b, v29.16b
-	WORD $0x4EBD1F18 // orr v24.16b, v24.16b, v29.16b
-	WORD $0x4E251EDD // and v29.16b, v22.16b, v5.16b
-	WORD $0x4EA00BBD // rev64 v29.4s, v29.4s
-	WORD $0x4EA937BD // cmgt v29.4s, v29.4s, v9.4s
-	WORD $0x4E3D1ED6 // and v22.16b, v22.16b, v29.16b
-	WORD $0x4EA00A9D // rev64 v29.4s, v20.4s
-	WORD $0x4EBD36BD // cmgt v29.4s, v21.4s, v29.4s
-	WORD $0x4EA00ABE // rev64 v30.4s, v21.4s
-	WORD $0x4EB437DE // cmgt v30.4s, v30.4s, v20.4s
-	WORD $0x4E3E1FBD // and v29.16b, v29.16b, v30.16b
-	WORD $0x4E3D1EDD // and v29.16b, v22.16b, v29.16b
-	WORD $0x6EB6A6DF // umaxp v31.4s, v22.4s, v22.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R9, R7, R23
-	WORD $0x6EBDA7BF // umaxp v31.4s, v29.4s, v29.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CMP $0, R16
-	CSEL NE, R7, R23, R23
-	WORD $0x4E040EF6 // dup v22.4s, w23
-	WORD $0x4E361F96 // and v22.16b, v28.16b, v22.16b
-	WORD $0x4E361E76 // and v22.16b, v19.16b, v22.16b
-	WORD $0x6EB486BD // sub v29.4s, v21.4s, v20.4s
-	WORD $0x4E3D1EDD // and v29.16b, v22.16b, v29.16b
-	WORD $0x6E2C1FBD // eor v29.16b, v29.16b, v12.16b
-	WORD $0x4EB61EDE // orr v30.16b, v22.16b, v22.16b
-	WORD $0x6E6D1E9E // bsl v30.16b, v20.16b, v13.16b
-	WORD $0x6E1E43D7 // ext v23.16b, v30.16b, v30.16b, #8
-	WORD $0x4EB76FDE // smin v30.4s, v30.4s, v23.4s
-	WORD $0x4EA00BD7 // rev64 v23.4s, v30.4s
-	WORD $0x4EB76FDE // smin v30.4s, v30.4s, v23.4s
-	WORD $0x4E042FD8 // smov x24, v30.s[0]
-	WORD $0x6EB8A71F // umaxp v31.4s, v24.4s, v24.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, done
-	WORD $0x3D808BF0 // str q16, [sp, #544]
-	WORD $0x3D808FF2 // str q18, [sp, #560]
-	WORD $0x3D809BF3 // str q19, [sp, #608]
-	WORD $0x3D8093F9 // str q25, [sp, #576]
-	WORD $0x3D8097FA // str q26, [sp, #592]
-	WORD $0x3DC083E8 // ldr q8, [sp, #512]
-	WORD $0x4EA91D33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4EA91D38 // orr v24.16b, v9.16b, v9.16b
-	WORD $0x4EA91D3E // orr v30.16b, v9.16b, v9.16b
-	WORD $0x4EA91D2B // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4EA91D2E // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4EA91D2F // orr v15.16b, v9.16b, v9.16b
-	CMP R2, R24
-	BGE end7
-loop7:
-	WORD $0x4E040F10 // dup v16.4s, w24
-	WORD $0x4EB03691 // cmgt v17.4s, v20.4s, v16.4s
-	WORD $0x4E711ED1 // bic v17.16b, v22.16b, v17.16b
-	WORD $0x6E6C1EB1 // bsl v17.16b, v21.16b, v12.16b
-	WORD $0x6E114232 // ext v18.16b, v17.16b, v17.16b, #8
-	WORD $0x4EB26631 // smax v17.4s, v17.4s, v18.4s
-	WORD $0x4EA00A32 // rev64 v18.4s, v17.4s
-	WORD $0x4EB26631 // smax v17.4s, v17.4s, v18.4s
-	WORD $0x4E042E39 // smov x25, v17.s[0]
-	WORD $0x6EB48610 // sub v16.4s, v16.4s, v20.4s
-	WORD $0x6E2C1E10 // eor v16.16b, v16.16b, v12.16b
-	CMP R25, R24
-	BGE end8
-loop8:
-	WORD $0x4EB037B1 // cmgt v17.4s, v29.4s, v16.4s
-	ADD R24<<2, R3, R16
-	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
-	WORD $0x4EA8D652 // fsub v18.4s, v18.4s, v8.4s
-	ADD R24<<2, R4, R16
-	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
-	WORD $0x4EA0D6F7 // fsub v23.4s, v23.4s, v0.4s
-	WORD $0x6E32DE59 // fmul v25.4s, v18.4s, v18.4s
-	WORD $0x6E37DEFA // fmul v26.4s, v23.4s, v23.4s
-	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x6EB9E55A // fcmgt v26.4s, v10.4s, v25.4s
-	WORD $0x6EB9E779 // fcmgt v25.4s, v27.4s, v25.4s
-	WORD $0x4E391F59 // and v25.16b, v26.16b, v25.16b
-	WORD $0x4E3A1E3A // and v26.16b, v17.16b, v26.16b
-	WORD $0x4E3A1E5C // and v28.16b, v18.16b, v26.16b
-	WORD $0x4E3CD529 // fadd v9.4s, v9.4s, v28.4s
-	WORD $0x4E3A1EFC // and v28.16b, v23.16b, v26.16b
-	WORD $0x4E3CD673 // fadd v19.4s, v19.4s, v28.4s
-	WORD $0x4E391E31 // and v17.16b, v17.16b, v25.16b
-	WORD $0x4E311E52 // and v18.16b, v18.16b, v17.16b
-	WORD $0x4E32D718 // fadd v24.4s, v24.4s, v18.4s
-	WORD $0x4E311EF7 // and v23.16b, v23.16b, v17.16b
-	WORD $0x4E37D7DE // fadd v30.4s, v30.4s, v23.4s
-	ADD R24<<2, R5, R16
-	WORD $0x4D40CA11 // ld1r {v17.4s}, [x16]
-	WORD $0x4E3A1E31 // and v17.16b, v17.16b, v26.16b
-	WORD $0x4E31D56B // fadd v11.4s, v11.4s, v17.4s
-	ADD R24<<2, R6, R16
-	WORD $0x4D40CA11 // ld1r {v17.4s}, [x16]
-	WORD $0x4E3A1E31 // and v17.16b, v17.16b, v26.16b
-	WORD $0x4E31D5CE // fadd v14.4s, v14.4s, v17.4s
-	WORD $0x6EBA85EF // sub v15.4s, v15.4s, v26.4s
-	WORD $0x4EA58610 // add v16.4s, v16.4s, v5.4s
-	ADD $1, R24, R24
-	SUB $32, R26, R26
-	TBNZ $63, R26, yield8
-resume7:
-	CMP R25, R24
-	BLT loop8
-end8:
-	WORD $0x4E040F10 // dup v16.4s, w24
-	WORD $0x4EB036B1 // cmgt v17.4s, v21.4s, v16.4s
-	WORD $0x4E311ED1 // and v17.16b, v22.16b, v17.16b
-	WORD $0x4EB06690 // smax v16.4s, v20.4s, v16.4s
-	WORD $0x6E6D1E11 // bsl v17.16b, v16.16b, v13.16b
-	WORD $0x6E114230 // ext v16.16b, v17.16b, v17.16b, #8
-	WORD $0x4EB06E31 // smin v17.4s, v17.4s, v16.4s
-	WORD $0x4EA00A30 // rev64 v16.4s, v17.4s
-	WORD $0x4EB06E31 // smin v17.4s, v17.4s, v16.4s
-	WORD $0x4E042E38 // smov x24, v17.s[0]
-	SUB $58, R26, R26
-	TBNZ $63, R26, yield10
-resume9:
-	CMP R2, R24
-	BLT loop7
-end7:
-	EOR $-1, R23, R23
-	WORD $0x4E040EF6 // dup v22.4s, w23
-	WORD $0x3DC087FC // ldr q28, [sp, #528]
-	WORD $0x4E361F96 // and v22.16b, v28.16b, v22.16b
-	WORD $0x3DC09BFD // ldr q29, [sp, #608]
-	WORD $0x4E361FBD // and v29.16b, v29.16b, v22.16b
-	WORD $0x6EBDA7BF // umaxp v31.4s, v29.4s, v29.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBZ R16, end9
-loop9:
-	WORD $0x4E3D1E90 // and v16.16b, v20.16b, v29.16b
-	WORD $0x6F00E411 // movi v17.2d, #0
-	WORD $0x0E043E10 // umov w16, v16.s[0]
-	ADD R16<<2, R3, R16
-	WORD $0x0D408211 // ld1 {v17.s}[0], [x16]
-	WORD $0x0E0C3E10 // umov w16, v16.s[1]
-	ADD R16<<2, R3, R16
-	WORD $0x0D409211 // ld1 {v17.s}[1], [x16]
-	WORD $0x0E143E10 // umov w16, v16.s[2]
-	ADD R16<<2, R3, R16
-	WORD $0x4D408211 // ld1 {v17.s}[2], [x16]
-	WORD $0x0E1C3E10 // umov w16, v16.s[3]
-	ADD R16<<2, R3, R16
-	WORD $0x4D409211 // ld1 {v17.s}[3], [x16]
-	WORD $0x6F00E412 // movi v18.2d, #0
-	WORD $0x0E043E10 // umov w16, v16.s[0]
-	ADD R16<<2, R4, R16
-	WORD $0x0D408212 // ld1 {v18.s}[0], [x16]
-	WORD $0x0E0C3E10 // umov w16, v16.s[1]
-	ADD R16<<2, R4, R16
-	WORD $0x0D409212 // ld1 {v18.s}[1], [x16]
-	WORD $0x0E143E10 // umov w16, v16.s[2]
-	ADD R16<<2, R4, R16
-	WORD $0x4D408212 // ld1 {v18.s}[2], [x16]
-	WORD $0x0E1C3E10 // umov w16, v16.s[3]
-	ADD R16<<2, R4, R16
-	WORD $0x4D409212 // ld1 {v18.s}[3], [x16]
-	WORD $0x6F00E416 // movi v22.2d, #0
-	WORD $0x0E043E10 // umov w16, v16.s[0]
-	ADD R16<<2, R5, R16
-	WORD $0x0D408216 // ld1 {v22.s}[0], [x16]
-	WORD $0x0E0C3E10 // umov w16, v16.s[1]
-	ADD R16<<2, R5, R16
-	WORD $0x0D409216 // ld1 {v22.s}[1], [x16]
-	WORD $0x0E143E10 // umov w16, v16.s[2]
-	ADD R16<<2, R5, R16
-	WORD $0x4D408216 // ld1 {v22.s}[2], [x16]
-	WORD $0x0E1C3E10 // umov w16, v16.s[3]
-	ADD R16<<2, R5, R16
-	WORD $0x4D409216 // ld1 {v22.s}[3], [x16]
-	WORD $0x6F00E417 // movi v23.2d, #0
-	WORD $0x0E043E10 // umov w16, v16.s[0]
-	ADD R16<<2, R6, R16
-	WORD $0x0D408217 // ld1 {v23.s}[0], [x16]
-	WORD $0x0E0C3E10 // umov w16, v16.s[1]
-	ADD R16<<2, R6, R16
-	WORD $0x0D409217 // ld1 {v23.s}[1], [x16]
-	WORD $0x0E143E10 // umov w16, v16.s[2]
-	ADD R16<<2, R6, R16
-	WORD $0x4D408217 // ld1 {v23.s}[2], [x16]
-	WORD $0x0E1C3E10 // umov w16, v16.s[3]
-	ADD R16<<2, R6, R16
-	WORD $0x4D409217 // ld1 {v23.s}[3], [x16]
-	WORD $0x4EA8D631 // fsub v17.4s, v17.4s, v8.4s
-	WORD $0x4EA0D652 // fsub v18.4s, v18.4s, v0.4s
-	WORD $0x6E31DE30 // fmul v16.4s, v17.4s, v17.4s
-	WORD $0x6E32DE59 // fmul v25.4s, v18.4s, v18.4s
-	WORD $0x4E39D610 // fadd v16.4s, v16.4s, v25.4s
-	WORD $0x6EB0E559 // fcmgt v25.4s, v10.4s, v16.4s
-	WORD $0x6EB0E770 // fcmgt v16.4s, v27.4s, v16.4s
-	WORD $0x4E301F30 // and v16.16b, v25.16b, v16.16b
-	WORD $0x4E391FB9 // and v25.16b, v29.16b, v25.16b
-	WORD $0x4E391E3A // and v26.16b, v17.16b, v25.16b
-	WORD $0x4E3AD529 // fadd v9.4s, v9.4s, v26.4s
-	WORD $0x4E391E5A // and v26.16b, v18.16b, v25.16b
-	WORD $0x4E3AD673 // fadd v19.4s, v19.4s, v26.4s
-	WORD $0x4E301FB0 // and v16.16b, v29.16b, v16.16b
-	WORD $0x4E301E31 // and v17.16b, v17.16b, v16.16b
-	WORD $0x4E31D718 // fadd v24.4s, v24.4s, v17.4s
-	WORD $0x4E301E52 // and v18.16b, v18.16b, v16.16b
-	WORD $0x4E32D7DE // fadd v30.4s, v30.4s, v18.4s
-	WORD $0x4E391ED6 // and v22.16b, v22.16b, v25.16b
-	WORD $0x4E36D56B // fadd v11.4s, v11.4s, v22.4s
-	WORD $0x4E391EF7 // and v23.16b, v23.16b, v25.16b
-	WORD $0x4E37D5CE // fadd v14.4s, v14.4s, v23.4s
-	WORD $0x6EB985EF // sub v15.4s, v15.4s, v25.4s
-	WORD $0x6EB486B0 // sub v16.4s, v21.4s, v20.4s
-	WORD $0x6EA53610 // cmhi v16.4s, v16.4s, v5.4s
-	WORD $0x4EA58694 // add v20.4s, v20.4s, v5.4s
-	WORD $0x4E301FBD // and v29.16b, v29.16b, v16.16b
-	SUB $34, R26, R26
-	TBNZ $63, R26, yield12
-resume11:
-	WORD $0x6EBDA7BF // umaxp v31.4s, v29.4s, v29.4s
-	WORD $0x9E6603F0 // fmov x16, d31
-	CBNZ R16, loop9
-end9:
-	WORD $0x4E29D449 // fadd v9.4s, v2.4s, v9.4s
-	WORD $0x4E33D494 // fadd v20.4s, v4.4s, v19.4s
-	WORD $0x4E38D4D5 // fadd v21.4s, v6.4s, v24.4s
-	WORD $0x3DC08BF0 // ldr q16, [sp, #544]
-	WORD $0x4E3ED616 // fadd v22.4s, v16.4s, v30.4s
-	WORD $0x3DC08FF2 // ldr q18, [sp, #560]
-	WORD $0x4E2BD658 // fadd v24.4s, v18.4s, v11.4s
-	WORD $0x3DC093F9 // ldr q25, [sp, #576]
-	WORD $0x4E2ED73D // fadd v29.4s, v25.4s, v14.4s
-	WORD $0x3DC097FA // ldr q26, [sp, #592]
-	WORD $0x4EAF875E // add v30.4s, v26.4s, v15.4s
-	WORD $0x3DC023E8 // ldr q8, [sp, #128]
-	WORD $0x3DC05BEB // ldr q11, [sp, #352]
-	WORD $0x3DC05FF1 // ldr q17, [sp, #368]
-	WORD $0x4EA91D33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x6F00E409 // movi v9.2d, #0
-end6:
-	WORD $0x3DC07BF7 // ldr q23, [sp, #480]
-	WORD $0x6EF71C53 // bif v19.16b, v2.16b, v23.16b
-	WORD $0x6EF71C94 // bif v20.16b, v4.16b, v23.16b
-	WORD $0x6EF71CD5 // bif v21.16b, v6.16b, v23.16b
-	WORD $0x6EF71E16 // bif v22.16b, v16.16b, v23.16b
-	WORD $0x6EF71E58 // bif v24.16b, v18.16b, v23.16b
-	WORD $0x6EB71FB9 // bit v25.16b, v29.16b, v23.16b
-	WORD $0x6EB71FDA // bit v26.16b, v30.16b, v23.16b
-	ADD $1, R22, R22
-	WORD $0x3DC027EE // ldr q14, [sp, #144]
-	WORD $0x3DC02BEF // ldr q15, [sp, #160]
-	SUB $411, R26, R26
-	TBNZ $63, R26, yield14
-resume13:
-	CMP R21, R22
-	BLT loop2
-end2:
-	WORD $0x4E21DB57 // scvtf v23.4s, v26.4s
-	WORD $0x3DC03FFB // ldr q27, [sp, #240]
-	WORD $0x6E37FF7B // fdiv v27.4s, v27.4s, v23.4s
-	WORD $0x6E3BDE73 // fmul v19.4s, v19.4s, v27.4s
-	WORD $0x3DC043F0 // ldr q16, [sp, #256]
-	WORD $0x6E30DE73 // fmul v19.4s, v19.4s, v16.4s
-	ADD R20<<2, R10, R16
-	WORD $0x3DC00217 // ldr q23, [x16, #0]
-	WORD $0x4E33D6F3 // fadd v19.4s, v23.4s, v19.4s
-	WORD $0x3DC047F1 // ldr q17, [sp, #272]
-	WORD $0x6E31DEB5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x4EB5D673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x6E3BDF18 // fmul v24.4s, v24.4s, v27.4s
-	WORD $0x4EB7D718 // fsub v24.4s, v24.4s, v23.4s
-	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
-	WORD $0x6E32DF18 // fmul v24.4s, v24.4s, v18.4s
-	WORD $0x4E38D673 // fadd v19.4s, v19.4s, v24.4s
-	WORD $0x6E3BDE94 // fmul v20.4s, v20.4s, v27.4s
-	WORD $0x6E30DE94 // fmul v20.4s, v20.4s, v16.4s
-	ADD R20<<2, R11, R16
-	WORD $0x3DC00215 // ldr q21, [x16, #0]
-	WORD $0x4E34D6B4 // fadd v20.4s, v21.4s, v20.4s
-	WORD $0x6E31DED6 // fmul v22.4s, v22.4s, v17.4s
-	WORD $0x4EB6D694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x6E3BDF39 // fmul v25.4s, v25.4s, v27.4s
-	WORD $0x4EB5D739 // fsub v25.4s, v25.4s, v21.4s
-	WORD $0x6E32DF39 // fmul v25.4s, v25.4s, v18.4s
-	WORD $0x4E39D694 // fadd v20.4s, v20.4s, v25.4s
-	WORD $0x6E33DE76 // fmul v22.4s, v19.4s, v19.4s
-	WORD $0x6E34DE98 // fmul v24.4s, v20.4s, v20.4s
-	WORD $0x4E38D6D6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6EA1FAD6 // fsqrt v22.4s, v22.4s
-	WORD $0x3DC04FF8 // ldr q24, [sp, #304]
-	WORD $0x4E38F6D6 // fmax v22.4s, v22.4s, v24.4s
-	WORD $0x3DC053F8 // ldr q24, [sp, #320]
-	WORD $0x4E38F6D8 // fmax v24.4s, v22.4s, v24.4s
-	WORD $0x3DC057F9 // ldr q25, [sp, #336]
-	WORD $0x4EB9F718 // fmin v24.4s, v24.4s, v25.4s
-	WORD $0x6E36FF18 // fdiv v24.4s, v24.4s, v22.4s
-	WORD $0x6E38DE73 // fmul v19.4s, v19.4s, v24.4s
-	WORD $0x6E38DE94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6EEB1EF3 // bif v19.16b, v23.16b, v11.16b
-	ADD R20<<2, R10, R16
-	WORD $0x3D800213 // str q19, [x16, #0]
-	WORD $0x6EEB1EB4 // bif v20.16b, v21.16b, v11.16b
-	ADD R20<<2, R11, R16
-	WORD $0x3D800214 // str q20, [x16, #0]
-	ADD R20<<2, R12, R16
+	ADD R14<<2, R5, R16
+	WORD $0x3DC00211 // ldr q17, [x16, #0]
+	ADD R14<<2, R6, R16
+	WORD $0x3DC00212 // ldr q18, [x16, #0]
+	WORD $0x4E32D633 // fadd v19.4s, v17.4s, v18.4s
+	WORD $0x6E33DDB3 // fmul v19.4s, v13.4s, v19.4s
+	WORD $0x4EB1D673 // fsub v19.4s, v19.4s, v17.4s
+	WORD $0x6E25DE73 // fmul v19.4s, v19.4s, v5.4s
+	WORD $0x4E33D5EF // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4E2FD62F // fadd v15.4s, v17.4s, v15.4s
+	ADD R14<<2, R7, R16
 	WORD $0x3DC00213 // ldr q19, [x16, #0]
-	WORD $0x6E731F4B // bsl v11.16b, v26.16b, v19.16b
-	ADD R20<<2, R12, R16
+	WORD $0x6E2DDE74 // fmul v20.4s, v19.4s, v13.4s
+	WORD $0x6E23DE94 // fmul v20.4s, v20.4s, v3.4s
+	ADD R14<<2, R8, R16
+	WORD $0x3DC00215 // ldr q21, [x16, #0]
+	WORD $0x6E24DEB6 // fmul v22.4s, v21.4s, v4.4s
+	WORD $0x4EB6D694 // fsub v20.4s, v20.4s, v22.4s
+	ADD R14<<2, R9, R16
+	WORD $0x3DC00216 // ldr q22, [x16, #0]
+	ADD R14<<2, R10, R16
+	WORD $0x3DC00217 // ldr q23, [x16, #0]
+	WORD $0x4E37D6D8 // fadd v24.4s, v22.4s, v23.4s
+	WORD $0x6E38DDAD // fmul v13.4s, v13.4s, v24.4s
+	WORD $0x4EB6D5AD // fsub v13.4s, v13.4s, v22.4s
+	WORD $0x6E25DDAD // fmul v13.4s, v13.4s, v5.4s
+	WORD $0x4E2DD694 // fadd v20.4s, v20.4s, v13.4s
+	WORD $0x4E34D6D4 // fadd v20.4s, v22.4s, v20.4s
+	WORD $0x6E2FDDED // fmul v13.4s, v15.4s, v15.4s
+	WORD $0x6E34DE98 // fmul v24.4s, v20.4s, v20.4s
+	WORD $0x4E38D5AD // fadd v13.4s, v13.4s, v24.4s
+	WORD $0x6EA1F9AD // fsqrt v13.4s, v13.4s
+	WORD $0x4E26F5AD // fmax v13.4s, v13.4s, v6.4s
+	WORD $0x4E27F5B8 // fmax v24.4s, v13.4s, v7.4s
+	WORD $0x4EA8F718 // fmin v24.4s, v24.4s, v8.4s
+	WORD $0x6E2DFF18 // fdiv v24.4s, v24.4s, v13.4s
+	WORD $0x6E38DDEF // fmul v15.4s, v15.4s, v24.4s
+	WORD $0x6E38DE94 // fmul v20.4s, v20.4s, v24.4s
+	ADD R14<<2, R11, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x4E2FD5B8 // fadd v24.4s, v13.4s, v15.4s
+	WORD $0x6EB8E559 // fcmgt v25.4s, v10.4s, v24.4s
+	WORD $0x4E38D53A // fadd v26.4s, v9.4s, v24.4s
+	WORD $0x6E29E71B // fcmge v27.4s, v24.4s, v9.4s
+	WORD $0x4EA9D71C // fsub v28.4s, v24.4s, v9.4s
+	WORD $0x4E791F7B // bic v27.16b, v27.16b, v25.16b
+	WORD $0x6E781F9B // bsl v27.16b, v28.16b, v24.16b
+	WORD $0x6E7B1F59 // bsl v25.16b, v26.16b, v27.16b
+	ADD R14<<2, R12, R16
+	WORD $0x3DC00218 // ldr q24, [x16, #0]
+	WORD $0x4E34D71A // fadd v26.4s, v24.4s, v20.4s
+	WORD $0x6EBAE55B // fcmgt v27.4s, v10.4s, v26.4s
+	WORD $0x4E3AD53C // fadd v28.4s, v9.4s, v26.4s
+	WORD $0x6E29E75D // fcmge v29.4s, v26.4s, v9.4s
+	WORD $0x4EA9D75E // fsub v30.4s, v26.4s, v9.4s
+	WORD $0x4E7B1FBD // bic v29.16b, v29.16b, v27.16b
+	WORD $0x6E7A1FDD // bsl v29.16b, v30.16b, v26.16b
+	WORD $0x6E7D1F9B // bsl v27.16b, v28.16b, v29.16b
+	WORD $0x4E6C1D6B // bic v11.16b, v11.16b, v12.16b
+	ADD R14<<2, R2, R16
 	WORD $0x3D80020B // str q11, [x16, #0]
-	ADD $4, R20, R20
-	WORD $0x3DC01FE7 // ldr q7, [sp, #112]
-	WORD $0x3DC013E3 // ldr q3, [sp, #64]
-	WORD $0x3DC017E4 // ldr q4, [sp, #80]
-	WORD $0x3DC00BE1 // ldr q1, [sp, #32]
-	WORD $0x3DC00FE2 // ldr q2, [sp, #48]
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x3DC01BE6 // ldr q6, [sp, #96]
-	CMP R1, R20
+	WORD $0x6EEC1E2F // bif v15.16b, v17.16b, v12.16b
+	ADD R14<<2, R5, R16
+	WORD $0x3D80020F // str q15, [x16, #0]
+	WORD $0x4E6C1DCE // bic v14.16b, v14.16b, v12.16b
+	ADD R14<<2, R3, R16
+	WORD $0x3D80020E // str q14, [x16, #0]
+	WORD $0x4E6C1E10 // bic v16.16b, v16.16b, v12.16b
+	ADD R14<<2, R4, R16
+	WORD $0x3D800210 // str q16, [x16, #0]
+	WORD $0x4E6C1E52 // bic v18.16b, v18.16b, v12.16b
+	ADD R14<<2, R6, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	WORD $0x6EEC1ED4 // bif v20.16b, v22.16b, v12.16b
+	ADD R14<<2, R9, R16
+	WORD $0x3D800214 // str q20, [x16, #0]
+	WORD $0x4E6C1E73 // bic v19.16b, v19.16b, v12.16b
+	ADD R14<<2, R7, R16
+	WORD $0x3D800213 // str q19, [x16, #0]
+	WORD $0x4E6C1EB5 // bic v21.16b, v21.16b, v12.16b
+	ADD R14<<2, R8, R16
+	WORD $0x3D800215 // str q21, [x16, #0]
+	WORD $0x4E6C1EF7 // bic v23.16b, v23.16b, v12.16b
+	ADD R14<<2, R10, R16
+	WORD $0x3D800217 // str q23, [x16, #0]
+	WORD $0x6EEC1DB9 // bif v25.16b, v13.16b, v12.16b
+	ADD R14<<2, R11, R16
+	WORD $0x3D800219 // str q25, [x16, #0]
+	WORD $0x6E781F6C // bsl v12.16b, v27.16b, v24.16b
+	ADD R14<<2, R12, R16
+	WORD $0x3D80020C // str q12, [x16, #0]
+	ADD $4, R14, R14
+	CMP R1, R14
 	BLT rows
 done:
-	SUB R0, R20, R20
-	MOVD R20, ret0+208(FP)
-	ADD R20, R0, R0
-	MOVD R0, ret1+216(FP)
+	SUB R0, R14, R14
+	MOVD R14, ret0+216(FP)
+	ADD R14, R0, R0
+	MOVD R0, ret1+224(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+208(FP)
-	MOVD p23+184(FP), R16
-	MOVD R16, ret1+216(FP)
+	MOVD R16, ret0+216(FP)
+	MOVD p25+200(FP), R16
+	MOVD R16, ret1+224(FP)
 	RET
-yield2:
-	MOVD R25, 656(RSP)
-	MOVD R1, 752(RSP)
-	MOVD R20, 944(RSP)
-	MOVD R21, 960(RSP)
-	MOVD R22, 976(RSP)
-	MOVD R23, 992(RSP)
-	WORD $0x3D80FFE0 // str q0, [sp, #1008]
-	WORD $0x3D8103E5 // str q5, [sp, #1024]
-	WORD $0x3D8107EA // str q10, [sp, #1040]
-	WORD $0x3D810BF1 // str q17, [sp, #1056]
-	WORD $0x3D810FF2 // str q18, [sp, #1072]
-	WORD $0x3D8113FB // str q27, [sp, #1088]
-	WORD $0x3D8117E1 // str q1, [sp, #1104]
-	WORD $0x3D811BE2 // str q2, [sp, #1120]
-	WORD $0x3D811FE3 // str q3, [sp, #1136]
-	WORD $0x3D8123E4 // str q4, [sp, #1152]
-	WORD $0x3D8127E6 // str q6, [sp, #1168]
-	WORD $0x3D812BE7 // str q7, [sp, #1184]
-	WORD $0x3D812FE8 // str q8, [sp, #1200]
-	WORD $0x3D8137EC // str q12, [sp, #1232]
-	WORD $0x3D813BED // str q13, [sp, #1248]
-	WORD $0x3D813FF0 // str q16, [sp, #1264]
-	WORD $0x3D8143EB // str q11, [sp, #1280]
-	MOVD R24, 1296(RSP)
-	WORD $0x3D814BF3 // str q19, [sp, #1312]
-	WORD $0x3D814FF4 // str q20, [sp, #1328]
-	WORD $0x3D8153F5 // str q21, [sp, #1344]
-	WORD $0x3D8157F6 // str q22, [sp, #1360]
-	WORD $0x3D815BF8 // str q24, [sp, #1376]
-	WORD $0x3D815FF9 // str q25, [sp, #1392]
-	WORD $0x3D8163FA // str q26, [sp, #1408]
-	CALL ·stoaYield(SB)
-	MOVD 656(RSP), R25
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p23+184(FP), R0
-	MOVD 752(RSP), R1
-	MOVD $2147483647, R2
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	MOVD 944(RSP), R20
-	MOVD 960(RSP), R21
-	MOVD 976(RSP), R22
-	MOVD 992(RSP), R23
-	WORD $0x3DC0FFE0 // ldr q0, [sp, #1008]
-	WORD $0x3DC103E5 // ldr q5, [sp, #1024]
-	WORD $0x3DC107EA // ldr q10, [sp, #1040]
-	WORD $0x3DC10BF1 // ldr q17, [sp, #1056]
-	WORD $0x3DC10FF2 // ldr q18, [sp, #1072]
-	WORD $0x3DC113FB // ldr q27, [sp, #1088]
-	WORD $0x3DC117E1 // ldr q1, [sp, #1104]
-	WORD $0x3DC11BE2 // ldr q2, [sp, #1120]
-	WORD $0x3DC11FE3 // ldr q3, [sp, #1136]
-	WORD $0x3DC123E4 // ldr q4, [sp, #1152]
-	WORD $0x3DC127E6 // ldr q6, [sp, #1168]
-	WORD $0x3DC12BE7 // ldr q7, [sp, #1184]
-	WORD $0x3DC12FE8 // ldr q8, [sp, #1200]
-	WORD $0x6F00E409 // movi v9.2d, #0
-	WORD $0x3DC137EC // ldr q12, [sp, #1232]
-	WORD $0x3DC13BED // ldr q13, [sp, #1248]
-	WORD $0x3DC13FF0 // ldr q16, [sp, #1264]
-	WORD $0x3DC143EB // ldr q11, [sp, #1280]
-	MOVD 1296(RSP), R24
-	WORD $0x3DC14BF3 // ldr q19, [sp, #1312]
-	WORD $0x3DC14FF4 // ldr q20, [sp, #1328]
-	WORD $0x3DC153F5 // ldr q21, [sp, #1344]
-	WORD $0x3DC157F6 // ldr q22, [sp, #1360]
-	WORD $0x3DC15BF8 // ldr q24, [sp, #1376]
-	WORD $0x3DC15FF9 // ldr q25, [sp, #1392]
-	WORD $0x3DC163FA // ldr q26, [sp, #1408]
-	MOVD $262144, R26
-	B resume1
-yield4:
-	MOVD R1, 752(RSP)
-	MOVD R20, 928(RSP)
-	MOVD R21, 944(RSP)
-	MOVD R22, 960(RSP)
-	MOVD R23, 976(RSP)
-	WORD $0x3D80FBE0 // str q0, [sp, #992]
-	WORD $0x3D80FFE5 // str q5, [sp, #1008]
-	WORD $0x3D8103EA // str q10, [sp, #1024]
-	WORD $0x3D8107F2 // str q18, [sp, #1040]
-	WORD $0x3D810BF1 // str q17, [sp, #1056]
-	WORD $0x3D810FFB // str q27, [sp, #1072]
-	WORD $0x3D8113E4 // str q4, [sp, #1088]
-	WORD $0x3D8117E6 // str q6, [sp, #1104]
-	WORD $0x3D811BEC // str q12, [sp, #1120]
-	WORD $0x3D811FF0 // str q16, [sp, #1136]
-	WORD $0x3D8123ED // str q13, [sp, #1152]
-	WORD $0x3D8127E1 // str q1, [sp, #1168]
-	WORD $0x3D812BE2 // str q2, [sp, #1184]
-	WORD $0x3D812FE3 // str q3, [sp, #1200]
-	WORD $0x3D8133E7 // str q7, [sp, #1216]
-	WORD $0x3D8137E8 // str q8, [sp, #1232]
-	MOVD R24, 1264(RSP)
-	WORD $0x3D8143F3 // str q19, [sp, #1280]
-	WORD $0x3D8147F4 // str q20, [sp, #1296]
-	WORD $0x3D814BF5 // str q21, [sp, #1312]
-	WORD $0x3D814FF6 // str q22, [sp, #1328]
-	WORD $0x3D8153F8 // str q24, [sp, #1344]
-	WORD $0x3D8157F9 // str q25, [sp, #1360]
-	WORD $0x3D815BFA // str q26, [sp, #1376]
-	CALL ·stoaYield(SB)
-	MOVD $2147483647, R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p23+184(FP), R0
-	MOVD 752(RSP), R1
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	MOVD 928(RSP), R20
-	MOVD 944(RSP), R21
-	MOVD 960(RSP), R22
-	MOVD 976(RSP), R23
-	WORD $0x3DC0FBE0 // ldr q0, [sp, #992]
-	WORD $0x3DC0FFE5 // ldr q5, [sp, #1008]
-	WORD $0x3DC103EA // ldr q10, [sp, #1024]
-	WORD $0x3DC107F2 // ldr q18, [sp, #1040]
-	WORD $0x3DC10BF1 // ldr q17, [sp, #1056]
-	WORD $0x3DC10FFB // ldr q27, [sp, #1072]
-	WORD $0x3DC113E4 // ldr q4, [sp, #1088]
-	WORD $0x3DC117E6 // ldr q6, [sp, #1104]
-	WORD $0x3DC11BEC // ldr q12, [sp, #1120]
-	WORD $0x3DC11FF0 // ldr q16, [sp, #1136]
-	WORD $0x3DC123ED // ldr q13, [sp, #1152]
-	WORD $0x3DC127E1 // ldr q1, [sp, #1168]
-	WORD $0x3DC12BE2 // ldr q2, [sp, #1184]
-	WORD $0x3DC12FE3 // ldr q3, [sp, #1200]
-	WORD $0x3DC133E7 // ldr q7, [sp, #1216]
-	WORD $0x3DC137E8 // ldr q8, [sp, #1232]
-	WORD $0x6F00E409 // movi v9.2d, #0
-	MOVD 1264(RSP), R24
-	WORD $0x3DC143F3 // ldr q19, [sp, #1280]
-	WORD $0x3DC147F4 // ldr q20, [sp, #1296]
-	WORD $0x3DC14BF5 // ldr q21, [sp, #1312]
-	WORD $0x3DC14FF6 // ldr q22, [sp, #1328]
-	WORD $0x3DC153F8 // ldr q24, [sp, #1344]
-	WORD $0x3DC157F9 // ldr q25, [sp, #1360]
-	WORD $0x3DC15BFA // ldr q26, [sp, #1376]
-	MOVD $262144, R26
-	B resume3
-yield6:
-	MOVD R1, 736(RSP)
-	MOVD R20, 928(RSP)
-	MOVD R21, 944(RSP)
-	MOVD R22, 960(RSP)
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	WORD $0x3D80FBE0 // str q0, [sp, #992]
-	WORD $0x3D80FFE6 // str q6, [sp, #1008]
-	WORD $0x3D8103EA // str q10, [sp, #1024]
-	WORD $0x3D8107F1 // str q17, [sp, #1040]
-	WORD $0x3D810BFB // str q27, [sp, #1056]
-	WORD $0x3D810FE1 // str q1, [sp, #1072]
-	WORD $0x3D8113E3 // str q3, [sp, #1088]
-	WORD $0x3D8117E7 // str q7, [sp, #1104]
-	WORD $0x3D811BE8 // str q8, [sp, #1120]
-	WORD $0x3D8123EB // str q11, [sp, #1152]
-	WORD $0x3D8127EC // str q12, [sp, #1168]
-	WORD $0x3D812BED // str q13, [sp, #1184]
-	WORD $0x3D812FE4 // str q4, [sp, #1200]
-	WORD $0x3D8133E2 // str q2, [sp, #1216]
-	WORD $0x3D8137F3 // str q19, [sp, #1232]
-	WORD $0x3D813BF4 // str q20, [sp, #1248]
-	WORD $0x3D813FF5 // str q21, [sp, #1264]
-	WORD $0x3D8143F6 // str q22, [sp, #1280]
-	WORD $0x3D8147F8 // str q24, [sp, #1296]
-	WORD $0x3D814BF9 // str q25, [sp, #1312]
-	WORD $0x3D814FFA // str q26, [sp, #1328]
-	CALL ·stoaYield(SB)
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p23+184(FP), R0
-	MOVD 736(RSP), R1
-	MOVD $2147483647, R2
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	MOVD 928(RSP), R20
-	MOVD 944(RSP), R21
-	MOVD 960(RSP), R22
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	WORD $0x3DC0FBE0 // ldr q0, [sp, #992]
-	WORD $0x3DC0FFE6 // ldr q6, [sp, #1008]
-	WORD $0x3DC103EA // ldr q10, [sp, #1024]
-	WORD $0x3DC107F1 // ldr q17, [sp, #1040]
-	WORD $0x3DC10BFB // ldr q27, [sp, #1056]
-	WORD $0x3DC10FE1 // ldr q1, [sp, #1072]
-	WORD $0x3DC113E3 // ldr q3, [sp, #1088]
-	WORD $0x3DC117E7 // ldr q7, [sp, #1104]
-	WORD $0x3DC11BE8 // ldr q8, [sp, #1120]
-	WORD $0x6F00E409 // movi v9.2d, #0
-	WORD $0x3DC123EB // ldr q11, [sp, #1152]
-	WORD $0x3DC127EC // ldr q12, [sp, #1168]
-	WORD $0x3DC12BED // ldr q13, [sp, #1184]
-	WORD $0x3DC12FE4 // ldr q4, [sp, #1200]
-	WORD $0x3DC133E2 // ldr q2, [sp, #1216]
-	WORD $0x3DC137F3 // ldr q19, [sp, #1232]
-	WORD $0x3DC13BF4 // ldr q20, [sp, #1248]
-	WORD $0x3DC13FF5 // ldr q21, [sp, #1264]
-	WORD $0x3DC143F6 // ldr q22, [sp, #1280]
-	WORD $0x3DC147F8 // ldr q24, [sp, #1296]
-	WORD $0x3DC14BF9 // ldr q25, [sp, #1312]
-	WORD $0x3DC14FFA // ldr q26, [sp, #1328]
-	MOVD $262144, R26
-	B resume5
-yield8:
-	MOVD R25, 656(RSP)
-	MOVD R1, 752(RSP)
-	MOVD R20, 944(RSP)
-	MOVD R21, 960(RSP)
-	MOVD R22, 976(RSP)
-	MOVD R23, 992(RSP)
-	WORD $0x3D80FFE0 // str q0, [sp, #1008]
-	WORD $0x3D8103E5 // str q5, [sp, #1024]
-	WORD $0x3D8107E8 // str q8, [sp, #1040]
-	WORD $0x3D810BEA // str q10, [sp, #1056]
-	WORD $0x3D810FFB // str q27, [sp, #1072]
-	WORD $0x3D8113FD // str q29, [sp, #1088]
-	WORD $0x3D8117E1 // str q1, [sp, #1104]
-	WORD $0x3D811BE2 // str q2, [sp, #1120]
-	WORD $0x3D811FE3 // str q3, [sp, #1136]
-	WORD $0x3D8123E4 // str q4, [sp, #1152]
-	WORD $0x3D8127E6 // str q6, [sp, #1168]
-	WORD $0x3D812BE7 // str q7, [sp, #1184]
-	WORD $0x3D812FEC // str q12, [sp, #1200]
-	WORD $0x3D8133ED // str q13, [sp, #1216]
-	WORD $0x3D8137F4 // str q20, [sp, #1232]
-	WORD $0x3D813BF5 // str q21, [sp, #1248]
-	WORD $0x3D813FF6 // str q22, [sp, #1264]
-	WORD $0x3D8143F0 // str q16, [sp, #1280]
-	MOVD R24, 1296(RSP)
-	WORD $0x3D814BE9 // str q9, [sp, #1312]
-	WORD $0x3D814FF3 // str q19, [sp, #1328]
-	WORD $0x3D8153F8 // str q24, [sp, #1344]
-	WORD $0x3D8157FE // str q30, [sp, #1360]
-	WORD $0x3D815BEB // str q11, [sp, #1376]
-	WORD $0x3D815FEE // str q14, [sp, #1392]
-	WORD $0x3D8163EF // str q15, [sp, #1408]
-	CALL ·stoaYield(SB)
-	MOVD 656(RSP), R25
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p23+184(FP), R0
-	MOVD 752(RSP), R1
-	MOVD $2147483647, R2
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	MOVD 944(RSP), R20
-	MOVD 960(RSP), R21
-	MOVD 976(RSP), R22
-	MOVD 992(RSP), R23
-	WORD $0x3DC0FFE0 // ldr q0, [sp, #1008]
-	WORD $0x3DC103E5 // ldr q5, [sp, #1024]
-	WORD $0x3DC107E8 // ldr q8, [sp, #1040]
-	WORD $0x3DC10BEA // ldr q10, [sp, #1056]
-	WORD $0x3DC10FFB // ldr q27, [sp, #1072]
-	WORD $0x3DC113FD // ldr q29, [sp, #1088]
-	WORD $0x3DC117E1 // ldr q1, [sp, #1104]
-	WORD $0x3DC11BE2 // ldr q2, [sp, #1120]
-	WORD $0x3DC11FE3 // ldr q3, [sp, #1136]
-	WORD $0x3DC123E4 // ldr q4, [sp, #1152]
-	WORD $0x3DC127E6 // ldr q6, [sp, #1168]
-	WORD $0x3DC12BE7 // ldr q7, [sp, #1184]
-	WORD $0x3DC12FEC // ldr q12, [sp, #1200]
-	WORD $0x3DC133ED // ldr q13, [sp, #1216]
-	WORD $0x3DC137F4 // ldr q20, [sp, #1232]
-	WORD $0x3DC13BF5 // ldr q21, [sp, #1248]
-	WORD $0x3DC13FF6 // ldr q22, [sp, #1264]
-	WORD $0x3DC143F0 // ldr q16, [sp, #1280]
-	MOVD 1296(RSP), R24
-	WORD $0x3DC14BE9 // ldr q9, [sp, #1312]
-	WORD $0x3DC14FF3 // ldr q19, [sp, #1328]
-	WORD $0x3DC153F8 // ldr q24, [sp, #1344]
-	WORD $0x3DC157FE // ldr q30, [sp, #1360]
-	WORD $0x3DC15BEB // ldr q11, [sp, #1376]
-	WORD $0x3DC15FEE // ldr q14, [sp, #1392]
-	WORD $0x3DC163EF // ldr q15, [sp, #1408]
-	MOVD $262144, R26
-	B resume7
-yield10:
-	MOVD R1, 752(RSP)
-	MOVD R20, 928(RSP)
-	MOVD R21, 944(RSP)
-	MOVD R22, 960(RSP)
-	MOVD R23, 976(RSP)
-	WORD $0x3D80FBE0 // str q0, [sp, #992]
-	WORD $0x3D80FFE5 // str q5, [sp, #1008]
-	WORD $0x3D8103EA // str q10, [sp, #1024]
-	WORD $0x3D8107FB // str q27, [sp, #1040]
-	WORD $0x3D810BFD // str q29, [sp, #1056]
-	WORD $0x3D810FE8 // str q8, [sp, #1072]
-	WORD $0x3D8113F4 // str q20, [sp, #1088]
-	WORD $0x3D8117EC // str q12, [sp, #1104]
-	WORD $0x3D811BF5 // str q21, [sp, #1120]
-	WORD $0x3D811FF6 // str q22, [sp, #1136]
-	WORD $0x3D8123ED // str q13, [sp, #1152]
-	WORD $0x3D8127E1 // str q1, [sp, #1168]
-	WORD $0x3D812BE2 // str q2, [sp, #1184]
-	WORD $0x3D812FE3 // str q3, [sp, #1200]
-	WORD $0x3D8133E4 // str q4, [sp, #1216]
-	WORD $0x3D8137E6 // str q6, [sp, #1232]
-	WORD $0x3D813BE7 // str q7, [sp, #1248]
-	MOVD R24, 1264(RSP)
-	WORD $0x3D8143E9 // str q9, [sp, #1280]
-	WORD $0x3D8147F3 // str q19, [sp, #1296]
-	WORD $0x3D814BF8 // str q24, [sp, #1312]
-	WORD $0x3D814FFE // str q30, [sp, #1328]
-	WORD $0x3D8153EB // str q11, [sp, #1344]
-	WORD $0x3D8157EE // str q14, [sp, #1360]
-	WORD $0x3D815BEF // str q15, [sp, #1376]
-	CALL ·stoaYield(SB)
-	MOVD $2147483647, R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p23+184(FP), R0
-	MOVD 752(RSP), R1
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	MOVD 928(RSP), R20
-	MOVD 944(RSP), R21
-	MOVD 960(RSP), R22
-	MOVD 976(RSP), R23
-	WORD $0x3DC0FBE0 // ldr q0, [sp, #992]
-	WORD $0x3DC0FFE5 // ldr q5, [sp, #1008]
-	WORD $0x3DC103EA // ldr q10, [sp, #1024]
-	WORD $0x3DC107FB // ldr q27, [sp, #1040]
-	WORD $0x3DC10BFD // ldr q29, [sp, #1056]
-	WORD $0x3DC10FE8 // ldr q8, [sp, #1072]
-	WORD $0x3DC113F4 // ldr q20, [sp, #1088]
-	WORD $0x3DC117EC // ldr q12, [sp, #1104]
-	WORD $0x3DC11BF5 // ldr q21, [sp, #1120]
-	WORD $0x3DC11FF6 // ldr q22, [sp, #1136]
-	WORD $0x3DC123ED // ldr q13, [sp, #1152]
-	WORD $0x3DC127E1 // ldr q1, [sp, #1168]
-	WORD $0x3DC12BE2 // ldr q2, [sp, #1184]
-	WORD $0x3DC12FE3 // ldr q3, [sp, #1200]
-	WORD $0x3DC133E4 // ldr q4, [sp, #1216]
-	WORD $0x3DC137E6 // ldr q6, [sp, #1232]
-	WORD $0x3DC13BE7 // ldr q7, [sp, #1248]
-	MOVD 1264(RSP), R24
-	WORD $0x3DC143E9 // ldr q9, [sp, #1280]
-	WORD $0x3DC147F3 // ldr q19, [sp, #1296]
-	WORD $0x3DC14BF8 // ldr q24, [sp, #1312]
-	WORD $0x3DC14FFE // ldr q30, [sp, #1328]
-	WORD $0x3DC153EB // ldr q11, [sp, #1344]
-	WORD $0x3DC157EE // ldr q14, [sp, #1360]
-	WORD $0x3DC15BEF // ldr q15, [sp, #1376]
-	MOVD $262144, R26
-	B resume9
-yield12:
-	MOVD R1, 736(RSP)
-	MOVD R20, 928(RSP)
-	MOVD R21, 944(RSP)
-	MOVD R22, 960(RSP)
-	WORD $0x3D80F7E5 // str q5, [sp, #976]
-	WORD $0x3D80FBE0 // str q0, [sp, #992]
-	WORD $0x3D80FFE8 // str q8, [sp, #1008]
-	WORD $0x3D8103EA // str q10, [sp, #1024]
-	WORD $0x3D8107F5 // str q21, [sp, #1040]
-	WORD $0x3D810BFB // str q27, [sp, #1056]
-	WORD $0x3D810FE1 // str q1, [sp, #1072]
-	WORD $0x3D8113E2 // str q2, [sp, #1088]
-	WORD $0x3D8117E3 // str q3, [sp, #1104]
-	WORD $0x3D811BE4 // str q4, [sp, #1120]
-	WORD $0x3D811FE6 // str q6, [sp, #1136]
-	WORD $0x3D8123E7 // str q7, [sp, #1152]
-	WORD $0x3D8127EC // str q12, [sp, #1168]
-	WORD $0x3D812BED // str q13, [sp, #1184]
-	WORD $0x3D812FFC // str q28, [sp, #1200]
-	WORD $0x3D8133F4 // str q20, [sp, #1216]
-	WORD $0x3D8137FD // str q29, [sp, #1232]
-	WORD $0x3D813BE9 // str q9, [sp, #1248]
-	WORD $0x3D813FF3 // str q19, [sp, #1264]
-	WORD $0x3D8143F8 // str q24, [sp, #1280]
-	WORD $0x3D8147FE // str q30, [sp, #1296]
-	WORD $0x3D814BEB // str q11, [sp, #1312]
-	WORD $0x3D814FEE // str q14, [sp, #1328]
-	WORD $0x3D8153EF // str q15, [sp, #1344]
-	CALL ·stoaYield(SB)
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD p23+184(FP), R0
-	MOVD 736(RSP), R1
-	MOVD $2147483647, R2
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	MOVD 928(RSP), R20
-	MOVD 944(RSP), R21
-	MOVD 960(RSP), R22
-	WORD $0x3DC0F7E5 // ldr q5, [sp, #976]
-	WORD $0x3DC0FBE0 // ldr q0, [sp, #992]
-	WORD $0x3DC0FFE8 // ldr q8, [sp, #1008]
-	WORD $0x3DC103EA // ldr q10, [sp, #1024]
-	WORD $0x3DC107F5 // ldr q21, [sp, #1040]
-	WORD $0x3DC10BFB // ldr q27, [sp, #1056]
-	WORD $0x3DC10FE1 // ldr q1, [sp, #1072]
-	WORD $0x3DC113E2 // ldr q2, [sp, #1088]
-	WORD $0x3DC117E3 // ldr q3, [sp, #1104]
-	WORD $0x3DC11BE4 // ldr q4, [sp, #1120]
-	WORD $0x3DC11FE6 // ldr q6, [sp, #1136]
-	WORD $0x3DC123E7 // ldr q7, [sp, #1152]
-	WORD $0x3DC127EC // ldr q12, [sp, #1168]
-	WORD $0x3DC12BED // ldr q13, [sp, #1184]
-	WORD $0x3DC12FFC // ldr q28, [sp, #1200]
-	WORD $0x3DC133F4 // ldr q20, [sp, #1216]
-	WORD $0x3DC137FD // ldr q29, [sp, #1232]
-	WORD $0x3DC13BE9 // ldr q9, [sp, #1248]
-	WORD $0x3DC13FF3 // ldr q19, [sp, #1264]
-	WORD $0x3DC143F8 // ldr q24, [sp, #1280]
-	WORD $0x3DC147FE // ldr q30, [sp, #1296]
-	WORD $0x3DC14BEB // ldr q11, [sp, #1312]
-	WORD $0x3DC14FEE // ldr q14, [sp, #1328]
-	WORD $0x3DC153EF // ldr q15, [sp, #1344]
-	MOVD $262144, R26
-	B resume11
-yield14:
-	MOVD R21, 656(RSP)
-	MOVD R1, 816(RSP)
-	MOVD R20, 944(RSP)
-	WORD $0x3D80F3E5 // str q5, [sp, #960]
-	WORD $0x3D80F7EA // str q10, [sp, #976]
-	WORD $0x3D80FBEC // str q12, [sp, #992]
-	WORD $0x3D80FFEB // str q11, [sp, #1008]
-	WORD $0x3D8103F7 // str q23, [sp, #1024]
-	WORD $0x3D8107ED // str q13, [sp, #1040]
-	WORD $0x3D810FE8 // str q8, [sp, #1072]
-	WORD $0x3D8113EE // str q14, [sp, #1088]
-	WORD $0x3D8117EF // str q15, [sp, #1104]
-	MOVD R22, 1120(RSP)
-	WORD $0x3D811FF3 // str q19, [sp, #1136]
-	WORD $0x3D8123F4 // str q20, [sp, #1152]
-	WORD $0x3D8127F5 // str q21, [sp, #1168]
-	WORD $0x3D812BF6 // str q22, [sp, #1184]
-	WORD $0x3D812FF8 // str q24, [sp, #1200]
-	WORD $0x3D8133F9 // str q25, [sp, #1216]
-	WORD $0x3D8137FA // str q26, [sp, #1232]
-	CALL ·stoaYield(SB)
-	MOVD 656(RSP), R21
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
-	MOVD $2147483647, R2
-	MOVD $-1, R7
-	MOVD p5+40(FP), R8
-	MOVD $0, R9
-	MOVD p23+184(FP), R0
-	MOVD 816(RSP), R1
-	MOVD p15+120(FP), R10
-	MOVD p17+136(FP), R11
-	MOVD p19+152(FP), R12
-	MOVD p21+168(FP), R13
-	MOVD p1+8(FP), R14
-	MOVD p3+24(FP), R15
-	MOVD $2, R19
-	MOVD 944(RSP), R20
-	WORD $0x3DC0F3E5 // ldr q5, [sp, #960]
-	WORD $0x3DC0F7EA // ldr q10, [sp, #976]
-	WORD $0x3DC0FBEC // ldr q12, [sp, #992]
-	WORD $0x3DC0FFEB // ldr q11, [sp, #1008]
-	WORD $0x3DC103F7 // ldr q23, [sp, #1024]
-	WORD $0x3DC107ED // ldr q13, [sp, #1040]
-	WORD $0x6F00E409 // movi v9.2d, #0
-	WORD $0x3DC10FE8 // ldr q8, [sp, #1072]
-	WORD $0x3DC113EE // ldr q14, [sp, #1088]
-	WORD $0x3DC117EF // ldr q15, [sp, #1104]
-	MOVD 1120(RSP), R22
-	WORD $0x3DC11FF3 // ldr q19, [sp, #1136]
-	WORD $0x3DC123F4 // ldr q20, [sp, #1152]
-	WORD $0x3DC127F5 // ldr q21, [sp, #1168]
-	WORD $0x3DC12BF6 // ldr q22, [sp, #1184]
-	WORD $0x3DC12FF8 // ldr q24, [sp, #1200]
-	WORD $0x3DC133F9 // ldr q25, [sp, #1216]
-	WORD $0x3DC137FA // ldr q26, [sp, #1232]
-	MOVD $262144, R26
-	B resume13
 
-TEXT ·stoaflyAllSIMD(SB), NOSPLIT, $0-128
-	MOVD p11+88(FP), R0
+TEXT ·stoachaseAllSIMD(SB), NOSPLIT, $0-216
+	MOVD p23+184(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -2845,79 +355,496 @@ TEXT ·stoaflyAllSIMD(SB), NOSPLIT, $0-128
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p12+96(FP), R16
-	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVWU p13+100(FP), R16
-	WORD $0x4E040E01 // dup v1.4s, w16
-	MOVW p14+104(FP), R2
-	SUB $1, R2, R3
-	WORD $0x4E040C62 // dup v2.4s, w3
-	WORD $0x4E040C43 // dup v3.4s, w2
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x40a0000040a00000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x3089705f3089705f, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x3f19999a3f19999a, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVWU p24+192(FP), R16
+	WORD $0x4E040E04 // dup v4.4s, w16
 	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
+	MOVD p3+24(FP), R3
 	MOVD p1+8(FP), R4
-	MOVD p3+24(FP), R5
-	MOVD p9+72(FP), R6
-	WORD $0x6F00E404 // movi v4.2d, #0
-	MOVD R0, R7
-	CMP R1, R7
+	MOVD p9+72(FP), R5
+	MOVD p7+56(FP), R6
+	MOVD p11+88(FP), R7
+	MOVD p13+104(FP), R8
+	MOVD p21+168(FP), R9
+	MOVD p19+152(FP), R10
+	MOVD p17+136(FP), R11
+	MOVD p15+120(FP), R12
+	WORD $0x6F00E405 // movi v5.2d, #0
+	MOVD R0, R13
+	CMP R1, R13
 	BGE done
 rows:
-	ADD R7<<2, R2, R16
-	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	ADD R7<<2, R4, R16
+	ADD R13<<2, R9, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD R13<<2, R10, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD R13<<2, R11, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD R13<<2, R12, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD R13<<2, R2, R16
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	WORD $0x4E26D4A5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x6EA5E486 // fcmgt v6.4s, v4.4s, v5.4s
-	WORD $0x4E25D407 // fadd v7.4s, v0.4s, v5.4s
-	WORD $0x6E20E4A8 // fcmge v8.4s, v5.4s, v0.4s
-	WORD $0x4E661D08 // bic v8.16b, v8.16b, v6.16b
-	WORD $0x4EA0D4A9 // fsub v9.4s, v5.4s, v0.4s
-	WORD $0x6E651D28 // bsl v8.16b, v9.16b, v5.16b
-	WORD $0x6E681CE6 // bsl v6.16b, v7.16b, v8.16b
-	ADD R7<<2, R2, R16
-	WORD $0x3D800206 // str q6, [x16, #0]
-	ADD R7<<2, R3, R16
-	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	ADD R7<<2, R5, R16
+	ADD R13<<2, R2, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x4E20D4C6 // fadd v6.4s, v6.4s, v0.4s
+	ADD R13<<2, R3, R16
 	WORD $0x3DC00207 // ldr q7, [x16, #0]
-	WORD $0x4E27D4A5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x6EA5E487 // fcmgt v7.4s, v4.4s, v5.4s
-	WORD $0x4E25D408 // fadd v8.4s, v0.4s, v5.4s
-	WORD $0x6E20E4A9 // fcmge v9.4s, v5.4s, v0.4s
-	WORD $0x4E671D29 // bic v9.16b, v9.16b, v7.16b
-	WORD $0x4EA0D4AA // fsub v10.4s, v5.4s, v0.4s
-	WORD $0x6E651D49 // bsl v9.16b, v10.16b, v5.16b
-	WORD $0x6E691D07 // bsl v7.16b, v8.16b, v9.16b
-	ADD R7<<2, R3, R16
-	WORD $0x3D800207 // str q7, [x16, #0]
-	WORD $0x6E27DC27 // fmul v7.4s, v1.4s, v7.4s
-	WORD $0x4EA1B8E7 // fcvtzs v7.4s, v7.4s
-	WORD $0x4EA76C47 // smin v7.4s, v2.4s, v7.4s
-	WORD $0x4EA79C67 // mul v7.4s, v3.4s, v7.4s
-	WORD $0x6E26DC26 // fmul v6.4s, v1.4s, v6.4s
-	WORD $0x4EA1B8C6 // fcvtzs v6.4s, v6.4s
-	WORD $0x4EA66C46 // smin v6.4s, v2.4s, v6.4s
-	WORD $0x4EA684E7 // add v7.4s, v7.4s, v6.4s
-	ADD R7<<2, R6, R16
-	WORD $0x3D800207 // str q7, [x16, #0]
-	ADD $4, R7, R7
-	CMP R1, R7
+	ADD R13<<2, R3, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x6E26FCE7 // fdiv v7.4s, v7.4s, v6.4s
+	WORD $0x6E21FCE7 // fdiv v7.4s, v7.4s, v1.4s
+	ADD R13<<2, R4, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E27D508 // fadd v8.4s, v8.4s, v7.4s
+	ADD R13<<2, R5, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	ADD R13<<2, R5, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x6E26FCE7 // fdiv v7.4s, v7.4s, v6.4s
+	WORD $0x6E21FCE7 // fdiv v7.4s, v7.4s, v1.4s
+	ADD R13<<2, R6, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x4E27D4C6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x6E28DD07 // fmul v7.4s, v8.4s, v8.4s
+	WORD $0x6E26DCC9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x4E29D4E7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x6EA1F8E7 // fsqrt v7.4s, v7.4s
+	WORD $0x4E22F4E7 // fmax v7.4s, v7.4s, v2.4s
+	WORD $0x4E23F4E9 // fmax v9.4s, v7.4s, v3.4s
+	WORD $0x4EA3F529 // fmin v9.4s, v9.4s, v3.4s
+	WORD $0x6E27FD29 // fdiv v9.4s, v9.4s, v7.4s
+	WORD $0x6E29DD08 // fmul v8.4s, v8.4s, v9.4s
+	ADD R13<<2, R4, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6E29DCC6 // fmul v6.4s, v6.4s, v9.4s
+	ADD R13<<2, R6, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	ADD R13<<2, R7, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x4E28D4E7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6EA7E4A8 // fcmgt v8.4s, v5.4s, v7.4s
+	WORD $0x4E27D489 // fadd v9.4s, v4.4s, v7.4s
+	WORD $0x6E24E4EA // fcmge v10.4s, v7.4s, v4.4s
+	WORD $0x4E681D4A // bic v10.16b, v10.16b, v8.16b
+	WORD $0x4EA4D4EB // fsub v11.4s, v7.4s, v4.4s
+	WORD $0x6E671D6A // bsl v10.16b, v11.16b, v7.16b
+	WORD $0x6E6A1D28 // bsl v8.16b, v9.16b, v10.16b
+	ADD R13<<2, R7, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD R13<<2, R8, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x4E26D4E7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x6EA7E4A6 // fcmgt v6.4s, v5.4s, v7.4s
+	WORD $0x4E27D488 // fadd v8.4s, v4.4s, v7.4s
+	WORD $0x6E24E4E9 // fcmge v9.4s, v7.4s, v4.4s
+	WORD $0x4E661D29 // bic v9.16b, v9.16b, v6.16b
+	WORD $0x4EA4D4EA // fsub v10.4s, v7.4s, v4.4s
+	WORD $0x6E671D49 // bsl v9.16b, v10.16b, v7.16b
+	WORD $0x6E691D06 // bsl v6.16b, v8.16b, v9.16b
+	ADD R13<<2, R8, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	ADD $4, R13, R13
+	CMP R1, R13
 	BLT rows
 done:
-	SUB R0, R7, R7
-	MOVD R7, ret0+112(FP)
-	ADD R7, R0, R0
-	MOVD R0, ret1+120(FP)
+	SUB R0, R13, R13
+	MOVD R13, ret0+200(FP)
+	ADD R13, R0, R0
+	MOVD R0, ret1+208(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+112(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+120(FP)
+	MOVD R16, ret0+200(FP)
+	MOVD p23+184(FP), R16
+	MOVD R16, ret1+208(FP)
 	RET
 
-TEXT ·stoaflyAllMaskedSIMD(SB), NOSPLIT, $0-144
+TEXT ·stoachaseAllMaskedSIMD(SB), NOSPLIT, $0-232
+	MOVD p25+200(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E01 // mov v1.d[1], x16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $0x40a0000040a00000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD $0x3089705f3089705f, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $0x3f19999a3f19999a, R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVWU p26+208(FP), R16
+	WORD $0x4E040E06 // dup v6.4s, w16
+	MOVD p5+40(FP), R2
+	MOVD p3+24(FP), R3
+	MOVD p1+8(FP), R4
+	MOVD p9+72(FP), R5
+	MOVD p7+56(FP), R6
+	MOVD p11+88(FP), R7
+	MOVD p13+104(FP), R8
+	MOVD p15+120(FP), R9
+	MOVD p17+136(FP), R10
+	MOVD p19+152(FP), R11
+	MOVD p21+168(FP), R12
+	MOVD p23+184(FP), R13
+	WORD $0x6F00E407 // movi v7.2d, #0
+	MOVD R0, R14
+	CMP R1, R14
+	BGE done
+rows:
+	AND $7, R14, R15
+	WORD $0x4E040DE8 // dup v8.4s, w15
+	WORD $0x6EA06D08 // umin v8.4s, v8.4s, v0.4s
+	WORD $0x6EA884E8 // sub v8.4s, v7.4s, v8.4s
+	LSR $3, R14, R15
+	ADD R15<<0, R13, R16
+	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
+	WORD $0x6EA84529 // ushl v9.4s, v9.4s, v8.4s
+	WORD $0x4E291C29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x6EA98C29 // cmeq v9.4s, v1.4s, v9.4s
+	ADD R14<<2, R2, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E22D50A // fadd v10.4s, v8.4s, v2.4s
+	ADD R14<<2, R3, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	WORD $0x6E2AFD6C // fdiv v12.4s, v11.4s, v10.4s
+	WORD $0x6E23FD8C // fdiv v12.4s, v12.4s, v3.4s
+	ADD R14<<2, R4, R16
+	WORD $0x3DC0020D // ldr q13, [x16, #0]
+	WORD $0x4E2CD5AC // fadd v12.4s, v13.4s, v12.4s
+	ADD R14<<2, R5, R16
+	WORD $0x3DC0020E // ldr q14, [x16, #0]
+	WORD $0x6E2AFDCA // fdiv v10.4s, v14.4s, v10.4s
+	WORD $0x6E23FD4A // fdiv v10.4s, v10.4s, v3.4s
+	ADD R14<<2, R6, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x4E2AD5EA // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x6E2CDD90 // fmul v16.4s, v12.4s, v12.4s
+	WORD $0x6E2ADD51 // fmul v17.4s, v10.4s, v10.4s
+	WORD $0x4E31D610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x6EA1FA10 // fsqrt v16.4s, v16.4s
+	WORD $0x4E24F610 // fmax v16.4s, v16.4s, v4.4s
+	WORD $0x4E25F611 // fmax v17.4s, v16.4s, v5.4s
+	WORD $0x4EA5F631 // fmin v17.4s, v17.4s, v5.4s
+	WORD $0x6E30FE31 // fdiv v17.4s, v17.4s, v16.4s
+	WORD $0x6E31DD8C // fmul v12.4s, v12.4s, v17.4s
+	WORD $0x6E31DD4A // fmul v10.4s, v10.4s, v17.4s
+	ADD R14<<2, R7, R16
+	WORD $0x3DC00210 // ldr q16, [x16, #0]
+	WORD $0x4E2CD611 // fadd v17.4s, v16.4s, v12.4s
+	WORD $0x6EB1E4F2 // fcmgt v18.4s, v7.4s, v17.4s
+	WORD $0x4E31D4D3 // fadd v19.4s, v6.4s, v17.4s
+	WORD $0x6E26E634 // fcmge v20.4s, v17.4s, v6.4s
+	WORD $0x4EA6D635 // fsub v21.4s, v17.4s, v6.4s
+	WORD $0x4E721E94 // bic v20.16b, v20.16b, v18.16b
+	WORD $0x6E711EB4 // bsl v20.16b, v21.16b, v17.16b
+	WORD $0x6E741E72 // bsl v18.16b, v19.16b, v20.16b
+	ADD R14<<2, R8, R16
+	WORD $0x3DC00211 // ldr q17, [x16, #0]
+	WORD $0x4E2AD633 // fadd v19.4s, v17.4s, v10.4s
+	WORD $0x6EB3E4F4 // fcmgt v20.4s, v7.4s, v19.4s
+	WORD $0x4E33D4D5 // fadd v21.4s, v6.4s, v19.4s
+	WORD $0x6E26E676 // fcmge v22.4s, v19.4s, v6.4s
+	WORD $0x4EA6D677 // fsub v23.4s, v19.4s, v6.4s
+	WORD $0x4E741ED6 // bic v22.16b, v22.16b, v20.16b
+	WORD $0x6E731EF6 // bsl v22.16b, v23.16b, v19.16b
+	WORD $0x6E761EB4 // bsl v20.16b, v21.16b, v22.16b
+	WORD $0x6EE91DAC // bif v12.16b, v13.16b, v9.16b
+	ADD R14<<2, R4, R16
+	WORD $0x3D80020C // str q12, [x16, #0]
+	WORD $0x4E691D6B // bic v11.16b, v11.16b, v9.16b
+	ADD R14<<2, R3, R16
+	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x4E691D08 // bic v8.16b, v8.16b, v9.16b
+	ADD R14<<2, R2, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x6EE91DEA // bif v10.16b, v15.16b, v9.16b
+	ADD R14<<2, R6, R16
+	WORD $0x3D80020A // str q10, [x16, #0]
+	WORD $0x4E691DCE // bic v14.16b, v14.16b, v9.16b
+	ADD R14<<2, R5, R16
+	WORD $0x3D80020E // str q14, [x16, #0]
+	WORD $0x6EE91E12 // bif v18.16b, v16.16b, v9.16b
+	ADD R14<<2, R7, R16
+	WORD $0x3D800212 // str q18, [x16, #0]
+	WORD $0x6EE91E34 // bif v20.16b, v17.16b, v9.16b
+	ADD R14<<2, R8, R16
+	WORD $0x3D800214 // str q20, [x16, #0]
+	ADD R14<<2, R9, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E691D08 // bic v8.16b, v8.16b, v9.16b
+	ADD R14<<2, R9, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD R14<<2, R10, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E691D08 // bic v8.16b, v8.16b, v9.16b
+	ADD R14<<2, R10, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD R14<<2, R11, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E691D08 // bic v8.16b, v8.16b, v9.16b
+	ADD R14<<2, R11, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD R14<<2, R12, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x4E691D08 // bic v8.16b, v8.16b, v9.16b
+	ADD R14<<2, R12, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD $4, R14, R14
+	CMP R1, R14
+	BLT rows
+done:
+	SUB R0, R14, R14
+	MOVD R14, ret0+216(FP)
+	ADD R14, R0, R0
+	MOVD R0, ret1+224(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+216(FP)
+	MOVD p25+200(FP), R16
+	MOVD R16, ret1+224(FP)
+	RET
+
+TEXT ·stoalookAroundSIMD(SB), 0, $560-280
+	NO_LOCAL_POINTERS
+	MOVD $262144, R26
+	MOVD p31+248(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	BHS none
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	MOVD $2147483647, R2
+	CMP R2, R1
+	BHS none
+	AND $-4, R1, R1
+	ADD R1, R0, R1
+	MOVD p24+192(FP), R2
+	MOVD p26+208(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	MOVD p28+224(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	MOVD p30+240(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	MOVWU p32+256(FP), R16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD $0x3f8000003f800000, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x3fd851ec3fd851ec, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD p23+184(FP), R3
+	MOVD p22+176(FP), R4
+	MOVD p21+168(FP), R5
+	MOVD p25+200(FP), R6
+	MOVD p27+216(FP), R7
+	MOVD p29+232(FP), R8
+	MOVD p7+56(FP), R9
+	MOVD p9+72(FP), R10
+	MOVD p11+88(FP), R11
+	MOVD p13+104(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	MOVD p19+152(FP), R15
+	MOVD p1+8(FP), R19
+	MOVD p3+24(FP), R20
+	MOVD p5+40(FP), R21
+	MOVD R0, R22
+	CMP R1, R22
+	BGE done
+rows:
+	ADD R22<<2, R9, R16
+	WORD $0x3DC00203 // ldr q3, [x16, #0]
+	ADD R22<<2, R10, R16
+	WORD $0x3DC00204 // ldr q4, [x16, #0]
+	ADD R22<<2, R11, R16
+	WORD $0x3DC00205 // ldr q5, [x16, #0]
+	ADD R22<<2, R12, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	ADD R22<<2, R13, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	ADD R22<<2, R14, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	ADD R22<<2, R15, R16
+	WORD $0x3DC00209 // ldr q9, [x16, #0]
+	ADD R22<<2, R19, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	ADD R22<<2, R20, R16
+	WORD $0x3DC0020B // ldr q11, [x16, #0]
+	ADD R22<<2, R21, R16
+	WORD $0x3DC0020C // ldr q12, [x16, #0]
+	MOVD $0, R23
+	CMP R4, R23
+	BGE end2
+loop2:
+	ADD R23<<2, R5, R16
+	MOVWU 0(R16), R24
+	CMP R2, R24
+	BHS done
+	LSL $1, R24, R25
+	ADD R25<<3, R3, R16
+	WORD $0x4D40CA0D // ld1r {v13.4s}, [x16]
+	WORD $0x4EAAD5AD // fsub v13.4s, v13.4s, v10.4s
+	ADD $4, R3, R16
+	ADD R25<<3, R16, R16
+	WORD $0x4D40CA0E // ld1r {v14.4s}, [x16]
+	WORD $0x4EABD5CE // fsub v14.4s, v14.4s, v11.4s
+	WORD $0x6E2DDDAF // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6E2EDDD0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4E30D5EF // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x6EAFE410 // fcmgt v16.4s, v0.4s, v15.4s
+	ADD $12, R3, R16
+	ADD R25<<3, R16, R16
+	WORD $0x4D40CA11 // ld1r {v17.4s}, [x16]
+	WORD $0x4E31E591 // fcmeq v17.4s, v12.4s, v17.4s
+	WORD $0x4E711E10 // bic v16.16b, v16.16b, v17.16b
+	WORD $0x4E2DD471 // fadd v17.4s, v3.4s, v13.4s
+	WORD $0x4E2ED492 // fadd v18.4s, v4.4s, v14.4s
+	ADD R24<<2, R6, R16
+	WORD $0x4D40CA13 // ld1r {v19.4s}, [x16]
+	WORD $0x4E33D4F3 // fadd v19.4s, v7.4s, v19.4s
+	ADD R24<<2, R7, R16
+	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
+	WORD $0x4E34D514 // fadd v20.4s, v8.4s, v20.4s
+	WORD $0x4E21D535 // fadd v21.4s, v9.4s, v1.4s
+	WORD $0x6EAFE44F // fcmgt v15.4s, v2.4s, v15.4s
+	ADD R24<<0, R8, R16
+	MOVBU 0(R16), R24
+	CMP $0, R24
+	CSETM GT, R24
+	WORD $0x4E040F16 // dup v22.4s, w24
+	WORD $0x4EB61DEF // orr v15.16b, v15.16b, v22.16b
+	WORD $0x4E2DD4AD // fadd v13.4s, v5.4s, v13.4s
+	WORD $0x4E2ED4CE // fadd v14.4s, v6.4s, v14.4s
+	WORD $0x6EB01E23 // bit v3.16b, v17.16b, v16.16b
+	WORD $0x6EB01E44 // bit v4.16b, v18.16b, v16.16b
+	WORD $0x4E2F1E0F // and v15.16b, v16.16b, v15.16b
+	WORD $0x6EAF1DA5 // bit v5.16b, v13.16b, v15.16b
+	WORD $0x6EAF1DC6 // bit v6.16b, v14.16b, v15.16b
+	WORD $0x6EB01E67 // bit v7.16b, v19.16b, v16.16b
+	WORD $0x6EB01E88 // bit v8.16b, v20.16b, v16.16b
+	WORD $0x6EB01EA9 // bit v9.16b, v21.16b, v16.16b
+	ADD $1, R23, R23
+	SUB $39, R26, R26
+	TBNZ $63, R26, yield2
+resume1:
+	CMP R4, R23
+	BLT loop2
+end2:
+	ADD R22<<2, R15, R16
+	WORD $0x3D800209 // str q9, [x16, #0]
+	ADD R22<<2, R14, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	ADD R22<<2, R13, R16
+	WORD $0x3D800207 // str q7, [x16, #0]
+	ADD R22<<2, R12, R16
+	WORD $0x3D800206 // str q6, [x16, #0]
+	ADD R22<<2, R11, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	ADD R22<<2, R10, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	ADD R22<<2, R9, R16
+	WORD $0x3D800203 // str q3, [x16, #0]
+	ADD $4, R22, R22
+	CMP R1, R22
+	BLT rows
+done:
+	SUB R0, R22, R22
+	MOVD R22, ret0+264(FP)
+	ADD R22, R0, R0
+	MOVD R0, ret1+272(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+264(FP)
+	MOVD p31+248(FP), R16
+	MOVD R16, ret1+272(FP)
+	RET
+yield2:
+	MOVD R2, 48(RSP)
+	MOVD R1, 144(RSP)
+	MOVD R22, 320(RSP)
+	WORD $0x3D8057E0 // str q0, [sp, #336]
+	WORD $0x3D805BE1 // str q1, [sp, #352]
+	WORD $0x3D805FE2 // str q2, [sp, #368]
+	WORD $0x3D8063EA // str q10, [sp, #384]
+	WORD $0x3D8067EB // str q11, [sp, #400]
+	WORD $0x3D806BEC // str q12, [sp, #416]
+	MOVD R23, 432(RSP)
+	WORD $0x3D8073E3 // str q3, [sp, #448]
+	WORD $0x3D8077E4 // str q4, [sp, #464]
+	WORD $0x3D807BE5 // str q5, [sp, #480]
+	WORD $0x3D807FE6 // str q6, [sp, #496]
+	WORD $0x3D8083E7 // str q7, [sp, #512]
+	WORD $0x3D8087E8 // str q8, [sp, #528]
+	WORD $0x3D808BE9 // str q9, [sp, #544]
+	CALL ·stoaYield(SB)
+	MOVD p22+176(FP), R4
+	MOVD p23+184(FP), R3
+	MOVD 48(RSP), R2
+	MOVD p21+168(FP), R5
+	MOVD p25+200(FP), R6
+	MOVD p27+216(FP), R7
+	MOVD p29+232(FP), R8
+	MOVD p31+248(FP), R0
+	MOVD 144(RSP), R1
+	MOVD p7+56(FP), R9
+	MOVD p9+72(FP), R10
+	MOVD p11+88(FP), R11
+	MOVD p13+104(FP), R12
+	MOVD p15+120(FP), R13
+	MOVD p17+136(FP), R14
+	MOVD p19+152(FP), R15
+	MOVD p1+8(FP), R19
+	MOVD p3+24(FP), R20
+	MOVD p5+40(FP), R21
+	MOVD 320(RSP), R22
+	WORD $0x3DC057E0 // ldr q0, [sp, #336]
+	WORD $0x3DC05BE1 // ldr q1, [sp, #352]
+	WORD $0x3DC05FE2 // ldr q2, [sp, #368]
+	WORD $0x3DC063EA // ldr q10, [sp, #384]
+	WORD $0x3DC067EB // ldr q11, [sp, #400]
+	WORD $0x3DC06BEC // ldr q12, [sp, #416]
+	MOVD 432(RSP), R23
+	WORD $0x3DC073E3 // ldr q3, [sp, #448]
+	WORD $0x3DC077E4 // ldr q4, [sp, #464]
+	WORD $0x3DC07BE5 // ldr q5, [sp, #480]
+	WORD $0x3DC07FE6 // ldr q6, [sp, #496]
+	WORD $0x3DC083E7 // ldr q7, [sp, #512]
+	WORD $0x3DC087E8 // ldr q8, [sp, #528]
+	WORD $0x3DC08BE9 // ldr q9, [sp, #544]
+	MOVD $262144, R26
+	B resume1
+
+TEXT ·stoacountPairsSIMD(SB), 0, $304-136
+	NO_LOCAL_POINTERS
+	MOVD $262144, R26
 	MOVD p13+104(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -2931,96 +858,112 @@ TEXT ·stoaflyAllMaskedSIMD(SB), NOSPLIT, $0-144
 	BHS none
 	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD $0x0000002000000020, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x0000000200000001, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $34359738372, R16
-	WORD $0x4E181E01 // mov v1.d[1], x16
 	MOVWU p14+112(FP), R16
-	WORD $0x4E040E02 // dup v2.4s, w16
-	MOVWU p15+116(FP), R16
-	WORD $0x4E040E03 // dup v3.4s, w16
-	MOVW p16+120(FP), R2
-	SUB $1, R2, R3
-	WORD $0x4E040C64 // dup v4.4s, w3
-	WORD $0x4E040C45 // dup v5.4s, w2
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p1+8(FP), R6
-	MOVD p3+24(FP), R7
-	WORD $0x6F00E406 // movi v6.2d, #0
-	MOVD R0, R8
-	CMP R1, R8
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD p9+72(FP), R2
+	MOVD p8+64(FP), R3
+	MOVD p7+56(FP), R4
+	MOVD p10+80(FP), R5
+	MOVD p11+88(FP), R6
+	MOVD p1+8(FP), R7
+	MOVD p3+24(FP), R8
+	MOVD p5+40(FP), R9
+	MOVD R0, R10
+	CMP R1, R10
 	BGE done
 rows:
-	AND $7, R8, R9
-	WORD $0x4E040D27 // dup v7.4s, w9
-	WORD $0x6EA06CE7 // umin v7.4s, v7.4s, v0.4s
-	WORD $0x6EA784C7 // sub v7.4s, v6.4s, v7.4s
-	LSR $3, R8, R9
-	ADD R9<<0, R5, R16
-	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
-	WORD $0x6EA74508 // ushl v8.4s, v8.4s, v7.4s
-	WORD $0x4E281C28 // and v8.16b, v1.16b, v8.16b
-	WORD $0x6EA88C28 // cmeq v8.4s, v1.4s, v8.4s
-	ADD R8<<2, R2, R16
-	WORD $0x3DC00207 // ldr q7, [x16, #0]
-	ADD R8<<2, R6, R16
-	WORD $0x3DC00209 // ldr q9, [x16, #0]
-	WORD $0x4E29D4E9 // fadd v9.4s, v7.4s, v9.4s
-	WORD $0x6EA9E4CA // fcmgt v10.4s, v6.4s, v9.4s
-	WORD $0x4E29D44B // fadd v11.4s, v2.4s, v9.4s
-	WORD $0x6E22E52C // fcmge v12.4s, v9.4s, v2.4s
-	WORD $0x4EA2D52D // fsub v13.4s, v9.4s, v2.4s
-	WORD $0x4E6A1D8C // bic v12.16b, v12.16b, v10.16b
-	WORD $0x6E691DAC // bsl v12.16b, v13.16b, v9.16b
-	WORD $0x6E6C1D6A // bsl v10.16b, v11.16b, v12.16b
-	ADD R8<<2, R3, R16
-	WORD $0x3DC00209 // ldr q9, [x16, #0]
-	ADD R8<<2, R7, R16
-	WORD $0x3DC0020B // ldr q11, [x16, #0]
-	WORD $0x4E2BD52B // fadd v11.4s, v9.4s, v11.4s
-	WORD $0x6EABE4CC // fcmgt v12.4s, v6.4s, v11.4s
-	WORD $0x4E2BD44D // fadd v13.4s, v2.4s, v11.4s
-	WORD $0x6E22E56E // fcmge v14.4s, v11.4s, v2.4s
-	WORD $0x4EA2D56F // fsub v15.4s, v11.4s, v2.4s
-	WORD $0x4E6C1DCE // bic v14.16b, v14.16b, v12.16b
-	WORD $0x6E6B1DEE // bsl v14.16b, v15.16b, v11.16b
-	WORD $0x6E6E1DAC // bsl v12.16b, v13.16b, v14.16b
-	WORD $0x6E2CDC6B // fmul v11.4s, v3.4s, v12.4s
-	WORD $0x4EA1B96B // fcvtzs v11.4s, v11.4s
-	WORD $0x4EAB6C8B // smin v11.4s, v4.4s, v11.4s
-	WORD $0x4EAB9CAB // mul v11.4s, v5.4s, v11.4s
-	WORD $0x6E2ADC6D // fmul v13.4s, v3.4s, v10.4s
-	WORD $0x4EA1B9AD // fcvtzs v13.4s, v13.4s
-	WORD $0x4EAD6C8D // smin v13.4s, v4.4s, v13.4s
-	WORD $0x4EAD856B // add v11.4s, v11.4s, v13.4s
-	WORD $0x6EE81CEA // bif v10.16b, v7.16b, v8.16b
-	ADD R8<<2, R2, R16
-	WORD $0x3D80020A // str q10, [x16, #0]
-	WORD $0x6EE81D2C // bif v12.16b, v9.16b, v8.16b
-	ADD R8<<2, R3, R16
-	WORD $0x3D80020C // str q12, [x16, #0]
-	ADD R8<<2, R4, R16
-	WORD $0x3DC00207 // ldr q7, [x16, #0]
-	WORD $0x6E671D68 // bsl v8.16b, v11.16b, v7.16b
-	ADD R8<<2, R4, R16
-	WORD $0x3D800208 // str q8, [x16, #0]
-	ADD $4, R8, R8
-	CMP R1, R8
+	ADD R10<<2, R7, R16
+	WORD $0x3DC00201 // ldr q1, [x16, #0]
+	ADD R10<<2, R8, R16
+	WORD $0x3DC00202 // ldr q2, [x16, #0]
+	ADD R10<<2, R9, R16
+	WORD $0x3DC00203 // ldr q3, [x16, #0]
+	MOVD $0, R11
+	WORD $0x6F00E404 // movi v4.2d, #0
+	WORD $0x6F00E405 // movi v5.2d, #0
+	CMP R3, R11
+	BGE end2
+loop2:
+	ADD R11<<2, R4, R16
+	MOVWU 0(R16), R12
+	CMP R5, R12
+	BHS done
+	LSL $1, R12, R12
+	ADD R12<<3, R2, R16
+	WORD $0x4D40CA06 // ld1r {v6.4s}, [x16]
+	WORD $0x4EA1D4C6 // fsub v6.4s, v6.4s, v1.4s
+	ADD $4, R2, R16
+	ADD R12<<3, R16, R16
+	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
+	WORD $0x4EA2D4E7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x6E26DCC6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6E27DCE7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4E27D4C6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x6EA6E406 // fcmgt v6.4s, v0.4s, v6.4s
+	ADD $12, R2, R16
+	ADD R12<<3, R16, R16
+	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
+	WORD $0x4E27E467 // fcmeq v7.4s, v3.4s, v7.4s
+	WORD $0x4E671CC6 // bic v6.16b, v6.16b, v7.16b
+	WORD $0x0F20A4C7 // sxtl v7.2d, v6.2s
+	WORD $0x4E1804C6 // dup v6.2d, v6.d[1]
+	WORD $0x0F20A4C6 // sxtl v6.2d, v6.2s
+	WORD $0x6EE78484 // sub v4.2d, v4.2d, v7.2d
+	WORD $0x6EE684A5 // sub v5.2d, v5.2d, v6.2d
+	ADD $1, R11, R11
+	SUB $22, R26, R26
+	TBNZ $63, R26, yield2
+resume1:
+	CMP R3, R11
+	BLT loop2
+end2:
+	ADD R10<<3, R6, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	ADD R10<<3, R6, R16
+	WORD $0x3D800204 // str q4, [x16, #0]
+	ADD $4, R10, R10
+	CMP R1, R10
 	BLT rows
 done:
-	SUB R0, R8, R8
-	MOVD R8, ret0+128(FP)
-	ADD R8, R0, R0
-	MOVD R0, ret1+136(FP)
+	SUB R0, R10, R10
+	MOVD R10, ret0+120(FP)
+	ADD R10, R0, R0
+	MOVD R0, ret1+128(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+128(FP)
+	MOVD R16, ret0+120(FP)
 	MOVD p13+104(FP), R16
-	MOVD R16, ret1+136(FP)
+	MOVD R16, ret1+128(FP)
 	RET
+yield2:
+	MOVD R1, 96(RSP)
+	MOVD R10, 176(RSP)
+	WORD $0x3D8033E0 // str q0, [sp, #192]
+	WORD $0x3D8037E1 // str q1, [sp, #208]
+	WORD $0x3D803BE2 // str q2, [sp, #224]
+	WORD $0x3D803FE3 // str q3, [sp, #240]
+	MOVD R11, 256(RSP)
+	WORD $0x3D8047E4 // str q4, [sp, #272]
+	WORD $0x3D804BE5 // str q5, [sp, #288]
+	CALL ·stoaYield(SB)
+	MOVD p8+64(FP), R3
+	MOVD p9+72(FP), R2
+	MOVD p7+56(FP), R4
+	MOVD p10+80(FP), R5
+	MOVD p13+104(FP), R0
+	MOVD 96(RSP), R1
+	MOVD p11+88(FP), R6
+	MOVD p1+8(FP), R7
+	MOVD p3+24(FP), R8
+	MOVD p5+40(FP), R9
+	MOVD 176(RSP), R10
+	WORD $0x3DC033E0 // ldr q0, [sp, #192]
+	WORD $0x3DC037E1 // ldr q1, [sp, #208]
+	WORD $0x3DC03BE2 // ldr q2, [sp, #224]
+	WORD $0x3DC03FE3 // ldr q3, [sp, #240]
+	MOVD 256(RSP), R11
+	WORD $0x3DC047E4 // ldr q4, [sp, #272]
+	WORD $0x3DC04BE5 // ldr q5, [sp, #288]
+	MOVD $262144, R26
+	B resume1

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/core/space"
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 	"github.com/stoa-ecs/stoa/kernels/kerneltest"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
@@ -15,41 +17,32 @@ import (
 
 var stoaMeter kerneltest.Meter
 
-func TestKernelsteerAll(t *testing.T) {
-	kerneltest.Check(t, stoasteerAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "steerAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "n", "s", "start", "x", "y", "vx", "vy"}, Matched: []int{0, 1, 2, 3, 4},
-		Loops: 1, Copy: stoasteerAllMetered, Meter: &stoaMeter,
+func TestKernelflockAll(t *testing.T) {
+	kerneltest.Check(t, stoaflockAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "flockAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "s.X", "s.Y", "s.NearX", "s.NearY", "s.VX", "s.VY", "s.Birds", "sky"}, Matched: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
+		Loops: 1, Copy: stoaflockAllMetered, Meter: &stoaMeter,
 	}})
 }
 
-func stoasteerAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64, p22 float32, p23 int32, p24 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoasteerAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+func stoaflockAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 int64, p24 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaflockAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
 	stoaMeter.Ran(0, ret0)
 	return
 }
 
-// stoasteerAllMetered is [steerAll] on the columns themselves.
-func stoasteerAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, ns []company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-	kernelrt.Disjoint("steerAll: v.X and start", vXs, start)
-	kernelrt.Disjoint("steerAll: v.X and x", vXs, x)
-	kernelrt.Disjoint("steerAll: v.X and y", vXs, y)
-	kernelrt.Disjoint("steerAll: v.X and vx", vXs, vx)
-	kernelrt.Disjoint("steerAll: v.X and vy", vXs, vy)
-	kernelrt.Disjoint("steerAll: v.Y and start", vYs, start)
-	kernelrt.Disjoint("steerAll: v.Y and x", vYs, x)
-	kernelrt.Disjoint("steerAll: v.Y and y", vYs, y)
-	kernelrt.Disjoint("steerAll: v.Y and vx", vYs, vx)
-	kernelrt.Disjoint("steerAll: v.Y and vy", vYs, vy)
-	kernelrt.Disjoint("steerAll: n and start", ns, start)
-	kernelrt.Disjoint("steerAll: n and x", ns, x)
-	kernelrt.Disjoint("steerAll: n and y", ns, y)
-	kernelrt.Disjoint("steerAll: n and vx", ns, vx)
-	kernelrt.Disjoint("steerAll: n and vy", ns, vy)
+// stoaflockAllMetered is [flockAll] on the columns themselves.
+func stoaflockAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, sky float32) {
 	rows := len(pXs)
 	pYs = pYs[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	ns = ns[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
 	row := -1
 	next, wait := 0, 0
 	for {
@@ -57,220 +50,13 @@ func stoasteerAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 2 {
 					break
 				}
 				if !stoaVector() {
 					break
 				}
-				done, _ := stoasteerAllSIMDMetered(9184, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), int64(row), s.cellsInUnit, s.side, s.size)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 9184 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
-			break
-		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var nRow company
-		nRow = ns[row]
-		func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-			var sum view
-			column, row2 := stoaSkyLine2(s, p.X), stoaSkyLine2(s, p.Y)
-			for offset := int32(-1); offset <= 1; offset++ {
-				stoaMeter.Step()
-				r, py := s.beside(row2, offset, p.Y)
-				first := r * s.side
-				sum.add(stoaLook2(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-				if column == 0 || column == s.side-1 {
-					c, px := s.across(column, p.X)
-					sum.add(stoaLook2(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
-				}
-			}
-			*v, *n = stoaViewTurn2(sum, *v), company(sum.birds)
-		}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		ns[row] = nRow
-	}
-}
-
-// stoaSkyLine2 is boids.sky.line under the rules of a kernel.
-func stoaSkyLine2(s sky, x float32) int32 {
-	return min(kernelrt.Int32(float32(x*s.cellsInUnit)), s.side-1)
-}
-
-// stoaLook2 is boids.look under the rules of a kernel.
-func stoaLook2(px float32, py float32, lo int32, hi int32, x []float32, y []float32, vx []float32, vy []float32) (v view) {
-	for j := lo; j < hi; j++ {
-		stoaMeter.Step()
-		dx, dy, ux, uy := x[j]-px, y[j]-py, vx[j], vy[j]
-		if d2 := float32(dx*dx) + float32(dy*dy); d2 < sight*sight {
-			v.dx, v.dy, v.vx, v.vy = v.dx+dx, v.dy+dy, v.vx+ux, v.vy+uy
-			v.birds++
-			if d2 < elbowRoom*elbowRoom {
-				v.nearX, v.nearY = v.nearX+dx, v.nearY+dy
-			}
-		}
-	}
-	return v
-}
-
-// stoaViewTurn2 is boids.view.turn under the rules of a kernel.
-func stoaViewTurn2(v view, old velocity) velocity {
-	share := float32(1 / float32(v.birds))
-	x := old.X + float32(float32(v.dx*share)*cohesion) - float32(v.nearX*separation) + float32((float32(v.vx*share)-old.X)*alignment)
-	y := old.Y + float32(float32(v.dy*share)*cohesion) - float32(v.nearY*separation) + float32((float32(v.vy*share)-old.Y)*alignment)
-	speed := max(kmath.Sqrt(float32(x*x)+float32(y*y)), 1e-9)
-	scale := float32(min(max(speed, slowest), fastest) / speed)
-	return velocity{X: float32(x * scale), Y: float32(y * scale)}
-}
-
-func TestKernelsteerAllMasked(t *testing.T) {
-	kerneltest.Check(t, stoasteerAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "steerAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "n", "(mask)", "s", "start", "x", "y", "vx", "vy"}, Matched: []int{0, 1, 2, 3, 4},
-		Loops: 1, Copy: stoasteerAllMaskedMetered, Meter: &stoaMeter,
-	}})
-}
-
-func stoasteerAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 int64, p24 float32, p25 int32, p26 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoasteerAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
-	stoaMeter.Ran(0, ret0)
-	return
-}
-
-// stoasteerAllMaskedMetered is [steerAll] on the columns themselves.
-func stoasteerAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, ns []company, active kernelrt.Mask, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-	kernelrt.Disjoint("steerAll: v.X and start", vXs, start)
-	kernelrt.Disjoint("steerAll: v.X and x", vXs, x)
-	kernelrt.Disjoint("steerAll: v.X and y", vXs, y)
-	kernelrt.Disjoint("steerAll: v.X and vx", vXs, vx)
-	kernelrt.Disjoint("steerAll: v.X and vy", vXs, vy)
-	kernelrt.Disjoint("steerAll: v.Y and start", vYs, start)
-	kernelrt.Disjoint("steerAll: v.Y and x", vYs, x)
-	kernelrt.Disjoint("steerAll: v.Y and y", vYs, y)
-	kernelrt.Disjoint("steerAll: v.Y and vx", vYs, vx)
-	kernelrt.Disjoint("steerAll: v.Y and vy", vYs, vy)
-	kernelrt.Disjoint("steerAll: n and start", ns, start)
-	kernelrt.Disjoint("steerAll: n and x", ns, x)
-	kernelrt.Disjoint("steerAll: n and y", ns, y)
-	kernelrt.Disjoint("steerAll: n and vx", ns, vx)
-	kernelrt.Disjoint("steerAll: n and vy", ns, vy)
-	rows := len(pXs)
-	pYs = pYs[:rows]
-	vXs = vXs[:rows]
-	vYs = vYs[:rows]
-	ns = ns[:rows]
-	_ = active[kernelrt.MaskWords(rows)-1]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 4 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				if !(row&7 == 0) {
-					break
-				}
-				done, _ := stoasteerAllMaskedSIMDMetered(9056, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(start)), len(start), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(ns)), len(ns), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.cellsInUnit, s.side, s.size)
-				row += done
-				if row == rows {
-					break
-				}
-				if done < 9056 {
-					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-					break
-				}
-				stoaYield()
-			}
-		}
-		if uint(row) >= uint(rows) {
-			break
-		}
-		if !active.Has(row) {
-			continue
-		}
-		var pRow position
-		pRow.X = pXs[row]
-		pRow.Y = pYs[row]
-		var vRow velocity
-		vRow.X = vXs[row]
-		vRow.Y = vYs[row]
-		var nRow company
-		nRow = ns[row]
-		func(p position, v *velocity, n *company, s sky, start []int32, x []float32, y []float32, vx []float32, vy []float32) {
-			var sum view
-			column, row2 := stoaSkyLine2(s, p.X), stoaSkyLine2(s, p.Y)
-			for offset := int32(-1); offset <= 1; offset++ {
-				stoaMeter.Step()
-				r, py := s.beside(row2, offset, p.Y)
-				first := r * s.side
-				sum.add(stoaLook2(p.X, py, start[first+max(column-1, 0)], start[first+min(column+2, s.side)], x, y, vx, vy))
-				if column == 0 || column == s.side-1 {
-					c, px := s.across(column, p.X)
-					sum.add(stoaLook2(px, py, start[first+c], start[first+c+1], x, y, vx, vy))
-				}
-			}
-			*v, *n = stoaViewTurn2(sum, *v), company(sum.birds)
-		}(pRow, &vRow, &nRow, s, start, x, y, vx, vy)
-		vXs[row] = vRow.X
-		vYs[row] = vRow.Y
-		ns[row] = nRow
-	}
-}
-
-func TestKernelflyAll(t *testing.T) {
-	kerneltest.Check(t, stoaflyAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "flyAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "c", "s"}, Matched: []int{0, 1, 2, 3, 4},
-		Loops: 1, Copy: stoaflyAllMetered, Meter: &stoaMeter,
-	}})
-}
-
-func stoaflyAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32, p13 float32, p14 int32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaflyAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
-	stoaMeter.Ran(0, ret0)
-	return
-}
-
-// stoaflyAllMetered is [flyAll] on the columns themselves.
-func stoaflyAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, cs []cell, s sky) {
-	rows := len(pXs)
-	pYs = pYs[:rows]
-	vXs = vXs[:rows]
-	vYs = vYs[:rows]
-	cs = cs[:rows]
-	row := -1
-	next, wait := 0, 0
-	for {
-		row++
-		if row == next {
-			for {
-				next = -1
-				if rows-row < 3 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, _ := stoaflyAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), int64(row), s.size, s.cellsInUnit, s.side)
+				done, _ := stoaflockAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), sky)
 				row += done
 				if row == rows {
 					break
@@ -291,38 +77,69 @@ func stoaflyAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float3
 		var vRow velocity
 		vRow.X = vXs[row]
 		vRow.Y = vYs[row]
-		var cRow cell
-		cRow = cs[row]
-		func(p *position, v velocity, c *cell, s sky) {
-			p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
-			*c = cell(stoaSkyLine2(s, p.Y)*s.side + stoaSkyLine2(s, p.X))
-		}(&pRow, vRow, &cRow, s)
+		var sRow view
+		sRow.X = sXs[row]
+		sRow.Y = sYs[row]
+		sRow.NearX = sNearXs[row]
+		sRow.NearY = sNearYs[row]
+		sRow.VX = sVXs[row]
+		sRow.VY = sVYs[row]
+		sRow.Birds = sBirdss[row]
+		func(p *position, v *velocity, s *view, sky float32) {
+			share := float32(1 / (s.Birds + 1))
+			v.X += float32(float32(s.X*share)*cohesion) - float32(s.NearX*separation) + float32((float32((s.VX+v.X)*share)-v.X)*alignment)
+			v.Y += float32(float32(s.Y*share)*cohesion) - float32(s.NearY*separation) + float32((float32((s.VY+v.Y)*share)-v.Y)*alignment)
+			stoaFly2(p, v, slowest, fastest, sky)
+			*s = view{}
+		}(&pRow, &vRow, &sRow, sky)
 		pXs[row] = pRow.X
 		pYs[row] = pRow.Y
-		cs[row] = cRow
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		sXs[row] = sRow.X
+		sYs[row] = sRow.Y
+		sNearXs[row] = sRow.NearX
+		sNearYs[row] = sRow.NearY
+		sVXs[row] = sRow.VX
+		sVYs[row] = sRow.VY
+		sBirdss[row] = sRow.Birds
 	}
 }
 
-func TestKernelflyAllMasked(t *testing.T) {
-	kerneltest.Check(t, stoaflyAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "flyAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "c", "(mask)", "s"}, Matched: []int{0, 1, 2, 3, 4},
-		Loops: 1, Copy: stoaflyAllMaskedMetered, Meter: &stoaMeter,
+// stoaFly2 is boids.fly under the rules of a kernel.
+func stoaFly2(p *position, v *velocity, least float32, most float32, sky float32) {
+	speed := max(kmath.Sqrt(float32(v.X*v.X)+float32(v.Y*v.Y)), 1e-9)
+	scale := float32(min(max(speed, least), most) / speed)
+	v.X, v.Y = float32(v.X*scale), float32(v.Y*scale)
+	p.X, p.Y = wrap(p.X+v.X, sky), wrap(p.Y+v.Y, sky)
+}
+
+func TestKernelflockAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoaflockAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "flockAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "s.X", "s.Y", "s.NearX", "s.NearY", "s.VX", "s.VY", "s.Birds", "(mask)", "sky"}, Matched: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
+		Loops: 1, Copy: stoaflockAllMaskedMetered, Meter: &stoaMeter,
 	}})
 }
 
-func stoaflyAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32, p15 float32, p16 int32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaflyAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoaflockAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoaflockAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
 	stoaMeter.Ran(0, ret0)
 	return
 }
 
-// stoaflyAllMaskedMetered is [flyAll] on the columns themselves.
-func stoaflyAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, cs []cell, active kernelrt.Mask, s sky) {
+// stoaflockAllMaskedMetered is [flockAll] on the columns themselves.
+func stoaflockAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, active kernelrt.Mask, sky float32) {
 	rows := len(pXs)
 	pYs = pYs[:rows]
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
-	cs = cs[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := -1
 	next, wait := 0, 0
@@ -340,7 +157,7 @@ func stoaflyAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaflyAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(cs)), len(cs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), s.size, s.cellsInUnit, s.side)
+				done, _ := stoaflockAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
 				row += done
 				if row == rows {
 					break
@@ -364,14 +181,465 @@ func stoaflyAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []
 		var vRow velocity
 		vRow.X = vXs[row]
 		vRow.Y = vYs[row]
-		var cRow cell
-		cRow = cs[row]
-		func(p *position, v velocity, c *cell, s sky) {
-			p.X, p.Y = s.wrap(p.X+v.X), s.wrap(p.Y+v.Y)
-			*c = cell(stoaSkyLine2(s, p.Y)*s.side + stoaSkyLine2(s, p.X))
-		}(&pRow, vRow, &cRow, s)
+		var sRow view
+		sRow.X = sXs[row]
+		sRow.Y = sYs[row]
+		sRow.NearX = sNearXs[row]
+		sRow.NearY = sNearYs[row]
+		sRow.VX = sVXs[row]
+		sRow.VY = sVYs[row]
+		sRow.Birds = sBirdss[row]
+		func(p *position, v *velocity, s *view, sky float32) {
+			share := float32(1 / (s.Birds + 1))
+			v.X += float32(float32(s.X*share)*cohesion) - float32(s.NearX*separation) + float32((float32((s.VX+v.X)*share)-v.X)*alignment)
+			v.Y += float32(float32(s.Y*share)*cohesion) - float32(s.NearY*separation) + float32((float32((s.VY+v.Y)*share)-v.Y)*alignment)
+			stoaFly2(p, v, slowest, fastest, sky)
+			*s = view{}
+		}(&pRow, &vRow, &sRow, sky)
 		pXs[row] = pRow.X
 		pYs[row] = pRow.Y
-		cs[row] = cRow
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		sXs[row] = sRow.X
+		sYs[row] = sRow.Y
+		sNearXs[row] = sRow.NearX
+		sNearYs[row] = sRow.NearY
+		sVXs[row] = sRow.VX
+		sVYs[row] = sRow.VY
+		sBirdss[row] = sRow.Birds
+	}
+}
+
+func TestKernelchaseAll(t *testing.T) {
+	kerneltest.Check(t, stoachaseAllColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "chaseAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "s.X", "s.Y", "s.NearX", "s.NearY", "s.VX", "s.VY", "s.Birds", "sky"}, Matched: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
+		Loops: 1, Copy: stoachaseAllMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoachaseAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 int64, p24 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoachaseAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoachaseAllMetered is [chaseAll] on the columns themselves.
+func stoachaseAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, sky float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				done, _ := stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), int64(row), sky)
+				row += done
+				if row == rows {
+					break
+				}
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var sRow view
+		sRow.X = sXs[row]
+		sRow.Y = sYs[row]
+		sRow.NearX = sNearXs[row]
+		sRow.NearY = sNearYs[row]
+		sRow.VX = sVXs[row]
+		sRow.VY = sVYs[row]
+		sRow.Birds = sBirdss[row]
+		func(p *position, v *velocity, s *view, sky float32) {
+			v.X, v.Y = v.X+float32(float32(s.X/(s.Birds+1))/sight), v.Y+float32(float32(s.Y/(s.Birds+1))/sight)
+			stoaFly2(p, v, swoop, swoop, sky)
+			*s = view{}
+		}(&pRow, &vRow, &sRow, sky)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		sXs[row] = sRow.X
+		sYs[row] = sRow.Y
+		sNearXs[row] = sRow.NearX
+		sNearYs[row] = sRow.NearY
+		sVXs[row] = sRow.VX
+		sVYs[row] = sRow.VY
+		sBirdss[row] = sRow.Birds
+	}
+}
+
+func TestKernelchaseAllMasked(t *testing.T) {
+	kerneltest.Check(t, stoachaseAllMaskedColumns, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "chaseAll", Params: []string{"p.X", "p.Y", "v.X", "v.Y", "s.X", "s.Y", "s.NearX", "s.NearY", "s.VX", "s.VY", "s.Birds", "(mask)", "sky"}, Matched: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
+		Loops: 1, Copy: stoachaseAllMaskedMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoachaseAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoachaseAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoachaseAllMaskedMetered is [chaseAll] on the columns themselves.
+func stoachaseAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, active kernelrt.Mask, sky float32) {
+	rows := len(pXs)
+	pYs = pYs[:rows]
+	vXs = vXs[:rows]
+	vYs = vYs[:rows]
+	sXs = sXs[:rows]
+	sYs = sYs[:rows]
+	sNearXs = sNearXs[:rows]
+	sNearYs = sNearYs[:rows]
+	sVXs = sVXs[:rows]
+	sVYs = sVYs[:rows]
+	sBirdss = sBirdss[:rows]
+	_ = active[kernelrt.MaskWords(rows)-1]
+	row := -1
+	next, wait := 0, 0
+	for {
+		row++
+		if row == next {
+			for {
+				next = -1
+				if rows-row < 2 {
+					break
+				}
+				if !stoaVector() {
+					break
+				}
+				if !(row&7 == 0) {
+					break
+				}
+				done, _ := stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+				row += done
+				if row == rows {
+					break
+				}
+				if done < 16384 {
+					next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+					break
+				}
+				stoaYield()
+			}
+		}
+		if uint(row) >= uint(rows) {
+			break
+		}
+		if !active.Has(row) {
+			continue
+		}
+		var pRow position
+		pRow.X = pXs[row]
+		pRow.Y = pYs[row]
+		var vRow velocity
+		vRow.X = vXs[row]
+		vRow.Y = vYs[row]
+		var sRow view
+		sRow.X = sXs[row]
+		sRow.Y = sYs[row]
+		sRow.NearX = sNearXs[row]
+		sRow.NearY = sNearYs[row]
+		sRow.VX = sVXs[row]
+		sRow.VY = sVYs[row]
+		sRow.Birds = sBirdss[row]
+		func(p *position, v *velocity, s *view, sky float32) {
+			v.X, v.Y = v.X+float32(float32(s.X/(s.Birds+1))/sight), v.Y+float32(float32(s.Y/(s.Birds+1))/sight)
+			stoaFly2(p, v, swoop, swoop, sky)
+			*s = view{}
+		}(&pRow, &vRow, &sRow, sky)
+		pXs[row] = pRow.X
+		pYs[row] = pRow.Y
+		vXs[row] = vRow.X
+		vYs[row] = vRow.Y
+		sXs[row] = sRow.X
+		sYs[row] = sRow.Y
+		sNearXs[row] = sRow.NearX
+		sNearYs[row] = sRow.NearY
+		sVXs[row] = sRow.VX
+		sVYs[row] = sRow.VY
+		sBirdss[row] = sRow.Birds
+	}
+}
+
+func TestKernellookAround(t *testing.T) {
+	kerneltest.Check(t, stoalookAroundGroup, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "stoalookAroundGroup", Params: []string{"xs", "ys", "tags", "near2", "points", "reach", "sXs", "sYs", "sNearXs", "sNearYs", "sVXs", "sVYs", "sBirdss", "vXs", "vYs", "isHawks"}, Matched: []int{0, 1, 2, 6, 7, 8, 9, 10, 11, 12},
+		Loops: 1, Copy: stoalookAroundMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoalookAroundSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 int64, p32 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoalookAroundSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoalookAroundMetered runs stoalookAroundGroupSource at the active level.
+func stoalookAroundMetered(xs []float32, ys []float32, tags []float32, near2 []uint32, points []pairrt.Point[float32], reach float32, sXs []float32, sYs []float32, sNearXs []float32, sNearYs []float32, sVXs []float32, sVYs []float32, sBirdss []float32, vXs []float32, vYs []float32, isHawks []feared) {
+	kernelrt.SameLen("stoalookAroundGroup: xs and ys", xs, ys)
+	kernelrt.SameLen("stoalookAroundGroup: xs and tags", xs, tags)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sXs", xs, sXs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sYs", xs, sYs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sNearXs", xs, sNearXs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sNearYs", xs, sNearYs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sVXs", xs, sVXs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sVYs", xs, sVYs)
+	kernelrt.SameLen("stoalookAroundGroup: xs and sBirdss", xs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sXs", xs, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sYs", xs, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sNearXs", xs, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sNearYs", xs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sVXs", xs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sVYs", xs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: xs and sBirdss", xs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sXs", ys, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sYs", ys, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sNearXs", ys, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sNearYs", ys, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sVXs", ys, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sVYs", ys, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: ys and sBirdss", ys, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sXs", tags, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sYs", tags, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sNearXs", tags, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sNearYs", tags, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sVXs", tags, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sVYs", tags, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: tags and sBirdss", tags, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sXs", near2, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sYs", near2, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sNearXs", near2, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sNearYs", near2, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sVXs", near2, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sVYs", near2, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: near2 and sBirdss", near2, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sXs", points, sXs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sYs", points, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sNearXs", points, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sNearYs", points, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sVXs", points, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sVYs", points, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: points and sBirdss", points, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sYs", sXs, sYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sNearXs", sXs, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sNearYs", sXs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sVXs", sXs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sVYs", sXs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and sBirdss", sXs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and vXs", sXs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and vYs", sXs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sXs and isHawks", sXs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sNearXs", sYs, sNearXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sNearYs", sYs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sVXs", sYs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sVYs", sYs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and sBirdss", sYs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and vXs", sYs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and vYs", sYs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sYs and isHawks", sYs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sNearYs", sNearXs, sNearYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sVXs", sNearXs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sVYs", sNearXs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and sBirdss", sNearXs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and vXs", sNearXs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and vYs", sNearXs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearXs and isHawks", sNearXs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and sVXs", sNearYs, sVXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and sVYs", sNearYs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and sBirdss", sNearYs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and vXs", sNearYs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and vYs", sNearYs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sNearYs and isHawks", sNearYs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and sVYs", sVXs, sVYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and sBirdss", sVXs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and vXs", sVXs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and vYs", sVXs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVXs and isHawks", sVXs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and sBirdss", sVYs, sBirdss)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and vXs", sVYs, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and vYs", sVYs, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sVYs and isHawks", sVYs, isHawks)
+	kernelrt.Disjoint("stoalookAroundGroup: sBirdss and vXs", sBirdss, vXs)
+	kernelrt.Disjoint("stoalookAroundGroup: sBirdss and vYs", sBirdss, vYs)
+	kernelrt.Disjoint("stoalookAroundGroup: sBirdss and isHawks", sBirdss, isHawks)
+	{
+		ranged := xs
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 1 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done, _ := stoalookAroundSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			i := row
+			stoaMeter.Step()
+			x, y, tag := xs[i], ys[i], tags[i]
+			var s view
+			s.X = sXs[i]
+			s.Y = sYs[i]
+			s.NearX = sNearXs[i]
+			s.NearY = sNearYs[i]
+			s.VX = sVXs[i]
+			s.VY = sVYs[i]
+			s.Birds = sBirdss[i]
+			for _, j := range near2 {
+				stoaMeter.Step()
+				point := &points[j]
+				var v velocity
+				var isHawk feared
+				v.X = vXs[j]
+				v.Y = vYs[j]
+				isHawk = isHawks[j]
+				d := space.Vec2[float32]{X: point.X - x, Y: point.Y - y}
+				within, another := stoaVec2Float32Len22(d) < reach, point.Tag != tag
+				if within && another {
+					stoaLook2(&s, d, v, isHawk)
+				}
+			}
+			sXs[i] = s.X
+			sYs[i] = s.Y
+			sNearXs[i] = s.NearX
+			sNearYs[i] = s.NearY
+			sVXs[i] = s.VX
+			sVYs[i] = s.VY
+			sBirdss[i] = s.Birds
+		}
+	}
+}
+
+// stoaVec2Float32Len22 is space.Vec2[float32].Len2 under the rules of a kernel.
+func stoaVec2Float32Len22(v space.Vec2[float32]) float32 {
+	return float32(v.X*v.X) + float32(v.Y*v.Y)
+}
+
+// stoaLook2 is boids.look under the rules of a kernel.
+func stoaLook2(s *view, d space.Vec2[float32], v velocity, isHawk feared) {
+	s.X, s.Y, s.VX, s.VY, s.Birds = s.X+d.X, s.Y+d.Y, s.VX+v.X, s.VY+v.Y, s.Birds+1
+	if bool(isHawk) || stoaVec2Float32Len22(d) < elbowRoom*elbowRoom {
+		s.NearX, s.NearY = s.NearX+d.X, s.NearY+d.Y
+	}
+}
+
+func TestKernelcountPairs(t *testing.T) {
+	kerneltest.Check(t, stoacountPairsGroup, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "stoacountPairsGroup", Params: []string{"xs", "ys", "tags", "near2", "points", "reach", "totals"}, Matched: []int{0, 1, 2, 6},
+		Loops: 1, Copy: stoacountPairsMetered, Meter: &stoaMeter,
+	}})
+}
+
+func stoacountPairsSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64) {
+	ret0, ret1 = stoacountPairsSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoacountPairsMetered runs stoacountPairsGroupSource at the active level.
+func stoacountPairsMetered(xs []float32, ys []float32, tags []float32, near2 []uint32, points []pairrt.Point[float32], reach float32, totals []int64) {
+	kernelrt.SameLen("stoacountPairsGroup: xs and ys", xs, ys)
+	kernelrt.SameLen("stoacountPairsGroup: xs and tags", xs, tags)
+	kernelrt.SameLen("stoacountPairsGroup: xs and totals", xs, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: xs and totals", xs, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: ys and totals", ys, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: tags and totals", tags, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: near2 and totals", near2, totals)
+	kernelrt.Disjoint("stoacountPairsGroup: points and totals", points, totals)
+	{
+		ranged := xs
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 2 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done, _ := stoacountPairsSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			i := row
+			stoaMeter.Step()
+			x, y, tag := xs[i], ys[i], tags[i]
+			var total int64
+			for _, j := range near2 {
+				stoaMeter.Step()
+				point := &points[j]
+				unused := space.Vec2[float32]{X: point.X - x, Y: point.Y - y}
+				within, another := stoaVec2Float32Len22(unused) < reach, point.Tag != tag
+				if within && another {
+					result := one(unused)
+					total += result
+				}
+			}
+			totals[i] = total
+			_ = total
+		}
 	}
 }
