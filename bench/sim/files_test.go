@@ -17,7 +17,7 @@ func TestARunGoesOnInANewProcess(t *testing.T) {
 	for _, s := range allScenes {
 		t.Run(s.Name, func(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "state")
-			n := map[string]string{"particles": "2000", "nbody": "40", "boids": "130", "ecosystem": "400", "battle": "400"}[s.Name]
+			n := map[string]string{"particles": "2000", "nbody": "40", "boids": "130", "ecosystem": "400", "battle": "400", "lj": "108", "lj32": "108"}[s.Name]
 			report, err := simProcess(t, "-scene", s.Name, "-n", n, "-seed", "7", "-steps", "100", "-save", file)
 			halfway := hashIn(t, report, err)
 			report, err = sim(t, nil, "-scene", s.Name, "-n", n, "-seed", "7", "-steps", "200")
