@@ -18,12 +18,6 @@ type Def interface {
 	id() uint32
 }
 
-// FieldInfo describes one column of a component.
-type FieldInfo struct {
-	Path string // as FieldOf takes it
-	Type reflect.Type
-}
-
 // Integer is any integer type.
 type Integer interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
@@ -177,11 +171,3 @@ func undefined(maker string) error {
 func schemaOf(def Def) *schema.Component { return schema.ByID(idOf(def)) }
 
 func defOf(c *schema.Component) Def { return c.Public.(Def) }
-
-func fieldInfos(c *schema.Component) []FieldInfo {
-	infos := make([]FieldInfo, len(c.Fields))
-	for i, f := range c.Fields {
-		infos[i] = FieldInfo{f.Path, f.Type}
-	}
-	return infos
-}

@@ -6,6 +6,7 @@
 package cells
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/bufferpool"
@@ -166,6 +167,23 @@ func (s *Store) String(cell uint64) string {
 func (s *Store) Bytes(cell uint64) []byte {
 	b, _ := s.Pool.Bytes(bufferpool.ID(cell)) // only the zero cell has no buffer
 	return b
+}
+
+// Contents returns the bytes of the string, or the elements of the slice, in a cell. They must not be written.
+func (s *Store) Contents(kind schema.Kind, cell uint64) []byte {
+	if kind != schema.String {
+		return s.Bytes(cell)
+	}
+	text := s.String(cell)
+	return unsafe.Slice(unsafe.StringData(text), len(text))
+}
+
+// ViewBytes is Contents for a user, whose view of a slice a stoadebug build ends.
+func (s *Store) ViewBytes(kind schema.Kind, cell uint64) []byte {
+	if kind == schema.String {
+		return s.Contents(kind, cell)
+	}
+	return slices.Clip(s.views.Of(cell, s.Bytes(cell)))
 }
 
 // Handles returns a view of the references that a cell of a kind holds. Strings and other slices hold none.

@@ -150,6 +150,14 @@ func NameClash(op string, c *schema.Component) *Report {
 		Advise("define each component once, or tell the two apart with core.Name")
 }
 
+// CheckField refuses an index that is not that of a field.
+func CheckField(op string, c *schema.Component, field int) *Report {
+	if uint(field) < uint(len(c.Fields)) {
+		return nil
+	}
+	return New(ErrInvalid, op, "there is no field %d among its %d", field, len(c.Fields)).Of(c)
+}
+
 // BadValue reports a NaN, or a value outside its Enum.
 func BadValue(op string, e uint64, c *schema.Component, field int, reason string) *Report {
 	return New(ErrInvalid, op, "%s", reason).At(e).In(c, field).Advise("core.AllowNaN and core.Enum say what a component accepts")

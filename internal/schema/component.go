@@ -48,6 +48,18 @@ func (c *Component) Field(path string) int {
 	return slices.IndexFunc(c.Fields, func(f Field) bool { return f.Path == path })
 }
 
+// CopyOfDefault returns the default of a component, with slices of its own.
+func (c *Component) CopyOfDefault() any {
+	v := reflect.New(c.Type)
+	v.Elem().Set(reflect.NewAt(c.Type, c.Default).Elem())
+	for _, f := range c.Fields {
+		if field := reflect.NewAt(f.Type, unsafe.Add(v.UnsafePointer(), f.Offset)).Elem(); field.Kind() == reflect.Slice {
+			field.Set(reflect.AppendSlice(reflect.Zero(f.Type), field))
+		}
+	}
+	return v.Elem().Interface()
+}
+
 // Require adds others, and all that they require, to c.Requires.
 func (c *Component) Require(others ...*Component) {
 	for _, o := range others {

@@ -148,7 +148,9 @@ func (d *decoder) definition(earlier []definition, resource bool) definition {
 	if n := len(earlier); n > 0 && d.err == nil && name <= earlier[n-1].Name {
 		d.fail(corrupt("the name %q is out of order", name))
 	}
-	def := definition{Component: d.lookup(name, resource)}
+	c, err := d.w.Lookup(name, resource)
+	d.fail(err)
+	def := definition{Component: c}
 	for n := d.u32(); n > 0 && d.err == nil; n-- {
 		path, layout := d.string(), d.string()
 		switch i := def.Field(path); {
@@ -165,11 +167,12 @@ func (d *decoder) definition(earlier []definition, resource bool) definition {
 	return def
 }
 
-// lookup returns the definition that the world has used under a name, or else the only one in the program.
-func (d *decoder) lookup(name string, resource bool) *schema.Component {
-	used, all, remedy := d.w.Graph.Named(name), schema.WithName, "name the one to use in a query before Load"
+// Lookup returns the definition that the world has used under a name, or else the only one in the program. The error
+// is a *Refusal.
+func (w World) Lookup(name string, resource bool) (*schema.Component, error) {
+	used, all, remedy := w.Graph.Named(name), schema.WithName, "name the one to use in a query first"
 	if resource {
-		used, all, remedy = d.w.Resources.Named(name), schema.ResourcesWithName, "Set the one to use before Load"
+		used, all, remedy = w.Resources.Named(name), schema.ResourcesWithName, "Set the one to use before Load"
 	}
 	found := []*schema.Component{used}
 	if used == nil {
@@ -177,15 +180,13 @@ func (d *decoder) lookup(name string, resource bool) *schema.Component {
 	}
 	switch {
 	case len(found) == 0:
-		d.fail(&Refusal{Name: name, Reason: "the program defines nothing with this name", Hint: "define it, with core.Name if its type was renamed"})
+		return nil, &Refusal{Name: name, Reason: "the program defines nothing with this name", Hint: "define it, with core.Name if its type was renamed"}
 	case len(found) > 1:
-		d.fail(&Refusal{Name: name, Reason: fmt.Sprintf("the program has %d definitions with this name", len(found)), Hint: remedy})
+		return nil, &Refusal{Name: name, Reason: fmt.Sprintf("the program has %d definitions with this name", len(found)), Hint: remedy}
 	case found[0].ReadOnly || found[0].Opaque != nil:
-		d.fail(&Refusal{Name: name, Reason: "the program's definition is one that a file cannot hold"})
-	default:
-		return found[0]
+		return nil, &Refusal{Name: name, Reason: "the program's definition is one that a file cannot hold"}
 	}
-	return nil
+	return found[0], nil
 }
 
 // component reads the number of a component, which is above the one before in its list.

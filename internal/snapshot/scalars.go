@@ -9,6 +9,18 @@ import (
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
+// Layout describes how a component is laid out in a file.
+func Layout(c *schema.Component) string {
+	if c.Sparse {
+		return "sparse"
+	}
+	fields := make([]string, len(c.Fields))
+	for i := range c.Fields {
+		fields[i] = strings.TrimSpace(c.Fields[i].Path + " " + typeOf(&c.Fields[i]))
+	}
+	return strings.Join(fields, "; ")
+}
+
 // typeOf describes how a field is laid out in a file. It names no Go type, so types can be renamed.
 func typeOf(f *schema.Field) string {
 	switch f.Kind {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/clock"
 	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/snapshot"
 )
 
@@ -25,6 +26,15 @@ func (s *Store) partsToSave() snapshot.World {
 	parts := s.parts()
 	parts.Spawns = s.spawns
 	return parts
+}
+
+// FindDef returns the component that a file would mean by a name.
+func (s *Store) FindDef(name string) (*schema.Component, error) {
+	s.MustBeMade()
+	s.Readers.Lock() // for the names that are claimed
+	defer s.Readers.Unlock()
+	c, err := s.parts().Lookup(name, false)
+	return c, snapshotError("FindDef", err)
 }
 
 // Hash returns a hash of all that a checkpoint holds.
