@@ -30,6 +30,10 @@ type Scene struct {
 	// Populate spawns the first entities into an empty world.
 	Populate func(*core.World, Setup) error
 
+	// Migrate, if not nil, turns a world loaded from a file of an earlier release into
+	// today's. It leaves any other world as it is.
+	Migrate func(*core.World) error
+
 	// Systems returns the parts of one step, in order.
 	Systems func(*core.World, Setup) []core.System
 

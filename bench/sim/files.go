@@ -126,6 +126,11 @@ func (o *options) resume(w *core.World) error {
 	if err := o.adopt(name, setup); err != nil {
 		return err
 	}
+	if o.scene.Migrate != nil {
+		if err := o.scene.Migrate(w); err != nil {
+			return err
+		}
+	}
 	return o.scene.AddSystems(w, setup)
 }
 

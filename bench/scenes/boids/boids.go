@@ -38,7 +38,7 @@ var (
 
 // Scene has one bird for each two square units, so 80,000 have a sky of 400 by 400.
 var Scene = scenes.Scene{
-	Name: "boids", Size: 80_000, Steps: 300,
+	Name: "boids", Size: 80_000, Steps: 300, Migrate: migrate,
 	Populate: populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
 

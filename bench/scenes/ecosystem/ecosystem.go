@@ -33,7 +33,7 @@ type (
 var (
 	pos, vel    = core.Define[position](core.Requires(vel)), core.Define[velocity]()
 	fuel, turf  = core.Define[energy](), core.Define[grass]()
-	who, called = core.Define[identity](), core.Define[name]()
+	who, called = core.Define[identity](core.Name("ecosystem.animal")), core.Define[name]()
 	herd, hunt  = core.DefineRelation[follows](), core.DefineRelation[hunts]()
 
 	patches, ids     = core.FieldOf[int32](pos, "Patch"), core.FieldOf[uint32](who, "ID")
@@ -46,7 +46,7 @@ var (
 // Scene starts with n animals, one in twenty a wolf, on about 2n patches of grass.
 // The patches are entities too.
 var Scene = scenes.Scene{
-	Name: "ecosystem", Size: 40_000, Steps: 600,
+	Name: "ecosystem", Size: 40_000, Steps: 600, Migrate: migrate,
 	Populate: populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
 

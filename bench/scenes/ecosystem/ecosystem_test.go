@@ -15,7 +15,7 @@ import (
 // At this size the passes that record commands are shared among the workers, and
 // in this time there are births and kills.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 4500, Seed: 1}, 12, 0x2f41ff18d19cbec2)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 4500, Seed: 1}, 12, 0x60df94825de8afce)
 }
 
 // census describes each animal by its ID, and names others by theirs.
