@@ -28,16 +28,22 @@ func (s *Set) Family(r *slots.Roster, root uint64) {
 // OrderLike puts the holders of each copy, which are all copies, in the order that their originals have.
 func (s *Set) OrderLike(copies, originals *slots.Roster) {
 	for _, x := range s.Indexes {
-		position := func(holder uint64) uint32 { return x.Position(originals.List[copies.Find(holder)]) }
-		for _, target := range copies.List {
-			holders := x.Holders(target)
-			if len(holders) < 2 {
-				continue
-			}
-			slices.SortFunc(holders, func(a, b uint64) int { return cmp.Compare(position(a), position(b)) })
-			for i, holder := range holders {
-				x.peek(holder).position = uint32(i)
-			}
+		x.OrderHolders(copies.List, func(holder uint64) uint64 { return uint64(x.Position(originals.List[copies.Find(holder)])) })
+	}
+}
+
+// OrderHolders sorts the holders of each live target by their rank. Those with equal ranks keep their order.
+func (x *Index) OrderHolders(targets []uint64, rank func(holder uint64) uint64) {
+	for _, target := range targets {
+		holders := x.Holders(target)
+		if len(holders) < 2 {
+			continue
+		}
+		slices.SortFunc(holders, func(a, b uint64) int {
+			return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(x.Position(a), x.Position(b)))
+		})
+		for i, holder := range holders {
+			x.peek(holder).position = uint32(i)
 		}
 	}
 }

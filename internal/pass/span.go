@@ -120,11 +120,15 @@ func (s Span) MustGrant(op string, c *schema.Component, write bool) *Grant {
 		}
 		panic(fault.New(fault.ErrMissing, op, "the batch was spawned without the component").Of(c).Advise("give SpawnBatch a value for it").Err())
 	}
+	panic(undeclared(op, c, write))
+}
+
+func undeclared(op string, c *schema.Component, write bool) error {
 	term := "Read"
 	if write {
 		term = "Write"
 	}
-	panic(fault.New(fault.ErrInvalid, op, "the query does not declare this access").Of(c).Advise("give it a core.%s term for the component", term).Err())
+	return fault.New(fault.ErrInvalid, op, "the query does not declare this access").Of(c).Advise("give it a core.%s term for the component", term).Err()
 }
 
 // tagGrant is the right to a sparse tag, which has no columns.

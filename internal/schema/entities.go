@@ -21,19 +21,27 @@ func (c *Component) FindEntities(entity reflect.Type) {
 // MapEntities replaces each handle in the Go value at p, links and the elements of arrays and slices included.
 func (c *Component) MapEntities(p unsafe.Pointer, to func(uint64) uint64) {
 	for i := range c.Fields {
-		f := &c.Fields[i]
-		for _, r := range f.Entities {
-			first, size := unsafe.Add(p, f.Offset), f.Size
-			end := size
-			if f.Kind == Slice {
-				elements := f.SliceBytes(first)
-				first, size, end = unsafe.Pointer(unsafe.SliceData(elements)), f.ElemSize, uintptr(len(elements))
-			}
-			for element := uintptr(0); element < end; element += size {
-				for j := range r.Count {
-					h := (*uint64)(unsafe.Add(first, element+r.Offset+j*r.Stride))
-					*h = to(*h)
-				}
+		switch f := &c.Fields[i]; {
+		case len(f.Entities) == 0:
+		case f.Kind == Slice:
+			f.MapEntities(f.SliceBytes(unsafe.Add(p, f.Offset)), to)
+		default:
+			f.MapEntities(unsafe.Slice((*byte)(unsafe.Add(p, f.Offset)), f.Size), to)
+		}
+	}
+}
+
+// MapEntities replaces each handle in values as they are stored: rows of a column, or the elements of a slice.
+func (f *Field) MapEntities(stored []byte, to func(uint64) uint64) {
+	first, size := unsafe.Pointer(unsafe.SliceData(stored)), f.Size
+	if f.Kind == Slice {
+		size = f.ElemSize
+	}
+	for _, r := range f.Entities {
+		for element := uintptr(0); element < uintptr(len(stored)); element += size {
+			for j := range r.Count {
+				h := (*uint64)(unsafe.Add(first, element+r.Offset+j*r.Stride))
+				*h = to(*h)
 			}
 		}
 	}

@@ -159,12 +159,23 @@ func (c *Component) FieldRefusal(field int, p unsafe.Pointer) string {
 	return c.elementRefusal(field, p)
 }
 
+// DefaultRefusal is FieldRefusal for the default.
+func (c *Component) DefaultRefusal(field int) string {
+	return c.FieldRefusal(field, unsafe.Add(c.Default, c.Fields[field].Offset))
+}
+
 // StoredRefusal is FieldRefusal for values as they are stored: rows of a plain column, or the elements of a slice.
 // It also returns the index of the first that fails.
 func (c *Component) StoredRefusal(field int, values []byte) (index int, reason string) {
 	size := int(c.Fields[field].Size)
 	if c.Fields[field].Kind == Slice {
 		size = int(c.Fields[field].ElemSize)
+	}
+	if checks := c.checks[field]; len(checks) == 1 && len(values) >= 8 {
+		k := &checks[0]
+		if onlyFloats := k.enum == nil && k.Count*k.size == uintptr(size); onlyFloats && !HasNaN(values, k.size) {
+			return 0, ""
+		}
 	}
 	for at := 0; at < len(values) && len(c.checks[field]) > 0; at += size {
 		if reason := c.elementRefusal(field, unsafe.Pointer(&values[at])); reason != "" {

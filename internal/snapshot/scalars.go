@@ -90,27 +90,7 @@ func needsTidying(f *schema.Field, elements []byte, oneNaN bool) bool {
 		return true
 	}
 	// Looking at the other scalars as floats too can only raise a false alarm.
-	return floats&4 != 0 && hasNaN(elements, 4) || floats&8 != 0 && hasNaN(elements, 8)
-}
-
-// hasNaN looks at floats of a size, 8 bytes at a time. They are 8 bytes or more.
-func hasNaN(floats []byte, size uintptr) bool {
-	// A magnitude above infinity's carries into the sign bit when the largest fraction is added.
-	signs, fractions := uint64(1<<63), uint64(1<<52-1)
-	if size == 4 {
-		signs, fractions = 1<<63|1<<31, (1<<23-1)*(1<<32+1)
-	}
-	magnitudes := ^signs
-	sum := le.Uint64(floats[len(floats)-8:])&magnitudes + fractions
-	carry := func(b []byte) uint64 { return le.Uint64(b)&magnitudes + fractions }
-	for ; len(floats) >= 64; floats = floats[64:] {
-		b := floats[:64:64]
-		sum |= carry(b) | carry(b[8:]) | carry(b[16:]) | carry(b[24:]) | carry(b[32:]) | carry(b[40:]) | carry(b[48:]) | carry(b[56:])
-	}
-	for ; len(floats) >= 8; floats = floats[8:] {
-		sum |= carry(floats)
-	}
-	return sum&signs != 0
+	return floats&4 != 0 && schema.HasNaN(elements, 4) || floats&8 != 0 && schema.HasNaN(elements, 8)
 }
 
 // eachScalar visits the memory of each scalar of a run, in all of the elements, by its offset.
@@ -151,7 +131,7 @@ func impossible(f *schema.Field, elements []byte) (reason string) {
 		}
 	}
 	for _, r := range f.Runs {
-		if r.Type.Kind() == reflect.Bool {
+		if r.Type.Kind() == reflect.Bool && !onlyBits(elements) {
 			eachScalar(r, elementSize(f), len(elements), func(at int) {
 				if elements[at] > 1 {
 					reason = "a bool is neither 0 nor 1"
@@ -160,4 +140,16 @@ func impossible(f *schema.Field, elements []byte) (reason string) {
 		}
 	}
 	return reason
+}
+
+// onlyBits reports whether every byte is 0 or 1.
+func onlyBits(b []byte) bool {
+	var all uint64
+	for ; len(b) >= 8; b = b[8:] {
+		all |= le.Uint64(b)
+	}
+	for _, x := range b {
+		all |= uint64(x)
+	}
+	return all&^0x0101010101010101 == 0
 }

@@ -27,6 +27,11 @@ type Batch struct {
 	// Of a Part: the handles that its rows are to get, and then the first of those rows.
 	handles []uint64
 	first   int
+
+	// Of a Part that is a run of s.importer.rows: its set, and how many values of each component lie before its first.
+	imported bool
+	set      uint32
+	starts   []uint32
 }
 
 // value returns the Go value that a row gets for a component.
@@ -36,6 +41,9 @@ func (b *Batch) value(touch *table.Touch, row int) unsafe.Pointer {
 	}
 	if b.Strides == nil {
 		return b.Values[touch.Value].Data
+	}
+	if b.imported {
+		row += int(b.starts[touch.Value])
 	}
 	return unsafe.Add(b.Values[touch.Value].Data, uintptr(row)*b.Strides[touch.Value])
 }
@@ -163,7 +171,7 @@ func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 			return fault.BadDefault(op, e, c)
 		}
 		moves, stages = moves || seg.moves(), stages || seg.edge.CellsOrLink && len(seg.edge.Touches) > 0
-		hooked = hooked || seg.edge.Hooked
+		hooked = hooked || s.heard(seg.edge, seg.batch(b))
 	}
 	if moves && s.Locked() {
 		return fault.RowsLocked(op, e)
@@ -202,13 +210,18 @@ func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
 	return nil
 }
 
+// heard reports whether hooks are to be called for rows that take an edge.
+func (s *Store) heard(edge *table.Edge, b *Batch) bool {
+	return edge.Hooked && !(b.imported && s.importer.silent)
+}
+
 // reserve takes all the memory that s.segments need, or changes nothing.
 func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Report {
 	g, records := &s.Graph, 0
 	if seg := s.segments[0]; seg.edge.Src == g.Root && seg.batch(b).Pending == nil {
 		rows := seg.hi
-		if b == nil {
-			rows = len(s.upcoming.List)
+		for i := 1; i < len(s.segments); i++ {
+			rows += s.segments[i].hi
 		}
 		var err error
 		if records, err = g.PrepareRecords(rows); err != nil {
@@ -266,14 +279,22 @@ func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []sta
 	}
 	for i := range edge.Touches {
 		touch := &edge.Touches[i]
-		for row, n := lo, b.sharing(hi-lo); row < hi && !touch.Sparse; row += n {
-			touch.Member.Fill(touch.Component, row, row+n, b.value(touch, row-lo))
+		switch {
+		case touch.Sparse:
+		case touch.Value < 0:
+			touch.Member.Fill(touch.Component, lo, hi, touch.Default)
+		case b.imported:
+			s.fillImported(b, touch, lo, hi)
+		default:
+			for row, n := lo, b.sharing(hi-lo); row < hi; row += n {
+				touch.Member.Fill(touch.Component, row, row+n, b.value(touch, row-lo))
+			}
 		}
 		if touch.CellsOrLink() {
 			staged = s.storeManaged(touch, t, lo, hi, b, staged)
 		}
 	}
-	if edge.Hooked {
+	if s.heard(edge, b) {
 		s.emitValues(edge, lo, hi, seg.lo)
 	}
 	for _, toggle := range edge.Toggles {

@@ -26,7 +26,7 @@ func (s *Store) Despawn(e uint64) error {
 		}
 	}
 	s.rowsMoved()
-	s.destroy(e, rec)
+	s.destroy(e, rec, true)
 	s.Settle()
 	return nil
 }
@@ -36,10 +36,10 @@ func (s *Store) needsCleanup(t *table.Table) bool {
 	return t.CellsOrLink || t.Tagged > 0 && len(s.Links.Indexes) > 0
 }
 
-// destroy ends a live entity. Hooks must have room for its calls.
-func (s *Store) destroy(e uint64, rec *slots.Record) {
+// destroy ends a live entity. If hooks are to hear of it, they must have room for its calls.
+func (s *Store) destroy(e uint64, rec *slots.Record, heard bool) {
 	t := s.Graph.Tables[rec.Owner]
-	if s.HooksRemovals() {
+	if s.HooksRemovals() && heard {
 		s.emitCascade(e)
 	}
 	if s.needsCleanup(t) {
@@ -197,7 +197,7 @@ func (s *Store) DespawnLive(entities []uint64) (skipped int) {
 		}
 		if rec := s.Find(e); rec != nil {
 			s.rowsMoved()
-			s.destroy(e, rec)
+			s.destroy(e, rec, true)
 		} else {
 			skipped++
 		}

@@ -263,7 +263,7 @@ func (s *Store) entityOf(seg segment, b *Batch, row int) uint64 {
 	switch {
 	case seg.edge.Src != s.Graph.Root:
 		return seg.edge.Src.Entities[row]
-	case seg.part != nil:
+	case b.handles != nil:
 		return b.handles[row]
 	case b.Pending != nil:
 		return b.Pending[row]

@@ -48,6 +48,8 @@ type counted struct {
 	targets, doomed, dying []uint64
 	leveller               leveller
 	cloner                 cloner
+	importer               importer
+	assigner               assigner
 	family, upcoming       slots.Roster
 }
 
@@ -99,7 +101,8 @@ func (o *accountOwner) Survey() (overhead, scratch int64) {
 	overhead = o.Graph.Overhead() + o.Graph.DirectoryBytes() + o.Cells.Overhead() + o.Links.Overhead() + o.lineage.Bytes()
 	scratch = o.sorter.Bytes() + o.permuter.Bytes() + o.forecastBytes + budget.BytesOf(o.segments) + budget.BytesOf(o.staged) +
 		budget.BytesOf(o.targets) + budget.BytesOf(o.doomed) + budget.BytesOf(o.dying) + o.leveller.bytes() +
-		o.cloner.bytes() + o.family.Bytes() + o.upcoming.Bytes() + o.hookBytes + budget.BytesOf(o.Cells.Due) + budget.BytesOf(o.pins)
+		o.cloner.bytes() + o.importer.bytes() + o.assigner.bytes() + o.family.Bytes() + o.upcoming.Bytes() +
+		o.hookBytes + budget.BytesOf(o.Cells.Due) + budget.BytesOf(o.pins)
 	if o.Passes != nil {
 		scratch += o.Passes.ScratchBytes()
 	}
