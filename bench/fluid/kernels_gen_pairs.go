@@ -19,7 +19,7 @@ type stoaRepelArgs struct {
 func Repel(s *space.Space[float32], dt float32) (total float32, err error) {
 	sums, err := space.ForKernel(s, &stoaRepel, stoaRepelArgs{dt})
 	if err == nil {
-		total = float32(sums[0].Float.Float64())
+		total = float32(sums[0].Float.Float32())
 	}
 	return
 }

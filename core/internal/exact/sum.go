@@ -113,6 +113,19 @@ func (s Sum) Float64() float64 {
 	return -s.magnitude()
 }
 
+// Float32 returns the sum, rounded once to the nearest float32.
+func (s Sum) Float32() float32 {
+	// Rounding twice goes wrong only if the first lands on a tie of the second. So if the first is not exact,
+	// take whichever float64 beside the sum has an odd last bit, which is never such a tie.
+	wide := s.Float64()
+	if s.add(-wide); math.Float64bits(wide)&1 == 0 && !math.IsInf(wide, 0) {
+		if rest := s.Float64(); rest != 0 {
+			wide = math.Nextafter(wide, math.Inf(1)*rest)
+		}
+	}
+	return float32(wide)
+}
+
 // magnitude rounds a sum that is carried and not negative.
 func (s *Sum) magnitude() float64 {
 	top := digits - 1

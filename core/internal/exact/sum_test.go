@@ -7,13 +7,12 @@ import (
 	"testing"
 )
 
-func bigSum(terms []float64) float64 {
+func bigTotal(terms []float64) *big.Float {
 	total := new(big.Float).SetPrec(2200)
 	for _, x := range terms {
 		total.Add(total, big.NewFloat(x))
 	}
-	rounded, _ := total.Float64()
-	return rounded
+	return total
 }
 
 // The terms lie within a window of exponents, so that they cancel, tie, overflow and are subnormal.
@@ -37,9 +36,24 @@ func TestSumIsRoundedOnce(t *testing.T) {
 		}
 		first.Merge(&second)
 		for _, got := range []float64{whole.Float64(), first.Float64(), byWords.Float64()} {
-			if want := bigSum(terms); got != want {
+			if want, _ := bigTotal(terms).Float64(); got != want {
 				t.Fatalf("the sum of %v is %v, want %v", terms, got, want)
 			}
+		}
+	}
+}
+
+func TestFloat32IsRoundedOnce(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 3000 {
+		// The first two make a tie in float32, and the last may be too small to show in float64.
+		sign := func() float64 { return float64(1 - 2*r.IntN(2)) }
+		scale := r.IntN(290) - 180
+		terms := []float64{math.Ldexp(float64(1<<23+r.IntN(1<<23))*sign(), scale), math.Ldexp(sign(), scale-1), math.Ldexp(float64(r.IntN(3)-1), scale-r.IntN(80))}
+		var s Sum
+		Add(&s, terms...)
+		if want, _ := bigTotal(terms).Float32(); s.Float32() != want {
+			t.Fatalf("the sum of %x is %x, want %x", terms, s.Float32(), want)
 		}
 	}
 }
@@ -63,6 +77,9 @@ func TestSpecialSums(t *testing.T) {
 		Add(&s, c.terms...)
 		if got := s.Float64(); got != c.want && !(math.IsNaN(got) && math.IsNaN(c.want)) {
 			t.Errorf("the sum of %v is %v, want %v", c.terms, got, c.want)
+		}
+		if got := s.Float32(); got != float32(c.want) && !(got != got && math.IsNaN(c.want)) {
+			t.Errorf("in float32, the sum of %v is %v, want %v", c.terms, got, float32(c.want))
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (s *Sum) Merge(other *Sum) {
 	s.Integer += other.Integer
 }
 
-// FloatTotal describes a result of type T. Its total is T(sum.Float.Float64()).
+// FloatTotal describes a result of type T. Its total is sum.Float.Float32() or sum.Float.Float64().
 func FloatTotal[T ~float32 | ~float64]() Total {
 	return Total{SizeOf[T](), func(s *Sum, b *Buffer) { exact.Add(&s.Float, View[T](b)...) }}
 }

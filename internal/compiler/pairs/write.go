@@ -59,7 +59,10 @@ func (w *writer) wrapper(c *code, description, arguments string) {
 	c.line("%s, %s := %s\nif %[2]s == nil {", sums, err, call)
 	for i, total := range w.totals {
 		part := "Integer"
-		if isFloat(total.Type) {
+		switch total.Type.Underlying().(*types.Basic).Kind() {
+		case types.Float32:
+			part = "Float.Float32()"
+		case types.Float64:
 			part = "Float.Float64()"
 		}
 		c.line("%s = %s(%s[%d].%s)", total.variable(), w.Type(total.Type), sums, i, part)
