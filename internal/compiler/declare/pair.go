@@ -38,6 +38,12 @@ func (f *finder) pair(file *ast.File, decl *ast.FuncDecl, c *ast.Comment) *ir.Pa
 		return nil
 	}
 	f.claim(k.Name, c)
+	for _, w := range words {
+		if binding, joined := strings.CutPrefix(w.text, otherWord); joined && binding != "" {
+			f.refuse(w.pos, "write "+otherWord+" "+binding, "%s is a word of its own", otherWord)
+			return nil
+		}
+	}
 	own, other := words, []word(nil)
 	if at := slices.IndexFunc(words, func(w word) bool { return w.text == otherWord }); at >= 0 {
 		own, other = words[:at], words[at+1:]

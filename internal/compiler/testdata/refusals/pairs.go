@@ -65,3 +65,16 @@ var Tag = core.Define[struct{}]()
 
 //stoa:pair Tagged other: t=Tag
 func tagged(d offset, t struct{}) int { return 1 }
+
+type Chase struct {
+	Prey core.Entity
+	Seen int
+}
+
+var Chases = core.DefineRelation[Chase]()
+
+//stoa:pair Links c=Chases other: e=core.Entity
+func links(c *Chase, d offset, e core.Entity) { c.Prey, c.Seen = e, c.Seen+1 }
+
+//stoa:pair Joined a=Bodies other:b=Bodies
+func joined(a *Body, d offset, b Body) { a.Mass += b.Mass }
