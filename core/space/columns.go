@@ -19,9 +19,9 @@ type columns struct {
 	writing func(core.Span)
 }
 
-func newColumns(side *core.Query, fields []pairrt.Column) *columns {
+func newColumns(side *core.Query, fields []pairrt.Column) (_ *columns, err error) {
 	c := &columns{fields: fields, copies: make([]pairrt.Buffer, len(fields))}
-	terms := []core.Term{side.Terms()}
+	var terms []core.Term
 	for _, f := range fields {
 		if f.Write != nil {
 			terms, c.written = append(terms, core.OptionalWrite(f.Def)), true
@@ -29,8 +29,9 @@ func newColumns(side *core.Query, fields []pairrt.Column) *columns {
 			terms = append(terms, core.Optional(f.Def))
 		}
 	}
-	c.query, c.reading, c.writing = side.World().Query(terms...), c.readSpan, c.writeSpan
-	return c
+	c.reading, c.writing = c.readSpan, c.writeSpan
+	c.query, err = extend(side, "the kernel uses it", terms)
+	return c, err
 }
 
 // read copies the fields from the world.

@@ -36,6 +36,8 @@ func TestBadOptions(t *testing.T) {
 		"X and Y have the same field":                  {Axes: []space.Axis[float32]{plane[0], plane[0]}, Radius: 1},
 		"another world":                                {Axes: plane, Radius: 1, Neighbours: elsewhere.Query()},
 		"Changed or Added":                             {Axes: plane, Radius: 1, Neighbours: w.Query(core.Changed(traces))},
+		"it holds a position":                          {Axes: plane, Radius: 1, Neighbours: w.Query(core.Without(place32))},
+		"or the key":                                   {Axes: plane, Radius: 1, Neighbours: w.Query(core.Without(serials)), Key: space.ByID(serialOf)},
 		"has no key":                                   {Axes: plane, Radius: 1, Peers: newPeers(1)[0]},
 	} {
 		_, err := space.New(w.Query(), opts)
@@ -134,6 +136,11 @@ func TestCallsOutOfPlace(t *testing.T) {
 	_, err = space.ForKernel(solid, &pairrt.Kernel[float32, int]{Layout: pairrt.Layout{Axes: 2}}, 0)
 	wantError(t, err, core.ErrInvalid, "the offset has 2 axes, and the space 3")
 
+	untraced := must(space.New(w.Query(core.Without(traces)), space.Options[float32]{Axes: axesOf[float32](0, 0), Radius: 1}))
+	_, err = space.ForKernel(untraced, kernel, struct{}{})
+	wantError(t, err, core.ErrInvalid, "excludes the component, and the kernel uses it")
+	wantError(t, err, core.ErrInvalid, traces.Name())
+
 	check(w.Close())
 	wantError(t, pass(), core.ErrClosed, "tracer")
 	wantError(t, s.Search(noSearch), core.ErrClosed, "Search")
@@ -202,6 +209,41 @@ func TestCrowdPastTheMemoryLimitIsRefused(t *testing.T) {
 		t.Errorf("the refusal allocated %d bytes, with a limit of %d", bytes, limit)
 	}
 }
+
+func TestCrowdInTheSkinIsNotRefused(t *testing.T) {
+	const n = 8000
+	w := newWorld(t, core.Options{MemoryLimit: 8 << 20, Workers: 2})
+	must(w.SpawnBatch(n, place32.Default(), traces.Default(), sheep.Default()))
+	pack := must(w.SpawnBatch(n, place32.Of(place[float32]{X: 1.03125}), traces.Default(), wolf.Default()))
+	first, kernel := pack.Entities()[0], tracer[float32]()
+	s := must(space.New(w.Query(core.With(wolf)), space.Options[float32]{Axes: axesOf[float32](0, 0), Radius: 1, Neighbours: w.Query(core.With(sheep))}))
+	for _, want := range []int64{0, n} {
+		if got := must(space.ForKernel(s, kernel, struct{}{}))[0].Integer; got != want {
+			t.Errorf("%d pairs, want %d", got, want)
+		}
+		check(w.Set(first, place32.Of(place[float32]{X: 0.99}))) // by less than the skin that was given up
+	}
+}
+
+func TestMemoryThatTheWorldGaveBackIsUsed(t *testing.T) {
+	const n, limit = 1500, 8 << 20
+	w, s, all := row(t, core.Options{MemoryLimit: limit, Workers: 1}, n)
+	for w.Inspect().Bytes < limit-500<<10 {
+		must(w.SpawnBatch(100, ballast.Default()))
+	}
+	kernel := tracer[float32]()
+	must(space.ForKernel(s, kernel, struct{}{}))
+	check(w.Query(core.With(ballast)).Despawn())
+	check(w.Shrink())
+	for _, e := range all {
+		check(w.Set(e, place32.Default()))
+	}
+	if got := must(space.ForKernel(s, kernel, struct{}{}))[0].Integer; got != n*(n-1) {
+		t.Errorf("%d pairs, want %d", got, n*(n-1))
+	}
+}
+
+var ballast = core.Define[[64]uint64](core.Name("ballast"))
 
 func TestMemoryDoesNotFollowTheExtent(t *testing.T) {
 	measure := func(far float32) uint64 {

@@ -13,14 +13,17 @@ const (
 	added, subtracted = 1, 2
 	shiftBits         = 6
 	numShifts         = 1 << shiftBits
-
-	// MaxEntities is the most that either side of a space can have.
-	MaxEntities = 1 << (32 - shiftBits)
 )
 
+// MaxEntities is the most that either side of a space can have.
+const MaxEntities = 1 << (32 - shiftBits)
+
+// offsets returns what each shift adds to a point.
 func (s *shape[F]) offsets() (offsets [numShifts]Vec3[F]) {
+	// Adding +0 would turn -0 into +0, in just those entities that happen to be met as images. Adding -0 changes nothing.
+	stay := F(math.Copysign(0, -1))
 	for shift := range offsets {
-		var by [3]F
+		by := [3]F{stay, stay, stay}
 		for axis, a := range s.axes {
 			switch shift >> (2 * axis) & 3 {
 			case added:

@@ -78,10 +78,12 @@ func (x *index[F]) refresh() error {
 	return nil
 }
 
-// atAnchors is exact, where the square of a tiny move would be 0.
+// atAnchors reports whether no coordinate has changed. The farthest move cannot tell, since it is 0 for a tiny move and
+// for one between 0 and -0.
 func (x *index[F]) atAnchors() bool {
+	same := func(a, b F) bool { return math.Float64bits(float64(a)) == math.Float64bits(float64(b)) }
 	for row, p := range x.points {
-		if p != x.anchors[row] {
+		if a := &x.anchors[row]; !same(p.X, a.X) || !same(p.Y, a.Y) || !same(p.Z, a.Z) {
 			return false
 		}
 	}

@@ -38,9 +38,9 @@ type lists[F Float] struct {
 
 // A block is the lists of some groups.
 type block struct {
-	images []uint32 // that the lists index
-	starts []int
-	lists  []uint32
+	images []uint32 // all that are near the block
+	starts []int    // of each group's list, and then the end of the last
+	lists  []uint32 // indices of images
 }
 
 func (l *lists[F]) init(s *Space[F]) {
@@ -94,7 +94,8 @@ func (l *lists[F]) follow() (closed float64, changed bool, err error) {
 	return math.Sqrt(own.moved) + math.Sqrt(other.moved), own.changed || other.changed, err
 }
 
-// margin is far more than the relative error of a distance in float32.
+// margin widens the lists by a part of their reach, so that rounding cannot drop a neighbour. It is far more
+// than the relative error of a distance in float32.
 const margin = 1e-5
 
 // floatsPerEntity and bytesPerEntity add up to what an entity takes in a space, about, without its lists.
@@ -105,8 +106,7 @@ func (l *lists[F]) build() error {
 	if err := l.allowance.start(l.world, entities, int64(floatsPerEntity*pairrt.SizeOf[F]()+bytesPerEntity)); err != nil {
 		return err
 	}
-	distance := (float64(l.radius) + l.skin) * (1 + margin)
-	l.reach = F(distance * distance)
+	distance := l.setReach()
 	if err := l.anchor(distance); err != nil {
 		return err
 	}
@@ -119,10 +119,38 @@ func (l *lists[F]) build() error {
 		l.other.seatInOrder(0)
 	}
 	l.listImages(distance)
-	if err := l.world.ParallelFor(ceilDiv(len(l.items), l.sizes.task), 1, l.runLists); err != nil {
-		return err
+	for again := true; again; again = l.makeRoom() {
+		if err := l.world.ParallelFor(ceilDiv(len(l.items), l.sizes.task), 1, l.runLists); err != nil {
+			return err
+		}
 	}
 	return l.allowance.err()
+}
+
+// setReach sets the reach from the skin, and returns it as a distance.
+func (l *lists[F]) setReach() float64 {
+	distance := (float64(l.radius) + l.skin) * (1 + margin)
+	l.reach = F(distance * distance)
+	return distance
+}
+
+// makeRoom reports whether lists that did not fit are worth another try, and prepares for it. The world may have freed memory
+// since it was asked. Failing that, the shortest lists may fit: a crowd can lie in the skin without making one pair.
+func (l *lists[F]) makeRoom() bool {
+	switch {
+	case l.allowance.take(0):
+		return false
+	case l.allowance.ask(l.world):
+	case !l.exact:
+		l.exact = true
+	case l.skin > 0 && l.halo == nil: // peers must have one skin, to agree on when to rebuild
+		l.skin = 0
+		l.setReach()
+	default:
+		return false
+	}
+	l.allowance.restart()
+	return true
 }
 
 // anchor takes both sides as they are, with the copies that lie within a distance, and orders the neighbours.

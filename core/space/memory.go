@@ -49,20 +49,32 @@ func (p *pool[T]) put(scratch *T) {
 
 // An allowance keeps a space within what the world has left of its memory limit.
 type allowance struct {
-	room     int64 // in bytes
-	entities int   // up to which room is taken to hold
+	room     int64 // in bytes, when the world was last asked
+	entities int   // the world is asked again when there are more than this
+	base     int64 // what the entities take without their lists
 	used     atomic.Int64
 }
 
 // start begins to count for some entities, each of which takes so many bytes.
 func (a *allowance) start(w *core.World, entities int, bytes int64) error {
-	if entities > a.entities { // asking the world allocates, so it is not done each time
-		stats := w.Inspect()
-		a.room, a.entities = stats.MemoryLimit-stats.Bytes, entities+entities/4
+	a.base = int64(entities) * bytes
+	if entities > a.entities || a.base > a.room { // asking the world allocates, so it is not done each time
+		a.ask(w)
+		a.entities = entities + entities/4
 	}
-	a.used.Store(int64(entities) * bytes)
+	a.restart()
 	return a.err()
 }
+
+// ask brings the room up to date, and reports whether it has grown.
+func (a *allowance) ask(w *core.World) (grown bool) {
+	stats, before := w.Inspect(), a.room
+	a.room = stats.MemoryLimit - stats.Bytes
+	return a.room > before
+}
+
+// restart forgets what has been taken since start.
+func (a *allowance) restart() { a.used.Store(a.base) }
 
 // take counts some bytes, and reports whether all still fit.
 func (a *allowance) take(bytes int) bool { return a.used.Add(int64(bytes)) <= a.room }
@@ -71,7 +83,6 @@ func (a *allowance) err() error {
 	if a.used.Load() <= a.room {
 		return nil
 	}
-	a.entities = 0
 	return &core.Error{
 		Kind:   core.ErrMemoryLimit,
 		Detail: fmt.Sprintf("the entities and their neighbours need more than the %d bytes that the world has left", a.room),

@@ -66,7 +66,7 @@ func newWorld(t testing.TB, opts core.Options) *core.World {
 
 // meet folds a neighbour's trace and offset into an entity's trace.
 func meet[F space.Float](mine, theirs trace, d space.Vec3[F]) trace {
-	for _, part := range []uint64{uint64(theirs), math.Float64bits(float64(d.X) + 0), math.Float64bits(float64(d.Y) + 0), math.Float64bits(float64(d.Z) + 0)} {
+	for _, part := range []uint64{uint64(theirs), math.Float64bits(float64(d.X)), math.Float64bits(float64(d.Y)), math.Float64bits(float64(d.Z))} {
 		mine = (mine ^ trace(part)) * 0x9E3779B97F4A7C15
 		mine ^= mine >> 29
 	}
@@ -136,7 +136,7 @@ func (g geometry[F]) reduce(p place[F]) (at [3]F) {
 		if narrow, ok := any(period).(float32); ok {
 			step = float64(math.Nextafter32(narrow, math.MaxFloat32) - narrow)
 		}
-		at[axis] = F(math.Remainder(math.RoundToEven(float64(at[axis])/step)*step, float64(period)))
+		at[axis] = F(math.Remainder(math.RoundToEven(float64(at[axis])/step)*step, float64(period)) + 0) // never -0
 	}
 	return at
 }
@@ -194,6 +194,9 @@ func (s *scatter[F]) coordinate(axis int) F {
 	switch s.style {
 	case 1: // a lattice, on which many are exactly a radius apart, on the seam or coincident
 		x = F(int(x/s.radius*2)) * s.radius / 2
+		if x == 0 && s.IntN(2) == 0 {
+			x = -x
+		}
 	case 2: // a few very far away
 		if _, narrow := any(x).(float32); s.IntN(40) == 0 && axis < len(s.periods) && s.periods[axis] == 0 {
 			largest := math.MaxFloat64

@@ -218,3 +218,32 @@ func TestNoApproachIsMissed(t *testing.T) {
 		}
 	}
 }
+
+// The sign of a zero offset decides between π and -π in math.Atan2.
+func TestZeroOffsetsKeepTheirSign(t *testing.T) {
+	w, minusZero := newWorld(t, core.Options{}), math.Copysign(0, -1)
+	spawn := func(x, y float64, id serial) core.Entity {
+		return must(w.Spawn(place64.Of(place[float64]{X: x, Y: y}), serials.Of(id), traces.Default()))
+	}
+	spawn(3.75, 0, 1)
+	across := spawn(4.25, minusZero, 2) // met as an image
+	g := geometry[float64]{[]float64{8, 0}, 1}
+	s := must(space.New(w.Query(), space.Options[float64]{Axes: axesOf(g.periods...), Radius: g.radius}))
+	before := bodiesOf[float64](w.Query(), false)
+	want, _, _ := g.bruteForce(before, before)
+	must(space.ForKernel(s, tracer[float64](), struct{}{}))
+	for i, got := range bodiesOf[float64](w.Query(), false) {
+		if got.trace != want[i] {
+			t.Errorf("%v met its neighbour at another offset than b - a", got.entity)
+		}
+	}
+	for _, y := range []float64{minusZero, 0} {
+		check(w.Set(across, place64.Of(place[float64]{X: 4.25, Y: y})))
+		check(s.Search(func(index space.Index[float64]) error {
+			if got := must(index.Nearest(nil, space.Vec3[float64]{X: 4.5}, 1))[0].Offset.Y; math.Signbit(got) != math.Signbit(y) {
+				t.Errorf("a search gives the offset %v, want %v", got, y)
+			}
+			return nil
+		}))
+	}
+}

@@ -1,6 +1,8 @@
 package space
 
 import (
+	"cmp"
+
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
 
@@ -12,10 +14,10 @@ func ForKernel[F Float, P any](s *Space[F], k *pairrt.Kernel[F, P], args P) ([]p
 	defer s.leave()
 	p, ok := s.passes[&k.Layout].(*pairPass[F, P])
 	if !ok {
-		if err := s.accepts(&k.Layout); err != nil {
+		var err error
+		if p, err = newPairPass(s, k); err != nil {
 			return nil, s.fail(err, k.Name)
 		}
-		p = newPairPass(s, k)
 		s.passes[&k.Layout] = p
 	}
 	p.args = args
@@ -66,11 +68,15 @@ type runner[F Float] struct {
 	sums  []pairrt.Sum
 }
 
-func newPairPass[F Float, P any](s *Space[F], k *pairrt.Kernel[F, P]) *pairPass[F, P] {
-	p := &pairPass[F, P]{lists: &s.lists, kernel: k, sums: make([]pairrt.Sum, len(k.Totals))}
-	p.mine, p.theirs = newColumns(s.own.query, k.Own), newColumns(s.other.query, k.Other)
+func newPairPass[F Float, P any](s *Space[F], k *pairrt.Kernel[F, P]) (*pairPass[F, P], error) {
+	mine, ownErr := newColumns(s.own.query, k.Own)
+	theirs, otherErr := newColumns(s.other.query, k.Other)
+	if err := cmp.Or(s.accepts(&k.Layout), ownErr, otherErr); err != nil {
+		return nil, err
+	}
+	p := &pairPass[F, P]{lists: &s.lists, kernel: k, mine: mine, theirs: theirs, sums: make([]pairrt.Sum, len(k.Totals))}
 	p.runBlocks = p.meet
-	return p
+	return p, nil
 }
 
 func (p *pairPass[F, P]) run() error {

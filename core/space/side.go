@@ -21,15 +21,17 @@ type side[F Float] struct {
 	points   []pairrt.Point[F] // as of the last look
 	anchors  []pairrt.Point[F] // the points when the side was last anchored
 	order    []ranked          // the rows by key, if sorted
-	spare    []ranked
+	spare    []ranked          // scratch for the sort
 	sorted   bool
 
 	// A seat is a row's place in the copies that a pass works on. See regroup.
 	seats  []int32 // by row
 	seated []pairrt.Point[F]
 
+	zeros []F // the third coordinates in a plane
+
+	// These are bound once, so that a pass allocates nothing.
 	seating             func(lo, hi int)
-	zeros               []F // the third coordinates in a plane
 	following, settling func(core.Span) drift
 }
 
@@ -44,15 +46,37 @@ func mergeDrifts(a, b drift) drift {
 	return drift{max(a.moved, b.moved), a.changed || b.changed, a.bad || b.bad}
 }
 
-func newSide[F Float](q *core.Query, sh *shape[F], keyed bool) *side[F] {
-	terms := []core.Term{q.Terms()}
+// sideQuery narrows the user's query to the entities that have a position, with the right to read that and any key.
+func (sh *shape[F]) sideQuery(q *core.Query, keyed bool) (*core.Query, error) {
+	var terms []core.Term
 	for _, a := range sh.axes {
 		terms = append(terms, core.Read(a.Field.Def()))
 	}
 	if keyed && sh.key.def != nil {
 		terms = append(terms, core.Optional(sh.key.def))
 	}
-	s := &side[F]{shape: sh, query: q.World().Query(terms...), keyed: keyed}
+	return extend(q, "it holds a position or the key", terms)
+}
+
+// extend returns a query with more terms. It fails if they name a component that q excludes, and why says what needs that.
+func extend(q *core.Query, why string, terms []core.Term) (_ *core.Query, err error) {
+	w := q.World()
+	defer func() { // World.Query panics on such terms, but the user has not written them
+		if r := recover(); r != nil {
+			cause, ok := r.(*core.Error)
+			if !ok || cause.Kind != core.ErrInvalid {
+				panic(r)
+			}
+			refusal := invalid("", "drop the Without term", "a query of the space excludes the component, and %s", why)
+			refusal.Component, err = cause.Component, refusal
+		}
+	}()
+	return w.Query(q.Terms(), core.And(terms...)), nil
+}
+
+// newSide takes a query from sideQuery.
+func newSide[F Float](q *core.Query, sh *shape[F], keyed bool) *side[F] {
+	s := &side[F]{shape: sh, query: q, keyed: keyed}
 	if len(sh.axes) == 2 {
 		s.zeros = make([]F, 4096)
 	}
@@ -95,6 +119,7 @@ func (s *side[F]) setCopies(copies int) {
 	s.sorted = false
 }
 
+// look visits all rows, and turns a bad one into an error.
 func (s *side[F]) look(visit func(core.Span) drift) (drift, error) {
 	d, err := core.Reduce(s.query, drift{}, visit, mergeDrifts)
 	if err == nil && d.bad {
@@ -106,6 +131,7 @@ func (s *side[F]) look(visit func(core.Span) drift) (drift, error) {
 	return d, err
 }
 
+// visit copies a span's handles, keys and points. To settle is to make the points the anchors too.
 func (s *side[F]) visit(span core.Span, settle bool) (d drift) {
 	for run := range span.Runs() {
 		lo, hi := run.Offset(), run.Offset()+run.Len()

@@ -57,7 +57,7 @@ const leastRadius, greatestRadius = 1e-12, 1e12
 const leastSteps = 256
 
 // New returns a space over the entities of q that have the fields of all axes. It is [core.ErrInvalid] if the options
-// contradict each other, or a query has a change filter.
+// contradict each other, or a query has a change filter or excludes a component of the axes or the key.
 func New[F Float](q *core.Query, opts Options[F]) (*Space[F], error) {
 	if err := opts.validate(q); err != nil {
 		return nil, err
@@ -70,18 +70,27 @@ func New[F Float](q *core.Query, opts Options[F]) (*Space[F], error) {
 	sh.rulers = rulers{newRuler(periods[0]), newRuler(periods[1]), newRuler(periods[2])}
 
 	s := &Space[F]{world: q.World(), shape: sh, peers: opts.Peers, passes: map[*pairrt.Layout]any{}}
-	if opts.Neighbours == nil {
-		s.own = newSide(q, sh, true)
-		s.other = s.own
-	} else {
-		s.own, s.other = newSide(q, sh, false), newSide(opts.Neighbours, sh, true)
+	oneSided := opts.Neighbours == nil
+	own, err := sh.sideQuery(q, oneSided)
+	if err != nil {
+		return nil, renamed(err, opNew)
+	}
+	s.own = newSide(own, sh, oneSided)
+	if s.other = s.own; !oneSided {
+		other, err := sh.sideQuery(opts.Neighbours, true)
+		if err != nil {
+			return nil, renamed(err, opNew)
+		}
+		s.other = newSide(other, sh, true)
 	}
 	s.lists.init(s)
 	return s, nil
 }
 
+const opNew = "space.New"
+
 func (o *Options[F]) validate(q *core.Query) error {
-	const op = "space.New"
+	const op = opNew
 	switch radius := float64(o.Radius); {
 	case q == nil:
 		return invalid(op, "", "the query is nil")
