@@ -27,6 +27,9 @@ type Scene struct {
 	// Shared is whether it has a shared kernel, which an executor can run.
 	Shared bool
 
+	// Components lists all that its entities can have, in the order of an export's columns.
+	Components []core.Def
+
 	// Populate spawns the first entities into an empty world.
 	Populate func(*core.World, Setup) error
 

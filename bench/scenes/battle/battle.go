@@ -50,7 +50,8 @@ var (
 // Scene has n units, each with a turret.
 var Scene = scenes.Scene{
 	Name: "battle", Size: 50_000, Steps: 300,
-	Populate: populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
+	Components: []core.Def{units, life, poses, vel, mounts, rider, stunned},
+	Populate:   populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
 
 func populate(w *core.World, setup scenes.Setup) error {

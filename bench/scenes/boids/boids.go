@@ -39,7 +39,8 @@ var (
 // Scene has one bird for each two square units, so 80,000 have a sky of 400 by 400.
 var Scene = scenes.Scene{
 	Name: "boids", Size: 80_000, Steps: 300, Migrate: migrate,
-	Populate: populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
+	Components: []core.Def{pos, vel, sees, fear, identity, hawk},
+	Populate:   populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
 
 func skyFor(setup scenes.Setup) float32 { return max(kmath.Sqrt(2*float32(setup.N)), 2*sight) }

@@ -47,7 +47,8 @@ var (
 // The patches are entities too.
 var Scene = scenes.Scene{
 	Name: "ecosystem", Size: 40_000, Steps: 600, Migrate: migrate,
-	Populate: populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
+	Components: []core.Def{pos, vel, fuel, who, called, herd, hunt, turf},
+	Populate:   populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
 
 // sideFor returns the width of the meadow, in patches.

@@ -73,7 +73,8 @@ var (
 func (f fluid[F]) scene(name string) scenes.Scene {
 	return scenes.Scene{
 		Name: name, Size: 32_000, Steps: 100,
-		Populate: f.populate, Systems: f.systems, Baseline: f.baseline, Report: f.report, Draw: f.draw,
+		Components: []core.Def{f.atom, identity},
+		Populate:   f.populate, Systems: f.systems, Baseline: f.baseline, Report: f.report, Draw: f.draw,
 	}
 }
 

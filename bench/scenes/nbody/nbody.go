@@ -35,7 +35,8 @@ var (
 // the other.
 var Scene = scenes.Scene{
 	Name: "nbody", Size: 8192, Steps: 140,
-	Populate: populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
+	Components: []core.Def{pos, vel, weight, isNucleus, isVisitor},
+	Populate:   populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
 
 // grain is small because each row visits all the others.

@@ -32,7 +32,8 @@ var (
 // Scene keeps its number of particles: each step emits as many as have died.
 var Scene = scenes.Scene{
 	Name: "particles", Size: 1_000_000, Steps: 1500, Shared: true,
-	Populate: emit, Systems: systems, Baseline: baseline, Draw: draw,
+	Components: []core.Def{Pos, Vel, Life, ended},
+	Populate:   emit, Systems: systems, Baseline: baseline, Draw: draw,
 }
 
 // motion may run in another process, where it cannot record commands. So it only
