@@ -19,8 +19,11 @@ import (
 // checkFilesDiffer keeps one file from overwriting another. Only -save may
 // replace what -load read.
 func (o *options) checkFilesDiffer() error {
-	files := []struct{ flag, path string }{{"-png", o.png}, {"-cpuprofile", o.cpuProfile}, {"-save", o.save}, {"-load", o.load}}
-	for i, a := range files[:2] {
+	files := []struct{ flag, path string }{
+		{"-png", o.png}, {"-cpuprofile", o.cpuProfile}, {"-export", o.export}, {"-record", o.record},
+		{"-save", o.save}, {"-load", o.load},
+	}
+	for i, a := range files[:len(files)-2] {
 		for _, b := range files[i+1:] {
 			if a.path != "" && b.path != "" && sameFile(a.path, b.path) {
 				return fmt.Errorf("%s conflicts with %s: both name %s", a.flag, b.flag, a.path)
@@ -43,16 +46,22 @@ func sameFile(a, b string) bool {
 
 // checkWritable finds a bad path before a long run, and keeps what the files hold.
 func (o *options) checkWritable() error {
-	if o.save != "" {
-		f, _, err := createBeside(o.save)
-		if err == nil {
-			err = errors.Join(f.Close(), os.Remove(f.Name()))
-		}
-		if err != nil {
-			return fmt.Errorf("-save %s: %w", o.save, err)
-		}
+	return errors.Join(replaceable("-save", o.save), replaceable("-export", o.export),
+		writable("-png", o.png), writable("-cpuprofile", o.cpuProfile), writable("-record", o.record))
+}
+
+func replaceable(flag, path string) error {
+	if path == "" {
+		return nil
 	}
-	return errors.Join(writable("-png", o.png), writable("-cpuprofile", o.cpuProfile))
+	f, _, err := createBeside(path)
+	if err == nil {
+		err = errors.Join(f.Close(), os.Remove(f.Name()))
+	}
+	if err != nil {
+		return fmt.Errorf("%s %s: %w", flag, path, err)
+	}
+	return nil
 }
 
 func writable(flag, path string) error {

@@ -22,6 +22,7 @@ type options struct {
 	steps, workers, processes   int
 	storage                     core.Storage
 	png, cpuProfile, save, load string
+	export, record              string
 	given                       map[string]bool // by the name of the flag
 }
 
@@ -88,6 +89,8 @@ func (o *options) flags() *flag.FlagSet {
 	f.Func("cpuprofile", "write a CPU profile of the steps to `file`", fileName(&o.cpuProfile))
 	f.Func("save", "write a snapshot of the final state to `file`", fileName(&o.save))
 	f.Func("load", "go on from the snapshot in `file`, with its scene, -n and -seed", fileName(&o.load))
+	f.Func("export", "write the final state to `file` as an Arrow table, for pandas, Polars or DuckDB", fileName(&o.export))
+	f.Func("record", "write the first state and that after each step to `file`, as an Arrow stream", fileName(&o.record))
 	return f
 }
 

@@ -42,6 +42,9 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"-processes 2 -scene boids":   "-processes: the scene boids has no shared kernel",
 		"-load a -png ./a":            "-png conflicts with -load",
 		"-save a -cpuprofile a":       "-cpuprofile conflicts with -save",
+		"-export a -record a":         "-export conflicts with -record",
+		"-load a -record a":           "-record conflicts with -load",
+		"-save a -export a":           "-export conflicts with -save",
 		"-fast":                       "not defined: -fast",
 		"particles":                   `unexpected argument "particles"`,
 	} {

@@ -4,6 +4,7 @@
 //	go run ./bench/sim -n 1000000 -png particles.png
 //	go run ./bench/sim -scene boids -steps 100 -save boids.stoa
 //	go run ./bench/sim -load boids.stoa -steps 100
+//	go run ./bench/sim -scene nbody -n 500 -record run.arrows -export last.arrow
 //
 // The hash depends on the scene, -n, -seed and the steps in all. It never depends
 // on the CPU, -workers, -storage or -processes, or on saving and loading on the

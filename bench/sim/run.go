@@ -46,6 +46,15 @@ func run(o options, out, terminal io.Writer) (err error) {
 		}
 		fmt.Fprintf(out, "saved %s at step %d\n", o.save, w.FixedTime().Tick)
 	}
+	if o.record != "" {
+		fmt.Fprintf(out, "recorded %s with %d frames\n", o.record, o.steps+1)
+	}
+	if o.export != "" {
+		if err := o.writeExport(w); err != nil {
+			return fmt.Errorf("-export %s: %w", o.export, err)
+		}
+		fmt.Fprintf(out, "exported %s at step %d\n", o.export, w.FixedTime().Tick)
+	}
 	if o.steps > 0 {
 		if o.processes > 0 {
 			fmt.Fprintf(out, "processes %d %s\n", o.processes, remote)

@@ -41,8 +41,13 @@ type timing struct {
 	laps     []lap // Stoa's from there, each twice as long as the one before
 }
 
-// timeSteps advances w, under the CPU profiler if o asks for it.
+// timeSteps advances w, under the CPU profiler if o asks for it. Recording is not timed.
 func timeSteps(w *core.World, o options, terminal io.Writer) (t timing, err error) {
+	recording, err := o.startRecording(w)
+	if err != nil {
+		return t, err
+	}
+	defer func() { err = errors.Join(err, recording.close()) }()
 	if o.cpuProfile != "" {
 		var profile bytes.Buffer
 		if err := pprof.StartCPUProfile(&profile); err != nil {
@@ -73,6 +78,9 @@ func timeSteps(w *core.World, o options, terminal io.Writer) (t timing, err erro
 		}
 		t.elapsed += time.Since(start)
 		t.steps++
+		if err := recording.frame(); err != nil {
+			return t, err
+		}
 		if l := t.since(t.middle); t.baseline != nil && (l.steps == 1<<len(t.laps) || t.steps == o.steps) {
 			t.laps = append(t.laps, l)
 		}

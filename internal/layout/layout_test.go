@@ -17,6 +17,7 @@ const (
 	root   = "../.."
 	module = "github.com/stoa-ecs/stoa/"
 
+	arrow    = "github.com/apache/arrow-go/v18/..."
 	cpu      = "kernels/internal/cpu"
 	memlimit = "github.com/KimMachineGun/automemlimit/memlimit"
 	sys      = "golang.org/x/sys/..."
@@ -38,9 +39,13 @@ var imports = []struct {
 	packages string
 	allowed  []string
 }{
+	// arrow-go is slow to compile, so the scenes and the other benchmarks do without it.
+	{"bench/sim", append([]string{"bench/...", "core/arrowio"}, public...)},
+	{"bench/arrow", []string{"core", "core/arrowio"}},
 	{"bench/...", append([]string{"bench/..."}, public...)},
 	{"core", []string{"internal/...", "columns", "bufferpool"}},
 	// These use only the public API of core, as a user's package would.
+	{"core/arrowio", []string{"core", arrow, "github.com/google/flatbuffers/go", "github.com/klauspost/compress/zstd"}},
 	{"core/space/...", []string{"core", "core/internal/exact", "core/space/pairrt", "kernels/kernelrt", "kernels/kmath/..."}},
 	{"core/internal/exact", nil},
 	{"kernels", []string{"asm", "kernels/kernelrt", cpu}},
@@ -176,6 +181,10 @@ func TestRules(t *testing.T) {
 		{"internal/compiler/ir/a.go", xxh3, false},
 		{"bench/a_test.go", module + "internal/table", false},
 		{"kernels/kernelgen/main.go", module + "kernels/kernelrt", false},
+		{"core/a.go", module + "core/arrowio", false},
+		{"bench/scenes/a.go", module + "core/arrowio", false},
+		{"bench/sim/a.go", "github.com/apache/arrow-go/v18/arrow", false},
+		{"core/arrowio/a.go", module + "internal/table", false},
 		{"kernels/other/a.go", module + "asm", false},
 	} {
 		if got := mayImport(c.file, c.imported); got != c.want {
