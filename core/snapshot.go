@@ -25,8 +25,8 @@ func (w *World) Hash() (uint64, error) { return w.store.Hash() }
 // strings, slices, relations, resources, the fixed tick and FixedDelta, and what the change filters of
 // [FixedUpdate] systems have yet to see. It holds pending handles as if their commands had been discarded.
 //
-// A reference that is not built-in, or a resource with pointers, is [ErrInvalid] unless it is [Transient]. In a
-// pass or system it is [ErrLocked]. After an error c is as it was.
+// A reference that is not built-in, or a [Resource] that it cannot hold, is [ErrInvalid] unless it is [Transient].
+// In a pass or system it is [ErrLocked]. After an error c is as it was.
 func (w *World) Checkpoint(c *Checkpoint) error {
 	if c == nil {
 		return w.store.Checkpoint(nil)

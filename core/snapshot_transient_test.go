@@ -9,7 +9,7 @@ import (
 )
 
 func TestSnapshotRefusesWhatItCannotHold(t *testing.T) {
-	texts := core.DefineResource[struct{ Title string }](core.Name("snap.Texts"))
+	texts := core.DefineResource[struct{ Title map[int]string }](core.Name("snap.Texts"))
 	pointers := core.DefineResource[struct{ Next *int }](core.Name("snap.Pointers"))
 	onDefaults(t, func(r *rig) {
 		w := r.world()
@@ -25,7 +25,7 @@ func TestSnapshotRefusesWhatItCannotHold(t *testing.T) {
 			{"snap.Managed", "Mesh", func() error { return hold(snapManaged{Mesh: mesh}) }},
 			{"snap.Managed", "Meshes", func() error { return hold(snapManaged{Meshes: []core.SharedRef[int]{{}, mesh}}) }},
 			{"snap.Settings", "Sky", func() error { return snapConfig.Set(w, snapSettings{Sky: mesh}) }},
-			{"snap.Texts", "Title", func() error { return texts.Set(w, struct{ Title string }{}) }},
+			{"snap.Texts", "Title", func() error { return texts.Set(w, struct{ Title map[int]string }{}) }},
 			{"snap.Pointers", "Next", func() error { return pointers.Set(w, struct{ Next *int }{}) }},
 		} {
 			r.ok(test.give())

@@ -58,8 +58,8 @@ type Setup struct {
 	Seed uint32
 }
 
-// origin lets a snapshot say what it is. The name is an array because a resource
-// with a string cannot be saved.
+// origin lets a snapshot say what it is. The name is an array because saved files
+// have it so, and Load refuses a field whose type has changed.
 type origin struct {
 	Scene [16]byte
 	N     int64

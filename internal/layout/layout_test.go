@@ -122,7 +122,7 @@ var unsafeFiles = []string{
 	"internal/snapshot/decode.go", "internal/snapshot/footprint.go", "internal/snapshot/image.go", "internal/snapshot/lineage.go",
 	"internal/snapshot/need.go", "internal/snapshot/restore.go",
 	"internal/store/apply.go", "internal/store/despawn.go", "internal/store/field.go", "internal/store/managed.go",
-	"core/collect.go", "internal/pass/column.go", "internal/store/assign.go", "internal/store/rowsin.go",
+	"core/collect.go", "internal/snapshot/packed.go", "internal/pass/column.go", "internal/store/assign.go", "internal/store/rowsin.go",
 	"internal/store/clone.go", "internal/store/hookroom.go", "internal/store/hooks.go", "internal/store/write.go",
 	"internal/table/bases.go", "internal/table/borrow.go", "internal/table/footprint.go", "internal/table/permute.go",
 	"internal/table/plan.go", "internal/table/table.go",

@@ -37,24 +37,29 @@ type FieldError struct{ Path, Reason string }
 func (e *FieldError) Error() string { return fmt.Sprintf("field %q %s", e.Path, e.Reason) }
 
 // Flatten returns the columns of a type. Nested structs flatten, and anything else is one column.
-func Flatten(t reflect.Type) ([]Field, *FieldError) {
+func Flatten(t reflect.Type) ([]Field, *FieldError) { return flattenWith(t, column) }
+
+// leaf describes a field that does not flatten.
+type leaf func(t reflect.Type, path string) (Field, *FieldError)
+
+func flattenWith(t reflect.Type, describe leaf) ([]Field, *FieldError) {
 	if t.Size() > MaxSize {
 		return nil, &FieldError{"", fmt.Sprintf("takes %d bytes, and the most is %d", t.Size(), MaxSize)}
 	}
-	return flatten(nil, t, "", 0)
+	return flatten(nil, t, "", 0, describe)
 }
 
-func flatten(fields []Field, t reflect.Type, path string, offset uintptr) ([]Field, *FieldError) {
+func flatten(fields []Field, t reflect.Type, path string, offset uintptr, describe leaf) ([]Field, *FieldError) {
 	if t.Kind() != reflect.Struct || kindOf(t) != Plain {
 		if len(fields) == MaxFields {
 			return nil, &FieldError{path, fmt.Sprintf("is past the limit of %d fields", MaxFields)}
 		}
-		f, err := column(t, path)
+		f, err := describe(t, path)
 		f.Offset = offset
 		return append(fields, f), err
 	}
 	for sf := range t.Fields() {
-		more, err := flatten(fields, sf.Type, join(path, sf.Name), offset+sf.Offset)
+		more, err := flatten(fields, sf.Type, join(path, sf.Name), offset+sf.Offset, describe)
 		if err != nil {
 			return nil, err
 		}
@@ -157,16 +162,4 @@ func Accepts(t, as reflect.Type) bool {
 		return t.Elem() == as.Elem()
 	}
 	return t.Kind() != reflect.Struct
-}
-
-// MakeResource makes c a resource, whose fields matter only to snapshots.
-func (c *Component) MakeResource() {
-	c.Resource = true
-	c.Fields, c.Opaque = Flatten(c.Type)
-	for _, f := range c.Fields {
-		if !f.Kind.Viewable() {
-			c.Fields, c.Opaque = nil, &FieldError{f.Path, fmt.Sprintf("has type %s, which holds a pointer", f.Type)}
-			return
-		}
-	}
 }

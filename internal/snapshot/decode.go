@@ -156,8 +156,8 @@ func (d *decoder) definition(earlier []definition, resource bool) definition {
 		switch i := def.Field(path); {
 		case i < 0:
 			d.fail(&Refusal{Name: name, Field: path, Reason: "the file has this field, and the program does not"})
-		case typeOf(&def.Fields[i]) != layout:
-			d.fail(&Refusal{Name: name, Field: path, Reason: fmt.Sprintf("the file has a %q, and the program a %q", layout, typeOf(&def.Fields[i]))})
+		case fieldType(def.Component, i) != layout:
+			d.fail(&Refusal{Name: name, Field: path, Reason: fmt.Sprintf("the file has a %q, and the program a %q", layout, fieldType(def.Component, i))})
 		case slices.Contains(def.fields, i):
 			d.fail(corrupt("field %q of %q is listed twice", path, name))
 		default:
@@ -307,6 +307,10 @@ func (d *decoder) resources() {
 		}
 		var m *resourceImage
 		d.image.resources, m = extend(d.image.resources)
+		if def.Shapes != nil {
+			m.def, m.loaded = def.Component, d.resourceValue(def)
+			continue
+		}
 		m.def, m.value = def.Component, append(m.value[:0], valueBytes(def.Component, def.Default)...)
 		for _, field := range def.fields {
 			f := &def.Fields[field]

@@ -145,7 +145,7 @@ func (e *Encoder) definition(c *schema.Component) {
 	for i := range fields {
 		f := &fields[i]
 		if e.types[f] == "" {
-			e.types[f] = typeOf(f)
+			e.types[f] = fieldType(c, i)
 		}
 		e.text(f.Path)
 		e.text(e.types[f])
@@ -205,13 +205,14 @@ func (e *Encoder) column(t *table.Table, c *schema.Component, field int) {
 }
 
 func (e *Encoder) resources() {
-	n := 0
-	for range e.w.Resources.Saved() {
-		n++
-	}
-	e.count(n)
+	e.count(len(e.w.Packed.ends))
+	done := 0
 	for held := range e.w.Resources.Saved() {
 		e.definition(held.Def)
+		if done++; held.Def.Shapes != nil {
+			e.bytes(e.w.Packed.at(done - 1))
+			continue
+		}
 		for i := range held.Def.Fields {
 			f := &held.Def.Fields[i]
 			e.elements(f, valueBytes(held.Def, held.Value)[f.Offset:][:f.Size])

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/columns"
@@ -41,6 +42,9 @@ func (d *decoder) borrow(n int64) bool {
 
 // EndLoad follows Decode and the restoring, if any. It reports whether the image may be kept for another load.
 func (m *Image) EndLoad() (keep bool) {
+	for i := range m.resources {
+		m.resources[i].loaded = reflect.Value{}
+	}
 	if m.lease.Account == nil {
 		return true
 	}

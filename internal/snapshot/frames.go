@@ -95,6 +95,7 @@ type frameReader struct {
 	buffer []byte // has room for a frame
 	rest   []byte // of the frame in buffer
 	word   [8]byte
+	count  [8]byte // for a number of the body, during which a frame may need word
 	err    error
 }
 

@@ -6,6 +6,7 @@ package snapshot
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -32,6 +33,7 @@ type World struct {
 	Cursors      *cursors.Set
 	Lineage      *Lineage
 	Placeholders *uint64
+	Packed       *Packed
 	Spawns       []uint64 // that open buffers have recorded, in order; a snapshot holds those that are pending as cancelled
 }
 
@@ -88,8 +90,9 @@ type tagImage struct {
 }
 
 type resourceImage struct {
-	def   *schema.Component
-	value []byte
+	def    *schema.Component
+	value  []byte        // its memory, or if it has pointers, its packed fields
+	loaded reflect.Value // in the place of those, in a file: a pointer to the value
 }
 
 // extend returns s with one more element, which keeps the memory that it had when s was last this long.
@@ -135,7 +138,11 @@ func (m *Image) Capture(w World) {
 	for held := range w.Resources.Saved() {
 		var r *resourceImage
 		m.resources, r = extend(m.resources)
-		r.def, r.value = held.Def, append(r.value[:0], valueBytes(held.Def, held.Value)...)
+		value := valueBytes(held.Def, held.Value)
+		if held.Def.Shapes != nil {
+			value = w.Packed.at(len(m.resources) - 1)
+		}
+		r.def, r.value = held.Def, append(r.value[:0], value...)
 	}
 }
 
@@ -190,24 +197,47 @@ func position(x *links.Index, holder, target uint64) uint32 {
 type Refusal struct {
 	Name, Field, Reason, Hint string
 	Entity                    uint64
+	Cause                     error
 }
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%s %s: %s", r.Name, r.Field, r.Reason) }
 
 func counted(h uint64) bool { return h >= schema.BuiltinSlots }
 
-// Savable returns nil if a snapshot can hold all of the world that is not transient.
-func Savable(w World) *Refusal {
-	const live = "it holds a reference that is not built-in, whose payload a snapshot cannot hold"
+const (
+	liveReference     = "it holds a reference that is not built-in, whose payload a snapshot cannot hold"
+	transientResource = "make the resource Transient, or use a BuiltinRef"
+)
+
+// packResources fills w.Packed, or returns why a resource cannot be saved.
+func packResources(w World, oneNaN bool) *Refusal {
+	k := packer{data: w.Packed.data[:0], oneNaN: oneNaN}
+	w.Packed.ends = w.Packed.ends[:0]
 	for held := range w.Resources.Saved() {
 		if opaque := held.Def.Opaque; opaque != nil {
-			return &Refusal{Name: held.Def.Name, Field: opaque.Path, Reason: "the resource " + opaque.Reason, Hint: "make it Transient"}
+			hint := "make it Transient, or declare MarshalBinary and UnmarshalBinary on its own type"
+			return &Refusal{Name: held.Def.Name, Field: opaque.Path, Reason: "the resource " + opaque.Reason, Hint: hint}
 		}
 		for i := range held.Def.Fields {
 			if f := &held.Def.Fields[i]; slices.ContainsFunc(f.References(unsafe.Add(held.Value, f.Offset)), counted) {
-				return &Refusal{Name: held.Def.Name, Field: f.Path, Reason: live, Hint: "make the resource Transient, or use a BuiltinRef"}
+				return &Refusal{Name: held.Def.Name, Field: f.Path, Reason: liveReference, Hint: transientResource}
 			}
 		}
+		for i := range held.Def.Shapes {
+			if refusal := k.field(held.Def, i, held.Value); refusal != nil {
+				return refusal
+			}
+		}
+		w.Packed.data, w.Packed.ends = k.data, append(w.Packed.ends, len(k.data))
+	}
+	return nil
+}
+
+// Savable returns nil if a snapshot can hold all of the world that is not transient. It fills w.Packed for Capture or
+// Save, or with forHash for Hash.
+func Savable(w World, forHash bool) *Refusal {
+	if refusal := packResources(w, forHash); refusal != nil {
+		return refusal
 	}
 	if w.Cells.References() == 0 {
 		return nil
@@ -217,7 +247,7 @@ func Savable(w World) *Refusal {
 			for i := 0; i < len(c.Managed) && !c.Transient; i++ {
 				f := &c.Fields[c.Managed[i]]
 				if row := firstCounted(w, f, cellsOf(&t.Member(c.ID).Columns[c.Managed[i]], t.Len)); row >= 0 {
-					return &Refusal{c.Name, f.Path, live, "make the component Transient, or use a BuiltinRef", t.Entities[row]}
+					return &Refusal{c.Name, f.Path, liveReference, "make the component Transient, or use a BuiltinRef", t.Entities[row], nil}
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"math"
+	"reflect"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/bufferpool"
@@ -25,9 +26,10 @@ type Restorer struct {
 	records int   // the new capacity, or 0
 	cells   int64 // what the new strings and buffers are charged
 
-	kept  []keptColumn // one for each column that the image lacks, in order
-	moved []movedCell
-	order table.Ordered
+	kept   []keptColumn // one for each column that the image lacks, in order
+	moved  []movedCell
+	order  table.Ordered
+	values []reflect.Value // pointers to the new values of the resources that have pointers, in order
 }
 
 // Prepare takes the memory for an image. A transient component keeps its value where the very same entity has it in
@@ -35,6 +37,10 @@ type Restorer struct {
 func (r *Restorer) Prepare(w World, m *Image) (err error) {
 	if clash := m.clash(w); clash != nil {
 		return &Refusal{Name: clash.Name, Reason: "another definition has this name in this world"}
+	}
+	if err := r.unpackResources(m); err != nil {
+		r.forget()
+		return err
 	}
 	r.w, r.image, r.records, r.tables = w, m, 0, r.tables[:0]
 	for i := range m.tables {
@@ -54,6 +60,23 @@ func (r *Restorer) Prepare(w World, m *Image) (err error) {
 		r.forget()
 	}
 	return err
+}
+
+func (r *Restorer) unpackResources(m *Image) (err error) {
+	r.values = r.values[:0]
+	for _, saved := range m.resources {
+		if saved.def.Shapes == nil {
+			continue
+		}
+		value := saved.loaded
+		if !value.IsValid() {
+			if value, err = unpacked(saved.def, saved.value); err != nil {
+				return err
+			}
+		}
+		r.values = append(r.values, value)
+	}
+	return nil
 }
 
 const unlimited = math.MaxInt64 / 4
@@ -101,6 +124,7 @@ func (r *Restorer) forget() {
 		r.kept[i].reset(true)
 	}
 	clear(r.moved)
+	clear(r.values)
 	r.image, r.kept, r.moved = nil, r.kept[:0], r.moved[:0]
 }
 
@@ -129,10 +153,16 @@ func (r *Restorer) Commit() {
 	r.w.Lineage.fork(r.image, g.Transients)
 	*r.w.Placeholders = r.image.placeholders
 	r.w.Clock.Adopt(r.image.FixedDelta)
+	values := r.values
 	for _, saved := range r.image.resources {
 		held := r.w.Resources.Ensure(saved.def)
 		held.Present = true
-		copy(valueBytes(held.Def, held.Value), saved.value)
+		if saved.def.Shapes == nil {
+			copy(valueBytes(held.Def, held.Value), saved.value)
+		} else {
+			reflect.NewAt(held.Def.Type, held.Value).Elem().Set(values[0].Elem())
+			values = values[1:]
+		}
 	}
 	account.Limit, account.Deny = limit, deny
 	r.forget()

@@ -29,6 +29,7 @@ type scratch struct {
 	spawns      []uint64
 	lost        []*schema.Component
 	encoder     snapshot.Encoder
+	packed      snapshot.Packed
 	restorer    snapshot.Restorer
 	prefetched  byte // keeps the loads of prefetch from being compiled away
 }

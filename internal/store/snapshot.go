@@ -15,6 +15,7 @@ func (s *Store) parts() snapshot.World {
 	return snapshot.World{
 		Graph: &s.Graph, Cells: &s.Cells, Links: &s.Links, Resources: &s.Resources,
 		Clock: &s.Clock, Account: &s.Account, Cursors: &s.Cursors, Lineage: &s.lineage, Placeholders: &s.Placeholders,
+		Packed: &s.packed,
 	}
 }
 
@@ -41,18 +42,18 @@ func (s *Store) FindDef(name string) (*schema.Component, error) {
 func (s *Store) Hash() (uint64, error) {
 	s.Readers.Lock() // for the encoder's memory
 	defer s.Readers.Unlock()
-	if err := s.hashable("Hash"); err != nil {
+	if err := s.hashable("Hash", true); err != nil {
 		return 0, err
 	}
 	hash, err := s.encoder.Hash(s.partsToSave())
 	return hash, snapshotError("Hash", err)
 }
 
-func (s *Store) hashable(op string) error {
+func (s *Store) hashable(op string, forHash bool) error {
 	if err := s.Idle(op); err != nil {
 		return err
 	}
-	if refusal := snapshot.Savable(s.parts()); refusal != nil {
+	if refusal := snapshot.Savable(s.parts(), forHash); refusal != nil {
 		return refused(fault.ErrInvalid, op, refusal).Err()
 	}
 	return nil
@@ -69,7 +70,7 @@ func (s *Store) savable(op string) error {
 	if s.waiting > s.void {
 		return fault.New(fault.ErrLocked, op, "calls of hooks are waiting, which a replay would lack").Advise("take snapshots outside hooks").Err()
 	}
-	return s.hashable(op)
+	return s.hashable(op, false)
 }
 
 // beginSave locks the world for Save, which then has the encoder to itself.
@@ -91,7 +92,7 @@ func (s *Store) endSave() {
 }
 
 func refused(kind error, op string, r *snapshot.Refusal) *fault.Report {
-	return &fault.Report{Kind: kind, Op: op, Entity: r.Entity, Component: r.Name, Field: r.Field, Detail: r.Reason, Hint: r.Hint}
+	return &fault.Report{Kind: kind, Op: op, Entity: r.Entity, Component: r.Name, Field: r.Field, Detail: r.Reason, Hint: r.Hint, Cause: r.Cause}
 }
 
 // Checkpoint copies the state into an image, which may be nil by mistake.

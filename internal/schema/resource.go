@@ -1,0 +1,157 @@
+package schema
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Shape is how a snapshot walks a value of a resource that has pointers. Which of its fields are set depends on Kind.
+type Shape struct {
+	Kind    ShapeKind
+	Type    reflect.Type
+	Flat    *Field        // of a FlatShape
+	Elem    *Shape        // of an array or slice
+	Members []ShapeMember // of a struct
+}
+
+// ShapeMember is a field of a struct.
+type ShapeMember struct {
+	Name   string
+	Offset uintptr
+	*Shape
+}
+
+// ShapeKind tells shapes apart.
+type ShapeKind uint8
+
+// The kinds of shape.
+const (
+	FlatShape ShapeKind = iota // a value that a column could hold as it is
+	StringShape
+	SliceShape
+	ArrayShape
+	StructShape
+	BinaryShape // the whole resource, through its own MarshalBinary and UnmarshalBinary
+)
+
+// MakeResource makes c a resource, whose fields matter only to snapshots.
+func (c *Component) MakeResource() {
+	c.Resource = true
+	c.Fields, c.Opaque = flattenWith(c.Type, func(t reflect.Type, path string) (Field, *FieldError) {
+		shape, err := shapeOf(t, path, nil)
+		if err == nil && shape.Kind == FlatShape {
+			return *shape.Flat, nil
+		}
+		return Field{Path: path, Type: t, Size: t.Size()}, err
+	})
+	if c.Opaque != nil {
+		c.Fields = nil
+		if marshalsItself(c.Type) {
+			c.Fields, c.Shapes, c.Opaque = []Field{{Type: c.Type, Size: c.Size}}, []*Shape{{Kind: BinaryShape, Type: c.Type}}, nil
+		}
+		return
+	}
+	for _, f := range c.Fields {
+		shape, _ := shapeOf(f.Type, f.Path, nil) // it has succeeded above
+		c.Shapes = append(c.Shapes, shape)
+	}
+	if !slices.ContainsFunc(c.Shapes, func(s *Shape) bool { return s.Kind != FlatShape }) {
+		c.Shapes = nil
+	}
+}
+
+// shapeOf returns the shape of a type that lies within some others.
+func shapeOf(t reflect.Type, path string, around []reflect.Type) (_ *Shape, err *FieldError) {
+	if slices.Contains(around, t) {
+		return nil, &FieldError{path, fmt.Sprintf("has type %s, which contains itself", t)}
+	}
+	s := &Shape{Type: t}
+	if f, err := column(t, path); err == nil && f.Kind.Viewable() {
+		s.Flat = &f
+		return s, nil
+	}
+	around = append(around, t)
+	switch t.Kind() {
+	case reflect.String:
+		s.Kind = StringShape
+	case reflect.Array:
+		s.Kind = ArrayShape
+		s.Elem, err = shapeOf(t.Elem(), path+"[]", around)
+	case reflect.Slice:
+		s.Kind = SliceShape
+		if s.Elem, err = shapeOf(t.Elem(), path+"[]", around); err == nil && s.Elem.empty() {
+			err = &FieldError{path, "is a slice of elements that have no size"}
+		}
+	case reflect.Struct:
+		s.Kind = StructShape
+		for f := range t.Fields() {
+			member, err := shapeOf(f.Type, join(path, f.Name), around)
+			if err != nil {
+				return nil, err
+			}
+			if f.Name != "_" {
+				s.Members = append(s.Members, ShapeMember{f.Name, f.Offset, member})
+			}
+		}
+	default:
+		err = &FieldError{path, fmt.Sprintf("has type %s, which a snapshot cannot hold", t)}
+	}
+	return s, err
+}
+
+// empty reports whether a value takes no room in a file.
+func (s *Shape) empty() bool {
+	switch s.Kind {
+	case ArrayShape:
+		return s.Type.Len() == 0 || s.Elem.empty()
+	case StructShape:
+		return !slices.ContainsFunc(s.Members, func(m ShapeMember) bool { return !m.empty() })
+	}
+	return s.Type.Size() == 0
+}
+
+// Marshaler is what a pointer to a value with a BinaryShape is.
+type Marshaler interface {
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+// marshalsItself reports whether a type declares both methods. One that it has from an embedded field would leave the
+// other fields out.
+func marshalsItself(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[Marshaler]()) &&
+		declares(t, func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("MarshalBinary") }) &&
+		declares(t, func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("UnmarshalBinary") })
+}
+
+// declares reports whether a method that t or its pointer has is t's own. find names it with a constant, or the linker
+// would keep every method of the program.
+func declares(t reflect.Type, find func(reflect.Type) (reflect.Method, bool)) bool {
+	if t.Kind() != reflect.Struct {
+		return true
+	}
+	embeds := false
+	for f := range t.Fields() {
+		_, onValue := find(f.Type)
+		_, onPointer := find(reflect.PointerTo(f.Type))
+		embeds = embeds || f.Anonymous && (onValue || onPointer)
+	}
+	if !embeds {
+		return true
+	}
+	// Reflection does not say whether the method shadows the field's. A promoted one is a wrapper that the compiler wrote,
+	// whose first instruction has no source file, or is inlined from a method of another type.
+	method, found := find(t)
+	if !found {
+		method, _ = find(reflect.PointerTo(t))
+	}
+	code := runtime.FuncForPC(method.Func.Pointer())
+	file, _ := code.FileLine(method.Func.Pointer())
+	name, _, _ := strings.Cut(t.Name(), "[")
+	bare := strings.NewReplacer("(*", "", ")", "", "[...]", "", "%2e", ".").Replace(code.Name())
+	return file != "<autogenerated>" && bare == t.PkgPath()+"."+name+"."+method.Name
+}
