@@ -1,6 +1,7 @@
 package core
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -35,7 +36,7 @@ var Disabled = Define[DisabledTag](Name("core.Disabled"), Sparse())
 // of those plain types, a [UniqueRef], a [SharedRef] or a slice of SharedRef. Define panics on any other, on
 // more than 4,096 fields or 16 MiB, and on an option that does not fit.
 func Define[T any](opts ...DefOption) *Component[T] {
-	d := newDraft[T]("Define", opts, "Name", "Default", "Requires", "Enum", "AllowNaN", "Sparse", "Transient")
+	d := newDraft("Define", reflect.TypeFor[T](), opts, "Name", "Default", "Requires", "Enum", "AllowNaN", "Sparse", "Transient")
 	d.flatten()
 	c := &Component[T]{}
 	c.register(d.Component, c)
@@ -43,9 +44,17 @@ func Define[T any](opts ...DefOption) *Component[T] {
 }
 
 func (c *Component[T]) register(def *schema.Component, public Def) {
-	c.def, def.Public = def, public
+	c.def, c.key = def, publish(def, public)
+}
+
+// Go compiles all methods of a generic type for each of its instances, with what they inline. So cold ones only call
+// a plain function.
+//
+//go:noinline
+func publish(def *schema.Component, public Def) (id uint32) {
+	def.Public = public
 	schema.Register(def)
-	c.key = def.ID
+	return def.ID
 }
 
 // Name returns the identity in errors and snapshots.

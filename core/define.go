@@ -106,9 +106,8 @@ func (d *draft) bad(format string, args ...any) *fault.Report {
 }
 
 // newDraft applies the options, and panics on one that is not among those allowed.
-func newDraft[T any](op string, opts []DefOption, allowed ...string) *draft {
-	t := reflect.TypeFor[T]()
-	d := &draft{op: op, Component: &schema.Component{Name: t.String(), Type: t, Size: t.Size(), Default: unsafe.Pointer(new(T))}}
+func newDraft(op string, t reflect.Type, opts []DefOption, allowed ...string) *draft {
+	d := &draft{op: op, Component: &schema.Component{Name: t.String(), Type: t, Size: t.Size(), Default: reflect.New(t).UnsafePointer()}}
 	for _, opt := range opts {
 		if !slices.Contains(allowed, opt.name) {
 			panic(d.bad("the option %q does not apply here", opt.name).Advise("%s takes %v", op, allowed).Err())
@@ -164,6 +163,7 @@ func idOf(def Def) uint32 {
 	return def.id()
 }
 
+//go:noinline
 func undefined(maker string) error {
 	return fault.New(ErrInvalid, "Def", "the definition is nil or zero").Advise("make it with core.%s before it is used", maker).Err()
 }

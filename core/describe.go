@@ -29,6 +29,7 @@ const (
 	SharedSliceField = FieldKind(schema.SharedSlice) // a slice of SharedRef
 )
 
+//go:noinline
 func fieldInfos(c *schema.Component) []FieldInfo {
 	infos := make([]FieldInfo, len(c.Fields))
 	for i, f := range c.Fields {

@@ -55,7 +55,10 @@ func (f fieldRef) passes(v unsafe.Pointer, size uintptr) bool { return f.check()
 // FieldOf returns the field of def at a path such as "X" or "Pos.X"; the path is "" for a component that is no
 // struct. F is the field's type or its underlying type. FieldOf panics if there is no such field.
 func FieldOf[F any](def Def, path string) Field[F] {
-	c, want := schemaOf(def), reflect.TypeFor[F]()
+	return Field[F]{fieldRef: findField(schemaOf(def), path, reflect.TypeFor[F]())}
+}
+
+func findField(c *schema.Component, path string, want reflect.Type) fieldRef {
 	i := c.Field(path)
 	if i < 0 || !schema.Accepts(c.Fields[i].Type, want) {
 		var fields []string
@@ -65,7 +68,7 @@ func FieldOf[F any](def Def, path string) Field[F] {
 		panic(fault.New(ErrInvalid, "FieldOf", "it has no field %q of type %s", path, want).Of(c).
 			Advise("its fields are [%s]", strings.Join(fields, ", ")).Err())
 	}
-	return Field[F]{fieldRef: refOf(c, i)}
+	return refOf(c, i)
 }
 
 func (f fieldRef) def() *schema.Component {

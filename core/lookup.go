@@ -219,11 +219,14 @@ func (l FieldLookup[F]) Ptr(e Entity) *F {
 }
 
 // ForKernel is for generated code, and may change in any release.
-func (l Lookup[T]) ForKernel() (view table.View, ok bool) {
-	if l.dir == nil {
+func (l Lookup[T]) ForKernel() (view table.View, ok bool) { return wholeView(l.store, l.dir) }
+
+//go:noinline
+func wholeView(s *store.Store, dir *table.Directory) (view table.View, ok bool) {
+	if dir == nil {
 		return view, false
 	}
-	return l.store.View(l.dir, 0, len(l.dir.Component.Fields))
+	return s.View(dir, 0, len(dir.Component.Fields))
 }
 
 // ForKernel is for generated code, and may change in any release.

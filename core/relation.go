@@ -40,7 +40,7 @@ func NoReparent() DefOption {
 // DefineRelation defines a relation. It panics where [Define] does, and unless T has exactly one field of type
 // [Entity].
 func DefineRelation[T any](opts ...DefOption) *Relation[T] {
-	d := newDraft[T]("DefineRelation", opts,
+	d := newDraft("DefineRelation", reflect.TypeFor[T](), opts,
 		"Name", "Default", "Requires", "Enum", "AllowNaN", "Cascade", "AllowSelf", "AllowCycles", "NoReparent")
 	d.flatten()
 	d.relate()
@@ -65,7 +65,7 @@ func (d *draft) relate() {
 	if *d.Target(d.Default) != 0 {
 		panic(d.bad("the Default has a target").In(d.Component, relation.Target).Advise("a handle means something in one world only").Err())
 	}
-	tag := newDraft[struct{}](d.op, []DefOption{Name(d.Name + ".Mirror"), Sparse()}, "Name", "Sparse")
+	tag := newDraft(d.op, reflect.TypeFor[struct{}](), []DefOption{Name(d.Name + ".Mirror"), Sparse()}, "Name", "Sparse")
 	tag.ReadOnly, relation.Mirror = true, tag.Component
 	c := &Component[struct{}]{}
 	c.register(tag.Component, &mirror{c})

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"reflect"
+
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/resources"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -17,7 +19,7 @@ type Resource[T any] struct {
 // DefineResource defines a resource. It takes [Name], [Transient] and [Default], which fills the fields that a
 // loaded snapshot lacks. A resource is not validated, so [AllowNaN] is accepted and changes nothing.
 func DefineResource[T any](opts ...DefOption) *Resource[T] {
-	d := newDraft[T]("DefineResource", opts, "Name", "Transient", "Default", "AllowNaN")
+	d := newDraft("DefineResource", reflect.TypeFor[T](), opts, "Name", "Transient", "Default", "AllowNaN")
 	d.MakeResource()
 	schema.Register(d.Component)
 	return &Resource[T]{def: d.Component}

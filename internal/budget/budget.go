@@ -204,13 +204,21 @@ func Room[T any](a *Account, s []T, n int) ([]T, error) {
 	if cap(s)-len(s) >= n {
 		return s, nil
 	}
-	capacity := max(len(s)+n, cap(s)+cap(s)/2+4)
-	if bytes := int64(capacity) * int64(unsafe.Sizeof(s[0])); bytes > freeLease {
-		if err := a.Borrow(bytes); err != nil {
-			return s, err
-		}
+	capacity, err := a.Capacity(cap(s), len(s)+n, int64(unsafe.Sizeof(s[0])), false)
+	if err != nil {
+		return s, err
 	}
 	return append(make([]T, 0, capacity), s...), nil
+}
+
+// Capacity picks the capacity of scratch that has room for so many elements of a size and needs more, and borrows the
+// memory, unless that is to be taken unasked.
+func (a *Account) Capacity(have, need int, size int64, unasked bool) (int, error) {
+	capacity := max(need, have+have/2+4)
+	if bytes := int64(capacity) * size; bytes > freeLease && !unasked {
+		return capacity, a.Borrow(bytes)
+	}
+	return capacity, nil
 }
 
 // Grow picks the capacity of an array that has so many elements of a size and needs more. It leaves slack,

@@ -91,7 +91,7 @@ func (seg segment) having(touch *table.Touch) int {
 	return seg.edge.Src.Tag(touch.ID).CountIn(seg.lo, seg.hi)
 }
 
-func (n *hookNeeds) expect(hooks []hook, rows int) {
+func (n *hookNeeds) expect(hooks []*hook, rows int) {
 	n.calls += len(hooks) * rows
 	for _, h := range hooks {
 		n.arguments += h.expect(rows)

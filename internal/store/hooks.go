@@ -1,10 +1,10 @@
 package store
 
 import (
+	"reflect"
 	"slices"
 	"unsafe"
 
-	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -15,7 +15,7 @@ import (
 
 // hooks is the hooks of a store, and what their waiting calls share.
 type hooks struct {
-	onAdd, onRemove [][]hook // by component, in the order they were set
+	onAdd, onRemove [][]*hook // by component, in the order they were set
 	removalHooks    int
 	waiting         int // calls that have not begun
 	void            int // how many of the first of those are not to be made
@@ -24,58 +24,66 @@ type hooks struct {
 	pins    []uint64
 	nextPin int
 
-	expecting []hook // those that have expected calls and not yet made room
+	expecting []*hook // those that have expected calls and not yet made room
 
 	hookBytes int64 // that the hooks hold for arguments, with the elements of their slices
 	hooksGrew bool  // since the last call ended
 }
 
-type hook interface {
-	// enqueue queues a call with the value in a row. m is nil for a sparse tag.
-	enqueue(e uint64, m *table.Member, row int)
-	// expect notes that n more calls are about to be queued, and returns the size of their arguments.
-	expect(n int) int64
-	// makeRoom takes the memory for the arguments of the expected calls, and forgets their number. With unasked, the
-	// memory limit has no say.
-	makeRoom(unasked bool) error
-	// trim frees the memory for arguments, unless a call is waiting.
-	trim()
-}
-
-type typedHook[E ~uint64, T any] struct {
+// A hook is not generic, because Go would compile its methods for every component of a program, with hooks or not.
+type hook struct {
 	store     *Store
 	component *schema.Component
-	f         func(E, T) // nil once it is stopped
-	calls     []call[T]
-	next      int
-	expected  int
 	run       func() // callNext, bound once so that queueing it allocates nothing
+
+	// deliver takes the value out of a call, and calls the user's function. It is nil once the hook is stopped.
+	deliver func(e uint64, value unsafe.Pointer)
+
+	calls        reflect.Value  // a []call[T], as long as its capacity
+	first        unsafe.Pointer // of calls
+	size         uintptr        // of a call
+	room         int            // the length of calls
+	next, queued int
+	expected     int
 }
 
 type call[T any] struct {
-	value  T
+	value T
+	head  callHead
+}
+
+type callHead struct {
 	entity uint64
 	pins   int
 }
 
 // SetHook has f called for each value of a component that a row gains, or loses, until stop is called.
 func SetHook[E ~uint64, T any](s *Store, op string, c *schema.Component, removal bool, f func(E, T)) (stop func()) {
-	if f == nil {
+	return s.setHook(op, c, removal, f == nil, (*[]call[T])(nil), func(e uint64, value unsafe.Pointer) {
+		var v T
+		v, *(*T)(value) = *(*T)(value), v
+		f(E(e), v)
+	})
+}
+
+func (s *Store) setHook(op string, c *schema.Component, removal, isNil bool, calls any, deliver func(uint64, unsafe.Pointer)) (stop func()) {
+	if isNil {
 		panic(fault.New(fault.ErrInvalid, op, "the function is nil").Of(c).Err())
 	}
-	h := &typedHook[E, T]{store: s, component: c, f: f}
+	t := reflect.TypeOf(calls).Elem()
+	h := &hook{store: s, component: c, deliver: deliver, calls: reflect.New(t).Elem(), size: t.Elem().Size()}
 	h.run = h.callNext
-	s.editHooks(op, c, removal, func(list []hook) []hook { return append(list, h) })
+	s.editHooks(op, c, removal, func(list []*hook) []*hook { return append(list, h) })
 	return func() {
-		s.editHooks("stop", c, removal, func(list []hook) []hook {
-			return slices.DeleteFunc(list, func(other hook) bool { return other == hook(h) })
+		s.editHooks("stop", c, removal, func(list []*hook) []*hook {
+			return slices.DeleteFunc(list, func(other *hook) bool { return other == h })
 		})
-		h.f = nil
+		h.deliver = nil
 		h.trim()
 	}
 }
 
-func (s *Store) editHooks(op string, c *schema.Component, removal bool, edit func([]hook) []hook) {
+func (s *Store) editHooks(op string, c *schema.Component, removal bool, edit func([]*hook) []*hook) {
 	s.MustBeMade()
 	if s.InParallel() {
 		panic(fault.New(fault.ErrLocked, op, "a parallel pass is under way").Of(c).Advise("set and stop hooks outside it").Err())
@@ -87,7 +95,7 @@ func (s *Store) editHooks(op string, c *schema.Component, removal bool, edit fun
 	if removal {
 		lists, id = &s.onRemove, c.ID|table.Removed
 	}
-	*lists = append(*lists, make([][]hook, max(int(c.ID)+1-len(*lists), 0))...)
+	*lists = append(*lists, make([][]*hook, max(int(c.ID)+1-len(*lists), 0))...)
 	before := len((*lists)[c.ID])
 	(*lists)[c.ID] = edit((*lists)[c.ID])
 	after := len((*lists)[c.ID])
@@ -99,72 +107,95 @@ func (s *Store) editHooks(op string, c *schema.Component, removal bool, edit fun
 	}
 }
 
-func hooksOf(lists [][]hook, id uint32) []hook {
+func hooksOf(lists [][]*hook, id uint32) []*hook {
 	if int(id) < len(lists) {
 		return lists[id]
 	}
 	return nil
 }
 
-func (h *typedHook[E, T]) expect(n int) int64 {
+// at returns the parts of a call.
+func (h *hook) at(i int) (value unsafe.Pointer, head *callHead) {
+	if i >= h.room {
+		panic("store: no room was made for a hook's call")
+	}
+	value = unsafe.Add(h.first, uintptr(i)*h.size)
+	return value, (*callHead)(unsafe.Add(value, h.size-unsafe.Sizeof(*head)))
+}
+
+// expect notes that n more calls are about to be queued, and returns the size of their arguments.
+func (h *hook) expect(n int) int64 {
 	if h.expected == 0 && n > 0 {
 		h.store.expecting = append(h.store.expecting, h)
 	}
 	h.expected += n
-	return int64(n) * int64(unsafe.Sizeof(h.calls[0]))
+	return int64(n) * int64(h.size)
 }
 
-func (h *typedHook[E, T]) makeRoom(unasked bool) (err error) {
-	s, before := h.store, budget.BytesOf(h.calls)
-	h.calls, err = queueRoom(&s.Account, h.calls, h.expected, unasked)
-	h.expected = 0
-	if grown := budget.BytesOf(h.calls) - before; grown > 0 {
-		s.hookBytes, s.hooksGrew = s.hookBytes+grown, true
+// makeRoom takes the memory for the arguments of the expected calls, and forgets their number. With unasked, the
+// memory limit has no say.
+func (h *hook) makeRoom(unasked bool) error {
+	s, need := h.store, h.queued+h.expected
+	if h.expected = 0; need <= h.room {
+		return nil
 	}
-	return err
+	room, err := s.Account.Capacity(h.room, need, int64(h.size), unasked)
+	if err != nil {
+		return err
+	}
+	grown := reflect.MakeSlice(h.calls.Type(), room, room)
+	reflect.Copy(grown, h.calls)
+	h.calls.Set(grown)
+	s.hookBytes, s.hooksGrew = s.hookBytes+int64(room-h.room)*int64(h.size), true
+	h.first, h.room = grown.UnsafePointer(), room
+	return nil
 }
 
-func (h *typedHook[E, T]) enqueue(e uint64, m *table.Member, row int) {
-	s, c, n := h.store, h.component, len(h.calls)
-	h.calls = h.calls[:n+1]
-	next := &h.calls[n]
-	next.entity = e
+// enqueue queues a call with the value in a row. m is nil for a sparse tag.
+func (h *hook) enqueue(e uint64, m *table.Member, row int) {
+	s, c := h.store, h.component
+	value, head := h.at(h.queued)
+	h.queued++
+	*head = callHead{entity: e}
 	if m != nil {
-		s.Cells.LoadRow(c, m, row, unsafe.Pointer(&next.value))
+		s.Cells.LoadRow(c, m, row, value)
 	}
 	if len(c.Managed) > 0 {
-		next.pins = s.pin(c, unsafe.Pointer(&next.value))
-		s.hookBytes += elementBytes(c, unsafe.Pointer(&next.value))
+		head.pins = s.pin(c, value)
+		s.hookBytes += elementBytes(c, value)
 	}
 	s.Cells.Due = append(s.Cells.Due, h.run)
 	s.waiting++
 }
 
-func (h *typedHook[E, T]) callNext() {
-	s, next := h.store, h.calls[h.next]
-	s.hookBytes -= elementBytes(h.component, unsafe.Pointer(&h.calls[h.next].value))
-	h.calls[h.next] = call[T]{}
-	if h.next++; h.next == len(h.calls) {
-		h.calls, h.next = h.calls[:0], 0
+func (h *hook) callNext() {
+	value, head := h.at(h.next)
+	s, next, wanted := h.store, *head, h.store.void == 0 && h.deliver != nil
+	s.hookBytes -= elementBytes(h.component, value)
+	if !wanted {
+		h.calls.Index(h.next).SetZero()
+	}
+	if h.next++; h.next == h.queued {
+		h.next, h.queued = 0, 0
 	}
 	s.waiting--
+	s.void = max(s.void-1, 0)
 	if next.pins > 0 {
 		defer s.unpin(next.pins)
 	}
-	if h.f == nil {
+	if wanted {
+		h.deliver(next.entity, value)
+	} else if h.deliver == nil {
 		h.trim()
-	}
-	if s.void > 0 {
-		s.void--
-	} else if h.f != nil {
-		h.f(E(next.entity), next.value)
 	}
 }
 
-func (h *typedHook[E, T]) trim() {
-	if len(h.calls) == 0 {
-		h.store.hookBytes -= budget.BytesOf(h.calls)
-		h.calls = nil
+// trim frees the memory for arguments, unless a call is waiting.
+func (h *hook) trim() {
+	if h.queued == 0 {
+		h.store.hookBytes -= int64(h.room) * int64(h.size)
+		h.calls.SetZero()
+		h.first, h.room = nil, 0
 	}
 }
 
@@ -208,7 +239,7 @@ func (s *Store) voidHooks() { s.void = s.waiting }
 
 // trimHooks frees the memory that no waiting call uses.
 func (s *Store) trimHooks() {
-	for _, lists := range [...][][]hook{s.onAdd, s.onRemove} {
+	for _, lists := range [...][][]*hook{s.onAdd, s.onRemove} {
 		for _, list := range lists {
 			for _, h := range list {
 				h.trim()
