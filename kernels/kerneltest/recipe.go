@@ -19,6 +19,9 @@ const (
 	floatOptions   = 7
 )
 
+// firstHugeLength is the first option of a slice that grows faster than the rows.
+const firstHugeLength = 5
+
 func (s *shape) options() int {
 	switch {
 	case s.kind == reflect.Slice:
@@ -87,17 +90,22 @@ func (h *harness) uniform(length, scalar, element int) recipe {
 	return r
 }
 
-// vary returns r with so many choices made anew. Slices that must be equally long stay so.
+// vary returns r with so many choices made anew.
 func (h *harness) vary(r recipe, changes int, random *rand.Rand) recipe {
 	r = slices.Clone(r)
 	for range min(changes, 4*len(r)) {
 		i := random.IntN(len(r))
-		r[i] = random.IntN(h.choices[i].options())
-		if slices.Contains(h.matched, i) {
-			for _, other := range h.matched {
-				r[other] = r[i]
-			}
-		}
+		h.choose(r, i, random.IntN(h.choices[i].options()))
 	}
 	return r
+}
+
+// choose makes one choice of r. Slices that must be equally long stay so.
+func (h *harness) choose(r recipe, i, option int) {
+	r[i] = option
+	if slices.Contains(h.matched, i) {
+		for _, other := range h.matched {
+			r[other] = option
+		}
+	}
 }

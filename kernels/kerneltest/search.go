@@ -3,6 +3,8 @@ package kerneltest
 import (
 	"math/bits"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/kernels/kerneltest/internal/worlds"
 )
@@ -87,6 +89,28 @@ func (h *harness) search() (finds []find, err error) {
 	return append(finds, second...), nil
 }
 
+// shrink shortens the slices of a find that are far longer than its rows, where it gets as far without that. Otherwise
+// the budget would go on making and copying elements that the kernel never reads.
+func (h *harness) shrink(f find) (find, error) {
+	for i, s := range h.choices {
+		for _, length := range []int{0, firstHugeLength - 1} {
+			if s.kind != reflect.Slice || f.recipe[i] < firstHugeLength || f.panicked || f.steps > searchSteps {
+				break
+			}
+			r := slices.Clone(f.recipe)
+			h.choose(r, i, length)
+			e, err := h.try(r, trial{rows: f.rows, offset: atEnd}, i, searchSteps, true)
+			if err != nil {
+				return f, err
+			}
+			if !e.panicked && !e.exhausted && (e.loops != 0 || e.steps > 0 || f.steps == 0) && f.loops&^e.loops == 0 {
+				f = find{r, f.rows, e}
+			}
+		}
+	}
+	return f, nil
+}
+
 // persevere gives more time to a few recipes, for a kernel that is slow on any input.
 func (h *harness) persevere(slow []recipe) ([]find, error) {
 	for try, r := range slow[:min(len(slow), 3)] {
@@ -130,6 +154,11 @@ func (h *harness) explore(all []trial, budget int) error {
 		return h.unreached()
 	case finds == nil:
 		finds = []find{{recipe: h.uniform(0, 0, 0), rows: 24}}
+	}
+	for i, f := range finds {
+		if finds[i], err = h.shrink(f); err != nil {
+			return err
+		}
 	}
 	if !h.vector {
 		budget /= 8
