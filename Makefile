@@ -21,8 +21,9 @@ help: ## List these targets
 run: ## Simulate a million particles and draw particles.png; ARGS adds flags
 	go run ./bench/sim -png particles.png $(ARGS)
 
-test: ## Run the tests
-	go test ./...
+# Most of the time is compiling, which a lazier collector shortens.
+test: ## Run the tests; CI=true adds the slow builds for other targets and flags
+	GOGC=400 go test ./...
 
 lint: $(STATICCHECK) ## Run gofmt, go vet for amd64 and arm64, and staticcheck
 	@files=$$($(SOURCES) -name '*.go' -exec gofmt -l {} +) && test -z "$$files" || { echo "gofmt would change: $$files"; exit 1; }

@@ -230,9 +230,12 @@ func TestPeakMemory(t *testing.T) {
 	for name := range peakScenes {
 		for storage, storageName := range []string{"local", "shared"} {
 			t.Run(name+"/"+storageName, func(t *testing.T) {
+				if storageName == "shared" && os.Getenv("CI") != "true" {
+					t.Skip("it fills each world again; set CI=true to run it")
+				}
 				t.Parallel()
 				cmd := exec.Command("/proc/self/exe", "-test.run=^TestPeakMemory$", fmt.Sprint("-peaklimit=", *peakLimit))
-				cmd.Env = append(os.Environ(), fmt.Sprintf("%s=%s/%d", peakVariable, name, storage))
+				cmd.Env = append(os.Environ(), "GOGC=100", fmt.Sprintf("%s=%s/%d", peakVariable, name, storage))
 				out, err := cmd.CombinedOutput()
 				var peak, bytes, entities int64
 				if _, scanErr := fmt.Sscanf(string(out), "peak %d KiB, bytes %d, entities %d", &peak, &bytes, &entities); err != nil || scanErr != nil {

@@ -3,6 +3,7 @@ package compiler_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -46,13 +47,20 @@ func TestUserModule(t *testing.T) {
 	if got, want := m.Run("go", "run", "."), "[2 4 6 8 10 12 14 16 18] 21 ok\n"; got != want {
 		t.Errorf("the program prints %q, want %q", got, want)
 	}
-	m.Run("go", "vet", "-tags", "purego", ".")
-	m.Run("GOARCH=386", "go", "build", "-o", os.DevNull, ".")
+	t.Run("portable", func(t *testing.T) {
+		toolchain.OnlyInCI(t)
+		m := toolchain.Module{T: t, Dir: m.Dir}
+		m.Run("go", "vet", "-tags", "purego", ".")
+		m.Run("GOARCH=386", "go", "build", "-o", os.DevNull, ".")
+	})
 	for _, a := range architectures {
 		t.Run(a.level, func(t *testing.T) {
 			m := toolchain.Module{T: t, Dir: m.Dir}
+			if a.goarch != runtime.GOARCH {
+				toolchain.OnlyInCI(t)
+			}
 			m.Run("GOARCH="+a.goarch, "go", "vet", ".")
-			if out := m.Run(a.goCommand(t, "test", "-short", "-v", ".")...); strings.Contains(out, "--- SKIP") {
+			if out := m.Run(a.goCommand(t, "test", "-vet=off", "-short", "-v", ".")...); strings.Contains(out, "--- SKIP") {
 				t.Errorf("a generated test compared nothing:\n%s", out)
 			}
 		})

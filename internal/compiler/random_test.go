@@ -37,6 +37,7 @@ var architectures = []architecture{{"avx2", "amd64", "qemu-x86_64-static"}, {"ne
 func (a architecture) goCommand(t *testing.T, verb string, args ...string) []string {
 	words := []string{"go", verb}
 	if a.goarch != runtime.GOARCH {
+		toolchain.OnlyInCI(t)
 		words = []string{"GOOS=linux", "GOARCH=" + a.goarch, "go", verb, "-exec", toolchain.Need(t, a.emulator)}
 	}
 	return append(words, args...)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -128,6 +129,7 @@ func TestStaleKernelsAndTheBuildCache(t *testing.T) {
 }
 
 func TestStaleKernelsInOtherLayouts(t *testing.T) {
+	var trimming sync.Mutex // builds that overlap would each compile the standard library
 	for name, arrange := range map[string]func(a app) (work, file string){
 		"replaced": func(app) (string, string) { return "off", "lib/deep/deep.go" },
 		"workspace": func(a app) (string, string) {
@@ -143,13 +145,19 @@ func TestStaleKernelsInOtherLayouts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t)
 			work, file := arrange(a)
-			for _, flag := range []string{"-trimpath=false", "-trimpath"} {
+			try := func(a app, flag string) {
 				a.Run("GOWORK="+work, "go", "build", flag, "-o", "app.exe", ".")
 				a.expect(flag, "", "GOWORK="+work, a.path("app.exe"))
-				undo := a.edit(file, "4", "5", beforeBuild)
+				defer a.edit(file, "4", "5", beforeBuild)()
 				a.expect(flag, "Shift", "GOWORK="+work, a.path("app.exe"))
-				undo()
 			}
+			try(a, "-trimpath=false")
+			t.Run("trimpath", func(t *testing.T) {
+				toolchain.OnlyInCI(t)
+				trimming.Lock()
+				defer trimming.Unlock()
+				try(app{toolchain.Module{T: t, Dir: a.Dir}}, "-trimpath")
+			})
 		})
 	}
 }

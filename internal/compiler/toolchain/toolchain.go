@@ -37,6 +37,15 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("needs %s", what)
 }
 
+// OnlyInCI skips the test unless CI=true. It is for a test whose target or flags make the go
+// command compile much of the standard library again.
+func OnlyInCI(t testing.TB) {
+	t.Helper()
+	if os.Getenv("CI") != "true" {
+		t.Skip("compiles the standard library again; set CI=true to run it")
+	}
+}
+
 // Module is a temporary module that depends on this checkout of Stoa.
 type Module struct {
 	T   testing.TB
