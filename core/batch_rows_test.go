@@ -147,6 +147,21 @@ func TestBatchArguments(t *testing.T) {
 	r.is(errOf(b.Spawn(r.limited(1<<20), nil)), core.ErrMemoryLimit)
 }
 
+func TestMoveOutNamesWhatTiesEntities(t *testing.T) {
+	r := newRig(t)
+	var b core.Batch
+	e := r.spawn()
+	for field, v := range map[string]core.Value{
+		"Pair": cSquad.Of(squad{Rank: 1, Pair: [2]core.Entity{0, e}}), "Orders": cSquad.Of(squad{Rank: 1, Orders: []order{{}, {At: e}}}), "To": rLikes.Of(edgeTo{e}),
+	} {
+		other := r.spawn(v, core.Disabled.Default())
+		r.is(b.MoveOut(r.w, ents{e}), core.ErrInvalid, field, "entity "+other.String(), e.String()+", which leaves")
+		r.is(b.MoveOut(r.w, ents{other}), core.ErrInvalid, field, "entity "+other.String(), e.String()+", which stays")
+		r.ok(r.w.Despawn(other))
+	}
+	r.ok(b.MoveOut(r.w, ents{e}))
+}
+
 func TestMovedValuesAreKeptAsTheyAre(t *testing.T) {
 	r := newRig(t)
 	s := must(r.w.SpawnBatch(1, cPos.Default()))

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 
@@ -131,4 +132,17 @@ func ExampleResource_slices() {
 	check(w.Restore(&c))
 	fmt.Println(*cells)
 	// Output: [1 1]
+}
+
+func ExampleWorld_SaveResources() {
+	w := must(core.NewWorld(core.Options{}))
+	defer w.Close()
+	must(w.Spawn(Pos.Default()))
+	check(Tailwind.Set(w, 2))
+
+	var file bytes.Buffer
+	check(w.SaveResources(&file))
+	check(w.Load(&file))
+	fmt.Println(w.Len(), *must(Tailwind.Get(w)))
+	// Output: 0 2
 }

@@ -40,6 +40,11 @@ func (m *modelRun) randomGroup() (group []core.Entity) {
 		for _, v := range m.valuesOf(group[i]) {
 			add(modelNamed(v.v))
 		}
+		for _, e := range m.seen.order {
+			if modelNamed(m.value(e, modelOddDef)) == group[i] {
+				add(e)
+			}
+		}
 		for _, holders := range m.entities[group[i]].holders {
 			for _, holder := range slices.Backward(holders) {
 				add(holder)
@@ -166,6 +171,9 @@ func (m *modelRun) migrate() {
 	errs.add(b.namesOutside(), core.ErrInvalid)
 	for _, holders := range b.holders {
 		errs.add(slices.ContainsFunc(slices.Concat(holders[:]...), func(e core.Entity) bool { return !slices.Contains(b.handles, e) }), core.ErrInvalid)
+	}
+	for e := range m.entities {
+		errs.add(!slices.Contains(b.handles, e) && slices.Contains(b.handles, modelNamed(m.value(e, modelOddDef))), core.ErrInvalid)
 	}
 	m.logf("MoveOut and MoveIn %v", b.handles)
 	if !m.call("MoveOut", errs, func() error { return b.MoveOut(m.w, b.handles) }, func() {

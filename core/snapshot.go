@@ -58,7 +58,11 @@ func (w *World) Reset() error { return w.store.Reset() }
 // before it writes anything, or with dst's error wrapped. Every later release can load the file.
 //
 // While it runs, dst may read the world. A write, a parallel pass and [Commands.Spawn] are [ErrLocked].
-func (w *World) Save(dst io.Writer) error { return w.store.Save(dst) }
+func (w *World) Save(dst io.Writer) error { return w.store.Save("Save", dst, true) }
+
+// SaveResources is [World.Save] of only the clocks and the resources, and its bytes depend on those alone. [World.Load]
+// makes of them a world with no entities.
+func (w *World) SaveResources(dst io.Writer) error { return w.store.Save("SaveResources", dst, false) }
 
 // Load is [World.Restore] from a file that [World.Save] wrote. It sets all of the clocks, keeps no transient
 // component's value, and reads nothing past the file's end.

@@ -189,6 +189,27 @@ func TestResourceGainsASlice(t *testing.T) {
 	}
 }
 
+// TestSaveResources compares a busy world with one that has only the same resources and tick.
+func TestSaveResources(t *testing.T) {
+	r := newRig(t)
+	w, bare := r.w, r.world()
+	r.ok(w.Despawn(r.numbered(3, cOwn.Default())[0]))
+	r.spawn(cOwn.Of(owning{First: must(core.NewUniqueRef(w, "live", nil))}))
+	changed := w.Query(core.Changed(cNum))
+	r.ok(w.AddSystem(core.FixedUpdate, core.System{Name: "watch", Run: func(*core.World, *core.Commands) error {
+		changed.AppendEntities(nil)
+		return w.Query(core.With(cNum)).Parallel(func(s core.Span) { s.Commands().Spawn(cTag.Default()) })
+	}}))
+	r.ok(errors.Join(theMeadow.Set(w, newMeadow(1)), theCount.Set(w, boxedCount{new(1)}), w.Step(2)))
+	r.ok(errors.Join(theCount.Set(bare, boxedCount{new(1)}), theMeadow.Set(bare, newMeadow(1)), bare.Step(2)))
+	w.NewCommands().Spawn()
+	var got, want bytes.Buffer
+	r.ok(errors.Join(w.SaveResources(&got), bare.Save(&want)))
+	equal(r, got.Bytes(), want.Bytes())
+	r.ok(w.Load(&got))
+	equal(r, must(w.Hash()), must(bare.Hash()))
+}
+
 // meadowFile returns the header and the body of a file with one frame.
 func meadowFile() (header, body []byte) {
 	w := must(core.NewWorld(core.Options{Workers: 1}))

@@ -58,6 +58,12 @@ func (e *Encoder) Save(w World, dst io.Writer) error {
 	return file.err
 }
 
+// WithoutRows returns w with no entities, tables or cursors, to be saved.
+func (w World) WithoutRows() World {
+	w.Graph, w.Cursors, w.Placeholders, w.Spawns = new(table.Graph), new(cursors.Set), new(uint64), nil
+	return w
+}
+
 // seconds lists a clock's times in the order of the file.
 func seconds(c *clock.State) [6]*float64 {
 	return [...]*float64{&c.Delta, &c.Elapsed, &c.Clamped, &c.Overstep, &c.Due, &c.DroppedSeconds}

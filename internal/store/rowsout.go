@@ -202,7 +202,7 @@ func (s *Store) enrol(op string, roster *slots.Roster, handles []uint64) *fault.
 	return nil
 }
 
-// checkUntied refuses live entities that name any other, or that are the target of another's link.
+// checkUntied refuses live entities that name any other, or that any other names.
 func (s *Store) checkUntied(op string, entities []uint64) *fault.Report {
 	if err := s.enrol(op, &s.family, entities); err != nil {
 		return err
@@ -211,7 +211,7 @@ func (s *Store) checkUntied(op string, entities []uint64) *fault.Report {
 		t, row := s.rowOf(e)
 		for _, c := range t.Components {
 			for i := 0; i < len(c.Fields) && c.HasEntities; i++ {
-				if stays := s.firstOutside(&c.Fields[i], &t.Member(c.ID).Columns[i], row); stays != 0 {
+				if stays := s.firstNamed(&c.Fields[i], &t.Member(c.ID).Columns[i], row, false); stays != 0 {
 					return fault.New(fault.ErrInvalid, op, "it names %s, which stays", slots.Format(stays)).At(e).In(c, i).
 						Advise("move both, or clear the field")
 				}
@@ -220,8 +220,30 @@ func (s *Store) checkUntied(op string, entities []uint64) *fault.Report {
 		for _, x := range s.Links.Indexes {
 			for _, holder := range x.Holders(e) {
 				if s.family.Find(holder) < 0 {
-					return fault.New(fault.ErrInvalid, op, "it stays, and links to %s, which leaves", slots.Format(e)).
-						At(holder).In(x.Component, x.Relation.Target).Advise("move both, or clear the link")
+					return leftBehind(op, holder, x.Component, x.Relation.Target, e)
+				}
+			}
+		}
+	}
+	for i := 0; i < len(s.Graph.Tables) && len(entities) > 0; i++ {
+		if err := s.checkStayers(op, s.Graph.Tables[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkStayers refuses a row of t that is not in s.family and names one that is, in a field that is no link.
+func (s *Store) checkStayers(op string, t *table.Table) *fault.Report {
+	for _, c := range t.Components {
+		for i := 0; i < len(c.Fields) && c.HasEntities; i++ {
+			f, column := &c.Fields[i], &t.Member(c.ID).Columns[i]
+			if len(f.Entities) == 0 || f.Kind == schema.Link {
+				continue
+			}
+			for row, e := range t.Entities[:t.Len] {
+				if leaves := s.firstNamed(f, column, row, true); leaves != 0 && s.family.Find(e) < 0 {
+					return leftBehind(op, e, c, i, leaves)
 				}
 			}
 		}
@@ -229,19 +251,24 @@ func (s *Store) checkUntied(op string, entities []uint64) *fault.Report {
 	return nil
 }
 
-// firstOutside returns a handle in a row's field that is issued and not in s.family, or 0.
-func (s *Store) firstOutside(f *schema.Field, column *table.Column, row int) (outside uint64) {
+func leftBehind(op string, e uint64, c *schema.Component, field int, leaves uint64) *fault.Report {
+	return fault.New(fault.ErrInvalid, op, "it stays, and names %s, which leaves", slots.Format(leaves)).At(e).In(c, field).
+		Advise("move both, or clear the field")
+}
+
+// firstNamed returns an issued handle in a row's field that is in s.family, or without leaving, one that is not; or 0.
+func (s *Store) firstNamed(f *schema.Field, column *table.Column, row int, leaving bool) (named uint64) {
 	stored := column.Bytes(row, row+1)
 	if f.Kind == schema.Slice {
 		stored = s.Cells.Bytes(*column.Cell(row))
 	}
 	f.MapEntities(stored, func(h uint64) uint64 {
-		if outside == 0 && s.issued(h) && s.family.Find(h) < 0 {
-			outside = h
+		if named == 0 && h != 0 && (s.family.Find(h) >= 0) == leaving && s.issued(h) {
+			named = h
 		}
 		return h
 	})
-	return outside
+	return named
 }
 
 // roomFor empties a scratch slice and gives it room for n elements, unless there is an error already.

@@ -42,25 +42,25 @@ func (s *Store) FindDef(name string) (*schema.Component, error) {
 func (s *Store) Hash() (uint64, error) {
 	s.Readers.Lock() // for the encoder's memory
 	defer s.Readers.Unlock()
-	if err := s.hashable("Hash", true); err != nil {
+	if err := s.hashable("Hash", s.parts(), true); err != nil {
 		return 0, err
 	}
 	hash, err := s.encoder.Hash(s.partsToSave())
 	return hash, snapshotError("Hash", err)
 }
 
-func (s *Store) hashable(op string, forHash bool) error {
+func (s *Store) hashable(op string, parts snapshot.World, forHash bool) error {
 	if err := s.Idle(op); err != nil {
 		return err
 	}
-	if refusal := snapshot.Savable(s.parts(), forHash); refusal != nil {
+	if refusal := snapshot.Savable(parts, forHash); refusal != nil {
 		return refused(fault.ErrInvalid, op, refusal).Err()
 	}
 	return nil
 }
 
 // savable needs s.Readers. It calls Idle first, which rules out a Save on another goroutine.
-func (s *Store) savable(op string) error {
+func (s *Store) savable(op string, parts snapshot.World) error {
 	if err := s.Idle(op); err != nil {
 		return err
 	}
@@ -70,14 +70,14 @@ func (s *Store) savable(op string) error {
 	if s.waiting > s.void {
 		return fault.New(fault.ErrLocked, op, "calls of hooks are waiting, which a replay would lack").Advise("take snapshots outside hooks").Err()
 	}
-	return s.hashable(op, false)
+	return s.hashable(op, parts, false)
 }
 
 // beginSave locks the world for Save, which then has the encoder to itself.
-func (s *Store) beginSave(op string) error {
+func (s *Store) beginSave(op string, parts snapshot.World) error {
 	s.Readers.Lock()
 	defer s.Readers.Unlock()
-	if err := s.savable(op); err != nil {
+	if err := s.savable(op, parts); err != nil {
 		return err
 	}
 	s.Locks.Acquire()
@@ -100,7 +100,7 @@ func (s *Store) Checkpoint(c *snapshot.Image) error {
 	const op = "Checkpoint"
 	s.Readers.Lock()
 	defer s.Readers.Unlock()
-	if err := s.savable(op); err != nil {
+	if err := s.savable(op, s.parts()); err != nil {
 		return err
 	}
 	if c == nil {
@@ -147,17 +147,23 @@ func (s *Store) Reset() error {
 
 var emptyImage snapshot.Image
 
-// Save streams the state to dst.
-func (s *Store) Save(dst io.Writer) error {
-	const op = "Save"
-	if err := s.beginSave(op); err != nil {
+// Save streams the state to dst, or without rows only the clocks and the resources.
+func (s *Store) Save(op string, dst io.Writer, rows bool) error {
+	parts := s.parts()
+	if !rows {
+		parts = parts.WithoutRows()
+	}
+	if err := s.beginSave(op, parts); err != nil {
 		return err
 	}
 	defer s.endSave()
 	if dst == nil {
 		return fault.New(fault.ErrInvalid, op, "the writer is nil").Err()
 	}
-	return snapshotError(op, s.encoder.Save(s.partsToSave(), dst))
+	if rows {
+		parts = s.partsToSave()
+	}
+	return snapshotError(op, s.encoder.Save(parts, dst))
 }
 
 // Load is Restore from a file that Save wrote.
