@@ -8,9 +8,9 @@ import (
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
-// Resource is the definition of a value that a world has at most one of, such as its settings. T is any type, but
-// snapshots hold only those without pointers, strings or slices. A resource's name is apart from those of
-// components.
+// Resource is the definition of a value that a world has at most one of, such as its settings. T is any type.
+// Snapshots hold one that is made of bools, numbers, built-in references, strings, slices, arrays and structs; and any other if T itself
+// declares MarshalBinary and UnmarshalBinary. A resource's name is apart from those of components.
 type Resource[T any] struct {
 	_   [0]*T
 	def *schema.Component
@@ -32,7 +32,8 @@ func (r *Resource[T]) schema() *schema.Component {
 	return r.def
 }
 
-// Get returns the world's value, or [ErrMissing]. The pointer stays good across Set and [World.Restore].
+// Get returns the world's value, or [ErrMissing]. The pointer stays good across Set and [World.Restore],
+// which gives the value new slices.
 func (r *Resource[T]) Get(w *World) (*T, error) {
 	held, err := w.presentResource("Resource.Get", r.schema())
 	if err != nil {
