@@ -1,6 +1,8 @@
 package arrowio
 
 import (
+	"slices"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 )
@@ -14,6 +16,29 @@ func bufferOf(a arrow.ArrayData, i int) []byte {
 		return nil
 	}
 	return b.Bytes()[:b.Len():b.Len()]
+}
+
+// backed reports whether an array has at least n values, and the bytes for all that it claims, at any depth.
+// array.Validate would do, but it refuses every column of nulls that comes from a file.
+func backed(a arrow.ArrayData, n int64) bool {
+	length := int64(a.Len())
+	if length < n || length < 0 {
+		return false
+	}
+	fits := func(bits int) bool { return length <= 8*int64(len(bufferOf(a, 1)))/int64(bits) }
+	switch dt := a.DataType().(type) {
+	case *arrow.NullType:
+		return true
+	case *arrow.DictionaryType:
+		return fits(dt.BitWidth()) && backed(a.Dictionary(), 0)
+	case arrow.FixedWidthDataType:
+		return fits(dt.BitWidth())
+	case *arrow.FixedSizeListType:
+		return length <= int64(a.Children()[0].Len())/int64(dt.Len()) && backed(a.Children()[0], 0)
+	case *arrow.StructType:
+		return !slices.ContainsFunc(a.Children(), func(child arrow.ArrayData) bool { return !backed(child, length) })
+	}
+	return fits(32) && (len(a.Children()) == 0 || backed(a.Children()[0], 0)) // offsets or views
 }
 
 // index returns element i of a buffer of offsets or of a dictionary's indices, whose elements have a type.

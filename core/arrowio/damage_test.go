@@ -148,6 +148,9 @@ func TestLiesAboutSizes(t *testing.T) {
 		refusesCheaply(t, w, replace(file, rows, 1<<24), Pos, core.ErrCorrupt)
 		refusesCheaply(t, w, replace(file, rows, rows+100), Pos, core.ErrCorrupt)
 
+		padded := f.encode(batchOf(zeros("v", rows), zeros("padding", rows)))
+		refusesCheaply(t, w, replace(padded, rows, 50*rows), v[float64](), core.ErrCorrupt)
+
 		f.rows = 1 << 24
 		nothing := col{arrow.Field{Name: "pos.X", Type: arrow.Null, Nullable: true}, array.NewNull(1 << 24)}
 		refusesCheaply(t, w, f.encode(batchOf(nothing.optional())), Pos, core.ErrCorrupt)

@@ -15,17 +15,18 @@ func damaged(format string, args ...any) *core.Error {
 	return problem(core.ErrCorrupt, "the file is damaged: "+format, args...)
 }
 
-// during names the call in an error of this package, and wraps any other, such as a reader's or a writer's.
+// during names the call in an error of Stoa's, and wraps any other, such as a reader's or a writer's.
 func during(op string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if e, ok := err.(*core.Error); ok && e.Op == "" {
-		named := *e
-		named.Op = op
-		return &named
+	e, ok := err.(*core.Error)
+	if !ok {
+		return &core.Error{Op: op, Cause: err}
 	}
-	return &core.Error{Op: op, Cause: err}
+	named := *e
+	named.Op = op
+	return &named
 }
 
 // catchDamage, deferred, turns a panic into an error. Flatbuffers and Arrow arrays report a bad offset in no other way.

@@ -64,6 +64,8 @@ func (l *loader) add(b arrow.RecordBatch) error {
 	all := selection{rows: int(b.NumRows())}
 	if all.rows == 0 {
 		return nil
+	} else if err := l.checkBuffers(b); err != nil {
+		return err
 	}
 	selections := make([]selection, len(l.parts))
 	for i, p := range l.parts {
@@ -89,6 +91,16 @@ func (l *loader) add(b arrow.RecordBatch) error {
 	}
 	l.done += all.rows
 	return l.addRows(all.rows, selections)
+}
+
+// checkBuffers makes sure that the columns have the bytes for their values, before memory is taken for those.
+func (l *loader) checkBuffers(b arrow.RecordBatch) error {
+	for _, in := range l.inputs {
+		if !backed(b.Column(in.index).Data(), b.NumRows()) {
+			return damaged("column %q has too few bytes for its values", in.label)
+		}
+	}
+	return nil
 }
 
 func (l *loader) refused(in *input, r *refusal) error {
@@ -122,6 +134,7 @@ func (l *loader) selectRows(p *part, b arrow.RecordBatch) (selection, error) {
 func (l *loader) addRows(rows int, selections []selection) error {
 	const runSize = 32 // in the batch
 	varying := slices.DeleteFunc(slices.Clone(selections), func(s selection) bool { return s.present == nil })
+	l.batch.OmitRequired()
 	var defs []core.Def
 	for lo, hi := 0, 0; lo < rows; lo = hi {
 		if hi = lo + 1; len(varying) == 0 {
@@ -134,6 +147,11 @@ func (l *loader) addRows(rows int, selections []selection) error {
 		for i, p := range l.parts {
 			if selections[i].has(lo) {
 				defs = append(defs, p.def)
+				for _, def := range p.implied {
+					if !slices.Contains(defs, def) {
+						defs = append(defs, def)
+					}
+				}
 			}
 		}
 		if err := l.budget.take("the rows' components", 1, runSize); err != nil {

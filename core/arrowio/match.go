@@ -22,12 +22,14 @@ type input struct {
 type part struct {
 	def      core.Def
 	inputs   []*input
-	width    int64 // of a row in a table
-	optional bool  // Write marked all of its columns
+	width    int64      // of a row in a table
+	implied  []core.Def // what it requires, but for the other parts, of which the file decides
+	optional bool       // Write marked all of its columns
 }
 
 // A matching pairs the columns of a file with fields.
 type matching struct {
+	inputs  []*input // all of them
 	parts   []*part
 	handles *input // nil unless the file has them and some field needs them
 }
@@ -149,7 +151,8 @@ func match(schema *arrow.Schema, defs []core.Def) (*matching, error) {
 		if err := in.accept(f.Type); err != nil {
 			return nil, c.problem(core.ErrSchema, "column %q: %v", f.Name, err)
 		}
-		if filled[c] = in; c.def == nil {
+		filled[c], m.inputs = in, append(m.inputs, in)
+		if c.def == nil {
 			m.handles = in
 			continue
 		}
@@ -158,6 +161,7 @@ func match(schema *arrow.Schema, defs []core.Def) (*matching, error) {
 		p.inputs, p.optional = append(p.inputs, in), p.optional && mark == "true"
 	}
 	for _, p := range m.parts {
+		p.implied = slices.DeleteFunc(core.Required(p.def), func(def core.Def) bool { return parts[def] != nil })
 		if p.inputs == nil {
 			err := problem(core.ErrSchema, "the file has no column for the component")
 			err.Component, err.Hint = p.def.Name(), "its columns are "+listColumns(p.def)

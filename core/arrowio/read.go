@@ -117,12 +117,11 @@ func (l *loader) locate(err error) error {
 	if !ok {
 		return err
 	}
-	located := *refusal
-	located.Op = ""
 	rest, ok := strings.CutPrefix(refusal.Detail, "in row ")
 	if !ok {
-		return &located
+		return err
 	}
+	located := *refusal
 	row, reason, _ := strings.Cut(rest, ", ")
 	if in := l.inputOf(refusal.Component, refusal.Field); in != nil {
 		located.Detail = fmt.Sprintf("column %q, row %s: %s", in.label, row, reason)
@@ -133,16 +132,11 @@ func (l *loader) locate(err error) error {
 	return &located
 }
 
-// inputOf returns the column of a field, or that of the handles for no component.
+// inputOf returns the column of a field, or nil.
 func (m *matching) inputOf(component, path string) *input {
-	if component == "" {
-		return m.handles
-	}
-	for _, p := range m.parts {
-		for _, in := range p.inputs {
-			if p.def.Name() == component && (in.Path == path || path == "" && in.Kind == core.LinkField) {
-				return in
-			}
+	for _, in := range m.inputs {
+		if in.def != nil && in.def.Name() == component && in.Path == path {
+			return in
 		}
 	}
 	return nil

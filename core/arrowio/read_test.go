@@ -166,6 +166,20 @@ func TestNulls(t *testing.T) {
 	refuses(t, tag, core.ErrInvalid, `"tag", row 2: the value is null`, parse("tag", boolean, "[true, false, null]"))
 }
 
+func TestRequires(t *testing.T) {
+	w, other := newWorld(t), newWorld(t)
+	needy := v[int](core.Requires(Pos, Vel, sparse))
+	must(w.Spawn(needy.Default()))
+	check(w.Remove(must(w.Spawn(needy.Default())), Pos, Vel))
+	got := must(arrowio.Read(other, bytes.NewReader(written(w.Query(core.Read(needy), core.Optional(Pos)))), needy, Pos))
+	for i, e := range got {
+		// The file decides on Pos, and says nothing of the others.
+		if has := [...]bool{other.Has(e, Pos), other.Has(e, Vel), other.Has(e, sparse)}; len(got) != 2 || has != [...]bool{i == 0, true, true} {
+			t.Errorf("row %d of %d has Pos, Vel and sparse: %v", i, len(got), has)
+		}
+	}
+}
+
 func TestLinks(t *testing.T) {
 	ids := func(json string) col { return parse("Entity", i64, json) }
 	parents := func(json string) col { return parse("child.parent", i64, json) }
