@@ -51,7 +51,7 @@ type col struct {
 }
 
 func parse(name string, dt arrow.DataType, json string) col {
-	a, _, err := array.FromJSON(memory.DefaultAllocator, dt, strings.NewReader(json), array.WithUseNumber())
+	a, _, err := array.FromJSON(memory.DefaultAllocator, dt, strings.NewReader(json))
 	check(err)
 	return col{arrow.Field{Name: name, Type: dt, Nullable: true}, a}
 }
