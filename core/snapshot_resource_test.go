@@ -253,3 +253,14 @@ func FuzzLoadResource(f *testing.F) {
 	f.Add(body)
 	f.Fuzz(func(t *testing.T, body []byte) { _ = loadForged(t, w, header, body) })
 }
+
+func TestSaveResourcesBetweenWholeSaves(t *testing.T) {
+	w := must(core.NewWorld(core.Options{}))
+	defer w.Close()
+	must(w.Spawn(Pos.Default()))
+	var first, resources, second bytes.Buffer
+	check(errors.Join(w.Save(&first), w.SaveResources(&resources), w.Save(&second)))
+	if !bytes.Equal(first.Bytes(), second.Bytes()) || resources.Len() >= first.Len() {
+		t.Errorf("the files have %d, %d and %d bytes, want the whole ones equal and the longer", first.Len(), resources.Len(), second.Len())
+	}
+}

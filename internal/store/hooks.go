@@ -47,9 +47,10 @@ type hook struct {
 	expected     int
 }
 
+// A call gives the queue its layout, and the collector the places of its pointers. The fields are reached by hook.at.
 type call[T any] struct {
-	value T
-	head  callHead
+	Value T
+	Head  callHead
 }
 
 type callHead struct {

@@ -160,10 +160,10 @@ func (s *Store) Save(op string, dst io.Writer, rows bool) error {
 	if dst == nil {
 		return fault.New(fault.ErrInvalid, op, "the writer is nil").Err()
 	}
-	if rows {
-		parts = s.partsToSave()
+	if !rows { // the store's own encoder follows the store's tables
+		return snapshotError(op, new(snapshot.Encoder).Save(parts, dst))
 	}
-	return snapshotError(op, s.encoder.Save(parts, dst))
+	return snapshotError(op, s.encoder.Save(s.partsToSave(), dst))
 }
 
 // Load is Restore from a file that Save wrote.
