@@ -29,7 +29,7 @@ var (
 		"CHANGELOG.md", "Makefile", "README.md", "go.mod", "go.sum",
 		"asm", "bench", "bufferpool", "columns", "core", "docs", "internal", "kernels",
 	}
-	public       = []string{"asm", "bufferpool", "columns", "core", "core/space/...", "kernels/..."}
+	public       = []string{"asm", "bufferpool", "columns", "core", "core/cluster", "core/space/...", "kernels/..."}
 	forTestsOnly = []string{"github.com/google/go-cmp/...", xxh3}
 )
 
@@ -47,6 +47,7 @@ var imports = []struct {
 	// These use only the public API of core, as a user's package would.
 	{"core/arrowio", []string{"core", arrow, "github.com/google/flatbuffers/go", "github.com/klauspost/compress/zstd"}},
 	{"core/space/...", []string{"core", "core/internal/exact", "core/space/pairrt", "kernels/kernelrt", "kernels/kmath/..."}},
+	{"core/cluster", []string{"core", "core/cluster/internal/mpi", "core/internal/exact", "core/space"}},
 	{"core/internal/exact", nil},
 	{"kernels", []string{"asm", "kernels/kernelrt", cpu}},
 	{"kernels/kernelrt", []string{cpu, "kernels/internal/stale", "internal/compiler/fingerprint"}},
@@ -106,7 +107,7 @@ var imports = []struct {
 var unsafeFiles = []string{
 	"columns/memfile_unix.go", "columns/view.go",
 	"core/component.go", "core/define.go", "core/entity.go", "core/field.go",
-	"core/relation.go", "core/span.go", "core/space/compress_amd64.go", "core/space/pairrt/buffer.go",
+	"core/relation.go", "core/span.go", "core/cluster/internal/mpi/binding.go", "core/space/compress_amd64.go", "core/space/pairrt/buffer.go",
 	"core/adder.go", "core/lookup.go", "internal/pass/sums.go", "internal/store/lookup.go", "internal/store/sums.go",
 	"internal/table/directory.go", "internal/table/window.go",
 	"internal/budget/budget.go", "internal/budget/lease.go",
@@ -147,7 +148,7 @@ func mayImport(file, imported string) bool {
 		return slices.Contains(unsafeFiles, file) || strings.HasPrefix(path.Base(file), "kernels_gen")
 	}
 	if !strings.Contains(first, ".") {
-		return imported != "C"
+		return imported != "C" || file == "core/cluster/internal/mpi/binding.go"
 	}
 	pkg := path.Dir(file)
 	imported, ours := strings.CutPrefix(imported, module)

@@ -1,0 +1,207 @@
+package cluster
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/stoa-ecs/stoa/core"
+)
+
+// A checkpoint is a directory. Its manifest names a generation, which is a directory with an ordinary snapshot of each rank.
+const manifestName, snapshotExtension = "checkpoint.json", ".stoa"
+
+type manifest struct {
+	Version    int   `json:"version"`
+	Generation int64 `json:"generation"`
+	Ranks      int   `json:"ranks"`
+}
+
+func generationName(n int64) string { return fmt.Sprintf("generation-%d", n) }
+
+// readManifest returns the zero manifest if there is none.
+func readManifest(op, dir string) (m manifest, err error) {
+	path := filepath.Join(dir, manifestName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return m, nil
+	} else if err != nil {
+		return m, err
+	}
+	if json.Unmarshal(data, &m) != nil || m.Version != 1 || m.Generation < 1 || m.Ranks < 1 {
+		return m, &core.Error{Kind: core.ErrCorrupt, Op: op, Detail: path + " is damaged, or is from a later release"}
+	}
+	return m, nil
+}
+
+// agreeOnManifest gives all ranks the manifest that rank 0 reads.
+func (c *Cluster) agreeOnManifest(op, dir string) (m manifest, err error) {
+	if c.rank == 0 {
+		if m, err = readManifest(op, dir); err != nil {
+			return m, err
+		}
+	}
+	m.Generation, m.Ranks = c.fromFirst(m.Generation), int(c.fromFirst(int64(m.Ranks)))
+	return m, nil
+}
+
+// Checkpoint saves each rank's world in a directory that all can reach, and which it makes if need be. The checkpoint that
+// was there is replaced only once the new one is whole. It is collective, and fails as [core.World.Save] does. It is
+// [core.ErrInvalid] if the ranks differ in their resources or clocks, since another number of ranks could not resume from that.
+func (c *Cluster) Checkpoint(w *core.World, dir string) error { return c.fail(c.checkpoint(w, dir)) }
+
+func (c *Cluster) checkpoint(w *core.World, dir string) error {
+	const op = "Checkpoint"
+	var common bytes.Buffer
+	if err := w.SaveResources(&common); err != nil {
+		return err
+	}
+	if !c.same(common.Bytes()) {
+		return invalid(op, "add up what each rank counts with Sum or Total, or make it Transient", "the ranks differ in their resources or clocks")
+	}
+	last, err := c.agreeOnManifest(op, dir)
+	if err != nil {
+		return err
+	}
+	next := manifest{1, last.Generation + 1, c.Size()}
+	generation := filepath.Join(dir, generationName(next.Generation))
+	if err := c.WriteParts(generation, snapshotExtension, w.Save); err != nil {
+		return err
+	}
+	if c.rank == 0 {
+		if err := commit(dir, next); err != nil {
+			return err
+		}
+	}
+	c.barrier()
+	return nil
+}
+
+// commit makes a generation the checkpoint, and removes the earlier ones.
+func commit(dir string, m manifest) error {
+	path := filepath.Join(dir, manifestName)
+	for _, step := range []func() error{
+		func() error { return syncDir(filepath.Join(dir, generationName(m.Generation))) },
+		func() error {
+			return writeFile(path+".new", func(out io.Writer) error { return json.NewEncoder(out).Encode(m) })
+		},
+		func() error { return os.Rename(path+".new", path) },
+		func() error { return syncDir(dir) },
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return removeWhere(dir, func(name string) bool {
+		var n int64
+		_, err := fmt.Sscanf(name, "generation-%d", &n)
+		return err == nil && name == generationName(n) && n < m.Generation
+	})
+}
+
+// syncDir puts a directory's names on the disk. Windows has no such call.
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	if runtime.GOOS != "windows" {
+		err = dir.Sync()
+	}
+	return errors.Join(err, dir.Close())
+}
+
+// Resume is [core.World.Load] from a checkpoint of any number of ranks, or from one snapshot file. It reports false, and
+// changes nothing, if there is nothing at path or no checkpoint in it. Call it before [NewSplit]: the first migration then
+// spreads the entities out. It is collective, and calls no hook.
+func (c *Cluster) Resume(w *core.World, path string) (found bool, err error) {
+	files, err := c.snapshotsAt(path)
+	if err == nil && len(files) > 0 {
+		err = c.resume(w, files)
+	}
+	return err == nil && len(files) > 0, c.fail(err)
+}
+
+func (c *Cluster) snapshotsAt(path string) (files []string, err error) {
+	var single int64
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		single = 1
+	}
+	if c.fromFirst(single) == 1 {
+		return []string{path}, nil
+	}
+	m, err := c.agreeOnManifest("Resume", path)
+	for rank := range m.Ranks {
+		files = append(files, filepath.Join(path, generationName(m.Generation), partName(rank, snapshotExtension)))
+	}
+	return files, err
+}
+
+// resume gives rank r the files r, r+Size and so on. A rank that has none gets the resources and the clocks from rank 0.
+func (c *Cluster) resume(w *core.World, files []string) error {
+	// The later files are read first, so that a bad one leaves the world as it was.
+	var later []*core.Batch
+	for i := c.rank + c.Size(); i < len(files); i += c.Size() {
+		rows, err := rowsOf(files[i], w.Inspect().MemoryLimit)
+		if err != nil {
+			return err
+		}
+		later = append(later, rows)
+	}
+	if c.rank < len(files) {
+		if err := load(w, files[c.rank]); err != nil {
+			return err
+		}
+	}
+	for _, rows := range later {
+		if _, err := rows.MoveIn(w, nil); err != nil {
+			return err
+		}
+	}
+	if len(files) >= c.Size() {
+		return nil
+	}
+	var common bytes.Buffer
+	if c.rank == 0 {
+		if err := w.SaveResources(&common); err != nil {
+			return err
+		}
+	}
+	if data := c.broadcast(common.Bytes()); c.rank >= len(files) {
+		return w.Load(bytes.NewReader(data))
+	}
+	return nil
+}
+
+func load(w *core.World, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := w.Load(bufio.NewReader(file)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// rowsOf returns all the entities of a snapshot.
+func rowsOf(path string, memoryLimit int64) (*core.Batch, error) {
+	w, err := core.NewWorld(core.Options{Workers: 1, MemoryLimit: memoryLimit})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	if err := load(w, path); err != nil {
+		return nil, err
+	}
+	rows := new(core.Batch)
+	return rows, rows.Copy(w, w.Query(core.Optional(core.Disabled)).AppendEntities(nil))
+}

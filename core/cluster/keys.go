@@ -1,0 +1,81 @@
+package cluster
+
+import (
+	"encoding"
+	"encoding/gob"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"reflect"
+	"strings"
+)
+
+// sweepKeys returns a hash of each run's parameters and of the result's fields. A result in a file counts only under the same key.
+func sweepKeys[P, R any](params []P) ([]uint64, error) {
+	if err := checkParams(reflect.TypeFor[P](), "P", map[reflect.Type]bool{}); err != nil {
+		return nil, err
+	}
+	var result strings.Builder
+	if err := describeResult(&result, reflect.TypeFor[R](), "R", map[reflect.Type]bool{}); err != nil {
+		return nil, err
+	}
+	keys := make([]uint64, len(params))
+	for i, p := range params {
+		hash := fnv.New64a()
+		fmt.Fprintf(hash, "%#v\n%s", p, &result)
+		keys[i] = hash.Sum64()
+	}
+	return keys, nil
+}
+
+// checkParams refuses a type that would print as an address.
+func checkParams(t reflect.Type, path string, seen map[reflect.Type]bool) error {
+	if seen[t] || t.Implements(reflect.TypeFor[fmt.GoStringer]()) {
+		return nil
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Pointer, reflect.UnsafePointer, reflect.Func, reflect.Chan:
+		return invalid("Sweep", "use a name or a number that stands for it", "the parameter %s is a %v, which ranks and files cannot compare", path, t)
+	case reflect.Array, reflect.Slice, reflect.Map:
+		return checkParams(t.Elem(), path+"[]", seen)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if err := checkParams(field.Type, path+"."+field.Name, seen); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// describeResult lists the fields of a type, and refuses one that gob would drop.
+func describeResult(out io.Writer, t reflect.Type, path string, seen map[reflect.Type]bool) error {
+	fmt.Fprintln(out, path, t.Kind())
+	methods := reflect.PointerTo(t)
+	if seen[t] || methods.Implements(reflect.TypeFor[gob.GobEncoder]()) || methods.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) {
+		return nil
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.UnsafePointer, reflect.Func, reflect.Chan, reflect.Interface:
+		return invalid("Sweep", "return plain data", "the result %s is a %v, which cannot be sent or stored", path, t)
+	case reflect.Map:
+		if err := describeResult(out, t.Key(), path+" key", seen); err != nil {
+			return err
+		}
+		fallthrough
+	case reflect.Array, reflect.Slice, reflect.Pointer:
+		return describeResult(out, t.Elem(), path+"[]", seen)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if !field.IsExported() {
+				return invalid("Sweep", "export it", "the result %s.%s is not exported, and would be lost on its way", path, field.Name)
+			}
+			if err := describeResult(out, field.Type, path+"."+field.Name, seen); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

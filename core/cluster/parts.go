@@ -1,0 +1,67 @@
+package cluster
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func partName(rank int, extension string) string { return fmt.Sprintf("part-%05d%s", rank, extension) }
+
+// WriteParts has each rank write one file of a data set, such as part-00002.arrow, in a directory that all can reach. It makes
+// the directory if need be. Once all files are whole, they replace the parts with that extension that were there. It is collective.
+func (c *Cluster) WriteParts(dir, extension string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return c.fail(err)
+	}
+	// Readers of data sets pass over names that start with a dot.
+	name := partName(c.rank, extension)
+	draft := filepath.Join(dir, "."+name+".new")
+	if err := writeFile(draft, write); err != nil {
+		return c.fail(err)
+	}
+	c.barrier()
+	err := os.Rename(draft, filepath.Join(dir, name))
+	if err == nil && c.rank == 0 {
+		err = removeWhere(dir, func(name string) bool {
+			var rank int
+			_, err := fmt.Sscanf(strings.TrimSuffix(name, extension), "part-%d", &rank)
+			return err == nil && name == partName(rank, extension) && rank >= c.Size()
+		})
+	}
+	if err != nil {
+		return c.fail(err)
+	}
+	c.barrier()
+	return nil
+}
+
+// writeFile returns when the file is on the disk. After an error there is none.
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	if err = write(out); err == nil {
+		err = errors.Join(out.Flush(), file.Sync())
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		os.Remove(path)
+	}
+	return err
+}
+
+func removeWhere(dir string, unwanted func(name string) bool) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if unwanted(entry.Name()) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
