@@ -9,19 +9,24 @@ $(APIDIFF):     PACKAGE := golang.org/x/exp/cmd/apidiff
 BENCH     ?= .
 COUNT     ?= 6
 BENCHTIME ?= 100ms
+RANKS     ?= 4
 
 # The files that the go command sees.
 SOURCES := find . \( -name testdata -o -name '.?*' \) -prune -o -type f
 
-.PHONY: help run test lint generate bench apidiff
+.PHONY: help run run-mpi test lint generate bench apidiff
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
 
 run: ## Simulate a million particles and draw particles.png; ARGS adds flags
 	go run ./bench/sim -png particles.png $(ARGS)
 
 # Most of the time is compiling, which a lazier collector shortens.
+run-mpi: ## Split a Lennard-Jones fluid among RANKS processes; it needs Open MPI
+	go build -tags mpi -o bin/sim-mpi ./bench/sim
+	mpirun --oversubscribe -np $(RANKS) bin/sim-mpi -scene lj $(ARGS)
+
 test: ## Run the tests; CI=true adds the slow builds for other targets and flags
 	GOGC=400 go test ./...
 

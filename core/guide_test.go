@@ -27,7 +27,7 @@ func TestSnippetsAreCompiled(t *testing.T) {
 		return nil
 	}))
 	block, found := regexp.MustCompile("(?s)```go\\s(.*?)```"), 0
-	for _, page := range append(must(fs.Glob(root, "*.md")), "docs/guide.md", "docs/kernels.md", "docs/neighbours.md", "docs/arrow.md") {
+	for _, page := range append(must(fs.Glob(root, "*.md")), "docs/guide.md", "docs/kernels.md", "docs/neighbours.md", "docs/cluster.md", "docs/arrow.md") {
 		for _, match := range block.FindAllStringSubmatch(string(must(fs.ReadFile(root, page))), -1) {
 			found++
 			if snippet := squeeze(match[1]); !slices.ContainsFunc(sources, func(s string) bool { return strings.Contains(s, snippet) }) {

@@ -13,6 +13,7 @@ import (
 	"image"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/cluster"
 )
 
 // Scene is an example simulation. All that decides its future is in the world, so
@@ -26,6 +27,9 @@ type Scene struct {
 
 	// Shared is whether it has a shared kernel, which an executor can run.
 	Shared bool
+
+	// Splits is whether several ranks can each hold a part of its world.
+	Splits bool
 
 	// Components lists all that its entities can have, in the order of an export's columns.
 	Components []core.Def
@@ -56,6 +60,8 @@ type Scene struct {
 type Setup struct {
 	N    int // particles, bodies, birds, animals or atoms
 	Seed uint32
+
+	Cluster *cluster.Cluster // nil for one rank
 }
 
 // origin lets a snapshot say what it is. The name is an array because saved files
@@ -99,7 +105,7 @@ func Identify(w *core.World) (scene string, setup Setup, err error) {
 	} else if err != nil {
 		return "", Setup{}, err
 	}
-	return string(bytes.TrimRight(o.Scene[:], "\x00")), Setup{int(o.N), o.Seed}, nil
+	return string(bytes.TrimRight(o.Scene[:], "\x00")), Setup{N: int(o.N), Seed: o.Seed}, nil
 }
 
 // Pass returns a system that runs over a query on the world's threads.

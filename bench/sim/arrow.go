@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -13,10 +12,6 @@ import (
 // everything matches each entity that is not disabled, and reads all that it has.
 func (o *options) everything(w *core.World) *core.Query {
 	return w.Query(core.Optional(o.scene.Components...))
-}
-
-func (o *options) writeExport(w *core.World) error {
-	return replaceFile(o.export, func(f io.Writer) error { return arrowio.Write(f, o.everything(w)) })
 }
 
 // A recording is the file of -record. The nil recording records nothing.

@@ -46,8 +46,31 @@ func sameFile(a, b string) bool {
 
 // checkWritable finds a bad path before a long run, and keeps what the files hold.
 func (o *options) checkWritable() error {
-	return errors.Join(replaceable("-save", o.save), replaceable("-export", o.export),
+	checkSave, checkExport := replaceable, replaceable
+	if o.split() {
+		checkSave, checkExport = fillable, fillable
+	} else if isCheckpoint(o.save) {
+		checkSave = fillable
+	}
+	return errors.Join(checkSave("-save", o.save), checkExport("-export", o.export),
 		writable("-png", o.png), writable("-cpuprofile", o.cpuProfile), writable("-record", o.record))
+}
+
+// fillable makes a directory, and checks that files can be made in it.
+func fillable(flag, dir string) error {
+	if dir == "" {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("%s: several ranks write a directory: %w", flag, err)
+	}
+	return replaceable(flag, filepath.Join(dir, "part"))
+}
+
+// isCheckpoint reports whether path is a directory that ranks have saved in.
+func isCheckpoint(path string) bool {
+	_, err := os.Stat(filepath.Join(path, "checkpoint.json"))
+	return path != "" && err == nil
 }
 
 func replaceable(flag, path string) error {
@@ -120,13 +143,13 @@ func replaceFile(path string, write func(io.Writer) error) error {
 
 // resume loads w, and gives o the scene and the setup of the file.
 func (o *options) resume(w *core.World) error {
-	f, err := os.Open(o.load)
-	if err != nil {
+	if _, err := os.Stat(o.load); err != nil {
 		return err
 	}
-	defer f.Close()
-	if err := w.Load(f); err != nil {
+	if found, err := o.setup.Ranks().Resume(w, o.load); err != nil {
 		return err
+	} else if !found {
+		return errors.New("it is a directory with no checkpoint in it")
 	}
 	name, setup, err := scenes.Identify(w)
 	if err != nil {
@@ -135,12 +158,15 @@ func (o *options) resume(w *core.World) error {
 	if err := o.adopt(name, setup); err != nil {
 		return err
 	}
+	if err := o.checkSplit(); err != nil {
+		return err
+	}
 	if o.scene.Migrate != nil {
 		if err := o.scene.Migrate(w); err != nil {
 			return err
 		}
 	}
-	return o.scene.AddSystems(w, setup)
+	return o.scene.AddSystems(w, o.setup)
 }
 
 func writePNG(path string, picture image.Image) error {

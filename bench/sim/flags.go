@@ -17,13 +17,13 @@ import (
 const maxWorkers = 1024
 
 type options struct {
-	scene                       scenes.Scene
-	setup                       scenes.Setup
-	steps, workers, processes   int
-	storage                     core.Storage
-	png, cpuProfile, save, load string
-	export, record              string
-	given                       map[string]bool // by the name of the flag
+	scene                            scenes.Scene
+	setup                            scenes.Setup
+	steps, every, workers, processes int
+	storage                          core.Storage
+	png, cpuProfile, save, load      string
+	export, record                   string
+	given                            map[string]bool // by the name of the flag
 }
 
 var storageNames = map[core.Storage]string{core.LocalStorage: "local", core.SharedStorage: "shared"}
@@ -45,6 +45,9 @@ func parseFlags(args []string, help io.Writer) (options, error) {
 	f.Visit(func(given *flag.Flag) { o.given[given.Name] = true })
 	if o.workers == 0 {
 		o.workers = runtime.GOMAXPROCS(0)
+	}
+	if o.every > 0 && o.save == "" {
+		return o, errors.New("-every needs -save")
 	}
 	if o.processes > 0 {
 		if o.given["storage"] && o.storage != core.SharedStorage {
@@ -88,6 +91,7 @@ func (o *options) flags() *flag.FlagSet {
 	f.Func("png", "write a picture of the final state to `file`", fileName(&o.png))
 	f.Func("cpuprofile", "write a CPU profile of the steps to `file`", fileName(&o.cpuProfile))
 	f.Func("save", "write a snapshot of the final state to `file`", fileName(&o.save))
+	f.Func("every", "with -save, also save after each `number` of steps", between(&o.every, 1, math.MaxInt32))
 	f.Func("load", "go on from the snapshot in `file`, with its scene, -n and -seed", fileName(&o.load))
 	f.Func("export", "write the final state to `file` as an Arrow table, for pandas, Polars or DuckDB", fileName(&o.export))
 	f.Func("record", "write the first state and that after each step to `file`, as an Arrow stream", fileName(&o.record))
@@ -119,7 +123,7 @@ func (o *options) adopt(name string, setup scenes.Setup) (err error) {
 	if o.scene, err = findScene(name); err != nil {
 		return fmt.Errorf("it holds the scene %q: %w", name, err)
 	}
-	o.setup = setup
+	o.setup.N, o.setup.Seed = setup.N, setup.Seed
 	return o.fitScene()
 }
 

@@ -9,6 +9,9 @@
 // The hash depends on the scene, -n, -seed and the steps in all. It never depends
 // on the CPU, -workers, -storage or -processes, or on saving and loading on the
 // way. Run it with -help for the flags.
+//
+// Built with -tags mpi, it splits the scenes lj, lj32 and boids among the ranks of mpirun. The hash
+// then depends on their number too, and the digest does not. -save and -export write directories.
 package main
 
 import (
@@ -26,6 +29,7 @@ import (
 	"github.com/stoa-ecs/stoa/bench/scenes/nbody"
 	"github.com/stoa-ecs/stoa/bench/scenes/particles"
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/cluster"
 )
 
 // allScenes lists what -scene accepts. The first is the default.
@@ -33,19 +37,30 @@ var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosys
 
 func main() {
 	core.ServeKernels()
-	var terminal io.Writer
-	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-		terminal = os.Stderr
-	}
-	opts, err := parseFlags(os.Args[1:], os.Stdout)
-	if errors.Is(err, flag.ErrHelp) {
-		return
-	} else if err != nil {
-		fmt.Fprintf(os.Stderr, "sim: %v\nRun it with -help for the flags.\n", err)
-		os.Exit(2)
-	}
-	if err := run(opts, os.Stdout, terminal); err != nil {
+	status := 0
+	err := cluster.Run(func(c *cluster.Cluster) error {
+		var out, problems, terminal io.Writer = os.Stdout, os.Stderr, nil
+		if c.Rank() > 0 {
+			out, problems = io.Discard, io.Discard
+		} else if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+			terminal = os.Stderr
+		}
+		opts, err := parseFlags(os.Args[1:], out)
+		if err == nil {
+			opts.setup.Cluster = c
+			return run(opts, out, terminal)
+		}
+		if !errors.Is(err, flag.ErrHelp) {
+			fmt.Fprintf(problems, "sim: %v\nRun it with -help for the flags.\n", err)
+			status = 2
+		}
+		return nil
+	})
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "sim:", err)
-		os.Exit(1)
+		status = 1
+	}
+	if status != 0 {
+		os.Exit(status)
 	}
 }

@@ -17,11 +17,18 @@ func run(o options, out, terminal io.Writer) (err error) {
 		return fmt.Errorf("-storage %s: %w", storageNames[o.storage], err)
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
+	ranks := o.setup.Ranks()
+	if ranks.Rank() > 0 {
+		o.cpuProfile = ""
+	}
 	if err := o.begin(w); err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "scene %s\nentities %d\nsteps %d\ncpu %v\nworkers %d\nstorage %s\n",
-		o.scene.Name, w.Len(), o.steps, kernels.Active(), o.workers, storageNames[o.storage])
+		o.scene.Name, o.sumOverRanks(int64(w.Len())), o.steps, kernels.Active(), o.workers, storageNames[o.storage])
+	if o.split() {
+		fmt.Fprintf(out, "ranks %d\n", ranks.Size())
+	}
 	if o.load != "" {
 		fmt.Fprintf(out, "loaded %s at step %d\n", o.load, w.FixedTime().Tick)
 	}
@@ -36,13 +43,18 @@ func run(o options, out, terminal io.Writer) (err error) {
 			return err
 		}
 	}
+	sent := ranks.Traffic()
 	t, err := timeSteps(w, o, terminal)
 	if err != nil {
 		return err
 	}
+	if o.split() && o.steps > 0 {
+		printTraffic(out, sent, ranks.Traffic(), o.steps)
+		t.scale(float64(o.sumOverRanks(int64(t.entities))))
+	}
 	if o.save != "" { // first, as it is the dearest to lose
-		if err := replaceFile(o.save, w.Save); err != nil {
-			return fmt.Errorf("-save %s: %w", o.save, err)
+		if err := o.writeSave(w); err != nil {
+			return err
 		}
 		fmt.Fprintf(out, "saved %s at step %d\n", o.save, w.FixedTime().Tick)
 	}
@@ -55,7 +67,7 @@ func run(o options, out, terminal io.Writer) (err error) {
 		}
 		fmt.Fprintf(out, "exported %s at step %d\n", o.export, w.FixedTime().Tick)
 	}
-	if o.steps > 0 {
+	if o.steps > 0 && ranks.Rank() == 0 {
 		if o.processes > 0 {
 			fmt.Fprintf(out, "processes %d %s\n", o.processes, remote)
 		}
@@ -70,6 +82,8 @@ func (o *options) begin(w *core.World) error {
 		if err := o.resume(w); err != nil {
 			return fmt.Errorf("-load %s: %w", o.load, err)
 		}
+	} else if err := o.checkSplit(); err != nil {
+		return err
 	} else if err := o.scene.Start(w, o.setup); err != nil {
 		return fmt.Errorf("-n %d: %w", o.setup.N, err)
 	}
@@ -95,7 +109,7 @@ func (o *options) describe(w *core.World, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "hash %016x\n", hash)
+	_, err = fmt.Fprintf(out, "hash %016x\n", uint64(o.sumOverRanks(int64(hash))))
 	return err
 }
 

@@ -37,6 +37,7 @@ type timing struct {
 	// The work in a step changes as a scene develops, so the baseline is set against Stoa over
 	// the same steps. It starts from the state halfway through.
 	baseline func() int
+	part     string // says what the baseline has, if not the whole world
 	middle   lap
 	laps     []lap // Stoa's from there, each twice as long as the one before
 }
@@ -68,7 +69,7 @@ func timeSteps(w *core.World, o options, terminal io.Writer) (t timing, err erro
 			fmt.Fprintf(terminal, "%sstep %d of %d", eraseLine, t.steps+1, o.steps)
 			nextUpdate = t.elapsed + 100*time.Millisecond
 		}
-		if t.steps == o.steps/2 {
+		if t.steps == o.steps/2 && o.setup.Ranks().Rank() == 0 {
 			t.baseline, t.middle = o.scene.Baseline(w, o.setup), t.lap
 		}
 		t.entities += float64(w.Len())
@@ -81,11 +82,24 @@ func timeSteps(w *core.World, o options, terminal io.Writer) (t timing, err erro
 		if err := recording.frame(); err != nil {
 			return t, err
 		}
+		if o.every > 0 && t.steps%o.every == 0 && t.steps < o.steps {
+			if err := o.writeSave(w); err != nil {
+				return t, err
+			}
+		}
 		if l := t.since(t.middle); t.baseline != nil && (l.steps == 1<<len(t.laps) || t.steps == o.steps) {
 			t.laps = append(t.laps, l)
 		}
 	}
 	return t, nil
+}
+
+// scale makes the times those for an entity of the whole world, of which this rank had a part.
+func (t *timing) scale(whole float64) {
+	for i := range t.laps {
+		t.laps[i].entities *= whole / t.entities
+	}
+	t.entities, t.part = whole, " on rank 0's part,"
 }
 
 // print needs at least one step to have run.
@@ -100,8 +114,8 @@ func (t timing) print(out io.Writer, systems []core.SystemStats) {
 	}
 	stoa, plain := t.timeBaseline()
 	fmt.Fprintf(out, "stoa %.3f ns per entity and step\n", t.each())
-	fmt.Fprintf(out, "baseline %.3f ns per entity and step (plain Go over structs, one thread, in steps %d to %d, where Stoa took %.3f)\n",
-		plain.each(), t.middle.steps+1, t.middle.steps+plain.steps, stoa.each())
+	fmt.Fprintf(out, "baseline %.3f ns per entity and step (plain Go over structs, one thread,%s in steps %d to %d, where Stoa took %.3f)\n",
+		plain.each(), t.part, t.middle.steps+1, t.middle.steps+plain.steps, stoa.each())
 	fmt.Fprintf(out, "ratio %.1fx\n", plain.each()/stoa.each())
 }
 

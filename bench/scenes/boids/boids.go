@@ -33,12 +33,12 @@ type (
 var (
 	pos, vel, sees = core.Define[position](), core.Define[velocity](), core.Define[view]()
 	fear, identity = core.Define[feared](), core.Define[id]()
-	hawk           = core.Define[struct{}](core.Name("boids.hawk"))
+	hawk, ids      = core.Define[struct{}](core.Name("boids.hawk")), core.FieldOf[id](identity, "")
 )
 
 // Scene has one bird for each two square units, so 80,000 have a sky of 400 by 400.
 var Scene = scenes.Scene{
-	Name: "boids", Size: 80_000, Steps: 300, Migrate: migrate,
+	Name: "boids", Size: 80_000, Steps: 300, Splits: true, Migrate: migrate,
 	Components: []core.Def{pos, vel, sees, fear, identity, hawk},
 	Populate:   populate, Systems: systems, Baseline: baseline, Report: report, Draw: draw,
 }
@@ -46,7 +46,7 @@ var Scene = scenes.Scene{
 func skyFor(setup scenes.Setup) float32 { return max(kmath.Sqrt(2*float32(setup.N)), 2*sight) }
 
 func populate(w *core.World, setup scenes.Setup) (err error) {
-	for i := 0; i < setup.N && err == nil; i++ {
+	for i, end := setup.Ranks().Share(setup.N); i < end && err == nil; i++ {
 		dice, sky, isHawk := scenes.Dice{Seed: setup.Seed, ID: uint32(i)}, skyFor(setup), i%birdsPerHawk == 1
 		sin, cos := kmath.Sincos(dice.Uniform(0, 2*math.Pi))
 		p, v := position{dice.Uniform(0, sky), dice.Uniform(0, sky)}, velocity{slowest * cos, slowest * sin}
@@ -101,14 +101,13 @@ func wrap(x, sky float32) float32 {
 
 func air(setup scenes.Setup) space.Options[float32] {
 	x, y, sky := core.FieldOf[float32](pos, "X"), core.FieldOf[float32](pos, "Y"), skyFor(setup)
-	axes := []space.Axis[float32]{{Field: x, Period: sky}, {Field: y, Period: sky}}
-	return space.Options[float32]{Axes: axes, Radius: sight, Key: space.ByID(core.FieldOf[id](identity, ""))}
+	return space.Options[float32]{Radius: sight, Axes: []space.Axis[float32]{{Field: x, Period: sky}, {Field: y, Period: sky}}}
 }
 
 func systems(w *core.World, setup scenes.Setup) []core.System {
 	sky := skyFor(setup)
 	return []core.System{
-		scenes.Pairs("look", w.Query(), air(setup), lookAround),
+		scenes.Pairs("look", w, setup, ids, air(setup), lookAround),
 		scenes.Pass("flock", w.Query(flockAllAccess, core.Without(hawk)), func(s core.Span) { flockAll(s, sky) }),
 		scenes.Pass("chase", w.Query(chaseAllAccess, core.With(hawk)), func(s core.Span) { chaseAll(s, sky) }),
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/cluster"
 	"github.com/stoa-ecs/stoa/core/space"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 	"github.com/stoa-ecs/stoa/kernels/kmath/math64"
@@ -33,19 +34,24 @@ func (l lattice) site(i int) [3]float64 {
 }
 
 // velocities returns each atom's. They are uniformly random, with no momentum in all and exactly the temperature.
-func (l lattice) velocities(seed uint32) func(i int) [3]float64 {
-	draw := func(i, axis int) float64 { return kmath.Uniform64(seed, 0, uint32(i), uint32(axis)) }
-	n := float64(l.atoms())
+func (l lattice) velocities(setup scenes.Setup) func(i int) [3]float64 {
+	draw := func(i, axis int) float64 { return kmath.Uniform64(setup.Seed, 0, uint32(i), uint32(axis)) }
+	ranks, n := setup.Ranks(), float64(l.atoms())
 	var mean [3]float64
-	var squares float64
+	var spread cluster.Exact
 	for axis := range mean {
-		for i := range l.atoms() {
-			v := draw(i, axis)
-			mean[axis], squares = mean[axis]+v, squares+float64(v*v)
+		var sum cluster.Exact
+		lo, hi := ranks.Share(l.atoms())
+		for i := lo; i < hi; i++ {
+			sum.Add(draw(i, axis))
 		}
-		mean[axis] /= n
-		squares -= float64(n * mean[axis] * mean[axis])
+		mean[axis] = ranks.Total(&sum) / n
+		for i := lo; i < hi; i++ {
+			v := draw(i, axis) - mean[axis]
+			spread.Add(v * v)
+		}
 	}
+	squares := ranks.Total(&spread)
 	scale := math.Sqrt(temperature * 3 * (n - 1) / squares)
 	return func(i int) (v [3]float64) {
 		for axis := range v {
@@ -62,8 +68,8 @@ func vec[F space.Float](v [3]float64) space.Vec3[F] {
 // populate leaves the forces at zero, which they are in a perfect crystal.
 func (f fluid[F]) populate(w *core.World, setup scenes.Setup) error {
 	crystal := latticeFor(setup)
-	velocity := crystal.velocities(setup.Seed)
-	for i := range crystal.atoms() {
+	velocity := crystal.velocities(setup)
+	for i, end := setup.Ranks().Share(crystal.atoms()); i < end; i++ {
 		a := atom[F]{Pos: vec[F](crystal.site(i)), Vel: vec[F](velocity(i))}
 		if _, err := w.Spawn(f.atom.Of(a), identity.Of(id(i))); err != nil {
 			return err

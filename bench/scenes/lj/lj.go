@@ -72,14 +72,14 @@ var (
 
 func (f fluid[F]) scene(name string) scenes.Scene {
 	return scenes.Scene{
-		Name: name, Size: 32_000, Steps: 100,
+		Name: name, Size: 32_000, Steps: 100, Splits: true,
 		Components: []core.Def{f.atom, identity},
 		Populate:   f.populate, Systems: f.systems, Baseline: f.baseline, Report: f.report, Draw: f.draw,
 	}
 }
 
 func (f fluid[F]) box(setup scenes.Setup) space.Options[F] {
-	box := space.Options[F]{Radius: cutoff, Key: space.ByID(ids)}
+	box := space.Options[F]{Radius: cutoff}
 	for _, path := range []string{"Pos.X", "Pos.Y", "Pos.Z"} {
 		box.Axes = append(box.Axes, space.Axis[F]{Field: core.FieldOf[F](f.atom, path), Period: F(latticeFor(setup).side())})
 	}
@@ -90,7 +90,7 @@ func (f fluid[F]) systems(w *core.World, setup scenes.Setup) []core.System {
 	atoms := w.Query(core.Write(f.atom))
 	return []core.System{
 		scenes.Pass("advance", atoms, f.advance),
-		scenes.Pairs("forces", atoms, f.box(setup), f.forces),
+		scenes.Pairs("forces", w, setup, ids, f.box(setup), f.forces),
 		scenes.Pass("kick", atoms, f.kick),
 	}
 }

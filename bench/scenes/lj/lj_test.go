@@ -22,7 +22,7 @@ func measure(t *testing.T, w *core.World, setup scenes.Setup) state {
 }
 
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, small, 8, 0xc379407e989a0aa3)
+	scenetest.OneHash(t, Scene, small, 8, 0x5e458aca7c2733d7)
 	scenetest.OneHash(t, Scene32, small, 8, 0x0bc05454cdbc5fbd)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/bench/scenes"
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/cluster"
 	"github.com/stoa-ecs/stoa/core/space"
 )
 
@@ -23,30 +24,23 @@ func energy[F space.Float](d space.Vec3[F]) float64 {
 // A state has the energies for each atom, and the digest of all.
 type state struct {
 	potential, kinetic float64
-	digest             scenes.Digest
+	digest             uint64
 }
 
-func (f fluid[F]) measure(w *core.World, setup scenes.Setup) (st state, err error) {
-	atoms := w.Query(core.Read(f.atom, identity))
-	box, err := space.New(atoms, f.box(setup))
+func (f fluid[F]) measure(w *core.World, setup scenes.Setup) (state, error) {
+	box, err := scenes.Whole(w, setup, ids, f.box(setup))
 	if err != nil {
-		return st, err
+		return state{}, err
 	}
-	if st.potential, err = f.potential(box); err != nil {
-		return st, err
-	}
-	for s := range atoms.Spans() {
-		for row, id := range ids.Read(s) {
-			a := f.atom.At(s, row)
-			st.kinetic += float64(a.Vel.Len2()) / 2
-			if err := st.digest.Add(uint64(id), a); err != nil {
-				return st, err
-			}
+	potential, err := f.potential(box)
+	var squares cluster.Exact
+	for s := range w.Query(core.Read(f.atom)).Spans() {
+		for row := range s.Len() {
+			squares.Add(float64(f.atom.At(s, row).Vel.Len2()))
 		}
 	}
 	n := float64(latticeFor(setup).atoms())
-	st.potential, st.kinetic = st.potential/n, st.kinetic/n
-	return st, nil
+	return state{potential / n, setup.Ranks().Total(&squares) / (2 * n), scenes.Digest(w, setup, ids, f.atom)}, err
 }
 
 func (f fluid[F]) report(w *core.World, setup scenes.Setup) (string, error) {
