@@ -96,7 +96,8 @@ func (b *Batch) AppendEntities(handles ...Entity) {
 }
 
 // AppendColumn adds the next values of a field that is no string or slice, laid out as by [Span.Bytes] but with any
-// alignment. The batch may keep values in place of a copy, so leave it alone while the batch is in use.
+// alignment. The batch may keep values in place of a copy, so leave it alone while the batch is in use. A view of a
+// world will do, until a call that writes it or moves rows has returned.
 func (b *Batch) AppendColumn(def Def, field int, values []byte) error {
 	return store.AppendColumn(&b.rows, schemaOf(def), field, values)
 }

@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"bytes"
+	"runtime/debug"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -84,7 +85,7 @@ func BenchmarkWrite(b *testing.B) {
 }
 
 // BenchmarkRead reads into a world that has had as many rows before, and as impl=fresh into a new one, whose
-// memory has yet to come from the system.
+// memory has yet to come from the system. So has that of impl=freshcopy.
 func BenchmarkRead(b *testing.B) {
 	besideCopy(b, func(b *testing.B, q *core.Query, file []byte) {
 		read := func(w *core.World) {
@@ -96,11 +97,22 @@ func BenchmarkRead(b *testing.B) {
 			w := newWorld(b)
 			measure(b, q.Count(), func() { read(w) }, func() { check(w.Query().Despawn()) })
 		})
+		b.Run("impl=freshcopy", func(b *testing.B) {
+			var dst []byte
+			measure(b, q.Count(), func() { dst = bytes.Clone(file) }, func() {
+				dst = nil
+				debug.FreeOSMemory()
+			})
+			if !bytes.Equal(dst, file) {
+				b.Error("the copy differs")
+			}
+		})
 		b.Run("impl=fresh", func(b *testing.B) {
 			w := newWorld(b)
 			measure(b, q.Count(), func() { read(w) }, func() {
 				check(w.Close())
 				w = must(core.NewWorld(core.Options{Workers: 1}))
+				debug.FreeOSMemory()
 			})
 			check(w.Close())
 		})

@@ -45,7 +45,7 @@ var imports = []struct {
 	{"bench/...", append([]string{"bench/..."}, public...)},
 	{"core", []string{"internal/...", "columns", "bufferpool"}},
 	// These use only the public API of core, as a user's package would.
-	{"core/arrowio", []string{"core", arrow, "github.com/google/flatbuffers/go", "github.com/klauspost/compress/zstd"}},
+	{"core/arrowio", []string{"columns", "core", arrow, "github.com/google/flatbuffers/go", "github.com/klauspost/compress/zstd"}},
 	{"core/space/...", []string{"core", "core/internal/exact", "core/space/pairrt", "kernels/kernelrt", "kernels/kmath/..."}},
 	{"core/cluster", []string{"core", "core/cluster/internal/mpi", "core/internal/exact", "core/space"}},
 	{"core/internal/exact", nil},
@@ -114,7 +114,7 @@ var unsafeFiles = []string{
 	"internal/cells/footprint.go", "internal/cells/store.go",
 	"internal/cmdbuf/buffer.go", "internal/cmdbuf/queue.go", "internal/cmdbuf/room.go", "internal/cmdbuf/shape.go",
 	"internal/links/footprint.go",
-	"internal/pages/pages.go",
+	"internal/pages/fill.go", "internal/pages/pages.go", "internal/store/rowsloans.go",
 	"internal/pass/owners.go", "internal/pass/span.go",
 	"internal/proc/memory.go",
 	"internal/resources/resources.go",

@@ -175,6 +175,10 @@ func (s *Store) Overwrite(r *snapshot.Rows, how Arrival, entities []uint64) erro
 }
 
 func (s *Store) overwrite(op string, r *snapshot.Rows, how Arrival, entities []uint64) *fault.Report {
+	r, err := s.apartFromTables(op, r)
+	if err != nil {
+		return err
+	}
 	if hasEntities(r) {
 		if err := s.enrol(op, &s.upcoming, entities); err != nil {
 			return err

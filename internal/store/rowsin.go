@@ -7,6 +7,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/snapshot"
@@ -81,7 +82,7 @@ func (s *Store) SpawnFrom(op string, r *snapshot.Rows, how Arrival, dst []uint64
 	}
 	err := s.spawnFrom(op, r, how)
 	if err == nil {
-		dst = slices.Grow(dst, r.Len)
+		dst = pages.GrownToFill(dst, r.Len)
 		for _, seg := range s.segments {
 			dst = append(dst, seg.edge.Dst.Entities[seg.part.first:][:seg.hi]...)
 		}
@@ -92,6 +93,10 @@ func (s *Store) SpawnFrom(op string, r *snapshot.Rows, how Arrival, dst []uint64
 }
 
 func (s *Store) spawnFrom(op string, r *snapshot.Rows, how Arrival) *fault.Report {
+	r, err := s.apartFromTables(op, r)
+	if err != nil {
+		return err
+	}
 	if hasEntities(r) {
 		if _, err := s.Upcoming(op, r.Len); err != nil {
 			return err
@@ -206,9 +211,9 @@ func (s *Store) buildField(m *snapshot.Member, field int, values unsafe.Pointer,
 		}
 		switch row := s.family.Find(h); {
 		case row < 0 && !how.ClearOutside:
-			reason = fmt.Sprintf("it names %s, which no row is", slots.Format(h))
+			reason = fmt.Sprintf("it names %s, which no row is", rowHandle(h))
 		case row >= 0 && s.importer.twice[row]:
-			reason = fmt.Sprintf("it names %s, which several rows are", slots.Format(h))
+			reason = fmt.Sprintf("it names %s, which several rows are", rowHandle(h))
 		case row >= 0:
 			return s.upcoming.List[row]
 		}
@@ -241,6 +246,14 @@ func (s *Store) buildField(m *snapshot.Member, field int, values unsafe.Pointer,
 		}
 	}
 	return 0, ""
+}
+
+// rowHandle spells the handle of a row, which may be an entity's, or any number that a file has for it.
+func rowHandle(h uint64) string {
+	if slots.Generation(h) == 0 {
+		return fmt.Sprint(h)
+	}
+	return fmt.Sprintf("%d (%s)", h, slots.Format(h))
 }
 
 // cutIntoParts makes s.segments the runs of the rows.
