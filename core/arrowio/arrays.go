@@ -85,12 +85,14 @@ func mayHaveNulls(a arrow.ArrayData) bool {
 	return id == arrow.NULL || a.NullN() != 0 || id == arrow.DICTIONARY && mayHaveNulls(a.Dictionary())
 }
 
+const nullValue = "the value is null"
+
 // firstNull refuses the first null among n values from lo.
 func firstNull(a arrow.ArrayData, lo, n int) *refusal {
 	if mayHaveNulls(a) {
 		for i := lo; i < lo+n; i++ {
 			if isNull(a, i) {
-				return refuse(i, "the value is null")
+				return refuse(i, nullValue)
 			}
 		}
 	}

@@ -5,9 +5,11 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/core"
 )
 
@@ -15,17 +17,30 @@ import (
 // made of it count toward the world's limit past a quarter of that limit plus 4 MiB. Nothing is given back.
 type budget struct {
 	limit   int64
-	world   int64 // left for rows
+	world   int64 // the most that can be left for rows; the world has the last word
+	spare   int64 // that the tables which the rows may join have taken already, and do not use
+	free    int64 // by which the world can grow
 	total   int64 // left for rows and scratch together
 	prepaid int64 // taken already for what arrow-go will allocate
 	refusal error // of an allocation inside arrow-go, which passes on only the text of a panic
 }
 
-func newBudget(w *core.World) *budget {
+// recordSize is what an entity takes outside its table, and handleSize what it takes there besides its columns.
+const recordSize, handleSize = 12, 8
+
+func newBudget(w *core.World, defs []core.Def) *budget {
 	stats := w.Inspect()
 	limit := min(stats.MemoryLimit, math.MaxInt/2)
 	free := max(limit-stats.Bytes, 0)
-	return &budget{limit: stats.MemoryLimit, world: free, total: free + limit/4 + 4<<20}
+	b := &budget{limit: stats.MemoryLimit, world: limit, free: free, total: free + limit/4 + 4<<20}
+	for _, t := range stats.Tables {
+		row := t.Bytes/int64(max(t.Capacity, 1)) + recordSize
+		b.world = max(b.world-int64(t.Rows)*row, free)
+		if slices.ContainsFunc(defs, func(def core.Def) bool { return slices.Contains(t.Components, def.Name()) }) {
+			b.spare += int64(t.Capacity-t.Rows) * row
+		}
+	}
+	return b
 }
 
 func (b *budget) exceeded(what string, count, size, left int64) error {
@@ -44,13 +59,16 @@ func (b *budget) take(what string, count, size int64) error {
 	return nil
 }
 
-// keep is take for what stays in the world.
+// keep is take for what stays in the world, which first uses the memory that it has.
 func (b *budget) keep(what string, count, size int64) error {
 	if size > 0 && count > b.world/size {
 		return b.exceeded(what, count, size, b.world)
 	}
 	b.world -= count * size
-	return b.take(what, count, size)
+	reused := min(count*size, b.spare)
+	growth := min(count*size-reused, b.free)
+	b.spare, b.free = b.spare-reused, b.free-growth
+	return b.take(what, growth, 1)
 }
 
 // prepay takes the memory for unpacking before any of it is done.
@@ -84,6 +102,8 @@ func (*budget) Free([]byte) {}
 // withContents calls use with all of src. Bytes that are in memory already are neither copied nor counted.
 func withContents(src io.Reader, b *budget, use func([]byte) error) error {
 	switch src := src.(type) {
+	case nil:
+		return problem(core.ErrInvalid, "the reader is nil")
 	case *bytes.Buffer:
 		return use(src.Next(src.Len()))
 	case *bytes.Reader:
@@ -112,13 +132,14 @@ func readAll(src io.Reader, b *budget) ([]byte, error) {
 		if err := b.take("the file", size, 1); err != nil {
 			return nil, err
 		}
-		data, n, err := make([]byte, size), 0, error(nil)
+		slab, err := columns.NewHeap().Alloc(int(size)) // which is not cleared, and has huge pages
+		data, n := slab.Bytes(), 0
 		for n < len(data) && err == nil { // io.ReadFull would hide a source's own io.ErrUnexpectedEOF
 			var more int
 			more, err = src.Read(data[n:])
 			n += more
 		}
-		pieces, read = append(pieces, data[:n]), read+int64(n)
+		pieces, read = append(pieces, data[:n:n]), read+int64(n)
 		if err == io.EOF {
 			break
 		} else if err != nil {

@@ -1,6 +1,7 @@
 package arrowio
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"unicode/utf8"
@@ -104,7 +105,17 @@ func (l *loader) checkBuffers(b arrow.RecordBatch) error {
 }
 
 func (l *loader) refused(in *input, r *refusal) error {
-	return in.problem(core.ErrInvalid, "column %q, row %d: %s", in.label, l.done+r.index, r.reason)
+	err := in.problem(core.ErrInvalid, "column %q, row %d: %s", in.label, l.done+r.index, r.reason)
+	switch {
+	case r.reason != nullValue || in.def == nil:
+	case in.field == presence:
+		err.Hint = "write false for a row without the tag"
+	case holdsEntities(in.Type):
+		err.Hint = "write 0 for no entity"
+	default:
+		err.Hint = fmt.Sprintf(`if such rows lack the component, each of its columns needs the metadata %s = "true", which pandas and Polars drop`, optionalKey)
+	}
+	return err
 }
 
 // selectRows goes by a part's first column. Where that is not null, addColumn refuses a null in any other.
@@ -122,7 +133,7 @@ func (l *loader) selectRows(p *part, b arrow.RecordBatch) (selection, error) {
 		if !isNull(a, row) {
 			s.present[row] = !tag || isTrue(a, row)
 		} else if !p.optional {
-			return s, l.refused(first, refuse(row, "the value is null"))
+			return s, l.refused(first, refuse(row, nullValue))
 		} else if i := slices.IndexFunc(p.inputs, func(in *input) bool { return !isNull(b.Column(in.index).Data(), row) }); i >= 0 {
 			return s, l.refused(first, refuse(row, "the value is null, and that of %q is not", p.inputs[i].label))
 		}

@@ -5,6 +5,8 @@ import (
 
 	flatbuffers "github.com/google/flatbuffers/go"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/stoa-ecs/stoa/core"
 )
 
 // arrow-go allocates whatever the counts in a file's metadata ask for, and Go cannot recover from running out of
@@ -17,13 +19,13 @@ const (
 	fieldName, fieldTypeID, fieldType, fieldChildren, fieldMetadata = 0, 2, 3, 5, 6
 	batchLength, batchBuffers, batchCompression, batchVariadic      = 0, 2, 3, 4
 	footerSchema, footerDictionaries, footerBatches                 = 1, 2, 3
-	dictionaryData, compressionCodec, pairKey, pairValue            = 1, 0, 0, 1
+	dictionaryData, compressionCodec, pairKey, pairValue, intBits   = 1, 0, 0, 1, 0
 	typeParameter                                                   = 1 // a timestamp's zone, and a union's type ids
 )
 
 const (
 	headerSchema, headerDictionary, headerBatch = 1, 2, 3
-	typeTimestamp, typeUnion                    = 10, 14
+	typeInt, typeTimestamp, typeUnion           = 2, 10, 14
 	codecLZ4                                    = 0
 
 	maxDepth = 64
@@ -77,9 +79,12 @@ func int64At(data []byte, offset int) int64 { return int64(binary.LittleEndian.U
 
 // A walk visits what arrow-go will copy out of a flatbuffer. Many offsets can lead to one table or string, so that
 // a few bytes stand for a vast tree: a walk panics when it has met far more than the buffer holds.
-type walk struct{ left int64 }
+type walk struct {
+	left int64
+	wide bool // it has met integers of 128 bits, which Polars writes though the format has none
+}
 
-func newWalk(t table) *walk { return &walk{16*int64(len(t.Bytes)) + 1<<16} }
+func newWalk(t table) *walk { return &walk{left: 16*int64(len(t.Bytes)) + 1<<16} }
 
 func (w *walk) meet(size int) {
 	if w.left -= int64(size) + 16; w.left < 0 {
@@ -98,19 +103,25 @@ func (w *walk) field(f table, depth int) {
 	w.meet(len(f.vector(fieldName, 1)))
 	if id := f.GetByteSlot(entry(fieldTypeID), 0); id == typeTimestamp || id == typeUnion {
 		w.meet(len(f.child(fieldType).vector(typeParameter, 1)))
+	} else if id == typeInt && f.child(fieldType).GetInt32Slot(entry(intBits), 0) == 128 {
+		w.wide = true
 	}
 	w.pairs(f, fieldMetadata)
 	f.each(fieldChildren, func(child table) { w.field(child, depth+1) })
 }
 
-func checkSchema(schema table) error {
+func checkSchema(schema table) (err error) {
 	if schema.GetInt16Slot(entry(schemaEndianness), 0) != 0 {
 		return damaged("or it is big-endian, which is not supported")
 	}
 	w := newWalk(schema)
 	w.pairs(schema, schemaMetadata)
-	schema.each(schemaFields, func(f table) { w.field(f, 0) })
-	return nil
+	schema.each(schemaFields, func(f table) {
+		if w.field(f, 0); w.wide && err == nil {
+			err = problem(core.ErrSchema, "column %q has integers of 128 bits, which are no part of Arrow: cast or drop it", f.vector(fieldName, 1))
+		}
+	})
+	return err
 }
 
 // A volume is how much a batch or a file holds.

@@ -112,4 +112,8 @@ assert (end["pos.X"] - 2 * end["vel.X"]).abs().max() < 1e-3 and end["vel.X"].min
 assert len(frames) == 120
 assert open("paths.png", "rb").read(4) == b"\x89PNG"
 `)
+	w := newWorld(t)
+	if some := readFile(t, w, "some.arrow", Pos, Vel); len(some) != 2 || w.Has(some[0], Vel) || !w.Has(some[1], Vel) {
+		t.Errorf("of the rows %v, only the second should have a velocity", some)
+	}
 }

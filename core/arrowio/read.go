@@ -28,7 +28,7 @@ import (
 func Read(w *core.World, src io.Reader, defs ...core.Def) (spawned []core.Entity, err error) {
 	core.Read(defs...) // a zero definition is a mistake in the program: it panics here, and is not taken for damage
 	if err = w.Err(); err == nil {
-		l := &loader{budget: newBudget(w)}
+		l := &loader{budget: newBudget(w, defs)}
 		err = withContents(src, l.budget, func(data []byte) error {
 			if err := l.load(data, defs); err != nil {
 				return err
@@ -79,11 +79,10 @@ func (l *loader) load(data []byte, defs []core.Def) (err error) {
 
 // makeRoom refuses what is too large whichever columns it has.
 func (l *loader) makeRoom(s *source) error {
-	const record, handle = 20, 8
-	if err := l.budget.keep("the entities", s.rows, record); err != nil {
+	if err := l.budget.keep("the entities", s.rows, recordSize+handleSize); err != nil {
 		return err
 	}
-	if err := l.budget.take("the handles", s.rows, handle); err != nil {
+	if err := l.budget.take("the handles", s.rows, handleSize); err != nil {
 		return err
 	}
 	l.mostElements = 8 * s.bytes
@@ -125,8 +124,11 @@ func (l *loader) locate(err error) error {
 	row, reason, _ := strings.Cut(rest, ", ")
 	if in := l.inputOf(refusal.Component, refusal.Field); in != nil {
 		located.Detail = fmt.Sprintf("column %q, row %s: %s", in.label, row, reason)
-		if holdsEntities(in.Type) && refusal.Kind == core.ErrInvalid && refusal.Hint != "" {
-			located.Hint = `a handle in a field is 0, or is in the column "entity"`
+		if strings.HasPrefix(reason, "it names ") {
+			located.Hint = `a handle in a field is 0, or is in the column "entity" once`
+			if l.handles == nil {
+				located.Hint = `the file has no column "entity" to number its rows; if that is a pandas index, call reset_index`
+			}
 		}
 	}
 	return &located

@@ -28,6 +28,9 @@ type Recorder struct {
 // NewRecorder starts a stream of what q reads, and writes its schema. Give it the file itself, with no buffer between.
 func NewRecorder(dst io.Writer, q *core.Query) (*Recorder, error) {
 	const op = "arrowio.NewRecorder"
+	if dst == nil {
+		return nil, during(op, errNilWriter)
+	}
 	f, err := newFrame(q, arrow.Field{Name: tickColumn, Type: arrow.PrimitiveTypes.Uint64})
 	if err != nil {
 		return nil, during(op, err)

@@ -32,7 +32,12 @@ const (
 // what dst got is no valid file.
 func Write(dst io.Writer, q *core.Query) error { return during("arrowio.Write", write(dst, q)) }
 
+var errNilWriter = problem(core.ErrInvalid, "the writer is nil")
+
 func write(dst io.Writer, q *core.Query) error {
+	if dst == nil {
+		return errNilWriter
+	}
 	f, err := newFrame(q)
 	if err != nil {
 		return err
