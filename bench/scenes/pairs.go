@@ -35,6 +35,9 @@ func Pairs[F space.Float, I core.Integer](name string, w *core.World, setup Setu
 
 // Whole returns a space over all the ranks' entities, wherever they are.
 func Whole[F space.Float, I core.Integer](w *core.World, setup Setup, id core.Field[I], box space.Options[F]) (*space.Space[F], error) {
-	box.Key, box.Peers = space.ByID(id), setup.Ranks()
-	return space.New(w.Query(), box)
+	split, err := cluster.NewSplit(setup.Ranks(), w, id, box)
+	if err != nil {
+		return nil, err
+	}
+	return space.New(w.Query(), split.Options())
 }

@@ -106,7 +106,7 @@ func (b *borders) chooseAxes(c *Cluster, points [][3]float64) {
 			ends[0], ends[1] = max(ends[0], -x), max(ends[1], x)
 		}
 	}
-	c.Max(b.ends)
+	c.max(b.ends)
 	for i := range b.parts {
 		p, ends, axis := &b.parts[i], b.ends[6*i:], 0
 		for other := 1; other < 3; other++ {
@@ -137,7 +137,7 @@ func (b *borders) narrow(c *Cluster, points [][3]float64, whole bool) {
 			b.counts[bins*int(index)+int((x-p.first)/p.binWidth())]++
 		}
 	}
-	c.Sum(b.counts)
+	c.sum(b.counts)
 	for i := range b.parts {
 		if p := &b.parts[i]; !p.found {
 			b.cuts[p.middle()].at = p.narrow(b.counts[bins*i:][:bins], whole)

@@ -59,6 +59,7 @@ func (c *Cluster) Checkpoint(w *core.World, dir string) error { return c.fail(c.
 
 func (c *Cluster) checkpoint(w *core.World, dir string) error {
 	const op = "Checkpoint"
+	c.begin(op, 0)
 	var common bytes.Buffer
 	if err := w.SaveResources(&common); err != nil {
 		return err
@@ -72,7 +73,7 @@ func (c *Cluster) checkpoint(w *core.World, dir string) error {
 	}
 	next := manifest{1, last.Generation + 1, c.Size()}
 	generation := filepath.Join(dir, generationName(next.Generation))
-	if err := c.WriteParts(generation, snapshotExtension, w.Save); err != nil {
+	if err := c.writeParts(op, generation, snapshotExtension, w.Save); err != nil {
 		return err
 	}
 	if c.rank == 0 {
@@ -89,6 +90,7 @@ func commit(dir string, m manifest) error {
 	path := filepath.Join(dir, manifestName)
 	for _, step := range []func() error{
 		func() error { return syncDir(filepath.Join(dir, generationName(m.Generation))) },
+		func() error { return syncDir(dir) },
 		func() error {
 			return writeFile(path+".new", func(out io.Writer) error { return json.NewEncoder(out).Encode(m) })
 		},
@@ -122,6 +124,7 @@ func syncDir(path string) error {
 // changes nothing, if there is nothing at path or no checkpoint in it. Call it before [NewSplit]: the first migration then
 // spreads the entities out. It is collective, and calls no hook.
 func (c *Cluster) Resume(w *core.World, path string) (found bool, err error) {
+	c.begin("Resume", 0)
 	files, err := c.snapshotsAt(path)
 	if err == nil && len(files) > 0 {
 		err = c.resume(w, files)

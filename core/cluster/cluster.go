@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math"
 
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/internal/exact"
@@ -14,13 +15,17 @@ type Cluster struct {
 	rank, others int
 	link         link
 	traffic      Traffic
+	call         call
+	sweeping     bool // runs are under way, on other goroutines
 
+	ordered          []int64   // scratch of max
 	total            exact.Sum // scratch of Total
 	sizes            []byte    // scratch of deliver
 	sizesTo, sizesOf [][]byte
 }
 
-// Traffic counts what one rank has sent.
+// Traffic counts what one rank has sent. Before each reduction and each round of messages, it also sends
+// 64 bytes to the next rank, which checks that both make the same call. Those are not counted.
 type Traffic struct {
 	Messages, Bytes int64 // to single ranks
 	Reductions      int64 // over all ranks
@@ -56,28 +61,50 @@ func (c *Cluster) fail(err error) error {
 	return err
 }
 
-// Max replaces each value with the greatest on any rank. None may be NaN. It is collective.
+// Max replaces each value with the greatest on any rank, as the built-in max finds it. It is collective.
 func (c *Cluster) Max(values []float64) {
-	if c.others > 0 {
-		c.traffic.Reductions++
-		c.fail(c.link.max(values))
-	}
+	c.begin("Max", 0)
+	c.max(values)
 }
 
 // Sum replaces each value with its sum over all ranks. It is collective.
 func (c *Cluster) Sum(values []int64) {
-	if c.others > 0 {
-		c.traffic.Reductions++
-		c.fail(c.link.sum(values))
+	c.begin("Sum", 0)
+	c.sum(values)
+}
+
+// max compares integers, since with floats MPI leaves it to the order of the ranks which zero wins, and whether a NaN does.
+func (c *Cluster) max(values []float64) {
+	if c.others == 0 {
+		return
+	}
+	flip := func(bits int64) int64 { return bits ^ int64(uint64(bits>>63)>>1) } // negative floats descend
+	c.ordered = resize(c.ordered, len(values))
+	for i, x := range values {
+		if math.IsNaN(x) {
+			x = math.NaN() // which has no sign, and so is above +Inf
+		}
+		c.ordered[i] = flip(int64(math.Float64bits(x)))
+	}
+	c.keepStep(maxOp, len(values))
+	c.traffic.Reductions++
+	c.link.max(c.ordered)
+	for i, n := range c.ordered {
+		values[i] = math.Float64frombits(uint64(flip(n)))
 	}
 }
 
-// Exchange sends send[r] to each rank r, and fills receive[r] with what that rank sends, which must be just as long.
-// An empty slice is no message. It is collective.
-func (c *Cluster) Exchange(send, receive [][]byte) {
-	if len(send) != c.Size() || len(receive) != c.Size() {
-		panic(invalid("Exchange", "", "there are %d and %d slices for %d ranks", len(send), len(receive), c.Size()))
+func (c *Cluster) sum(values []int64) {
+	if c.others > 0 {
+		c.keepStep(sumOp, len(values))
+		c.traffic.Reductions++
+		c.link.sum(values)
 	}
+}
+
+// exchange sends send[r] to each rank r, and fills receive[r] with what that rank sends, which must be just as long.
+// An empty slice is no message.
+func (c *Cluster) exchange(send, receive [][]byte) {
 	if c.others == 0 {
 		copy(receive[0], send[0])
 		return
@@ -88,10 +115,11 @@ func (c *Cluster) Exchange(send, receive [][]byte) {
 			c.traffic.Bytes += int64(len(message))
 		}
 	}
-	c.fail(c.link.exchange(send, receive))
+	c.keepStep(exchangeOp, 0)
+	c.link.exchange(send, receive)
 }
 
-// deliver is Exchange for messages whose receivers do not know their lengths. It resizes those in receive.
+// deliver is exchange for messages whose receivers do not know their lengths. It resizes those in receive.
 func (c *Cluster) deliver(send, receive [][]byte) {
 	if c.sizes == nil {
 		c.sizes = make([]byte, 16*c.Size())
@@ -102,11 +130,11 @@ func (c *Cluster) deliver(send, receive [][]byte) {
 	for rank, message := range send {
 		binary.NativeEndian.PutUint64(c.sizesTo[rank], uint64(len(message)))
 	}
-	c.Exchange(c.sizesTo, c.sizesOf)
+	c.exchange(c.sizesTo, c.sizesOf)
 	for rank, size := range c.sizesOf {
 		receive[rank] = resize(receive[rank], int(binary.NativeEndian.Uint64(size)))
 	}
-	c.Exchange(send, receive)
+	c.exchange(send, receive)
 }
 
 // publish gives every rank each rank's message.
@@ -133,7 +161,7 @@ func (c *Cluster) broadcast(message []byte) []byte {
 		} else if have <= c.rank && c.rank < 2*have {
 			receive[c.rank-have] = message
 		}
-		c.Exchange(send, receive)
+		c.exchange(send, receive)
 	}
 	return message
 }
@@ -144,7 +172,7 @@ func (c *Cluster) fromFirst(n int64) int64 {
 		n = 0
 	}
 	all := []int64{n}
-	c.Sum(all)
+	c.sum(all)
 	return all[0]
 }
 
@@ -156,7 +184,7 @@ func (c *Cluster) same(data []byte) bool {
 	hash := sha256.Sum256(data)
 	a, b := float64(binary.LittleEndian.Uint64(hash[:])>>11), float64(binary.LittleEndian.Uint64(hash[8:])>>11)
 	ends := []float64{a, -a, b, -b}
-	c.Max(ends)
+	c.max(ends)
 	return ends[0] == -ends[1] && ends[2] == -ends[3]
 }
 
@@ -169,8 +197,9 @@ func (e *Exact) Add(x float64) { exact.Add(&e.sum, x) }
 
 // Total returns the sum of what each rank has added to its e, rounded once. It is collective.
 func (c *Cluster) Total(e *Exact) float64 {
+	c.begin("Total", 0)
 	c.total = e.sum
-	c.Sum(c.total.Words())
+	c.sum(c.total.Words())
 	return c.total.Float64()
 }
 

@@ -10,7 +10,8 @@ import (
 
 // A mesh joins ranks that are goroutines, so that all but the binding is tested without MPI.
 type mesh struct {
-	collective [][]chan any // by sender and receiver
+	collective [][]chan any  // by sender and receiver
+	ring       []chan []byte // by receiver
 	messages   []chan letter
 	aborted    chan struct{}
 	once       sync.Once
@@ -34,6 +35,7 @@ func RunAsGoroutines(ranks int, main func(*Cluster) error) error {
 		for range ranks {
 			m.collective[from] = append(m.collective[from], make(chan any, 2))
 		}
+		m.ring = append(m.ring, make(chan []byte, 2))
 		m.messages = append(m.messages, make(chan letter, 1000))
 	}
 	if ranks == 1 {
@@ -56,51 +58,54 @@ func (l meshLink) abort(err error) {
 }
 
 // swap sends a value to each rank, and gives take the one from each.
-func swap[T any](l meshLink, give func(to int) T, take func(from int, v T)) error {
+func swap[T any](l meshLink, give func(to int) T, take func(from int, v T)) {
 	for to, channel := range l.collective[l.rank] {
 		channel <- give(to)
 	}
 	for from := range l.collective {
 		select {
 		case v := <-l.collective[from][l.rank]:
-			same, ok := v.(T)
-			if !ok {
-				return fmt.Errorf("rank %d did not make the same collective calls", from)
-			}
-			take(from, same)
+			take(from, v.(T))
 		case <-l.aborted:
 			runtime.Goexit()
 		}
 	}
-	return nil
 }
 
-func combine[T any](l meshLink, values []T, with func(a, b T) T) error {
+func combine[T any](l meshLink, values []T, with func(a, b T) T) {
 	mine := slices.Clone(values)
-	return swap(l, func(int) []T { return mine }, func(from int, theirs []T) {
+	swap(l, func(int) []T { return mine }, func(from int, theirs []T) {
 		for i := 0; from != l.rank && i < max(len(values), len(theirs)); i++ {
 			values[i] = with(values[i], theirs[i])
 		}
 	})
 }
 
-func (l meshLink) max(values []float64) error {
-	return combine(l, values, func(a, b float64) float64 { return max(a, b) })
+func (l meshLink) pass(out, in []byte) {
+	l.ring[(l.rank+1)%len(l.ring)] <- slices.Clone(out)
+	select {
+	case theirs := <-l.ring[l.rank]:
+		copy(in, theirs)
+	case <-l.aborted:
+		runtime.Goexit()
+	}
 }
 
-func (l meshLink) sum(values []int64) error {
-	return combine(l, values, func(a, b int64) int64 { return a + b })
+func (l meshLink) max(values []int64) {
+	combine(l, values, func(a, b int64) int64 { return max(a, b) })
 }
 
-func (l meshLink) exchange(send, receive [][]byte) error {
-	return swap(l, func(to int) string { return string(send[to]) }, func(from int, message string) {
+func (l meshLink) sum(values []int64) { combine(l, values, func(a, b int64) int64 { return a + b }) }
+
+func (l meshLink) exchange(send, receive [][]byte) {
+	swap(l, func(to int) string { return string(send[to]) }, func(from int, message string) {
 		if copy(receive[from], message); len(message) != len(receive[from]) {
 			panic(fmt.Sprintf("rank %d sends %d bytes, and %d are expected", from, len(message), len(receive[from])))
 		}
 	})
 }
 
-func (l meshLink) finish() error { return swap(l, func(int) bool { return true }, func(int, bool) {}) }
+func (meshLink) finish() {}
 
 func (l meshLink) send(to int, message []byte) { l.messages[to] <- letter{l.rank, message} }
 

@@ -56,7 +56,7 @@ func (s *census) take(c *Cluster, twins bool) (total int64, clash *uint64) {
 
 	clear(s.counts)
 	s.counts[c.rank] = int64(len(s.entries))
-	c.Sum(s.counts)
+	c.sum(s.counts)
 	var first int64
 	for rank, n := range s.counts {
 		if total += n; rank < c.rank {
@@ -70,7 +70,7 @@ func (s *census) take(c *Cluster, twins bool) (total int64, clash *uint64) {
 		}
 		binary.NativeEndian.PutUint64(s.receive[e.rank][8*int(e.index):], uint64(first)+uint64(i))
 	}
-	c.Exchange(s.receive, s.send)
+	c.exchange(s.receive, s.send)
 	clear(s.counts)
 	for i, home := range s.homes {
 		s.keys[i] = binary.NativeEndian.Uint64(s.send[home][s.counts[home]:])
@@ -109,6 +109,7 @@ var nextID = core.DefineResource[uint64](core.Name("cluster.nextID"))
 func (s *Split[F, I]) NewIDs(dst, parents []I) ([]I, error) {
 	const op = "NewIDs"
 	c := s.cluster
+	c.begin(op, 0)
 	if err := s.world.Err(); err != nil {
 		return dst, c.fail(err)
 	}
@@ -143,10 +144,11 @@ func (s *Split[F, I]) firstFree() (first uint64) {
 			first = max(first, uint64(greatest), uint64(greatest)+1)
 		}
 	}
+	s.census.counts = resize(s.census.counts, s.cluster.Size())
 	all := s.census.counts
 	clear(all)
 	all[s.cluster.rank] = int64(first)
-	s.cluster.Sum(all)
+	s.cluster.sum(all)
 	for _, theirs := range all {
 		first = max(first, uint64(theirs))
 	}

@@ -12,15 +12,15 @@ import (
 
 // sweepKeys returns a hash of each run's parameters and of the result's fields. A result in a file counts only under the same key.
 func sweepKeys[P, R any](params []P) ([]uint64, error) {
-	if err := checkParams(reflect.TypeFor[P](), "P", map[reflect.Type]bool{}); err != nil {
-		return nil, err
-	}
 	var result strings.Builder
 	if err := describeResult(&result, reflect.TypeFor[R](), "R", map[reflect.Type]bool{}); err != nil {
 		return nil, err
 	}
 	keys := make([]uint64, len(params))
 	for i, p := range params {
+		if path, t := findAddress(reflect.ValueOf(p)); t != nil {
+			return nil, invalid("Sweep", "use a name or a number that stands for it", "the parameter P%s is a %v, which ranks and files cannot compare", path, t)
+		}
 		hash := fnv.New64a()
 		fmt.Fprintf(hash, "%#v\n%s", p, &result)
 		keys[i] = hash.Sum64()
@@ -28,25 +28,33 @@ func sweepKeys[P, R any](params []P) ([]uint64, error) {
 	return keys, nil
 }
 
-// checkParams refuses a type that would print as an address.
-func checkParams(t reflect.Type, path string, seen map[reflect.Type]bool) error {
-	if seen[t] || t.Implements(reflect.TypeFor[fmt.GoStringer]()) {
-		return nil
+// findAddress returns the path and the type of a part of v that would print as an address, or a nil type.
+func findAddress(v reflect.Value) (path string, t reflect.Type) {
+	if !v.IsValid() || v.CanInterface() && v.Type().Implements(reflect.TypeFor[fmt.GoStringer]()) {
+		return "", nil
 	}
-	seen[t] = true
-	switch t.Kind() {
+	switch v.Kind() {
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Func, reflect.Chan:
-		return invalid("Sweep", "use a name or a number that stands for it", "the parameter %s is a %v, which ranks and files cannot compare", path, t)
+		return "", v.Type()
+	case reflect.Interface:
+		return findAddress(v.Elem())
 	case reflect.Array, reflect.Slice, reflect.Map:
-		return checkParams(t.Elem(), path+"[]", seen)
+		for key, element := range v.Seq2() {
+			if path, t = findAddress(key); t != nil {
+				return " key" + path, t
+			}
+			if path, t = findAddress(element); t != nil {
+				return "[]" + path, t
+			}
+		}
 	case reflect.Struct:
-		for field := range t.Fields() {
-			if err := checkParams(field.Type, path+"."+field.Name, seen); err != nil {
-				return err
+		for field, value := range v.Fields() {
+			if path, t = findAddress(value); t != nil {
+				return "." + field.Name + path, t
 			}
 		}
 	}
-	return nil
+	return "", nil
 }
 
 // describeResult lists the fields of a type, and refuses one that gob would drop.

@@ -9,12 +9,13 @@ import (
 
 // A link joins the ranks. It is MPI, except that tests also run ranks as goroutines.
 type link interface {
-	max([]float64) error
-	sum([]int64) error
-	exchange(send, receive [][]byte) error
+	pass(toNext, fromPrevious []byte)
+	max([]int64)
+	sum([]int64)
+	exchange(send, receive [][]byte)
 	send(to int, message []byte)
 	poll() (from int, message []byte, received bool)
-	finish() error
+	finish()
 	abort(error) // does not return
 }
 
@@ -24,18 +25,19 @@ type mpiLink struct {
 	outEnds, inEnds []int64
 }
 
-func (*mpiLink) max(values []float64) error  { return mpi.Max(values) }
-func (*mpiLink) sum(values []int64) error    { return mpi.Sum(values) }
+func (*mpiLink) pass(out, in []byte)         { mpi.Pass(out, in) }
+func (*mpiLink) max(values []int64)          { mpi.Max(values) }
+func (*mpiLink) sum(values []int64)          { mpi.Sum(values) }
 func (*mpiLink) send(to int, message []byte) { mpi.Send(to, message) }
 func (*mpiLink) poll() (int, []byte, bool)   { return mpi.Poll() }
-func (*mpiLink) finish() error               { return mpi.Finalize() }
+func (*mpiLink) finish()                     { mpi.Finalize() }
 
 func (*mpiLink) abort(err error) {
 	fmt.Fprintln(os.Stderr, err)
 	mpi.Abort()
 }
 
-func (l *mpiLink) exchange(send, receive [][]byte) error {
+func (l *mpiLink) exchange(send, receive [][]byte) {
 	l.out, l.outEnds, l.inEnds = l.out[:0], l.outEnds[:0], l.inEnds[:0]
 	length := 0
 	for rank := range send {
@@ -43,14 +45,11 @@ func (l *mpiLink) exchange(send, receive [][]byte) error {
 		l.outEnds, l.inEnds = append(l.outEnds, int64(len(l.out))), append(l.inEnds, int64(length))
 	}
 	l.in = resize(l.in, length)
-	if err := mpi.Exchange(l.out, l.in, l.outEnds, l.inEnds); err != nil {
-		return err
-	}
+	mpi.Exchange(l.out, l.in, l.outEnds, l.inEnds)
 	rest := l.in
 	for _, room := range receive {
 		rest = rest[copy(room, rest):]
 	}
-	return nil
 }
 
 // resize returns n elements with unspecified values, in the memory of s if they fit.

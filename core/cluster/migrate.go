@@ -43,7 +43,7 @@ func (m *mover) init(ranks int) {
 // [core.ErrInvalid] if an entity cannot travel: see [core.Batch.MoveOut].
 func (s *Split[F, I]) Migrate() error {
 	c := s.cluster
-	if c.others == 0 {
+	if c.begin("Migrate", 0); c.others == 0 {
 		return nil
 	}
 	if err := s.world.Err(); err != nil {
@@ -56,7 +56,7 @@ func (s *Split[F, I]) Migrate() error {
 	} else if s.hasStrays() {
 		s.load.tally[0] = 1
 	}
-	c.Sum(s.load.tally[:])
+	c.sum(s.load.tally[:])
 	strays, redraw := s.load.tally[0] > 0, s.load.tally[1] > 0
 	if s.load.total = s.load.tally[2]; !strays && !redraw {
 		return nil
@@ -72,7 +72,7 @@ func (s *Split[F, I]) Migrate() error {
 	}
 	if redraw { // the load may stay uneven, as where many entities are at one point
 		s.greatest[0] = float64(s.placed.Count()) / float64(max(s.load.total, 1))
-		c.Max(s.greatest[:])
+		c.max(s.greatest[:])
 		s.load.worst = max(s.greatest[0], 1/float64(c.Size()))
 	}
 	return nil

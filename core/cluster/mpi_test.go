@@ -46,6 +46,8 @@ var programs = map[string]func(c *cluster.Cluster, arg string) error{
 			return errors.New("out of cheese")
 		} else if how == "panic" {
 			panic("out of cheese")
+		} else if how == "sum" {
+			c.Sum([]int64{1})
 		}
 		return nil
 	},
@@ -129,7 +131,7 @@ func TestUnderMPI(t *testing.T) {
 }
 
 func TestNoRankIsLeftWaiting(t *testing.T) {
-	for how, text := range map[string]string{"error": "rank 1 of 3: out of cheese", "panic": "rank 1 of 3: panic: out of cheese", "return": "rank 1 has finished"} {
+	for how, text := range map[string]string{"error": "rank 1 of 3: out of cheese", "panic": "rank 1 of 3: panic: out of cheese", "return": "at the end of Run", "sum": "at Sum"} {
 		_, err := launch(t, mpitest.SharedMemory, 3, "fail", how)
 		wantError(t, err, "exit status 1", text)
 	}

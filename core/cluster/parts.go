@@ -15,17 +15,27 @@ func partName(rank int, extension string) string { return fmt.Sprintf("part-%05d
 // WriteParts has each rank write one file of a data set, such as part-00002.arrow, in a directory that all can reach. It makes
 // the directory if need be. Once all files are whole, they replace the parts with that extension that were there. It is collective.
 func (c *Cluster) WriteParts(dir, extension string, write func(io.Writer) error) error {
+	c.begin("WriteParts", 0)
+	return c.fail(c.writeParts("WriteParts", dir, extension, write))
+}
+
+func (c *Cluster) writeParts(op, dir, extension string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return c.fail(err)
+		return err
 	}
 	// Readers of data sets pass over names that start with a dot.
-	name := partName(c.rank, extension)
-	draft := filepath.Join(dir, "."+name+".new")
-	if err := writeFile(draft, write); err != nil {
-		return c.fail(err)
+	draft := func(rank int) string { return filepath.Join(dir, "."+partName(rank, extension)+".new") }
+	if err := writeFile(draft(c.rank), write); err != nil {
+		return err
 	}
 	c.barrier()
-	err := os.Rename(draft, filepath.Join(dir, name))
+	for rank := 1; c.rank == 0 && rank < c.Size(); rank++ {
+		if _, err := os.Stat(draft(rank)); err != nil {
+			return invalid(op, "give all ranks one directory, on a file system that they share", "the part of rank %d is not where this one can see it: %v", rank, err)
+		}
+	}
+	c.barrier()
+	err := os.Rename(draft(c.rank), filepath.Join(dir, partName(c.rank, extension)))
 	if err == nil && c.rank == 0 {
 		err = removeWhere(dir, func(name string) bool {
 			var rank int
@@ -34,7 +44,7 @@ func (c *Cluster) WriteParts(dir, extension string, write func(io.Writer) error)
 		})
 	}
 	if err != nil {
-		return c.fail(err)
+		return err
 	}
 	c.barrier()
 	return nil

@@ -15,8 +15,8 @@ import (
 
 // Run calls main on this rank. Under mpirun, it can be called once.
 //
-// With several ranks, an error or a panic on any ends all of them with its message and status 1, and so does a rank that
-// returns while others wait for it. It also refuses ranks that are different builds, and lowers GOMAXPROCS to this
+// With several ranks, an error or a panic on any ends all of them with its message and status 1, and so do ranks that
+// differ in their collective calls. It also refuses ranks that are different builds, and lowers GOMAXPROCS to this
 // rank's share of the cores. With one rank, it returns what main does.
 func Run(main func(c *Cluster) error) error {
 	// Launchers tell a process its rank. With no MPI built in, it is for the ranks after the first to complain.
@@ -47,7 +47,11 @@ func (c *Cluster) run(main func(c *Cluster) error) (err error) {
 		err = main(c)
 	}
 	returned = true
-	return c.fail(cmp.Or(c.fail(err), c.link.finish()))
+	c.fail(err)
+	c.begin("the end of Run", 0)
+	c.barrier()
+	c.link.finish()
+	return err
 }
 
 // escaped describes what a deferred function has recovered from a call that did not return.
@@ -62,6 +66,7 @@ func (c *Cluster) compareBuilds() error {
 	if c.others == 0 {
 		return nil
 	}
+	c.begin("the start of Run", 0)
 	path, err := os.Executable()
 	if err != nil {
 		return err

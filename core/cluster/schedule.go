@@ -59,7 +59,7 @@ func (w *crew) wait(timeout <-chan time.Time) (o outcome, ok bool) {
 
 // serve makes the runs that rank 0 hands out.
 func (c *Cluster) serve(w *crew) {
-	c.Sum([]int64{int64(w.slots)})
+	c.sum([]int64{int64(w.slots)})
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	for range w.slots {
@@ -100,7 +100,7 @@ func (c *Cluster) lead(w *crew, keys []uint64, path string) (outcomes []outcome,
 		}
 	}
 	slots := []int64{0}
-	c.Sum(slots)
+	c.sum(slots)
 	l.open = int(slots[0])
 	var ticks <-chan time.Time
 	if c.others > 0 {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/splitmark"
 	"github.com/stoa-ecs/stoa/core/space"
 )
 
@@ -45,10 +46,11 @@ func NewSplit[F space.Float, I core.Integer](c *Cluster, w *core.World, id core.
 
 func (s *Split[F, I]) start() error {
 	const op = "NewSplit"
+	s.cluster.begin(op, 0)
 	if s.id == (core.Field[I]{}) {
 		return invalid(op, "make one with core.FieldOf", "the id field is zero")
 	}
-	s.box.Axes, s.box.Key, s.box.Peers = slices.Clone(s.box.Axes), space.ByID(s.id), s.cluster
+	s.box.Axes, s.box.Key, s.box.Peers = slices.Clone(s.box.Axes), space.ByID(s.id), peers{s.cluster}
 	if _, err := space.New(s.world.Query(), s.box); err != nil {
 		return err
 	}
@@ -69,11 +71,20 @@ func (s *Split[F, I]) start() error {
 		return err
 	}
 	s.mover.init(s.cluster.Size())
-	return s.checkIDs()
+	if err := s.checkIDs(); err != nil {
+		return err
+	}
+	if s.cluster.others > 0 {
+		for _, a := range s.box.Axes {
+			splitmark.Set(s.world, a.Field.Def())
+		}
+	}
+	return nextID.Set(s.world, s.firstFree()) // so that the id of one that dies before the first birth is not given out
 }
 
 // Options returns the box, with the key and the peers that make a space see the whole world. Give them to [space.New],
-// with any query, and with a smaller radius or a query of neighbours if you like.
+// with any query, and with a smaller radius or a query of neighbours if you like. On several ranks, a space over the same
+// positions that lacks these peers is refused, since it would miss the neighbours across a border.
 func (s *Split[F, I]) Options() space.Options[F] {
 	box := s.box
 	box.Axes = slices.Clone(box.Axes)

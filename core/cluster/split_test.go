@@ -266,6 +266,11 @@ func TestNewIDs(t *testing.T) {
 	if got := must(split.NewIDs(first, []uint32{3})); !slices.Equal(slices.Sorted(slices.Values(got)), []uint32{10, 11, 12, 13}) {
 		t.Errorf("got the ids %v, want those from 10 to 13", got)
 	}
+	w, eldest, split = start(new(cluster.Cluster), 9)
+	check(w.Despawn(eldest))
+	if got := must(split.NewIDs(nil, []uint32{3})); got[0] != 10 {
+		t.Errorf("after 9 has died, the first newborn has the id %d, want 10", got[0])
+	}
 	_, _, split = start(new(cluster.Cluster), math.MaxUint32-1)
 	_, err := split.NewIDs(nil, []uint32{1, 2})
 	wantError(t, err, "outgrown a uint32")

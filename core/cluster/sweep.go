@@ -30,13 +30,14 @@ type RunError struct {
 func (e *RunError) Error() string { return fmt.Sprintf("run %d: %s", e.Index, e.Message) }
 
 // Sweep calls run for each of the parameters, on whichever rank is free, and gives every rank the results in the list's
-// order. It is collective, and all ranks must have the same list. Run is called on several goroutines at once, and must
-// make no collective call.
+// order. It is collective, and all ranks must have the same list. Run is called on several goroutines at once, and fails
+// if it makes a collective call on c.
 //
 // A run that fails or panics has the zero result, and the others go on. The error then joins a [*RunError] for each, and
 // ends no rank. Results always pass through package gob, so an R with a field that gob would drop is refused. Parameters are
 // compared by value, so a P with a pointer or a func is refused too.
 func Sweep[P, R any](c *Cluster, params []P, opts SweepOptions, run func(index int, p P) (R, error)) ([]R, error) {
+	c.begin("Sweep", 0)
 	keys, err := sweepKeys[P, R](params)
 	switch {
 	case err != nil:
@@ -57,9 +58,13 @@ func Sweep[P, R any](c *Cluster, params []P, opts SweepOptions, run func(index i
 	}}
 	crew.done = make(chan outcome, min(crew.slots, len(params)))
 	var outcomes []outcome
+	c.sweeping = true
 	if c.rank > 0 {
 		c.serve(&crew)
-	} else if outcomes, err = c.lead(&crew, keys, opts.File); err != nil {
+	} else {
+		outcomes, err = c.lead(&crew, keys, opts.File)
+	}
+	if c.sweeping = false; err != nil {
 		return nil, c.fail(err)
 	}
 	if c.others > 0 {

@@ -160,6 +160,8 @@ func TestSweepRefusesWhatWouldBeLost(t *testing.T) {
 	wantError(t, refusal[int, map[string][]secret](), "R[][].hidden is not exported")
 	wantError(t, refusal[int, struct{ V any }](), "R.V is a interface")
 	wantError(t, refusal[struct{ Rate *float64 }, int](), "P.Rate is a *float64")
+	_, hidden := cluster.Sweep(new(cluster.Cluster), []any{1, nil, []any{new(1.5)}}, cluster.SweepOptions{}, func(int, any) (int, error) { return 0, nil })
+	wantError(t, hidden, "P[] is a *float64")
 	if err := errors.Join(refusal[secret, *tree](), refusal[time.Time, tree]()); err != nil {
 		t.Errorf("%v, for %v", err, secret{hidden: 1})
 	}

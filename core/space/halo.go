@@ -3,6 +3,7 @@ package space
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
@@ -12,6 +13,7 @@ import (
 type halo[F Float] struct {
 	Peers
 	own, other *side[F]
+	state      uint64 // a hash of the radius, the periods and all regions so far, which every peer has in common
 
 	sent          [][]int32 // by rank, the rows that it has copies of
 	received      []int     // by rank, how many copies come from it
@@ -27,9 +29,18 @@ const endsPerRank = 2 * 3 * 2
 
 func newHalo[F Float](peers Peers, own, other *side[F]) *halo[F] {
 	n := peers.Size()
-	return &halo[F]{
+	h := &halo[F]{
 		Peers: peers, own: own, other: other, sent: make([][]int32, n), received: make([]int, n),
 		send: make([][]byte, n), receive: make([][]byte, n), ends: make([]float64, n*endsPerRank),
+	}
+	h.note(float64(own.radius), own.rulers.x.period, own.rulers.y.period, own.rulers.z.period)
+	return h
+}
+
+// note adds to the state.
+func (h *halo[F]) note(values ...float64) {
+	for _, x := range values {
+		h.state = bits.RotateLeft64(h.state^math.Float64bits(x), 29) * 0x9E3779B97F4A7C15
 	}
 }
 
@@ -60,6 +71,7 @@ func (h *halo[F]) shareRegions() {
 		}
 	}
 	h.Max(h.ends)
+	h.note(h.ends...)
 }
 
 func (h *halo[F]) regions(rank int) (own, other region) {

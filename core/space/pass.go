@@ -20,6 +20,9 @@ func ForKernel[F Float, P any](s *Space[F], k *pairrt.Kernel[F, P], args P) ([]p
 		}
 		s.passes[&k.Layout] = p
 	}
+	if p.halo != nil {
+		p.halo.Begin(k.Name, p.halo.state)
+	}
 	p.args = args
 	err := p.run()
 	p.args = *new(P)

@@ -7,11 +7,15 @@ package space
 // The results do not depend on who holds what, though the speed does. A space with peers needs a [Key], and
 // refuses what would need the handle of a copy: [Space.Search], and a kernel that takes its neighbour's handle.
 //
-// All peers make the same calls of Max, Sum and Exchange, in the same order. A call that fails ends the program.
+// All peers make the same calls of Begin, Max, Sum and Exchange, in the same order. A call that fails ends the program.
 type Peers interface {
 	// Rank is this process's number, from 0 up to Size.
 	Rank() int
 	Size() int
+
+	// Begin comes before the other calls of a kernel's pass. State tells spaces apart. If peers differ in either, they
+	// are out of step, and end at the next of those calls.
+	Begin(kernel string, state uint64)
 
 	// Max and Sum replace each element with the greatest, or the sum, of that element on all peers.
 	Max(values []float64)

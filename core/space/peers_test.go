@@ -28,9 +28,10 @@ func newPeers(n int) (all []*peer) {
 	return all
 }
 
-func (p *peer) Rank() int       { return p.rank }
-func (p *peer) Size() int       { return len(p.mail) }
-func (p *peer) Abort(err error) { panic(err) }
+func (p *peer) Rank() int            { return p.rank }
+func (p *peer) Size() int            { return len(p.mail) }
+func (p *peer) Begin(string, uint64) {}
+func (p *peer) Abort(err error)      { panic(err) }
 
 func combine[T any](p *peer, values []T, with func(a, b T) T) {
 	mine := append([]T(nil), values...)

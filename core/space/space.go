@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/splitmark"
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
 
@@ -153,6 +154,9 @@ func (s *Space[F]) enter(op string) error {
 	// This reports a world that is closed, poisoned or in a parallel pass, for which queries would panic.
 	if err := s.world.ParallelFor(0, 0, nothing); err != nil {
 		return renamed(err, op)
+	}
+	if s.peers == nil && splitmark.Has(s.world, s.shape.axes[0].Field.Def()) {
+		return invalid(op, "make it with the options that Split.Options returns", "the world is split among ranks, and this space would miss the neighbours that others hold")
 	}
 	if !s.busy.CompareAndSwap(false, true) {
 		return &core.Error{Kind: core.ErrLocked, Op: op, Detail: "the space is being searched", Hint: "make the call after Search has returned"}

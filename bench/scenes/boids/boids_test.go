@@ -11,7 +11,7 @@ import (
 
 // At this size every pass is shared among the workers.
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, scenes.Setup{N: 16_411, Seed: 1}, 2, 0xfd704ec7d4f54e67)
+	scenetest.OneHash(t, Scene, scenes.Setup{N: 16_411, Seed: 1}, 2, 0x3c0372aa44a4d90c)
 }
 
 func near(a, b velocity) bool { return math.Hypot(float64(a.X-b.X), float64(a.Y-b.Y)) < 1e-4 }

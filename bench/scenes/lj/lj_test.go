@@ -22,8 +22,8 @@ func measure(t *testing.T, w *core.World, setup scenes.Setup) state {
 }
 
 func TestOneHash(t *testing.T) {
-	scenetest.OneHash(t, Scene, small, 8, 0x5e458aca7c2733d7)
-	scenetest.OneHash(t, Scene32, small, 8, 0x0bc05454cdbc5fbd)
+	scenetest.OneHash(t, Scene, small, 8, 0xf86985a84dffe465)
+	scenetest.OneHash(t, Scene32, small, 8, 0x800b5b99fcb98864)
 }
 
 // The first figure is the sum over the four shells of the crystal that lie within the cutoff.

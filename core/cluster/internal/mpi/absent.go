@@ -12,11 +12,12 @@ func Init() (Place, error) {
 	return Place{}, errors.New("the program was started as one of several ranks, but was built without MPI; build it with -tags mpi")
 }
 
-func Finalize() error                                 { panic(errAbsent) }
+func Finalize()                                       { panic(errAbsent) }
 func Abort()                                          { panic(errAbsent) }
-func Max([]float64) error                             { panic(errAbsent) }
-func Sum([]int64) error                               { panic(errAbsent) }
-func Exchange(_, _ []byte, _, _ []int64) error        { panic(errAbsent) }
+func Pass(_, _ []byte)                                { panic(errAbsent) }
+func Max([]int64)                                     { panic(errAbsent) }
+func Sum([]int64)                                     { panic(errAbsent) }
+func Exchange(_, _ []byte, _, _ []int64)              { panic(errAbsent) }
 func Send(int, []byte)                                { panic(errAbsent) }
 func Poll() (from int, message []byte, received bool) { panic(errAbsent) }
 

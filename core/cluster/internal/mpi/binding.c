@@ -8,17 +8,12 @@
 
 #include "binding.h"
 
-enum { TAG_EXCHANGE, TAG_MESSAGE, TAG_FAREWELL };
+enum { TAG_EXCHANGE, TAG_MESSAGE, TAG_PASS };
 
 // MPI counts in ints, so a longer message goes in pieces.
 static const int64_t piece = 1 << 30;
 
 static int my_rank, ranks;
-
-// A rank that finishes tells the next one how many collective calls it has made. If some ranks wait for a call that
-// others will never make, one of them follows such a rank, and so finds out.
-static int64_t calls, calls_before;
-static MPI_Request farewell;
 
 static MPI_Request *requests;
 static int requests_room;
@@ -50,42 +45,23 @@ int stoa_init(int *rank, int *size, double *cores) {
 	if (provided < MPI_THREAD_SERIALIZED) return 1;
 	MPI_Comm_rank(MPI_COMM_WORLD, &my_rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-	MPI_Irecv(&calls_before, 1, MPI_INT64_T, (my_rank + ranks - 1) % ranks, TAG_FAREWELL, MPI_COMM_WORLD, &farewell);
 	*rank = my_rank, *size = ranks, *cores = share_of_cores();
 	return 0;
 }
 
-int stoa_finalize(void) {
-	MPI_Send(&calls, 1, MPI_INT64_T, (my_rank + 1) % ranks, TAG_FAREWELL, MPI_COMM_WORLD);
-	MPI_Wait(&farewell, MPI_STATUS_IGNORE);
-	if (calls_before != calls) return 1;
-	MPI_Finalize();
-	return 0;
-}
+void stoa_finalize(void) { MPI_Finalize(); }
 
 void stoa_abort(void) { MPI_Abort(MPI_COMM_WORLD, 1); }
 
-static int await(MPI_Request request) {
-	while (request != MPI_REQUEST_NULL) {
-		if (farewell == MPI_REQUEST_NULL && calls_before < calls) return 1;
-		MPI_Request either[] = {request, farewell};
-		int which;
-		MPI_Waitany(2, either, &which, MPI_STATUS_IGNORE);
-		request = either[0], farewell = either[1];
-	}
-	return 0;
+void stoa_pass(char *out, char *in, int length) {
+	int next = (my_rank + 1) % ranks, previous = (my_rank + ranks - 1) % ranks;
+	MPI_Sendrecv(out, length, MPI_BYTE, next, TAG_PASS, in, length, MPI_BYTE, previous, TAG_PASS, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-static int reduce(void *values, int count, MPI_Datatype type, MPI_Op op) {
-	MPI_Request request;
-	calls++;
-	MPI_Iallreduce(MPI_IN_PLACE, values, count, type, op, MPI_COMM_WORLD, &request);
-	return await(request);
-}
+void stoa_max(int64_t *values, int count) { MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD); }
 
-int stoa_max(double *values, int count) { return reduce(values, count, MPI_DOUBLE, MPI_MAX); }
-
-int stoa_sum(int64_t *values, int count) { return reduce(values, count, MPI_INT64_T, MPI_SUM); }
+// In C, only unsigned sums wrap as Go's do.
+void stoa_sum(int64_t *values, int count) { MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD); }
 
 // post starts to send or to receive each rank's part of data, and returns the new number of requests.
 static int post(int sending, char *data, int64_t *ends, int posted) {
@@ -106,12 +82,9 @@ static int post(int sending, char *data, int64_t *ends, int posted) {
 	return posted;
 }
 
-int stoa_exchange(char *send, char *receive, int64_t *send_ends, int64_t *receive_ends) {
-	calls++;
+void stoa_exchange(char *send, char *receive, int64_t *send_ends, int64_t *receive_ends) {
 	int posted = post(1, send, send_ends, post(0, receive, receive_ends, 0));
-	for (int i = 0; i < posted; i++)
-		if (await(requests[i])) return 1;
-	return 0;
+	if (posted) MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
 }
 
 void stoa_send(int rank, char *message, int length) { MPI_Send(message, length, MPI_BYTE, rank, TAG_MESSAGE, MPI_COMM_WORLD); }

@@ -30,35 +30,30 @@ func Init() (Place, error) {
 	return place, nil
 }
 
-// outcome returns the error of a call that waits. After one, MPI may still use the call's memory, and the process must end.
-func outcome(code C.int) error {
-	if code != 0 {
-		return Finished{(place.Rank + place.Size - 1) % place.Size}
-	}
-	return nil
-}
-
 // Finalize waits for all ranks to call it.
-func Finalize() error { return outcome(C.stoa_finalize()) }
+func Finalize() { C.stoa_finalize() }
 
 // Abort ends all ranks with status 1.
 func Abort() { C.stoa_abort() }
 
 func first[To, E any](s []E) *To { return (*To)(unsafe.Pointer(unsafe.SliceData(s))) }
 
+// Pass sends out to the next rank round the ring, and fills in, which is as long, from the one before.
+func Pass(out, in []byte) { C.stoa_pass(first[C.char](out), first[C.char](in), C.int(len(in))) }
+
 // Max replaces each value with the greatest on any rank.
-func Max(values []float64) error {
-	return outcome(C.stoa_max(first[C.double](values), C.int(len(values))))
+func Max(values []int64) {
+	C.stoa_max(first[C.int64_t](values), C.int(len(values)))
 }
 
 // Sum replaces each value with the sum over all ranks.
-func Sum(values []int64) error {
-	return outcome(C.stoa_sum(first[C.int64_t](values), C.int(len(values))))
+func Sum(values []int64) {
+	C.stoa_sum(first[C.int64_t](values), C.int(len(values)))
 }
 
 // Exchange sends a part of send to each rank, and fills a part of receive from each. The parts lie in the order of the ranks, and end as given.
-func Exchange(send, receive []byte, sendEnds, receiveEnds []int64) error {
-	return outcome(C.stoa_exchange(first[C.char](send), first[C.char](receive), first[C.int64_t](sendEnds), first[C.int64_t](receiveEnds)))
+func Exchange(send, receive []byte, sendEnds, receiveEnds []int64) {
+	C.stoa_exchange(first[C.char](send), first[C.char](receive), first[C.int64_t](sendEnds), first[C.int64_t](receiveEnds))
 }
 
 // Send sends a message of less than 2 GiB. If that is long, it waits for the other rank to poll.

@@ -3,15 +3,6 @@
 // One goroutine at a time may call it, but for [Abort]. MPI's own errors end all ranks with MPI's message.
 package mpi
 
-import "fmt"
-
-// Finished is the error of a rank that waits for a call which another has finished without making.
-type Finished struct{ Rank int }
-
-func (f Finished) Error() string {
-	return fmt.Sprintf("rank %d has finished, and did not make the same collective calls as this one", f.Rank)
-}
-
 // Place is where a process stands among the ranks.
 type Place struct {
 	Rank, Size int
