@@ -20,6 +20,7 @@ type options struct {
 	scene                            scenes.Scene
 	setup                            scenes.Setup
 	steps, every, workers, processes int
+	until                            int
 	storage                          core.Storage
 	png, cpuProfile, save, load      string
 	export, record                   string
@@ -45,6 +46,9 @@ func parseFlags(args []string, help io.Writer) (options, error) {
 	f.Visit(func(given *flag.Flag) { o.given[given.Name] = true })
 	if o.workers == 0 {
 		o.workers = runtime.GOMAXPROCS(0)
+	}
+	if o.given["until"] && o.given["steps"] {
+		return o, errors.New("-until conflicts with -steps")
 	}
 	if o.every > 0 && o.save == "" {
 		return o, errors.New("-every needs -save")
@@ -76,6 +80,7 @@ func (o *options) flags() *flag.FlagSet {
 	})
 	f.Func("n", "the `number` of particles, bodies, birds, animals or atoms (default "+sizes+")", between(&o.setup.N, 1, math.MaxInt32))
 	f.Func("steps", "the `number` of steps (default "+steps+")", between(&o.steps, 0, math.MaxInt32))
+	f.Func("until", "instead of -steps, stop at this `number` of steps in all, with those of -load", between(&o.until, 0, math.MaxInt32))
 	f.Func("seed", "the `number` that decides all chance (default 1)", between(&o.setup.Seed, 0, math.MaxUint32))
 	f.Func("workers", "the `number` of threads; 0, the default, is one for each CPU", between(&o.workers, 0, maxWorkers))
 	f.Func("processes", "run shared kernels on this `number` of worker processes; implies -storage shared", between(&o.processes, 0, maxWorkers))

@@ -45,6 +45,7 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"-export a -record a":         "-export conflicts with -record",
 		"-load a -record a":           "-record conflicts with -load",
 		"-save a -export a":           "-export conflicts with -save",
+		"-until 3 -steps 3":           "-until conflicts with -steps",
 		"-fast":                       "not defined: -fast",
 		"particles":                   `unexpected argument "particles"`,
 	} {

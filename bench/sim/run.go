@@ -87,6 +87,9 @@ func (o *options) begin(w *core.World) error {
 	} else if err := o.scene.Start(w, o.setup); err != nil {
 		return fmt.Errorf("-n %d: %w", o.setup.N, err)
 	}
+	if o.given["until"] {
+		o.steps = o.until - int(min(w.FixedTime().Tick, uint64(o.until)))
+	}
 	return o.checkWritable()
 }
 

@@ -72,6 +72,22 @@ func TestProcesses(t *testing.T) {
 	}
 }
 
+// A job that is started again and again ends at the same step.
+func TestUntilCountsTheLoadedSteps(t *testing.T) {
+	t.Chdir(t.TempDir())
+	report, err := sim(t, nil)
+	want := hashIn(t, report, err)
+	for _, args := range []string{"-n 1000 -until 2", "-load state -until 5", "-load state -until 5", "-load state -until 3"} {
+		o, err := parseFlags(strings.Fields(args+" -save state"), io.Discard)
+		scenetest.Must(t, err)
+		var out strings.Builder
+		err = run(o, &out, nil)
+		if got := hashIn(t, out.String(), err); o.load != "" && got != want {
+			t.Errorf("%s: got the hash %s, want %s, that of step 5", args, got, want)
+		}
+	}
+}
+
 func TestWhatDecidesTheHash(t *testing.T) {
 	hash := func(args ...string) string {
 		report, err := sim(t, nil, args...)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -142,6 +143,14 @@ func TestDifferentBuildsAreRefused(t *testing.T) {
 	check(os.WriteFile(other, append(must(os.ReadFile(must(os.Executable()))), 0), 0o777))
 	_, err := launch(t, mpitest.SharedMemory, 1, "town", ":", "-np", "1", other, "town")
 	wantError(t, err, "different builds")
+}
+
+// The launcher of another MPI sets a variable that Open MPI does not heed.
+func TestAForeignLauncherIsRefused(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), must(os.Executable()), "cores")
+	cmd.Env = append(os.Environ(), "PMI_RANK=1", "OMPI_MCA_ess_singleton_isolated=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self", "OMPI_MCA_oob_tcp_if_include=lo")
+	out, err := cmd.CombinedOutput()
+	wantError(t, fmt.Errorf("%w: %s", err, out), "exit status", "this is rank 1, but Open MPI finds no other")
 }
 
 func TestAKilledSweepResumes(t *testing.T) {

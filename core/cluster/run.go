@@ -28,6 +28,9 @@ func Run(main func(c *Cluster) error) error {
 	if err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
+	if place.Size == 1 && rank != "0" { // each process would make the whole run, and write the same files
+		return invalid("Run", "start it with Open MPI's mpirun", "the launcher says that this is rank %s, but Open MPI finds no other", rank)
+	}
 	if os.Getenv("GOMAXPROCS") == "" {
 		const rounding = 1e-9
 		runtime.GOMAXPROCS(min(max(int(place.Cores+rounding), 1), runtime.GOMAXPROCS(0)))
