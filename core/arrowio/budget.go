@@ -132,7 +132,7 @@ func readAll(src io.Reader, b *budget) ([]byte, error) {
 		if err := b.take("the file", size, 1); err != nil {
 			return nil, err
 		}
-		slab, err := columns.NewHeap().Alloc(int(size)) // which is not cleared, and has huge pages
+		slab, err := columns.NewHeap().AllocLazy(int(size)) // which is not cleared
 		data, n := slab.Bytes(), 0
 		for n < len(data) && err == nil { // io.ReadFull would hide a source's own io.ErrUnexpectedEOF
 			var more int

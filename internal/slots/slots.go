@@ -166,9 +166,6 @@ func (t *Table) AcquireRun(dst []uint64, owner, first uint32) {
 	first += uint32(len(reused))
 	t.Records = records[:base+len(fresh)]
 	records = t.Records[base:][:len(fresh)]
-	if len(fresh) >= pages.HugeSize/RecordSize {
-		pages.WillFill(records)
-	}
 	for i := range fresh {
 		records[i] = Record{1, owner, first + uint32(i)}
 		fresh[i] = Handle(uint32(base+i), 1)
