@@ -75,6 +75,9 @@ func (g *generator) newColumn(p *ir.Param, field fields.Leaf, written bool) colu
 	case isSlice(c.elem) || basic != nil && basic.Kind() == types.String || written && fields.IsRef(c.elem):
 		g.Refuse(p.Var.Pos(), "select the fields that the kernel needs one by one, and use the component's At and SetAt for this one",
 			"the kernel may use %s, and a span has no such view of a field of type %s", c.name(), types.TypeString(field.Type, (*types.Package).Name))
+	case written && fields.IsTarget(p, field):
+		g.Refuse(p.Var.Pos(), "assign the other fields one by one, and set the relation after the pass",
+			"the kernel may write %s, the target of a relation, whose index would not follow", c.name())
 	case !g.Nameable(c.elem):
 		g.Refuse(p.Var.Pos(), "export the type of its elements", "generated code cannot name the type of the column %s", c.name())
 	}

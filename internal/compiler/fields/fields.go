@@ -22,6 +22,12 @@ func IsRef(t types.Type) bool {
 	return declare.IsCore(t, "UniqueRef") || declare.IsCore(t, "SharedRef")
 }
 
+// IsTarget reports whether a leaf of what p holds is the target of a relation.
+func IsTarget(p *ir.Param, leaf Leaf) bool {
+	return p.Component != nil && declare.IsCore(leaf.Type, "Entity") &&
+		declare.IsCore(types.Unalias(p.Component.Type()).(*types.Pointer).Elem(), "Relation")
+}
+
 // Leaves returns the leaves of t in order.
 func Leaves(t types.Type) (all []Leaf) {
 	s, ok := t.Underlying().(*types.Struct)

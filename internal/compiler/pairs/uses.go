@@ -83,7 +83,7 @@ func (w *writer) findColumns(p *ir.Param, used effects.Effects) {
 			continue
 		}
 		c := w.newColumn(p.Var.Pos(), t, column{Leaf: leaf, param: p, of: w.variables[p], written: written})
-		if written && declare.IsCore(leaf.Type, "Entity") && isRelation(p.Component) {
+		if written && fields.IsTarget(p, leaf) {
 			w.refuse(p.Var.Pos(), "keep the handle in an ordinary component, and set the relation after the pass",
 				"the pair function may write %s, the target of a relation, whose index would not follow", c.variable())
 		}
@@ -93,11 +93,6 @@ func (w *writer) findColumns(p *ir.Param, used effects.Effects) {
 			w.own = append(w.own, c)
 		}
 	}
-}
-
-// isRelation takes a variable that is known to point to a component or a relation.
-func isRelation(component types.Object) bool {
-	return declare.IsCore(types.Unalias(component.Type()).(*types.Pointer).Elem(), "Relation")
 }
 
 func (w *writer) newColumn(at token.Pos, whole types.Type, c column) column {
