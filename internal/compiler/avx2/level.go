@@ -12,7 +12,7 @@ const lanes = 8
 
 // Level describes AVX2.
 var Level = &target.Level{
-	Name: "AVX2", Arch: "amd64", Lanes: lanes,
+	Name: "AVX2", Arch: "amd64", Lanes: lanes, DearBlends: true,
 	Legalise: legalise,
 	Has:      has,
 	Fuse:     func(f *ssa.Func) { x86.Fuse(f, nil) },

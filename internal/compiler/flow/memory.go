@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
@@ -195,8 +196,12 @@ func (b *builder) echo(stored, read *cell) bool {
 func (b *builder) stopBefore(c *cell, index poly) {
 	gap, slope := b.compute(index.minus(c.at(expand(b.First)))), b.compute(c.slope)
 	zero := b.int(0)
-	nears := b.do(ir.Eq, b.do(ir.Lt, gap, zero), b.do(ir.Lt, slope, zero))
 	b.require(b.not(b.do(ir.Eq, gap, zero)))
+	if slope.is(1) { // without its sign bit, a gap to what lies behind is more than any count
+		b.limit(b.truth(true), b.truth(true), b.do(ir.And, gap, b.int(math.MaxInt64)))
+		return
+	}
+	nears := b.do(ir.Eq, b.do(ir.Lt, gap, zero), b.do(ir.Lt, slope, zero))
 	b.limit(nears, b.truth(true), b.steps(b.abs(gap), b.abs(slope)))
 }
 

@@ -21,6 +21,8 @@ type Level struct {
 	Legalise ssa.Rule
 	Has      func(v *ssa.Value) bool
 	Machine  regalloc.Machine
+	// DearBlends says that a Select costs about as much as two bitwise operations.
+	DearBlends bool
 	// Fuse, if not nil, joins operations that one instruction does.
 	Fuse func(*ssa.Func)
 	// Timing, if not nil, has long loop bodies pipelined, and lets [Level.Fastest] choose.
@@ -60,6 +62,12 @@ func (l *Level) passes(e *expand.Expander) []pass {
 		dropDead,
 		{"unroll", ssa.Unroll},
 		{"share unrolled values", ssa.Share},
+		{"subtract masked terms", func(f *ssa.Func) {
+			if l.DearBlends {
+				ssa.SubtractMasked(f)
+				ssa.DropDead(f)
+			}
+		}},
 		{"cheapen", func(f *ssa.Func) { ssa.Cheapen(f, l.Has) }},
 		{"share gathers", ssa.ShareGathers},
 		{"carry stores", ssa.CarryStores},

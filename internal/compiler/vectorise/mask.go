@@ -127,5 +127,9 @@ func (v *vectoriser) toBytes(x *value) *value {
 }
 
 func (v *vectoriser) fromBytes(x *value) *value {
+	// A bool in memory is 0 or 1, but a load that may read nothing can give anything.
+	if s := x.scalar; x.isShared() && s.Op == ssa.SLoad && len(s.Args) == 2 {
+		return scalar(ir.Bool, v.Do(ssa.SMul, s, v.Int(-1)))
+	}
 	return v.binary(ir.Lt, v.constant(ir.U8, 0), x, need{})
 }
