@@ -114,7 +114,7 @@ func (l *loop) firstCall(c *code, h header, body func(finish string) string) {
 	in := l.prepareCall(c)
 	l.call(c, in, most, folds)
 	if plain != "" {
-		c.line("%s = %s", plain, l.few(l.least()))
+		c.line("%s = %s", plain, l.few(l.least()+group)) // Go would run up to a group before the next call
 	}
 	c.line("}")
 

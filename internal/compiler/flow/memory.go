@@ -196,6 +196,7 @@ func (b *builder) echo(stored, read *cell) bool {
 func (b *builder) stopBefore(c *cell, index poly) {
 	gap, slope := b.compute(index.minus(c.at(expand(b.First)))), b.compute(c.slope)
 	zero := b.int(0)
+	b.Stops = true
 	b.require(b.not(b.do(ir.Eq, gap, zero)))
 	if slope.is(1) { // without its sign bit, a gap to what lies behind is more than any count
 		b.limit(b.truth(true), b.truth(true), b.do(ir.And, gap, b.int(math.MaxInt64)))

@@ -83,6 +83,7 @@ type Instr struct {
 	Src   []*Loc
 	Temp  *Loc
 	Live  []*Loc // the registers that a Yield must keep
+	Tail  bool   // a JumpUnless guards the row loop for the last group, which does not repeat
 }
 
 // Remake returns the instruction that makes v, which has no operands, in dst.

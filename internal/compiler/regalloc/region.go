@@ -21,7 +21,7 @@ func (a *allocator) region(s *scope) {
 			test[i] = &v.memory.Loc
 		}
 	}
-	a.emit(&Instr{Op: ssa.JumpUnless, Imm: s.label, Src: test})
+	a.emit(&Instr{Op: ssa.JumpUnless, Imm: s.label, Src: test, Tail: s.rows && s.short})
 	if s.loop {
 		a.emit(&Instr{Op: ssa.Label, Imm: s.label + 1})
 	}

@@ -10,9 +10,11 @@ const maxInductions = 3
 // ReduceStrength gives a variable of its own to each product or Splat that moves by a
 // fixed step in an innermost loop. A pass then only adds the step.
 func ReduceStrength(f *Func) {
+	past := false // the first row loop, after which another is a tail
 	replaceLoops(f, func(b *Builder, loop *Value) bool {
 		r := loop.Region
-		if r.Brief || slices.ContainsFunc(r.Body, func(v *Value) bool { return v.Op == Loop }) {
+		tail := past && r.Rows
+		if past = past || r.Rows; tail || r.Brief || slices.ContainsFunc(r.Body, func(v *Value) bool { return v.Op == Loop }) {
 			return false
 		}
 		lines, inside := findLines(b, loop)

@@ -1,6 +1,8 @@
 package target
 
 import (
+	"math"
+
 	"github.com/stoa-ecs/stoa/internal/compiler/regalloc"
 	"github.com/stoa-ecs/stoa/internal/compiler/ssa"
 )
@@ -11,10 +13,18 @@ const worthDoubling = 0.9
 
 // Fastest is like [Level.Compile] for the function that build returns for some number of
 // lanes. If the loop would mostly wait for results, and mostLanes allow it, each pass takes two vectors of rows.
+// If they allow any number, a nest may be interchanged instead. The lightest loops run two groups in turn.
 func (l *Level) Fastest(build func(lanes int) (*ssa.Func, error), mostLanes int) (program *regalloc.Program, laneByLane []string, err error) {
 	f, err := build(l.Lanes)
 	if err != nil {
 		return nil, nil, err
+	}
+	f.Lanes = l.Lanes
+	for _, tidy := range []func(*ssa.Func){ssa.DropDead, ssa.Share, ssa.DropDead, ssa.Hoist} {
+		tidy(f)
+	}
+	if mostLanes == math.MaxInt && ssa.Interchange(f) || l.Timing != nil && ssa.Twice(f) {
+		return l.Compile(f)
 	}
 	program, laneByLane, err = l.Compile(f)
 	if err != nil || l.Timing == nil || 2*l.Lanes > mostLanes {

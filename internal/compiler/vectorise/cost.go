@@ -2,6 +2,7 @@ package vectorise
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/compiler/flow"
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
@@ -38,7 +39,7 @@ func (l *Loop) Share(f *ssa.Func, lanes int) float64 {
 
 // BreakEven returns the fewest rows for which a call of f is estimated to beat Go. Share is f's, and is below 1.
 func (l *Loop) BreakEven(f *ssa.Func, lanes int, share float64) int {
-	fixed, least := callCost+3*len(l.Signature.Args)+2*len(l.Signature.Results), lanes
+	fixed := callCost + 3*len(l.Signature.Args) + 2*len(l.Signature.Results)
 	for i, v := range f.Body {
 		if v.Region == nil || !v.Region.Rows {
 			fixed += l.vectorCost(f.Body[i:i+1], lanes)
@@ -50,14 +51,22 @@ func (l *Loop) BreakEven(f *ssa.Func, lanes int, share float64) int {
 			fixed, row = fixed-foldCost, row+partialCost
 		}
 	}
-	if l.masksTail() {
-		least = 1
-	} else {
-		fixed *= 2 // a short call passes through two levels, and ends in Go
+	repays := func(fixed int) int {
+		rows := float64(max(fixed, 0)) / float64(row)
+		// Fewer rows than a group take as long as a whole one.
+		return int(math.Ceil(max(rows/(1-share), rows+share*float64(lanes))))
 	}
-	rows := float64(max(fixed, 0)) / float64(row)
-	// Fewer rows than a group take as long as a whole one.
-	return max(least, int(math.Ceil(max(rows/(1-share), rows+share*float64(lanes)))))
+	if l.graph.Stops {
+		fixed *= 2 // a call on each side of the row at which it stops
+	}
+	if !l.masksTail() {
+		return max(lanes, repays(2*fixed)) // a short call passes through two levels, and ends in Go
+	}
+	if slices.ContainsFunc(l.graph.States, (*flow.State).Ordered) {
+		return max(1, repays(fixed))
+	}
+	// So does one of up to a group, though it ends there.
+	return max(1, repays(fixed), min(repays(2*fixed), lanes+1))
 }
 
 func (l *Loop) vectorCost(list []*ssa.Value, lanes int) (total int) {

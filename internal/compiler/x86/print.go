@@ -162,7 +162,7 @@ func (p *Printer) jump(in *regalloc.Instr) {
 		cond = p.compare(in.Src[0], in.Scale^1, in.Src[1])
 	}
 	p.Line("J"+cond, target.LabelName(in.Imm))
-	if in.Op == ssa.JumpUnless && p.startsInnermostLoop(in) {
+	if in.Op == ssa.JumpUnless && !in.Tail && p.startsInnermostLoop(in) {
 		p.Line("PCALIGN", "$32")
 	}
 }
