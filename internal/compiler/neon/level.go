@@ -75,6 +75,8 @@ func immediate(op ssa.Op, i int, n int64) bool {
 	switch op {
 	case ssa.SAnd, ssa.SOr, ssa.SXor: // ones at one end, and zeros at the other
 		return i == 1 && (n&(n+1) == 0 || ^n&-n == 0)
+	case ssa.SMul:
+		return i == 1 && n == -1
 	case ssa.SLess, ssa.SEq, ssa.Bound, ssa.JumpIf, ssa.JumpUnless:
 		return 0 <= n && n < 1<<12
 	}

@@ -19,7 +19,7 @@ var extensions = map[ir.Type]string{
 }
 
 var threeAddress = map[ssa.Op]string{
-	ssa.SAdd: "ADD", ssa.SSub: "SUB", ssa.SMul: "MUL", ssa.SAnd: "AND", ssa.SOr: "ORR", ssa.SXor: "EOR",
+	ssa.SAdd: "ADD", ssa.SSub: "SUB", ssa.SAnd: "AND", ssa.SOr: "ORR", ssa.SXor: "EOR",
 }
 
 // mirrored holds each condition for operands that have changed places.
@@ -64,6 +64,12 @@ func (p printer) scalar(in *regalloc.Instr) {
 		p.Line("MOVD", imm(in.Imm), dst)
 	case ssa.SAddImm:
 		p.addConstant(operand(0), in.Imm, dst)
+	case ssa.SMul:
+		if _, minusOne := in.Src[1].Constant(); minusOne {
+			p.Line("NEG", operand(0), dst)
+		} else {
+			p.Line("MUL", operand(1), operand(0), dst)
+		}
 	case ssa.SDiv:
 		p.Line(bySign(t, "SDIV", "UDIV"), operand(1), operand(0), dst)
 	case ssa.SMulHigh:

@@ -12,11 +12,11 @@ func columnSums(sums, terms *[18][300]float32) {
 }
 
 //stoa:kernel SomeColumns
-func someColumns(grid *[18][283]float64, weights *[18]float64, from uint8) {
+func someColumns(grid *[18][283]float64, weight float64, from uint8) {
 	for i := int(from); i < 283; i++ {
-		for j := 0; j < 17; j++ {
-			if grid[j][i] > 0 {
-				grid[j+1][i] += grid[j][i] * weights[j]
+		for j := range 17 {
+			if x, y := grid[j][i], grid[j+1][i]; x > 0 {
+				grid[j+1][i] = y + x*weight
 			}
 		}
 	}
