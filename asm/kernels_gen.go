@@ -21,7 +21,7 @@ func Add32(dst []float32, src []float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 6 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -29,7 +29,7 @@ func Add32(dst []float32, src []float32) {
 			}
 			done, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 6
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -44,7 +44,7 @@ func Add32(dst []float32, src []float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 6 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -82,7 +82,7 @@ func Add64(dst []float64, src []float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 7 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -90,7 +90,7 @@ func Add64(dst []float64, src []float64) {
 			}
 			done, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 7
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -105,7 +105,7 @@ func Add64(dst []float64, src []float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 7 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -143,7 +143,7 @@ func Sub32(dst []float32, src []float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 6 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -151,7 +151,7 @@ func Sub32(dst []float32, src []float32) {
 			}
 			done, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 6
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -166,7 +166,7 @@ func Sub32(dst []float32, src []float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 6 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -204,7 +204,7 @@ func Sub64(dst []float64, src []float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 7 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -212,7 +212,7 @@ func Sub64(dst []float64, src []float64) {
 			}
 			done, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 7
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -227,7 +227,7 @@ func Sub64(dst []float64, src []float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 7 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -265,7 +265,7 @@ func Mul32(dst []float32, src []float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 6 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -273,7 +273,7 @@ func Mul32(dst []float32, src []float32) {
 			}
 			done, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 6
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -288,7 +288,7 @@ func Mul32(dst []float32, src []float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 6 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -326,7 +326,7 @@ func Mul64(dst []float64, src []float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 7 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -334,7 +334,7 @@ func Mul64(dst []float64, src []float64) {
 			}
 			done, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 7
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -349,7 +349,7 @@ func Mul64(dst []float64, src []float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 7 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -387,7 +387,7 @@ func Div32(dst []float32, src []float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 5 {
+			if len(ranged)-row < 8 {
 				break
 			}
 			if !stoaVector() {
@@ -395,7 +395,7 @@ func Div32(dst []float32, src []float32) {
 			}
 			done, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 5
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -410,7 +410,7 @@ func Div32(dst []float32, src []float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 5 {
+						if len(ranged)-row < 8 {
 							break
 						}
 						if !stoaVector() {
@@ -448,7 +448,7 @@ func Div64(dst []float64, src []float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 5 {
+			if len(ranged)-row < 8 {
 				break
 			}
 			if !stoaVector() {
@@ -456,7 +456,7 @@ func Div64(dst []float64, src []float64) {
 			}
 			done, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
 			row += done
-			plain = len(ranged)-row < 5
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -471,7 +471,7 @@ func Div64(dst []float64, src []float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 5 {
+						if len(ranged)-row < 8 {
 							break
 						}
 						if !stoaVector() {
@@ -509,7 +509,7 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 6 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -517,7 +517,7 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 			}
 			done, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 			row += done
-			plain = len(ranged)-row < 6
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -532,7 +532,7 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 6 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -570,7 +570,7 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 7 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -578,7 +578,7 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 			}
 			done, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
 			row += done
-			plain = len(ranged)-row < 7
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -593,7 +593,7 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 7 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -629,7 +629,7 @@ func Scale32(dst []float32, k float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 8 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -637,7 +637,7 @@ func Scale32(dst []float32, k float32) {
 			}
 			done, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 			row += done
-			plain = len(ranged)-row < 8
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -652,7 +652,7 @@ func Scale32(dst []float32, k float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 8 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -688,7 +688,7 @@ func Scale64(dst []float64, k float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 8 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -696,7 +696,7 @@ func Scale64(dst []float64, k float64) {
 			}
 			done, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 			row += done
-			plain = len(ranged)-row < 8
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -711,7 +711,7 @@ func Scale64(dst []float64, k float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 8 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -747,7 +747,7 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 7 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -755,7 +755,7 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 			}
 			done, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 			row += done
-			plain = len(ranged)-row < 7
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -770,7 +770,7 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 7 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -806,7 +806,7 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 8 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -814,7 +814,7 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 			}
 			done, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 			row += done
-			plain = len(ranged)-row < 8
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -829,7 +829,7 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 8 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -1158,7 +1158,7 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 			lo = result
 			hi = result2
 			row += done
-			plain = len(ranged)-row < 14
+			plain = len(ranged)-row < 22
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -1223,7 +1223,7 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 			lo = result
 			hi = result2
 			row += done
-			plain = len(ranged)-row < 15
+			plain = len(ranged)-row < 23
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {

@@ -41,7 +41,7 @@ func stoaAdd32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -95,7 +95,7 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -149,7 +149,7 @@ func stoaSub32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -203,7 +203,7 @@ func stoaSub64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -257,7 +257,7 @@ func stoaMul32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -311,7 +311,7 @@ func stoaMul64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -365,7 +365,7 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 5 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -419,7 +419,7 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 5 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -473,7 +473,7 @@ func stoaAddScaled32Metered(dst []float32, src []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -527,7 +527,7 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -683,7 +683,7 @@ func stoaClamp32Metered(dst []float32, lo float32, hi float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {

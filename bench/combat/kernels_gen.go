@@ -78,7 +78,7 @@ func stoaAttackColumns(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 		done, _, result := stoaAttackSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 32
+		plain = rows-row < 40
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -237,7 +237,7 @@ func stoaAttackMaskedColumns(uTargets []core.Entity, uXs []float32, uYs []float3
 		done, _, result := stoaAttackMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 21
+		plain = rows-row < 29
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -401,7 +401,7 @@ func stoaAttackTrackedColumns(uTargets []core.Entity, uXs []float32, uYs []float
 		done, _, result := stoaAttackTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 17
+		plain = rows-row < 25
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -602,7 +602,7 @@ func stoaThinkColumns(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 		done, _, result := stoaThinkSIMD(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 8
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -873,7 +873,7 @@ func stoaThinkMaskedColumns(uTargets []core.Entity, uXs []float32, uYs []float32
 		done, _, result := stoaThinkMaskedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 8
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1155,7 +1155,7 @@ func stoaThinkTrackedColumns(uTargets []core.Entity, uXs []float32, uYs []float3
 		done, _, result := stoaThinkTrackedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 8
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1421,7 +1421,7 @@ func stoaCarryColumns(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 		done, _, result := stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 32
+		plain = rows-row < 40
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1580,7 +1580,7 @@ func stoaCarryMaskedColumns(pXs []float32, pYs []float32, mOns []core.Entity, mO
 		done, _, result := stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 16
+		plain = rows-row < 24
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1750,7 +1750,7 @@ func stoaCarryTrackedColumns(pXs []float32, pYs []float32, mOns []core.Entity, m
 		done, _, result := stoaCarryTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 15
+		plain = rows-row < 23
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {

@@ -217,8 +217,7 @@ loop2:
 	WORD $0x4EB28673 // add v19.4s, v19.4s, v18.4s
 	ADD R21<<0, R9, R16
 	MOVBU 0(R16), R21
-	CMP $0, R21
-	CSETM GT, R21
+	NEG R21, R21
 	WORD $0x4E040EB2 // dup v18.4s, w21
 	WORD $0x4E661E52 // bic v18.16b, v18.16b, v6.16b
 	WORD $0x4EB386B5 // add v21.4s, v21.4s, v19.4s

@@ -38,7 +38,7 @@ func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 	plain := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 6 {
 			break
 		}
 		if !stoaVector() {
@@ -46,7 +46,7 @@ func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 		}
 		done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 		row += done
-		plain = rows-row < 4
+		plain = rows-row < 14
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -70,7 +70,7 @@ func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 4 {
+					if rows-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -123,9 +123,10 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask,
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 5 {
 			break
 		}
 		if !stoaVector() {
@@ -136,8 +137,26 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask,
 		}
 		done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
 		row += done
+		plain = rows-row < 13
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*0.5)
+				}
+			}(&pRow, &vRow, floor)
+			pYs[row] = pRow.Y
+			vYs[row] = vRow.Y
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -145,7 +164,7 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask,
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -172,17 +191,17 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask,
 			if !active.Has(row) {
 				continue
 			}
-			var pRow Position
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.Y = vYs[row]
+			var pRow2 Position
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vRow2.Y = vYs[row]
 			func(p *Position, v *Velocity, floor float32) {
 				if p.Y < floor {
 					p.Y, v.Y = floor, float32(-v.Y*0.5)
 				}
-			}(&pRow, &vRow, floor)
-			pYs[row] = pRow.Y
-			vYs[row] = vRow.Y
+			}(&pRow2, &vRow2, floor)
+			pYs[row] = pRow2.Y
+			vYs[row] = vRow2.Y
 		}
 	}
 }
@@ -212,9 +231,10 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 5 {
 			break
 		}
 		if !stoaVector() {
@@ -225,8 +245,34 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask
 		}
 		done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
 		row += done
+		plain = rows-row < 13
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pWatch := kernelrt.NewWatch(&pRow)
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vWatch := kernelrt.NewWatch(&vRow)
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity, floor float32) {
+				if p.Y < floor {
+					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
+				}
+			}(&pRow, &vRow, floor)
+			if pWatch.Written {
+				pWritten.Set(row)
+			}
+			pYs[row] = pRow.Y
+			if vWatch.Written {
+				vWritten.Set(row)
+			}
+			vYs[row] = vRow.Y
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -234,7 +280,7 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -261,25 +307,25 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask
 			if !active.Has(row) {
 				continue
 			}
-			var pRow Position
-			pWatch := kernelrt.NewWatch(&pRow)
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vWatch := kernelrt.NewWatch(&vRow)
-			vRow.Y = vYs[row]
+			var pRow2 Position
+			pWatch := kernelrt.NewWatch(&pRow2)
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vWatch := kernelrt.NewWatch(&vRow2)
+			vRow2.Y = vYs[row]
 			func(p *Position, v *Velocity, floor float32) {
 				if p.Y < floor {
 					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
 				}
-			}(&pRow, &vRow, floor)
+			}(&pRow2, &vRow2, floor)
 			if pWatch.Written {
 				pWritten.Set(row)
 			}
-			pYs[row] = pRow.Y
+			pYs[row] = pRow2.Y
 			if vWatch.Written {
 				vWritten.Set(row)
 			}
-			vYs[row] = vRow.Y
+			vYs[row] = vRow2.Y
 		}
 	}
 }

@@ -38,7 +38,7 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -98,7 +98,7 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 5 {
 					break
 				}
 				if !stoaVector() {
@@ -166,7 +166,7 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, active kernelrt.Mask
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 5 {
 					break
 				}
 				if !stoaVector() {

@@ -40,7 +40,7 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 	plain := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 6 {
 			break
 		}
 		if !stoaVector() {
@@ -48,7 +48,7 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		}
 		done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
 		row += done
-		plain = rows-row < 4
+		plain = rows-row < 14
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -75,7 +75,7 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 4 {
+					if rows-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -137,9 +137,10 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 4 {
 			break
 		}
 		if !stoaVector() {
@@ -150,8 +151,29 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		}
 		done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
 		row += done
+		plain = rows-row < 12
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *Position, v *Velocity, dt float32) {
+				v.X, v.Y = float32(v.X*(1-dt)), float32(v.Y*(1-dt))
+				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+			}(&pRow, &vRow, dt)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			vXs[row] = vRow.X
+			vYs[row] = vRow.Y
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -159,7 +181,7 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -186,20 +208,20 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 			if !active.Has(row) {
 				continue
 			}
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
+			var pRow2 Position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
 			func(p *Position, v *Velocity, dt float32) {
 				v.X, v.Y = float32(v.X*(1-dt)), float32(v.Y*(1-dt))
 				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			}(&pRow, &vRow, dt)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
+			}(&pRow2, &vRow2, dt)
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
+			vXs[row] = vRow2.X
+			vYs[row] = vRow2.Y
 		}
 	}
 }

@@ -42,7 +42,7 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -107,7 +107,7 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {

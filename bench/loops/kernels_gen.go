@@ -21,9 +21,10 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 	{
 		ranged := out
 		row := 0
+		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 3 {
+			if len(ranged)-row < 4 {
 				break
 			}
 			if !stoaVector() {
@@ -31,8 +32,29 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 			}
 			done, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
 			row += done
+			plain = len(ranged)-row < 12
 		}
-		if !(uint(row) >= uint(len(ranged))) {
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				speed := v[i]
+				if x[i] < -0.5 {
+					speed = float32(-speed * 0.8)
+				} else if x[i] < 0 {
+					speed += float32(x[i] * 0.1)
+				} else if x[i] < 0.5 {
+					speed = float32(speed * 0.95)
+				} else {
+					speed = float32(speed*0.5) - x[i]
+				}
+				if speed > limit {
+					speed = limit
+				} else if speed < -limit {
+					speed = -limit
+				}
+				out[i] = speed
+			}
+		} else {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -40,7 +62,7 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 3 {
+						if len(ranged)-row < 4 {
 							break
 						}
 						if !stoaVector() {
@@ -230,7 +252,7 @@ func Integrate(x []float32, v []float32, dt float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 6 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -238,7 +260,7 @@ func Integrate(x []float32, v []float32, dt float32) {
 			}
 			done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
 			row += done
-			plain = len(ranged)-row < 6
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -253,7 +275,7 @@ func Integrate(x []float32, v []float32, dt float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 6 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -297,7 +319,7 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 5 {
+			if len(ranged)-row < 8 {
 				break
 			}
 			if !stoaVector() {
@@ -305,7 +327,7 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 			}
 			done, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
 			row += done
-			plain = len(ranged)-row < 5
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -321,7 +343,7 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 5 {
+						if len(ranged)-row < 8 {
 							break
 						}
 						if !stoaVector() {

@@ -44,7 +44,7 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 3 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -251,7 +251,7 @@ func stoaIntegrateMetered(x []float32, v []float32, dt float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -311,7 +311,7 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 5 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {

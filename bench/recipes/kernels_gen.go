@@ -22,7 +22,7 @@ func Integrate(x []float32, vx []float32, dt float32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 6 {
+			if len(ranged)-row < 9 {
 				break
 			}
 			if !stoaVector() {
@@ -30,7 +30,7 @@ func Integrate(x []float32, vx []float32, dt float32) {
 			}
 			done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
 			row += done
-			plain = len(ranged)-row < 6
+			plain = len(ranged)-row < 17
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -45,7 +45,7 @@ func Integrate(x []float32, vx []float32, dt float32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 6 {
+						if len(ranged)-row < 9 {
 							break
 						}
 						if !stoaVector() {
@@ -90,7 +90,7 @@ func Histogram(counts []int, x []float32, lo float32, width float32) {
 			}
 			done, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
 			row += done
-			plain = len(ranged)-row < 12
+			plain = len(ranged)-row < 20
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -147,7 +147,7 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 			plain := true
 			switch {
 			default:
-				if !(x < width-1) || uint64((width-1)-(x)) < 5 {
+				if !(x < width-1) || uint64((width-1)-(x)) < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -156,7 +156,7 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 				done, result := stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
 				x = int(result)
 				row += done
-				plain = !(x < width-1) || uint64((width-1)-(x)) < 5
+				plain = !(x < width-1) || uint64((width-1)-(x)) < 16
 			}
 			if plain {
 				for x := x; !(!(x < width-1)); x++ {
@@ -172,7 +172,7 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 					if row == next2 {
 						for {
 							next2 = -1
-							if !(x < width-1) || uint64((width-1)-(x)) < 5 {
+							if !(x < width-1) || uint64((width-1)-(x)) < 8 {
 								break
 							}
 							if !stoaVector() {
@@ -389,7 +389,7 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 	plain := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 6 {
 			break
 		}
 		if !stoaVector() {
@@ -397,7 +397,7 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 		}
 		done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
 		row += done
-		plain = rows-row < 4
+		plain = rows-row < 14
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -423,7 +423,7 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 4 {
+					if rows-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -480,9 +480,10 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float
 	mRestitutions = mRestitutions[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 5 {
 			break
 		}
 		if !stoaVector() {
@@ -493,8 +494,28 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float
 		}
 		done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
 		row += done
+		plain = rows-row < 13
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.Y = vYs[row]
+			var mRow Material
+			mRow.Restitution = mRestitutions[row]
+			func(p *Position, v *Velocity, m Material, floor float32) {
+				if p.Y < floor {
+					p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+				}
+			}(&pRow, &vRow, mRow, floor)
+			pYs[row] = pRow.Y
+			vYs[row] = vRow.Y
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -502,7 +523,7 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -529,19 +550,19 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float
 			if !active.Has(row) {
 				continue
 			}
-			var pRow Position
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.Y = vYs[row]
-			var mRow Material
-			mRow.Restitution = mRestitutions[row]
+			var pRow2 Position
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vRow2.Y = vYs[row]
+			var mRow2 Material
+			mRow2.Restitution = mRestitutions[row]
 			func(p *Position, v *Velocity, m Material, floor float32) {
 				if p.Y < floor {
 					p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
 				}
-			}(&pRow, &vRow, mRow, floor)
-			pYs[row] = pRow.Y
-			vYs[row] = vRow.Y
+			}(&pRow2, &vRow2, mRow2, floor)
+			pYs[row] = pRow2.Y
+			vYs[row] = vRow2.Y
 		}
 	}
 }
@@ -573,9 +594,10 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []floa
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 5 {
 			break
 		}
 		if !stoaVector() {
@@ -586,8 +608,36 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []floa
 		}
 		done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
 		row += done
+		plain = rows-row < 13
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pWatch := kernelrt.NewWatch(&pRow)
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vWatch := kernelrt.NewWatch(&vRow)
+			vRow.Y = vYs[row]
+			var mRow Material
+			mRow.Restitution = mRestitutions[row]
+			func(p *Position, v *Velocity, m Material, floor float32) {
+				if p.Y < floor {
+					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
+				}
+			}(&pRow, &vRow, mRow, floor)
+			if pWatch.Written {
+				pWritten.Set(row)
+			}
+			pYs[row] = pRow.Y
+			if vWatch.Written {
+				vWritten.Set(row)
+			}
+			vYs[row] = vRow.Y
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -595,7 +645,7 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -622,27 +672,27 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []floa
 			if !active.Has(row) {
 				continue
 			}
-			var pRow Position
-			pWatch := kernelrt.NewWatch(&pRow)
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vWatch := kernelrt.NewWatch(&vRow)
-			vRow.Y = vYs[row]
-			var mRow Material
-			mRow.Restitution = mRestitutions[row]
+			var pRow2 Position
+			pWatch := kernelrt.NewWatch(&pRow2)
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vWatch := kernelrt.NewWatch(&vRow2)
+			vRow2.Y = vYs[row]
+			var mRow2 Material
+			mRow2.Restitution = mRestitutions[row]
 			func(p *Position, v *Velocity, m Material, floor float32) {
 				if p.Y < floor {
 					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
 				}
-			}(&pRow, &vRow, mRow, floor)
+			}(&pRow2, &vRow2, mRow2, floor)
 			if pWatch.Written {
 				pWritten.Set(row)
 			}
-			pYs[row] = pRow.Y
+			pYs[row] = pRow2.Y
 			if vWatch.Written {
 				vWritten.Set(row)
 			}
-			vYs[row] = vRow.Y
+			vYs[row] = vRow2.Y
 		}
 	}
 }
@@ -674,7 +724,7 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 	plain := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 8 {
 			break
 		}
 		if !stoaVector() {
@@ -682,7 +732,7 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		}
 		done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
 		row += done
-		plain = rows-row < 4
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -706,7 +756,7 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 4 {
+					if rows-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -764,9 +814,10 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 6 {
 			break
 		}
 		if !stoaVector() {
@@ -777,8 +828,26 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		}
 		done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
 		row += done
+		plain = rows-row < 14
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow Position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			var vRow Velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			func(p *Position, v Velocity, dt float32) {
+				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+			}(&pRow, vRow, dt)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -786,7 +855,7 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -813,17 +882,17 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 			if !active.Has(row) {
 				continue
 			}
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
+			var pRow2 Position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			var vRow2 Velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
 			func(p *Position, v Velocity, dt float32) {
 				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			}(&pRow, vRow, dt)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
+			}(&pRow2, vRow2, dt)
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
 		}
 	}
 }
@@ -1050,7 +1119,7 @@ func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 	plain := true
 	switch {
 	default:
-		if rows-row < 7 {
+		if rows-row < 9 {
 			break
 		}
 		if !stoaVector() {
@@ -1058,7 +1127,7 @@ func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 		}
 		done, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
 		row += done
-		plain = rows-row < 7
+		plain = rows-row < 17
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1076,7 +1145,7 @@ func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 7 {
+					if rows-row < 9 {
 						break
 					}
 					if !stoaVector() {
@@ -1125,7 +1194,7 @@ func stoaEscapedMaskedColumns(pXs []float32, flags []bool, active kernelrt.Mask,
 	plain := true
 	switch {
 	default:
-		if rows-row < 5 {
+		if rows-row < 8 {
 			break
 		}
 		if !stoaVector() {
@@ -1136,7 +1205,7 @@ func stoaEscapedMaskedColumns(pXs []float32, flags []bool, active kernelrt.Mask,
 		}
 		done, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
 		row += done
-		plain = rows-row < 5
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1157,7 +1226,7 @@ func stoaEscapedMaskedColumns(pXs []float32, flags []bool, active kernelrt.Mask,
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 5 {
+					if rows-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -1227,7 +1296,7 @@ func stoaDepositColumns(pXs []float32, mMasss []float32, grid []float32) {
 		}
 		done, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
 		row += done
-		plain = rows-row < 25
+		plain = rows-row < 33
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {

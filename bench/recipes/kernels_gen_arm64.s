@@ -174,8 +174,7 @@ TEXT ·stoaDiffuseSIMD(SB), NOSPLIT, $0-88
 	ADD $1, R3, R4
 	CMP R5, R4
 	BHS none
-	MOVD $-1, R4
-	MUL R4, R0, R4
+	NEG R0, R4
 	ADD R4, R1, R4
 	ADD R4, R2, R6
 	CMP R5, R6

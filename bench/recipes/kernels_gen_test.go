@@ -41,7 +41,7 @@ func stoaIntegrateMetered(x []float32, vx []float32, dt float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 6 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -352,7 +352,7 @@ func stoaBounceMetered(pYs []float32, vYs []float32, mRestitutions []float32, fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -415,7 +415,7 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, mRestitutions []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 5 {
 					break
 				}
 				if !stoaVector() {
@@ -486,7 +486,7 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, mRestitutions []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 5 {
 					break
 				}
 				if !stoaVector() {
@@ -563,7 +563,7 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -625,7 +625,7 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -839,7 +839,7 @@ func stoaEscapedMetered(pXs []float32, flags []bool, size float32) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -893,7 +893,7 @@ func stoaEscapedMaskedMetered(pXs []float32, flags []bool, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {

@@ -32,7 +32,7 @@ func findShifts32(shifts []uint8, points []pairrt.Point[float32], inner Vec3[flo
 			done, _, result := stoafindShifts32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
 			images = result
 			row += done
-			plain = len(ranged)-row < 8
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -100,7 +100,7 @@ func findShifts64(shifts []uint8, points []pairrt.Point[float64], inner Vec3[flo
 			done, _, result := stoafindShifts64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
 			images = result
 			row += done
-			plain = len(ranged)-row < 8
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -175,7 +175,7 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 			bad = result
 			moved = result2
 			row += done
-			plain = len(ranged)-row < 8
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -286,7 +286,7 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 			bad = result
 			moved = result2
 			row += done
-			plain = len(ranged)-row < 8
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -373,7 +373,7 @@ func bound32(items []item[float32]) box[float32] {
 			hiY = result5
 			hiZ = result6
 			row += done
-			plain = len(ranged)-row < 31
+			plain = len(ranged)-row < 39
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -451,7 +451,7 @@ func bound64(items []item[float64]) box[float64] {
 			hiY = result5
 			hiZ = result6
 			row += done
-			plain = len(ranged)-row < 32
+			plain = len(ranged)-row < 40
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -516,9 +516,10 @@ func nearBox32(flags []uint8, x []float32, y []float32, z []float32, lo Vec3[flo
 	{
 		ranged := flags
 		row := 0
+		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 3 {
+			if len(ranged)-row < 4 {
 				break
 			}
 			if !stoaVector() {
@@ -526,8 +527,18 @@ func nearBox32(flags []uint8, x []float32, y []float32, z []float32, lo Vec3[flo
 			}
 			done, _ := stoanearBox32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
 			row += done
+			plain = len(ranged)-row < 12
 		}
-		if !(uint(row) >= uint(len(ranged))) {
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				var flag uint8
+				if stoaVec3Float32Len2((Vec3[float32]{X: outside[float32](x[i], lo.X, hi.X), Y: outside[float32](y[i], lo.Y, hi.Y), Z: outside[float32](z[i], lo.Z, hi.Z)})) < reach {
+					flag = 1
+				}
+				flags[i] = flag
+			}
+		} else {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -535,7 +546,7 @@ func nearBox32(flags []uint8, x []float32, y []float32, z []float32, lo Vec3[flo
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 3 {
+						if len(ranged)-row < 4 {
 							break
 						}
 						if !stoaVector() {
@@ -578,9 +589,10 @@ func nearBox64(flags []uint8, x []float64, y []float64, z []float64, lo Vec3[flo
 	{
 		ranged := flags
 		row := 0
+		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 3 {
+			if len(ranged)-row < 5 {
 				break
 			}
 			if !stoaVector() {
@@ -588,8 +600,18 @@ func nearBox64(flags []uint8, x []float64, y []float64, z []float64, lo Vec3[flo
 			}
 			done, _ := stoanearBox64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
 			row += done
+			plain = len(ranged)-row < 13
 		}
-		if !(uint(row) >= uint(len(ranged))) {
+		if plain {
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i := row
+				var flag uint8
+				if stoaVec3Float64Len2((Vec3[float64]{X: outside[float64](x[i], lo.X, hi.X), Y: outside[float64](y[i], lo.Y, hi.Y), Z: outside[float64](z[i], lo.Z, hi.Z)})) < reach {
+					flag = 1
+				}
+				flags[i] = flag
+			}
+		} else {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -597,7 +619,7 @@ func nearBox64(flags []uint8, x []float64, y []float64, z []float64, lo Vec3[flo
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 3 {
+						if len(ranged)-row < 5 {
 							break
 						}
 						if !stoaVector() {

@@ -459,7 +459,7 @@ func stoanearBox32Metered(flags []uint8, x []float32, y []float32, z []float32, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 3 {
+					if len(ranged)-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -521,7 +521,7 @@ func stoanearBox64Metered(flags []uint8, x []float64, y []float64, z []float64, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 3 {
+					if len(ranged)-row < 5 {
 						break
 					}
 					if !stoaVector() {

@@ -115,7 +115,7 @@ func stoafightAllColumns(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 		done, _, result := stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 8
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -394,7 +394,7 @@ func stoafightAllMaskedColumns(uPosts []uint32, uKinds []uint8, uStates []state,
 		done, _, result := stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 8
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -642,7 +642,7 @@ func stoafightAllTrackedColumns(uPosts []uint32, uKinds []uint8, uStates []state
 		done, _, result := stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 		view2.Len = int(result)
 		row += done
-		plain = rows-row < 8
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -911,7 +911,7 @@ func stoafallenColumns(hps []health, flags []bool) {
 	plain := true
 	switch {
 	default:
-		if rows-row < 7 {
+		if rows-row < 9 {
 			break
 		}
 		if !stoaVector() {
@@ -919,7 +919,7 @@ func stoafallenColumns(hps []health, flags []bool) {
 		}
 		done, _ := stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
 		row += done
-		plain = rows-row < 7
+		plain = rows-row < 17
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -937,7 +937,7 @@ func stoafallenColumns(hps []health, flags []bool) {
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 7 {
+					if rows-row < 9 {
 						break
 					}
 					if !stoaVector() {
@@ -986,7 +986,7 @@ func stoafallenMaskedColumns(hps []health, flags []bool, active kernelrt.Mask) {
 	plain := true
 	switch {
 	default:
-		if rows-row < 5 {
+		if rows-row < 8 {
 			break
 		}
 		if !stoaVector() {
@@ -997,7 +997,7 @@ func stoafallenMaskedColumns(hps []health, flags []bool, active kernelrt.Mask) {
 		}
 		done, _ := stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 		row += done
-		plain = rows-row < 5
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1018,7 +1018,7 @@ func stoafallenMaskedColumns(hps []health, flags []bool, active kernelrt.Mask) {
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 5 {
+					if rows-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -1156,7 +1156,7 @@ func stoaplaceAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		}
 		done, _ := stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 7
+		plain = rows-row < 15
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1404,7 +1404,7 @@ func stoaplaceAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 		}
 		done, _ := stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 6
+		plain = rows-row < 14
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1656,7 +1656,7 @@ func stoaplaceAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 		}
 		done, _ := stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 6
+		plain = rows-row < 14
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1867,7 +1867,7 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -1884,7 +1884,7 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -2040,7 +2040,7 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -2060,7 +2060,7 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -2144,7 +2144,7 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -2161,7 +2161,7 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -2230,7 +2230,7 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -2250,7 +2250,7 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -2329,7 +2329,7 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -2349,7 +2349,7 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {

@@ -549,7 +549,7 @@ func stoafallenMetered(hps []health, flags []bool) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -603,7 +603,7 @@ func stoafallenMaskedMetered(hps []health, flags []bool, active kernelrt.Mask) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -1099,7 +1099,7 @@ func stoadazeAllMetered(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -1242,7 +1242,7 @@ func stoadazeAllTrackedMetered(uPosts []uint32, uDazes []uint8, flags []bool, ac
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -1319,7 +1319,7 @@ func stoamarchAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -1389,7 +1389,7 @@ func stoamarchAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -1466,7 +1466,7 @@ func stoamarchAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {

@@ -54,7 +54,7 @@ func stoaflockAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -71,7 +71,7 @@ func stoaflockAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -299,7 +299,7 @@ func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -316,7 +316,7 @@ func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {

@@ -736,8 +736,7 @@ loop2:
 	WORD $0x6EAFE44F // fcmgt v15.4s, v2.4s, v15.4s
 	ADD R24<<0, R8, R16
 	MOVBU 0(R16), R24
-	CMP $0, R24
-	CSETM GT, R24
+	NEG R24, R24
 	WORD $0x4E040F16 // dup v22.4s, w24
 	WORD $0x4EB61DEF // orr v15.16b, v15.16b, v22.16b
 	WORD $0x4E2DD4AD // fadd v13.4s, v5.4s, v13.4s

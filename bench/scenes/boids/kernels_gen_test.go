@@ -50,7 +50,7 @@ func stoaflockAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -243,7 +243,7 @@ func stoachaseAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {

@@ -47,7 +47,7 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -67,7 +67,7 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -136,7 +136,7 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -156,7 +156,7 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -423,7 +423,7 @@ func stoaeatAllColumns(es []energy, pPatchs []int32, grass2 []float32, grazers [
 		}
 		done, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 		row += done
-		plain = rows-row < 13
+		plain = rows-row < 21
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -500,7 +500,7 @@ func stoaeatAllMaskedColumns(es []energy, pPatchs []int32, active kernelrt.Mask,
 	plain := true
 	switch {
 	default:
-		if rows-row < 8 {
+		if rows-row < 9 {
 			break
 		}
 		if !stoaVector() {
@@ -511,7 +511,7 @@ func stoaeatAllMaskedColumns(es []energy, pPatchs []int32, active kernelrt.Mask,
 		}
 		done, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 		row += done
-		plain = rows-row < 8
+		plain = rows-row < 17
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -535,7 +535,7 @@ func stoaeatAllMaskedColumns(es []energy, pPatchs []int32, active kernelrt.Mask,
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 8 {
+					if rows-row < 9 {
 						break
 					}
 					if !stoaVector() {
@@ -584,7 +584,7 @@ func growAll(grass2 []float32, grazers []int32) {
 		plain := true
 		switch {
 		default:
-			if len(ranged)-row < 5 {
+			if len(ranged)-row < 8 {
 				break
 			}
 			if !stoaVector() {
@@ -592,7 +592,7 @@ func growAll(grass2 []float32, grazers []int32) {
 			}
 			done, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 			row += done
-			plain = len(ranged)-row < 5
+			plain = len(ranged)-row < 16
 		}
 		if plain {
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
@@ -611,7 +611,7 @@ func growAll(grass2 []float32, grazers []int32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 5 {
+						if len(ranged)-row < 8 {
 							break
 						}
 						if !stoaVector() {
@@ -674,7 +674,7 @@ func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 	plain := true
 	switch {
 	default:
-		if rows-row < 7 {
+		if rows-row < 8 {
 			break
 		}
 		if !stoaVector() {
@@ -701,7 +701,7 @@ func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 		}
 		done, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 7
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -732,7 +732,7 @@ func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 7 {
+					if rows-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -833,7 +833,7 @@ func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 	plain := true
 	switch {
 	default:
-		if rows-row < 6 {
+		if rows-row < 7 {
 			break
 		}
 		if !stoaVector() {
@@ -861,7 +861,7 @@ func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 		}
 		done, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 6
+		plain = rows-row < 15
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -895,7 +895,7 @@ func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 6 {
+					if rows-row < 7 {
 						break
 					}
 					if !stoaVector() {
@@ -994,7 +994,7 @@ func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 	plain := true
 	switch {
 	default:
-		if rows-row < 7 {
+		if rows-row < 8 {
 			break
 		}
 		if !stoaVector() {
@@ -1021,7 +1021,7 @@ func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 		}
 		done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 7
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1049,7 +1049,7 @@ func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 7 {
+					if rows-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -1134,7 +1134,7 @@ func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs 
 	plain := true
 	switch {
 	default:
-		if rows-row < 7 {
+		if rows-row < 8 {
 			break
 		}
 		if !stoaVector() {
@@ -1162,7 +1162,7 @@ func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs 
 		}
 		done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 7
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1193,7 +1193,7 @@ func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs 
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 7 {
+					if rows-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -1286,7 +1286,7 @@ func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 	plain := true
 	switch {
 	default:
-		if rows-row < 7 {
+		if rows-row < 8 {
 			break
 		}
 		if !stoaVector() {
@@ -1314,7 +1314,7 @@ func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 		}
 		done, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
 		row += done
-		plain = rows-row < 7
+		plain = rows-row < 16
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -1349,7 +1349,7 @@ func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 7 {
+					if rows-row < 8 {
 						break
 					}
 					if !stoaVector() {

@@ -46,7 +46,7 @@ func stoaburnAllMetered(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -119,7 +119,7 @@ func stoaburnAllMaskedMetered(es []energy, selfIDs []uint32, selfSpeciess []uint
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -461,7 +461,7 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 5 {
+					if len(ranged)-row < 8 {
 						break
 					}
 					if !stoaVector() {
@@ -522,7 +522,7 @@ func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -623,7 +623,7 @@ func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
+				if rows-row < 7 {
 					break
 				}
 				if !stoaVector() {
@@ -716,7 +716,7 @@ func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -803,7 +803,7 @@ func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {
@@ -895,7 +895,7 @@ func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
+				if rows-row < 8 {
 					break
 				}
 				if !stoaVector() {

@@ -44,7 +44,7 @@ func stoakick64Columns(aVelXs []float64, aVelYs []float64, aVelZs []float64, aFo
 	plain2 := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 6 {
 			break
 		}
 		if !stoaVector() {
@@ -52,7 +52,7 @@ func stoakick64Columns(aVelXs []float64, aVelYs []float64, aVelZs []float64, aFo
 		}
 		done, _ := stoakick64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
 		row += done
-		plain2 = rows-row < 4
+		plain2 = rows-row < 14
 	}
 	if plain2 {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -80,7 +80,7 @@ func stoakick64Columns(aVelXs []float64, aVelYs []float64, aVelZs []float64, aFo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 4 {
+					if rows-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -146,9 +146,10 @@ func stoakick64MaskedColumns(aVelXs []float64, aVelYs []float64, aVelZs []float6
 	aForceZs = aForceZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain2 := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 5 {
 			break
 		}
 		if !stoaVector() {
@@ -159,8 +160,30 @@ func stoakick64MaskedColumns(aVelXs []float64, aVelYs []float64, aVelZs []float6
 		}
 		done, _ := stoakick64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 		row += done
+		plain2 = rows-row < 13
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain2 {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var aRow atom[float64]
+			aRow.Vel.X = aVelXs[row]
+			aRow.Vel.Y = aVelYs[row]
+			aRow.Vel.Z = aVelZs[row]
+			aRow.Force.X = aForceXs[row]
+			aRow.Force.Y = aForceYs[row]
+			aRow.Force.Z = aForceZs[row]
+			func(a *atom[float64]) {
+				a.Vel.X += float64(dt / 2 * a.Force.X)
+				a.Vel.Y += float64(dt / 2 * a.Force.Y)
+				a.Vel.Z += float64(dt / 2 * a.Force.Z)
+			}(&aRow)
+			aVelXs[row] = aRow.Vel.X
+			aVelYs[row] = aRow.Vel.Y
+			aVelZs[row] = aRow.Vel.Z
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -168,7 +191,7 @@ func stoakick64MaskedColumns(aVelXs []float64, aVelYs []float64, aVelZs []float6
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 5 {
 						break
 					}
 					if !stoaVector() {
@@ -195,21 +218,21 @@ func stoakick64MaskedColumns(aVelXs []float64, aVelYs []float64, aVelZs []float6
 			if !active.Has(row) {
 				continue
 			}
-			var aRow atom[float64]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
+			var aRow2 atom[float64]
+			aRow2.Vel.X = aVelXs[row]
+			aRow2.Vel.Y = aVelYs[row]
+			aRow2.Vel.Z = aVelZs[row]
+			aRow2.Force.X = aForceXs[row]
+			aRow2.Force.Y = aForceYs[row]
+			aRow2.Force.Z = aForceZs[row]
 			func(a *atom[float64]) {
 				a.Vel.X += float64(dt / 2 * a.Force.X)
 				a.Vel.Y += float64(dt / 2 * a.Force.Y)
 				a.Vel.Z += float64(dt / 2 * a.Force.Z)
-			}(&aRow)
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
+			}(&aRow2)
+			aVelXs[row] = aRow2.Vel.X
+			aVelYs[row] = aRow2.Vel.Y
+			aVelZs[row] = aRow2.Vel.Z
 		}
 	}
 }
@@ -245,7 +268,7 @@ func stoakick32Columns(aVelXs []float32, aVelYs []float32, aVelZs []float32, aFo
 	plain2 := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 6 {
 			break
 		}
 		if !stoaVector() {
@@ -253,7 +276,7 @@ func stoakick32Columns(aVelXs []float32, aVelYs []float32, aVelZs []float32, aFo
 		}
 		done, _ := stoakick32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
 		row += done
-		plain2 = rows-row < 4
+		plain2 = rows-row < 14
 	}
 	if plain2 {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -281,7 +304,7 @@ func stoakick32Columns(aVelXs []float32, aVelYs []float32, aVelZs []float32, aFo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 4 {
+					if rows-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -347,9 +370,10 @@ func stoakick32MaskedColumns(aVelXs []float32, aVelYs []float32, aVelZs []float3
 	aForceZs = aForceZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain2 := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 4 {
 			break
 		}
 		if !stoaVector() {
@@ -360,8 +384,30 @@ func stoakick32MaskedColumns(aVelXs []float32, aVelYs []float32, aVelZs []float3
 		}
 		done, _ := stoakick32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 		row += done
+		plain2 = rows-row < 12
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain2 {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var aRow atom[float32]
+			aRow.Vel.X = aVelXs[row]
+			aRow.Vel.Y = aVelYs[row]
+			aRow.Vel.Z = aVelZs[row]
+			aRow.Force.X = aForceXs[row]
+			aRow.Force.Y = aForceYs[row]
+			aRow.Force.Z = aForceZs[row]
+			func(a *atom[float32]) {
+				a.Vel.X += float32(dt / 2 * a.Force.X)
+				a.Vel.Y += float32(dt / 2 * a.Force.Y)
+				a.Vel.Z += float32(dt / 2 * a.Force.Z)
+			}(&aRow)
+			aVelXs[row] = aRow.Vel.X
+			aVelYs[row] = aRow.Vel.Y
+			aVelZs[row] = aRow.Vel.Z
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -369,7 +415,7 @@ func stoakick32MaskedColumns(aVelXs []float32, aVelYs []float32, aVelZs []float3
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -396,21 +442,21 @@ func stoakick32MaskedColumns(aVelXs []float32, aVelYs []float32, aVelZs []float3
 			if !active.Has(row) {
 				continue
 			}
-			var aRow atom[float32]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
+			var aRow2 atom[float32]
+			aRow2.Vel.X = aVelXs[row]
+			aRow2.Vel.Y = aVelYs[row]
+			aRow2.Vel.Z = aVelZs[row]
+			aRow2.Force.X = aForceXs[row]
+			aRow2.Force.Y = aForceYs[row]
+			aRow2.Force.Z = aForceZs[row]
 			func(a *atom[float32]) {
 				a.Vel.X += float32(dt / 2 * a.Force.X)
 				a.Vel.Y += float32(dt / 2 * a.Force.Y)
 				a.Vel.Z += float32(dt / 2 * a.Force.Z)
-			}(&aRow)
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
+			}(&aRow2)
+			aVelXs[row] = aRow2.Vel.X
+			aVelYs[row] = aRow2.Vel.Y
+			aVelZs[row] = aRow2.Vel.Z
 		}
 	}
 }
@@ -449,9 +495,10 @@ func stoaadvance64Columns(aPosXs []float64, aPosYs []float64, aPosZs []float64, 
 	aForceYs = aForceYs[:rows]
 	aForceZs = aForceZs[:rows]
 	row := 0
+	plain2 := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 4 {
 			break
 		}
 		if !stoaVector() {
@@ -459,36 +506,10 @@ func stoaadvance64Columns(aPosXs []float64, aPosYs []float64, aPosZs []float64, 
 		}
 		done, _ := stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
 		row += done
+		plain2 = rows-row < 12
 	}
-	if !(uint(row) >= uint(rows)) {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 3 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
-				break
-			}
+	if plain2 {
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var aRow atom[float64]
 			aRow.Pos.X = aPosXs[row]
 			aRow.Pos.Y = aPosYs[row]
@@ -515,6 +536,62 @@ func stoaadvance64Columns(aPosXs []float64, aPosYs []float64, aPosZs []float64, 
 			aForceXs[row] = aRow.Force.X
 			aForceYs[row] = aRow.Force.Y
 			aForceZs[row] = aRow.Force.Z
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var aRow2 atom[float64]
+			aRow2.Pos.X = aPosXs[row]
+			aRow2.Pos.Y = aPosYs[row]
+			aRow2.Pos.Z = aPosZs[row]
+			aRow2.Vel.X = aVelXs[row]
+			aRow2.Vel.Y = aVelYs[row]
+			aRow2.Vel.Z = aVelZs[row]
+			aRow2.Force.X = aForceXs[row]
+			aRow2.Force.Y = aForceYs[row]
+			aRow2.Force.Z = aForceZs[row]
+			func(a *atom[float64]) {
+				stoaKickFloat64(a)
+				a.Pos.X += float64(dt * a.Vel.X)
+				a.Pos.Y += float64(dt * a.Vel.Y)
+				a.Pos.Z += float64(dt * a.Vel.Z)
+				a.Force = space.Vec3[float64]{}
+			}(&aRow2)
+			aPosXs[row] = aRow2.Pos.X
+			aPosYs[row] = aRow2.Pos.Y
+			aPosZs[row] = aRow2.Pos.Z
+			aVelXs[row] = aRow2.Vel.X
+			aVelYs[row] = aRow2.Vel.Y
+			aVelZs[row] = aRow2.Vel.Z
+			aForceXs[row] = aRow2.Force.X
+			aForceYs[row] = aRow2.Force.Y
+			aForceZs[row] = aRow2.Force.Z
 		}
 	}
 }
@@ -560,7 +637,7 @@ func stoaadvance64MaskedColumns(aPosXs []float64, aPosYs []float64, aPosZs []flo
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -580,7 +657,7 @@ func stoaadvance64MaskedColumns(aPosXs []float64, aPosYs []float64, aPosZs []flo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -671,9 +748,10 @@ func stoaadvance32Columns(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 	aForceYs = aForceYs[:rows]
 	aForceZs = aForceZs[:rows]
 	row := 0
+	plain2 := true
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 4 {
 			break
 		}
 		if !stoaVector() {
@@ -681,36 +759,10 @@ func stoaadvance32Columns(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 		}
 		done, _ := stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
 		row += done
+		plain2 = rows-row < 12
 	}
-	if !(uint(row) >= uint(rows)) {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 2 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
-				break
-			}
+	if plain2 {
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var aRow atom[float32]
 			aRow.Pos.X = aPosXs[row]
 			aRow.Pos.Y = aPosYs[row]
@@ -737,6 +789,62 @@ func stoaadvance32Columns(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 			aForceXs[row] = aRow.Force.X
 			aForceYs[row] = aRow.Force.Y
 			aForceZs[row] = aRow.Force.Z
+		}
+	} else {
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if rows-row < 4 {
+						break
+					}
+					if !stoaVector() {
+						break
+					}
+					done2, _ := stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
+					row += done2
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
+				break
+			}
+			var aRow2 atom[float32]
+			aRow2.Pos.X = aPosXs[row]
+			aRow2.Pos.Y = aPosYs[row]
+			aRow2.Pos.Z = aPosZs[row]
+			aRow2.Vel.X = aVelXs[row]
+			aRow2.Vel.Y = aVelYs[row]
+			aRow2.Vel.Z = aVelZs[row]
+			aRow2.Force.X = aForceXs[row]
+			aRow2.Force.Y = aForceYs[row]
+			aRow2.Force.Z = aForceZs[row]
+			func(a *atom[float32]) {
+				stoaKickFloat32(a)
+				a.Pos.X += float32(dt * a.Vel.X)
+				a.Pos.Y += float32(dt * a.Vel.Y)
+				a.Pos.Z += float32(dt * a.Vel.Z)
+				a.Force = space.Vec3[float32]{}
+			}(&aRow2)
+			aPosXs[row] = aRow2.Pos.X
+			aPosYs[row] = aRow2.Pos.Y
+			aPosZs[row] = aRow2.Pos.Z
+			aVelXs[row] = aRow2.Vel.X
+			aVelYs[row] = aRow2.Vel.Y
+			aVelZs[row] = aRow2.Vel.Z
+			aForceXs[row] = aRow2.Force.X
+			aForceYs[row] = aRow2.Force.Y
+			aForceZs[row] = aRow2.Force.Z
 		}
 	}
 }
@@ -782,7 +890,7 @@ func stoaadvance32MaskedColumns(aPosXs []float32, aPosYs []float32, aPosZs []flo
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -802,7 +910,7 @@ func stoaadvance32MaskedColumns(aPosXs []float32, aPosYs []float32, aPosZs []flo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {

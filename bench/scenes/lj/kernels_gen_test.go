@@ -44,7 +44,7 @@ func stoakick64Metered(aVelXs []float64, aVelYs []float64, aVelZs []float64, aFo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -112,7 +112,7 @@ func stoakick64MaskedMetered(aVelXs []float64, aVelYs []float64, aVelZs []float6
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 5 {
 					break
 				}
 				if !stoaVector() {
@@ -185,7 +185,7 @@ func stoakick32Metered(aVelXs []float32, aVelYs []float32, aVelZs []float32, aFo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -253,7 +253,7 @@ func stoakick32MaskedMetered(aVelXs []float32, aVelYs []float32, aVelZs []float3
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -329,7 +329,7 @@ func stoaadvance64Metered(aPosXs []float64, aPosYs []float64, aPosZs []float64, 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -418,7 +418,7 @@ func stoaadvance64MaskedMetered(aPosXs []float64, aPosYs []float64, aPosZs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -505,7 +505,7 @@ func stoaadvance32Metered(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {
@@ -594,7 +594,7 @@ func stoaadvance32MaskedMetered(aPosXs []float32, aPosYs []float32, aPosZs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {

@@ -43,7 +43,7 @@ func stoadriftAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 	plain := true
 	switch {
 	default:
-		if rows-row < 4 {
+		if rows-row < 6 {
 			break
 		}
 		if !stoaVector() {
@@ -51,7 +51,7 @@ func stoadriftAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 		}
 		done, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
 		row += done
-		plain = rows-row < 4
+		plain = rows-row < 14
 	}
 	if plain {
 		for ; !(uint(row) >= uint(rows)); row++ {
@@ -80,7 +80,7 @@ func stoadriftAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 4 {
+					if rows-row < 6 {
 						break
 					}
 					if !stoaVector() {
@@ -147,9 +147,10 @@ func stoadriftAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs 
 	vZs = vZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+	plain := true
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 4 {
 			break
 		}
 		if !stoaVector() {
@@ -160,8 +161,31 @@ func stoadriftAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs 
 		}
 		done, _ := stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
 		row += done
+		plain = rows-row < 12
 	}
-	if !(uint(row) >= uint(rows)) {
+	if plain {
+		for ; !(uint(row) >= uint(rows)); row++ {
+			if !active.Has(row) {
+				continue
+			}
+			var pRow position
+			pRow.X = pXs[row]
+			pRow.Y = pYs[row]
+			pRow.Z = pZs[row]
+			var vRow velocity
+			vRow.X = vXs[row]
+			vRow.Y = vYs[row]
+			vRow.Z = vZs[row]
+			func(p *position, v velocity) {
+				p.X += float32(v.X * (dt / 2))
+				p.Y += float32(v.Y * (dt / 2))
+				p.Z += float32(v.Z * (dt / 2))
+			}(&pRow, vRow)
+			pXs[row] = pRow.X
+			pYs[row] = pRow.Y
+			pZs[row] = pRow.Z
+		}
+	} else {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -169,7 +193,7 @@ func stoadriftAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs 
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 4 {
 						break
 					}
 					if !stoaVector() {
@@ -196,22 +220,22 @@ func stoadriftAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs 
 			if !active.Has(row) {
 				continue
 			}
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			pRow.Z = pZs[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			vRow.Z = vZs[row]
+			var pRow2 position
+			pRow2.X = pXs[row]
+			pRow2.Y = pYs[row]
+			pRow2.Z = pZs[row]
+			var vRow2 velocity
+			vRow2.X = vXs[row]
+			vRow2.Y = vYs[row]
+			vRow2.Z = vZs[row]
 			func(p *position, v velocity) {
 				p.X += float32(v.X * (dt / 2))
 				p.Y += float32(v.Y * (dt / 2))
 				p.Z += float32(v.Z * (dt / 2))
-			}(&pRow, vRow)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			pZs[row] = pRow.Z
+			}(&pRow2, vRow2)
+			pXs[row] = pRow2.X
+			pYs[row] = pRow2.Y
+			pZs[row] = pRow2.Z
 		}
 	}
 }

@@ -43,7 +43,7 @@ func stoadriftAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
+				if rows-row < 6 {
 					break
 				}
 				if !stoaVector() {
@@ -112,7 +112,7 @@ func stoadriftAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 4 {
 					break
 				}
 				if !stoaVector() {

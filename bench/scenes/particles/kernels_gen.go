@@ -151,7 +151,7 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -168,7 +168,7 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -240,7 +240,7 @@ func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -260,7 +260,7 @@ func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -343,7 +343,7 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -360,7 +360,7 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {
@@ -448,7 +448,7 @@ func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vY
 	row := 0
 	switch {
 	default:
-		if rows-row < 2 {
+		if rows-row < 3 {
 			break
 		}
 		if !stoaVector() {
@@ -468,7 +468,7 @@ func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vY
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
+					if rows-row < 3 {
 						break
 					}
 					if !stoaVector() {

@@ -154,7 +154,7 @@ func stoaStepMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -227,7 +227,7 @@ func stoaStepMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -307,7 +307,7 @@ func stoaadvanceAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
@@ -393,7 +393,7 @@ func stoaadvanceAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vY
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
+				if rows-row < 3 {
 					break
 				}
 				if !stoaVector() {
