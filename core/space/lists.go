@@ -99,7 +99,7 @@ func (l *lists[F]) follow() (closed float64, changed bool, err error) {
 const margin = 1e-5
 
 // floatsPerEntity and bytesPerEntity add up to what an entity takes in a space, about, without its lists.
-const floatsPerEntity, bytesPerEntity = 32, 90
+const floatsPerEntity, bytesPerEntity = 38, 90
 
 func (l *lists[F]) build() error {
 	entities := max(l.own.query.Count(), l.other.query.Count())
