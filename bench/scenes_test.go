@@ -17,13 +17,16 @@ import (
 
 var allScenes = []scenes.Scene{particles.Scene, nbody.Scene, boids.Scene, ecosystem.Scene, battle.Scene, lj.Scene, lj.Scene32}
 
-// BenchmarkScene is each example simulation at its default size, and its ns/entity
+// BenchmarkScene is each example simulation at its default size, or with -short a twentieth of it. Its ns/entity
 // is for one step. The work in a step changes as a scene develops, so every
 // implementation repeats the same few steps, from the middle of a run.
 func BenchmarkScene(b *testing.B) {
 	for _, scene := range allScenes {
 		b.Run("scene="+scene.Name, func(b *testing.B) {
 			setup := scenes.Setup{N: scene.Size, Seed: 1}
+			if testing.Short() {
+				setup.N /= 20
+			}
 			var snapshot bytes.Buffer
 			w := scenetest.Start(b, scene, setup, core.Options{})
 			succeed(w.Step(scene.Steps / 2))
