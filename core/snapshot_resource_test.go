@@ -63,7 +63,7 @@ func (t boxedCount) MarshalBinary() ([]byte, error) {
 	if *t.n == -1 {
 		return nil, errNegative
 	}
-	return fmt.Append(nil, *t.n), nil
+	return strconv.AppendInt(nil, int64(*t.n), 10), nil // fmt has a pool, which the race detector empties at random
 }
 
 func (t *boxedCount) UnmarshalBinary(data []byte) error {
