@@ -15,8 +15,8 @@ const (
 	numShifts         = 1 << shiftBits
 )
 
-// MaxEntities is the most that either side of a space can have.
-const MaxEntities = 1 << (32 - shiftBits)
+// maxEntities is the most that either side of a space can have.
+const maxEntities = 1 << (32 - shiftBits)
 
 // offsets returns what each shift adds to a point.
 func (s *shape[F]) offsets() (offsets [numShifts]Vec3[F]) {

@@ -166,8 +166,8 @@ func (l *lists[F]) anchor(distance float64) error {
 	if l.halo != nil {
 		l.halo.choose(distance)
 	}
-	if n := max(len(l.own.points), len(l.other.points)); n > MaxEntities {
-		return invalid("", "split the world with package cluster", "there are %d entities, and a space holds at most %d", n, MaxEntities)
+	if n := max(len(l.own.points), len(l.other.points)); n > maxEntities {
+		return invalid("", "split the world with package cluster", "there are %d entities, and a space holds at most %d", n, maxEntities)
 	}
 	return l.other.sort()
 }
