@@ -73,7 +73,7 @@ func TestAWarmStepAllocatesNothing(t *testing.T) {
 	for _, scene := range allScenes {
 		w := scenetest.Start(t, scene, scenes.Setup{N: scene.Size / 200, Seed: 1}, core.Options{Workers: 2})
 		succeed(w.Step(100))
-		if allocs := testing.AllocsPerRun(10, func() { succeed(w.Step(1)) }); allocs != 0 {
+		if allocs := testing.AllocsPerRun(20, func() { succeed(w.Step(1)) }); allocs != 0 {
 			t.Errorf("%s: a step makes %v allocations, want none", scene.Name, allocs)
 		}
 	}

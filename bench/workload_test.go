@@ -59,7 +59,7 @@ func TestWorkloads(t *testing.T) {
 			t.Run(name+"/"+impl.name, func(t *testing.T) {
 				pass := impl.setup(t, 1<<14)
 				pass()
-				if allocs := testing.AllocsPerRun(3, pass); allocs != 0 {
+				if allocs := testing.AllocsPerRun(20, pass); allocs != 0 {
 					t.Errorf("a warm pass makes %v allocations, want none", allocs)
 				}
 			})

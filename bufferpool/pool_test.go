@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 var errRefused = errors.New("refused")
@@ -137,7 +138,7 @@ func TestNegativeSizes(t *testing.T) {
 
 func TestWarmPoolAllocatesNothing(t *testing.T) {
 	p, _ := newPool()
-	if n := testing.AllocsPerRun(10, func() {
+	if n := alloctest.PerRun(10, func() {
 		id, err := p.Alloc(10)
 		if err != nil || p.Resize(id, 100_000) != nil || p.Release(id) != nil {
 			t.Fatal("a call failed")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 // scattered returns a world whose rows, in two tables, hold fractions that round differently in each order.
@@ -56,7 +57,7 @@ func TestAccumulateIsTheSameOnAnyWorkers(t *testing.T) {
 func TestWarmAccumulateAllocatesNothing(t *testing.T) {
 	_, q := scattered(t, 1, 5000)
 	grid := make([]float32, 100)
-	equal(t, testing.AllocsPerRun(10, func() { check(core.Accumulate(q, grid, deposit)) }), 0)
+	equal(t, alloctest.PerRun(10, func() { check(core.Accumulate(q, grid, deposit)) }), 0)
 }
 
 func TestBlocksCannotShareASliceThatTheyWrite(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 func TestSumsLandInRowOrder(t *testing.T) {
@@ -39,7 +40,7 @@ func TestSumsLandInRowOrder(t *testing.T) {
 			pass()
 			check(fVX.Gather(w, targets, sums))
 			equal(t, sums, want, name, workers)
-			equal(t, testing.AllocsPerRun(3, pass), 0, name, workers)
+			equal(t, alloctest.PerRun(3, pass), 0, name, workers)
 		}
 	}
 }

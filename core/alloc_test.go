@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -13,7 +14,7 @@ func (r *rig) allocatesNothing(calls map[string]func()) {
 	for name, call := range calls {
 		call()
 		call()
-		if n := testing.AllocsPerRun(5, call); n != 0 {
+		if n := alloctest.PerRun(5, call); n != 0 {
 			r.Errorf("%s: %v allocations", name, n)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 type (
@@ -197,7 +198,7 @@ func TestWarmMigrationAllocatesNothing(t *testing.T) {
 	}
 	trip()
 	trip()
-	equal(r, testing.AllocsPerRun(5, trip), 0)
+	equal(r, alloctest.PerRun(5, trip), 0)
 }
 
 // TestBatchOfVersion1 reads a file that never changes: mixedRows, with a text.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 func TestCloneEnablesATemplateAndCopiesAnyOtherTree(t *testing.T) {
@@ -96,5 +97,5 @@ func TestAWarmExchangeMovesOnceAndAllocatesNothing(t *testing.T) {
 	epoch := r.w.StructureEpoch()
 	flip()
 	equal(r, r.w.StructureEpoch(), epoch+2)
-	equal(r, testing.AllocsPerRun(10, flip), 0)
+	equal(r, alloctest.PerRun(10, flip), 0)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 type (
@@ -258,7 +259,7 @@ func TestKernelRefusals(t *testing.T) {
 func (r *rig) testKernelAllocatesNothing(w *core.World) {
 	r.Helper()
 	run := func() { r.ok(must(tallyKernel.Run(w, tallyParams{Add: 1})).Fallback) }
-	equal(r, testing.AllocsPerRun(20, run), 0)
+	equal(r, alloctest.PerRun(20, run), 0)
 }
 
 func TestWarmKernelAllocatesNothing(t *testing.T) {

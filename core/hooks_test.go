@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 type hookedLink struct{ To core.Entity }
@@ -235,7 +236,7 @@ func TestWarmHooksAndClonesAllocateNothing(t *testing.T) {
 		check(all.Despawn())
 	}
 	frame()
-	allocs := testing.AllocsPerRun(3, frame)
+	allocs := alloctest.PerRun(3, frame)
 	equal(r, sum, 0)
 	equal(r, allocs, 0)
 }

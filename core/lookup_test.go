@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 type found[T any] struct {
@@ -41,7 +42,7 @@ func TestLookupMisses(t *testing.T) {
 		equal(r, xs, []float32{0, 1, 0})
 		equal(r, present, []bool{false, true, false})
 		r.panics(core.ErrInvalid, func() { x.Gather(ents{heir, heir}, xs[:1], nil) })
-		equal(r, testing.AllocsPerRun(10, func() {
+		equal(r, alloctest.PerRun(10, func() {
 			cPos.In(w).Get(dead)
 			fX.In(w).Get(heir)
 			*fX.In(w).Ptr(heir)++
@@ -113,7 +114,7 @@ func TestFailedGetIsCheap(t *testing.T) {
 	dead, lacking := must(r.w.Spawn(cPos.Default())), must(r.w.Spawn())
 	r.ok(r.w.Despawn(dead))
 	for _, e := range (ents{0, dead, lacking}) {
-		atMost(r, testing.AllocsPerRun(10, func() { _, _ = cPos.Get(r.w, e) }), 1, e)
-		atMost(r, testing.AllocsPerRun(10, func() { _, _ = fX.Get(r.w, e) }), 1, e)
+		atMost(r, alloctest.PerRun(10, func() { _, _ = cPos.Get(r.w, e) }), 1, e)
+		atMost(r, alloctest.PerRun(10, func() { _, _ = fX.Get(r.w, e) }), 1, e)
 	}
 }

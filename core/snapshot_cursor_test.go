@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 // snapWatcher builds programs whose fixed systems act on change filters.
@@ -263,5 +264,5 @@ func TestWarmRollbackOfCursorsAllocatesNothing(t *testing.T) {
 	}
 	rollBack()
 	rollBack()
-	equal(t, testing.AllocsPerRun(5, rollBack), 0)
+	equal(t, alloctest.PerRun(5, rollBack), 0)
 }

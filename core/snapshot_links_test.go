@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 // A list lies in its node, or in a buffer that a restore keeps or replaces, depending on both of its lengths.
@@ -37,7 +38,7 @@ func TestWarmRollbackOfLinksAllocatesNothing(t *testing.T) {
 		r.numbered(i%4, rChild.Of(edgeTo{parent}))
 	}
 	var c core.Checkpoint
-	equal(t, testing.AllocsPerRun(3, func() {
+	equal(t, alloctest.PerRun(3, func() {
 		check(r.w.Checkpoint(&c))
 		check(r.w.Restore(&c))
 	}), 0.0)

@@ -17,6 +17,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 type (
@@ -99,7 +100,7 @@ func TestResourcesWithPointers(t *testing.T) {
 	w, restored, loaded := r.w, r.world(), r.world()
 	r.ok(errors.Join(theMeadow.Set(w, newMeadow(side)), theCount.Set(w, boxedCount{new(3)})))
 	c, file, hash, live := snapCheckpoint(w), snapSave(w), must(w.Hash()), must(theMeadow.Get(w))
-	equal(r, testing.AllocsPerRun(2, func() { check(w.Checkpoint(c)) }), testing.AllocsPerRun(2, func() { must(boxedCount{new(3)}.MarshalBinary()) }))
+	equal(r, alloctest.PerRun(2, func() { check(w.Checkpoint(c)) }), alloctest.PerRun(2, func() { must(boxedCount{new(3)}.MarshalBinary()) }))
 	hashes := map[uint64]bool{hash: true}
 	for _, change := range []func(){
 		func() { live.Grass[2][side-1]++ }, func() { live.Herds[0].Name = "" }, func() { live.Labels = [2]string{"", "a"} },

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 func TestSnapshotFuturesAgree(t *testing.T) {
@@ -336,7 +337,7 @@ func TestWarmSnapshotsAllocateNothing(t *testing.T) {
 			},
 		} {
 			call()
-			equal(r, testing.AllocsPerRun(10, call), 0, "allocations of "+name)
+			equal(r, alloctest.PerRun(10, call), 0, "allocations of "+name)
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -144,7 +145,7 @@ func TestTopDownWhenWarm(t *testing.T) {
 	step()
 	differ(t, tr.w.StructureEpoch(), epoch)
 	if !table.Debug { // which moves a table to a new slab to end its views
-		equal(t, testing.AllocsPerRun(4, step), 0.0)
+		equal(t, alloctest.PerRun(4, step), 0.0)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 // exclusion is a term, with the calls that make an entity fail it and pass it again.
@@ -91,7 +92,7 @@ func TestHidingRowsAllocatesNothingOnceWarm(t *testing.T) {
 		seen = q.AppendEntities(seen[:0])
 	}
 	frame()
-	equal(r, testing.AllocsPerRun(10, frame), 0.0)
+	equal(r, alloctest.PerRun(10, frame), 0.0)
 	equal(r, seen, es[299:])
 }
 

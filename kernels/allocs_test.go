@@ -5,12 +5,13 @@ package kernels_test
 import (
 	"testing"
 
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 	"github.com/stoa-ecs/stoa/kernels"
 )
 
 // With -race the slices escape, because they are reported to the detector.
 func TestStockKernelsAllocateNothing(t *testing.T) {
-	allocs := testing.AllocsPerRun(10, func() {
+	allocs := alloctest.PerRun(10, func() {
 		x, y := make([]metres, 20), make([]metres, 20) // they stay on the stack
 		kernels.Add(x, y)
 		kernels.Sub(x, y)

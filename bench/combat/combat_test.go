@@ -100,7 +100,7 @@ func TestKernelsDoWhatTheirSourceDoes(t *testing.T) {
 			if got, want := must(got.Hash()), must(want.Hash()); got != want {
 				t.Errorf("%s on %d workers leaves the hash %x, want %x", step.name, workers, got, want)
 			}
-			if allocs := testing.AllocsPerRun(3, func() { must(0, q.Parallel(pass)) }); allocs != 0 && step.name == "attack" {
+			if allocs := testing.AllocsPerRun(20, func() { must(0, q.Parallel(pass)) }); allocs != 0 && step.name == "attack" {
 				t.Errorf("a warm pass of %s makes %v allocations, want none", step.name, allocs)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/arrowio"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 func batchesIn(file []byte) (batches []arrow.RecordBatch) {
@@ -188,7 +189,7 @@ func TestAllocationsDoNotGrowWithRows(t *testing.T) {
 		must(w.SpawnBatch(rows, Pos.Default()))
 		q := w.Query(core.Read(Pos))
 		r := must(arrowio.NewRecorder(io.Discard, w.Query(core.Read(Pos), core.Optional(label))))
-		return testing.AllocsPerRun(2, func() { check(arrowio.Write(io.Discard, q)) }), testing.AllocsPerRun(2, func() { check(r.Record()) })
+		return alloctest.PerRun(2, func() { check(arrowio.Write(io.Discard, q)) }), alloctest.PerRun(2, func() { check(r.Record()) })
 	}
 	write, record := measure(20_000)
 	if moreWrite, moreRecord := measure(80_000); moreWrite > 1.2*write || moreRecord > 1.2*record {

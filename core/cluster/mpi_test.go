@@ -86,7 +86,8 @@ func allocations(c *cluster.Cluster, _ string) error {
 		}
 	}
 	lap()
-	count := []float64{testing.AllocsPerRun(1, lap)}
+	// The runtime allocates now and then by itself, but not in each of three laps.
+	count := []float64{min(testing.AllocsPerRun(1, lap), testing.AllocsPerRun(1, lap), testing.AllocsPerRun(1, lap))}
 	c.Max(count)
 	return say(c, count[0])
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/space"
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 func wantError(t *testing.T, err, kind error, text string) {
@@ -284,7 +285,7 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 		}
 	}
 	frames()
-	if n := testing.AllocsPerRun(1, frames); n != 0 {
+	if n := alloctest.PerRun(1, frames); n != 0 {
 		t.Errorf("ten steps, with builds among them, allocate %v times", n)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
@@ -114,7 +115,7 @@ func TestWarmBufferAllocatesNothing(t *testing.T) {
 	for _, value := range makers {
 		values = append(values, value(5))
 	}
-	if n := testing.AllocsPerRun(10, func() {
+	if n := alloctest.PerRun(10, func() {
 		b.Record(Put, 1, values)
 		b.decode(&b.commands[0])
 		b.reset()

@@ -102,6 +102,7 @@ var imports = []struct {
 	}},
 	{"internal/proc", []string{"columns", "internal/pass", "internal/schema", "internal/table", "internal/workers", sys}},
 	{"internal/proc/proctest", nil},
+	{"internal/alloctest", nil},
 }
 
 // unsafeFiles lists the files that may import unsafe, tests and generated kernels aside.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 	"github.com/stoa-ecs/stoa/internal/proc/proctest"
 )
 
@@ -59,7 +60,7 @@ func TestManifestMayOutgrowTheControlFile(t *testing.T) {
 func TestRunAllocatesNothing(t *testing.T) {
 	r := newRig(t, 2, time.Minute)
 	job, _ := r.newJob(script{Blocks: 10})
-	got := testing.AllocsPerRun(50, func() {
+	got := alloctest.PerRun(50, func() {
 		time.Sleep(2 * spinTime)
 		if _, err := r.Run(job); err != nil {
 			t.Fatal(err)

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 type taskFunc func(block, worker int)
@@ -214,7 +216,7 @@ func TestDroppedOwnerIsCollected(t *testing.T) {
 
 func TestRunAllocatesNothing(t *testing.T) {
 	p, task := newPool(t, 3), &owner{}
-	if got := testing.AllocsPerRun(200, func() { p.Run(task, 16) }); got != 0 {
+	if got := alloctest.PerRun(200, func() { p.Run(task, 16) }); got != 0 {
 		t.Errorf("%v allocations", got)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"unsafe"
+
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 func panicOf(f func()) (message string) {
@@ -67,7 +69,7 @@ func TestMessages(t *testing.T) {
 }
 
 func TestChecksDoNotAllocate(t *testing.T) {
-	if allocs := testing.AllocsPerRun(10, func() {
+	if allocs := alloctest.PerRun(10, func() {
 		var a, b [8]float32
 		SameLen("k", a[:], b[:])
 		Disjoint("k", a[:], b[:])

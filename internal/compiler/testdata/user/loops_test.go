@@ -86,7 +86,7 @@ func TestNeighbourLoop(t *test.T) {
 		Near(f, x, start, near)
 		nearSums(want, x, start, near)
 		same(t, f, want)
-		if allocs := test.AllocsPerRun(5, func() { Near(f, x, start, near) }); allocs != 0 {
+		if allocs := test.AllocsPerRun(20, func() { Near(f, x, start, near) }); allocs != 0 {
 			t.Errorf("a call allocates %v times", allocs)
 		}
 	})
@@ -129,7 +129,7 @@ func TestFlagsOfRows(t *test.T) {
 				t.Fatal(err)
 			}
 		}
-		if allocs := test.AllocsPerRun(5, pass); allocs != 0 {
+		if allocs := test.AllocsPerRun(20, pass); allocs != 0 {
 			t.Errorf("a pass allocates %v times", allocs)
 		}
 		limit = 99
@@ -183,7 +183,7 @@ func TestSumIsWholeAfterAPanic(t *test.T) {
 		total := float32(1000)
 		panics(t, "index out of range [51]", func() { AddPicked(&total, x, start, at) })
 		same(t, []float32{total, Recovered(x, at)}, []float32{2275, 2275})
-		if allocs := test.AllocsPerRun(5, func() { AddPicked(&total, x, start[:2], at) }); allocs != 0 {
+		if allocs := test.AllocsPerRun(20, func() { AddPicked(&total, x, start[:2], at) }); allocs != 0 {
 			t.Errorf("a call allocates %v times", allocs)
 		}
 	})

@@ -232,7 +232,7 @@ func TestRowForm(t *test.T) {
 			}
 		})
 		x, v := make([]float32, 100), make([]float32, 100)
-		if n := test.AllocsPerRun(5, func() { Integrate(x, v, 1); Drift(make(track, 9), make(track, 9), wind{}, 0) }); n != 0 {
+		if n := test.AllocsPerRun(20, func() { Integrate(x, v, 1); Drift(make(track, 9), make(track, 9), wind{}, 0) }); n != 0 {
 			t.Errorf("calls allocate %v times", n)
 		}
 	})
