@@ -18,53 +18,71 @@ func Add32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] += src[i]
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaAdd32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaAdd32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] += src[i]
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] += src[i]
 			}
@@ -79,53 +97,71 @@ func Add64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] += src[i]
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaAdd64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaAdd64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] += src[i]
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] += src[i]
 			}
@@ -140,53 +176,71 @@ func Sub32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] -= src[i]
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaSub32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaSub32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] -= src[i]
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] -= src[i]
 			}
@@ -201,53 +255,71 @@ func Sub64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] -= src[i]
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaSub64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaSub64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] -= src[i]
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] -= src[i]
 			}
@@ -262,53 +334,71 @@ func Mul32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = float32(dst[i] * src[i])
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaMul32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaMul32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = float32(dst[i] * src[i])
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = float32(dst[i] * src[i])
 			}
@@ -323,53 +413,71 @@ func Mul64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = float64(dst[i] * src[i])
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaMul64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaMul64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = float64(dst[i] * src[i])
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = float64(dst[i] * src[i])
 			}
@@ -384,53 +492,71 @@ func Div32(dst []float32, src []float32) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = float32(dst[i] / src[i])
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 7 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaDiv32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 15 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 7 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaDiv32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = float32(dst[i] / src[i])
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = float32(dst[i] / src[i])
 			}
@@ -445,53 +571,71 @@ func Div64(dst []float64, src []float64) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = float64(dst[i] / src[i])
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaDiv64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				} else {
+					done = stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaDiv64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							} else {
+								done2 = stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = float64(dst[i] / src[i])
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = float64(dst[i] / src[i])
 			}
@@ -506,53 +650,71 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] += float32(src[i] * k)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaAddScaled32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+				} else {
+					done = stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaAddScaled32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+							} else {
+								done2 = stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] += float32(src[i] * k)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] += float32(src[i] * k)
 			}
@@ -567,53 +729,71 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] += float64(src[i] * k)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaAddScaled64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+				} else {
+					done = stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaAddScaled64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+							} else {
+								done2 = stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] += float64(src[i] * k)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] += float64(src[i] * k)
 			}
@@ -626,53 +806,71 @@ func Scale32(dst []float32, k float32) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = float32(dst[i] * k)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaScale32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+				} else {
+					done = stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaScale32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+							} else {
+								done2 = stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = float32(dst[i] * k)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = float32(dst[i] * k)
 			}
@@ -685,53 +883,71 @@ func Scale64(dst []float64, k float64) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = float64(dst[i] * k)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaScale64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+				} else {
+					done = stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaScale64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+							} else {
+								done2 = stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = float64(dst[i] * k)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = float64(dst[i] * k)
 			}
@@ -744,53 +960,71 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = min(max(dst[i], lo), hi)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaClamp32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+				} else {
+					done = stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaClamp32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+							} else {
+								done2 = stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = min(max(dst[i], lo), hi)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = min(max(dst[i], lo), hi)
 			}
@@ -803,53 +1037,71 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 	{
 		ranged := dst
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				dst[i] = min(max(dst[i], lo), hi)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaClamp64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+				} else {
+					done = stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaClamp64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+							} else {
+								done2 = stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					dst[i] = min(max(dst[i], lo), hi)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				dst[i] = min(max(dst[i], lo), hi)
 			}
@@ -871,10 +1123,17 @@ func Sum32(src []float32) (total float32) {
 			if len(ranged)-row < 3 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _, result := stoaSum32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			var done int
+			var result float32
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaSum32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			} else {
+				done, result = stoaSum32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			}
 			fold = result
 			row += done
 		}
@@ -897,11 +1156,17 @@ func Sum32(src []float32) (total float32) {
 						if len(ranged)-row < 3 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done2, _, _ := stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, _ = stoaSum32SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						} else {
+							done2, _ = stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -938,13 +1203,20 @@ func Sum64(src []float64) (total float64) {
 		var fold float64
 		switch {
 		default:
-			if len(ranged)-row < 4 {
+			if len(ranged)-row < 3 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _, result := stoaSum64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			var done int
+			var result float64
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaSum64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			} else {
+				done, result = stoaSum64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+			}
 			fold = result
 			row += done
 		}
@@ -964,14 +1236,20 @@ func Sum64(src []float64) (total float64) {
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 4 {
+						if len(ranged)-row < 3 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done2, _, _ := stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, _ = stoaSum64SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						} else {
+							done2, _ = stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -1009,13 +1287,20 @@ func Dot32(a []float32, b []float32) (total float32) {
 		var fold float32
 		switch {
 		default:
-			if len(ranged)-row < 3 {
+			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _, result := stoaDot32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+			var done int
+			var result float32
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaDot32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+			} else {
+				done, result = stoaDot32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+			}
 			fold = result
 			row += done
 		}
@@ -1035,14 +1320,20 @@ func Dot32(a []float32, b []float32) (total float32) {
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 3 {
+						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done2, _, _ := stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, _ = stoaDot32SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+						} else {
+							done2, _ = stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -1080,13 +1371,20 @@ func Dot64(a []float64, b []float64) (total float64) {
 		var fold float64
 		switch {
 		default:
-			if len(ranged)-row < 4 {
+			if len(ranged)-row < 3 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _, result := stoaDot64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+			var done int
+			var result float64
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaDot64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+			} else {
+				done, result = stoaDot64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+			}
 			fold = result
 			row += done
 		}
@@ -1106,14 +1404,20 @@ func Dot64(a []float64, b []float64) (total float64) {
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 4 {
+						if len(ranged)-row < 3 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done2, _, _ := stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, _ = stoaDot64SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+						} else {
+							done2, _ = stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -1145,57 +1449,79 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 	{
 		ranged := src
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 14 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result, result2 := stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-			lo = result
-			hi = result2
-			row += done
-			plain = len(ranged)-row < 22
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				v := ranged[row]
-				lo, hi = min(lo, v), max(hi, v)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 14 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result3, result4 := stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-						lo = result3
-						hi = result4
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 16 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result float32
+				var result2 float32
+				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
+					done, result, result2 = stoaMinMax32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+				} else {
+					done, result, result2 = stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+				}
+				lo = result
+				hi = result2
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 24 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 16 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result3 float32
+							var result4 float32
+							if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
+								done2, result3, result4 = stoaMinMax32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+							} else {
+								done2, result3, result4 = stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+							}
+							lo = result3
+							hi = result4
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					v := ranged[row]
+					lo, hi = min(lo, v), max(hi, v)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				v := ranged[row]
 				lo, hi = min(lo, v), max(hi, v)
 			}
@@ -1210,57 +1536,79 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 	{
 		ranged := src
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 15 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result, result2 := stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-			lo = result
-			hi = result2
-			row += done
-			plain = len(ranged)-row < 23
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				v := ranged[row]
-				lo, hi = min(lo, v), max(hi, v)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 15 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result3, result4 := stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-						lo = result3
-						hi = result4
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 16 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result float64
+				var result2 float64
+				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
+					done, result, result2 = stoaMinMax64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+				} else {
+					done, result, result2 = stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+				}
+				lo = result
+				hi = result2
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 24 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 16 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result3 float64
+							var result4 float64
+							if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
+								done2, result3, result4 = stoaMinMax64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+							} else {
+								done2, result3, result4 = stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+							}
+							lo = result3
+							hi = result4
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					v := ranged[row]
+					lo, hi = min(lo, v), max(hi, v)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				v := ranged[row]
 				lo, hi = min(lo, v), max(hi, v)
 			}

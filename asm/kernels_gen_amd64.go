@@ -10,129 +10,130 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.AVX2) }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 1 << kernelrt.AVX2
 
-var stoaHasAVX512 = kernelrt.SwitchFor(kernelrt.AVX512)
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 1 << kernelrt.AVX512
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
-func stoaAdd32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaAdd32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaAdd32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaAdd32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaAdd64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaAdd64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaAdd64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaAdd64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaSub32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaSub32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaSub32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaSub32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaSub64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaSub64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaSub64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaSub64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaMul32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaMul32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaMul32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaMul32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaMul64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaMul64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaMul64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaMul64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaDiv32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaDiv32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaDiv32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaDiv32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaDiv64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaDiv64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaDiv64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoaDiv64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
 
 //go:noescape
-func stoaAddScaled32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaAddScaled32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int)
 
 //go:noescape
-func stoaAddScaled32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaAddScaled32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int)
 
 //go:noescape
-func stoaAddScaled64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64) (ret0 int, ret1 int64)
+func stoaAddScaled64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64) (ret0 int)
 
 //go:noescape
-func stoaAddScaled64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64) (ret0 int, ret1 int64)
+func stoaAddScaled64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64) (ret0 int)
 
 //go:noescape
-func stoaScale32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int, ret1 int64)
+func stoaScale32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int)
 
 //go:noescape
-func stoaScale32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int, ret1 int64)
+func stoaScale32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int)
 
 //go:noescape
-func stoaScale64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int, ret1 int64)
+func stoaScale64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int)
 
 //go:noescape
-func stoaScale64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int, ret1 int64)
+func stoaScale64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int)
 
 //go:noescape
-func stoaClamp32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64)
+func stoaClamp32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int)
 
 //go:noescape
-func stoaClamp32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64)
+func stoaClamp32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int)
 
 //go:noescape
-func stoaClamp64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64)
+func stoaClamp64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int)
 
 //go:noescape
-func stoaClamp64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64)
+func stoaClamp64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int)
 
 //go:noescape
-func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaSum32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 float32)
 
 //go:noescape
-func stoaSum32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 float32)
 
 //go:noescape
-func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 int64, ret2 float64)
+func stoaSum64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 float64)
 
 //go:noescape
-func stoaSum64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 int64, ret2 float64)
+func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 float64)
 
 //go:noescape
-func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaDot32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float32, p5 *[16]float32, p6 int64) (ret0 int, ret1 float32)
 
 //go:noescape
-func stoaDot32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float32, p5 *[16]float32, p6 int64) (ret0 int, ret1 float32)
 
 //go:noescape
-func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 *[16]float64, p7 int64) (ret0 int, ret1 int64, ret2 float64)
+func stoaDot64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float64, p5 *[16]float64, p6 int64) (ret0 int, ret1 float64)
 
 //go:noescape
-func stoaDot64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 *[16]float64, p7 int64) (ret0 int, ret1 int64, ret2 float64)
+func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float64, p5 *[16]float64, p6 int64) (ret0 int, ret1 float64)
 
 //go:noescape
-func stoaMinMax32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32)
+func stoaMinMax32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 float32, ret2 float32)
 
 //go:noescape
-func stoaMinMax32SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32)
+func stoaMinMax32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 float32, ret2 float32)
 
 //go:noescape
-func stoaMinMax64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64)
+func stoaMinMax64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 float64, ret2 float64)
 
 //go:noescape
-func stoaMinMax64SIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64)
+func stoaMinMax64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 float64, ret2 float64)

@@ -5,8 +5,8 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaAdd32SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaAdd32SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -14,11 +14,8 @@ TEXT ·stoaAdd32SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -37,19 +34,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaAdd64SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaAdd64SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -57,11 +50,8 @@ TEXT ·stoaAdd64SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -87,19 +77,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaSub32SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaSub32SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -107,11 +93,8 @@ TEXT ·stoaSub32SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -130,19 +113,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaSub64SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaSub64SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -150,11 +129,8 @@ TEXT ·stoaSub64SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -180,19 +156,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaMul32SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaMul32SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -200,11 +172,8 @@ TEXT ·stoaMul32SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -223,19 +192,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaMul64SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaMul64SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -243,11 +208,8 @@ TEXT ·stoaMul64SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -273,19 +235,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaDiv32SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaDiv32SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -293,11 +251,8 @@ TEXT ·stoaDiv32SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -316,19 +271,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaDiv64SIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoaDiv64SIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -336,11 +287,8 @@ TEXT ·stoaDiv64SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD R0, R4
@@ -366,19 +314,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoaAddScaled32SIMD(SB), NOSPLIT, $0-72
-	MOVD p5+40(FP), R0
+TEXT ·stoaAddScaled32SIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -386,12 +330,9 @@ TEXT ·stoaAddScaled32SIMD(SB), NOSPLIT, $0-72
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p6+48(FP), R16
+	SUB $3, R1, R1
+	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
@@ -412,19 +353,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
+	MOVD R4, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaAddScaled64SIMD(SB), NOSPLIT, $0-72
-	MOVD p5+40(FP), R0
+TEXT ·stoaAddScaled64SIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -432,12 +369,9 @@ TEXT ·stoaAddScaled64SIMD(SB), NOSPLIT, $0-72
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p6+48(FP), R16
+	SUB $3, R1, R1
+	MOVD p5+40(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
@@ -466,18 +400,14 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
+	MOVD R4, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaScale32SIMD(SB), NOSPLIT, $0-56
+TEXT ·stoaScale32SIMD(SB), NOSPLIT, $0-48
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -486,11 +416,8 @@ TEXT ·stoaScale32SIMD(SB), NOSPLIT, $0-56
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p1+8(FP), R2
@@ -509,17 +436,13 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+40(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+48(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+40(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+48(FP)
 	RET
 
-TEXT ·stoaScale64SIMD(SB), NOSPLIT, $0-56
+TEXT ·stoaScale64SIMD(SB), NOSPLIT, $0-48
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -528,11 +451,8 @@ TEXT ·stoaScale64SIMD(SB), NOSPLIT, $0-56
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p4+32(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p1+8(FP), R2
@@ -556,17 +476,13 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+40(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+48(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+40(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+48(FP)
 	RET
 
-TEXT ·stoaClamp32SIMD(SB), NOSPLIT, $0-56
+TEXT ·stoaClamp32SIMD(SB), NOSPLIT, $0-48
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -575,11 +491,8 @@ TEXT ·stoaClamp32SIMD(SB), NOSPLIT, $0-56
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVWU p5+36(FP), R16
@@ -601,17 +514,13 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+40(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+48(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+40(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+48(FP)
 	RET
 
-TEXT ·stoaClamp64SIMD(SB), NOSPLIT, $0-64
+TEXT ·stoaClamp64SIMD(SB), NOSPLIT, $0-56
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -620,11 +529,8 @@ TEXT ·stoaClamp64SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p4+32(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p5+40(FP), R16
@@ -652,17 +558,13 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+48(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+56(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+48(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-68
+TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-60
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -671,11 +573,8 @@ TEXT ·stoaSum32SIMD(SB), NOSPLIT, $0-68
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p3+24(FP), R2
 	WORD $0x3DC00C40 // ldr q0, [x2, #48]
 	WORD $0x3DC00841 // ldr q1, [x2, #32]
@@ -699,8 +598,6 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+48(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+56(FP)
 	AND $15, R3, R0
 	MOVD p4+32(FP), R1
 	ADD R0<<2, R1, R16
@@ -725,18 +622,16 @@ done:
 	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
 	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x9E660030 // fmov x16, d1
-	MOVW R16, ret2+64(FP)
+	MOVW R16, ret1+56(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
 	MOVW $0, R16
-	MOVW R16, ret2+64(FP)
+	MOVW R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-72
+TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-64
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -745,11 +640,8 @@ TEXT ·stoaSum64SIMD(SB), NOSPLIT, $0-72
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p3+24(FP), R2
 	WORD $0x3DC01840 // ldr q0, [x2, #96]
 	WORD $0x3DC01C41 // ldr q1, [x2, #112]
@@ -784,8 +676,6 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+48(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+56(FP)
 	AND $15, R3, R0
 	MOVD p4+32(FP), R1
 	ADD R0<<3, R1, R16
@@ -820,19 +710,17 @@ done:
 	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0x9E660050 // fmov x16, d2
-	MOVD R16, ret2+64(FP)
+	MOVD R16, ret1+56(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
 	MOVD $0, R16
-	MOVD R16, ret2+64(FP)
+	MOVD R16, ret1+56(FP)
 	RET
 
-TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-84
-	MOVD p7+56(FP), R0
+TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-68
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -840,12 +728,9 @@ TEXT ·stoaDot32SIMD(SB), NOSPLIT, $0-84
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p5+40(FP), R2
+	SUB $3, R1, R1
+	MOVD p4+32(FP), R2
 	WORD $0x3DC00C40 // ldr q0, [x2, #48]
 	WORD $0x3DC00841 // ldr q1, [x2, #32]
 	WORD $0x3DC00442 // ldr q2, [x2, #16]
@@ -871,11 +756,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+64(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+72(FP)
+	MOVD R4, ret0+56(FP)
 	AND $15, R4, R0
-	MOVD p6+48(FP), R1
+	MOVD p5+40(FP), R1
 	ADD R0<<2, R1, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
 	ADD $4, R4, R0
@@ -898,19 +781,17 @@ done:
 	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
 	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x9E660030 // fmov x16, d1
-	MOVW R16, ret2+80(FP)
+	MOVW R16, ret1+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+64(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+72(FP)
+	MOVD R16, ret0+56(FP)
 	MOVW $0, R16
-	MOVW R16, ret2+80(FP)
+	MOVW R16, ret1+64(FP)
 	RET
 
-TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-88
-	MOVD p7+56(FP), R0
+TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-72
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -918,12 +799,9 @@ TEXT ·stoaDot64SIMD(SB), NOSPLIT, $0-88
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p5+40(FP), R2
+	SUB $3, R1, R1
+	MOVD p4+32(FP), R2
 	WORD $0x3DC01840 // ldr q0, [x2, #96]
 	WORD $0x3DC01C41 // ldr q1, [x2, #112]
 	WORD $0x3DC01042 // ldr q2, [x2, #64]
@@ -963,11 +841,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+64(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+72(FP)
+	MOVD R4, ret0+56(FP)
 	AND $15, R4, R0
-	MOVD p6+48(FP), R1
+	MOVD p5+40(FP), R1
 	ADD R0<<3, R1, R16
 	WORD $0x3D800206 // str q6, [x16, #0]
 	ADD R0<<3, R1, R16
@@ -1000,18 +876,16 @@ done:
 	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0x9E660050 // fmov x16, d2
-	MOVD R16, ret2+80(FP)
+	MOVD R16, ret1+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+64(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+72(FP)
+	MOVD R16, ret0+56(FP)
 	MOVD $0, R16
-	MOVD R16, ret2+80(FP)
+	MOVD R16, ret1+64(FP)
 	RET
 
-TEXT ·stoaMinMax32SIMD(SB), NOSPLIT, $0-64
+TEXT ·stoaMinMax32SIMD(SB), NOSPLIT, $0-56
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -1020,11 +894,8 @@ TEXT ·stoaMinMax32SIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVWU p4+32(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVWU p5+36(FP), R16
@@ -1046,35 +917,31 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+40(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+48(FP)
 	WORD $0x6E024044 // ext v4.16b, v2.16b, v2.16b, #8
 	WORD $0x4EA4F442 // fmin v2.4s, v2.4s, v4.4s
 	WORD $0x4EA00844 // rev64 v4.4s, v2.4s
 	WORD $0x4EA4F442 // fmin v2.4s, v2.4s, v4.4s
 	WORD $0x4EA2F400 // fmin v0.4s, v0.4s, v2.4s
 	WORD $0x9E660010 // fmov x16, d0
-	MOVW R16, ret2+56(FP)
+	MOVW R16, ret1+48(FP)
 	WORD $0x6E034060 // ext v0.16b, v3.16b, v3.16b, #8
 	WORD $0x4E20F463 // fmax v3.4s, v3.4s, v0.4s
 	WORD $0x4EA00860 // rev64 v0.4s, v3.4s
 	WORD $0x4E20F463 // fmax v3.4s, v3.4s, v0.4s
 	WORD $0x4E23F421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x9E660030 // fmov x16, d1
-	MOVW R16, ret3+60(FP)
+	MOVW R16, ret2+52(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+40(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+48(FP)
 	MOVW p4+32(FP), R16
-	MOVW R16, ret2+56(FP)
+	MOVW R16, ret1+48(FP)
 	MOVW p5+36(FP), R16
-	MOVW R16, ret3+60(FP)
+	MOVW R16, ret2+52(FP)
 	RET
 
-TEXT ·stoaMinMax64SIMD(SB), NOSPLIT, $0-80
+TEXT ·stoaMinMax64SIMD(SB), NOSPLIT, $0-72
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -1083,11 +950,8 @@ TEXT ·stoaMinMax64SIMD(SB), NOSPLIT, $0-80
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p4+32(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p5+40(FP), R16
@@ -1115,28 +979,24 @@ rows:
 done:
 	SUB R0, R3, R3
 	MOVD R3, ret0+48(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+56(FP)
 	WORD $0x4EE3F442 // fmin v2.2d, v2.2d, v3.2d
 	WORD $0x6E024043 // ext v3.16b, v2.16b, v2.16b, #8
 	WORD $0x4EE3F442 // fmin v2.2d, v2.2d, v3.2d
 	WORD $0x4EE2F400 // fmin v0.2d, v0.2d, v2.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret2+64(FP)
+	MOVD R16, ret1+56(FP)
 	WORD $0x4E65F484 // fmax v4.2d, v4.2d, v5.2d
 	WORD $0x6E044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x4E60F484 // fmax v4.2d, v4.2d, v0.2d
 	WORD $0x4E64F421 // fmax v1.2d, v1.2d, v4.2d
 	WORD $0x9E660030 // fmov x16, d1
-	MOVD R16, ret3+72(FP)
+	MOVD R16, ret2+64(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+48(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+56(FP)
 	MOVD p4+32(FP), R16
-	MOVD R16, ret2+64(FP)
+	MOVD R16, ret1+56(FP)
 	MOVD p5+40(FP), R16
-	MOVD R16, ret3+72(FP)
+	MOVD R16, ret2+64(FP)
 	RET

@@ -8,85 +8,150 @@ import (
 	"unsafe"
 )
 
-// stoaVector reports whether assembly may run now, so the functions below are never called.
-func stoaVector() bool { return false }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 0
 
-func stoaAdd32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 0
+
+// Each function runs at most p0 rows, and returns first how many it ran.
+
+func stoaAdd32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaAdd64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+func stoaAdd32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaAdd64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaSub32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+func stoaAdd64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaSub32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaSub64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+func stoaSub32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaSub64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaMul32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+func stoaSub64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaMul32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaMul64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+func stoaMul32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaMul64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaDiv32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+func stoaMul64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaDiv32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaDiv64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
+func stoaDiv32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaDiv64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
 	return
 }
 
-func stoaAddScaled32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
+func stoaDiv64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) { return }
+
+func stoaAddScaled32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
 	return
 }
 
-func stoaAddScaled64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64) (ret0 int, ret1 int64) {
+func stoaAddScaled32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
 	return
 }
 
-func stoaScale32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int, ret1 int64) {
+func stoaAddScaled64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64) (ret0 int) {
 	return
 }
 
-func stoaScale64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int, ret1 int64) {
+func stoaAddScaled64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64) (ret0 int) {
 	return
 }
 
-func stoaClamp32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64) {
+func stoaScale32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int) {
 	return
 }
 
-func stoaClamp64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64) {
+func stoaScale32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int) { return }
+
+func stoaScale64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int) {
 	return
 }
 
-func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 int64, ret2 float32) {
+func stoaScale64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int) { return }
+
+func stoaClamp32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int) {
 	return
 }
 
-func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 int64, ret2 float64) {
+func stoaClamp32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int) {
 	return
 }
 
-func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 int64, ret2 float32) {
+func stoaClamp64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int) {
 	return
 }
 
-func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 *[16]float64, p7 int64) (ret0 int, ret1 int64, ret2 float64) {
+func stoaClamp64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int) {
 	return
 }
 
-func stoaMinMax32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32) {
+func stoaSum32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 float32) {
 	return
 }
 
-func stoaMinMax64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64) {
+func stoaSum32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 float32) {
+	return
+}
+
+func stoaSum64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 float64) {
+	return
+}
+
+func stoaSum64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 float64) {
+	return
+}
+
+func stoaDot32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float32, p5 *[16]float32, p6 int64) (ret0 int, ret1 float32) {
+	return
+}
+
+func stoaDot32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float32, p5 *[16]float32, p6 int64) (ret0 int, ret1 float32) {
+	return
+}
+
+func stoaDot64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float64, p5 *[16]float64, p6 int64) (ret0 int, ret1 float64) {
+	return
+}
+
+func stoaDot64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float64, p5 *[16]float64, p6 int64) (ret0 int, ret1 float64) {
+	return
+}
+
+func stoaMinMax32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 float32, ret2 float32) {
+	return
+}
+
+func stoaMinMax32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 float32, ret2 float32) {
+	return
+}
+
+func stoaMinMax64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 float64, ret2 float64) {
+	return
+}
+
+func stoaMinMax64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 float64, ret2 float64) {
 	return
 }

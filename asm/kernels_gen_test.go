@@ -22,8 +22,12 @@ func TestKernelAdd32(t *testing.T) {
 	}})
 }
 
-func stoaAdd32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaAdd32SIMD(p0, p1, p2, p3, p4, p5)
+func stoaAdd32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaAdd32SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaAdd32SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -44,10 +48,12 @@ func stoaAdd32Metered(dst []float32, src []float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaAdd32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaAdd32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -76,8 +82,12 @@ func TestKernelAdd64(t *testing.T) {
 	}})
 }
 
-func stoaAdd64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaAdd64SIMD(p0, p1, p2, p3, p4, p5)
+func stoaAdd64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaAdd64SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaAdd64SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -98,10 +108,12 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaAdd64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaAdd64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -130,8 +142,12 @@ func TestKernelSub32(t *testing.T) {
 	}})
 }
 
-func stoaSub32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaSub32SIMD(p0, p1, p2, p3, p4, p5)
+func stoaSub32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaSub32SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaSub32SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -152,10 +168,12 @@ func stoaSub32Metered(dst []float32, src []float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaSub32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaSub32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -184,8 +202,12 @@ func TestKernelSub64(t *testing.T) {
 	}})
 }
 
-func stoaSub64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaSub64SIMD(p0, p1, p2, p3, p4, p5)
+func stoaSub64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaSub64SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaSub64SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -206,10 +228,12 @@ func stoaSub64Metered(dst []float64, src []float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaSub64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaSub64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -238,8 +262,12 @@ func TestKernelMul32(t *testing.T) {
 	}})
 }
 
-func stoaMul32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaMul32SIMD(p0, p1, p2, p3, p4, p5)
+func stoaMul32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaMul32SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaMul32SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -260,10 +288,12 @@ func stoaMul32Metered(dst []float32, src []float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaMul32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaMul32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -292,8 +322,12 @@ func TestKernelMul64(t *testing.T) {
 	}})
 }
 
-func stoaMul64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaMul64SIMD(p0, p1, p2, p3, p4, p5)
+func stoaMul64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaMul64SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaMul64SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -314,10 +348,12 @@ func stoaMul64Metered(dst []float64, src []float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaMul64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaMul64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -346,8 +382,12 @@ func TestKernelDiv32(t *testing.T) {
 	}})
 }
 
-func stoaDiv32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDiv32SIMD(p0, p1, p2, p3, p4, p5)
+func stoaDiv32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaDiv32SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaDiv32SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -365,13 +405,15 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaDiv32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaDiv32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -400,8 +442,12 @@ func TestKernelDiv64(t *testing.T) {
 	}})
 }
 
-func stoaDiv64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDiv64SIMD(p0, p1, p2, p3, p4, p5)
+func stoaDiv64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaDiv64SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaDiv64SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -422,10 +468,12 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row))
+					var done int
+					done = stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -454,8 +502,12 @@ func TestKernelAddScaled32(t *testing.T) {
 	}})
 }
 
-func stoaAddScaled32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaAddScaled32SIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaAddScaled32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaAddScaled32SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaAddScaled32SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -476,10 +528,12 @@ func stoaAddScaled32Metered(dst []float32, src []float32, k float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaAddScaled32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
+					var done int
+					done = stoaAddScaled32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
 					row += done
 					if row == len(ranged) {
 						break
@@ -508,8 +562,12 @@ func TestKernelAddScaled64(t *testing.T) {
 	}})
 }
 
-func stoaAddScaled64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaAddScaled64SIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaAddScaled64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaAddScaled64SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaAddScaled64SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -530,10 +588,12 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaAddScaled64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), k)
+					var done int
+					done = stoaAddScaled64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
 					row += done
 					if row == len(ranged) {
 						break
@@ -562,8 +622,12 @@ func TestKernelScale32(t *testing.T) {
 	}})
 }
 
-func stoaScale32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaScale32SIMD(p0, p1, p2, p3, p4)
+func stoaScale32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaScale32SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaScale32SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -582,10 +646,12 @@ func stoaScale32Metered(dst []float32, k float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaScale32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+					var done int
+					done = stoaScale32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
 					if row == len(ranged) {
 						break
@@ -614,8 +680,12 @@ func TestKernelScale64(t *testing.T) {
 	}})
 }
 
-func stoaScale64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaScale64SIMD(p0, p1, p2, p3, p4)
+func stoaScale64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaScale64SIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoaScale64SIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -634,10 +704,12 @@ func stoaScale64Metered(dst []float64, k float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaScale64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+					var done int
+					done = stoaScale64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
 					row += done
 					if row == len(ranged) {
 						break
@@ -666,8 +738,12 @@ func TestKernelClamp32(t *testing.T) {
 	}})
 }
 
-func stoaClamp32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaClamp32SIMD(p0, p1, p2, p3, p4, p5)
+func stoaClamp32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaClamp32SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaClamp32SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -686,10 +762,12 @@ func stoaClamp32Metered(dst []float32, lo float32, hi float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaClamp32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+					var done int
+					done = stoaClamp32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
 					if row == len(ranged) {
 						break
@@ -718,8 +796,12 @@ func TestKernelClamp64(t *testing.T) {
 	}})
 }
 
-func stoaClamp64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaClamp64SIMD(p0, p1, p2, p3, p4, p5)
+func stoaClamp64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaClamp64SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaClamp64SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -738,10 +820,12 @@ func stoaClamp64Metered(dst []float64, lo float64, hi float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaClamp64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+					var done int
+					done = stoaClamp64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
 					row += done
 					if row == len(ranged) {
 						break
@@ -770,8 +854,12 @@ func TestKernelSum32(t *testing.T) {
 	}})
 }
 
-func stoaSum32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 int64, ret2 float32) {
-	ret0, ret1, ret2 = stoaSum32SIMD(p0, p1, p2, p3, p4, p5)
+func stoaSum32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float32, p4 *[16]float32, p5 int64) (ret0 int, ret1 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaSum32SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0, ret1 = stoaSum32SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -798,11 +886,13 @@ func stoaSum32Metered(src []float32) (total float32) {
 					if len(ranged)-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, _ := stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					var done int
+					done, _ = stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -835,8 +925,12 @@ func TestKernelSum64(t *testing.T) {
 	}})
 }
 
-func stoaSum64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 int64, ret2 float64) {
-	ret0, ret1, ret2 = stoaSum64SIMD(p0, p1, p2, p3, p4, p5)
+func stoaSum64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 *[16]float64, p4 *[16]float64, p5 int64) (ret0 int, ret1 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaSum64SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0, ret1 = stoaSum64SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -860,14 +954,16 @@ func stoaSum64Metered(src []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 4 {
+					if len(ranged)-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, _ := stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					var done int
+					done, _ = stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -900,8 +996,12 @@ func TestKernelDot32(t *testing.T) {
 	}})
 }
 
-func stoaDot32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 int64, ret2 float32) {
-	ret0, ret1, ret2 = stoaDot32SIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoaDot32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float32, p5 *[16]float32, p6 int64) (ret0 int, ret1 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaDot32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0, ret1 = stoaDot32SIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -926,14 +1026,16 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 3 {
+					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, _ := stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+					var done int
+					done, _ = stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -966,8 +1068,12 @@ func TestKernelDot64(t *testing.T) {
 	}})
 }
 
-func stoaDot64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 *[16]float64, p6 *[16]float64, p7 int64) (ret0 int, ret1 int64, ret2 float64) {
-	ret0, ret1, ret2 = stoaDot64SIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoaDot64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 *[16]float64, p5 *[16]float64, p6 int64) (ret0 int, ret1 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaDot64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0, ret1 = stoaDot64SIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -992,14 +1098,16 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 4 {
+					if len(ranged)-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done, _, _ := stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), len(b), partial.Before(row), &partial.Partials, int64(row))
+					var done int
+					done, _ = stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -1032,8 +1140,12 @@ func TestKernelMinMax32(t *testing.T) {
 	}})
 }
 
-func stoaMinMax32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32) {
-	ret0, ret1, ret2, ret3 = stoaMinMax32SIMD(p0, p1, p2, p3, p4, p5)
+func stoaMinMax32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32) (ret0 int, ret1 float32, ret2 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2 = stoaMinMax32SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0, ret1, ret2 = stoaMinMax32SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1053,10 +1165,14 @@ func stoaMinMax32Metered(src []float32) (lo float32, hi float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result, result2 := stoaMinMax32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+					var done int
+					var result float32
+					var result2 float32
+					done, result, result2 = stoaMinMax32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
 					lo = result
 					hi = result2
 					row += done
@@ -1088,8 +1204,12 @@ func TestKernelMinMax64(t *testing.T) {
 	}})
 }
 
-func stoaMinMax64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64) {
-	ret0, ret1, ret2, ret3 = stoaMinMax64SIMD(p0, p1, p2, p3, p4, p5)
+func stoaMinMax64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64) (ret0 int, ret1 float64, ret2 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2 = stoaMinMax64SIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0, ret1, ret2 = stoaMinMax64SIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1109,10 +1229,14 @@ func stoaMinMax64Metered(src []float64) (lo float64, hi float64) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result, result2 := stoaMinMax64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+					var done int
+					var result float64
+					var result2 float64
+					done, result, result2 = stoaMinMax64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
 					lo = result
 					hi = result2
 					row += done

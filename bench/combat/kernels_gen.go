@@ -41,117 +41,137 @@ func stoaAttackColumns(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 	uRanges = uRanges[:rows]
 	uPowers = uPowers[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 32 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			kernelrt.Apart(uTargets, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			kernelrt.Apart(view2.Sums, uXs) &&
-			kernelrt.Apart(view2.Sums, uYs) &&
-			kernelrt.Apart(view2.Sums, uRanges) &&
-			kernelrt.Apart(view2.Sums, uPowers)) {
-			break
-		}
-		done, _, result := stoaAttackSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 40
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var uRow Unit
-			uRow.Target = uTargets[row]
-			uRow.X = uXs[row]
-			uRow.Y = uYs[row]
-			uRow.Range = uRanges[row]
-			uRow.Power = uPowers[row]
-			func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
-				if p, ok3 := where.Get(u.Target); !ok3 {
-					u.Target = 0
-				} else if stoaUnitInRange(u, p) {
-					damage.Add(u.Target, -u.Power)
-				}
-			}(&uRow, where, damage)
-			uTargets[row] = uRow.Target
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 32 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok4 := where.ForKernel()
-					_ = view3
-					if !(ok4) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok5 := damage.ForKernel()
-					_ = view4
-					if !(ok5 &&
-						kernelrt.Apart(uTargets, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						kernelrt.Apart(view4.Sums, uXs) &&
-						kernelrt.Apart(view4.Sums, uYs) &&
-						kernelrt.Apart(view4.Sums, uRanges) &&
-						kernelrt.Apart(view4.Sums, uPowers)) {
-						break
-					}
-					done2, _, result2 := stoaAttackSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 43 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				kernelrt.Apart(uTargets, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				kernelrt.Apart(view2.Sums, uXs) &&
+				kernelrt.Apart(view2.Sums, uYs) &&
+				kernelrt.Apart(view2.Sums, uRanges) &&
+				kernelrt.Apart(view2.Sums, uPowers)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaAttackSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoaAttackSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 51 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 43 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := damage.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							kernelrt.Apart(uTargets, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							kernelrt.Apart(view4.Sums, uXs) &&
+							kernelrt.Apart(view4.Sums, uYs) &&
+							kernelrt.Apart(view4.Sums, uRanges) &&
+							kernelrt.Apart(view4.Sums, uPowers)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaAttackSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoaAttackSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var uRow Unit
+				uRow.Target = uTargets[row]
+				uRow.X = uXs[row]
+				uRow.Y = uYs[row]
+				uRow.Range = uRanges[row]
+				uRow.Power = uPowers[row]
+				func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
+					if p, ok5 := where.Get(u.Target); !ok5 {
+						u.Target = 0
+					} else if stoaUnitInRange(u, p) {
+						damage.Add(u.Target, -u.Power)
+					}
+				}(&uRow, where, damage)
+				uTargets[row] = uRow.Target
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var uRow2 Unit
 			uRow2.Target = uTargets[row]
 			uRow2.X = uXs[row]
@@ -159,7 +179,7 @@ func stoaAttackColumns(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 			uRow2.Range = uRanges[row]
 			uRow2.Power = uPowers[row]
 			func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
-				if p, ok3 := where.Get(u.Target); !ok3 {
+				if p, ok5 := where.Get(u.Target); !ok5 {
 					u.Target = 0
 				} else if stoaUnitInRange(u, p) {
 					damage.Add(u.Target, -u.Power)
@@ -199,122 +219,142 @@ func stoaAttackMaskedColumns(uTargets []core.Entity, uXs []float32, uYs []float3
 	uPowers = uPowers[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 21 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			row&7 == 0 &&
-			kernelrt.Apart(uTargets, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			kernelrt.Apart(view2.Sums, uXs) &&
-			kernelrt.Apart(view2.Sums, uYs) &&
-			kernelrt.Apart(view2.Sums, uRanges) &&
-			kernelrt.Apart(view2.Sums, uPowers)) {
-			break
-		}
-		done, _, result := stoaAttackMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 29
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var uRow Unit
-			uRow.Target = uTargets[row]
-			uRow.X = uXs[row]
-			uRow.Y = uYs[row]
-			uRow.Range = uRanges[row]
-			uRow.Power = uPowers[row]
-			func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
-				if p, ok3 := where.Get(u.Target); !ok3 {
-					u.Target = 0
-				} else if stoaUnitInRange(u, p) {
-					damage.Add(u.Target, -u.Power)
-				}
-			}(&uRow, where, damage)
-			uTargets[row] = uRow.Target
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 21 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok4 := where.ForKernel()
-					_ = view3
-					if !(ok4) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok5 := damage.ForKernel()
-					_ = view4
-					if !(ok5 &&
-						row&7 == 0 &&
-						kernelrt.Apart(uTargets, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						kernelrt.Apart(view4.Sums, uXs) &&
-						kernelrt.Apart(view4.Sums, uYs) &&
-						kernelrt.Apart(view4.Sums, uRanges) &&
-						kernelrt.Apart(view4.Sums, uPowers)) {
-						break
-					}
-					done2, _, result2 := stoaAttackMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 20 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				row&7 == 0 &&
+				kernelrt.Apart(uTargets, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				kernelrt.Apart(view2.Sums, uXs) &&
+				kernelrt.Apart(view2.Sums, uYs) &&
+				kernelrt.Apart(view2.Sums, uRanges) &&
+				kernelrt.Apart(view2.Sums, uPowers)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaAttackMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoaAttackMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 28 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 20 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := damage.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							row&7 == 0 &&
+							kernelrt.Apart(uTargets, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							kernelrt.Apart(view4.Sums, uXs) &&
+							kernelrt.Apart(view4.Sums, uYs) &&
+							kernelrt.Apart(view4.Sums, uRanges) &&
+							kernelrt.Apart(view4.Sums, uPowers)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaAttackMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoaAttackMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var uRow Unit
+				uRow.Target = uTargets[row]
+				uRow.X = uXs[row]
+				uRow.Y = uYs[row]
+				uRow.Range = uRanges[row]
+				uRow.Power = uPowers[row]
+				func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
+					if p, ok5 := where.Get(u.Target); !ok5 {
+						u.Target = 0
+					} else if stoaUnitInRange(u, p) {
+						damage.Add(u.Target, -u.Power)
+					}
+				}(&uRow, where, damage)
+				uTargets[row] = uRow.Target
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -325,7 +365,7 @@ func stoaAttackMaskedColumns(uTargets []core.Entity, uXs []float32, uYs []float3
 			uRow2.Range = uRanges[row]
 			uRow2.Power = uPowers[row]
 			func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
-				if p, ok3 := where.Get(u.Target); !ok3 {
+				if p, ok5 := where.Get(u.Target); !ok5 {
 					u.Target = 0
 				} else if stoaUnitInRange(u, p) {
 					damage.Add(u.Target, -u.Power)
@@ -363,126 +403,146 @@ func stoaAttackTrackedColumns(uTargets []core.Entity, uXs []float32, uYs []float
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = uWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 17 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			row&7 == 0 &&
-			kernelrt.Apart(uTargets, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			kernelrt.Apart(view2.Sums, uXs) &&
-			kernelrt.Apart(view2.Sums, uYs) &&
-			kernelrt.Apart(view2.Sums, uRanges) &&
-			kernelrt.Apart(view2.Sums, uPowers)) {
-			break
-		}
-		done, _, result := stoaAttackTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 25
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var uRow Unit
-			uWatch := kernelrt.NewWatch(&uRow)
-			uRow.Target = uTargets[row]
-			uRow.X = uXs[row]
-			uRow.Y = uYs[row]
-			uRow.Range = uRanges[row]
-			uRow.Power = uPowers[row]
-			func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
-				if p, ok3 := where.Get(u.Target); !ok3 {
-					kernelrt.Through(uWatch, u).Target = 0
-				} else if stoaUnitInRange(u, p) {
-					damage.Add(u.Target, -u.Power)
-				}
-			}(&uRow, where, damage)
-			if uWatch.Written {
-				uWritten.Set(row)
-			}
-			uTargets[row] = uRow.Target
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 17 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok4 := where.ForKernel()
-					_ = view3
-					if !(ok4) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok5 := damage.ForKernel()
-					_ = view4
-					if !(ok5 &&
-						row&7 == 0 &&
-						kernelrt.Apart(uTargets, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						kernelrt.Apart(view4.Sums, uXs) &&
-						kernelrt.Apart(view4.Sums, uYs) &&
-						kernelrt.Apart(view4.Sums, uRanges) &&
-						kernelrt.Apart(view4.Sums, uPowers)) {
-						break
-					}
-					done2, _, result2 := stoaAttackTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 16 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				row&7 == 0 &&
+				kernelrt.Apart(uTargets, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				kernelrt.Apart(view2.Sums, uXs) &&
+				kernelrt.Apart(view2.Sums, uYs) &&
+				kernelrt.Apart(view2.Sums, uRanges) &&
+				kernelrt.Apart(view2.Sums, uPowers)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaAttackTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoaAttackTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 24 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 16 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := damage.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							row&7 == 0 &&
+							kernelrt.Apart(uTargets, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							kernelrt.Apart(view4.Sums, uXs) &&
+							kernelrt.Apart(view4.Sums, uYs) &&
+							kernelrt.Apart(view4.Sums, uRanges) &&
+							kernelrt.Apart(view4.Sums, uPowers)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaAttackTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoaAttackTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var uRow Unit
+				uWatch := kernelrt.NewWatch(&uRow)
+				uRow.Target = uTargets[row]
+				uRow.X = uXs[row]
+				uRow.Y = uYs[row]
+				uRow.Range = uRanges[row]
+				uRow.Power = uPowers[row]
+				func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
+					if p, ok5 := where.Get(u.Target); !ok5 {
+						kernelrt.Through(uWatch, u).Target = 0
+					} else if stoaUnitInRange(u, p) {
+						damage.Add(u.Target, -u.Power)
+					}
+				}(&uRow, where, damage)
+				if uWatch.Written {
+					uWritten.Set(row)
+				}
+				uTargets[row] = uRow.Target
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -494,7 +554,7 @@ func stoaAttackTrackedColumns(uTargets []core.Entity, uXs []float32, uYs []float
 			uRow2.Range = uRanges[row]
 			uRow2.Power = uPowers[row]
 			func(u *Unit, where core.Lookup[Position], damage core.Adder[int16]) {
-				if p, ok3 := where.Get(u.Target); !ok3 {
+				if p, ok5 := where.Get(u.Target); !ok5 {
 					kernelrt.Through(uWatch, u).Target = 0
 				} else if stoaUnitInRange(u, p) {
 					damage.Add(u.Target, -u.Power)
@@ -543,195 +603,215 @@ func stoaThinkColumns(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 	uWaits = uWaits[:rows]
 	selfs = selfs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2) {
-			break
-		}
-		view3, ok3 := health.ForKernel()
-		_ = view3
-		if !(ok3) {
-			break
-		}
-		window3 := view3.Window(0)
-		if !(window3.Memory != nil &&
-			kernelrt.Apart(uStates, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			kernelrt.Apart(uXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			kernelrt.Apart(uYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			kernelrt.Apart(uWaits, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			kernelrt.Apart(view2.Sums, selfs) &&
-			kernelrt.Apart(view2.Sums, uTargets) &&
-			kernelrt.Apart(view2.Sums, uRanges) &&
-			kernelrt.Apart(view2.Sums, uPowers)) {
-			break
-		}
-		done, _, result := stoaThinkSIMD(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var uRow Unit
-			uRow.Target = uTargets[row]
-			uRow.X = uXs[row]
-			uRow.Y = uYs[row]
-			uRow.Range = uRanges[row]
-			uRow.Power = uPowers[row]
-			uRow.State = uStates[row]
-			uRow.Wait = uWaits[row]
-			var selfRow core.Entity
-			selfRow = selfs[row]
-			func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-				p, ok4 := where.Get(u.Target)
-				if !ok4 {
-					u.State = idle
-					return
-				}
-				switch u.State {
-				case idle:
-					u.State = chasing
-				case chasing:
-					u.X += float32((p.X - u.X) / 8)
-					u.Y += float32((p.Y - u.Y) / 8)
-					if stoaUnitInRange(u, p) {
-						u.State, u.Wait = aiming, 2
-					}
-				case aiming:
-					if u.Wait--; u.Wait == 0 {
-						damage.Add(u.Target, -u.Power)
-						damage.Add(self, 1)
-						u.State, u.Wait = reloading, 3
-					}
-				case reloading:
-					if hp, _ := health.Get(u.Target); hp > 100*u.Power {
-						u.State, u.Wait = fleeing, 4
-					} else if u.Wait--; u.Wait == 0 {
-						u.State = chasing
-					}
-				case fleeing:
-					u.X -= float32((p.X - u.X) / 4)
-					if u.Wait--; u.Wait == 0 {
-						u.State = idle
-					}
-				}
-			}(&uRow, selfRow, where, health, damage)
-			uXs[row] = uRow.X
-			uYs[row] = uRow.Y
-			uStates[row] = uRow.State
-			uWaits[row] = uRow.Wait
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view4, ok5 := where.ForKernel()
-					_ = view4
-					if !(ok5) {
-						break
-					}
-					window4 := view4.Window(0)
-					if !(window4.Memory != nil) {
-						break
-					}
-					window5 := view4.Window(1)
-					if !(window5.Memory != nil) {
-						break
-					}
-					view5, ok6 := damage.ForKernel()
-					_ = view5
-					if !(ok6) {
-						break
-					}
-					view6, ok7 := health.ForKernel()
-					_ = view6
-					if !(ok7) {
-						break
-					}
-					window6 := view6.Window(0)
-					if !(window6.Memory != nil &&
-						kernelrt.Apart(uStates, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						kernelrt.Apart(uXs, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						kernelrt.Apart(uYs, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						kernelrt.Apart(uWaits, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						kernelrt.Apart(view5.Sums, selfs) &&
-						kernelrt.Apart(view5.Sums, uTargets) &&
-						kernelrt.Apart(view5.Sums, uRanges) &&
-						kernelrt.Apart(view5.Sums, uPowers)) {
-						break
-					}
-					done2, _, result2 := stoaThinkSIMD(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
-					view5.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 11008 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2) {
+				break
+			}
+			view3, ok3 := health.ForKernel()
+			_ = view3
+			if !(ok3) {
+				break
+			}
+			window3 := view3.Window(0)
+			if !(window3.Memory != nil &&
+				kernelrt.Apart(uStates, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				kernelrt.Apart(uXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				kernelrt.Apart(uYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				kernelrt.Apart(uWaits, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				kernelrt.Apart(view2.Sums, selfs) &&
+				kernelrt.Apart(view2.Sums, uTargets) &&
+				kernelrt.Apart(view2.Sums, uRanges) &&
+				kernelrt.Apart(view2.Sums, uPowers)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaThinkSIMD_AVX512(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+			} else {
+				done, result = stoaThinkSIMD(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view4, ok4 := where.ForKernel()
+						_ = view4
+						if !(ok4) {
+							break
+						}
+						window4 := view4.Window(0)
+						if !(window4.Memory != nil) {
+							break
+						}
+						window5 := view4.Window(1)
+						if !(window5.Memory != nil) {
+							break
+						}
+						view5, ok5 := damage.ForKernel()
+						_ = view5
+						if !(ok5) {
+							break
+						}
+						view6, ok6 := health.ForKernel()
+						_ = view6
+						if !(ok6) {
+							break
+						}
+						window6 := view6.Window(0)
+						if !(window6.Memory != nil &&
+							kernelrt.Apart(uStates, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							kernelrt.Apart(uXs, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							kernelrt.Apart(uYs, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							kernelrt.Apart(uWaits, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							kernelrt.Apart(view5.Sums, selfs) &&
+							kernelrt.Apart(view5.Sums, uTargets) &&
+							kernelrt.Apart(view5.Sums, uRanges) &&
+							kernelrt.Apart(view5.Sums, uPowers)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaThinkSIMD_AVX512(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+						} else {
+							done2, result2 = stoaThinkSIMD(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+						}
+						view5.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 11008 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var uRow Unit
+				uRow.Target = uTargets[row]
+				uRow.X = uXs[row]
+				uRow.Y = uYs[row]
+				uRow.Range = uRanges[row]
+				uRow.Power = uPowers[row]
+				uRow.State = uStates[row]
+				uRow.Wait = uWaits[row]
+				var selfRow core.Entity
+				selfRow = selfs[row]
+				func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
+					p, ok7 := where.Get(u.Target)
+					if !ok7 {
+						u.State = idle
+						return
+					}
+					switch u.State {
+					case idle:
+						u.State = chasing
+					case chasing:
+						u.X += float32((p.X - u.X) / 8)
+						u.Y += float32((p.Y - u.Y) / 8)
+						if stoaUnitInRange(u, p) {
+							u.State, u.Wait = aiming, 2
+						}
+					case aiming:
+						if u.Wait--; u.Wait == 0 {
+							damage.Add(u.Target, -u.Power)
+							damage.Add(self, 1)
+							u.State, u.Wait = reloading, 3
+						}
+					case reloading:
+						if hp, _ := health.Get(u.Target); hp > 100*u.Power {
+							u.State, u.Wait = fleeing, 4
+						} else if u.Wait--; u.Wait == 0 {
+							u.State = chasing
+						}
+					case fleeing:
+						u.X -= float32((p.X - u.X) / 4)
+						if u.Wait--; u.Wait == 0 {
+							u.State = idle
+						}
+					}
+				}(&uRow, selfRow, where, health, damage)
+				uXs[row] = uRow.X
+				uYs[row] = uRow.Y
+				uStates[row] = uRow.State
+				uWaits[row] = uRow.Wait
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var uRow2 Unit
 			uRow2.Target = uTargets[row]
 			uRow2.X = uXs[row]
@@ -743,8 +823,8 @@ func stoaThinkColumns(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 			var selfRow2 core.Entity
 			selfRow2 = selfs[row]
 			func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-				p, ok4 := where.Get(u.Target)
-				if !ok4 {
+				p, ok7 := where.Get(u.Target)
+				if !ok7 {
 					u.State = idle
 					return
 				}
@@ -813,200 +893,220 @@ func stoaThinkMaskedColumns(uTargets []core.Entity, uXs []float32, uYs []float32
 	selfs = selfs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2) {
-			break
-		}
-		view3, ok3 := health.ForKernel()
-		_ = view3
-		if !(ok3) {
-			break
-		}
-		window3 := view3.Window(0)
-		if !(window3.Memory != nil &&
-			row&7 == 0 &&
-			kernelrt.Apart(uStates, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			kernelrt.Apart(uXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			kernelrt.Apart(uYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			kernelrt.Apart(uWaits, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			kernelrt.Apart(view2.Sums, selfs) &&
-			kernelrt.Apart(view2.Sums, uTargets) &&
-			kernelrt.Apart(view2.Sums, uRanges) &&
-			kernelrt.Apart(view2.Sums, uPowers)) {
-			break
-		}
-		done, _, result := stoaThinkMaskedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var uRow Unit
-			uRow.Target = uTargets[row]
-			uRow.X = uXs[row]
-			uRow.Y = uYs[row]
-			uRow.Range = uRanges[row]
-			uRow.Power = uPowers[row]
-			uRow.State = uStates[row]
-			uRow.Wait = uWaits[row]
-			var selfRow core.Entity
-			selfRow = selfs[row]
-			func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-				p, ok4 := where.Get(u.Target)
-				if !ok4 {
-					u.State = idle
-					return
-				}
-				switch u.State {
-				case idle:
-					u.State = chasing
-				case chasing:
-					u.X += float32((p.X - u.X) / 8)
-					u.Y += float32((p.Y - u.Y) / 8)
-					if stoaUnitInRange(u, p) {
-						u.State, u.Wait = aiming, 2
-					}
-				case aiming:
-					if u.Wait--; u.Wait == 0 {
-						damage.Add(u.Target, -u.Power)
-						damage.Add(self, 1)
-						u.State, u.Wait = reloading, 3
-					}
-				case reloading:
-					if hp, _ := health.Get(u.Target); hp > 100*u.Power {
-						u.State, u.Wait = fleeing, 4
-					} else if u.Wait--; u.Wait == 0 {
-						u.State = chasing
-					}
-				case fleeing:
-					u.X -= float32((p.X - u.X) / 4)
-					if u.Wait--; u.Wait == 0 {
-						u.State = idle
-					}
-				}
-			}(&uRow, selfRow, where, health, damage)
-			uXs[row] = uRow.X
-			uYs[row] = uRow.Y
-			uStates[row] = uRow.State
-			uWaits[row] = uRow.Wait
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view4, ok5 := where.ForKernel()
-					_ = view4
-					if !(ok5) {
-						break
-					}
-					window4 := view4.Window(0)
-					if !(window4.Memory != nil) {
-						break
-					}
-					window5 := view4.Window(1)
-					if !(window5.Memory != nil) {
-						break
-					}
-					view5, ok6 := damage.ForKernel()
-					_ = view5
-					if !(ok6) {
-						break
-					}
-					view6, ok7 := health.ForKernel()
-					_ = view6
-					if !(ok7) {
-						break
-					}
-					window6 := view6.Window(0)
-					if !(window6.Memory != nil &&
-						row&7 == 0 &&
-						kernelrt.Apart(uStates, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						kernelrt.Apart(uXs, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						kernelrt.Apart(uYs, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						kernelrt.Apart(uWaits, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						kernelrt.Apart(view5.Sums, selfs) &&
-						kernelrt.Apart(view5.Sums, uTargets) &&
-						kernelrt.Apart(view5.Sums, uRanges) &&
-						kernelrt.Apart(view5.Sums, uPowers)) {
-						break
-					}
-					done2, _, result2 := stoaThinkMaskedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
-					view5.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 10848 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2) {
+				break
+			}
+			view3, ok3 := health.ForKernel()
+			_ = view3
+			if !(ok3) {
+				break
+			}
+			window3 := view3.Window(0)
+			if !(window3.Memory != nil &&
+				row&7 == 0 &&
+				kernelrt.Apart(uStates, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				kernelrt.Apart(uXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				kernelrt.Apart(uYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				kernelrt.Apart(uWaits, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				kernelrt.Apart(view2.Sums, selfs) &&
+				kernelrt.Apart(view2.Sums, uTargets) &&
+				kernelrt.Apart(view2.Sums, uRanges) &&
+				kernelrt.Apart(view2.Sums, uPowers)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaThinkMaskedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+			} else {
+				done, result = stoaThinkMaskedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view4, ok4 := where.ForKernel()
+						_ = view4
+						if !(ok4) {
+							break
+						}
+						window4 := view4.Window(0)
+						if !(window4.Memory != nil) {
+							break
+						}
+						window5 := view4.Window(1)
+						if !(window5.Memory != nil) {
+							break
+						}
+						view5, ok5 := damage.ForKernel()
+						_ = view5
+						if !(ok5) {
+							break
+						}
+						view6, ok6 := health.ForKernel()
+						_ = view6
+						if !(ok6) {
+							break
+						}
+						window6 := view6.Window(0)
+						if !(window6.Memory != nil &&
+							row&7 == 0 &&
+							kernelrt.Apart(uStates, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							kernelrt.Apart(uXs, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							kernelrt.Apart(uYs, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							kernelrt.Apart(uWaits, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							kernelrt.Apart(view5.Sums, selfs) &&
+							kernelrt.Apart(view5.Sums, uTargets) &&
+							kernelrt.Apart(view5.Sums, uRanges) &&
+							kernelrt.Apart(view5.Sums, uPowers)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaThinkMaskedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+						} else {
+							done2, result2 = stoaThinkMaskedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+						}
+						view5.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 10848 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var uRow Unit
+				uRow.Target = uTargets[row]
+				uRow.X = uXs[row]
+				uRow.Y = uYs[row]
+				uRow.Range = uRanges[row]
+				uRow.Power = uPowers[row]
+				uRow.State = uStates[row]
+				uRow.Wait = uWaits[row]
+				var selfRow core.Entity
+				selfRow = selfs[row]
+				func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
+					p, ok7 := where.Get(u.Target)
+					if !ok7 {
+						u.State = idle
+						return
+					}
+					switch u.State {
+					case idle:
+						u.State = chasing
+					case chasing:
+						u.X += float32((p.X - u.X) / 8)
+						u.Y += float32((p.Y - u.Y) / 8)
+						if stoaUnitInRange(u, p) {
+							u.State, u.Wait = aiming, 2
+						}
+					case aiming:
+						if u.Wait--; u.Wait == 0 {
+							damage.Add(u.Target, -u.Power)
+							damage.Add(self, 1)
+							u.State, u.Wait = reloading, 3
+						}
+					case reloading:
+						if hp, _ := health.Get(u.Target); hp > 100*u.Power {
+							u.State, u.Wait = fleeing, 4
+						} else if u.Wait--; u.Wait == 0 {
+							u.State = chasing
+						}
+					case fleeing:
+						u.X -= float32((p.X - u.X) / 4)
+						if u.Wait--; u.Wait == 0 {
+							u.State = idle
+						}
+					}
+				}(&uRow, selfRow, where, health, damage)
+				uXs[row] = uRow.X
+				uYs[row] = uRow.Y
+				uStates[row] = uRow.State
+				uWaits[row] = uRow.Wait
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1021,8 +1121,8 @@ func stoaThinkMaskedColumns(uTargets []core.Entity, uXs []float32, uYs []float32
 			var selfRow2 core.Entity
 			selfRow2 = selfs[row]
 			func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-				p, ok4 := where.Get(u.Target)
-				if !ok4 {
+				p, ok7 := where.Get(u.Target)
+				if !ok7 {
 					u.State = idle
 					return
 				}
@@ -1095,204 +1195,224 @@ func stoaThinkTrackedColumns(uTargets []core.Entity, uXs []float32, uYs []float3
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = uWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2) {
-			break
-		}
-		view3, ok3 := health.ForKernel()
-		_ = view3
-		if !(ok3) {
-			break
-		}
-		window3 := view3.Window(0)
-		if !(window3.Memory != nil &&
-			row&7 == 0 &&
-			kernelrt.Apart(uStates, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			kernelrt.Apart(uXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-			kernelrt.Apart(uYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-			kernelrt.Apart(uWaits, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-			kernelrt.Apart(view2.Sums, selfs) &&
-			kernelrt.Apart(view2.Sums, uTargets) &&
-			kernelrt.Apart(view2.Sums, uRanges) &&
-			kernelrt.Apart(view2.Sums, uPowers)) {
-			break
-		}
-		done, _, result := stoaThinkTrackedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var uRow Unit
-			uWatch := kernelrt.NewWatch(&uRow)
-			uRow.Target = uTargets[row]
-			uRow.X = uXs[row]
-			uRow.Y = uYs[row]
-			uRow.Range = uRanges[row]
-			uRow.Power = uPowers[row]
-			uRow.State = uStates[row]
-			uRow.Wait = uWaits[row]
-			var selfRow core.Entity
-			selfRow = selfs[row]
-			func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-				p, ok4 := where.Get(u.Target)
-				if !ok4 {
-					kernelrt.Through(uWatch, u).State = idle
-					return
-				}
-				switch u.State {
-				case idle:
-					kernelrt.Through(uWatch, u).State = chasing
-				case chasing:
-					kernelrt.Through(uWatch, u).X += float32((p.X - u.X) / 8)
-					kernelrt.Through(uWatch, u).Y += float32((p.Y - u.Y) / 8)
-					if stoaUnitInRange(u, p) {
-						kernelrt.Through(uWatch, u).State, kernelrt.Through(uWatch, u).Wait = aiming, 2
-					}
-				case aiming:
-					if kernelrt.Through(uWatch, u).Wait--; u.Wait == 0 {
-						damage.Add(u.Target, -u.Power)
-						damage.Add(self, 1)
-						kernelrt.Through(uWatch, u).State, kernelrt.Through(uWatch, u).Wait = reloading, 3
-					}
-				case reloading:
-					if hp, _ := health.Get(u.Target); hp > 100*u.Power {
-						kernelrt.Through(uWatch, u).State, kernelrt.Through(uWatch, u).Wait = fleeing, 4
-					} else if kernelrt.Through(uWatch, u).Wait--; u.Wait == 0 {
-						kernelrt.Through(uWatch, u).State = chasing
-					}
-				case fleeing:
-					kernelrt.Through(uWatch, u).X -= float32((p.X - u.X) / 4)
-					if kernelrt.Through(uWatch, u).Wait--; u.Wait == 0 {
-						kernelrt.Through(uWatch, u).State = idle
-					}
-				}
-			}(&uRow, selfRow, where, health, damage)
-			if uWatch.Written {
-				uWritten.Set(row)
-			}
-			uXs[row] = uRow.X
-			uYs[row] = uRow.Y
-			uStates[row] = uRow.State
-			uWaits[row] = uRow.Wait
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view4, ok5 := where.ForKernel()
-					_ = view4
-					if !(ok5) {
-						break
-					}
-					window4 := view4.Window(0)
-					if !(window4.Memory != nil) {
-						break
-					}
-					window5 := view4.Window(1)
-					if !(window5.Memory != nil) {
-						break
-					}
-					view5, ok6 := damage.ForKernel()
-					_ = view5
-					if !(ok6) {
-						break
-					}
-					view6, ok7 := health.ForKernel()
-					_ = view6
-					if !(ok7) {
-						break
-					}
-					window6 := view6.Window(0)
-					if !(window6.Memory != nil &&
-						row&7 == 0 &&
-						kernelrt.Apart(uStates, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						kernelrt.Apart(uXs, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
-						kernelrt.Apart(uYs, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
-						kernelrt.Apart(uWaits, view5.Sums) &&
-						view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
-						kernelrt.Apart(view5.Sums, selfs) &&
-						kernelrt.Apart(view5.Sums, uTargets) &&
-						kernelrt.Apart(view5.Sums, uRanges) &&
-						kernelrt.Apart(view5.Sums, uPowers)) {
-						break
-					}
-					done2, _, result2 := stoaThinkTrackedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
-					view5.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 10848 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2) {
+				break
+			}
+			view3, ok3 := health.ForKernel()
+			_ = view3
+			if !(ok3) {
+				break
+			}
+			window3 := view3.Window(0)
+			if !(window3.Memory != nil &&
+				row&7 == 0 &&
+				kernelrt.Apart(uStates, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				kernelrt.Apart(uXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+				kernelrt.Apart(uYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+				kernelrt.Apart(uWaits, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+				kernelrt.Apart(view2.Sums, selfs) &&
+				kernelrt.Apart(view2.Sums, uTargets) &&
+				kernelrt.Apart(view2.Sums, uRanges) &&
+				kernelrt.Apart(view2.Sums, uPowers)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaThinkTrackedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+			} else {
+				done, result = stoaThinkTrackedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view4, ok4 := where.ForKernel()
+						_ = view4
+						if !(ok4) {
+							break
+						}
+						window4 := view4.Window(0)
+						if !(window4.Memory != nil) {
+							break
+						}
+						window5 := view4.Window(1)
+						if !(window5.Memory != nil) {
+							break
+						}
+						view5, ok5 := damage.ForKernel()
+						_ = view5
+						if !(ok5) {
+							break
+						}
+						view6, ok6 := health.ForKernel()
+						_ = view6
+						if !(ok6) {
+							break
+						}
+						window6 := view6.Window(0)
+						if !(window6.Memory != nil &&
+							row&7 == 0 &&
+							kernelrt.Apart(uStates, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							kernelrt.Apart(uXs, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uXs)), uintptr(len(uXs))*unsafe.Sizeof(uXs[0])) &&
+							kernelrt.Apart(uYs, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uYs)), uintptr(len(uYs))*unsafe.Sizeof(uYs[0])) &&
+							kernelrt.Apart(uWaits, view5.Sums) &&
+							view4.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							view4.Avoid(window5, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							view6.Avoid(window6, unsafe.Pointer(unsafe.SliceData(uWaits)), uintptr(len(uWaits))*unsafe.Sizeof(uWaits[0])) &&
+							kernelrt.Apart(view5.Sums, selfs) &&
+							kernelrt.Apart(view5.Sums, uTargets) &&
+							kernelrt.Apart(view5.Sums, uRanges) &&
+							kernelrt.Apart(view5.Sums, uPowers)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaThinkTrackedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+						} else {
+							done2, result2 = stoaThinkTrackedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+						}
+						view5.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 10848 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var uRow Unit
+				uWatch := kernelrt.NewWatch(&uRow)
+				uRow.Target = uTargets[row]
+				uRow.X = uXs[row]
+				uRow.Y = uYs[row]
+				uRow.Range = uRanges[row]
+				uRow.Power = uPowers[row]
+				uRow.State = uStates[row]
+				uRow.Wait = uWaits[row]
+				var selfRow core.Entity
+				selfRow = selfs[row]
+				func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
+					p, ok7 := where.Get(u.Target)
+					if !ok7 {
+						kernelrt.Through(uWatch, u).State = idle
+						return
+					}
+					switch u.State {
+					case idle:
+						kernelrt.Through(uWatch, u).State = chasing
+					case chasing:
+						kernelrt.Through(uWatch, u).X += float32((p.X - u.X) / 8)
+						kernelrt.Through(uWatch, u).Y += float32((p.Y - u.Y) / 8)
+						if stoaUnitInRange(u, p) {
+							kernelrt.Through(uWatch, u).State, kernelrt.Through(uWatch, u).Wait = aiming, 2
+						}
+					case aiming:
+						if kernelrt.Through(uWatch, u).Wait--; u.Wait == 0 {
+							damage.Add(u.Target, -u.Power)
+							damage.Add(self, 1)
+							kernelrt.Through(uWatch, u).State, kernelrt.Through(uWatch, u).Wait = reloading, 3
+						}
+					case reloading:
+						if hp, _ := health.Get(u.Target); hp > 100*u.Power {
+							kernelrt.Through(uWatch, u).State, kernelrt.Through(uWatch, u).Wait = fleeing, 4
+						} else if kernelrt.Through(uWatch, u).Wait--; u.Wait == 0 {
+							kernelrt.Through(uWatch, u).State = chasing
+						}
+					case fleeing:
+						kernelrt.Through(uWatch, u).X -= float32((p.X - u.X) / 4)
+						if kernelrt.Through(uWatch, u).Wait--; u.Wait == 0 {
+							kernelrt.Through(uWatch, u).State = idle
+						}
+					}
+				}(&uRow, selfRow, where, health, damage)
+				if uWatch.Written {
+					uWritten.Set(row)
+				}
+				uXs[row] = uRow.X
+				uYs[row] = uRow.Y
+				uStates[row] = uRow.State
+				uWaits[row] = uRow.Wait
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1308,8 +1428,8 @@ func stoaThinkTrackedColumns(uTargets []core.Entity, uXs []float32, uYs []float3
 			var selfRow2 core.Entity
 			selfRow2 = selfs[row]
 			func(u *Unit, self core.Entity, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-				p, ok4 := where.Get(u.Target)
-				if !ok4 {
+				p, ok7 := where.Get(u.Target)
+				if !ok7 {
 					kernelrt.Through(uWatch, u).State = idle
 					return
 				}
@@ -1382,122 +1502,142 @@ func stoaCarryColumns(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 	mOffsetXs = mOffsetXs[:rows]
 	mOffsetYs = mOffsetYs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 32 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := load.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			kernelrt.Apart(pXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			kernelrt.Apart(pYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			kernelrt.Apart(view2.Sums, mOns) &&
-			kernelrt.Apart(view2.Sums, mOffsetXs) &&
-			kernelrt.Apart(view2.Sums, mOffsetYs)) {
-			break
-		}
-		done, _, result := stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 40
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var mRow Mount
-			mRow.On = mOns[row]
-			mRow.Offset.X = mOffsetXs[row]
-			mRow.Offset.Y = mOffsetYs[row]
-			func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
-				if below, ok3 := where.Get(m.On); ok3 {
-					p.X, p.Y = below.X+m.Offset.X, below.Y+m.Offset.Y
-					load.Add(m.On, 1)
-				}
-			}(&pRow, mRow, where, load)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 32 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok4 := where.ForKernel()
-					_ = view3
-					if !(ok4) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok5 := load.ForKernel()
-					_ = view4
-					if !(ok5 &&
-						kernelrt.Apart(pXs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						kernelrt.Apart(pYs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						kernelrt.Apart(view4.Sums, mOns) &&
-						kernelrt.Apart(view4.Sums, mOffsetXs) &&
-						kernelrt.Apart(view4.Sums, mOffsetYs)) {
-						break
-					}
-					done2, _, result2 := stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 45 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := load.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				kernelrt.Apart(pXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				kernelrt.Apart(pYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				kernelrt.Apart(view2.Sums, mOns) &&
+				kernelrt.Apart(view2.Sums, mOffsetXs) &&
+				kernelrt.Apart(view2.Sums, mOffsetYs)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaCarrySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 53 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 45 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := load.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							kernelrt.Apart(pXs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							kernelrt.Apart(pYs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							kernelrt.Apart(view4.Sums, mOns) &&
+							kernelrt.Apart(view4.Sums, mOffsetXs) &&
+							kernelrt.Apart(view4.Sums, mOffsetYs)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaCarrySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var mRow Mount
+				mRow.On = mOns[row]
+				mRow.Offset.X = mOffsetXs[row]
+				mRow.Offset.Y = mOffsetYs[row]
+				func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
+					if below, ok5 := where.Get(m.On); ok5 {
+						p.X, p.Y = below.X+m.Offset.X, below.Y+m.Offset.Y
+						load.Add(m.On, 1)
+					}
+				}(&pRow, mRow, where, load)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 Position
 			pRow2.X = pXs[row]
 			pRow2.Y = pYs[row]
@@ -1506,7 +1646,7 @@ func stoaCarryColumns(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 			mRow2.Offset.X = mOffsetXs[row]
 			mRow2.Offset.Y = mOffsetYs[row]
 			func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
-				if below, ok3 := where.Get(m.On); ok3 {
+				if below, ok5 := where.Get(m.On); ok5 {
 					p.X, p.Y = below.X+m.Offset.X, below.Y+m.Offset.Y
 					load.Add(m.On, 1)
 				}
@@ -1540,127 +1680,147 @@ func stoaCarryMaskedColumns(pXs []float32, pYs []float32, mOns []core.Entity, mO
 	mOffsetYs = mOffsetYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 16 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := load.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			row&7 == 0 &&
-			kernelrt.Apart(pXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			kernelrt.Apart(pYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			kernelrt.Apart(view2.Sums, mOns) &&
-			kernelrt.Apart(view2.Sums, mOffsetXs) &&
-			kernelrt.Apart(view2.Sums, mOffsetYs)) {
-			break
-		}
-		done, _, result := stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 24
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var mRow Mount
-			mRow.On = mOns[row]
-			mRow.Offset.X = mOffsetXs[row]
-			mRow.Offset.Y = mOffsetYs[row]
-			func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
-				if below, ok3 := where.Get(m.On); ok3 {
-					p.X, p.Y = below.X+m.Offset.X, below.Y+m.Offset.Y
-					load.Add(m.On, 1)
-				}
-			}(&pRow, mRow, where, load)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 16 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok4 := where.ForKernel()
-					_ = view3
-					if !(ok4) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok5 := load.ForKernel()
-					_ = view4
-					if !(ok5 &&
-						row&7 == 0 &&
-						kernelrt.Apart(pXs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						kernelrt.Apart(pYs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						kernelrt.Apart(view4.Sums, mOns) &&
-						kernelrt.Apart(view4.Sums, mOffsetXs) &&
-						kernelrt.Apart(view4.Sums, mOffsetYs)) {
-						break
-					}
-					done2, _, result2 := stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 16 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := load.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				row&7 == 0 &&
+				kernelrt.Apart(pXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				kernelrt.Apart(pYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				kernelrt.Apart(view2.Sums, mOns) &&
+				kernelrt.Apart(view2.Sums, mOffsetXs) &&
+				kernelrt.Apart(view2.Sums, mOffsetYs)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaCarryMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 24 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 16 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := load.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							row&7 == 0 &&
+							kernelrt.Apart(pXs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							kernelrt.Apart(pYs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							kernelrt.Apart(view4.Sums, mOns) &&
+							kernelrt.Apart(view4.Sums, mOffsetXs) &&
+							kernelrt.Apart(view4.Sums, mOffsetYs)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaCarryMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var mRow Mount
+				mRow.On = mOns[row]
+				mRow.Offset.X = mOffsetXs[row]
+				mRow.Offset.Y = mOffsetYs[row]
+				func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
+					if below, ok5 := where.Get(m.On); ok5 {
+						p.X, p.Y = below.X+m.Offset.X, below.Y+m.Offset.Y
+						load.Add(m.On, 1)
+					}
+				}(&pRow, mRow, where, load)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1672,7 +1832,7 @@ func stoaCarryMaskedColumns(pXs []float32, pYs []float32, mOns []core.Entity, mO
 			mRow2.Offset.X = mOffsetXs[row]
 			mRow2.Offset.Y = mOffsetYs[row]
 			func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
-				if below, ok3 := where.Get(m.On); ok3 {
+				if below, ok5 := where.Get(m.On); ok5 {
 					p.X, p.Y = below.X+m.Offset.X, below.Y+m.Offset.Y
 					load.Add(m.On, 1)
 				}
@@ -1710,131 +1870,151 @@ func stoaCarryTrackedColumns(pXs []float32, pYs []float32, mOns []core.Entity, m
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 15 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := load.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			row&7 == 0 &&
-			kernelrt.Apart(pXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			kernelrt.Apart(pYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			kernelrt.Apart(view2.Sums, mOns) &&
-			kernelrt.Apart(view2.Sums, mOffsetXs) &&
-			kernelrt.Apart(view2.Sums, mOffsetYs)) {
-			break
-		}
-		done, _, result := stoaCarryTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 23
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pWatch := kernelrt.NewWatch(&pRow)
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var mRow Mount
-			mRow.On = mOns[row]
-			mRow.Offset.X = mOffsetXs[row]
-			mRow.Offset.Y = mOffsetYs[row]
-			func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
-				if below, ok3 := where.Get(m.On); ok3 {
-					kernelrt.Through(pWatch, p).X, kernelrt.Through(pWatch, p).Y = below.X+m.Offset.X, below.Y+m.Offset.Y
-					load.Add(m.On, 1)
-				}
-			}(&pRow, mRow, where, load)
-			if pWatch.Written {
-				pWritten.Set(row)
-			}
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-		}
-	} else {
-		next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 15 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok4 := where.ForKernel()
-					_ = view3
-					if !(ok4) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok5 := load.ForKernel()
-					_ = view4
-					if !(ok5 &&
-						row&7 == 0 &&
-						kernelrt.Apart(pXs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						kernelrt.Apart(pYs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						kernelrt.Apart(view4.Sums, mOns) &&
-						kernelrt.Apart(view4.Sums, mOffsetXs) &&
-						kernelrt.Apart(view4.Sums, mOffsetYs)) {
-						break
-					}
-					done2, _, result2 := stoaCarryTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 14 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := load.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				row&7 == 0 &&
+				kernelrt.Apart(pXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				kernelrt.Apart(pYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				kernelrt.Apart(view2.Sums, mOns) &&
+				kernelrt.Apart(view2.Sums, mOffsetXs) &&
+				kernelrt.Apart(view2.Sums, mOffsetYs)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaCarryTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoaCarryTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 22 {
+				break
+			}
+			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 14 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := load.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							row&7 == 0 &&
+							kernelrt.Apart(pXs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							kernelrt.Apart(pYs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							kernelrt.Apart(view4.Sums, mOns) &&
+							kernelrt.Apart(view4.Sums, mOffsetXs) &&
+							kernelrt.Apart(view4.Sums, mOffsetYs)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoaCarryTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoaCarryTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait2 = (row|7)+1+wait2, kernelrt.Backoff(wait2, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pWatch := kernelrt.NewWatch(&pRow)
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var mRow Mount
+				mRow.On = mOns[row]
+				mRow.Offset.X = mOffsetXs[row]
+				mRow.Offset.Y = mOffsetYs[row]
+				func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
+					if below, ok5 := where.Get(m.On); ok5 {
+						kernelrt.Through(pWatch, p).X, kernelrt.Through(pWatch, p).Y = below.X+m.Offset.X, below.Y+m.Offset.Y
+						load.Add(m.On, 1)
+					}
+				}(&pRow, mRow, where, load)
+				if pWatch.Written {
+					pWritten.Set(row)
+				}
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1847,7 +2027,7 @@ func stoaCarryTrackedColumns(pXs []float32, pYs []float32, mOns []core.Entity, m
 			mRow2.Offset.X = mOffsetXs[row]
 			mRow2.Offset.Y = mOffsetYs[row]
 			func(p *Position, m Mount, where core.Lookup[Position], load core.Adder[int16]) {
-				if below, ok3 := where.Get(m.On); ok3 {
+				if below, ok5 := where.Get(m.On); ok5 {
 					kernelrt.Through(pWatch, p).X, kernelrt.Through(pWatch, p).Y = below.X+m.Offset.X, below.Y+m.Offset.Y
 					load.Add(m.On, 1)
 				}

@@ -10,34 +10,73 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.NEON) }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 1 << kernelrt.NEON
+
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 0
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
-//go:noescape
-func stoaAttackSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 uint32, p27 uint32, p28 uint32, p29 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoaAttackSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 int64, p22 uint32, p23 uint32, p24 uint32, p25 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaAttackMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32, p31 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoaAttackSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 int64, p22 uint32, p23 uint32, p24 uint32, p25 int64) (ret0 int, ret1 int64)
+
+func stoaAttackMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int64, p23 uint32, p24 uint32, p25 uint32, p26 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaAttackTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32, p33 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoaAttackMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int64, p23 uint32, p24 uint32, p25 uint32, p26 int64) (ret0 int, ret1 int64)
+
+func stoaAttackTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32, p27 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaThinkSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 int64, p40 uint32, p41 uint32, p42 uint32, p43 int64, p44 uint32, p45 uint32, p46 uint32) (ret0 int, ret1 int64, ret2 int64)
+func stoaAttackTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32, p27 int64) (ret0 int, ret1 int64)
+
+func stoaThinkSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 int64, p33 uint32, p34 uint32, p35 uint32, p36 int64, p37 uint32, p38 uint32, p39 uint32) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaThinkMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 int64, p42 uint32, p43 uint32, p44 uint32, p45 int64, p46 uint32, p47 uint32, p48 uint32) (ret0 int, ret1 int64, ret2 int64)
+func stoaThinkSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 int64, p33 uint32, p34 uint32, p35 uint32, p36 int64, p37 uint32, p38 uint32, p39 uint32) (ret0 int, ret1 int64)
+
+func stoaThinkMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 unsafe.Pointer, p33 int64, p34 uint32, p35 uint32, p36 uint32, p37 int64, p38 uint32, p39 uint32, p40 uint32) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaThinkTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 unsafe.Pointer, p42 int, p43 int64, p44 uint32, p45 uint32, p46 uint32, p47 int64, p48 uint32, p49 uint32, p50 uint32) (ret0 int, ret1 int64, ret2 int64)
+func stoaThinkMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 unsafe.Pointer, p33 int64, p34 uint32, p35 uint32, p36 uint32, p37 int64, p38 uint32, p39 uint32, p40 uint32) (ret0 int, ret1 int64)
+
+func stoaThinkTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 unsafe.Pointer, p33 unsafe.Pointer, p34 int64, p35 uint32, p36 uint32, p37 uint32, p38 int64, p39 uint32, p40 uint32, p41 uint32) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaCarrySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 uint32, p27 uint32, p28 uint32, p29 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoaThinkTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 unsafe.Pointer, p33 unsafe.Pointer, p34 int64, p35 uint32, p36 uint32, p37 uint32, p38 int64, p39 uint32, p40 uint32, p41 uint32) (ret0 int, ret1 int64)
+
+func stoaCarrySIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 int64, p22 uint32, p23 uint32, p24 uint32, p25 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaCarryMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32, p31 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoaCarrySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 int64, p22 uint32, p23 uint32, p24 uint32, p25 int64) (ret0 int, ret1 int64)
+
+func stoaCarryMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int64, p23 uint32, p24 uint32, p25 uint32, p26 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoaCarryTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32, p33 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoaCarryMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int64, p23 uint32, p24 uint32, p25 uint32, p26 int64) (ret0 int, ret1 int64)
+
+func stoaCarryTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32, p27 int64) (ret0 int, ret1 int64) {
+	return
+}
+
+//go:noescape
+func stoaCarryTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32, p27 int64) (ret0 int, ret1 int64)

@@ -23,8 +23,12 @@ func TestKernelAttack(t *testing.T) {
 	}})
 }
 
-func stoaAttackSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 uint32, p27 uint32, p28 uint32, p29 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaAttackSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29)
+func stoaAttackSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 int64, p22 uint32, p23 uint32, p24 uint32, p25 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaAttackSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	} else {
+		ret0, ret1 = stoaAttackSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -46,7 +50,8 @@ func stoaAttackMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -74,7 +79,9 @@ func stoaAttackMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 					kernelrt.Apart(view2.Sums, uPowers)) {
 					break
 				}
-				done, _, result := stoaAttackSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoaAttackSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -120,8 +127,12 @@ func TestKernelAttackMasked(t *testing.T) {
 	}})
 }
 
-func stoaAttackMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32, p31 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaAttackMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31)
+func stoaAttackMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int64, p23 uint32, p24 uint32, p25 uint32, p26 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaAttackMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	} else {
+		ret0, ret1 = stoaAttackMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -144,7 +155,8 @@ func stoaAttackMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -173,7 +185,9 @@ func stoaAttackMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 					kernelrt.Apart(view2.Sums, uPowers)) {
 					break
 				}
-				done, _, result := stoaAttackMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoaAttackMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -216,8 +230,12 @@ func TestKernelAttackTracked(t *testing.T) {
 	}})
 }
 
-func stoaAttackTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32, p33 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaAttackTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33)
+func stoaAttackTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32, p27 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaAttackTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
+	} else {
+		ret0, ret1 = stoaAttackTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -241,7 +259,8 @@ func stoaAttackTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -270,7 +289,9 @@ func stoaAttackTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float
 					kernelrt.Apart(view2.Sums, uPowers)) {
 					break
 				}
-				done, _, result := stoaAttackTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoaAttackTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -317,8 +338,12 @@ func TestKernelThink(t *testing.T) {
 	}})
 }
 
-func stoaThinkSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 int64, p40 uint32, p41 uint32, p42 uint32, p43 int64, p44 uint32, p45 uint32, p46 uint32) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaThinkSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44, p45, p46)
+func stoaThinkSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 int64, p33 uint32, p34 uint32, p35 uint32, p36 int64, p37 uint32, p38 uint32, p39 uint32) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaThinkSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39)
+	} else {
+		ret0, ret1 = stoaThinkSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -343,7 +368,8 @@ func stoaThinkMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -393,7 +419,9 @@ func stoaThinkMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 					kernelrt.Apart(view2.Sums, uPowers)) {
 					break
 				}
-				done, _, result := stoaThinkSIMDMetered(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+				var done int
+				var result int64
+				done, result = stoaThinkSIMDMetered(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -467,8 +495,12 @@ func TestKernelThinkMasked(t *testing.T) {
 	}})
 }
 
-func stoaThinkMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 int64, p42 uint32, p43 uint32, p44 uint32, p45 int64, p46 uint32, p47 uint32, p48 uint32) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaThinkMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44, p45, p46, p47, p48)
+func stoaThinkMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 unsafe.Pointer, p33 int64, p34 uint32, p35 uint32, p36 uint32, p37 int64, p38 uint32, p39 uint32, p40 uint32) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaThinkMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40)
+	} else {
+		ret0, ret1 = stoaThinkMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -494,7 +526,8 @@ func stoaThinkMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float32
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -545,7 +578,9 @@ func stoaThinkMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float32
 					kernelrt.Apart(view2.Sums, uPowers)) {
 					break
 				}
-				done, _, result := stoaThinkMaskedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+				var done int
+				var result int64
+				done, result = stoaThinkMaskedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -622,8 +657,12 @@ func TestKernelThinkTracked(t *testing.T) {
 	}})
 }
 
-func stoaThinkTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 unsafe.Pointer, p42 int, p43 int64, p44 uint32, p45 uint32, p46 uint32, p47 int64, p48 uint32, p49 uint32, p50 uint32) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaThinkTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44, p45, p46, p47, p48, p49, p50)
+func stoaThinkTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int, p24 unsafe.Pointer, p25 int, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int, p32 unsafe.Pointer, p33 unsafe.Pointer, p34 int64, p35 uint32, p36 uint32, p37 uint32, p38 int64, p39 uint32, p40 uint32, p41 uint32) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaThinkTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41)
+	} else {
+		ret0, ret1 = stoaThinkTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -650,7 +689,8 @@ func stoaThinkTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -701,7 +741,9 @@ func stoaThinkTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 					kernelrt.Apart(view2.Sums, uPowers)) {
 					break
 				}
-				done, _, result := stoaThinkTrackedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uXs)), len(uXs), unsafe.Pointer(unsafe.SliceData(uYs)), len(uYs), unsafe.Pointer(unsafe.SliceData(uRanges)), len(uRanges), unsafe.Pointer(unsafe.SliceData(uWaits)), len(uWaits), unsafe.Pointer(unsafe.SliceData(uPowers)), len(uPowers), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+				var done int
+				var result int64
+				done, result = stoaThinkTrackedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -782,8 +824,12 @@ func TestKernelCarry(t *testing.T) {
 	}})
 }
 
-func stoaCarrySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 uint32, p27 uint32, p28 uint32, p29 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaCarrySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29)
+func stoaCarrySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 int64, p22 uint32, p23 uint32, p24 uint32, p25 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaCarrySIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	} else {
+		ret0, ret1 = stoaCarrySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -805,7 +851,8 @@ func stoaCarryMetered(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -835,7 +882,9 @@ func stoaCarryMetered(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 					kernelrt.Apart(view2.Sums, mOffsetYs)) {
 					break
 				}
-				done, _, result := stoaCarrySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoaCarrySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -876,8 +925,12 @@ func TestKernelCarryMasked(t *testing.T) {
 	}})
 }
 
-func stoaCarryMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32, p31 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaCarryMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31)
+func stoaCarryMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int64, p23 uint32, p24 uint32, p25 uint32, p26 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaCarryMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	} else {
+		ret0, ret1 = stoaCarryMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -900,7 +953,8 @@ func stoaCarryMaskedMetered(pXs []float32, pYs []float32, mOns []core.Entity, mO
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -931,7 +985,9 @@ func stoaCarryMaskedMetered(pXs []float32, pYs []float32, mOns []core.Entity, mO
 					kernelrt.Apart(view2.Sums, mOffsetYs)) {
 					break
 				}
-				done, _, result := stoaCarryMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoaCarryMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -975,8 +1031,12 @@ func TestKernelCarryTracked(t *testing.T) {
 	}})
 }
 
-func stoaCarryTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32, p33 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoaCarryTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33)
+func stoaCarryTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32, p27 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaCarryTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
+	} else {
+		ret0, ret1 = stoaCarryTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1000,7 +1060,8 @@ func stoaCarryTrackedMetered(pXs []float32, pYs []float32, mOns []core.Entity, m
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -1031,7 +1092,9 @@ func stoaCarryTrackedMetered(pXs []float32, pYs []float32, mOns []core.Entity, m
 					kernelrt.Apart(view2.Sums, mOffsetYs)) {
 					break
 				}
-				done, _, result := stoaCarryTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), len(mOffsetXs), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), len(mOffsetYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoaCarryTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {

@@ -45,10 +45,16 @@ func stoaInfectGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaInfectSIMD(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(meIDs)), len(meIDs), unsafe.Pointer(unsafe.SliceData(meSicks)), len(meSicks), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach, step, chance)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaInfectSIMD_AVX512(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+			} else {
+				done = stoaInfectSIMD(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -62,10 +68,16 @@ func stoaInfectGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaInfectSIMD(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(meIDs)), len(meIDs), unsafe.Pointer(unsafe.SliceData(meSicks)), len(meSicks), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach, step, chance)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaInfectSIMD_AVX512(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+						} else {
+							done2 = stoaInfectSIMD(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -138,10 +150,16 @@ func stoaHuntGroup(xs []float64, ys []float64, tags []float64, near []uint32, po
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaHuntSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(hDistances)), len(hDistances), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaHuntSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+			} else {
+				done = stoaHuntSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -155,10 +173,16 @@ func stoaHuntGroup(xs []float64, ys []float64, tags []float64, near []uint32, po
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaHuntSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(hDistances)), len(hDistances), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaHuntSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+						} else {
+							done2 = stoaHuntSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -257,10 +281,16 @@ func stoaSurveyGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaSurveySIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(rs)), len(rs), unsafe.Pointer(unsafe.SliceData(mes)), len(mes), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), len(totalPairss), unsafe.Pointer(unsafe.SliceData(totalYoungers)), len(totalYoungers), unsafe.Pointer(unsafe.SliceData(totalSquaress)), len(totalSquaress), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaSurveySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+			} else {
+				done = stoaSurveySIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -274,10 +304,16 @@ func stoaSurveyGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaSurveySIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(rs)), len(rs), unsafe.Pointer(unsafe.SliceData(mes)), len(mes), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), len(totalPairss), unsafe.Pointer(unsafe.SliceData(totalYoungers)), len(totalYoungers), unsafe.Pointer(unsafe.SliceData(totalSquaress)), len(totalSquaress), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaSurveySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+						} else {
+							done2 = stoaSurveySIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break

@@ -8,17 +8,34 @@ import (
 	"unsafe"
 )
 
-// stoaVector reports whether assembly may run now, so the functions below are never called.
-func stoaVector() bool { return false }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 0
 
-func stoaInfectSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64, p22 float64, p23 uint32, p24 float32) (ret0 int, ret1 int64) {
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 0
+
+// Each function runs at most p0 rows, and returns first how many it ran.
+
+func stoaInfectSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int64, p17 float64, p18 uint32, p19 float32) (ret0 int) {
 	return
 }
 
-func stoaHuntSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 int64, p18 float64) (ret0 int, ret1 int64) {
+func stoaInfectSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int64, p17 float64, p18 uint32, p19 float32) (ret0 int) {
 	return
 }
 
-func stoaSurveySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 float64) (ret0 int, ret1 int64) {
+func stoaHuntSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float64) (ret0 int) {
+	return
+}
+
+func stoaHuntSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float64) (ret0 int) {
+	return
+}
+
+func stoaSurveySIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 int64, p19 float64) (ret0 int) {
+	return
+}
+
+func stoaSurveySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 int64, p19 float64) (ret0 int) {
 	return
 }

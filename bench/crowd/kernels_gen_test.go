@@ -24,8 +24,12 @@ func TestKernelInfect(t *testing.T) {
 	}})
 }
 
-func stoaInfectSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64, p22 float64, p23 uint32, p24 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaInfectSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+func stoaInfectSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int64, p17 float64, p18 uint32, p19 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaInfectSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
+	} else {
+		ret0 = stoaInfectSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -66,10 +70,12 @@ func stoaInfectMetered(xs []float64, ys []float64, tags []float64, near []uint32
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaInfectSIMDMetered(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(meIDs)), len(meIDs), unsafe.Pointer(unsafe.SliceData(meSicks)), len(meSicks), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach, step, chance)
+					var done int
+					done = stoaInfectSIMDMetered(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
 					row += done
 					if row == len(ranged) {
 						break
@@ -123,8 +129,12 @@ func TestKernelHunt(t *testing.T) {
 	}})
 }
 
-func stoaHuntSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 int64, p18 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaHuntSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+func stoaHuntSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaHuntSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	} else {
+		ret0 = stoaHuntSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -160,10 +170,12 @@ func stoaHuntMetered(xs []float64, ys []float64, tags []float64, near []uint32, 
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaHuntSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(hDistances)), len(hDistances), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+					var done int
+					done = stoaHuntSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -215,8 +227,12 @@ func TestKernelSurvey(t *testing.T) {
 	}})
 }
 
-func stoaSurveySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaSurveySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+func stoaSurveySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 unsafe.Pointer, p17 unsafe.Pointer, p18 int64, p19 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaSurveySIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
+	} else {
+		ret0 = stoaSurveySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -280,10 +296,12 @@ func stoaSurveyMetered(xs []float64, ys []float64, tags []float64, near []uint32
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaSurveySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(rs)), len(rs), unsafe.Pointer(unsafe.SliceData(mes)), len(mes), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), len(totalPairss), unsafe.Pointer(unsafe.SliceData(totalYoungers)), len(totalYoungers), unsafe.Pointer(unsafe.SliceData(totalSquaress)), len(totalSquaress), int64(row), reach)
+					var done int
+					done = stoaSurveySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break

@@ -35,62 +35,80 @@ func stoaBounceColumns(pYs []float32, vYs []float32, floor float32) {
 	rows := len(pYs)
 	vYs = vYs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
-		row += done
-		plain = rows-row < 14
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow Position
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.Y = vYs[row]
-			func(p *Position, v *Velocity, floor float32) {
-				if p.Y < floor {
-					p.Y, v.Y = floor, float32(-v.Y*0.5)
-				}
-			}(&pRow, &vRow, floor)
-			pYs[row] = pRow.Y
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 6 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+			} else {
+				done = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 14 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 6 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+						} else {
+							done2 = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow Position
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.Y = vYs[row]
+				func(p *Position, v *Velocity, floor float32) {
+					if p.Y < floor {
+						p.Y, v.Y = floor, float32(-v.Y*0.5)
+					}
+				}(&pRow, &vRow, floor)
+				pYs[row] = pRow.Y
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 Position
 			pRow2.Y = pYs[row]
 			var vRow2 Velocity
@@ -123,71 +141,89 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, active kernelrt.Mask,
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 5 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
-		row += done
-		plain = rows-row < 13
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.Y = vYs[row]
-			func(p *Position, v *Velocity, floor float32) {
-				if p.Y < floor {
-					p.Y, v.Y = floor, float32(-v.Y*0.5)
-				}
-			}(&pRow, &vRow, floor)
-			pYs[row] = pRow.Y
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 5 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+			} else {
+				done = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+						} else {
+							done2 = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.Y = vYs[row]
+				func(p *Position, v *Velocity, floor float32) {
+					if p.Y < floor {
+						p.Y, v.Y = floor, float32(-v.Y*0.5)
+					}
+				}(&pRow, &vRow, floor)
+				pYs[row] = pRow.Y
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -231,79 +267,97 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, active kernelrt.Mask
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 5 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
-		row += done
-		plain = rows-row < 13
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pWatch := kernelrt.NewWatch(&pRow)
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vWatch := kernelrt.NewWatch(&vRow)
-			vRow.Y = vYs[row]
-			func(p *Position, v *Velocity, floor float32) {
-				if p.Y < floor {
-					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
-				}
-			}(&pRow, &vRow, floor)
-			if pWatch.Written {
-				pWritten.Set(row)
-			}
-			pYs[row] = pRow.Y
-			if vWatch.Written {
-				vWritten.Set(row)
-			}
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 5 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+			} else {
+				done = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+						} else {
+							done2 = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pWatch := kernelrt.NewWatch(&pRow)
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vWatch := kernelrt.NewWatch(&vRow)
+				vRow.Y = vYs[row]
+				func(p *Position, v *Velocity, floor float32) {
+					if p.Y < floor {
+						kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*0.5)
+					}
+				}(&pRow, &vRow, floor)
+				if pWatch.Written {
+					pWritten.Set(row)
+				}
+				pYs[row] = pRow.Y
+				if vWatch.Written {
+					vWritten.Set(row)
+				}
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}

@@ -10,16 +10,31 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.NEON) }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 1 << kernelrt.NEON
+
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 0
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
-//go:noescape
-func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaBounceSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaBounceMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int)
+
+func stoaBounceMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaBounceTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64)
+func stoaBounceMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int)
+
+func stoaBounceTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float32) (ret0 int) {
+	return
+}
+
+//go:noescape
+func stoaBounceTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float32) (ret0 int)

@@ -5,8 +5,8 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-72
-	MOVD p5+40(FP), R0
+TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -14,12 +14,9 @@ TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-72
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p6+48(FP), R16
+	SUB $3, R1, R1
+	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
@@ -49,19 +46,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
+	MOVD R4, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-88
-	MOVD p7+56(FP), R0
+TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -69,18 +62,15 @@ TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-88
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVWU p8+64(FP), R16
+	MOVWU p6+48(FP), R16
 	WORD $0x4E040E02 // dup v2.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
@@ -88,7 +78,7 @@ TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-88
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
+	MOVD p4+32(FP), R4
 	WORD $0x6F00E405 // movi v5.2d, #0
 	MOVD R0, R5
 	CMP R1, R5
@@ -123,19 +113,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+72(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+80(FP)
+	MOVD R5, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+72(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+80(FP)
+	MOVD R16, ret0+56(FP)
 	RET
 
-TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-120
-	MOVD p11+88(FP), R0
+TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-80
+	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -143,28 +129,25 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-120
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVWU p12+96(FP), R16
+	MOVWU p8+64(FP), R16
 	WORD $0x4E040E02 // dup v2.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p5+40(FP), R3
+	MOVD p4+32(FP), R3
 	MOVD p3+24(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
 	MOVD $4, R7
 	WORD $0x6F00E405 // movi v5.2d, #0
 	MOVD R0, R8
@@ -226,13 +209,9 @@ end2:
 	BLT rows
 done:
 	SUB R0, R8, R8
-	MOVD R8, ret0+104(FP)
-	ADD R8, R0, R0
-	MOVD R0, ret1+112(FP)
+	MOVD R8, ret0+72(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+104(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+112(FP)
+	MOVD R16, ret0+72(FP)
 	RET

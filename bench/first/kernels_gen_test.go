@@ -21,8 +21,12 @@ func TestKernelBounce(t *testing.T) {
 	}})
 }
 
-func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaBounceSIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -41,10 +45,12 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 				if rows-row < 6 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
+				var done int
+				done = stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
 				row += done
 				if row == rows {
 					break
@@ -80,8 +86,12 @@ func TestKernelBounceMasked(t *testing.T) {
 	}})
 }
 
-func stoaBounceMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+func stoaBounceMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaBounceMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaBounceMaskedSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -98,16 +108,18 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
+				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+				var done int
+				done = stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
 				row += done
 				if row == rows {
 					break
@@ -146,8 +158,12 @@ func TestKernelBounceTracked(t *testing.T) {
 	}})
 }
 
-func stoaBounceTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+func stoaBounceTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaBounceTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoaBounceTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -166,16 +182,18 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, active kernelrt.Mask
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
+				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+				var done int
+				done = stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
 				row += done
 				if row == rows {
 					break

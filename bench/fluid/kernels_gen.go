@@ -37,65 +37,83 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
-		row += done
-		plain = rows-row < 14
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			func(p *Position, v *Velocity, dt float32) {
-				v.X, v.Y = float32(v.X*(1-dt)), float32(v.Y*(1-dt))
-				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			}(&pRow, &vRow, dt)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 5 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+			} else {
+				done = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 13 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 5 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+						} else {
+							done2 = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				func(p *Position, v *Velocity, dt float32) {
+					v.X, v.Y = float32(v.X*(1-dt)), float32(v.Y*(1-dt))
+					p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+				}(&pRow, &vRow, dt)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 Position
 			pRow2.X = pXs[row]
 			pRow2.Y = pYs[row]
@@ -137,74 +155,92 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 4 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
-		row += done
-		plain = rows-row < 12
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			func(p *Position, v *Velocity, dt float32) {
-				v.X, v.Y = float32(v.X*(1-dt)), float32(v.Y*(1-dt))
-				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			}(&pRow, &vRow, dt)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+			} else {
+				done = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+						} else {
+							done2 = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				func(p *Position, v *Velocity, dt float32) {
+					v.X, v.Y = float32(v.X*(1-dt)), float32(v.Y*(1-dt))
+					p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+				}(&pRow, &vRow, dt)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -259,10 +295,16 @@ func stoaRepelGroup(xs []float32, ys []float32, tags []float32, near []uint32, p
 			if len(ranged)-row < 1 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaRepelSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach, dt)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaRepelSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+			} else {
+				done = stoaRepelSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -276,10 +318,16 @@ func stoaRepelGroup(xs []float32, ys []float32, tags []float32, near []uint32, p
 						if len(ranged)-row < 1 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaRepelSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach, dt)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaRepelSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+						} else {
+							done2 = stoaRepelSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+						}
 						row += done2
 						if row == len(ranged) {
 							break

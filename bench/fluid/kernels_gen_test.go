@@ -23,8 +23,12 @@ func TestKernelDrift(t *testing.T) {
 	}})
 }
 
-func stoaDriftSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDriftSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+func stoaDriftSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaDriftSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7)
+	} else {
+		ret0 = stoaDriftSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -42,13 +46,15 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
+				if rows-row < 5 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
+				var done int
+				done = stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
 				row += done
 				if row == rows {
 					break
@@ -87,8 +93,12 @@ func TestKernelDriftMasked(t *testing.T) {
 	}})
 }
 
-func stoaDriftMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDriftMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+func stoaDriftMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaDriftMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoaDriftMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -110,13 +120,15 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
+				var done int
+				done = stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
 				row += done
 				if row == rows {
 					break
@@ -158,8 +170,12 @@ func TestKernelRepel(t *testing.T) {
 	}})
 }
 
-func stoaRepelSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 int64, p18 float32, p19 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaRepelSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
+func stoaRepelSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int64, p13 float32, p14 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaRepelSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	} else {
+		ret0 = stoaRepelSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -201,10 +217,12 @@ func stoaRepelMetered(xs []float32, ys []float32, tags []float32, near []uint32,
 					if len(ranged)-row < 1 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaRepelSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach, dt)
+					var done int
+					done = stoaRepelSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
 					row += done
 					if row == len(ranged) {
 						break

@@ -21,68 +21,86 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 	{
 		ranged := out
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 4 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
-			row += done
-			plain = len(ranged)-row < 12
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				speed := v[i]
-				if x[i] < -0.5 {
-					speed = float32(-speed * 0.8)
-				} else if x[i] < 0 {
-					speed += float32(x[i] * 0.1)
-				} else if x[i] < 0.5 {
-					speed = float32(speed * 0.95)
-				} else {
-					speed = float32(speed*0.5) - x[i]
-				}
-				if speed > limit {
-					speed = limit
-				} else if speed < -limit {
-					speed = -limit
-				}
-				out[i] = speed
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 4 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 4 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaSteerSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
+				} else {
+					done = stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 12 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 4 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaSteerSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
+							} else {
+								done2 = stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					speed := v[i]
+					if x[i] < -0.5 {
+						speed = float32(-speed * 0.8)
+					} else if x[i] < 0 {
+						speed += float32(x[i] * 0.1)
+					} else if x[i] < 0.5 {
+						speed = float32(speed * 0.95)
+					} else {
+						speed = float32(speed*0.5) - x[i]
+					}
+					if speed > limit {
+						speed = limit
+					} else if speed < -limit {
+						speed = -limit
+					}
+					out[i] = speed
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				speed := v[i]
 				if x[i] < -0.5 {
@@ -135,10 +153,16 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaGravitySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+			} else {
+				done = stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -152,10 +176,16 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaGravitySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+						} else {
+							done2 = stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -198,10 +228,16 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
+			var done int
+			if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoaWanderSIMD_AVX512(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+			} else {
+				done = stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -215,10 +251,16 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
+						var done2 int
+						if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
+							done2 = stoaWanderSIMD_AVX512(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+						} else {
+							done2 = stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -249,53 +291,71 @@ func Integrate(x []float32, v []float32, dt float32) {
 	{
 		ranged := x
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				x[i] += float32(v[i] * dt)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
+				} else {
+					done = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
+							} else {
+								done2 = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					x[i] += float32(v[i] * dt)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				x[i] += float32(v[i] * dt)
 			}
@@ -316,54 +376,72 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 	{
 		ranged := x
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				x[i] += vx[i]
-				y[i] += vy[i]
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 7 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaMoveSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
+				} else {
+					done = stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 15 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 7 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaMoveSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
+							} else {
+								done2 = stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					x[i] += vx[i]
+					y[i] += vy[i]
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				x[i] += vx[i]
 				y[i] += vy[i]

@@ -10,39 +10,40 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.AVX2) }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 1 << kernelrt.AVX2
 
-var stoaHasAVX512 = kernelrt.SwitchFor(kernelrt.AVX512)
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 1 << kernelrt.AVX512
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
-func stoaSteerSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaSteerSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int)
 
 //go:noescape
-func stoaSteerSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaSteerSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int)
 
 //go:noescape
-func stoaGravitySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 float32) (ret0 int, ret1 int64)
+func stoaGravitySIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int64, p11 float32) (ret0 int)
 
 //go:noescape
-func stoaGravitySIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 float32) (ret0 int, ret1 int64)
+func stoaGravitySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int64, p11 float32) (ret0 int)
 
 //go:noescape
-func stoaWanderSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 uint32, p7 uint32) (ret0 int, ret1 int64)
+func stoaWanderSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 uint32, p6 uint32) (ret0 int)
 
 //go:noescape
-func stoaWanderSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 uint32, p7 uint32) (ret0 int, ret1 int64)
+func stoaWanderSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 uint32, p6 uint32) (ret0 int)
 
 //go:noescape
-func stoaIntegrateSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaIntegrateSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int)
 
 //go:noescape
-func stoaIntegrateSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaIntegrateSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int)
 
 //go:noescape
-func stoaMoveSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64)
+func stoaMoveSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64) (ret0 int)
 
 //go:noescape
-func stoaMoveSIMD_AVX2(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64)
+func stoaMoveSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64) (ret0 int)

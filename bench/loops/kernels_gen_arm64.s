@@ -5,13 +5,13 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaSteerSIMD(SB), NOSPLIT, $0-88
-	MOVWU p8+64(FP), R16
+TEXT ·stoaSteerSIMD(SB), NOSPLIT, $0-64
+	MOVWU p6+48(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	WORD $0x6E211C02 // eor v2.16b, v0.16b, v1.16b
-	MOVD p7+56(FP), R0
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -19,11 +19,8 @@ TEXT ·stoaSteerSIMD(SB), NOSPLIT, $0-88
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0xbf000000bf000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x3f4ccccd3f4ccccd, R16
@@ -34,7 +31,7 @@ TEXT ·stoaSteerSIMD(SB), NOSPLIT, $0-88
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $0x3f7333333f733333, R16
 	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD p5+40(FP), R2
+	MOVD p4+32(FP), R2
 	MOVD p3+24(FP), R3
 	MOVD p1+8(FP), R4
 	WORD $0x6F00E408 // movi v8.2d, #0
@@ -70,18 +67,14 @@ rows:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+72(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+80(FP)
+	MOVD R5, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+72(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+80(FP)
+	MOVD R16, ret0+56(FP)
 	RET
 
-TEXT ·stoaGravitySIMD(SB), 0, $320-152
+TEXT ·stoaGravitySIMD(SB), 0, $320-104
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
 	MOVD p4+32(FP), R0
@@ -100,26 +93,23 @@ TEXT ·stoaGravitySIMD(SB), 0, $320-152
 	ORR R3, R1, R1
 	CMP $0, R1
 	BLS none
-	MOVD p15+120(FP), R1
+	MOVD p10+80(FP), R1
 	CMP R2, R1
 	BHS none
 	SUB R1, R2, R2
 	MOVD p0+0(FP), R3
 	CMP R3, R2
 	CSEL LT, R2, R3, R2
-	MOVD $2147483647, R3
-	CMP R3, R2
-	BHS none
-	AND $-4, R2, R2
 	ADD R2, R1, R2
-	MOVWU p16+128(FP), R16
+	SUB $3, R2, R2
+	MOVWU p11+88(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
-	MOVD p9+72(FP), R5
+	MOVD p6+48(FP), R4
+	MOVD p7+56(FP), R5
 	MOVD p3+24(FP), R6
-	MOVD p13+104(FP), R7
-	MOVD p11+88(FP), R8
+	MOVD p9+72(FP), R7
+	MOVD p8+64(FP), R8
 	MOVD p1+8(FP), R9
 	MOVD R1, R10
 	CMP R2, R10
@@ -182,15 +172,11 @@ end2:
 	BLT rows
 done:
 	SUB R1, R10, R10
-	MOVD R10, ret0+136(FP)
-	ADD R10, R1, R1
-	MOVD R1, ret1+144(FP)
+	MOVD R10, ret0+96(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+136(FP)
-	MOVD p15+120(FP), R16
-	MOVD R16, ret1+144(FP)
+	MOVD R16, ret0+96(FP)
 	RET
 yield2:
 	MOVD R2, 112(RSP)
@@ -206,13 +192,13 @@ yield2:
 	CALL ·stoaYield(SB)
 	MOVD p4+32(FP), R0
 	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
-	MOVD p9+72(FP), R5
+	MOVD p6+48(FP), R4
+	MOVD p7+56(FP), R5
 	MOVD p3+24(FP), R6
-	MOVD p15+120(FP), R1
+	MOVD p10+80(FP), R1
 	MOVD 112(RSP), R2
-	MOVD p13+104(FP), R7
-	MOVD p11+88(FP), R8
+	MOVD p9+72(FP), R7
+	MOVD p8+64(FP), R8
 	MOVD p1+8(FP), R9
 	MOVD 176(RSP), R10
 	WORD $0x3DC033E0 // ldr q0, [sp, #192]
@@ -226,30 +212,27 @@ yield2:
 	MOVD $262144, R26
 	B resume1
 
-TEXT ·stoaWanderSIMD(SB), 0, $448-72
+TEXT ·stoaWanderSIMD(SB), 0, $448-56
 	NO_LOCAL_POINTERS
-	MOVD p5+40(FP), R0
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
-	ADD R1, R0, R1
 	MOVD $0x0000000100000000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $12884901890, R16
 	WORD $0x4E181E00 // mov v0.d[1], x16
 	WORD $0x4E040C01 // dup v1.4s, w0
 	WORD $0x4EA18400 // add v0.4s, v0.4s, v1.4s
-	MOVWU p6+48(FP), R2
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R2
+	CMP R2, R1
+	CSEL LT, R1, R2, R1
+	ADD R1, R0, R1
+	SUB $3, R1, R1
+	MOVWU p5+40(FP), R2
 	WORD $0x4E040C41 // dup v1.4s, w2
-	MOVWU p7+52(FP), R3
+	MOVWU p6+44(FP), R3
 	WORD $0x4E040C62 // dup v2.4s, w3
 	LSL $13, R3, R4
 	MOVWU R4, R4
@@ -848,19 +831,15 @@ end3:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
+	MOVD R4, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
-	MOVD p5+40(FP), R0
+TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -868,12 +847,9 @@ TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p6+48(FP), R16
+	SUB $3, R1, R1
+	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
@@ -894,19 +870,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
+	MOVD R4, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaMoveSIMD(SB), NOSPLIT, $0-96
-	MOVD p9+72(FP), R0
+TEXT ·stoaMoveSIMD(SB), NOSPLIT, $0-64
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -914,15 +886,12 @@ TEXT ·stoaMoveSIMD(SB), NOSPLIT, $0-96
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
-	MOVD p5+40(FP), R3
+	MOVD p4+32(FP), R3
 	MOVD p3+24(FP), R4
-	MOVD p7+56(FP), R5
+	MOVD p5+40(FP), R5
 	MOVD R0, R6
 	CMP R1, R6
 	BGE done
@@ -960,13 +929,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+80(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+88(FP)
+	MOVD R6, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+88(FP)
+	MOVD R16, ret0+56(FP)
 	RET

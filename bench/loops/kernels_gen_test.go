@@ -23,8 +23,12 @@ func TestKernelSteer(t *testing.T) {
 	}})
 }
 
-func stoaSteerSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaSteerSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+func stoaSteerSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaSteerSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaSteerSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -47,10 +51,12 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 					if len(ranged)-row < 4 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaSteerSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), len(v), unsafe.Pointer(unsafe.SliceData(x)), len(x), int64(row), limit)
+					var done int
+					done = stoaSteerSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
 					row += done
 					if row == len(ranged) {
 						break
@@ -94,8 +100,12 @@ func TestKernelGravity(t *testing.T) {
 	}})
 }
 
-func stoaGravitySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaGravitySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoaGravitySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int64, p11 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaGravitySIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0 = stoaGravitySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -134,10 +144,12 @@ func stoaGravityMetered(ax []float32, ay []float32, az []float32, x []float32, y
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaGravitySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(ay)), len(ay), unsafe.Pointer(unsafe.SliceData(az)), len(az), int64(row), softening)
+					var done int
+					done = stoaGravitySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
 					row += done
 					if row == len(ranged) {
 						break
@@ -176,8 +188,12 @@ func TestKernelWander(t *testing.T) {
 	}})
 }
 
-func stoaWanderSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 uint32, p7 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaWanderSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoaWanderSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 uint32, p6 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaWanderSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaWanderSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -198,10 +214,12 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaWanderSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), int64(row), seed, step)
+					var done int
+					done = stoaWanderSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
 					row += done
 					if row == len(ranged) {
 						break
@@ -232,8 +250,12 @@ func TestKernelIntegrate(t *testing.T) {
 	}})
 }
 
-func stoaIntegrateSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaIntegrateSIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaIntegrateSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaIntegrateSIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaIntegrateSIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -254,10 +276,12 @@ func stoaIntegrateMetered(x []float32, v []float32, dt float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), len(v), int64(row), dt)
+					var done int
+					done = stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
 					row += done
 					if row == len(ranged) {
 						break
@@ -286,8 +310,12 @@ func TestKernelMove(t *testing.T) {
 	}})
 }
 
-func stoaMoveSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaMoveSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoaMoveSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaMoveSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaMoveSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -311,13 +339,15 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaMoveSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), int64(row))
+					var done int
+					done = stoaMoveSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break

@@ -19,53 +19,71 @@ func Integrate(x []float32, vx []float32, dt float32) {
 	{
 		ranged := x
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 9 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
-			row += done
-			plain = len(ranged)-row < 17
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				x[i] += float32(vx[i] * dt)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 9 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
+				} else {
+					done = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
+							} else {
+								done2 = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					x[i] += float32(vx[i] * dt)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				x[i] += float32(vx[i] * dt)
 			}
@@ -79,55 +97,73 @@ func Histogram(counts []int, x []float32, lo float32, width float32) {
 	{
 		ranged := x
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 12 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-			row += done
-			plain = len(ranged)-row < 20
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				v := ranged[row]
-				if bin := kernelrt.Int(float32((v - lo) / width)); v >= lo && bin < len(counts) {
-					counts[bin]++
-				}
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 12 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 16 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaHistogramSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+				} else {
+					done = stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 24 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 16 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoaHistogramSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+							} else {
+								done2 = stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					v := ranged[row]
+					if bin := kernelrt.Int(float32((v - lo) / width)); v >= lo && bin < len(counts) {
+						counts[bin]++
+					}
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				v := ranged[row]
 				if bin := kernelrt.Int(float32((v - lo) / width)); v >= lo && bin < len(counts) {
 					counts[bin]++
@@ -144,53 +180,73 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 		{
 			x := 1
 			row := 0
-			plain := true
+		whole:
 			switch {
 			default:
-				if !(x < width-1) || uint64((width-1)-(x)) < 8 {
-					break
-				}
-				if !stoaVector() {
-					break
-				}
-				done, result := stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
-				x = int(result)
-				row += done
-				plain = !(x < width-1) || uint64((width-1)-(x)) < 16
-			}
-			if plain {
-				for x := x; !(!(x < width-1)); x++ {
-					at := y*width + x
-					around := heat[at-1] + heat[at+1] + heat[at-width] + heat[at+width]
-					next[at] = heat[at] + float32(rate*(around-float32(4*heat[at])))
-				}
-			} else {
-				next2, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-				row--
-				for x := x; ; x++ {
-					row++
-					if row == next2 {
-						for {
-							next2 = -1
-							if !(x < width-1) || uint64((width-1)-(x)) < 8 {
-								break
-							}
-							if !stoaVector() {
-								break
-							}
-							done2, result2 := stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
-							x = int(result2)
-							row += done2
-							if done2 < 16384 {
-								next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-								break
-							}
-							stoaYield()
-						}
-					}
-					if !(x < width-1) {
+				switch {
+				default:
+					if !(x < width-1) || uint64((width-1)-(x)) < 8 {
 						break
 					}
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
+						break
+					}
+					var done int
+					var result int64
+					if !(!(x < width-1) || uint64((width-1)-(x)) < 9) && levels&stoaAVX512 != 0 {
+						done, result = stoaDiffuseSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+					} else {
+						done, result = stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+					}
+					x = int(result)
+					row += done
+					if !(x < width-1) {
+						break whole
+					}
+					if !(x < width-1) || uint64((width-1)-(x)) < 16 {
+						break
+					}
+					next2, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+					row--
+					for x := x; ; x++ {
+						row++
+						if row == next2 {
+							for {
+								next2 = -1
+								if !(x < width-1) || uint64((width-1)-(x)) < 8 {
+									break
+								}
+								levels2 := kernelrt.Runnable()
+								if levels2&stoaVector == 0 {
+									break
+								}
+								var done2 int
+								var result2 int64
+								if !(!(x < width-1) || uint64((width-1)-(x)) < 9) && levels2&stoaAVX512 != 0 {
+									done2, result2 = stoaDiffuseSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+								} else {
+									done2, result2 = stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+								}
+								x = int(result2)
+								row += done2
+								if done2 < 16384 {
+									next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+									break
+								}
+								stoaYield()
+							}
+						}
+						if !(x < width-1) {
+							break
+						}
+						at := y*width + x
+						around := heat[at-1] + heat[at+1] + heat[at-width] + heat[at+width]
+						next[at] = heat[at] + float32(rate*(around-float32(4*heat[at])))
+					}
+					break whole
+				}
+				for x := x; !(!(x < width-1)); x++ {
 					at := y*width + x
 					around := heat[at-1] + heat[at+1] + heat[at-width] + heat[at+width]
 					next[at] = heat[at] + float32(rate*(around-float32(4*heat[at])))
@@ -222,10 +278,17 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 				if len(ranged)-row < 7 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _, result := stoaDensity32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				var done int
+				var result float32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoaDensity32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				} else {
+					done, result = stoaDensity32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				}
 				fold = result
 				row += done
 			}
@@ -248,11 +311,17 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 							if len(ranged)-row < 7 {
 								break
 							}
-							if !stoaVector() {
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
 								break
 							}
 							most := kernelrt.Min(runEnd-row, 16384)
-							done2, _, _ := stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, _ = stoaDensity32SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							} else {
+								done2, _ = stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							}
 							row += done2
 							if row == len(ranged) {
 								break
@@ -302,10 +371,17 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 				if len(ranged)-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _, result := stoaDensity64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				var done int
+				var result float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoaDensity64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				} else {
+					done, result = stoaDensity64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+				}
 				fold = result
 				row += done
 			}
@@ -328,11 +404,17 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 							if len(ranged)-row < 8 {
 								break
 							}
-							if !stoaVector() {
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
 								break
 							}
 							most := kernelrt.Min(runEnd-row, 16384)
-							done2, _, _ := stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, _ = stoaDensity64SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							} else {
+								done2, _ = stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							}
 							row += done2
 							if row == len(ranged) {
 								break
@@ -386,64 +468,82 @@ func stoaBounceColumns(pYs []float32, vYs []float32, mRestitutions []float32, fl
 	vYs = vYs[:rows]
 	mRestitutions = mRestitutions[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
-		row += done
-		plain = rows-row < 14
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow Position
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.Y = vYs[row]
-			var mRow Material
-			mRow.Restitution = mRestitutions[row]
-			func(p *Position, v *Velocity, m Material, floor float32) {
-				if p.Y < floor {
-					p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
-				}
-			}(&pRow, &vRow, mRow, floor)
-			pYs[row] = pRow.Y
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 5 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+			} else {
+				done = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 13 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 5 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+						} else {
+							done2 = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow Position
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.Y = vYs[row]
+				var mRow Material
+				mRow.Restitution = mRestitutions[row]
+				func(p *Position, v *Velocity, m Material, floor float32) {
+					if p.Y < floor {
+						p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+					}
+				}(&pRow, &vRow, mRow, floor)
+				pYs[row] = pRow.Y
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 Position
 			pRow2.Y = pYs[row]
 			var vRow2 Velocity
@@ -480,73 +580,91 @@ func stoaBounceMaskedColumns(pYs []float32, vYs []float32, mRestitutions []float
 	mRestitutions = mRestitutions[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 5 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
-		row += done
-		plain = rows-row < 13
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.Y = vYs[row]
-			var mRow Material
-			mRow.Restitution = mRestitutions[row]
-			func(p *Position, v *Velocity, m Material, floor float32) {
-				if p.Y < floor {
-					p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
-				}
-			}(&pRow, &vRow, mRow, floor)
-			pYs[row] = pRow.Y
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 5 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+			} else {
+				done = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+						} else {
+							done2 = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.Y = vYs[row]
+				var mRow Material
+				mRow.Restitution = mRestitutions[row]
+				func(p *Position, v *Velocity, m Material, floor float32) {
+					if p.Y < floor {
+						p.Y, v.Y = floor, float32(-v.Y*m.Restitution)
+					}
+				}(&pRow, &vRow, mRow, floor)
+				pYs[row] = pRow.Y
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -594,81 +712,99 @@ func stoaBounceTrackedColumns(pYs []float32, vYs []float32, mRestitutions []floa
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 5 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
-		row += done
-		plain = rows-row < 13
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pWatch := kernelrt.NewWatch(&pRow)
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vWatch := kernelrt.NewWatch(&vRow)
-			vRow.Y = vYs[row]
-			var mRow Material
-			mRow.Restitution = mRestitutions[row]
-			func(p *Position, v *Velocity, m Material, floor float32) {
-				if p.Y < floor {
-					kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
-				}
-			}(&pRow, &vRow, mRow, floor)
-			if pWatch.Written {
-				pWritten.Set(row)
-			}
-			pYs[row] = pRow.Y
-			if vWatch.Written {
-				vWritten.Set(row)
-			}
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 5 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+			} else {
+				done = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+						} else {
+							done2 = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pWatch := kernelrt.NewWatch(&pRow)
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vWatch := kernelrt.NewWatch(&vRow)
+				vRow.Y = vYs[row]
+				var mRow Material
+				mRow.Restitution = mRestitutions[row]
+				func(p *Position, v *Velocity, m Material, floor float32) {
+					if p.Y < floor {
+						kernelrt.Through(pWatch, p).Y, kernelrt.Through(vWatch, v).Y = floor, float32(-v.Y*m.Restitution)
+					}
+				}(&pRow, &vRow, mRow, floor)
+				if pWatch.Written {
+					pWritten.Set(row)
+				}
+				pYs[row] = pRow.Y
+				if vWatch.Written {
+					vWritten.Set(row)
+				}
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -721,62 +857,80 @@ func stoaDriftColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			func(p *Position, v Velocity, dt float32) {
-				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			}(&pRow, vRow, dt)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 7 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+			} else {
+				done = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 15 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 7 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+						} else {
+							done2 = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				func(p *Position, v Velocity, dt float32) {
+					p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+				}(&pRow, vRow, dt)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 Position
 			pRow2.X = pXs[row]
 			pRow2.Y = pYs[row]
@@ -814,71 +968,89 @@ func stoaDriftMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []f
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
-		row += done
-		plain = rows-row < 14
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var vRow Velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			func(p *Position, v Velocity, dt float32) {
-				p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
-			}(&pRow, vRow, dt)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 5 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+			} else {
+				done = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 13 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 5 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+						} else {
+							done2 = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var vRow Velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				func(p *Position, v Velocity, dt float32) {
+					p.X, p.Y = p.X+float32(v.X*dt), p.Y+float32(v.Y*dt)
+				}(&pRow, vRow, dt)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -928,10 +1100,17 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
-		done, _, result := stoaEnergySIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
+		var done int
+		var result float32
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done, result = stoaEnergySIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+		} else {
+			done, result = stoaEnergySIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+		}
 		fold = result
 		row += done
 	}
@@ -954,11 +1133,17 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done2, _, _ := stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2, _ = stoaEnergySIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+					} else {
+						done2, _ = stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -1018,13 +1203,20 @@ func stoaEnergyMaskedColumns(vXs []float32, vYs []float32, mMasss []float32, act
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _, result := stoaEnergyMaskedSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
+		var done int
+		var result float32
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done, result = stoaEnergyMaskedSIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+		} else {
+			done, result = stoaEnergyMaskedSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+		}
 		fold = result
 		row += done
 	}
@@ -1047,14 +1239,20 @@ func stoaEnergyMaskedColumns(vXs []float32, vYs []float32, mMasss []float32, act
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
 					most := kernelrt.Min(runEnd-row, 16384)
-					done2, _, _ := stoaEnergyMaskedSIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2, _ = stoaEnergyMaskedSIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+					} else {
+						done2, _ = stoaEnergyMaskedSIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -1116,56 +1314,74 @@ func stoaEscapedColumns(pXs []float32, flags []bool, size float32) {
 	rows := len(pXs)
 	flags = flags[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 9 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
-		row += done
-		plain = rows-row < 17
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow Position
-			pRow.X = pXs[row]
-			flags[row] = func(p Position, size float32) bool {
-				return p.X < 0 || p.X >= size
-			}(pRow, size)
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 9 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaEscapedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
+			} else {
+				done = stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaEscapedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
+						} else {
+							done2 = stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				flags[row] = func(p Position, size float32) bool {
+					return p.X < 0 || p.X >= size
+				}(pRow, size)
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 Position
 			pRow2.X = pXs[row]
 			flags[row] = func(p Position, size float32) bool {
@@ -1191,65 +1407,83 @@ func stoaEscapedMaskedColumns(pXs []float32, flags []bool, active kernelrt.Mask,
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow Position
-			pRow.X = pXs[row]
-			flags[row] = func(p Position, size float32) bool {
-				return p.X < 0 || p.X >= size
-			}(pRow, size)
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaEscapedMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
+			} else {
+				done = stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaEscapedMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
+						} else {
+							done2 = stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				flags[row] = func(p Position, size float32) bool {
+					return p.X < 0 || p.X >= size
+				}(pRow, size)
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1285,58 +1519,76 @@ func stoaDepositColumns(pXs []float32, mMasss []float32, grid []float32) {
 	rows := len(pXs)
 	mMasss = mMasss[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 25 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-		row += done
-		plain = rows-row < 33
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow Position
-			pRow.X = pXs[row]
-			var mRow Material
-			mRow.Mass = mMasss[row]
-			func(p Position, m Material, grid []float32) {
-				grid[kernelrt.Int(p.X)] += m.Mass
-			}(pRow, mRow, grid)
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 25 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 24 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaDepositSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+			} else {
+				done = stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 32 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 24 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaDepositSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+						} else {
+							done2 = stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow Position
+				pRow.X = pXs[row]
+				var mRow Material
+				mRow.Mass = mMasss[row]
+				func(p Position, m Material, grid []float32) {
+					grid[kernelrt.Int(p.X)] += m.Mass
+				}(pRow, mRow, grid)
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 Position
 			pRow2.X = pXs[row]
 			var mRow2 Material

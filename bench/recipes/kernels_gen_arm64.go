@@ -10,52 +10,115 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.NEON) }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 1 << kernelrt.NEON
+
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 0
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
-//go:noescape
-func stoaIntegrateSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaIntegrateSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaHistogramSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int, ret1 int64)
+func stoaIntegrateSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int)
+
+func stoaHistogramSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int) {
+	return
+}
+
+//go:noescape
+func stoaHistogramSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int)
+
+func stoaDiffuseSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 int64, p8 float32) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
 func stoaDiffuseSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 int64, p8 float32) (ret0 int, ret1 int64)
 
-//go:noescape
-func stoaDensity32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 int64, ret2 float32)
+func stoaDensity32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 float32) {
+	return
+}
 
 //go:noescape
-func stoaDensity64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 int64, ret2 float64)
+func stoaDensity32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 float32)
+
+func stoaDensity64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 float64) {
+	return
+}
 
 //go:noescape
-func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaDensity64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 float64)
+
+func stoaBounceSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaBounceMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
+func stoaBounceSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int)
+
+func stoaBounceMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaBounceTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64)
+func stoaBounceMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32) (ret0 int)
+
+func stoaBounceTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaDriftSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64)
+func stoaBounceTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float32) (ret0 int)
+
+func stoaDriftSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaDriftMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64)
+func stoaDriftSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32) (ret0 int)
+
+func stoaDriftMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaEnergySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaDriftMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float32) (ret0 int)
+
+func stoaEnergySIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 float32) {
+	return
+}
 
 //go:noescape
-func stoaEnergyMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 *[16]float32, p10 *[16]float32, p11 int64) (ret0 int, ret1 int64, ret2 float32)
+func stoaEnergySIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 float32)
+
+func stoaEnergyMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 *[16]float32, p7 *[16]float32, p8 int64) (ret0 int, ret1 float32) {
+	return
+}
 
 //go:noescape
-func stoaEscapedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64)
+func stoaEnergyMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 *[16]float32, p7 *[16]float32, p8 int64) (ret0 int, ret1 float32)
+
+func stoaEscapedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaEscapedMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64)
+func stoaEscapedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int)
+
+func stoaEscapedMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaDepositSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64)
+func stoaEscapedMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int)
+
+func stoaDepositSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 int64) (ret0 int) {
+	return
+}
+
+//go:noescape
+func stoaDepositSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 int64) (ret0 int)

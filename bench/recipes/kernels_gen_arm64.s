@@ -5,8 +5,8 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
-	MOVD p5+40(FP), R0
+TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -14,12 +14,9 @@ TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-72
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p6+48(FP), R16
+	SUB $3, R1, R1
+	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
@@ -40,35 +37,29 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
+	MOVD R4, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaHistogramSIMD(SB), 0, $80-72
+TEXT ·stoaHistogramSIMD(SB), 0, $80-64
 	NO_LOCAL_POINTERS
 	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
+	MOVD p4+32(FP), R2
+	MOVD $2147483647, R3
+	CMP R3, R2
+	BHS none
 	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p4+32(FP), R3
-	CMP R2, R3
-	BHS none
-	AND $-4, R1, R1
+	MOVD p0+0(FP), R4
+	CMP R4, R1
+	CSEL LT, R1, R4, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVWU p6+48(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVWU p7+52(FP), R16
@@ -78,17 +69,17 @@ TEXT ·stoaHistogramSIMD(SB), 0, $80-72
 	MOVD $0x4e0000004e000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $-2147483648, R4
-	CMP R4, R3
-	CSEL GE, R3, R4, R4
-	CMP R2, R4
-	CSEL LT, R4, R2, R4
-	WORD $0x4E040C84 // dup v4.4s, w4
+	CMP R4, R2
+	CSEL GE, R2, R4, R4
 	CMP R3, R4
+	CSEL LT, R4, R3, R4
+	WORD $0x4E040C84 // dup v4.4s, w4
+	CMP R2, R4
 	CSETM LT, R4
 	WORD $0x4E040C85 // dup v5.4s, w4
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C66 // dup v6.4s, w3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	WORD $0x4E040C46 // dup v6.4s, w2
 	MOVD p3+24(FP), R2
 	MOVD p1+8(FP), R3
 	MOVD R0, R4
@@ -146,14 +137,10 @@ end2:
 done:
 	SUB R0, R4, R4
 	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
 	RET
 
 TEXT ·stoaDiffuseSIMD(SB), NOSPLIT, $0-88
@@ -207,8 +194,13 @@ TEXT ·stoaDiffuseSIMD(SB), NOSPLIT, $0-88
 	MOVD $2147483647, R3
 	CMP R3, R0
 	BHS none
-	AND $-4, R0, R0
 	ADD R0, R2, R0
+	MOVD $9223372036854710271, R17
+	ADD R17, R2, R3
+	MOVD $-131072, R5
+	CMP R5, R3
+	BHS none
+	SUB $3, R0, R0
 	MOVD $0x4080000040800000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVWU p8+64(FP), R16
@@ -257,7 +249,7 @@ none:
 	MOVD R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaDensity32SIMD(SB), NOSPLIT, $0-116
+TEXT ·stoaDensity32SIMD(SB), NOSPLIT, $0-108
 	MOVD p9+72(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -269,23 +261,21 @@ TEXT ·stoaDensity32SIMD(SB), NOSPLIT, $0-116
 	MOVD p6+48(FP), R4
 	CMP R4, R2
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R5
-	CMP R5, R1
-	CSEL LT, R1, R5, R1
-	MOVD $2147483647, R5
-	CMP R5, R1
-	BHS none
 	CMP $0, R3
 	BLS none
 	CMP $0, R4
 	BLS none
+	MOVD $2147483647, R5
 	CMP R5, R3
 	BHS none
 	CMP R5, R4
 	BHS none
-	AND $-4, R1, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R6
+	CMP R6, R1
+	CSEL LT, R1, R6, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p7+56(FP), R6
 	WORD $0x3DC00CC0 // ldr q0, [x6, #48]
 	WORD $0x3DC008C1 // ldr q1, [x6, #32]
@@ -373,8 +363,6 @@ rows:
 done:
 	SUB R0, R4, R4
 	MOVD R4, ret0+96(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+104(FP)
 	AND $15, R4, R0
 	MOVD p8+64(FP), R1
 	ADD R0<<2, R1, R16
@@ -399,18 +387,16 @@ done:
 	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
 	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x9E660030 // fmov x16, d1
-	MOVW R16, ret2+112(FP)
+	MOVW R16, ret1+104(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+96(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+104(FP)
 	MOVW $0, R16
-	MOVW R16, ret2+112(FP)
+	MOVW R16, ret1+104(FP)
 	RET
 
-TEXT ·stoaDensity64SIMD(SB), NOSPLIT, $0-120
+TEXT ·stoaDensity64SIMD(SB), NOSPLIT, $0-112
 	MOVD p9+72(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -422,23 +408,21 @@ TEXT ·stoaDensity64SIMD(SB), NOSPLIT, $0-120
 	MOVD p6+48(FP), R4
 	CMP R4, R2
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R5
-	CMP R5, R1
-	CSEL LT, R1, R5, R1
-	MOVD $2147483647, R5
-	CMP R5, R1
-	BHS none
 	CMP $0, R3
 	BLS none
 	CMP $0, R4
 	BLS none
+	MOVD $2147483647, R5
 	CMP R5, R3
 	BHS none
 	CMP R5, R4
 	BHS none
-	AND $-4, R1, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R6
+	CMP R6, R1
+	CSEL LT, R1, R6, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD p7+56(FP), R6
 	WORD $0x3DC018C0 // ldr q0, [x6, #96]
 	WORD $0x3DC01CC1 // ldr q1, [x6, #112]
@@ -547,8 +531,6 @@ rows:
 done:
 	SUB R0, R4, R4
 	MOVD R4, ret0+96(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+104(FP)
 	AND $15, R4, R0
 	MOVD p8+64(FP), R1
 	ADD R0<<3, R1, R16
@@ -583,19 +565,17 @@ done:
 	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4E60D442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0x9E660050 // fmov x16, d2
-	MOVD R16, ret2+112(FP)
+	MOVD R16, ret1+104(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+96(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+104(FP)
 	MOVD $0, R16
-	MOVD R16, ret2+112(FP)
+	MOVD R16, ret1+104(FP)
 	RET
 
-TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-88
-	MOVD p7+56(FP), R0
+TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -603,17 +583,14 @@ TEXT ·stoaBounceSIMD(SB), NOSPLIT, $0-88
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p8+64(FP), R16
+	SUB $3, R1, R1
+	MOVWU p6+48(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
+	MOVD p4+32(FP), R3
 	MOVD p1+8(FP), R4
 	MOVD R0, R5
 	CMP R1, R5
@@ -639,19 +616,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+72(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+80(FP)
+	MOVD R5, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+72(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+80(FP)
+	MOVD R16, ret0+56(FP)
 	RET
 
-TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-104
-	MOVD p9+72(FP), R0
+TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-72
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -659,24 +632,21 @@ TEXT ·stoaBounceMaskedSIMD(SB), NOSPLIT, $0-104
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVWU p10+80(FP), R16
+	MOVWU p7+56(FP), R16
 	WORD $0x4E040E02 // dup v2.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
+	MOVD p4+32(FP), R3
+	MOVD p5+40(FP), R4
 	MOVD p1+8(FP), R5
 	WORD $0x6F00E404 // movi v4.2d, #0
 	MOVD R0, R6
@@ -714,19 +684,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+88(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+96(FP)
+	MOVD R6, ret0+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+88(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+96(FP)
+	MOVD R16, ret0+64(FP)
 	RET
 
-TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-136
-	MOVD p13+104(FP), R0
+TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-88
+	MOVD p8+64(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -734,26 +700,23 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-136
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVWU p14+112(FP), R16
+	MOVWU p9+72(FP), R16
 	WORD $0x4E040E02 // dup v2.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p9+72(FP), R5
-	MOVD p11+88(FP), R6
+	MOVD p5+40(FP), R3
+	MOVD p4+32(FP), R4
+	MOVD p6+48(FP), R5
+	MOVD p7+56(FP), R6
 	MOVD p1+8(FP), R7
 	MOVD $4, R8
 	WORD $0x6F00E404 // movi v4.2d, #0
@@ -818,19 +781,15 @@ end2:
 	BLT rows
 done:
 	SUB R0, R9, R9
-	MOVD R9, ret0+120(FP)
-	ADD R9, R0, R0
-	MOVD R0, ret1+128(FP)
+	MOVD R9, ret0+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+120(FP)
-	MOVD p13+104(FP), R16
-	MOVD R16, ret1+128(FP)
+	MOVD R16, ret0+80(FP)
 	RET
 
-TEXT ·stoaDriftSIMD(SB), NOSPLIT, $0-104
-	MOVD p9+72(FP), R0
+TEXT ·stoaDriftSIMD(SB), NOSPLIT, $0-72
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -838,15 +797,12 @@ TEXT ·stoaDriftSIMD(SB), NOSPLIT, $0-104
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p10+80(FP), R16
+	SUB $3, R1, R1
+	MOVWU p7+56(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
+	MOVD p4+32(FP), R2
+	MOVD p5+40(FP), R3
 	MOVD p1+8(FP), R4
 	MOVD p3+24(FP), R5
 	MOVD R0, R6
@@ -874,19 +830,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+88(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+96(FP)
+	MOVD R6, ret0+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+88(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+96(FP)
+	MOVD R16, ret0+64(FP)
 	RET
 
-TEXT ·stoaDriftMaskedSIMD(SB), NOSPLIT, $0-120
-	MOVD p11+88(FP), R0
+TEXT ·stoaDriftMaskedSIMD(SB), NOSPLIT, $0-80
+	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -894,22 +846,19 @@ TEXT ·stoaDriftMaskedSIMD(SB), NOSPLIT, $0-120
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVWU p12+96(FP), R16
+	MOVWU p8+64(FP), R16
 	WORD $0x4E040E02 // dup v2.4s, w16
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
+	MOVD p4+32(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p6+48(FP), R4
 	MOVD p1+8(FP), R5
 	MOVD p3+24(FP), R6
 	WORD $0x6F00E403 // movi v3.2d, #0
@@ -950,19 +899,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R7, R7
-	MOVD R7, ret0+104(FP)
-	ADD R7, R0, R0
-	MOVD R0, ret1+112(FP)
+	MOVD R7, ret0+72(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+104(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+112(FP)
+	MOVD R16, ret0+72(FP)
 	RET
 
-TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-100
-	MOVD p9+72(FP), R0
+TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-76
+	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -970,12 +915,9 @@ TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-100
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p7+56(FP), R2
+	SUB $3, R1, R1
+	MOVD p5+40(FP), R2
 	WORD $0x3DC00C40 // ldr q0, [x2, #48]
 	WORD $0x3DC00841 // ldr q1, [x2, #32]
 	WORD $0x3DC00442 // ldr q2, [x2, #16]
@@ -984,7 +926,7 @@ TEXT ·stoaEnergySIMD(SB), NOSPLIT, $0-100
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
+	MOVD p4+32(FP), R4
 	MOVD R0, R5
 	CMP R1, R5
 	BGE done
@@ -1010,11 +952,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+80(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+88(FP)
+	MOVD R5, ret0+64(FP)
 	AND $15, R5, R0
-	MOVD p8+64(FP), R1
+	MOVD p6+48(FP), R1
 	ADD R0<<2, R1, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
 	ADD $4, R5, R0
@@ -1037,19 +977,17 @@ done:
 	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
 	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x9E660030 // fmov x16, d1
-	MOVW R16, ret2+96(FP)
+	MOVW R16, ret1+72(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+88(FP)
+	MOVD R16, ret0+64(FP)
 	MOVW $0, R16
-	MOVW R16, ret2+96(FP)
+	MOVW R16, ret1+72(FP)
 	RET
 
-TEXT ·stoaEnergyMaskedSIMD(SB), NOSPLIT, $0-116
-	MOVD p11+88(FP), R0
+TEXT ·stoaEnergyMaskedSIMD(SB), NOSPLIT, $0-84
+	MOVD p8+64(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1057,12 +995,9 @@ TEXT ·stoaEnergyMaskedSIMD(SB), NOSPLIT, $0-116
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p9+72(FP), R2
+	SUB $3, R1, R1
+	MOVD p6+48(FP), R2
 	WORD $0x3DC00C40 // ldr q0, [x2, #48]
 	WORD $0x3DC00841 // ldr q1, [x2, #32]
 	WORD $0x3DC00442 // ldr q2, [x2, #16]
@@ -1075,10 +1010,10 @@ TEXT ·stoaEnergyMaskedSIMD(SB), NOSPLIT, $0-116
 	WORD $0x4E181E05 // mov v5.d[1], x16
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD p7+56(FP), R2
+	MOVD p5+40(FP), R2
 	MOVD p1+8(FP), R3
 	MOVD p3+24(FP), R4
-	MOVD p5+40(FP), R5
+	MOVD p4+32(FP), R5
 	WORD $0x6F00E407 // movi v7.2d, #0
 	MOVD R0, R6
 	CMP R1, R6
@@ -1116,11 +1051,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+96(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+104(FP)
+	MOVD R6, ret0+72(FP)
 	AND $15, R6, R0
-	MOVD p10+80(FP), R1
+	MOVD p7+56(FP), R1
 	ADD R0<<2, R1, R16
 	WORD $0x3D800203 // str q3, [x16, #0]
 	ADD $4, R6, R0
@@ -1143,19 +1076,17 @@ done:
 	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
 	WORD $0x4E20D421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x9E660030 // fmov x16, d1
-	MOVW R16, ret2+112(FP)
+	MOVW R16, ret1+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+96(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+104(FP)
+	MOVD R16, ret0+72(FP)
 	MOVW $0, R16
-	MOVW R16, ret2+112(FP)
+	MOVW R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaEscapedSIMD(SB), NOSPLIT, $0-72
-	MOVD p5+40(FP), R0
+TEXT ·stoaEscapedSIMD(SB), NOSPLIT, $0-56
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1163,12 +1094,9 @@ TEXT ·stoaEscapedSIMD(SB), NOSPLIT, $0-72
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p6+48(FP), R16
+	SUB $3, R1, R1
+	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
@@ -1194,19 +1122,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+56(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+64(FP)
+	MOVD R4, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+56(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+64(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaEscapedMaskedSIMD(SB), NOSPLIT, $0-88
-	MOVD p7+56(FP), R0
+TEXT ·stoaEscapedMaskedSIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1214,23 +1138,20 @@ TEXT ·stoaEscapedMaskedSIMD(SB), NOSPLIT, $0-88
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVWU p8+64(FP), R16
+	MOVWU p6+48(FP), R16
 	WORD $0x4E040E02 // dup v2.4s, w16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
+	MOVD p4+32(FP), R3
 	MOVD p1+8(FP), R4
 	WORD $0x6F00E404 // movi v4.2d, #0
 	MOVD R0, R5
@@ -1270,43 +1191,37 @@ rows:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+72(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+80(FP)
+	MOVD R5, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+72(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+80(FP)
+	MOVD R16, ret0+56(FP)
 	RET
 
-TEXT ·stoaDepositSIMD(SB), 0, $144-80
+TEXT ·stoaDepositSIMD(SB), 0, $144-64
 	NO_LOCAL_POINTERS
-	MOVD p7+56(FP), R0
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
+	MOVD p5+40(FP), R2
+	MOVD $2147483647, R3
+	CMP R3, R2
+	BHS none
 	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p6+48(FP), R3
-	CMP R2, R3
-	BHS none
-	AND $-4, R1, R1
+	MOVD p0+0(FP), R4
+	CMP R4, R1
+	CSEL LT, R1, R4, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x7fffffff7fffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4e0000004e000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C62 // dup v2.4s, w3
-	MOVD p5+40(FP), R2
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	WORD $0x4E040C42 // dup v2.4s, w2
+	MOVD p4+32(FP), R2
 	MOVD p1+8(FP), R3
 	MOVD p3+24(FP), R4
 	MOVD R0, R5
@@ -1365,13 +1280,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+64(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+72(FP)
+	MOVD R5, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+64(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+72(FP)
+	MOVD R16, ret0+56(FP)
 	RET

@@ -22,8 +22,12 @@ func TestKernelIntegrate(t *testing.T) {
 	}})
 }
 
-func stoaIntegrateSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaIntegrateSIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaIntegrateSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaIntegrateSIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaIntegrateSIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -44,10 +48,12 @@ func stoaIntegrateMetered(x []float32, vx []float32, dt float32) {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), int64(row), dt)
+					var done int
+					done = stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
 					row += done
 					if row == len(ranged) {
 						break
@@ -76,8 +82,12 @@ func TestKernelHistogram(t *testing.T) {
 	}})
 }
 
-func stoaHistogramSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaHistogramSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoaHistogramSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaHistogramSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7)
+	} else {
+		ret0 = stoaHistogramSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -97,10 +107,12 @@ func stoaHistogramMetered(counts []int, x []float32, lo float32, width float32) 
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaHistogramSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+					var done int
+					done = stoaHistogramSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
 					row += done
 					if row == len(ranged) {
 						break
@@ -132,7 +144,11 @@ func TestKernelDiffuse(t *testing.T) {
 }
 
 func stoaDiffuseSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 int64, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDiffuseSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaDiffuseSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0, ret1 = stoaDiffuseSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -150,10 +166,13 @@ func stoaDiffuseMetered(next []float32, heat []float32, width int, height int, r
 				if row == next2 {
 					for {
 						next2 = -1
-						if !stoaVector() {
+						levels := kernelrt.Runnable()
+						if levels&stoaVector == 0 {
 							break
 						}
-						done, result := stoaDiffuseSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+						var done int
+						var result int64
+						done, result = stoaDiffuseSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
 						x = int(result)
 						row += done
 						if done < 16384 {
@@ -182,8 +201,12 @@ func TestKernelDensity32(t *testing.T) {
 	}})
 }
 
-func stoaDensity32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 int64, ret2 float32) {
-	ret0, ret1, ret2 = stoaDensity32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+func stoaDensity32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64, p10 int64, p11 float32) (ret0 int, ret1 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaDensity32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0, ret1 = stoaDensity32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -219,11 +242,13 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 						if len(ranged)-row < 7 {
 							break
 						}
-						if !stoaVector() {
+						levels := kernelrt.Runnable()
+						if levels&stoaVector == 0 {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _, _ := stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						var done int
+						done, _ = stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if row == len(ranged) {
 							break
@@ -258,8 +283,12 @@ func TestKernelDensity64(t *testing.T) {
 	}})
 }
 
-func stoaDensity64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 int64, ret2 float64) {
-	ret0, ret1, ret2 = stoaDensity64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+func stoaDensity64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float64, p8 *[16]float64, p9 int64, p10 int64, p11 float64) (ret0 int, ret1 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaDensity64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0, ret1 = stoaDensity64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -295,11 +324,13 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 						if len(ranged)-row < 8 {
 							break
 						}
-						if !stoaVector() {
+						levels := kernelrt.Runnable()
+						if levels&stoaVector == 0 {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done, _, _ := stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						var done int
+						done, _ = stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
 						row += done
 						if row == len(ranged) {
 							break
@@ -334,8 +365,12 @@ func TestKernelBounce(t *testing.T) {
 	}})
 }
 
-func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+func stoaBounceSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaBounceSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaBounceSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -352,13 +387,15 @@ func stoaBounceMetered(pYs []float32, vYs []float32, mRestitutions []float32, fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
+				if rows-row < 5 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), floor)
+				var done int
+				done = stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
 				row += done
 				if row == rows {
 					break
@@ -396,8 +433,12 @@ func TestKernelBounceMasked(t *testing.T) {
 	}})
 }
 
-func stoaBounceMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+func stoaBounceMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaBounceMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7)
+	} else {
+		ret0 = stoaBounceMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -415,16 +456,18 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, mRestitutions []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
+				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), floor)
+				var done int
+				done = stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
 				row += done
 				if row == rows {
 					break
@@ -465,8 +508,12 @@ func TestKernelBounceTracked(t *testing.T) {
 	}})
 }
 
-func stoaBounceTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaBounceTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+func stoaBounceTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaBounceTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoaBounceTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -486,16 +533,18 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, mRestitutions []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
+				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), floor)
+				var done int
+				done = stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
 				row += done
 				if row == rows {
 					break
@@ -544,8 +593,12 @@ func TestKernelDrift(t *testing.T) {
 	}})
 }
 
-func stoaDriftSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDriftSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+func stoaDriftSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaDriftSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7)
+	} else {
+		ret0 = stoaDriftSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -563,13 +616,15 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 7 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), dt)
+				var done int
+				done = stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
 				row += done
 				if row == rows {
 					break
@@ -605,8 +660,12 @@ func TestKernelDriftMasked(t *testing.T) {
 	}})
 }
 
-func stoaDriftMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDriftMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+func stoaDriftMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaDriftMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoaDriftMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -625,16 +684,18 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
+				if rows-row < 5 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), dt)
+				var done int
+				done = stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
 				row += done
 				if row == rows {
 					break
@@ -673,8 +734,12 @@ func TestKernelEnergy(t *testing.T) {
 	}})
 }
 
-func stoaEnergySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 *[16]float32, p8 *[16]float32, p9 int64) (ret0 int, ret1 int64, ret2 float32) {
-	ret0, ret1, ret2 = stoaEnergySIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoaEnergySIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 *[16]float32, p6 *[16]float32, p7 int64) (ret0 int, ret1 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaEnergySIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7)
+	} else {
+		ret0, ret1 = stoaEnergySIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -702,11 +767,13 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _, _ := stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), partial.Before(row), &partial.Partials, int64(row))
+				var done int
+				done, _ = stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
 				row += done
 				if row == rows {
 					break
@@ -744,8 +811,12 @@ func TestKernelEnergyMasked(t *testing.T) {
 	}})
 }
 
-func stoaEnergyMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 *[16]float32, p10 *[16]float32, p11 int64) (ret0 int, ret1 int64, ret2 float32) {
-	ret0, ret1, ret2 = stoaEnergyMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+func stoaEnergyMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 *[16]float32, p7 *[16]float32, p8 int64) (ret0 int, ret1 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoaEnergyMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0, ret1 = stoaEnergyMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -774,14 +845,16 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				most := kernelrt.Min(runEnd-row, 16384)
-				done, _, _ := stoaEnergyMaskedSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(active)), len(active), partial.Before(row), &partial.Partials, int64(row))
+				var done int
+				done, _ = stoaEnergyMaskedSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
 				row += done
 				if row == rows {
 					break
@@ -822,8 +895,12 @@ func TestKernelEscaped(t *testing.T) {
 	}})
 }
 
-func stoaEscapedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaEscapedSIMD(p0, p1, p2, p3, p4, p5, p6)
+func stoaEscapedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaEscapedSIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoaEscapedSIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -842,10 +919,12 @@ func stoaEscapedMetered(pXs []float32, flags []bool, size float32) {
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaEscapedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), size)
+				var done int
+				done = stoaEscapedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
 				row += done
 				if row == rows {
 					break
@@ -875,8 +954,12 @@ func TestKernelEscapedMasked(t *testing.T) {
 	}})
 }
 
-func stoaEscapedMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaEscapedMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+func stoaEscapedMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaEscapedMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaEscapedMaskedSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -896,13 +979,15 @@ func stoaEscapedMaskedMetered(pXs []float32, flags []bool, active kernelrt.Mask,
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaEscapedMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), size)
+				var done int
+				done = stoaEscapedMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
 				row += done
 				if row == rows {
 					break
@@ -935,8 +1020,12 @@ func TestKernelDeposit(t *testing.T) {
 	}})
 }
 
-func stoaDepositSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaDepositSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoaDepositSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaDepositSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaDepositSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -957,10 +1046,12 @@ func stoaDepositMetered(pXs []float32, mMasss []float32, grid []float32) {
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaDepositSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), len(mMasss), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+				var done int
+				done = stoaDepositSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
 				row += done
 				if row == rows {
 					break

@@ -20,57 +20,77 @@ func findShifts32(shifts []uint8, points []pairrt.Point[float32], inner Vec3[flo
 	{
 		ranged := points
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result := stoafindShifts32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
-			images = result
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i, p := row, ranged[row]
-				all := shiftOf[float32](p.X, inner.X) | shiftOf[float32](p.Y, inner.Y)<<2 | shiftOf[float32](p.Z, inner.Z)<<4
-				shifts[i] = all
-				images += 1 << bits.OnesCount32(uint32(all))
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result2 := stoafindShifts32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
-						images = result2
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result int32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoafindShifts32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+				} else {
+					done, result = stoafindShifts32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+				}
+				images = result
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result2 int32
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result2 = stoafindShifts32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+							} else {
+								done2, result2 = stoafindShifts32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+							}
+							images = result2
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i, p := row, ranged[row]
+					all := shiftOf[float32](p.X, inner.X) | shiftOf[float32](p.Y, inner.Y)<<2 | shiftOf[float32](p.Z, inner.Z)<<4
+					shifts[i] = all
+					images += 1 << bits.OnesCount32(uint32(all))
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i, p := row, ranged[row]
 				all := shiftOf[float32](p.X, inner.X) | shiftOf[float32](p.Y, inner.Y)<<2 | shiftOf[float32](p.Z, inner.Z)<<4
 				shifts[i] = all
@@ -88,57 +108,77 @@ func findShifts64(shifts []uint8, points []pairrt.Point[float64], inner Vec3[flo
 	{
 		ranged := points
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result := stoafindShifts64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
-			images = result
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i, p := row, ranged[row]
-				all := shiftOf[float64](p.X, inner.X) | shiftOf[float64](p.Y, inner.Y)<<2 | shiftOf[float64](p.Z, inner.Z)<<4
-				shifts[i] = all
-				images += 1 << bits.OnesCount32(uint32(all))
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result2 := stoafindShifts64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
-						images = result2
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result int32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoafindShifts64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+				} else {
+					done, result = stoafindShifts64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+				}
+				images = result
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result2 int32
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result2 = stoafindShifts64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+							} else {
+								done2, result2 = stoafindShifts64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+							}
+							images = result2
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i, p := row, ranged[row]
+					all := shiftOf[float64](p.X, inner.X) | shiftOf[float64](p.Y, inner.Y)<<2 | shiftOf[float64](p.Z, inner.Z)<<4
+					shifts[i] = all
+					images += 1 << bits.OnesCount32(uint32(all))
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i, p := row, ranged[row]
 				all := shiftOf[float64](p.X, inner.X) | shiftOf[float64](p.Y, inner.Y)<<2 | shiftOf[float64](p.Z, inner.Z)<<4
 				shifts[i] = all
@@ -162,63 +202,85 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 	{
 		ranged := anchors
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result, result2 := stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-			bad = result
-			moved = result2
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i, a := row, ranged[row]
-				px, py, pz := float64(x[i]), float64(y[i]), float64(z[i])
-				if !r.x.holds(px) || !r.y.holds(py) || !r.z.holds(pz) {
-					bad++
-				}
-				p := pairrt.Point[float32]{X: float32(stoaRulerPlace(r.x, px, float64(a.X))), Y: float32(stoaRulerPlace(r.y, py, float64(a.Y))), Z: float32(stoaRulerPlace(r.z, pz, float64(a.Z))), Tag: a.Tag}
-				moved = max(moved, stoaVec3Float32Len2(Vec3[float32]{X: p.X - a.X, Y: p.Y - a.Y, Z: p.Z - a.Z}))
-				points[i] = p
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result3, result4 := stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-						bad = result3
-						moved = result4
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 15648 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result int32
+				var result2 float32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2 = stoaplaceAll32SIMD_AVX512(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+				} else {
+					done, result, result2 = stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+				}
+				bad = result
+				moved = result2
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result3 int32
+							var result4 float32
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result3, result4 = stoaplaceAll32SIMD_AVX512(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+							} else {
+								done2, result3, result4 = stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+							}
+							bad = result3
+							moved = result4
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 15648 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i, a := row, ranged[row]
+					px, py, pz := float64(x[i]), float64(y[i]), float64(z[i])
+					if !r.x.holds(px) || !r.y.holds(py) || !r.z.holds(pz) {
+						bad++
+					}
+					p := pairrt.Point[float32]{X: float32(stoaRulerPlace(r.x, px, float64(a.X))), Y: float32(stoaRulerPlace(r.y, py, float64(a.Y))), Z: float32(stoaRulerPlace(r.z, pz, float64(a.Z))), Tag: a.Tag}
+					moved = max(moved, stoaVec3Float32Len2(Vec3[float32]{X: p.X - a.X, Y: p.Y - a.Y, Z: p.Z - a.Z}))
+					points[i] = p
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i, a := row, ranged[row]
 				px, py, pz := float64(x[i]), float64(y[i]), float64(z[i])
 				if !r.x.holds(px) || !r.y.holds(py) || !r.z.holds(pz) {
@@ -273,63 +335,85 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 	{
 		ranged := anchors
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result, result2 := stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-			bad = result
-			moved = result2
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i, a := row, ranged[row]
-				px, py, pz := float64(x[i]), float64(y[i]), float64(z[i])
-				if !r.x.holds(px) || !r.y.holds(py) || !r.z.holds(pz) {
-					bad++
-				}
-				p := pairrt.Point[float64]{X: float64(stoaRulerPlace(r.x, px, float64(a.X))), Y: float64(stoaRulerPlace(r.y, py, float64(a.Y))), Z: float64(stoaRulerPlace(r.z, pz, float64(a.Z))), Tag: a.Tag}
-				moved = max(moved, stoaVec3Float64Len2(Vec3[float64]{X: p.X - a.X, Y: p.Y - a.Y, Z: p.Z - a.Z}))
-				points[i] = p
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result3, result4 := stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-						bad = result3
-						moved = result4
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 8 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result int32
+				var result2 float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2 = stoaplaceAll64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+				} else {
+					done, result, result2 = stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+				}
+				bad = result
+				moved = result2
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result3 int32
+							var result4 float64
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result3, result4 = stoaplaceAll64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+							} else {
+								done2, result3, result4 = stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+							}
+							bad = result3
+							moved = result4
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i, a := row, ranged[row]
+					px, py, pz := float64(x[i]), float64(y[i]), float64(z[i])
+					if !r.x.holds(px) || !r.y.holds(py) || !r.z.holds(pz) {
+						bad++
+					}
+					p := pairrt.Point[float64]{X: float64(stoaRulerPlace(r.x, px, float64(a.X))), Y: float64(stoaRulerPlace(r.y, py, float64(a.Y))), Z: float64(stoaRulerPlace(r.z, pz, float64(a.Z))), Tag: a.Tag}
+					moved = max(moved, stoaVec3Float64Len2(Vec3[float64]{X: p.X - a.X, Y: p.Y - a.Y, Z: p.Z - a.Z}))
+					points[i] = p
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i, a := row, ranged[row]
 				px, py, pz := float64(x[i]), float64(y[i]), float64(z[i])
 				if !r.x.holds(px) || !r.y.holds(py) || !r.z.holds(pz) {
@@ -356,67 +440,97 @@ func bound32(items []item[float32]) box[float32] {
 	{
 		ranged := items
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 31 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result, result2, result3, result4, result5, result6 := stoabound32SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-			loX = result
-			loY = result2
-			loZ = result3
-			hiX = result4
-			hiY = result5
-			hiZ = result6
-			row += done
-			plain = len(ranged)-row < 39
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				x, y, z := items[i].at[0], items[i].at[1], items[i].at[2]
-				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
-				hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 31 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result7, result8, result9, result10, result11, result12 := stoabound32SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-						loX = result7
-						loY = result8
-						loZ = result9
-						hiX = result10
-						hiY = result11
-						hiZ = result12
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 30 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result float32
+				var result2 float32
+				var result3 float32
+				var result4 float32
+				var result5 float32
+				var result6 float32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoabound32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+				} else {
+					done, result, result2, result3, result4, result5, result6 = stoabound32SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+				}
+				loX = result
+				loY = result2
+				loZ = result3
+				hiX = result4
+				hiY = result5
+				hiZ = result6
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 38 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 30 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result7 float32
+							var result8 float32
+							var result9 float32
+							var result10 float32
+							var result11 float32
+							var result12 float32
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoabound32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+							} else {
+								done2, result7, result8, result9, result10, result11, result12 = stoabound32SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+							}
+							loX = result7
+							loY = result8
+							loZ = result9
+							hiX = result10
+							hiY = result11
+							hiZ = result12
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					x, y, z := items[i].at[0], items[i].at[1], items[i].at[2]
+					loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+					hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				x, y, z := items[i].at[0], items[i].at[1], items[i].at[2]
 				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
@@ -434,67 +548,97 @@ func bound64(items []item[float64]) box[float64] {
 	{
 		ranged := items
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 32 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _, result, result2, result3, result4, result5, result6 := stoabound64SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-			loX = result
-			loY = result2
-			loZ = result3
-			hiX = result4
-			hiY = result5
-			hiZ = result6
-			row += done
-			plain = len(ranged)-row < 40
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				x, y, z := items[i].at[0], items[i].at[1], items[i].at[2]
-				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
-				hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 32 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _, result7, result8, result9, result10, result11, result12 := stoabound64SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-						loX = result7
-						loY = result8
-						loZ = result9
-						hiX = result10
-						hiY = result11
-						hiZ = result12
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 49 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result float64
+				var result2 float64
+				var result3 float64
+				var result4 float64
+				var result5 float64
+				var result6 float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoabound64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+				} else {
+					done, result, result2, result3, result4, result5, result6 = stoabound64SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+				}
+				loX = result
+				loY = result2
+				loZ = result3
+				hiX = result4
+				hiY = result5
+				hiZ = result6
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 57 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 49 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result7 float64
+							var result8 float64
+							var result9 float64
+							var result10 float64
+							var result11 float64
+							var result12 float64
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoabound64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+							} else {
+								done2, result7, result8, result9, result10, result11, result12 = stoabound64SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+							}
+							loX = result7
+							loY = result8
+							loZ = result9
+							hiX = result10
+							hiY = result11
+							hiZ = result12
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					x, y, z := items[i].at[0], items[i].at[1], items[i].at[2]
+					loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+					hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				x, y, z := items[i].at[0], items[i].at[1], items[i].at[2]
 				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
@@ -516,57 +660,75 @@ func nearBox32(flags []uint8, x []float32, y []float32, z []float32, lo Vec3[flo
 	{
 		ranged := flags
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 4 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoanearBox32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-			row += done
-			plain = len(ranged)-row < 12
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				var flag uint8
-				if stoaVec3Float32Len2((Vec3[float32]{X: outside[float32](x[i], lo.X, hi.X), Y: outside[float32](y[i], lo.Y, hi.Y), Z: outside[float32](z[i], lo.Z, hi.Z)})) < reach {
-					flag = 1
-				}
-				flags[i] = flag
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 4 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoanearBox32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 4 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoanearBox32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+				} else {
+					done = stoanearBox32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 12 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 4 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoanearBox32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+							} else {
+								done2 = stoanearBox32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					var flag uint8
+					if stoaVec3Float32Len2((Vec3[float32]{X: outside[float32](x[i], lo.X, hi.X), Y: outside[float32](y[i], lo.Y, hi.Y), Z: outside[float32](z[i], lo.Z, hi.Z)})) < reach {
+						flag = 1
+					}
+					flags[i] = flag
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				var flag uint8
 				if stoaVec3Float32Len2((Vec3[float32]{X: outside[float32](x[i], lo.X, hi.X), Y: outside[float32](y[i], lo.Y, hi.Y), Z: outside[float32](z[i], lo.Z, hi.Z)})) < reach {
@@ -589,57 +751,75 @@ func nearBox64(flags []uint8, x []float64, y []float64, z []float64, lo Vec3[flo
 	{
 		ranged := flags
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 5 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoanearBox64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-			row += done
-			plain = len(ranged)-row < 13
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				var flag uint8
-				if stoaVec3Float64Len2((Vec3[float64]{X: outside[float64](x[i], lo.X, hi.X), Y: outside[float64](y[i], lo.Y, hi.Y), Z: outside[float64](z[i], lo.Z, hi.Z)})) < reach {
-					flag = 1
-				}
-				flags[i] = flag
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 5 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoanearBox64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 5 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoanearBox64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+				} else {
+					done = stoanearBox64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 13 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 5 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoanearBox64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+							} else {
+								done2 = stoanearBox64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					var flag uint8
+					if stoaVec3Float64Len2((Vec3[float64]{X: outside[float64](x[i], lo.X, hi.X), Y: outside[float64](y[i], lo.Y, hi.Y), Z: outside[float64](z[i], lo.Z, hi.Z)})) < reach {
+						flag = 1
+					}
+					flags[i] = flag
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				var flag uint8
 				if stoaVec3Float64Len2((Vec3[float64]{X: outside[float64](x[i], lo.X, hi.X), Y: outside[float64](y[i], lo.Y, hi.Y), Z: outside[float64](z[i], lo.Z, hi.Z)})) < reach {
@@ -668,10 +848,16 @@ func nearAny32(flags []uint8, x []float32, y []float32, z []float32, group []ite
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoanearAny32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoanearAny32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+			} else {
+				done = stoanearAny32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -685,10 +871,16 @@ func nearAny32(flags []uint8, x []float32, y []float32, z []float32, group []ite
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoanearAny32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoanearAny32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+						} else {
+							done2 = stoanearAny32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -738,10 +930,16 @@ func nearAny64(flags []uint8, x []float64, y []float64, z []float64, group []ite
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoanearAny64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoanearAny64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+			} else {
+				done = stoanearAny64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -755,10 +953,16 @@ func nearAny64(flags []uint8, x []float64, y []float64, z []float64, group []ite
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoanearAny64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoanearAny64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+						} else {
+							done2 = stoanearAny64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break

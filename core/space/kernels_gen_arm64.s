@@ -5,19 +5,19 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoafindShifts32SIMD(SB), NOSPLIT, $0-84
-	MOVWU p6+48(FP), R16
+TEXT ·stoafindShifts32SIMD(SB), NOSPLIT, $0-68
+	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	WORD $0x6E211C02 // eor v2.16b, v0.16b, v1.16b
-	MOVWU p7+52(FP), R16
+	MOVWU p6+44(FP), R16
 	WORD $0x4E040E03 // dup v3.4s, w16
 	WORD $0x6E211C64 // eor v4.16b, v3.16b, v1.16b
-	MOVWU p8+56(FP), R16
+	MOVWU p7+48(FP), R16
 	WORD $0x4E040E05 // dup v5.4s, w16
 	WORD $0x6E211CA1 // eor v1.16b, v5.16b, v1.16b
-	MOVD p5+40(FP), R0
+	MOVD p4+32(FP), R0
 	LSL $1, R0, R1
 	MOVD p2+16(FP), R2
 	LSL $1, R2, R3
@@ -51,6 +51,7 @@ TEXT ·stoafindShifts32SIMD(SB), NOSPLIT, $0-84
 	MOVD $2147483647, R1
 	CMP R1, R5
 	BHS none
+	ADD R5, R0, R5
 	CMP $0, R3
 	BLS none
 	CMP $0, R4
@@ -58,8 +59,7 @@ TEXT ·stoafindShifts32SIMD(SB), NOSPLIT, $0-84
 	MOVD $1073741823, R1
 	CMP R1, R2
 	BHS none
-	AND $-4, R5, R5
-	ADD R5, R0, R5
+	SUB $3, R5, R5
 	MOVD $0xffffffff00000000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $0, R16
@@ -181,41 +181,37 @@ rows:
 	BLT rows
 done:
 	SUB R0, R3, R3
-	MOVD R3, ret0+64(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+72(FP)
+	MOVD R3, ret0+56(FP)
 	WORD $0x6E1542A0 // ext v0.16b, v21.16b, v21.16b, #8
 	WORD $0x4EA086B5 // add v21.4s, v21.4s, v0.4s
 	WORD $0x4EA00AA0 // rev64 v0.4s, v21.4s
 	WORD $0x4EA086B5 // add v21.4s, v21.4s, v0.4s
-	MOVW p9+60(FP), R0
+	MOVW p8+52(FP), R0
 	WORD $0x4E040C00 // dup v0.4s, w0
 	WORD $0x4EA086B5 // add v21.4s, v21.4s, v0.4s
 	WORD $0x4E042EA0 // smov x0, v21.s[0]
-	MOVW R0, ret2+80(FP)
+	MOVW R0, ret1+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+64(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+72(FP)
-	MOVW p9+60(FP), R16
-	MOVW R16, ret2+80(FP)
+	MOVD R16, ret0+56(FP)
+	MOVW p8+52(FP), R16
+	MOVW R16, ret1+64(FP)
 	RET
 
-TEXT ·stoafindShifts64SIMD(SB), NOSPLIT, $0-100
-	MOVD p6+48(FP), R16
+TEXT ·stoafindShifts64SIMD(SB), NOSPLIT, $0-84
+	MOVD p5+40(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x8000000000000000, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	WORD $0x6E211C02 // eor v2.16b, v0.16b, v1.16b
-	MOVD p7+56(FP), R16
+	MOVD p6+48(FP), R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	WORD $0x6E211C64 // eor v4.16b, v3.16b, v1.16b
-	MOVD p8+64(FP), R16
+	MOVD p7+56(FP), R16
 	WORD $0x4E080E05 // dup v5.2d, x16
 	WORD $0x6E211CA1 // eor v1.16b, v5.16b, v1.16b
-	MOVD p5+40(FP), R0
+	MOVD p4+32(FP), R0
 	LSL $2, R0, R1
 	MOVD p2+16(FP), R2
 	LSL $2, R2, R3
@@ -257,6 +253,7 @@ TEXT ·stoafindShifts64SIMD(SB), NOSPLIT, $0-100
 	MOVD $2147483647, R1
 	CMP R1, R5
 	BHS none
+	ADD R5, R0, R5
 	CMP $0, R3
 	BLS none
 	CMP $0, R4
@@ -266,8 +263,7 @@ TEXT ·stoafindShifts64SIMD(SB), NOSPLIT, $0-100
 	MOVD $536870911, R1
 	CMP R1, R2
 	BHS none
-	AND $-4, R5, R5
-	ADD R5, R0, R5
+	SUB $3, R5, R5
 	WORD $0x6F00E406 // movi v6.2d, #0
 	MOVD $-1, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
@@ -369,31 +365,27 @@ rows:
 	BLT rows
 done:
 	SUB R0, R3, R3
-	MOVD R3, ret0+80(FP)
-	ADD R3, R0, R0
-	MOVD R0, ret1+88(FP)
+	MOVD R3, ret0+72(FP)
 	WORD $0x6E0D41A0 // ext v0.16b, v13.16b, v13.16b, #8
 	WORD $0x4EA085AD // add v13.4s, v13.4s, v0.4s
 	WORD $0x4EA009A0 // rev64 v0.4s, v13.4s
 	WORD $0x4EA085AD // add v13.4s, v13.4s, v0.4s
-	MOVW p9+72(FP), R0
+	MOVW p8+64(FP), R0
 	WORD $0x4E040C00 // dup v0.4s, w0
 	WORD $0x4EA085AD // add v13.4s, v13.4s, v0.4s
 	WORD $0x4E042DA0 // smov x0, v13.s[0]
-	MOVW R0, ret2+96(FP)
+	MOVW R0, ret1+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+88(FP)
-	MOVW p9+72(FP), R16
-	MOVW R16, ret2+96(FP)
+	MOVD R16, ret0+72(FP)
+	MOVW p8+64(FP), R16
+	MOVW R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
+TEXT ·stoaplaceAll32SIMD(SB), 0, $704-216
 	NO_LOCAL_POINTERS
-	MOVD p16+128(FP), R16
+	MOVD p12+96(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	WORD $0x6F00E401 // movi v1.2d, #0
 	WORD $0x4E61E402 // fcmeq v2.2d, v0.2d, v1.2d
@@ -406,7 +398,7 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	MOVD $0x8000000000000000, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x6E221C03 // eor v3.16b, v0.16b, v2.16b
-	MOVD p20+160(FP), R16
+	MOVD p16+128(FP), R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	WORD $0x4E61E485 // fcmeq v5.2d, v4.2d, v1.2d
 	WORD $0x6F4104BF // ushr v31.2d, v5.2d, #63
@@ -416,7 +408,7 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	LSL $63, R1, R1
 	ASR $63, R1, R1
 	WORD $0x6E221C85 // eor v5.16b, v4.16b, v2.16b
-	MOVD p24+192(FP), R16
+	MOVD p20+160(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	WORD $0x4E61E4C7 // fcmeq v7.2d, v6.2d, v1.2d
 	WORD $0x6F4104FF // ushr v31.2d, v7.2d, #63
@@ -426,7 +418,7 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	LSL $63, R2, R2
 	ASR $63, R2, R2
 	WORD $0x6E221CC7 // eor v7.16b, v6.16b, v2.16b
-	MOVD p11+88(FP), R3
+	MOVD p7+56(FP), R3
 	MOVD p2+16(FP), R4
 	CMP R4, R3
 	BHS none
@@ -460,6 +452,7 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	MOVD $2147483647, R5
 	CMP R5, R8
 	BHS none
+	ADD R8, R3, R8
 	CMP $0, R6
 	BLS none
 	CMP $0, R7
@@ -467,8 +460,7 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	MOVD $1073741823, R5
 	CMP R5, R4
 	BHS none
-	AND $-4, R8, R8
-	ADD R8, R3, R8
+	SUB $3, R8, R8
 	MOVD $0xffffffff00000000, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD $0, R16
@@ -482,15 +474,15 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	MOVD $-4294967296, R16
 	WORD $0x4E181E0A // mov v10.d[1], x16
 	WORD $0x4EAA342A // cmgt v10.4s, v1.4s, v10.4s
-	MOVWU p28+224(FP), R16
+	MOVWU p24+192(FP), R16
 	WORD $0x4E040E0B // dup v11.4s, w16
 	MOVD $0x7fffffffffffffff, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD p12+96(FP), R16
+	MOVD p8+64(FP), R16
 	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD p13+104(FP), R16
+	MOVD p9+72(FP), R16
 	WORD $0x4E080E0E // dup v14.2d, x16
-	MOVD p14+112(FP), R16
+	MOVD p10+80(FP), R16
 	WORD $0x4E080E0F // dup v15.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E10 // dup v16.2d, x16
@@ -506,11 +498,11 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	WORD $0x4E080E13 // dup v19.2d, x16
 	MOVD $216736831764039944, R16
 	WORD $0x4E181E13 // mov v19.d[1], x16
-	MOVD p17+136(FP), R16
+	MOVD p13+104(FP), R16
 	WORD $0x4E080E14 // dup v20.2d, x16
-	MOVD p18+144(FP), R16
+	MOVD p14+112(FP), R16
 	WORD $0x4E080E15 // dup v21.2d, x16
-	MOVD p19+152(FP), R16
+	MOVD p15+120(FP), R16
 	WORD $0x4E080E16 // dup v22.2d, x16
 	WORD $0x4E040C17 // dup v23.4s, w0
 	MOVD $0x0706050407060504, R16
@@ -525,11 +517,11 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	WORD $0x4E080E1A // dup v26.2d, x16
 	MOVD $506097523048974600, R16
 	WORD $0x4E181E1A // mov v26.d[1], x16
-	MOVD p21+168(FP), R16
+	MOVD p17+136(FP), R16
 	WORD $0x4E080E1B // dup v27.2d, x16
-	MOVD p22+176(FP), R16
+	MOVD p18+144(FP), R16
 	WORD $0x4E080E1C // dup v28.2d, x16
-	MOVD p23+184(FP), R16
+	MOVD p19+152(FP), R16
 	WORD $0x4E080E1D // dup v29.2d, x16
 	WORD $0x4E040C3E // dup v30.4s, w1
 	WORD $0x3D801BE7 // str q7, [sp, #96]
@@ -548,13 +540,13 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	MOVD $795458214333909256, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
 	WORD $0x3D807FE6 // str q6, [sp, #496]
-	MOVD p25+200(FP), R16
+	MOVD p21+168(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	WORD $0x3D8083E6 // str q6, [sp, #512]
-	MOVD p26+208(FP), R16
+	MOVD p22+176(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	WORD $0x3D8087E6 // str q6, [sp, #528]
-	MOVD p27+216(FP), R16
+	MOVD p23+184(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	WORD $0x3D808BE6 // str q6, [sp, #544]
 	WORD $0x4E040C46 // dup v6.4s, w2
@@ -621,10 +613,10 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-256
 	WORD $0x3D806FFD // str q29, [sp, #432]
 	WORD $0x3D8073FE // str q30, [sp, #448]
 	MOVD p1+8(FP), R0
-	MOVD p9+72(FP), R1
+	MOVD p6+48(FP), R1
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
 	MOVD R3, R6
 	WORD $0x3D8007E0 // str q0, [sp, #16]
 	CMP R8, R6
@@ -941,18 +933,16 @@ rows:
 	BLT rows
 done:
 	SUB R3, R6, R6
-	MOVD R6, ret0+232(FP)
-	ADD R6, R3, R3
-	MOVD R3, ret1+240(FP)
+	MOVD R6, ret0+200(FP)
 	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4EA08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
 	WORD $0x4EA08421 // add v1.4s, v1.4s, v0.4s
-	MOVW p15+120(FP), R0
+	MOVW p11+88(FP), R0
 	WORD $0x4E040C00 // dup v0.4s, w0
 	WORD $0x4EA08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4E042C20 // smov x0, v1.s[0]
-	MOVW R0, ret2+248(FP)
+	MOVW R0, ret1+208(FP)
 	WORD $0x6E0B4160 // ext v0.16b, v11.16b, v11.16b, #8
 	WORD $0x4E20F56B // fmax v11.4s, v11.4s, v0.4s
 	WORD $0x4EA00960 // rev64 v0.4s, v11.4s
@@ -960,22 +950,20 @@ done:
 	WORD $0x3DC027E0 // ldr q0, [sp, #144]
 	WORD $0x4E2BF400 // fmax v0.4s, v0.4s, v11.4s
 	WORD $0x9E660010 // fmov x16, d0
-	MOVW R16, ret3+252(FP)
+	MOVW R16, ret2+212(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+232(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+240(FP)
-	MOVW p15+120(FP), R16
-	MOVW R16, ret2+248(FP)
-	MOVW p28+224(FP), R16
-	MOVW R16, ret3+252(FP)
+	MOVD R16, ret0+200(FP)
+	MOVW p11+88(FP), R16
+	MOVW R16, ret1+208(FP)
+	MOVW p24+192(FP), R16
+	MOVW R16, ret2+212(FP)
 	RET
 
-TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
+TEXT ·stoaplaceAll64SIMD(SB), 0, $448-224
 	NO_LOCAL_POINTERS
-	MOVD p16+128(FP), R16
+	MOVD p12+96(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	WORD $0x6F00E401 // movi v1.2d, #0
 	WORD $0x4E61E402 // fcmeq v2.2d, v0.2d, v1.2d
@@ -988,7 +976,7 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
 	MOVD $0x8000000000000000, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x6E221C03 // eor v3.16b, v0.16b, v2.16b
-	MOVD p20+160(FP), R16
+	MOVD p16+128(FP), R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	WORD $0x4E61E485 // fcmeq v5.2d, v4.2d, v1.2d
 	WORD $0x6F4104BF // ushr v31.2d, v5.2d, #63
@@ -998,7 +986,7 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
 	LSL $63, R1, R1
 	ASR $63, R1, R1
 	WORD $0x6E221C85 // eor v5.16b, v4.16b, v2.16b
-	MOVD p24+192(FP), R16
+	MOVD p20+160(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	WORD $0x4E61E4C7 // fcmeq v7.2d, v6.2d, v1.2d
 	WORD $0x6F4104FF // ushr v31.2d, v7.2d, #63
@@ -1008,7 +996,7 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
 	LSL $63, R2, R2
 	ASR $63, R2, R2
 	WORD $0x6E221CC7 // eor v7.16b, v6.16b, v2.16b
-	MOVD p11+88(FP), R3
+	MOVD p7+56(FP), R3
 	MOVD p2+16(FP), R4
 	CMP R4, R3
 	BHS none
@@ -1058,6 +1046,7 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
 	MOVD $2147483647, R5
 	CMP R5, R8
 	BHS none
+	ADD R8, R3, R8
 	CMP $0, R6
 	BLS none
 	CMP $0, R7
@@ -1069,21 +1058,20 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
 	MOVD $536870911, R5
 	CMP R5, R4
 	BHS none
-	AND $-4, R8, R8
-	ADD R8, R3, R8
+	SUB $3, R8, R8
 	WORD $0x6F00E408 // movi v8.2d, #0
 	MOVD $-1, R16
 	WORD $0x4E181E08 // mov v8.d[1], x16
 	WORD $0x4EA83428 // cmgt v8.4s, v1.4s, v8.4s
-	MOVD p28+224(FP), R16
+	MOVD p24+192(FP), R16
 	WORD $0x4E080E09 // dup v9.2d, x16
 	MOVD $0x7fffffffffffffff, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD p12+96(FP), R16
+	MOVD p8+64(FP), R16
 	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD p13+104(FP), R16
+	MOVD p9+72(FP), R16
 	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD p14+112(FP), R16
+	MOVD p10+80(FP), R16
 	WORD $0x4E080E0D // dup v13.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E0E // dup v14.2d, x16
@@ -1091,29 +1079,29 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
 	WORD $0x4E080E0F // dup v15.2d, x16
 	MOVD $506097522914230528, R16
 	WORD $0x4E181E0F // mov v15.d[1], x16
-	MOVD p17+136(FP), R16
+	MOVD p13+104(FP), R16
 	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD p18+144(FP), R16
+	MOVD p14+112(FP), R16
 	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD p19+152(FP), R16
+	MOVD p15+120(FP), R16
 	WORD $0x4E080E12 // dup v18.2d, x16
 	WORD $0x4E040C13 // dup v19.4s, w0
 	MOVD $0x0f0e0d0c0b0a0908, R16
 	WORD $0x4E080E14 // dup v20.2d, x16
 	MOVD $1084818905618843912, R16
 	WORD $0x4E181E14 // mov v20.d[1], x16
-	MOVD p21+168(FP), R16
+	MOVD p17+136(FP), R16
 	WORD $0x4E080E15 // dup v21.2d, x16
-	MOVD p22+176(FP), R16
+	MOVD p18+144(FP), R16
 	WORD $0x4E080E16 // dup v22.2d, x16
-	MOVD p23+184(FP), R16
+	MOVD p19+152(FP), R16
 	WORD $0x4E080E17 // dup v23.2d, x16
 	WORD $0x4E040C38 // dup v24.4s, w1
-	MOVD p25+200(FP), R16
+	MOVD p21+168(FP), R16
 	WORD $0x4E080E19 // dup v25.2d, x16
-	MOVD p26+208(FP), R16
+	MOVD p22+176(FP), R16
 	WORD $0x4E080E1A // dup v26.2d, x16
-	MOVD p27+216(FP), R16
+	MOVD p23+184(FP), R16
 	WORD $0x4E080E1B // dup v27.2d, x16
 	WORD $0x4E040C5C // dup v28.4s, w2
 	WORD $0x3D8007E0 // str q0, [sp, #16]
@@ -1144,10 +1132,10 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-264
 	WORD $0x3D806BFB // str q27, [sp, #416]
 	WORD $0x3D806FFC // str q28, [sp, #432]
 	MOVD p1+8(FP), R0
-	MOVD p9+72(FP), R1
+	MOVD p6+48(FP), R1
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
 	MOVD R3, R6
 	WORD $0x4EA91D20 // orr v0.16b, v9.16b, v9.16b
 	CMP R8, R6
@@ -1440,38 +1428,34 @@ rows:
 	BLT rows
 done:
 	SUB R3, R6, R6
-	MOVD R6, ret0+232(FP)
-	ADD R6, R3, R3
-	MOVD R3, ret1+240(FP)
+	MOVD R6, ret0+200(FP)
 	WORD $0x6E014022 // ext v2.16b, v1.16b, v1.16b, #8
 	WORD $0x4EA28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x4EA00822 // rev64 v2.4s, v1.4s
 	WORD $0x4EA28421 // add v1.4s, v1.4s, v2.4s
-	MOVW p15+120(FP), R0
+	MOVW p11+88(FP), R0
 	WORD $0x4E040C02 // dup v2.4s, w0
 	WORD $0x4EA28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x4E042C20 // smov x0, v1.s[0]
-	MOVW R0, ret2+248(FP)
+	MOVW R0, ret1+208(FP)
 	WORD $0x4E60F529 // fmax v9.2d, v9.2d, v0.2d
 	WORD $0x6E094120 // ext v0.16b, v9.16b, v9.16b, #8
 	WORD $0x4E60F529 // fmax v9.2d, v9.2d, v0.2d
 	WORD $0x3DC023E0 // ldr q0, [sp, #128]
 	WORD $0x4E69F400 // fmax v0.2d, v0.2d, v9.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret3+256(FP)
+	MOVD R16, ret2+216(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+232(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+240(FP)
-	MOVW p15+120(FP), R16
-	MOVW R16, ret2+248(FP)
-	MOVD p28+224(FP), R16
-	MOVD R16, ret3+256(FP)
+	MOVD R16, ret0+200(FP)
+	MOVW p11+88(FP), R16
+	MOVW R16, ret1+208(FP)
+	MOVD p24+192(FP), R16
+	MOVD R16, ret2+216(FP)
 	RET
 
-TEXT ·stoabound32SIMD(SB), NOSPLIT, $0-96
+TEXT ·stoabound32SIMD(SB), NOSPLIT, $0-88
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -1502,13 +1486,13 @@ TEXT ·stoabound32SIMD(SB), NOSPLIT, $0-96
 	MOVD $2147483647, R2
 	CMP R2, R4
 	BHS none
+	ADD R4, R0, R4
 	CMP $0, R3
 	BLS none
 	MOVD $536870911, R2
 	CMP R2, R1
 	BHS none
-	AND $-4, R4, R4
-	ADD R4, R0, R4
+	SUB $3, R4, R4
 	MOVD $0xffffffff00000000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0, R16
@@ -1616,71 +1600,67 @@ rows:
 done:
 	SUB R0, R2, R2
 	MOVD R2, ret0+56(FP)
-	ADD R2, R0, R0
-	MOVD R0, ret1+64(FP)
 	WORD $0x6E114220 // ext v0.16b, v17.16b, v17.16b, #8
 	WORD $0x4EA0F631 // fmin v17.4s, v17.4s, v0.4s
 	WORD $0x4EA00A20 // rev64 v0.4s, v17.4s
 	WORD $0x4EA0F631 // fmin v17.4s, v17.4s, v0.4s
 	WORD $0x4EB1F421 // fmin v1.4s, v1.4s, v17.4s
 	WORD $0x9E660030 // fmov x16, d1
-	MOVW R16, ret2+72(FP)
+	MOVW R16, ret1+64(FP)
 	WORD $0x6E124240 // ext v0.16b, v18.16b, v18.16b, #8
 	WORD $0x4EA0F652 // fmin v18.4s, v18.4s, v0.4s
 	WORD $0x4EA00A40 // rev64 v0.4s, v18.4s
 	WORD $0x4EA0F652 // fmin v18.4s, v18.4s, v0.4s
 	WORD $0x4EB2F484 // fmin v4.4s, v4.4s, v18.4s
 	WORD $0x9E660090 // fmov x16, d4
-	MOVW R16, ret3+76(FP)
+	MOVW R16, ret2+68(FP)
 	WORD $0x6E134260 // ext v0.16b, v19.16b, v19.16b, #8
 	WORD $0x4EA0F673 // fmin v19.4s, v19.4s, v0.4s
 	WORD $0x4EA00A60 // rev64 v0.4s, v19.4s
 	WORD $0x4EA0F673 // fmin v19.4s, v19.4s, v0.4s
 	WORD $0x4EB3F4A5 // fmin v5.4s, v5.4s, v19.4s
 	WORD $0x9E6600B0 // fmov x16, d5
-	MOVW R16, ret4+80(FP)
+	MOVW R16, ret3+72(FP)
 	WORD $0x6E144280 // ext v0.16b, v20.16b, v20.16b, #8
 	WORD $0x4E20F694 // fmax v20.4s, v20.4s, v0.4s
 	WORD $0x4EA00A80 // rev64 v0.4s, v20.4s
 	WORD $0x4E20F694 // fmax v20.4s, v20.4s, v0.4s
 	WORD $0x4E34F4C6 // fmax v6.4s, v6.4s, v20.4s
 	WORD $0x9E6600D0 // fmov x16, d6
-	MOVW R16, ret5+84(FP)
+	MOVW R16, ret4+76(FP)
 	WORD $0x6E1542A0 // ext v0.16b, v21.16b, v21.16b, #8
 	WORD $0x4E20F6B5 // fmax v21.4s, v21.4s, v0.4s
 	WORD $0x4EA00AA0 // rev64 v0.4s, v21.4s
 	WORD $0x4E20F6B5 // fmax v21.4s, v21.4s, v0.4s
 	WORD $0x4E35F4E7 // fmax v7.4s, v7.4s, v21.4s
 	WORD $0x9E6600F0 // fmov x16, d7
-	MOVW R16, ret6+88(FP)
+	MOVW R16, ret5+80(FP)
 	WORD $0x6E1642C0 // ext v0.16b, v22.16b, v22.16b, #8
 	WORD $0x4E20F6D6 // fmax v22.4s, v22.4s, v0.4s
 	WORD $0x4EA00AC0 // rev64 v0.4s, v22.4s
 	WORD $0x4E20F6D6 // fmax v22.4s, v22.4s, v0.4s
 	WORD $0x4E36F508 // fmax v8.4s, v8.4s, v22.4s
 	WORD $0x9E660110 // fmov x16, d8
-	MOVW R16, ret7+92(FP)
+	MOVW R16, ret6+84(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+56(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+64(FP)
 	MOVW p4+32(FP), R16
-	MOVW R16, ret2+72(FP)
+	MOVW R16, ret1+64(FP)
 	MOVW p5+36(FP), R16
-	MOVW R16, ret3+76(FP)
+	MOVW R16, ret2+68(FP)
 	MOVW p6+40(FP), R16
-	MOVW R16, ret4+80(FP)
+	MOVW R16, ret3+72(FP)
 	MOVW p7+44(FP), R16
-	MOVW R16, ret5+84(FP)
+	MOVW R16, ret4+76(FP)
 	MOVW p8+48(FP), R16
-	MOVW R16, ret6+88(FP)
+	MOVW R16, ret5+80(FP)
 	MOVW p9+52(FP), R16
-	MOVW R16, ret7+92(FP)
+	MOVW R16, ret6+84(FP)
 	RET
 
-TEXT ·stoabound64SIMD(SB), NOSPLIT, $0-144
+TEXT ·stoabound64SIMD(SB), NOSPLIT, $0-136
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -1711,13 +1691,13 @@ TEXT ·stoabound64SIMD(SB), NOSPLIT, $0-144
 	MOVD $2147483647, R2
 	CMP R2, R4
 	BHS none
+	ADD R4, R0, R4
 	CMP $0, R3
 	BLS none
 	MOVD $536870911, R2
 	CMP R2, R1
 	BHS none
-	AND $-4, R4, R4
-	ADD R4, R0, R4
+	SUB $3, R4, R4
 	WORD $0x6F00E400 // movi v0.2d, #0
 	MOVD $-1, R16
 	WORD $0x4E181E00 // mov v0.d[1], x16
@@ -1805,66 +1785,62 @@ rows:
 done:
 	SUB R0, R2, R2
 	MOVD R2, ret0+80(FP)
-	ADD R2, R0, R0
-	MOVD R0, ret1+88(FP)
 	WORD $0x4EEAF529 // fmin v9.2d, v9.2d, v10.2d
 	WORD $0x6E094120 // ext v0.16b, v9.16b, v9.16b, #8
 	WORD $0x4EE0F529 // fmin v9.2d, v9.2d, v0.2d
 	WORD $0x4EE9F421 // fmin v1.2d, v1.2d, v9.2d
 	WORD $0x9E660030 // fmov x16, d1
-	MOVD R16, ret2+96(FP)
+	MOVD R16, ret1+88(FP)
 	WORD $0x4EECF56B // fmin v11.2d, v11.2d, v12.2d
 	WORD $0x6E0B4160 // ext v0.16b, v11.16b, v11.16b, #8
 	WORD $0x4EE0F56B // fmin v11.2d, v11.2d, v0.2d
 	WORD $0x4EEBF442 // fmin v2.2d, v2.2d, v11.2d
 	WORD $0x9E660050 // fmov x16, d2
-	MOVD R16, ret3+104(FP)
+	MOVD R16, ret2+96(FP)
 	WORD $0x4EEEF5AD // fmin v13.2d, v13.2d, v14.2d
 	WORD $0x6E0D41A0 // ext v0.16b, v13.16b, v13.16b, #8
 	WORD $0x4EE0F5AD // fmin v13.2d, v13.2d, v0.2d
 	WORD $0x4EEDF463 // fmin v3.2d, v3.2d, v13.2d
 	WORD $0x9E660070 // fmov x16, d3
-	MOVD R16, ret4+112(FP)
+	MOVD R16, ret3+104(FP)
 	WORD $0x4E70F5EF // fmax v15.2d, v15.2d, v16.2d
 	WORD $0x6E0F41E0 // ext v0.16b, v15.16b, v15.16b, #8
 	WORD $0x4E60F5EF // fmax v15.2d, v15.2d, v0.2d
 	WORD $0x4E6FF484 // fmax v4.2d, v4.2d, v15.2d
 	WORD $0x9E660090 // fmov x16, d4
-	MOVD R16, ret5+120(FP)
+	MOVD R16, ret4+112(FP)
 	WORD $0x4E72F631 // fmax v17.2d, v17.2d, v18.2d
 	WORD $0x6E114220 // ext v0.16b, v17.16b, v17.16b, #8
 	WORD $0x4E60F631 // fmax v17.2d, v17.2d, v0.2d
 	WORD $0x4E71F4A5 // fmax v5.2d, v5.2d, v17.2d
 	WORD $0x9E6600B0 // fmov x16, d5
-	MOVD R16, ret6+128(FP)
+	MOVD R16, ret5+120(FP)
 	WORD $0x4E74F673 // fmax v19.2d, v19.2d, v20.2d
 	WORD $0x6E134260 // ext v0.16b, v19.16b, v19.16b, #8
 	WORD $0x4E60F673 // fmax v19.2d, v19.2d, v0.2d
 	WORD $0x4E73F4C6 // fmax v6.2d, v6.2d, v19.2d
 	WORD $0x9E6600D0 // fmov x16, d6
-	MOVD R16, ret7+136(FP)
+	MOVD R16, ret6+128(FP)
 	RET
 none:
 	MOVD $0, R16
 	MOVD R16, ret0+80(FP)
-	MOVD p3+24(FP), R16
-	MOVD R16, ret1+88(FP)
 	MOVD p4+32(FP), R16
-	MOVD R16, ret2+96(FP)
+	MOVD R16, ret1+88(FP)
 	MOVD p5+40(FP), R16
-	MOVD R16, ret3+104(FP)
+	MOVD R16, ret2+96(FP)
 	MOVD p6+48(FP), R16
-	MOVD R16, ret4+112(FP)
+	MOVD R16, ret3+104(FP)
 	MOVD p7+56(FP), R16
-	MOVD R16, ret5+120(FP)
+	MOVD R16, ret4+112(FP)
 	MOVD p8+64(FP), R16
-	MOVD R16, ret6+128(FP)
+	MOVD R16, ret5+120(FP)
 	MOVD p9+72(FP), R16
-	MOVD R16, ret7+136(FP)
+	MOVD R16, ret6+128(FP)
 	RET
 
-TEXT ·stoanearBox32SIMD(SB), NOSPLIT, $0-128
-	MOVD p9+72(FP), R0
+TEXT ·stoanearBox32SIMD(SB), NOSPLIT, $0-96
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1872,30 +1848,27 @@ TEXT ·stoanearBox32SIMD(SB), NOSPLIT, $0-128
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p10+80(FP), R16
+	SUB $3, R1, R1
+	MOVWU p7+56(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
-	MOVWU p11+84(FP), R16
+	MOVWU p8+60(FP), R16
 	WORD $0x4E040E01 // dup v1.4s, w16
-	MOVWU p12+88(FP), R16
+	MOVWU p9+64(FP), R16
 	WORD $0x4E040E02 // dup v2.4s, w16
-	MOVWU p13+92(FP), R16
+	MOVWU p10+68(FP), R16
 	WORD $0x4E040E03 // dup v3.4s, w16
-	MOVWU p14+96(FP), R16
+	MOVWU p11+72(FP), R16
 	WORD $0x4E040E04 // dup v4.4s, w16
-	MOVWU p15+100(FP), R16
+	MOVWU p12+76(FP), R16
 	WORD $0x4E040E05 // dup v5.4s, w16
-	MOVWU p16+104(FP), R16
+	MOVWU p13+80(FP), R16
 	WORD $0x4E040E06 // dup v6.4s, w16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E07 // dup v7.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
+	MOVD p4+32(FP), R3
+	MOVD p5+40(FP), R4
 	MOVD p1+8(FP), R5
 	MOVD R0, R6
 	CMP R1, R6
@@ -1938,19 +1911,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+112(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+120(FP)
+	MOVD R6, ret0+88(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+112(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+120(FP)
+	MOVD R16, ret0+88(FP)
 	RET
 
-TEXT ·stoanearBox64SIMD(SB), NOSPLIT, $0-152
-	MOVD p9+72(FP), R0
+TEXT ·stoanearBox64SIMD(SB), NOSPLIT, $0-120
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1958,30 +1927,27 @@ TEXT ·stoanearBox64SIMD(SB), NOSPLIT, $0-152
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p10+80(FP), R16
+	SUB $3, R1, R1
+	MOVD p7+56(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD p11+88(FP), R16
+	MOVD p8+64(FP), R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p12+96(FP), R16
+	MOVD p9+72(FP), R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD p13+104(FP), R16
+	MOVD p10+80(FP), R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD p14+112(FP), R16
+	MOVD p11+88(FP), R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p15+120(FP), R16
+	MOVD p12+96(FP), R16
 	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD p16+128(FP), R16
+	MOVD p13+104(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E07 // dup v7.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
+	MOVD p4+32(FP), R3
+	MOVD p5+40(FP), R4
 	MOVD p1+8(FP), R5
 	MOVD R0, R6
 	CMP R1, R6
@@ -2052,21 +2018,17 @@ rows:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+136(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+144(FP)
+	MOVD R6, ret0+112(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+136(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+144(FP)
+	MOVD R16, ret0+112(FP)
 	RET
 
-TEXT ·stoanearAny32SIMD(SB), 0, $272-120
+TEXT ·stoanearAny32SIMD(SB), 0, $272-88
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p11+88(FP), R0
+	MOVD p8+64(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -2074,20 +2036,17 @@ TEXT ·stoanearAny32SIMD(SB), 0, $272-120
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVWU p12+96(FP), R16
+	SUB $3, R1, R1
+	MOVWU p9+72(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD p3+24(FP), R2
 	MOVD p4+32(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
+	MOVD p6+48(FP), R5
+	MOVD p7+56(FP), R6
 	MOVD p1+8(FP), R7
 	MOVD R0, R8
 	CMP R1, R8
@@ -2141,15 +2100,11 @@ end2:
 	BLT rows
 done:
 	SUB R0, R8, R8
-	MOVD R8, ret0+104(FP)
-	ADD R8, R0, R0
-	MOVD R0, ret1+112(FP)
+	MOVD R8, ret0+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+104(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+112(FP)
+	MOVD R16, ret0+80(FP)
 	RET
 yield2:
 	MOVD R1, 64(RSP)
@@ -2164,11 +2119,11 @@ yield2:
 	CALL ·stoaYield(SB)
 	MOVD p4+32(FP), R3
 	MOVD p3+24(FP), R2
-	MOVD p11+88(FP), R0
+	MOVD p8+64(FP), R0
 	MOVD 64(RSP), R1
 	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
+	MOVD p6+48(FP), R5
+	MOVD p7+56(FP), R6
 	MOVD p1+8(FP), R7
 	MOVD 144(RSP), R8
 	WORD $0x3DC02BE2 // ldr q2, [sp, #160]
@@ -2181,10 +2136,10 @@ yield2:
 	MOVD $262144, R26
 	B resume1
 
-TEXT ·stoanearAny64SIMD(SB), 0, $336-120
+TEXT ·stoanearAny64SIMD(SB), 0, $336-88
 	NO_LOCAL_POINTERS
 	MOVD $262144, R26
-	MOVD p11+88(FP), R0
+	MOVD p8+64(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -2192,20 +2147,17 @@ TEXT ·stoanearAny64SIMD(SB), 0, $336-120
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p12+96(FP), R16
+	SUB $3, R1, R1
+	MOVD p9+72(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD p3+24(FP), R2
 	MOVD p4+32(FP), R3
 	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
+	MOVD p6+48(FP), R5
+	MOVD p7+56(FP), R6
 	MOVD p1+8(FP), R7
 	MOVD R0, R8
 	CMP R1, R8
@@ -2278,15 +2230,11 @@ end2:
 	BLT rows
 done:
 	SUB R0, R8, R8
-	MOVD R8, ret0+104(FP)
-	ADD R8, R0, R0
-	MOVD R0, ret1+112(FP)
+	MOVD R8, ret0+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+104(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+112(FP)
+	MOVD R16, ret0+80(FP)
 	RET
 yield2:
 	MOVD R1, 64(RSP)
@@ -2305,11 +2253,11 @@ yield2:
 	CALL ·stoaYield(SB)
 	MOVD p4+32(FP), R3
 	MOVD p3+24(FP), R2
-	MOVD p11+88(FP), R0
+	MOVD p8+64(FP), R0
 	MOVD 64(RSP), R1
 	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
+	MOVD p6+48(FP), R5
+	MOVD p7+56(FP), R6
 	MOVD p1+8(FP), R7
 	MOVD 144(RSP), R8
 	WORD $0x3DC02BE2 // ldr q2, [sp, #160]

@@ -8,45 +8,90 @@ import (
 	"unsafe"
 )
 
-// stoaVector reports whether assembly may run now, so the functions below are never called.
-func stoaVector() bool { return false }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 0
 
-func stoafindShifts32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32, p8 float32, p9 int32) (ret0 int, ret1 int64, ret2 int32) {
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 0
+
+// Each function runs at most p0 rows, and returns first how many it ran.
+
+func stoafindShifts32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32, p6 float32, p7 float32, p8 int32) (ret0 int, ret1 int32) {
 	return
 }
 
-func stoafindShifts64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64, p7 float64, p8 float64, p9 int32) (ret0 int, ret1 int64, ret2 int32) {
+func stoafindShifts32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32, p6 float32, p7 float32, p8 int32) (ret0 int, ret1 int32) {
 	return
 }
 
-func stoaplaceAll32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float64, p13 float64, p14 float64, p15 int32, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64, p28 float32) (ret0 int, ret1 int64, ret2 int32, ret3 float32) {
+func stoafindShifts64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 int32) (ret0 int, ret1 int32) {
 	return
 }
 
-func stoaplaceAll64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float64, p13 float64, p14 float64, p15 int32, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64, p28 float64) (ret0 int, ret1 int64, ret2 int32, ret3 float64) {
+func stoafindShifts64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 int32) (ret0 int, ret1 int32) {
 	return
 }
 
-func stoabound32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32, p6 float32, p7 float32, p8 float32, p9 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32, ret4 float32, ret5 float32, ret6 float32, ret7 float32) {
+func stoaplaceAll32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32) {
 	return
 }
 
-func stoabound64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64, ret7 float64) {
+func stoaplaceAll32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32) {
 	return
 }
 
-func stoanearBox32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32, p11 float32, p12 float32, p13 float32, p14 float32, p15 float32, p16 float32) (ret0 int, ret1 int64) {
+func stoaplaceAll64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64) {
 	return
 }
 
-func stoanearBox64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64) (ret0 int, ret1 int64) {
+func stoaplaceAll64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64) {
 	return
 }
 
-func stoanearAny32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
+func stoabound32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32, p6 float32, p7 float32, p8 float32, p9 float32) (ret0 int, ret1 float32, ret2 float32, ret3 float32, ret4 float32, ret5 float32, ret6 float32) {
 	return
 }
 
-func stoanearAny64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float64) (ret0 int, ret1 int64) {
+func stoabound32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32, p6 float32, p7 float32, p8 float32, p9 float32) (ret0 int, ret1 float32, ret2 float32, ret3 float32, ret4 float32, ret5 float32, ret6 float32) {
+	return
+}
+
+func stoabound64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+	return
+}
+
+func stoabound64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+	return
+}
+
+func stoanearBox32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32, p8 float32, p9 float32, p10 float32, p11 float32, p12 float32, p13 float32) (ret0 int) {
+	return
+}
+
+func stoanearBox32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32, p8 float32, p9 float32, p10 float32, p11 float32, p12 float32, p13 float32) (ret0 int) {
+	return
+}
+
+func stoanearBox64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64) (ret0 int) {
+	return
+}
+
+func stoanearBox64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64) (ret0 int) {
+	return
+}
+
+func stoanearAny32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float32) (ret0 int) {
+	return
+}
+
+func stoanearAny32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float32) (ret0 int) {
+	return
+}
+
+func stoanearAny64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float64) (ret0 int) {
+	return
+}
+
+func stoanearAny64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float64) (ret0 int) {
 	return
 }

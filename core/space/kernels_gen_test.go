@@ -24,8 +24,12 @@ func TestKernelfindShifts32(t *testing.T) {
 	}})
 }
 
-func stoafindShifts32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float32, p7 float32, p8 float32, p9 int32) (ret0 int, ret1 int64, ret2 int32) {
-	ret0, ret1, ret2 = stoafindShifts32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoafindShifts32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32, p6 float32, p7 float32, p8 int32) (ret0 int, ret1 int32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoafindShifts32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0, ret1 = stoafindShifts32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -46,10 +50,13 @@ func stoafindShifts32Metered(shifts []uint8, points []pairrt.Point[float32], inn
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result := stoafindShifts32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
+					var done int
+					var result int32
+					done, result = stoafindShifts32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
 					images = result
 					row += done
 					if row == len(ranged) {
@@ -82,8 +89,12 @@ func TestKernelfindShifts64(t *testing.T) {
 	}})
 }
 
-func stoafindShifts64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64, p6 float64, p7 float64, p8 float64, p9 int32) (ret0 int, ret1 int64, ret2 int32) {
-	ret0, ret1, ret2 = stoafindShifts64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoafindShifts64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 int32) (ret0 int, ret1 int32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoafindShifts64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0, ret1 = stoafindShifts64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -104,10 +115,13 @@ func stoafindShifts64Metered(shifts []uint8, points []pairrt.Point[float64], inn
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result := stoafindShifts64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), len(shifts), int64(row), inner.X, inner.Y, inner.Z, images)
+					var done int
+					var result int32
+					done, result = stoafindShifts64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
 					images = result
 					row += done
 					if row == len(ranged) {
@@ -140,8 +154,12 @@ func TestKernelplaceAll32(t *testing.T) {
 	}})
 }
 
-func stoaplaceAll32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float64, p13 float64, p14 float64, p15 int32, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64, p28 float32) (ret0 int, ret1 int64, ret2 int32, ret3 float32) {
-	ret0, ret1, ret2, ret3 = stoaplaceAll32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28)
+func stoaplaceAll32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2 = stoaplaceAll32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+	} else {
+		ret0, ret1, ret2 = stoaplaceAll32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -168,10 +186,14 @@ func stoaplaceAll32Metered(points []pairrt.Point[float32], anchors []pairrt.Poin
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result, result2 := stoaplaceAll32SIMDMetered(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+					var done int
+					var result int32
+					var result2 float32
+					done, result, result2 = stoaplaceAll32SIMDMetered(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
 					bad = result
 					moved = result2
 					row += done
@@ -236,8 +258,12 @@ func TestKernelplaceAll64(t *testing.T) {
 	}})
 }
 
-func stoaplaceAll64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float64, p13 float64, p14 float64, p15 int32, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64, p28 float64) (ret0 int, ret1 int64, ret2 int32, ret3 float64) {
-	ret0, ret1, ret2, ret3 = stoaplaceAll64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28)
+func stoaplaceAll64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2 = stoaplaceAll64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+	} else {
+		ret0, ret1, ret2 = stoaplaceAll64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -264,10 +290,14 @@ func stoaplaceAll64Metered(points []pairrt.Point[float64], anchors []pairrt.Poin
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result, result2 := stoaplaceAll64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+					var done int
+					var result int32
+					var result2 float64
+					done, result, result2 = stoaplaceAll64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
 					bad = result
 					moved = result2
 					row += done
@@ -310,8 +340,12 @@ func TestKernelbound32(t *testing.T) {
 	}})
 }
 
-func stoabound32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32, p6 float32, p7 float32, p8 float32, p9 float32) (ret0 int, ret1 int64, ret2 float32, ret3 float32, ret4 float32, ret5 float32, ret6 float32, ret7 float32) {
-	ret0, ret1, ret2, ret3, ret4, ret5, ret6, ret7 = stoabound32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoabound32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32, p6 float32, p7 float32, p8 float32, p9 float32) (ret0 int, ret1 float32, ret2 float32, ret3 float32, ret4 float32, ret5 float32, ret6 float32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoabound32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoabound32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -332,10 +366,18 @@ func stoabound32Metered(items []item[float32]) box[float32] {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result, result2, result3, result4, result5, result6 := stoabound32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+					var done int
+					var result float32
+					var result2 float32
+					var result3 float32
+					var result4 float32
+					var result5 float32
+					var result6 float32
+					done, result, result2, result3, result4, result5, result6 = stoabound32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 					loX = result
 					loY = result2
 					loZ = result3
@@ -373,8 +415,12 @@ func TestKernelbound64(t *testing.T) {
 	}})
 }
 
-func stoabound64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 int64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64, ret7 float64) {
-	ret0, ret1, ret2, ret3, ret4, ret5, ret6, ret7 = stoabound64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoabound64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoabound64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoabound64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -395,10 +441,18 @@ func stoabound64Metered(items []item[float64]) box[float64] {
 					if len(ranged)-row < 8 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _, result, result2, result3, result4, result5, result6 := stoabound64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+					var done int
+					var result float64
+					var result2 float64
+					var result3 float64
+					var result4 float64
+					var result5 float64
+					var result6 float64
+					done, result, result2, result3, result4, result5, result6 = stoabound64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 					loX = result
 					loY = result2
 					loZ = result3
@@ -436,8 +490,12 @@ func TestKernelnearBox32(t *testing.T) {
 	}})
 }
 
-func stoanearBox32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float32, p11 float32, p12 float32, p13 float32, p14 float32, p15 float32, p16 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoanearBox32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoanearBox32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float32, p8 float32, p9 float32, p10 float32, p11 float32, p12 float32, p13 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoanearBox32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+	} else {
+		ret0 = stoanearBox32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -462,10 +520,12 @@ func stoanearBox32Metered(flags []uint8, x []float32, y []float32, z []float32, 
 					if len(ranged)-row < 4 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoanearBox32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+					var done int
+					done = stoanearBox32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -498,8 +558,12 @@ func TestKernelnearBox64(t *testing.T) {
 	}})
 }
 
-func stoanearBox64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoanearBox64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoanearBox64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoanearBox64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+	} else {
+		ret0 = stoanearBox64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -524,10 +588,12 @@ func stoanearBox64Metered(flags []uint8, x []float64, y []float64, z []float64, 
 					if len(ranged)-row < 5 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoanearBox64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+					var done int
+					done = stoanearBox64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -560,8 +626,12 @@ func TestKernelnearAny32(t *testing.T) {
 	}})
 }
 
-func stoanearAny32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoanearAny32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+func stoanearAny32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoanearAny32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoanearAny32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -587,10 +657,12 @@ func stoanearAny32Metered(flags []uint8, x []float32, y []float32, z []float32, 
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoanearAny32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), reach)
+					var done int
+					done = stoanearAny32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -631,8 +703,12 @@ func TestKernelnearAny64(t *testing.T) {
 	}})
 }
 
-func stoanearAny64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoanearAny64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+func stoanearAny64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoanearAny64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoanearAny64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -658,10 +734,12 @@ func stoanearAny64Metered(flags []uint8, x []float64, y []float64, z []float64, 
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoanearAny64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), int64(row), reach)
+					var done int
+					done = stoanearAny64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break

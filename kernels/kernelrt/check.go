@@ -45,8 +45,8 @@ func Disjoint[A, B any](what string, a []A, b []B) {
 // very same slice, which is safe where row i reads and writes only element i.
 func SameOrDisjoint[E any](what string, a, b []E) {
 	size := uintptr(len(a)) * unsafe.Sizeof(a[0])
-	gap := uintptr(unsafe.Pointer(unsafe.SliceData(a))) - uintptr(unsafe.Pointer(unsafe.SliceData(b)))
-	if (gap < size || -gap < size) && gap != 0 {
+	p, q := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	if p < q+size && q < p+size && p != q {
 		panic(overlapError(what))
 	}
 }

@@ -1,10 +1,6 @@
 package kernelrt
 
-import (
-	"sync/atomic"
-
-	"github.com/stoa-ecs/stoa/kernels/internal/cpu"
-)
+import "github.com/stoa-ecs/stoa/kernels/internal/cpu"
 
 // Level is an instruction set that kernels are written for. It prints as the name
 // that STOA_CPU accepts: "portable", "avx2", "avx512" or "neon".
@@ -23,12 +19,11 @@ const (
 // level that includes l.
 func Has(l Level) bool { return cpu.Runnable.Load()&(1<<uint(l)) != 0 }
 
-// Switch lets generated assembly ask what [Has] reports. The zero Switch is off, so a
-// kernel that runs while its package is being initialised may use a lower level.
-type Switch struct {
-	levels *atomic.Uint32 // the level may run if this has the bit set
-	bit    uint32
+// Runnable returns the levels at which generated assembly may run now, with bit 1<<l for level l.
+// Under the race detector there are none.
+func Runnable() uint32 {
+	if Race {
+		return 0
+	}
+	return cpu.Runnable.Load()
 }
-
-// SwitchFor returns the switch for a level.
-func SwitchFor(l Level) Switch { return Switch{&cpu.Runnable, 1 << uint(l)} }

@@ -58,171 +58,191 @@ func stoafightAllColumns(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			kernelrt.Apart(uTargets, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(vXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(vYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(uReloads, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-			kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(uStates, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(view2.Sums, meXs) &&
-			kernelrt.Apart(view2.Sums, meYs) &&
-			kernelrt.Apart(view2.Sums, hps) &&
-			kernelrt.Apart(view2.Sums, uKinds) &&
-			kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(view2.Sums, uPosts) &&
-			kernelrt.Apart(view2.Sums, line)) {
-			break
-		}
-		done, _, result := stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var uRow unit
-			uRow.Post = uPosts[row]
-			uRow.Kind = uKinds[row]
-			uRow.State = uStates[row]
-			uRow.Reload = uReloads[row]
-			uRow.Target = uTargets[row]
-			var meRow pose
-			meRow.X = meXs[row]
-			meRow.Y = meYs[row]
-			var hpRow health
-			hpRow = hps[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-				foe, alive := where.Get(u.Target)
-				switch stoaUnitAct(u, me, foe, alive, hp, v) {
-				case choose:
-					u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
-				case shoot:
-					damage.Add(u.Target, -kinds[u.Kind].power)
-				}
-			}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
-			uStates[row] = uRow.State
-			uReloads[row] = uRow.Reload
-			uTargets[row] = uRow.Target
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok3 := where.ForKernel()
-					_ = view3
-					if !(ok3) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok4 := damage.ForKernel()
-					_ = view4
-					if !(ok4 &&
-						kernelrt.Apart(uTargets, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(vXs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(vYs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(uReloads, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-						kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(uStates, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(view4.Sums, meXs) &&
-						kernelrt.Apart(view4.Sums, meYs) &&
-						kernelrt.Apart(view4.Sums, hps) &&
-						kernelrt.Apart(view4.Sums, uKinds) &&
-						kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(view4.Sums, uPosts) &&
-						kernelrt.Apart(view4.Sums, line)) {
-						break
-					}
-					done2, _, result2 := stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 7200 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				kernelrt.Apart(uTargets, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(vXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(vYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(uReloads, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+				kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(uStates, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(view2.Sums, meXs) &&
+				kernelrt.Apart(view2.Sums, meYs) &&
+				kernelrt.Apart(view2.Sums, hps) &&
+				kernelrt.Apart(view2.Sums, uKinds) &&
+				kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(view2.Sums, uPosts) &&
+				kernelrt.Apart(view2.Sums, line)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoafightAllSIMD_AVX512(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := damage.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							kernelrt.Apart(uTargets, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(vXs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(vYs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(uReloads, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+							kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(uStates, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(view4.Sums, meXs) &&
+							kernelrt.Apart(view4.Sums, meYs) &&
+							kernelrt.Apart(view4.Sums, hps) &&
+							kernelrt.Apart(view4.Sums, uKinds) &&
+							kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(view4.Sums, uPosts) &&
+							kernelrt.Apart(view4.Sums, line)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoafightAllSIMD_AVX512(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 7200 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var uRow unit
+				uRow.Post = uPosts[row]
+				uRow.Kind = uKinds[row]
+				uRow.State = uStates[row]
+				uRow.Reload = uReloads[row]
+				uRow.Target = uTargets[row]
+				var meRow pose
+				meRow.X = meXs[row]
+				meRow.Y = meYs[row]
+				var hpRow health
+				hpRow = hps[row]
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+					foe, alive := where.Get(u.Target)
+					switch stoaUnitAct(u, me, foe, alive, hp, v) {
+					case choose:
+						u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+					case shoot:
+						damage.Add(u.Target, -kinds[u.Kind].power)
+					}
+				}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
+				uStates[row] = uRow.State
+				uReloads[row] = uRow.Reload
+				uTargets[row] = uRow.Target
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var uRow2 unit
 			uRow2.Post = uPosts[row]
 			uRow2.Kind = uKinds[row]
@@ -336,176 +356,196 @@ func stoafightAllMaskedColumns(uPosts []uint32, uKinds []uint8, uStates []state,
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			row&7 == 0 &&
-			kernelrt.Apart(uTargets, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(vXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(vYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(uReloads, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-			kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(uStates, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(view2.Sums, meXs) &&
-			kernelrt.Apart(view2.Sums, meYs) &&
-			kernelrt.Apart(view2.Sums, hps) &&
-			kernelrt.Apart(view2.Sums, uKinds) &&
-			kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(view2.Sums, uPosts) &&
-			kernelrt.Apart(view2.Sums, line)) {
-			break
-		}
-		done, _, result := stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var uRow unit
-			uRow.Post = uPosts[row]
-			uRow.Kind = uKinds[row]
-			uRow.State = uStates[row]
-			uRow.Reload = uReloads[row]
-			uRow.Target = uTargets[row]
-			var meRow pose
-			meRow.X = meXs[row]
-			meRow.Y = meYs[row]
-			var hpRow health
-			hpRow = hps[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-				foe, alive := where.Get(u.Target)
-				switch stoaUnitAct(u, me, foe, alive, hp, v) {
-				case choose:
-					u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
-				case shoot:
-					damage.Add(u.Target, -kinds[u.Kind].power)
-				}
-			}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
-			uStates[row] = uRow.State
-			uReloads[row] = uRow.Reload
-			uTargets[row] = uRow.Target
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok3 := where.ForKernel()
-					_ = view3
-					if !(ok3) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok4 := damage.ForKernel()
-					_ = view4
-					if !(ok4 &&
-						row&7 == 0 &&
-						kernelrt.Apart(uTargets, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(vXs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(vYs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(uReloads, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-						kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(uStates, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(view4.Sums, meXs) &&
-						kernelrt.Apart(view4.Sums, meYs) &&
-						kernelrt.Apart(view4.Sums, hps) &&
-						kernelrt.Apart(view4.Sums, uKinds) &&
-						kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(view4.Sums, uPosts) &&
-						kernelrt.Apart(view4.Sums, line)) {
-						break
-					}
-					done2, _, result2 := stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 7136 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				row&7 == 0 &&
+				kernelrt.Apart(uTargets, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(vXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(vYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(uReloads, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+				kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(uStates, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(view2.Sums, meXs) &&
+				kernelrt.Apart(view2.Sums, meYs) &&
+				kernelrt.Apart(view2.Sums, hps) &&
+				kernelrt.Apart(view2.Sums, uKinds) &&
+				kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(view2.Sums, uPosts) &&
+				kernelrt.Apart(view2.Sums, line)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoafightAllMaskedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := damage.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							row&7 == 0 &&
+							kernelrt.Apart(uTargets, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(vXs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(vYs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(uReloads, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+							kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(uStates, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(view4.Sums, meXs) &&
+							kernelrt.Apart(view4.Sums, meYs) &&
+							kernelrt.Apart(view4.Sums, hps) &&
+							kernelrt.Apart(view4.Sums, uKinds) &&
+							kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(view4.Sums, uPosts) &&
+							kernelrt.Apart(view4.Sums, line)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoafightAllMaskedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 7136 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var uRow unit
+				uRow.Post = uPosts[row]
+				uRow.Kind = uKinds[row]
+				uRow.State = uStates[row]
+				uRow.Reload = uReloads[row]
+				uRow.Target = uTargets[row]
+				var meRow pose
+				meRow.X = meXs[row]
+				meRow.Y = meYs[row]
+				var hpRow health
+				hpRow = hps[row]
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+					foe, alive := where.Get(u.Target)
+					switch stoaUnitAct(u, me, foe, alive, hp, v) {
+					case choose:
+						u.Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+					case shoot:
+						damage.Add(u.Target, -kinds[u.Kind].power)
+					}
+				}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
+				uStates[row] = uRow.State
+				uReloads[row] = uRow.Reload
+				uTargets[row] = uRow.Target
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -584,180 +624,200 @@ func stoafightAllTrackedColumns(uPosts []uint32, uKinds []uint8, uStates []state
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = uWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		view2, ok2 := damage.ForKernel()
-		_ = view2
-		if !(ok2 &&
-			row&7 == 0 &&
-			kernelrt.Apart(uTargets, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-			kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(vXs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(vYs, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(uReloads, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-			kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(uStates, view2.Sums) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-			kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(view2.Sums, meXs) &&
-			kernelrt.Apart(view2.Sums, meYs) &&
-			kernelrt.Apart(view2.Sums, hps) &&
-			kernelrt.Apart(view2.Sums, uKinds) &&
-			kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
-			kernelrt.Apart(view2.Sums, uPosts) &&
-			kernelrt.Apart(view2.Sums, line)) {
-			break
-		}
-		done, _, result := stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-		view2.Len = int(result)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var uRow unit
-			uWatch := kernelrt.NewWatch(&uRow)
-			uRow.Post = uPosts[row]
-			uRow.Kind = uKinds[row]
-			uRow.State = uStates[row]
-			uRow.Reload = uReloads[row]
-			uRow.Target = uTargets[row]
-			var meRow pose
-			meRow.X = meXs[row]
-			meRow.Y = meYs[row]
-			var hpRow health
-			hpRow = hps[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-				foe, alive := where.Get(u.Target)
-				switch stoaUnitAct2(uWatch, u, me, foe, alive, hp, v) {
-				case choose:
-					kernelrt.Through(uWatch, u).Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
-				case shoot:
-					damage.Add(u.Target, -kinds[u.Kind].power)
-				}
-			}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
-			if uWatch.Written {
-				uWritten.Set(row)
-			}
-			uStates[row] = uRow.State
-			uReloads[row] = uRow.Reload
-			uTargets[row] = uRow.Target
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view3, ok3 := where.ForKernel()
-					_ = view3
-					if !(ok3) {
-						break
-					}
-					window3 := view3.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view3.Window(1)
-					if !(window4.Memory != nil) {
-						break
-					}
-					view4, ok4 := damage.ForKernel()
-					_ = view4
-					if !(ok4 &&
-						row&7 == 0 &&
-						kernelrt.Apart(uTargets, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
-						kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(vXs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(vYs, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(uReloads, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
-						kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(uStates, view4.Sums) &&
-						view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
-						kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(view4.Sums, meXs) &&
-						kernelrt.Apart(view4.Sums, meYs) &&
-						kernelrt.Apart(view4.Sums, hps) &&
-						kernelrt.Apart(view4.Sums, uKinds) &&
-						kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
-						kernelrt.Apart(view4.Sums, uPosts) &&
-						kernelrt.Apart(view4.Sums, line)) {
-						break
-					}
-					done2, _, result2 := stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-					view4.Len = int(result2)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 7136 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			view2, ok2 := damage.ForKernel()
+			_ = view2
+			if !(ok2 &&
+				row&7 == 0 &&
+				kernelrt.Apart(uTargets, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+				kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(vXs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(vYs, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(uReloads, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+				kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(uStates, view2.Sums) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+				kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(view2.Sums, meXs) &&
+				kernelrt.Apart(view2.Sums, meYs) &&
+				kernelrt.Apart(view2.Sums, hps) &&
+				kernelrt.Apart(view2.Sums, uKinds) &&
+				kernelrt.Apart(view2.Sums, kernelrt.One(&kinds)) &&
+				kernelrt.Apart(view2.Sums, uPosts) &&
+				kernelrt.Apart(view2.Sums, line)) {
+				break
+			}
+			var done int
+			var result int64
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoafightAllTrackedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+			} else {
+				done, result = stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+			}
+			view2.Len = int(result)
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view3, ok3 := where.ForKernel()
+						_ = view3
+						if !(ok3) {
+							break
+						}
+						window3 := view3.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view3.Window(1)
+						if !(window4.Memory != nil) {
+							break
+						}
+						view4, ok4 := damage.ForKernel()
+						_ = view4
+						if !(ok4 &&
+							row&7 == 0 &&
+							kernelrt.Apart(uTargets, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uTargets)), uintptr(len(uTargets))*unsafe.Sizeof(uTargets[0])) &&
+							kernelrt.Apart(uTargets, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(vXs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(vYs, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(uReloads, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uReloads)), uintptr(len(uReloads))*unsafe.Sizeof(uReloads[0])) &&
+							kernelrt.Apart(uReloads, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(uStates, view4.Sums) &&
+							view3.Avoid(window3, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							view3.Avoid(window4, unsafe.Pointer(unsafe.SliceData(uStates)), uintptr(len(uStates))*unsafe.Sizeof(uStates[0])) &&
+							kernelrt.Apart(uStates, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(view4.Sums, meXs) &&
+							kernelrt.Apart(view4.Sums, meYs) &&
+							kernelrt.Apart(view4.Sums, hps) &&
+							kernelrt.Apart(view4.Sums, uKinds) &&
+							kernelrt.Apart(view4.Sums, kernelrt.One(&kinds)) &&
+							kernelrt.Apart(view4.Sums, uPosts) &&
+							kernelrt.Apart(view4.Sums, line)) {
+							break
+						}
+						var done2 int
+						var result2 int64
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, result2 = stoafightAllTrackedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						} else {
+							done2, result2 = stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+						}
+						view4.Len = int(result2)
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 7136 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var uRow unit
+				uWatch := kernelrt.NewWatch(&uRow)
+				uRow.Post = uPosts[row]
+				uRow.Kind = uKinds[row]
+				uRow.State = uStates[row]
+				uRow.Reload = uReloads[row]
+				uRow.Target = uTargets[row]
+				var meRow pose
+				meRow.X = meXs[row]
+				meRow.Y = meYs[row]
+				var hpRow health
+				hpRow = hps[row]
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				func(u *unit, me pose, hp health, v *velocity, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
+					foe, alive := where.Get(u.Target)
+					switch stoaUnitAct2(uWatch, u, me, foe, alive, hp, v) {
+					case choose:
+						kernelrt.Through(uWatch, u).Target = line[foeOf(u.Post, uint32(len(line)), seed, now)]
+					case shoot:
+						damage.Add(u.Target, -kinds[u.Kind].power)
+					}
+				}(&uRow, meRow, hpRow, &vRow, line, where, damage, seed, now)
+				if uWatch.Written {
+					uWritten.Set(row)
+				}
+				uStates[row] = uRow.State
+				uReloads[row] = uRow.Reload
+				uTargets[row] = uRow.Target
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -908,56 +968,74 @@ func stoafallenColumns(hps []health, flags []bool) {
 	rows := len(hps)
 	flags = flags[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 9 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
-		row += done
-		plain = rows-row < 17
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var hpRow health
-			hpRow = hps[row]
-			flags[row] = func(hp health) bool {
-				return hp <= 0
-			}(hpRow)
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 9 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoafallenSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
+			} else {
+				done = stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoafallenSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
+						} else {
+							done2 = stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var hpRow health
+				hpRow = hps[row]
+				flags[row] = func(hp health) bool {
+					return hp <= 0
+				}(hpRow)
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var hpRow2 health
 			hpRow2 = hps[row]
 			flags[row] = func(hp health) bool {
@@ -983,65 +1061,83 @@ func stoafallenMaskedColumns(hps []health, flags []bool, active kernelrt.Mask) {
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var hpRow health
-			hpRow = hps[row]
-			flags[row] = func(hp health) bool {
-				return hp <= 0
-			}(hpRow)
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 7 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoafallenMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			} else {
+				done = stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 15 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 7 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoafallenMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						} else {
+							done2 = stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var hpRow health
+				hpRow = hps[row]
+				flags[row] = func(hp health) bool {
+					return hp <= 0
+				}(hpRow)
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1092,182 +1188,200 @@ func stoaplaceAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 	mSins = mSins[:rows]
 	onHulls = onHulls[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 7 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := hulls.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		window3 := view.Window(2)
-		if !(window3.Memory != nil) {
-			break
-		}
-		window4 := view.Window(3)
-		if !(window4.Memory != nil &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-			break
-		}
-		done, _ := stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 15
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow pose
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			pRow.Cos = pCoss[row]
-			pRow.Sin = pSins[row]
-			var mRow mount
-			mRow.X = mXs[row]
-			mRow.Y = mYs[row]
-			mRow.Cos = mCoss[row]
-			mRow.Sin = mSins[row]
-			var onRow rides
-			onRow.Hull = onHulls[row]
-			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-				if hull, ok2 := hulls.Get(on.Hull); ok2 {
-					*p = stoaMountSwivel(m, hull)
-				}
-			}(&pRow, &mRow, onRow, hulls)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			pCoss[row] = pRow.Cos
-			pSins[row] = pRow.Sin
-			mXs[row] = mRow.X
-			mYs[row] = mRow.Y
-			mCoss[row] = mRow.Cos
-			mSins[row] = mRow.Sin
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := hulls.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window5 := view2.Window(0)
-					if !(window5.Memory != nil) {
-						break
-					}
-					window6 := view2.Window(1)
-					if !(window6.Memory != nil) {
-						break
-					}
-					window7 := view2.Window(2)
-					if !(window7.Memory != nil) {
-						break
-					}
-					window8 := view2.Window(3)
-					if !(window8.Memory != nil &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-						break
-					}
-					done2, _ := stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 7 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := hulls.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			window3 := view.Window(2)
+			if !(window3.Memory != nil) {
+				break
+			}
+			window4 := view.Window(3)
+			if !(window4.Memory != nil &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaplaceAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 15 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 7 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := hulls.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window5 := view2.Window(0)
+						if !(window5.Memory != nil) {
+							break
+						}
+						window6 := view2.Window(1)
+						if !(window6.Memory != nil) {
+							break
+						}
+						window7 := view2.Window(2)
+						if !(window7.Memory != nil) {
+							break
+						}
+						window8 := view2.Window(3)
+						if !(window8.Memory != nil &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaplaceAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow pose
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				pRow.Cos = pCoss[row]
+				pRow.Sin = pSins[row]
+				var mRow mount
+				mRow.X = mXs[row]
+				mRow.Y = mYs[row]
+				mRow.Cos = mCoss[row]
+				mRow.Sin = mSins[row]
+				var onRow rides
+				onRow.Hull = onHulls[row]
+				func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+					if hull, ok3 := hulls.Get(on.Hull); ok3 {
+						*p = stoaMountSwivel(m, hull)
+					}
+				}(&pRow, &mRow, onRow, hulls)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+				pCoss[row] = pRow.Cos
+				pSins[row] = pRow.Sin
+				mXs[row] = mRow.X
+				mYs[row] = mRow.Y
+				mCoss[row] = mRow.Cos
+				mSins[row] = mRow.Sin
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 pose
 			pRow2.X = pXs[row]
 			pRow2.Y = pYs[row]
@@ -1281,7 +1395,7 @@ func stoaplaceAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 			var onRow2 rides
 			onRow2.Hull = onHulls[row]
 			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+				if hull, ok3 := hulls.Get(on.Hull); ok3 {
 					*p = stoaMountSwivel(m, hull)
 				}
 			}(&pRow2, &mRow2, onRow2, hulls)
@@ -1339,187 +1453,205 @@ func stoaplaceAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 	onHulls = onHulls[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := hulls.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		window3 := view.Window(2)
-		if !(window3.Memory != nil) {
-			break
-		}
-		window4 := view.Window(3)
-		if !(window4.Memory != nil &&
-			row&7 == 0 &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-			break
-		}
-		done, _ := stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 14
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow pose
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			pRow.Cos = pCoss[row]
-			pRow.Sin = pSins[row]
-			var mRow mount
-			mRow.X = mXs[row]
-			mRow.Y = mYs[row]
-			mRow.Cos = mCoss[row]
-			mRow.Sin = mSins[row]
-			var onRow rides
-			onRow.Hull = onHulls[row]
-			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-				if hull, ok2 := hulls.Get(on.Hull); ok2 {
-					*p = stoaMountSwivel(m, hull)
-				}
-			}(&pRow, &mRow, onRow, hulls)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			pCoss[row] = pRow.Cos
-			pSins[row] = pRow.Sin
-			mXs[row] = mRow.X
-			mYs[row] = mRow.Y
-			mCoss[row] = mRow.Cos
-			mSins[row] = mRow.Sin
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := hulls.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window5 := view2.Window(0)
-					if !(window5.Memory != nil) {
-						break
-					}
-					window6 := view2.Window(1)
-					if !(window6.Memory != nil) {
-						break
-					}
-					window7 := view2.Window(2)
-					if !(window7.Memory != nil) {
-						break
-					}
-					window8 := view2.Window(3)
-					if !(window8.Memory != nil &&
-						row&7 == 0 &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-						break
-					}
-					done2, _ := stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 6 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := hulls.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			window3 := view.Window(2)
+			if !(window3.Memory != nil) {
+				break
+			}
+			window4 := view.Window(3)
+			if !(window4.Memory != nil &&
+				row&7 == 0 &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaplaceAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 14 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 6 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := hulls.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window5 := view2.Window(0)
+						if !(window5.Memory != nil) {
+							break
+						}
+						window6 := view2.Window(1)
+						if !(window6.Memory != nil) {
+							break
+						}
+						window7 := view2.Window(2)
+						if !(window7.Memory != nil) {
+							break
+						}
+						window8 := view2.Window(3)
+						if !(window8.Memory != nil &&
+							row&7 == 0 &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaplaceAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow pose
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				pRow.Cos = pCoss[row]
+				pRow.Sin = pSins[row]
+				var mRow mount
+				mRow.X = mXs[row]
+				mRow.Y = mYs[row]
+				mRow.Cos = mCoss[row]
+				mRow.Sin = mSins[row]
+				var onRow rides
+				onRow.Hull = onHulls[row]
+				func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+					if hull, ok3 := hulls.Get(on.Hull); ok3 {
+						*p = stoaMountSwivel(m, hull)
+					}
+				}(&pRow, &mRow, onRow, hulls)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+				pCoss[row] = pRow.Cos
+				pSins[row] = pRow.Sin
+				mXs[row] = mRow.X
+				mYs[row] = mRow.Y
+				mCoss[row] = mRow.Cos
+				mSins[row] = mRow.Sin
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1536,7 +1668,7 @@ func stoaplaceAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 			var onRow2 rides
 			onRow2.Hull = onHulls[row]
 			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+				if hull, ok3 := hulls.Get(on.Hull); ok3 {
 					*p = stoaMountSwivel(m, hull)
 				}
 			}(&pRow2, &mRow2, onRow2, hulls)
@@ -1591,195 +1723,213 @@ func stoaplaceAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	_ = mWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := hulls.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil) {
-			break
-		}
-		window3 := view.Window(2)
-		if !(window3.Memory != nil) {
-			break
-		}
-		window4 := view.Window(3)
-		if !(window4.Memory != nil &&
-			row&7 == 0 &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-			view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-			break
-		}
-		done, _ := stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 14
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow pose
-			pWatch := kernelrt.NewWatch(&pRow)
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			pRow.Cos = pCoss[row]
-			pRow.Sin = pSins[row]
-			var mRow mount
-			mWatch := kernelrt.NewWatch(&mRow)
-			mRow.X = mXs[row]
-			mRow.Y = mYs[row]
-			mRow.Cos = mCoss[row]
-			mRow.Sin = mSins[row]
-			var onRow rides
-			onRow.Hull = onHulls[row]
-			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-				if hull, ok2 := hulls.Get(on.Hull); ok2 {
-					*kernelrt.Through(pWatch, p) = stoaMountSwivel2(mWatch, m, hull)
-				}
-			}(&pRow, &mRow, onRow, hulls)
-			if pWatch.Written {
-				pWritten.Set(row)
-			}
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			pCoss[row] = pRow.Cos
-			pSins[row] = pRow.Sin
-			if mWatch.Written {
-				mWritten.Set(row)
-			}
-			mXs[row] = mRow.X
-			mYs[row] = mRow.Y
-			mCoss[row] = mRow.Cos
-			mSins[row] = mRow.Sin
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := hulls.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window5 := view2.Window(0)
-					if !(window5.Memory != nil) {
-						break
-					}
-					window6 := view2.Window(1)
-					if !(window6.Memory != nil) {
-						break
-					}
-					window7 := view2.Window(2)
-					if !(window7.Memory != nil) {
-						break
-					}
-					window8 := view2.Window(3)
-					if !(window8.Memory != nil &&
-						row&7 == 0 &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
-						view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
-						view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
-						break
-					}
-					done2, _ := stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 6 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := hulls.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil) {
+				break
+			}
+			window3 := view.Window(2)
+			if !(window3.Memory != nil) {
+				break
+			}
+			window4 := view.Window(3)
+			if !(window4.Memory != nil &&
+				row&7 == 0 &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window3, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+				view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaplaceAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 14 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 6 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := hulls.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window5 := view2.Window(0)
+						if !(window5.Memory != nil) {
+							break
+						}
+						window6 := view2.Window(1)
+						if !(window6.Memory != nil) {
+							break
+						}
+						window7 := view2.Window(2)
+						if !(window7.Memory != nil) {
+							break
+						}
+						window8 := view2.Window(3)
+						if !(window8.Memory != nil &&
+							row&7 == 0 &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mXs)), uintptr(len(mXs))*unsafe.Sizeof(mXs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mYs)), uintptr(len(mYs))*unsafe.Sizeof(mYs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mCoss)), uintptr(len(mCoss))*unsafe.Sizeof(mCoss[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(mSins)), uintptr(len(mSins))*unsafe.Sizeof(mSins[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pXs)), uintptr(len(pXs))*unsafe.Sizeof(pXs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pYs)), uintptr(len(pYs))*unsafe.Sizeof(pYs[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pCoss)), uintptr(len(pCoss))*unsafe.Sizeof(pCoss[0])) &&
+							view2.Avoid(window5, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window6, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window7, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0])) &&
+							view2.Avoid(window8, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaplaceAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow pose
+				pWatch := kernelrt.NewWatch(&pRow)
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				pRow.Cos = pCoss[row]
+				pRow.Sin = pSins[row]
+				var mRow mount
+				mWatch := kernelrt.NewWatch(&mRow)
+				mRow.X = mXs[row]
+				mRow.Y = mYs[row]
+				mRow.Cos = mCoss[row]
+				mRow.Sin = mSins[row]
+				var onRow rides
+				onRow.Hull = onHulls[row]
+				func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
+					if hull, ok3 := hulls.Get(on.Hull); ok3 {
+						*kernelrt.Through(pWatch, p) = stoaMountSwivel2(mWatch, m, hull)
+					}
+				}(&pRow, &mRow, onRow, hulls)
+				if pWatch.Written {
+					pWritten.Set(row)
+				}
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+				pCoss[row] = pRow.Cos
+				pSins[row] = pRow.Sin
+				if mWatch.Written {
+					mWritten.Set(row)
+				}
+				mXs[row] = mRow.X
+				mYs[row] = mRow.Y
+				mCoss[row] = mRow.Cos
+				mSins[row] = mRow.Sin
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1798,7 +1948,7 @@ func stoaplaceAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 			var onRow2 rides
 			onRow2.Hull = onHulls[row]
 			func(p *pose, m *mount, on rides, hulls core.Lookup[pose]) {
-				if hull, ok2 := hulls.Get(on.Hull); ok2 {
+				if hull, ok3 := hulls.Get(on.Hull); ok3 {
 					*kernelrt.Through(pWatch, p) = stoaMountSwivel3(mWatch, m, hull)
 				}
 			}(&pRow2, &mRow2, onRow2, hulls)
@@ -1867,13 +2017,19 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 	row := 0
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
-		done, _ := stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoadazeAllSIMD_AVX512(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+		} else {
+			done = stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -1884,13 +2040,19 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
-					done2, _ := stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoadazeAllSIMD_AVX512(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+					} else {
+						done2 = stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -1953,13 +2115,19 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoadazeAllMaskedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+		} else {
+			done = stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -1973,13 +2141,19 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoadazeAllMaskedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+					} else {
+						done2 = stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -2040,16 +2214,22 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 	row := 0
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoadazeAllTrackedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+		} else {
+			done = stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -2060,16 +2240,22 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoadazeAllTrackedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+					} else {
+						done2 = stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -2147,10 +2333,16 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
-		done, _ := stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoamarchAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+		} else {
+			done = stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -2164,10 +2356,16 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
-					done2, _ := stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoamarchAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+					} else {
+						done2 = stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -2233,13 +2431,19 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoamarchAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		} else {
+			done = stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -2253,13 +2457,19 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoamarchAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					} else {
+						done2 = stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -2332,13 +2542,19 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoamarchAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+		} else {
+			done = stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -2352,13 +2568,19 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoamarchAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+					} else {
+						done2 = stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+					}
 					row += done2
 					if row == rows {
 						break

@@ -10,49 +10,108 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-// stoaVector reports whether assembly may run now.
-func stoaVector() bool { return !kernelrt.Race && kernelrt.Has(kernelrt.NEON) }
+// stoaVector is the bit of kernelrt.Runnable that lets assembly run.
+const stoaVector = 1 << kernelrt.NEON
+
+// stoaAVX512 is the bit of kernelrt.Runnable that lets code for AVX512 run.
+const stoaAVX512 = 0
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
-//go:noescape
-func stoafightAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 int64, p40 uint32, p41 uint32, p42 uint32, p43 uint32, p44 uint32, p45 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoafightAllSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 int64, p31 uint32, p32 uint32, p33 uint32, p34 uint32, p35 uint32, p36 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoafightAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 int64, p42 uint32, p43 uint32, p44 uint32, p45 uint32, p46 uint32, p47 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoafightAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 int64, p31 uint32, p32 uint32, p33 uint32, p34 uint32, p35 uint32, p36 int64) (ret0 int, ret1 int64)
+
+func stoafightAllMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int64, p32 uint32, p33 uint32, p34 uint32, p35 uint32, p36 uint32, p37 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoafightAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 unsafe.Pointer, p42 int, p43 int64, p44 uint32, p45 uint32, p46 uint32, p47 uint32, p48 uint32, p49 int64) (ret0 int, ret1 int64, ret2 int64)
+func stoafightAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int64, p32 uint32, p33 uint32, p34 uint32, p35 uint32, p36 uint32, p37 int64) (ret0 int, ret1 int64)
+
+func stoafightAllTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 int64, p33 uint32, p34 uint32, p35 uint32, p36 uint32, p37 uint32, p38 int64) (ret0 int, ret1 int64) {
+	return
+}
 
 //go:noescape
-func stoafallenSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64)
+func stoafightAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 int64, p33 uint32, p34 uint32, p35 uint32, p36 uint32, p37 uint32, p38 int64) (ret0 int, ret1 int64)
+
+func stoafallenSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoafallenMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64)
+func stoafallenSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int)
+
+func stoafallenMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaplaceAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 int64, p40 uint32, p41 uint32, p42 uint32) (ret0 int, ret1 int64)
+func stoafallenMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64) (ret0 int)
+
+func stoaplaceAllSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 int64, p32 uint32, p33 uint32, p34 uint32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaplaceAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 int64, p42 uint32, p43 uint32, p44 uint32) (ret0 int, ret1 int64)
+func stoaplaceAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 int64, p32 uint32, p33 uint32, p34 uint32) (ret0 int)
+
+func stoaplaceAllMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 int64, p33 uint32, p34 uint32, p35 uint32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoaplaceAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 unsafe.Pointer, p42 int, p43 unsafe.Pointer, p44 int, p45 int64, p46 uint32, p47 uint32, p48 uint32) (ret0 int, ret1 int64)
+func stoaplaceAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 int64, p33 uint32, p34 uint32, p35 uint32) (ret0 int)
+
+func stoaplaceAllTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 unsafe.Pointer, p33 unsafe.Pointer, p34 int64, p35 uint32, p36 uint32, p37 uint32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoadazeAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 uint32, p9 uint32) (ret0 int, ret1 int64)
+func stoaplaceAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 unsafe.Pointer, p33 unsafe.Pointer, p34 int64, p35 uint32, p36 uint32, p37 uint32) (ret0 int)
+
+func stoadazeAllSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 uint32, p7 uint32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoadazeAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 uint32, p11 uint32) (ret0 int, ret1 int64)
+func stoadazeAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 uint32, p7 uint32) (ret0 int)
+
+func stoadazeAllMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 uint32, p8 uint32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoadazeAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64)
+func stoadazeAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 uint32, p8 uint32) (ret0 int)
+
+func stoadazeAllTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 uint32, p9 uint32) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoamarchAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64) (ret0 int, ret1 int64)
+func stoadazeAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 uint32, p9 uint32) (ret0 int)
+
+func stoamarchAllSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoamarchAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64) (ret0 int, ret1 int64)
+func stoamarchAllSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64) (ret0 int)
+
+func stoamarchAllMaskedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64) (ret0 int) {
+	return
+}
 
 //go:noescape
-func stoamarchAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 int64) (ret0 int, ret1 int64)
+func stoamarchAllMaskedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64) (ret0 int)
+
+func stoamarchAllTrackedSIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int64) (ret0 int) {
+	return
+}
+
+//go:noescape
+func stoamarchAllTrackedSIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int64) (ret0 int)

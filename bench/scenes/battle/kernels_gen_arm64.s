@@ -5,79 +5,71 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoafightAllSIMD(SB), 0, $944-376
+TEXT ·stoafightAllSIMD(SB), 0, $944-296
 	NO_LOCAL_POINTERS
-	MOVD p39+312(FP), R0
+	MOVD p30+240(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p10+80(FP), R3
-	MOVD $3, R4
-	MUL R4, R3, R4
+	MOVD p7+56(FP), R2
+	MOVD $3, R3
+	MUL R3, R2, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
 	CMP $0, R4
 	BLS none
-	SUB $1, R4, R5
-	MOVD $0, R6
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $0, R5
-	BLS none
-	MOVD p12+96(FP), R5
-	CMP $0, R5
-	BLS none
-	SUB $2, R4, R4
-	CMP R6, R4
-	CSEL GE, R4, R6, R4
+	MOVD p9+72(FP), R4
 	CMP $0, R4
 	BLS none
-	MOVD p14+112(FP), R4
-	CMP $0, R4
+	SUB $2, R3, R3
+	CMP R5, R3
+	CSEL GE, R3, R5, R3
+	CMP $0, R3
 	BLS none
-	MOVD p16+128(FP), R7
+	MOVD p11+88(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p13+104(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p15+120(FP), R7
 	CMP $0, R7
 	BLS none
-	MOVD p18+144(FP), R8
+	MOVD p17+136(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p20+160(FP), R9
+	MOVD p27+216(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p36+288(FP), R10
-	CMP $0, R10
-	BLS none
-	MOVD $715827882, R11
-	CMP R11, R3
+	MOVD $715827882, R10
+	CMP R10, R2
 	BHS none
-	CMP R2, R5
+	MOVD $2147483647, R10
+	CMP R10, R4
 	BHS none
-	CMP R2, R4
+	CMP R10, R3
 	BHS none
-	CMP R2, R7
+	CMP R10, R6
 	BHS none
-	CMP R2, R8
+	CMP R10, R7
 	BHS none
-	CMP R2, R9
+	CMP R10, R8
 	BHS none
-	CMP R2, R10
+	CMP R10, R9
 	BHS none
-	MOVD p38+304(FP), R7
-	MOVD $1073741823, R8
-	CMP R8, R7
+	MOVD p29+232(FP), R6
+	MOVD $1073741823, R7
+	CMP R7, R6
 	BHS none
-	AND $-4, R1, R1
-	ADD R1, R0, R1
-	MOVD p45+344(FP), R8
+	MOVD p36+272(FP), R7
 	MOVD $2147483648, R17
-	ADD R17, R8, R9
+	ADD R17, R7, R8
 	MOVD $4294967296, R11
-	CMP R11, R9
+	CMP R11, R8
 	BHS none
 	MOVD $0xffffffffffffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -90,139 +82,145 @@ TEXT ·stoafightAllSIMD(SB), 0, $944-376
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	WORD $0x4E040D03 // dup v3.4s, w8
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R8
+	CMP R8, R1
+	CSEL LT, R1, R8, R1
+	ADD R1, R0, R1
+	SUB $3, R1, R1
+	WORD $0x4E040CE3 // dup v3.4s, w7
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $1084818905686215948, R16
 	WORD $0x4E181E04 // mov v4.d[1], x16
-	WORD $0x4E040C65 // dup v5.4s, w3
+	WORD $0x4E040C45 // dup v5.4s, w2
 	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C67 // dup v7.4s, w3
+	CMP R10, R2
+	CSEL LT, R2, R10, R2
+	WORD $0x4E040C47 // dup v7.4s, w2
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
-	WORD $0x4E040CA9 // dup v9.4s, w5
+	WORD $0x4E040C89 // dup v9.4s, w4
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x4E040C8B // dup v11.4s, w4
-	MOVWU p44+336(FP), R3
-	WORD $0x4E040C6C // dup v12.4s, w3
-	MOVWU p42+328(FP), R3
-	WORD $0x4E040C6D // dup v13.4s, w3
-	MOVWU p43+332(FP), R3
-	WORD $0x4E040C6E // dup v14.4s, w3
+	WORD $0x4E040C6B // dup v11.4s, w3
+	MOVWU p35+264(FP), R2
+	WORD $0x4E040C4C // dup v12.4s, w2
+	MOVWU p33+256(FP), R2
+	WORD $0x4E040C4D // dup v13.4s, w2
+	MOVWU p34+260(FP), R2
+	WORD $0x4E040C4E // dup v14.4s, w2
 	MOVD $0x000000ff000000ff, R16
 	WORD $0x4E080E0F // dup v15.2d, x16
-	MOVD p24+192(FP), R3
-	MOVD $9, R4
-	MUL R4, R3, R3
-	CMP $9, R3
-	CSETM HI, R5
-	MOVD p23+184(FP), R8
-	CBZ R5, skip1
-	ADD $36, R8, R16
+	MOVD p20+160(FP), R2
+	MOVD $9, R3
+	MUL R3, R2, R2
+	CMP $9, R2
+	CSETM HI, R4
+	MOVD p19+152(FP), R7
+	CBZ R4, skip1
+	ADD $36, R7, R16
 	WORD $0x4D40CA10 // ld1r {v16.4s}, [x16]
 skip1:
-	CMP $0, R3
-	CSETM HI, R5
-	CBZ R5, skip2
-	WORD $0x4D40C911 // ld1r {v17.4s}, [x8]
+	CMP $0, R2
+	CSETM HI, R4
+	CBZ R4, skip2
+	WORD $0x4D40C8F1 // ld1r {v17.4s}, [x7]
 skip2:
-	CMP $18, R3
-	CSETM HI, R5
-	CBZ R5, skip3
-	ADD $72, R8, R16
+	CMP $18, R2
+	CSETM HI, R4
+	CBZ R4, skip3
+	ADD $72, R7, R16
 	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
 skip3:
 	MOVD $0x3c23d70a3c23d70a, R16
 	WORD $0x4E080E13 // dup v19.2d, x16
-	SUB $1, R3, R5
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $9, R5
-	CSETM HI, R9
-	CBZ R9, skip4
-	ADD $40, R8, R16
+	SUB $1, R2, R4
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP $9, R4
+	CSETM HI, R8
+	CBZ R8, skip4
+	ADD $40, R7, R16
 	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
 skip4:
-	CMP $0, R5
-	CSETM HI, R9
-	CMP $18, R5
-	CSETM HI, R5
-	CBZ R9, skip5
-	ADD $4, R8, R16
+	CMP $0, R4
+	CSETM HI, R8
+	CMP $18, R4
+	CSETM HI, R4
+	CBZ R8, skip5
+	ADD $4, R7, R16
 	WORD $0x4D40CA15 // ld1r {v21.4s}, [x16]
 skip5:
-	CBZ R5, skip6
-	ADD $76, R8, R16
+	CBZ R4, skip6
+	ADD $76, R7, R16
 	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
 skip6:
 	MOVD $0x0000000c0000000c, R16
 	WORD $0x4E080E17 // dup v23.2d, x16
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E18 // dup v24.2d, x16
-	SUB $3, R3, R5
-	SUB $2, R3, R3
-	CMP R6, R3
-	CSEL GE, R3, R6, R3
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $9, R5
-	CSETM HI, R6
-	CBZ R6, skip7
-	MOVBU 48(R8), R6
-skip7:
-	WORD $0x4E040CD9 // dup v25.4s, w6
-	CMP $0, R5
-	CSETM HI, R6
-	CMP $18, R5
+	SUB $3, R2, R4
+	SUB $2, R2, R2
+	CMP R5, R2
+	CSEL GE, R2, R5, R2
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP $9, R4
 	CSETM HI, R5
-	CBZ R5, skip8
-	MOVBU 84(R8), R5
+	CBZ R5, skip7
+	MOVBU 48(R7), R5
+skip7:
+	WORD $0x4E040CB9 // dup v25.4s, w5
+	CMP $0, R4
+	CSETM HI, R5
+	CMP $18, R4
+	CSETM HI, R4
+	CBZ R4, skip8
+	MOVBU 84(R7), R4
 skip8:
-	CBZ R6, skip9
-	MOVBU 12(R8), R6
+	CBZ R5, skip9
+	MOVBU 12(R7), R5
 skip9:
-	WORD $0x4E040CDA // dup v26.4s, w6
-	WORD $0x4E040CBB // dup v27.4s, w5
+	WORD $0x4E040CBA // dup v26.4s, w5
+	WORD $0x4E040C9B // dup v27.4s, w4
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E1C // dup v28.2d, x16
 	MOVD $0x030201000f0e0d0c, R16
 	WORD $0x4E080E1D // dup v29.2d, x16
 	MOVD $795458214266537220, R16
 	WORD $0x4E181E1D // mov v29.d[1], x16
-	MOVWU p40+320(FP), R5
-	WORD $0x4E040CBE // dup v30.4s, w5
-	MOVWU p41+324(FP), R6
-	ADD $9, R6, R6
+	MOVWU p31+248(FP), R4
+	WORD $0x4E040C9E // dup v30.4s, w4
+	MOVWU p32+252(FP), R5
+	ADD $9, R5, R5
 	WORD $0x3D806FFE // str q30, [sp, #432]
-	WORD $0x4E040CDE // dup v30.4s, w6
-	MOVWU R6, R6
-	LSL $13, R6, R9
-	ASR $19, R6, R6
-	MOVWU R9, R9
-	ORR R6, R9, R9
+	WORD $0x4E040CBE // dup v30.4s, w5
+	MOVWU R5, R5
+	LSL $13, R5, R8
+	ASR $19, R5, R5
+	MOVWU R8, R8
+	ORR R5, R8, R8
 	WORD $0x3D8073FE // str q30, [sp, #448]
-	WORD $0x4E040D3E // dup v30.4s, w9
+	WORD $0x4E040D1E // dup v30.4s, w8
 	WORD $0x3D8077FE // str q30, [sp, #464]
 	MOVD $0x0000000900000009, R16
 	WORD $0x4E080E1E // dup v30.2d, x16
-	EOR R4, R5, R4
-	MOVD $466688986, R6
-	EOR R6, R4, R4
-	ADD $1, R4, R6
+	EOR R3, R4, R3
+	MOVD $466688986, R5
+	EOR R5, R3, R3
+	ADD $1, R3, R5
 	WORD $0x3D807BFE // str q30, [sp, #480]
-	WORD $0x4E040CDE // dup v30.4s, w6
-	WORD $0x3D807FFE // str q30, [sp, #496]
-	WORD $0x4E040C9E // dup v30.4s, w4
-	ADD $2, R5, R5
-	WORD $0x3D8083FE // str q30, [sp, #512]
 	WORD $0x4E040CBE // dup v30.4s, w5
-	ADD $4, R4, R4
-	WORD $0x3D8087FE // str q30, [sp, #528]
+	WORD $0x3D807FFE // str q30, [sp, #496]
+	WORD $0x4E040C7E // dup v30.4s, w3
+	ADD $2, R4, R4
+	WORD $0x3D8083FE // str q30, [sp, #512]
 	WORD $0x4E040C9E // dup v30.4s, w4
+	ADD $4, R3, R3
+	WORD $0x3D8087FE // str q30, [sp, #528]
+	WORD $0x4E040C7E // dup v30.4s, w3
 	WORD $0x3D808BFE // str q30, [sp, #544]
 	MOVD $0xa3d70a3ea3d70a3e, R16
 	WORD $0x4E080E1E // dup v30.2d, x16
@@ -233,40 +231,40 @@ skip9:
 	MOVD $0x000000c7000000c7, R16
 	WORD $0x4E080E1E // dup v30.2d, x16
 	WORD $0x3D8097FE // str q30, [sp, #592]
-	WORD $0x4E040D5E // dup v30.4s, w10
-	MOVWU R10, R4
-	SUB $1, R4, R4
+	WORD $0x4E040D3E // dup v30.4s, w9
+	MOVWU R9, R3
+	SUB $1, R3, R3
 	WORD $0x3D809BFE // str q30, [sp, #608]
-	WORD $0x4E040C9E // dup v30.4s, w4
-	CMP R2, R10
-	CSEL LT, R10, R2, R10
+	WORD $0x4E040C7E // dup v30.4s, w3
+	CMP R10, R9
+	CSEL LT, R9, R10, R9
 	WORD $0x3D809FFE // str q30, [sp, #624]
-	WORD $0x4E040D5E // dup v30.4s, w10
-	CMP R2, R7
-	CSEL LT, R7, R2, R7
+	WORD $0x4E040D3E // dup v30.4s, w9
+	CMP R10, R6
+	CSEL LT, R6, R10, R6
 	WORD $0x3D80A3FE // str q30, [sp, #640]
-	WORD $0x4E040CFE // dup v30.4s, w7
-	CMP $9, R3
-	CSETM HI, R2
-	CBZ R2, skip10
-	MOVH 46(R8), R2
+	WORD $0x4E040CDE // dup v30.4s, w6
+	CMP $9, R2
+	CSETM HI, R3
+	CBZ R3, skip10
+	MOVH 46(R7), R3
 skip10:
 	WORD $0x3D80A7FE // str q30, [sp, #656]
-	WORD $0x4E040C5E // dup v30.4s, w2
-	CMP $0, R3
-	CSETM HI, R2
-	CMP $18, R3
+	WORD $0x4E040C7E // dup v30.4s, w3
+	CMP $0, R2
 	CSETM HI, R3
-	CBZ R3, skip11
-	MOVH 82(R8), R3
+	CMP $18, R2
+	CSETM HI, R2
+	CBZ R2, skip11
+	MOVH 82(R7), R2
 skip11:
-	CBZ R2, skip12
-	MOVH 10(R8), R8
+	CBZ R3, skip12
+	MOVH 10(R7), R7
 skip12:
 	WORD $0x3D80ABFE // str q30, [sp, #672]
-	WORD $0x4E040D1E // dup v30.4s, w8
+	WORD $0x4E040CFE // dup v30.4s, w7
 	WORD $0x3D80AFFE // str q30, [sp, #688]
-	WORD $0x4E040C7E // dup v30.4s, w3
+	WORD $0x4E040C5E // dup v30.4s, w2
 	WORD $0x3D801BE9 // str q9, [sp, #96]
 	WORD $0x3D8023EB // str q11, [sp, #128]
 	WORD $0x3D8027EC // str q12, [sp, #144]
@@ -288,24 +286,24 @@ skip12:
 	WORD $0x3D8067FC // str q28, [sp, #400]
 	WORD $0x3D806BFD // str q29, [sp, #416]
 	WORD $0x3D80B3FE // str q30, [sp, #704]
-	MOVD p7+56(FP), R2
-	MOVD p9+72(FP), R3
-	MOVD p29+232(FP), R4
-	MOVD p31+248(FP), R5
-	MOVD p37+296(FP), R6
-	MOVD p11+88(FP), R7
-	MOVD p21+168(FP), R8
-	MOVD p13+104(FP), R9
-	MOVD p27+216(FP), R10
-	MOVD p25+200(FP), R11
-	MOVD p35+280(FP), R12
-	MOVD p33+264(FP), R13
-	MOVD p15+120(FP), R14
+	MOVD p5+40(FP), R2
+	MOVD p6+48(FP), R3
+	MOVD p23+184(FP), R4
+	MOVD p24+192(FP), R5
+	MOVD p28+224(FP), R6
+	MOVD p8+64(FP), R7
+	MOVD p18+144(FP), R8
+	MOVD p10+80(FP), R9
+	MOVD p22+176(FP), R10
+	MOVD p21+168(FP), R11
+	MOVD p26+208(FP), R12
+	MOVD p25+200(FP), R13
+	MOVD p12+96(FP), R14
 	MOVD p1+8(FP), R15
-	MOVD p17+136(FP), R19
-	MOVD p19+152(FP), R20
+	MOVD p14+112(FP), R19
+	MOVD p16+128(FP), R20
 	MOVD p3+24(FP), R21
-	MOVD p5+40(FP), R22
+	MOVD p4+32(FP), R22
 	WORD $0x3D8017E7 // str q7, [sp, #80]
 	WORD $0x3D8013E6 // str q6, [sp, #64]
 	WORD $0x3D801FEA // str q10, [sp, #112]
@@ -883,14 +881,12 @@ end5:
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD p39+312(FP), R1
+	MOVD p30+240(FP), R1
 	SUB R1, R0, R0
-	MOVD R0, ret0+352(FP)
-	ADD R0, R1, R1
-	MOVD R1, ret1+360(FP)
+	MOVD R0, ret0+280(FP)
 	WORD $0x4E040063 // tbl v3.16b, {v3.16b}, v4.16b
 	WORD $0x4E042C60 // smov x0, v3.s[0]
-	MOVD R0, ret2+368(FP)
+	MOVD R0, ret1+288(FP)
 	RET
 end7:
 	WORD $0x3DC0B7E3 // ldr q3, [sp, #720]
@@ -903,86 +899,76 @@ end9:
 	JMP done
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+352(FP)
-	MOVD p39+312(FP), R16
-	MOVD R16, ret1+360(FP)
-	MOVD p45+344(FP), R16
-	MOVD R16, ret2+368(FP)
+	MOVD R16, ret0+280(FP)
+	MOVD p36+272(FP), R16
+	MOVD R16, ret1+288(FP)
 	RET
 
-TEXT ·stoafightAllMaskedSIMD(SB), 0, $976-392
+TEXT ·stoafightAllMaskedSIMD(SB), 0, $976-304
 	NO_LOCAL_POINTERS
-	MOVD p41+328(FP), R0
+	MOVD p31+248(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p10+80(FP), R3
-	MOVD $3, R4
-	MUL R4, R3, R4
+	MOVD p7+56(FP), R2
+	MOVD $3, R3
+	MUL R3, R2, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
 	CMP $0, R4
 	BLS none
-	SUB $1, R4, R5
-	MOVD $0, R6
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $0, R5
-	BLS none
-	MOVD p12+96(FP), R5
-	CMP $0, R5
-	BLS none
-	SUB $2, R4, R4
-	CMP R6, R4
-	CSEL GE, R4, R6, R4
+	MOVD p9+72(FP), R4
 	CMP $0, R4
 	BLS none
-	MOVD p14+112(FP), R4
-	CMP $0, R4
+	SUB $2, R3, R3
+	CMP R5, R3
+	CSEL GE, R3, R5, R3
+	CMP $0, R3
 	BLS none
-	MOVD p16+128(FP), R7
+	MOVD p11+88(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p13+104(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p15+120(FP), R7
 	CMP $0, R7
 	BLS none
-	MOVD p18+144(FP), R8
+	MOVD p17+136(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p20+160(FP), R9
+	MOVD p27+216(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p36+288(FP), R10
-	CMP $0, R10
-	BLS none
-	MOVD $715827882, R11
-	CMP R11, R3
+	MOVD $715827882, R10
+	CMP R10, R2
 	BHS none
-	CMP R2, R5
+	MOVD $2147483647, R10
+	CMP R10, R4
 	BHS none
-	CMP R2, R4
+	CMP R10, R3
 	BHS none
-	CMP R2, R7
+	CMP R10, R6
 	BHS none
-	CMP R2, R8
+	CMP R10, R7
 	BHS none
-	CMP R2, R9
+	CMP R10, R8
 	BHS none
-	CMP R2, R10
+	CMP R10, R9
 	BHS none
-	MOVD p38+304(FP), R7
-	MOVD $1073741823, R8
-	CMP R8, R7
+	MOVD p29+232(FP), R6
+	MOVD $1073741823, R7
+	CMP R7, R6
 	BHS none
-	AND $-4, R1, R1
-	ADD R1, R0, R1
-	MOVD p47+360(FP), R8
+	MOVD p37+280(FP), R7
 	MOVD $2147483648, R17
-	ADD R17, R8, R9
+	ADD R17, R7, R8
 	MOVD $4294967296, R11
-	CMP R11, R9
+	CMP R11, R8
 	BHS none
 	MOVD $0xffffffffffffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -995,7 +981,13 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $976-392
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	WORD $0x4E040D03 // dup v3.4s, w8
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R8
+	CMP R8, R1
+	CSEL LT, R1, R8, R1
+	ADD R1, R0, R1
+	SUB $3, R1, R1
+	WORD $0x4E040CE3 // dup v3.4s, w7
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $1084818905686215948, R16
@@ -1006,98 +998,98 @@ TEXT ·stoafightAllMaskedSIMD(SB), 0, $976-392
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x4E040C67 // dup v7.4s, w3
+	WORD $0x4E040C47 // dup v7.4s, w2
 	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C69 // dup v9.4s, w3
+	CMP R10, R2
+	CSEL LT, R2, R10, R2
+	WORD $0x4E040C49 // dup v9.4s, w2
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x4E040CAB // dup v11.4s, w5
+	WORD $0x4E040C8B // dup v11.4s, w4
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
-	WORD $0x4E040C8D // dup v13.4s, w4
-	MOVWU p46+352(FP), R3
-	WORD $0x4E040C6E // dup v14.4s, w3
-	MOVWU p44+344(FP), R3
-	WORD $0x4E040C6F // dup v15.4s, w3
-	MOVWU p45+348(FP), R3
-	WORD $0x4E040C70 // dup v16.4s, w3
+	WORD $0x4E040C6D // dup v13.4s, w3
+	MOVWU p36+272(FP), R2
+	WORD $0x4E040C4E // dup v14.4s, w2
+	MOVWU p34+264(FP), R2
+	WORD $0x4E040C4F // dup v15.4s, w2
+	MOVWU p35+268(FP), R2
+	WORD $0x4E040C50 // dup v16.4s, w2
 	MOVD $0x000000ff000000ff, R16
 	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD p24+192(FP), R3
-	MOVD $9, R4
-	MUL R4, R3, R3
-	CMP $9, R3
-	CSETM HI, R5
-	MOVD p23+184(FP), R8
-	CBZ R5, skip1
-	ADD $36, R8, R16
+	MOVD p20+160(FP), R2
+	MOVD $9, R3
+	MUL R3, R2, R2
+	CMP $9, R2
+	CSETM HI, R4
+	MOVD p19+152(FP), R7
+	CBZ R4, skip1
+	ADD $36, R7, R16
 	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
 skip1:
-	CMP $0, R3
-	CSETM HI, R5
-	CBZ R5, skip2
-	WORD $0x4D40C913 // ld1r {v19.4s}, [x8]
+	CMP $0, R2
+	CSETM HI, R4
+	CBZ R4, skip2
+	WORD $0x4D40C8F3 // ld1r {v19.4s}, [x7]
 skip2:
-	CMP $18, R3
-	CSETM HI, R5
-	CBZ R5, skip3
-	ADD $72, R8, R16
+	CMP $18, R2
+	CSETM HI, R4
+	CBZ R4, skip3
+	ADD $72, R7, R16
 	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
 skip3:
 	MOVD $0x3c23d70a3c23d70a, R16
 	WORD $0x4E080E15 // dup v21.2d, x16
-	SUB $1, R3, R5
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $9, R5
-	CSETM HI, R9
-	CBZ R9, skip4
-	ADD $40, R8, R16
+	SUB $1, R2, R4
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP $9, R4
+	CSETM HI, R8
+	CBZ R8, skip4
+	ADD $40, R7, R16
 	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
 skip4:
-	CMP $0, R5
-	CSETM HI, R9
-	CMP $18, R5
-	CSETM HI, R5
-	CBZ R9, skip5
-	ADD $4, R8, R16
+	CMP $0, R4
+	CSETM HI, R8
+	CMP $18, R4
+	CSETM HI, R4
+	CBZ R8, skip5
+	ADD $4, R7, R16
 	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
 skip5:
-	CBZ R5, skip6
-	ADD $76, R8, R16
+	CBZ R4, skip6
+	ADD $76, R7, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
 skip6:
 	MOVD $0x0000000c0000000c, R16
 	WORD $0x4E080E19 // dup v25.2d, x16
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E1A // dup v26.2d, x16
-	SUB $3, R3, R5
-	SUB $2, R3, R3
-	CMP R6, R3
-	CSEL GE, R3, R6, R3
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $9, R5
-	CSETM HI, R6
-	CBZ R6, skip7
-	MOVBU 48(R8), R6
-skip7:
-	WORD $0x4E040CDB // dup v27.4s, w6
-	CMP $0, R5
-	CSETM HI, R6
-	CMP $18, R5
+	SUB $3, R2, R4
+	SUB $2, R2, R2
+	CMP R5, R2
+	CSEL GE, R2, R5, R2
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP $9, R4
 	CSETM HI, R5
-	CBZ R5, skip8
-	MOVBU 84(R8), R5
+	CBZ R5, skip7
+	MOVBU 48(R7), R5
+skip7:
+	WORD $0x4E040CBB // dup v27.4s, w5
+	CMP $0, R4
+	CSETM HI, R5
+	CMP $18, R4
+	CSETM HI, R4
+	CBZ R4, skip8
+	MOVBU 84(R7), R4
 skip8:
-	CBZ R6, skip9
-	MOVBU 12(R8), R6
+	CBZ R5, skip9
+	MOVBU 12(R7), R5
 skip9:
-	WORD $0x4E040CDC // dup v28.4s, w6
-	WORD $0x4E040CBD // dup v29.4s, w5
+	WORD $0x4E040CBC // dup v28.4s, w5
+	WORD $0x4E040C9D // dup v29.4s, w4
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E1E // dup v30.2d, x16
 	WORD $0x3D800BE2 // str q2, [sp, #32]
@@ -1105,37 +1097,37 @@ skip9:
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $795458214266537220, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
-	MOVWU p42+336(FP), R5
+	MOVWU p32+256(FP), R4
 	WORD $0x3D8077E2 // str q2, [sp, #464]
-	WORD $0x4E040CA2 // dup v2.4s, w5
-	MOVWU p43+340(FP), R6
-	ADD $9, R6, R6
+	WORD $0x4E040C82 // dup v2.4s, w4
+	MOVWU p33+260(FP), R5
+	ADD $9, R5, R5
 	WORD $0x3D807BE2 // str q2, [sp, #480]
-	WORD $0x4E040CC2 // dup v2.4s, w6
-	MOVWU R6, R6
-	LSL $13, R6, R9
-	ASR $19, R6, R6
-	MOVWU R9, R9
-	ORR R6, R9, R9
+	WORD $0x4E040CA2 // dup v2.4s, w5
+	MOVWU R5, R5
+	LSL $13, R5, R8
+	ASR $19, R5, R5
+	MOVWU R8, R8
+	ORR R5, R8, R8
 	WORD $0x3D807FE2 // str q2, [sp, #496]
-	WORD $0x4E040D22 // dup v2.4s, w9
+	WORD $0x4E040D02 // dup v2.4s, w8
 	WORD $0x3D8083E2 // str q2, [sp, #512]
 	MOVD $0x0000000900000009, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	EOR R4, R5, R4
-	MOVD $466688986, R6
-	EOR R6, R4, R4
-	ADD $1, R4, R6
+	EOR R3, R4, R3
+	MOVD $466688986, R5
+	EOR R5, R3, R3
+	ADD $1, R3, R5
 	WORD $0x3D8087E2 // str q2, [sp, #528]
-	WORD $0x4E040CC2 // dup v2.4s, w6
-	WORD $0x3D808BE2 // str q2, [sp, #544]
-	WORD $0x4E040C82 // dup v2.4s, w4
-	ADD $2, R5, R5
-	WORD $0x3D808FE2 // str q2, [sp, #560]
 	WORD $0x4E040CA2 // dup v2.4s, w5
-	ADD $4, R4, R4
-	WORD $0x3D8093E2 // str q2, [sp, #576]
+	WORD $0x3D808BE2 // str q2, [sp, #544]
+	WORD $0x4E040C62 // dup v2.4s, w3
+	ADD $2, R4, R4
+	WORD $0x3D808FE2 // str q2, [sp, #560]
 	WORD $0x4E040C82 // dup v2.4s, w4
+	ADD $4, R3, R3
+	WORD $0x3D8093E2 // str q2, [sp, #576]
+	WORD $0x4E040C62 // dup v2.4s, w3
 	WORD $0x3D8097E2 // str q2, [sp, #592]
 	MOVD $0xa3d70a3ea3d70a3e, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
@@ -1146,40 +1138,40 @@ skip9:
 	MOVD $0x000000c7000000c7, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D80A3E2 // str q2, [sp, #640]
-	WORD $0x4E040D42 // dup v2.4s, w10
-	MOVWU R10, R4
-	SUB $1, R4, R4
+	WORD $0x4E040D22 // dup v2.4s, w9
+	MOVWU R9, R3
+	SUB $1, R3, R3
 	WORD $0x3D80A7E2 // str q2, [sp, #656]
-	WORD $0x4E040C82 // dup v2.4s, w4
-	CMP R2, R10
-	CSEL LT, R10, R2, R10
+	WORD $0x4E040C62 // dup v2.4s, w3
+	CMP R10, R9
+	CSEL LT, R9, R10, R9
 	WORD $0x3D80ABE2 // str q2, [sp, #672]
-	WORD $0x4E040D42 // dup v2.4s, w10
-	CMP R2, R7
-	CSEL LT, R7, R2, R7
+	WORD $0x4E040D22 // dup v2.4s, w9
+	CMP R10, R6
+	CSEL LT, R6, R10, R6
 	WORD $0x3D80AFE2 // str q2, [sp, #688]
-	WORD $0x4E040CE2 // dup v2.4s, w7
-	CMP $9, R3
-	CSETM HI, R2
-	CBZ R2, skip10
-	MOVH 46(R8), R2
+	WORD $0x4E040CC2 // dup v2.4s, w6
+	CMP $9, R2
+	CSETM HI, R3
+	CBZ R3, skip10
+	MOVH 46(R7), R3
 skip10:
 	WORD $0x3D80B3E2 // str q2, [sp, #704]
-	WORD $0x4E040C42 // dup v2.4s, w2
-	CMP $0, R3
-	CSETM HI, R2
-	CMP $18, R3
+	WORD $0x4E040C62 // dup v2.4s, w3
+	CMP $0, R2
 	CSETM HI, R3
-	CBZ R3, skip11
-	MOVH 82(R8), R3
+	CMP $18, R2
+	CSETM HI, R2
+	CBZ R2, skip11
+	MOVH 82(R7), R2
 skip11:
-	CBZ R2, skip12
-	MOVH 10(R8), R8
+	CBZ R3, skip12
+	MOVH 10(R7), R7
 skip12:
 	WORD $0x3D80B7E2 // str q2, [sp, #720]
-	WORD $0x4E040D02 // dup v2.4s, w8
+	WORD $0x4E040CE2 // dup v2.4s, w7
 	WORD $0x3D80BBE2 // str q2, [sp, #736]
-	WORD $0x4E040C62 // dup v2.4s, w3
+	WORD $0x4E040C42 // dup v2.4s, w2
 	WORD $0x3D80BFE2 // str q2, [sp, #752]
 	WORD $0x3D8013E5 // str q5, [sp, #64]
 	WORD $0x3D801BE7 // str q7, [sp, #96]
@@ -1203,23 +1195,23 @@ skip12:
 	WORD $0x3D806BFC // str q28, [sp, #416]
 	WORD $0x3D806FFD // str q29, [sp, #432]
 	WORD $0x3D8073FE // str q30, [sp, #448]
-	MOVD p7+56(FP), R2
-	MOVD p9+72(FP), R3
-	MOVD p29+232(FP), R4
-	MOVD p31+248(FP), R5
-	MOVD p25+200(FP), R6
-	MOVD p27+216(FP), R7
-	MOVD p37+296(FP), R8
-	MOVD p39+312(FP), R9
-	MOVD p11+88(FP), R10
-	MOVD p21+168(FP), R11
-	MOVD p13+104(FP), R12
-	MOVD p35+280(FP), R13
-	MOVD p33+264(FP), R14
-	MOVD p15+120(FP), R15
+	MOVD p5+40(FP), R2
+	MOVD p6+48(FP), R3
+	MOVD p23+184(FP), R4
+	MOVD p24+192(FP), R5
+	MOVD p21+168(FP), R6
+	MOVD p22+176(FP), R7
+	MOVD p28+224(FP), R8
+	MOVD p30+240(FP), R9
+	MOVD p8+64(FP), R10
+	MOVD p18+144(FP), R11
+	MOVD p10+80(FP), R12
+	MOVD p26+208(FP), R13
+	MOVD p25+200(FP), R14
+	MOVD p12+96(FP), R15
 	MOVD p1+8(FP), R19
-	MOVD p17+136(FP), R20
-	MOVD p19+152(FP), R21
+	MOVD p14+112(FP), R20
+	MOVD p16+128(FP), R21
 	MOVD p3+24(FP), R22
 	WORD $0x3D800FE4 // str q4, [sp, #48]
 	WORD $0x3D8017E6 // str q6, [sp, #80]
@@ -1486,7 +1478,7 @@ rows:
 	WORD $0x6E771D9D // bsl v29.16b, v12.16b, v23.16b
 	WORD $0x6E205A0B // not v11.16b, v16.16b
 	WORD $0x6EAC8EEE // cmeq v14.4s, v23.4s, v12.4s
-	MOVD p5+40(FP), R23
+	MOVD p4+32(FP), R23
 	ADD R0<<1, R23, R16
 	WORD $0xFD400211 // ldr d17, [x16, #0]
 	WORD $0x0F10A631 // sxtl v17.4s, v17.4h
@@ -1827,14 +1819,12 @@ end5:
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD p41+328(FP), R1
+	MOVD p31+248(FP), R1
 	SUB R1, R0, R0
-	MOVD R0, ret0+368(FP)
-	ADD R0, R1, R1
-	MOVD R1, ret1+376(FP)
+	MOVD R0, ret0+288(FP)
 	WORD $0x4E040063 // tbl v3.16b, {v3.16b}, v4.16b
 	WORD $0x4E042C60 // smov x0, v3.s[0]
-	MOVD R0, ret2+384(FP)
+	MOVD R0, ret1+296(FP)
 	RET
 end7:
 	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
@@ -1854,86 +1844,76 @@ end10:
 	JMP done
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+368(FP)
-	MOVD p41+328(FP), R16
-	MOVD R16, ret1+376(FP)
-	MOVD p47+360(FP), R16
-	MOVD R16, ret2+384(FP)
+	MOVD R16, ret0+288(FP)
+	MOVD p37+280(FP), R16
+	MOVD R16, ret1+296(FP)
 	RET
 
-TEXT ·stoafightAllTrackedSIMD(SB), 0, $1056-408
+TEXT ·stoafightAllTrackedSIMD(SB), 0, $1056-312
 	NO_LOCAL_POINTERS
-	MOVD p43+344(FP), R0
+	MOVD p32+256(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p10+80(FP), R3
-	MOVD $3, R4
-	MUL R4, R3, R4
+	MOVD p7+56(FP), R2
+	MOVD $3, R3
+	MUL R3, R2, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
 	CMP $0, R4
 	BLS none
-	SUB $1, R4, R5
-	MOVD $0, R6
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $0, R5
-	BLS none
-	MOVD p12+96(FP), R5
-	CMP $0, R5
-	BLS none
-	SUB $2, R4, R4
-	CMP R6, R4
-	CSEL GE, R4, R6, R4
+	MOVD p9+72(FP), R4
 	CMP $0, R4
 	BLS none
-	MOVD p14+112(FP), R4
-	CMP $0, R4
+	SUB $2, R3, R3
+	CMP R5, R3
+	CSEL GE, R3, R5, R3
+	CMP $0, R3
 	BLS none
-	MOVD p16+128(FP), R7
+	MOVD p11+88(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p13+104(FP), R6
+	CMP $0, R6
+	BLS none
+	MOVD p15+120(FP), R7
 	CMP $0, R7
 	BLS none
-	MOVD p18+144(FP), R8
+	MOVD p17+136(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p20+160(FP), R9
+	MOVD p27+216(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p36+288(FP), R10
-	CMP $0, R10
-	BLS none
-	MOVD $715827882, R11
-	CMP R11, R3
+	MOVD $715827882, R10
+	CMP R10, R2
 	BHS none
-	CMP R2, R5
+	MOVD $2147483647, R10
+	CMP R10, R4
 	BHS none
-	CMP R2, R4
+	CMP R10, R3
 	BHS none
-	CMP R2, R7
+	CMP R10, R6
 	BHS none
-	CMP R2, R8
+	CMP R10, R7
 	BHS none
-	CMP R2, R9
+	CMP R10, R8
 	BHS none
-	CMP R2, R10
+	CMP R10, R9
 	BHS none
-	MOVD p38+304(FP), R7
-	MOVD $1073741823, R8
-	CMP R8, R7
+	MOVD p29+232(FP), R6
+	MOVD $1073741823, R7
+	CMP R7, R6
 	BHS none
-	AND $-4, R1, R1
-	ADD R1, R0, R1
-	MOVD p49+376(FP), R8
+	MOVD p38+288(FP), R7
 	MOVD $2147483648, R17
-	ADD R17, R8, R9
+	ADD R17, R7, R8
 	MOVD $4294967296, R11
-	CMP R11, R9
+	CMP R11, R8
 	BHS none
 	MOVD $0xffffffffffffffff, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -1946,7 +1926,13 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $1056-408
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	WORD $0x4E040D03 // dup v3.4s, w8
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R8
+	CMP R8, R1
+	CSEL LT, R1, R8, R1
+	ADD R1, R0, R1
+	SUB $3, R1, R1
+	WORD $0x4E040CE3 // dup v3.4s, w7
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $1084818905686215948, R16
@@ -1957,98 +1943,98 @@ TEXT ·stoafightAllTrackedSIMD(SB), 0, $1056-408
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x4E040C67 // dup v7.4s, w3
+	WORD $0x4E040C47 // dup v7.4s, w2
 	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C69 // dup v9.4s, w3
+	CMP R10, R2
+	CSEL LT, R2, R10, R2
+	WORD $0x4E040C49 // dup v9.4s, w2
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	WORD $0x4E040CAB // dup v11.4s, w5
+	WORD $0x4E040C8B // dup v11.4s, w4
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
-	WORD $0x4E040C8D // dup v13.4s, w4
-	MOVWU p48+368(FP), R3
-	WORD $0x4E040C6E // dup v14.4s, w3
-	MOVWU p46+360(FP), R3
-	WORD $0x4E040C6F // dup v15.4s, w3
-	MOVWU p47+364(FP), R3
-	WORD $0x4E040C70 // dup v16.4s, w3
+	WORD $0x4E040C6D // dup v13.4s, w3
+	MOVWU p37+280(FP), R2
+	WORD $0x4E040C4E // dup v14.4s, w2
+	MOVWU p35+272(FP), R2
+	WORD $0x4E040C4F // dup v15.4s, w2
+	MOVWU p36+276(FP), R2
+	WORD $0x4E040C50 // dup v16.4s, w2
 	MOVD $0x000000ff000000ff, R16
 	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD p24+192(FP), R3
-	MOVD $9, R4
-	MUL R4, R3, R3
-	CMP $9, R3
-	CSETM HI, R5
-	MOVD p23+184(FP), R8
-	CBZ R5, skip1
-	ADD $36, R8, R16
+	MOVD p20+160(FP), R2
+	MOVD $9, R3
+	MUL R3, R2, R2
+	CMP $9, R2
+	CSETM HI, R4
+	MOVD p19+152(FP), R7
+	CBZ R4, skip1
+	ADD $36, R7, R16
 	WORD $0x4D40CA12 // ld1r {v18.4s}, [x16]
 skip1:
-	CMP $0, R3
-	CSETM HI, R5
-	CBZ R5, skip2
-	WORD $0x4D40C913 // ld1r {v19.4s}, [x8]
+	CMP $0, R2
+	CSETM HI, R4
+	CBZ R4, skip2
+	WORD $0x4D40C8F3 // ld1r {v19.4s}, [x7]
 skip2:
-	CMP $18, R3
-	CSETM HI, R5
-	CBZ R5, skip3
-	ADD $72, R8, R16
+	CMP $18, R2
+	CSETM HI, R4
+	CBZ R4, skip3
+	ADD $72, R7, R16
 	WORD $0x4D40CA14 // ld1r {v20.4s}, [x16]
 skip3:
 	MOVD $0x3c23d70a3c23d70a, R16
 	WORD $0x4E080E15 // dup v21.2d, x16
-	SUB $1, R3, R5
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $9, R5
-	CSETM HI, R9
-	CBZ R9, skip4
-	ADD $40, R8, R16
+	SUB $1, R2, R4
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP $9, R4
+	CSETM HI, R8
+	CBZ R8, skip4
+	ADD $40, R7, R16
 	WORD $0x4D40CA16 // ld1r {v22.4s}, [x16]
 skip4:
-	CMP $0, R5
-	CSETM HI, R9
-	CMP $18, R5
-	CSETM HI, R5
-	CBZ R9, skip5
-	ADD $4, R8, R16
+	CMP $0, R4
+	CSETM HI, R8
+	CMP $18, R4
+	CSETM HI, R4
+	CBZ R8, skip5
+	ADD $4, R7, R16
 	WORD $0x4D40CA17 // ld1r {v23.4s}, [x16]
 skip5:
-	CBZ R5, skip6
-	ADD $76, R8, R16
+	CBZ R4, skip6
+	ADD $76, R7, R16
 	WORD $0x4D40CA18 // ld1r {v24.4s}, [x16]
 skip6:
 	MOVD $0x0000000c0000000c, R16
 	WORD $0x4E080E19 // dup v25.2d, x16
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E1A // dup v26.2d, x16
-	SUB $3, R3, R5
-	SUB $2, R3, R3
-	CMP R6, R3
-	CSEL GE, R3, R6, R3
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
-	CMP $9, R5
-	CSETM HI, R6
-	CBZ R6, skip7
-	MOVBU 48(R8), R6
-skip7:
-	WORD $0x4E040CDB // dup v27.4s, w6
-	CMP $0, R5
-	CSETM HI, R6
-	CMP $18, R5
+	SUB $3, R2, R4
+	SUB $2, R2, R2
+	CMP R5, R2
+	CSEL GE, R2, R5, R2
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP $9, R4
 	CSETM HI, R5
-	CBZ R5, skip8
-	MOVBU 84(R8), R5
+	CBZ R5, skip7
+	MOVBU 48(R7), R5
+skip7:
+	WORD $0x4E040CBB // dup v27.4s, w5
+	CMP $0, R4
+	CSETM HI, R5
+	CMP $18, R4
+	CSETM HI, R4
+	CBZ R4, skip8
+	MOVBU 84(R7), R4
 skip8:
-	CBZ R6, skip9
-	MOVBU 12(R8), R6
+	CBZ R5, skip9
+	MOVBU 12(R7), R5
 skip9:
-	WORD $0x4E040CDC // dup v28.4s, w6
-	WORD $0x4E040CBD // dup v29.4s, w5
+	WORD $0x4E040CBC // dup v28.4s, w5
+	WORD $0x4E040C9D // dup v29.4s, w4
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E1E // dup v30.2d, x16
 	WORD $0x3D800BE2 // str q2, [sp, #32]
@@ -2056,37 +2042,37 @@ skip9:
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $795458214266537220, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
-	MOVWU p44+352(FP), R5
+	MOVWU p33+264(FP), R4
 	WORD $0x3D807BE2 // str q2, [sp, #480]
-	WORD $0x4E040CA2 // dup v2.4s, w5
-	MOVWU p45+356(FP), R6
-	ADD $9, R6, R6
+	WORD $0x4E040C82 // dup v2.4s, w4
+	MOVWU p34+268(FP), R5
+	ADD $9, R5, R5
 	WORD $0x3D807FE2 // str q2, [sp, #496]
-	WORD $0x4E040CC2 // dup v2.4s, w6
-	MOVWU R6, R6
-	LSL $13, R6, R9
-	ASR $19, R6, R6
-	MOVWU R9, R9
-	ORR R6, R9, R9
+	WORD $0x4E040CA2 // dup v2.4s, w5
+	MOVWU R5, R5
+	LSL $13, R5, R8
+	ASR $19, R5, R5
+	MOVWU R8, R8
+	ORR R5, R8, R8
 	WORD $0x3D8083E2 // str q2, [sp, #512]
-	WORD $0x4E040D22 // dup v2.4s, w9
+	WORD $0x4E040D02 // dup v2.4s, w8
 	WORD $0x3D8087E2 // str q2, [sp, #528]
 	MOVD $0x0000000900000009, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	EOR R4, R5, R4
-	MOVD $466688986, R6
-	EOR R6, R4, R4
-	ADD $1, R4, R6
+	EOR R3, R4, R3
+	MOVD $466688986, R5
+	EOR R5, R3, R3
+	ADD $1, R3, R5
 	WORD $0x3D808BE2 // str q2, [sp, #544]
-	WORD $0x4E040CC2 // dup v2.4s, w6
-	WORD $0x3D808FE2 // str q2, [sp, #560]
-	WORD $0x4E040C82 // dup v2.4s, w4
-	ADD $2, R5, R5
-	WORD $0x3D8093E2 // str q2, [sp, #576]
 	WORD $0x4E040CA2 // dup v2.4s, w5
-	ADD $4, R4, R4
-	WORD $0x3D8097E2 // str q2, [sp, #592]
+	WORD $0x3D808FE2 // str q2, [sp, #560]
+	WORD $0x4E040C62 // dup v2.4s, w3
+	ADD $2, R4, R4
+	WORD $0x3D8093E2 // str q2, [sp, #576]
 	WORD $0x4E040C82 // dup v2.4s, w4
+	ADD $4, R3, R3
+	WORD $0x3D8097E2 // str q2, [sp, #592]
+	WORD $0x4E040C62 // dup v2.4s, w3
 	WORD $0x3D809BE2 // str q2, [sp, #608]
 	MOVD $0xa3d70a3ea3d70a3e, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
@@ -2097,40 +2083,40 @@ skip9:
 	MOVD $0x000000c7000000c7, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x3D80A7E2 // str q2, [sp, #656]
-	WORD $0x4E040D42 // dup v2.4s, w10
-	MOVWU R10, R4
-	SUB $1, R4, R4
+	WORD $0x4E040D22 // dup v2.4s, w9
+	MOVWU R9, R3
+	SUB $1, R3, R3
 	WORD $0x3D80ABE2 // str q2, [sp, #672]
-	WORD $0x4E040C82 // dup v2.4s, w4
-	CMP R2, R10
-	CSEL LT, R10, R2, R10
+	WORD $0x4E040C62 // dup v2.4s, w3
+	CMP R10, R9
+	CSEL LT, R9, R10, R9
 	WORD $0x3D80AFE2 // str q2, [sp, #688]
-	WORD $0x4E040D42 // dup v2.4s, w10
-	CMP R2, R7
-	CSEL LT, R7, R2, R7
+	WORD $0x4E040D22 // dup v2.4s, w9
+	CMP R10, R6
+	CSEL LT, R6, R10, R6
 	WORD $0x3D80B3E2 // str q2, [sp, #704]
-	WORD $0x4E040CE2 // dup v2.4s, w7
-	CMP $9, R3
-	CSETM HI, R2
-	CBZ R2, skip10
-	MOVH 46(R8), R2
+	WORD $0x4E040CC2 // dup v2.4s, w6
+	CMP $9, R2
+	CSETM HI, R3
+	CBZ R3, skip10
+	MOVH 46(R7), R3
 skip10:
 	WORD $0x3D80B7E2 // str q2, [sp, #720]
-	WORD $0x4E040C42 // dup v2.4s, w2
-	CMP $0, R3
-	CSETM HI, R2
-	CMP $18, R3
+	WORD $0x4E040C62 // dup v2.4s, w3
+	CMP $0, R2
 	CSETM HI, R3
-	CBZ R3, skip11
-	MOVH 82(R8), R3
+	CMP $18, R2
+	CSETM HI, R2
+	CBZ R2, skip11
+	MOVH 82(R7), R2
 skip11:
-	CBZ R2, skip12
-	MOVH 10(R8), R8
+	CBZ R3, skip12
+	MOVH 10(R7), R7
 skip12:
 	WORD $0x3D80BBE2 // str q2, [sp, #736]
-	WORD $0x4E040D02 // dup v2.4s, w8
+	WORD $0x4E040CE2 // dup v2.4s, w7
 	WORD $0x3D80BFE2 // str q2, [sp, #752]
-	WORD $0x4E040C62 // dup v2.4s, w3
+	WORD $0x4E040C42 // dup v2.4s, w2
 	WORD $0x3D80C3E2 // str q2, [sp, #768]
 	WORD $0x3D800FE4 // str q4, [sp, #48]
 	WORD $0x3D8013E5 // str q5, [sp, #64]
@@ -2155,22 +2141,22 @@ skip12:
 	WORD $0x3D806FFC // str q28, [sp, #432]
 	WORD $0x3D8073FD // str q29, [sp, #448]
 	WORD $0x3D8077FE // str q30, [sp, #464]
-	MOVD p7+56(FP), R2
-	MOVD p9+72(FP), R3
-	MOVD p29+232(FP), R4
-	MOVD p31+248(FP), R5
-	MOVD p25+200(FP), R6
-	MOVD p27+216(FP), R7
-	MOVD p41+328(FP), R8
-	MOVD p37+296(FP), R9
-	MOVD p39+312(FP), R10
-	MOVD p11+88(FP), R11
-	MOVD p21+168(FP), R12
-	MOVD p13+104(FP), R13
+	MOVD p5+40(FP), R2
+	MOVD p6+48(FP), R3
+	MOVD p23+184(FP), R4
+	MOVD p24+192(FP), R5
+	MOVD p21+168(FP), R6
+	MOVD p22+176(FP), R7
+	MOVD p31+248(FP), R8
+	MOVD p28+224(FP), R9
+	MOVD p30+240(FP), R10
+	MOVD p8+64(FP), R11
+	MOVD p18+144(FP), R12
+	MOVD p10+80(FP), R13
 	MOVD $4, R14
-	MOVD p35+280(FP), R15
-	MOVD p33+264(FP), R19
-	MOVD p15+120(FP), R20
+	MOVD p26+208(FP), R15
+	MOVD p25+200(FP), R19
+	MOVD p12+96(FP), R20
 	MOVD p1+8(FP), R21
 	WORD $0x3D8017E6 // str q6, [sp, #80]
 	WORD $0x3D801FE8 // str q8, [sp, #112]
@@ -2383,7 +2369,7 @@ rows:
 	WORD $0x4EAED71C // fsub v28.4s, v24.4s, v14.4s
 	WORD $0x6E3CDF8E // fmul v14.4s, v28.4s, v28.4s
 	WORD $0x4E2D1E18 // and v24.16b, v16.16b, v13.16b
-	MOVD p17+136(FP), R23
+	MOVD p14+112(FP), R23
 	WORD $0x6F00E419 // movi v25.2d, #0
 	WORD $0x0E043F10 // umov w16, v24.s[0]
 	ADD R16<<2, R23, R16
@@ -2399,7 +2385,7 @@ rows:
 	WORD $0x4D409219 // ld1 {v25.s}[3], [x16]
 	WORD $0x4EB985F9 // add v25.4s, v15.4s, v25.4s
 	WORD $0x4E391DB9 // and v25.16b, v13.16b, v25.16b
-	MOVD p19+152(FP), R24
+	MOVD p16+128(FP), R24
 	WORD $0x6F00E418 // movi v24.2d, #0
 	WORD $0x0E043F30 // umov w16, v25.s[0]
 	ADD R16<<2, R24, R16
@@ -2447,7 +2433,7 @@ rows:
 	WORD $0x6E771D98 // bsl v24.16b, v12.16b, v23.16b
 	WORD $0x6E2059C9 // not v9.16b, v14.16b
 	WORD $0x6EAC8EED // cmeq v13.4s, v23.4s, v12.4s
-	MOVD p5+40(FP), R26
+	MOVD p4+32(FP), R26
 	ADD R0<<1, R26, R16
 	WORD $0xFD40020F // ldr d15, [x16, #0]
 	WORD $0x0F10A5EF // sxtl v15.4s, v15.4h
@@ -2826,15 +2812,13 @@ end5:
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD p43+344(FP), R1
+	MOVD p32+256(FP), R1
 	SUB R1, R0, R0
-	MOVD R0, ret0+384(FP)
-	ADD R0, R1, R1
-	MOVD R1, ret1+392(FP)
+	MOVD R0, ret0+296(FP)
 	WORD $0x3DC00FE0 // ldr q0, [sp, #48]
 	WORD $0x4E000063 // tbl v3.16b, {v3.16b}, v0.16b
 	WORD $0x4E042C60 // smov x0, v3.s[0]
-	MOVD R0, ret2+400(FP)
+	MOVD R0, ret1+304(FP)
 	RET
 end7:
 	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
@@ -2850,15 +2834,13 @@ end10:
 	JMP done
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+384(FP)
-	MOVD p43+344(FP), R16
-	MOVD R16, ret1+392(FP)
-	MOVD p49+376(FP), R16
-	MOVD R16, ret2+400(FP)
+	MOVD R16, ret0+296(FP)
+	MOVD p38+288(FP), R16
+	MOVD R16, ret1+304(FP)
 	RET
 
-TEXT ·stoafallenSIMD(SB), NOSPLIT, $0-64
-	MOVD p5+40(FP), R0
+TEXT ·stoafallenSIMD(SB), NOSPLIT, $0-48
+	MOVD p4+32(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -2866,11 +2848,8 @@ TEXT ·stoafallenSIMD(SB), NOSPLIT, $0-64
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD p1+8(FP), R2
@@ -2894,19 +2873,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R4, R4
-	MOVD R4, ret0+48(FP)
-	ADD R4, R0, R0
-	MOVD R0, ret1+56(FP)
+	MOVD R4, ret0+40(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+48(FP)
-	MOVD p5+40(FP), R16
-	MOVD R16, ret1+56(FP)
+	MOVD R16, ret0+40(FP)
 	RET
 
-TEXT ·stoafallenMaskedSIMD(SB), NOSPLIT, $0-80
-	MOVD p7+56(FP), R0
+TEXT ·stoafallenMaskedSIMD(SB), NOSPLIT, $0-56
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -2914,11 +2889,8 @@ TEXT ·stoafallenMaskedSIMD(SB), NOSPLIT, $0-80
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
@@ -2928,7 +2900,7 @@ TEXT ·stoafallenMaskedSIMD(SB), NOSPLIT, $0-80
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
+	MOVD p4+32(FP), R3
 	MOVD p1+8(FP), R4
 	WORD $0x6F00E403 // movi v3.2d, #0
 	MOVD R0, R5
@@ -2967,126 +2939,120 @@ rows:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+64(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+72(FP)
+	MOVD R5, ret0+48(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+64(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+72(FP)
+	MOVD R16, ret0+48(FP)
 	RET
 
-TEXT ·stoaplaceAllSIMD(SB), NOSPLIT, $0-352
-	MOVD p39+312(FP), R0
+TEXT ·stoaplaceAllSIMD(SB), NOSPLIT, $0-280
+	MOVD p31+248(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p4+32(FP), R3
-	MOVD $3, R4
-	MUL R4, R3, R4
+	MOVD p4+32(FP), R2
+	MOVD $3, R3
+	MUL R3, R2, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
 	CMP $0, R4
 	BLS none
-	SUB $1, R4, R5
-	MOVD $0, R6
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
+	SUB $2, R3, R3
+	CMP R5, R3
+	CSEL GE, R3, R5, R3
+	CMP $0, R3
+	BLS none
+	MOVD p6+48(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p8+64(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p10+80(FP), R5
 	CMP $0, R5
 	BLS none
-	SUB $2, R4, R4
-	CMP R6, R4
-	CSEL GE, R4, R6, R4
-	CMP $0, R4
-	BLS none
-	MOVD p6+48(FP), R4
-	CMP $0, R4
-	BLS none
-	MOVD p8+64(FP), R5
-	CMP $0, R5
-	BLS none
-	MOVD p10+80(FP), R6
+	MOVD p12+96(FP), R6
 	CMP $0, R6
 	BLS none
-	MOVD p12+96(FP), R7
+	MOVD p14+112(FP), R7
 	CMP $0, R7
 	BLS none
-	MOVD p14+112(FP), R8
+	MOVD p16+128(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p16+128(FP), R9
+	MOVD p18+144(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p18+144(FP), R10
+	MOVD p20+160(FP), R10
 	CMP $0, R10
 	BLS none
-	MOVD p20+160(FP), R11
+	MOVD p22+176(FP), R11
 	CMP $0, R11
 	BLS none
-	MOVD p22+176(FP), R12
-	CMP $0, R12
-	BLS none
-	MOVD $715827882, R13
-	CMP R13, R3
+	MOVD $715827882, R12
+	CMP R12, R2
 	BHS none
-	CMP R2, R4
+	MOVD $2147483647, R12
+	CMP R12, R3
 	BHS none
-	CMP R2, R5
+	CMP R12, R4
 	BHS none
-	CMP R2, R6
+	CMP R12, R5
 	BHS none
-	CMP R2, R7
+	CMP R12, R6
 	BHS none
-	CMP R2, R8
+	CMP R12, R7
 	BHS none
-	CMP R2, R9
+	CMP R12, R8
 	BHS none
-	CMP R2, R10
+	CMP R12, R9
 	BHS none
-	CMP R2, R11
+	CMP R12, R10
 	BHS none
-	CMP R2, R12
+	CMP R12, R11
 	BHS none
-	AND $-4, R1, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R5
+	CMP R5, R1
+	CSEL LT, R1, R5, R1
 	ADD R1, R0, R1
-	WORD $0x4E040C60 // dup v0.4s, w3
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C61 // dup v1.4s, w3
+	SUB $3, R1, R1
+	WORD $0x4E040C40 // dup v0.4s, w2
+	CMP R12, R2
+	CSEL LT, R2, R12, R2
+	WORD $0x4E040C41 // dup v1.4s, w2
 	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	WORD $0x4E040C85 // dup v5.4s, w4
-	MOVWU p42+328(FP), R2
+	WORD $0x4E040C65 // dup v5.4s, w3
+	MOVWU p34+264(FP), R2
 	WORD $0x4E040C46 // dup v6.4s, w2
-	MOVWU p40+320(FP), R2
+	MOVWU p32+256(FP), R2
 	WORD $0x4E040C47 // dup v7.4s, w2
-	MOVWU p41+324(FP), R2
+	MOVWU p33+260(FP), R2
 	WORD $0x4E040C48 // dup v8.4s, w2
-	WORD $0x4E040CA9 // dup v9.4s, w5
+	WORD $0x4E040C89 // dup v9.4s, w4
 	MOVD $0x3f75c28f3f75c28f, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
 	MOVD $0x3e8f5c293e8f5c29, R16
 	WORD $0x4E080E0B // dup v11.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p27+216(FP), R3
+	MOVD p25+200(FP), R3
 	MOVD p23+184(FP), R4
-	MOVD p29+232(FP), R5
-	MOVD p25+200(FP), R6
-	MOVD p31+248(FP), R7
-	MOVD p33+264(FP), R8
-	MOVD p35+280(FP), R9
-	MOVD p37+296(FP), R10
+	MOVD p26+208(FP), R5
+	MOVD p24+192(FP), R6
+	MOVD p27+216(FP), R7
+	MOVD p28+224(FP), R8
+	MOVD p29+232(FP), R9
+	MOVD p30+240(FP), R10
 	MOVD p3+24(FP), R11
 	MOVD p5+40(FP), R12
 	MOVD p7+56(FP), R13
@@ -3395,133 +3361,127 @@ end2:
 	BLT rows
 done:
 	SUB R0, R24, R24
-	MOVD R24, ret0+336(FP)
-	ADD R24, R0, R0
-	MOVD R0, ret1+344(FP)
+	MOVD R24, ret0+272(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+336(FP)
-	MOVD p39+312(FP), R16
-	MOVD R16, ret1+344(FP)
+	MOVD R16, ret0+272(FP)
 	RET
 
-TEXT ·stoaplaceAllMaskedSIMD(SB), NOSPLIT, $0-368
-	MOVD p41+328(FP), R0
+TEXT ·stoaplaceAllMaskedSIMD(SB), NOSPLIT, $0-288
+	MOVD p32+256(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p4+32(FP), R3
-	MOVD $3, R4
-	MUL R4, R3, R4
+	MOVD p4+32(FP), R2
+	MOVD $3, R3
+	MUL R3, R2, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
 	CMP $0, R4
 	BLS none
-	SUB $1, R4, R5
-	MOVD $0, R6
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
+	SUB $2, R3, R3
+	CMP R5, R3
+	CSEL GE, R3, R5, R3
+	CMP $0, R3
+	BLS none
+	MOVD p6+48(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p8+64(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p10+80(FP), R5
 	CMP $0, R5
 	BLS none
-	SUB $2, R4, R4
-	CMP R6, R4
-	CSEL GE, R4, R6, R4
-	CMP $0, R4
-	BLS none
-	MOVD p6+48(FP), R4
-	CMP $0, R4
-	BLS none
-	MOVD p8+64(FP), R5
-	CMP $0, R5
-	BLS none
-	MOVD p10+80(FP), R6
+	MOVD p12+96(FP), R6
 	CMP $0, R6
 	BLS none
-	MOVD p12+96(FP), R7
+	MOVD p14+112(FP), R7
 	CMP $0, R7
 	BLS none
-	MOVD p14+112(FP), R8
+	MOVD p16+128(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p16+128(FP), R9
+	MOVD p18+144(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p18+144(FP), R10
+	MOVD p20+160(FP), R10
 	CMP $0, R10
 	BLS none
-	MOVD p20+160(FP), R11
+	MOVD p22+176(FP), R11
 	CMP $0, R11
 	BLS none
-	MOVD p22+176(FP), R12
-	CMP $0, R12
-	BLS none
-	MOVD $715827882, R13
-	CMP R13, R3
+	MOVD $715827882, R12
+	CMP R12, R2
 	BHS none
-	CMP R2, R4
+	MOVD $2147483647, R12
+	CMP R12, R3
 	BHS none
-	CMP R2, R5
+	CMP R12, R4
 	BHS none
-	CMP R2, R6
+	CMP R12, R5
 	BHS none
-	CMP R2, R7
+	CMP R12, R6
 	BHS none
-	CMP R2, R8
+	CMP R12, R7
 	BHS none
-	CMP R2, R9
+	CMP R12, R8
 	BHS none
-	CMP R2, R10
+	CMP R12, R9
 	BHS none
-	CMP R2, R11
+	CMP R12, R10
 	BHS none
-	CMP R2, R12
+	CMP R12, R11
 	BHS none
-	AND $-4, R1, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R5
+	CMP R5, R1
+	CSEL LT, R1, R5, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	WORD $0x4E040C62 // dup v2.4s, w3
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C63 // dup v3.4s, w3
+	WORD $0x4E040C42 // dup v2.4s, w2
+	CMP R12, R2
+	CSEL LT, R2, R12, R2
+	WORD $0x4E040C43 // dup v3.4s, w2
 	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x4E040C87 // dup v7.4s, w4
-	MOVWU p44+344(FP), R2
+	WORD $0x4E040C67 // dup v7.4s, w3
+	MOVWU p35+272(FP), R2
 	WORD $0x4E040C48 // dup v8.4s, w2
-	MOVWU p42+336(FP), R2
+	MOVWU p33+264(FP), R2
 	WORD $0x4E040C49 // dup v9.4s, w2
-	MOVWU p43+340(FP), R2
+	MOVWU p34+268(FP), R2
 	WORD $0x4E040C4A // dup v10.4s, w2
-	WORD $0x4E040CAB // dup v11.4s, w5
+	WORD $0x4E040C8B // dup v11.4s, w4
 	MOVD $0x3f75c28f3f75c28f, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
 	MOVD $0x3e8f5c293e8f5c29, R16
 	WORD $0x4E080E0D // dup v13.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p27+216(FP), R3
+	MOVD p25+200(FP), R3
 	MOVD p23+184(FP), R4
-	MOVD p29+232(FP), R5
-	MOVD p25+200(FP), R6
-	MOVD p31+248(FP), R7
-	MOVD p33+264(FP), R8
-	MOVD p35+280(FP), R9
-	MOVD p37+296(FP), R10
-	MOVD p39+312(FP), R11
+	MOVD p26+208(FP), R5
+	MOVD p24+192(FP), R6
+	MOVD p27+216(FP), R7
+	MOVD p28+224(FP), R8
+	MOVD p29+232(FP), R9
+	MOVD p30+240(FP), R10
+	MOVD p31+248(FP), R11
 	MOVD p3+24(FP), R12
 	MOVD p5+40(FP), R13
 	MOVD p7+56(FP), R14
@@ -3845,135 +3805,129 @@ end2:
 	BLT rows
 done:
 	SUB R0, R25, R25
-	MOVD R25, ret0+352(FP)
-	ADD R25, R0, R0
-	MOVD R0, ret1+360(FP)
+	MOVD R25, ret0+280(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+352(FP)
-	MOVD p41+328(FP), R16
-	MOVD R16, ret1+360(FP)
+	MOVD R16, ret0+280(FP)
 	RET
 
-TEXT ·stoaplaceAllTrackedSIMD(SB), NOSPLIT, $0-400
-	MOVD p45+360(FP), R0
+TEXT ·stoaplaceAllTrackedSIMD(SB), NOSPLIT, $0-304
+	MOVD p34+272(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
-	MOVD p0+0(FP), R2
-	CMP R2, R1
-	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	MOVD p4+32(FP), R3
-	MOVD $3, R4
-	MUL R4, R3, R4
+	MOVD p4+32(FP), R2
+	MOVD $3, R3
+	MUL R3, R2, R3
+	CMP $0, R3
+	BLS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
 	CMP $0, R4
 	BLS none
-	SUB $1, R4, R5
-	MOVD $0, R6
-	CMP R6, R5
-	CSEL GE, R5, R6, R5
+	SUB $2, R3, R3
+	CMP R5, R3
+	CSEL GE, R3, R5, R3
+	CMP $0, R3
+	BLS none
+	MOVD p6+48(FP), R3
+	CMP $0, R3
+	BLS none
+	MOVD p8+64(FP), R4
+	CMP $0, R4
+	BLS none
+	MOVD p10+80(FP), R5
 	CMP $0, R5
 	BLS none
-	SUB $2, R4, R4
-	CMP R6, R4
-	CSEL GE, R4, R6, R4
-	CMP $0, R4
-	BLS none
-	MOVD p6+48(FP), R4
-	CMP $0, R4
-	BLS none
-	MOVD p8+64(FP), R5
-	CMP $0, R5
-	BLS none
-	MOVD p10+80(FP), R6
+	MOVD p12+96(FP), R6
 	CMP $0, R6
 	BLS none
-	MOVD p12+96(FP), R7
+	MOVD p14+112(FP), R7
 	CMP $0, R7
 	BLS none
-	MOVD p14+112(FP), R8
+	MOVD p16+128(FP), R8
 	CMP $0, R8
 	BLS none
-	MOVD p16+128(FP), R9
+	MOVD p18+144(FP), R9
 	CMP $0, R9
 	BLS none
-	MOVD p18+144(FP), R10
+	MOVD p20+160(FP), R10
 	CMP $0, R10
 	BLS none
-	MOVD p20+160(FP), R11
+	MOVD p22+176(FP), R11
 	CMP $0, R11
 	BLS none
-	MOVD p22+176(FP), R12
-	CMP $0, R12
-	BLS none
-	MOVD $715827882, R13
-	CMP R13, R3
+	MOVD $715827882, R12
+	CMP R12, R2
 	BHS none
-	CMP R2, R4
+	MOVD $2147483647, R12
+	CMP R12, R3
 	BHS none
-	CMP R2, R5
+	CMP R12, R4
 	BHS none
-	CMP R2, R6
+	CMP R12, R5
 	BHS none
-	CMP R2, R7
+	CMP R12, R6
 	BHS none
-	CMP R2, R8
+	CMP R12, R7
 	BHS none
-	CMP R2, R9
+	CMP R12, R8
 	BHS none
-	CMP R2, R10
+	CMP R12, R9
 	BHS none
-	CMP R2, R11
+	CMP R12, R10
 	BHS none
-	CMP R2, R12
+	CMP R12, R11
 	BHS none
-	AND $-4, R1, R1
+	SUB R0, R1, R1
+	MOVD p0+0(FP), R5
+	CMP R5, R1
+	CSEL LT, R1, R5, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	WORD $0x4E040C62 // dup v2.4s, w3
-	CMP R2, R3
-	CSEL LT, R3, R2, R3
-	WORD $0x4E040C63 // dup v3.4s, w3
+	WORD $0x4E040C42 // dup v2.4s, w2
+	CMP R12, R2
+	CSEL LT, R2, R12, R2
+	WORD $0x4E040C43 // dup v3.4s, w2
 	MOVD $0x0000000300000003, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x0000000200000002, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x4E040C87 // dup v7.4s, w4
-	MOVWU p48+376(FP), R2
+	WORD $0x4E040C67 // dup v7.4s, w3
+	MOVWU p37+288(FP), R2
 	WORD $0x4E040C48 // dup v8.4s, w2
-	MOVWU p46+368(FP), R2
+	MOVWU p35+280(FP), R2
 	WORD $0x4E040C49 // dup v9.4s, w2
-	MOVWU p47+372(FP), R2
+	MOVWU p36+284(FP), R2
 	WORD $0x4E040C4A // dup v10.4s, w2
-	WORD $0x4E040CAB // dup v11.4s, w5
+	WORD $0x4E040C8B // dup v11.4s, w4
 	MOVD $0x3f75c28f3f75c28f, R16
 	WORD $0x4E080E0C // dup v12.2d, x16
 	MOVD $0x3e8f5c293e8f5c29, R16
 	WORD $0x4E080E0D // dup v13.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p27+216(FP), R3
+	MOVD p25+200(FP), R3
 	MOVD p23+184(FP), R4
-	MOVD p29+232(FP), R5
-	MOVD p25+200(FP), R6
-	MOVD p31+248(FP), R7
-	MOVD p33+264(FP), R8
-	MOVD p35+280(FP), R9
-	MOVD p37+296(FP), R10
-	MOVD p41+328(FP), R11
-	MOVD p43+344(FP), R12
-	MOVD p39+312(FP), R13
+	MOVD p26+208(FP), R5
+	MOVD p24+192(FP), R6
+	MOVD p27+216(FP), R7
+	MOVD p28+224(FP), R8
+	MOVD p29+232(FP), R9
+	MOVD p30+240(FP), R10
+	MOVD p32+256(FP), R11
+	MOVD p33+264(FP), R12
+	MOVD p31+248(FP), R13
 	MOVD $4, R14
 	MOVD p3+24(FP), R15
 	MOVD p5+40(FP), R19
@@ -4317,21 +4271,17 @@ end2:
 	CMP R1, R0
 	BLT rows
 done:
-	MOVD p45+360(FP), R1
+	MOVD p34+272(FP), R1
 	SUB R1, R0, R0
-	MOVD R0, ret0+384(FP)
-	ADD R0, R1, R1
-	MOVD R1, ret1+392(FP)
+	MOVD R0, ret0+296(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+384(FP)
-	MOVD p45+360(FP), R16
-	MOVD R16, ret1+392(FP)
+	MOVD R16, ret0+296(FP)
 	RET
 
-TEXT ·stoadazeAllSIMD(SB), NOSPLIT, $0-88
-	MOVD p7+56(FP), R0
+TEXT ·stoadazeAllSIMD(SB), NOSPLIT, $0-64
+	MOVD p5+40(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -4339,18 +4289,15 @@ TEXT ·stoadazeAllSIMD(SB), NOSPLIT, $0-88
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x000000ff000000ff, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVWU p8+64(FP), R2
+	MOVWU p6+48(FP), R2
 	WORD $0x4E040C42 // dup v2.4s, w2
-	MOVWU p9+68(FP), R3
+	MOVWU p7+52(FP), R3
 	ADD $17, R3, R3
 	WORD $0x4E040C63 // dup v3.4s, w3
 	MOVWU R3, R3
@@ -4383,7 +4330,7 @@ TEXT ·stoadazeAllSIMD(SB), NOSPLIT, $0-88
 	MOVD $0x0000000400000004, R16
 	WORD $0x4E080E0E // dup v14.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p5+40(FP), R3
+	MOVD p4+32(FP), R3
 	MOVD p3+24(FP), R4
 	WORD $0x6F00E40F // movi v15.2d, #0
 	MOVD R0, R5
@@ -4518,19 +4465,15 @@ end2:
 	BLT rows
 done:
 	SUB R0, R5, R5
-	MOVD R5, ret0+72(FP)
-	ADD R5, R0, R0
-	MOVD R0, ret1+80(FP)
+	MOVD R5, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+72(FP)
-	MOVD p7+56(FP), R16
-	MOVD R16, ret1+80(FP)
+	MOVD R16, ret0+56(FP)
 	RET
 
-TEXT ·stoadazeAllMaskedSIMD(SB), NOSPLIT, $0-104
-	MOVD p9+72(FP), R0
+TEXT ·stoadazeAllMaskedSIMD(SB), NOSPLIT, $0-72
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -4538,11 +4481,8 @@ TEXT ·stoadazeAllMaskedSIMD(SB), NOSPLIT, $0-104
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
@@ -4553,9 +4493,9 @@ TEXT ·stoadazeAllMaskedSIMD(SB), NOSPLIT, $0-104
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x000000ff000000ff, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVWU p10+80(FP), R2
+	MOVWU p7+56(FP), R2
 	WORD $0x4E040C44 // dup v4.4s, w2
-	MOVWU p11+84(FP), R3
+	MOVWU p8+60(FP), R3
 	ADD $17, R3, R3
 	WORD $0x4E040C65 // dup v5.4s, w3
 	MOVWU R3, R3
@@ -4587,9 +4527,9 @@ TEXT ·stoadazeAllMaskedSIMD(SB), NOSPLIT, $0-104
 	WORD $0x4E080E0F // dup v15.2d, x16
 	MOVD $0x0000000400000004, R16
 	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD p5+40(FP), R2
+	MOVD p4+32(FP), R2
 	MOVD p1+8(FP), R3
-	MOVD p7+56(FP), R4
+	MOVD p5+40(FP), R4
 	MOVD p3+24(FP), R5
 	WORD $0x6F00E411 // movi v17.2d, #0
 	MOVD R0, R6
@@ -4743,19 +4683,15 @@ end2:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+88(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+96(FP)
+	MOVD R6, ret0+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+88(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+96(FP)
+	MOVD R16, ret0+64(FP)
 	RET
 
-TEXT ·stoadazeAllTrackedSIMD(SB), NOSPLIT, $0-120
-	MOVD p11+88(FP), R0
+TEXT ·stoadazeAllTrackedSIMD(SB), NOSPLIT, $0-80
+	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -4763,11 +4699,8 @@ TEXT ·stoadazeAllTrackedSIMD(SB), NOSPLIT, $0-120
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
@@ -4778,9 +4711,9 @@ TEXT ·stoadazeAllTrackedSIMD(SB), NOSPLIT, $0-120
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $0x000000ff000000ff, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVWU p12+96(FP), R2
+	MOVWU p8+64(FP), R2
 	WORD $0x4E040C44 // dup v4.4s, w2
-	MOVWU p13+100(FP), R3
+	MOVWU p9+68(FP), R3
 	ADD $17, R3, R3
 	WORD $0x4E040C65 // dup v5.4s, w3
 	MOVWU R3, R3
@@ -4812,10 +4745,10 @@ TEXT ·stoadazeAllTrackedSIMD(SB), NOSPLIT, $0-120
 	WORD $0x4E080E0F // dup v15.2d, x16
 	MOVD $0x0000000400000004, R16
 	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD p5+40(FP), R2
+	MOVD p4+32(FP), R2
 	MOVD p1+8(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p7+56(FP), R5
+	MOVD p6+48(FP), R4
+	MOVD p5+40(FP), R5
 	MOVD $4, R6
 	MOVD p3+24(FP), R7
 	WORD $0x6F00E411 // movi v17.2d, #0
@@ -4988,19 +4921,15 @@ end2:
 	BLT rows
 done:
 	SUB R0, R8, R8
-	MOVD R8, ret0+104(FP)
-	ADD R8, R0, R0
-	MOVD R0, ret1+112(FP)
+	MOVD R8, ret0+72(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+104(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+112(FP)
+	MOVD R16, ret0+72(FP)
 	RET
 
-TEXT ·stoamarchAllSIMD(SB), NOSPLIT, $0-128
-	MOVD p13+104(FP), R0
+TEXT ·stoamarchAllSIMD(SB), NOSPLIT, $0-80
+	MOVD p8+64(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -5008,15 +4937,12 @@ TEXT ·stoamarchAllSIMD(SB), NOSPLIT, $0-128
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
+	SUB $3, R1, R1
+	MOVD p4+32(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p6+48(FP), R4
+	MOVD p7+56(FP), R5
 	MOVD p1+8(FP), R6
 	MOVD p3+24(FP), R7
 	WORD $0x6F00E400 // movi v0.2d, #0
@@ -5062,19 +4988,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R8, R8
-	MOVD R8, ret0+112(FP)
-	ADD R8, R0, R0
-	MOVD R0, ret1+120(FP)
+	MOVD R8, ret0+72(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+112(FP)
-	MOVD p13+104(FP), R16
-	MOVD R16, ret1+120(FP)
+	MOVD R16, ret0+72(FP)
 	RET
 
-TEXT ·stoamarchAllMaskedSIMD(SB), NOSPLIT, $0-144
-	MOVD p15+120(FP), R0
+TEXT ·stoamarchAllMaskedSIMD(SB), NOSPLIT, $0-88
+	MOVD p9+72(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -5082,22 +5004,19 @@ TEXT ·stoamarchAllMaskedSIMD(SB), NOSPLIT, $0-144
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p13+104(FP), R6
+	MOVD p4+32(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p6+48(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD p8+64(FP), R6
 	MOVD p1+8(FP), R7
 	MOVD p3+24(FP), R8
 	WORD $0x6F00E402 // movi v2.2d, #0
@@ -5154,19 +5073,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R9, R9
-	MOVD R9, ret0+128(FP)
-	ADD R9, R0, R0
-	MOVD R0, ret1+136(FP)
+	MOVD R9, ret0+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+128(FP)
-	MOVD p15+120(FP), R16
-	MOVD R16, ret1+136(FP)
+	MOVD R16, ret0+80(FP)
 	RET
 
-TEXT ·stoamarchAllTrackedSIMD(SB), NOSPLIT, $0-160
-	MOVD p17+136(FP), R0
+TEXT ·stoamarchAllTrackedSIMD(SB), NOSPLIT, $0-96
+	MOVD p10+80(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -5174,23 +5089,20 @@ TEXT ·stoamarchAllTrackedSIMD(SB), NOSPLIT, $0-160
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
 	MOVD $34359738372, R16
 	WORD $0x4E181E01 // mov v1.d[1], x16
-	MOVD p5+40(FP), R2
-	MOVD p7+56(FP), R3
-	MOVD p9+72(FP), R4
-	MOVD p11+88(FP), R5
-	MOVD p15+120(FP), R6
-	MOVD p13+104(FP), R7
+	MOVD p4+32(FP), R2
+	MOVD p5+40(FP), R3
+	MOVD p6+48(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD p9+72(FP), R6
+	MOVD p8+64(FP), R7
 	MOVD p1+8(FP), R8
 	MOVD p3+24(FP), R9
 	MOVD $4, R10
@@ -5262,13 +5174,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R11, R11
-	MOVD R11, ret0+144(FP)
-	ADD R11, R0, R0
-	MOVD R0, ret1+152(FP)
+	MOVD R11, ret0+88(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+144(FP)
-	MOVD p17+136(FP), R16
-	MOVD R16, ret1+152(FP)
+	MOVD R16, ret0+88(FP)
 	RET

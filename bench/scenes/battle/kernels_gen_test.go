@@ -26,8 +26,12 @@ func TestKernelfightAll(t *testing.T) {
 	}})
 }
 
-func stoafightAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 int64, p40 uint32, p41 uint32, p42 uint32, p43 uint32, p44 uint32, p45 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoafightAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44, p45)
+func stoafightAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 int64, p31 uint32, p32 uint32, p33 uint32, p34 uint32, p35 uint32, p36 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoafightAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36)
+	} else {
+		ret0, ret1 = stoafightAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -59,7 +63,8 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -107,7 +112,9 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 					kernelrt.Apart(view2.Sums, line)) {
 					break
 				}
-				done, _, result := stoafightAllSIMDMetered(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoafightAllSIMDMetered(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -204,8 +211,12 @@ func TestKernelfightAllMasked(t *testing.T) {
 	}})
 }
 
-func stoafightAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 int64, p42 uint32, p43 uint32, p44 uint32, p45 uint32, p46 uint32, p47 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoafightAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44, p45, p46, p47)
+func stoafightAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 int64, p32 uint32, p33 uint32, p34 uint32, p35 uint32, p36 uint32, p37 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoafightAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37)
+	} else {
+		ret0, ret1 = stoafightAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -238,7 +249,8 @@ func stoafightAllMaskedMetered(uPosts []uint32, uKinds []uint8, uStates []state,
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -287,7 +299,9 @@ func stoafightAllMaskedMetered(uPosts []uint32, uKinds []uint8, uStates []state,
 					kernelrt.Apart(view2.Sums, line)) {
 					break
 				}
-				done, _, result := stoafightAllMaskedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoafightAllMaskedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -345,8 +359,12 @@ func TestKernelfightAllTracked(t *testing.T) {
 	}})
 }
 
-func stoafightAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 unsafe.Pointer, p42 int, p43 int64, p44 uint32, p45 uint32, p46 uint32, p47 uint32, p48 uint32, p49 int64) (ret0 int, ret1 int64, ret2 int64) {
-	ret0, ret1, ret2 = stoafightAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44, p45, p46, p47, p48, p49)
+func stoafightAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 int, p28 unsafe.Pointer, p29 int, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 int64, p33 uint32, p34 uint32, p35 uint32, p36 uint32, p37 uint32, p38 int64) (ret0 int, ret1 int64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1 = stoafightAllTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38)
+	} else {
+		ret0, ret1 = stoafightAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -380,7 +398,8 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -429,7 +448,9 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 					kernelrt.Apart(view2.Sums, line)) {
 					break
 				}
-				done, _, result := stoafightAllTrackedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), len(meYs), unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), len(uKinds), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(uReloads)), len(uReloads), unsafe.Pointer(unsafe.SliceData(uStates)), len(uStates), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+				var done int
+				var result int64
+				done, result = stoafightAllTrackedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if row == rows {
@@ -532,8 +553,12 @@ func TestKernelfallen(t *testing.T) {
 	}})
 }
 
-func stoafallenSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoafallenSIMD(p0, p1, p2, p3, p4, p5)
+func stoafallenSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoafallenSIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoafallenSIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -552,10 +577,12 @@ func stoafallenMetered(hps []health, flags []bool) {
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoafallenSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row))
+				var done int
+				done = stoafallenSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -585,8 +612,12 @@ func TestKernelfallenMasked(t *testing.T) {
 	}})
 }
 
-func stoafallenMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoafallenMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+func stoafallenMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoafallenMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5)
+	} else {
+		ret0 = stoafallenMaskedSIMD(p0, p1, p2, p3, p4, p5)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -603,16 +634,18 @@ func stoafallenMaskedMetered(hps []health, flags []bool, active kernelrt.Mask) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 7 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoafallenMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoafallenMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -645,8 +678,12 @@ func TestKernelplaceAll(t *testing.T) {
 	}})
 }
 
-func stoaplaceAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 int64, p40 uint32, p41 uint32, p42 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaplaceAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42)
+func stoaplaceAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 int64, p32 uint32, p33 uint32, p34 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaplaceAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34)
+	} else {
+		ret0 = stoaplaceAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -672,7 +709,8 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 				if rows-row < 7 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := hulls.ForKernel()
@@ -728,7 +766,8 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
 					break
 				}
-				done, _ := stoaplaceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoaplaceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break
@@ -789,8 +828,12 @@ func TestKernelplaceAllMasked(t *testing.T) {
 	}})
 }
 
-func stoaplaceAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 int64, p42 uint32, p43 uint32, p44 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaplaceAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44)
+func stoaplaceAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 int64, p33 uint32, p34 uint32, p35 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaplaceAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35)
+	} else {
+		ret0 = stoaplaceAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -817,7 +860,8 @@ func stoaplaceAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 				if rows-row < 6 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := hulls.ForKernel()
@@ -874,7 +918,8 @@ func stoaplaceAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
 					break
 				}
-				done, _ := stoaplaceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoaplaceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break
@@ -927,8 +972,12 @@ func TestKernelplaceAllTracked(t *testing.T) {
 	}})
 }
 
-func stoaplaceAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 unsafe.Pointer, p32 int, p33 unsafe.Pointer, p34 int, p35 unsafe.Pointer, p36 int, p37 unsafe.Pointer, p38 int, p39 unsafe.Pointer, p40 int, p41 unsafe.Pointer, p42 int, p43 unsafe.Pointer, p44 int, p45 int64, p46 uint32, p47 uint32, p48 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaplaceAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37, p38, p39, p40, p41, p42, p43, p44, p45, p46, p47, p48)
+func stoaplaceAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 unsafe.Pointer, p25 unsafe.Pointer, p26 unsafe.Pointer, p27 unsafe.Pointer, p28 unsafe.Pointer, p29 unsafe.Pointer, p30 unsafe.Pointer, p31 unsafe.Pointer, p32 unsafe.Pointer, p33 unsafe.Pointer, p34 int64, p35 uint32, p36 uint32, p37 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaplaceAllTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37)
+	} else {
+		ret0 = stoaplaceAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32, p33, p34, p35, p36, p37)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -957,7 +1006,8 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 				if rows-row < 6 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := hulls.ForKernel()
@@ -1014,7 +1064,8 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 					view.Avoid(window4, unsafe.Pointer(unsafe.SliceData(pSins)), uintptr(len(pSins))*unsafe.Sizeof(pSins[0]))) {
 					break
 				}
-				done, _ := stoaplaceAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), len(mXs), unsafe.Pointer(unsafe.SliceData(mYs)), len(mYs), unsafe.Pointer(unsafe.SliceData(mCoss)), len(mCoss), unsafe.Pointer(unsafe.SliceData(mSins)), len(mSins), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), unsafe.Pointer(unsafe.SliceData(mWritten)), len(mWritten), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoaplaceAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break
@@ -1081,8 +1132,12 @@ func TestKerneldazeAll(t *testing.T) {
 	}})
 }
 
-func stoadazeAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 int64, p8 uint32, p9 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoadazeAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoadazeAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int64, p6 uint32, p7 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoadazeAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7)
+	} else {
+		ret0 = stoadazeAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1099,13 +1154,15 @@ func stoadazeAllMetered(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoadazeAllSIMDMetered(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+				var done int
+				done = stoadazeAllSIMDMetered(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
 				row += done
 				if row == rows {
 					break
@@ -1151,8 +1208,12 @@ func TestKerneldazeAllMasked(t *testing.T) {
 	}})
 }
 
-func stoadazeAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64, p10 uint32, p11 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoadazeAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+func stoadazeAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64, p7 uint32, p8 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoadazeAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoadazeAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1173,13 +1234,15 @@ func stoadazeAllMaskedMetered(uPosts []uint32, uDazes []uint8, flags []bool, act
 				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoadazeAllMaskedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+				var done int
+				done = stoadazeAllMaskedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
 				row += done
 				if row == rows {
 					break
@@ -1222,8 +1285,12 @@ func TestKerneldazeAllTracked(t *testing.T) {
 	}})
 }
 
-func stoadazeAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoadazeAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+func stoadazeAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 uint32, p9 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoadazeAllTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoadazeAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1242,16 +1309,18 @@ func stoadazeAllTrackedMetered(uPosts []uint32, uDazes []uint8, flags []bool, ac
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoadazeAllTrackedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), len(uPosts), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(uWritten)), len(uWritten), int64(row), seed, now)
+				var done int
+				done = stoadazeAllTrackedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
 				row += done
 				if row == rows {
 					break
@@ -1298,8 +1367,12 @@ func TestKernelmarchAll(t *testing.T) {
 	}})
 }
 
-func stoamarchAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoamarchAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+func stoamarchAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoamarchAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoamarchAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1322,10 +1395,12 @@ func stoamarchAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoamarchAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), int64(row))
+				var done int
+				done = stoamarchAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -1367,8 +1442,12 @@ func TestKernelmarchAllMasked(t *testing.T) {
 	}})
 }
 
-func stoamarchAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoamarchAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+func stoamarchAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoamarchAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoamarchAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1392,13 +1471,15 @@ func stoamarchAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoamarchAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoamarchAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -1443,8 +1524,12 @@ func TestKernelmarchAllTracked(t *testing.T) {
 	}})
 }
 
-func stoamarchAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoamarchAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17)
+func stoamarchAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoamarchAllTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	} else {
+		ret0 = stoamarchAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -1469,13 +1554,15 @@ func stoamarchAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoamarchAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pCoss)), len(pCoss), unsafe.Pointer(unsafe.SliceData(pSins)), len(pSins), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(pWritten)), len(pWritten), int64(row))
+				var done int
+				done = stoamarchAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
 				row += done
 				if row == rows {
 					break

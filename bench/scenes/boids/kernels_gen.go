@@ -54,13 +54,19 @@ func stoaflockAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	row := 0
 	switch {
 	default:
-		if rows-row < 3 {
+		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
-		done, _ := stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), sky)
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoaflockAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+		} else {
+			done = stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -71,13 +77,19 @@ func stoaflockAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
+					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
-					done2, _ := stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), sky)
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoaflockAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+					} else {
+						done2 = stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -179,13 +191,19 @@ func stoaflockAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoaflockAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+		} else {
+			done = stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -199,13 +217,19 @@ func stoaflockAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoaflockAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+					} else {
+						done2 = stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -302,10 +326,16 @@ func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
-		done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), int64(row), sky)
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+		} else {
+			done = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -319,10 +349,16 @@ func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
-					done2, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), int64(row), sky)
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+					} else {
+						done2 = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -414,13 +450,19 @@ func stoachaseAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+		} else {
+			done = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -434,13 +476,19 @@ func stoachaseAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+					} else {
+						done2 = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -588,10 +636,16 @@ func stoalookAroundGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 			if len(ranged)-row < 1 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoalookAroundSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+			} else {
+				done = stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -605,10 +659,16 @@ func stoalookAroundGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 						if len(ranged)-row < 1 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoalookAroundSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+						} else {
+							done2 = stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -689,10 +749,16 @@ func stoacountPairsGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoacountPairsSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+			} else {
+				done = stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -706,10 +772,16 @@ func stoacountPairsGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoacountPairsSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						} else {
+							done2 = stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break

@@ -24,8 +24,12 @@ func TestKernelflockAll(t *testing.T) {
 	}})
 }
 
-func stoaflockAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 int64, p24 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaflockAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+func stoaflockAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 unsafe.Pointer, p12 unsafe.Pointer, p13 int64, p14 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaflockAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	} else {
+		ret0 = stoaflockAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -50,13 +54,15 @@ func stoaflockAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
+				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaflockAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), int64(row), sky)
+				var done int
+				done = stoaflockAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
 				row += done
 				if row == rows {
 					break
@@ -121,8 +127,12 @@ func TestKernelflockAllMasked(t *testing.T) {
 	}})
 }
 
-func stoaflockAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaflockAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+func stoaflockAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 unsafe.Pointer, p12 unsafe.Pointer, p13 unsafe.Pointer, p14 int64, p15 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaflockAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+	} else {
+		ret0 = stoaflockAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -151,13 +161,15 @@ func stoaflockAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs 
 				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaflockAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+				var done int
+				done = stoaflockAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
 				row += done
 				if row == rows {
 					break
@@ -217,8 +229,12 @@ func TestKernelchaseAll(t *testing.T) {
 	}})
 }
 
-func stoachaseAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 int64, p24 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoachaseAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+func stoachaseAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 unsafe.Pointer, p12 unsafe.Pointer, p13 int64, p14 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoachaseAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	} else {
+		ret0 = stoachaseAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -246,10 +262,12 @@ func stoachaseAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), int64(row), sky)
+				var done int
+				done = stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
 				row += done
 				if row == rows {
 					break
@@ -304,8 +322,12 @@ func TestKernelchaseAllMasked(t *testing.T) {
 	}})
 }
 
-func stoachaseAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoachaseAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+func stoachaseAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 unsafe.Pointer, p12 unsafe.Pointer, p13 unsafe.Pointer, p14 int64, p15 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoachaseAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+	} else {
+		ret0 = stoachaseAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -334,13 +356,15 @@ func stoachaseAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs 
 				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), sky)
+				var done int
+				done = stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
 				row += done
 				if row == rows {
 					break
@@ -398,8 +422,12 @@ func TestKernellookAround(t *testing.T) {
 	}})
 }
 
-func stoalookAroundSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 unsafe.Pointer, p30 int, p31 int64, p32 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoalookAroundSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32)
+func stoalookAroundSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 unsafe.Pointer, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 int, p20 unsafe.Pointer, p21 int, p22 int64, p23 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoalookAroundSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23)
+	} else {
+		ret0 = stoalookAroundSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -504,10 +532,12 @@ func stoalookAroundMetered(xs []float32, ys []float32, tags []float32, near2 []u
 					if len(ranged)-row < 1 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoalookAroundSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(sXs)), len(sXs), unsafe.Pointer(unsafe.SliceData(sYs)), len(sYs), unsafe.Pointer(unsafe.SliceData(sNearXs)), len(sNearXs), unsafe.Pointer(unsafe.SliceData(sNearYs)), len(sNearYs), unsafe.Pointer(unsafe.SliceData(sVXs)), len(sVXs), unsafe.Pointer(unsafe.SliceData(sVYs)), len(sVYs), unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+					var done int
+					done = stoalookAroundSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -578,8 +608,12 @@ func TestKernelcountPairs(t *testing.T) {
 	}})
 }
 
-func stoacountPairsSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoacountPairsSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+func stoacountPairsSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int64, p11 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoacountPairsSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0 = stoacountPairsSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -606,10 +640,12 @@ func stoacountPairsMetered(xs []float32, ys []float32, tags []float32, near2 []u
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoacountPairsSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+					var done int
+					done = stoacountPairsSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break

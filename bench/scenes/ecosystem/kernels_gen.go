@@ -50,13 +50,19 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 			break
 		}
-		done, _ := stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoaburnAllSIMD_AVX512(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+		} else {
+			done = stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -70,13 +76,19 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 						break
 					}
-					done2, _ := stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoaburnAllSIMD_AVX512(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+					} else {
+						done2 = stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -139,13 +151,19 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 			break
 		}
-		done, _ := stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoaburnAllMaskedSIMD_AVX512(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+		} else {
+			done = stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -159,13 +177,19 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 						break
 					}
-					done2, _ := stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoaburnAllMaskedSIMD_AVX512(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+					} else {
+						done2 = stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -232,10 +256,16 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
-		done, _ := stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoawalkAllSIMD_AVX512(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+		} else {
+			done = stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -249,10 +279,16 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
-					done2, _ := stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoawalkAllSIMD_AVX512(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+					} else {
+						done2 = stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -325,13 +361,19 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
+		var done int
+		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+			done = stoawalkAllMaskedSIMD_AVX512(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+		} else {
+			done = stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -345,13 +387,19 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
+					var done2 int
+					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
+						done2 = stoawalkAllMaskedSIMD_AVX512(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+					} else {
+						done2 = stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+					}
 					row += done2
 					if row == rows {
 						break
@@ -412,59 +460,77 @@ func stoaeatAllColumns(es []energy, pPatchs []int32, grass2 []float32, grazers [
 	rows := len(es)
 	pPatchs = pPatchs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 13 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-		row += done
-		plain = rows-row < 21
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var eRow energy
-			eRow = es[row]
-			var pRow position
-			pRow.Patch = pPatchs[row]
-			func(e *energy, p position, grass2 []float32, grazers []int32) {
-				*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
-			}(&eRow, pRow, grass2, grazers)
-			es[row] = eRow
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 13 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 16 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaeatAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+			} else {
+				done = stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 24 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 16 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaeatAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+						} else {
+							done2 = stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var eRow energy
+				eRow = es[row]
+				var pRow position
+				pRow.Patch = pPatchs[row]
+				func(e *energy, p position, grass2 []float32, grazers []int32) {
+					*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+				}(&eRow, pRow, grass2, grazers)
+				es[row] = eRow
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var eRow2 energy
 			eRow2 = es[row]
 			var pRow2 position
@@ -497,68 +563,86 @@ func stoaeatAllMaskedColumns(es []energy, pPatchs []int32, active kernelrt.Mask,
 	pPatchs = pPatchs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 9 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-		row += done
-		plain = rows-row < 17
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var eRow energy
-			eRow = es[row]
-			var pRow position
-			pRow.Patch = pPatchs[row]
-			func(e *energy, p position, grass2 []float32, grazers []int32) {
-				*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
-			}(&eRow, pRow, grass2, grazers)
-			es[row] = eRow
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 9 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaeatAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			} else {
+				done = stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaeatAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						} else {
+							done2 = stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var eRow energy
+				eRow = es[row]
+				var pRow position
+				pRow.Patch = pPatchs[row]
+				func(e *energy, p position, grass2 []float32, grazers []int32) {
+					*e += energy(float32(grass2[p.Patch] / float32(grazers[p.Patch])))
+				}(&eRow, pRow, grass2, grazers)
+				es[row] = eRow
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -581,57 +665,75 @@ func growAll(grass2 []float32, grazers []int32) {
 	{
 		ranged := grass2
 		row := 0
-		plain := true
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 8 {
-				break
-			}
-			if !stoaVector() {
-				break
-			}
-			done, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-			row += done
-			plain = len(ranged)-row < 16
-		}
-		if plain {
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				i := row
-				if grazers[i] > 0 {
-					grass2[i] = 0
-				} else {
-					grass2[i] = min(grass2[i]+regrowth, 1)
-				}
-			}
-		} else {
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						if len(ranged)-row < 8 {
-							break
-						}
-						if !stoaVector() {
-							break
-						}
-						done2, _ := stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-						row += done2
-						if row == len(ranged) {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(len(ranged)) {
+			switch {
+			default:
+				if len(ranged)-row < 7 {
 					break
 				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoagrowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
+				} else {
+					done = stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 15 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 7 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoagrowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
+							} else {
+								done2 = stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i := row
+					if grazers[i] > 0 {
+						grass2[i] = 0
+					} else {
+						grass2[i] = min(grass2[i]+regrowth, 1)
+					}
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				i := row
 				if grazers[i] > 0 {
 					grass2[i] = 0
@@ -671,107 +773,125 @@ func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 	selfSpeciess = selfSpeciess[:rows]
 	fMothers = fMothers[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-			break
-		}
-		done, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var selfRow identity
-			selfRow.Species = selfSpeciess[row]
-			var fRow follows
-			fRow.Mother = fMothers[row]
-			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
-				*v = velocity{}
-				if mother, ok2 := where.Get(f.Mother); ok2 {
-					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
-				}
-			}(&vRow, pRow, selfRow, fRow, where)
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := where.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window3 := view2.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view2.Window(1)
-					if !(window4.Memory != nil &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-						break
-					}
-					done2, _ := stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoafollowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := where.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window3 := view2.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view2.Window(1)
+						if !(window4.Memory != nil &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoafollowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				var pRow position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var selfRow identity
+				selfRow.Species = selfSpeciess[row]
+				var fRow follows
+				fRow.Mother = fMothers[row]
+				func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+					*v = velocity{}
+					if mother, ok3 := where.Get(f.Mother); ok3 {
+						*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+					}
+				}(&vRow, pRow, selfRow, fRow, where)
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var vRow2 velocity
 			vRow2.X = vXs[row]
 			vRow2.Y = vYs[row]
@@ -784,7 +904,7 @@ func stoafollowAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 			fRow2.Mother = fMothers[row]
 			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
 				*v = velocity{}
-				if mother, ok2 := where.Get(f.Mother); ok2 {
+				if mother, ok3 := where.Get(f.Mother); ok3 {
 					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
 				}
 			}(&vRow2, pRow2, selfRow2, fRow2, where)
@@ -830,112 +950,130 @@ func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 	fMothers = fMothers[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 7 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil &&
-			row&7 == 0 &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-			break
-		}
-		done, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 15
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var selfRow identity
-			selfRow.Species = selfSpeciess[row]
-			var fRow follows
-			fRow.Mother = fMothers[row]
-			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
-				*v = velocity{}
-				if mother, ok2 := where.Get(f.Mother); ok2 {
-					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
-				}
-			}(&vRow, pRow, selfRow, fRow, where)
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 7 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := where.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window3 := view2.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view2.Window(1)
-					if !(window4.Memory != nil &&
-						row&7 == 0 &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-						break
-					}
-					done2, _ := stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 7 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil &&
+				row&7 == 0 &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoafollowAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 15 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 7 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := where.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window3 := view2.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view2.Window(1)
+						if !(window4.Memory != nil &&
+							row&7 == 0 &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoafollowAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				var pRow position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var selfRow identity
+				selfRow.Species = selfSpeciess[row]
+				var fRow follows
+				fRow.Mother = fMothers[row]
+				func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
+					*v = velocity{}
+					if mother, ok3 := where.Get(f.Mother); ok3 {
+						*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
+					}
+				}(&vRow, pRow, selfRow, fRow, where)
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -951,7 +1089,7 @@ func stoafollowAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 			fRow2.Mother = fMothers[row]
 			func(v *velocity, p position, self identity, f follows, where core.Lookup[position]) {
 				*v = velocity{}
-				if mother, ok2 := where.Get(f.Mother); ok2 {
+				if mother, ok3 := where.Get(f.Mother); ok3 {
 					*v = stoaSpeciesToward(&allSpecies[self.Species], mother.X-p.X, mother.Y-p.Y, leash)
 				}
 			}(&vRow2, pRow2, selfRow2, fRow2, where)
@@ -991,104 +1129,122 @@ func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 	pYs = pYs[:rows]
 	hPreys = hPreys[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-			break
-		}
-		done, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var hRow hunts
-			hRow.Prey = hPreys[row]
-			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-				if quarry, ok2 := where.Get(h.Prey); ok2 {
-					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
-				}
-			}(&vRow, pRow, hRow, where)
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := where.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window3 := view2.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view2.Window(1)
-					if !(window4.Memory != nil &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-						break
-					}
-					done2, _ := stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := where.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window3 := view2.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view2.Window(1)
+						if !(window4.Memory != nil &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				var pRow position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var hRow hunts
+				hRow.Prey = hPreys[row]
+				func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+					if quarry, ok3 := where.Get(h.Prey); ok3 {
+						*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+					}
+				}(&vRow, pRow, hRow, where)
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var vRow2 velocity
 			vRow2.X = vXs[row]
 			vRow2.Y = vYs[row]
@@ -1098,7 +1254,7 @@ func stoachaseAllColumns(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 			var hRow2 hunts
 			hRow2.Prey = hPreys[row]
 			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-				if quarry, ok2 := where.Get(h.Prey); ok2 {
+				if quarry, ok3 := where.Get(h.Prey); ok3 {
 					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
 				}
 			}(&vRow2, pRow2, hRow2, where)
@@ -1131,109 +1287,127 @@ func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs 
 	hPreys = hPreys[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil &&
-			row&7 == 0 &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-			break
-		}
-		done, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var hRow hunts
-			hRow.Prey = hPreys[row]
-			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-				if quarry, ok2 := where.Get(h.Prey); ok2 {
-					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
-				}
-			}(&vRow, pRow, hRow, where)
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := where.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window3 := view2.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view2.Window(1)
-					if !(window4.Memory != nil &&
-						row&7 == 0 &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-						break
-					}
-					done2, _ := stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 8 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil &&
+				row&7 == 0 &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 16 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 8 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := where.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window3 := view2.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view2.Window(1)
+						if !(window4.Memory != nil &&
+							row&7 == 0 &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				var pRow position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var hRow hunts
+				hRow.Prey = hPreys[row]
+				func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+					if quarry, ok3 := where.Get(h.Prey); ok3 {
+						*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+					}
+				}(&vRow, pRow, hRow, where)
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1246,7 +1420,7 @@ func stoachaseAllMaskedColumns(vXs []float32, vYs []float32, pXs []float32, pYs 
 			var hRow2 hunts
 			hRow2.Prey = hPreys[row]
 			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-				if quarry, ok2 := where.Get(h.Prey); ok2 {
+				if quarry, ok3 := where.Get(h.Prey); ok3 {
 					*v = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
 				}
 			}(&vRow2, pRow2, hRow2, where)
@@ -1283,113 +1457,131 @@ func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = vWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 8 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		view, ok := where.ForKernel()
-		_ = view
-		if !(ok) {
-			break
-		}
-		window := view.Window(0)
-		if !(window.Memory != nil) {
-			break
-		}
-		window2 := view.Window(1)
-		if !(window2.Memory != nil &&
-			row&7 == 0 &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-			kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-			view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-			kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-			break
-		}
-		done, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
-		row += done
-		plain = rows-row < 16
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var vRow velocity
-			vWatch := kernelrt.NewWatch(&vRow)
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			var hRow hunts
-			hRow.Prey = hPreys[row]
-			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-				if quarry, ok2 := where.Get(h.Prey); ok2 {
-					*kernelrt.Through(vWatch, v) = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
-				}
-			}(&vRow, pRow, hRow, where)
-			if vWatch.Written {
-				vWritten.Set(row)
-			}
-			vXs[row] = vRow.X
-			vYs[row] = vRow.Y
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 8 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					view2, ok3 := where.ForKernel()
-					_ = view2
-					if !(ok3) {
-						break
-					}
-					window3 := view2.Window(0)
-					if !(window3.Memory != nil) {
-						break
-					}
-					window4 := view2.Window(1)
-					if !(window4.Memory != nil &&
-						row&7 == 0 &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
-						kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
-						view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
-						kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
-						break
-					}
-					done2, _ := stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view2.Lo, view2.Len, view2.Table)
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 7 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			view, ok := where.ForKernel()
+			_ = view
+			if !(ok) {
+				break
+			}
+			window := view.Window(0)
+			if !(window.Memory != nil) {
+				break
+			}
+			window2 := view.Window(1)
+			if !(window2.Memory != nil &&
+				row&7 == 0 &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+				kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+				view.Avoid(window, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				view.Avoid(window2, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+				kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoachaseAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view.Lo, view.Len, view.Table)
+			} else {
+				done = stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view.Lo, view.Len, view.Table)
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 15 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 7 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						view2, ok2 := where.ForKernel()
+						_ = view2
+						if !(ok2) {
+							break
+						}
+						window3 := view2.Window(0)
+						if !(window3.Memory != nil) {
+							break
+						}
+						window4 := view2.Window(1)
+						if !(window4.Memory != nil &&
+							row&7 == 0 &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vXs)), uintptr(len(vXs))*unsafe.Sizeof(vXs[0])) &&
+							kernelrt.Apart(vXs, kernelrt.One(&allSpecies)) &&
+							view2.Avoid(window3, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							view2.Avoid(window4, unsafe.Pointer(unsafe.SliceData(vYs)), uintptr(len(vYs))*unsafe.Sizeof(vYs[0])) &&
+							kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoachaseAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
+						} else {
+							done2 = stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var vRow velocity
+				vWatch := kernelrt.NewWatch(&vRow)
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				var pRow position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				var hRow hunts
+				hRow.Prey = hPreys[row]
+				func(v *velocity, p position, h hunts, where core.Lookup[position]) {
+					if quarry, ok3 := where.Get(h.Prey); ok3 {
+						*kernelrt.Through(vWatch, v) = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
+					}
+				}(&vRow, pRow, hRow, where)
+				if vWatch.Written {
+					vWritten.Set(row)
+				}
+				vXs[row] = vRow.X
+				vYs[row] = vRow.Y
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -1403,7 +1595,7 @@ func stoachaseAllTrackedColumns(vXs []float32, vYs []float32, pXs []float32, pYs
 			var hRow2 hunts
 			hRow2.Prey = hPreys[row]
 			func(v *velocity, p position, h hunts, where core.Lookup[position]) {
-				if quarry, ok2 := where.Get(h.Prey); ok2 {
+				if quarry, ok3 := where.Get(h.Prey); ok3 {
 					*kernelrt.Through(vWatch, v) = stoaSpeciesToward(&allSpecies[wolf], quarry.X-p.X, quarry.Y-p.Y, 0)
 				}
 			}(&vRow2, pRow2, hRow2, where)

@@ -27,8 +27,12 @@ func TestKernelburnAll(t *testing.T) {
 	}})
 }
 
-func stoaburnAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaburnAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+func stoaburnAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int64, p9 uint32, p10 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaburnAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	} else {
+		ret0 = stoaburnAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -49,13 +53,15 @@ func stoaburnAllMetered(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 					break
 				}
-				done, _ := stoaburnAllSIMDMetered(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), int64(row), seed, now)
+				var done int
+				done = stoaburnAllSIMDMetered(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
 				row += done
 				if row == rows {
 					break
@@ -99,8 +105,12 @@ func TestKernelburnAllMasked(t *testing.T) {
 	}})
 }
 
-func stoaburnAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32, p15 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaburnAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+func stoaburnAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64, p10 uint32, p11 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaburnAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0 = stoaburnAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -122,13 +132,15 @@ func stoaburnAllMaskedMetered(es []energy, selfIDs []uint32, selfSpeciess []uint
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 					break
 				}
-				done, _ := stoaburnAllMaskedSIMDMetered(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), seed, now)
+				var done int
+				done = stoaburnAllMaskedSIMDMetered(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
 				row += done
 				if row == rows {
 					break
@@ -168,8 +180,12 @@ func TestKernelwalkAll(t *testing.T) {
 	}})
 }
 
-func stoawalkAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 int32, p15 uint32, p16 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoawalkAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoawalkAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 int32, p10 uint32, p11 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoawalkAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0 = stoawalkAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -192,10 +208,12 @@ func stoawalkAllMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoawalkAllSIMDMetered(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), int64(row), side, seed, now)
+				var done int
+				done = stoawalkAllSIMDMetered(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
 				row += done
 				if row == rows {
 					break
@@ -243,8 +261,12 @@ func TestKernelwalkAllMasked(t *testing.T) {
 	}})
 }
 
-func stoawalkAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 int32, p17 uint32, p18 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoawalkAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+func stoawalkAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64, p10 int32, p11 uint32, p12 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoawalkAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	} else {
+		ret0 = stoawalkAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -268,13 +290,15 @@ func stoawalkAllMaskedMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs
 				if rows-row < 2 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoawalkAllMaskedSIMDMetered(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), side, seed, now)
+				var done int
+				done = stoawalkAllMaskedSIMDMetered(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
 				row += done
 				if row == rows {
 					break
@@ -319,8 +343,12 @@ func TestKerneleatAll(t *testing.T) {
 	}})
 }
 
-func stoaeatAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaeatAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoaeatAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaeatAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoaeatAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -341,10 +369,12 @@ func stoaeatAllMetered(es []energy, pPatchs []int32, grass2 []float32, grazers [
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaeatAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+				var done int
+				done = stoaeatAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -377,8 +407,12 @@ func TestKerneleatAllMasked(t *testing.T) {
 	}})
 }
 
-func stoaeatAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaeatAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+func stoaeatAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 int, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaeatAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoaeatAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -400,13 +434,15 @@ func stoaeatAllMaskedMetered(es []energy, pPatchs []int32, active kernelrt.Mask,
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaeatAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoaeatAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -442,8 +478,12 @@ func TestKernelgrowAll(t *testing.T) {
 	}})
 }
 
-func stoagrowAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoagrowAllSIMD(p0, p1, p2, p3, p4, p5)
+func stoagrowAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoagrowAllSIMD_AVX512(p0, p1, p2, p3, p4)
+	} else {
+		ret0 = stoagrowAllSIMD(p0, p1, p2, p3, p4)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -461,13 +501,15 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
+					if len(ranged)-row < 7 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoagrowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+					var done int
+					done = stoagrowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
 					row += done
 					if row == len(ranged) {
 						break
@@ -501,8 +543,12 @@ func TestKernelfollowAll(t *testing.T) {
 	}})
 }
 
-func stoafollowAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoafollowAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30)
+func stoafollowAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 int, p20 unsafe.Pointer, p21 int, p22 int64, p23 uint32, p24 uint32, p25 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoafollowAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	} else {
+		ret0 = stoafollowAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -525,7 +571,8 @@ func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -547,7 +594,8 @@ func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
 					break
 				}
-				done, _ := stoafollowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoafollowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break
@@ -601,8 +649,12 @@ func TestKernelfollowAllMasked(t *testing.T) {
 	}})
 }
 
-func stoafollowAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoafollowAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32)
+func stoafollowAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int, p12 unsafe.Pointer, p13 int, p14 unsafe.Pointer, p15 int, p16 unsafe.Pointer, p17 int, p18 unsafe.Pointer, p19 int, p20 unsafe.Pointer, p21 int, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoafollowAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	} else {
+		ret0 = stoafollowAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -626,7 +678,8 @@ func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 				if rows-row < 7 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -649,7 +702,8 @@ func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
 					break
 				}
-				done, _ := stoafollowAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), len(selfSpeciess), unsafe.Pointer(unsafe.SliceData(fMothers)), len(fMothers), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoafollowAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break
@@ -696,8 +750,12 @@ func TestKernelchaseAll(t *testing.T) {
 	}})
 }
 
-func stoachaseAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 int64, p26 uint32, p27 uint32, p28 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoachaseAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28)
+func stoachaseAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 int64, p22 uint32, p23 uint32, p24 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoachaseAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+	} else {
+		ret0 = stoachaseAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -719,7 +777,8 @@ func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -741,7 +800,8 @@ func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
 					break
 				}
-				done, _ := stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break
@@ -782,8 +842,12 @@ func TestKernelchaseAllMasked(t *testing.T) {
 	}})
 }
 
-func stoachaseAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 int64, p28 uint32, p29 uint32, p30 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoachaseAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30)
+func stoachaseAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 int64, p23 uint32, p24 uint32, p25 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoachaseAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	} else {
+		ret0 = stoachaseAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -806,7 +870,8 @@ func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs 
 				if rows-row < 8 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -829,7 +894,8 @@ func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs 
 					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
 					break
 				}
-				done, _ := stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break
@@ -873,8 +939,12 @@ func TestKernelchaseAllTracked(t *testing.T) {
 	}})
 }
 
-func stoachaseAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 unsafe.Pointer, p22 int, p23 unsafe.Pointer, p24 int, p25 unsafe.Pointer, p26 int, p27 unsafe.Pointer, p28 int, p29 int64, p30 uint32, p31 uint32, p32 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoachaseAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27, p28, p29, p30, p31, p32)
+func stoachaseAllTrackedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 unsafe.Pointer, p21 unsafe.Pointer, p22 unsafe.Pointer, p23 int64, p24 uint32, p25 uint32, p26 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoachaseAllTrackedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	} else {
+		ret0 = stoachaseAllTrackedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -895,10 +965,11 @@ func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
+				if rows-row < 7 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -921,7 +992,8 @@ func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 					kernelrt.Apart(vYs, kernelrt.One(&allSpecies))) {
 					break
 				}
-				done, _ := stoachaseAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(hPreys)), len(hPreys), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), unsafe.Pointer(unsafe.SliceData(vWritten)), len(vWritten), int64(row), view.Lo, view.Len, view.Table)
+				var done int
+				done = stoachaseAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view.Lo, view.Len, view.Table)
 				row += done
 				if row == rows {
 					break

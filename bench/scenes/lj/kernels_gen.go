@@ -41,66 +41,84 @@ func stoakick64Columns(aVelXs []float64, aVelYs []float64, aVelZs []float64, aFo
 	aForceYs = aForceYs[:rows]
 	aForceZs = aForceZs[:rows]
 	row := 0
-	plain2 := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoakick64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
-		row += done
-		plain2 = rows-row < 14
-	}
-	if plain2 {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var aRow atom[float64]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
-			func(a *atom[float64]) {
-				a.Vel.X += float64(dt / 2 * a.Force.X)
-				a.Vel.Y += float64(dt / 2 * a.Force.Y)
-				a.Vel.Z += float64(dt / 2 * a.Force.Z)
-			}(&aRow)
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoakick64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 6 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoakick64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+			} else {
+				done = stoakick64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 14 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 6 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoakick64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+						} else {
+							done2 = stoakick64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var aRow atom[float64]
+				aRow.Vel.X = aVelXs[row]
+				aRow.Vel.Y = aVelYs[row]
+				aRow.Vel.Z = aVelZs[row]
+				aRow.Force.X = aForceXs[row]
+				aRow.Force.Y = aForceYs[row]
+				aRow.Force.Z = aForceZs[row]
+				func(a *atom[float64]) {
+					a.Vel.X += float64(dt / 2 * a.Force.X)
+					a.Vel.Y += float64(dt / 2 * a.Force.Y)
+					a.Vel.Z += float64(dt / 2 * a.Force.Z)
+				}(&aRow)
+				aVelXs[row] = aRow.Vel.X
+				aVelYs[row] = aRow.Vel.Y
+				aVelZs[row] = aRow.Vel.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var aRow2 atom[float64]
 			aRow2.Vel.X = aVelXs[row]
 			aRow2.Vel.Y = aVelYs[row]
@@ -146,75 +164,93 @@ func stoakick64MaskedColumns(aVelXs []float64, aVelYs []float64, aVelZs []float6
 	aForceZs = aForceZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain2 := true
+whole:
 	switch {
 	default:
-		if rows-row < 5 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoakick64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-		row += done
-		plain2 = rows-row < 13
-	}
-	if plain2 {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var aRow atom[float64]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
-			func(a *atom[float64]) {
-				a.Vel.X += float64(dt / 2 * a.Force.X)
-				a.Vel.Y += float64(dt / 2 * a.Force.Y)
-				a.Vel.Z += float64(dt / 2 * a.Force.Z)
-			}(&aRow)
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 5 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoakick64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 5 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoakick64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			} else {
+				done = stoakick64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 13 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 5 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoakick64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						} else {
+							done2 = stoakick64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var aRow atom[float64]
+				aRow.Vel.X = aVelXs[row]
+				aRow.Vel.Y = aVelYs[row]
+				aRow.Vel.Z = aVelZs[row]
+				aRow.Force.X = aForceXs[row]
+				aRow.Force.Y = aForceYs[row]
+				aRow.Force.Z = aForceZs[row]
+				func(a *atom[float64]) {
+					a.Vel.X += float64(dt / 2 * a.Force.X)
+					a.Vel.Y += float64(dt / 2 * a.Force.Y)
+					a.Vel.Z += float64(dt / 2 * a.Force.Z)
+				}(&aRow)
+				aVelXs[row] = aRow.Vel.X
+				aVelYs[row] = aRow.Vel.Y
+				aVelZs[row] = aRow.Vel.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -265,66 +301,84 @@ func stoakick32Columns(aVelXs []float32, aVelYs []float32, aVelZs []float32, aFo
 	aForceYs = aForceYs[:rows]
 	aForceZs = aForceZs[:rows]
 	row := 0
-	plain2 := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoakick32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
-		row += done
-		plain2 = rows-row < 14
-	}
-	if plain2 {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var aRow atom[float32]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
-			func(a *atom[float32]) {
-				a.Vel.X += float32(dt / 2 * a.Force.X)
-				a.Vel.Y += float32(dt / 2 * a.Force.Y)
-				a.Vel.Z += float32(dt / 2 * a.Force.Z)
-			}(&aRow)
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoakick32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 5 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoakick32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+			} else {
+				done = stoakick32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 13 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 5 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoakick32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+						} else {
+							done2 = stoakick32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var aRow atom[float32]
+				aRow.Vel.X = aVelXs[row]
+				aRow.Vel.Y = aVelYs[row]
+				aRow.Vel.Z = aVelZs[row]
+				aRow.Force.X = aForceXs[row]
+				aRow.Force.Y = aForceYs[row]
+				aRow.Force.Z = aForceZs[row]
+				func(a *atom[float32]) {
+					a.Vel.X += float32(dt / 2 * a.Force.X)
+					a.Vel.Y += float32(dt / 2 * a.Force.Y)
+					a.Vel.Z += float32(dt / 2 * a.Force.Z)
+				}(&aRow)
+				aVelXs[row] = aRow.Vel.X
+				aVelYs[row] = aRow.Vel.Y
+				aVelZs[row] = aRow.Vel.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var aRow2 atom[float32]
 			aRow2.Vel.X = aVelXs[row]
 			aRow2.Vel.Y = aVelYs[row]
@@ -370,75 +424,93 @@ func stoakick32MaskedColumns(aVelXs []float32, aVelYs []float32, aVelZs []float3
 	aForceZs = aForceZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain2 := true
+whole:
 	switch {
 	default:
-		if rows-row < 4 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoakick32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-		row += done
-		plain2 = rows-row < 12
-	}
-	if plain2 {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var aRow atom[float32]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
-			func(a *atom[float32]) {
-				a.Vel.X += float32(dt / 2 * a.Force.X)
-				a.Vel.Y += float32(dt / 2 * a.Force.Y)
-				a.Vel.Z += float32(dt / 2 * a.Force.Z)
-			}(&aRow)
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoakick32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoakick32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			} else {
+				done = stoakick32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoakick32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						} else {
+							done2 = stoakick32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var aRow atom[float32]
+				aRow.Vel.X = aVelXs[row]
+				aRow.Vel.Y = aVelYs[row]
+				aRow.Vel.Z = aVelZs[row]
+				aRow.Force.X = aForceXs[row]
+				aRow.Force.Y = aForceYs[row]
+				aRow.Force.Z = aForceZs[row]
+				func(a *atom[float32]) {
+					a.Vel.X += float32(dt / 2 * a.Force.X)
+					a.Vel.Y += float32(dt / 2 * a.Force.Y)
+					a.Vel.Z += float32(dt / 2 * a.Force.Z)
+				}(&aRow)
+				aVelXs[row] = aRow.Vel.X
+				aVelYs[row] = aRow.Vel.Y
+				aVelZs[row] = aRow.Vel.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -495,77 +567,95 @@ func stoaadvance64Columns(aPosXs []float64, aPosYs []float64, aPosZs []float64, 
 	aForceYs = aForceYs[:rows]
 	aForceZs = aForceZs[:rows]
 	row := 0
-	plain2 := true
+whole:
 	switch {
 	default:
-		if rows-row < 4 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
-		row += done
-		plain2 = rows-row < 12
-	}
-	if plain2 {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var aRow atom[float64]
-			aRow.Pos.X = aPosXs[row]
-			aRow.Pos.Y = aPosYs[row]
-			aRow.Pos.Z = aPosZs[row]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
-			func(a *atom[float64]) {
-				stoaKickFloat64(a)
-				a.Pos.X += float64(dt * a.Vel.X)
-				a.Pos.Y += float64(dt * a.Vel.Y)
-				a.Pos.Z += float64(dt * a.Vel.Z)
-				a.Force = space.Vec3[float64]{}
-			}(&aRow)
-			aPosXs[row] = aRow.Pos.X
-			aPosYs[row] = aRow.Pos.Y
-			aPosZs[row] = aRow.Pos.Z
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
-			aForceXs[row] = aRow.Force.X
-			aForceYs[row] = aRow.Force.Y
-			aForceZs[row] = aRow.Force.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaadvance64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+			} else {
+				done = stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaadvance64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+						} else {
+							done2 = stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var aRow atom[float64]
+				aRow.Pos.X = aPosXs[row]
+				aRow.Pos.Y = aPosYs[row]
+				aRow.Pos.Z = aPosZs[row]
+				aRow.Vel.X = aVelXs[row]
+				aRow.Vel.Y = aVelYs[row]
+				aRow.Vel.Z = aVelZs[row]
+				aRow.Force.X = aForceXs[row]
+				aRow.Force.Y = aForceYs[row]
+				aRow.Force.Z = aForceZs[row]
+				func(a *atom[float64]) {
+					stoaKickFloat64(a)
+					a.Pos.X += float64(dt * a.Vel.X)
+					a.Pos.Y += float64(dt * a.Vel.Y)
+					a.Pos.Z += float64(dt * a.Vel.Z)
+					a.Force = space.Vec3[float64]{}
+				}(&aRow)
+				aPosXs[row] = aRow.Pos.X
+				aPosYs[row] = aRow.Pos.Y
+				aPosZs[row] = aRow.Pos.Z
+				aVelXs[row] = aRow.Vel.X
+				aVelYs[row] = aRow.Vel.Y
+				aVelZs[row] = aRow.Vel.Z
+				aForceXs[row] = aRow.Force.X
+				aForceYs[row] = aRow.Force.Y
+				aForceZs[row] = aRow.Force.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var aRow2 atom[float64]
 			aRow2.Pos.X = aPosXs[row]
 			aRow2.Pos.Y = aPosYs[row]
@@ -640,13 +730,19 @@ func stoaadvance64MaskedColumns(aPosXs []float64, aPosYs []float64, aPosZs []flo
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoaadvance64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoaadvance64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		} else {
+			done = stoaadvance64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -660,13 +756,19 @@ func stoaadvance64MaskedColumns(aPosXs []float64, aPosYs []float64, aPosZs []flo
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoaadvance64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoaadvance64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					} else {
+						done2 = stoaadvance64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -748,77 +850,95 @@ func stoaadvance32Columns(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 	aForceYs = aForceYs[:rows]
 	aForceZs = aForceZs[:rows]
 	row := 0
-	plain2 := true
+whole:
 	switch {
 	default:
-		if rows-row < 4 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
-		row += done
-		plain2 = rows-row < 12
-	}
-	if plain2 {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var aRow atom[float32]
-			aRow.Pos.X = aPosXs[row]
-			aRow.Pos.Y = aPosYs[row]
-			aRow.Pos.Z = aPosZs[row]
-			aRow.Vel.X = aVelXs[row]
-			aRow.Vel.Y = aVelYs[row]
-			aRow.Vel.Z = aVelZs[row]
-			aRow.Force.X = aForceXs[row]
-			aRow.Force.Y = aForceYs[row]
-			aRow.Force.Z = aForceZs[row]
-			func(a *atom[float32]) {
-				stoaKickFloat32(a)
-				a.Pos.X += float32(dt * a.Vel.X)
-				a.Pos.Y += float32(dt * a.Vel.Y)
-				a.Pos.Z += float32(dt * a.Vel.Z)
-				a.Force = space.Vec3[float32]{}
-			}(&aRow)
-			aPosXs[row] = aRow.Pos.X
-			aPosYs[row] = aRow.Pos.Y
-			aPosZs[row] = aRow.Pos.Z
-			aVelXs[row] = aRow.Vel.X
-			aVelYs[row] = aRow.Vel.Y
-			aVelZs[row] = aRow.Vel.Z
-			aForceXs[row] = aRow.Force.X
-			aForceYs[row] = aRow.Force.Y
-			aForceZs[row] = aRow.Force.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaadvance32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+			} else {
+				done = stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaadvance32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+						} else {
+							done2 = stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var aRow atom[float32]
+				aRow.Pos.X = aPosXs[row]
+				aRow.Pos.Y = aPosYs[row]
+				aRow.Pos.Z = aPosZs[row]
+				aRow.Vel.X = aVelXs[row]
+				aRow.Vel.Y = aVelYs[row]
+				aRow.Vel.Z = aVelZs[row]
+				aRow.Force.X = aForceXs[row]
+				aRow.Force.Y = aForceYs[row]
+				aRow.Force.Z = aForceZs[row]
+				func(a *atom[float32]) {
+					stoaKickFloat32(a)
+					a.Pos.X += float32(dt * a.Vel.X)
+					a.Pos.Y += float32(dt * a.Vel.Y)
+					a.Pos.Z += float32(dt * a.Vel.Z)
+					a.Force = space.Vec3[float32]{}
+				}(&aRow)
+				aPosXs[row] = aRow.Pos.X
+				aPosYs[row] = aRow.Pos.Y
+				aPosZs[row] = aRow.Pos.Z
+				aVelXs[row] = aRow.Vel.X
+				aVelYs[row] = aRow.Vel.Y
+				aVelZs[row] = aRow.Vel.Z
+				aForceXs[row] = aRow.Force.X
+				aForceYs[row] = aRow.Force.Y
+				aForceZs[row] = aRow.Force.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var aRow2 atom[float32]
 			aRow2.Pos.X = aPosXs[row]
 			aRow2.Pos.Y = aPosYs[row]
@@ -893,13 +1013,19 @@ func stoaadvance32MaskedColumns(aPosXs []float32, aPosYs []float32, aPosZs []flo
 		if rows-row < 3 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoaadvance32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoaadvance32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		} else {
+			done = stoaadvance32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -913,13 +1039,19 @@ func stoaadvance32MaskedColumns(aPosXs []float32, aPosYs []float32, aPosZs []flo
 					if rows-row < 3 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoaadvance32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoaadvance32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					} else {
+						done2 = stoaadvance32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -1004,10 +1136,16 @@ func stoaforces64Group(xs []float64, ys []float64, zs []float64, tags []float64,
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaforces64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaforces64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+			} else {
+				done = stoaforces64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -1021,10 +1159,16 @@ func stoaforces64Group(xs []float64, ys []float64, zs []float64, tags []float64,
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaforces64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaforces64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						} else {
+							done2 = stoaforces64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -1113,10 +1257,16 @@ func stoaforces32Group(xs []float32, ys []float32, zs []float32, tags []float32,
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoaforces32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaforces32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+			} else {
+				done = stoaforces32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -1130,10 +1280,16 @@ func stoaforces32Group(xs []float32, ys []float32, zs []float32, tags []float32,
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoaforces32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoaforces32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						} else {
+							done2 = stoaforces32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -1205,10 +1361,16 @@ func stoapotential64Group(xs []float64, ys []float64, zs []float64, tags []float
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoapotential64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoapotential64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+			} else {
+				done = stoapotential64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -1222,10 +1384,16 @@ func stoapotential64Group(xs []float64, ys []float64, zs []float64, tags []float
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoapotential64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoapotential64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						} else {
+							done2 = stoapotential64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break
@@ -1286,10 +1454,16 @@ func stoapotential32Group(xs []float32, ys []float32, zs []float32, tags []float
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _ := stoapotential32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+			var done int
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoapotential32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+			} else {
+				done = stoapotential32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+			}
 			row += done
 		}
 		if !(uint(row) >= uint(len(ranged))) {
@@ -1303,10 +1477,16 @@ func stoapotential32Group(xs []float32, ys []float32, zs []float32, tags []float
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
-						done2, _ := stoapotential32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoapotential32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						} else {
+							done2 = stoapotential32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						}
 						row += done2
 						if row == len(ranged) {
 							break

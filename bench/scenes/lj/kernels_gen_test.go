@@ -23,8 +23,12 @@ func TestKernelkick64(t *testing.T) {
 	}})
 }
 
-func stoakick64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoakick64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+func stoakick64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoakick64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoakick64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -47,10 +51,12 @@ func stoakick64Metered(aVelXs []float64, aVelYs []float64, aVelZs []float64, aFo
 				if rows-row < 6 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoakick64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
+				var done int
+				done = stoakick64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -90,8 +96,12 @@ func TestKernelkick64Masked(t *testing.T) {
 	}})
 }
 
-func stoakick64MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoakick64MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+func stoakick64MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoakick64MaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoakick64MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -115,13 +125,15 @@ func stoakick64MaskedMetered(aVelXs []float64, aVelYs []float64, aVelZs []float6
 				if rows-row < 5 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoakick64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoakick64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -164,8 +176,12 @@ func TestKernelkick32(t *testing.T) {
 	}})
 }
 
-func stoakick32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoakick32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+func stoakick32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoakick32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	} else {
+		ret0 = stoakick32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -185,13 +201,15 @@ func stoakick32Metered(aVelXs []float32, aVelYs []float32, aVelZs []float32, aFo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
+				if rows-row < 5 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoakick32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), int64(row))
+				var done int
+				done = stoakick32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -231,8 +249,12 @@ func TestKernelkick32Masked(t *testing.T) {
 	}})
 }
 
-func stoakick32MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoakick32MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15)
+func stoakick32MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoakick32MaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoakick32MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -256,13 +278,15 @@ func stoakick32MaskedMetered(aVelXs []float32, aVelYs []float32, aVelZs []float3
 				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoakick32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoakick32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -305,8 +329,12 @@ func TestKerneladvance64(t *testing.T) {
 	}})
 }
 
-func stoaadvance64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaadvance64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
+func stoaadvance64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaadvance64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0 = stoaadvance64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -332,10 +360,12 @@ func stoaadvance64Metered(aPosXs []float64, aPosYs []float64, aPosZs []float64, 
 				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaadvance64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
+				var done int
+				done = stoaadvance64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -393,8 +423,12 @@ func TestKerneladvance64Masked(t *testing.T) {
 	}})
 }
 
-func stoaadvance64MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaadvance64MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21)
+func stoaadvance64MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 unsafe.Pointer, p12 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaadvance64MaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	} else {
+		ret0 = stoaadvance64MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -421,13 +455,15 @@ func stoaadvance64MaskedMetered(aPosXs []float64, aPosYs []float64, aPosZs []flo
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaadvance64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoaadvance64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -481,8 +517,12 @@ func TestKerneladvance32(t *testing.T) {
 	}})
 }
 
-func stoaadvance32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaadvance32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19)
+func stoaadvance32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaadvance32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	} else {
+		ret0 = stoaadvance32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -508,10 +548,12 @@ func stoaadvance32Metered(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 				if rows-row < 4 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaadvance32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), int64(row))
+				var done int
+				done = stoaadvance32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -569,8 +611,12 @@ func TestKerneladvance32Masked(t *testing.T) {
 	}})
 }
 
-func stoaadvance32MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 unsafe.Pointer, p20 int, p21 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaadvance32MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21)
+func stoaadvance32MaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 unsafe.Pointer, p11 unsafe.Pointer, p12 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaadvance32MaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	} else {
+		ret0 = stoaadvance32MaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -597,13 +643,15 @@ func stoaadvance32MaskedMetered(aPosXs []float32, aPosYs []float32, aPosZs []flo
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaadvance32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aVelYs)), len(aVelYs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aVelZs)), len(aVelZs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(aPosXs)), len(aPosXs), unsafe.Pointer(unsafe.SliceData(aPosYs)), len(aPosYs), unsafe.Pointer(unsafe.SliceData(aPosZs)), len(aPosZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoaadvance32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -657,8 +705,12 @@ func TestKernelforces64(t *testing.T) {
 	}})
 }
 
-func stoaforces64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 int64, p20 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaforces64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20)
+func stoaforces64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaforces64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	} else {
+		ret0 = stoaforces64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -704,10 +756,12 @@ func stoaforces64Metered(xs []float64, ys []float64, zs []float64, tags []float6
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaforces64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+					var done int
+					done = stoaforces64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -767,8 +821,12 @@ func TestKernelforces32(t *testing.T) {
 	}})
 }
 
-func stoaforces32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 unsafe.Pointer, p16 int, p17 unsafe.Pointer, p18 int, p19 int64, p20 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaforces32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20)
+func stoaforces32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaforces32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	} else {
+		ret0 = stoaforces32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -814,10 +872,12 @@ func stoaforces32Metered(xs []float32, ys []float32, zs []float32, tags []float3
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaforces32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(aForceXs)), len(aForceXs), unsafe.Pointer(unsafe.SliceData(aForceYs)), len(aForceYs), unsafe.Pointer(unsafe.SliceData(aForceZs)), len(aForceZs), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+					var done int
+					done = stoaforces32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -877,8 +937,12 @@ func TestKernelpotential64(t *testing.T) {
 	}})
 }
 
-func stoapotential64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 float64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoapotential64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoapotential64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int64, p12 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoapotential64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	} else {
+		ret0 = stoapotential64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -907,10 +971,12 @@ func stoapotential64Metered(xs []float64, ys []float64, zs []float64, tags []flo
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoapotential64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+					var done int
+					done = stoapotential64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break
@@ -959,8 +1025,12 @@ func TestKernelpotential32(t *testing.T) {
 	}})
 }
 
-func stoapotential32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 float32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoapotential32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoapotential32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int, p8 unsafe.Pointer, p9 int, p10 unsafe.Pointer, p11 int64, p12 float32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoapotential32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	} else {
+		ret0 = stoapotential32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -989,10 +1059,12 @@ func stoapotential32Metered(xs []float32, ys []float32, zs []float32, tags []flo
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoapotential32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), len(ys), unsafe.Pointer(unsafe.SliceData(zs)), len(zs), unsafe.Pointer(unsafe.SliceData(tags)), len(tags), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), len(totals), int64(row), reach)
+					var done int
+					done = stoapotential32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
 					row += done
 					if row == len(ranged) {
 						break

@@ -40,67 +40,85 @@ func stoadriftAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 6 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		done, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
-		row += done
-		plain = rows-row < 14
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			pRow.Z = pZs[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			vRow.Z = vZs[row]
-			func(p *position, v velocity) {
-				p.X += float32(v.X * (dt / 2))
-				p.Y += float32(v.Y * (dt / 2))
-				p.Z += float32(v.Z * (dt / 2))
-			}(&pRow, vRow)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			pZs[row] = pRow.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 6 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					done2, _ := stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 5 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoadriftAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
+			} else {
+				done = stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 13 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 5 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoadriftAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
+						} else {
+							done2 = stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				var pRow position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				pRow.Z = pZs[row]
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				vRow.Z = vZs[row]
+				func(p *position, v velocity) {
+					p.X += float32(v.X * (dt / 2))
+					p.Y += float32(v.Y * (dt / 2))
+					p.Z += float32(v.Z * (dt / 2))
+				}(&pRow, vRow)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+				pZs[row] = pRow.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			var pRow2 position
 			pRow2.X = pXs[row]
 			pRow2.Y = pYs[row]
@@ -147,76 +165,94 @@ func stoadriftAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs 
 	vZs = vZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
-	plain := true
+whole:
 	switch {
 	default:
-		if rows-row < 4 {
-			break
-		}
-		if !stoaVector() {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		done, _ := stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-		row += done
-		plain = rows-row < 12
-	}
-	if plain {
-		for ; !(uint(row) >= uint(rows)); row++ {
-			if !active.Has(row) {
-				continue
-			}
-			var pRow position
-			pRow.X = pXs[row]
-			pRow.Y = pYs[row]
-			pRow.Z = pZs[row]
-			var vRow velocity
-			vRow.X = vXs[row]
-			vRow.Y = vYs[row]
-			vRow.Z = vZs[row]
-			func(p *position, v velocity) {
-				p.X += float32(v.X * (dt / 2))
-				p.Y += float32(v.Y * (dt / 2))
-				p.Z += float32(v.Z * (dt / 2))
-			}(&pRow, vRow)
-			pXs[row] = pRow.X
-			pYs[row] = pRow.Y
-			pZs[row] = pRow.Z
-		}
-	} else {
-		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-		row--
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					if rows-row < 4 {
-						break
-					}
-					if !stoaVector() {
-						break
-					}
-					if !(row&7 == 0) {
-						break
-					}
-					done2, _ := stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
-					row += done2
-					if row == rows {
-						break
-					}
-					if done2 < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(rows) {
+		switch {
+		default:
+			if rows-row < 4 {
 				break
 			}
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoadriftAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			} else {
+				done = stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+			}
+			row += done
+			if uint(row) >= uint(rows) {
+				break whole
+			}
+			if rows-row < 12 {
+				break
+			}
+			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+			row--
+			for {
+				row++
+				if row == next {
+					for {
+						next = -1
+						if rows-row < 4 {
+							break
+						}
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
+							break
+						}
+						if !(row&7 == 0) {
+							break
+						}
+						var done2 int
+						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+							done2 = stoadriftAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						} else {
+							done2 = stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						}
+						row += done2
+						if row == rows {
+							break
+						}
+						if done2 < 16384 {
+							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+							break
+						}
+						stoaYield()
+					}
+				}
+				if uint(row) >= uint(rows) {
+					break
+				}
+				if !active.Has(row) {
+					continue
+				}
+				var pRow position
+				pRow.X = pXs[row]
+				pRow.Y = pYs[row]
+				pRow.Z = pZs[row]
+				var vRow velocity
+				vRow.X = vXs[row]
+				vRow.Y = vYs[row]
+				vRow.Z = vZs[row]
+				func(p *position, v velocity) {
+					p.X += float32(v.X * (dt / 2))
+					p.Y += float32(v.Y * (dt / 2))
+					p.Z += float32(v.Z * (dt / 2))
+				}(&pRow, vRow)
+				pXs[row] = pRow.X
+				pYs[row] = pRow.Y
+				pZs[row] = pRow.Z
+			}
+			break whole
+		}
+		for ; !(uint(row) >= uint(rows)); row++ {
 			if !active.Has(row) {
 				continue
 			}
@@ -285,10 +321,16 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
-		done, _ := stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoakickAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+		} else {
+			done = stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -302,10 +344,16 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
-					done2, _ := stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoakickAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+					} else {
+						done2 = stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -388,13 +436,19 @@ func stoakickAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs [
 		if rows-row < 2 {
 			break
 		}
-		if !stoaVector() {
+		levels := kernelrt.Runnable()
+		if levels&stoaVector == 0 {
 			break
 		}
 		if !(row&7 == 0) {
 			break
 		}
-		done, _ := stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+		var done int
+		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			done = stoakickAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		} else {
+			done = stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+		}
 		row += done
 	}
 	if !(uint(row) >= uint(rows)) {
@@ -408,13 +462,19 @@ func stoakickAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs [
 					if rows-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels2 := kernelrt.Runnable()
+					if levels2&stoaVector == 0 {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					done2, _ := stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(pZs)), len(pZs), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(vZs)), len(vZs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoakickAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					} else {
+						done2 = stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					}
 					row += done2
 					if row == rows {
 						break
@@ -474,10 +534,17 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 			if len(ranged)-row < 2 {
 				break
 			}
-			if !stoaVector() {
+			levels := kernelrt.Runnable()
+			if levels&stoaVector == 0 {
 				break
 			}
-			done, _, result := stoapotentialOfSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
+			var done int
+			var result float64
+			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoapotentialOfSIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+			} else {
+				done, result = stoapotentialOfSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+			}
 			fold = result
 			row += done
 		}
@@ -500,11 +567,17 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 						if len(ranged)-row < 2 {
 							break
 						}
-						if !stoaVector() {
+						levels2 := kernelrt.Runnable()
+						if levels2&stoaVector == 0 {
 							break
 						}
 						most := kernelrt.Min(runEnd-row, 16384)
-						done2, _, _ := stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), len(z), partial.Before(row), &partial.Partials, int64(row))
+						var done2 int
+						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							done2, _ = stoapotentialOfSIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+						} else {
+							done2, _ = stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+						}
 						row += done2
 						if row == len(ranged) {
 							break

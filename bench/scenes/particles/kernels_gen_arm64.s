@@ -5,34 +5,31 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-TEXT ·stoaigniteAllSIMD(SB), 0, $1632-120
+TEXT ·stoaigniteAllSIMD(SB), 0, $1632-80
 	NO_LOCAL_POINTERS
-	MOVWU p13+100(FP), R0
+	MOVWU p9+68(FP), R0
 	WORD $0x4E040C00 // dup v0.4s, w0
 	WORD $0x6E21D801 // ucvtf v1.4s, v0.4s
 	MOVD $0x3aaa64c33aaa64c3, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	WORD $0x6E22DC21 // fmul v1.4s, v1.4s, v2.4s
-	MOVD p11+88(FP), R1
+	MOVD p7+56(FP), R1
 	MOVD p2+16(FP), R2
 	CMP R2, R1
 	BHS none
-	SUB R1, R2, R2
-	MOVD p0+0(FP), R3
-	CMP R3, R2
-	CSEL LT, R2, R3, R2
-	MOVD $2147483647, R3
-	CMP R3, R2
-	BHS none
-	AND $-4, R2, R2
-	ADD R2, R1, R2
 	MOVD $0x0000000100000000, R16
 	WORD $0x4E080E02 // dup v2.2d, x16
 	MOVD $12884901890, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4E040C23 // dup v3.4s, w1
 	WORD $0x4EA38442 // add v2.4s, v2.4s, v3.4s
-	MOVWU p12+96(FP), R3
+	SUB R1, R2, R2
+	MOVD p0+0(FP), R3
+	CMP R3, R2
+	CSEL LT, R2, R3, R2
+	ADD R2, R1, R2
+	SUB $3, R2, R2
+	MOVWU p8+64(FP), R3
 	WORD $0x4E040C63 // dup v3.4s, w3
 	ADD $1, R0, R4
 	WORD $0x4E040C84 // dup v4.4s, w4
@@ -345,9 +342,9 @@ TEXT ·stoaigniteAllSIMD(SB), 0, $1632-120
 	WORD $0x3D8077FE // str q30, [sp, #464]
 	MOVD p1+8(FP), R0
 	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
 	WORD $0x6F00E400 // movi v0.2d, #0
 	WORD $0x3DC093E1 // ldr q1, [sp, #576]
 	WORD $0x3DC0ABE4 // ldr q4, [sp, #672]
@@ -1666,19 +1663,15 @@ end3:
 	BLT rows
 done:
 	SUB R1, R7, R7
-	MOVD R7, ret0+104(FP)
-	ADD R7, R1, R1
-	MOVD R1, ret1+112(FP)
+	MOVD R7, ret0+72(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+104(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+112(FP)
+	MOVD R16, ret0+72(FP)
 	RET
 
-TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-96
-	MOVD p9+72(FP), R0
+TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-64
+	MOVD p6+48(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1686,11 +1679,8 @@ TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-96
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
@@ -1707,8 +1697,8 @@ TEXT ·stoaStepSIMD(SB), NOSPLIT, $0-96
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
 	MOVD R0, R6
 	CMP R1, R6
 	BGE done
@@ -1759,19 +1749,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R6, R6
-	MOVD R6, ret0+80(FP)
-	ADD R6, R0, R0
-	MOVD R0, ret1+88(FP)
+	MOVD R6, ret0+56(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVD p9+72(FP), R16
-	MOVD R16, ret1+88(FP)
+	MOVD R16, ret0+56(FP)
 	RET
 
-TEXT ·stoaStepMaskedSIMD(SB), NOSPLIT, $0-112
-	MOVD p11+88(FP), R0
+TEXT ·stoaStepMaskedSIMD(SB), NOSPLIT, $0-72
+	MOVD p7+56(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1779,11 +1765,8 @@ TEXT ·stoaStepMaskedSIMD(SB), NOSPLIT, $0-112
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
@@ -1806,9 +1789,9 @@ TEXT ·stoaStepMaskedSIMD(SB), NOSPLIT, $0-112
 	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD p1+8(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
 	WORD $0x6F00E409 // movi v9.2d, #0
 	MOVD R0, R7
 	CMP R1, R7
@@ -1874,19 +1857,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R7, R7
-	MOVD R7, ret0+96(FP)
-	ADD R7, R0, R0
-	MOVD R0, ret1+104(FP)
+	MOVD R7, ret0+64(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+96(FP)
-	MOVD p11+88(FP), R16
-	MOVD R16, ret1+104(FP)
+	MOVD R16, ret0+64(FP)
 	RET
 
-TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-136
-	MOVD p13+104(FP), R0
+TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-88
+	MOVD p8+64(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -1894,11 +1873,8 @@ TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-136
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x41c8000041c80000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x4248000042480000, R16
@@ -1913,16 +1889,16 @@ TEXT ·stoaadvanceAllSIMD(SB), NOSPLIT, $0-136
 	WORD $0x4E080E05 // dup v5.2d, x16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVWU p14+112(FP), R2
+	MOVWU p9+72(FP), R2
 	WORD $0x4E040C47 // dup v7.4s, w2
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
-	MOVD p7+56(FP), R4
-	MOVD p9+72(FP), R5
+	MOVD p4+32(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p6+48(FP), R5
 	MOVD p1+8(FP), R6
-	MOVD p11+88(FP), R7
+	MOVD p7+56(FP), R7
 	MOVD R0, R8
 	CMP R1, R8
 	BGE done
@@ -1981,19 +1957,15 @@ rows:
 	BLT rows
 done:
 	SUB R0, R8, R8
-	MOVD R8, ret0+120(FP)
-	ADD R8, R0, R0
-	MOVD R0, ret1+128(FP)
+	MOVD R8, ret0+80(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+120(FP)
-	MOVD p13+104(FP), R16
-	MOVD R16, ret1+128(FP)
+	MOVD R16, ret0+80(FP)
 	RET
 
-TEXT ·stoaadvanceAllMaskedSIMD(SB), NOSPLIT, $0-152
-	MOVD p15+120(FP), R0
+TEXT ·stoaadvanceAllMaskedSIMD(SB), NOSPLIT, $0-96
+	MOVD p9+72(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
@@ -2001,11 +1973,8 @@ TEXT ·stoaadvanceAllMaskedSIMD(SB), NOSPLIT, $0-152
 	MOVD p0+0(FP), R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	MOVD $2147483647, R2
-	CMP R2, R1
-	BHS none
-	AND $-4, R1, R1
 	ADD R1, R0, R1
+	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
 	MOVD $0x0000000200000001, R16
@@ -2026,16 +1995,16 @@ TEXT ·stoaadvanceAllMaskedSIMD(SB), NOSPLIT, $0-152
 	WORD $0x4E080E07 // dup v7.2d, x16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVWU p16+128(FP), R2
+	MOVWU p10+80(FP), R2
 	WORD $0x4E040C49 // dup v9.4s, w2
 	MOVD $0x0000000100000001, R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD p11+88(FP), R2
+	MOVD p7+56(FP), R2
 	MOVD p3+24(FP), R3
-	MOVD p5+40(FP), R4
-	MOVD p7+56(FP), R5
-	MOVD p9+72(FP), R6
-	MOVD p13+104(FP), R7
+	MOVD p4+32(FP), R4
+	MOVD p5+40(FP), R5
+	MOVD p6+48(FP), R6
+	MOVD p8+64(FP), R7
 	MOVD p1+8(FP), R8
 	WORD $0x6F00E40B // movi v11.2d, #0
 	MOVD R0, R9
@@ -2118,13 +2087,9 @@ rows:
 	BLT rows
 done:
 	SUB R0, R9, R9
-	MOVD R9, ret0+136(FP)
-	ADD R9, R0, R0
-	MOVD R0, ret1+144(FP)
+	MOVD R9, ret0+88(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+136(FP)
-	MOVD p15+120(FP), R16
-	MOVD R16, ret1+144(FP)
+	MOVD R16, ret0+88(FP)
 	RET

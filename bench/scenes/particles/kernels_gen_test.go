@@ -24,8 +24,12 @@ func TestKerneligniteAll(t *testing.T) {
 	}})
 }
 
-func stoaigniteAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64, p12 uint32, p13 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaigniteAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13)
+func stoaigniteAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 uint32, p9 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaigniteAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoaigniteAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -58,10 +62,12 @@ func stoaigniteAllMetered(x []float32, y []float32, vx []float32, vy []float32, 
 					if len(ranged)-row < 2 {
 						break
 					}
-					if !stoaVector() {
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
 						break
 					}
-					done, _ := stoaigniteAllSIMDMetered(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(vx)), len(vx), unsafe.Pointer(unsafe.SliceData(vy)), len(vy), unsafe.Pointer(unsafe.SliceData(dies)), len(dies), int64(row), seed, now)
+					var done int
+					done = stoaigniteAllSIMDMetered(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
 					row += done
 					if row == len(ranged) {
 						break
@@ -135,8 +141,12 @@ func TestKernelStep(t *testing.T) {
 	}})
 }
 
-func stoaStepSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaStepSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+func stoaStepSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaStepSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6)
+	} else {
+		ret0 = stoaStepSIMD(p0, p1, p2, p3, p4, p5, p6)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -157,10 +167,12 @@ func stoaStepMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaStepSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), int64(row))
+				var done int
+				done = stoaStepSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -207,8 +219,12 @@ func TestKernelStepMasked(t *testing.T) {
 	}})
 }
 
-func stoaStepMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 int64) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaStepMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11)
+func stoaStepMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaStepMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7)
+	} else {
+		ret0 = stoaStepMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -230,13 +246,15 @@ func stoaStepMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaStepMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row))
+				var done int
+				done = stoaStepMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
 				row += done
 				if row == rows {
 					break
@@ -286,8 +304,12 @@ func TestKerneladvanceAll(t *testing.T) {
 	}})
 }
 
-func stoaadvanceAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 int64, p14 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaadvanceAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14)
+func stoaadvanceAllSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaadvanceAllSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0 = stoaadvanceAllSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -310,10 +332,12 @@ func stoaadvanceAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
-				done, _ := stoaadvanceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), int64(row), now)
+				var done int
+				done = stoaadvanceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
 				row += done
 				if row == rows {
 					break
@@ -371,8 +395,12 @@ func TestKerneladvanceAllMasked(t *testing.T) {
 	}})
 }
 
-func stoaadvanceAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 int, p7 unsafe.Pointer, p8 int, p9 unsafe.Pointer, p10 int, p11 unsafe.Pointer, p12 int, p13 unsafe.Pointer, p14 int, p15 int64, p16 uint32) (ret0 int, ret1 int64) {
-	ret0, ret1 = stoaadvanceAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16)
+func stoaadvanceAllMaskedSIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 unsafe.Pointer, p9 int64, p10 uint32) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoaadvanceAllMaskedSIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	} else {
+		ret0 = stoaadvanceAllMaskedSIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10)
+	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
@@ -396,13 +424,15 @@ func stoaadvanceAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vY
 				if rows-row < 3 {
 					break
 				}
-				if !stoaVector() {
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				done, _ := stoaadvanceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(es)), len(es), unsafe.Pointer(unsafe.SliceData(active)), len(active), int64(row), now)
+				var done int
+				done = stoaadvanceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
 				row += done
 				if row == rows {
 					break

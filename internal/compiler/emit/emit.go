@@ -42,24 +42,34 @@ type generator struct {
 	*strict.Copier
 	kernels []*kernel
 
-	vector, yield, pause string // functions that all kernels share
-	sources              string // the variable that lists the marked functions
+	yield, pause string // functions that all kernels share
+	sources      string // the variable that lists the marked functions
+
+	// The constants that tell whether assembly may run at all, and at each level that has a narrower one.
+	vector string
+	allows map[*target.Level]string
 }
 
 // A kernel is a [Kernel] with the names of its functions.
 type kernel struct {
 	*Kernel
-	slices  string              // the function over slices, which in slice form is the wrapper
-	symbols map[*ir.Plan]string // the function that runs a loop's vector code
-	results []types.Type        // with the type arguments filled in
-	columns []column            // in row form
-	metered bool                // it is the copy for the test, and needs no wrapper over a span
+	slices  string // the function over slices, which in slice form is the wrapper
+	symbols map[*ir.Plan]*symbols
+	results []types.Type // with the type arguments filled in
+	columns []column     // in row form
+	metered bool         // it is the copy for the test, and needs no wrapper over a span
 
 	// In row form, each masked loop is in a copy of its own. They all share their symbols and fields.
 	variants []*kernel
 	masked   *ir.Masked        // of such a copy
 	spanName string            // of its function over a span
 	fields   map[string]string // the variable that holds each column's core.Field, by the column's name
+}
+
+// symbols are the functions that run a loop's vector code.
+type symbols struct {
+	base  string // at the last level of each architecture
+	wider map[*target.Level]string
 }
 
 // Files returns the text of each file, by name. Its error may join several [diag.Refusal].
@@ -82,11 +92,10 @@ func Files(p *Package) (map[string][]byte, error) {
 	sources = append(sources, source{"_test.go", copied, g.tests()})
 	files := map[string][]byte{}
 	for _, arch := range g.architectures() {
-		declarations, assembly := g.architecture(arch)
-		sources = append(sources, source{"_" + arch + ".go", "//go:build !purego", declarations})
-		files[load.Prefix+"_"+arch+".s"] = fmt.Appendf(nil, "%s\n\n//go:build !purego\n\n#include \"funcdata.h\"\n#include \"textflag.h\"\n%s", load.Header, assembly)
+		sources = append(sources, source{"_" + arch + ".go", "//go:build !purego", g.declarations(arch)})
+		files[load.Prefix+"_"+arch+".s"] = fmt.Appendf(nil, "%s\n\n//go:build !purego\n\n#include \"funcdata.h\"\n#include \"textflag.h\"\n%s", load.Header, g.assembly(arch))
 	}
-	sources = append(sources, source{"_other.go", "//go:build purego || !(" + strings.Join(g.architectures(), " || ") + ")", g.standIns()})
+	sources = append(sources, source{"_other.go", "//go:build purego || !(" + strings.Join(g.architectures(), " || ") + ")", g.declarations("")})
 
 	var errs []error
 	for _, r := range g.Refusals() {
@@ -115,8 +124,12 @@ func (g *generator) chooseNames() {
 	}
 	g.vector, g.yield, g.pause = g.Global("stoaVector"), g.Global("stoaYield"), g.Global("stoaPause")
 	g.sources = g.Global("stoaSources")
+	g.allows = map[*target.Level]string{}
+	for _, level := range g.widerLevels() {
+		g.allows[level] = g.Global("stoa" + level.Name)
+	}
 	for _, compiled := range g.Kernels {
-		k := &kernel{Kernel: compiled, slices: compiled.Name, symbols: map[*ir.Plan]string{}}
+		k := &kernel{Kernel: compiled, slices: compiled.Name, symbols: map[*ir.Plan]*symbols{}}
 		if k.RowForm {
 			k.slices = g.Global("stoa" + k.Name + "Columns")
 			k.fields = map[string]string{}
@@ -124,9 +137,17 @@ func (g *generator) chooseNames() {
 		}
 		for _, l := range k.Loops {
 			if l.Vector != nil {
-				k.symbols[l.Plan] = g.Global("stoa" + k.Marked().Name + suffixOf(l.Masked) + "SIMD")
+				k.symbols[l.Plan] = g.newSymbols("stoa" + k.Marked().Name + suffixOf(l.Masked) + "SIMD")
 			}
 		}
 		g.kernels = append(g.kernels, k)
 	}
+}
+
+func (g *generator) newSymbols(name string) *symbols {
+	s := &symbols{base: g.Global(name), wider: map[*target.Level]string{}}
+	for _, level := range g.widerLevels() {
+		s.wider[level] = g.Global(s.base + "_" + level.Name)
+	}
+	return s
 }

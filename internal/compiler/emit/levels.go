@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,8 +18,23 @@ func (g *generator) architectures() (all []string) {
 	return all
 }
 
-// vectorLoops calls visit for each loop that has vector code, with the function that runs it.
-func (g *generator) vectorLoops(visit func(l Loop, symbol string)) {
+// narrower returns the level that comes after another of its architecture, which includes it, or nil.
+func (g *generator) narrower(level *target.Level) *target.Level {
+	if i := slices.Index(g.Levels, level) + 1; i < len(g.Levels) && g.Levels[i].Arch == level.Arch {
+		return g.Levels[i]
+	}
+	return nil
+}
+
+// widerLevels returns those that have a narrower one.
+func (g *generator) widerLevels() []*target.Level {
+	return slices.DeleteFunc(slices.Clone(g.Levels), func(level *target.Level) bool { return g.narrower(level) == nil })
+}
+
+func (s *symbols) at(level *target.Level) string { return cmp.Or(s.wider[level], s.base) }
+
+// vectorLoops calls visit for each loop that has vector code, with the functions that run it.
+func (g *generator) vectorLoops(visit func(l Loop, s *symbols)) {
 	for _, k := range g.kernels {
 		for _, l := range k.Loops {
 			if l.Vector != nil {
@@ -36,7 +52,10 @@ func (g *generator) asmSignature(sig *ir.Signature) (text string, names []string
 		case arg.Var != nil:
 			paramTypes = append(paramTypes, arg.Var.Type.String())
 		case arg.Buffer != nil:
-			paramTypes = append(paramTypes, g.use("unsafe", "Pointer"), "int")
+			paramTypes = append(paramTypes, g.use("unsafe", "Pointer"))
+			if sig.HasLength(arg.Buffer) {
+				paramTypes = append(paramTypes, "int")
+			}
 		default:
 			paramTypes = append(paramTypes, fmt.Sprintf("*[%d]%v", ir.Partials, arg.Sum.Type))
 		}
@@ -52,58 +71,74 @@ func (g *generator) asmSignature(sig *ir.Signature) (text string, names []string
 	return "(" + list(params) + ") (" + list(results) + ")", names
 }
 
-// architecture returns the declarations and the assembly of all levels of one GOARCH.
-// Where it has several, each includes the next. Go calls the first, which passes a call on
-// if it may not run, or cannot start: the next has smaller groups, and so needs less
-// distance between rows that depend on each other.
-func (g *generator) architecture(arch string) (declarations, assembly string) {
-	var levels []int
-	for i, level := range g.Levels {
+// declarations returns the Go side of one GOARCH's assembly, or with none, that of builds which have no
+// assembly. All declare the same names, so a level that a build lacks has functions that are never called.
+func (g *generator) declarations(arch string) string {
+	var c code
+	bit := func(name, what string, level *target.Level) {
+		value := "0"
+		if level != nil && level.Arch == arch {
+			value = "1 << " + g.Runtime(level.Name)
+		}
+		c.line("// %s is the bit of kernelrt.Runnable that lets %s run.\nconst %[1]s = %[3]s\n", name, what, value)
+	}
+	var base *target.Level
+	for _, level := range g.Levels {
 		if level.Arch == arch {
-			levels = append(levels, i)
+			base = level
 		}
 	}
-	last := len(levels) - 1
-	var c code
-	c.line("// %s reports whether assembly may run now.", g.vector)
-	c.line("func %s() bool { return !%s && %s(%s) }", g.vector, g.Runtime("Race"), g.Runtime("Has"), g.Runtime(g.Levels[levels[last]].Name))
-	var switches []string
-	for _, i := range levels[:last] {
-		name := g.Levels[i].Name
-		switches = append(switches, g.Global("stoaHas"+name))
-		c.line("\nvar %s = %s(%s)", switches[len(switches)-1], g.Runtime("SwitchFor"), g.Runtime(name))
+	bit(g.vector, "assembly", base)
+	for _, level := range g.widerLevels() {
+		bit(g.allows[level], "code for "+level.Name, level)
 	}
-	c.line("\n// Each function runs at most p0 rows, and returns first how many it ran.")
-	funcs := make([][]target.Func, len(levels))
-	g.vectorLoops(func(l Loop, symbol string) {
+	c.line("// Each function runs at most p0 rows, and returns first how many it ran.")
+	g.vectorLoops(func(l Loop, s *symbols) {
 		signature, _ := g.asmSignature(l.Vector)
-		own := symbol
-		for n, i := range levels {
-			var next *target.Fallback
-			if n < last {
-				next = &target.Fallback{Symbol: g.Global(symbol + "_" + g.Levels[levels[n+1]].Name), Switch: switches[n]}
-			}
-			funcs[n] = append(funcs[n], target.Func{Symbol: own, Program: l.Programs[i], Fallback: next})
-			c.line("\n//go:noescape\nfunc %s%s", own, signature)
-			if next != nil {
-				own = next.Symbol
+		for _, level := range append(g.widerLevels(), base) {
+			if level != nil && level.Arch == arch {
+				c.line("\n//go:noescape\nfunc %s%s", s.at(level), signature)
+			} else {
+				c.line("\nfunc %s%s { return }", s.at(level), signature)
 			}
 		}
-	})
-	for n, i := range levels {
-		assembly += g.Levels[i].Print(funcs[n], g.yield)
-	}
-	return c.String(), assembly
-}
-
-// standIns declares the same functions for builds that have no assembly.
-func (g *generator) standIns() string {
-	var c code
-	c.line("// %s reports whether assembly may run now, so the functions below are never called.", g.vector)
-	c.line("func %s() bool { return false }", g.vector)
-	g.vectorLoops(func(l Loop, symbol string) {
-		signature, _ := g.asmSignature(l.Vector)
-		c.line("\nfunc %s%s { return }", symbol, signature)
 	})
 	return c.String()
+}
+
+// assembly returns that of all levels of one GOARCH. A function that cannot start passes its call on to the
+// narrower level, which has smaller groups, and so needs less distance between rows that depend on each other.
+func (g *generator) assembly(arch string) (text string) {
+	for i, level := range g.Levels {
+		if level.Arch != arch {
+			continue
+		}
+		var funcs []target.Func
+		g.vectorLoops(func(l Loop, s *symbols) {
+			f := target.Func{Symbol: s.at(level), Program: l.Programs[i]}
+			if next := g.narrower(level); next != nil {
+				f.Fallback = s.at(next)
+			}
+			funcs = append(funcs, f)
+		})
+		text += level.Print(funcs, g.yield)
+	}
+	return text
+}
+
+// dispatch writes a call of the widest level that may run, and for which worthwhile returns a condition that
+// holds, or nothing. Levels is the result of kernelrt.Runnable, and call makes a statement from a function's name.
+func (g *generator) dispatch(c *code, s *symbols, levels string, worthwhile func(*target.Level) string, call func(symbol string) string) {
+	if len(s.wider) == 0 {
+		c.line("%s", call(s.base))
+		return
+	}
+	for _, level := range g.widerLevels() {
+		condition := fmt.Sprintf("%s&%s != 0", levels, g.allows[level])
+		if more := worthwhile(level); more != "" {
+			condition = more + " && " + condition
+		}
+		fmt.Fprintf(c, "if %s {\n%s\n} else ", condition, call(s.wider[level]))
+	}
+	c.line("{\n%s\n}", call(s.base))
 }

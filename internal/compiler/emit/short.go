@@ -14,12 +14,15 @@ import (
 //
 //	if many rows are left {
 //		row = assembly(...)
+//		if none is left {
+//			// Done.
+//		} else if many are {
+//			// The loop that goes on calling the assembly, and done.
+//		}
 //	}
-//	if few are left, or there was no call {
-//		// The loop as the source has it.
-//	} else {
-//		// The loop that goes on calling the assembly.
-//	}
+//	// The loop as the source has it.
+//
+// So Go saves its registers only on the way to a call.
 
 // lightLeast is the break-even number of rows from which rows are so light that counting them would show.
 const lightLeast = 4
@@ -95,8 +98,29 @@ func stepOf(info *types.Info, post ast.Stmt) (counter *ast.Ident, step int64) {
 // callsFirst reports whether the first call of the assembly comes before the loop.
 func (l *loop) callsFirst() bool { return l.Vector != nil && l.few != nil && !l.kernel.metered }
 
-// firstCall writes that call, and what ends the loop after it. It leaves open the branch in which the loop goes on.
-func (l *loop) firstCall(c *code, h header, body func(finish string) string) {
+// hasPlainCopy reports whether a few rows run in a second copy of the loop, which does not count them.
+func (l *loop) hasPlainCopy(h header) bool {
+	return len(l.sums) == 0 && l.least() >= lightLeast && !l.hasLabels(h)
+}
+
+// callOrPlain writes a loop that has such a copy.
+func (l *loop) callOrPlain(c *code, h header, body func(finish string) string) {
+	label := l.f.Local("whole")
+	c.line("%s:\nswitch {\ndefault:\nswitch {\ndefault:", label)
+	l.call(c, l.prepareCall(c), fmt.Sprint(l.Vector.Chunk), nil)
+	c.line("if %s {\nbreak %s\n}", h.ended, label)
+	c.line("if %s {\nbreak\n}", l.few(l.least()+group)) // Go would run up to a group before the next call
+	l.goOn(c, h, body)
+	c.line("break %s\n}", label)
+	post := h.post
+	if l.count != "" {
+		post = l.row + "++"
+	}
+	c.line("for %s; !(%s); %s {\n%s%s\n}\n}", h.init, h.ended, post, h.start, body(""))
+}
+
+// callThenRows writes a loop that has none.
+func (l *loop) callThenRows(c *code, h header, body func(finish string) string) {
 	most, folds := fmt.Sprint(l.Vector.Chunk), map[*sum]string{}
 	if l.runEnd != "" {
 		most = fmt.Sprintf("%s(%s, %s)", l.Runtime("Min"), l.runEnd, most)
@@ -105,39 +129,29 @@ func (l *loop) firstCall(c *code, h header, body func(finish string) string) {
 		folds[s] = l.f.Local("fold")
 		c.line("var %s %v", folds[s], s.Var.Type)
 	}
-	plain := ""
-	if len(l.sums) == 0 && l.least() >= lightLeast && !l.hasLabels(h) {
-		plain = l.f.Local("plain")
-		c.line("%s := true", plain)
-	}
 	c.line("switch {\ndefault:")
-	in := l.prepareCall(c)
-	l.call(c, in, most, folds)
-	if plain != "" {
-		c.line("%s = %s", plain, l.few(l.least()+group)) // Go would run up to a group before the next call
-	}
+	l.call(c, l.prepareCall(c), most, folds)
 	c.line("}")
-
-	switch {
-	case len(l.sums) > 0: // the rows are of one run, so the folds are their totals
+	if len(l.sums) == 0 {
+		c.line("if !(%s) {", h.ended)
+	} else { // the rows are of one run, so the folds are their totals
 		c.line("if %s > 0 && %s {", l.row, h.ended)
 		l.setTotals(c, func(s *sum) string { return folds[s] })
 		c.line("} else {")
 		if start := l.startProducts(); start != "" {
 			c.line("if %s == 0 {\n%s}", l.row, start)
 		}
-	case plain != "":
-		post := h.post
-		if l.count != "" {
-			post = l.row + "++"
-		}
-		c.line("if %s {\nfor %s; !(%s); %s {\n%s%s\n}\n} else {", plain, h.init, h.ended, post, h.start, body(""))
-	default:
-		c.line("if !(%s) {", h.ended)
 	}
+	l.goOn(c, h, body)
+	c.line("}")
+}
+
+// goOn writes the loop for the rows that the first call has left.
+func (l *loop) goOn(c *code, h header, body func(finish string) string) {
 	c.line("%s, %s := (%s(%s, 1)+%d)&^%[5]d, 0", l.next, l.wait, l.Runtime("Max"), l.row, l.step()-1)
 	c.line("%s--", l.row)
 	l.takeOut(c)
+	l.countedRows(c, h, body)
 }
 
 // hasLabels reports whether a second copy of the loop would declare a label twice.

@@ -32,7 +32,7 @@ func (g *generator) tests() string {
 // test writes the test of one function over slices, and its metered copy.
 func (g *generator) test(c *code, k *kernel, meter, t string) {
 	name := k.Marked().Name + suffixOf(k.masked)
-	twin := &kernel{Kernel: k.Kernel, slices: g.Global("stoa" + name + "Metered"), symbols: map[*ir.Plan]string{}, metered: true, masked: k.masked}
+	twin := &kernel{Kernel: k.Kernel, slices: g.Global("stoa" + name + "Metered"), symbols: map[*ir.Plan]*symbols{}, metered: true, masked: k.masked}
 	loops := slices.DeleteFunc(k.ownLoops(), func(l Loop) bool { return l.Vector == nil })
 	var names, matched []string
 	for i, p := range k.testParams() {
@@ -48,21 +48,25 @@ func (g *generator) test(c *code, k *kernel, meter, t string) {
 	}
 	c.line("Loops: %d, Copy: %s, Meter: &%s,\n}})\n}", len(loops), g.testable(k, twin.slices), meter)
 	for i, l := range loops {
-		symbol := g.Global(k.symbols[l.Plan] + "Metered")
+		symbol := g.Global(k.symbols[l.Plan].base + "Metered")
 		g.meterVector(c, l.Vector, symbol, k.symbols[l.Plan], fmt.Sprintf("%s.Ran(%d, ", meter, i))
-		twin.symbols[l.Plan] = symbol
+		twin.symbols[l.Plan] = &symbols{base: symbol}
 	}
 	g.wrapper(c, twin)
 }
 
-// meterVector writes a function that calls the assembly, and ends the call in report with its count of rows.
-func (g *generator) meterVector(c *code, sig *ir.Signature, name, assembly, report string) {
+// meterVector writes a function that calls the assembly of the active level, however few the rows, and ends
+// the call in report with its count of them.
+func (g *generator) meterVector(c *code, sig *ir.Signature, name string, assembly *symbols, report string) {
 	signature, params := g.asmSignature(sig)
 	var results []string
 	for i := range 1 + len(sig.Results) {
 		results = append(results, target.ResultName(i))
 	}
-	c.line("\nfunc %s%s {\n%s = %s(%s)", name, signature, list(results), assembly, list(params))
+	c.line("\nfunc %s%s {", name, signature)
+	g.dispatch(c, assembly, g.Runtime("Runnable")+"()", func(*target.Level) string { return "" }, func(symbol string) string {
+		return fmt.Sprintf("%s = %s(%s)", list(results), symbol, list(params))
+	})
 	c.line("%s%s)\nreturn\n}", report, results[0])
 }
 

@@ -16,7 +16,7 @@ const (
 )
 
 // mostLeast is the most rows that a loop may need before it calls vector code.
-const mostLeast = 32
+const mostLeast = 128
 
 // vectorise gives a loop with independent rows its code, unless Go is estimated to be as fast.
 func (p planner) vectorise(l *Loop, rows *ir.Rows, options flow.Options) {

@@ -20,7 +20,7 @@ func Twice(f *Func) (changed bool) {
 	b := NewBuilder(f)
 	b.list = &made
 	first := loop.counter.Args[0]
-	end := b.Do(SAdd, first, b.Do(SAnd, b.Do(SSub, loop.end, first), b.Int(-2*loop.step)))
+	end := b.Do(SSub, loop.end, b.Int(loop.step))
 	row := b.NewPhi(first)
 	b.Region(Loop, &Region{Rows: true, Phis: []*Value{row}, Cond: []*Value{row, end}}, func() {
 		next := row

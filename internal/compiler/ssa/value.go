@@ -11,7 +11,7 @@ import (
 )
 
 // Func is the assembly function of one loop. Its parameters are numbered as the
-// signature lists them, with 0 for the most rows and two numbers for a buffer. Result 0
+// signature lists them, with 0 for the most rows and two numbers for a buffer with its length. Result 0
 // is the rows done. Body ends with the Results.
 type Func struct {
 	*ir.Signature
@@ -65,7 +65,8 @@ type Region struct {
 	Body []*Value
 
 	// Rows says that this is a row loop, which is in no other loop. The first one runs
-	// nearly all the rows, and any after it are taken to make few passes.
+	// nearly all the rows, and any after it are taken to make few passes. Its counter and
+	// its end are far from overflow.
 	Rows bool
 
 	// Brief says that a loop makes at most a pass for each lane, so it need not yield.

@@ -36,7 +36,7 @@ type Level struct {
 // Func is a function to print.
 type Func struct {
 	Symbol   string
-	Fallback *Fallback // if the level includes another
+	Fallback string // if not empty, the function of a narrower level that gets a call which bails out before its rows
 	*regalloc.Program
 }
 

@@ -13,7 +13,7 @@ import (
 // Fuel is about how many instructions inner loops run between two yields.
 const Fuel = 1 << 18
 
-// ParamName returns the name of parameter i in the Go declaration, where a buffer is
+// ParamName returns the name of parameter i in the Go declaration, where a buffer may be
 // two parameters. A name from the source might be that of a register.
 func ParamName(i int) string { return fmt.Sprint("p", i) }
 
@@ -24,12 +24,6 @@ func ResultName(i int) string { return fmt.Sprint("ret", i) }
 type Place struct {
 	Operand string
 	Size    int
-}
-
-// Fallback is where a function passes its call on to, if it may not run or bails out before its rows.
-type Fallback struct {
-	Symbol string // a function with the same signature
-	Switch string // a variable of type kernelrt.Switch, for the level of the first function
 }
 
 // Writer collects the text of one function.
@@ -67,7 +61,9 @@ func NewWriter(f Func) *Writer {
 			passed[arg.Var] = w.Params[len(w.Params)-1]
 		case arg.Buffer != nil:
 			param(8)
-			param(8)
+			if f.HasLength(arg.Buffer) {
+				param(8)
+			}
 		default:
 			param(8)
 			passed[arg.Sum] = Place{"$0", arg.Sum.Type.Size()}
@@ -149,9 +145,9 @@ func (w *Writer) Body(p Printer) {
 		}
 		w.Line("JMP", LabelName(stub.To))
 	}
-	if w.Fallback != nil {
+	if w.Fallback != "" {
 		w.Label(LabelName(regalloc.Early))
-		w.Line("RET", "·"+w.Fallback.Symbol+"(SB)")
+		w.Line("RET", "·"+w.Fallback+"(SB)")
 	} else if slices.ContainsFunc(w.Code, bailsEarly) {
 		w.Label(LabelName(regalloc.Early))
 		p.Copy(Place{"$0", 8}, w.Results[0])

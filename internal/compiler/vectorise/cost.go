@@ -60,13 +60,14 @@ func (l *Loop) BreakEven(f *ssa.Func, lanes int, share float64) int {
 		fixed *= 2 // a call on each side of the row at which it stops
 	}
 	if !l.masksTail() {
-		return max(lanes, repays(2*fixed)) // a short call passes through two levels, and ends in Go
+		return max(lanes, repays(2*fixed)) // a short call may pass through two levels, and ends in Go
 	}
 	if slices.ContainsFunc(l.graph.States, (*flow.State).Ordered) {
 		return max(1, repays(fixed))
 	}
-	// So does one of up to a group, though it ends there.
-	return max(1, repays(fixed), min(repays(2*fixed), lanes+1))
+	// A load has to wait for a masked store, so a short call pays sooner if it is whole groups.
+	least := repays(fixed)
+	return max(1, least, min(repays(2*fixed), (least+lanes-1)/lanes*lanes))
 }
 
 func (l *Loop) vectorCost(list []*ssa.Value, lanes int) (total int) {

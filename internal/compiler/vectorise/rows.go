@@ -33,8 +33,8 @@ func (v *vectoriser) loops() (whole, masked bool) {
 	return !masked || v.cost < heavy*accesses, masked
 }
 
-// rows runs groups from one row up to another, and returns the row at which it stopped. If
-// masked, the last group may reach past the end, and so may the result.
+// rows runs the groups that start from one row up to another, and returns the row at which it
+// stopped. If masked, the lanes from the end on are idle.
 func (v *vectoriser) rows(from, end *ssa.Value, masked bool, s *states) *ssa.Value {
 	maps.DeleteFunc(v.values, func(n *flow.Node, _ *value) bool { return !v.fixed[n] })
 	clear(v.chunks)

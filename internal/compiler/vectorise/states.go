@@ -157,6 +157,7 @@ func (s *states) decide(choice *flow.Choice) {
 func (s *states) result(state *flow.State, x *value) {
 	t, number := state.Var.Type, int64(1+slices.Index(s.Signature.Results, state.Var))
 	switch x = s.firstLane(x); {
+	case number == 0: // Go moves the counter
 	case t.IsFloat():
 		s.Imm(ssa.Result, t, number, x.parts[0])
 	case t == ir.Bool:

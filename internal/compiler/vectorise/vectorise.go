@@ -66,10 +66,15 @@ func signature(g *flow.Graph, rows *ir.Rows) *ir.Signature {
 	for _, b := range rows.Buffers {
 		if buffers[b] && b.Origin != nil {
 			s.Args = append(s.Args, ir.Arg{Buffer: b})
+			if slices.Index(g.Matched, b) > 0 && buffers[g.Matched[0]] {
+				s.Matched = append(s.Matched, b)
+			}
 		}
 	}
 	for _, state := range g.States {
-		s.Results = append(s.Results, state.Var)
+		if state.Var.Origin.Hidden != ir.Counter {
+			s.Results = append(s.Results, state.Var)
+		}
 		if state.Ordered() {
 			s.Args = append(s.Args, ir.Arg{Sum: state.Var, Start: true}, ir.Arg{Sum: state.Var})
 		} else {
@@ -113,8 +118,7 @@ type Target struct {
 	Lanes int  // of 32 bits
 	Masks bool // it can load and store some lanes of a vector
 
-	// Narrower is the lanes of the level that takes over a call which this one does not start, if there
-	// is one. Rows that fit those are left to it, since a load has to wait for a masked store.
+	// Narrower is the lanes of the level that takes over a call which this one does not start, if any.
 	Narrower int
 }
 
@@ -148,17 +152,17 @@ func (v *vectoriser) function() {
 	count := v.Do(ssa.SMin, v.Imm(ssa.Arg, ir.I64, 0), v.values[g.Count].scalar)
 	first := v.values[g.First].scalar
 	end := v.Do(ssa.SAdd, first, count)
-	v.Do(ssa.Bound, count, v.Int(math.MaxInt32))
+	v.requireNoOverflow(first, count)
 	whole, masked := v.loops()
-	if v.target.Narrower > 0 {
-		v.Do(ssa.Bound, v.tooFew(count, masked), count)
+	if v.target.Narrower > 0 && !masked {
+		v.Do(ssa.Bound, v.tooFew(count), count)
 	}
 	v.requireSmall(first, end)
 	v.single = false
 
 	row, s := first, v.newStates()
 	if whole {
-		row = v.rows(row, v.Do(ssa.SAdd, first, v.Do(ssa.SAnd, count, v.Int(-int64(v.lanes)))), false, s)
+		row = v.rows(row, v.plus(end, int64(1-v.lanes)), false, s)
 	}
 	if masked {
 		row = v.rows(row, end, true, s)
@@ -172,13 +176,34 @@ func (v *vectoriser) function() {
 	s.close(done, groups)
 }
 
-// tooFew returns the most rows that are left to the narrower level. Without a masked tail, those
-// are also a few groups and one of the narrower level's, which would otherwise take a second call.
-func (v *vectoriser) tooFew(count *ssa.Value, masked bool) *ssa.Value {
-	narrower := v.Int(int64(v.target.Narrower))
-	if masked {
-		return narrower
+// requireNoOverflow lets no row run if their count has overflowed, or if their numbers are near doing so.
+// Neither takes a test where the rows go from some index to the end of a slice.
+func (v *vectoriser) requireNoOverflow(first, count *ssa.Value) {
+	g := v.graph
+	isIndex, toEnd := g.First.Op == flow.Input && g.First.Var.Origin.Hidden == ir.Counter, false
+	for _, arg := range v.Signature.Args {
+		if arg.Buffer == nil {
+			continue
+		}
+		length := v.length(arg.Buffer)
+		inRange := v.Op(ssa.SLess, ir.U64, first, length)
+		if slices.ContainsFunc(g.Requires, func(ok *flow.Node) bool { return v.values[ok].scalar == inRange }) {
+			isIndex, toEnd = true, toEnd || v.values[g.Count].scalar == v.Do(ssa.SSub, length, first)
+		}
 	}
+	if !toEnd {
+		v.Do(ssa.Bound, count, v.Int(math.MaxInt32))
+	}
+	if !isIndex {
+		const margin = 1 << 16 // more than a chunk and a group
+		v.Do(ssa.Bound, v.plus(first, math.MaxInt64-margin), v.Int(-2*margin))
+	}
+}
+
+// tooFew returns the most rows that a loop without a masked tail leaves to the narrower level: less than a
+// group, or a few groups and one of the narrower level's, which would otherwise take a second call.
+func (v *vectoriser) tooFew(count *ssa.Value) *ssa.Value {
+	narrower := v.Int(int64(v.target.Narrower))
 	const groups = 3
 	return v.plus(v.Do(ssa.SMul, v.Do(ssa.SAnd, count, narrower), v.Int(int64(groups*v.lanes/v.target.Narrower))), int64(v.lanes-1))
 }
@@ -216,7 +241,7 @@ func (v *vectoriser) plus(x *ssa.Value, n int64) *ssa.Value { return v.Do(ssa.SA
 func (v *vectoriser) param(arg ir.Arg) int64 {
 	number := int64(1)
 	for _, a := range v.Signature.Args[:slices.Index(v.Signature.Args, arg)] {
-		if number++; a.Buffer != nil {
+		if number++; a.Buffer != nil && v.Signature.HasLength(a.Buffer) {
 			number++
 		}
 	}
@@ -224,7 +249,7 @@ func (v *vectoriser) param(arg ir.Arg) int64 {
 }
 
 func (v *vectoriser) length(b *ir.Buffer) *ssa.Value {
-	if slices.Contains(v.graph.Matched, b) && slices.Contains(v.Signature.Args, ir.Arg{Buffer: v.graph.Matched[0]}) {
+	if !v.Signature.HasLength(b) {
 		b = v.graph.Matched[0]
 	}
 	return v.Imm(ssa.Arg, ir.I64, v.param(ir.Arg{Buffer: b})+1)

@@ -51,24 +51,10 @@ func (p *Printer) function() {
 		p.Line("LEAQ", fmt.Sprint(2*p.Vector+15, "(SP)"), frame)
 		p.Line("ANDQ", Imm(-p.Vector), frame)
 	}
-	if p.Fallback != nil {
-		p.testSwitch()
-	}
 	if p.Program.Has(ssa.Yield) {
 		p.Line("MOVQ", Imm(target.Fuel), fuel)
 	}
 	p.Body(p)
-}
-
-// testSwitch leaves for the fallback unless this level may run.
-func (p *Printer) testSwitch() {
-	leave := target.LabelName(regalloc.Early)
-	p.Line("MOVQ", "·"+p.Fallback.Switch+"(SB)", scratch)
-	p.Line("TESTQ", scratch, scratch)
-	p.Line("JEQ", leave)
-	p.Line("MOVL", "("+scratch+")", scratch)
-	p.Line("TESTL", scratch, "·"+p.Fallback.Switch+"+8(SB)")
-	p.Line("JEQ", leave)
 }
 
 // Imm returns the operand for an immediate.

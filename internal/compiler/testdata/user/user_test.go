@@ -127,7 +127,10 @@ func TestPanics(t *test.T) {
 func rowsDone(asm any, buffers ...any) int {
 	args := []reflect.Value{reflect.ValueOf(64)}
 	for _, b := range buffers {
-		args = append(args, reflect.ValueOf(reflect.ValueOf(b).UnsafePointer()), reflect.ValueOf(reflect.ValueOf(b).Len()))
+		args = append(args, reflect.ValueOf(reflect.ValueOf(b).UnsafePointer()))
+		if reflect.TypeOf(asm).In(len(args)).Kind() == reflect.Int {
+			args = append(args, reflect.ValueOf(reflect.ValueOf(b).Len()))
+		}
 	}
 	return int(reflect.ValueOf(asm).Call(append(args, reflect.ValueOf(int64(0))))[0].Int())
 }
