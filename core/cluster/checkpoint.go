@@ -3,6 +3,7 @@ package cluster
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,13 +11,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/stoa-ecs/stoa/core"
 )
 
 // A checkpoint is a directory. Its manifest names a generation, which is a directory with an ordinary snapshot of each rank.
 const manifestName, snapshotExtension = "checkpoint.json", ".stoa"
+
+// snapshotsName is that of a generation while it is in a draft.
+const snapshotsName = "snapshots"
 
 type manifest struct {
 	Version    int   `json:"version"`
@@ -41,20 +44,32 @@ func readManifest(op, dir string) (m manifest, err error) {
 	return m, nil
 }
 
-// agreeOnManifest gives all ranks the manifest that rank 0 reads.
-func (c *Cluster) agreeOnManifest(op, dir string) (m manifest, err error) {
-	if c.rank == 0 {
-		if m, err = readManifest(op, dir); err != nil {
-			return m, err
-		}
+// readExpected is readManifest for a job that is about to replace the checkpoint. It fails if that is not the one that this job
+// last read or wrote there.
+func (c *Cluster) readExpected(op, dir string) (manifest, error) {
+	m, err := readManifest(op, dir)
+	if expected, known := c.checkpoints[absolute(dir)]; err == nil && known && m != expected && m != (manifest{}) {
+		err = contested(op, dir)
 	}
-	m.Generation, m.Ranks = c.fromFirst(m.Generation), int(c.fromFirst(int64(m.Ranks)))
-	return m, nil
+	return m, err
+}
+
+func (c *Cluster) expect(dir string, m manifest) {
+	if c.checkpoints == nil {
+		c.checkpoints = map[string]manifest{}
+	}
+	c.checkpoints[absolute(dir)] = m
+}
+
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path)
+	return cmp.Or(whole, path)
 }
 
 // Checkpoint saves each rank's world in a directory that all can reach, and which it makes if need be. The checkpoint that
 // was there is replaced only once the new one is whole. It is collective, and fails as [core.World.Save] does. It is
 // [core.ErrInvalid] if the ranks differ in their resources or clocks, since another number of ranks could not resume from that.
+// It is that too if another job has saved there since this one last resumed or saved, or starts to before this one is done.
 func (c *Cluster) Checkpoint(w *core.World, dir string) error { return c.fail(c.checkpoint(w, dir)) }
 
 func (c *Cluster) checkpoint(w *core.World, dir string) error {
@@ -67,57 +82,68 @@ func (c *Cluster) checkpoint(w *core.World, dir string) error {
 	if !c.same(common.Bytes()) {
 		return invalid(op, "add up what each rank counts with Sum or Total, or make it Transient", "the ranks differ in their resources or clocks")
 	}
-	last, err := c.agreeOnManifest(op, dir)
+	if c.rank == 0 { // a job that has lost must not disturb the draft of the one that goes on
+		if _, err := c.readExpected(op, dir); err != nil {
+			return err
+		}
+	}
+	return c.withDraft(op, dir, "checkpoint", func(d draft) (err error) {
+		var last manifest
+		if c.rank == 0 {
+			if last, err = c.readExpected(op, dir); err != nil {
+				return err
+			}
+			if err := prepare(d, last); err != nil {
+				return err
+			}
+		}
+		c.barrier()
+		name := func(rank int) string { return filepath.Join(snapshotsName, partName(rank, snapshotExtension)) }
+		if err := c.writeEach(d, name, w.Save); err != nil || c.rank > 0 {
+			return err
+		}
+		return c.commit(d, manifest{1, last.Generation + 1, c.Size()})
+	})
+}
+
+// prepare makes room for the generation after the last, which a job that was killed may have left.
+func prepare(d draft, last manifest) error {
+	if err := d.discardWhere(func(name string) bool { return name == generationName(last.Generation+1) }); err != nil {
+		return err
+	}
+	return os.Mkdir(d.path(snapshotsName), 0o777)
+}
+
+// commit makes the snapshots of a draft the checkpoint, and removes the one before.
+func (c *Cluster) commit(d draft, m manifest) error {
+	err := inTurn(
+		func() error { return syncDir(d.path(snapshotsName)) },
+		func() error {
+			return writeFile(d.path(manifestName), func(out io.Writer) error { return json.NewEncoder(out).Encode(m) })
+		},
+		func() error { return d.publish(snapshotsName, generationName(m.Generation)) },
+		func() error { return syncDir(d.dir) },
+		func() error { return d.publish(manifestName, manifestName) },
+	)
 	if err != nil {
 		return err
 	}
-	next := manifest{1, last.Generation + 1, c.Size()}
-	generation := filepath.Join(dir, generationName(next.Generation))
-	if err := c.writeParts(op, generation, snapshotExtension, w.Save); err != nil {
+	c.expect(d.dir, m)
+	if err := syncDir(d.dir); err != nil {
 		return err
 	}
-	if c.rank == 0 {
-		if err := commit(dir, next); err != nil {
-			return err
-		}
+	if err := discardEarlier(d, m); err != nil && !d.lost() { // a job that has taken the draft does the same
+		return err
 	}
-	c.barrier()
 	return nil
 }
 
-// commit makes a generation the checkpoint, and removes the earlier ones.
-func commit(dir string, m manifest) error {
-	path := filepath.Join(dir, manifestName)
-	for _, step := range []func() error{
-		func() error { return syncDir(filepath.Join(dir, generationName(m.Generation))) },
-		func() error { return syncDir(dir) },
-		func() error {
-			return writeFile(path+".new", func(out io.Writer) error { return json.NewEncoder(out).Encode(m) })
-		},
-		func() error { return os.Rename(path+".new", path) },
-		func() error { return syncDir(dir) },
-	} {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return removeWhere(dir, func(name string) bool {
+func discardEarlier(d draft, m manifest) error {
+	return d.discardWhere(func(name string) bool {
 		var n int64
 		_, err := fmt.Sscanf(name, "generation-%d", &n)
 		return err == nil && name == generationName(n) && n < m.Generation
 	})
-}
-
-// syncDir puts a directory's names on the disk. Windows has no such call.
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	if runtime.GOOS != "windows" {
-		err = dir.Sync()
-	}
-	return errors.Join(err, dir.Close())
 }
 
 // Resume is [core.World.Load] from a checkpoint of any number of ranks, or from one snapshot file. It reports false, and
@@ -128,6 +154,11 @@ func (c *Cluster) Resume(w *core.World, path string) (found bool, err error) {
 	files, err := c.snapshotsAt(path)
 	if err == nil && len(files) > 0 {
 		err = c.resume(w, files)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, changed := c.readExpected("Resume", path); changed != nil {
+			err = changed
+		}
 	}
 	return err == nil && len(files) > 0, c.fail(err)
 }
@@ -140,11 +171,18 @@ func (c *Cluster) snapshotsAt(path string) (files []string, err error) {
 	if c.fromFirst(single) == 1 {
 		return []string{path}, nil
 	}
-	m, err := c.agreeOnManifest("Resume", path)
+	var m manifest
+	if c.rank == 0 {
+		if m, err = readManifest("Resume", path); err != nil {
+			return nil, err
+		}
+	}
+	m.Version, m.Generation, m.Ranks = int(c.fromFirst(int64(m.Version))), c.fromFirst(m.Generation), int(c.fromFirst(int64(m.Ranks)))
+	c.expect(path, m)
 	for rank := range m.Ranks {
 		files = append(files, filepath.Join(path, generationName(m.Generation), partName(rank, snapshotExtension)))
 	}
-	return files, err
+	return files, nil
 }
 
 // resume gives rank r the files r, r+Size and so on. A rank that has none gets the resources and the clocks from rank 0.

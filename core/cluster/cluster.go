@@ -18,6 +18,8 @@ type Cluster struct {
 	call         call
 	sweeping     bool // runs are under way, on other goroutines
 
+	checkpoints map[string]manifest // by directory, what this job last read or wrote there
+
 	ordered          []int64   // scratch of max
 	total            exact.Sum // scratch of Total
 	sizes            []byte    // scratch of deliver

@@ -2,12 +2,16 @@ package cluster
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -28,9 +32,16 @@ func (r *record) checksum() uint32 {
 }
 
 // A resultFile takes the results of a sweep. A nil one drops them.
+//
+// Appends from two machines can overwrite each other on NFS, so a job appends only to a file that it has made. With its first
+// result, it replaces the file with a copy, unless another job has written since it read.
 type resultFile struct {
-	file *os.File
-	keys []uint64
+	path  string
+	keys  []uint64
+	seen  fs.FileInfo // of the file that was read, and then of the copy
+	whole int64       // the bytes of the whole lines that were read
+	draft draft
+	copy  *os.File
 }
 
 // openResults puts the results that the file has in outcomes, and readies it for more.
@@ -42,20 +53,30 @@ func openResults(path string, keys []uint64, outcomes []outcome) (*resultFile, e
 	if err != nil {
 		return nil, fmt.Errorf("cluster: Sweep: %w", err)
 	}
-	whole, err := readResults(file, keys, outcomes)
-	if err == nil { // a line that a kill cut short goes
-		err = file.Truncate(whole)
+	defer file.Close()
+	f := &resultFile{keys: keys}
+	if f.seen, err = file.Stat(); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		_, err = file.Seek(whole, io.SeekStart)
+	if !f.seen.Mode().IsRegular() {
+		return nil, invalid("Sweep", "", "%s is not a regular file", path)
 	}
-	if err == nil && whole == 0 {
-		_, err = file.WriteString(resultsHeader)
+	if f.whole, err = readResults(io.LimitReader(file, f.seen.Size()), keys, outcomes); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
+	if !slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Result == nil }) {
+		return nil, nil
 	}
-	return &resultFile{file, keys}, nil
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return nil, err
+	}
+	if f.path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	if f.draft, err = newDraft("Sweep", filepath.Dir(f.path), filepath.Base(f.path)); err != nil {
+		return nil, fmt.Errorf("cluster: Sweep: %w", err)
+	}
+	return f, nil
 }
 
 // readResults returns the length of the whole lines.
@@ -96,15 +117,95 @@ func (f *resultFile) add(o outcome) error {
 	}
 	r := record{Run: o.Index, Key: f.keys[o.Index], Result: o.Result}
 	r.CRC = r.checksum()
-	if err := json.NewEncoder(f.file).Encode(r); err != nil {
+	if f.copy == nil {
+		err := f.takeOver(r)
+		if err != nil && f.copy == nil && f.draft.lost() {
+			return contested("Sweep", f.path)
+		}
 		return err
 	}
-	return f.file.Sync()
+	err := errors.Join(json.NewEncoder(f.copy).Encode(r), f.copy.Sync())
+	// If the file has been replaced, then that is the cause of any error.
+	return cmp.Or(f.checkCurrent(), err)
+}
+
+// takeOver replaces the file with its whole lines and a new one.
+func (f *resultFile) takeOver(r record) error {
+	const name = "copy"
+	d := f.draft
+	var made fs.FileInfo
+	return inTurn(
+		f.checkCurrent, // first, so that a job that has lost leaves the drafts alone
+		d.exclude,
+		func() error {
+			return writeFile(d.path(name), func(out io.Writer) error {
+				if err := os.Chmod(d.path(name), f.seen.Mode().Perm()); err != nil {
+					return err
+				}
+				return cmp.Or(f.copyLines(out), json.NewEncoder(out).Encode(r))
+			})
+		},
+		func() (err error) {
+			made, err = identify(d.path(name))
+			return err
+		},
+		f.checkCurrent,
+		func() error { return d.publish(name, filepath.Base(f.path)) },
+		func() (err error) { // only now, since Windows renames no open file
+			f.seen = made
+			f.copy, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+			return err
+		},
+		f.checkCurrent,
+		func() error { return syncDir(d.dir) },
+		func() error { return d.end(nil) },
+	)
+}
+
+// copyLines leaves out a line that a kill has cut short.
+func (f *resultFile) copyLines(out io.Writer) error {
+	if f.whole == 0 {
+		_, err := io.WriteString(out, resultsHeader)
+		return err
+	}
+	old, err := os.Open(f.path)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	_, err = io.CopyN(out, old, f.whole)
+	return err
+}
+
+// checkCurrent fails if another job has replaced the file, or has added to the one that this job read.
+func (f *resultFile) checkCurrent() error {
+	now, err := identify(f.path)
+	if err != nil {
+		return fmt.Errorf("cluster: Sweep: %w", err)
+	}
+	if !os.SameFile(now, f.seen) || f.copy == nil && now.Size() != f.seen.Size() {
+		return contested("Sweep", f.path)
+	}
+	return nil
+}
+
+// identify opens the file, since NFS may answer a mere Stat from its cache.
+func identify(path string) (fs.FileInfo, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Stat()
 }
 
 func (f *resultFile) close() error {
 	if f == nil {
 		return nil
 	}
-	return f.file.Close()
+	err := f.draft.end(nil)
+	if f.copy != nil {
+		err = errors.Join(err, f.copy.Close())
+	}
+	return err
 }

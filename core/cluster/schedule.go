@@ -5,14 +5,22 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
-// A rank asks rank 0 for a run with each outcome that it sends, and at first with an empty message for each of its
-// slots. The answer is the run's index, or empty if none is left.
+// Rank 0 sends a rank the index of each run that it is to make, and an empty message when the sweep is over. The rank
+// answers each index with an outcome.
+//
+// Rank 0 makes runs too, and with all its cores busy it sees an outcome only when Go preempts one, after 10 to 20 ms.
+// So while plenty remain, each slot of another rank is told one run ahead, which it starts without waiting for rank 0.
 
 // pollEvery is how long a rank with nothing to do waits before it looks for messages. A rank that waited in MPI would spin, and take a core from the runs.
 const pollEvery = 2 * time.Millisecond
+
+// holdAtMost is how long a run waits for a slot before it goes back to rank 0, since another rank may be free.
+// Beside a run that is longer, the wait for rank 0 is small.
+const holdAtMost = time.Second
 
 // maxResult is the most bytes in one result, which has to fit in a message.
 const maxResult = 1 << 30
@@ -57,102 +65,187 @@ func (w *crew) wait(timeout <-chan time.Time) (o outcome, ok bool) {
 	}
 }
 
+// slotsOfAll returns the slots of each rank.
+func (c *Cluster) slotsOfAll(w *crew) []int64 {
+	slots := make([]int64, c.Size())
+	slots[c.rank] = int64(w.slots)
+	c.sum(slots)
+	return slots
+}
+
 // serve makes the runs that rank 0 hands out.
 func (c *Cluster) serve(w *crew) {
-	c.sum([]int64{int64(w.slots)})
+	c.slotsOfAll(w)
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
-	for range w.slots {
-		c.link.send(0, nil)
+	type heldRun struct {
+		index int
+		since time.Time
 	}
-	for open := w.slots; open > 0; {
-		if _, answer, ok := c.link.poll(); ok && len(answer) == 0 {
-			open--
-		} else if ok {
-			w.start(int(binary.NativeEndian.Uint64(answer)))
-		} else if o, ok := w.wait(ticker.C); ok {
-			message, err := encode(o)
-			c.fail(err)
-			c.link.send(0, message)
+	var held []heldRun
+	fillSlots := func() {
+		for ; len(held) > 0 && w.busy < w.slots; held = held[1:] {
+			w.start(held[0].index)
 		}
 	}
+	report := func(o outcome) {
+		message, err := encode(o)
+		c.fail(err)
+		c.link.send(0, message)
+	}
+	for {
+		if _, message, ok := c.link.poll(); ok && len(message) == 0 {
+			return
+		} else if ok {
+			held = append(held, heldRun{int(binary.NativeEndian.Uint64(message)), time.Now()})
+			fillSlots()
+		} else if len(held) > 0 && time.Since(held[0].since) > holdAtMost {
+			report(outcome{Index: held[0].index})
+			held = held[1:]
+		} else if o, ok := w.wait(ticker.C); ok {
+			fillSlots() // first, since a long message waits for rank 0
+			report(o)
+		}
+	}
+}
+
+// A backlog is the runs that no rank has. It gives them out in the list's order.
+type backlog struct {
+	waiting     []bool
+	first, size int // none before first is waiting
+}
+
+func (b *backlog) put(index int) {
+	b.waiting[index], b.first = true, min(b.first, index)
+	b.size++
+}
+
+func (b *backlog) take() int {
+	b.first += slices.Index(b.waiting[b.first:], true)
+	b.waiting[b.first] = false
+	b.size--
+	return b.first
 }
 
 // A leader hands out the runs that are not in the file, and keeps what they give.
 type leader struct {
 	*Cluster
-	*crew
-	results  *resultFile
-	outcomes []outcome
-	todo     []int
-	open     int // slots of other ranks that have yet to hear that no run is left
+	crew        *crew
+	results     *resultFile
+	outcomes    []outcome
+	todo        backlog
+	slots, owed []int64 // by rank; a rank owes an outcome for each run that it has been given
+	allSlots    int64
 }
 
 func (c *Cluster) lead(w *crew, keys []uint64, path string) (outcomes []outcome, err error) {
-	l := leader{Cluster: c, crew: w, outcomes: make([]outcome, len(keys))}
+	l := leader{Cluster: c, crew: w, outcomes: make([]outcome, len(keys)), owed: make([]int64, c.Size())}
 	if l.results, err = openResults(path, keys, l.outcomes); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, l.results.close()) }()
+	l.todo.waiting = make([]bool, len(keys))
 	for i, o := range l.outcomes {
 		if o.Result == nil {
-			l.todo = append(l.todo, i)
+			l.todo.put(i)
 		}
 	}
-	slots := []int64{0}
-	c.sum(slots)
-	l.open = int(slots[0])
-	var ticks <-chan time.Time
-	if c.others > 0 {
-		ticker := time.NewTicker(pollEvery)
-		defer ticker.Stop()
-		ticks = ticker.C
+	l.slots = c.slotsOfAll(w)
+	for _, n := range l.slots {
+		l.allSlots += n
 	}
-	for err == nil && (len(l.todo) > 0 || l.busy > 0 || l.open > 0) {
-		err = l.step(ticks)
+	err = l.finish()
+	for c.others == 0 && w.busy > 0 { // no run may outlast the call
+		w.wait(nil)
 	}
-	for c.others == 0 && l.busy > 0 { // no run may outlast the call
-		l.wait(nil)
+	for rank := 1; err == nil && rank < c.Size(); rank++ {
+		c.link.send(rank, nil)
 	}
 	return l.outcomes, err
 }
 
-func (l *leader) step(ticks <-chan time.Time) error {
+// finish returns when every run has an outcome.
+func (l *leader) finish() error {
+	var ticks <-chan time.Time
 	if l.others > 0 {
-		if rank, message, ok := l.link.poll(); ok {
-			return l.answer(rank, message)
-		}
+		ticker := time.NewTicker(pollEvery)
+		defer ticker.Stop()
+		ticks = ticker.C
 	}
-	if l.busy < l.slots && len(l.todo) > 0 {
-		l.start(l.todo[0])
-		l.todo = l.todo[1:]
-	} else if o, ok := l.wait(ticks); ok {
-		return l.keep(o)
+	left := l.todo.size
+	l.deal(l.giveIfFree)
+	l.deal(l.giveAhead)
+	for left > 0 {
+		rank, o, err := l.next(ticks)
+		if err != nil {
+			return err
+		}
+		l.owed[rank]--
+		if o.givenBack() {
+			l.todo.put(o.Index)
+			l.deal(l.giveIfFree)
+			continue
+		}
+		l.giveIfFree(rank)
+		l.giveAhead(rank)
+		l.outcomes[o.Index] = o
+		left--
+		if o.Failure == "" {
+			if err := l.results.add(o); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-func (l *leader) answer(rank int, message []byte) error {
-	var next []byte
-	if len(l.todo) > 0 {
-		next, l.todo = binary.NativeEndian.AppendUint64(nil, uint64(l.todo[0])), l.todo[1:]
-	} else {
-		l.open--
+// next waits for an outcome from any rank.
+func (l *leader) next(ticks <-chan time.Time) (rank int, o outcome, err error) {
+	for {
+		if l.others > 0 {
+			if rank, message, ok := l.link.poll(); ok {
+				err = decode(message, &o)
+				return rank, o, err
+			}
+		}
+		if o, ok := l.crew.wait(ticks); ok {
+			return 0, o, nil
+		}
 	}
-	l.link.send(rank, next)
-	if len(message) == 0 {
-		return nil
-	}
-	var o outcome
-	if err := decode(message, &o); err != nil {
-		return err
-	}
-	return l.keep(o)
 }
 
-func (l *leader) keep(o outcome) error {
-	if l.outcomes[o.Index] = o; o.Failure != "" {
-		return nil
+// deal goes round the ranks until none takes a run.
+func (l *leader) deal(give func(rank int) bool) {
+	for taken := true; taken; {
+		taken = false
+		for rank := range l.slots {
+			taken = give(rank) || taken
+		}
 	}
-	return l.results.add(o)
+}
+
+func (l *leader) giveIfFree(rank int) bool {
+	if l.todo.size == 0 || l.owed[rank] >= l.slots[rank] {
+		return false
+	}
+	l.give(rank)
+	return true
+}
+
+// giveAhead leaves a run for every other slot, so that the last ones go to whichever is free first.
+func (l *leader) giveAhead(rank int) bool {
+	if rank == 0 || int64(l.todo.size) < l.allSlots || l.owed[rank] >= 2*l.slots[rank] {
+		return false
+	}
+	l.give(rank)
+	return true
+}
+
+func (l *leader) give(rank int) {
+	l.owed[rank]++
+	if index := l.todo.take(); rank == 0 {
+		l.crew.start(index)
+	} else {
+		l.link.send(rank, binary.NativeEndian.AppendUint64(nil, uint64(index)))
+	}
 }

@@ -13,7 +13,8 @@ import (
 // SweepOptions change how a sweep runs. The zero value keeps no file.
 type SweepOptions struct {
 	// File gets each result as it arrives, from rank 0. A sweep skips the runs that it finds there, so a job that was
-	// killed resumes. Failed runs are tried again, and the list may have grown at its end.
+	// killed resumes. Failed runs are tried again, and the list may have grown at its end. Its directory must be writable.
+	// Of two jobs with one file, the first to store a result goes on, and the other is [core.ErrInvalid].
 	File string
 
 	// AtOnce is how many runs each rank makes at a time. 0 is one for each of its cores.
@@ -49,14 +50,14 @@ func Sweep[P, R any](c *Cluster, params []P, opts SweepOptions, run func(index i
 	if err != nil {
 		return nil, c.fail(err)
 	}
-	crew := crew{slots: cmp.Or(opts.AtOnce, runtime.GOMAXPROCS(0)), run: func(i int) ([]byte, error) {
+	crew := crew{slots: min(cmp.Or(opts.AtOnce, runtime.GOMAXPROCS(0)), len(params)), run: func(i int) ([]byte, error) {
 		result, err := run(i, params[i])
 		if err != nil {
 			return nil, err
 		}
 		return encode(boxed[R]{result})
 	}}
-	crew.done = make(chan outcome, min(crew.slots, len(params)))
+	crew.done = make(chan outcome, crew.slots)
 	var outcomes []outcome
 	c.sweeping = true
 	if c.rank > 0 {
@@ -85,6 +86,9 @@ type outcome struct {
 	Result  []byte
 	Failure string
 }
+
+// givenBack reports whether the run has not been made.
+func (o outcome) givenBack() bool { return o.Result == nil && o.Failure == "" }
 
 // A boxed result may be a nil pointer, which gob takes only as a field.
 type boxed[R any] struct{ Value R }
