@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"bytes"
+	"runtime"
 	"runtime/debug"
 	"testing"
 
@@ -86,6 +87,9 @@ func BenchmarkWrite(b *testing.B) {
 
 // BenchmarkRead reads into a world that has had as many rows before, and as impl=fresh into a new one, whose
 // memory has yet to come from the system. So has that of impl=freshcopy.
+//
+// The handles that Read returns are a new slice, whose pages come from the system too until Go has collected earlier
+// ones. At 10M rows a run is over before that, and at 1M it is not. As impl=warm, it has happened before each pass.
 func BenchmarkRead(b *testing.B) {
 	besideCopy(b, func(b *testing.B, q *core.Query, file []byte) {
 		read := func(w *core.World) {
@@ -96,6 +100,13 @@ func BenchmarkRead(b *testing.B) {
 		b.Run("impl=stoa", func(b *testing.B) {
 			w := newWorld(b)
 			measure(b, q.Count(), func() { read(w) }, func() { check(w.Query().Despawn()) })
+		})
+		b.Run("impl=warm", func(b *testing.B) {
+			w := newWorld(b)
+			measure(b, q.Count(), func() { read(w) }, func() {
+				check(w.Query().Despawn())
+				runtime.GC()
+			})
 		})
 		b.Run("impl=freshcopy", func(b *testing.B) {
 			var dst []byte
