@@ -23,11 +23,11 @@ var stoaAttack_uPower = core.FieldOf[int16](Units, "Power")
 func Attack(s core.Span, where core.Lookup[Position], damage core.Adder[int16]) {
 	all, full := s.Unmask()
 	if stoaAttack_uTarget.Tracked(all) {
-		stoaAttackTracked(s, where, damage)
+		stoaAttackTracked(s, all, where, damage)
 		return
 	}
 	if !full {
-		stoaAttackMasked(s, where, damage)
+		stoaAttackMasked(s, all, where, damage)
 		return
 	}
 	stoaAttackColumns(stoaAttack_uTarget.Mut(all), stoaAttack_uX.Read(all), stoaAttack_uY.Read(all), stoaAttack_uRange.Read(all), stoaAttack_uPower.Read(all), where, damage)
@@ -196,16 +196,23 @@ func stoaUnitInRange(u *Unit, p Position) bool {
 	return float32(dx*dx)+float32(dy*dy) < float32(u.Range*u.Range)
 }
 
-// stoaAttackMasked is [Attack] on the rows of a mask.
-func stoaAttackMasked(s core.Span, where core.Lookup[Position], damage core.Adder[int16]) {
-	all, _ := s.Unmask()
+// stoaAttackMasked is [Attack] on the rows of a mask. It takes the span with and without that.
+func stoaAttackMasked(s, all core.Span, where core.Lookup[Position], damage core.Adder[int16]) {
 	uTargets := stoaAttack_uTarget.Unmarked(all)
 	uXs := stoaAttack_uX.Read(all)
 	uYs := stoaAttack_uY.Read(all)
 	uRanges := stoaAttack_uRange.Read(all)
 	uPowers := stoaAttack_uPower.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaAttackMaskedColumns(uTargets, uXs, uYs, uRanges, uPowers, active, where, damage)
 }
@@ -376,18 +383,24 @@ whole:
 	}
 }
 
-// stoaAttackTracked is [Attack] on the rows of a mask.
-func stoaAttackTracked(s core.Span, where core.Lookup[Position], damage core.Adder[int16]) {
-	all, _ := s.Unmask()
+// stoaAttackTracked is [Attack] on the rows of a mask. It takes the span with and without that.
+func stoaAttackTracked(s, all core.Span, where core.Lookup[Position], damage core.Adder[int16]) {
 	uTargets := stoaAttack_uTarget.Unmarked(all)
 	uXs := stoaAttack_uX.Read(all)
 	uYs := stoaAttack_uY.Read(all)
 	uRanges := stoaAttack_uRange.Read(all)
 	uPowers := stoaAttack_uPower.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	uWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[2 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(2 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	uWritten := memory[1*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaAttack_uTarget.MarkChanged(all, uWritten)
 	stoaAttackTrackedColumns(uTargets, uXs, uYs, uRanges, uPowers, active, uWritten, where, damage)
@@ -582,11 +595,11 @@ var stoaThink_uWait = core.FieldOf[uint8](Units, "Wait")
 func Think(s core.Span, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
 	all, full := s.Unmask()
 	if stoaThink_uX.Tracked(all) {
-		stoaThinkTracked(s, where, health, damage)
+		stoaThinkTracked(s, all, where, health, damage)
 		return
 	}
 	if !full {
-		stoaThinkMasked(s, where, health, damage)
+		stoaThinkMasked(s, all, where, health, damage)
 		return
 	}
 	stoaThinkColumns(stoaThink_uTarget.Read(all), stoaThink_uX.Mut(all), stoaThink_uY.Unmarked(all), stoaThink_uRange.Read(all), stoaThink_uPower.Read(all), stoaThink_uState.Unmarked(all), stoaThink_uWait.Unmarked(all), all.Entities(), where, health, damage)
@@ -864,9 +877,8 @@ whole:
 	}
 }
 
-// stoaThinkMasked is [Think] on the rows of a mask.
-func stoaThinkMasked(s core.Span, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-	all, _ := s.Unmask()
+// stoaThinkMasked is [Think] on the rows of a mask. It takes the span with and without that.
+func stoaThinkMasked(s, all core.Span, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
 	uTargets := stoaThink_uTarget.Read(all)
 	uXs := stoaThink_uX.Unmarked(all)
 	uYs := stoaThink_uY.Unmarked(all)
@@ -875,8 +887,16 @@ func stoaThinkMasked(s core.Span, where core.Lookup[Position], health core.Field
 	uStates := stoaThink_uState.Unmarked(all)
 	uWaits := stoaThink_uWait.Unmarked(all)
 	selfs := all.Entities()
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaThinkMaskedColumns(uTargets, uXs, uYs, uRanges, uPowers, uStates, uWaits, selfs, active, where, health, damage)
 }
@@ -1162,9 +1182,8 @@ whole:
 	}
 }
 
-// stoaThinkTracked is [Think] on the rows of a mask.
-func stoaThinkTracked(s core.Span, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
-	all, _ := s.Unmask()
+// stoaThinkTracked is [Think] on the rows of a mask. It takes the span with and without that.
+func stoaThinkTracked(s, all core.Span, where core.Lookup[Position], health core.FieldLookup[int16], damage core.Adder[int16]) {
 	uTargets := stoaThink_uTarget.Read(all)
 	uXs := stoaThink_uX.Unmarked(all)
 	uYs := stoaThink_uY.Unmarked(all)
@@ -1173,10 +1192,17 @@ func stoaThinkTracked(s core.Span, where core.Lookup[Position], health core.Fiel
 	uStates := stoaThink_uState.Unmarked(all)
 	uWaits := stoaThink_uWait.Unmarked(all)
 	selfs := all.Entities()
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	uWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[2 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(2 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	uWritten := memory[1*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaThink_uX.MarkChanged(all, uWritten)
 	stoaThinkTrackedColumns(uTargets, uXs, uYs, uRanges, uPowers, uStates, uWaits, selfs, active, uWritten, where, health, damage)
@@ -1484,11 +1510,11 @@ var stoaCarry_mOffsetY = core.FieldOf[float32](Mounted, "Offset.Y")
 func Carry(s core.Span, where core.Lookup[Position], load core.Adder[int16]) {
 	all, full := s.Unmask()
 	if stoaCarry_pX.Tracked(all) {
-		stoaCarryTracked(s, where, load)
+		stoaCarryTracked(s, all, where, load)
 		return
 	}
 	if !full {
-		stoaCarryMasked(s, where, load)
+		stoaCarryMasked(s, all, where, load)
 		return
 	}
 	stoaCarryColumns(stoaCarry_pX.Mut(all), stoaCarry_pY.Unmarked(all), stoaCarry_mOn.Read(all), stoaCarry_mOffsetX.Read(all), stoaCarry_mOffsetY.Read(all), where, load)
@@ -1657,16 +1683,23 @@ whole:
 	}
 }
 
-// stoaCarryMasked is [Carry] on the rows of a mask.
-func stoaCarryMasked(s core.Span, where core.Lookup[Position], load core.Adder[int16]) {
-	all, _ := s.Unmask()
+// stoaCarryMasked is [Carry] on the rows of a mask. It takes the span with and without that.
+func stoaCarryMasked(s, all core.Span, where core.Lookup[Position], load core.Adder[int16]) {
 	pXs := stoaCarry_pX.Unmarked(all)
 	pYs := stoaCarry_pY.Unmarked(all)
 	mOns := stoaCarry_mOn.Read(all)
 	mOffsetXs := stoaCarry_mOffsetX.Read(all)
 	mOffsetYs := stoaCarry_mOffsetY.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaCarryMaskedColumns(pXs, pYs, mOns, mOffsetXs, mOffsetYs, active, where, load)
 }
@@ -1843,18 +1876,24 @@ whole:
 	}
 }
 
-// stoaCarryTracked is [Carry] on the rows of a mask.
-func stoaCarryTracked(s core.Span, where core.Lookup[Position], load core.Adder[int16]) {
-	all, _ := s.Unmask()
+// stoaCarryTracked is [Carry] on the rows of a mask. It takes the span with and without that.
+func stoaCarryTracked(s, all core.Span, where core.Lookup[Position], load core.Adder[int16]) {
 	pXs := stoaCarry_pX.Unmarked(all)
 	pYs := stoaCarry_pY.Unmarked(all)
 	mOns := stoaCarry_mOn.Read(all)
 	mOffsetXs := stoaCarry_mOffsetX.Read(all)
 	mOffsetYs := stoaCarry_mOffsetY.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	pWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[2 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(2 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	pWritten := memory[1*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaCarry_pX.MarkChanged(all, pWritten)
 	stoaCarryTrackedColumns(pXs, pYs, mOns, mOffsetXs, mOffsetYs, active, pWritten, where, load)

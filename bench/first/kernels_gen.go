@@ -20,11 +20,11 @@ var stoaBounce_vY = core.FieldOf[float32](Vel, "Y")
 func Bounce(s core.Span, floor float32) {
 	all, full := s.Unmask()
 	if stoaBounce_pY.Tracked(all) || stoaBounce_vY.Tracked(all) {
-		stoaBounceTracked(s, floor)
+		stoaBounceTracked(s, all, floor)
 		return
 	}
 	if !full {
-		stoaBounceMasked(s, floor)
+		stoaBounceMasked(s, all, floor)
 		return
 	}
 	stoaBounceColumns(stoaBounce_pY.Mut(all), stoaBounce_vY.Mut(all), floor)
@@ -124,13 +124,20 @@ whole:
 	}
 }
 
-// stoaBounceMasked is [Bounce] on the rows of a mask.
-func stoaBounceMasked(s core.Span, floor float32) {
-	all, _ := s.Unmask()
+// stoaBounceMasked is [Bounce] on the rows of a mask. It takes the span with and without that.
+func stoaBounceMasked(s, all core.Span, floor float32) {
 	pYs := stoaBounce_pY.Unmarked(all)
 	vYs := stoaBounce_vY.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaBounceMaskedColumns(pYs, vYs, active, floor)
 }
@@ -242,17 +249,22 @@ whole:
 	}
 }
 
-// stoaBounceTracked is [Bounce] on the rows of a mask.
-func stoaBounceTracked(s core.Span, floor float32) {
-	all, _ := s.Unmask()
+// stoaBounceTracked is [Bounce] on the rows of a mask. It takes the span with and without that.
+func stoaBounceTracked(s, all core.Span, floor float32) {
 	pYs := stoaBounce_pY.Unmarked(all)
 	vYs := stoaBounce_vY.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	pWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
-	vWritten, loan3 := kernelrt.NewMask(s.Len())
-	defer loan3.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[3 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(3 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	pWritten := memory[1*words:][:words]
+	vWritten := memory[2*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaBounce_pY.MarkChanged(all, pWritten)
 	defer stoaBounce_vY.MarkChanged(all, vWritten)
@@ -283,7 +295,7 @@ whole:
 				break
 			}
 			var done int
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
 				done = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
 			} else {
 				done = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
@@ -313,7 +325,7 @@ whole:
 							break
 						}
 						var done2 int
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
 						} else {
 							done2 = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)

@@ -24,7 +24,7 @@ var stoaDrift_vY = core.FieldOf[float32](Vel, "Y")
 func Drift(s core.Span, dt float32) {
 	all, full := s.Unmask()
 	if !full {
-		stoaDriftMasked(s, dt)
+		stoaDriftMasked(s, all, dt)
 		return
 	}
 	stoaDriftColumns(stoaDrift_pX.Mut(all), stoaDrift_pY.Unmarked(all), stoaDrift_vX.Mut(all), stoaDrift_vY.Unmarked(all), dt)
@@ -132,15 +132,22 @@ whole:
 	}
 }
 
-// stoaDriftMasked is [Drift] on the rows of a mask.
-func stoaDriftMasked(s core.Span, dt float32) {
-	all, _ := s.Unmask()
+// stoaDriftMasked is [Drift] on the rows of a mask. It takes the span with and without that.
+func stoaDriftMasked(s, all core.Span, dt float32) {
 	pXs := stoaDrift_pX.Unmarked(all)
 	pYs := stoaDrift_pY.Unmarked(all)
 	vXs := stoaDrift_vX.Unmarked(all)
 	vYs := stoaDrift_vY.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaDrift_pX.MarkChanged(all, active)
 	defer stoaDrift_vX.MarkChanged(all, active)

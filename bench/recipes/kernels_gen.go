@@ -452,11 +452,11 @@ var stoaBounce_mRestitution = core.FieldOf[float32](Mat, "Restitution")
 func Bounce(s core.Span, floor float32) {
 	all, full := s.Unmask()
 	if stoaBounce_pY.Tracked(all) || stoaBounce_vY.Tracked(all) {
-		stoaBounceTracked(s, floor)
+		stoaBounceTracked(s, all, floor)
 		return
 	}
 	if !full {
-		stoaBounceMasked(s, floor)
+		stoaBounceMasked(s, all, floor)
 		return
 	}
 	stoaBounceColumns(stoaBounce_pY.Mut(all), stoaBounce_vY.Mut(all), stoaBounce_mRestitution.Read(all), floor)
@@ -561,14 +561,21 @@ whole:
 	}
 }
 
-// stoaBounceMasked is [Bounce] on the rows of a mask.
-func stoaBounceMasked(s core.Span, floor float32) {
-	all, _ := s.Unmask()
+// stoaBounceMasked is [Bounce] on the rows of a mask. It takes the span with and without that.
+func stoaBounceMasked(s, all core.Span, floor float32) {
 	pYs := stoaBounce_pY.Unmarked(all)
 	vYs := stoaBounce_vY.Unmarked(all)
 	mRestitutions := stoaBounce_mRestitution.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaBounceMaskedColumns(pYs, vYs, mRestitutions, active, floor)
 }
@@ -685,18 +692,23 @@ whole:
 	}
 }
 
-// stoaBounceTracked is [Bounce] on the rows of a mask.
-func stoaBounceTracked(s core.Span, floor float32) {
-	all, _ := s.Unmask()
+// stoaBounceTracked is [Bounce] on the rows of a mask. It takes the span with and without that.
+func stoaBounceTracked(s, all core.Span, floor float32) {
 	pYs := stoaBounce_pY.Unmarked(all)
 	vYs := stoaBounce_vY.Unmarked(all)
 	mRestitutions := stoaBounce_mRestitution.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	pWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
-	vWritten, loan3 := kernelrt.NewMask(s.Len())
-	defer loan3.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[3 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(3 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	pWritten := memory[1*words:][:words]
+	vWritten := memory[2*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaBounce_pY.MarkChanged(all, pWritten)
 	defer stoaBounce_vY.MarkChanged(all, vWritten)
@@ -728,7 +740,7 @@ whole:
 				break
 			}
 			var done int
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
 				done = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
 			} else {
 				done = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
@@ -758,7 +770,7 @@ whole:
 							break
 						}
 						var done2 int
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
 						} else {
 							done2 = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
@@ -844,7 +856,7 @@ var stoaDrift_vY = core.FieldOf[float32](Vel, "Y")
 func Drift(s core.Span, dt float32) {
 	all, full := s.Unmask()
 	if !full {
-		stoaDriftMasked(s, dt)
+		stoaDriftMasked(s, all, dt)
 		return
 	}
 	stoaDriftColumns(stoaDrift_pX.Mut(all), stoaDrift_pY.Unmarked(all), stoaDrift_vX.Read(all), stoaDrift_vY.Read(all), dt)
@@ -946,15 +958,22 @@ whole:
 	}
 }
 
-// stoaDriftMasked is [Drift] on the rows of a mask.
-func stoaDriftMasked(s core.Span, dt float32) {
-	all, _ := s.Unmask()
+// stoaDriftMasked is [Drift] on the rows of a mask. It takes the span with and without that.
+func stoaDriftMasked(s, all core.Span, dt float32) {
 	pXs := stoaDrift_pX.Unmarked(all)
 	pYs := stoaDrift_pY.Unmarked(all)
 	vXs := stoaDrift_vX.Read(all)
 	vYs := stoaDrift_vY.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaDrift_pX.MarkChanged(all, active)
 	stoaDriftMaskedColumns(pXs, pYs, vXs, vYs, active, dt)
@@ -1080,7 +1099,7 @@ var stoaEnergy_mMass = core.FieldOf[float32](Mat, "Mass")
 func Energy(s core.Span) float32 {
 	all, full := s.Unmask()
 	if !full {
-		return stoaEnergyMasked(s)
+		return stoaEnergyMasked(s, all)
 	}
 	return stoaEnergyColumns(stoaEnergy_vX.Read(all), stoaEnergy_vY.Read(all), stoaEnergy_mMass.Read(all))
 }
@@ -1175,14 +1194,21 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	return
 }
 
-// stoaEnergyMasked is [Energy] on the rows of a mask.
-func stoaEnergyMasked(s core.Span) float32 {
-	all, _ := s.Unmask()
+// stoaEnergyMasked is [Energy] on the rows of a mask. It takes the span with and without that.
+func stoaEnergyMasked(s, all core.Span) float32 {
 	vXs := stoaEnergy_vX.Read(all)
 	vYs := stoaEnergy_vY.Read(all)
 	mMasss := stoaEnergy_mMass.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	return stoaEnergyMaskedColumns(vXs, vYs, mMasss, active)
 }
@@ -1302,7 +1328,7 @@ func stoaEscaped(flags []bool, s core.Span, size float32) []bool {
 	flags = kernelrt.Flags(flags, s.Len())
 	all, full := s.Unmask()
 	if !full {
-		stoaEscapedMasked(s, flags, size)
+		stoaEscapedMasked(s, all, flags, size)
 		return flags
 	}
 	stoaEscapedColumns(stoaEscaped_pX.Read(all), flags, size)
@@ -1391,12 +1417,19 @@ whole:
 	}
 }
 
-// stoaEscapedMasked is [Escaped] on the rows of a mask.
-func stoaEscapedMasked(s core.Span, flags []bool, size float32) {
-	all, _ := s.Unmask()
+// stoaEscapedMasked is [Escaped] on the rows of a mask. It takes the span with and without that.
+func stoaEscapedMasked(s, all core.Span, flags []bool, size float32) {
 	pXs := stoaEscaped_pX.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaEscapedMaskedColumns(pXs, flags, active, size)
 }
@@ -1506,7 +1539,7 @@ func Deposit(s core.Span, grid []float32) {
 	core.Exclusive(s, "Deposit: grid", grid)
 	all, full := s.Unmask()
 	if !full {
-		stoaDepositMasked(s, grid)
+		stoaDepositMasked(s, all, grid)
 		return
 	}
 	stoaDepositColumns(stoaDeposit_pX.Read(all), stoaDeposit_mMass.Read(all), grid)
@@ -1600,13 +1633,20 @@ whole:
 	}
 }
 
-// stoaDepositMasked is [Deposit] on the rows of a mask.
-func stoaDepositMasked(s core.Span, grid []float32) {
-	all, _ := s.Unmask()
+// stoaDepositMasked is [Deposit] on the rows of a mask. It takes the span with and without that.
+func stoaDepositMasked(s, all core.Span, grid []float32) {
 	pXs := stoaDeposit_pX.Read(all)
 	mMasss := stoaDeposit_mMass.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaDepositMaskedColumns(pXs, mMasss, active, grid)
 }

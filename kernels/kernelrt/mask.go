@@ -19,9 +19,12 @@ func (m Mask) Has(row int) bool { return m[row>>6]>>(row&63)&1 != 0 }
 // Set sets the bit of a row.
 func (m Mask) Set(row int) { m[row>>6] |= 1 << (row & 63) }
 
-// A Loan is the memory of a long mask.
+// MaskRoom is the length of a [Mask] for [FlagRoom] rows. A wrapper keeps those up to that on its stack.
+const MaskRoom = FlagRoom/64 + 2
+
+// A Loan is the memory of longer masks.
 type Loan struct {
-	words Mask
+	Words []uint64
 	next  *Loan
 }
 
@@ -31,16 +34,8 @@ var ended struct {
 	first *Loan
 }
 
-// NewMask returns an empty mask, which is good until the loan ends. It is on the caller's
-// stack for up to [FlagRoom] rows, and otherwise reuses the memory of an earlier one.
-func NewMask(rows int) (Mask, *Loan) { return newMask(new([FlagRoom/64 + 2]uint64), rows) }
-
-//go:noinline
-func newMask(room *[FlagRoom/64 + 2]uint64, rows int) (Mask, *Loan) {
-	words := MaskWords(rows)
-	if words <= len(room) {
-		return room[:words], nil
-	}
+// Borrow returns so many words that are zero, and good until the loan ends. It reuses the memory of an earlier one.
+func Borrow(words int) *Loan {
 	ended.Lock()
 	loan := ended.first
 	if loan == nil {
@@ -48,18 +43,16 @@ func newMask(room *[FlagRoom/64 + 2]uint64, rows int) (Mask, *Loan) {
 	}
 	ended.first = loan.next
 	ended.Unlock()
-	loan.words = slices.Grow(loan.words[:0], words)[:words]
-	clear(loan.words)
-	return loan.words, loan
+	loan.Words = slices.Grow(loan.Words[:0], words)[:words]
+	clear(loan.Words)
+	return loan
 }
 
-// End gives the memory back. The loan may be nil.
+// End gives the memory back.
 func (l *Loan) End() {
-	if l != nil {
-		ended.Lock()
-		l.next, ended.first = ended.first, l
-		ended.Unlock()
-	}
+	ended.Lock()
+	l.next, ended.first = ended.first, l
+	ended.Unlock()
 }
 
 // A Watch finds out whether a row writes to its copy of a component, even if it writes the

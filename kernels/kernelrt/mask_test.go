@@ -7,9 +7,10 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
-func TestNewMaskIsEmptyEachTime(t *testing.T) {
+func TestBorrowedMaskIsEmptyEachTime(t *testing.T) {
 	for _, rows := range []int{1, 64, kernelrt.FlagRoom, 5 * kernelrt.FlagRoom, 3 * kernelrt.FlagRoom} {
-		mask, loan := kernelrt.NewMask(rows)
+		loan := kernelrt.Borrow(kernelrt.MaskWords(rows))
+		mask := kernelrt.Mask(loan.Words)
 		if want := make(kernelrt.Mask, kernelrt.MaskWords(rows)); !slices.Equal(mask, want) {
 			t.Errorf("the mask of %d rows is %v, want %d zeros", rows, mask, len(want))
 		}

@@ -30,11 +30,11 @@ var stoafightAll_vY = core.FieldOf[float32](vel, "Y")
 func fightAll(s core.Span, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
 	all, full := s.Unmask()
 	if stoafightAll_uState.Tracked(all) {
-		stoafightAllTracked(s, line, where, damage, seed, now)
+		stoafightAllTracked(s, all, line, where, damage, seed, now)
 		return
 	}
 	if !full {
-		stoafightAllMasked(s, line, where, damage, seed, now)
+		stoafightAllMasked(s, all, line, where, damage, seed, now)
 		return
 	}
 	stoafightAllColumns(stoafightAll_uPost.Read(all), stoafightAll_uKind.Read(all), stoafightAll_uState.Mut(all), stoafightAll_uReload.Unmarked(all), stoafightAll_uTarget.Unmarked(all), stoafightAll_meX.Read(all), stoafightAll_meY.Read(all), stoafightAll_hp.Read(all), stoafightAll_vX.Mut(all), stoafightAll_vY.Unmarked(all), line, where, damage, seed, now)
@@ -317,9 +317,8 @@ func stoaUnitAct(u *unit, me pose, foe pose, alive bool, hp health, v *velocity)
 	return none
 }
 
-// stoafightAllMasked is [fightAll] on the rows of a mask.
-func stoafightAllMasked(s core.Span, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-	all, _ := s.Unmask()
+// stoafightAllMasked is [fightAll] on the rows of a mask. It takes the span with and without that.
+func stoafightAllMasked(s, all core.Span, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
 	uPosts := stoafightAll_uPost.Read(all)
 	uKinds := stoafightAll_uKind.Read(all)
 	uStates := stoafightAll_uState.Unmarked(all)
@@ -330,8 +329,16 @@ func stoafightAllMasked(s core.Span, line []core.Entity, where core.Lookup[pose]
 	hps := stoafightAll_hp.Read(all)
 	vXs := stoafightAll_vX.Unmarked(all)
 	vYs := stoafightAll_vY.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoafightAll_vX.MarkChanged(all, active)
 	stoafightAllMaskedColumns(uPosts, uKinds, uStates, uReloads, uTargets, meXs, meYs, hps, vXs, vYs, active, line, where, damage, seed, now)
@@ -581,9 +588,8 @@ whole:
 	}
 }
 
-// stoafightAllTracked is [fightAll] on the rows of a mask.
-func stoafightAllTracked(s core.Span, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
-	all, _ := s.Unmask()
+// stoafightAllTracked is [fightAll] on the rows of a mask. It takes the span with and without that.
+func stoafightAllTracked(s, all core.Span, line []core.Entity, where core.Lookup[pose], damage core.Adder[health], seed uint32, now uint32) {
 	uPosts := stoafightAll_uPost.Read(all)
 	uKinds := stoafightAll_uKind.Read(all)
 	uStates := stoafightAll_uState.Unmarked(all)
@@ -594,10 +600,17 @@ func stoafightAllTracked(s core.Span, line []core.Entity, where core.Lookup[pose
 	hps := stoafightAll_hp.Read(all)
 	vXs := stoafightAll_vX.Unmarked(all)
 	vYs := stoafightAll_vY.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	uWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[2 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(2 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	uWritten := memory[1*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoafightAll_uState.MarkChanged(all, uWritten)
 	defer stoafightAll_vX.MarkChanged(all, active)
@@ -956,7 +969,7 @@ func stoafallen(flags []bool, s core.Span) []bool {
 	flags = kernelrt.Flags(flags, s.Len())
 	all, full := s.Unmask()
 	if !full {
-		stoafallenMasked(s, flags)
+		stoafallenMasked(s, all, flags)
 		return flags
 	}
 	stoafallenColumns(stoafallen_hp.Read(all), flags)
@@ -1045,12 +1058,19 @@ whole:
 	}
 }
 
-// stoafallenMasked is [fallen] on the rows of a mask.
-func stoafallenMasked(s core.Span, flags []bool) {
-	all, _ := s.Unmask()
+// stoafallenMasked is [fallen] on the rows of a mask. It takes the span with and without that.
+func stoafallenMasked(s, all core.Span, flags []bool) {
 	hps := stoafallen_hp.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoafallenMaskedColumns(hps, flags, active)
 }
@@ -1166,11 +1186,11 @@ var stoaplaceAll_onHull = core.FieldOf[core.Entity](rider, "Hull")
 func placeAll(s core.Span, hulls core.Lookup[pose]) {
 	all, full := s.Unmask()
 	if stoaplaceAll_pX.Tracked(all) || stoaplaceAll_mX.Tracked(all) {
-		stoaplaceAllTracked(s, hulls)
+		stoaplaceAllTracked(s, all, hulls)
 		return
 	}
 	if !full {
-		stoaplaceAllMasked(s, hulls)
+		stoaplaceAllMasked(s, all, hulls)
 		return
 	}
 	stoaplaceAllColumns(stoaplaceAll_pX.Mut(all), stoaplaceAll_pY.Unmarked(all), stoaplaceAll_pCos.Unmarked(all), stoaplaceAll_pSin.Unmarked(all), stoaplaceAll_mX.Mut(all), stoaplaceAll_mY.Unmarked(all), stoaplaceAll_mCos.Unmarked(all), stoaplaceAll_mSin.Unmarked(all), stoaplaceAll_onHull.Read(all), hulls)
@@ -1422,9 +1442,8 @@ func stoaPoseThen(p pose, q pose) pose {
 	return pose{X: p.X + float32(q.X*p.Cos) - float32(q.Y*p.Sin), Y: p.Y + float32(q.X*p.Sin) + float32(q.Y*p.Cos), Cos: float32(p.Cos*q.Cos) - float32(p.Sin*q.Sin), Sin: float32(p.Sin*q.Cos) + float32(p.Cos*q.Sin)}
 }
 
-// stoaplaceAllMasked is [placeAll] on the rows of a mask.
-func stoaplaceAllMasked(s core.Span, hulls core.Lookup[pose]) {
-	all, _ := s.Unmask()
+// stoaplaceAllMasked is [placeAll] on the rows of a mask. It takes the span with and without that.
+func stoaplaceAllMasked(s, all core.Span, hulls core.Lookup[pose]) {
 	pXs := stoaplaceAll_pX.Unmarked(all)
 	pYs := stoaplaceAll_pY.Unmarked(all)
 	pCoss := stoaplaceAll_pCos.Unmarked(all)
@@ -1434,8 +1453,16 @@ func stoaplaceAllMasked(s core.Span, hulls core.Lookup[pose]) {
 	mCoss := stoaplaceAll_mCos.Unmarked(all)
 	mSins := stoaplaceAll_mSin.Unmarked(all)
 	onHulls := stoaplaceAll_onHull.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoaplaceAllMaskedColumns(pXs, pYs, pCoss, pSins, mXs, mYs, mCoss, mSins, onHulls, active, hulls)
 }
@@ -1684,9 +1711,8 @@ whole:
 	}
 }
 
-// stoaplaceAllTracked is [placeAll] on the rows of a mask.
-func stoaplaceAllTracked(s core.Span, hulls core.Lookup[pose]) {
-	all, _ := s.Unmask()
+// stoaplaceAllTracked is [placeAll] on the rows of a mask. It takes the span with and without that.
+func stoaplaceAllTracked(s, all core.Span, hulls core.Lookup[pose]) {
 	pXs := stoaplaceAll_pX.Unmarked(all)
 	pYs := stoaplaceAll_pY.Unmarked(all)
 	pCoss := stoaplaceAll_pCos.Unmarked(all)
@@ -1696,12 +1722,18 @@ func stoaplaceAllTracked(s core.Span, hulls core.Lookup[pose]) {
 	mCoss := stoaplaceAll_mCos.Unmarked(all)
 	mSins := stoaplaceAll_mSin.Unmarked(all)
 	onHulls := stoaplaceAll_onHull.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	pWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
-	mWritten, loan3 := kernelrt.NewMask(s.Len())
-	defer loan3.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[3 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(3 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	pWritten := memory[1*words:][:words]
+	mWritten := memory[2*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaplaceAll_pX.MarkChanged(all, pWritten)
 	defer stoaplaceAll_mX.MarkChanged(all, mWritten)
@@ -1998,11 +2030,11 @@ func stoadazeAll(flags []bool, s core.Span, seed uint32, now uint32) []bool {
 	flags = kernelrt.Flags(flags, s.Len())
 	all, full := s.Unmask()
 	if stoadazeAll_uDaze.Tracked(all) {
-		stoadazeAllTracked(s, flags, seed, now)
+		stoadazeAllTracked(s, all, flags, seed, now)
 		return flags
 	}
 	if !full {
-		stoadazeAllMasked(s, flags, seed, now)
+		stoadazeAllMasked(s, all, flags, seed, now)
 		return flags
 	}
 	stoadazeAllColumns(stoadazeAll_uPost.Read(all), stoadazeAll_uDaze.Mut(all), flags, seed, now)
@@ -2092,13 +2124,20 @@ func stoaDiceUniform(d *scenes.Dice, lo float32, hi float32) float32 {
 	return lo + float32((hi-lo)*kmath.Uniform(d.Seed, d.Step, d.ID, d.Draw))
 }
 
-// stoadazeAllMasked is [dazeAll] on the rows of a mask.
-func stoadazeAllMasked(s core.Span, flags []bool, seed uint32, now uint32) {
-	all, _ := s.Unmask()
+// stoadazeAllMasked is [dazeAll] on the rows of a mask. It takes the span with and without that.
+func stoadazeAllMasked(s, all core.Span, flags []bool, seed uint32, now uint32) {
 	uPosts := stoadazeAll_uPost.Read(all)
 	uDazes := stoadazeAll_uDaze.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoadazeAllMaskedColumns(uPosts, uDazes, flags, active, seed, now)
 }
@@ -2190,15 +2229,21 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 	}
 }
 
-// stoadazeAllTracked is [dazeAll] on the rows of a mask.
-func stoadazeAllTracked(s core.Span, flags []bool, seed uint32, now uint32) {
-	all, _ := s.Unmask()
+// stoadazeAllTracked is [dazeAll] on the rows of a mask. It takes the span with and without that.
+func stoadazeAllTracked(s, all core.Span, flags []bool, seed uint32, now uint32) {
 	uPosts := stoadazeAll_uPost.Read(all)
 	uDazes := stoadazeAll_uDaze.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	uWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[2 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(2 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	uWritten := memory[1*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoadazeAll_uDaze.MarkChanged(all, uWritten)
 	stoadazeAllTrackedColumns(uPosts, uDazes, flags, active, uWritten, seed, now)
@@ -2309,11 +2354,11 @@ var stoamarchAll_vY = core.FieldOf[float32](vel, "Y")
 func marchAll(s core.Span) {
 	all, full := s.Unmask()
 	if stoamarchAll_pX.Tracked(all) {
-		stoamarchAllTracked(s)
+		stoamarchAllTracked(s, all)
 		return
 	}
 	if !full {
-		stoamarchAllMasked(s)
+		stoamarchAllMasked(s, all)
 		return
 	}
 	stoamarchAllColumns(stoamarchAll_pX.Mut(all), stoamarchAll_pY.Unmarked(all), stoamarchAll_pCos.Unmarked(all), stoamarchAll_pSin.Unmarked(all), stoamarchAll_vX.Read(all), stoamarchAll_vY.Read(all))
@@ -2401,17 +2446,24 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 	}
 }
 
-// stoamarchAllMasked is [marchAll] on the rows of a mask.
-func stoamarchAllMasked(s core.Span) {
-	all, _ := s.Unmask()
+// stoamarchAllMasked is [marchAll] on the rows of a mask. It takes the span with and without that.
+func stoamarchAllMasked(s, all core.Span) {
 	pXs := stoamarchAll_pX.Unmarked(all)
 	pYs := stoamarchAll_pY.Unmarked(all)
 	pCoss := stoamarchAll_pCos.Unmarked(all)
 	pSins := stoamarchAll_pSin.Unmarked(all)
 	vXs := stoamarchAll_vX.Read(all)
 	vYs := stoamarchAll_vY.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoamarchAllMaskedColumns(pXs, pYs, pCoss, pSins, vXs, vYs, active)
 }
@@ -2508,19 +2560,25 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 	}
 }
 
-// stoamarchAllTracked is [marchAll] on the rows of a mask.
-func stoamarchAllTracked(s core.Span) {
-	all, _ := s.Unmask()
+// stoamarchAllTracked is [marchAll] on the rows of a mask. It takes the span with and without that.
+func stoamarchAllTracked(s, all core.Span) {
 	pXs := stoamarchAll_pX.Unmarked(all)
 	pYs := stoamarchAll_pY.Unmarked(all)
 	pCoss := stoamarchAll_pCos.Unmarked(all)
 	pSins := stoamarchAll_pSin.Unmarked(all)
 	vXs := stoamarchAll_vX.Read(all)
 	vYs := stoamarchAll_vY.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	pWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[2 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(2 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	pWritten := memory[1*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoamarchAll_pX.MarkChanged(all, pWritten)
 	stoamarchAllTrackedColumns(pXs, pYs, pCoss, pSins, vXs, vYs, active, pWritten)

@@ -32,7 +32,7 @@ var stoaflockAll_sBirds = core.FieldOf[float32](sees, "Birds")
 func flockAll(s2 core.Span, sky float32) {
 	all, full := s2.Unmask()
 	if !full {
-		stoaflockAllMasked(s2, sky)
+		stoaflockAllMasked(s2, all, sky)
 		return
 	}
 	stoaflockAllColumns(stoaflockAll_pX.Mut(all), stoaflockAll_pY.Unmarked(all), stoaflockAll_vX.Mut(all), stoaflockAll_vY.Unmarked(all), stoaflockAll_sX.Mut(all), stoaflockAll_sY.Unmarked(all), stoaflockAll_sNearX.Unmarked(all), stoaflockAll_sNearY.Unmarked(all), stoaflockAll_sVX.Unmarked(all), stoaflockAll_sVY.Unmarked(all), stoaflockAll_sBirds.Unmarked(all), sky)
@@ -148,9 +148,8 @@ func stoaFly(p *position, v *velocity, least float32, most float32, sky float32)
 	p.X, p.Y = wrap(p.X+v.X, sky), wrap(p.Y+v.Y, sky)
 }
 
-// stoaflockAllMasked is [flockAll] on the rows of a mask.
-func stoaflockAllMasked(s2 core.Span, sky float32) {
-	all, _ := s2.Unmask()
+// stoaflockAllMasked is [flockAll] on the rows of a mask. It takes the span with and without that.
+func stoaflockAllMasked(s2, all core.Span, sky float32) {
 	pXs := stoaflockAll_pX.Unmarked(all)
 	pYs := stoaflockAll_pY.Unmarked(all)
 	vXs := stoaflockAll_vX.Unmarked(all)
@@ -162,8 +161,16 @@ func stoaflockAllMasked(s2 core.Span, sky float32) {
 	sVXs := stoaflockAll_sVX.Unmarked(all)
 	sVYs := stoaflockAll_sVY.Unmarked(all)
 	sBirdss := stoaflockAll_sBirds.Unmarked(all)
-	active, loan := kernelrt.NewMask(s2.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s2.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s2.AppendMask(active[:0])
 	defer stoaflockAll_pX.MarkChanged(all, active)
 	defer stoaflockAll_vX.MarkChanged(all, active)
@@ -301,7 +308,7 @@ var stoachaseAll_sBirds = core.FieldOf[float32](sees, "Birds")
 func chaseAll(s2 core.Span, sky float32) {
 	all, full := s2.Unmask()
 	if !full {
-		stoachaseAllMasked(s2, sky)
+		stoachaseAllMasked(s2, all, sky)
 		return
 	}
 	stoachaseAllColumns(stoachaseAll_pX.Mut(all), stoachaseAll_pY.Unmarked(all), stoachaseAll_vX.Mut(all), stoachaseAll_vY.Unmarked(all), stoachaseAll_sX.Mut(all), stoachaseAll_sY.Unmarked(all), stoachaseAll_sNearX.Unmarked(all), stoachaseAll_sNearY.Unmarked(all), stoachaseAll_sVX.Unmarked(all), stoachaseAll_sVY.Unmarked(all), stoachaseAll_sBirds.Unmarked(all), sky)
@@ -407,9 +414,8 @@ func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	}
 }
 
-// stoachaseAllMasked is [chaseAll] on the rows of a mask.
-func stoachaseAllMasked(s2 core.Span, sky float32) {
-	all, _ := s2.Unmask()
+// stoachaseAllMasked is [chaseAll] on the rows of a mask. It takes the span with and without that.
+func stoachaseAllMasked(s2, all core.Span, sky float32) {
 	pXs := stoachaseAll_pX.Unmarked(all)
 	pYs := stoachaseAll_pY.Unmarked(all)
 	vXs := stoachaseAll_vX.Unmarked(all)
@@ -421,8 +427,16 @@ func stoachaseAllMasked(s2 core.Span, sky float32) {
 	sVXs := stoachaseAll_sVX.Unmarked(all)
 	sVYs := stoachaseAll_sVY.Unmarked(all)
 	sBirdss := stoachaseAll_sBirds.Unmarked(all)
-	active, loan := kernelrt.NewMask(s2.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s2.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s2.AppendMask(active[:0])
 	defer stoachaseAll_pX.MarkChanged(all, active)
 	defer stoachaseAll_vX.MarkChanged(all, active)

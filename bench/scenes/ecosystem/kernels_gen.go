@@ -31,7 +31,7 @@ func stoaburnAll(flags []bool, s core.Span, seed uint32, now uint32) []bool {
 	flags = kernelrt.Flags(flags, s.Len())
 	all, full := s.Unmask()
 	if !full {
-		stoaburnAllMasked(s, flags, seed, now)
+		stoaburnAllMasked(s, all, flags, seed, now)
 		return flags
 	}
 	stoaburnAllColumns(stoaburnAll_e.Mut(all), stoaburnAll_selfID.Read(all), stoaburnAll_selfSpecies.Read(all), flags, seed, now)
@@ -125,14 +125,21 @@ func stoaDiceUniform(d *scenes.Dice, lo float32, hi float32) float32 {
 	return lo + float32((hi-lo)*kmath.Uniform(d.Seed, d.Step, d.ID, d.Draw))
 }
 
-// stoaburnAllMasked is [burnAll] on the rows of a mask.
-func stoaburnAllMasked(s core.Span, flags []bool, seed uint32, now uint32) {
-	all, _ := s.Unmask()
+// stoaburnAllMasked is [burnAll] on the rows of a mask. It takes the span with and without that.
+func stoaburnAllMasked(s, all core.Span, flags []bool, seed uint32, now uint32) {
 	es := stoaburnAll_e.Unmarked(all)
 	selfIDs := stoaburnAll_selfID.Read(all)
 	selfSpeciess := stoaburnAll_selfSpecies.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaburnAll_e.MarkChanged(all, active)
 	stoaburnAllMaskedColumns(es, selfIDs, selfSpeciess, flags, active, seed, now)
@@ -236,7 +243,7 @@ var stoawalkAll_selfID = core.FieldOf[uint32](who, "ID")
 func walkAll(s core.Span, side int32, seed uint32, now uint32) {
 	all, full := s.Unmask()
 	if !full {
-		stoawalkAllMasked(s, side, seed, now)
+		stoawalkAllMasked(s, all, side, seed, now)
 		return
 	}
 	stoawalkAllColumns(stoawalkAll_pX.Mut(all), stoawalkAll_pY.Unmarked(all), stoawalkAll_pPatch.Unmarked(all), stoawalkAll_vX.Read(all), stoawalkAll_vY.Read(all), stoawalkAll_selfID.Read(all), side, seed, now)
@@ -330,17 +337,24 @@ func stoaPlace(x float32, y float32, side int32) position {
 	return position{X: x, Y: y, Patch: min(kernelrt.Int32(y), side-1)*side + min(kernelrt.Int32(x), side-1)}
 }
 
-// stoawalkAllMasked is [walkAll] on the rows of a mask.
-func stoawalkAllMasked(s core.Span, side int32, seed uint32, now uint32) {
-	all, _ := s.Unmask()
+// stoawalkAllMasked is [walkAll] on the rows of a mask. It takes the span with and without that.
+func stoawalkAllMasked(s, all core.Span, side int32, seed uint32, now uint32) {
 	pXs := stoawalkAll_pX.Unmarked(all)
 	pYs := stoawalkAll_pY.Unmarked(all)
 	pPatchs := stoawalkAll_pPatch.Unmarked(all)
 	vXs := stoawalkAll_vX.Read(all)
 	vYs := stoawalkAll_vY.Read(all)
 	selfIDs := stoawalkAll_selfID.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoawalkAll_pX.MarkChanged(all, active)
 	stoawalkAllMaskedColumns(pXs, pYs, pPatchs, vXs, vYs, selfIDs, active, side, seed, now)
@@ -447,7 +461,7 @@ var stoaeatAll_pPatch = core.FieldOf[int32](pos, "Patch")
 func eatAll(s core.Span, grass2 []float32, grazers []int32) {
 	all, full := s.Unmask()
 	if !full {
-		stoaeatAllMasked(s, grass2, grazers)
+		stoaeatAllMasked(s, all, grass2, grazers)
 		return
 	}
 	stoaeatAllColumns(stoaeatAll_e.Mut(all), stoaeatAll_pPatch.Read(all), grass2, grazers)
@@ -543,13 +557,20 @@ whole:
 	}
 }
 
-// stoaeatAllMasked is [eatAll] on the rows of a mask.
-func stoaeatAllMasked(s core.Span, grass2 []float32, grazers []int32) {
-	all, _ := s.Unmask()
+// stoaeatAllMasked is [eatAll] on the rows of a mask. It takes the span with and without that.
+func stoaeatAllMasked(s, all core.Span, grass2 []float32, grazers []int32) {
 	es := stoaeatAll_e.Unmarked(all)
 	pPatchs := stoaeatAll_pPatch.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaeatAll_e.MarkChanged(all, active)
 	stoaeatAllMaskedColumns(es, pPatchs, active, grass2, grazers)
@@ -758,7 +779,7 @@ var stoafollowAll_fMother = core.FieldOf[core.Entity](herd, "Mother")
 func followAll(s core.Span, where core.Lookup[position]) {
 	all, full := s.Unmask()
 	if !full {
-		stoafollowAllMasked(s, where)
+		stoafollowAllMasked(s, all, where)
 		return
 	}
 	stoafollowAllColumns(stoafollowAll_vX.Mut(all), stoafollowAll_vY.Unmarked(all), stoafollowAll_pX.Read(all), stoafollowAll_pY.Read(all), stoafollowAll_selfSpecies.Read(all), stoafollowAll_fMother.Read(all), where)
@@ -924,17 +945,24 @@ func stoaSpeciesToward(s *species, dx float32, dy float32, slack float32) veloci
 	return velocity{X: float32(dx * share), Y: float32(dy * share)}
 }
 
-// stoafollowAllMasked is [followAll] on the rows of a mask.
-func stoafollowAllMasked(s core.Span, where core.Lookup[position]) {
-	all, _ := s.Unmask()
+// stoafollowAllMasked is [followAll] on the rows of a mask. It takes the span with and without that.
+func stoafollowAllMasked(s, all core.Span, where core.Lookup[position]) {
 	vXs := stoafollowAll_vX.Unmarked(all)
 	vYs := stoafollowAll_vY.Unmarked(all)
 	pXs := stoafollowAll_pX.Read(all)
 	pYs := stoafollowAll_pY.Read(all)
 	selfSpeciess := stoafollowAll_selfSpecies.Read(all)
 	fMothers := stoafollowAll_fMother.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoafollowAll_vX.MarkChanged(all, active)
 	stoafollowAllMaskedColumns(vXs, vYs, pXs, pYs, selfSpeciess, fMothers, active, where)
@@ -1111,11 +1139,11 @@ var stoachaseAll_hPrey = core.FieldOf[core.Entity](hunt, "Prey")
 func chaseAll(s core.Span, where core.Lookup[position]) {
 	all, full := s.Unmask()
 	if stoachaseAll_vX.Tracked(all) {
-		stoachaseAllTracked(s, where)
+		stoachaseAllTracked(s, all, where)
 		return
 	}
 	if !full {
-		stoachaseAllMasked(s, where)
+		stoachaseAllMasked(s, all, where)
 		return
 	}
 	stoachaseAllColumns(stoachaseAll_vX.Mut(all), stoachaseAll_vY.Unmarked(all), stoachaseAll_pX.Read(all), stoachaseAll_pY.Read(all), stoachaseAll_hPrey.Read(all), where)
@@ -1264,16 +1292,23 @@ whole:
 	}
 }
 
-// stoachaseAllMasked is [chaseAll] on the rows of a mask.
-func stoachaseAllMasked(s core.Span, where core.Lookup[position]) {
-	all, _ := s.Unmask()
+// stoachaseAllMasked is [chaseAll] on the rows of a mask. It takes the span with and without that.
+func stoachaseAllMasked(s, all core.Span, where core.Lookup[position]) {
 	vXs := stoachaseAll_vX.Unmarked(all)
 	vYs := stoachaseAll_vY.Unmarked(all)
 	pXs := stoachaseAll_pX.Read(all)
 	pYs := stoachaseAll_pY.Read(all)
 	hPreys := stoachaseAll_hPrey.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	stoachaseAllMaskedColumns(vXs, vYs, pXs, pYs, hPreys, active, where)
 }
@@ -1430,18 +1465,24 @@ whole:
 	}
 }
 
-// stoachaseAllTracked is [chaseAll] on the rows of a mask.
-func stoachaseAllTracked(s core.Span, where core.Lookup[position]) {
-	all, _ := s.Unmask()
+// stoachaseAllTracked is [chaseAll] on the rows of a mask. It takes the span with and without that.
+func stoachaseAllTracked(s, all core.Span, where core.Lookup[position]) {
 	vXs := stoachaseAll_vX.Unmarked(all)
 	vYs := stoachaseAll_vY.Unmarked(all)
 	pXs := stoachaseAll_pX.Read(all)
 	pYs := stoachaseAll_pY.Read(all)
 	hPreys := stoachaseAll_hPrey.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
-	vWritten, loan2 := kernelrt.NewMask(s.Len())
-	defer loan2.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[2 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(2 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
+	vWritten := memory[1*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoachaseAll_vX.MarkChanged(all, vWritten)
 	stoachaseAllTrackedColumns(vXs, vYs, pXs, pYs, hPreys, active, vWritten, where)

@@ -26,7 +26,7 @@ var stoakick64_aForceZ = core.FieldOf[float64](atom64, "Force.Z")
 func kick64(s core.Span) {
 	all, full := s.Unmask()
 	if !full {
-		stoakick64Masked(s)
+		stoakick64Masked(s, all)
 		return
 	}
 	stoakick64Columns(stoakick64_aVelX.Mut(all), stoakick64_aVelY.Unmarked(all), stoakick64_aVelZ.Unmarked(all), stoakick64_aForceX.Read(all), stoakick64_aForceY.Read(all), stoakick64_aForceZ.Read(all))
@@ -138,17 +138,24 @@ whole:
 	}
 }
 
-// stoakick64Masked is [kick64] on the rows of a mask.
-func stoakick64Masked(s core.Span) {
-	all, _ := s.Unmask()
+// stoakick64Masked is [kick64] on the rows of a mask. It takes the span with and without that.
+func stoakick64Masked(s, all core.Span) {
 	aVelXs := stoakick64_aVelX.Unmarked(all)
 	aVelYs := stoakick64_aVelY.Unmarked(all)
 	aVelZs := stoakick64_aVelZ.Unmarked(all)
 	aForceXs := stoakick64_aForceX.Read(all)
 	aForceYs := stoakick64_aForceY.Read(all)
 	aForceZs := stoakick64_aForceZ.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoakick64_aVelX.MarkChanged(all, active)
 	stoakick64MaskedColumns(aVelXs, aVelYs, aVelZs, aForceXs, aForceYs, aForceZs, active)
@@ -286,7 +293,7 @@ var stoakick32_aForceZ = core.FieldOf[float32](atom32, "Force.Z")
 func kick32(s core.Span) {
 	all, full := s.Unmask()
 	if !full {
-		stoakick32Masked(s)
+		stoakick32Masked(s, all)
 		return
 	}
 	stoakick32Columns(stoakick32_aVelX.Mut(all), stoakick32_aVelY.Unmarked(all), stoakick32_aVelZ.Unmarked(all), stoakick32_aForceX.Read(all), stoakick32_aForceY.Read(all), stoakick32_aForceZ.Read(all))
@@ -398,17 +405,24 @@ whole:
 	}
 }
 
-// stoakick32Masked is [kick32] on the rows of a mask.
-func stoakick32Masked(s core.Span) {
-	all, _ := s.Unmask()
+// stoakick32Masked is [kick32] on the rows of a mask. It takes the span with and without that.
+func stoakick32Masked(s, all core.Span) {
 	aVelXs := stoakick32_aVelX.Unmarked(all)
 	aVelYs := stoakick32_aVelY.Unmarked(all)
 	aVelZs := stoakick32_aVelZ.Unmarked(all)
 	aForceXs := stoakick32_aForceX.Read(all)
 	aForceYs := stoakick32_aForceY.Read(all)
 	aForceZs := stoakick32_aForceZ.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoakick32_aVelX.MarkChanged(all, active)
 	stoakick32MaskedColumns(aVelXs, aVelYs, aVelZs, aForceXs, aForceYs, aForceZs, active)
@@ -549,7 +563,7 @@ var stoaadvance64_aForceZ = core.FieldOf[float64](atom64, "Force.Z")
 func advance64(s core.Span) {
 	all, full := s.Unmask()
 	if !full {
-		stoaadvance64Masked(s)
+		stoaadvance64Masked(s, all)
 		return
 	}
 	stoaadvance64Columns(stoaadvance64_aPosX.Mut(all), stoaadvance64_aPosY.Unmarked(all), stoaadvance64_aPosZ.Unmarked(all), stoaadvance64_aVelX.Unmarked(all), stoaadvance64_aVelY.Unmarked(all), stoaadvance64_aVelZ.Unmarked(all), stoaadvance64_aForceX.Unmarked(all), stoaadvance64_aForceY.Unmarked(all), stoaadvance64_aForceZ.Unmarked(all))
@@ -693,9 +707,8 @@ func stoaKickFloat64(a *atom[float64]) {
 	a.Vel.Z += float64(dt / 2 * a.Force.Z)
 }
 
-// stoaadvance64Masked is [advance64] on the rows of a mask.
-func stoaadvance64Masked(s core.Span) {
-	all, _ := s.Unmask()
+// stoaadvance64Masked is [advance64] on the rows of a mask. It takes the span with and without that.
+func stoaadvance64Masked(s, all core.Span) {
 	aPosXs := stoaadvance64_aPosX.Unmarked(all)
 	aPosYs := stoaadvance64_aPosY.Unmarked(all)
 	aPosZs := stoaadvance64_aPosZ.Unmarked(all)
@@ -705,8 +718,16 @@ func stoaadvance64Masked(s core.Span) {
 	aForceXs := stoaadvance64_aForceX.Unmarked(all)
 	aForceYs := stoaadvance64_aForceY.Unmarked(all)
 	aForceZs := stoaadvance64_aForceZ.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaadvance64_aPosX.MarkChanged(all, active)
 	stoaadvance64MaskedColumns(aPosXs, aPosYs, aPosZs, aVelXs, aVelYs, aVelZs, aForceXs, aForceYs, aForceZs, active)
@@ -832,7 +853,7 @@ var stoaadvance32_aForceZ = core.FieldOf[float32](atom32, "Force.Z")
 func advance32(s core.Span) {
 	all, full := s.Unmask()
 	if !full {
-		stoaadvance32Masked(s)
+		stoaadvance32Masked(s, all)
 		return
 	}
 	stoaadvance32Columns(stoaadvance32_aPosX.Mut(all), stoaadvance32_aPosY.Unmarked(all), stoaadvance32_aPosZ.Unmarked(all), stoaadvance32_aVelX.Unmarked(all), stoaadvance32_aVelY.Unmarked(all), stoaadvance32_aVelZ.Unmarked(all), stoaadvance32_aForceX.Unmarked(all), stoaadvance32_aForceY.Unmarked(all), stoaadvance32_aForceZ.Unmarked(all))
@@ -976,9 +997,8 @@ func stoaKickFloat32(a *atom[float32]) {
 	a.Vel.Z += float32(dt / 2 * a.Force.Z)
 }
 
-// stoaadvance32Masked is [advance32] on the rows of a mask.
-func stoaadvance32Masked(s core.Span) {
-	all, _ := s.Unmask()
+// stoaadvance32Masked is [advance32] on the rows of a mask. It takes the span with and without that.
+func stoaadvance32Masked(s, all core.Span) {
 	aPosXs := stoaadvance32_aPosX.Unmarked(all)
 	aPosYs := stoaadvance32_aPosY.Unmarked(all)
 	aPosZs := stoaadvance32_aPosZ.Unmarked(all)
@@ -988,8 +1008,16 @@ func stoaadvance32Masked(s core.Span) {
 	aForceXs := stoaadvance32_aForceX.Unmarked(all)
 	aForceYs := stoaadvance32_aForceY.Unmarked(all)
 	aForceZs := stoaadvance32_aForceZ.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaadvance32_aPosX.MarkChanged(all, active)
 	stoaadvance32MaskedColumns(aPosXs, aPosYs, aPosZs, aVelXs, aVelYs, aVelZs, aForceXs, aForceYs, aForceZs, active)

@@ -25,7 +25,7 @@ var stoadriftAll_vZ = core.FieldOf[float32](vel, "Z")
 func driftAll(s core.Span) {
 	all, full := s.Unmask()
 	if !full {
-		stoadriftAllMasked(s)
+		stoadriftAllMasked(s, all)
 		return
 	}
 	stoadriftAllColumns(stoadriftAll_pX.Mut(all), stoadriftAll_pY.Unmarked(all), stoadriftAll_pZ.Unmarked(all), stoadriftAll_vX.Read(all), stoadriftAll_vY.Read(all), stoadriftAll_vZ.Read(all))
@@ -139,17 +139,24 @@ whole:
 	}
 }
 
-// stoadriftAllMasked is [driftAll] on the rows of a mask.
-func stoadriftAllMasked(s core.Span) {
-	all, _ := s.Unmask()
+// stoadriftAllMasked is [driftAll] on the rows of a mask. It takes the span with and without that.
+func stoadriftAllMasked(s, all core.Span) {
 	pXs := stoadriftAll_pX.Unmarked(all)
 	pYs := stoadriftAll_pY.Unmarked(all)
 	pZs := stoadriftAll_pZ.Unmarked(all)
 	vXs := stoadriftAll_vX.Read(all)
 	vYs := stoadriftAll_vY.Read(all)
 	vZs := stoadriftAll_vZ.Read(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoadriftAll_pX.MarkChanged(all, active)
 	stoadriftAllMaskedColumns(pXs, pYs, pZs, vXs, vYs, vZs, active)
@@ -289,7 +296,7 @@ var stoakickAll_vZ = core.FieldOf[float32](vel, "Z")
 func kickAll(s core.Span, x []float32, y []float32, z []float32, m []float32) {
 	all, full := s.Unmask()
 	if !full {
-		stoakickAllMasked(s, x, y, z, m)
+		stoakickAllMasked(s, all, x, y, z, m)
 		return
 	}
 	stoakickAllColumns(stoakickAll_pX.Read(all), stoakickAll_pY.Read(all), stoakickAll_pZ.Read(all), stoakickAll_vX.Mut(all), stoakickAll_vY.Unmarked(all), stoakickAll_vZ.Unmarked(all), x, y, z, m)
@@ -393,17 +400,24 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 	}
 }
 
-// stoakickAllMasked is [kickAll] on the rows of a mask.
-func stoakickAllMasked(s core.Span, x []float32, y []float32, z []float32, m []float32) {
-	all, _ := s.Unmask()
+// stoakickAllMasked is [kickAll] on the rows of a mask. It takes the span with and without that.
+func stoakickAllMasked(s, all core.Span, x []float32, y []float32, z []float32, m []float32) {
 	pXs := stoakickAll_pX.Read(all)
 	pYs := stoakickAll_pY.Read(all)
 	pZs := stoakickAll_pZ.Read(all)
 	vXs := stoakickAll_vX.Unmarked(all)
 	vYs := stoakickAll_vY.Unmarked(all)
 	vZs := stoakickAll_vZ.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoakickAll_vX.MarkChanged(all, active)
 	stoakickAllMaskedColumns(pXs, pYs, pZs, vXs, vYs, vZs, active, x, y, z, m)

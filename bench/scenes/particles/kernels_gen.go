@@ -148,7 +148,7 @@ var stoaStep_vY = core.FieldOf[float32](Vel, "Y")
 func Step(s core.Span) {
 	all, full := s.Unmask()
 	if !full {
-		stoaStepMasked(s)
+		stoaStepMasked(s, all)
 		return
 	}
 	stoaStepColumns(stoaStep_pX.Mut(all), stoaStep_pY.Unmarked(all), stoaStep_vX.Mut(all), stoaStep_vY.Unmarked(all))
@@ -239,15 +239,22 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	}
 }
 
-// stoaStepMasked is [Step] on the rows of a mask.
-func stoaStepMasked(s core.Span) {
-	all, _ := s.Unmask()
+// stoaStepMasked is [Step] on the rows of a mask. It takes the span with and without that.
+func stoaStepMasked(s, all core.Span) {
 	pXs := stoaStep_pX.Unmarked(all)
 	pYs := stoaStep_pY.Unmarked(all)
 	vXs := stoaStep_vX.Unmarked(all)
 	vYs := stoaStep_vY.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaStep_pX.MarkChanged(all, active)
 	defer stoaStep_vX.MarkChanged(all, active)
@@ -362,7 +369,7 @@ var stoaadvanceAll_e = core.FieldOf[expired](ended, "")
 func advanceAll(s core.Span, now uint32) {
 	all, full := s.Unmask()
 	if !full {
-		stoaadvanceAllMasked(s, now)
+		stoaadvanceAllMasked(s, all, now)
 		return
 	}
 	stoaadvanceAllColumns(stoaadvanceAll_pX.Mut(all), stoaadvanceAll_pY.Unmarked(all), stoaadvanceAll_vX.Mut(all), stoaadvanceAll_vY.Unmarked(all), stoaadvanceAll_lDies.Read(all), stoaadvanceAll_e.Mut(all), now)
@@ -466,17 +473,24 @@ func stoaStep(p *Position, v *Velocity) {
 	}
 }
 
-// stoaadvanceAllMasked is [advanceAll] on the rows of a mask.
-func stoaadvanceAllMasked(s core.Span, now uint32) {
-	all, _ := s.Unmask()
+// stoaadvanceAllMasked is [advanceAll] on the rows of a mask. It takes the span with and without that.
+func stoaadvanceAllMasked(s, all core.Span, now uint32) {
 	pXs := stoaadvanceAll_pX.Unmarked(all)
 	pYs := stoaadvanceAll_pY.Unmarked(all)
 	vXs := stoaadvanceAll_vX.Unmarked(all)
 	vYs := stoaadvanceAll_vY.Unmarked(all)
 	lDiess := stoaadvanceAll_lDies.Read(all)
 	es := stoaadvanceAll_e.Unmarked(all)
-	active, loan := kernelrt.NewMask(s.Len())
-	defer loan.End()
+	words := kernelrt.MaskWords(s.Len())
+	var memory kernelrt.Mask
+	if words <= kernelrt.MaskRoom {
+		memory = (&[1 * kernelrt.MaskRoom]uint64{})[:]
+	} else {
+		loan := kernelrt.Borrow(1 * words)
+		defer loan.End()
+		memory = loan.Words
+	}
+	active := memory[0*words:][:words]
 	s.AppendMask(active[:0])
 	defer stoaadvanceAll_pX.MarkChanged(all, active)
 	defer stoaadvanceAll_vX.MarkChanged(all, active)

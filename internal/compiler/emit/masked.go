@@ -126,7 +126,7 @@ func (l *loop) chooseLoop(c *code, span string, args []string) (all string) {
 		for _, watch := range variant.watches() {
 			tracked = append(tracked, fmt.Sprintf("%s.Tracked(%s)", k.fields[k.firstWritten(watch.Param).name()], all))
 		}
-		call := fmt.Sprintf("%s(%s)", variant.spanName, list(append([]string{span}, args...)))
+		call := fmt.Sprintf("%s(%s)", variant.spanName, list(append([]string{span, all}, args...)))
 		c.line("if %s {\n%s\n}", cmp.Or(strings.Join(tracked, " || "), "!"+full), l.returning(call))
 	}
 	return all
@@ -140,21 +140,14 @@ func (l *loop) maskedWrapper(c *code) {
 	if l.flags.Text != "" {
 		params = slices.Insert(params, 0, l.flags.Text+" []bool")
 	}
-	c.line("\n// %s is [%s] on the rows of a mask.", k.spanName, k.Name)
-	c.line("func %s(%s) (%s) {", k.spanName, list(append([]string{span + " " + l.core("Span")}, params...)), list(l.resultTypes()))
-	c.line("%s, _ := %s.Unmask()", all, span)
+	c.line("\n// %s is [%s] on the rows of a mask. It takes the span with and without that.", k.spanName, k.Name)
+	c.line("func %s(%s) (%s) {", k.spanName, list(append([]string{span, all + " " + l.core("Span")}, params...)), list(l.resultTypes()))
 	views := l.views(all, false)
 	for i, column := range k.columns {
 		c.line("%s := %s", column.local, views[i])
 		views[i] = column.local
 	}
-	if len(views) == 0 {
-		c.line("_ = %s", all)
-	}
-	for _, mask := range l.masks() {
-		loan := l.f.Local("loan")
-		c.line("%s, %s := %s(%s.Len())\ndefer %[2]s.End()", mask, loan, l.Runtime("NewMask"), span)
-	}
+	l.makeMasks(c, span)
 	c.line("%s.AppendMask(%s[:0])", span, l.active)
 	for _, p := range k.Params {
 		mask := l.active
@@ -172,4 +165,16 @@ func (l *loop) maskedWrapper(c *code) {
 		call = "return " + call
 	}
 	c.line("%s\n}", call)
+}
+
+// makeMasks declares the masks, which are empty and share one piece of memory.
+func (l *loop) makeMasks(c *code, span string) {
+	masks, words, memory, loan := l.masks(), l.f.Local("words"), l.f.Local("memory"), l.f.Local("loan")
+	c.line("%s := %s(%s.Len())", words, l.Runtime("MaskWords"), span)
+	c.line("var %s %s", memory, l.Runtime("Mask"))
+	c.line("if %s <= %s {\n%s = (&[%d * %[2]s]uint64{})[:]", words, l.Runtime("MaskRoom"), memory, len(masks))
+	c.line("} else {\n%s := %s(%d * %s)\ndefer %[1]s.End()\n%[5]s = %[1]s.Words\n}", loan, l.Runtime("Borrow"), len(masks), words, memory)
+	for i, mask := range masks {
+		c.line("%s := %s[%d*%s:][:%[4]s]", mask, memory, i, words)
+	}
 }

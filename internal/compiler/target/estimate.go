@@ -14,12 +14,14 @@ const (
 	ports       = 2  // loads and stores in a cycle
 	reload      = 8  // cycles from a store to the result of loading it again
 	innerPasses = 16 // that an inner loop is taken to make
+	shortPass   = 24 // the most instructions in a pass whose time goes to its jumps, if it has a branch
 )
 
 // An estimate is the cycles that a pass of a loop takes.
 type estimate struct {
 	cycles float64
 	busy   float64 // if no instruction had to wait for another's result
+	jumpy  bool    // it is short, and may skip a part
 }
 
 // estimateRows returns the estimate for the row loop, with every branch taken.
@@ -53,7 +55,8 @@ func estimateLoop(code []*regalloc.Instr, p *regalloc.Program, t *ssa.Timing) (e
 	if 2*len(own) > window {
 		window /= 3 // in a long body, the instructions of one chain fill the queue of their unit
 	}
-	return estimate{e.cycles + max(busy, chains(own, t, window)), e.busy + busy}, length
+	jumpy := length < shortPass && e.cycles == 0 && slices.ContainsFunc(own, func(in *regalloc.Instr) bool { return in.Op == ssa.JumpUnless })
+	return estimate{e.cycles + max(busy, chains(own, t, window)), e.busy + busy, jumpy}, length
 }
 
 // asValue returns as much of the value that an instruction makes as a Timing looks at.

@@ -12,7 +12,7 @@ import (
 const worthDoubling = 0.9
 
 // Fastest is like [Level.Compile] for the function that build returns for some number of
-// lanes. If the loop would mostly wait for results, and mostLanes allow it, each pass takes two vectors of rows.
+// lanes. If the loop would mostly wait for results or jump, and mostLanes allow it, each pass takes two vectors of rows.
 // If they allow any number, a nest may be interchanged instead. The lightest loops run two groups in turn.
 func (l *Level) Fastest(build func(lanes int) (*ssa.Func, error), mostLanes int) (program *regalloc.Program, laneByLane []string, err error) {
 	f, err := build(l.Lanes)
@@ -31,7 +31,7 @@ func (l *Level) Fastest(build func(lanes int) (*ssa.Func, error), mostLanes int)
 		return program, laneByLane, err
 	}
 	one := estimateRows(program, l.Timing)
-	if one.busy >= worthDoubling*one.cycles {
+	if one.busy >= worthDoubling*one.cycles && !one.jumpy {
 		return program, laneByLane, nil
 	}
 	if f, err = build(2 * l.Lanes); err != nil {
@@ -48,7 +48,7 @@ func (l *Level) Fastest(build func(lanes int) (*ssa.Func, error), mostLanes int)
 	}
 	doubled.Lanes *= 2
 	two := estimateRows(doubled, l.Timing)
-	if two.cycles/2 < worthDoubling*one.cycles {
+	if two.cycles/2 < worthDoubling*one.cycles || one.jumpy && two.cycles/2 <= one.cycles {
 		program = doubled
 	}
 	return program, laneByLane, nil
