@@ -23,22 +23,22 @@ func Add32(dst []float32, src []float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaAdd32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -50,20 +50,17 @@ func Add32(dst []float32, src []float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaAdd32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaAdd32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -102,22 +99,22 @@ func Add64(dst []float64, src []float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaAdd64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -129,20 +126,17 @@ func Add64(dst []float64, src []float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaAdd64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaAdd64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -181,22 +175,22 @@ func Sub32(dst []float32, src []float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaSub32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -208,20 +202,17 @@ func Sub32(dst []float32, src []float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaSub32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaSub32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -260,22 +251,22 @@ func Sub64(dst []float64, src []float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaSub64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -287,20 +278,17 @@ func Sub64(dst []float64, src []float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaSub64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaSub64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -339,22 +327,22 @@ func Mul32(dst []float32, src []float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaMul32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -366,20 +354,17 @@ func Mul32(dst []float32, src []float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaMul32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaMul32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -418,22 +403,22 @@ func Mul64(dst []float64, src []float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaMul64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -445,20 +430,17 @@ func Mul64(dst []float64, src []float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaMul64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaMul64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -497,22 +479,22 @@ func Div32(dst []float32, src []float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaDiv32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
 					done = stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 15 {
 					break
@@ -524,20 +506,17 @@ func Div32(dst []float32, src []float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 7 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaDiv32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 7) && levels2&stoaVector != 0 {
 								done2 = stoaDiv32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -576,22 +555,22 @@ func Div64(dst []float64, src []float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaDiv64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -603,20 +582,17 @@ func Div64(dst []float64, src []float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaDiv64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -655,22 +631,22 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaAddScaled32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -682,20 +658,17 @@ func AddScaled32(dst []float32, src []float32, k float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaAddScaled32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaAddScaled32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -734,22 +707,22 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaAddScaled64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -761,20 +734,17 @@ func AddScaled64(dst []float64, src []float64, k float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaAddScaled64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaAddScaled64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -811,22 +781,22 @@ func Scale32(dst []float32, k float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaScale32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -838,20 +808,17 @@ func Scale32(dst []float32, k float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaScale32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaScale32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -888,22 +855,22 @@ func Scale64(dst []float64, k float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaScale64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -915,20 +882,17 @@ func Scale64(dst []float64, k float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaScale64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaScale64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -965,22 +929,22 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaClamp32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -992,20 +956,17 @@ func Clamp32(dst []float32, lo float32, hi float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaClamp32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaClamp32SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1042,22 +1003,22 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaClamp64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -1069,20 +1030,17 @@ func Clamp64(dst []float64, lo float64, hi float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaClamp64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaClamp64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1117,29 +1075,32 @@ func Sum32(src []float32) (total float32) {
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		var fold float32
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 3 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				var result float32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoaSum32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else if !(len(ranged)-row < 3) && levels&stoaVector != 0 {
+					done, result = stoaSum32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			var result float32
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done, result = stoaSum32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-			} else {
-				done, result = stoaSum32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-			}
-			fold = result
-			row += done
-		}
-		if row > 0 && uint(row) >= uint(len(ranged)) {
-			total = before + fold
-		} else {
 			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 			row--
 			total = partial.Partials[row&15]
@@ -1153,21 +1114,18 @@ func Sum32(src []float32) (total float32) {
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 3 {
-							break
-						}
-						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						most := kernelrt.Min(runEnd-row, 16384)
+						levels2 := kernelrt.Runnable()
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, _ = stoaSum32SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 3) && levels2&stoaVector != 0 {
 							done2, _ = stoaSum32SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -1200,29 +1158,32 @@ func Sum64(src []float64) (total float64) {
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		var fold float64
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 3 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				var result float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoaSum64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else if !(len(ranged)-row < 3) && levels&stoaVector != 0 {
+					done, result = stoaSum64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			var result float64
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done, result = stoaSum64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-			} else {
-				done, result = stoaSum64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-			}
-			fold = result
-			row += done
-		}
-		if row > 0 && uint(row) >= uint(len(ranged)) {
-			total = before + fold
-		} else {
 			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 			row--
 			total = partial.Partials[row&15]
@@ -1236,21 +1197,18 @@ func Sum64(src []float64) (total float64) {
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 3 {
-							break
-						}
-						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						most := kernelrt.Min(runEnd-row, 16384)
+						levels2 := kernelrt.Runnable()
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, _ = stoaSum64SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 3) && levels2&stoaVector != 0 {
 							done2, _ = stoaSum64SIMD(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -1284,29 +1242,32 @@ func Dot32(a []float32, b []float32) (total float32) {
 		partial, before := kernelrt.Sum[float32]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		var fold float32
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				var result float32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoaDot32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done, result = stoaDot32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			var result float32
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done, result = stoaDot32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-			} else {
-				done, result = stoaDot32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-			}
-			fold = result
-			row += done
-		}
-		if row > 0 && uint(row) >= uint(len(ranged)) {
-			total = before + fold
-		} else {
 			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 			row--
 			total = partial.Partials[row&15]
@@ -1320,21 +1281,18 @@ func Dot32(a []float32, b []float32) (total float32) {
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 2 {
-							break
-						}
-						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						most := kernelrt.Min(runEnd-row, 16384)
+						levels2 := kernelrt.Runnable()
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, _ = stoaDot32SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2, _ = stoaDot32SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -1368,29 +1326,32 @@ func Dot64(a []float64, b []float64) (total float64) {
 		partial, before := kernelrt.Sum[float64]{}, total
 		total = 0
 		runEnd := kernelrt.Run
-		var fold float64
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 3 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				var result float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoaDot64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else if !(len(ranged)-row < 3) && levels&stoaVector != 0 {
+					done, result = stoaDot64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						total = before + result
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			var result float64
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done, result = stoaDot64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-			} else {
-				done, result = stoaDot64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-			}
-			fold = result
-			row += done
-		}
-		if row > 0 && uint(row) >= uint(len(ranged)) {
-			total = before + fold
-		} else {
 			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 			row--
 			total = partial.Partials[row&15]
@@ -1404,21 +1365,18 @@ func Dot64(a []float64, b []float64) (total float64) {
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 3 {
-							break
-						}
-						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						most := kernelrt.Min(runEnd-row, 16384)
+						levels2 := kernelrt.Runnable()
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, _ = stoaDot64SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 3) && levels2&stoaVector != 0 {
 							done2, _ = stoaDot64SIMD(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -1454,26 +1412,28 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 16 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result float32
 				var result2 float32
 				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
 					done, result, result2 = stoaMinMax32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-				} else {
+					lo = result
+					hi = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 16) && levels&stoaVector != 0 {
 					done, result, result2 = stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-				}
-				lo = result
-				hi = result2
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					lo = result
+					hi = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 24 {
 					break
@@ -1485,24 +1445,23 @@ func MinMax32(src []float32) (lo float32, hi float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 16 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result3 float32
 							var result4 float32
 							if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
 								done2, result3, result4 = stoaMinMax32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-							} else {
+								lo = result3
+								hi = result4
+								row += done2
+							} else if !(len(ranged)-row < 16) && levels2&stoaVector != 0 {
 								done2, result3, result4 = stoaMinMax32SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+								lo = result3
+								hi = result4
+								row += done2
+							} else {
+								break
 							}
-							lo = result3
-							hi = result4
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1541,26 +1500,28 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 16 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result float64
 				var result2 float64
 				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
 					done, result, result2 = stoaMinMax64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-				} else {
+					lo = result
+					hi = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 16) && levels&stoaVector != 0 {
 					done, result, result2 = stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-				}
-				lo = result
-				hi = result2
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					lo = result
+					hi = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 24 {
 					break
@@ -1572,24 +1533,23 @@ func MinMax64(src []float64) (lo float64, hi float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 16 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result3 float64
 							var result4 float64
 							if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
 								done2, result3, result4 = stoaMinMax64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-							} else {
+								lo = result3
+								hi = result4
+								row += done2
+							} else if !(len(ranged)-row < 16) && levels2&stoaVector != 0 {
 								done2, result3, result4 = stoaMinMax64SIMD(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+								lo = result3
+								hi = result4
+								row += done2
+							} else {
+								break
 							}
-							lo = result3
-							hi = result4
-							row += done2
 							if row == len(ranged) {
 								break
 							}

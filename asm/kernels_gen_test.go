@@ -45,16 +45,14 @@ func stoaAdd32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaAdd32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaAdd32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -105,16 +103,14 @@ func stoaAdd64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaAdd64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaAdd64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -165,16 +161,14 @@ func stoaSub32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaSub32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaSub32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -225,16 +219,14 @@ func stoaSub64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaSub64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaSub64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -285,16 +277,14 @@ func stoaMul32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaMul32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaMul32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -345,16 +335,14 @@ func stoaMul64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaMul64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaMul64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -405,16 +393,14 @@ func stoaDiv32Metered(dst []float32, src []float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
+						done = stoaDiv32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaDiv32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -465,16 +451,14 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -525,16 +509,14 @@ func stoaAddScaled32Metered(dst []float32, src []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaAddScaled32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaAddScaled32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -585,16 +567,14 @@ func stoaAddScaled64Metered(dst []float64, src []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaAddScaled64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaAddScaled64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row), k)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -643,16 +623,14 @@ func stoaScale32Metered(dst []float32, k float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaScale32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaScale32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -701,16 +679,14 @@ func stoaScale64Metered(dst []float64, k float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaScale64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaScale64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), k)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -759,16 +735,14 @@ func stoaClamp32Metered(dst []float32, lo float32, hi float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaClamp32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaClamp32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -817,16 +791,14 @@ func stoaClamp64Metered(dst []float64, lo float64, hi float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaClamp64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaClamp64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), int64(row), lo, hi)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -883,17 +855,15 @@ func stoaSum32Metered(src []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 3 {
-						break
-					}
-					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					most := kernelrt.Min(runEnd-row, 16384)
+					levels := kernelrt.Runnable()
 					var done int
-					done, _ = stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-					row += done
+					if !(len(ranged)-row < 3) && levels&stoaVector != 0 {
+						done, _ = stoaSum32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -954,17 +924,15 @@ func stoaSum64Metered(src []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 3 {
-						break
-					}
-					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					most := kernelrt.Min(runEnd-row, 16384)
+					levels := kernelrt.Runnable()
 					var done int
-					done, _ = stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
-					row += done
+					if !(len(ranged)-row < 3) && levels&stoaVector != 0 {
+						done, _ = stoaSum64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(src)), len(src), partial.Before(row), &partial.Partials, int64(row))
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -1026,17 +994,15 @@ func stoaDot32Metered(a []float32, b []float32) (total float32) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 2 {
-						break
-					}
-					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					most := kernelrt.Min(runEnd-row, 16384)
+					levels := kernelrt.Runnable()
 					var done int
-					done, _ = stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-					row += done
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done, _ = stoaDot32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -1098,17 +1064,15 @@ func stoaDot64Metered(a []float64, b []float64) (total float64) {
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 3 {
-						break
-					}
-					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					most := kernelrt.Min(runEnd-row, 16384)
+					levels := kernelrt.Runnable()
 					var done int
-					done, _ = stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
-					row += done
+					if !(len(ranged)-row < 3) && levels&stoaVector != 0 {
+						done, _ = stoaDot64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(a)), len(a), unsafe.Pointer(unsafe.SliceData(b)), partial.Before(row), &partial.Partials, int64(row))
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -1162,20 +1126,18 @@ func stoaMinMax32Metered(src []float32) (lo float32, hi float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result float32
 					var result2 float32
-					done, result, result2 = stoaMinMax32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-					lo = result
-					hi = result2
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2 = stoaMinMax32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+						lo = result
+						hi = result2
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -1226,20 +1188,18 @@ func stoaMinMax64Metered(src []float64) (lo float64, hi float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result float64
 					var result2 float64
-					done, result, result2 = stoaMinMax64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
-					lo = result
-					hi = result2
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2 = stoaMinMax64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(src)), len(src), int64(row), lo, hi)
+						lo = result
+						hi = result2
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}

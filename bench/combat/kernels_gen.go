@@ -46,11 +46,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 43 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 43) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -80,15 +77,22 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 43) && levels&stoaAVX512 != 0 {
 				done, result = stoaAttackSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 43) && levels&stoaVector != 0 {
 				done, result = stoaAttackSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 51 {
 				break
@@ -100,11 +104,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 43 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 43) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -134,13 +135,17 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 43) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaAttackSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 43) && levels2&stoaVector != 0 {
 							done2, result2 = stoaAttackSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -231,11 +236,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 20 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 23) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -266,17 +268,24 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 23) && levels&stoaAVX512 != 0 {
 				done, result = stoaAttackMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 23) && levels&stoaVector != 0 {
 				done, result = stoaAttackMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
-			}
-			if rows-row < 28 {
+			if rows-row < 31 {
 				break
 			}
 			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -286,11 +295,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 20 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 23) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -321,13 +327,17 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 23) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaAttackMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 23) && levels2&stoaVector != 0 {
 							done2, result2 = stoaAttackMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -421,11 +431,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 16 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 18) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -456,17 +463,24 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 18) && levels&stoaAVX512 != 0 {
 				done, result = stoaAttackTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 18) && levels&stoaVector != 0 {
 				done, result = stoaAttackTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
-			}
-			if rows-row < 24 {
+			if rows-row < 26 {
 				break
 			}
 			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -476,11 +490,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 16 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 18) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -511,13 +522,17 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 18) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaAttackTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 18) && levels2&stoaVector != 0 {
 							done2, result2 = stoaAttackTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -621,11 +636,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -679,13 +691,20 @@ whole:
 			var result int64
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done, result = stoaThinkSIMD_AVX512(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done, result = stoaThinkSIMD(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -697,11 +716,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view4, ok4 := where.ForKernel()
@@ -755,11 +771,15 @@ whole:
 						var result2 int64
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaThinkSIMD_AVX512(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
-						} else {
+							view5.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2, result2 = stoaThinkSIMD(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+							view5.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view5.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -918,11 +938,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -977,13 +994,20 @@ whole:
 			var result int64
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done, result = stoaThinkMaskedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done, result = stoaThinkMaskedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -995,11 +1019,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view4, ok4 := where.ForKernel()
@@ -1054,11 +1075,15 @@ whole:
 						var result2 int64
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaThinkMaskedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
-						} else {
+							view5.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2, result2 = stoaThinkMaskedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+							view5.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view5.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1226,11 +1251,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1285,13 +1307,20 @@ whole:
 			var result int64
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done, result = stoaThinkTrackedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done, result = stoaThinkTrackedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -1303,11 +1332,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view4, ok4 := where.ForKernel()
@@ -1362,11 +1388,15 @@ whole:
 						var result2 int64
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaThinkTrackedSIMD_AVX512(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
-						} else {
+							view5.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2, result2 = stoaThinkTrackedSIMD(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view4.Records)), len(view4.Records), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(view4.LevelStarts)), len(view4.LevelStarts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view5.Sums)), len(view5.Sums), unsafe.Pointer(unsafe.SliceData(view6.Records)), len(view6.Records), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(view6.LevelStarts)), len(view6.LevelStarts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view4.Lo, view4.Len, view4.Table, int64(view5.Len), view6.Lo, view6.Len, view6.Table)
+							view5.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view5.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1533,11 +1563,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 45 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 45) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1569,15 +1596,22 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 45) && levels&stoaAVX512 != 0 {
 				done, result = stoaCarrySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 45) && levels&stoaVector != 0 {
 				done, result = stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 53 {
 				break
@@ -1589,11 +1623,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 45 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 45) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -1625,13 +1656,17 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 45) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaCarrySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 45) && levels2&stoaVector != 0 {
 							done2, result2 = stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1718,11 +1753,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 16 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 18) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1755,17 +1787,24 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 18) && levels&stoaAVX512 != 0 {
 				done, result = stoaCarryMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 18) && levels&stoaVector != 0 {
 				done, result = stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
-			}
-			if rows-row < 24 {
+			if rows-row < 26 {
 				break
 			}
 			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -1775,11 +1814,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 16 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 18) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -1812,13 +1848,17 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 18) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaCarryMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 18) && levels2&stoaVector != 0 {
 							done2, result2 = stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1914,11 +1954,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 14 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 16) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1951,17 +1988,24 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 16) && levels&stoaAVX512 != 0 {
 				done, result = stoaCarryTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 16) && levels&stoaVector != 0 {
 				done, result = stoaCarryTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
-			}
-			if rows-row < 22 {
+			if rows-row < 24 {
 				break
 			}
 			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -1971,11 +2015,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 14 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 16) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -2008,13 +2049,17 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 16) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaCarryTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 16) && levels2&stoaVector != 0 {
 							done2, result2 = stoaCarryTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}

@@ -47,11 +47,8 @@ func stoaAttackMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -81,9 +78,13 @@ func stoaAttackMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRa
 				}
 				var done int
 				var result int64
-				done, result = stoaAttackSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaAttackSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -152,11 +153,8 @@ func stoaAttackMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -187,9 +185,13 @@ func stoaAttackMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 				}
 				var done int
 				var result int64
-				done, result = stoaAttackMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaAttackMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -256,11 +258,8 @@ func stoaAttackTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -291,9 +290,13 @@ func stoaAttackTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float
 				}
 				var done int
 				var result int64
-				done, result = stoaAttackTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaAttackTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(uTargets)), len(uTargets), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -365,11 +368,8 @@ func stoaThinkMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -421,9 +421,13 @@ func stoaThinkMetered(uTargets []core.Entity, uXs []float32, uYs []float32, uRan
 				}
 				var done int
 				var result int64
-				done, result = stoaThinkSIMDMetered(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaThinkSIMDMetered(11008, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -523,11 +527,8 @@ func stoaThinkMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -580,9 +581,13 @@ func stoaThinkMaskedMetered(uTargets []core.Entity, uXs []float32, uYs []float32
 				}
 				var done int
 				var result int64
-				done, result = stoaThinkMaskedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaThinkMaskedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -686,11 +691,8 @@ func stoaThinkTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -743,9 +745,13 @@ func stoaThinkTrackedMetered(uTargets []core.Entity, uXs []float32, uYs []float3
 				}
 				var done int
 				var result int64
-				done, result = stoaThinkTrackedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaThinkTrackedSIMDMetered(10848, unsafe.Pointer(unsafe.SliceData(selfs)), len(selfs), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uXs)), unsafe.Pointer(unsafe.SliceData(uYs)), unsafe.Pointer(unsafe.SliceData(uRanges)), unsafe.Pointer(unsafe.SliceData(uWaits)), unsafe.Pointer(unsafe.SliceData(uPowers)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len), view3.Lo, view3.Len, view3.Table)
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -848,11 +854,8 @@ func stoaCarryMetered(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -884,9 +887,13 @@ func stoaCarryMetered(pXs []float32, pYs []float32, mOns []core.Entity, mOffsetX
 				}
 				var done int
 				var result int64
-				done, result = stoaCarrySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaCarrySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -950,11 +957,8 @@ func stoaCarryMaskedMetered(pXs []float32, pYs []float32, mOns []core.Entity, mO
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -987,9 +991,13 @@ func stoaCarryMaskedMetered(pXs []float32, pYs []float32, mOns []core.Entity, mO
 				}
 				var done int
 				var result int64
-				done, result = stoaCarryMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaCarryMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -1057,11 +1065,8 @@ func stoaCarryTrackedMetered(pXs []float32, pYs []float32, mOns []core.Entity, m
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -1094,9 +1099,13 @@ func stoaCarryTrackedMetered(pXs []float32, pYs []float32, mOns []core.Entity, m
 				}
 				var done int
 				var result int64
-				done, result = stoaCarryTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoaCarryTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}

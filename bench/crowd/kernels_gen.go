@@ -40,24 +40,29 @@ func stoaInfectGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaInfectSIMD_AVX512(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaInfectSIMD(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoaInfectSIMD_AVX512(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
-			} else {
-				done = stoaInfectSIMD(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -65,20 +70,17 @@ func stoaInfectGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaInfectSIMD_AVX512(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaInfectSIMD(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -145,24 +147,29 @@ func stoaHuntGroup(xs []float64, ys []float64, tags []float64, near []uint32, po
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaHuntSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaHuntSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoaHuntSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
-			} else {
-				done = stoaHuntSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -170,20 +177,17 @@ func stoaHuntGroup(xs []float64, ys []float64, tags []float64, near []uint32, po
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaHuntSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaHuntSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -276,24 +280,29 @@ func stoaSurveyGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaSurveySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaSurveySIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoaSurveySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
-			} else {
-				done = stoaSurveySIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -301,20 +310,17 @@ func stoaSurveyGroup(xs []float64, ys []float64, tags []float64, near []uint32, 
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaSurveySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaSurveySIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}

@@ -67,16 +67,14 @@ func stoaInfectMetered(xs []float64, ys []float64, tags []float64, near []uint32
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaInfectSIMDMetered(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaInfectSIMDMetered(12256, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(meIDs)), unsafe.Pointer(unsafe.SliceData(meSicks)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(youIDs)), len(youIDs), unsafe.Pointer(unsafe.SliceData(youSicks)), len(youSicks), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, step, chance)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -167,16 +165,14 @@ func stoaHuntMetered(xs []float64, ys []float64, tags []float64, near []uint32, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaHuntSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaHuntSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(hDistances)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(preys)), len(preys), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -293,16 +289,14 @@ func stoaSurveyMetered(xs []float64, ys []float64, tags []float64, near []uint32
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaSurveySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaSurveySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(rs)), unsafe.Pointer(unsafe.SliceData(mes)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(yous)), len(yous), unsafe.Pointer(unsafe.SliceData(edges)), len(edges), unsafe.Pointer(unsafe.SliceData(totalPairss)), unsafe.Pointer(unsafe.SliceData(totalYoungers)), unsafe.Pointer(unsafe.SliceData(totalSquaress)), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}

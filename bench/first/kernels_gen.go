@@ -40,22 +40,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 6 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 6) && levels&stoaVector != 0 {
 				done = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 14 {
 				break
@@ -67,20 +67,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 6 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-						} else {
+							row += done2
+						} else if !(rows-row < 6) && levels2&stoaVector != 0 {
 							done2 = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -153,11 +150,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 4) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -166,12 +160,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -183,11 +183,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 4) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -196,10 +193,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -284,11 +284,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 4) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -297,12 +294,18 @@ whole:
 			var done int
 			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
 				done = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -314,11 +317,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 4) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -327,10 +327,13 @@ whole:
 						var done2 int
 						if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}

@@ -42,16 +42,14 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 6) && levels&stoaVector != 0 {
+					done = stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-				row += done
 				if row == rows {
 					break
 				}
@@ -108,19 +106,20 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 4) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-				row += done
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -182,19 +181,20 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, active kernelrt.Mask
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 4) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-				row += done
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}

@@ -42,22 +42,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 5 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 5) && levels&stoaVector != 0 {
 				done = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 13 {
 				break
@@ -69,20 +69,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 5 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-						} else {
+							row += done2
+						} else if !(rows-row < 5) && levels2&stoaVector != 0 {
 							done2 = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -167,11 +164,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 4) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -180,12 +174,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -197,11 +197,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 4) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -210,10 +207,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -297,24 +297,29 @@ func stoaRepelGroup(xs []float32, ys []float32, tags []float32, near []uint32, p
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 1 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaRepelSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 1) && levels&stoaVector != 0 {
+					done = stoaRepelSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoaRepelSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
-			} else {
-				done = stoaRepelSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -322,20 +327,17 @@ func stoaRepelGroup(xs []float32, ys []float32, tags []float32, near []uint32, p
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 1 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaRepelSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 1) && levels2&stoaVector != 0 {
 							done2 = stoaRepelSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}

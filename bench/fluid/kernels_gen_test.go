@@ -46,16 +46,14 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 5) && levels&stoaVector != 0 {
+					done = stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-				row += done
 				if row == rows {
 					break
 				}
@@ -117,19 +115,20 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 4) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-				row += done
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -214,16 +213,14 @@ func stoaRepelMetered(xs []float32, ys []float32, tags []float32, near []uint32,
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 1 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 1) && levels&stoaVector != 0 {
+						done = stoaRepelSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaRepelSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach, dt)
-					row += done
 					if row == len(ranged) {
 						break
 					}

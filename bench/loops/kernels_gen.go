@@ -26,22 +26,22 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaSteerSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 4) && levels&stoaVector != 0 {
 					done = stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 12 {
 					break
@@ -53,20 +53,17 @@ func Steer(out []float32, x []float32, v []float32, limit float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 4 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaSteerSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 4) && levels2&stoaVector != 0 {
 								done2 = stoaSteerSIMD(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -148,24 +145,29 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 	{
 		ranged := ax
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaGravitySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoaGravitySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
-			} else {
-				done = stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -173,20 +175,17 @@ func Gravity(ax []float32, ay []float32, az []float32, x []float32, y []float32,
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaGravitySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaGravitySIMD(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -223,24 +222,29 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 	{
 		ranged := x
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
+					done = stoaWanderSIMD_AVX512(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
-				done = stoaWanderSIMD_AVX512(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
-			} else {
-				done = stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -248,20 +252,17 @@ func Wander(x []float32, y []float32, seed uint32, step uint32) {
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
 							done2 = stoaWanderSIMD_AVX512(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaWanderSIMD(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -296,22 +297,22 @@ func Integrate(x []float32, v []float32, dt float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -323,20 +324,17 @@ func Integrate(x []float32, v []float32, dt float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -381,22 +379,22 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaMoveSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
 					done = stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 15 {
 					break
@@ -408,20 +406,17 @@ func Move(x []float64, y []float64, vx []float64, vy []float64) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 7 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaMoveSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 7) && levels2&stoaVector != 0 {
 								done2 = stoaMoveSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}

@@ -48,16 +48,14 @@ func stoaSteerMetered(out []float32, x []float32, v []float32, limit float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 4 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 4) && levels&stoaVector != 0 {
+						done = stoaSteerSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaSteerSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(out)), len(out), unsafe.Pointer(unsafe.SliceData(v)), unsafe.Pointer(unsafe.SliceData(x)), int64(row), limit)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -141,16 +139,14 @@ func stoaGravityMetered(ax []float32, ay []float32, az []float32, x []float32, y
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaGravitySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaGravitySIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(ax)), len(ax), unsafe.Pointer(unsafe.SliceData(mass)), len(mass), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(ay)), unsafe.Pointer(unsafe.SliceData(az)), int64(row), softening)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -211,16 +207,14 @@ func stoaWanderMetered(x []float32, y []float32, seed uint32, step uint32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaWanderSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaWanderSIMDMetered(5504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), int64(row), seed, step)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -273,16 +267,14 @@ func stoaIntegrateMetered(x []float32, v []float32, dt float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(v)), int64(row), dt)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -339,16 +331,14 @@ func stoaMoveMetered(x []float64, y []float64, vx []float64, vy []float64) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
+						done = stoaMoveSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaMoveSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vy)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}

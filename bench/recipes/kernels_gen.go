@@ -24,22 +24,22 @@ func Integrate(x []float32, vx []float32, dt float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -51,20 +51,17 @@ func Integrate(x []float32, vx []float32, dt float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaIntegrateSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoaIntegrateSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -102,22 +99,22 @@ func Histogram(counts []int, x []float32, lo float32, width float32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 16 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				if !(len(ranged)-row < 16) && levels&stoaAVX512 != 0 {
 					done = stoaHistogramSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 16) && levels&stoaVector != 0 {
 					done = stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 24 {
 					break
@@ -129,20 +126,17 @@ func Histogram(counts []int, x []float32, lo float32, width float32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 16 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
+							var done2 int
+							if !(len(ranged)-row < 16) && levels2&stoaAVX512 != 0 {
+								done2 = stoaHistogramSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+								row += done2
+							} else if !(len(ranged)-row < 16) && levels2&stoaVector != 0 {
+								done2 = stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+								row += done2
+							} else {
 								break
 							}
-							var done2 int
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
-								done2 = stoaHistogramSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-							} else {
-								done2 = stoaHistogramSIMD(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -185,24 +179,25 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 			default:
 				switch {
 				default:
-					if !(x < width-1) || uint64((width-1)-(x)) < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result int64
 					if !(!(x < width-1) || uint64((width-1)-(x)) < 9) && levels&stoaAVX512 != 0 {
 						done, result = stoaDiffuseSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
-					} else {
+						x = int(result)
+						row += done
+						if !(x < width-1) {
+							break whole
+						}
+					} else if !(!(x < width-1) || uint64((width-1)-(x)) < 8) && levels&stoaVector != 0 {
 						done, result = stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
-					}
-					x = int(result)
-					row += done
-					if !(x < width-1) {
-						break whole
+						x = int(result)
+						row += done
+						if !(x < width-1) {
+							break whole
+						}
+					} else {
+						break
 					}
 					if !(x < width-1) || uint64((width-1)-(x)) < 16 {
 						break
@@ -214,22 +209,20 @@ func Diffuse(next []float32, heat []float32, width int, height int, rate float32
 						if row == next2 {
 							for {
 								next2 = -1
-								if !(x < width-1) || uint64((width-1)-(x)) < 8 {
-									break
-								}
 								levels2 := kernelrt.Runnable()
-								if levels2&stoaVector == 0 {
-									break
-								}
 								var done2 int
 								var result2 int64
 								if !(!(x < width-1) || uint64((width-1)-(x)) < 9) && levels2&stoaAVX512 != 0 {
 									done2, result2 = stoaDiffuseSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
-								} else {
+									x = int(result2)
+									row += done2
+								} else if !(!(x < width-1) || uint64((width-1)-(x)) < 8) && levels2&stoaVector != 0 {
 									done2, result2 = stoaDiffuseSIMD(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+									x = int(result2)
+									row += done2
+								} else {
+									break
 								}
-								x = int(result2)
-								row += done2
 								if done2 < 16384 {
 									next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
 									break
@@ -272,29 +265,32 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 			partial, before := kernelrt.Sum[float32]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
-			var fold float32
+		whole:
 			switch {
 			default:
-				if len(ranged)-row < 7 {
-					break
+				switch {
+				default:
+					levels := kernelrt.Runnable()
+					var done int
+					var result float32
+					if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+						done, result = stoaDensity32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						row += done
+						if row > 0 && uint(row) >= uint(len(ranged)) {
+							sum = before + result
+							break whole
+						}
+					} else if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
+						done, result = stoaDensity32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						row += done
+						if row > 0 && uint(row) >= uint(len(ranged)) {
+							sum = before + result
+							break whole
+						}
+					} else {
+						break
+					}
 				}
-				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
-				var done int
-				var result float32
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-					done, result = stoaDensity32SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-				} else {
-					done, result = stoaDensity32SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-				}
-				fold = result
-				row += done
-			}
-			if row > 0 && uint(row) >= uint(len(ranged)) {
-				sum = before + fold
-			} else {
 				next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 				row--
 				sum = partial.Partials[row&15]
@@ -308,21 +304,18 @@ func Density32(rho []float32, x []float32, y []float32, start []int32, near []in
 								runEnd += kernelrt.Run
 							}
 							next = runEnd
-							if len(ranged)-row < 7 {
-								break
-							}
-							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							most := kernelrt.Min(runEnd-row, 16384)
+							levels2 := kernelrt.Runnable()
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2, _ = stoaDensity32SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 7) && levels2&stoaVector != 0 {
 								done2, _ = stoaDensity32SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -365,29 +358,32 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 			partial, before := kernelrt.Sum[float64]{}, sum
 			sum = 0
 			runEnd := kernelrt.Run
-			var fold float64
+		whole:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
+				switch {
+				default:
+					levels := kernelrt.Runnable()
+					var done int
+					var result float64
+					if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+						done, result = stoaDensity64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						row += done
+						if row > 0 && uint(row) >= uint(len(ranged)) {
+							sum = before + result
+							break whole
+						}
+					} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result = stoaDensity64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+						row += done
+						if row > 0 && uint(row) >= uint(len(ranged)) {
+							sum = before + result
+							break whole
+						}
+					} else {
+						break
+					}
 				}
-				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
-				var done int
-				var result float64
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-					done, result = stoaDensity64SIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-				} else {
-					done, result = stoaDensity64SIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-				}
-				fold = result
-				row += done
-			}
-			if row > 0 && uint(row) >= uint(len(ranged)) {
-				sum = before + fold
-			} else {
 				next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 				row--
 				sum = partial.Partials[row&15]
@@ -401,21 +397,18 @@ func Density64(rho []float64, x []float64, y []float64, start []int32, near []in
 								runEnd += kernelrt.Run
 							}
 							next = runEnd
-							if len(ranged)-row < 8 {
-								break
-							}
-							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							most := kernelrt.Min(runEnd-row, 16384)
+							levels2 := kernelrt.Runnable()
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2, _ = stoaDensity64SIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2, _ = stoaDensity64SIMD(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -473,22 +466,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 5 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 5) && levels&stoaVector != 0 {
 				done = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 13 {
 				break
@@ -500,20 +493,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 5 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-						} else {
+							row += done2
+						} else if !(rows-row < 5) && levels2&stoaVector != 0 {
 							done2 = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -592,11 +582,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 4) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -605,12 +592,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -622,11 +615,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 4) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -635,10 +625,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoaBounceMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -729,11 +722,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 4) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -742,12 +732,18 @@ whole:
 			var done int
 			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
 				done = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -759,11 +755,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 4) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -772,10 +765,13 @@ whole:
 						var done2 int
 						if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoaBounceTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -874,22 +870,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 7 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 7) && levels&stoaVector != 0 {
 				done = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 15 {
 				break
@@ -901,20 +897,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 7 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaDriftSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-						} else {
+							row += done2
+						} else if !(rows-row < 7) && levels2&stoaVector != 0 {
 							done2 = stoaDriftSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -992,11 +985,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 5 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 5) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -1005,12 +995,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 5) && levels&stoaVector != 0 {
 				done = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 13 {
 				break
@@ -1022,11 +1018,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 5 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 5) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -1035,10 +1028,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaDriftMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-						} else {
+							row += done2
+						} else if !(rows-row < 5) && levels2&stoaVector != 0 {
 							done2 = stoaDriftMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1113,29 +1109,32 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
-	var fold float32
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			var result float32
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaEnergySIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+				row += done
+				if row > 0 && uint(row) >= uint(rows) {
+					total = before + result
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done, result = stoaEnergySIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+				row += done
+				if row > 0 && uint(row) >= uint(rows) {
+					total = before + result
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		var result float32
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done, result = stoaEnergySIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
-		} else {
-			done, result = stoaEnergySIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
-		}
-		fold = result
-		row += done
-	}
-	if row > 0 && uint(row) >= uint(rows) {
-		total = before + fold
-	} else {
 		next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 		row--
 		total = partial.Partials[row&15]
@@ -1149,21 +1148,18 @@ func stoaEnergyColumns(vXs []float32, vYs []float32, mMasss []float32) (total fl
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if rows-row < 2 {
-						break
-					}
-					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					most := kernelrt.Min(runEnd-row, 16384)
+					levels2 := kernelrt.Runnable()
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2, _ = stoaEnergySIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2, _ = stoaEnergySIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -1223,32 +1219,38 @@ func stoaEnergyMaskedColumns(vXs []float32, vYs []float32, mMasss []float32, act
 	partial, before := kernelrt.Sum[float32]{}, total
 	total = 0
 	runEnd := kernelrt.Run
-	var fold float32
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 2) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			var result float32
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done, result = stoaEnergyMaskedSIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+				row += done
+				if row > 0 && uint(row) >= uint(rows) {
+					total = before + result
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done, result = stoaEnergyMaskedSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+				row += done
+				if row > 0 && uint(row) >= uint(rows) {
+					total = before + result
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		var result float32
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done, result = stoaEnergyMaskedSIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
-		} else {
-			done, result = stoaEnergyMaskedSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
-		}
-		fold = result
-		row += done
-	}
-	if row > 0 && uint(row) >= uint(rows) {
-		total = before + fold
-	} else {
 		next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 		row--
 		total = partial.Partials[row&15]
@@ -1262,24 +1264,24 @@ func stoaEnergyMaskedColumns(vXs []float32, vYs []float32, mMasss []float32, act
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if rows-row < 2 {
-						break
-					}
+					most := kernelrt.Min(runEnd-row, 16384)
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 2) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
 						break
 					}
-					most := kernelrt.Min(runEnd-row, 16384)
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2, _ = stoaEnergyMaskedSIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2, _ = stoaEnergyMaskedSIMD(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -1345,22 +1347,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaEscapedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done = stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -1372,20 +1374,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaEscapedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
-						} else {
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2 = stoaEscapedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1445,11 +1444,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -1458,12 +1454,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaEscapedMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done = stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -1475,11 +1477,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -1488,10 +1487,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaEscapedMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
-						} else {
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2 = stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1557,22 +1559,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 24 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 24) && levels&stoaAVX512 != 0 {
 				done = stoaDepositSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 24) && levels&stoaVector != 0 {
 				done = stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 32 {
 				break
@@ -1584,20 +1586,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 24 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						var done2 int
+						if !(rows-row < 24) && levels2&stoaAVX512 != 0 {
+							done2 = stoaDepositSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+							row += done2
+						} else if !(rows-row < 24) && levels2&stoaVector != 0 {
+							done2 = stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+							row += done2
+						} else {
 							break
 						}
-						var done2 int
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
-							done2 = stoaDepositSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-						} else {
-							done2 = stoaDepositSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-						}
-						row += done2
 						if row == rows {
 							break
 						}

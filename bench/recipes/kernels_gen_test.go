@@ -45,16 +45,14 @@ func stoaIntegrateMetered(x []float32, vx []float32, dt float32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaIntegrateSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(vx)), int64(row), dt)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -104,16 +102,14 @@ func stoaHistogramMetered(counts []int, x []float32, lo float32, width float32) 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoaHistogramSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaHistogramSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(counts)), len(counts), int64(row), lo, width)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -167,14 +163,15 @@ func stoaDiffuseMetered(next []float32, heat []float32, width int, height int, r
 					for {
 						next2 = -1
 						levels := kernelrt.Runnable()
-						if levels&stoaVector == 0 {
-							break
-						}
 						var done int
 						var result int64
-						done, result = stoaDiffuseSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
-						x = int(result)
-						row += done
+						if levels&stoaVector != 0 {
+							done, result = stoaDiffuseSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(heat)), len(heat), unsafe.Pointer(unsafe.SliceData(next)), len(next), int64(x), int64(width), int64(y), rate)
+							x = int(result)
+							row += done
+						} else {
+							break
+						}
 						if done < 16384 {
 							next2, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 							break
@@ -239,17 +236,15 @@ func stoaDensity32Metered(rho []float32, x []float32, y []float32, start []int32
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 7 {
-							break
-						}
-						levels := kernelrt.Runnable()
-						if levels&stoaVector == 0 {
-							break
-						}
 						most := kernelrt.Min(runEnd-row, 16384)
+						levels := kernelrt.Runnable()
 						var done int
-						done, _ = stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-						row += done
+						if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
+							done, _ = stoaDensity32SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							row += done
+						} else {
+							break
+						}
 						if row == len(ranged) {
 							break
 						}
@@ -321,17 +316,15 @@ func stoaDensity64Metered(rho []float64, x []float64, y []float64, start []int32
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 8 {
-							break
-						}
-						levels := kernelrt.Runnable()
-						if levels&stoaVector == 0 {
-							break
-						}
 						most := kernelrt.Min(runEnd-row, 16384)
+						levels := kernelrt.Runnable()
 						var done int
-						done, _ = stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
-						row += done
+						if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+							done, _ = stoaDensity64SIMDMetered(most, unsafe.Pointer(unsafe.SliceData(ranged)), len(ranged), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), partial.Before(row), &partial.Partials, int64(row), int64(i), radius)
+							row += done
+						} else {
+							break
+						}
 						if row == len(ranged) {
 							break
 						}
@@ -387,16 +380,14 @@ func stoaBounceMetered(pYs []float32, vYs []float32, mRestitutions []float32, fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 5) && levels&stoaVector != 0 {
+					done = stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
-				row += done
 				if row == rows {
 					break
 				}
@@ -456,19 +447,20 @@ func stoaBounceMaskedMetered(pYs []float32, vYs []float32, mRestitutions []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 4) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
-				row += done
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoaBounceMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), floor)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -533,19 +525,20 @@ func stoaBounceTrackedMetered(pYs []float32, vYs []float32, mRestitutions []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 4) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
-				row += done
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoaBounceTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(mRestitutions)), len(mRestitutions), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), floor)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -616,16 +609,14 @@ func stoaDriftMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 7) && levels&stoaVector != 0 {
+					done = stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaDriftSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), dt)
-				row += done
 				if row == rows {
 					break
 				}
@@ -684,19 +675,20 @@ func stoaDriftMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []f
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 5) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
-				row += done
+				if !(rows-row < 5) && levels&stoaVector != 0 {
+					done = stoaDriftMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), dt)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -764,17 +756,15 @@ func stoaEnergyMetered(vXs []float32, vYs []float32, mMasss []float32) (total fl
 					runEnd += kernelrt.Run
 				}
 				next = runEnd
-				if rows-row < 2 {
-					break
-				}
-				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				most := kernelrt.Min(runEnd-row, 16384)
+				levels := kernelrt.Runnable()
 				var done int
-				done, _ = stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done, _ = stoaEnergySIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -842,20 +832,21 @@ func stoaEnergyMaskedMetered(vXs []float32, vYs []float32, mMasss []float32, act
 					runEnd += kernelrt.Run
 				}
 				next = runEnd
-				if rows-row < 2 {
-					break
-				}
+				most := kernelrt.Min(runEnd-row, 16384)
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 2) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
-				most := kernelrt.Min(runEnd-row, 16384)
 				var done int
-				done, _ = stoaEnergyMaskedSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done, _ = stoaEnergyMaskedSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(active)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -916,16 +907,14 @@ func stoaEscapedMetered(pXs []float32, flags []bool, size float32) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoaEscapedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaEscapedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), size)
-				row += done
 				if row == rows {
 					break
 				}
@@ -976,19 +965,20 @@ func stoaEscapedMaskedMetered(pXs []float32, flags []bool, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaEscapedMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoaEscapedMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -1043,16 +1033,14 @@ func stoaDepositMetered(pXs []float32, mMasss []float32, grid []float32) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoaDepositSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaDepositSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(mMasss)), unsafe.Pointer(unsafe.SliceData(grid)), len(grid), int64(row))
-				row += done
 				if row == rows {
 					break
 				}

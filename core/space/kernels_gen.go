@@ -25,24 +25,25 @@ func findShifts32(shifts []uint8, points []pairrt.Point[float32], inner Vec3[flo
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result int32
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done, result = stoafindShifts32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-				} else {
+					images = result
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done, result = stoafindShifts32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-				}
-				images = result
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					images = result
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -54,22 +55,20 @@ func findShifts32(shifts []uint8, points []pairrt.Point[float32], inner Vec3[flo
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result2 int32
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2, result2 = stoafindShifts32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-							} else {
+								images = result2
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2, result2 = stoafindShifts32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+								images = result2
+								row += done2
+							} else {
+								break
 							}
-							images = result2
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -113,24 +112,25 @@ func findShifts64(shifts []uint8, points []pairrt.Point[float64], inner Vec3[flo
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result int32
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done, result = stoafindShifts64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-				} else {
+					images = result
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done, result = stoafindShifts64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-				}
-				images = result
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					images = result
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -142,22 +142,20 @@ func findShifts64(shifts []uint8, points []pairrt.Point[float64], inner Vec3[flo
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result2 int32
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2, result2 = stoafindShifts64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-							} else {
+								images = result2
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2, result2 = stoafindShifts64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+								images = result2
+								row += done2
+							} else {
+								break
 							}
-							images = result2
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -207,26 +205,28 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result int32
 				var result2 float32
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done, result, result2 = stoaplaceAll32SIMD_AVX512(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-				} else {
+					bad = result
+					moved = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done, result, result2 = stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-				}
-				bad = result
-				moved = result2
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					bad = result
+					moved = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -238,24 +238,23 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result3 int32
 							var result4 float32
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2, result3, result4 = stoaplaceAll32SIMD_AVX512(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-							} else {
+								bad = result3
+								moved = result4
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2, result3, result4 = stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+								bad = result3
+								moved = result4
+								row += done2
+							} else {
+								break
 							}
-							bad = result3
-							moved = result4
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -340,26 +339,28 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result int32
 				var result2 float64
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done, result, result2 = stoaplaceAll64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-				} else {
+					bad = result
+					moved = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done, result, result2 = stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-				}
-				bad = result
-				moved = result2
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					bad = result
+					moved = result2
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -371,24 +372,23 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result3 int32
 							var result4 float64
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2, result3, result4 = stoaplaceAll64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-							} else {
+								bad = result3
+								moved = result4
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2, result3, result4 = stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+								bad = result3
+								moved = result4
+								row += done2
+							} else {
+								break
 							}
-							bad = result3
-							moved = result4
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -445,13 +445,7 @@ func bound32(items []item[float32]) box[float32] {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 30 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result float32
 				var result2 float32
@@ -459,20 +453,32 @@ func bound32(items []item[float32]) box[float32] {
 				var result4 float32
 				var result5 float32
 				var result6 float32
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				if !(len(ranged)-row < 30) && levels&stoaAVX512 != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoabound32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-				} else {
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 30) && levels&stoaVector != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoabound32SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-				}
-				loX = result
-				loY = result2
-				loZ = result3
-				hiX = result4
-				hiY = result5
-				hiZ = result6
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 38 {
 					break
@@ -484,13 +490,7 @@ func bound32(items []item[float32]) box[float32] {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 30 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result7 float32
 							var result8 float32
@@ -498,18 +498,27 @@ func bound32(items []item[float32]) box[float32] {
 							var result10 float32
 							var result11 float32
 							var result12 float32
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							if !(len(ranged)-row < 30) && levels2&stoaAVX512 != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoabound32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-							} else {
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else if !(len(ranged)-row < 30) && levels2&stoaVector != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoabound32SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else {
+								break
 							}
-							loX = result7
-							loY = result8
-							loZ = result9
-							hiX = result10
-							hiY = result11
-							hiZ = result12
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -553,13 +562,7 @@ func bound64(items []item[float64]) box[float64] {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 49 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result float64
 				var result2 float64
@@ -567,20 +570,32 @@ func bound64(items []item[float64]) box[float64] {
 				var result4 float64
 				var result5 float64
 				var result6 float64
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				if !(len(ranged)-row < 49) && levels&stoaAVX512 != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoabound64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-				} else {
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 49) && levels&stoaVector != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoabound64SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-				}
-				loX = result
-				loY = result2
-				loZ = result3
-				hiX = result4
-				hiY = result5
-				hiZ = result6
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 57 {
 					break
@@ -592,13 +607,7 @@ func bound64(items []item[float64]) box[float64] {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 49 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result7 float64
 							var result8 float64
@@ -606,18 +615,27 @@ func bound64(items []item[float64]) box[float64] {
 							var result10 float64
 							var result11 float64
 							var result12 float64
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							if !(len(ranged)-row < 49) && levels2&stoaAVX512 != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoabound64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-							} else {
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else if !(len(ranged)-row < 49) && levels2&stoaVector != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoabound64SIMD(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else {
+								break
 							}
-							loX = result7
-							loY = result8
-							loZ = result9
-							hiX = result10
-							hiY = result11
-							hiZ = result12
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -665,22 +683,22 @@ func nearBox32(flags []uint8, x []float32, y []float32, z []float32, lo Vec3[flo
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoanearBox32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 4) && levels&stoaVector != 0 {
 					done = stoanearBox32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 12 {
 					break
@@ -692,20 +710,17 @@ func nearBox32(flags []uint8, x []float32, y []float32, z []float32, lo Vec3[flo
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 4 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoanearBox32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 4) && levels2&stoaVector != 0 {
 								done2 = stoanearBox32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -756,22 +771,22 @@ func nearBox64(flags []uint8, x []float64, y []float64, z []float64, lo Vec3[flo
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 5 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoanearBox64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 5) && levels&stoaVector != 0 {
 					done = stoanearBox64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 13 {
 					break
@@ -783,20 +798,17 @@ func nearBox64(flags []uint8, x []float64, y []float64, z []float64, lo Vec3[flo
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 5 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoanearBox64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 5) && levels2&stoaVector != 0 {
 								done2 = stoanearBox64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -843,24 +855,29 @@ func nearAny32(flags []uint8, x []float32, y []float32, z []float32, group []ite
 	{
 		ranged := flags
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoanearAny32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoanearAny32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoanearAny32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-			} else {
-				done = stoanearAny32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -868,20 +885,17 @@ func nearAny32(flags []uint8, x []float32, y []float32, z []float32, group []ite
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoanearAny32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoanearAny32SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -925,24 +939,29 @@ func nearAny64(flags []uint8, x []float64, y []float64, z []float64, group []ite
 	{
 		ranged := flags
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoanearAny64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoanearAny64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoanearAny64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-			} else {
-				done = stoanearAny64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -950,20 +969,17 @@ func nearAny64(flags []uint8, x []float64, y []float64, z []float64, group []ite
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoanearAny64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoanearAny64SIMD(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}

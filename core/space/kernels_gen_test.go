@@ -47,18 +47,16 @@ func stoafindShifts32Metered(shifts []uint8, points []pairrt.Point[float32], inn
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result int32
-					done, result = stoafindShifts32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-					images = result
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result = stoafindShifts32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+						images = result
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -112,18 +110,16 @@ func stoafindShifts64Metered(shifts []uint8, points []pairrt.Point[float64], inn
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result int32
-					done, result = stoafindShifts64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
-					images = result
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result = stoafindShifts64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(shifts)), int64(row), inner.X, inner.Y, inner.Z, images)
+						images = result
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -183,20 +179,18 @@ func stoaplaceAll32Metered(points []pairrt.Point[float32], anchors []pairrt.Poin
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result int32
 					var result2 float32
-					done, result, result2 = stoaplaceAll32SIMDMetered(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-					bad = result
-					moved = result2
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2 = stoaplaceAll32SIMDMetered(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+						bad = result
+						moved = result2
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -287,20 +281,18 @@ func stoaplaceAll64Metered(points []pairrt.Point[float64], anchors []pairrt.Poin
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result int32
 					var result2 float64
-					done, result, result2 = stoaplaceAll64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
-					bad = result
-					moved = result2
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2 = stoaplaceAll64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+						bad = result
+						moved = result2
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -363,13 +355,7 @@ func stoabound32Metered(items []item[float32]) box[float32] {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result float32
 					var result2 float32
@@ -377,14 +363,18 @@ func stoabound32Metered(items []item[float32]) box[float32] {
 					var result4 float32
 					var result5 float32
 					var result6 float32
-					done, result, result2, result3, result4, result5, result6 = stoabound32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-					loX = result
-					loY = result2
-					loZ = result3
-					hiX = result4
-					hiY = result5
-					hiZ = result6
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3, result4, result5, result6 = stoabound32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+						loX = result
+						loY = result2
+						loZ = result3
+						hiX = result4
+						hiY = result5
+						hiZ = result6
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -438,13 +428,7 @@ func stoabound64Metered(items []item[float64]) box[float64] {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result float64
 					var result2 float64
@@ -452,14 +436,18 @@ func stoabound64Metered(items []item[float64]) box[float64] {
 					var result4 float64
 					var result5 float64
 					var result6 float64
-					done, result, result2, result3, result4, result5, result6 = stoabound64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
-					loX = result
-					loY = result2
-					loZ = result3
-					hiX = result4
-					hiY = result5
-					hiZ = result6
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3, result4, result5, result6 = stoabound64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(items)), len(items), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
+						loX = result
+						loY = result2
+						loZ = result3
+						hiX = result4
+						hiY = result5
+						hiZ = result6
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -517,16 +505,14 @@ func stoanearBox32Metered(flags []uint8, x []float32, y []float32, z []float32, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 4 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 4) && levels&stoaVector != 0 {
+						done = stoanearBox32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoanearBox32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -585,16 +571,14 @@ func stoanearBox64Metered(flags []uint8, x []float64, y []float64, z []float64, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 5 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 5) && levels&stoaVector != 0 {
+						done = stoanearBox64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoanearBox64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), lo.X, hi.X, lo.Y, hi.Y, lo.Z, hi.Z, reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -654,16 +638,14 @@ func stoanearAny32Metered(flags []uint8, x []float32, y []float32, z []float32, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoanearAny32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoanearAny32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -731,16 +713,14 @@ func stoanearAny64Metered(flags []uint8, x []float64, y []float64, z []float64, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoanearAny64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoanearAny64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(flags)), len(flags), unsafe.Pointer(unsafe.SliceData(group)), len(group), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}

@@ -63,11 +63,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -119,13 +116,20 @@ whole:
 			var result int64
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done, result = stoafightAllSIMD_AVX512(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done, result = stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -137,11 +141,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -193,11 +194,15 @@ whole:
 						var result2 int64
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoafightAllSIMD_AVX512(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2, result2 = stoafightAllSIMD(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -368,11 +373,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -425,13 +427,20 @@ whole:
 			var result int64
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done, result = stoafightAllMaskedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done, result = stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -443,11 +452,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -500,11 +506,15 @@ whole:
 						var result2 int64
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoafightAllMaskedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2, result2 = stoafightAllMaskedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -642,11 +652,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -699,13 +706,20 @@ whole:
 			var result int64
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done, result = stoafightAllTrackedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-			} else {
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done, result = stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-			}
-			view2.Len = int(result)
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				view2.Len = int(result)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -717,11 +731,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -774,11 +785,15 @@ whole:
 						var result2 int64
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoafightAllTrackedSIMD_AVX512(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
-						} else {
+							view4.Len = int(result2)
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2, result2 = stoafightAllTrackedSIMD(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view3.Lo, view3.Len, view3.Table, int64(view4.Len))
+							view4.Len = int(result2)
+							row += done2
+						} else {
+							break
 						}
-						view4.Len = int(result2)
-						row += done2
 						if row == rows {
 							break
 						}
@@ -986,22 +1001,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoafallenSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done = stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -1013,20 +1028,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoafallenSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2 = stoafallenSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1086,11 +1098,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 7 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 7) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -1099,12 +1108,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoafallenMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 7) && levels&stoaVector != 0 {
 				done = stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 15 {
 				break
@@ -1116,11 +1131,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 7 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 7) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -1129,10 +1141,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoafallenMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 7) && levels2&stoaVector != 0 {
 							done2 = stoafallenMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1213,11 +1228,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 7 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 7) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := hulls.ForKernel()
@@ -1276,12 +1288,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaplaceAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 7) && levels&stoaVector != 0 {
 				done = stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 15 {
 				break
@@ -1293,11 +1311,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 7 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 7) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := hulls.ForKernel()
@@ -1356,10 +1371,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaplaceAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 7) && levels2&stoaVector != 0 {
 							done2 = stoaplaceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1485,11 +1503,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 6 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 6) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := hulls.ForKernel()
@@ -1549,12 +1564,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaplaceAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 6) && levels&stoaVector != 0 {
 				done = stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 14 {
 				break
@@ -1566,11 +1587,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 6 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 6) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := hulls.ForKernel()
@@ -1630,10 +1648,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaplaceAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 6) && levels2&stoaVector != 0 {
 							done2 = stoaplaceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1760,11 +1781,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 6 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 6) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := hulls.ForKernel()
@@ -1824,12 +1842,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaplaceAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 6) && levels&stoaVector != 0 {
 				done = stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 14 {
 				break
@@ -1841,11 +1865,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 6 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 6) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := hulls.ForKernel()
@@ -1905,10 +1926,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaplaceAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 6) && levels2&stoaVector != 0 {
 							done2 = stoaplaceAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window5.Starts)), len(window5.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window5.Memory)), len(window5.Memory), unsafe.Pointer(unsafe.SliceData(window6.Starts)), len(window6.Starts), unsafe.Pointer(unsafe.SliceData(window6.Memory)), len(window6.Memory), unsafe.Pointer(unsafe.SliceData(window7.Starts)), len(window7.Starts), unsafe.Pointer(unsafe.SliceData(window7.Memory)), len(window7.Memory), unsafe.Pointer(unsafe.SliceData(window8.Starts)), len(window8.Starts), unsafe.Pointer(unsafe.SliceData(window8.Memory)), len(window8.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -2047,24 +2071,29 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 	uDazes = uDazes[:rows]
 	flags = flags[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoadazeAllSIMD_AVX512(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoadazeAllSIMD_AVX512(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-		} else {
-			done = stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -2072,20 +2101,17 @@ func stoadazeAllColumns(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoadazeAllSIMD_AVX512(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoadazeAllSIMD(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -2149,27 +2175,35 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 2) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoadazeAllMaskedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoadazeAllMaskedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-		} else {
-			done = stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -2177,11 +2211,8 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 2) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -2190,10 +2221,13 @@ func stoadazeAllMaskedColumns(uPosts []uint32, uDazes []uint8, flags []bool, act
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoadazeAllMaskedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoadazeAllMaskedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -2257,27 +2291,35 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = uWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 2) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoadazeAllTrackedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoadazeAllTrackedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
-		} else {
-			done = stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -2285,11 +2327,8 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 2) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -2298,10 +2337,13 @@ func stoadazeAllTrackedColumns(uPosts []uint32, uDazes []uint8, flags []bool, ac
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoadazeAllTrackedSIMD_AVX512(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoadazeAllTrackedSIMD(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -2373,24 +2415,29 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoamarchAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoamarchAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
-		} else {
-			done = stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -2398,20 +2445,17 @@ func stoamarchAllColumns(pXs []float32, pYs []float32, pCoss []float32, pSins []
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoamarchAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoamarchAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -2478,27 +2522,35 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoamarchAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoamarchAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		} else {
-			done = stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -2506,11 +2558,8 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -2519,10 +2568,13 @@ func stoamarchAllMaskedColumns(pXs []float32, pYs []float32, pCoss []float32, pS
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoamarchAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoamarchAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -2595,27 +2647,35 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 	_ = active[kernelrt.MaskWords(rows)-1]
 	_ = pWritten[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoamarchAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoamarchAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
-		} else {
-			done = stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -2623,11 +2683,8 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -2636,10 +2693,13 @@ func stoamarchAllTrackedColumns(pXs []float32, pYs []float32, pCoss []float32, p
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoamarchAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoamarchAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}

@@ -60,11 +60,8 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -114,9 +111,13 @@ func stoafightAllMetered(uPosts []uint32, uKinds []uint8, uStates []state, uRelo
 				}
 				var done int
 				var result int64
-				done, result = stoafightAllSIMDMetered(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoafightAllSIMDMetered(7200, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -246,11 +247,8 @@ func stoafightAllMaskedMetered(uPosts []uint32, uKinds []uint8, uStates []state,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -301,9 +299,13 @@ func stoafightAllMaskedMetered(uPosts []uint32, uKinds []uint8, uStates []state,
 				}
 				var done int
 				var result int64
-				done, result = stoafightAllMaskedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoafightAllMaskedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -395,11 +397,8 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -450,9 +449,13 @@ func stoafightAllTrackedMetered(uPosts []uint32, uKinds []uint8, uStates []state
 				}
 				var done int
 				var result int64
-				done, result = stoafightAllTrackedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
-				view2.Len = int(result)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done, result = stoafightAllTrackedSIMDMetered(7136, unsafe.Pointer(unsafe.SliceData(meXs)), len(meXs), unsafe.Pointer(unsafe.SliceData(meYs)), unsafe.Pointer(unsafe.SliceData(hps)), unsafe.Pointer(unsafe.SliceData(uTargets)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(uKinds)), unsafe.Pointer(unsafe.SliceData(kinds[:])), len(kinds[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(uReloads)), unsafe.Pointer(unsafe.SliceData(uStates)), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(line)), len(line), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now, view.Lo, view.Len, view.Table, int64(view2.Len))
+					view2.Len = int(result)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -574,16 +577,14 @@ func stoafallenMetered(hps []health, flags []bool) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoafallenSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoafallenSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -634,19 +635,20 @@ func stoafallenMaskedMetered(hps []health, flags []bool, active kernelrt.Mask) {
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 7) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoafallenMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 7) && levels&stoaVector != 0 {
+					done = stoafallenMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(hps)), len(hps), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -706,11 +708,8 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 7) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := hulls.ForKernel()
@@ -767,8 +766,12 @@ func stoaplaceAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 					break
 				}
 				var done int
-				done = stoaplaceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 7) && levels&stoaVector != 0 {
+					done = stoaplaceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -857,11 +860,8 @@ func stoaplaceAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 6) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := hulls.ForKernel()
@@ -919,8 +919,12 @@ func stoaplaceAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 					break
 				}
 				var done int
-				done = stoaplaceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 6) && levels&stoaVector != 0 {
+					done = stoaplaceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -1003,11 +1007,8 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 6) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := hulls.ForKernel()
@@ -1065,8 +1066,12 @@ func stoaplaceAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 					break
 				}
 				var done int
-				done = stoaplaceAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 6) && levels&stoaVector != 0 {
+					done = stoaplaceAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(onHulls)), len(onHulls), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(mXs)), unsafe.Pointer(unsafe.SliceData(mYs)), unsafe.Pointer(unsafe.SliceData(mCoss)), unsafe.Pointer(unsafe.SliceData(mSins)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), unsafe.Pointer(unsafe.SliceData(mWritten)), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -1154,16 +1159,14 @@ func stoadazeAllMetered(uPosts []uint32, uDazes []uint8, flags []bool, seed uint
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoadazeAllSIMDMetered(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoadazeAllSIMDMetered(14848, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-				row += done
 				if row == rows {
 					break
 				}
@@ -1231,19 +1234,20 @@ func stoadazeAllMaskedMetered(uPosts []uint32, uDazes []uint8, flags []bool, act
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 2) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoadazeAllMaskedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoadazeAllMaskedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -1309,19 +1313,20 @@ func stoadazeAllTrackedMetered(uPosts []uint32, uDazes []uint8, flags []bool, ac
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 2) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoadazeAllTrackedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoadazeAllTrackedSIMDMetered(14560, unsafe.Pointer(unsafe.SliceData(uDazes)), len(uDazes), unsafe.Pointer(unsafe.SliceData(uPosts)), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(uWritten)), int64(row), seed, now)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -1392,16 +1397,14 @@ func stoamarchAllMetered(pXs []float32, pYs []float32, pCoss []float32, pSins []
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoamarchAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoamarchAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -1468,19 +1471,20 @@ func stoamarchAllMaskedMetered(pXs []float32, pYs []float32, pCoss []float32, pS
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoamarchAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoamarchAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -1551,19 +1555,20 @@ func stoamarchAllTrackedMetered(pXs []float32, pYs []float32, pCoss []float32, p
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoamarchAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoamarchAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pCoss)), unsafe.Pointer(unsafe.SliceData(pSins)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(pWritten)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}

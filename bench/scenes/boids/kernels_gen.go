@@ -52,24 +52,29 @@ func stoaflockAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	sVYs = sVYs[:rows]
 	sBirdss = sBirdss[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaflockAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoaflockAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
-		} else {
-			done = stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -77,20 +82,17 @@ func stoaflockAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoaflockAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoaflockAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -193,27 +195,35 @@ func stoaflockAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 	sBirdss = sBirdss[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 2) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoaflockAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoaflockAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-		} else {
-			done = stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -221,11 +231,8 @@ func stoaflockAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 2) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -234,10 +241,13 @@ func stoaflockAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoaflockAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoaflockAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -328,24 +338,29 @@ func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 	sVYs = sVYs[:rows]
 	sBirdss = sBirdss[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
-		} else {
-			done = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -353,20 +368,17 @@ func stoachaseAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -459,27 +471,35 @@ func stoachaseAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 	sBirdss = sBirdss[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 2) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-		} else {
-			done = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -487,11 +507,8 @@ func stoachaseAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 2) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -500,10 +517,13 @@ func stoachaseAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs 
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -645,24 +665,29 @@ func stoalookAroundGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 1 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoalookAroundSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 1) && levels&stoaVector != 0 {
+					done = stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoalookAroundSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
-			} else {
-				done = stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -670,20 +695,17 @@ func stoalookAroundGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 1 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoalookAroundSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 1) && levels2&stoaVector != 0 {
 							done2 = stoalookAroundSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -758,24 +780,29 @@ func stoacountPairsGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoacountPairsSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoacountPairsSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-			} else {
-				done = stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -783,20 +810,17 @@ func stoacountPairsGroup(xs []float32, ys []float32, tags []float32, near2 []uin
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoacountPairsSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoacountPairsSIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}

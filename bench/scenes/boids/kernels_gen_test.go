@@ -54,16 +54,14 @@ func stoaflockAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoaflockAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaflockAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), int64(row), sky)
-				row += done
 				if row == rows {
 					break
 				}
@@ -158,19 +156,20 @@ func stoaflockAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 2) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaflockAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoaflockAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(sBirdss)), len(sBirdss), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -259,16 +258,14 @@ func stoachaseAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
-				row += done
 				if row == rows {
 					break
 				}
@@ -353,19 +350,20 @@ func stoachaseAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 2) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), sky)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -529,16 +527,14 @@ func stoalookAroundMetered(xs []float32, ys []float32, tags []float32, near2 []u
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 1 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 1) && levels&stoaVector != 0 {
+						done = stoalookAroundSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoalookAroundSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), len(vYs), unsafe.Pointer(unsafe.SliceData(isHawks)), len(isHawks), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -637,16 +633,14 @@ func stoacountPairsMetered(xs []float32, ys []float32, tags []float32, near2 []u
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoacountPairsSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoacountPairsSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near2)), len(near2), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}

@@ -45,27 +45,35 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 	selfSpeciess = selfSpeciess[:rows]
 	flags = flags[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+				break
+			}
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoaburnAllSIMD_AVX512(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoaburnAllSIMD_AVX512(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-		} else {
-			done = stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -73,11 +81,8 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
@@ -86,10 +91,13 @@ func stoaburnAllColumns(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoaburnAllSIMD_AVX512(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaburnAllSIMD(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -153,27 +161,35 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 	flags = flags[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
+				break
+			}
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoaburnAllMaskedSIMD_AVX512(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoaburnAllMaskedSIMD_AVX512(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-		} else {
-			done = stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -181,11 +197,8 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
@@ -194,10 +207,13 @@ func stoaburnAllMaskedColumns(es []energy, selfIDs []uint32, selfSpeciess []uint
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoaburnAllMaskedSIMD_AVX512(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaburnAllMaskedSIMD(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -258,24 +274,29 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 	vYs = vYs[:rows]
 	selfIDs = selfIDs[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoawalkAllSIMD_AVX512(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoawalkAllSIMD_AVX512(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
-		} else {
-			done = stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -283,20 +304,17 @@ func stoawalkAllColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoawalkAllSIMD_AVX512(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoawalkAllSIMD(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -370,27 +388,35 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 	selfIDs = selfIDs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 2) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
+				done = stoawalkAllMaskedSIMD_AVX512(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 17) && levels&stoaAVX512 != 0 {
-			done = stoawalkAllMaskedSIMD_AVX512(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
-		} else {
-			done = stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -398,11 +424,8 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 2) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -411,10 +434,13 @@ func stoawalkAllMaskedColumns(pXs []float32, pYs []float32, pPatchs []int32, vXs
 					var done2 int
 					if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 						done2 = stoawalkAllMaskedSIMD_AVX512(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoawalkAllMaskedSIMD(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -479,22 +505,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 16 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
-			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 16) && levels&stoaAVX512 != 0 {
 				done = stoaeatAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 16) && levels&stoaVector != 0 {
 				done = stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 24 {
 				break
@@ -506,20 +532,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 16 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						var done2 int
+						if !(rows-row < 16) && levels2&stoaAVX512 != 0 {
+							done2 = stoaeatAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+							row += done2
+						} else if !(rows-row < 16) && levels2&stoaVector != 0 {
+							done2 = stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+							row += done2
+						} else {
 							break
 						}
-						var done2 int
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
-							done2 = stoaeatAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-						} else {
-							done2 = stoaeatAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -589,11 +612,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -602,12 +622,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaeatAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done = stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -619,11 +645,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -632,10 +655,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaeatAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2 = stoaeatAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -691,22 +717,22 @@ func growAll(grass2 []float32, grazers []int32) {
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoagrowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
 					done = stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 15 {
 					break
@@ -718,20 +744,17 @@ func growAll(grass2 []float32, grazers []int32) {
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 7 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoagrowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 7) && levels2&stoaVector != 0 {
 								done2 = stoagrowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -799,11 +822,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -828,12 +848,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoafollowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done = stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -845,11 +871,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := where.ForKernel()
@@ -874,10 +897,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoafollowAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2 = stoafollowAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -983,11 +1009,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 7 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 7) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1013,12 +1036,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoafollowAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 7) && levels&stoaVector != 0 {
 				done = stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 15 {
 				break
@@ -1030,11 +1059,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 7 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 7) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := where.ForKernel()
@@ -1060,10 +1086,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoafollowAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 7) && levels2&stoaVector != 0 {
 							done2 = stoafollowAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1162,11 +1191,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1191,12 +1217,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -1208,11 +1240,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := where.ForKernel()
@@ -1237,10 +1266,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2 = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1327,11 +1359,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 8 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 8) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1357,12 +1386,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 8) && levels&stoaVector != 0 {
 				done = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 16 {
 				break
@@ -1374,11 +1409,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 8 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := where.ForKernel()
@@ -1404,10 +1436,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoachaseAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
 							done2 = stoachaseAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1503,11 +1538,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 7 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 7) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1533,12 +1565,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoachaseAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view.Lo, view.Len, view.Table)
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 7) && levels&stoaVector != 0 {
 				done = stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view.Lo, view.Len, view.Table)
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 15 {
 				break
@@ -1550,11 +1588,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 7 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 7) && levels2&stoaVector != 0) {
 							break
 						}
 						view2, ok2 := where.ForKernel()
@@ -1580,10 +1615,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoachaseAllTrackedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
-						} else {
+							row += done2
+						} else if !(rows-row < 7) && levels2&stoaVector != 0 {
 							done2 = stoachaseAllTrackedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view2.Records)), len(view2.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view2.LevelStarts)), len(view2.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view2.Lo, view2.Len, view2.Table)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}

@@ -50,19 +50,20 @@ func stoaburnAllMetered(es []energy, selfIDs []uint32, selfSpeciess []uint8, fla
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 					break
 				}
 				var done int
-				done = stoaburnAllSIMDMetered(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaburnAllSIMDMetered(14336, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), seed, now)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -129,19 +130,20 @@ func stoaburnAllMaskedMetered(es []energy, selfIDs []uint32, selfSpeciess []uint
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0 && kernelrt.Apart(es, kernelrt.One(&allSpecies)) && kernelrt.Apart(flags, kernelrt.One(&allSpecies))) {
 					break
 				}
 				var done int
-				done = stoaburnAllMaskedSIMDMetered(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaburnAllMaskedSIMDMetered(14048, unsafe.Pointer(unsafe.SliceData(selfIDs)), len(selfIDs), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), seed, now)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -205,16 +207,14 @@ func stoawalkAllMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoawalkAllSIMDMetered(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoawalkAllSIMDMetered(5152, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), int64(row), side, seed, now)
-				row += done
 				if row == rows {
 					break
 				}
@@ -287,19 +287,20 @@ func stoawalkAllMaskedMetered(pXs []float32, pYs []float32, pPatchs []int32, vXs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 2) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoawalkAllMaskedSIMDMetered(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoawalkAllMaskedSIMDMetered(5120, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(selfIDs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pPatchs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), side, seed, now)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -366,16 +367,14 @@ func stoaeatAllMetered(es []energy, pPatchs []int32, grass2 []float32, grazers [
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoaeatAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaeatAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -431,19 +430,20 @@ func stoaeatAllMaskedMetered(es []energy, pPatchs []int32, active kernelrt.Mask,
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaeatAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoaeatAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pPatchs)), len(pPatchs), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), len(grazers), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -501,16 +501,14 @@ func stoagrowAllMetered(grass2 []float32, grazers []int32) {
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 7 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
+						done = stoagrowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoagrowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(grass2)), len(grass2), unsafe.Pointer(unsafe.SliceData(grazers)), int64(row))
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -568,11 +566,8 @@ func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -595,8 +590,12 @@ func stoafollowAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []flo
 					break
 				}
 				var done int
-				done = stoafollowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoafollowAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -675,11 +674,8 @@ func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 7) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -703,8 +699,12 @@ func stoafollowAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 					break
 				}
 				var done int
-				done = stoafollowAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 7) && levels&stoaVector != 0 {
+					done = stoafollowAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(selfSpeciess)), unsafe.Pointer(unsafe.SliceData(fMothers)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -774,11 +774,8 @@ func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -801,8 +798,12 @@ func stoachaseAllMetered(vXs []float32, vYs []float32, pXs []float32, pYs []floa
 					break
 				}
 				var done int
-				done = stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -867,11 +868,8 @@ func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 8) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -895,8 +893,12 @@ func stoachaseAllMaskedMetered(vXs []float32, vYs []float32, pXs []float32, pYs 
 					break
 				}
 				var done int
-				done = stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 8) && levels&stoaVector != 0 {
+					done = stoachaseAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -965,11 +967,8 @@ func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 7 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 7) && levels&stoaVector != 0) {
 					break
 				}
 				view, ok := where.ForKernel()
@@ -993,8 +992,12 @@ func stoachaseAllTrackedMetered(vXs []float32, vYs []float32, pXs []float32, pYs
 					break
 				}
 				var done int
-				done = stoachaseAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view.Lo, view.Len, view.Table)
-				row += done
+				if !(rows-row < 7) && levels&stoaVector != 0 {
+					done = stoachaseAllTrackedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(hPreys)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(allSpecies[:])), len(allSpecies[:]), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), unsafe.Pointer(unsafe.SliceData(vWritten)), int64(row), view.Lo, view.Len, view.Table)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}

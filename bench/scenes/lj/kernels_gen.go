@@ -46,22 +46,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 6 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoakick64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 6) && levels&stoaVector != 0 {
 				done = stoakick64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 14 {
 				break
@@ -73,20 +73,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 6 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoakick64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 6) && levels2&stoaVector != 0 {
 							done2 = stoakick64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -176,11 +173,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 5 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 5) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -189,12 +183,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoakick64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 5) && levels&stoaVector != 0 {
 				done = stoakick64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 13 {
 				break
@@ -206,11 +206,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 5 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 5) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -219,10 +216,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoakick64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 5) && levels2&stoaVector != 0 {
 							done2 = stoakick64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -313,22 +313,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 5 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoakick32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 5) && levels&stoaVector != 0 {
 				done = stoakick32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 13 {
 				break
@@ -340,20 +340,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 5 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoakick32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 5) && levels2&stoaVector != 0 {
 							done2 = stoakick32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -443,11 +440,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 4) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -456,12 +450,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoakick32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoakick32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -473,11 +473,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 4) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -486,10 +483,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoakick32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoakick32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -586,22 +586,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaadvance64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -613,20 +613,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaadvance64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoaadvance64SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -746,27 +743,35 @@ func stoaadvance64MaskedColumns(aPosXs []float64, aPosYs []float64, aPosZs []flo
 	aForceZs = aForceZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaadvance64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaadvance64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoaadvance64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		} else {
-			done = stoaadvance64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -774,11 +779,8 @@ func stoaadvance64MaskedColumns(aPosXs []float64, aPosYs []float64, aPosZs []flo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -787,10 +789,13 @@ func stoaadvance64MaskedColumns(aPosXs []float64, aPosYs []float64, aPosZs []flo
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoaadvance64MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaadvance64MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -876,22 +881,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoaadvance32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -903,20 +908,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaadvance32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -1036,27 +1038,35 @@ func stoaadvance32MaskedColumns(aPosXs []float32, aPosYs []float32, aPosZs []flo
 	aForceZs = aForceZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaadvance32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaadvance32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoaadvance32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		} else {
-			done = stoaadvance32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -1064,11 +1074,8 @@ func stoaadvance32MaskedColumns(aPosXs []float32, aPosYs []float32, aPosZs []flo
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -1077,10 +1084,13 @@ func stoaadvance32MaskedColumns(aPosXs []float32, aPosYs []float32, aPosZs []flo
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoaadvance32MaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaadvance32MaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -1159,24 +1169,29 @@ func stoaforces64Group(xs []float64, ys []float64, zs []float64, tags []float64,
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaforces64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaforces64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoaforces64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-			} else {
-				done = stoaforces64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -1184,20 +1199,17 @@ func stoaforces64Group(xs []float64, ys []float64, zs []float64, tags []float64,
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaforces64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaforces64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -1280,24 +1292,29 @@ func stoaforces32Group(xs []float32, ys []float32, zs []float32, tags []float32,
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoaforces32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaforces32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoaforces32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-			} else {
-				done = stoaforces32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -1305,20 +1322,17 @@ func stoaforces32Group(xs []float32, ys []float32, zs []float32, tags []float32,
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaforces32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaforces32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -1384,24 +1398,29 @@ func stoapotential64Group(xs []float64, ys []float64, zs []float64, tags []float
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoapotential64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoapotential64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoapotential64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-			} else {
-				done = stoapotential64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -1409,20 +1428,17 @@ func stoapotential64Group(xs []float64, ys []float64, zs []float64, tags []float
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoapotential64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoapotential64SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -1477,24 +1493,29 @@ func stoapotential32Group(xs []float32, ys []float32, zs []float32, tags []float
 	{
 		ranged := xs
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoapotential32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoapotential32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done = stoapotential32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-			} else {
-				done = stoapotential32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -1502,20 +1523,17 @@ func stoapotential32Group(xs []float32, ys []float32, zs []float32, tags []float
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoapotential32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoapotential32SIMD(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}

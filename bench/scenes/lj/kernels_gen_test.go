@@ -48,16 +48,14 @@ func stoakick64Metered(aVelXs []float64, aVelYs []float64, aVelZs []float64, aFo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 6 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 6) && levels&stoaVector != 0 {
+					done = stoakick64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoakick64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -122,19 +120,20 @@ func stoakick64MaskedMetered(aVelXs []float64, aVelYs []float64, aVelZs []float6
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 5) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoakick64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 5) && levels&stoaVector != 0 {
+					done = stoakick64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -201,16 +200,14 @@ func stoakick32Metered(aVelXs []float32, aVelYs []float32, aVelZs []float32, aFo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 5) && levels&stoaVector != 0 {
+					done = stoakick32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoakick32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -275,19 +272,20 @@ func stoakick32MaskedMetered(aVelXs []float32, aVelYs []float32, aVelZs []float3
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 4) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoakick32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoakick32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -357,16 +355,14 @@ func stoaadvance64Metered(aPosXs []float64, aPosYs []float64, aPosZs []float64, 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoaadvance64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaadvance64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -452,19 +448,20 @@ func stoaadvance64MaskedMetered(aPosXs []float64, aPosYs []float64, aPosZs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaadvance64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaadvance64MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -545,16 +542,14 @@ func stoaadvance32Metered(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoaadvance32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaadvance32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -640,19 +635,20 @@ func stoaadvance32MaskedMetered(aPosXs []float32, aPosYs []float32, aPosZs []flo
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaadvance32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaadvance32MaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -753,16 +749,14 @@ func stoaforces64Metered(xs []float64, ys []float64, zs []float64, tags []float6
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaforces64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaforces64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -869,16 +863,14 @@ func stoaforces32Metered(xs []float32, ys []float32, zs []float32, tags []float3
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaforces32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaforces32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -968,16 +960,14 @@ func stoapotential64Metered(xs []float64, ys []float64, zs []float64, tags []flo
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoapotential64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoapotential64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -1056,16 +1046,14 @@ func stoapotential32Metered(xs []float32, ys []float32, zs []float32, tags []flo
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoapotential32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoapotential32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(xs)), len(xs), unsafe.Pointer(unsafe.SliceData(ys)), unsafe.Pointer(unsafe.SliceData(zs)), unsafe.Pointer(unsafe.SliceData(tags)), unsafe.Pointer(unsafe.SliceData(near)), len(near), unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(totals)), int64(row), reach)
-					row += done
 					if row == len(ranged) {
 						break
 					}

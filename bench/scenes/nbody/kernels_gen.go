@@ -45,22 +45,22 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 5 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoadriftAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 5) && levels&stoaVector != 0 {
 				done = stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 13 {
 				break
@@ -72,20 +72,17 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 5 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoadriftAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 5) && levels2&stoaVector != 0 {
 							done2 = stoadriftAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -177,11 +174,8 @@ whole:
 	default:
 		switch {
 		default:
-			if rows-row < 4 {
-				break
-			}
 			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
+			if !(!(rows-row < 4) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -190,12 +184,18 @@ whole:
 			var done int
 			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
 				done = stoadriftAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			} else {
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 4) && levels&stoaVector != 0 {
 				done = stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-			}
-			row += done
-			if uint(row) >= uint(rows) {
-				break whole
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
 			}
 			if rows-row < 12 {
 				break
@@ -207,11 +207,8 @@ whole:
 				if row == next {
 					for {
 						next = -1
-						if rows-row < 4 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
+						if !(!(rows-row < 4) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -220,10 +217,13 @@ whole:
 						var done2 int
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoadriftAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-						} else {
+							row += done2
+						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
 							done2 = stoadriftAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == rows {
 							break
 						}
@@ -323,24 +323,29 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 	vYs = vYs[:rows]
 	vZs = vZs[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoakickAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoakickAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
-		} else {
-			done = stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -348,20 +353,17 @@ func stoakickAllColumns(pXs []float32, pYs []float32, pZs []float32, vXs []float
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoakickAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoakickAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -445,27 +447,35 @@ func stoakickAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs [
 	vZs = vZs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 2 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 2) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoakickAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
+				done = stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoakickAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		} else {
-			done = stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -473,11 +483,8 @@ func stoakickAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs [
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 2 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 2) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -486,10 +493,13 @@ func stoakickAllMaskedColumns(pXs []float32, pYs []float32, pZs []float32, vXs [
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoakickAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoakickAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -542,29 +552,32 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 		partial, before := kernelrt.Sum[float64]{}, energy
 		energy = 0
 		runEnd := kernelrt.Run
-		var fold float64
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				var result float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result = stoapotentialOfSIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						energy = before + result
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done, result = stoapotentialOfSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+					row += done
+					if row > 0 && uint(row) >= uint(len(ranged)) {
+						energy = before + result
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			var result float64
-			if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-				done, result = stoapotentialOfSIMD_AVX512(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
-			} else {
-				done, result = stoapotentialOfSIMD(kernelrt.Min(runEnd, 16384), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
-			}
-			fold = result
-			row += done
-		}
-		if row > 0 && uint(row) >= uint(len(ranged)) {
-			energy = before + fold
-		} else {
 			next, wait := (kernelrt.Max(row, 1)+15)&^15, 0
 			row--
 			energy = partial.Partials[row&15]
@@ -578,21 +591,18 @@ func potentialOf(x []float32, y []float32, z []float32, m []float32, x2 []float3
 							runEnd += kernelrt.Run
 						}
 						next = runEnd
-						if len(ranged)-row < 2 {
-							break
-						}
-						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						most := kernelrt.Min(runEnd-row, 16384)
+						levels2 := kernelrt.Runnable()
 						var done2 int
 						if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 							done2, _ = stoapotentialOfSIMD_AVX512(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2, _ = stoapotentialOfSIMD(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}

@@ -47,16 +47,14 @@ func stoadriftAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []floa
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 5 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 5) && levels&stoaVector != 0 {
+					done = stoadriftAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoadriftAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -122,19 +120,20 @@ func stoadriftAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs 
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 4 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 4) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoadriftAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 4) && levels&stoaVector != 0 {
+					done = stoadriftAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -214,16 +213,14 @@ func stoakickAllMetered(pXs []float32, pYs []float32, pZs []float32, vXs []float
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoakickAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoakickAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -307,19 +304,20 @@ func stoakickAllMaskedMetered(pXs []float32, pYs []float32, pZs []float32, vXs [
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 2 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 2) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoakickAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 2) && levels&stoaVector != 0 {
+					done = stoakickAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(pZs)), unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), len(y), unsafe.Pointer(unsafe.SliceData(z)), len(z), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(vZs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -400,17 +398,15 @@ func stoapotentialOfMetered(x []float32, y []float32, z []float32, m []float32, 
 						runEnd += kernelrt.Run
 					}
 					next = runEnd
-					if len(ranged)-row < 2 {
-						break
-					}
-					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					most := kernelrt.Min(runEnd-row, 16384)
+					levels := kernelrt.Runnable()
 					var done int
-					done, _ = stoapotentialOfSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
-					row += done
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done, _ = stoapotentialOfSIMDMetered(most, unsafe.Pointer(unsafe.SliceData(m)), len(m), unsafe.Pointer(unsafe.SliceData(m2)), len(m2), unsafe.Pointer(unsafe.SliceData(x2)), len(x2), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y2)), len(y2), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z2)), len(z2), unsafe.Pointer(unsafe.SliceData(z)), partial.Before(row), &partial.Partials, int64(row))
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}

@@ -33,24 +33,29 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 	{
 		ranged := x
 		row := 0
+	whole:
 		switch {
 		default:
-			if len(ranged)-row < 2 {
-				break
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
+					done = stoaigniteAllSIMD_AVX512(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+					done = stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
 			}
-			levels := kernelrt.Runnable()
-			if levels&stoaVector == 0 {
-				break
-			}
-			var done int
-			if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
-				done = stoaigniteAllSIMD_AVX512(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
-			} else {
-				done = stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
-			}
-			row += done
-		}
-		if !(uint(row) >= uint(len(ranged))) {
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 			row--
 			for {
@@ -58,20 +63,17 @@ func igniteAll(x []float32, y []float32, vx []float32, vy []float32, dies []uint
 				if row == next {
 					for {
 						next = -1
-						if len(ranged)-row < 2 {
-							break
-						}
 						levels2 := kernelrt.Runnable()
-						if levels2&stoaVector == 0 {
-							break
-						}
 						var done2 int
 						if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
 							done2 = stoaigniteAllSIMD_AVX512(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
-						} else {
+							row += done2
+						} else if !(len(ranged)-row < 2) && levels2&stoaVector != 0 {
 							done2 = stoaigniteAllSIMD(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
+							row += done2
+						} else {
+							break
 						}
-						row += done2
 						if row == len(ranged) {
 							break
 						}
@@ -161,24 +163,29 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 	vXs = vXs[:rows]
 	vYs = vYs[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaStepSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoaStepSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
-		} else {
-			done = stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -186,20 +193,17 @@ func stoaStepColumns(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoaStepSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaStepSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -269,27 +273,35 @@ func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	vYs = vYs[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaStepMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoaStepMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		} else {
-			done = stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -297,11 +309,8 @@ func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -310,10 +319,13 @@ func stoaStepMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoaStepMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaStepMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -384,24 +396,29 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 	lDiess = lDiess[:rows]
 	es = es[:rows]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaadvanceAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoaadvanceAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
-		} else {
-			done = stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -409,20 +426,17 @@ func stoaadvanceAllColumns(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
-						break
-					}
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoaadvanceAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaadvanceAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}
@@ -508,27 +522,35 @@ func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vY
 	es = es[:rows]
 	_ = active[kernelrt.MaskWords(rows)-1]
 	row := 0
+whole:
 	switch {
 	default:
-		if rows-row < 3 {
-			break
+		switch {
+		default:
+			levels := kernelrt.Runnable()
+			if !(!(rows-row < 3) && levels&stoaVector != 0) {
+				break
+			}
+			if !(row&7 == 0) {
+				break
+			}
+			var done int
+			if !(rows-row < 9) && levels&stoaAVX512 != 0 {
+				done = stoaadvanceAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+				done = stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
+				row += done
+				if uint(row) >= uint(rows) {
+					break whole
+				}
+			} else {
+				break
+			}
 		}
-		levels := kernelrt.Runnable()
-		if levels&stoaVector == 0 {
-			break
-		}
-		if !(row&7 == 0) {
-			break
-		}
-		var done int
-		if !(rows-row < 9) && levels&stoaAVX512 != 0 {
-			done = stoaadvanceAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
-		} else {
-			done = stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
-		}
-		row += done
-	}
-	if !(uint(row) >= uint(rows)) {
 		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
 		row--
 		for {
@@ -536,11 +558,8 @@ func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vY
 			if row == next {
 				for {
 					next = -1
-					if rows-row < 3 {
-						break
-					}
 					levels2 := kernelrt.Runnable()
-					if levels2&stoaVector == 0 {
+					if !(!(rows-row < 3) && levels2&stoaVector != 0) {
 						break
 					}
 					if !(row&7 == 0) {
@@ -549,10 +568,13 @@ func stoaadvanceAllMaskedColumns(pXs []float32, pYs []float32, vXs []float32, vY
 					var done2 int
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoaadvanceAllMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
-					} else {
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
 						done2 = stoaadvanceAllMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
+						row += done2
+					} else {
+						break
 					}
-					row += done2
 					if row == rows {
 						break
 					}

@@ -59,16 +59,14 @@ func stoaigniteAllMetered(x []float32, y []float32, vx []float32, vy []float32, 
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 2 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 2) && levels&stoaVector != 0 {
+						done = stoaigniteAllSIMDMetered(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoaigniteAllSIMDMetered(1504, unsafe.Pointer(unsafe.SliceData(x)), len(x), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(vx)), unsafe.Pointer(unsafe.SliceData(vy)), unsafe.Pointer(unsafe.SliceData(dies)), int64(row), seed, now)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -164,16 +162,14 @@ func stoaStepMetered(pXs []float32, pYs []float32, vXs []float32, vYs []float32)
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaStepSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaStepSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row))
-				row += done
 				if row == rows {
 					break
 				}
@@ -243,19 +239,20 @@ func stoaStepMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaStepMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaStepMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(active)), int64(row))
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}
@@ -329,16 +326,14 @@ func stoaadvanceAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []fl
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				var done int
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaadvanceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
+					row += done
+				} else {
 					break
 				}
-				var done int
-				done = stoaadvanceAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), int64(row), now)
-				row += done
 				if row == rows {
 					break
 				}
@@ -421,19 +416,20 @@ func stoaadvanceAllMaskedMetered(pXs []float32, pYs []float32, vXs []float32, vY
 		if row == next {
 			for {
 				next = -1
-				if rows-row < 3 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
+				if !(!(rows-row < 3) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				done = stoaadvanceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
-				row += done
+				if !(rows-row < 3) && levels&stoaVector != 0 {
+					done = stoaadvanceAllMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(lDiess)), len(lDiess), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(vXs)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(es)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), now)
+					row += done
+				} else {
+					break
+				}
 				if row == rows {
 					break
 				}

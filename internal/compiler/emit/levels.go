@@ -125,20 +125,3 @@ func (g *generator) assembly(arch string) (text string) {
 	}
 	return text
 }
-
-// dispatch writes a call of the widest level that may run, and for which worthwhile returns a condition that
-// holds, or nothing. Levels is the result of kernelrt.Runnable, and call makes a statement from a function's name.
-func (g *generator) dispatch(c *code, s *symbols, levels string, worthwhile func(*target.Level) string, call func(symbol string) string) {
-	if len(s.wider) == 0 {
-		c.line("%s", call(s.base))
-		return
-	}
-	for _, level := range g.widerLevels() {
-		condition := fmt.Sprintf("%s&%s != 0", levels, g.allows[level])
-		if more := worthwhile(level); more != "" {
-			condition = more + " && " + condition
-		}
-		fmt.Fprintf(c, "if %s {\n%s\n} else ", condition, call(s.wider[level]))
-	}
-	c.line("{\n%s\n}", call(s.base))
-}

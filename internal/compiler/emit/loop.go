@@ -9,7 +9,6 @@ import (
 
 	"github.com/stoa-ecs/stoa/internal/compiler/ir"
 	"github.com/stoa-ecs/stoa/internal/compiler/strict"
-	"github.com/stoa-ecs/stoa/internal/compiler/target"
 )
 
 // group is the number of rows that Go runs, at most, before vector code is tried again.
@@ -36,7 +35,6 @@ type loop struct {
 	f      *strict.Func
 
 	row, next string // the number of the row, and of that at which to try vector code
-	levels    string // those at which the next call may run
 	wait      string // the rows that Go runs beyond a group, which grow while vector code keeps stopping
 	runEnd    string // the row that starts the next run of the sums, if there are any
 	count     string // the number of rows as an int, if that is known before the loop
@@ -173,17 +171,14 @@ func (l *loop) write(c *code, h header, body func(finish string) string) {
 		l.next, l.wait = l.f.Local("next"), l.f.Local("wait")
 	}
 	l.startSums(c)
-	switch {
-	case l.callsFirst() && l.hasPlainCopy(h):
-		l.callOrPlain(c, h, body)
-	case l.callsFirst():
-		l.callThenRows(c, h, body)
-	default:
-		if c.WriteString(l.startProducts()); l.Vector != nil {
-			c.line("%s, %s := 0, 0", l.next, l.wait)
-		}
-		l.countedRows(c, h, body)
+	if l.callsFirst() {
+		l.callFirst(c, h, body)
+		return
 	}
+	if c.WriteString(l.startProducts()); l.Vector != nil {
+		c.line("%s, %s := 0, 0", l.next, l.wait)
+	}
+	l.countedRows(c, h, body)
 }
 
 // countedRows writes the loop that numbers its rows.
@@ -216,13 +211,12 @@ func (l *loop) vectorRows(c *code) {
 	} else {
 		c.line("%s = %s", l.next, l.runEnd)
 	}
-	in := l.prepareCall(c)
 	if l.runEnd != "" {
 		chunk := most
 		most = l.f.Local("most")
 		c.line("%s := %s(%s-%s, %s)", most, l.Runtime("Min"), l.runEnd, l.row, chunk)
 	}
-	done := l.call(c, in, most, nil)
+	done := l.call(c, most, nil)
 	if l.count != "" {
 		c.line("if %s == %s {\nbreak\n}", l.row, l.count)
 	}
@@ -240,104 +234,4 @@ func (l *loop) step() int {
 		return ir.Partials
 	}
 	return group
-}
-
-// prepareCall evaluates the inputs of the assembly, and breaks if it is not to be called.
-func (l *loop) prepareCall(c *code) *inputs {
-	// Go compiles these two to fewer instructions apart than with || between them.
-	if l.few != nil {
-		c.line("if %s {\nbreak\n}", l.few(l.least()))
-	}
-	l.levels = l.f.Local("levels")
-	c.line("%s := %s()\nif %[1]s&%[3]s == 0 {\nbreak\n}", l.levels, l.Runtime("Runnable"), l.vector)
-	in := l.newInputs()
-	for _, s := range l.sums {
-		in.require(s.direct)
-	}
-	in.evaluate()
-	c.WriteString(in.guard())
-	return in
-}
-
-// call has the assembly run at most so many rows, and returns the name of how many it ran. Folds
-// has a variable for each sum whose fold is wanted.
-func (l *loop) call(c *code, in *inputs, most string, folds map[*sum]string) (done string) {
-	done = l.f.Local("done")
-	c.line("var %s int", done)
-	results := []string{done}
-	var assign code
-	for _, v := range l.Vector.Results {
-		result, s := "_", l.sumOf(v)
-		if s == nil || folds[s] != "" {
-			result = l.f.Local("result")
-			c.line("var %s %v", result, v.Type)
-		}
-		if s == nil {
-			to := in.value(v.Origin)
-			assign.line("%s = %s", to.Text, l.fromIR(v.Type, to.Type, result))
-		} else if folds[s] != "" {
-			assign.line("%s = %s", folds[s], result)
-		}
-		results = append(results, result)
-	}
-	if l.counter.Text != l.row {
-		assign.line("%s += %s", l.counter.Text, l.Convert(l.counter.Type, done))
-	}
-	args := list(append([]string{most}, l.arguments(in)...))
-	l.dispatch(c, l.kernel.symbols[l.Plan], l.levels, l.fillsHalf, func(symbol string) string {
-		return fmt.Sprintf("%s = %s(%s)", list(results), symbol, args)
-	})
-	c.line("%s%s += %s", &assign, l.row, done)
-	return done
-}
-
-// fillsHalf returns the condition that more rows are left than half a group of a level, if the loop can tell.
-// The narrower level runs fewer as fast, and a later load need not wait for a masked store if they fill its group.
-func (l *loop) fillsHalf(level *target.Level) string {
-	if l.few == nil {
-		return ""
-	}
-	own := slices.IndexFunc(l.kernel.Loops, func(other Loop) bool { return other.Vector == l.Vector })
-	program := l.kernel.Loops[own].Programs[slices.Index(l.Levels, level)]
-	return "!(" + l.few(program.Lanes/2+1) + ")"
-}
-
-func (l *loop) arguments(in *inputs) (args []string) {
-	for _, arg := range l.Vector.Args {
-		switch {
-		case arg.Var != nil:
-			v := in.value(arg.Var.Origin)
-			args = append(args, toIR(v.Type, arg.Var.Type, v.Text))
-		case arg.Buffer != nil:
-			s := in.elements(arg.Buffer.Origin)
-			args = append(args, fmt.Sprintf("%s(%s(%s))", l.use("unsafe", "Pointer"), l.use("unsafe", "SliceData"), s))
-			if l.Vector.HasLength(arg.Buffer) {
-				args = append(args, "len("+s+")")
-			}
-		case arg.Start:
-			args = append(args, fmt.Sprintf("%s.Before(%s)", l.sumOf(arg.Sum).state, l.row))
-		default:
-			args = append(args, "&"+l.sumOf(arg.Sum).state+".Partials")
-		}
-	}
-	return args
-}
-
-// isIR reports whether Go's type t is the one that stands for an IR type in assembly.
-func isIR(t types.Type, as ir.Type) bool {
-	return types.Identical(t, types.Universe.Lookup(as.String()).Type())
-}
-
-func toIR(from types.Type, to ir.Type, text string) string {
-	if isIR(from, to) {
-		return text
-	}
-	return to.String() + "(" + text + ")"
-}
-
-func (g *generator) fromIR(from ir.Type, to types.Type, text string) string {
-	if isIR(to, from) {
-		return text
-	}
-	return g.Convert(to, text)
 }

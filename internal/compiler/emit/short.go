@@ -103,47 +103,39 @@ func (l *loop) hasPlainCopy(h header) bool {
 	return len(l.sums) == 0 && l.least() >= lightLeast && !l.hasLabels(h)
 }
 
-// callOrPlain writes a loop that has such a copy.
-func (l *loop) callOrPlain(c *code, h header, body func(finish string) string) {
-	label := l.f.Local("whole")
-	c.line("%s:\nswitch {\ndefault:\nswitch {\ndefault:", label)
-	l.call(c, l.prepareCall(c), fmt.Sprint(l.Vector.Chunk), nil)
-	c.line("if %s {\nbreak %s\n}", h.ended, label)
+// callFirst writes a loop whose first call comes before it.
+func (l *loop) callFirst(c *code, h header, body func(finish string) string) {
+	whole, most := l.f.Local("whole"), fmt.Sprint(l.Vector.Chunk)
+	if l.runEnd != "" {
+		most = fmt.Sprintf("%s(%s, %s)", l.Runtime("Min"), l.runEnd, most)
+	}
+	c.line("%s:\nswitch {\ndefault:\nswitch {\ndefault:", whole)
+	l.call(c, most, func(c *code, folds map[*sum]string) {
+		if len(l.sums) == 0 {
+			c.line("if %s {", h.ended)
+		} else { // the rows are of one run, so the folds are their totals
+			c.line("if %s > 0 && %s {", l.row, h.ended)
+			l.setTotals(c, func(s *sum) string { return folds[s] })
+		}
+		c.line("break %s\n}", whole)
+	})
+	if !l.hasPlainCopy(h) {
+		c.line("}")
+		if start := l.startProducts(); start != "" {
+			c.line("if %s == 0 {\n%s}", l.row, start)
+		}
+		l.goOn(c, h, body)
+		c.line("}")
+		return
+	}
 	c.line("if %s {\nbreak\n}", l.few(l.least()+group)) // Go would run up to a group before the next call
 	l.goOn(c, h, body)
-	c.line("break %s\n}", label)
+	c.line("break %s\n}", whole)
 	post := h.post
 	if l.count != "" {
 		post = l.row + "++"
 	}
 	c.line("for %s; !(%s); %s {\n%s%s\n}\n}", h.init, h.ended, post, h.start, body(""))
-}
-
-// callThenRows writes a loop that has none.
-func (l *loop) callThenRows(c *code, h header, body func(finish string) string) {
-	most, folds := fmt.Sprint(l.Vector.Chunk), map[*sum]string{}
-	if l.runEnd != "" {
-		most = fmt.Sprintf("%s(%s, %s)", l.Runtime("Min"), l.runEnd, most)
-	}
-	for _, s := range l.sums {
-		folds[s] = l.f.Local("fold")
-		c.line("var %s %v", folds[s], s.Var.Type)
-	}
-	c.line("switch {\ndefault:")
-	l.call(c, l.prepareCall(c), most, folds)
-	c.line("}")
-	if len(l.sums) == 0 {
-		c.line("if !(%s) {", h.ended)
-	} else { // the rows are of one run, so the folds are their totals
-		c.line("if %s > 0 && %s {", l.row, h.ended)
-		l.setTotals(c, func(s *sum) string { return folds[s] })
-		c.line("} else {")
-		if start := l.startProducts(); start != "" {
-			c.line("if %s == 0 {\n%s}", l.row, start)
-		}
-	}
-	l.goOn(c, h, body)
-	c.line("}")
 }
 
 // goOn writes the loop for the rows that the first call has left.

@@ -64,9 +64,11 @@ func (g *generator) meterVector(c *code, sig *ir.Signature, name string, assembl
 		results = append(results, target.ResultName(i))
 	}
 	c.line("\nfunc %s%s {", name, signature)
-	g.dispatch(c, assembly, g.Runtime("Runnable")+"()", func(*target.Level) string { return "" }, func(symbol string) string {
-		return fmt.Sprintf("%s = %s(%s)", list(results), symbol, list(params))
-	})
+	call := func(symbol string) string { return fmt.Sprintf("%s = %s(%s)", list(results), symbol, list(params)) }
+	for _, level := range g.widerLevels() {
+		fmt.Fprintf(c, "if %s()&%s != 0 {\n%s\n} else ", g.Runtime("Runnable"), g.allows[level], call(assembly.at(level)))
+	}
+	c.line("{\n%s\n}", call(assembly.base))
 	c.line("%s%s)\nreturn\n}", report, results[0])
 }
 

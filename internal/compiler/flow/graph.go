@@ -137,7 +137,7 @@ type Graph struct {
 	Matched []*ir.Buffer
 	Strides []*ir.Var // inputs that alone decide how far apart the rows' elements are
 
-	// Stops says that a call may end early, before a row that meets a fixed element.
+	// Stops says that a call may end early, where the rows meet an element that is fixed or moves at another pace.
 	Stops bool
 	// Conflicts counts the loads that move by a multiple of [conflicting] bytes from row to row.
 	Conflicts int

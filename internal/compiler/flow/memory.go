@@ -118,6 +118,7 @@ func (b *builder) separate(c, d *cell) {
 		return
 	}
 	if !c.slope.equal(d.slope) {
+		b.Stops = true
 		lowC, highC := b.extent(c)
 		lowD, highD := b.extent(d)
 		b.add(&Node{Op: Bail, Args: []*Node{b.do(ir.And, b.do(ir.Le, lowC, highD), b.do(ir.Le, lowD, highC))}})

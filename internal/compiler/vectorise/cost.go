@@ -16,6 +16,7 @@ const (
 	loopCost    = 3  // count, compare and jump
 	branchCost  = 4  // it is sometimes mispredicted
 	missCost    = 70 // of a load from the second cache
+	prefixCost  = 12 // the latency of a sum across the lanes, beyond its instructions
 	callCost    = 30 // of the assembly, without its arguments and its own checks
 	foldCost    = 60 // of setting up and folding a sum's partial results, in Go
 	partialCost = 4  // of loading and storing one, in each row
@@ -31,10 +32,20 @@ func (l *Loop) Share(f *ssa.Func, lanes int) float64 {
 	for _, v := range f.Body {
 		if v.Region != nil && v.Region.Rows {
 			misses := missCost * l.graph.Conflicts // which lanes make no cheaper
-			return float64(loopCost+l.vectorCost(v.Region.Body, lanes)+lanes*misses) / float64(lanes*(rowCost(l.graph)+misses))
+			return float64(loopCost+l.vectorCost(v.Region.Body, lanes)+l.waits()+lanes*misses) / float64(lanes*(rowCost(l.graph)+misses))
 		}
 	}
 	return 0
+}
+
+// waits returns what a group loses to counts that are summed across its lanes, which the next group has to wait for.
+func (l *Loop) waits() (total int) {
+	flow.Walk(l.graph.Rows.Body, func(n *flow.Node) {
+		if n.Op == flow.Prefix {
+			total = prefixCost
+		}
+	})
+	return total
 }
 
 // BreakEven returns the fewest rows for which a call of f is estimated to beat Go. Share is f's, and is below 1.
@@ -57,7 +68,7 @@ func (l *Loop) BreakEven(f *ssa.Func, lanes int, share float64) int {
 		return int(math.Ceil(max(rows/(1-share), rows+share*float64(lanes))))
 	}
 	if l.graph.Stops {
-		fixed *= 2 // a call on each side of the row at which it stops
+		return 2*lanes + repays(2*fixed) // Go runs a group where it stops, with a call on each side
 	}
 	if !l.masksTail() {
 		return max(lanes, repays(2*fixed)) // a short call may pass through two levels, and ends in Go
