@@ -1145,27 +1145,6 @@ func stoaforces64Group(xs []float64, ys []float64, zs []float64, tags []float64,
 	kernelrt.SameLen("stoaforces64Group: xs and aForceXs", xs, aForceXs)
 	kernelrt.SameLen("stoaforces64Group: xs and aForceYs", xs, aForceYs)
 	kernelrt.SameLen("stoaforces64Group: xs and aForceZs", xs, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: xs and aForceXs", xs, aForceXs)
-	kernelrt.Disjoint("stoaforces64Group: xs and aForceYs", xs, aForceYs)
-	kernelrt.Disjoint("stoaforces64Group: xs and aForceZs", xs, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: ys and aForceXs", ys, aForceXs)
-	kernelrt.Disjoint("stoaforces64Group: ys and aForceYs", ys, aForceYs)
-	kernelrt.Disjoint("stoaforces64Group: ys and aForceZs", ys, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: zs and aForceXs", zs, aForceXs)
-	kernelrt.Disjoint("stoaforces64Group: zs and aForceYs", zs, aForceYs)
-	kernelrt.Disjoint("stoaforces64Group: zs and aForceZs", zs, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: tags and aForceXs", tags, aForceXs)
-	kernelrt.Disjoint("stoaforces64Group: tags and aForceYs", tags, aForceYs)
-	kernelrt.Disjoint("stoaforces64Group: tags and aForceZs", tags, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: near and aForceXs", near, aForceXs)
-	kernelrt.Disjoint("stoaforces64Group: near and aForceYs", near, aForceYs)
-	kernelrt.Disjoint("stoaforces64Group: near and aForceZs", near, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: points and aForceXs", points, aForceXs)
-	kernelrt.Disjoint("stoaforces64Group: points and aForceYs", points, aForceYs)
-	kernelrt.Disjoint("stoaforces64Group: points and aForceZs", points, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: aForceXs and aForceYs", aForceXs, aForceYs)
-	kernelrt.Disjoint("stoaforces64Group: aForceXs and aForceZs", aForceXs, aForceZs)
-	kernelrt.Disjoint("stoaforces64Group: aForceYs and aForceZs", aForceYs, aForceZs)
 	{
 		ranged := xs
 		row := 0
@@ -1268,27 +1247,6 @@ func stoaforces32Group(xs []float32, ys []float32, zs []float32, tags []float32,
 	kernelrt.SameLen("stoaforces32Group: xs and aForceXs", xs, aForceXs)
 	kernelrt.SameLen("stoaforces32Group: xs and aForceYs", xs, aForceYs)
 	kernelrt.SameLen("stoaforces32Group: xs and aForceZs", xs, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: xs and aForceXs", xs, aForceXs)
-	kernelrt.Disjoint("stoaforces32Group: xs and aForceYs", xs, aForceYs)
-	kernelrt.Disjoint("stoaforces32Group: xs and aForceZs", xs, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: ys and aForceXs", ys, aForceXs)
-	kernelrt.Disjoint("stoaforces32Group: ys and aForceYs", ys, aForceYs)
-	kernelrt.Disjoint("stoaforces32Group: ys and aForceZs", ys, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: zs and aForceXs", zs, aForceXs)
-	kernelrt.Disjoint("stoaforces32Group: zs and aForceYs", zs, aForceYs)
-	kernelrt.Disjoint("stoaforces32Group: zs and aForceZs", zs, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: tags and aForceXs", tags, aForceXs)
-	kernelrt.Disjoint("stoaforces32Group: tags and aForceYs", tags, aForceYs)
-	kernelrt.Disjoint("stoaforces32Group: tags and aForceZs", tags, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: near and aForceXs", near, aForceXs)
-	kernelrt.Disjoint("stoaforces32Group: near and aForceYs", near, aForceYs)
-	kernelrt.Disjoint("stoaforces32Group: near and aForceZs", near, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: points and aForceXs", points, aForceXs)
-	kernelrt.Disjoint("stoaforces32Group: points and aForceYs", points, aForceYs)
-	kernelrt.Disjoint("stoaforces32Group: points and aForceZs", points, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: aForceXs and aForceYs", aForceXs, aForceYs)
-	kernelrt.Disjoint("stoaforces32Group: aForceXs and aForceZs", aForceXs, aForceZs)
-	kernelrt.Disjoint("stoaforces32Group: aForceYs and aForceZs", aForceYs, aForceZs)
 	{
 		ranged := xs
 		row := 0
@@ -1389,12 +1347,6 @@ func stoapotential64Group(xs []float64, ys []float64, zs []float64, tags []float
 	kernelrt.SameLen("stoapotential64Group: xs and zs", xs, zs)
 	kernelrt.SameLen("stoapotential64Group: xs and tags", xs, tags)
 	kernelrt.SameLen("stoapotential64Group: xs and totals", xs, totals)
-	kernelrt.Disjoint("stoapotential64Group: xs and totals", xs, totals)
-	kernelrt.Disjoint("stoapotential64Group: ys and totals", ys, totals)
-	kernelrt.Disjoint("stoapotential64Group: zs and totals", zs, totals)
-	kernelrt.Disjoint("stoapotential64Group: tags and totals", tags, totals)
-	kernelrt.Disjoint("stoapotential64Group: near and totals", near, totals)
-	kernelrt.Disjoint("stoapotential64Group: points and totals", points, totals)
 	{
 		ranged := xs
 		row := 0
@@ -1484,12 +1436,6 @@ func stoapotential32Group(xs []float32, ys []float32, zs []float32, tags []float
 	kernelrt.SameLen("stoapotential32Group: xs and zs", xs, zs)
 	kernelrt.SameLen("stoapotential32Group: xs and tags", xs, tags)
 	kernelrt.SameLen("stoapotential32Group: xs and totals", xs, totals)
-	kernelrt.Disjoint("stoapotential32Group: xs and totals", xs, totals)
-	kernelrt.Disjoint("stoapotential32Group: ys and totals", ys, totals)
-	kernelrt.Disjoint("stoapotential32Group: zs and totals", zs, totals)
-	kernelrt.Disjoint("stoapotential32Group: tags and totals", tags, totals)
-	kernelrt.Disjoint("stoapotential32Group: near and totals", near, totals)
-	kernelrt.Disjoint("stoapotential32Group: points and totals", points, totals)
 	{
 		ranged := xs
 		row := 0

@@ -114,6 +114,16 @@ func (s checked) mayShare(other checked) bool {
 	return a != nil && b != nil && s.column.Path == other.column.Path && types.Identical(a.Type(), b.Type())
 }
 
+// isOfBlock reports whether a parameter of a pair function's kernel is a space's own copy of something, which
+// overlaps nothing. Those come before the parameters that the user passes.
+func (k *kernel) isOfBlock(p *ir.Param) bool {
+	if k.Pair == nil {
+		return false
+	}
+	fromUser := slices.DeleteFunc(slices.Clone(k.Pair.Params), func(p *ir.Param) bool { return p.Component != nil || p.Entity || p == k.Pair.Offset })
+	return slices.Index(k.Params, p) < len(k.Params)-len(fromUser)
+}
+
 // entryChecks writes what panics before any write. A span's own columns are equally long.
 func (g *generator) entryChecks(c *code, k *kernel, all []checked) {
 	slices.SortStableFunc(all, func(a, b checked) int {
@@ -142,6 +152,7 @@ func (g *generator) entryChecks(c *code, k *kernel, all []checked) {
 		for j, b := range all {
 			switch {
 			case j <= i, !a.written && !b.written, a.column != nil && b.column != nil && !a.mayShare(b):
+			case k.isOfBlock(a.param) || k.isOfBlock(b.param):
 			case k.InPlace && equal[[2]int{i, j}] && types.Identical(a.param.Type.Underlying(), b.param.Type.Underlying()):
 				check("SameOrDisjoint", a, b)
 			default:

@@ -62,3 +62,10 @@ func shortColumns(grid *[6][40]float32, x []float32) {
 		}
 	}
 }
+
+//stoa:kernel ShortFrom
+func shortFrom(x []float32, from int64, n uint8) {
+	for i := from; i < from+int64(n); i++ {
+		x[i-from]++
+	}
+}
