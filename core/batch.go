@@ -86,7 +86,7 @@ func (b *Batch) AppendRows(n int, defs ...Def) error {
 	for _, def := range defs {
 		b.rows.Key = append(b.rows.Key, schemaOf(def))
 	}
-	return store.AppendRows(&b.rows, n)
+	return b.rows.AppendRows(n)
 }
 
 // AppendEntities adds the handles of the next rows, which are any numbers. Either each row has one, or none has.
@@ -99,17 +99,20 @@ func (b *Batch) AppendEntities(handles ...Entity) {
 // alignment. The batch may keep values in place of a copy, so leave it alone while the batch is in use. A view of a
 // world will do, until a call that writes it or moves rows has returned.
 func (b *Batch) AppendColumn(def Def, field int, values []byte) error {
-	return store.AppendColumn(&b.rows, schemaOf(def), field, values)
+	return b.rows.AppendColumn(schemaOf(def), field, values)
 }
 
 // AppendValue adds a copy of the next value of any field, laid out as by [Span.BytesAt].
 func (b *Batch) AppendValue(def Def, field int, value []byte) error {
-	return store.AppendValue(&b.rows, schemaOf(def), field, value)
+	return b.rows.AppendValue(schemaOf(def), field, value)
 }
 
 // AppendBinary appends the batch to dst as bytes that [Batch.Decode] reads, in any process and any later release.
 // It allocates nothing once warm, but it changes the batch's caches, so only one goroutine may use the batch meanwhile.
-func (b *Batch) AppendBinary(dst []byte) ([]byte, error) { return store.EncodeRows(&b.rows, dst) }
+func (b *Batch) AppendBinary(dst []byte) ([]byte, error) {
+	dst, err := b.rows.Encode(dst)
+	return dst, err.For("Batch.AppendBinary")
+}
 
 // Decode makes the batch a copy of what one call of [Batch.AppendBinary] appended. It matches names as [World.Load]
 // would in w, which it does not change, and fails likewise with [ErrSchema] or [ErrCorrupt]. The batch is then empty.

@@ -21,38 +21,48 @@ func (s *Store) Overhead() int64 {
 	return s.Pool.Overhead() + max(strings, 0) + max(refs, 0)
 }
 
-// Need is a lower bound on the memory for a batch of cells.
-type Need struct{ strings, elements, buffers int64 }
+// Need is the memory for some strings and buffers, in a pool with no spare page. The zero value has none.
+type Need struct {
+	Strings, Buffers int64
+	text             int64 // what the strings are charged
+	pool             bufferpool.Tally
+}
 
-// Add counts so many copies of the Go value of a field. The sums stop far above any memory, short of overflow.
+// Add counts so many copies of the Go value of a field. It stops far above any memory, short of overflow.
 func (n *Need) Add(f *schema.Field, p unsafe.Pointer, copies int64) {
-	const beyond = 1 << 60
-	size, sum := int64(0), &n.strings
+	const beyond = 1 << 50
 	switch f.Kind {
 	case schema.String:
-		size = StringCharge(*(*string)(p))
+		text := *(*string)(p)
+		n.AddStrings(text, min(copies, beyond/int64(len(text)+1)))
 	case schema.Slice, schema.SharedSlice:
-		size, sum = int64(len(f.SliceBytes(p))), &n.elements
-		if size > 0 {
-			size, n.buffers = max(size, bufferpool.MinBlock), n.buffers+copies
-		}
-	}
-	if size > (beyond-*sum)/copies {
-		*sum = beyond
-	} else {
-		*sum += size * copies
+		size := int64(len(f.SliceBytes(p)))
+		n.AddBuffers(size, min(copies, beyond/(size+1)))
 	}
 }
 
-// AddBuffers counts buffers that others take from the pool, with so many bytes in all.
-func (n *Need) AddBuffers(buffers, bytes int64) {
-	n.buffers += buffers
-	n.elements += bytes
+// AddStrings counts so many copies of a string.
+func (n *Need) AddStrings(text string, count int64) {
+	if text != "" {
+		n.Strings += count
+		n.text += count * StringCharge(text)
+	}
 }
+
+// AddBuffers counts so many buffers of a size.
+func (n *Need) AddBuffers(size, count int64) {
+	if size > 0 {
+		n.Buffers += count
+		n.pool.Add(size, count)
+	}
+}
+
+// Charge returns what an empty store would be charged for the need.
+func (n *Need) Charge() int64 { return n.text + n.pool.Size() }
 
 // Lacks returns the charge and the overhead that a need adds at least to what the store has.
-func (s *Store) Lacks(n Need) (charge, overhead int64) {
-	return n.strings + max(n.elements-s.Pool.Size(), 0), max((int64(s.Pool.Len())+n.buffers)*BufferOverhead-s.Pool.Overhead(), 0)
+func (s *Store) Lacks(n *Need) (charge, overhead int64) {
+	return max(n.Charge()-s.Pool.Size(), n.text), max((int64(s.Pool.Len())+n.Buffers)*BufferOverhead-s.Pool.Overhead(), 0)
 }
 
 // Shrink gives back the pool's spare pages, and the index of each kind of cell of which none is left.

@@ -109,6 +109,15 @@ func (r *Refs) Hold(h uint64, unique bool, place Place) error {
 	return nil
 }
 
+// Pin adds a hold on a reference of either kind, wherever it is, and reports whether it is live.
+func (r *Refs) Pin(h uint64) bool {
+	ref := r.Find(h)
+	if ref != nil {
+		ref.Held++
+	}
+	return ref != nil
+}
+
 // Unhold reverses Hold, and ends no reference.
 func (r *Refs) Unhold(h uint64) {
 	if ref := r.Find(h); ref != nil {

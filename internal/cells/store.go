@@ -197,6 +197,26 @@ func (s *Store) Handles(kind schema.Kind, cell *uint64) []uint64 {
 	return nil
 }
 
+// FirstCounted finds a reference that is not built-in in a component of the rows from lo up to hi. The row is -1 if
+// there is none.
+func (s *Store) FirstCounted(c *schema.Component, t *table.Table, lo, hi int) (field, row int) {
+	for i := 0; i < len(c.Managed) && s.References() > 0; i++ {
+		field, row = c.Managed[i], -1
+		switch cells := t.Member(c.ID).Columns[field].Cells(lo, hi); c.Fields[field].Kind {
+		case schema.Unique, schema.Shared:
+			row = slices.IndexFunc(cells, schema.Counted)
+		case schema.SharedSlice:
+			row = slices.IndexFunc(cells, func(cell uint64) bool {
+				return slices.ContainsFunc(columns.View[uint64](s.Bytes(cell)), schema.Counted)
+			})
+		}
+		if row >= 0 {
+			return field, lo + row
+		}
+	}
+	return 0, -1
+}
+
 // Load sets the Go value of a field, at p, to what a cell stands for. It shares no memory that the store can change.
 func (s *Store) Load(f *schema.Field, cell uint64, p unsafe.Pointer) {
 	switch f.Kind {

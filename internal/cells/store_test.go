@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
@@ -58,10 +59,9 @@ func newModel(t *testing.T, seed uint64) *model {
 		return m.failedAlloc
 	}
 	m.table = graph.Table([]*schema.Component{component})
-	capacity, err := graph.PrepareRecords(len(m.values))
+	err := graph.ReserveRecords(len(m.values))
 	graph.Reserve(m.table, len(m.values))
 	m.expect(errors.Join(err, graph.Prepare(0, 0)), nil)
-	graph.CommitRecords(capacity)
 	graph.Commit()
 	m.table.Append(len(m.values))
 	for row := range m.values {

@@ -117,7 +117,7 @@ func (q *Queue) validate(index int, cmd *command, s *shape, values []schema.Valu
 }
 
 func (q *Queue) validateKey(kind Kind, e uint64, s *shape) *fault.Report {
-	edge, err := q.store.Edge("", e, q.store.Graph.Root, s.key)
+	edge, err := q.store.Graph.Edge("", e, q.store.Graph.Root, s.key)
 	switch {
 	case err != nil:
 		return err

@@ -51,6 +51,14 @@ func (e *Report) Err() error {
 	return Publish(*e)
 }
 
+// For is Err for a report from code that does not know the call.
+func (e *Report) For(op string) error {
+	if e != nil {
+		e.Op = op
+	}
+	return e.Err()
+}
+
 // Wrap starts a report of an error that has a cause.
 func Wrap(kind error, op string, cause error) *Report {
 	return &Report{Kind: kind, Op: op, Cause: cause}
@@ -148,6 +156,11 @@ func OutOfMemory(op string, e uint64, cause error) *Report {
 func NameClash(op string, c *schema.Component) *Report {
 	return New(ErrInvalid, op, "another definition has this name in this world").Of(c).
 		Advise("define each component once, or tell the two apart with core.Name")
+}
+
+// Mirror reports a call that names a relation's mirror as a component to give, take or copy.
+func Mirror(op string, c *schema.Component) *Report {
+	return New(ErrReadOnly, op, "a mirror follows its relation").Of(c)
 }
 
 // CheckField refuses an index that is not that of a field.

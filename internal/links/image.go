@@ -3,15 +3,14 @@ package links
 import (
 	"slices"
 
-	"github.com/stoa-ecs/stoa/bufferpool"
+	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
 // Image is a copy of a set's lists and positions. The zero value has no link, and an image reuses its memory.
 type Image struct {
-	Links   int64            // how many there are
-	Buffers bufferpool.Tally // of the lists that need one
-	Lists   int64            // how many those are
+	Links   int64      // how many there are
+	Buffers cells.Need // of the lists that need one
 
 	relations []relationImage
 }
@@ -61,8 +60,7 @@ func (m *Image) captureLists(x *Index, r *relationImage, page *[pageNodes]node) 
 			continue
 		}
 		n.list[0], r.holders = bufferBit, append(r.holders, holders...)
-		m.Buffers.Add(int64(n.count)*handleSize, 1)
-		m.Lists++
+		m.Buffers.AddBuffers(int64(n.count)*handleSize, 1)
 	}
 	m.Links += links
 }

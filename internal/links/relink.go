@@ -1,5 +1,7 @@
 package links
 
+import "github.com/stoa-ecs/stoa/internal/slots"
+
 // This file changes many links at once, so that only the state after all of them has to be free of cycles.
 
 // Relink is a new target for a holder, whose field is given.
@@ -14,30 +16,24 @@ const RelinkBytes = 96
 
 // CycleAfter returns a link in a cycle that x forbids and would have after the changes, or zeros.
 func (x *Index) CycleAfter(changes []Relink) (holder, target uint64) {
+	var entities slots.Roster // the holders, and then all that is above them
 	for _, c := range changes {
-		if c.Holder == c.Target && !x.Relation.AllowSelf {
-			return c.Holder, c.Target
+		entities.List = append(entities.List, c.Holder)
+	}
+	above := make([]uint64, 0, len(changes))
+	for i := 0; i < len(entities.List); i++ {
+		if i < len(changes) {
+			target = changes[i].Target
+		} else {
+			target = x.Parent(entities.List[i])
 		}
-	}
-	if x.Relation.AllowCycles {
-		return 0, 0
-	}
-	targets, climbs := make(map[uint64]uint64, len(changes)), map[uint64]int{}
-	for _, c := range changes {
-		targets[c.Holder] = c.Target
-	}
-	for i, c := range changes {
-		for e := c.Holder; e != 0 && climbs[e] == 0; {
-			climbs[e] = i + 1
-			next, changed := targets[e]
-			if !changed {
-				next = x.Parent(e)
-			}
-			if next != e && climbs[next] == i+1 {
-				return e, next
-			}
-			e = next
+		if target != 0 && !x.Relation.AllowCycles && entities.Find(target) < 0 {
+			entities.List = append(entities.List, target)
 		}
+		above = append(above, uint64(entities.Find(target)+1))
+	}
+	if i := FirstInCycle(above, x.Relation); i >= 0 {
+		return entities.List[i], entities.List[uint32(above[i])-1]
 	}
 	return 0, 0
 }

@@ -23,6 +23,14 @@ func (l List) Bytes() int {
 // Position returns the place of a linked holder in its target's list.
 func (x *Index) Position(holder uint64) uint32 { return x.peek(holder).position }
 
+// PositionOf is Position for a holder whose field has a target, and 0 if that is none.
+func (x *Index) PositionOf(holder, target uint64) uint32 {
+	if target == 0 {
+		return 0
+	}
+	return x.Position(holder)
+}
+
 // FreeBuffers empties the lists that have a buffer. Restore must follow.
 func (s *Set) FreeBuffers() {
 	for _, x := range s.Indexes {

@@ -1,5 +1,7 @@
 package links
 
+import "github.com/stoa-ecs/stoa/internal/schema"
+
 // A link closes a cycle if its holder is above its target. The target is then no more steps away than the holder
 // has descendants, so a search climbs one step from the target for each descendant that it finds, and stops when
 // either runs out. It costs the smaller of the two trees that the link joins. Building a forest of n entities thus
@@ -88,4 +90,22 @@ func (f *Forecast) eachHolder(x *Index, target uint64, visit func(holder, target
 		}
 	}
 	return true
+}
+
+// FirstInCycle returns a holder in a cycle that a relation forbids, or -1. The entities are numbered, and above has the
+// number of each one's target plus 1, or 0. The high half of each entry then notes which climb has passed it, so that
+// each link is followed once.
+func FirstInCycle(above []uint64, relation *schema.Relation) int {
+	for start := range above {
+		climb := uint64(start + 1)
+		for at := start; above[at] != 0 && above[at]>>32 == 0; {
+			next := int(above[at]) - 1
+			above[at] |= climb << 32
+			if next == at && !relation.AllowSelf || next != at && above[next]>>32 == climb && !relation.AllowCycles {
+				return at
+			}
+			at = next
+		}
+	}
+	return -1
 }

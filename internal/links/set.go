@@ -7,6 +7,7 @@ import (
 
 	"github.com/stoa-ecs/stoa/bufferpool"
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -55,12 +56,12 @@ func (s *Set) Ensure(c *schema.Component) *Index {
 	return x
 }
 
-// Wanted returns how many buffers the open reservation needs, and their bytes.
-func (s *Set) Wanted() (buffers, bytes int64) {
+// Wanted returns the buffers that the open reservation needs.
+func (s *Set) Wanted() (need cells.Need) {
 	for _, r := range s.reserved {
-		bytes += int64(r.size)
+		need.AddBuffers(int64(r.size), 1)
 	}
-	return int64(len(s.reserved)), bytes
+	return need
 }
 
 // Reserve allocates the room that is wanted, and changes no list. With an error it returns the relation.
@@ -152,6 +153,7 @@ func (x *Index) check(lists []bufferpool.ID) ([]bufferpool.ID, error) {
 	if found := len(lists) - before; found != x.buffers || targets != x.lists {
 		return nil, fmt.Errorf("there are %d lists and %d buffers, but the counts are %d and %d", targets, found, x.lists, x.buffers)
 	}
+	above := make([]uint64, len(x.set.graph.Entities.Records))
 	for _, t := range x.set.graph.Tables {
 		for row, e := range t.Entities[:t.Len] {
 			if t.Tag(x.Relation.Mirror.ID).Has(row) != (x.Count(e) > 0) {
@@ -162,13 +164,17 @@ func (x *Index) check(lists []bufferpool.ID) ([]bufferpool.ID, error) {
 					return nil, fmt.Errorf("the link of slot %d %w", slots.Slot(e), err)
 				}
 				entries--
+				above[slots.Slot(e)] = uint64(slots.Slot(*field)) + 1
 			}
 		}
 	}
 	if entries != 0 {
 		return nil, fmt.Errorf("the lists have %d entries that no link accounts for", entries)
 	}
-	return lists, x.checkAcyclic()
+	if slot := FirstInCycle(above, x.Relation); slot >= 0 {
+		return nil, fmt.Errorf("the link of slot %d leads back to its holder", slot)
+	}
+	return lists, nil
 }
 
 func (x *Index) checkLink(holder, target uint64) error {
@@ -176,33 +182,8 @@ func (x *Index) checkLink(holder, target uint64) error {
 	switch {
 	case x.set.graph.Entities.Find(target) == nil:
 		return errors.New("dangles")
-	case holder == target && !x.Relation.AllowSelf:
-		return errors.New("leads to itself")
 	case self == nil || int(self.position) >= len(list) || list[self.position] != holder:
 		return errors.New("is not at its position in the target's list")
-	}
-	return nil
-}
-
-// checkAcyclic counts on every entity that has a parent being below a root, unless it is in or below a cycle.
-func (x *Index) checkAcyclic() error {
-	if x.Relation.AllowCycles {
-		return nil
-	}
-	var below []uint64
-	unreached := 0
-	for _, t := range x.set.graph.Tables {
-		for _, e := range t.Entities[:t.Len] {
-			if x.Parent(e) != 0 {
-				unreached++
-			} else {
-				below = x.AppendDescendants(below[:0], e)
-				unreached -= len(below)
-			}
-		}
-	}
-	if unreached != 0 {
-		return fmt.Errorf("%d entities are in or below a cycle", unreached)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ type Component struct {
 	ReadOnly    bool         // a relation's mirror
 	Resource    bool         // no component, but a resource
 	Opaque      *FieldError  // why a resource has no Fields, and cannot be saved
-	Shapes      []*Shape     // by field, if it is a resource that has pointers and can be saved
+	Pointers    bool         // it is a resource that has pointers and can be saved
 	HasEntities bool         // a field holds handles of entities
 	Sparse      bool
 	Transient   bool

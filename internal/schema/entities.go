@@ -33,10 +33,7 @@ func (c *Component) MapEntities(p unsafe.Pointer, to func(uint64) uint64) {
 
 // MapEntities replaces each handle in values as they are stored: rows of a column, or the elements of a slice.
 func (f *Field) MapEntities(stored []byte, to func(uint64) uint64) {
-	first, size := unsafe.Pointer(unsafe.SliceData(stored)), f.Size
-	if f.Kind == Slice {
-		size = f.ElemSize
-	}
+	first, size := unsafe.Pointer(unsafe.SliceData(stored)), uintptr(f.ElementSize())
 	for _, r := range f.Entities {
 		for element := uintptr(0); element < uintptr(len(stored)); element += size {
 			for j := range r.Count {

@@ -23,6 +23,7 @@ type Field struct {
 	Runs     []Run
 	Entities []Run   // those of Runs that hold handles of entities
 	ElemSize uintptr // of a slice's element
+	Shape    *Shape  // of a resource's field
 }
 
 // Run is a series of scalars of one type at a fixed distance. The bytes that no run covers are padding.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"reflect"
 	"unsafe"
 )
@@ -34,6 +35,9 @@ type (
 // BuiltinSlots is the end of the built-in references. Theirs are the handles from 1, with generation 0.
 const BuiltinSlots = 1024
 
+// Counted reports whether a reference is set and not built-in.
+func Counted(h uint64) bool { return h >= BuiltinSlots }
+
 func kindOf(t reflect.Type) Kind {
 	switch t.Kind() {
 	case reflect.String:
@@ -59,6 +63,9 @@ func (f *Field) SliceBytes(p unsafe.Pointer) []byte {
 	s := *(*[]byte)(p) // the length counts elements
 	return unsafe.Slice(unsafe.SliceData(s), uintptr(len(s))*f.ElemSize)
 }
+
+// ElementSize returns the size of what Runs describe: an element of the slice, or else of the column.
+func (f *Field) ElementSize() int { return int(cmp.Or(f.ElemSize, f.Size)) }
 
 // SetSlice makes the Go value of a slice field, at p, a view of the elements in b. An empty one is nil.
 func (f *Field) SetSlice(p unsafe.Pointer, b []byte) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Shape is how a snapshot walks a value of a resource that has pointers. Which of its fields are set depends on Kind.
+// Shape is how a snapshot walks a value of a resource. Which of its fields are set depends on Kind.
 type Shape struct {
 	Kind    ShapeKind
 	Type    reflect.Type
@@ -42,26 +42,21 @@ const (
 func (c *Component) MakeResource() {
 	c.Resource = true
 	c.Fields, c.Opaque = flattenWith(c.Type, func(t reflect.Type, path string) (Field, *FieldError) {
+		f := Field{Path: path, Type: t, Size: t.Size()}
 		shape, err := shapeOf(t, path, nil)
 		if err == nil && shape.Kind == FlatShape {
-			return *shape.Flat, nil
+			f = *shape.Flat
 		}
-		return Field{Path: path, Type: t, Size: t.Size()}, err
+		f.Shape = shape
+		return f, err
 	})
 	if c.Opaque != nil {
 		c.Fields = nil
 		if marshalsItself(c.Type) {
-			c.Fields, c.Shapes, c.Opaque = []Field{{Type: c.Type, Size: c.Size}}, []*Shape{{Kind: BinaryShape, Type: c.Type}}, nil
+			c.Fields, c.Opaque = []Field{{Type: c.Type, Size: c.Size, Shape: &Shape{Kind: BinaryShape, Type: c.Type}}}, nil
 		}
-		return
 	}
-	for _, f := range c.Fields {
-		shape, _ := shapeOf(f.Type, f.Path, nil) // it has succeeded above
-		c.Shapes = append(c.Shapes, shape)
-	}
-	if !slices.ContainsFunc(c.Shapes, func(s *Shape) bool { return s.Kind != FlatShape }) {
-		c.Shapes = nil
-	}
+	c.Pointers = slices.ContainsFunc(c.Fields, func(f Field) bool { return f.Shape.Kind != FlatShape })
 }
 
 // shapeOf returns the shape of a type that lies within some others.

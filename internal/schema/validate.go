@@ -167,10 +167,7 @@ func (c *Component) DefaultRefusal(field int) string {
 // StoredRefusal is FieldRefusal for values as they are stored: rows of a plain column, or the elements of a slice.
 // It also returns the index of the first that fails.
 func (c *Component) StoredRefusal(field int, values []byte) (index int, reason string) {
-	size := int(c.Fields[field].Size)
-	if c.Fields[field].Kind == Slice {
-		size = int(c.Fields[field].ElemSize)
-	}
+	size := c.Fields[field].ElementSize()
 	if checks := c.checks[field]; len(checks) == 1 && len(values) >= 8 {
 		k := &checks[0]
 		if onlyFloats := k.enum == nil && k.Count*k.size == uintptr(size); onlyFloats && !HasNaN(values, k.size) {

@@ -112,6 +112,6 @@ func (d *decoder) topic(lo int, slots int64) {
 // chargeCursors bounds the memory of all cursors by the limit, or by a frame under the smallest of limits.
 func (d *decoder) chargeCursors(bytes int64) {
 	if d.cursorBytes += bytes; d.cursorBytes > max(d.w.Account.Limit, maxFrame) {
-		d.fail(budget.Exceeded{Need: d.cursorBytes, Limit: d.w.Account.Limit})
+		d.fail(outOfMemory(budget.Exceeded{Need: d.cursorBytes, Limit: d.w.Account.Limit}))
 	}
 }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/clock"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -39,8 +39,7 @@ type definition struct {
 }
 
 // Decode makes the image what a file holds, with the definitions that a world would use. It changes no world.
-// The error holds a Corrupt, a *Refusal, an IOError or a budget.Exceeded.
-func (m *Image) Decode(w World, src io.Reader) error {
+func (m *Image) Decode(w World, src io.Reader) *fault.Report {
 	d := &decoder{frameReader: frameReader{src: src, err: littleEndian()}, w: w, image: m, allowance: w.Account.Limit, sets: map[string]bool{}}
 	m.lease.Account = w.Account
 	d.header()
@@ -89,17 +88,6 @@ func (m *Image) Decode(w World, src io.Reader) error {
 	return m.deriveLists()
 }
 
-func (d *decoder) u32() uint32 { return le.Uint32(d.small(4)) }
-
-func (d *decoder) u64() uint64 { return le.Uint64(d.small(8)) }
-
-// small reads a few bytes, which are good until the next read.
-func (d *decoder) small(n int) []byte {
-	d.text = sized(d.text, n)
-	d.read(d.text)
-	return d.text
-}
-
 // string reads a name or a type, which the smallest memory limit has to allow.
 func (d *decoder) string() string {
 	d.text = readAll(d, d.text, d.u64(), max(d.w.Account.Limit, maxFrame))
@@ -127,7 +115,7 @@ func readAll[T byte | uint32 | uint64](d *decoder, s []T, n uint64, limit int64)
 		d.read(columns.Bytes(s[have:]))
 	}
 	if int64(len(s)) > limit/size {
-		d.fail(budget.Exceeded{Need: int64(len(s)) * size, Used: d.w.Account.Limit - limit, Limit: d.w.Account.Limit})
+		d.fail(outOfMemory(budget.Exceeded{Need: int64(len(s)) * size, Used: d.w.Account.Limit - limit, Limit: d.w.Account.Limit}))
 	}
 	if d.err != nil {
 		return s[:0]
@@ -153,23 +141,30 @@ func (d *decoder) definition(earlier []definition, resource bool) definition {
 	def := definition{Component: c}
 	for n := d.u32(); n > 0 && d.err == nil; n-- {
 		path, layout := d.string(), d.string()
-		switch i := def.Field(path); {
-		case i < 0:
-			d.fail(&Refusal{Name: name, Field: path, Reason: "the file has this field, and the program does not"})
-		case fieldType(def.Component, i) != layout:
-			d.fail(&Refusal{Name: name, Field: path, Reason: fmt.Sprintf("the file has a %q, and the program a %q", layout, fieldType(def.Component, i))})
-		case slices.Contains(def.fields, i):
-			d.fail(corrupt("field %q of %q is listed twice", path, name))
-		default:
-			def.fields = append(def.fields, i)
+		i, err := matchField("file", c, path, layout)
+		if err == nil && slices.Contains(def.fields, i) {
+			err = corrupt("field %q of %q is listed twice", path, name)
 		}
+		d.fail(err)
+		def.fields = append(def.fields, i)
 	}
 	return def
 }
 
-// Lookup returns the definition that the world has used under a name, or else the only one in the program. The error
-// is a *Refusal.
-func (w World) Lookup(name string, resource bool) (*schema.Component, error) {
+// matchField returns the index of a field that a file or a batch, as holder says, describes.
+func matchField(holder string, c *schema.Component, path, layout string) (int, *fault.Report) {
+	i := c.Field(path)
+	if i < 0 {
+		return 0, mismatch(c.Name, path, "the %s has this field, and the program does not", holder)
+	}
+	if ours := fieldType(&c.Fields[i]); ours != layout {
+		return 0, mismatch(c.Name, path, "the %s has a %q, and the program a %q", holder, layout, ours)
+	}
+	return i, nil
+}
+
+// Lookup returns the definition that the world has used under a name, or else the only one in the program.
+func (w World) Lookup(name string, resource bool) (*schema.Component, *fault.Report) {
 	used, all, remedy := w.Graph.Named(name), schema.WithName, "name the one to use in a query first"
 	if resource {
 		used, all, remedy = w.Resources.Named(name), schema.ResourcesWithName, "Set the one to use before Load"
@@ -180,11 +175,11 @@ func (w World) Lookup(name string, resource bool) (*schema.Component, error) {
 	}
 	switch {
 	case len(found) == 0:
-		return nil, &Refusal{Name: name, Reason: "the program defines nothing with this name", Hint: "define it, with core.Name if its type was renamed"}
+		return nil, mismatch(name, "", "the program defines nothing with this name").Advise("define it, with core.Name if its type was renamed")
 	case len(found) > 1:
-		return nil, &Refusal{Name: name, Reason: fmt.Sprintf("the program has %d definitions with this name", len(found)), Hint: remedy}
+		return nil, mismatch(name, "", "the program has %d definitions with this name", len(found)).Advise("%s", remedy)
 	case found[0].ReadOnly || found[0].Opaque != nil:
-		return nil, &Refusal{Name: name, Reason: "the program's definition is one that a file cannot hold"}
+		return nil, mismatch(name, "", "the program's definition is one that a file cannot hold")
 	}
 	return found[0], nil
 }
@@ -201,7 +196,7 @@ func (d *decoder) component(before *int, sparse bool) definition {
 	*before = int(number)
 	def := d.components[number]
 	if def.Sparse != sparse {
-		d.fail(&Refusal{Name: def.Name, Reason: "it is Sparse in only one of the file and the program"})
+		d.fail(mismatch(def.Name, "", "it is Sparse in only one of the file and the program"))
 	}
 	return def
 }
@@ -284,15 +279,11 @@ func (d *decoder) column(m *columnImage, c *schema.Component, field int, rows ui
 		}
 	}
 	m.data = readCharged(d, m.data, size)
-	d.mustBePossible(c, f, m.data)
+	if reason := impossible(f, m.data); reason != "" {
+		d.fail(corrupt("in field %q of %q, %s", f.Path, c.Name, reason))
+	}
 	if f.Kind == schema.Link {
 		m.positions = readAll(d, m.positions, rows, math.MaxInt64)
-	}
-}
-
-func (d *decoder) mustBePossible(c *schema.Component, f *schema.Field, elements []byte) {
-	if reason := impossible(f, elements); reason != "" {
-		d.fail(corrupt("in field %q of %q, %s", f.Path, c.Name, reason))
 	}
 }
 
@@ -305,19 +296,7 @@ func (d *decoder) resources() {
 		if d.err != nil {
 			return
 		}
-		var m *resourceImage
-		d.image.resources, m = extend(d.image.resources)
-		if def.Shapes != nil {
-			m.def, m.loaded = def.Component, d.resourceValue(def)
-			continue
-		}
-		m.def, m.value = def.Component, append(m.value[:0], valueBytes(def.Component, def.Default)...)
-		for _, field := range def.fields {
-			f := &def.Fields[field]
-			value := m.value[f.Offset:][:f.Size]
-			d.read(value)
-			d.mustBePossible(def.Component, f, value)
-		}
+		d.image.resources = append(d.image.resources, resourceImage{def: def.Component, loaded: d.resourceValue(def)})
 	}
 }
 
@@ -330,7 +309,7 @@ func (m *Image) slotCount(free, retired []uint64) int64 {
 }
 
 // placeEntities derives the records, in which every slot must be exactly one of a row, free and retired.
-func (m *Image) placeEntities(count int64, free, retired []uint64) error {
+func (m *Image) placeEntities(count int64, free, retired []uint64) *fault.Report {
 	if count > slots.Max {
 		return corrupt("the file has %d slots, and a world at most %d", count, slots.Max)
 	}

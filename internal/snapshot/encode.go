@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"io"
+	"maps"
 	"math"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/clock"
 	"github.com/stoa-ecs/stoa/internal/cursors"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -30,12 +32,11 @@ type Encoder struct {
 	cursors    cursors.Image
 	components []*schema.Component
 	numbers    map[*schema.Component]uint32 // places in components
-	types      map[*schema.Field]string
 }
 
 // Hash returns the hash of the bytes that a file's frames would hold, but with one NaN for all and with no clock
-// except the tick and its length. The error is an IOError.
-func (e *Encoder) Hash(w World) (uint64, error) {
+// except the tick and its length.
+func (e *Encoder) Hash(w World) (uint64, *fault.Report) {
 	if err := littleEndian(); err != nil {
 		return 0, err
 	}
@@ -48,7 +49,7 @@ func (e *Encoder) Hash(w World) (uint64, error) {
 }
 
 // Save writes a file.
-func (e *Encoder) Save(w World, dst io.Writer) error {
+func (e *Encoder) Save(w World, dst io.Writer) *fault.Report {
 	if err := littleEndian(); err != nil {
 		return err
 	}
@@ -112,7 +113,7 @@ func (e *Encoder) encode(w World, file *frameWriter) {
 
 func (e *Encoder) schema() {
 	if e.numbers == nil {
-		e.numbers, e.types = map[*schema.Component]uint32{}, map[*schema.Field]string{}
+		e.numbers = map[*schema.Component]uint32{}
 	}
 	clear(e.numbers)
 	for _, t := range e.tables {
@@ -125,10 +126,7 @@ func (e *Encoder) schema() {
 			}
 		}
 	}
-	e.components = e.components[:0]
-	for c := range e.numbers {
-		e.components = append(e.components, c)
-	}
+	e.components = slices.AppendSeq(e.components[:0], maps.Keys(e.numbers))
 	slices.SortFunc(e.components, schema.ByName)
 	e.count(len(e.components))
 	for i, c := range e.components {
@@ -149,12 +147,8 @@ func (e *Encoder) definition(c *schema.Component) {
 	fields := savedFields(c)
 	e.count(len(fields))
 	for i := range fields {
-		f := &fields[i]
-		if e.types[f] == "" {
-			e.types[f] = fieldType(c, i)
-		}
-		e.text(f.Path)
-		e.text(e.types[f])
+		e.text(fields[i].Path)
+		e.text(fieldType(&fields[i]))
 	}
 }
 
@@ -189,14 +183,14 @@ func (e *Encoder) column(t *table.Table, c *schema.Component, field int) {
 	f, column, store := &c.Fields[field], &t.Member(c.ID).Columns[field], e.w.Cells
 	switch f.Kind {
 	case schema.String:
-		for _, cell := range cellsOf(column, t.Len) {
+		for _, cell := range column.Cells(0, t.Len) {
 			e.text(store.String(cell))
 		}
 	case schema.Slice, schema.SharedSlice:
-		for _, cell := range cellsOf(column, t.Len) {
+		for _, cell := range column.Cells(0, t.Len) {
 			e.u64(uint64(len(store.Bytes(cell))))
 		}
-		for _, cell := range cellsOf(column, t.Len) {
+		for _, cell := range column.Cells(0, t.Len) {
 			e.elements(f, store.Bytes(cell))
 		}
 	default:
@@ -204,8 +198,8 @@ func (e *Encoder) column(t *table.Table, c *schema.Component, field int) {
 	}
 	if f.Kind == schema.Link {
 		x := e.w.Links.Find(c)
-		for row, target := range cellsOf(column, t.Len) {
-			e.u32(position(x, t.Entities[row], target))
+		for row, target := range column.Cells(0, t.Len) {
+			e.u32(x.PositionOf(t.Entities[row], target))
 		}
 	}
 }
@@ -215,7 +209,7 @@ func (e *Encoder) resources() {
 	done := 0
 	for held := range e.w.Resources.Saved() {
 		e.definition(held.Def)
-		if done++; held.Def.Shapes != nil {
+		if done++; held.Def.Pointers {
 			e.bytes(e.w.Packed.at(done - 1))
 			continue
 		}
@@ -229,7 +223,7 @@ func (e *Encoder) resources() {
 // elements encodes values of a field a frame at a time, so that each is still in the cache when it is emitted.
 func (e *Encoder) elements(f *schema.Field, data []byte) {
 	for len(data) > 0 {
-		size := elementSize(f)
+		size := f.ElementSize()
 		part := data[:min(len(data), max(maxFrame/size, 1)*size)]
 		data = data[len(part):]
 		if oneNaN := e.file == nil; needsTidying(f, part, oneNaN) {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"testing"
+
+	"github.com/stoa-ecs/stoa/internal/fault"
 )
 
 func TestBigEndianMachinesNeitherHashNorSave(t *testing.T) {
@@ -11,8 +13,8 @@ func TestBigEndianMachinesNeitherHashNorSave(t *testing.T) {
 	bigEndian = true
 	var e Encoder
 	_, hashErr := e.Hash(World{})
-	for _, err := range []error{hashErr, e.Save(World{}, io.Discard)} {
-		if failed, _ := errors.AsType[IOError](err); !errors.Is(failed.Err, errors.ErrUnsupported) {
+	for _, err := range []*fault.Report{hashErr, e.Save(World{}, io.Discard)} {
+		if err == nil || !errors.Is(err.Cause, errors.ErrUnsupported) {
 			t.Errorf("got %v, want %v", err, errors.ErrUnsupported)
 		}
 	}

@@ -32,7 +32,7 @@ func (d *decoder) borrow(n int64) bool {
 	}
 	n, d.unleased = d.unleased, 0
 	if err := d.w.Account.Borrow(n); err != nil {
-		d.fail(err)
+		d.fail(outOfMemory(err))
 		return false
 	}
 	d.image.lease.Add(n)
@@ -100,7 +100,7 @@ func (m *Image) holders(c *schema.Component) (n int) {
 func (m *Image) listBytes(slots int64) int64 {
 	const pageSize = 4096
 	holders := int64(m.holders(nil))
-	return holders*int64(unsafe.Sizeof(link{})+1) + min(slots*int64(unsafe.Sizeof(listCheck{})), holders*2*pageSize)
+	return holders*int64(unsafe.Sizeof(link{})+1) + min(slots*int64(unsafe.Sizeof(listCheck{})+8), holders*2*pageSize)
 }
 
 // leastOverhead returns the overhead of the world in the image's state, in which it has so many buffers.

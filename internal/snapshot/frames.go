@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/stoa-ecs/stoa/internal/fault"
 )
 
 const (
@@ -18,31 +21,26 @@ const (
 
 var le = binary.LittleEndian
 
-// Corrupt is the error for a file that is cut, damaged or inconsistent.
-type Corrupt string
+// corrupt reports a file that is cut, damaged or inconsistent.
+func corrupt(format string, args ...any) *fault.Report {
+	return fault.New(fault.ErrCorrupt, "", format, args...)
+}
 
-func (c Corrupt) Error() string { return string(c) }
+// mismatch reports a file that does not fit the program. It copies the names, which may be views of the file.
+func mismatch(name, field, format string, args ...any) *fault.Report {
+	return &fault.Report{Kind: fault.ErrSchema, Component: strings.Clone(name), Field: strings.Clone(field), Detail: fmt.Sprintf(format, args...)}
+}
 
-func corrupt(format string, args ...any) error { return Corrupt(fmt.Sprintf(format, args...)) }
-
-// IOError is an error of the caller's reader or writer.
-type IOError struct{ Err error }
-
-func (e IOError) Error() string { return e.Err.Error() }
+func outOfMemory(cause error) *fault.Report { return fault.OutOfMemory("", 0, cause) }
 
 var bigEndian = binary.NativeEndian.Uint16([]byte{1, 0}) != 1
 
 // littleEndian returns an error on a machine whose columns are not in the file's byte order.
-func littleEndian() error {
+func littleEndian() *fault.Report {
 	if bigEndian {
-		return IOError{fmt.Errorf("files and hashes on a big-endian machine: %w", errors.ErrUnsupported)}
+		return fault.Wrap(nil, "", fmt.Errorf("files and hashes on a big-endian machine: %w", errors.ErrUnsupported))
 	}
 	return nil
-}
-
-func header() []byte {
-	b := le.AppendUint32([]byte(magic), version)
-	return le.AppendUint64(b, xxh3.Hash(b))
 }
 
 // frameWriter writes each payload as one frame. After an error it does nothing.
@@ -53,13 +51,13 @@ type frameWriter struct {
 	dst  io.Writer
 	sum  uint64 // the latest checksum
 	word [8]byte
-	err  error
+	err  *fault.Report
 }
 
 func (f *frameWriter) header() {
-	b := header()
-	f.raw(b)
-	f.sum = le.Uint64(b[len(b)-8:])
+	b := le.AppendUint32([]byte(magic), version)
+	f.sum = xxh3.Hash(b)
+	f.raw(le.AppendUint64(b, f.sum))
 }
 
 func (f *frameWriter) raw(b []byte) {
@@ -71,7 +69,7 @@ func (f *frameWriter) raw(b []byte) {
 		err = io.ErrShortWrite
 	}
 	if err != nil {
-		f.err = IOError{err}
+		f.err = fault.Wrap(nil, "", err)
 	}
 }
 
@@ -96,10 +94,10 @@ type frameReader struct {
 	rest   []byte // of the frame in buffer
 	word   [8]byte
 	count  [8]byte // for a number of the body, during which a frame may need word
-	err    error
+	err    *fault.Report
 }
 
-func (f *frameReader) fail(err error) {
+func (f *frameReader) fail(err *fault.Report) {
 	if f.err == nil {
 		f.err = err
 	}
@@ -114,14 +112,14 @@ func (f *frameReader) raw(b []byte) {
 	case io.EOF, io.ErrUnexpectedEOF:
 		f.err = corrupt("the file is cut short")
 	default:
-		f.err = IOError{err}
+		f.err = fault.Wrap(nil, "", err)
 	}
 }
 
 func (f *frameReader) header() {
-	got := header()
+	got := append([]byte(magic), make([]byte, 4+8)...) // so that a file that ends within the magic is only cut
 	f.raw(got[:len(magic)])
-	if string(got[:len(magic)]) != magic && !errors.As(f.err, new(IOError)) {
+	if string(got[:len(magic)]) != magic && (f.err == nil || f.err.Kind == fault.ErrCorrupt) {
 		f.err = corrupt("it is not a Stoa snapshot, or was copied as text")
 	}
 	f.raw(got[len(magic):])
@@ -131,10 +129,8 @@ func (f *frameReader) header() {
 	case xxh3.Hash(got[:len(got)-8]) != f.sum:
 		f.fail(corrupt("the header's checksum is wrong"))
 	case f.format == 0 || f.format > version:
-		f.fail(&Refusal{
-			Reason: fmt.Sprintf("the file has format version %d, and this release reads up to version %d", f.format, version),
-			Hint:   "load it with a later release",
-		})
+		f.fail(mismatch("", "", "the file has format version %d, and this release reads up to version %d", f.format, version).
+			Advise("load it with a later release"))
 	}
 }
 
@@ -184,6 +180,16 @@ func (f *frameReader) read(dst []byte) {
 	if f.err != nil {
 		clear(dst)
 	}
+}
+
+func (f *frameReader) u32() uint32 {
+	f.read(f.count[:4])
+	return le.Uint32(f.count[:])
+}
+
+func (f *frameReader) u64() uint64 {
+	f.read(f.count[:])
+	return le.Uint64(f.count[:])
 }
 
 // end reads the empty frame that ends a file.

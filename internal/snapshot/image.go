@@ -1,20 +1,20 @@
 // Package snapshot copies, replaces, hashes, writes and reads the state of a world.
 //
 // A checkpoint and a file that has been read are both an Image, and one function restores either. Hashing and
-// writing share one encoder, which streams from the live world. docs/snapshots.md has the file format.
+// writing share one encoder, which streams from the live world. docs/snapshots.md has the file format. An error that does not
+// name its call gets the name from fault.Report.For.
 package snapshot
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"unsafe"
 
-	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/clock"
 	"github.com/stoa-ecs/stoa/internal/cursors"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/resources"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -112,8 +112,6 @@ func valueBytes(def *schema.Component, p unsafe.Pointer) []byte {
 	return unsafe.Slice((*byte)(p), def.Size)
 }
 
-func cellsOf(c *table.Column, rows int) []uint64 { return columns.View[uint64](c.Bytes(0, rows)) }
-
 // savedTag reports whether a file has the tag's bits. Mirrors follow from the links.
 func savedTag(tag *table.Tag) bool { return tag.Count > 0 && !tag.ReadOnly }
 
@@ -139,7 +137,7 @@ func (m *Image) Capture(w World) {
 		var r *resourceImage
 		m.resources, r = extend(m.resources)
 		value := valueBytes(held.Def, held.Value)
-		if held.Def.Shapes != nil {
+		if held.Def.Pointers {
 			value = w.Packed.at(len(m.resources) - 1)
 		}
 		r.def, r.value = held.Def, append(r.value[:0], value...)
@@ -171,7 +169,7 @@ func (m *columnImage) capture(store *cells.Store, kind schema.Kind, column *tabl
 		m.data = append(m.data, column.Bytes(0, rows)...)
 		return
 	}
-	for _, cell := range cellsOf(column, rows) {
+	for _, cell := range column.Cells(0, rows) {
 		m.appendCell(store, kind, cell)
 	}
 }
@@ -186,46 +184,27 @@ func (m *columnImage) appendCell(store *cells.Store, kind schema.Kind, cell uint
 	m.sizes, m.data = append(m.sizes, uint64(len(elements))), append(m.data, elements...)
 }
 
-func position(x *links.Index, holder, target uint64) uint32 {
-	if target == 0 {
-		return 0
-	}
-	return x.Position(holder)
-}
-
-// Refusal is the error for a component or resource that a snapshot cannot hold, or that does not fit the file.
-type Refusal struct {
-	Name, Field, Reason, Hint string
-	Entity                    uint64
-	Cause                     error
-}
-
-func (r *Refusal) Error() string { return fmt.Sprintf("%s %s: %s", r.Name, r.Field, r.Reason) }
-
-func counted(h uint64) bool { return h >= schema.BuiltinSlots }
-
 const (
 	liveReference     = "it holds a reference that is not built-in, whose payload a snapshot cannot hold"
 	transientResource = "make the resource Transient, or use a BuiltinRef"
 )
 
 // packResources fills w.Packed, or returns why a resource cannot be saved.
-func packResources(w World, oneNaN bool) *Refusal {
+func packResources(w World, oneNaN bool) *fault.Report {
 	k := packer{data: w.Packed.data[:0], oneNaN: oneNaN}
 	w.Packed.ends = w.Packed.ends[:0]
 	for held := range w.Resources.Saved() {
-		if opaque := held.Def.Opaque; opaque != nil {
+		def := held.Def
+		if def.Opaque != nil {
 			hint := "make it Transient, or declare MarshalBinary and UnmarshalBinary on its own type"
-			return &Refusal{Name: held.Def.Name, Field: opaque.Path, Reason: "the resource " + opaque.Reason, Hint: hint}
+			return &fault.Report{Kind: fault.ErrInvalid, Component: def.Name, Field: def.Opaque.Path, Detail: "the resource " + def.Opaque.Reason, Hint: hint}
 		}
-		for i := range held.Def.Fields {
-			if f := &held.Def.Fields[i]; slices.ContainsFunc(f.References(unsafe.Add(held.Value, f.Offset)), counted) {
-				return &Refusal{Name: held.Def.Name, Field: f.Path, Reason: liveReference, Hint: transientResource}
+		for i := range def.Fields {
+			if f := &def.Fields[i]; slices.ContainsFunc(f.References(unsafe.Add(held.Value, f.Offset)), schema.Counted) {
+				return fault.New(fault.ErrInvalid, "", liveReference).In(def, i).Advise(transientResource)
 			}
-		}
-		for i := range held.Def.Shapes {
-			if refusal := k.field(held.Def, i, held.Value); refusal != nil {
-				return refusal
+			if def.Pointers && k.field(def, i, held.Value) != nil {
+				return k.refusal
 			}
 		}
 		w.Packed.data, w.Packed.ends = k.data, append(w.Packed.ends, len(k.data))
@@ -235,35 +214,19 @@ func packResources(w World, oneNaN bool) *Refusal {
 
 // Savable returns nil if a snapshot can hold all of the world that is not transient. It fills w.Packed for Capture or
 // Save, or with forHash for Hash.
-func Savable(w World, forHash bool) *Refusal {
-	if refusal := packResources(w, forHash); refusal != nil {
+func Savable(w World, forHash bool) *fault.Report {
+	if refusal := packResources(w, forHash); refusal != nil || w.Cells.References() == 0 {
 		return refusal
-	}
-	if w.Cells.References() == 0 {
-		return nil
 	}
 	for _, t := range w.Graph.Tables {
 		for _, c := range t.Components {
-			for i := 0; i < len(c.Managed) && !c.Transient; i++ {
-				f := &c.Fields[c.Managed[i]]
-				if row := firstCounted(w, f, cellsOf(&t.Member(c.ID).Columns[c.Managed[i]], t.Len)); row >= 0 {
-					return &Refusal{c.Name, f.Path, liveReference, "make the component Transient, or use a BuiltinRef", t.Entities[row], nil}
-				}
+			if c.Transient {
+				continue
+			}
+			if field, row := w.Cells.FirstCounted(c, t, 0, t.Len); row >= 0 {
+				return fault.New(fault.ErrInvalid, "", liveReference).At(t.Entities[row]).In(c, field).Advise("make the component Transient, or use a BuiltinRef")
 			}
 		}
 	}
 	return nil
-}
-
-// firstCounted returns the first row whose cell holds a reference that is not built-in, or -1.
-func firstCounted(w World, f *schema.Field, column []uint64) int {
-	switch f.Kind {
-	case schema.Unique, schema.Shared:
-		return slices.IndexFunc(column, counted)
-	case schema.SharedSlice:
-		return slices.IndexFunc(column, func(cell uint64) bool {
-			return slices.ContainsFunc(columns.View[uint64](w.Cells.Bytes(cell)), counted)
-		})
-	}
-	return -1
 }

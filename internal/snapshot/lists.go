@@ -3,6 +3,7 @@ package snapshot
 import (
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -11,15 +12,12 @@ import (
 // link is a holder's link in a file, by slots.
 type link struct{ holder, target, position uint32 }
 
-// listCheck is what checking one relation knows of a slot. Between relations it is all zero.
-type listCheck struct {
-	count, first uint32 // of its list, and where that starts among all entries
-	parent       uint32 // its target's slot plus 1, unless that is itself
-	walk         uint32 // the walk toward a root that first came by
-}
+// listCheck is what checking one relation knows of a slot's list: its length, and where it starts among all entries.
+// Between relations it is zero.
+type listCheck struct{ count, first uint32 }
 
 // deriveLists works out the lists of a decoded image, and checks that its links are ones a world could have.
-func (m *Image) deriveLists() (err error) {
+func (m *Image) deriveLists() (err *fault.Report) {
 	m.lists = m.lists[:0]
 	var relations []*schema.Component
 	found := map[*schema.Component][]link{}
@@ -45,16 +43,19 @@ func (m *Image) deriveLists() (err error) {
 		return err
 	}
 	slices.SortFunc(relations, schema.ByName)
-	checks := make([]listCheck, len(m.entities.Records))
+	checks, above := make([]listCheck, len(m.entities.Records)), make([]uint64, len(m.entities.Records))
 	for _, c := range relations {
 		if !m.appendLists(c, found[c], checks) {
 			return corrupt("the positions in a list of %q leave a gap or collide", c.Name)
 		}
-		if !c.Relation.AllowCycles && hasCycle(found[c], checks) {
+		for _, l := range found[c] {
+			above[l.holder] = uint64(l.target) + 1
+		}
+		if links.FirstInCycle(above, c.Relation) >= 0 {
 			return corrupt("the links of %q have a cycle", c.Name)
 		}
 		for _, l := range found[c] {
-			checks[l.holder], checks[l.target] = listCheck{}, listCheck{}
+			above[l.holder], checks[l.target] = 0, listCheck{}
 		}
 	}
 	return nil
@@ -83,24 +84,4 @@ func (m *Image) appendLists(c *schema.Component, all []link, checks []listCheck)
 		taken[check.first+l.position] = true
 	}
 	return true
-}
-
-// hasCycle walks up from each holder until it meets a root or a slot that a walk has passed. If that walk is its
-// own, it has gone round.
-func hasCycle(all []link, checks []listCheck) bool {
-	for _, l := range all {
-		if l.holder != l.target {
-			checks[l.holder].parent = l.target + 1
-		}
-	}
-	for i, l := range all {
-		walk, at := uint32(i+1), &checks[l.holder]
-		for at.parent != 0 && at.walk == 0 {
-			at.walk, at = walk, &checks[at.parent-1]
-		}
-		if at.walk == walk {
-			return true
-		}
-	}
-	return false
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/stoa-ecs/stoa/bufferpool"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -15,9 +14,9 @@ import (
 // It sets r.cells.
 func (r *Restorer) fits() error {
 	total := int64(len(r.image.entities.Records)) * slots.RecordSize
-	tally := cellTally{pool: r.image.links.Buffers, buffers: r.image.links.Lists}
+	need := r.image.links.Buffers
 	for _, l := range r.image.lists {
-		tally.addBuffers(int64(l.Bytes()), 1)
+		need.AddBuffers(int64(l.Bytes()), 1)
 	}
 	kept := r.kept
 	for i, t := range r.tables {
@@ -25,16 +24,16 @@ func (r *Restorer) fits() error {
 		total = min(total+t.SizeFor(len(m.entities)), unlimited)
 		m.eachColumn(func(c *schema.Component, field, i int) {
 			if !m.columns[i].absent {
-				tally.addColumn(&m.columns[i])
+				m.columns[i].addTo(&need)
 				return
 			}
-			tally.addColumn(&kept[0].columnImage)
-			tally.addDefaults(c, &c.Fields[field], int64(len(m.entities)-len(kept[0].rows)))
+			kept[0].addTo(&need)
+			need.Add(&c.Fields[field], unsafe.Add(c.Default, c.Fields[field].Offset), int64(len(m.entities)-len(kept[0].rows)))
 			kept = kept[1:]
 		})
 	}
-	r.cells = tally.text + tally.pool.Size()
-	if tally.buffers > slots.Max || tally.strings > slots.Max {
+	r.cells = need.Charge()
+	if need.Buffers > slots.Max || need.Strings > slots.Max {
 		return fmt.Errorf("a world holds at most %d strings and as many buffers", slots.Max)
 	}
 	// Unless the old and the new state fit together, it matters which of the references stay.
@@ -42,7 +41,7 @@ func (r *Restorer) fits() error {
 	if r.w.Cells.References() > 0 && total > r.w.Account.Spare() {
 		total += r.lastingReferences()
 	}
-	total += budget.Counted(r.leastOverhead(tally.buffers))
+	total += budget.Counted(r.leastOverhead(need.Buffers))
 	if limit := r.w.Account.Limit; total > limit {
 		return budget.Exceeded{Need: total, Limit: limit}
 	}
@@ -56,7 +55,7 @@ func (r *Restorer) lastingReferences() int64 {
 	for _, t := range r.w.Graph.Tables {
 		for _, c := range t.Components {
 			for _, field := range c.Managed {
-				kind, column := c.Fields[field].Kind, cellsOf(&t.Member(c.ID).Columns[field], t.Len)
+				kind, column := c.Fields[field].Kind, t.Member(c.ID).Columns[field].Cells(0, t.Len)
 				for row, cell := range column {
 					if kind == schema.String {
 						charge -= cells.StringCharge(store.String(cell))
@@ -70,49 +69,18 @@ func (r *Restorer) lastingReferences() int64 {
 			}
 		}
 	}
-	for _, m := range r.moved {
-		for _, h := range store.Handles(m.kind, m.cell) {
-			delete(ending, h)
-		}
+	for _, h := range r.moved {
+		delete(ending, h)
 	}
 	return charge / int64(store.References()) * int64(store.References()-len(ending))
 }
 
-// cellTally sums up strings, and buffers as a pool with no spare page would hold them.
-type cellTally struct {
-	pool             bufferpool.Tally
-	text             int64 // what the strings are charged
-	strings, buffers int64
-}
-
-func (t *cellTally) addBuffers(size, count int64) {
-	if size > 0 {
-		t.buffers += count
-		t.pool.Add(size, count)
-	}
-}
-
-func (t *cellTally) addStrings(text string, count int64) {
-	if text != "" {
-		t.strings += count
-		t.text += count * cells.StringCharge(text)
-	}
-}
-
-func (t *cellTally) addColumn(m *columnImage) {
+// addTo counts the strings and slices of the column.
+func (m *columnImage) addTo(need *cells.Need) {
 	for _, text := range m.strings {
-		t.addStrings(text, 1)
+		need.AddStrings(text, 1)
 	}
 	for _, size := range m.sizes {
-		t.addBuffers(int64(size), 1)
-	}
-}
-
-func (t *cellTally) addDefaults(c *schema.Component, f *schema.Field, rows int64) {
-	switch p := unsafe.Add(c.Default, f.Offset); f.Kind {
-	case schema.String:
-		t.addStrings(*(*string)(p), rows)
-	case schema.Slice, schema.SharedSlice:
-		t.addBuffers(int64(len(f.SliceBytes(p))), rows)
+		need.AddBuffers(int64(size), 1)
 	}
 }

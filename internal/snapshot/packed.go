@@ -1,13 +1,16 @@
 package snapshot
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -28,11 +31,13 @@ func (p *Packed) at(i int) []byte {
 }
 
 // fieldType is typeOf for a field of a component or a resource.
-func fieldType(c *schema.Component, field int) string {
-	if c.Shapes == nil {
-		return typeOf(&c.Fields[field])
+func fieldType(f *schema.Field) string {
+	text, known := fieldTypes.Load(f)
+	if !known {
+		text = shapeType(cmp.Or(f.Shape, &schema.Shape{Flat: f}))
+		fieldTypes.Store(f, text)
 	}
-	return shapeType(c.Shapes[field])
+	return text.(string)
 }
 
 func shapeType(s *schema.Shape) string {
@@ -59,13 +64,13 @@ func shapeType(s *schema.Shape) string {
 type packer struct {
 	data    []byte
 	oneNaN  bool
-	refusal *Refusal
+	refusal *fault.Report
 }
 
 // field packs one field of the resource's value at p, and returns any refusal.
-func (k *packer) field(def *schema.Component, field int, p unsafe.Pointer) *Refusal {
-	if k.values(def.Shapes[field], unsafe.Add(p, def.Fields[field].Offset), 1); k.refusal != nil {
-		k.refusal.Name, k.refusal.Field = def.Name, def.Fields[field].Path
+func (k *packer) field(def *schema.Component, field int, p unsafe.Pointer) *fault.Report {
+	if k.values(def.Fields[field].Shape, unsafe.Add(p, def.Fields[field].Offset), 1); k.refusal != nil {
+		k.refusal.In(def, field)
 	}
 	return k.refusal
 }
@@ -94,7 +99,7 @@ func (k *packer) values(s *schema.Shape, p unsafe.Pointer, n int) {
 		default:
 			data, err := marshaler(s, p).MarshalBinary()
 			if err != nil {
-				k.refusal = &Refusal{Reason: "its MarshalBinary failed", Cause: err}
+				k.refusal = fault.New(fault.ErrInvalid, "", "its MarshalBinary failed").Because(err)
 			}
 			k.data = append(le.AppendUint64(k.data, uint64(len(data))), data...)
 		}
@@ -103,7 +108,7 @@ func (k *packer) values(s *schema.Shape, p unsafe.Pointer, n int) {
 
 func (k *packer) flat(f *schema.Field, elements []byte) {
 	if f.Kind != schema.Plain && impossible(f, elements) != "" {
-		k.refusal = &Refusal{Reason: liveReference, Hint: transientResource}
+		k.refusal = fault.New(fault.ErrInvalid, "", liveReference).Advise(transientResource)
 	}
 	k.data = appendElements(k.data, f, elements, k.oneNaN)
 }
@@ -117,12 +122,11 @@ func (f *frameReader) unpackField(def *schema.Component, field int, p unsafe.Poi
 	if f.err != nil {
 		return
 	}
-	f.unpack(def.Shapes[field], unsafe.Add(p, def.Fields[field].Offset), 1)
-	switch err := f.err.(type) {
-	case *Refusal:
-		err.Name = def.Name
-	case Corrupt:
-		f.err = corrupt("in field %q of %q, %s", def.Fields[field].Path, def.Name, err)
+	f.unpack(def.Fields[field].Shape, unsafe.Add(p, def.Fields[field].Offset), 1)
+	if f.err != nil && f.err.Kind == fault.ErrCorrupt {
+		f.err = corrupt("in field %q of %q, %s", def.Fields[field].Path, def.Name, f.err.Detail)
+	} else if f.err != nil && f.err.Kind == fault.ErrSchema {
+		f.err.Of(def)
 	}
 }
 
@@ -133,7 +137,7 @@ func (f *frameReader) unpack(s *schema.Shape, p unsafe.Pointer, n int) {
 		elements := unsafe.Slice((*byte)(p), uintptr(n)*size)
 		f.read(elements)
 		if reason := impossible(s.Flat, elements); reason != "" {
-			f.fail(Corrupt(reason))
+			f.fail(corrupt("%s", reason))
 		}
 		return
 	}
@@ -153,16 +157,11 @@ func (f *frameReader) unpack(s *schema.Shape, p unsafe.Pointer, n int) {
 		default:
 			if data := f.unpackText(); f.err == nil {
 				if err := marshaler(s, p).UnmarshalBinary(data); err != nil {
-					f.fail(&Refusal{Reason: "its UnmarshalBinary failed", Cause: err})
+					f.fail(mismatch("", "", "its UnmarshalBinary failed").Because(err))
 				}
 			}
 		}
 	}
-}
-
-func (f *frameReader) unpackCount() uint64 {
-	f.read(f.count[:])
-	return le.Uint64(f.count[:])
 }
 
 // step returns how many of the elements that are left to make room for. A count is believed only as far as bytes have
@@ -173,7 +172,7 @@ func (f *frameReader) step(left uint64, size uintptr) int {
 }
 
 func (f *frameReader) unpackText() (text []byte) {
-	for left := f.unpackCount(); left > 0 && f.err == nil; {
+	for left := f.u64(); left > 0 && f.err == nil; {
 		n := f.step(left, 1)
 		text, left = slices.Grow(text, n)[:len(text)+n], left-uint64(n)
 		f.read(text[len(text)-n:])
@@ -182,7 +181,7 @@ func (f *frameReader) unpackText() (text []byte) {
 }
 
 func (f *frameReader) unpackSlice(elem *schema.Shape, slice reflect.Value) {
-	for left := f.unpackCount(); left > 0 && f.err == nil; {
+	for left := f.u64(); left > 0 && f.err == nil; {
 		have, n := slice.Len(), f.step(left, elem.Type.Size())
 		slice.Grow(n)
 		slice.SetLen(have + n)
@@ -192,7 +191,7 @@ func (f *frameReader) unpackSlice(elem *schema.Shape, slice reflect.Value) {
 }
 
 // unpacked returns a pointer to a new value of a resource, from all of its fields in order.
-func unpacked(def *schema.Component, packed []byte) (reflect.Value, error) {
+func unpacked(def *schema.Component, packed []byte) (reflect.Value, *fault.Report) {
 	value, in := reflect.New(def.Type), frameReader{rest: packed}
 	for field := range def.Fields {
 		in.unpackField(def, field, value.UnsafePointer())
@@ -200,7 +199,7 @@ func unpacked(def *schema.Component, packed []byte) (reflect.Value, error) {
 	return value, in.err
 }
 
-// resourceValue reads a resource with pointers. The fields that the file lacks get a copy of their default.
+// resourceValue reads a resource. The fields that the file lacks get a copy of their default.
 func (d *decoder) resourceValue(def definition) reflect.Value {
 	value := reflect.New(def.Type)
 	for _, field := range def.fields {
@@ -212,6 +211,7 @@ func (d *decoder) resourceValue(def definition) reflect.Value {
 		}
 		var k packer
 		if refusal := k.field(def.Component, field, def.Default); refusal != nil {
+			refusal.Kind = fault.ErrSchema
 			d.fail(refusal)
 		}
 		in := frameReader{rest: k.data, err: d.err}
@@ -220,3 +220,6 @@ func (d *decoder) resourceValue(def definition) reflect.Value {
 	}
 	return value
 }
+
+// fieldTypes has what fieldType has returned for each field, so that a warm call allocates nothing.
+var fieldTypes sync.Map

@@ -5,12 +5,11 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/stoa-ecs/stoa/bufferpool"
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/pages"
 	"github.com/stoa-ecs/stoa/internal/schema"
-	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
 )
 
@@ -20,56 +19,45 @@ import (
 // Strings and buffers are on the Go heap, where only the memory limit can refuse them. So Prepare just counts
 // them, and Commit makes them once the old ones are gone.
 type Restorer struct {
-	w       World
-	image   *Image
-	tables  []*table.Table
-	records int   // the new capacity, or 0
-	cells   int64 // what the new strings and buffers are charged
+	w      World
+	image  *Image
+	tables []*table.Table
+	cells  int64 // what the new strings and buffers are charged
 
 	kept   []keptColumn // one for each column that the image lacks, in order
-	moved  []movedCell
+	moved  []uint64     // the references in those, once for each place
 	order  table.Ordered
-	values []reflect.Value // pointers to the new values of the resources that have pointers, in order
+	values []reflect.Value // by resource: a pointer to its new value, unless the image has its memory
 }
 
 // Prepare takes the memory for an image. A transient component keeps its value where the very same entity has it in
-// both states. The error is a *Refusal if a name means another definition in this world.
-func (r *Restorer) Prepare(w World, m *Image) (err error) {
+// both states.
+func (r *Restorer) Prepare(w World, m *Image) *fault.Report {
 	if clash := m.clash(w); clash != nil {
-		return &Refusal{Name: clash.Name, Reason: "another definition has this name in this world"}
+		return mismatch(clash.Name, "", "another definition has this name in this world")
 	}
 	if err := r.unpackResources(m); err != nil {
 		r.forget()
 		return err
 	}
-	r.w, r.image, r.records, r.tables = w, m, 0, r.tables[:0]
+	r.w, r.image, r.tables = w, m, r.tables[:0]
 	for i := range m.tables {
 		r.tables = append(r.tables, w.Graph.Table(m.tables[i].components))
 	}
 	r.keepTransient()
-	// The old state is about to go, so only the new one has to fit the limit.
-	if err = r.fits(); err == nil {
-		limit := w.Account.Limit
-		w.Account.Limit = unlimited
-		err = r.reserve()
-		w.Account.Limit = limit
-	}
-	if err != nil {
+	if err := r.reserve(); err != nil {
 		w.Graph.Abort()
-		w.Graph.AbortRecords(r.records)
 		r.forget()
+		return outOfMemory(err)
 	}
-	return err
+	return nil
 }
 
-func (r *Restorer) unpackResources(m *Image) (err error) {
+func (r *Restorer) unpackResources(m *Image) (err *fault.Report) {
 	r.values = r.values[:0]
 	for _, saved := range m.resources {
-		if saved.def.Shapes == nil {
-			continue
-		}
 		value := saved.loaded
-		if !value.IsValid() {
+		if saved.def.Pointers && !value.IsValid() {
 			if value, err = unpacked(saved.def, saved.value); err != nil {
 				return err
 			}
@@ -104,13 +92,16 @@ func (m *Image) clash(w World) *schema.Component {
 	return nil
 }
 
+// reserve opens the reservation for the image. The old state is about to go, so only the new one has to fit the limit.
 func (r *Restorer) reserve() error {
-	g := r.w.Graph
-	if have, need := cap(g.Entities.Records), len(r.image.entities.Records); need > have {
-		if err := r.w.Account.Charge(int64(need-have) * slots.RecordSize); err != nil {
-			return err
-		}
-		r.records = need
+	if err := r.fits(); err != nil {
+		return err
+	}
+	g, account := r.w.Graph, r.w.Account
+	defer func(limit int64) { account.Limit = limit }(account.Limit)
+	account.Limit = unlimited
+	if err := g.ReserveSlots(len(r.image.entities.Records)); err != nil {
+		return err
 	}
 	for i, t := range r.tables {
 		g.Reserve(t, len(r.image.tables[i].entities)-t.Len)
@@ -123,7 +114,6 @@ func (r *Restorer) forget() {
 	for i := range r.kept {
 		r.kept[i].reset(true)
 	}
-	clear(r.moved)
 	clear(r.values)
 	r.image, r.kept, r.moved = nil, r.kept[:0], r.moved[:0]
 }
@@ -133,6 +123,7 @@ func (r *Restorer) forget() {
 func (r *Restorer) Commit() {
 	g, account := r.w.Graph, r.w.Account
 	r.dropOld()
+	g.Entities.Records = g.Entities.Records[:0] // so that they grow without being copied
 	g.Commit()
 	if r.cells > account.Spare() {
 		r.w.Links.FreeBuffers()
@@ -140,8 +131,6 @@ func (r *Restorer) Commit() {
 	}
 	limit, deny := account.Limit, account.Deny
 	account.Limit, account.Deny = unlimited, nil
-	g.Entities.Records = g.Entities.Records[:0]
-	g.CommitRecords(r.records)
 	r.image.spend(limit)
 	r.copyRecords()
 	kept := r.kept
@@ -153,15 +142,13 @@ func (r *Restorer) Commit() {
 	r.w.Lineage.fork(r.image, g.Transients)
 	*r.w.Placeholders = r.image.placeholders
 	r.w.Clock.Adopt(r.image.FixedDelta)
-	values := r.values
-	for _, saved := range r.image.resources {
+	for i, saved := range r.image.resources {
 		held := r.w.Resources.Ensure(saved.def)
 		held.Present = true
-		if saved.def.Shapes == nil {
-			copy(valueBytes(held.Def, held.Value), saved.value)
+		if r.values[i].IsValid() {
+			reflect.NewAt(held.Def.Type, held.Value).Elem().Set(r.values[i].Elem())
 		} else {
-			reflect.NewAt(held.Def.Type, held.Value).Elem().Set(values[0].Elem())
-			values = values[1:]
+			copy(valueBytes(held.Def, held.Value), saved.value)
 		}
 	}
 	account.Limit, account.Deny = limit, deny
@@ -169,11 +156,8 @@ func (r *Restorer) Commit() {
 }
 
 func (r *Restorer) dropOld() {
-	for _, m := range r.moved {
-		if m.kind == schema.SharedSlice {
-			_ = r.w.Cells.Pool.Release(bufferpool.ID(*m.cell)) // fails only for an empty slice
-		}
-		*m.cell = 0
+	for _, h := range r.moved {
+		r.w.Cells.Pin(h) // for its place in the new state
 	}
 	for _, t := range r.order.Occupied(r.w.Graph) { // users see the order of the releases
 		for _, c := range t.Components {
@@ -266,7 +250,7 @@ func (r *Restorer) cell(f *schema.Field, m *columnImage, i int, elements []byte)
 	return r.buffer(elements[:m.sizes[i]]), elements[m.sizes[i]:]
 }
 
-// buffer returns the cell for a slice. It counts no reference: they are built-in, or were moved with their counts.
+// buffer returns the cell for a slice. It counts no reference: they are built-in, or dropOld has counted them.
 func (r *Restorer) buffer(elements []byte) uint64 {
 	if len(elements) == 0 {
 		return 0
@@ -296,7 +280,7 @@ func (r *Restorer) link() {
 		m := &r.image.tables[i]
 		m.eachColumn(func(c *schema.Component, field, i int) {
 			if c.Fields[field].Kind == schema.Link {
-				r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], cellsOf(&t.Columns[i], t.Len), m.columns[i].positions)
+				r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], t.Columns[i].Cells(0, t.Len), m.columns[i].positions)
 			}
 		})
 	}

@@ -2,9 +2,9 @@ package snapshot
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
@@ -22,7 +22,7 @@ type Rows struct {
 	Key     []*schema.Component // memory for the argument of Set
 	numbers map[*schema.Component]uint32
 	sets    map[uint64]uint32 // by a hash of the members, or the next free number after that
-	codec   rowsCodec
+	listed  []listedField     // memory for Decode
 }
 
 // Run is consecutive rows with one set.
@@ -189,7 +189,7 @@ func (v *Values) piece(i int) []byte {
 }
 
 // Refuse returns the error for value i of a member's field, which names its row.
-func (r *Rows) Refuse(m *Member, field, i int, reason string) *Refusal {
+func (r *Rows) Refuse(op string, m *Member, field, i int, reason string) *fault.Report {
 	number, row := r.numbers[m.Component], 0
 	for _, run := range r.Runs {
 		if slices.Contains(r.Sets[run.Set], number) {
@@ -200,18 +200,18 @@ func (r *Rows) Refuse(m *Member, field, i int, reason string) *Refusal {
 		}
 		row += int(run.Rows)
 	}
-	return &Refusal{Name: m.Name, Field: m.Fields[field].Path, Reason: fmt.Sprintf("in row %d, %s", row+i, reason)}
+	return fault.New(fault.ErrInvalid, op, "in row %d, %s", row+i, reason).In(m.Component, field)
 }
 
 // checkCounts refuses handles or values that are neither none nor one for each of their rows.
-func (r *Rows) checkCounts() *Refusal {
+func (r *Rows) checkCounts(op string) *fault.Report {
 	if n := len(r.Entities); n != 0 && n != r.Len {
-		return &Refusal{Reason: fmt.Sprintf("the batch has %d handles for %d rows", n, r.Len)}
+		return fault.New(fault.ErrInvalid, op, "the batch has %d handles for %d rows", n, r.Len)
 	}
 	for _, m := range r.Members {
 		for i := range m.Values {
 			if n := m.Values[i].Count; n != 0 && n != m.Count {
-				return &Refusal{Name: m.Name, Field: m.Fields[i].Path, Reason: fmt.Sprintf("the batch has %d values for %d rows", n, m.Count)}
+				return fault.New(fault.ErrInvalid, op, "the batch has %d values for %d rows", n, m.Count).In(m.Component, i)
 			}
 		}
 	}
@@ -220,15 +220,15 @@ func (r *Rows) checkCounts() *Refusal {
 
 // Check refuses what no world could hold. With strict it also refuses a NaN and a value outside its Enum, which only
 // a write through a view puts in a world.
-func (r *Rows) Check(strict bool) *Refusal {
-	if refusal := r.checkCounts(); refusal != nil {
+func (r *Rows) Check(op string, strict bool) *fault.Report {
+	if refusal := r.checkCounts(op); refusal != nil {
 		return refusal
 	}
 	for i := range r.Members {
 		m := &r.Members[i]
 		for field := 0; field < len(m.Fields) && m.Count > 0; field++ {
 			if index, reason := m.firstBad(field, strict); reason != "" {
-				return r.Refuse(m, field, index, reason)
+				return r.Refuse(op, m, field, index, reason)
 			}
 		}
 	}
@@ -243,7 +243,7 @@ func (m *Member) firstBad(field int, strict bool) (index int, reason string) {
 		}
 		return 0, reason
 	}
-	size, before := elementSize(f), 0
+	size, before := f.ElementSize(), 0
 	for i := 0; i <= len(v.lent) && f.Kind != schema.String; i++ {
 		data := v.piece(i)
 		if reason = impossible(f, data); reason != "" {

@@ -1,12 +1,14 @@
 package snapshot
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -18,25 +20,8 @@ const (
 	rowsVersion = 1
 )
 
-// rowsCodec is what Rows keeps so that a warm Encode or Decode allocates nothing.
-type rowsCodec struct {
-	types  map[*schema.Field]string
-	names  map[string]string // of definitions, each by itself
-	listed []listedField
-}
-
 // listedField is a field that the bytes have values for.
 type listedField struct{ member, field int }
-
-func (c *rowsCodec) typeOf(f *schema.Field) string {
-	if c.types[f] == "" {
-		if c.types == nil {
-			c.types = map[*schema.Field]string{}
-		}
-		c.types[f] = typeOf(f)
-	}
-	return c.types[f]
-}
 
 func appendCount(dst []byte, n int) []byte { return le.AppendUint32(dst, uint32(n)) }
 
@@ -64,13 +49,10 @@ func appendElements(dst []byte, f *schema.Field, elements []byte, oneNaN bool) [
 	return dst
 }
 
-// Encode appends the bytes of r. The error is a *Refusal or an IOError.
-func (r *Rows) Encode(dst []byte) ([]byte, error) {
-	if err := littleEndian(); err != nil {
+// Encode appends the bytes of r.
+func (r *Rows) Encode(dst []byte) ([]byte, *fault.Report) {
+	if err := cmp.Or(littleEndian(), r.checkCounts("")); err != nil {
 		return dst, err
-	}
-	if refusal := r.checkCounts(); refusal != nil {
-		return dst, refusal
 	}
 	start := len(dst)
 	dst = appendFlag(appendCount(append(dst, rowsMagic...), rowsVersion), r.Whole)
@@ -101,7 +83,7 @@ func (r *Rows) appendDefinition(dst []byte, m *Member) []byte {
 	dst = appendCount(appendText(dst, m.Name), fields)
 	for i := range m.Values {
 		if f := &m.Fields[i]; m.Values[i].Count > 0 {
-			dst = appendText(appendText(dst, f.Path), r.codec.typeOf(f))
+			dst = appendText(appendText(dst, f.Path), fieldType(f))
 		}
 	}
 	return dst
@@ -131,10 +113,10 @@ func (v *Values) KnownPositions() []uint32 {
 // rowsReader takes bytes from the front of rest. After an error it yields nothing.
 type rowsReader struct {
 	rest []byte
-	err  error
+	err  *fault.Report
 }
 
-func (in *rowsReader) fail(err error) {
+func (in *rowsReader) fail(err *fault.Report) {
 	if in.err == nil {
 		in.rest, in.err = nil, err
 	}
@@ -158,7 +140,11 @@ func (in *rowsReader) number(size int) uint64 {
 	return le.Uint64(word[:])
 }
 
-func (in *rowsReader) text() []byte { return in.take(in.number(8), 1) }
+// text returns a view of the caller's bytes, which no error may keep.
+func (in *rowsReader) text() string {
+	b := in.take(in.number(8), 1)
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
 
 func readList[T uint32 | uint64](in *rowsReader, list []T, size int) []T {
 	data := in.take(in.number(4), size)
@@ -167,16 +153,12 @@ func readList[T uint32 | uint64](in *rowsReader, list []T, size int) []T {
 	return list
 }
 
-// Decode makes r what Encode wrote, with the definitions that a world would use. After an error, which holds a Corrupt,
-// a *Refusal or an IOError, r is empty.
-func (r *Rows) Decode(w World, data []byte) error {
+// Decode makes r what Encode wrote, with the definitions that a world would use. After an error r is empty.
+func (r *Rows) Decode(w World, data []byte) *fault.Report {
 	r.Reset()
-	if err := littleEndian(); err != nil {
-		return err
-	}
-	in := rowsReader{rest: data}
+	in := rowsReader{rest: data, err: littleEndian()}
 	r.decodeHeader(&in)
-	r.codec.listed = r.codec.listed[:0]
+	r.listed = r.listed[:0]
 	for n := in.number(4); n > 0 && in.err == nil; n-- {
 		r.decodeDefinition(w, &in)
 	}
@@ -193,7 +175,7 @@ func (r *Rows) Decode(w World, data []byte) error {
 	if r.Entities = readList(&in, r.Entities, 8); len(r.Entities) != 0 && len(r.Entities) != r.Len {
 		in.fail(corrupt("the batch has %d handles for %d rows", len(r.Entities), r.Len))
 	}
-	for _, listed := range r.codec.listed {
+	for _, listed := range r.listed {
 		r.Members[listed.member].decode(&in, listed.field)
 	}
 	if len(in.rest) > 0 {
@@ -216,10 +198,8 @@ func (r *Rows) decodeHeader(in *rowsReader) {
 		in.rest = all[len(rowsMagic):end]
 	}
 	if format := in.number(4); format != rowsVersion && in.err == nil {
-		in.fail(&Refusal{
-			Reason: fmt.Sprintf("the batch has format version %d, and this release reads up to version %d", format, rowsVersion),
-			Hint:   "decode it with a later release",
-		})
+		in.fail(mismatch("", "", "the batch has format version %d, and this release reads up to version %d", format, rowsVersion).
+			Advise("decode it with a later release"))
 	}
 	whole := in.number(1)
 	if r.Whole = whole == 1; whole > 1 {
@@ -228,36 +208,24 @@ func (r *Rows) decodeHeader(in *rowsReader) {
 }
 
 func (r *Rows) decodeDefinition(w World, in *rowsReader) {
-	text := in.text()
-	name, known := r.codec.names[string(text)]
-	if !known {
-		name = string(text)
-	}
-	c, err := w.Lookup(name, false)
+	c, err := w.Lookup(in.text(), false)
 	if err != nil {
 		in.fail(err)
 		return
 	}
-	if r.codec.names == nil {
-		r.codec.names = map[string]string{}
-	}
-	r.codec.names[name] = name
-	member, first := len(r.Members), len(r.codec.listed)
+	member, first := len(r.Members), len(r.listed)
 	if int(r.Number(c)) != member {
-		in.fail(corrupt("%q is listed twice", name))
+		in.fail(corrupt("%q is listed twice", c.Name))
 	}
 	for n := in.number(4); n > 0 && in.err == nil; n-- {
 		path, layout := in.text(), in.text()
-		switch i := slices.IndexFunc(c.Fields, func(f schema.Field) bool { return f.Path == string(path) }); {
-		case i < 0:
-			in.fail(&Refusal{Name: name, Field: string(path), Reason: "the batch has this field, and the program does not"})
-		case r.codec.typeOf(&c.Fields[i]) != string(layout):
-			reason := fmt.Sprintf("the batch has a %q, and the program a %q", layout, typeOf(&c.Fields[i]))
-			in.fail(&Refusal{Name: name, Field: string(path), Reason: reason})
-		case c.Fields[i].Size == 0 || slices.Contains(r.codec.listed[first:], listedField{member, i}):
-			in.fail(corrupt("field %q of %q has no size, or is listed twice", path, name))
+		switch i, err := matchField("batch", c, path, layout); {
+		case err != nil:
+			in.fail(err)
+		case c.Fields[i].Size == 0 || slices.Contains(r.listed[first:], listedField{member, i}):
+			in.fail(corrupt("field %q of %q has no size, or is listed twice", path, c.Name))
 		default:
-			r.codec.listed = append(r.codec.listed, listedField{member, i})
+			r.listed = append(r.listed, listedField{member, i})
 		}
 	}
 }

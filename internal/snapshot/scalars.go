@@ -60,14 +60,6 @@ func plainType(t reflect.Type) string {
 	return t.Kind().String()
 }
 
-// elementSize returns the size of what a field's Runs describe.
-func elementSize(f *schema.Field) int {
-	if f.ElemSize > 0 {
-		return int(f.ElemSize)
-	}
-	return int(f.Size)
-}
-
 func isFloat(r schema.Run) bool {
 	return r.Type.Kind() == reflect.Float32 || r.Type.Kind() == reflect.Float64
 }
@@ -78,11 +70,11 @@ func needsTidying(f *schema.Field, elements []byte, oneNaN bool) bool {
 	for _, r := range f.Runs {
 		covered += r.Count * r.Type.Size()
 		if isFloat(r) {
-			floats, skew = floats|r.Type.Size(), skew|(r.Offset|r.Stride|uintptr(elementSize(f)))%r.Type.Size()
+			floats, skew = floats|r.Type.Size(), skew|(r.Offset|r.Stride|uintptr(f.ElementSize()))%r.Type.Size()
 		}
 	}
 	switch {
-	case int(covered) < elementSize(f) && (f.Kind == schema.Plain || f.Kind == schema.Slice):
+	case int(covered) < f.ElementSize() && (f.Kind == schema.Plain || f.Kind == schema.Slice):
 		return true
 	case !oneNaN || floats == 0:
 		return false
@@ -107,7 +99,7 @@ func tidy(dst []byte, f *schema.Field, elements []byte, oneNaN bool) {
 	clear(dst)
 	for _, r := range f.Runs {
 		size, float := int(r.Type.Size()), oneNaN && isFloat(r)
-		eachScalar(r, elementSize(f), len(elements), func(at int) {
+		eachScalar(r, f.ElementSize(), len(elements), func(at int) {
 			scalar := dst[at:][:size]
 			copy(scalar, elements[at:])
 			if float && size == 4 && math.IsNaN(float64(math.Float32frombits(le.Uint32(scalar)))) {
@@ -125,14 +117,14 @@ func impossible(f *schema.Field, elements []byte) (reason string) {
 	switch f.Kind {
 	case schema.Unique, schema.Shared, schema.SharedSlice:
 		for at := 0; at < len(elements); at += 8 {
-			if h := le.Uint64(elements[at:]); counted(h) || f.Kind == schema.Unique && h != 0 {
+			if h := le.Uint64(elements[at:]); schema.Counted(h) || f.Kind == schema.Unique && h != 0 {
 				return "a reference is not built-in"
 			}
 		}
 	}
 	for _, r := range f.Runs {
 		if r.Type.Kind() == reflect.Bool && !onlyBits(elements) {
-			eachScalar(r, elementSize(f), len(elements), func(at int) {
+			eachScalar(r, f.ElementSize(), len(elements), func(at int) {
 				if elements[at] > 1 {
 					reason = "a bool is neither 0 nor 1"
 				}

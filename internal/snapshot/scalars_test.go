@@ -47,7 +47,7 @@ func TestNeedsTidying(t *testing.T) {
 	} {
 		changed := 0
 		for range 500 {
-			elements := make([]byte, (2+random.IntN(40))*elementSize(f))
+			elements := make([]byte, (2+random.IntN(40))*f.ElementSize())
 			if needsTidying(f, elements, true) {
 				t.Fatalf("%s: zeros need tidying", f.Type)
 			}

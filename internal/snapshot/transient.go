@@ -8,12 +8,6 @@ type keptColumn struct {
 	columnImage
 }
 
-// movedCell is a cell of the old state whose references the new state takes over, with their counts.
-type movedCell struct {
-	cell *uint64
-	kind schema.Kind
-}
-
 // keepTransient makes a keptColumn for each column that the image lacks. For a file, all of them are empty.
 func (r *Restorer) keepTransient() {
 	keep := r.image.lineage.branch != 0
@@ -51,8 +45,8 @@ func (r *Restorer) keepColumn(kept *keptColumn, entities []uint64, c *schema.Com
 		} else {
 			kept.appendCell(r.w.Cells, kind, *column.Cell(old))
 		}
-		if kind.Managed() && len(r.w.Cells.Handles(kind, column.Cell(old))) > 0 {
-			r.moved = append(r.moved, movedCell{column.Cell(old), kind})
+		if kind.Managed() {
+			r.moved = append(r.moved, r.w.Cells.Handles(kind, column.Cell(old))...)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -105,25 +104,9 @@ func (b *Batch) validate(op string, e uint64, rows int) *fault.Report {
 	return nil
 }
 
-// Edge returns the edge from src for a key.
-func (s *Store) Edge(op string, e uint64, src *table.Table, key []schema.Value) (*table.Edge, *fault.Report) {
-	edge, c, err := s.Graph.Edge(src, key)
-	switch {
-	case err == nil:
-		return edge, nil
-	case errors.Is(err, table.ErrNameClash):
-		return nil, fault.NameClash(op, c).At(e)
-	case errors.Is(err, table.ErrReadOnly):
-		return nil, fault.New(fault.ErrReadOnly, op, "%v", err).At(e).Of(c).Advise("remove or retarget the holders' links")
-	case errors.As(err, new(budget.Exceeded)):
-		return nil, fault.OutOfMemory(op, e, err)
-	}
-	return nil, fault.New(fault.ErrInvalid, op, "%v", err).At(e).Of(c)
-}
-
 // Include adds the segments for a run of src's rows to s.segments.
 func (s *Store) Include(op string, e uint64, src *table.Table, run table.Run, key []schema.Value) *fault.Report {
-	edge, err := s.Edge(op, e, src, key)
+	edge, err := s.Graph.Edge(op, e, src, key)
 	if err != nil {
 		return err
 	}
@@ -139,7 +122,7 @@ func (s *Store) Include(op string, e uint64, src *table.Table, run table.Run, ke
 			}
 			s.key = append(s.key, schema.Value{ID: id})
 		}
-		if edge, err = s.Edge(op, e, src, s.key); err != nil {
+		if edge, err = s.Graph.Edge(op, e, src, s.key); err != nil {
 			return err
 		}
 		if n := len(s.segments); row > int(run.Lo) && s.segments[n-1].edge == edge {
@@ -217,14 +200,13 @@ func (s *Store) heard(edge *table.Edge, b *Batch) bool {
 
 // reserve takes all the memory that s.segments need, or changes nothing.
 func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Report {
-	g, records := &s.Graph, 0
+	g := &s.Graph
 	if seg := s.segments[0]; seg.edge.Src == g.Root && seg.batch(b).Pending == nil {
 		rows := seg.hi
 		for i := 1; i < len(s.segments); i++ {
 			rows += s.segments[i].hi
 		}
-		var err error
-		if records, err = g.PrepareRecords(rows); err != nil {
+		if err := g.ReserveRecords(rows); err != nil {
 			return fault.OutOfMemory(op, e, err)
 		}
 	}
@@ -242,7 +224,6 @@ func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Repor
 	if err != nil {
 		s.unstage()
 		g.Abort()
-		g.AbortRecords(records)
 		if over, ok := err.Cause.(budget.Exceeded); ok { // what the call had reserved is part of its need
 			used := s.Account.Taken()
 			err.Cause = budget.Exceeded{Need: over.Need + over.Used - used, Used: used, Limit: over.Limit}
@@ -250,7 +231,6 @@ func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Repor
 		return err
 	}
 	g.Commit()
-	g.CommitRecords(records)
 	s.Links.Commit()
 	return nil
 }
@@ -316,7 +296,7 @@ func (s *Store) Select() { s.segments = s.segments[:0] }
 // The caller settles.
 func (s *Store) WriteSelected(op string, v Verb, key []schema.Value) *fault.Report {
 	if len(s.segments) == 0 {
-		_, err := s.Edge(op, 0, s.Graph.Root, key) // a bad key is refused even when nothing matches
+		_, err := s.Graph.Edge(op, 0, s.Graph.Root, key) // a bad key is refused even when nothing matches
 		return err
 	}
 	return s.apply(op, v, 0, &Batch{Values: key})

@@ -163,8 +163,8 @@ func (s *Store) Overwrite(r *snapshot.Rows, how Arrival, entities []uint64) erro
 	if len(entities) != r.Len {
 		return fault.New(fault.ErrInvalid, op, "there are %d entities for %d rows", len(entities), r.Len).Err()
 	}
-	if refusal := r.Check(true); refusal != nil {
-		return refused(fault.ErrInvalid, op, refusal).Err()
+	if err := r.Check(op, true); err != nil {
+		return err.Err()
 	}
 	if err := s.allLiveOnce(op, entities); err != nil {
 		return err

@@ -206,8 +206,7 @@ func (s *Store) pin(c *schema.Component, p unsafe.Pointer) int {
 	for _, i := range c.Managed {
 		f := &c.Fields[i]
 		for _, h := range f.References(unsafe.Add(p, f.Offset)) {
-			if ref := s.Cells.Find(h); ref != nil {
-				ref.Held++
+			if s.Cells.Pin(h) {
 				s.pins = append(s.pins, h)
 			}
 		}

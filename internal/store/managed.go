@@ -103,9 +103,8 @@ func (s *Store) reserveManaged(op string, e uint64, b *Batch) *fault.Report {
 // prepareStaging is Graph.Prepare for many rows, given the overhead of their links. It refuses a batch that cannot fit
 // before any cell or list is made, because their indexes would keep the size that the attempt gave them.
 func (s *Store) prepareStaging(b *Batch, linkOverhead int64) (err error) {
-	var need cells.Need
 	var staged int64
-	need.AddBuffers(s.Links.Wanted())
+	need := s.Links.Wanted()
 	for _, seg := range s.segments {
 		b := seg.batch(b)
 		for i := range seg.edge.Touches {
@@ -119,7 +118,7 @@ func (s *Store) prepareStaging(b *Batch, linkOverhead int64) (err error) {
 			}
 		}
 	}
-	charge, overhead := s.Cells.Lacks(need)
+	charge, overhead := s.Cells.Lacks(&need)
 	if err := s.Graph.Prepare(charge, overhead+linkOverhead); err != nil {
 		return err
 	}

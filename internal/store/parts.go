@@ -39,7 +39,7 @@ func (s *Store) SpawnParts(op string, e uint64, parts []Part) *fault.Report {
 		if err := part.validate(op, e, part.Rows); err != nil {
 			return err
 		}
-		edge, err := s.Edge(op, e, s.Graph.Root, part.Values)
+		edge, err := s.Graph.Edge(op, e, s.Graph.Root, part.Values)
 		if err != nil {
 			return err
 		}
@@ -117,32 +117,9 @@ func (s *Store) checkOwnLinks(op string, e uint64, b *Batch) *fault.Report {
 			}
 			targets[row] = uint64(above + 1)
 		}
-		if row := firstInCycle(targets, x); row >= 0 {
+		if row := links.FirstInCycle(targets, x.Relation); row >= 0 {
 			return fault.Cycle(op, s.upcoming.List[row], x.Component, s.upcoming.List[uint32(targets[row])-1])
 		}
 	}
 	return nil
-}
-
-// firstInCycle returns a row in a cycle that x forbids, or -1. above has the row of each row's target plus 1, or 0.
-// The high half of each entry notes which climb has passed it, so that each link is followed once.
-func firstInCycle(above []uint64, x *links.Index) int {
-	for start := range above {
-		climb := uint64(start + 1)
-		for row := start; above[row]>>32 == 0; {
-			next := int(above[row]) - 1
-			above[row] |= climb << 32
-			if next == row && !x.Relation.AllowSelf {
-				return row
-			}
-			if next < 0 || next == row {
-				break
-			}
-			if above[next]>>32 == climb && !x.Relation.AllowCycles {
-				return row
-			}
-			row = next
-		}
-	}
-	return -1
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"slices"
 
-	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -56,7 +55,7 @@ func (d *rowDepths) update(s *Store, tables []*table.Table, x *links.Index) (sam
 	}
 	for i := 0; i < len(tables) && inCycle == 0; i++ {
 		if t, depths := tables[i], d.of(tables[i]); depths != nil {
-			targets := columns.View[uint64](t.Member(x.ID).Columns[x.Relation.Target].Bytes(0, t.Len))
+			targets := t.Member(x.ID).Columns[x.Relation.Target].Cells(0, t.Len)
 			inCycle = d.measurer.Measure(x, depths, t.Entities[:t.Len], targets)
 		}
 	}

@@ -74,8 +74,8 @@ func (s *Store) SpawnFrom(op string, r *snapshot.Rows, how Arrival, dst []uint64
 	if err := s.Restructurable(op); err != nil {
 		return dst, err
 	}
-	if refusal := r.Check(!how.Moved); refusal != nil {
-		return dst, refused(fault.ErrInvalid, op, refusal).Err()
+	if err := r.Check(op, !how.Moved); err != nil {
+		return dst, err.Err()
 	}
 	if r.Len == 0 {
 		return dst, nil
@@ -156,7 +156,7 @@ func (s *Store) build(op string, r *snapshot.Rows, how Arrival) *fault.Report {
 				continue
 			}
 			if index, reason := s.buildField(member, field, built.values, how); reason != "" {
-				return refused(fault.ErrInvalid, op, r.Refuse(member, field, index, reason))
+				return r.Refuse(op, member, field, index, reason)
 			}
 		}
 	}
@@ -286,7 +286,7 @@ func (s *Store) cutIntoParts(op string, r *snapshot.Rows) *fault.Report {
 			k.values = append(k.values, schema.Value{ID: r.Members[number].ID | flags, Data: m.built[number].values})
 			m.strides = append(m.strides, m.built[number].stride)
 		}
-		edge, err := s.Edge(op, 0, s.Graph.Root, k.values[first:])
+		edge, err := s.Graph.Edge(op, 0, s.Graph.Root, k.values[first:])
 		if err != nil {
 			return err
 		}

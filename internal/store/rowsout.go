@@ -54,7 +54,7 @@ func (s *Store) CopyRows(r *snapshot.Rows, entities []uint64, only []schema.Valu
 	}
 	for _, v := range only {
 		if c := schema.ByID(v.ID); c.ReadOnly {
-			return mirrorInRows(op, c).Err()
+			return fault.Mirror(op, c).Advise("name the relation").Err()
 		}
 	}
 	if err := s.checkCopy(op, entities, only); err != nil {
@@ -62,10 +62,6 @@ func (s *Store) CopyRows(r *snapshot.Rows, entities []uint64, only []schema.Valu
 	}
 	s.copyRows(r, entities, only)
 	return nil
-}
-
-func mirrorInRows(op string, c *schema.Component) *fault.Report {
-	return fault.New(fault.ErrReadOnly, op, "%v", table.ErrReadOnly).Of(c).Advise("name the relation")
 }
 
 func (s *Store) checkCopy(op string, entities []uint64, only []schema.Value) *fault.Report {
@@ -85,20 +81,7 @@ func (s *Store) checkCopy(op string, entities []uint64, only []schema.Value) *fa
 			if s.PassWrites(c.ID) {
 				return fault.New(fault.ErrLocked, op, "this parallel pass writes the component").Of(c).Advise("copy it before or after the pass")
 			}
-			if err := s.checkReferences(op, p, c); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *Store) checkReferences(op string, p place, c *schema.Component) *fault.Report {
-	live := func(h uint64) bool { return h >= schema.BuiltinSlots }
-	for i := 0; i < len(c.Managed) && s.Cells.References() > 0; i++ {
-		field := c.Managed[i]
-		for row, column := p.lo, &p.Member(c.ID).Columns[field]; row < p.hi; row++ {
-			if slices.ContainsFunc(s.Cells.Handles(c.Fields[field].Kind, column.Cell(row)), live) {
+			if field, row := s.Cells.FirstCounted(c, p.Table, p.lo, p.hi); row >= 0 {
 				return fault.New(fault.ErrInvalid, op, "it holds a reference that is not built-in, which belongs to this world").
 					At(p.Entities[row]).In(c, field).Advise("unset it, or use a BuiltinRef")
 			}
@@ -153,11 +136,7 @@ func (s *Store) copyValues(m *snapshot.Member, p place) {
 			v.Append(f, s.Cells.Contents(f.Kind, *column.Cell(row)))
 		}
 		for row := p.lo; row < p.hi && f.Kind == schema.Link; row++ {
-			var position uint32
-			if *column.Cell(row) != 0 {
-				position = s.Links.Find(m.Component).Position(p.Entities[row])
-			}
-			v.Positions = append(v.Positions, position)
+			v.Positions = append(v.Positions, s.Links.Find(m.Component).PositionOf(p.Entities[row], *column.Cell(row)))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"io"
 	"sync"
 
@@ -35,28 +34,30 @@ func (s *Store) FindDef(name string) (*schema.Component, error) {
 	s.Readers.Lock() // for the names that are claimed
 	defer s.Readers.Unlock()
 	c, err := s.parts().Lookup(name, false)
-	return c, snapshotError("FindDef", err)
+	return c, err.For("FindDef")
+}
+
+// DecodeRows makes r what its Encode wrote, with the definitions that a file would have in this store. After an error
+// r is empty.
+func (s *Store) DecodeRows(r *snapshot.Rows, data []byte) error {
+	s.MustBeMade()
+	s.Readers.Lock() // for the names that are claimed
+	defer s.Readers.Unlock()
+	return r.Decode(s.parts(), data).For("Batch.Decode")
 }
 
 // Hash returns a hash of all that a checkpoint holds.
 func (s *Store) Hash() (uint64, error) {
 	s.Readers.Lock() // for the encoder's memory
 	defer s.Readers.Unlock()
-	if err := s.hashable("Hash", s.parts(), true); err != nil {
+	if err := s.Idle("Hash"); err != nil {
 		return 0, err
 	}
+	if err := snapshot.Savable(s.parts(), true); err != nil {
+		return 0, err.For("Hash")
+	}
 	hash, err := s.encoder.Hash(s.partsToSave())
-	return hash, snapshotError("Hash", err)
-}
-
-func (s *Store) hashable(op string, parts snapshot.World, forHash bool) error {
-	if err := s.Idle(op); err != nil {
-		return err
-	}
-	if refusal := snapshot.Savable(parts, forHash); refusal != nil {
-		return refused(fault.ErrInvalid, op, refusal).Err()
-	}
-	return nil
+	return hash, err.For("Hash")
 }
 
 // savable needs s.Readers. It calls Idle first, which rules out a Save on another goroutine.
@@ -70,7 +71,7 @@ func (s *Store) savable(op string, parts snapshot.World) error {
 	if s.waiting > s.void {
 		return fault.New(fault.ErrLocked, op, "calls of hooks are waiting, which a replay would lack").Advise("take snapshots outside hooks").Err()
 	}
-	return s.hashable(op, parts, false)
+	return snapshot.Savable(parts, false).For(op)
 }
 
 // beginSave locks the world for Save, which then has the encoder to itself.
@@ -89,10 +90,6 @@ func (s *Store) endSave() {
 	s.setSaving(false)
 	s.Locks.Release()
 	s.Settle()
-}
-
-func refused(kind error, op string, r *snapshot.Refusal) *fault.Report {
-	return &fault.Report{Kind: kind, Op: op, Entity: r.Entity, Component: r.Name, Field: r.Field, Detail: r.Reason, Hint: r.Hint, Cause: r.Cause}
 }
 
 // Checkpoint copies the state into an image, which may be nil by mistake.
@@ -161,9 +158,9 @@ func (s *Store) Save(op string, dst io.Writer, rows bool) error {
 		return fault.New(fault.ErrInvalid, op, "the writer is nil").Err()
 	}
 	if !rows { // the store's own encoder follows the store's tables
-		return snapshotError(op, new(snapshot.Encoder).Save(parts, dst))
+		return new(snapshot.Encoder).Save(parts, dst).For(op)
 	}
-	return snapshotError(op, s.encoder.Save(s.partsToSave(), dst))
+	return s.encoder.Save(s.partsToSave(), dst).For(op)
 }
 
 // Load is Restore from a file that Save wrote.
@@ -186,8 +183,8 @@ func (s *Store) Load(src io.Reader) error {
 	if len(s.Graph.Entities.Records) == 0 && s.Account.Used > s.Account.Limit/8 {
 		s.Graph.ShrinkRecords() // so that Reset makes room for any file that fits the limit
 	}
-	if err := s.whileLocked(func() error { return image.Decode(s.parts(), src) }); err != nil {
-		return snapshotError(op, err)
+	if err := s.decode(image, src); err != nil {
+		return err.For(op)
 	}
 	if err := s.Idle(op); err != nil { // with iter.Pull, src can leave a pass under way
 		return err
@@ -202,33 +199,17 @@ func (s *Store) Load(src io.Reader) error {
 // loadImages saves repeated loads the cost of touching new memory, and lets the collector have it otherwise.
 var loadImages = sync.Pool{New: func() any { return new(snapshot.Image) }}
 
-// whileLocked keeps rows in place while the caller's reader or writer runs, which might call the world.
-func (s *Store) whileLocked(run func() error) error {
+// decode keeps rows in place while the caller's reader runs, which might call the world.
+func (s *Store) decode(image *snapshot.Image, src io.Reader) *fault.Report {
 	s.Locks.Acquire()
 	defer s.Locks.Release()
-	return run()
-}
-
-func snapshotError(op string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if refusal, ok := errors.AsType[*snapshot.Refusal](err); ok {
-		return refused(fault.ErrSchema, op, refusal).Err()
-	}
-	if failed, ok := errors.AsType[snapshot.IOError](err); ok {
-		return fault.Wrap(nil, op, failed.Err).Err()
-	}
-	if corrupt, ok := errors.AsType[snapshot.Corrupt](err); ok {
-		return fault.New(fault.ErrCorrupt, op, "%v", corrupt).Err()
-	}
-	return fault.OutOfMemory(op, 0, err).Err()
+	return image.Decode(s.parts(), src)
 }
 
 // replace puts an image in place of the world's state. The caller sets the clock, and settles.
 func (s *Store) replace(op string, image *snapshot.Image) error {
 	if err := s.restorer.Prepare(s.parts(), image); err != nil {
-		return snapshotError(op, err)
+		return err.For(op)
 	}
 	s.voidCommands()
 	s.restorer.Commit()

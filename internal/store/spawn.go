@@ -93,7 +93,7 @@ func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Repo
 	if err := b.validate(op, 0, n); err != nil {
 		return nil, err
 	}
-	edge, err := s.Edge(op, 0, s.Graph.Root, b.Values)
+	edge, err := s.Graph.Edge(op, 0, s.Graph.Root, b.Values)
 	if err != nil || n == 0 {
 		return nil, err
 	}
@@ -126,11 +126,10 @@ func (s *Store) spawnAlike(n int, b *Batch) *table.Table {
 // Reserve issues a handle that has no row yet. Its record keeps the owner's number until a spawn or Cancel.
 func (s *Store) Reserve(owner uint32) (uint64, error) {
 	if s.Graph.Entities.Room() == 0 {
-		capacity, err := s.Graph.PrepareRecords(1)
-		if err != nil {
+		if err := s.Graph.ReserveRecords(1); err != nil {
 			return 0, err
 		}
-		s.Graph.CommitRecords(capacity)
+		s.Graph.Commit()
 	}
 	s.Pending++
 	return s.Graph.Entities.Acquire(slots.Pending, owner), nil

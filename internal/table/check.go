@@ -16,7 +16,7 @@ func (g *Graph) Check(pending int) error {
 	if err := g.Entities.Check(); err != nil {
 		return err
 	}
-	if len(g.reserved) > 0 {
+	if len(g.reserved) > 0 || g.records > 0 {
 		return errors.New("a reservation of rows is still open")
 	}
 	rows := 0

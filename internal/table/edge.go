@@ -1,9 +1,9 @@
 package table
 
 import (
-	"errors"
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -11,13 +11,6 @@ import (
 const (
 	Removed = 1 << 31 // the component is taken away, not given; such ids come last in a key
 	Held    = 1 << 30 // what the component requires is not added, as for a sparse tag that the row has already
-)
-
-// Reasons why a key has no edge.
-var (
-	ErrTwice     = errors.New("the component is named twice")
-	ErrReadOnly  = errors.New("a mirror follows its relation")
-	ErrNameClash = errors.New("another definition has this name in this world")
 )
 
 // Edge is the cached plan of one call on the rows of one table. Its key is the call's components, in order.
@@ -119,24 +112,24 @@ func (t *Table) cache(e *Edge) {
 	t.link(e)
 }
 
-// Edge returns the edge from src for a key, and plans it if it is new. With an error it returns the
-// component at fault, unless that is a budget.Exceeded. No id of the key may be 0.
-func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, error) {
+// Edge returns the edge from src for a key, and plans it if it is new. No id of the key may be 0. An error names the
+// call and the entity.
+func (g *Graph) Edge(op string, entity uint64, src *Table, key []schema.Value) (*Edge, *fault.Report) {
 	if e := src.Edge(key); e != nil {
-		return e, nil, nil
+		return e, nil
 	}
 	if err := g.memory.Account.AffordOverhead(); err != nil {
-		return nil, nil, err
+		return nil, fault.OutOfMemory(op, entity, err)
 	}
 	e := &Edge{Src: src, key: make([]uint32, len(key))}
 	for i := range key {
 		e.key[i] = key[i].ID
 		c := schema.ByID(key[i].ID &^ (Removed | Held))
 		if e.touches(c) {
-			return nil, c, ErrTwice
+			return nil, fault.New(fault.ErrInvalid, op, "the component is named twice").At(entity).Of(c)
 		}
 		if c.ReadOnly {
-			return nil, c, ErrReadOnly
+			return nil, fault.Mirror(op, c).At(entity).Advise("remove or retarget the holders' links")
 		}
 		list := &e.Touches
 		if key[i].ID&Removed != 0 {
@@ -157,14 +150,14 @@ func (g *Graph) Edge(src *Table, key []schema.Value) (*Edge, *schema.Component, 
 		}
 	}
 	if c := g.Claim(all...); c != nil {
-		return nil, c, ErrNameClash
+		return nil, fault.NameClash(op, c).At(entity)
 	}
 	slices.SortFunc(components, schema.ByName)
 	e.Dst = g.Table(components)
 	e.finish()
 	src.cache(e)
 	g.addOverhead(e.bytes())
-	return e, nil, nil
+	return e, nil
 }
 
 // Touch returns how the edge gives a component, or nil.

@@ -24,6 +24,7 @@ type Graph struct {
 	byKey    map[string]*Table // dormant tables too
 	byName   map[string]*schema.Component
 	reserved []*Table
+	records  int  // the capacity that the open reservation gives Entities, or 0
 	retired  bool // a dormant table may have a slab
 	emptied  bool // Retire has run, and no Commit since
 	key      []byte
@@ -94,36 +95,27 @@ func (g *Graph) Claim(components ...*schema.Component) (clash *schema.Component)
 	return nil
 }
 
-// PrepareRecords charges for the room to issue n more handles, and returns the capacity to give to
-// CommitRecords or AbortRecords. That is 0 if there is room already.
-func (g *Graph) PrepareRecords(n int) (capacity int, err error) {
+// ReserveRecords adds the room to issue n more handles to the open reservation, and charges for it.
+func (g *Graph) ReserveRecords(n int) error {
 	lack, have := n-g.Entities.Room(), cap(g.Entities.Records)
 	if lack <= 0 {
-		return 0, nil
+		return nil
 	}
 	if lack > slots.Max-have {
-		return 0, fmt.Errorf("a world holds at most %d entities", slots.Max)
+		return fmt.Errorf("a world holds at most %d entities", slots.Max)
 	}
 	lack = max(lack, leastGrowth(have, slots.RecordSize))
-	capacity = g.memory.Account.Grow(have, have+lack, g.Entities.NextCapacity(), slots.RecordSize)
-	if err := g.memory.Account.Charge(int64(capacity-have) * slots.RecordSize); err != nil {
-		return 0, err
-	}
-	return capacity, nil
+	return g.ReserveSlots(g.memory.Account.Grow(have, have+lack, g.Entities.NextCapacity(), slots.RecordSize))
 }
 
-// CommitRecords grows the records to the capacity that PrepareRecords returned.
-func (g *Graph) CommitRecords(capacity int) {
-	if capacity > 0 {
-		g.resizeRecords(capacity)
+// ReserveSlots is ReserveRecords for a capacity, with no slack.
+func (g *Graph) ReserveSlots(capacity int) (err error) {
+	if lack := capacity - cap(g.Entities.Records); lack > 0 {
+		if err = g.memory.Account.Charge(int64(lack) * slots.RecordSize); err == nil {
+			g.records = capacity
+		}
 	}
-}
-
-// AbortRecords undoes PrepareRecords.
-func (g *Graph) AbortRecords(capacity int) {
-	if capacity > 0 {
-		g.memory.Account.Credit(int64(capacity-cap(g.Entities.Records)) * slots.RecordSize)
-	}
+	return err
 }
 
 // ShrinkRecords gives back the spare capacity of the records.

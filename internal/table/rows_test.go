@@ -86,9 +86,7 @@ func (m *model) spawn() {
 }
 
 func (m *model) spawnIn(t *table.Table, n int) {
-	capacity, err := m.graph.PrepareRecords(n)
-	m.ok(err)
-	m.graph.CommitRecords(capacity)
+	m.ok(m.graph.ReserveRecords(n))
 	m.reserve(t, n)
 	first := t.Append(n)
 	for _, e := range t.Entities[first:t.Len] {
@@ -155,7 +153,8 @@ func (m *model) move() {
 	if !adds {
 		key |= table.Removed
 	}
-	edge, _, err := m.graph.Edge(src, []schema.Value{{ID: key}})
+	edge, refusal := m.graph.Edge("test", 0, src, []schema.Value{{ID: key}})
+	err := refusal.Err()
 	m.ok(err)
 	dst := edge.Dst
 	m.reserve(dst, hi-lo)

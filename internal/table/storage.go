@@ -165,7 +165,7 @@ func (g *Graph) allocate(t *Table, rows int) error {
 	return err
 }
 
-// Commit moves the reserved tables to their new slabs, and makes the dormant ones part of the world.
+// Commit moves the reserved tables to their new slabs, grows the records, and makes the dormant ones part of the world.
 func (g *Graph) Commit() {
 	if g.emptied {
 		g.discardSpare()
@@ -182,10 +182,13 @@ func (g *Graph) Commit() {
 		}
 		t.incoming, t.reserved = 0, false
 	}
-	g.reserved = g.reserved[:0]
+	if g.records > 0 {
+		g.resizeRecords(g.records)
+	}
+	g.reserved, g.records = g.reserved[:0], 0
 }
 
-// Abort gives back what Prepare allocated, and closes the reservation.
+// Abort gives back what ReserveRecords and Prepare took, and closes the reservation.
 func (g *Graph) Abort() {
 	for _, t := range g.reserved {
 		if t.nextRows > 0 {
@@ -193,7 +196,8 @@ func (g *Graph) Abort() {
 		}
 		t.incoming, t.reserved, t.next, t.nextRows = 0, false, budget.Replacement{}, 0
 	}
-	g.reserved = g.reserved[:0]
+	g.memory.Account.Credit(int64(max(g.records-cap(g.Entities.Records), 0)) * slots.RecordSize)
+	g.reserved, g.records = g.reserved[:0], 0
 }
 
 func (t *Table) relocate() {

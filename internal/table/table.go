@@ -106,6 +106,9 @@ func (c *Column) At(row int) unsafe.Pointer { return unsafe.Add(c.Base, uintptr(
 // Cell returns the address of a row's element in a column of handles.
 func (c *Column) Cell(row int) *uint64 { return (*uint64)(unsafe.Add(c.Base, row*8)) }
 
+// Cells returns the rows from lo up to hi of a column of handles.
+func (c *Column) Cells(lo, hi int) []uint64 { return unsafe.Slice(c.Cell(lo), hi-lo) }
+
 // Bytes returns the memory of the rows from lo up to hi.
 func (c *Column) Bytes(lo, hi int) []byte {
 	return unsafe.Slice((*byte)(c.At(lo)), uintptr(hi-lo)*c.Size)
