@@ -85,7 +85,7 @@ func (h *Heap) Free(s Slab) {
 	}
 	h.live -= cap(s.mem)
 	if debug {
-		fillFreed(s.mem)
+		pages.Scribble(s.mem)
 		return
 	}
 	limit := cacheFloor + h.live/cacheShare

@@ -193,7 +193,7 @@ func (m *Mapped) Free(s Slab) {
 		m.space.release(e)
 		return
 	}
-	fillFreed(e.mem)
+	pages.Scribble(e.mem)
 	m.shortenQuarantine(quarantineBytes)
 	delete(m.space.used, e.offset)
 	m.quarantine = append(m.quarantine, e)

@@ -50,16 +50,3 @@ func checkSize(size int) error {
 	}
 	return nil
 }
-
-// freedByte fills freed slabs in a stoadebug build. A kept view of floats then shows huge negative numbers.
-const freedByte = 0xDB
-
-func fillFreed(b []byte) {
-	if len(b) == 0 {
-		return
-	}
-	b[0] = freedByte
-	for n := 1; n < len(b); n *= 2 {
-		copy(b[n:], b[:n])
-	}
-}

@@ -92,7 +92,7 @@ func testFree(t *testing.T, a Allocator) {
 	if reused == debug {
 		t.Errorf("reused is %v with debug %v", reused, debug)
 	}
-	if debug && !filledWith(old.Bytes(), freedByte) {
+	if debug && !filledWith(old.Bytes(), 0xDB) {
 		t.Error("the freed slab does not hold the pattern")
 	}
 }

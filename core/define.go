@@ -135,25 +135,16 @@ func (d *draft) flatten() {
 	if field, reason := d.Refusal(d.Default); field >= 0 && d.explicitDefault {
 		panic(d.bad("in the Default, %s", reason).In(d.Component, field).Err())
 	}
-	for i := range d.Fields {
-		if d.Fields[i].Kind.Managed() {
+	for i, f := range d.Fields {
+		if f.Kind.Managed() {
 			d.Managed = append(d.Managed, i)
-			d.ownDefault(i)
+		}
+		if slices.ContainsFunc(f.References(unsafe.Add(d.Default, f.Offset)), schema.Counted) {
+			panic(d.bad("the Default holds a live reference, which belongs to one world").In(d.Component, i).
+				Advise("leave it unset, or use core.BuiltinRef").Err())
 		}
 	}
-}
-
-// ownDefault makes the default of a managed field independent of the caller and of any world.
-func (d *draft) ownDefault(field int) {
-	f := &d.Fields[field]
-	p := unsafe.Add(d.Default, f.Offset)
-	if slices.ContainsFunc(f.References(p), func(h uint64) bool { return h >= schema.BuiltinSlots }) {
-		panic(d.bad("the Default holds a live reference, which belongs to one world").In(d.Component, field).
-			Advise("leave it unset, or use core.BuiltinRef").Err())
-	}
-	if v := reflect.NewAt(f.Type, p).Elem(); v.Kind() == reflect.Slice {
-		v.Set(reflect.AppendSlice(reflect.Zero(f.Type), v))
-	}
+	d.CloneSlices(d.Default)
 }
 
 func idOf(def Def) uint32 {
@@ -171,3 +162,10 @@ func undefined(maker string) error {
 func schemaOf(def Def) *schema.Component { return schema.ByID(idOf(def)) }
 
 func defOf(c *schema.Component) Def { return c.Public.(Def) }
+
+func defsOf(components []*schema.Component) (defs []Def) {
+	for _, c := range components {
+		defs = append(defs, defOf(c))
+	}
+	return defs
+}

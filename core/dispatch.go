@@ -45,7 +45,7 @@ type sharing struct {
 	report   Dispatch
 	job      *Job
 	manifest proc.ManifestWriter
-	loans    []loan
+	pools    []*proc.Pool // whose workers have the world's memory file
 }
 
 // kernelUse is a kernel in one world.

@@ -44,9 +44,5 @@ func (w *World) Components(e Entity) ([]Def, error) {
 	if rec == nil {
 		return nil, w.store.Stale("Components", uint64(e)).Err()
 	}
-	var defs []Def
-	for _, c := range w.store.Graph.Tables[rec.Owner].AppendComponents(nil, int(rec.Index)) {
-		defs = append(defs, defOf(c))
-	}
-	return defs, nil
+	return defsOf(w.store.Graph.Tables[rec.Owner].AppendComponents(nil, int(rec.Index))), nil
 }

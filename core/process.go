@@ -87,7 +87,9 @@ func (x *ProcessExecutor) Execute(job *Job) error {
 	case job.started.Load():
 		return fault.New(ErrInvalid, op, "some of the job's blocks have been run already").Err()
 	}
-	w.sharing.lend(loan{x.pool, memory})
+	if !slices.Contains(w.sharing.pools, x.pool) {
+		w.sharing.pools = append(w.sharing.pools, x.pool)
+	}
 	use := w.sharing.current
 	remote := w.sharing.manifest.Job(use.def, use.call, &w.passes, memory)
 	outcome, err := x.pool.Run(&remote)
@@ -114,24 +116,4 @@ func (x *ProcessExecutor) Close() error {
 		return processError("Close", err).Err()
 	}
 	return nil
-}
-
-// loan is a world's memory file in the hands of a pool of workers.
-type loan struct {
-	pool   *proc.Pool
-	memory *columns.Mapped
-}
-
-func (s *sharing) lend(l loan) {
-	if !slices.Contains(s.loans, l) {
-		s.loans = append(s.loans, l)
-	}
-}
-
-// recall makes all workers let go of the world's memory.
-func (s *sharing) recall() {
-	for _, l := range s.loans {
-		l.pool.Forget(l.memory)
-	}
-	s.loans = nil
 }

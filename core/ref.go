@@ -175,10 +175,7 @@ func (w *World) newRef(op string, ref cells.Ref) (uint64, error) {
 	}
 	ref.Drained = !ref.Unique && w.options.KeepReleased
 	h, err := w.store.Cells.New(ref)
-	if err != nil {
-		return 0, fault.OutOfMemory(op, 0, err).Err()
-	}
-	return h, nil
+	return h, fault.OutOfMemory(op, 0, err).Err()
 }
 
 func isNil(payload any) bool {

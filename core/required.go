@@ -1,13 +1,7 @@
 package core
 
 // Required returns all that adding def adds too, by [Requires] at any depth, sorted by name.
-func Required(def Def) []Def {
-	var defs []Def
-	for _, c := range schemaOf(def).Requires {
-		defs = append(defs, defOf(c))
-	}
-	return defs
-}
+func Required(def Def) []Def { return defsOf(schemaOf(def).Requires) }
 
 // OmitRequired makes the batch's rows spawn with just the components that they were given, and not with what those
 // require. It is for rows that stand for entities which may have lost such a component. It lasts until the batch is

@@ -52,8 +52,6 @@ func DefineSharedKernel[P any](name string, run func(Span, P), terms ...Term) *S
 // or filter on changes, a component that they give access to has a string, slice or reference field, or P
 // holds pointers.
 func SharedKernelEligible[P any](terms ...Term) error {
-	if _, err := pass.CompileShared("SharedKernelEligible", And(terms...).clauses, Disabled.def, reflect.TypeFor[P]()); err != nil {
-		return err.Err()
-	}
-	return nil
+	_, err := pass.CompileShared("SharedKernelEligible", And(terms...).clauses, Disabled.def, reflect.TypeFor[P]())
+	return err.Err()
 }

@@ -65,7 +65,9 @@ func (w *World) Close() error {
 	if err := w.store.Idle("Close"); err != nil {
 		return err
 	}
-	w.sharing.recall()
+	for _, pool := range w.sharing.pools {
+		pool.Forget(w.store.Slabs.(*columns.Mapped))
+	}
 	w.passes.DropScratch(true)
 	w.schedule, w.sharing = schedule{}, sharing{}
 	defer w.store.Settle()

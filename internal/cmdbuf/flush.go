@@ -135,7 +135,7 @@ func (q *Queue) playBuffer(b *Buffer, done Flushed) (Flushed, *fault.Report) {
 			return done, inCommand(first+i, cmd.kind, err)
 		}
 		if cascades {
-			if _, err = q.despawn(q.run); err != nil {
+			if _, err = q.despawn([]uint64{cmd.entity}); err != nil {
 				done.Applied = first + i + 1 - done.Skipped // its values are in the world
 				return done, inCommand(first+i, cmd.kind, err)
 			}
@@ -193,7 +193,7 @@ type clearedLink struct {
 }
 
 // give applies a Spawn or a Put. For a link whose target has died, the outcome is as if it had been made first:
-// with cascades, the caller has to despawn q.run.
+// with cascades, the caller has to despawn the entity.
 func (q *Queue) give(cmd *command, values []schema.Value) (cascades bool, err *fault.Report) {
 	for i := 0; q.linked && i < len(values); i++ {
 		if def := schema.ByID(values[i].ID); def.Relation != nil {
@@ -203,7 +203,6 @@ func (q *Queue) give(cmd *command, values []schema.Value) (cascades bool, err *f
 			}
 		}
 	}
-	q.run = append(q.run[:0], cmd.entity)
 	err = q.write(cmd, values)
 	for _, link := range q.cleared {
 		*link.field = link.target // a rehearsal must leave the command as it was
@@ -219,16 +218,10 @@ func (q *Queue) write(cmd *command, values []schema.Value) (err *fault.Report) {
 	case f == nil && cmd.kind == Put:
 		return q.store.WriteLive(store.Put, e, q.store.Find(e), values)
 	case f == nil:
-		_, err = q.store.SpawnRows("", 1, &store.Batch{Values: values, Pending: q.run})
+		_, err = q.store.SpawnRows("", 1, &store.Batch{Values: values, Pending: e})
 		return err
 	case cmd.kind == Spawn:
 		f.Spawn(e)
 	}
-	if def := f.BadDefault(e, values); def != nil {
-		return fault.BadDefault("", e, def)
-	}
-	if def, target := f.Put(e, values); def != nil {
-		return fault.Cycle("", e, def, target)
-	}
-	return nil
+	return f.Put(e, values)
 }

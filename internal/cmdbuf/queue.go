@@ -38,8 +38,6 @@ type Queue struct {
 
 	forecast *links.Forecast // takes the place of the store during a rehearsal
 	cleared  []clearedLink
-	strides  []uintptr
-	run      []uint64
 }
 
 // hold is a reference that a command keeps alive.
@@ -76,9 +74,7 @@ func (q *Queue) refuses(kind Kind) bool {
 // reserve issues the pending handle of a spawn, or returns 0.
 func (q *Queue) reserve(index int) uint64 {
 	e, err := q.store.Reserve(q.serial)
-	if err != nil {
-		q.refuse(index, Spawn, fault.OutOfMemory("", 0, err))
-	}
+	q.refuse(index, Spawn, fault.OutOfMemory("", 0, err))
 	q.pending = true
 	q.open()
 	return e

@@ -13,14 +13,9 @@ func (q *Queue) replay(b *Buffer, i int) int {
 			if s.fromRoot == nil {
 				s.fromRoot = st.Graph.Root.Edge(s.key)
 			}
-			if s.fromRoot != nil && st.ReplaySpawn(s.fromRoot, cmd.entity, packed) {
-				continue
-			}
-			spawned := q.spawnRun(b, commands[i:])
-			if spawned == 0 {
+			if s.fromRoot == nil || !st.ReplaySpawn(s.fromRoot, cmd.entity, packed) {
 				break
 			}
-			i += spawned - 1
 			continue
 		}
 		rec := st.Find(cmd.entity)
@@ -43,32 +38,4 @@ func (q *Queue) replay(b *Buffer, i int) int {
 		}
 	}
 	return i
-}
-
-// longestRun bounds the scratch memory of spawnRun.
-const longestRun = 1024
-
-// spawnRun applies the fast spawns of one shape that commands begins with as one batch, so that a full table grows
-// once for all of them. It returns how many that was, or 0 if they do not all fit.
-func (q *Queue) spawnRun(b *Buffer, commands []command) int {
-	first := &commands[0]
-	q.run = q.run[:0]
-	for _, cmd := range commands[:min(len(commands), longestRun)] {
-		if cmd.op != first.op || cmd.n != first.n {
-			break
-		}
-		q.run = append(q.run, cmd.entity)
-	}
-	if len(q.run) == 1 {
-		return 0
-	}
-	s := b.all[first.n]
-	q.strides = append(q.strides[:0], make([]uintptr, len(s.key))...)
-	for _, v := range s.packed {
-		q.strides[v.index] = 8 * uintptr(s.words)
-	}
-	if _, err := q.store.SpawnRows("", len(q.run), &store.Batch{Values: b.decode(first), Strides: q.strides, Pending: q.run}); err != nil {
-		return 0
-	}
-	return len(q.run)
 }

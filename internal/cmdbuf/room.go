@@ -27,19 +27,6 @@ func (b *Buffer) grow(words int) {
 	b.commands, b.words = budget.Extend(&b.lease, b.commands, 1), budget.Extend(&b.lease, b.words, words)
 }
 
-// afford is grow for a command that may be refused, and that keeps more bytes alive outside the buffer.
-func (b *Buffer) afford(kind Kind, words int, pinned int64) bool {
-	if b.refusal != nil {
-		return false
-	}
-	if err := b.lease.Afford(commandSize + 8*int64(words) + pinned); err != nil {
-		b.refusal, b.refusedAt, b.refusedKind = fault.OutOfMemory("", 0, err).Advise("flush more often"), b.calls(), kind
-		return false
-	}
-	b.grow(words)
-	return true
-}
-
 // makeRoom prepares for Record. A command that is handed a unique reference is never refused, because only the
 // buffer can release that.
 func (b *Buffer) makeRoom(kind Kind, s *shape, values []schema.Value) bool {
@@ -48,7 +35,12 @@ func (b *Buffer) makeRoom(kind Kind, s *shape, values []schema.Value) bool {
 	if b.hasRoom(words) && b.unleased < pinStep {
 		return true
 	}
-	if !b.afford(kind, words, b.unleased) && !unique {
+	if b.refusal == nil {
+		if err := b.lease.Afford(commandSize + 8*int64(words) + b.unleased); err != nil {
+			b.refusal, b.refusedAt, b.refusedKind = fault.OutOfMemory("", 0, err).Advise("flush more often"), b.calls(), kind
+		}
+	}
+	if b.refusal != nil && !unique {
 		b.unleased -= pinned
 		return false
 	}

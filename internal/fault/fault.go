@@ -147,8 +147,11 @@ func RowsLocked(op string, e uint64) *Report {
 	return New(ErrLocked, op, "rows cannot move during a pass").At(e).Advise("record it in Commands, or do it after the pass")
 }
 
-// OutOfMemory reports a request for memory that was refused.
+// OutOfMemory reports a request for memory that was refused. It returns nil if the cause is nil.
 func OutOfMemory(op string, e uint64, cause error) *Report {
+	if cause == nil {
+		return nil
+	}
 	return Wrap(ErrMemoryLimit, op, cause).At(e)
 }
 

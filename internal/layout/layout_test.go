@@ -80,7 +80,7 @@ var imports = []struct {
 	{"internal/table", []string{"columns", "internal/budget", "internal/fault", "internal/pages", "internal/schema", "internal/slots", "internal/workers"}},
 	{"internal/table/tabletest", []string{"columns", "internal/budget", "internal/schema"}},
 	{"internal/cells", []string{"bufferpool", "columns", "internal/budget", "internal/schema", "internal/slots", "internal/table"}},
-	{"internal/links", []string{"bufferpool", "columns", "internal/budget", "internal/cells", "internal/schema", "internal/slots", "internal/table"}},
+	{"internal/links", []string{"bufferpool", "columns", "internal/budget", "internal/cells", "internal/fault", "internal/schema", "internal/slots", "internal/table"}},
 	{"internal/cursors", []string{"internal/table"}},
 	{"internal/snapshot", []string{
 		"bufferpool", "columns", "internal/budget", "internal/cells", "internal/clock", "internal/cursors", "internal/fault",

@@ -25,13 +25,6 @@ func (s *Set) Family(r *slots.Roster, root uint64) {
 	}
 }
 
-// OrderLike puts the holders of each copy, which are all copies, in the order that their originals have.
-func (s *Set) OrderLike(copies, originals *slots.Roster) {
-	for _, x := range s.Indexes {
-		x.OrderHolders(copies.List, func(holder uint64) uint64 { return uint64(x.Position(originals.List[copies.Find(holder)])) })
-	}
-}
-
 // OrderHolders sorts the holders of each live target by their rank. Those with equal ranks keep their order.
 func (x *Index) OrderHolders(targets []uint64, rank func(holder uint64) uint64) {
 	for _, target := range targets {

@@ -3,6 +3,7 @@ package links
 import (
 	"slices"
 
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -101,8 +102,8 @@ func (f *Forecast) parent(x *Index, e uint64) uint64 {
 // Spawn plays the birth of a pending entity. Put follows with its values.
 func (f *Forecast) Spawn(e uint64) { f.alive.set(e, true) }
 
-// BadDefault returns a component that a put would now add with a default that is invalid, or nil.
-func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component {
+// Put plays a put. It refuses one that would add a component whose default is invalid, or close a cycle.
+func (f *Forecast) Put(e uint64, values []schema.Value) *fault.Report {
 	for _, v := range values {
 		if f.has(e, v.ID) {
 			continue
@@ -110,34 +111,18 @@ func (f *Forecast) BadDefault(e uint64, values []schema.Value) *schema.Component
 		for _, required := range schema.ByID(v.ID).Requires {
 			given := slices.ContainsFunc(values, func(v schema.Value) bool { return v.ID == required.ID })
 			if !given && !f.has(e, required.ID) && !required.Valid(required.Default) {
-				return required
+				return fault.BadDefault("", e, required)
 			}
+			f.present.set(fact{e, required.ID}, true)
+		}
+		f.present.set(fact{e, v.ID}, true)
+	}
+	for _, v := range values {
+		if c := schema.ByID(v.ID); c.Relation != nil && !f.link(f.set.Ensure(c), e, *c.Target(v.Data)) {
+			return fault.Cycle("", e, c, *c.Target(v.Data))
 		}
 	}
 	return nil
-}
-
-// Put plays a put, and returns the relation and the target of the link that closes a cycle, or nil.
-func (f *Forecast) Put(e uint64, values []schema.Value) (*schema.Component, uint64) {
-	for _, v := range values {
-		c := schema.ByID(v.ID)
-		if !f.has(e, c.ID) {
-			for _, required := range c.Requires {
-				f.present.set(fact{e, required.ID}, true)
-			}
-		}
-		if c.Relation == nil {
-			continue
-		}
-		target := *c.Target(v.Data)
-		if !f.link(f.set.Ensure(c), e, target) {
-			return c, target
-		}
-	}
-	for _, v := range values {
-		f.present.set(fact{e, v.ID}, true)
-	}
-	return nil, 0
 }
 
 func (f *Forecast) link(x *Index, holder, target uint64) bool {

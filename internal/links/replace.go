@@ -6,18 +6,19 @@ import (
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
 
-// List is the length of the list of the entity in a slot.
+// List is the holders of the entity in a slot.
 type List struct {
-	Relation    *schema.Component
-	Slot, Count uint32
+	Relation *schema.Component
+	Slot     uint32
+	Holders  []uint64
 }
 
 // Bytes returns the size of the list's buffer, which is 0 if it needs none.
 func (l List) Bytes() int {
-	if l.Count < 2 {
+	if len(l.Holders) < 2 {
 		return 0
 	}
-	return int(l.Count) * handleSize
+	return len(l.Holders) * handleSize
 }
 
 // Position returns the place of a linked holder in its target's list.
@@ -49,15 +50,19 @@ func (x *Index) freeBuffers(page *[pageNodes]node) {
 	}
 }
 
-// Install gives a live entity that has no list one, and its mirror. Seat fills in the holders. The memory limit must
-// be lifted.
+// Install gives a live entity that has no list one, and its mirror. It leaves the holders' fields to the caller. The
+// memory limit must be lifted.
 func (s *Set) Install(l List) {
 	x, rec := s.Ensure(l.Relation), s.graph.Entities.Records[l.Slot]
 	n := x.node(slots.Handle(l.Slot, 0))
 	x.lists++
-	n.count = l.Count
+	n.count = uint32(len(l.Holders))
 	if l.Bytes() > 0 {
-		x.adopt(n, s.mustAlloc(l.Count))
+		x.adopt(n, s.mustAlloc(n.count))
+	}
+	copy(x.room(n), l.Holders)
+	for position, holder := range l.Holders {
+		x.node(holder).position = uint32(position)
 	}
 	s.graph.Tables[rec.Owner].SetTag(l.Relation.Relation.Mirror, int(rec.Index), true)
 }
@@ -69,13 +74,4 @@ func (s *Set) mustAlloc(holders uint32) bufferpool.ID {
 		panic(err)
 	}
 	return buffer
-}
-
-// Seat enters holders, whose fields have the targets, at their positions in lists that were installed.
-func (x *Index) Seat(holders, targets []uint64, positions []uint32) {
-	for i, target := range targets {
-		if target != 0 {
-			x.Holders(target)[positions[i]], x.node(holders[i]).position = holders[i], positions[i]
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stoa-ecs/stoa/bufferpool"
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/cells"
+	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -64,15 +65,16 @@ func (s *Set) Wanted() (need cells.Need) {
 	return need
 }
 
-// Reserve allocates the room that is wanted, and changes no list. With an error it returns the relation.
-func (s *Set) Reserve() (_ *schema.Component, err error) {
+// Reserve allocates the room that is wanted, and changes no list. An error names the call and the entity.
+func (s *Set) Reserve(op string, e uint64) *fault.Report {
 	for i := range s.reserved {
 		r := &s.reserved[i]
+		var err error
 		if r.list, err = s.pool.Alloc(r.size); err != nil {
-			return r.index.Component, err
+			return fault.OutOfMemory(op, e, err).Of(r.index.Component)
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // Commit moves lists into the room that was reserved for them. The links that need it must follow.

@@ -59,6 +59,13 @@ func Padding(b []byte, align uintptr) int {
 	return int(-uintptr(unsafe.Pointer(unsafe.SliceData(b))) % align)
 }
 
+// Scribble fills memory that is given up in a stoadebug build. A kept view of floats then shows huge negative numbers.
+func Scribble(b []byte) {
+	for n := copy(b, "\xdb"); n < len(b); n *= 2 {
+		copy(b[n:], b[:n])
+	}
+}
+
 // whole returns the part of b that is whole pages of a size.
 func whole(b []byte, size int) []byte {
 	b = b[min(Padding(b, uintptr(size)), len(b)):]

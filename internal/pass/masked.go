@@ -22,22 +22,11 @@ type mask struct {
 	serial uint64 // the epoch of its spans, which advances when the mask is done with
 }
 
-// lendMask lengthens a list by a mask, which is one from an earlier pass if the list has held any there.
-func lendMask(masks []*mask) ([]*mask, *mask) {
-	n := len(masks)
-	if n < cap(masks) && masks[:n+1][n] != nil {
-		return masks[:n+1], masks[:n+1][n]
-	}
-	m := &mask{serial: MaskedEpoch}
-	m.mask = m
-	return append(masks, m), m
-}
-
 // fill makes m the mask of a table, and returns how many rows it covers: all of the table's, or none.
 func (m *mask) fill(whole *Match, start table.Stamp) int {
 	q := whole.query
-	m.serial++
-	m.Store, m.state, m.Table, m.whole = whole.Store, whole.state, whole.Table, whole
+	m.serial = (m.serial + 1) | MaskedEpoch
+	m.Store, m.state, m.Table, m.mask, m.whole = whole.Store, whole.state, whole.Table, m, whole
 	m.rows = q.filter.AppendMask(m.rows[:0], whole.Table, q.cursor, start)
 	return min(len(m.rows)<<6, whole.Table.Len)
 }
@@ -54,7 +43,8 @@ func (m *mask) span(lo, hi int, offset uint32) Span {
 
 // visitMasked is visit for spans with masks. A table is one span, but for whole blocks of rows that have no match.
 func (q *Query) visitMasked(k *walk, yield func(Span) bool) bool {
-	masks, m := lendMask(q.state.spareMasks.Take())
+	masks := q.state.spareMasks.Take()
+	m := lend(&masks)
 	defer func() {
 		m.release()
 		q.state.spareMasks.Give(masks)
@@ -68,7 +58,9 @@ func (q *Query) visitMasked(k *walk, yield func(Span) bool) bool {
 				hi = min(hi+DefaultGrain, end)
 				next = m.rows.Next(true, hi, end)
 			}
-			if !k.yieldMasked(m.span(lo, hi, k.offset), yield) {
+			k.unguard()
+			more := yield(m.span(lo, hi, k.offset))
+			if k.guard(); !more {
 				return false
 			}
 			if next < end || i+1 < len(q.matches) { // or else nothing needs the count
@@ -80,23 +72,10 @@ func (q *Query) visitMasked(k *walk, yield func(Span) bool) bool {
 	return true
 }
 
-func (k *walk) yieldMasked(s Span, yield func(Span) bool) bool {
-	if !k.guarded {
-		return yield(s)
-	}
-	k.guarded = false
-	s.Match.Store.Readers.Unlock()
-	more := yield(s)
-	s.Match.Store.Readers.Lock()
-	k.guarded = true
-	return more
-}
-
 // cutMasked makes one span of each block that has a match. The blocks are those that the query has without the term.
 func (p *State) cutMasked(q *Query) (err error) {
 	for _, whole := range q.matches {
-		var m *mask
-		p.masks, m = lendMask(p.masks)
+		m := lend(&p.masks)
 		end := m.fill(whole, p.start)
 		for lo := m.rows.Next(true, 0, end); lo < end; {
 			if p.Spans, err = budget.Room(&p.store.Account, p.Spans, 1); err != nil {

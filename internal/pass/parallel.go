@@ -152,12 +152,15 @@ func (p *State) RunKernel(op string, work Work, dispatch func()) (err error) {
 func (p *State) Small() bool { return (p.rows+p.leftOut)/inlineBlocks < p.grain }
 
 // Dispatch runs the blocks inline or on the world's threads.
-func (p *State) Dispatch() {
+func (p *State) Dispatch() { p.dispatch(p.Task, 0, p.Blocks) }
+
+// dispatch is Dispatch for the blocks from first up to end, which task numbers from 0.
+func (p *State) dispatch(task workers.Task, first, end int) {
 	if !p.Small() && p.Threads > 1 {
-		p.store.Pool.Run(p.Task, p.Blocks)
+		p.store.Pool.Run(task, end-first)
 		return
 	}
-	for block := range p.Blocks {
+	for block := first; block < end; block++ {
 		p.RunBlock(block, 0)
 	}
 }

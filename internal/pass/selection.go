@@ -153,27 +153,24 @@ func (s *Selection) String() string {
 		}
 	}
 	for _, watches := range s.filter.Changes {
-		name, names := "Changed", make([]string, len(watches))
-		for i, w := range watches {
-			names[i] = fmt.Sprintf("%+q", w.Name)
-		}
+		name := "Changed"
 		if watches[0].Added {
 			name = "Added"
 		}
-		terms = append(terms, groupTerm(name, names))
+		terms = append(terms, groupTerm(name, watches, func(w table.Watch) *schema.Component { return w.Component }))
 	}
 	for _, ids := range slices.Concat(s.filter.AnyOf, s.filter.AnyOfTags) {
-		names := make([]string, len(ids))
-		for i, id := range ids {
-			names[i] = fmt.Sprintf("%+q", schema.ByID(id).Name)
-		}
-		terms = append(terms, groupTerm("AnyOf", names))
+		terms = append(terms, groupTerm("AnyOf", ids, schema.ByID))
 	}
 	slices.Sort(terms)
 	return strings.Join(slices.Compact(terms), " ")
 }
 
-func groupTerm(name string, names []string) string {
+func groupTerm[T any](name string, members []T, component func(T) *schema.Component) string {
+	names := make([]string, len(members))
+	for i, m := range members {
+		names[i] = fmt.Sprintf("%+q", component(m).Name)
+	}
 	slices.Sort(names)
 	return fmt.Sprintf("%s(%s)", name, strings.Join(slices.Compact(names), ","))
 }

@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"sync"
+
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/store"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -59,7 +61,23 @@ type walk struct {
 
 	// Cursors and the list of what is tracked are common to all readers, so a pass with a change filter holds
 	// Store.Readers, except while its caller's code runs.
-	guarded bool
+	readers   *sync.Mutex // nil for any other visit
+	unguarded bool
+}
+
+func (k *walk) unguard() {
+	if k.readers != nil {
+		k.unguarded = true
+		k.readers.Unlock()
+	}
+}
+
+// guard undoes unguard, if that has come before.
+func (k *walk) guard() {
+	if k.unguarded {
+		k.readers.Lock()
+		k.unguarded = false
+	}
 }
 
 // Spans is a sequential pass.
@@ -103,11 +121,9 @@ func (q *Query) quiet() bool {
 // visitWatching goes on with a pass that has begun, ends it, and unlocks Store.Readers.
 func (q *Query) visitWatching(start table.Stamp, yield func(Span) bool) {
 	w := q.store
-	k, complete := walk{start: start, first: q.enter(), guarded: true, masked: q.masked}, false
+	k, complete := walk{start: start, first: q.enter(), readers: &w.Readers, masked: q.masked}, false
 	defer func() {
-		if !k.guarded { // the caller's code has panicked
-			w.Readers.Lock()
-		}
+		k.guard() // in case the caller's code has panicked
 		q.end(k.start, complete)
 		w.Readers.Unlock()
 		q.leave(k.first)
@@ -154,19 +170,12 @@ func (q *Query) visitRuns(m *Match, k *walk, yield func(Span) bool) bool {
 }
 
 func (k *walk) yieldRuns(m *Match, runs []table.Run, yield func(Span) bool) bool {
-	w, guarded := m.Store, k.guarded
-	if guarded {
-		k.guarded = false
-		w.Readers.Unlock()
-	}
+	k.unguard()
 	more := true
 	for i := 0; more && i < len(runs); i++ {
 		more = yield(m.span(runs[i], k.offset))
 		k.offset += runs[i].Hi - runs[i].Lo
 	}
-	if guarded {
-		w.Readers.Lock()
-		k.guarded = true
-	}
+	k.guard()
 	return more
 }

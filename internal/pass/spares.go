@@ -1,6 +1,9 @@
 package pass
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // Spares lends slices to the passes that are under way at once. Unlike a sync.Pool it keeps them across
 // collections, so that a warm frame allocates nothing. The zero value is ready.
@@ -24,4 +27,13 @@ func (s *Spares[T]) Give(spare []T) {
 	s.mutex.Lock()
 	s.free = append(s.free, spare[:0])
 	s.mutex.Unlock()
+}
+
+// lend lengthens a list by one element and returns it. That is an earlier one, if the list has held any there.
+func lend[T any](list *[]*T) *T {
+	n := len(*list)
+	if *list = slices.Grow(*list, 1)[:n+1]; (*list)[n] == nil {
+		(*list)[n] = new(T)
+	}
+	return (*list)[n]
 }

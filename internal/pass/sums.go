@@ -29,24 +29,21 @@ type Log struct {
 	_         [32]byte // keeps the Len of other blocks' logs out of this cache line
 }
 
-// logs are those of a block or a sequential pass. The first few are in use, and the rest keep their memory.
-type logs struct {
-	all  []*Log
-	used int
-}
+// logs are those that a block or a sequential pass uses. Earlier ones wait past the end, and keep their memory.
+type logs []*Log
 
 // sums is the logs of a world.
 type sums struct {
-	blocks   []logs      // of the parallel pass under way
-	inBlocks atomic.Bool // one of those is in use
-	spare    []*logs     // for sequential passes
+	blocks   []logs       // of the parallel pass under way
+	inBlocks atomic.Bool  // one of those is in use
+	spare    Spares[*Log] // for sequential passes
 }
 
 // visits is the sequential passes over one query that are under way, and their logs.
 type visits struct {
 	outermost bool         // one of them holds the world's first lock, and it alone sets this
 	nested    atomic.Int32 // the number of the others
-	logs      *logs        // nil until a pass adds
+	logs      logs         // nil until a pass adds
 }
 
 // Log returns the log for what the pass of s adds to a field. It panics unless that pass is under way.
@@ -68,7 +65,7 @@ func (s Span) Log(c *schema.Component, field int) *Log {
 			panic(p.store.Usable(op))
 		case block == 0 && (q.visits.outermost || q.visits.nested.Load() > 0):
 			if q.visits.logs == nil {
-				q.visits.logs = p.sums.take()
+				q.visits.logs = p.sums.spare.Take()
 			}
 			return q.visits.logs.find(p.store, c, field)
 		}
@@ -76,28 +73,14 @@ func (s Span) Log(c *schema.Component, field int) *Log {
 	panic(fault.New(fault.ErrInvalid, op, "the span is not from a pass that is under way").Advise("elsewhere, add through a lookup's Ptr").Err())
 }
 
-func (s *sums) take() *logs {
-	last := len(s.spare) - 1
-	if last < 0 {
-		return new(logs)
-	}
-	ls := s.spare[last]
-	s.spare = s.spare[:last]
-	return ls
-}
-
 func (ls *logs) find(w *store.Store, c *schema.Component, field int) *Log {
-	for _, l := range ls.all[:ls.used] {
+	for _, l := range *ls {
 		if l.component == c && l.field == field {
 			return l
 		}
 	}
-	if ls.used == len(ls.all) {
-		ls.all = append(ls.all, &Log{lease: budget.Lease{Account: &w.Account}})
-	}
-	l := ls.all[ls.used]
-	l.component, l.field = c, field
-	ls.used++
+	l := lend((*[]*Log)(ls))
+	l.component, l.field, l.lease.Account = c, field, &w.Account
 	return l
 }
 
@@ -128,7 +111,7 @@ func (l *Log) ForVectors(era uint64) bool {
 // endLogs empties the logs. If land is set, it first adds their sums in order, unless one of them lacked memory.
 func endLogs(w *store.Store, op string, all []logs, land bool) (err error) {
 	for i := range all {
-		for _, l := range all[i].all[:all[i].used] {
+		for _, l := range all[i] {
 			if l.refused != nil && land {
 				land, err = false, fault.OutOfMemory(op, 0, l.refused).Advise("the sums of the pass did not fit, and none was added").Err()
 			}
@@ -136,7 +119,7 @@ func endLogs(w *store.Store, op string, all []logs, land bool) (err error) {
 	}
 	crowded := w.Account.Crowded()
 	for i := range all {
-		for _, l := range all[i].all[:all[i].used] {
+		for _, l := range all[i] {
 			if land {
 				w.AddSums(l.component, l.field, l.Sums[:l.Len])
 			}
@@ -146,7 +129,7 @@ func endLogs(w *store.Store, op string, all []logs, land bool) (err error) {
 			l.Len, l.refused = 0, nil
 			l.Era++
 		}
-		all[i].used = 0
+		all[i] = all[i][:0]
 	}
 	return err
 }
@@ -159,7 +142,7 @@ func (l *Log) free() {
 // expect readies the logs for a parallel pass of so many blocks.
 func (s *sums) expect(blocks int) {
 	for len(s.blocks) < blocks {
-		s.blocks = append(s.blocks, logs{})
+		s.blocks = append(s.blocks, nil)
 	}
 }
 
@@ -177,17 +160,19 @@ func (s *sums) drop(all bool) {
 	for _, ls := range s.blocks {
 		ls.free()
 	}
-	for _, ls := range s.spare {
-		ls.free()
+	for _, ls := range s.spare.free {
+		logs(ls).free()
 	}
 	if all {
-		s.blocks, s.spare = nil, nil
+		s.blocks, s.spare.free = nil, nil
 	}
 }
 
-func (ls *logs) free() {
-	for _, l := range ls.all {
-		l.free()
+func (ls logs) free() {
+	for _, l := range ls[:cap(ls)] {
+		if l != nil {
+			l.free()
+		}
 	}
 }
 
@@ -225,9 +210,8 @@ func (q *Query) endSums() error {
 	if v.outermost || v.nested.Load() > 0 {
 		return nil
 	}
-	all := [...]logs{*v.logs}
-	err := endLogs(q.store, "Spans", all[:], !q.store.Halted())
-	*v.logs = all[0]
-	q.state.sums.spare, v.logs = append(q.state.sums.spare, v.logs), nil
+	err := endLogs(q.store, "Spans", []logs{v.logs}, !q.store.Halted())
+	q.state.sums.spare.Give(v.logs)
+	v.logs = nil
 	return err
 }

@@ -182,13 +182,7 @@ func (p *State) runDepth(d *descent, stages []stage) {
 		st.Table.SetLevel(st.Rows)
 		p.rows += st.rows
 	}
-	if !p.Small() && p.Threads > 1 {
-		p.store.Pool.Run(d, end-d.first)
-	} else {
-		for block := d.first; block < end; block++ {
-			p.RunBlock(block, 0)
-		}
-	}
+	p.dispatch(d, d.first, end)
 	for _, st := range stages {
 		st.Table.SetLevel(table.Run{})
 	}

@@ -5,6 +5,7 @@ package proc
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -56,6 +57,9 @@ func newHello(kernels Catalog) (hello, error) {
 func (ours hello) accept(r io.Reader) (Catalog, error) {
 	var theirs hello
 	if err := json.NewDecoder(io.LimitReader(r, maxHello)).Decode(&theirs); err != nil {
+		if errors.Is(err, unix.EAGAIN) { // which is how a blocking socket times out
+			err = os.ErrDeadlineExceeded
+		}
 		return nil, fmt.Errorf("no handshake; core.ServeKernels must come first in main or TestMain: %w", err)
 	}
 	if theirs.Build != ours.Build {

@@ -10,8 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/stoa-ecs/stoa/columns"
 	"golang.org/x/sys/unix"
+
+	"github.com/stoa-ecs/stoa/columns"
 )
 
 // retryTime is how long a pool does without a worker that failed to start before it tries again.
@@ -83,10 +84,8 @@ func (p *Pool) open() error {
 func (p *Pool) fill() {
 	var launched []int
 	var failure error
-	for id, w := range p.workers {
-		if w != nil {
-			continue
-		}
+	for id := range p.live {
+		continue
 		if p.startErr != nil && time.Now().Before(p.retryAt) {
 			return
 		}
@@ -106,6 +105,15 @@ func (p *Pool) fill() {
 	}
 }
 
+// live yields the workers that there are.
+func (p *Pool) live(yield func(id int, w *process) bool) {
+	for id, w := range p.workers {
+		if w != nil && !yield(id, w) {
+			return
+		}
+	}
+}
+
 // dismiss stops worker id and empties its place. It describes the worker's end, and reports whether the
 // worker may have held a block.
 func (p *Pool) dismiss(id int) (end string, busy bool) {
@@ -118,10 +126,8 @@ func (p *Pool) dismiss(id int) (end string, busy bool) {
 func (p *Pool) Forget(memory *columns.Mapped) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, w := range p.workers {
-		if w != nil {
-			w.detach(p.memories[memory])
-		}
+	for _, w := range p.live {
+		w.detach(p.memories[memory])
 	}
 	delete(p.memories, memory)
 }
@@ -133,10 +139,8 @@ func (p *Pool) Close() error {
 	if p.file == nil {
 		return nil
 	}
-	for id, w := range p.workers {
-		if w != nil {
-			p.dismiss(id)
-		}
+	for id := range p.live {
+		p.dismiss(id)
 	}
 	errs := []error{p.file.Close()}
 	for _, end := range p.lifeline {

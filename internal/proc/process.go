@@ -50,7 +50,7 @@ func (p *Pool) launch(id int) (*process, error) {
 	l.sent.Store(0)
 	l.asleep.Store(false)
 	if err := cmd.Start(); err != nil {
-		ours.close()
+		ours.Close()
 		return nil, fmt.Errorf("starting a worker process: %w", err)
 	}
 	w := &process{cmd: cmd, exited: make(chan struct{}), socket: ours, lane: l, attached: map[uint64]bool{}}
@@ -63,7 +63,7 @@ func (p *Pool) launch(id int) (*process, error) {
 
 // greet completes the handshake, or stops the worker.
 func (w *process) greet(ours hello) (err error) {
-	w.kernels, err = ours.accept(timedReader{w.socket, time.Now().Add(handshakeTime)})
+	w.kernels, err = ours.accept(w.socket)
 	if err != nil {
 		return fmt.Errorf("%s: %w", w.stop(), err)
 	}
@@ -83,7 +83,7 @@ func (w *process) hasExited() bool {
 func (w *process) stop() string {
 	w.kill()
 	<-w.exited
-	w.socket.close()
+	w.socket.Close()
 	return fmt.Sprintf("worker process %d (%v)", w.cmd.Process.Pid, w.cmd.ProcessState)
 }
 

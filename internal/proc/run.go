@@ -24,8 +24,8 @@ func (p *Pool) Run(job *Job) (Outcome, error) {
 	if err := p.post(job); err != nil {
 		return Outcome{}, err
 	}
-	for id, w := range p.workers {
-		if w != nil && w.hasExited() {
+	for id, w := range p.live {
+		if w.hasExited() {
 			p.dismiss(id)
 		}
 	}
@@ -74,10 +74,7 @@ func (p *Pool) post(job *Job) error {
 // enlist fills the empty places, sends the job's memory file to the workers that lack it, and counts them.
 func (p *Pool) enlist(job *Job) (live int, err error) {
 	p.fill()
-	for _, w := range p.workers {
-		if w == nil {
-			continue
-		}
+	for _, w := range p.live {
 		if err := w.kernels.check(job.Kernel, job.Schema); err != nil {
 			return 0, err
 		}
@@ -95,19 +92,17 @@ func (p *Pool) enlist(job *Job) (live int, err error) {
 // woke sooner could find its share stolen and the thief's not yet there, and sleep through the job.
 func (p *Pool) deal(blocks, live int) {
 	turn := 0
-	for _, w := range p.workers {
-		if w != nil {
-			w.lane.share.Deal(blocks, turn, live)
-			turn++
-		}
+	for _, w := range p.live {
+		w.lane.share.Deal(blocks, turn, live)
+		turn++
 	}
 	p.wake(blocks)
 }
 
 // wake wakes the first n workers.
 func (p *Pool) wake(n int) {
-	for _, w := range p.workers {
-		if w != nil && n > 0 {
+	for _, w := range p.live {
+		if n > 0 {
 			w.wake()
 			n--
 		}
@@ -130,7 +125,7 @@ func (p *Pool) wait(job *Job) error {
 		for id, w := range p.workers {
 			p.polls[id].Fd = -1
 			if w != nil {
-				p.polls[id].Fd = int32(w.socket)
+				p.polls[id].Fd = int32(w.socket.Fd())
 			}
 		}
 		if err := await(p.polls, p.timeout/8); err != nil {
@@ -148,8 +143,8 @@ func (p *Pool) wait(job *Job) error {
 // listen reads the sockets that are ready. A worker that has died with no block in hand is replaced.
 func (p *Pool) listen(job *Job, spares *int) error {
 	lost := false
-	for id, w := range p.workers {
-		if w == nil || p.polls[id].Revents == 0 {
+	for id, w := range p.live {
+		if p.polls[id].Revents == 0 {
 			continue
 		}
 		if _, err := w.socket.Read(w.buffer[:]); err == nil {
@@ -175,10 +170,7 @@ func (p *Pool) listen(job *Job, spares *int) error {
 // checkTime fails the job if a worker has held one block for the timeout, or none has taken a block for as long.
 func (p *Pool) checkTime(lastProgress *time.Time) error {
 	now := time.Now()
-	for id, w := range p.workers {
-		if w == nil {
-			continue
-		}
+	for id, w := range p.live {
 		switch taken := w.lane.taken.Load(); {
 		case w.since.IsZero() || taken != w.taken:
 			w.taken, w.since, *lastProgress = taken, now, now
@@ -192,10 +184,8 @@ func (p *Pool) checkTime(lastProgress *time.Time) error {
 	if now.Sub(*lastProgress) < p.timeout {
 		return nil
 	}
-	for id, w := range p.workers {
-		if w != nil {
-			p.dismiss(id)
-		}
+	for id := range p.live {
+		p.dismiss(id)
 	}
 	return fmt.Errorf("the worker processes timed out: none took a block for %v", p.timeout)
 }
@@ -205,8 +195,8 @@ func (p *Pool) abort() {
 	for i := range p.lanes {
 		p.lanes[i].share.Cancel()
 	}
-	for id, w := range p.workers {
-		if w != nil && w.lane.busy.Load() {
+	for id, w := range p.live {
+		if w.lane.busy.Load() {
 			p.dismiss(id)
 		}
 	}

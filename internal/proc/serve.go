@@ -37,7 +37,7 @@ func Serve(catalog func() Catalog, open func(*Memory) Runner) {
 		return
 	}
 	leaveSignalsToParent() // again, for the handlers that packages have installed since
-	s := &server{socket: socketFD, file: Memory{fd: controlFD}, open: open, memories: map[uint64]*attachment{}}
+	s := &server{socket: socket{os.NewFile(socketFD, "socket to the parent")}, file: Memory{fd: controlFD}, open: open, memories: map[uint64]*attachment{}}
 	if err := s.greet(catalog()); err != nil {
 		fmt.Fprintf(os.Stderr, "stoa: %s is set, but this process cannot serve kernels: %v\n", workerVariable, err)
 		os.Exit(2)
@@ -48,7 +48,7 @@ func Serve(catalog func() Catalog, open func(*Memory) Runner) {
 	s.lanes[s.id].asleep.Store(false)
 	go s.loop()
 	// This goroutine runs no kernel, so it sees the parent's death even while a block hangs.
-	_, _ = io.Copy(io.Discard, socket(lifelineFD))
+	_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
 	exitOrphaned()
 }
 

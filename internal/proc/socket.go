@@ -3,7 +3,9 @@
 package proc
 
 import (
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,9 +15,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// socket is one end of a blocking socket pair. It stays out of the runtime's poller, which would add a
+// socket is one end of a blocking socket pair. A blocking file stays out of the runtime's poller, which would add a
 // thread switch to every wake-up.
-type socket int
+type socket struct{ *os.File }
 
 // message goes from the parent to a worker. Its kind is in the low bits, above which is a memory file's id.
 type message uint64
@@ -35,7 +37,8 @@ func (m message) encode(dst []byte) []byte { return binary.NativeEndian.AppendUi
 func (m message) kind() message  { return m & (1<<kindBits - 1) }
 func (m message) memory() uint64 { return uint64(m >> kindBits) }
 
-// socketPair returns the parent's end, on which a send gives up after timeout, and the worker's.
+// socketPair returns the parent's end, on which a send gives up after timeout and a read after handshakeTime, and the
+// worker's.
 func socketPair(timeout time.Duration) (socket, *os.File, error) {
 	syscall.ForkLock.RLock() // no other child may inherit the pair
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -45,19 +48,17 @@ func socketPair(timeout time.Duration) (socket, *os.File, error) {
 	}
 	syscall.ForkLock.RUnlock()
 	if err != nil {
-		return -1, nil, os.NewSyscallError("socketpair", err)
+		return socket{}, nil, os.NewSyscallError("socketpair", err)
 	}
-	ours, theirs := socket(fds[0]), os.NewFile(uintptr(fds[1]), "worker socket")
-	limit := unix.NsecToTimeval(min(timeout, time.Hour).Nanoseconds())
-	if err := unix.SetsockoptTimeval(fds[0], unix.SOL_SOCKET, unix.SO_SNDTIMEO, &limit); err != nil {
-		ours.close()
-		theirs.Close()
-		return -1, nil, os.NewSyscallError("setsockopt", err)
+	ours, theirs := os.NewFile(uintptr(fds[0]), "socket to a worker"), os.NewFile(uintptr(fds[1]), "worker socket")
+	limit := func(option int, d time.Duration) error {
+		return unix.SetsockoptTimeval(fds[0], unix.SOL_SOCKET, option, new(unix.NsecToTimeval(d.Nanoseconds())))
 	}
-	return ours, theirs, nil
+	if err := cmp.Or(limit(unix.SO_SNDTIMEO, min(timeout, time.Hour)), limit(unix.SO_RCVTIMEO, handshakeTime)); err != nil {
+		return socket{}, nil, errors.Join(os.NewSyscallError("setsockopt", err), ours.Close(), theirs.Close())
+	}
+	return socket{ours}, theirs, nil
 }
-
-func (s socket) close() { _ = unix.Close(int(s)) } // nothing is buffered, so a failure loses nothing
 
 // uninterrupted repeats a system call until no signal cuts it short.
 func uninterrupted(call func() (int, error)) (int, error) {
@@ -68,33 +69,12 @@ func uninterrupted(call func() (int, error)) (int, error) {
 	}
 }
 
-// Read implements io.Reader.
-func (s socket) Read(b []byte) (int, error) {
-	n, err := uninterrupted(func() (int, error) { return unix.Read(int(s), b) })
-	if n == 0 && err == nil && len(b) > 0 {
-		return 0, io.EOF
-	}
-	return n, err
-}
-
-// Write implements io.Writer.
-func (s socket) Write(b []byte) (int, error) {
-	for done := 0; done < len(b); {
-		n, err := uninterrupted(func() (int, error) { return unix.Write(int(s), b[done:]) })
-		done += n
-		if err != nil {
-			return done, err
-		}
-	}
-	return len(b), nil
-}
-
 // send sends an encoded message, with file unless that is nil.
 func (s socket) send(data []byte, file *os.File) (err error) {
 	sent := 0
 	if file != nil {
 		rights := unix.UnixRights(int(file.Fd()))
-		sent, err = uninterrupted(func() (int, error) { return unix.SendmsgN(int(s), data, rights, nil, 0) })
+		sent, err = uninterrupted(func() (int, error) { return unix.SendmsgN(int(s.Fd()), data, rights, nil, 0) })
 	}
 	if err == nil {
 		_, err = s.Write(data[sent:])
@@ -108,7 +88,7 @@ func (s socket) receive() (m message, fd int, err error) {
 	rights := make([]byte, unix.CmsgSpace(4))
 	var rightsSize int
 	n, err := uninterrupted(func() (n int, err error) {
-		n, rightsSize, _, _, err = unix.Recvmsg(int(s), data[:], rights, 0)
+		n, rightsSize, _, _, err = unix.Recvmsg(int(s.Fd()), data[:], rights, 0)
 		return n, err
 	})
 	if err == nil {
@@ -138,24 +118,4 @@ func await(fds []unix.PollFd, limit time.Duration) error {
 		return fmt.Errorf("waiting for workers: %w", os.NewSyscallError("poll", err))
 	}
 	return nil
-}
-
-// timedReader reads from a socket until a deadline.
-type timedReader struct {
-	socket   socket
-	deadline time.Time
-}
-
-func (r timedReader) Read(b []byte) (int, error) {
-	for fds := []unix.PollFd{{Fd: int32(r.socket)}}; ; {
-		if err := await(fds, time.Until(r.deadline)); err != nil {
-			return 0, err
-		}
-		if fds[0].Revents != 0 {
-			return r.socket.Read(b)
-		}
-		if time.Now().After(r.deadline) {
-			return 0, os.ErrDeadlineExceeded
-		}
-	}
 }

@@ -7,17 +7,18 @@ import (
 )
 
 // Order returns the indices of a column's elements, which are numbers of type t, in stable order by
-// cmp.Compare. It returns nil if they are in order already. The result is good until the next call.
-func (s *Sorter) Order(column []byte, t reflect.Type) []uint32 {
+// cmp.Compare. The result is good until the next call. With lean it saves memory at the cost of time, and otherwise
+// it returns nil if they are in order already.
+func (s *Sorter) Order(column []byte, t reflect.Type, lean bool) []uint32 {
 	switch t.Size() {
 	case 1:
-		return order(s, column, t.Kind())
+		return order(s, column, t.Kind(), lean)
 	case 2:
-		return order(s, columns.View[uint16](column), t.Kind())
+		return order(s, columns.View[uint16](column), t.Kind(), lean)
 	case 4:
-		return order(s, columns.View[uint32](column), t.Kind())
+		return order(s, columns.View[uint32](column), t.Kind(), lean)
 	}
-	return order(s, columns.View[uint64](column), t.Kind())
+	return order(s, columns.View[uint64](column), t.Kind(), lean)
 }
 
 type word interface {
@@ -27,7 +28,10 @@ type word interface {
 // maxCounters bounds the range of integer keys that are sorted in one counting pass.
 const maxCounters = 1 << 18
 
-func order[T word](s *Sorter, column []T, kind reflect.Kind) []uint32 {
+func order[T word](s *Sorter, column []T, kind reflect.Kind, lean bool) []uint32 {
+	if lean {
+		return leanOrder(column, kind)
+	}
 	sign, float := ^(^T(0) >> 1), kind == reflect.Float32 || kind == reflect.Float64
 	var flip T // makes signed integers order as unsigned ones
 	if kind <= reflect.Int64 {

@@ -6,30 +6,15 @@ import (
 	"math/bits"
 	"reflect"
 	"slices"
-
-	"github.com/stoa-ecs/stoa/columns"
 )
 
-// The most bytes for each row that Sorter.Order and LeanOrder need.
+// The most bytes for each row that Sorter.Order needs, without lean and with it.
 const RowBytes, LeanRowBytes = 24, 4
 
-// bucketBits is how many leading bits of a key LeanOrder sorts on before it compares.
+// bucketBits is how many leading bits of a key leanOrder sorts on before it compares.
 const bucketBits = 16
 
-// LeanOrder is Sorter.Order for when memory is short. It needs little beside its result, and takes n log n time
-// at worst.
-func LeanOrder(column []byte, t reflect.Type) []uint32 {
-	switch t.Size() {
-	case 1:
-		return leanOrder(column, t.Kind())
-	case 2:
-		return leanOrder(columns.View[uint16](column), t.Kind())
-	case 4:
-		return leanOrder(columns.View[uint32](column), t.Kind())
-	}
-	return leanOrder(columns.View[uint64](column), t.Kind())
-}
-
+// leanOrder is order for when memory is short. It needs little beside its result, and takes n log n time at worst.
 func leanOrder[T word](column []T, kind reflect.Kind) []uint32 {
 	key := keyOf[T](kind)
 	lo, hi := uint64(math.MaxUint64), uint64(0)

@@ -23,13 +23,13 @@ func agreesWithSlices[K cmp.Ordered](t *testing.T, s *Sorter, fromBits func(uint
 				}
 			}
 			slices.SortStableFunc(want, func(a, b uint32) int { return cmp.Compare(keys[a], keys[b]) })
-			if n >= 300 && !slices.Equal(LeanOrder(columns.Bytes(keys), reflect.TypeFor[K]()), want) {
+			if n >= 300 && !slices.Equal(s.Order(columns.Bytes(keys), reflect.TypeFor[K](), true), want) {
 				t.Fatalf("%d keys of %T under the mask %#x are out of lean order", n, keys, mask)
 			}
 			if slices.IsSorted(want) {
 				want = nil
 			}
-			if got := s.Order(columns.Bytes(keys), reflect.TypeFor[K]()); !slices.Equal(got, want) || (got == nil) != (want == nil) {
+			if got := s.Order(columns.Bytes(keys), reflect.TypeFor[K](), false); !slices.Equal(got, want) || (got == nil) != (want == nil) {
 				t.Fatalf("%d keys of %T under the mask %#x are out of order", n, keys, mask)
 			}
 		}

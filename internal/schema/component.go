@@ -53,12 +53,17 @@ func (c *Component) Field(path string) int {
 func (c *Component) CopyOfDefault() any {
 	v := reflect.New(c.Type)
 	v.Elem().Set(reflect.NewAt(c.Type, c.Default).Elem())
+	c.CloneSlices(v.UnsafePointer())
+	return v.Elem().Interface()
+}
+
+// CloneSlices gives the Go value at p copies of its slices.
+func (c *Component) CloneSlices(p unsafe.Pointer) {
 	for _, f := range c.Fields {
-		if field := reflect.NewAt(f.Type, unsafe.Add(v.UnsafePointer(), f.Offset)).Elem(); field.Kind() == reflect.Slice {
+		if field := reflect.NewAt(f.Type, unsafe.Add(p, f.Offset)).Elem(); field.Kind() == reflect.Slice {
 			field.Set(reflect.AppendSlice(reflect.Zero(f.Type), field))
 		}
 	}
-	return v.Elem().Interface()
 }
 
 // Require adds others, and all that they require, to c.Requires.

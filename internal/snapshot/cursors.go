@@ -31,11 +31,7 @@ func (e *Encoder) cursorList() {
 
 func (e *Encoder) topic(topic table.Topic, all []cursors.Rows) {
 	e.text(topic.Name)
-	if topic.Added {
-		e.u32(1)
-	} else {
-		e.u32(0)
-	}
+	e.u32(uint32(flag(topic.Added)))
 	e.count(len(all))
 	for _, rows := range all {
 		e.count(rows.Table)

@@ -202,8 +202,7 @@ func (d *decoder) component(before *int, sparse bool) definition {
 }
 
 func (d *decoder) table() {
-	var m *tableImage
-	d.image.tables, m = extend(d.image.tables)
+	m := extend(&d.image.tables)
 	var defs []definition
 	m.components, d.key = m.components[:0], d.key[:0]
 	for n, before := d.u32(), -1; n > 0 && d.err == nil; n-- {
@@ -219,9 +218,7 @@ func (d *decoder) table() {
 	for i := 0; i < len(defs) && d.err == nil; i++ {
 		first := len(m.columns)
 		for range defs[i].Fields {
-			var column *columnImage
-			m.columns, column = extend(m.columns)
-			column.reset(true)
+			extend(&m.columns).reset(true)
 		}
 		for _, field := range defs[i].fields {
 			d.column(&m.columns[first+field], defs[i].Component, field, uint64(len(m.entities)))
@@ -230,8 +227,7 @@ func (d *decoder) table() {
 	d.borrow(tableBytes + int64(len(m.columns))*columnBytes)
 	m.tags = m.tags[:0]
 	for n, before := d.u32(), -1; n > 0 && d.err == nil; n-- {
-		var tag *tagImage
-		m.tags, tag = extend(m.tags)
+		tag := extend(&m.tags)
 		tag.def = d.component(&before, true).Component
 		if d.err == nil {
 			tag.words = d.rowBits(tag.words, len(m.entities), "tag", tag.def.Name)

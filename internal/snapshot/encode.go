@@ -205,12 +205,12 @@ func (e *Encoder) column(t *table.Table, c *schema.Component, field int) {
 }
 
 func (e *Encoder) resources() {
-	e.count(len(e.w.Packed.ends))
+	e.count(len(*e.w.Packed))
 	done := 0
 	for held := range e.w.Resources.Saved() {
 		e.definition(held.Def)
 		if done++; held.Def.Pointers {
-			e.bytes(e.w.Packed.at(done - 1))
+			e.bytes((*e.w.Packed)[done-1])
 			continue
 		}
 		for i := range held.Def.Fields {

@@ -45,6 +45,7 @@ func (m *Image) EndLoad() (keep bool) {
 	for i := range m.resources {
 		m.resources[i].loaded = reflect.Value{}
 	}
+	clear(m.lists)
 	if m.lease.Account == nil {
 		return true
 	}
@@ -100,7 +101,7 @@ func (m *Image) holders(c *schema.Component) (n int) {
 func (m *Image) listBytes(slots int64) int64 {
 	const pageSize = 4096
 	holders := int64(m.holders(nil))
-	return holders*int64(unsafe.Sizeof(link{})+1) + min(slots*int64(unsafe.Sizeof(listCheck{})+8), holders*2*pageSize)
+	return holders*int64(unsafe.Sizeof(link{})+8) + min(slots*int64(unsafe.Sizeof(listCheck{})+8), holders*2*pageSize)
 }
 
 // leastOverhead returns the overhead of the world in the image's state, in which it has so many buffers.
@@ -110,7 +111,7 @@ func (r *Restorer) leastOverhead(buffers int64) int64 {
 		bytes += t.OverheadFor(len(r.image.tables[i].entities))
 	}
 	for _, l := range r.image.lists {
-		bytes += int64(l.Count) * links.NodeSize
+		bytes += int64(len(l.Holders)) * links.NodeSize
 	}
 	return bytes
 }

@@ -95,10 +95,10 @@ type resourceImage struct {
 	loaded reflect.Value // in the place of those, in a file: a pointer to the value
 }
 
-// extend returns s with one more element, which keeps the memory that it had when s was last this long.
-func extend[T any](s []T) ([]T, *T) {
-	s = slices.Grow(s, 1)[:len(s)+1]
-	return s, &s[len(s)-1]
+// extend lengthens a slice by one element and returns that, with the memory that it had when the slice was last this long.
+func extend[S ~[]T, T any](s *S) *T {
+	*s = slices.Grow(*s, 1)[:len(*s)+1]
+	return &(*s)[len(*s)-1]
 }
 
 func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
@@ -134,11 +134,10 @@ func (m *Image) Capture(w World) {
 	clear(m.sources)
 	m.resources = m.resources[:0]
 	for held := range w.Resources.Saved() {
-		var r *resourceImage
-		m.resources, r = extend(m.resources)
+		r := extend(&m.resources)
 		value := valueBytes(held.Def, held.Value)
 		if held.Def.Pointers {
-			value = w.Packed.at(len(m.resources) - 1)
+			value = (*w.Packed)[len(m.resources)-1]
 		}
 		r.def, r.value = held.Def, append(r.value[:0], value...)
 	}
@@ -157,8 +156,7 @@ func (m *tableImage) capture(w World, t *table.Table) {
 	m.tags = m.tags[:0]
 	for _, tag := range t.Tags {
 		if tag.Count > 0 {
-			var saved *tagImage
-			m.tags, saved = extend(m.tags)
+			saved := extend(&m.tags)
 			saved.def, saved.words = tag.Component, append(saved.words[:0], tagWords(tag, t.Len)...)
 		}
 	}
@@ -191,10 +189,10 @@ const (
 
 // packResources fills w.Packed, or returns why a resource cannot be saved.
 func packResources(w World, oneNaN bool) *fault.Report {
-	k := packer{data: w.Packed.data[:0], oneNaN: oneNaN}
-	w.Packed.ends = w.Packed.ends[:0]
+	*w.Packed = (*w.Packed)[:0]
 	for held := range w.Resources.Saved() {
-		def := held.Def
+		packed := extend(w.Packed)
+		def, k := held.Def, packer{data: (*packed)[:0], oneNaN: oneNaN}
 		if def.Opaque != nil {
 			hint := "make it Transient, or declare MarshalBinary and UnmarshalBinary on its own type"
 			return &fault.Report{Kind: fault.ErrInvalid, Component: def.Name, Field: def.Opaque.Path, Detail: "the resource " + def.Opaque.Reason, Hint: hint}
@@ -207,7 +205,7 @@ func packResources(w World, oneNaN bool) *fault.Report {
 				return k.refusal
 			}
 		}
-		w.Packed.data, w.Packed.ends = k.data, append(w.Packed.ends, len(k.data))
+		*packed = k.data
 	}
 	return nil
 }

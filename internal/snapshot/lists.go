@@ -12,9 +12,9 @@ import (
 // link is a holder's link in a file, by slots.
 type link struct{ holder, target, position uint32 }
 
-// listCheck is what checking one relation knows of a slot's list: its length, and where it starts among all entries.
+// listCheck is what checking one relation knows of a slot's list: its length, and where it ends among all entries.
 // Between relations it is zero.
-type listCheck struct{ count, first uint32 }
+type listCheck struct{ count, end uint32 }
 
 // deriveLists works out the lists of a decoded image, and checks that its links are ones a world could have.
 func (m *Image) deriveLists() (err *fault.Report) {
@@ -63,25 +63,21 @@ func (m *Image) deriveLists() (err *fault.Report) {
 
 // appendLists reports whether the positions fill each list exactly.
 func (m *Image) appendLists(c *schema.Component, all []link, checks []listCheck) bool {
-	first := len(m.lists)
 	for _, l := range all {
-		if checks[l.target].count++; checks[l.target].count == 1 {
-			m.lists = append(m.lists, links.List{Relation: c, Slot: l.target})
+		checks[l.target].count++
+	}
+	holders, used := make([]uint64, len(all)), uint32(0)
+	for _, l := range all {
+		check := &checks[l.target]
+		if check.end == 0 {
+			check.end = used + check.count
+			m.lists, used = append(m.lists, links.List{Relation: c, Slot: l.target, Holders: holders[used:check.end]}), check.end
 		}
-	}
-	var entries uint32
-	for i := first; i < len(m.lists); i++ {
-		check := &checks[m.lists[i].Slot]
-		m.lists[i].Count, check.first = check.count, entries
-		entries += check.count
-	}
-	taken := make([]bool, entries)
-	for _, l := range all {
-		check := checks[l.target]
-		if l.position >= check.count || taken[check.first+l.position] {
+		list := holders[check.end-check.count : check.end]
+		if l.position >= check.count || list[l.position] != 0 {
 			return false
 		}
-		taken[check.first+l.position] = true
+		list[l.position] = slots.Handle(l.holder, m.entities.Records[l.holder].Generation)
 	}
 	return true
 }

@@ -17,18 +17,9 @@ import (
 // This file handles the resources that have pointers. A checkpoint holds one packed, which is how a file has its
 // fields, and each restore unpacks a value that shares no memory with any other.
 
-// Packed is the bytes of a world's resources, from Savable until they are copied or written.
-type Packed struct {
-	data []byte
-	ends []int // for each resource that is saved; one without pointers has no bytes
-}
-
-func (p *Packed) at(i int) []byte {
-	if i == 0 {
-		return p.data[:p.ends[0]]
-	}
-	return p.data[p.ends[i-1]:p.ends[i]]
-}
+// Packed is the bytes of each resource that is saved, from Savable until they are copied or written. One without
+// pointers has none.
+type Packed [][]byte
 
 // fieldType is typeOf for a field of a component or a resource.
 func fieldType(f *schema.Field) string {

@@ -137,7 +137,10 @@ func (r *Restorer) Commit() {
 	for i, t := range r.tables {
 		kept = r.fill(t, &r.image.tables[i], kept)
 	}
-	r.link()
+	r.w.Links.Restore(&r.image.links)
+	for _, l := range r.image.lists {
+		r.w.Links.Install(l)
+	}
 	r.w.Cursors.Restore(&r.image.cursors, g, r.tables)
 	r.w.Lineage.fork(r.image, g.Transients)
 	*r.w.Placeholders = r.image.placeholders
@@ -214,32 +217,22 @@ func (r *Restorer) fill(t *table.Table, m *tableImage, kept []keptColumn) []kept
 
 // fillAbsent gives the rows of a column their kept values, and the others the default at p.
 func (r *Restorer) fillAbsent(column *table.Column, rows int, f *schema.Field, p unsafe.Pointer, kept *keptColumn) {
-	if f.Size == 0 {
+	if f.Kind.Viewable() {
+		column.Fill(0, rows, p)
+		for i, row := range kept.rows {
+			column.Store(int(row), unsafe.Pointer(&kept.data[i*int(f.Size)]))
+		}
 		return
 	}
-	elements, row := kept.data, 0
-	defaultsUpTo := func(end int) {
-		switch {
-		case row == end:
-		case f.Kind.Viewable():
-			column.Fill(row, end, p)
-		default:
-			for i := row; i < end; i++ {
-				*column.Cell(i) = sure(r.w.Cells.Acquire(f, p, cells.Place{}))
-			}
-		}
-	}
-	for i, at := range kept.rows {
-		defaultsUpTo(int(at))
-		if f.Kind.Viewable() {
-			column.Store(int(at), unsafe.Pointer(&elements[0]))
-			elements = elements[f.Size:]
+	elements, next := kept.data, 0
+	for row := range rows {
+		if next < len(kept.rows) && int(kept.rows[next]) == row {
+			*column.Cell(row), elements = r.cell(f, &kept.columnImage, next, elements)
+			next++
 		} else {
-			*column.Cell(int(at)), elements = r.cell(f, &kept.columnImage, i, elements)
+			*column.Cell(row) = sure(r.w.Cells.Acquire(f, p, cells.Place{}))
 		}
-		row = int(at) + 1
 	}
-	defaultsUpTo(rows)
 }
 
 // cell makes value i of a string or slice column, from the front of elements, and returns the rest of them.
@@ -266,22 +259,4 @@ func sure[T any](v T, err error) T {
 		panic(err)
 	}
 	return v
-}
-
-func (r *Restorer) link() {
-	r.w.Links.Restore(&r.image.links)
-	if len(r.image.lists) == 0 {
-		return
-	}
-	for _, l := range r.image.lists {
-		r.w.Links.Install(l)
-	}
-	for i, t := range r.tables {
-		m := &r.image.tables[i]
-		m.eachColumn(func(c *schema.Component, field, i int) {
-			if c.Fields[field].Kind == schema.Link {
-				r.w.Links.Ensure(c).Seat(t.Entities[:t.Len], t.Columns[i].Cells(0, t.Len), m.columns[i].positions)
-			}
-		})
-	}
 }

@@ -18,6 +18,7 @@ type Rows struct {
 	Members  []Member
 	Sets     [][]uint32 // indices of Members, in the order of their names
 	Runs     []Run
+	Loans    [][]byte // all that its Values refer to and have not copied
 
 	Key     []*schema.Component // memory for the argument of Set
 	numbers map[*schema.Component]uint32
@@ -62,7 +63,8 @@ func (r *Rows) Reset() {
 			*v = Values{0, v.Data[:0], v.Ends[:0], v.Positions[:0], v.lent[:0]}
 		}
 	}
-	r.Len, r.Whole = 0, false
+	clear(r.Loans)
+	r.Len, r.Whole, r.Loans = 0, false, r.Loans[:0]
 	r.Entities, r.Members, r.Sets, r.Runs = r.Entities[:0], r.Members[:0], r.Sets[:0], r.Runs[:0]
 	clear(r.numbers)
 	clear(r.sets)
@@ -76,8 +78,7 @@ func (r *Rows) Number(c *schema.Component) uint32 {
 			r.numbers = map[*schema.Component]uint32{}
 		}
 		number = uint32(len(r.Members))
-		var m *Member
-		r.Members, m = extend(r.Members)
+		m := extend(&r.Members)
 		*m, r.numbers[c] = Member{c, 0, sized(m.Values, len(c.Fields))}, number
 	}
 	return number
@@ -102,9 +103,8 @@ func (r *Rows) Set(components []*schema.Component) uint32 {
 	if r.sets == nil {
 		r.sets = map[uint64]uint32{}
 	}
-	var set *[]uint32
 	r.sets[hash] = uint32(len(r.Sets))
-	r.Sets, set = extend(r.Sets)
+	set := extend(&r.Sets)
 	*set = (*set)[:0]
 	for _, c := range components {
 		*set = append(*set, r.Number(c))
@@ -136,20 +136,6 @@ func (v *Values) Append(f *schema.Field, data []byte) {
 	} else if f.Size > 0 {
 		v.Count += len(data) / int(f.Size)
 	}
-}
-
-// Lend is Append for a field with a fixed size, but keeps data itself if it is long.
-func (v *Values) Lend(f *schema.Field, data []byte) {
-	if len(data) < leastLoan {
-		v.Append(f, data)
-		return
-	}
-	end := v.Count * int(f.Size)
-	if len(v.Data) > 0 {
-		v.lent, v.Data = append(v.lent, loan{v.Data, end}), v.Data[len(v.Data):]
-	}
-	v.lent = append(v.lent, loan{data, end + len(data)})
-	v.Count += len(data) / int(f.Size)
 }
 
 // from returns at least one whole value of a column, from an offset on.
@@ -262,4 +248,19 @@ func (m *Member) firstBad(field int, strict bool) (index int, reason string) {
 		before += len(data) / size
 	}
 	return 0, ""
+}
+
+// lend is Append for a field with a fixed size, but keeps data itself if it is long.
+func (r *Rows) lend(v *Values, f *schema.Field, data []byte) {
+	if len(data) < leastLoan {
+		v.Append(f, data)
+		return
+	}
+	end := v.Count * int(f.Size)
+	if len(v.Data) > 0 {
+		v.lent, r.Loans = append(v.lent, loan{v.Data, end}), append(r.Loans, v.Data)
+		v.Data = v.Data[len(v.Data):]
+	}
+	v.lent, r.Loans = append(v.lent, loan{data, end + len(data)}), append(r.Loans, data)
+	v.Count += len(data) / int(f.Size)
 }

@@ -33,11 +33,11 @@ func appendList[T uint32 | uint64 | Run](dst []byte, list []T) []byte {
 	return append(appendCount(dst, len(list)), columns.Bytes(list)...)
 }
 
-func appendFlag(dst []byte, on bool) []byte {
+func flag(on bool) byte {
 	if on {
-		return append(dst, 1)
+		return 1
 	}
-	return append(dst, 0)
+	return 0
 }
 
 // appendElements appends values of a field with zeros for their padding, and with oneNaN the same bits for every NaN.
@@ -55,7 +55,7 @@ func (r *Rows) Encode(dst []byte) ([]byte, *fault.Report) {
 		return dst, err
 	}
 	start := len(dst)
-	dst = appendFlag(appendCount(append(dst, rowsMagic...), rowsVersion), r.Whole)
+	dst = append(appendCount(append(dst, rowsMagic...), rowsVersion), flag(r.Whole))
 	dst = appendCount(dst, len(r.Members))
 	for i := range r.Members {
 		dst = r.appendDefinition(dst, &r.Members[i])

@@ -48,7 +48,7 @@ func (r *Rows) AppendColumn(c *schema.Component, field int, values []byte) error
 		return fault.New(fault.ErrInvalid, op, "%d bytes are not whole values of %s", len(values), f.Type).In(c, field).Err()
 	}
 	number := r.Number(c)
-	r.Members[number].Values[field].Lend(f, values)
+	r.lend(&r.Members[number].Values[field], f, values)
 	return nil
 }
 

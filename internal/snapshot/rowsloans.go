@@ -1,24 +1,8 @@
 package snapshot
 
 import (
-	"iter"
 	"slices"
 )
-
-// Loans yields the memory that r refers to and has not copied.
-func (r *Rows) Loans() iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for i := range r.Members {
-			for j := range r.Members[i].Values {
-				for _, l := range r.Members[i].Values[j].lent {
-					if !yield(l.data) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
 
 // WithoutLoans returns rows, to be read only, that have a copy of each loan and share all else with r.
 func (r *Rows) WithoutLoans() *Rows {

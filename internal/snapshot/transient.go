@@ -17,8 +17,7 @@ func (r *Restorer) keepTransient() {
 			if !m.columns[i].absent {
 				return
 			}
-			var kept *keptColumn
-			r.kept, kept = extend(r.kept)
+			kept := extend(&r.kept)
 			kept.rows = kept.rows[:0]
 			if keep && c.Transient && c.Fields[field].Size > 0 {
 				r.keepColumn(kept, m.entities, c, field)

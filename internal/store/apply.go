@@ -20,8 +20,8 @@ type Batch struct {
 	// Strides is nil if all rows get the same values. Otherwise the rows of a spawn have their own: Values has those of
 	// the first, and each later row's are so many bytes further on. A stride of 0 shares that value.
 	Strides []uintptr
-	// Pending is nil, or has a handle from Reserve for each row of a spawn.
-	Pending []uint64
+	// Pending is 0, or the handle from Reserve for a spawn of one row.
+	Pending uint64
 
 	// Of a Part: the handles that its rows are to get, and then the first of those rows.
 	handles []uint64
@@ -135,14 +135,9 @@ func (s *Store) Include(op string, e uint64, src *table.Table, run table.Run, ke
 }
 
 func (s *Store) addSegment(op string, e uint64, seg segment) *fault.Report {
-	if len(s.segments) == cap(s.segments) {
-		var err error
-		if s.segments, err = budget.Room(&s.Account, s.segments, 1); err != nil {
-			return fault.OutOfMemory(op, e, err)
-		}
-	}
-	s.segments = append(s.segments, seg)
-	return nil
+	var err error
+	s.segments, err = budget.Append(&s.Account, s.segments, seg)
+	return fault.OutOfMemory(op, e, err)
 }
 
 // apply carries out s.segments, all or none. They are in the order of their tables and rows. b is nil if
@@ -201,7 +196,7 @@ func (s *Store) heard(edge *table.Edge, b *Batch) bool {
 // reserve takes all the memory that s.segments need, or changes nothing.
 func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Report {
 	g := &s.Graph
-	if seg := s.segments[0]; seg.edge.Src == g.Root && seg.batch(b).Pending == nil {
+	if seg := s.segments[0]; seg.edge.Src == g.Root && seg.batch(b).Pending == 0 {
 		rows := seg.hi
 		for i := 1; i < len(s.segments); i++ {
 			rows += s.segments[i].hi
@@ -218,8 +213,8 @@ func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Repor
 	var err *fault.Report
 	if stages {
 		err = s.reserveManaged(op, e, b)
-	} else if cause := g.Prepare(0, 0); cause != nil {
-		err = fault.OutOfMemory(op, e, cause)
+	} else {
+		err = fault.OutOfMemory(op, e, g.Prepare(0, 0))
 	}
 	if err != nil {
 		s.unstage()
@@ -241,13 +236,9 @@ func (s *Store) commit(v Verb, seg segment, b *Batch, staged []stagedCell) []sta
 	switch {
 	case seg.part != nil:
 		lo = b.first
-	case b.Pending != nil:
-		lo = t.Len
-		for _, e := range b.Pending {
-			t.Adopt(e)
-		}
-		s.rowsMovedAgain(len(b.Pending) - 1) // each was a call of its own
-		s.Pending -= len(b.Pending)
+	case b.Pending != 0:
+		lo = t.Adopt(b.Pending)
+		s.Pending--
 	case edge.Src == s.Graph.Root:
 		lo = t.Append(seg.hi)
 	case seg.moves():

@@ -95,10 +95,7 @@ func (s *Store) stageAssignments(op string) *fault.Report {
 			return err
 		}
 	}
-	if c, err := s.Links.Reserve(); err != nil {
-		return fault.OutOfMemory(op, 0, err).Of(c)
-	}
-	return nil
+	return s.Links.Reserve(op, 0)
 }
 
 func (s *Store) stageCells(op string, a *assignment) *fault.Report {
@@ -247,10 +244,8 @@ func (s *Store) addPlaces(op string, r *snapshot.Rows, number uint32, entities [
 // IncludeRows adds rows to those that Scatter, which must follow, writes.
 func (s *Store) IncludeRows(op string, t *table.Table, rows table.Run) *fault.Report {
 	var err error
-	if s.assigner.places, err = budget.Append(&s.Account, s.assigner.places, place{t, int(rows.Lo), int(rows.Hi)}); err != nil {
-		return fault.OutOfMemory(op, 0, err)
-	}
-	return nil
+	s.assigner.places, err = budget.Append(&s.Account, s.assigner.places, place{t, int(rows.Lo), int(rows.Hi)})
+	return fault.OutOfMemory(op, 0, err)
 }
 
 // Scatter sets a field of the included rows, which have its component, to the n Go values at values, or changes

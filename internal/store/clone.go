@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -73,7 +74,9 @@ func (s *Store) clone(op string, e uint64, overrides []schema.Value, omit *schem
 	if err := s.SpawnParts(op, e, s.cloner.parts); err != nil {
 		return 0, err
 	}
-	s.Links.OrderLike(&s.upcoming, &s.family)
+	for _, x := range s.Links.Indexes { // the holders of a copy are all copies, and get the order of their originals
+		x.OrderHolders(copies, func(holder uint64) uint64 { return uint64(x.Position(s.family.List[s.upcoming.Find(holder)])) })
+	}
 	return copies[0], nil
 }
 
@@ -92,15 +95,10 @@ func wordsFor(bytes int) int { return (bytes + 7) / 8 }
 
 // roomToClone empties the cloner, and makes it large enough for the family, since its values must not move.
 func (s *Store) roomToClone(overrides []schema.Value) (err error) {
-	values, words := len(overrides), 1 // a value of no size needs an address too
+	values, words := len(overrides), 0
 	for _, v := range overrides {
 		c := schema.ByID(v.ID)
-		words += c.Words()
-		for _, i := range c.Managed {
-			if f := &c.Fields[i]; isSlice(f) {
-				words += wordsFor(len(f.SliceBytes(unsafe.Add(v.Data, f.Offset))))
-			}
-		}
+		words += c.Words() + int(elementBytes(c, v.Data)/8) + len(c.Managed) // each slice is rounded up
 	}
 	for _, e := range s.family.List {
 		t, row := s.rowOf(e)
@@ -114,15 +112,15 @@ func (s *Store) roomToClone(overrides []schema.Value) (err error) {
 			}
 		}
 	}
-	k := &s.cloner
-	if k.parts, err = budget.Room(&s.Account, k.parts[:0], len(s.family.List)); err != nil {
-		return err
-	}
-	if k.values, err = budget.Room(&s.Account, k.values[:0], values); err != nil {
-		return err
-	}
-	if k.words, err = budget.Room(&s.Account, k.words[:0], words); err == nil {
-		clear(k.words[:words])
+	roomFor(s, &s.cloner.parts, len(s.family.List), &err)
+	roomFor(s, &s.cloner.values, values, &err)
+	return cmp.Or(err, s.roomForWords(words))
+}
+
+// roomForWords empties the cloner's words, and readies so many of them for take.
+func (s *Store) roomForWords(words int) (err error) {
+	if roomFor(s, &s.cloner.words, words+1, &err); err == nil { // a value of no size needs an address too
+		clear(s.cloner.words[:words+1])
 	}
 	return err
 }

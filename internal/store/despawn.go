@@ -189,7 +189,10 @@ func (s *Store) DespawnDoomed() {
 
 // DespawnLive ends those of the entities that are alive when their turn comes, and counts the others. Rows must be
 // free to move, hooks must have room for the calls, and the caller settles.
-func (s *Store) DespawnLive(entities []uint64) (skipped int) {
+func (s *Store) DespawnLive(entities []uint64) (skipped int) { return s.despawnEach(entities, true) }
+
+// despawnEach is DespawnLive, and calls hooks only if they are to hear of it.
+func (s *Store) despawnEach(entities []uint64, heard bool) (skipped int) {
 	large := len(entities) > 1 && len(s.Graph.Entities.Records) > cachedEntities
 	for i, e := range entities {
 		if large && i%prefetchAhead == 0 {
@@ -197,7 +200,7 @@ func (s *Store) DespawnLive(entities []uint64) (skipped int) {
 		}
 		if rec := s.Find(e); rec != nil {
 			s.rowsMoved()
-			s.destroy(e, rec, true)
+			s.destroy(e, rec, heard)
 		} else {
 			skipped++
 		}

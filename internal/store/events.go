@@ -184,19 +184,13 @@ func (s *Store) journalRows(v Verb, edge *table.Edge, lo, hi int, mayLose bool) 
 
 // countRecords returns how many records journalRows would write.
 func countRecords(edge *table.Edge, lo, hi int) (records int64) {
-	having := func(touch table.Touch) int64 {
-		if touch.Had {
-			return int64(hi - lo)
-		}
-		return int64(edge.Dst.Tag(touch.ID).CountIn(lo, hi))
-	}
 	for _, loss := range edge.Losses {
-		records += having(loss)
+		records += int64(loss.Having(edge.Dst, lo, hi))
 	}
 	for _, touch := range edge.Touches {
 		records += int64(hi - lo)
 		if touch.Value < 0 {
-			records -= having(touch)
+			records -= int64(touch.Having(edge.Dst, lo, hi))
 		}
 	}
 	return records

@@ -11,18 +11,11 @@ import (
 // SetField validates the Go value at v and makes it a field of e. It settles.
 func (s *Store) SetField(e uint64, c *schema.Component, field int, v unsafe.Pointer) error {
 	const op = "Set"
-	column, row := s.locateForWrite(e, c, field)
-	if column == nil {
-		return s.unwritable(op, e, c)
+	column, row, err := s.locateForWrite(op, e, c, field, v)
+	if err != nil {
+		return err
 	}
-	kind := c.Fields[field].Kind
-	if kind == schema.Plain || kind == schema.Slice { // only those hold numbers
-		if err := validateField(op, e, c, field, v); err != nil {
-			return err
-		}
-	}
-	var err error
-	switch kind {
+	switch c.Fields[field].Kind {
 	case schema.Plain:
 		column.Store(row, v)
 	case schema.Link:
@@ -40,11 +33,8 @@ func (s *Store) SetField(e uint64, c *schema.Component, field int, v unsafe.Poin
 // AppendField validates the slice at v and adds its elements to a field of e.
 func (s *Store) AppendField(e uint64, c *schema.Component, field int, v unsafe.Pointer) error {
 	const op = "Append"
-	column, row := s.locateForWrite(e, c, field)
-	if column == nil {
-		return s.unwritable(op, e, c)
-	}
-	if err := validateField(op, e, c, field, v); err != nil {
+	column, row, err := s.locateForWrite(op, e, c, field, v)
+	if err != nil {
 		return err
 	}
 	f := &c.Fields[field]
@@ -59,26 +49,20 @@ func (s *Store) AppendField(e uint64, c *schema.Component, field int, v unsafe.P
 	return nil
 }
 
-// locateForWrite finds a field of e. The column is nil if the field cannot be written, and unwritable then says why.
-func (s *Store) locateForWrite(e uint64, c *schema.Component, field int) (*table.Column, int) {
-	if rec := s.Find(e); rec != nil && !s.Halted() {
-		if m := s.Graph.Tables[rec.Owner].Member(c.ID); m != nil {
-			return &m.Columns[field], int(rec.Index)
+// locateForWrite finds a field of e that may be written, and validates the Go value at v for it.
+func (s *Store) locateForWrite(op string, e uint64, c *schema.Component, field int, v unsafe.Pointer) (*table.Column, int, error) {
+	rec := s.Find(e)
+	if rec == nil || s.Halted() {
+		return nil, 0, s.refuse(op, e)
+	}
+	m := s.Graph.Tables[rec.Owner].Member(c.ID)
+	if m == nil {
+		return nil, 0, fault.Missing(op, e, c).Err()
+	}
+	if kind := c.Fields[field].Kind; kind == schema.Plain || kind == schema.Slice { // only those hold numbers
+		if reason := c.FieldRefusal(field, v); reason != "" {
+			return nil, 0, fault.BadValue(op, e, c, field, reason).Err()
 		}
 	}
-	return nil, 0
-}
-
-func (s *Store) unwritable(op string, e uint64, c *schema.Component) error {
-	if s.Find(e) == nil || s.Halted() {
-		return s.refuse(op, e)
-	}
-	return fault.Missing(op, e, c).Err()
-}
-
-func validateField(op string, e uint64, c *schema.Component, field int, v unsafe.Pointer) error {
-	if reason := c.FieldRefusal(field, v); reason != "" {
-		return fault.BadValue(op, e, c, field, reason).Err()
-	}
-	return nil
+	return &m.Columns[field], int(rec.Index), nil
 }

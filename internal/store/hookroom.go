@@ -83,14 +83,6 @@ func (s *Store) reserveWithHooks(op string, e uint64, b *Batch, stages bool) (re
 	return report
 }
 
-// having returns how many rows of the segment have a component before the call.
-func (seg segment) having(touch *table.Touch) int {
-	if touch.Had {
-		return seg.hi - seg.lo
-	}
-	return seg.edge.Src.Tag(touch.ID).CountIn(seg.lo, seg.hi)
-}
-
 func (n *hookNeeds) expect(hooks []*hook, rows int) {
 	n.calls += len(hooks) * rows
 	for _, h := range hooks {
@@ -112,7 +104,7 @@ func (n *hookNeeds) add(f *schema.Field, elements, copies int) {
 func (s *Store) expectLosses(needs *hookNeeds, seg segment) {
 	for i := range seg.edge.Losses {
 		if loss := &seg.edge.Losses[i]; len(hooksOf(s.onRemove, loss.ID)) > 0 {
-			s.expectLoss(needs, loss.Component, loss.Member, seg.lo, seg.hi, seg.having(loss))
+			s.expectLoss(needs, loss.Component, loss.Member, seg.lo, seg.hi, loss.Having(seg.edge.Src, seg.lo, seg.hi))
 		}
 	}
 }
@@ -141,7 +133,7 @@ func (s *Store) expectGains(needs *hookNeeds, seg segment, b *Batch) {
 		if len(hooks) == 0 || touch.Had {
 			continue
 		}
-		needs.expect(hooks, rows-seg.having(touch))
+		needs.expect(hooks, rows-touch.Having(seg.edge.Src, seg.lo, seg.hi))
 		for _, field := range touch.Managed {
 			for row, n := 0, b.sharing(rows); row < rows; row += n {
 				f, elements := &touch.Fields[field], 0

@@ -89,15 +89,10 @@ func (s *Store) reserveManaged(op string, e uint64, b *Batch) *fault.Report {
 	if err := s.stage(op, e, b); err != nil {
 		return err
 	}
-	if c, err := s.Links.Reserve(); err != nil {
-		return fault.OutOfMemory(op, e, err).Of(c)
+	if err := s.Links.Reserve(op, e); err != nil || rows == 1 {
+		return err
 	}
-	if rows > 1 { // prepareStaging had only a lower bound on the cells and lists
-		if err := s.Graph.AffordCommit(overhead); err != nil {
-			return fault.OutOfMemory(op, e, err)
-		}
-	}
-	return nil
+	return fault.OutOfMemory(op, e, s.Graph.AffordCommit(overhead)) // prepareStaging had only a lower bound on the cells and lists
 }
 
 // prepareStaging is Graph.Prepare for many rows, given the overhead of their links. It refuses a batch that cannot fit
@@ -247,9 +242,9 @@ func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, 
 		return nil
 	}
 	x.Want(target, 1)
-	if _, err := s.Links.Reserve(); err != nil {
+	if err := s.Links.Reserve(op, e); err != nil {
 		s.Links.Abort()
-		return fault.OutOfMemory(op, e, err).Of(c)
+		return err
 	}
 	s.Links.Commit()
 	x.Link(e, field, target)
@@ -264,8 +259,8 @@ func (s *Store) entityOf(seg segment, b *Batch, row int) uint64 {
 		return seg.edge.Src.Entities[row]
 	case b.handles != nil:
 		return b.handles[row]
-	case b.Pending != nil:
-		return b.Pending[row]
+	case b.Pending != 0:
+		return b.Pending
 	}
 	return s.Graph.Entities.Next() + uint64(row)
 }

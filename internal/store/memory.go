@@ -71,6 +71,30 @@ func (s *Store) Forecast(commands int) (*links.Forecast, error) {
 	return &s.forecast, nil
 }
 
+// roomFor empties a scratch slice and gives it room for n elements, unless there is an error already.
+func roomFor[T any](s *Store, scratch *[]T, n int, err *error) {
+	if *err == nil {
+		*scratch, *err = budget.Room(&s.Account, (*scratch)[:0], n)
+	}
+}
+
+// emptyRoster readies a roster for n handles.
+func (s *Store) emptyRoster(roster *slots.Roster, n int) error {
+	if roster.Reset(); n <= cap(roster.List) {
+		return nil
+	}
+	return s.Account.Borrow(int64(n) * slots.RosterBytes)
+}
+
+// enrol makes a roster the list of some handles.
+func (s *Store) enrol(op string, roster *slots.Roster, handles []uint64) *fault.Report {
+	if err := s.emptyRoster(roster, len(handles)); err != nil {
+		return fault.OutOfMemory(op, 0, err)
+	}
+	roster.List = append(roster.List, handles...)
+	return nil
+}
+
 // accountOwner is a store as a budget.Owner.
 type accountOwner Store
 
@@ -143,10 +167,7 @@ func (s *Store) Shrink() error {
 	if err == nil || s.Account.Used != before {
 		s.rowsMoved()
 	}
-	if err != nil {
-		return fault.OutOfMemory("Shrink", 0, err).Err()
-	}
-	return nil
+	return fault.OutOfMemory("Shrink", 0, err).Err()
 }
 
 func (s *Store) shrink() error {

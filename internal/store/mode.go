@@ -68,8 +68,6 @@ func (s *Store) Epoch() uint64 { return s.epoch }
 
 func (s *Store) rowsMoved() { s.epoch++ }
 
-func (s *Store) rowsMovedAgain(times int) { s.epoch += uint64(times) }
-
 // EndSpans advances the epoch of a detached store, between jobs.
 func (s *Store) EndSpans() { s.rowsMoved() }
 
@@ -125,13 +123,9 @@ func (s *Store) observe(observer uint32) {
 	s.Links.Observer = (*linkObserver)(s)
 }
 
-func (s *Store) setSaving(on bool) {
-	if on {
-		atomic.OrUint32(&s.mode, saving)
-	} else {
-		atomic.AndUint32(&s.mode, ^uint32(saving))
-	}
-}
+func (s *Store) beginSaving() { atomic.OrUint32(&s.mode, saving) }
+
+func (s *Store) endSaving() { atomic.AndUint32(&s.mode, ^uint32(saving)) }
 
 // SetInFrame notes that systems start or cease to run.
 func (s *Store) SetInFrame(on bool) { s.inFrame = on }

@@ -4,13 +4,12 @@ import (
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/links"
-	"github.com/stoa-ecs/stoa/internal/slots"
 )
 
 // This file spawns rows of several tables in one call, with links among them. The caller learns the handles first,
 // from Upcoming, and writes them into the values.
 
-// A Part is rows with one set of components. Its Pending must be nil. An id of its Values may have table.Held, so that
+// A Part is rows with one set of components. Its Pending must be 0. An id of its Values may have table.Held, so that
 // what the component requires is not added.
 type Part struct {
 	Batch
@@ -19,12 +18,9 @@ type Part struct {
 
 // Upcoming returns the handles that the next n new rows will get. They hold until an entity is spawned or despawned.
 func (s *Store) Upcoming(op string, n int) ([]uint64, *fault.Report) {
-	if n > cap(s.upcoming.List) {
-		if err := s.Account.Borrow(int64(n) * slots.RosterBytes); err != nil {
-			return nil, fault.OutOfMemory(op, 0, err)
-		}
+	if err := s.emptyRoster(&s.upcoming, n); err != nil {
+		return nil, fault.OutOfMemory(op, 0, err)
 	}
-	s.upcoming.Reset()
 	s.upcoming.List = s.Graph.Entities.AppendUpcoming(s.upcoming.List, n)
 	return s.upcoming.List, nil
 }

@@ -23,12 +23,11 @@ func (s *Store) Locate(op string, e uint64, c *schema.Component) (*table.Member,
 		return nil, 0, fault.Missing(op, e, c).Err()
 	}
 	if s.WritesRow(c.ID, t, rec.Index) {
+		why := "this parallel pass writes the component"
 		if s.byLevel {
-			return nil, 0, fault.New(fault.ErrLocked, op, "the entity is on the level on which TopDown is writing the component").At(e).Of(c).
-				Advise("read it through the span, or from a copy made before the pass").Err()
+			why = "the entity is on the level on which TopDown is writing the component"
 		}
-		return nil, 0, fault.New(fault.ErrLocked, op, "this parallel pass writes the component").At(e).Of(c).
-			Advise("read it through the span, or from a copy made before the pass").Err()
+		return nil, 0, fault.New(fault.ErrLocked, op, "%s", why).At(e).Of(c).Advise("read it through the span, or from a copy made before the pass").Err()
 	}
 	return m, row, nil
 }

@@ -50,7 +50,7 @@ func (d *rowDepths) update(s *Store, tables []*table.Table, x *links.Index) (sam
 	if complete && d.epoch == s.epoch && slices.Equal(d.tables, tables) && d.mend(&s.Graph, x, holders) {
 		return len(holders) == 0, 0, nil
 	}
-	if err := d.makeRoom(&s.Graph, tables, x); err != nil {
+	if err := d.makeRoom(s, tables, x); err != nil {
 		return false, 0, err
 	}
 	for i := 0; i < len(tables) && inCycle == 0; i++ {
@@ -68,15 +68,13 @@ func (d *rowDepths) keep(s *Store, x *links.Index) {
 	s.Links.Watch(x, d.relinked)
 }
 
-func (d *rowDepths) makeRoom(g *table.Graph, tables []*table.Table, x *links.Index) (err error) {
-	a := g.Account()
-	if d.tables, err = budget.Room(a, d.tables[:0], len(tables)); err != nil {
+func (d *rowDepths) makeRoom(s *Store, tables []*table.Table, x *links.Index) (err error) {
+	roomFor(s, &d.tables, len(tables), &err)
+	roomFor(s, &d.firsts, len(s.Graph.Tables), &err)
+	if err != nil {
 		return err
 	}
-	if d.firsts, err = budget.Room(a, d.firsts[:0], len(g.Tables)); err != nil {
-		return err
-	}
-	d.tables, d.firsts = append(d.tables, tables...), d.firsts[:len(g.Tables)]
+	d.tables, d.firsts = append(d.tables, tables...), d.firsts[:len(s.Graph.Tables)]
 	for id := range d.firsts {
 		d.firsts[id] = -1
 	}
@@ -87,17 +85,14 @@ func (d *rowDepths) makeRoom(g *table.Graph, tables []*table.Table, x *links.Ind
 			rows += t.Len
 		}
 	}
-	if d.depths, err = budget.Room(a, d.depths[:0], rows); err != nil {
+	roomFor(s, &d.depths, rows, &err)
+	roomFor(s, &d.relinked, rows/mendingCost/2, &err)
+	roomFor(s, &d.below, rows/mendingCost, &err)
+	if err != nil {
 		return err
 	}
 	d.depths = d.depths[:rows]
-	if d.relinked, err = budget.Room(a, d.relinked[:0], rows/mendingCost/2); err != nil {
-		return err
-	}
-	if d.below, err = budget.Room(a, d.below[:0], rows/mendingCost); err != nil {
-		return err
-	}
-	return d.measurer.Start(g, x)
+	return d.measurer.Start(&s.Graph, x)
 }
 
 // find returns the depth of a live entity, or nil if it is not among the rows.

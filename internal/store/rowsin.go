@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -166,7 +167,7 @@ func (s *Store) build(op string, r *snapshot.Rows, how Arrival) *fault.Report {
 func needsValues(m *snapshot.Member) bool { return m.HasEntities || m.CellsOrLink() }
 
 func (s *Store) roomToBuild(r *snapshot.Rows) (err error) {
-	words, texts, text := int64(1), 0, 0 // see roomToClone
+	words, texts, text := int64(0), 0, 0
 	for i := range r.Members {
 		m := &r.Members[i]
 		if needsValues(m) {
@@ -186,17 +187,13 @@ func (s *Store) roomToBuild(r *snapshot.Rows) (err error) {
 	if int64(text) > s.Account.Spare() { // the strings are made before they are charged
 		err = s.Account.Borrow(int64(text))
 	}
-	roomFor(s, &s.cloner.words, int(words), &err)
 	roomFor(s, &s.importer.strings, texts, &err)
 	roomFor(s, &s.importer.built, len(r.Members), &err)
 	if hasEntities(r) {
 		roomFor(s, &s.importer.twice, r.Len, &err)
 		roomFor(s, &s.targets, r.Len, &err) // for orderHolders, which cannot fail
 	}
-	if err == nil {
-		clear(s.cloner.words[:words])
-	}
-	return err
+	return cmp.Or(err, s.roomForWords(int(words)))
 }
 
 // maxWords keeps the bytes of the Go values within an int.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/fault"
@@ -21,19 +22,13 @@ func (a extent) overlaps(b extent) bool { return a.lo < b.hi && b.lo < a.hi }
 // it has read them.
 func (s *Store) apartFromTables(op string, r *snapshot.Rows) (*snapshot.Rows, *fault.Report) {
 	all, bytes := extent{lo: ^uintptr(0)}, int64(0)
-	for loan := range r.Loans() {
+	for _, loan := range r.Loans {
 		e := extentOf(loan)
 		all, bytes = extent{min(all.lo, e.lo), max(all.hi, e.hi)}, bytes+int64(len(loan))
 	}
 	for i := 0; i < len(s.Graph.Tables) && bytes > 0; i++ {
 		slab := extentOf(s.Graph.Tables[i].Slab().Bytes())
-		if !slab.overlaps(all) {
-			continue
-		}
-		for loan := range r.Loans() {
-			if !slab.overlaps(extentOf(loan)) {
-				continue
-			}
+		if slab.overlaps(all) && slices.ContainsFunc(r.Loans, func(loan []byte) bool { return slab.overlaps(extentOf(loan)) }) {
 			if err := s.Account.Borrow(bytes); err != nil {
 				return nil, fault.OutOfMemory(op, 0, err)
 			}

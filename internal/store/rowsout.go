@@ -3,7 +3,6 @@ package store
 import (
 	"slices"
 
-	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
@@ -159,25 +158,8 @@ func (s *Store) MoveOut(r *snapshot.Rows, entities []uint64) error {
 		return err.Err()
 	}
 	s.copyRows(r, entities, nil)
-	for _, e := range r.Entities {
-		if rec := s.Find(e); rec != nil { // or a cascade among them has been first
-			s.rowsMoved()
-			s.destroy(e, rec, false)
-		}
-	}
+	s.despawnEach(r.Entities, false)
 	s.Settle()
-	return nil
-}
-
-// enrol makes a roster the list of some handles.
-func (s *Store) enrol(op string, roster *slots.Roster, handles []uint64) *fault.Report {
-	if len(handles) > cap(roster.List) {
-		if err := s.Account.Borrow(int64(len(handles)) * slots.RosterBytes); err != nil {
-			return fault.OutOfMemory(op, 0, err)
-		}
-	}
-	roster.Reset()
-	roster.List = append(roster.List, handles...)
 	return nil
 }
 
@@ -248,11 +230,4 @@ func (s *Store) firstNamed(f *schema.Field, column *table.Column, row int, leavi
 		return h
 	})
 	return named
-}
-
-// roomFor empties a scratch slice and gives it room for n elements, unless there is an error already.
-func roomFor[T any](s *Store, scratch *[]T, n int, err *error) {
-	if *err == nil {
-		*scratch, *err = budget.Room(&s.Account, (*scratch)[:0], n)
-	}
 }

@@ -82,12 +82,12 @@ func (s *Store) beginSave(op string, parts snapshot.World) error {
 		return err
 	}
 	s.Locks.Acquire()
-	s.setSaving(true) // the file streams from the live world, so even a value write would tear it
+	s.beginSaving() // the file streams from the live world, so even a value write would tear it
 	return nil
 }
 
 func (s *Store) endSave() {
-	s.setSaving(false)
+	s.endSaving()
 	s.Locks.Release()
 	s.Settle()
 }

@@ -40,13 +40,10 @@ func (s *Store) sortTable(t *table.Table, c *schema.Component, field int, lean b
 		s.Account.Expect(int64(t.Len) * radix.LeanRowBytes)
 	}
 	var order []uint32
-	switch {
-	case c.Fields[field].Kind == schema.String:
+	if c.Fields[field].Kind == schema.String {
 		order = s.stringOrder(column, t.Len)
-	case lean:
-		order = radix.LeanOrder(column.Bytes(0, t.Len), keyType)
-	default:
-		order = s.sorter.Order(column.Bytes(0, t.Len), keyType)
+	} else {
+		order = s.sorter.Order(column.Bytes(0, t.Len), keyType, lean)
 	}
 	switch {
 	case order == nil:

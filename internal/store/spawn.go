@@ -106,7 +106,7 @@ func (s *Store) SpawnRows(op string, n int, b *Batch) (*table.Table, *fault.Repo
 // spawnAlike is the fast path of SpawnRows, for rows with the same values whose edge is cached and direct, and whose
 // table has room. It returns nil, and changes nothing, if the call needs the general path.
 func (s *Store) spawnAlike(n int, b *Batch) *table.Table {
-	if n == 0 || b.Strides != nil || b.Pending != nil || s.observed() {
+	if n == 0 || b.Strides != nil || b.Pending != 0 || s.observed() {
 		return nil
 	}
 	edge := s.Graph.Root.Edge(b.Values)

@@ -55,6 +55,14 @@ func (touch *Touch) HadIn(t *Table, row int) bool {
 	return touch.Had || touch.Sparse && t.Tag(touch.ID).Has(row)
 }
 
+// Having returns how many of the rows from lo up to hi HadIn holds for.
+func (touch *Touch) Having(t *Table, lo, hi int) int {
+	if touch.Had {
+		return hi - lo
+	}
+	return t.Tag(touch.ID).CountIn(lo, hi)
+}
+
 func hashStep(h, id uint32) uint32 { return (h + id) * 0x9e3779b1 }
 
 // Edge returns the cached edge for a key, or nil. It reads only the ids. Calls come in runs, so it tries the

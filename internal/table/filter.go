@@ -93,11 +93,7 @@ func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
 	for first, n := range t.batches() {
 		taken, cuts := takenWords[:n], cutWords[:n]
 		f.take(t, first, taken)
-		if reshaped {
-			c.sift(t, first, taken, pass)
-		} else if c != nil {
-			c.keepNew(t, first, taken, nil)
-		}
+		c.narrow(t, first, taken, reshaped, pass)
 		f.cut(t, first, cuts)
 		if len(runs) >= manyRuns && cap(runs)-len(runs) < 64*n { // append would leave several times their size as garbage
 			runs = pages.Resized(runs, 2*len(runs)+64*n, true)
@@ -155,6 +151,15 @@ func (f *Filter) take(t *Table, first int, taken []uint64) {
 				taken[i] &^= word
 			}
 		}
+	}
+}
+
+// narrow clears the bits of the rows that are not new. The cursor may be nil, and reshaped is what seesReshaped says.
+func (c *Cursor) narrow(t *Table, first int, taken []uint64, reshaped bool, pass Stamp) {
+	if reshaped {
+		c.sift(t, first, taken, pass)
+	} else if c != nil {
+		c.keepNew(t, first, taken, nil)
 	}
 }
 

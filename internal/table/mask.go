@@ -21,11 +21,7 @@ func (f *Filter) AppendMask(dst Mask, t *Table, c *Cursor, pass Stamp) Mask {
 		dst = dst[:len(dst)+n]
 		taken := dst[len(dst)-n:]
 		f.take(t, first, taken)
-		if reshaped {
-			c.sift(t, first, taken, pass)
-		} else if c != nil {
-			c.keepNew(t, first, taken, nil)
-		}
+		c.narrow(t, first, taken, reshaped, pass)
 	}
 	return dst
 }

@@ -66,24 +66,20 @@ func (t *Table) PermuteBytes() int64 {
 
 // PermuteInPlace is Permuter.Permute for when memory is short. It is slower, and uses up order.
 func (t *Table) PermuteInPlace(order []uint32) {
-	for start := range order {
+	swaps := make([]Swap, 0, 256)
+	for start := range uint32(len(order)) {
 		// Each swap puts one row of a cycle in its place, and hands the row that was at start on.
 		row := start
-		for from := int(order[row]); from != start; row, from = from, int(order[from]) {
-			t.swapRows(row, from)
-			order[row] = uint32(row)
+		for from := order[row]; from != start; row, from = from, order[from] {
+			if len(swaps) == cap(swaps) {
+				t.SwapRows(swaps)
+				swaps = swaps[:0]
+			}
+			swaps, order[row] = append(swaps, Swap{row, from}), row
 		}
-		order[row] = uint32(row)
+		order[row] = row
 	}
-	t.graph.Entities.Place(t.Entities[:t.Len], t.ID, 0)
-}
-
-func (t *Table) swapRows(a, b int) {
-	t.Entities[a], t.Entities[b] = t.Entities[b], t.Entities[a]
-	for i := range t.Columns {
-		t.Columns[i].swap(a, b)
-	}
-	t.swapSideData(a, b)
+	t.SwapRows(swaps)
 }
 
 // room returns the bytes of scratch memory for a column with elements of a size, which keep the next one aligned.

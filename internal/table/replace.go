@@ -1,8 +1,6 @@
 package table
 
 import (
-	"math/bits"
-
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -47,8 +45,6 @@ func (g *Graph) Reclaim() {
 func (t *Table) LoadTag(c *schema.Component, words []uint64) {
 	tag := t.EnsureTag(c)
 	copy(tag.Words, words)
-	for _, word := range words {
-		tag.Count += bits.OnesCount64(word)
-	}
+	tag.Count = tag.CountIn(0, t.Len)
 	t.Tagged += tag.Count
 }

@@ -1,9 +1,9 @@
 package table
 
-import "github.com/stoa-ecs/stoa/columns"
-
-// vacated is the byte that a stoadebug build fills unused rows and ended views with, as it fills a freed slab.
-const vacated = 0xdb
+import (
+	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/pages"
+)
 
 // Append issues handles for n new rows, for which the table and the records must have room, and returns the
 // first of them. Their columns hold old bytes.
@@ -33,14 +33,10 @@ func (e *Edge) Copy(lo, hi int) int {
 	src, dst := e.Src, e.Dst
 	first := dst.Len
 	dst.Len += hi - lo
-	for _, m := range e.moves8 {
-		m.copy(first, lo, hi-lo)
-	}
-	for _, m := range e.moves4 {
-		m.copy(first, lo, hi-lo)
-	}
-	for _, m := range e.movesN {
-		m.copy(first, lo, hi-lo)
+	for _, moves := range [...][]move{e.moves8, e.moves4, e.movesN} {
+		for _, m := range moves {
+			m.copy(first, lo, hi-lo)
+		}
 	}
 	copy(dst.Entities[first:], src.Entities[lo:hi])
 	src.graph.Entities.Place(src.Entities[lo:hi], dst.ID, uint32(first))
@@ -80,16 +76,10 @@ func (t *Table) RemoveRange(lo, hi int) {
 // scribble overwrites vacated rows in a stoadebug build, so that a view kept too long shows itself.
 func (t *Table) scribble(lo, hi int) {
 	if Debug {
-		vacate(columns.Bytes(t.Entities[lo:hi]))
+		pages.Scribble(columns.Bytes(t.Entities[lo:hi]))
 		for i := range t.Columns {
-			vacate(t.Columns[i].Bytes(lo, hi))
+			pages.Scribble(t.Columns[i].Bytes(lo, hi))
 		}
 		t.graph.EndViews()
-	}
-}
-
-func vacate(b []byte) {
-	for i := range b {
-		b[i] = vacated
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/stoa-ecs/stoa/columns"
+	"github.com/stoa-ecs/stoa/internal/pages"
 )
 
 // SliceViews ends the views of slice fields in a stoadebug build, where each is a copy that can be filled with a
@@ -37,7 +38,7 @@ func (v *SliceViews) copyOf(cell uint64, stored []byte) []byte {
 // End ends the view of a cell that is written or released.
 func (v *SliceViews) End(cell uint64) {
 	if Debug {
-		vacate(v.copies[cell])
+		pages.Scribble(v.copies[cell])
 		delete(v.copies, cell)
 	}
 }

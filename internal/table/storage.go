@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/budget"
@@ -26,8 +27,8 @@ type storage struct {
 	reserved bool
 	next     budget.Replacement
 	nextRows int
-	side     int64 // bytes of side data that the graph has counted
-	viewed   viewFlag
+	side     int64       // bytes of side data that the graph has counted
+	viewed   atomic.Bool // a view was given out since rows last moved
 }
 
 // Slab returns the memory that holds the entities, at offset 0, and every column.

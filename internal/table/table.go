@@ -5,6 +5,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"unsafe"
@@ -134,7 +135,7 @@ func (c *Column) Fill(lo, hi int, p unsafe.Pointer) {
 func (c *Column) fillMany(lo, hi int, p unsafe.Pointer) {
 	dst := c.Bytes(lo, hi)
 	done := copy(dst, unsafe.Slice((*byte)(p), c.Size))
-	if allZero(dst[:done]) {
+	if bytes.Count(dst[:done], []byte{0}) == done {
 		clear(dst)
 		return
 	}
@@ -145,15 +146,6 @@ func (c *Column) fillMany(lo, hi int, p unsafe.Pointer) {
 			pattern = done
 		}
 	}
-}
-
-func allZero(b []byte) bool {
-	for _, x := range b {
-		if x != 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // Read copies a row's fields, none of them managed, into the Go value at p.

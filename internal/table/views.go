@@ -6,15 +6,9 @@ import "sync/atomic"
 // anywhere, each table that has given out a view goes to a new slab, and its allocator fills the old one with a
 // pattern. In other builds all of this compiles to nothing.
 
-// viewFlag says whether a view was given out since rows last moved. Any goroutine may set it.
-type viewFlag struct{ flag uint32 }
-
-func (v *viewFlag) set()       { atomic.StoreUint32(&v.flag, 1) }
-func (v *viewFlag) take() bool { return atomic.SwapUint32(&v.flag, 0) != 0 }
-
 // viewed is what a graph has given out since rows last moved.
 type viewed struct {
-	viewFlag
+	any    atomic.Bool // of a table
 	slices SliceViews
 }
 
@@ -24,8 +18,8 @@ func (g *Graph) SliceViews() *SliceViews { return &g.viewed.slices }
 // NoteView notes that a view of t's rows is given out.
 func (t *Table) NoteView() {
 	if Debug && t.graph != nil {
-		t.viewed.set()
-		t.graph.viewed.set()
+		t.viewed.Store(true)
+		t.graph.viewed.any.Store(true)
 	}
 }
 
@@ -35,11 +29,11 @@ func (g *Graph) EndViews() {
 		return
 	}
 	g.viewed.slices.endAll()
-	if !g.viewed.take() {
+	if !g.viewed.any.Swap(false) {
 		return
 	}
 	for _, t := range g.Tables {
-		if !t.viewed.take() || t.rows == 0 {
+		if !t.viewed.Swap(false) || t.rows == 0 {
 			continue
 		}
 		if twin, err := g.memory.Twin(t.slab); err == nil {
