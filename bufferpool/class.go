@@ -17,9 +17,6 @@ const (
 	classLarge = classCount
 )
 
-// MinBlock is the least memory that a buffer takes, in bytes.
-const MinBlock = 1 << minShift
-
 // class is the blocks of one size. A block's number is its page's times the blocks in a page, plus its place.
 type class struct {
 	pages []page

@@ -219,20 +219,11 @@ func (l FieldLookup[F]) Ptr(e Entity) *F {
 }
 
 // ForKernel is for generated code, and may change in any release.
-func (l Lookup[T]) ForKernel() (view table.View, ok bool) { return wholeView(l.store, l.dir) }
-
-//go:noinline
-func wholeView(s *store.Store, dir *table.Directory) (view table.View, ok bool) {
-	if dir == nil {
-		return view, false
-	}
-	return s.View(dir, 0, len(dir.Component.Fields))
+func (l Lookup[T]) ForKernel() (view table.View, ok bool) {
+	return l.store.View(l.dir, 0, schema.MaxFields)
 }
 
 // ForKernel is for generated code, and may change in any release.
 func (l FieldLookup[F]) ForKernel() (view table.View, ok bool) {
-	if l.dir == nil {
-		return view, false
-	}
 	return l.store.View(l.dir, int(l.field.index), int(l.field.index)+1)
 }

@@ -12,7 +12,14 @@ import (
 type Checkpoint struct {
 	_     [0]sync.Mutex // so that go vet reports a copy, which would share the memory
 	image snapshot.Image
-	taken bool
+}
+
+// state returns the image, or nil for a nil checkpoint.
+func (c *Checkpoint) state() *snapshot.Image {
+	if c == nil {
+		return nil
+	}
+	return &c.image
 }
 
 // Hash returns a hash of all that a checkpoint holds. It is the same for the same calls on every CPU, storage and
@@ -27,14 +34,7 @@ func (w *World) Hash() (uint64, error) { return w.store.Hash() }
 //
 // A reference that is not built-in, or a [Resource] that it cannot hold, is [ErrInvalid] unless it is [Transient].
 // In a pass or system it is [ErrLocked]. After an error c is as it was.
-func (w *World) Checkpoint(c *Checkpoint) error {
-	if c == nil {
-		return w.store.Checkpoint(nil)
-	}
-	err := w.store.Checkpoint(&c.image)
-	c.taken = c.taken || err == nil
-	return err
-}
+func (w *World) Checkpoint(c *Checkpoint) error { return w.store.Checkpoint(c.state()) }
 
 // Restore puts the world in the state of a checkpoint, which may be another world's, and heals it if it is
 // poisoned. Of the clocks it sets Tick, and FixedDelta if [Options] left that at 0. A [Transient] component keeps its
@@ -43,12 +43,7 @@ func (w *World) Checkpoint(c *Checkpoint) error {
 // Systems and queries stay; see [Changed] for what they see next. Spans and unflushed commands are stale, and every
 // log overflows. It is [ErrLocked] in a pass or system, [ErrSchema] if this world has used one of the checkpoint's names
 // for another definition, and [ErrMemoryLimit] if the state does not fit beside what outlasts the call.
-func (w *World) Restore(c *Checkpoint) error {
-	if c == nil || !c.taken {
-		return w.store.Restore(nil)
-	}
-	return w.store.Restore(&c.image)
-}
+func (w *World) Restore(c *Checkpoint) error { return w.store.Restore(c.state()) }
 
 // Reset puts the world in the state of a new one, as [World.Restore] would. It also zeroes the clocks, removes
 // transient resources and releases every reference. The world keeps its capacity; see [World.Shrink].

@@ -109,13 +109,11 @@ func (r *Refs) Hold(h uint64, unique bool, place Place) error {
 	return nil
 }
 
-// Pin adds a hold on a reference of either kind, wherever it is, and reports whether it is live.
-func (r *Refs) Pin(h uint64) bool {
-	ref := r.Find(h)
-	if ref != nil {
+// Pin adds a hold on a reference of either kind, wherever it is. Like Drop, it passes over one that is not live.
+func (r *Refs) Pin(h uint64) {
+	if ref := r.Find(h); ref != nil {
 		ref.Held++
 	}
-	return ref != nil
 }
 
 // Unhold reverses Hold, and ends no reference.

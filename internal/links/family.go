@@ -3,27 +3,7 @@ package links
 import (
 	"cmp"
 	"slices"
-
-	"github.com/stoa-ecs/stoa/internal/slots"
 )
-
-// Family fills a roster with a live entity and all that cascades from it, level by level.
-func (s *Set) Family(r *slots.Roster, root uint64) {
-	r.Reset()
-	r.List = append(r.List, root)
-	for i := 0; i < len(r.List); i++ {
-		for _, x := range s.Indexes {
-			if !x.Relation.Cascade {
-				continue
-			}
-			for _, holder := range x.Holders(r.List[i]) {
-				if r.Find(holder) < 0 {
-					r.List = append(r.List, holder)
-				}
-			}
-		}
-	}
-}
 
 // OrderHolders sorts the holders of each live target by their rank. Those with equal ranks keep their order.
 func (x *Index) OrderHolders(targets []uint64, rank func(holder uint64) uint64) {

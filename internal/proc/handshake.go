@@ -66,10 +66,8 @@ func (ours hello) accept(r io.Reader) (Catalog, error) {
 		return nil, fmt.Errorf("%w: it is another build of the program", ErrMismatch)
 	}
 	for _, name := range slices.Sorted(maps.Keys(ours.Kernels)) {
-		if _, ok := theirs.Kernels[name]; !ok {
-			continue // refused only when a job asks for it
-		}
-		if err := theirs.Kernels.check(name, ours.Kernels[name]); err != nil {
+		_, defined := theirs.Kernels[name] // one that is not is refused only when a job asks for it
+		if err := theirs.Kernels.check(name, ours.Kernels[name]); err != nil && defined {
 			return nil, err
 		}
 	}

@@ -84,8 +84,10 @@ func (p *Pool) open() error {
 func (p *Pool) fill() {
 	var launched []int
 	var failure error
-	for id := range p.live {
-		continue
+	for id, w := range p.workers {
+		if w != nil {
+			continue
+		}
 		if p.startErr != nil && time.Now().Before(p.retryAt) {
 			return
 		}

@@ -78,12 +78,12 @@ func (c *Component) Require(others ...*Component) {
 // ByName orders components by name. Ids only break ties, which no one world has.
 func ByName(a, b *Component) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) }
 
-var registry struct {
+var registry = struct {
 	sync.Mutex
 	fields uint32
 	byName map[identity][]*Component
 	all    atomic.Pointer[[]*Component] // by id; only ever appended to, so readers need no lock
-}
+}{byName: map[identity][]*Component{}}
 
 // Register gives c its id, and its fields their serial numbers.
 func Register(c *Component) {
@@ -97,9 +97,6 @@ func Register(c *Component) {
 	for i := range c.Fields {
 		registry.fields++
 		c.Fields[i].Serial = registry.fields
-	}
-	if registry.byName == nil {
-		registry.byName = map[identity][]*Component{}
 	}
 	name := identity{c.Name, c.Resource}
 	registry.byName[name] = append(registry.byName[name], c)

@@ -87,6 +87,15 @@ func (f *Field) References(p unsafe.Pointer) []uint64 {
 	return nil
 }
 
+// EachReference visits the References of all fields in the Go value at p.
+func (c *Component) EachReference(p unsafe.Pointer, visit func(h uint64)) {
+	for _, i := range c.Managed {
+		for _, h := range c.Fields[i].References(unsafe.Add(p, c.Fields[i].Offset)) {
+			visit(h)
+		}
+	}
+}
+
 // Relation is what makes a component a relation.
 type Relation struct {
 	Target                                      int // the field

@@ -76,8 +76,10 @@ func (m *Image) Decode(w World, src io.Reader) *fault.Report {
 		d.cursorList(count)
 	}
 	d.end()
+	var holders int64
 	if d.err == nil {
-		d.borrow(count*slots.RecordSize + m.listBytes(count))
+		m.eachLink(nil, func(_, _ uint64, _ uint32) { holders++ })
+		d.borrow(count*slots.RecordSize + listBytes(holders, count))
 	}
 	if d.err != nil {
 		return d.err
@@ -85,7 +87,7 @@ func (m *Image) Decode(w World, src io.Reader) *fault.Report {
 	if err := m.placeEntities(count, free, retired); err != nil {
 		return err
 	}
-	return m.deriveLists()
+	return m.deriveLists(d.components, holders)
 }
 
 // string reads a name or a type, which the smallest memory limit has to allow.

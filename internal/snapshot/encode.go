@@ -26,6 +26,7 @@ type Encoder struct {
 	buffer     []byte // not yet emitted
 	scratch    []byte
 	retired    []uint64
+	tags       []*table.Tag
 	order      table.Ordered
 	tables     []*table.Table // that have rows, in order
 	entities   slots.Table    // the world's, with pending handles cancelled
@@ -120,10 +121,8 @@ func (e *Encoder) schema() {
 		for _, c := range t.Components {
 			e.numbers[c] = 0
 		}
-		for _, tag := range t.Tags {
-			if savedTag(tag) {
-				e.numbers[tag.Component] = 0
-			}
+		for _, tag := range e.savedTags(t) {
+			e.numbers[tag.Component] = 0
 		}
 	}
 	e.components = slices.AppendSeq(e.components[:0], maps.Keys(e.numbers))
@@ -140,6 +139,12 @@ func savedFields(c *schema.Component) []schema.Field {
 		return nil
 	}
 	return c.Fields
+}
+
+// savedTags returns the tags whose bits a file has, until the next call. Mirrors follow from the links.
+func (e *Encoder) savedTags(t *table.Table) []*table.Tag {
+	e.tags = slices.DeleteFunc(append(e.tags[:0], t.Tags...), func(tag *table.Tag) bool { return tag.Count == 0 || tag.ReadOnly })
+	return e.tags
 }
 
 func (e *Encoder) definition(c *schema.Component) {
@@ -164,18 +169,11 @@ func (e *Encoder) table(t *table.Table) {
 			e.column(t, c, field)
 		}
 	}
-	tags := 0
-	for _, tag := range t.Tags {
-		if savedTag(tag) {
-			tags++
-		}
-	}
-	e.count(tags)
-	for _, tag := range t.Tags {
-		if savedTag(tag) {
-			e.u32(e.numbers[tag.Component])
-			e.bytes(columns.Bytes(tagWords(tag, t.Len)))
-		}
+	tags := e.savedTags(t)
+	e.count(len(tags))
+	for _, tag := range tags {
+		e.u32(e.numbers[tag.Component])
+		e.bytes(columns.Bytes(tagWords(tag, t.Len)))
 	}
 }
 

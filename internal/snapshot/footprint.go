@@ -9,7 +9,6 @@ import (
 	"github.com/stoa-ecs/stoa/internal/cells"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/pages"
-	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
 // A file's image is scratch of the world that loads it. If the image and the new state do not fit in memory
@@ -80,30 +79,6 @@ func (r *Restorer) copyRecords() {
 	to.Records = records
 }
 
-// holders returns the number of links of a relation, or of all if c is nil.
-func (m *Image) holders(c *schema.Component) (n int) {
-	for i := range m.tables {
-		t := &m.tables[i]
-		t.eachColumn(func(owner *schema.Component, _, column int) {
-			if c == nil || owner == c {
-				for row := range t.columns[column].positions {
-					if le.Uint64(t.columns[column].data[8*row:]) != 0 {
-						n++
-					}
-				}
-			}
-		})
-	}
-	return n
-}
-
-// listBytes returns the memory that deriveLists touches for an image with so many slots.
-func (m *Image) listBytes(slots int64) int64 {
-	const pageSize = 4096
-	holders := int64(m.holders(nil))
-	return holders*int64(unsafe.Sizeof(link{})+8) + min(slots*int64(unsafe.Sizeof(listCheck{})+8), holders*2*pageSize)
-}
-
 // leastOverhead returns the overhead of the world in the image's state, in which it has so many buffers.
 func (r *Restorer) leastOverhead(buffers int64) int64 {
 	bytes := buffers*cells.BufferOverhead + r.image.links.Links*links.NodeSize
@@ -114,4 +89,10 @@ func (r *Restorer) leastOverhead(buffers int64) int64 {
 		bytes += int64(len(l.Holders)) * links.NodeSize
 	}
 	return bytes
+}
+
+// listBytes returns the memory that deriveLists touches for an image with so many links and slots.
+func listBytes(holders, slots int64) int64 {
+	const pageSize = 4096
+	return holders*int64(unsafe.Sizeof(link{})+8) + min(slots*int64(unsafe.Sizeof(listCheck{})+8), holders*2*pageSize)
 }

@@ -112,9 +112,6 @@ func valueBytes(def *schema.Component, p unsafe.Pointer) []byte {
 	return unsafe.Slice((*byte)(p), def.Size)
 }
 
-// savedTag reports whether a file has the tag's bits. Mirrors follow from the links.
-func savedTag(tag *table.Tag) bool { return tag.Count > 0 && !tag.ReadOnly }
-
 func tagWords(tag *table.Tag, rows int) []uint64 { return tag.Words[:(rows+63)/64] }
 
 // Capture makes the image a copy of a world that Savable accepts.
@@ -142,6 +139,9 @@ func (m *Image) Capture(w World) {
 		r.def, r.value = held.Def, append(r.value[:0], value...)
 	}
 }
+
+// Captured reports whether the image is a copy of a world, and neither empty nor a file's.
+func (m *Image) Captured() bool { return m.lineage.branch != 0 }
 
 func (m *tableImage) capture(w World, t *table.Table) {
 	m.id, m.components = t.ID, append(m.components[:0], t.Components...)

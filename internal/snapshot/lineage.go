@@ -46,7 +46,7 @@ func (l *Lineage) copyFrom(world *Lineage) {
 // saves the work, and the entities count as new. So do those of a file.
 func (l *Lineage) fork(m *Image, transients bool) {
 	l.branch, l.inherited = 0, l.inherited[:0]
-	if !transients || m.lineage.branch == 0 {
+	if !transients || !m.Captured() {
 		return
 	}
 	l.inherited = sized(l.inherited, len(m.entities.Records))

@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"slices"
-
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -16,45 +14,46 @@ type link struct{ holder, target, position uint32 }
 // Between relations it is zero.
 type listCheck struct{ count, end uint32 }
 
-// deriveLists works out the lists of a decoded image, and checks that its links are ones a world could have.
-func (m *Image) deriveLists() (err *fault.Report) {
-	m.lists = m.lists[:0]
-	var relations []*schema.Component
-	found := map[*schema.Component][]link{}
+// eachLink visits the links of a relation in a decoded image, or those of all if c is nil.
+func (m *Image) eachLink(c *schema.Component, visit func(holder, target uint64, position uint32)) {
 	for i := range m.tables {
 		t := &m.tables[i]
-		t.eachColumn(func(c *schema.Component, _, column int) {
-			for row, position := range t.columns[column].positions {
-				switch target := le.Uint64(t.columns[column].data[8*row:]); {
-				case target == 0 && position == 0:
-				case m.entities.Find(target) == nil || target == t.entities[row] && !c.Relation.AllowSelf:
-					err = corrupt("a link of %q leads to a dead entity, or to its holder", c.Name)
-				default:
-					if found[c] == nil {
-						relations = append(relations, c)
-						found[c] = make([]link, 0, m.holders(c))
-					}
-					found[c] = append(found[c], link{slots.Slot(t.entities[row]), slots.Slot(target), position})
+		t.eachColumn(func(owner *schema.Component, _, column int) {
+			positions, targets := t.columns[column].positions, t.columns[column].data
+			for row := 0; row < len(positions) && (c == nil || owner == c); row++ {
+				if target := le.Uint64(targets[8*row:]); target != 0 || positions[row] != 0 {
+					visit(t.entities[row], target, positions[row])
 				}
 			}
 		})
 	}
-	if err != nil || len(relations) == 0 {
-		return err
+}
+
+// deriveLists works out the lists of a decoded image with so many links, and checks that a world could have those.
+func (m *Image) deriveLists(defs []definition, holders int64) *fault.Report {
+	if m.lists = m.lists[:0]; holders == 0 {
+		return nil
 	}
-	slices.SortFunc(relations, schema.ByName)
 	checks, above := make([]listCheck, len(m.entities.Records)), make([]uint64, len(m.entities.Records))
-	for _, c := range relations {
-		if !m.appendLists(c, found[c], checks) {
-			return corrupt("the positions in a list of %q leave a gap or collide", c.Name)
+	room := make([]link, 0, holders)
+	for _, def := range defs {
+		if def.Relation == nil {
+			continue
 		}
-		for _, l := range found[c] {
-			above[l.holder] = uint64(l.target) + 1
+		all, impossible := room, false
+		m.eachLink(def.Component, func(holder, target uint64, position uint32) {
+			impossible = impossible || m.entities.Find(target) == nil || target == holder && !def.Relation.AllowSelf
+			all, above[slots.Slot(holder)] = append(all, link{slots.Slot(holder), slots.Slot(target), position}), uint64(slots.Slot(target))+1
+		})
+		switch {
+		case impossible:
+			return corrupt("a link of %q leads to a dead entity, or to its holder", def.Name)
+		case !m.appendLists(def.Component, all, checks):
+			return corrupt("the positions in a list of %q leave a gap or collide", def.Name)
+		case links.FirstInCycle(above, def.Relation) >= 0:
+			return corrupt("the links of %q have a cycle", def.Name)
 		}
-		if links.FirstInCycle(above, c.Relation) >= 0 {
-			return corrupt("the links of %q have a cycle", c.Name)
-		}
-		for _, l := range found[c] {
+		for _, l := range all {
 			above[l.holder], checks[l.target] = 0, listCheck{}
 		}
 	}

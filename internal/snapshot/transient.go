@@ -10,7 +10,6 @@ type keptColumn struct {
 
 // keepTransient makes a keptColumn for each column that the image lacks. For a file, all of them are empty.
 func (r *Restorer) keepTransient() {
-	keep := r.image.lineage.branch != 0
 	for i := range r.image.tables {
 		m := &r.image.tables[i]
 		m.eachColumn(func(c *schema.Component, field, i int) {
@@ -19,7 +18,7 @@ func (r *Restorer) keepTransient() {
 			}
 			kept := extend(&r.kept)
 			kept.rows = kept.rows[:0]
-			if keep && c.Transient && c.Fields[field].Size > 0 {
+			if r.image.Captured() && c.Transient && c.Fields[field].Size > 0 {
 				r.keepColumn(kept, m.entities, c, field)
 			}
 		})

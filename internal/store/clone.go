@@ -57,7 +57,10 @@ func (s *Store) clone(op string, e uint64, overrides []schema.Value, omit *schem
 	if t, row := s.rowOf(e); !t.Tag(omit.ID).Has(row) || names(overrides, omit) {
 		omit = nil
 	}
-	s.Links.Family(&s.family, e)
+	s.listCascade([]uint64{e}, true)
+	if err := s.enrol(op, &s.family, s.takeDying()); err != nil {
+		return 0, err
+	}
 	copies, err := s.Upcoming(op, len(s.family.List))
 	if err != nil {
 		return 0, err
@@ -93,23 +96,23 @@ func isSlice(f *schema.Field) bool { return f.Kind == schema.Slice || f.Kind == 
 
 func wordsFor(bytes int) int { return (bytes + 7) / 8 }
 
+// wordsToCopy bounds the words for a Go value and the elements of its slices, each of which is rounded up.
+func wordsToCopy(c *schema.Component, elements int64) int {
+	return c.Words() + int(elements/8) + len(c.Managed)
+}
+
 // roomToClone empties the cloner, and makes it large enough for the family, since its values must not move.
 func (s *Store) roomToClone(overrides []schema.Value) (err error) {
 	values, words := len(overrides), 0
 	for _, v := range overrides {
 		c := schema.ByID(v.ID)
-		words += c.Words() + int(elementBytes(c, v.Data)/8) + len(c.Managed) // each slice is rounded up
+		words += wordsToCopy(c, elementBytes(c, v.Data))
 	}
 	for _, e := range s.family.List {
 		t, row := s.rowOf(e)
 		values += len(t.Components) + len(t.Tags)
 		for _, c := range t.Components {
-			words += c.Words()
-			for _, i := range c.Managed {
-				if isSlice(&c.Fields[i]) {
-					words += wordsFor(len(s.Cells.Bytes(*t.Member(c.ID).Columns[i].Cell(row))))
-				}
-			}
+			words += wordsToCopy(c, s.storedElementBytes(c, t.Member(c.ID), row, row+1))
 		}
 	}
 	roomFor(s, &s.cloner.parts, len(s.family.List), &err)

@@ -20,11 +20,15 @@ func (s *Store) HooksRemovals() bool { return s.removalHooks > 0 }
 
 // ExpectDeaths adds entities, which may be dead or listed twice, to those that RoomForDeaths reserves for. No record may
 // be used until that has followed.
-func (s *Store) ExpectDeaths(entities []uint64) {
+func (s *Store) ExpectDeaths(entities []uint64) { s.listCascade(entities, false) }
+
+// listCascade adds entities and all that cascades from them to s.dying. Without all, it leaves out those whose death can
+// call no hook.
+func (s *Store) listCascade(entities []uint64, all bool) {
 	next := len(s.dying)
 	for _, e := range entities {
 		if rec := s.Find(e); rec != nil {
-			s.listDying(e, rec)
+			s.listDying(e, rec, all)
 		}
 	}
 	for ; next < len(s.dying); next++ {
@@ -33,15 +37,15 @@ func (s *Store) ExpectDeaths(entities []uint64) {
 				continue
 			}
 			for _, holder := range x.Holders(s.dying[next]) {
-				s.listDying(holder, s.Find(holder))
+				s.listDying(holder, s.Find(holder), all)
 			}
 		}
 	}
 }
 
-// listDying adds an entity to s.dying once, unless its death can call no hook.
-func (s *Store) listDying(e uint64, rec *slots.Record) {
-	if rec.Index&seen == 0 && s.concernsHooks(s.Graph.Tables[rec.Owner], int(rec.Index)) {
+// listDying adds an entity to s.dying once.
+func (s *Store) listDying(e uint64, rec *slots.Record, all bool) {
+	if rec.Index&seen == 0 && (all || s.concernsHooks(s.Graph.Tables[rec.Owner], int(rec.Index))) {
 		rec.Index |= seen
 		s.dying = append(s.roomInList(s.dying, 1), e)
 	}
@@ -57,7 +61,7 @@ func (s *Store) concernsHooks(t *table.Table, row int) bool {
 	return len(s.hookedLosses(t, row)) > 0
 }
 
-// takeDying ends what ExpectDeaths began, and returns the entities that it listed: those that it was given, and then
+// takeDying ends what listCascade began, and returns the entities that it listed: those that it was given, and then
 // their cascade level by level. The list is good until the next despawn.
 func (s *Store) takeDying() []uint64 {
 	dying := s.dying

@@ -14,12 +14,12 @@ import (
 
 // hookNeeds is what the calls of hooks need.
 type hookNeeds struct {
-	calls, pins int
-	arguments   int64 // bytes
-	elements    int64 // the bytes of the slices, which each call has a copy of
+	calls     int
+	arguments int64 // bytes
+	elements  int64 // the bytes of the slices, which each call has a copy of
 }
 
-func (n *hookNeeds) bytes() int64 { return 8*(int64(n.calls)+int64(n.pins)) + n.arguments + n.elements }
+func (n *hookNeeds) bytes() int64 { return 8*int64(n.calls) + n.arguments + n.elements }
 
 // roomForHooks takes the memory for the calls that s.segments will queue, and returns the bytes that their slices
 // will add to it.
@@ -43,27 +43,18 @@ func (s *Store) roomForCalls(needs hookNeeds, unasked bool) (err error) {
 	}
 	clear(s.expecting)
 	s.expecting = s.expecting[:0]
-	if err == nil {
-		s.Cells.Due, err = queueRoom(&s.Account, s.Cells.Due, needs.calls, unasked)
-	}
-	if err == nil {
-		s.pins, err = queueRoom(&s.Account, s.pins, needs.pins, unasked)
-	}
-	if err != nil || needs.elements == 0 {
+	if err != nil {
 		return err
 	}
 	if unasked {
+		s.Cells.Due = slices.Grow(s.Cells.Due, needs.calls)
 		s.Account.Expect(needs.elements)
 		return nil
 	}
-	return s.Account.Borrow(needs.elements)
-}
-
-func queueRoom[T any](a *budget.Account, queue []T, n int, unasked bool) ([]T, error) {
-	if unasked {
-		return slices.Grow(queue, n), nil
+	if s.Cells.Due, err = budget.Room(&s.Account, s.Cells.Due, needs.calls); err != nil || needs.elements == 0 {
+		return err
 	}
-	return budget.Room(a, queue, n)
+	return s.Account.Borrow(needs.elements)
 }
 
 // reserveWithHooks is reserve for segments that hooks follow.
@@ -90,17 +81,6 @@ func (n *hookNeeds) expect(hooks []*hook, rows int) {
 	}
 }
 
-// add counts so many copies of a managed field, which has elements of that many bytes if it is a slice.
-func (n *hookNeeds) add(f *schema.Field, elements, copies int) {
-	n.elements += int64(elements) * int64(copies)
-	switch f.Kind {
-	case schema.Unique, schema.Shared:
-		n.pins += copies
-	case schema.SharedSlice:
-		n.pins += elements / 8 * copies
-	}
-}
-
 func (s *Store) expectLosses(needs *hookNeeds, seg segment) {
 	for i := range seg.edge.Losses {
 		if loss := &seg.edge.Losses[i]; len(hooksOf(s.onRemove, loss.ID)) > 0 {
@@ -114,15 +94,19 @@ func (s *Store) expectLosses(needs *hookNeeds, seg segment) {
 func (s *Store) expectLoss(needs *hookNeeds, c *schema.Component, m *table.Member, lo, hi, having int) {
 	hooks := s.onRemove[c.ID]
 	needs.expect(hooks, having)
-	for _, field := range c.Managed {
-		for row := lo; row < hi && m != nil; row++ {
-			f, elements := &c.Fields[field], 0
-			if isSlice(f) {
-				elements = len(s.Cells.Bytes(*m.Columns[field].Cell(row)))
-			}
-			needs.add(f, elements, len(hooks))
+	if m != nil {
+		needs.elements += int64(len(hooks)) * s.storedElementBytes(c, m, lo, hi)
+	}
+}
+
+// storedElementBytes is elementBytes for the values in the rows from lo up to hi.
+func (s *Store) storedElementBytes(c *schema.Component, m *table.Member, lo, hi int) (bytes int64) {
+	for _, i := range c.Managed {
+		for row := lo; row < hi && isSlice(&c.Fields[i]); row++ {
+			bytes += int64(len(s.Cells.Bytes(*m.Columns[i].Cell(row))))
 		}
 	}
+	return bytes
 }
 
 func (s *Store) expectGains(needs *hookNeeds, seg segment, b *Batch) {
@@ -134,14 +118,8 @@ func (s *Store) expectGains(needs *hookNeeds, seg segment, b *Batch) {
 			continue
 		}
 		needs.expect(hooks, rows-touch.Having(seg.edge.Src, seg.lo, seg.hi))
-		for _, field := range touch.Managed {
-			for row, n := 0, b.sharing(rows); row < rows; row += n {
-				f, elements := &touch.Fields[field], 0
-				if isSlice(f) {
-					elements = len(f.SliceBytes(unsafe.Add(b.value(touch, row), f.Offset)))
-				}
-				needs.add(f, elements, n*len(hooks))
-			}
+		for row, n := 0, b.sharing(rows); row < rows && len(touch.Managed) > 0; row += n {
+			needs.elements += int64(n) * int64(len(hooks)) * elementBytes(touch.Component, b.value(touch, row))
 		}
 	}
 }

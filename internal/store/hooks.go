@@ -16,18 +16,18 @@ import (
 // hooks is the hooks of a store, and what their waiting calls share.
 type hooks struct {
 	onAdd, onRemove [][]*hook // by component, in the order they were set
+	everyHook       []*hook   // those, and any that is stopped and has calls waiting
 	removalHooks    int
 	waiting         int // calls that have not begun
 	void            int // how many of the first of those are not to be made
 
-	// From nextPin on, the references in the values of the calls that have not ended. Each counts as a holder.
-	pins    []uint64
-	nextPin int
+	// A call holds the references in its value until it has ended. These are those of the call under way, whose
+	// value the hook may change.
+	pins []uint64
 
 	expecting []*hook // those that have expected calls and not yet made room
-
-	hookBytes int64 // that the hooks hold for arguments, with the elements of their slices
-	hooksGrew bool  // since the last call ended
+	hookBytes int64   // that the hooks hold for arguments, with the elements of their slices
+	hooksGrew bool    // since the last call ended
 }
 
 // A hook is not generic, because Go would compile its methods for every component of a program, with hooks or not.
@@ -49,13 +49,8 @@ type hook struct {
 
 // A call gives the queue its layout, and the collector the places of its pointers. The fields are reached by hook.at.
 type call[T any] struct {
-	Value T
-	Head  callHead
-}
-
-type callHead struct {
-	entity uint64
-	pins   int
+	Value  T
+	Entity uint64
 }
 
 // SetHook has f called for each value of a component that a row gains, or loses, until stop is called.
@@ -75,6 +70,7 @@ func (s *Store) setHook(op string, c *schema.Component, removal, isNil bool, cal
 	h := &hook{store: s, component: c, deliver: deliver, calls: reflect.New(t).Elem(), size: t.Elem().Size()}
 	h.run = h.callNext
 	s.editHooks(op, c, removal, func(list []*hook) []*hook { return append(list, h) })
+	s.everyHook = append(slices.DeleteFunc(s.everyHook, func(h *hook) bool { return h.deliver == nil && h.queued == 0 }), h)
 	return func() {
 		s.editHooks("stop", c, removal, func(list []*hook) []*hook {
 			return slices.DeleteFunc(list, func(other *hook) bool { return other == h })
@@ -116,12 +112,12 @@ func hooksOf(lists [][]*hook, id uint32) []*hook {
 }
 
 // at returns the parts of a call.
-func (h *hook) at(i int) (value unsafe.Pointer, head *callHead) {
+func (h *hook) at(i int) (value unsafe.Pointer, entity *uint64) {
 	if i >= h.room {
 		panic("store: no room was made for a hook's call")
 	}
 	value = unsafe.Add(h.first, uintptr(i)*h.size)
-	return value, (*callHead)(unsafe.Add(value, h.size-unsafe.Sizeof(*head)))
+	return value, (*uint64)(unsafe.Add(value, h.size-unsafe.Sizeof(*entity)))
 }
 
 // expect notes that n more calls are about to be queued, and returns the size of their arguments.
@@ -155,24 +151,24 @@ func (h *hook) makeRoom(unasked bool) error {
 // enqueue queues a call with the value in a row. m is nil for a sparse tag.
 func (h *hook) enqueue(e uint64, m *table.Member, row int) {
 	s, c := h.store, h.component
-	value, head := h.at(h.queued)
+	value, entity := h.at(h.queued)
 	h.queued++
-	*head = callHead{entity: e}
+	*entity = e
 	if m != nil {
 		s.Cells.LoadRow(c, m, row, value)
 	}
-	if len(c.Managed) > 0 {
-		head.pins = s.pin(c, value)
-		s.hookBytes += elementBytes(c, value)
-	}
+	c.EachReference(value, s.Cells.Pin)
+	s.hookBytes += elementBytes(c, value)
 	s.Cells.Due = append(s.Cells.Due, h.run)
 	s.waiting++
 }
 
 func (h *hook) callNext() {
-	value, head := h.at(h.next)
-	s, next, wanted := h.store, *head, h.store.void == 0 && h.deliver != nil
+	value, entity := h.at(h.next)
+	s, wanted := h.store, h.store.void == 0 && h.deliver != nil
 	s.hookBytes -= elementBytes(h.component, value)
+	h.component.EachReference(value, func(ref uint64) { s.pins = append(s.pins, ref) })
+	defer s.unpin()
 	if !wanted {
 		h.calls.Index(h.next).SetZero()
 	}
@@ -181,11 +177,8 @@ func (h *hook) callNext() {
 	}
 	s.waiting--
 	s.void = max(s.void-1, 0)
-	if next.pins > 0 {
-		defer s.unpin(next.pins)
-	}
 	if wanted {
-		h.deliver(next.entity, value)
+		h.deliver(*entity, value)
 	} else if h.deliver == nil {
 		h.trim()
 	}
@@ -200,38 +193,24 @@ func (h *hook) trim() {
 	}
 }
 
-// pin keeps the references in the Go value at p alive, and returns their number.
-func (s *Store) pin(c *schema.Component, p unsafe.Pointer) int {
-	before := len(s.pins)
-	for _, i := range c.Managed {
-		f := &c.Fields[i]
-		for _, h := range f.References(unsafe.Add(p, f.Offset)) {
-			if s.Cells.Pin(h) {
-				s.pins = append(s.pins, h)
-			}
-		}
+// unpin gives up the references of a call that has ended.
+func (s *Store) unpin() {
+	for _, ref := range s.pins {
+		s.Cells.Drop(ref)
 	}
-	return len(s.pins) - before
+	s.pins = s.pins[:0]
 }
 
-// unpin gives up the oldest n pins.
-func (s *Store) unpin(n int) {
-	for _, h := range s.pins[s.nextPin:][:n] {
-		s.Cells.Drop(h)
-	}
-	if s.nextPin += n; s.nextPin == len(s.pins) {
-		s.pins, s.nextPin = s.pins[:0], 0
-	}
-}
-
-// appendPins appends the pins, but for those that a Reset has ended.
+// appendPins appends the references that calls hold, but for those that a Reset has ended.
 func (s *Store) appendPins(holds []uint64) []uint64 {
-	for _, h := range s.pins[s.nextPin:] {
-		if s.Cells.Find(h) != nil {
-			holds = append(holds, h)
+	pins := slices.Clone(s.pins)
+	for _, h := range s.everyHook {
+		for i := h.next; i < h.queued; i++ {
+			value, _ := h.at(i)
+			h.component.EachReference(value, func(ref uint64) { pins = append(pins, ref) })
 		}
 	}
-	return holds
+	return append(holds, slices.DeleteFunc(pins, func(ref uint64) bool { return s.Cells.Find(ref) == nil })...)
 }
 
 // voidHooks cancels the waiting calls, when the state that they tell of is gone.
@@ -239,12 +218,8 @@ func (s *Store) voidHooks() { s.void = s.waiting }
 
 // trimHooks frees the memory that no waiting call uses.
 func (s *Store) trimHooks() {
-	for _, lists := range [...][][]*hook{s.onAdd, s.onRemove} {
-		for _, list := range lists {
-			for _, h := range list {
-				h.trim()
-			}
-		}
+	for _, h := range s.everyHook {
+		h.trim()
 	}
 	if len(s.Cells.Due) == 0 && len(s.pins) == 0 {
 		s.Cells.Due, s.pins = nil, nil

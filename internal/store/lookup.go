@@ -103,11 +103,11 @@ func (s *Store) Point(e uint64, c *schema.Component, field int) unsafe.Pointer {
 	return m.Columns[field].At(row)
 }
 
-// View returns the fields from lo up to hi for vector code, or false if Go has to make the lookups.
+// View returns those of the fields from lo up to hi that there are for vector code, or false if Go has to make the
+// lookups. s and d are nil for a zero lookup.
 func (s *Store) View(d *table.Directory, lo, hi int) (table.View, bool) {
-	written := s.PassWrites(d.ID)
-	if s.Closed() || written && !s.byLevel {
+	if d == nil || s.Closed() || s.PassWrites(d.ID) && !s.byLevel {
 		return table.View{}, false
 	}
-	return s.Graph.View(d, lo, hi, written), true
+	return s.Graph.View(d, lo, min(hi, len(d.Component.Fields)), s.PassWrites(d.ID)), true
 }

@@ -211,18 +211,6 @@ func (s *Store) dropManaged(touch *table.Touch, t *table.Table, lo, hi int) {
 	}
 }
 
-// setCell writes the Go value at v to one managed field of e.
-func (s *Store) setCell(op string, e uint64, c *schema.Component, field int, cell *uint64, v unsafe.Pointer) error {
-	f := &c.Fields[field]
-	acquired, err := s.Cells.Acquire(f, v, cells.Place{Entity: e, Field: f})
-	if err != nil {
-		return CellError(op, e, c, field, err).Err()
-	}
-	s.Cells.Release(f, *cell)
-	*cell = acquired
-	return nil
-}
-
 // relink points one holder, whose field is given, at a target.
 func (s *Store) relink(op string, e uint64, c *schema.Component, field *uint64, target uint64) *fault.Report {
 	x := s.Links.Ensure(c)

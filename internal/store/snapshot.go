@@ -107,13 +107,13 @@ func (s *Store) Checkpoint(c *snapshot.Image) error {
 	return nil
 }
 
-// Restore puts the store in the state of an image, which is nil if the user has none.
+// Restore puts the store in the state of an image, which may be nil or empty by mistake.
 func (s *Store) Restore(c *snapshot.Image) error {
 	const op = "Restore"
 	if err := s.Idle(op); err != nil {
 		return err
 	}
-	if c == nil {
+	if c == nil || !c.Captured() {
 		return fault.New(fault.ErrInvalid, op, "the checkpoint is nil or empty").Advise("take it with World.Checkpoint").Err()
 	}
 	if err := s.replace(op, c); err != nil {

@@ -50,14 +50,6 @@ func (f *Feed) Next(g *Graph) (tables []*Table, afresh bool) {
 	return tables, afresh
 }
 
-// Publish hands a table to the feeds, unless they have it.
-func (g *Graph) Publish(t *Table) {
-	if !t.published {
-		t.published, g.used = true, append(g.used, t)
-		g.Version++
-	}
-}
-
 // Ordered lists tables in the order of Compare. The zero value is ready, and reuses its memory.
 type Ordered struct {
 	feed          Feed

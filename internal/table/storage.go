@@ -179,7 +179,10 @@ func (g *Graph) Commit() {
 			t.ID, t.Cap = uint32(len(g.Tables)), t.rows
 			g.Tables = append(g.Tables, t)
 			g.remember(t)
-			g.Publish(t)
+		}
+		if !t.published { // to the feeds
+			t.published, g.used = true, append(g.used, t)
+			g.Version++
 		}
 		t.incoming, t.reserved = 0, false
 	}
