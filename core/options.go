@@ -61,9 +61,7 @@ func (o Options) resolve() (Options, error) {
 		return o, fault.New(ErrInvalid, op, "in Time, %v", err).Err()
 	}
 	o.Time, o.JournalCapacity = TimePolicy(policy), cmp.Or(o.JournalCapacity, defaultJournalCapacity)
-	if o.Workers == 0 {
-		o.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
-	}
+	o.Workers = cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
 	if o.MemoryLimit == 0 {
 		o.MemoryLimit = budget.DefaultLimit()
 	}

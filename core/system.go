@@ -123,11 +123,10 @@ func (sched *schedule) sort(op string) error {
 			}
 		}
 		indices, err := order.Sort(items)
-		if unknown, ok := errors.AsType[*order.UnknownError](err); ok {
-			return fault.New(ErrMissing, op, "system %q is ordered against %q, which is no system or set of %v", unknown.Item, unknown.Name, phase).
-				Advise("Before and After work within one phase").Err()
-		} else if err != nil {
+		if errors.As(err, new(*order.CycleError)) {
 			return fault.New(ErrCycle, op, "in %v: %v", phase, err).Err()
+		} else if err != nil {
+			return fault.New(ErrMissing, op, "system %v of %v", err, phase).Advise("Before and After work within one phase").Err()
 		}
 		sched.phases[phase] = nil
 		for _, i := range indices {

@@ -6,6 +6,7 @@
 package clock
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -35,9 +36,7 @@ func New(p Policy) Clock {
 // follow. The value must be finite and not negative, and 0 is the default.
 func (c *Clock) Adopt(fixedDelta float64) {
 	p := c.asked
-	if p.FixedDelta == 0 {
-		p.FixedDelta = fixedDelta
-	}
+	p.FixedDelta = cmp.Or(p.FixedDelta, fixedDelta)
 	c.Policy = p.withDefaults()
 }
 
@@ -60,15 +59,9 @@ func (p Policy) Resolve() (Policy, error) {
 }
 
 func (p Policy) withDefaults() Policy {
-	if p.FixedDelta == 0 {
-		p.FixedDelta = 1.0 / 60
-	}
-	if p.MaxSteps == 0 {
-		p.MaxSteps = int(min(max(math.Ceil(coveredSeconds/p.FixedDelta-tolerance), leastSteps), mostSteps))
-	}
-	if p.MaxDelta == 0 {
-		p.MaxDelta = max(0.1, finite((float64(p.MaxSteps)+1)*p.FixedDelta))
-	}
+	p.FixedDelta = cmp.Or(p.FixedDelta, 1.0/60)
+	p.MaxSteps = cmp.Or(p.MaxSteps, int(min(max(math.Ceil(coveredSeconds/p.FixedDelta-tolerance), leastSteps), mostSteps)))
+	p.MaxDelta = cmp.Or(p.MaxDelta, max(0.1, finite((float64(p.MaxSteps)+1)*p.FixedDelta)))
 	return p
 }
 

@@ -1,6 +1,7 @@
 package cmdbuf
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -108,10 +109,5 @@ func (s *shape) pack(words []uint64, values []schema.Value) bool {
 }
 
 func (s *shape) valid(values []schema.Value) bool {
-	for _, v := range s.packed {
-		if !v.Valid(values[v.index].Data) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(s.packed, func(v packedValue) bool { return !v.Valid(values[v.index].Data) })
 }

@@ -17,15 +17,6 @@ type Item struct {
 	Before, After, Sets []string
 }
 
-// UnknownError reports a constraint that names no item and no set.
-type UnknownError struct {
-	Item, Name string // the item with the constraint, and the name in it
-}
-
-func (e *UnknownError) Error() string {
-	return fmt.Sprintf("%q is ordered against %q, which is no system or set of its phase", e.Item, e.Name)
-}
-
 // CycleError reports constraints that contradict each other.
 type CycleError struct {
 	Path []string // items and sets, each to come before the next; the last is the first again
@@ -40,8 +31,8 @@ func (e *CycleError) Error() string {
 }
 
 // Sort returns the indices of items in the order to run them: at each point, the earliest item whose
-// predecessors have all run. The error is an *UnknownError or a *CycleError. For n items, constraints and
-// set members in all, it takes O(n log n) time.
+// predecessors have all run. The error is a *CycleError, or else a constraint names no item and no set. For n items,
+// constraints and set members in all, it takes O(n log n) time.
 func Sort(items []Item) ([]int, error) {
 	g, err := newGraph(items)
 	if err != nil {
@@ -87,7 +78,7 @@ func newGraph(items []Item) (*graph, error) {
 		for k, name := range slices.Concat(item.Before, item.After) {
 			switch entry, ok := entries[name]; {
 			case !ok:
-				return nil, &UnknownError{Item: item.Name, Name: name}
+				return nil, fmt.Errorf("%q is ordered against %q, which is no system or set", item.Name, name)
 			case k < len(item.Before):
 				g.link(i, entry)
 			default:

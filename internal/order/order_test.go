@@ -12,9 +12,9 @@ func names(s ...string) []string { return s }
 
 func TestErrors(t *testing.T) {
 	for want, items := range map[string][]Item{
-		`"a" is ordered against "x", which is no system or set of its phase`: {{Name: "a", After: names("x")}},
-		`the order has a cycle: "a" before "a"`:                              {{Name: "a", Before: names("a")}},
-		`the order has a cycle: "a" before "s" before "a"`:                   {{Name: "a", After: names("s"), Sets: names("s")}},
+		`"a" is ordered against "x", which is no system or set`: {{Name: "a", After: names("x")}},
+		`the order has a cycle: "a" before "a"`:                 {{Name: "a", Before: names("a")}},
+		`the order has a cycle: "a" before "s" before "a"`:      {{Name: "a", After: names("s"), Sets: names("s")}},
 		`the order has a cycle: "a" before "b" before "s" before "c" before "a"`: {
 			{Name: "behind", After: names("b")},
 			{Name: "a", After: names("c")},

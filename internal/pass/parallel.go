@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"fmt"
 	"sync/atomic"
 
@@ -31,9 +32,7 @@ func (q *Query) Parallel(run func(Span)) error {
 // For calls run for the numbers from 0 up to n, in blocks of grain, on the world's threads.
 func (p *State) For(n, grain int, run func(lo, hi int)) error {
 	const op = "ParallelFor"
-	if grain == 0 {
-		grain = DefaultGrain
-	}
+	grain = cmp.Or(grain, DefaultGrain)
 	switch {
 	case run == nil:
 		return fault.New(fault.ErrInvalid, op, "the function is nil").Err()
@@ -179,7 +178,8 @@ func (p *State) end(op string) (err error) {
 		p.failed.Store(0)
 	}
 	if p.sums.inBlocks.Load() {
-		err = p.endSums(op, err)
+		p.sums.inBlocks.Store(false)
+		err = cmp.Or(endLogs(w, op, p.sums.blocks[:p.Blocks], err == nil), err)
 	}
 	p.query, p.run, p.work, p.loop = nil, nil, nil, nil
 	p.owners.Reset()

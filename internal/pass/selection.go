@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,9 +76,7 @@ func Compile(op string, clauses []Clause, disabled *schema.Component) (Selection
 			s.filter.Changes = append(s.filter.Changes, watches)
 		}
 	}
-	if s.grain == 0 {
-		s.grain = DefaultGrain
-	}
+	s.grain = cmp.Or(s.grain, DefaultGrain)
 	if d := s.demand(disabled); d.Role&^Watch == 0 {
 		d.Role |= Without
 	}

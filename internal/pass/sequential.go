@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/stoa-ecs/stoa/internal/fault"
@@ -100,22 +101,12 @@ func (q *Query) passWatching(yield func(Span) bool) {
 		panic(err)
 	}
 	start := q.begin()
-	if !q.quiet() {
+	if slices.ContainsFunc(q.matches, func(m *Match) bool { return !q.cursor.Quiet(m.Table) }) { // in most frames, none is
 		q.visitWatching(start, yield)
 		return
 	}
 	q.end(start, true)
 	w.Readers.Unlock()
-}
-
-// quiet reports whether a query with a change filter is sure to yield nothing, as it is in most frames.
-func (q *Query) quiet() bool {
-	for _, m := range q.matches {
-		if !q.cursor.Quiet(m.Table) {
-			return false
-		}
-	}
-	return true
 }
 
 // visitWatching goes on with a pass that has begun, ends it, and unlocks Store.Readers.

@@ -146,15 +146,6 @@ func (s *sums) expect(blocks int) {
 	}
 }
 
-// endSums lands the sums of a parallel pass, unless the pass has failed.
-func (p *State) endSums(op string, failure error) error {
-	p.sums.inBlocks.Store(false)
-	if err := endLogs(p.store, op, p.sums.blocks[:p.Blocks], failure == nil); err != nil {
-		return err
-	}
-	return failure
-}
-
 // drop frees the logs that are not in use. No parallel pass may be running its blocks.
 func (s *sums) drop(all bool) {
 	for _, ls := range s.blocks {

@@ -170,7 +170,7 @@ func (r *manifestRunner) bind(t manifestTable) *pass.Match {
 	offsets := r.manifest.offsets[t.firstOffset:]
 	for _, g := range m.Grants {
 		for i := range g.Columns {
-			g.Columns[i].Borrow(slab, offsets[i], t.rows)
+			g.Columns[i].Bind(slab, offsets[i], t.rows)
 		}
 		offsets = offsets[len(g.Columns):]
 	}

@@ -27,7 +27,6 @@ type Encoder struct {
 	scratch    []byte
 	retired    []uint64
 	tags       []*table.Tag
-	order      table.Ordered
 	tables     []*table.Table // that have rows, in order
 	entities   slots.Table    // the world's, with pending handles cancelled
 	cursors    cursors.Image
@@ -74,7 +73,7 @@ func seconds(c *clock.State) [6]*float64 {
 func (e *Encoder) encode(w World, file *frameWriter) {
 	e.w, e.file, e.buffer = w, file, e.buffer[:0]
 	// The writer may make a pass or discard commands, so what those change is copied before it is first called.
-	e.tables = e.order.Occupied(w.Graph)
+	e.tables = w.Graph.Occupied()
 	e.cursors.Capture(w.Cursors, e.tables, e.file != nil)
 	entities := &w.Graph.Entities
 	if len(w.Spawns) > 0 {

@@ -54,13 +54,6 @@ func (m *Image) EndLoad() (keep bool) {
 	return keep
 }
 
-// spend decides whether restoring uses the image up.
-func (m *Image) spend(limit int64) {
-	if m.lease.Account != nil { // others may be reading a checkpoint's image
-		m.spent = m.leased > limit/keptShare
-	}
-}
-
 // transfer copies a part of the image that is not read again.
 func (m *Image) transfer(dst, src []byte) {
 	if m.spent {

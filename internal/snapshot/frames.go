@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -97,11 +98,7 @@ type frameReader struct {
 	err    *fault.Report
 }
 
-func (f *frameReader) fail(err *fault.Report) {
-	if f.err == nil {
-		f.err = err
-	}
-}
+func (f *frameReader) fail(err *fault.Report) { f.err = cmp.Or(f.err, err) }
 
 func (f *frameReader) raw(b []byte) {
 	if f.err != nil {

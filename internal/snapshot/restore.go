@@ -24,9 +24,8 @@ type Restorer struct {
 	tables []*table.Table
 	cells  int64 // what the new strings and buffers are charged
 
-	kept   []keptColumn // one for each column that the image lacks, in order
-	moved  []uint64     // the references in those, once for each place
-	order  table.Ordered
+	kept   []keptColumn    // one for each column that the image lacks, in order
+	moved  []uint64        // the references in those, once for each place
 	values []reflect.Value // by resource: a pointer to its new value, unless the image has its memory
 }
 
@@ -131,7 +130,9 @@ func (r *Restorer) Commit() {
 	}
 	limit, deny := account.Limit, account.Deny
 	account.Limit, account.Deny = unlimited, nil
-	r.image.spend(limit)
+	if m := r.image; m.lease.Account != nil { // others may be reading a checkpoint's image
+		m.spent = m.leased > limit/keptShare
+	}
 	r.copyRecords()
 	kept := r.kept
 	for i, t := range r.tables {
@@ -162,7 +163,7 @@ func (r *Restorer) dropOld() {
 	for _, h := range r.moved {
 		r.w.Cells.Pin(h) // for its place in the new state
 	}
-	for _, t := range r.order.Occupied(r.w.Graph) { // users see the order of the releases
+	for _, t := range r.w.Graph.Occupied() { // users see the order of the releases
 		for _, c := range t.Components {
 			for row, member := 0, t.Member(c.ID); row < t.Len && len(c.Managed) > 0; row++ {
 				r.w.Cells.ReleaseRow(c, member, row)

@@ -143,29 +143,29 @@ func (s *Store) addSegment(op string, e uint64, seg segment) *fault.Report {
 // apply carries out s.segments, all or none. They are in the order of their tables and rows. b is nil if
 // they are parts. The caller settles.
 func (s *Store) apply(op string, v Verb, e uint64, b *Batch) *fault.Report {
-	var moves, stages, hooked bool
+	var moves, hooked bool
+	var need managedNeed
 	for _, seg := range s.segments {
 		if c := seg.edge.BadDefault; c != nil {
 			return fault.BadDefault(op, e, c)
 		}
-		moves, stages = moves || seg.moves(), stages || seg.edge.CellsOrLink && len(seg.edge.Touches) > 0
+		moves, need.any = moves || seg.moves(), need.any || seg.edge.CellsOrLink && len(seg.edge.Touches) > 0
 		hooked = hooked || s.heard(seg.edge, seg.batch(b))
 	}
 	if moves && s.Locked() {
 		return fault.RowsLocked(op, e)
 	}
-	if stages {
-		if err := s.checkLinks(op, e, b); err != nil {
-			return err
-		}
-	}
 	var err *fault.Report
-	if hooked {
-		err = s.reserveWithHooks(op, e, b, stages)
-	} else {
-		err = s.reserve(op, e, b, stages)
+	if need.any {
+		err = s.wantLinks(op, e, b, &need)
+	}
+	if err == nil && hooked {
+		err = s.reserveWithHooks(op, e, b, need)
+	} else if err == nil {
+		err = s.reserve(op, e, b, need)
 	}
 	if err != nil {
+		s.Links.Abort()
 		return err
 	}
 	if moves {
@@ -194,7 +194,7 @@ func (s *Store) heard(edge *table.Edge, b *Batch) bool {
 }
 
 // reserve takes all the memory that s.segments need, or changes nothing.
-func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Report {
+func (s *Store) reserve(op string, e uint64, b *Batch, need managedNeed) *fault.Report {
 	g := &s.Graph
 	if seg := s.segments[0]; seg.edge.Src == g.Root && seg.batch(b).Pending == 0 {
 		rows := seg.hi
@@ -211,8 +211,8 @@ func (s *Store) reserve(op string, e uint64, b *Batch, stages bool) *fault.Repor
 		}
 	}
 	var err *fault.Report
-	if stages {
-		err = s.reserveManaged(op, e, b)
+	if need.any {
+		err = s.reserveManaged(op, e, b, need)
 	} else {
 		err = fault.OutOfMemory(op, e, g.Prepare(0, 0))
 	}

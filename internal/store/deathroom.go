@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/internal/fault"
+	"github.com/stoa-ecs/stoa/internal/links"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/slots"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -53,12 +54,8 @@ func (s *Store) listDying(e uint64, rec *slots.Record, all bool) {
 
 // concernsHooks reports whether a row has a component with a removal hook, or holders that would die with it.
 func (s *Store) concernsHooks(t *table.Table, row int) bool {
-	for _, x := range s.Links.Indexes {
-		if x.Relation.Cascade && t.Tag(x.Relation.Mirror.ID).Has(row) {
-			return true
-		}
-	}
-	return len(s.hookedLosses(t, row)) > 0
+	cascades := func(x *links.Index) bool { return x.Relation.Cascade && t.Tag(x.Relation.Mirror.ID).Has(row) }
+	return slices.ContainsFunc(s.Links.Indexes, cascades) || len(s.hookedLosses(t, row)) > 0
 }
 
 // takeDying ends what listCascade began, and returns the entities that it listed: those that it was given, and then

@@ -21,19 +21,6 @@ type hookNeeds struct {
 
 func (n *hookNeeds) bytes() int64 { return 8*int64(n.calls) + n.arguments + n.elements }
 
-// roomForHooks takes the memory for the calls that s.segments will queue, and returns the bytes that their slices
-// will add to it.
-func (s *Store) roomForHooks(b *Batch) (elements int64, err error) {
-	var needs hookNeeds
-	for _, seg := range s.segments {
-		if seg.edge.Hooked {
-			s.expectLosses(&needs, seg)
-			s.expectGains(&needs, seg, seg.batch(b))
-		}
-	}
-	return needs.elements, s.roomForCalls(needs, false)
-}
-
 // roomForCalls takes the memory for the calls that hooks expect. With unasked, the memory limit has no say.
 func (s *Store) roomForCalls(needs hookNeeds, unasked bool) (err error) {
 	for _, h := range s.expecting { // every one, so that none keeps a count
@@ -58,14 +45,19 @@ func (s *Store) roomForCalls(needs hookNeeds, unasked bool) (err error) {
 }
 
 // reserveWithHooks is reserve for segments that hooks follow.
-func (s *Store) reserveWithHooks(op string, e uint64, b *Batch, stages bool) (report *fault.Report) {
-	elements, err := s.roomForHooks(b)
-	if err != nil {
+func (s *Store) reserveWithHooks(op string, e uint64, b *Batch, need managedNeed) (report *fault.Report) {
+	var needs hookNeeds
+	for _, seg := range s.segments {
+		if seg.edge.Hooked {
+			s.expectCalls(&needs, seg, seg.batch(b))
+		}
+	}
+	if err := s.roomForCalls(needs, false); err != nil {
 		report = fault.OutOfMemory(op, e, err).Advise("the values for hooks did not fit; change fewer entities in one call")
 	} else {
-		s.hookBytes += elements // so that the rows cannot take that memory; the commit counts each copy anew
-		report = s.reserve(op, e, b, stages)
-		s.hookBytes -= elements
+		s.hookBytes += needs.elements // so that the rows cannot take that memory; the commit counts each copy anew
+		report = s.reserve(op, e, b, need)
+		s.hookBytes -= needs.elements
 	}
 	if report != nil {
 		s.trimHooks()
@@ -74,18 +66,15 @@ func (s *Store) reserveWithHooks(op string, e uint64, b *Batch, stages bool) (re
 	return report
 }
 
+// expect notes that each of the hooks is about to get a call for so many rows.
 func (n *hookNeeds) expect(hooks []*hook, rows int) {
 	n.calls += len(hooks) * rows
 	for _, h := range hooks {
-		n.arguments += h.expect(rows)
-	}
-}
-
-func (s *Store) expectLosses(needs *hookNeeds, seg segment) {
-	for i := range seg.edge.Losses {
-		if loss := &seg.edge.Losses[i]; len(hooksOf(s.onRemove, loss.ID)) > 0 {
-			s.expectLoss(needs, loss.Component, loss.Member, seg.lo, seg.hi, loss.Having(seg.edge.Src, seg.lo, seg.hi))
+		if h.expected == 0 && rows > 0 {
+			h.store.expecting = append(h.store.expecting, h)
 		}
+		h.expected += rows
+		n.arguments += int64(rows) * int64(h.size)
 	}
 }
 
@@ -109,7 +98,13 @@ func (s *Store) storedElementBytes(c *schema.Component, m *table.Member, lo, hi 
 	return bytes
 }
 
-func (s *Store) expectGains(needs *hookNeeds, seg segment, b *Batch) {
+// expectCalls counts the calls that a segment will queue.
+func (s *Store) expectCalls(needs *hookNeeds, seg segment, b *Batch) {
+	for i := range seg.edge.Losses {
+		if loss := &seg.edge.Losses[i]; len(hooksOf(s.onRemove, loss.ID)) > 0 {
+			s.expectLoss(needs, loss.Component, loss.Member, seg.lo, seg.hi, loss.Having(seg.edge.Src, seg.lo, seg.hi))
+		}
+	}
 	rows := seg.hi - seg.lo
 	for i := range seg.edge.Touches {
 		touch := &seg.edge.Touches[i]

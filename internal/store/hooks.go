@@ -120,15 +120,6 @@ func (h *hook) at(i int) (value unsafe.Pointer, entity *uint64) {
 	return value, (*uint64)(unsafe.Add(value, h.size-unsafe.Sizeof(*entity)))
 }
 
-// expect notes that n more calls are about to be queued, and returns the size of their arguments.
-func (h *hook) expect(n int) int64 {
-	if h.expected == 0 && n > 0 {
-		h.store.expecting = append(h.store.expecting, h)
-	}
-	h.expected += n
-	return int64(n) * int64(h.size)
-}
-
 // makeRoom takes the memory for the arguments of the expected calls, and forgets their number. With unasked, the
 // memory limit has no say.
 func (h *hook) makeRoom(unasked bool) error {

@@ -23,6 +23,12 @@ type stagedCell struct {
 	cell  uint64
 }
 
+// managedNeed is what is known of a call before it reserves.
+type managedNeed struct {
+	any            bool // it gives cells or links
+	rows, overhead int64
+}
+
 // closesCycle reports whether linking the rows of s.segments to a live target is a cycle that x forbids.
 func (s *Store) closesCycle(x *links.Index, target uint64) bool {
 	search := x.Search(target, s.inSegments(target))
@@ -59,27 +65,10 @@ func (s *Store) inSegments(e uint64) bool {
 
 // reserveManaged is Graph.Prepare for a call with cells or links, and takes the memory for those too. After an error,
 // unstage follows.
-func (s *Store) reserveManaged(op string, e uint64, b *Batch) *fault.Report {
-	var rows, overhead int64
-	for _, seg := range s.segments {
-		rows += int64(seg.hi - seg.lo)
-	}
-	slots := int64(len(s.Graph.Entities.Records))
-	if s.segments[0].edge.Src == s.Graph.Root {
-		slots += rows
-	}
-	for _, x := range s.Links.Indexes {
-		targets, err := s.wantLists(x, b)
-		if err != nil {
-			return fault.OutOfMemory(op, e, err).Of(x.Component)
-		}
-		if rows > 1 {
-			overhead += x.Lacks(s.linkedRows(x, b)+targets, slots)
-		}
-	}
+func (s *Store) reserveManaged(op string, e uint64, b *Batch, need managedNeed) *fault.Report {
 	var err error
-	if rows > 1 {
-		err = s.prepareStaging(b, overhead)
+	if need.rows > 1 {
+		err = s.prepareStaging(b, need.overhead)
 	} else {
 		err = s.Graph.Prepare(0, 0)
 	}
@@ -89,10 +78,10 @@ func (s *Store) reserveManaged(op string, e uint64, b *Batch) *fault.Report {
 	if err := s.stage(op, e, b); err != nil {
 		return err
 	}
-	if err := s.Links.Reserve(op, e); err != nil || rows == 1 {
+	if err := s.Links.Reserve(op, e); err != nil || need.rows == 1 {
 		return err
 	}
-	return fault.OutOfMemory(op, e, s.Graph.AffordCommit(overhead)) // prepareStaging had only a lower bound on the cells and lists
+	return fault.OutOfMemory(op, e, s.Graph.AffordCommit(need.overhead)) // prepareStaging had only a lower bound on the cells and lists
 }
 
 // prepareStaging is Graph.Prepare for many rows, given the overhead of their links. It refuses a batch that cannot fit
@@ -253,60 +242,54 @@ func (s *Store) entityOf(seg segment, b *Batch, row int) uint64 {
 	return s.Graph.Entities.Next() + uint64(row)
 }
 
-// checkLinks refuses a dead target and a cycle among the links that a batch gives to s.segments.
-func (s *Store) checkLinks(op string, e uint64, b *Batch) *fault.Report {
-	if b == nil || b.Strides != nil {
-		return s.checkOwnLinks(op, e, b)
-	}
-	first := s.segments[0]
-	for i := range first.edge.Touches {
-		touch := &first.edge.Touches[i]
-		if touch.Relation == nil || touch.Value < 0 {
-			continue
+// wantLinks refuses a dead target and a cycle among the links that a call gives to s.segments, and asks for room in
+// the targets' lists. It counts the rows, and the overhead of their links.
+func (s *Store) wantLinks(op string, e uint64, b *Batch, need *managedNeed) (err *fault.Report) {
+	for _, seg := range s.segments {
+		need.rows += int64(seg.hi - seg.lo)
+		for i := range seg.edge.Touches {
+			if touch := &seg.edge.Touches[i]; touch.Relation != nil {
+				s.Links.Ensure(touch.Component)
+			}
 		}
-		target := *touch.Target(b.value(touch, 0))
-		if err := s.CheckTarget(op, e, touch.Component, target); err != nil {
+	}
+	slots := int64(len(s.Graph.Entities.Records))
+	if s.segments[0].edge.Src == s.Graph.Root {
+		slots += need.rows
+	}
+	for _, x := range s.Links.Indexes {
+		var lists int64
+		if b == nil || b.Strides != nil {
+			lists, err = s.wantOwnLists(op, e, x, b)
+		} else {
+			lists, err = s.wantList(op, e, x, b)
+		}
+		if err != nil {
 			return err
 		}
-		x := s.Links.Ensure(touch.Component)
-		mayClose := target != 0 && first.edge.Src != s.Graph.Root // a new entity has no holders
-		if mayClose && s.closesCycle(x, target) {
-			return fault.Cycle(op, e, touch.Component, target)
+		if need.rows > 1 {
+			need.overhead += x.Lacks(s.linkedRows(x, b)+lists, slots)
 		}
 	}
 	return nil
 }
 
-// wantLists asks for room for the new holders in the list of each target, and counts the targets.
-func (s *Store) wantLists(x *links.Index, b *Batch) (int64, error) {
-	if b == nil || b.Strides != nil {
-		return s.wantOwnLists(x, b)
+// wantList is wantLinks for one relation, and rows that all get the same values. It counts the targets.
+func (s *Store) wantList(op string, e uint64, x *links.Index, b *Batch) (int64, *fault.Report) {
+	edge := s.segments[0].edge
+	touch := edge.Touch(x.Component)
+	if touch == nil {
+		return 0, nil
 	}
-	if touch := s.segments[0].edge.Touch(x.Component); touch != nil {
-		if target := *touch.Target(b.value(touch, 0)); target != 0 {
-			x.Want(target, s.newHolders(touch.Component, target))
-			return 1, nil
-		}
-	}
-	return 0, nil
-}
-
-func (s *Store) wantOwnLists(x *links.Index, b *Batch) (lists int64, err error) {
-	targets, err := s.ownTargets(x, b)
-	if err != nil {
+	target := *touch.Target(b.value(touch, 0))
+	if err := s.CheckTarget(op, e, x.Component, target); err != nil || target == 0 {
 		return 0, err
 	}
-	slices.Sort(targets)
-	for lo, hi := 0, 1; lo < len(targets); lo, hi = hi, hi+1 {
-		for hi < len(targets) && targets[hi] == targets[lo] {
-			hi++
-		}
-		if targets[lo] != 0 {
-			x.Want(targets[lo], hi-lo)
-			lists++
-		}
+	if edge.Src != s.Graph.Root && s.closesCycle(x, target) { // a new entity has no holders
+		return 0, fault.Cycle(op, e, x.Component, target)
 	}
-	return lists, nil
+	x.Want(target, s.newHolders(x.Component, target))
+	return 1, nil
 }
 
 // newHolders counts the rows of s.segments that are not linked to a target yet.

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/fault"
 	"github.com/stoa-ecs/stoa/internal/links"
@@ -87,35 +89,37 @@ func (s *Store) ownTargets(x *links.Index, b *Batch) (targets []uint64, err erro
 	return targets, nil
 }
 
-// checkOwnLinks is checkLinks for a spawn whose rows have their own values. b is nil for one of parts.
-func (s *Store) checkOwnLinks(op string, e uint64, b *Batch) *fault.Report {
-	for _, seg := range s.segments {
-		for i := range seg.edge.Touches {
-			if touch := &seg.edge.Touches[i]; touch.Relation != nil {
-				s.Links.Ensure(touch.Component)
+// wantOwnLists is wantList for a spawn whose rows have their own values. b is nil for one of parts.
+func (s *Store) wantOwnLists(op string, e uint64, x *links.Index, b *Batch) (lists int64, _ *fault.Report) {
+	targets, err := s.ownTargets(x, b)
+	if err != nil {
+		return 0, fault.OutOfMemory(op, e, err).Of(x.Component)
+	}
+	for row, target := range targets {
+		above := -1
+		if target != 0 && s.Find(target) == nil {
+			if b == nil {
+				above = s.upcoming.Find(target)
+			}
+			if above < 0 {
+				return 0, s.CheckTarget(op, e, x.Component, target)
 			}
 		}
+		targets[row] = uint64(above + 1)
 	}
-	for _, x := range s.Links.Indexes {
-		targets, err := s.ownTargets(x, b)
-		if err != nil {
-			return fault.OutOfMemory(op, e, err)
+	if row := links.FirstInCycle(targets, x.Relation); row >= 0 {
+		return 0, fault.Cycle(op, s.upcoming.List[row], x.Component, s.upcoming.List[uint32(targets[row])-1])
+	}
+	targets, _ = s.ownTargets(x, b) // again, in the same memory
+	slices.Sort(targets)
+	for lo, hi := 0, 1; lo < len(targets); lo, hi = hi, hi+1 {
+		for hi < len(targets) && targets[hi] == targets[lo] {
+			hi++
 		}
-		for row, target := range targets {
-			above := -1
-			if target != 0 && s.Find(target) == nil {
-				if b == nil {
-					above = s.upcoming.Find(target)
-				}
-				if above < 0 {
-					return s.CheckTarget(op, e, x.Component, target)
-				}
-			}
-			targets[row] = uint64(above + 1)
-		}
-		if row := links.FirstInCycle(targets, x.Relation); row >= 0 {
-			return fault.Cycle(op, s.upcoming.List[row], x.Component, s.upcoming.List[uint32(targets[row])-1])
+		if targets[lo] != 0 {
+			x.Want(targets[lo], hi-lo)
+			lists++
 		}
 	}
-	return nil
+	return lists, nil
 }

@@ -32,12 +32,7 @@ func (s *Store) placeOf(entities []uint64) place {
 
 // sameTags reports whether two rows agree in their sparse tags, mirrors aside.
 func sameTags(t *table.Table, a, b int) bool {
-	for _, tag := range t.Tags {
-		if tag.Has(a) != tag.Has(b) && !tag.ReadOnly {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(t.Tags, func(tag *table.Tag) bool { return tag.Has(a) != tag.Has(b) && !tag.ReadOnly })
 }
 
 // chosen reports whether a component is among the ids, where none stands for all.

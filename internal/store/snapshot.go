@@ -157,10 +157,10 @@ func (s *Store) Save(op string, dst io.Writer, rows bool) error {
 	if dst == nil {
 		return fault.New(fault.ErrInvalid, op, "the writer is nil").Err()
 	}
-	if !rows { // the store's own encoder follows the store's tables
-		return new(snapshot.Encoder).Save(parts, dst).For(op)
+	if rows {
+		parts = s.partsToSave()
 	}
-	return s.encoder.Save(s.partsToSave(), dst).For(op)
+	return s.encoder.Save(parts, dst).For(op)
 }
 
 // Load is Restore from a file that Save wrote.

@@ -7,12 +7,12 @@ import (
 )
 
 // Borrow makes t, which belongs to no graph, stand for so many rows of another process's table with that slab.
-// Only the entities, and the columns that borrow too, may then be touched.
+// Only the entities, and the columns that are bound to it, may then be touched.
 func (t *Table) Borrow(slab []byte, rows int) {
 	t.Len, t.Cap, t.Entities = rows, rows, columns.View[uint64](slab[:rows*entitySize])
 }
 
-// Borrow points c at so many rows at an offset in another process's slab. It panics if they do not fit.
-func (c *Column) Borrow(slab []byte, offset, rows int) {
+// Bind points c at so many rows at an offset in a slab. It panics if they do not fit.
+func (c *Column) Bind(slab []byte, offset, rows int) {
 	c.Base, c.Offset = unsafe.Pointer(unsafe.SliceData(slab[offset:][:rows*int(c.Size)])), offset
 }

@@ -215,9 +215,7 @@ func (e *Edge) finish() {
 	for i := range e.Touches {
 		touch := &e.Touches[i]
 		touch.Member, e.IDs = e.Dst.Member(touch.ID), append(e.IDs, touch.ID)
-		if touch.CellsOrLink() {
-			e.CellsOrLink = true
-		}
+		e.CellsOrLink = e.CellsOrLink || touch.CellsOrLink()
 		switch {
 		case touch.Sparse:
 			e.Toggles = append(e.Toggles, *touch)

@@ -23,27 +23,12 @@ type Filter struct {
 
 // Takes reports whether rows of t can match.
 func (f *Filter) Takes(t *Table) bool {
-	for _, id := range f.Has {
-		if t.Member(id) == nil {
-			return false
-		}
-	}
-	for _, id := range f.Lacks {
-		if t.Member(id) != nil {
-			return false
-		}
-	}
-	for _, ids := range f.AnyOf {
-		if !slices.ContainsFunc(ids, func(id uint32) bool { return t.Member(id) != nil }) {
-			return false
-		}
-	}
-	for _, watches := range f.Changes {
-		if !t.mayHaveAny(watches) {
-			return false
-		}
-	}
-	return true
+	has := func(id uint32) bool { return t.Member(id) != nil }
+	lacks := func(id uint32) bool { return !has(id) }
+	lacksAll := func(ids []uint32) bool { return !slices.ContainsFunc(ids, has) }
+	unwatched := func(watches []Watch) bool { return !t.mayHaveAny(watches) }
+	return !slices.ContainsFunc(f.Has, lacks) && !slices.ContainsFunc(f.Lacks, has) &&
+		!slices.ContainsFunc(f.AnyOf, lacksAll) && !slices.ContainsFunc(f.Changes, unwatched)
 }
 
 func (t *Table) mayHaveAny(watches []Watch) bool {
@@ -84,9 +69,6 @@ func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
 	reshaped := c != nil && c.seesReshaped(t)
 	if t.Len == 0 || !reshaped && (c != nil && c.unchanged(t) || f.lacksTag(t)) {
 		return runs
-	}
-	if f.TakesAll(t) {
-		return append(runs, Run{0, uint32(t.Len)})
 	}
 	var takenWords, cutWords [batchWords]uint64
 	var open uint64 // 1 if the last run reaches the end of the word before

@@ -32,10 +32,11 @@ type Graph struct {
 	viewed   viewed
 	hooked   map[uint32]bool // see SetHooked
 
-	used       []*Table // what a Feed follows
-	shrinks    uint64
-	era        uint64 // advances when the rows are replaced
-	Transients bool   // a table has had a transient component
+	used             []*Table // what a Feed follows
+	sorted, occupied []*Table // for Occupied
+	shrinks          uint64
+	era              uint64 // advances when the rows are replaced
+	Transients       bool   // a table has had a transient component
 
 	// For change marks.
 	Tick     uint64
@@ -78,15 +79,9 @@ func (g *Graph) Table(components []*schema.Component) *Table {
 // definition, in the world or in the list, it claims none and returns that component.
 func (g *Graph) Claim(components ...*schema.Component) (clash *schema.Component) {
 	for i, c := range components {
-		if owner := g.byName[c.Name]; owner == c {
-			continue
-		} else if owner != nil {
+		rival := func(other *schema.Component) bool { return other != nil && other != c && other.Name == c.Name }
+		if owner := g.byName[c.Name]; rival(owner) || owner == nil && slices.ContainsFunc(components[:i], rival) {
 			return c
-		}
-		for _, earlier := range components[:i] {
-			if earlier != c && earlier.Name == c.Name {
-				return c
-			}
 		}
 	}
 	for _, c := range components {

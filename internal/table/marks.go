@@ -122,11 +122,8 @@ func (t *Table) findMarks(w Watch) *marks {
 // Mark stamps a component as changed in the rows from lo up to hi, and also as added if it is. Goroutines may
 // mark different rows at once.
 func (t *Table) Mark(c *schema.Component, added bool, lo, hi int, stamp Stamp) {
-	if m := t.findMarks(Watch{c, false}); m != nil {
-		m.mark(lo, hi, t.Len, stamp)
-	}
-	if added {
-		if m := t.findMarks(Watch{c, true}); m != nil {
+	for _, m := range t.marks {
+		if m.Component == c && (added || !m.Added) {
 			m.mark(lo, hi, t.Len, stamp)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
 	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/schema"
 	"github.com/stoa-ecs/stoa/internal/table"
@@ -66,7 +67,6 @@ type model struct {
 	account  *budget.Account
 	rows     map[*table.Table][]*row // of the tables that have any
 	queries  []*query
-	ordered  table.Ordered
 	permuter table.Permuter
 	pool     *workers.Pool
 	step     int
@@ -154,7 +154,7 @@ func (m *model) verify() {
 	m.ok(m.graph.Check(0))
 	equal(m, "the bytes charged", m.account.Used, m.graph.Bytes())
 	var got, want [][]string
-	for _, t := range m.ordered.Occupied(&m.graph) {
+	for _, t := range m.graph.Occupied() {
 		got = append(got, names(t.Components))
 	}
 	for _, t := range m.tables() {

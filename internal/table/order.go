@@ -50,22 +50,13 @@ func (f *Feed) Next(g *Graph) (tables []*Table, afresh bool) {
 	return tables, afresh
 }
 
-// Ordered lists tables in the order of Compare. The zero value is ready, and reuses its memory.
-type Ordered struct {
-	feed          Feed
-	all, occupied []*Table
-}
-
-// Occupied returns the tables of g that have rows. The result is good until the next call.
-func (o *Ordered) Occupied(g *Graph) []*Table {
-	added, afresh := o.feed.Next(g)
-	if afresh {
-		o.all = nil
-	}
-	o.all = append(o.all, added...)
-	Merge(o.all, len(o.all)-len(added), Compare)
-	o.occupied = AppendOccupied(o.occupied[:0], o.all)
-	return o.occupied
+// Occupied returns the tables that have rows, in the order of Compare. The result is good until the next call.
+func (g *Graph) Occupied() []*Table {
+	known := len(g.sorted)
+	g.sorted = append(g.sorted, g.used[known:]...)
+	Merge(g.sorted, known, Compare)
+	g.occupied = AppendOccupied(g.occupied[:0], g.sorted)
+	return g.occupied
 }
 
 // AppendOccupied appends those of the tables that have rows.
@@ -90,7 +81,7 @@ func (g *Graph) dropEmpty() {
 		t.ID = Dormant
 		t.release()
 	}
-	g.byKey, g.used = kept, slices.Clone(g.Tables)
+	g.byKey, g.used, g.sorted, g.occupied = kept, slices.Clone(g.Tables), nil, nil
 	g.shrinks++
 	g.Version++
 	g.forgetBases()

@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/stoa-ecs/stoa/internal/schema"
@@ -152,12 +153,7 @@ func (e *Edge) Valid(values []schema.Value) bool {
 }
 
 func (e *Edge) validSlowly(values []schema.Value) bool {
-	for _, touch := range e.slowChecks {
-		if !touch.Valid(values[touch.Value].Data) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(e.slowChecks, func(touch Touch) bool { return !touch.Valid(values[touch.Value].Data) })
 }
 
 // Store writes the values, and the defaults of what they require, to a row of Dst, and reports what Valid

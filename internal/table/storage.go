@@ -212,8 +212,11 @@ func (t *Table) relocate() {
 // moveTo puts the table in another slab, which is laid out for so many rows.
 func (t *Table) moveTo(next budget.Replacement, rows int) {
 	next.Carry(0, columns.Bytes(t.Entities[:t.Len]))
-	t.layout(rows, func(c *Column, offset int) { next.Carry(offset, c.Bytes(0, t.Len)) })
-	t.Bind(next.Bytes(), rows)
+	t.layout(rows, func(c *Column, offset int) {
+		next.Carry(offset, c.Bytes(0, t.Len))
+		c.Bind(next.Bytes(), offset, rows)
+	})
+	t.Cap, t.Entities = rows, columns.View[uint64](next.Bytes()[:rows*entitySize])
 	t.graph.memory.Replaced(next, t.slab)
 	t.slab, t.rows = next.Slab, rows
 	t.followSlab()

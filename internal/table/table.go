@@ -10,7 +10,6 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/stoa-ecs/stoa/columns"
 	"github.com/stoa-ecs/stoa/internal/schema"
 )
 
@@ -183,15 +182,6 @@ func copyElement(dst, src unsafe.Pointer, size uintptr) {
 	default:
 		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 	}
-}
-
-// Bind lays the columns out over mem, which has the size that a slab for so many rows has. It copies nothing.
-func (t *Table) Bind(mem []byte, capacity int) {
-	t.Cap = capacity
-	t.Entities = columns.View[uint64](mem[:capacity*entitySize])
-	t.layout(capacity, func(c *Column, offset int) {
-		c.Base, c.Offset = unsafe.Add(unsafe.Pointer(unsafe.SliceData(mem)), offset), offset
-	})
 }
 
 // Prefetch reads a byte of a row's handle and of each of its fields, to bring them into the cache.

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"unsafe"
 
+	"github.com/stoa-ecs/stoa/internal/budget"
 	"github.com/stoa-ecs/stoa/internal/slots"
 )
 
@@ -28,9 +29,7 @@ type extent struct {
 	table  uint32
 }
 
-func (w *Window) bytes() int64 {
-	return int64(cap(w.Starts))*4 + int64(cap(w.columns))*int64(unsafe.Sizeof(extent{}))
-}
+func (w *Window) bytes() int64 { return budget.BytesOf(w.Starts) + budget.BytesOf(w.columns) }
 
 // A View is a lookup, for one call of vector code. The kernel compiler knows its exported names.
 type View struct {
