@@ -131,77 +131,77 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-80
 	CSEL LT, R1, R2, R1
 	ADD R1, R0, R1
 	SUB $3, R1, R1
-	MOVD $0x0000002000000020, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x0000000200000001, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $34359738372, R16
-	WORD $0x4E181E01 // mov v1.d[1], x16
 	MOVWU p8+64(FP), R16
-	WORD $0x4E040E02 // dup v2.4s, w16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E02 // mov v2.d[1], x16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD $0x3f0000003f000000, R16
 	WORD $0x4E080E04 // dup v4.2d, x16
 	MOVD p1+8(FP), R2
-	MOVD p4+32(FP), R3
-	MOVD p3+24(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD p6+48(FP), R6
+	MOVD p3+24(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD p6+48(FP), R5
+	MOVD p4+32(FP), R6
 	MOVD $4, R7
 	WORD $0x6F00E405 // movi v5.2d, #0
 	MOVD R0, R8
 	CMP R1, R8
 	BGE done
 rows:
-	AND $7, R8, R9
-	WORD $0x4E040D26 // dup v6.4s, w9
-	WORD $0x6EA06CC6 // umin v6.4s, v6.4s, v0.4s
-	WORD $0x6EA684A6 // sub v6.4s, v5.4s, v6.4s
-	LSR $3, R8, R9
-	ADD R9<<0, R3, R16
-	WORD $0x4D40CA07 // ld1r {v7.4s}, [x16]
-	WORD $0x6EA644E7 // ushl v7.4s, v7.4s, v6.4s
-	WORD $0x4E271C27 // and v7.16b, v1.16b, v7.16b
-	WORD $0x6EA78C27 // cmeq v7.4s, v1.4s, v7.4s
 	ADD R8<<2, R2, R16
 	WORD $0x3DC00206 // ldr q6, [x16, #0]
-	WORD $0x6EA6E448 // fcmgt v8.4s, v2.4s, v6.4s
-	WORD $0x4E281CE7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x6EA6E407 // fcmgt v7.4s, v0.4s, v6.4s
 	WORD $0x6EA7A4FF // umaxp v31.4s, v7.4s, v7.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	ADD R8<<2, R4, R16
+	AND $7, R8, R9
+	WORD $0x4E040D28 // dup v8.4s, w9
+	WORD $0x6EA16D08 // umin v8.4s, v8.4s, v1.4s
+	WORD $0x6EA884A8 // sub v8.4s, v5.4s, v8.4s
+	LSR $3, R8, R9
+	ADD R9<<0, R6, R16
+	WORD $0x4D40CA09 // ld1r {v9.4s}, [x16]
+	WORD $0x6EA84529 // ushl v9.4s, v9.4s, v8.4s
+	WORD $0x4E291C49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x6EA98C49 // cmeq v9.4s, v2.4s, v9.4s
+	WORD $0x4E271D29 // and v9.16b, v9.16b, v7.16b
+	ADD R8<<2, R3, R16
 	WORD $0x3DC00208 // ldr q8, [x16, #0]
-	WORD $0x6E231D09 // eor v9.16b, v8.16b, v3.16b
-	WORD $0x6E24DD29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x4EA71CEA // orr v10.16b, v7.16b, v7.16b
-	WORD $0x6E661C4A // bsl v10.16b, v2.16b, v6.16b
+	WORD $0x6E231D0A // eor v10.16b, v8.16b, v3.16b
+	WORD $0x6E24DD4A // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x4EA91D2B // orr v11.16b, v9.16b, v9.16b
+	WORD $0x6E661C0B // bsl v11.16b, v0.16b, v6.16b
 	ADD R8<<2, R2, R16
+	WORD $0x3D80020B // str q11, [x16, #0]
+	WORD $0x6EE91D0A // bif v10.16b, v8.16b, v9.16b
+	ADD R8<<2, R3, R16
 	WORD $0x3D80020A // str q10, [x16, #0]
-	WORD $0x6EE71D09 // bif v9.16b, v8.16b, v7.16b
-	ADD R8<<2, R4, R16
-	WORD $0x3D800209 // str q9, [x16, #0]
-	WORD $0x6F2104FF // ushr v31.4s, v7.4s, #31
+	WORD $0x6F21053F // ushr v31.4s, v9.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
 	WORD $0x0E043FEA // umov w10, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ORR R16<<2, R10, R10
-	ADD R9<<0, R5, R16
+	ADD R9<<0, R4, R16
 	MOVBU 0(R16), R11
 	AND R7, R8, R12
 	LSL $4, R10, R13
 	ORR R13, R11, R11
 	CMP $0, R12
 	CSEL NE, R11, R10, R11
-	ADD R9<<0, R5, R16
+	ADD R9<<0, R4, R16
 	MOVB R11, 0(R16)
-	ADD R9<<0, R6, R16
+	ADD R9<<0, R5, R16
 	MOVBU 0(R16), R11
 	ORR R11, R13, R13
 	CMP $0, R12
 	CSEL NE, R13, R10, R12
-	ADD R9<<0, R6, R16
+	ADD R9<<0, R5, R16
 	MOVB R12, 0(R16)
 end2:
 	ADD $4, R8, R8

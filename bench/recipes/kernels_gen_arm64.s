@@ -702,21 +702,21 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-88
 	CSEL LT, R1, R2, R1
 	ADD R1, R0, R1
 	SUB $3, R1, R1
-	MOVD $0x0000002000000020, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0x0000000200000001, R16
-	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD $34359738372, R16
-	WORD $0x4E181E01 // mov v1.d[1], x16
 	MOVWU p9+72(FP), R16
-	WORD $0x4E040E02 // dup v2.4s, w16
+	WORD $0x4E040E00 // dup v0.4s, w16
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD $0x0000000200000001, R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD $34359738372, R16
+	WORD $0x4E181E02 // mov v2.d[1], x16
 	MOVD $0x8000000080000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
 	MOVD p3+24(FP), R2
-	MOVD p5+40(FP), R3
-	MOVD p4+32(FP), R4
-	MOVD p6+48(FP), R5
-	MOVD p7+56(FP), R6
+	MOVD p4+32(FP), R3
+	MOVD p6+48(FP), R4
+	MOVD p7+56(FP), R5
+	MOVD p5+40(FP), R6
 	MOVD p1+8(FP), R7
 	MOVD $4, R8
 	WORD $0x6F00E404 // movi v4.2d, #0
@@ -724,56 +724,56 @@ TEXT ·stoaBounceTrackedSIMD(SB), NOSPLIT, $0-88
 	CMP R1, R9
 	BGE done
 rows:
-	AND $7, R9, R10
-	WORD $0x4E040D45 // dup v5.4s, w10
-	WORD $0x6EA06CA5 // umin v5.4s, v5.4s, v0.4s
-	WORD $0x6EA58485 // sub v5.4s, v4.4s, v5.4s
-	LSR $3, R9, R10
-	ADD R10<<0, R3, R16
-	WORD $0x4D40CA06 // ld1r {v6.4s}, [x16]
-	WORD $0x6EA544C6 // ushl v6.4s, v6.4s, v5.4s
-	WORD $0x4E261C26 // and v6.16b, v1.16b, v6.16b
-	WORD $0x6EA68C26 // cmeq v6.4s, v1.4s, v6.4s
 	ADD R9<<2, R2, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	WORD $0x6EA5E447 // fcmgt v7.4s, v2.4s, v5.4s
-	WORD $0x4E271CC6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x6EA5E406 // fcmgt v6.4s, v0.4s, v5.4s
 	WORD $0x6EA6A4DF // umaxp v31.4s, v6.4s, v6.4s
 	WORD $0x9E6603F0 // fmov x16, d31
 	CBZ R16, end2
-	ADD R9<<2, R4, R16
+	AND $7, R9, R10
+	WORD $0x4E040D47 // dup v7.4s, w10
+	WORD $0x6EA16CE7 // umin v7.4s, v7.4s, v1.4s
+	WORD $0x6EA78487 // sub v7.4s, v4.4s, v7.4s
+	LSR $3, R9, R10
+	ADD R10<<0, R6, R16
+	WORD $0x4D40CA08 // ld1r {v8.4s}, [x16]
+	WORD $0x6EA74508 // ushl v8.4s, v8.4s, v7.4s
+	WORD $0x4E281C48 // and v8.16b, v2.16b, v8.16b
+	WORD $0x6EA88C48 // cmeq v8.4s, v2.4s, v8.4s
+	WORD $0x4E261D08 // and v8.16b, v8.16b, v6.16b
+	ADD R9<<2, R3, R16
 	WORD $0x3DC00207 // ldr q7, [x16, #0]
-	WORD $0x6E231CE8 // eor v8.16b, v7.16b, v3.16b
+	WORD $0x6E231CE9 // eor v9.16b, v7.16b, v3.16b
 	ADD R9<<2, R7, R16
-	WORD $0x3DC00209 // ldr q9, [x16, #0]
-	WORD $0x6E28DD29 // fmul v9.4s, v9.4s, v8.4s
-	WORD $0x4EA61CC8 // orr v8.16b, v6.16b, v6.16b
-	WORD $0x6E651C48 // bsl v8.16b, v2.16b, v5.16b
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x6E29DD4A // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4EA81D09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x6E651C09 // bsl v9.16b, v0.16b, v5.16b
 	ADD R9<<2, R2, R16
-	WORD $0x3D800208 // str q8, [x16, #0]
-	WORD $0x6EE61CE9 // bif v9.16b, v7.16b, v6.16b
-	ADD R9<<2, R4, R16
 	WORD $0x3D800209 // str q9, [x16, #0]
-	WORD $0x6F2104DF // ushr v31.4s, v6.4s, #31
+	WORD $0x6EE81CEA // bif v10.16b, v7.16b, v8.16b
+	ADD R9<<2, R3, R16
+	WORD $0x3D80020A // str q10, [x16, #0]
+	WORD $0x6F21051F // ushr v31.4s, v8.4s, #31
 	WORD $0x6F6117FF // usra v31.2d, v31.2d, #31
 	WORD $0x0E043FEB // umov w11, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ORR R16<<2, R11, R11
-	ADD R10<<0, R5, R16
+	ADD R10<<0, R4, R16
 	MOVBU 0(R16), R12
 	AND R8, R9, R13
 	LSL $4, R11, R14
 	ORR R14, R12, R12
 	CMP $0, R13
 	CSEL NE, R12, R11, R12
-	ADD R10<<0, R5, R16
+	ADD R10<<0, R4, R16
 	MOVB R12, 0(R16)
-	ADD R10<<0, R6, R16
+	ADD R10<<0, R5, R16
 	MOVBU 0(R16), R12
 	ORR R12, R14, R14
 	CMP $0, R13
 	CSEL NE, R14, R11, R13
-	ADD R10<<0, R6, R16
+	ADD R10<<0, R5, R16
 	MOVB R13, 0(R16)
 end2:
 	ADD $4, R9, R9

@@ -55,7 +55,7 @@ func (v *vectoriser) body(nodes []*flow.Node) {
 	wrote, watched := v.constant(ir.Bool, 0), map[*ir.Param]bool{}
 	for _, n := range nodes[end:] {
 		if component := n.Place.Buffer.Watched; component != nil {
-			wrote, watched[component] = v.or(wrote, v.values[n.Args[2]]), true
+			wrote, watched[component] = v.or(wrote, v.unmasked(n.Args[2], maskDepth)), true
 		}
 	}
 	var always, skipped []*flow.Node
@@ -70,4 +70,21 @@ func (v *vectoriser) body(nodes []*flow.Node) {
 	if len(skipped) > 0 {
 		v.when(wrote, func() { v.list(skipped) })
 	}
+}
+
+// maskDepth is how deep in a condition the span's mask is looked for. Each level may double the work.
+const maskDepth = 4
+
+// unmasked returns a condition that holds wherever n does, and takes the span's mask to have every row. A group
+// that this rules out need not read the mask.
+func (v *vectoriser) unmasked(n *flow.Node, depth int) *value {
+	switch {
+	case n.Op == flow.Load && n.Place.Buffer.IsMask():
+		return v.constant(ir.Bool, 1)
+	case n.Op == ir.And && depth > 0:
+		return v.and(v.unmasked(n.Args[0], depth-1), v.unmasked(n.Args[1], depth-1))
+	case n.Op == ir.Or && depth > 0:
+		return v.or(v.unmasked(n.Args[0], depth-1), v.unmasked(n.Args[1], depth-1))
+	}
+	return v.values[n]
 }
