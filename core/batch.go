@@ -118,3 +118,8 @@ func (b *Batch) AppendBinary(dst []byte) ([]byte, error) {
 // would in w, which it does not change, and fails likewise with [ErrSchema] or [ErrCorrupt]. The batch is then empty.
 // It allocates nothing once warm, if w has used the components.
 func (b *Batch) Decode(w *World, data []byte) error { return w.store.DecodeRows(&b.rows, data) }
+
+// OmitRequired makes the batch's rows spawn with just the components that they were given, and not with what those
+// require. It is for rows that stand for entities which may have lost such a component. It lasts until the batch is
+// reset, copied into or decoded into.
+func (b *Batch) OmitRequired() { b.rows.Whole = true }

@@ -53,6 +53,9 @@ func Describe(def Def) DefInfo {
 	return DefInfo{c.CopyOfDefault(), c.Sparse, c.Transient, c.Relation != nil, c.ReadOnly, snapshot.Layout(c)}
 }
 
+// Required returns all that adding def adds too, by [Requires] at any depth, sorted by name.
+func Required(def Def) []Def { return defsOf(schemaOf(def).Requires) }
+
 // FindDef returns the component or relation that the world has used under a name, or else the only one in the program
 // with that name. If there is none, or there are several, it is [ErrSchema].
 func (w *World) FindDef(name string) (Def, error) {

@@ -230,3 +230,13 @@ func (a *Account) Grow(have, need, want int, size int64) int {
 
 // BytesOf returns the memory that s holds.
 func BytesOf[T any](s []T) int64 { return int64(cap(s)) * int64(unsafe.Sizeof(s[0])) }
+
+// Append is the built-in append for scratch memory, which grows by Room. After an error, it returns s as it was.
+func Append[T any](a *Account, s []T, element T) (_ []T, err error) {
+	if len(s) == cap(s) {
+		if s, err = Room(a, s, 1); err != nil {
+			return s, err
+		}
+	}
+	return append(s, element), nil
+}

@@ -226,3 +226,8 @@ func LoadBits(p unsafe.Pointer, size uintptr) uint64 {
 	}
 	return uint64(*(*uint8)(p))
 }
+
+// Addable reports whether any sum is a value of a number field, NaN aside. That rules out an Enum and a relation's target.
+func (c *Component) Addable(field int) bool {
+	return c.CheckOf(field) != CheckSlowly
+}
