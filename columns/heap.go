@@ -15,6 +15,9 @@ const (
 	cacheShare = 8
 )
 
+// debug makes Free fill a slab with a pattern and retire it, so that a kept view shows itself.
+const debug = pages.Debug
+
 // Heap allocates slabs on the Go heap. A view that is kept too long is therefore wrong but memory-safe, and
 // the race detector sees it. A bounded cache of freed slabs saves the cost of touching new pages.
 type Heap struct {

@@ -56,11 +56,10 @@ func (o Options) resolve() (Options, error) {
 	case o.JournalCapacity < 0 || o.JournalCapacity > maxJournalCapacity:
 		return o, fault.New(ErrInvalid, op, "JournalCapacity is %d, not from 0 to %d", o.JournalCapacity, maxJournalCapacity).Err()
 	}
-	policy, err := clock.Policy(o.Time).Resolve()
-	if err != nil {
+	if _, err := clock.Policy(o.Time).Resolve(); err != nil { // its zeros stay, for a snapshot to fill
 		return o, fault.New(ErrInvalid, op, "in Time, %v", err).Err()
 	}
-	o.Time, o.JournalCapacity = TimePolicy(policy), cmp.Or(o.JournalCapacity, defaultJournalCapacity)
+	o.JournalCapacity = cmp.Or(o.JournalCapacity, defaultJournalCapacity)
 	o.Workers = cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
 	if o.MemoryLimit == 0 {
 		o.MemoryLimit = budget.DefaultLimit()

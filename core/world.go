@@ -34,7 +34,6 @@ type World struct {
 
 // NewWorld returns an empty world.
 func NewWorld(opts Options) (*World, error) {
-	policy := clock.Policy(opts.Time) // with its zeros, which a snapshot may fill
 	opts, err := opts.resolve()
 	if err != nil {
 		return nil, err
@@ -46,7 +45,7 @@ func NewWorld(opts Options) (*World, error) {
 		}
 	}
 	w := &World{options: opts}
-	w.store.Init(slabs, opts.MemoryLimit, policy, opts.Workers)
+	w.store.Init(slabs, opts.MemoryLimit, clock.Policy(opts.Time), opts.Workers)
 	w.commands.Init(&w.store)
 	w.passes.Init(&w.store, &w.commands, opts.Workers, opts.Storage == SharedStorage)
 	if opts.Profile {

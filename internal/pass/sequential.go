@@ -101,7 +101,7 @@ func (q *Query) passWatching(yield func(Span) bool) {
 		panic(err)
 	}
 	start := q.begin()
-	if slices.ContainsFunc(q.matches, func(m *Match) bool { return !q.cursor.Quiet(m.Table) }) { // in most frames, none is
+	if slices.ContainsFunc(q.matches, func(m *Match) bool { return !q.cursor.Quiet(m.Table) }) { // most frames have no news
 		q.visitWatching(start, yield)
 		return
 	}

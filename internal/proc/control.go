@@ -99,16 +99,12 @@ const spinTime = 200 * time.Microsecond
 // spin polls ready for spinTime, and reports whether it came true. It offers the processor between polls,
 // because the process that it waits for may need it.
 func spin(ready func() bool) bool {
-	if ready() {
-		return true
-	}
-	for start := time.Now(); time.Since(start) < spinTime; {
-		yieldProcessor()
-		if ready() {
-			return true
+	for start := time.Now(); !ready(); yieldProcessor() {
+		if time.Since(start) >= spinTime {
+			return false
 		}
 	}
-	return false
+	return true
 }
 
 // maxYields is enough for workers that finish together to hand a processor back and forth.

@@ -5,7 +5,10 @@ package proc
 import (
 	"errors"
 	"fmt"
+	"os"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/stoa-ecs/stoa/internal/workers"
 )
@@ -122,13 +125,7 @@ func (p *Pool) wait(job *Job) error {
 		if p.finished() {
 			return nil
 		}
-		for id, w := range p.workers {
-			p.polls[id].Fd = -1
-			if w != nil {
-				p.polls[id].Fd = int32(w.socket.Fd())
-			}
-		}
-		if err := await(p.polls, p.timeout/8); err != nil {
+		if err := p.await(p.timeout / 8); err != nil {
 			return err
 		}
 		if err := p.listen(job, &spares); err != nil || p.finished() {
@@ -138,6 +135,21 @@ func (p *Pool) wait(job *Job) error {
 			return err
 		}
 	}
+}
+
+// await waits until a worker's socket is readable or closed, a signal comes, or limit passes.
+func (p *Pool) await(limit time.Duration) error {
+	for id, w := range p.workers {
+		p.polls[id] = unix.PollFd{Fd: -1, Events: unix.POLLIN}
+		if w != nil {
+			p.polls[id].Fd = int32(w.socket.Fd())
+		}
+	}
+	_, err := unix.Poll(p.polls, int(min(max(limit, time.Millisecond), time.Second).Milliseconds()))
+	if err != nil && err != unix.EINTR {
+		return fmt.Errorf("waiting for workers: %w", os.NewSyscallError("poll", err))
+	}
+	return nil
 }
 
 // listen reads the sockets that are ready. A worker that has died with no block in hand is replaced.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"syscall"
@@ -106,16 +105,4 @@ func (s socket) receive() (m message, fd int, err error) {
 		}
 	}
 	return m, fd, nil
-}
-
-// await waits until one of fds is readable or closed, a signal comes, or limit passes.
-func await(fds []unix.PollFd, limit time.Duration) error {
-	for i := range fds {
-		fds[i].Events, fds[i].Revents = unix.POLLIN, 0
-	}
-	_, err := unix.Poll(fds, int(min(max(limit, time.Millisecond), time.Second).Milliseconds()))
-	if err != nil && err != unix.EINTR {
-		return fmt.Errorf("waiting for workers: %w", os.NewSyscallError("poll", err))
-	}
-	return nil
 }

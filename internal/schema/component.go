@@ -106,3 +106,21 @@ func Register(c *Component) {
 
 // ByID returns a registered component, or nil for id 0. At least one must have been registered.
 func ByID(id uint32) *Component { return (*registry.all.Load())[id] }
+
+// identity is a name among the components, or among the resources.
+type identity struct {
+	name     string
+	resource bool
+}
+
+// WithName returns the registered components that have a name.
+func WithName(name string) []*Component { return lookup(identity{name, false}) }
+
+// ResourcesWithName is WithName for resources.
+func ResourcesWithName(name string) []*Component { return lookup(identity{name, true}) }
+
+func lookup(name identity) []*Component {
+	registry.Lock()
+	defer registry.Unlock()
+	return slices.Clone(registry.byName[name])
+}

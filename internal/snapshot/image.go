@@ -1,8 +1,9 @@
 // Package snapshot copies, replaces, hashes, writes and reads the state of a world.
 //
 // A checkpoint and a file that has been read are both an Image, and one function restores either. Hashing and
-// writing share one encoder, which streams from the live world. docs/snapshots.md has the file format. An error that does not
-// name its call gets the name from fault.Report.For.
+// writing share one encoder, which streams from the live world. docs/snapshots.md has the file format.
+//
+// A report that leaves this package without the name of its call gets that from fault.Report.For.
 package snapshot
 
 import (

@@ -21,6 +21,9 @@ import (
 // pointers has none.
 type Packed [][]byte
 
+// fieldTypes has what fieldType has returned for each field, so that a warm call allocates nothing.
+var fieldTypes sync.Map
+
 // fieldType is typeOf for a field of a component or a resource.
 func fieldType(f *schema.Field) string {
 	text, known := fieldTypes.Load(f)
@@ -211,6 +214,3 @@ func (d *decoder) resourceValue(def definition) reflect.Value {
 	}
 	return value
 }
-
-// fieldTypes has what fieldType has returned for each field, so that a warm call allocates nothing.
-var fieldTypes sync.Map

@@ -32,8 +32,8 @@ type Restorer struct {
 // Prepare takes the memory for an image. A transient component keeps its value where the very same entity has it in
 // both states.
 func (r *Restorer) Prepare(w World, m *Image) *fault.Report {
-	if clash := m.clash(w); clash != nil {
-		return mismatch(clash.Name, "", "another definition has this name in this world")
+	if err := m.checkNames(w); err != nil {
+		return err
 	}
 	if err := r.unpackResources(m); err != nil {
 		r.forget()
@@ -68,27 +68,25 @@ func (r *Restorer) unpackResources(m *Image) (err *fault.Report) {
 
 const unlimited = math.MaxInt64 / 4
 
-// clash returns a definition of the image whose name the world has given to another, or nil.
-func (m *Image) clash(w World) *schema.Component {
-	other := func(owner, c *schema.Component) bool { return owner != nil && owner != c }
+// checkNames refuses a definition of the image whose name the world has given to another.
+func (m *Image) checkNames(w World) (err *fault.Report) {
+	check := func(owner, c *schema.Component) {
+		if owner != nil && owner != c && err == nil {
+			err = mismatch(c.Name, "", "another definition has this name in this world")
+		}
+	}
 	for i := range m.tables {
 		for _, c := range m.tables[i].components {
-			if other(w.Graph.Named(c.Name), c) {
-				return c
-			}
+			check(w.Graph.Named(c.Name), c)
 		}
 		for _, tag := range m.tables[i].tags {
-			if other(w.Graph.Named(tag.def.Name), tag.def) {
-				return tag.def
-			}
+			check(w.Graph.Named(tag.def.Name), tag.def)
 		}
 	}
 	for _, saved := range m.resources {
-		if other(w.Resources.Named(saved.def.Name), saved.def) {
-			return saved.def
-		}
+		check(w.Resources.Named(saved.def.Name), saved.def)
 	}
-	return nil
+	return err
 }
 
 // reserve opens the reservation for the image. The old state is about to go, so only the new one has to fit the limit.

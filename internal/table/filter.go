@@ -104,12 +104,7 @@ func (f *Filter) AppendRuns(runs []Run, t *Table, c *Cursor, pass Stamp) []Run {
 
 // lacksTag reports whether no row of t has one of the tags that f asks for.
 func (f *Filter) lacksTag(t *Table) bool {
-	for _, id := range f.With {
-		if tag := t.Tag(id); tag == nil || tag.Count == 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.With, func(id uint32) bool { return t.Tag(id).Empty() })
 }
 
 // take sets the bits of the rows that f takes, from word first on.
@@ -128,7 +123,7 @@ func (f *Filter) take(t *Table, first int, taken []uint64) {
 		t.keepHavingAny(ids, first, taken)
 	}
 	for _, id := range f.Without {
-		if tag := t.Tag(id); tag != nil && tag.Count > 0 {
+		if tag := t.Tag(id); !tag.Empty() {
 			for i, word := range tag.Words[first:][:len(taken)] {
 				taken[i] &^= word
 			}

@@ -252,18 +252,13 @@ func (m *marks) at(row int) Stamp {
 // place gives a row exactly this stamp, which it brings from another row.
 func (m *marks) place(row int, stamp Stamp) {
 	chunk := row >> 6
-	if m.whole[chunk] > stamp {
-		m.spread(chunk)
+	if m.whole[chunk] > stamp { // so the chunk hands its stamp down to its rows
+		m.stampEach(chunk, ^m.spared[chunk], m.whole[chunk])
+		m.whole[chunk] = 0
 	}
 	m.rows[row] = stamp
 	m.cover(chunk, stamp)
 	raise(&m.latest, stamp)
-}
-
-// spread hands a chunk's stamp down to its rows.
-func (m *marks) spread(chunk int) {
-	m.stampEach(chunk, ^m.spared[chunk], m.whole[chunk])
-	m.whole[chunk] = 0
 }
 
 // cover allows for any row of a chunk having a stamp.

@@ -5,6 +5,9 @@ import (
 	"github.com/stoa-ecs/stoa/internal/pages"
 )
 
+// Debug says whether this is a stoadebug build.
+const Debug = pages.Debug
+
 // Append issues handles for n new rows, for which the table and the records must have room, and returns the
 // first of them. Their columns hold old bytes.
 func (t *Table) Append(n int) int {

@@ -28,6 +28,9 @@ func (t *Table) Tag(id uint32) *Tag {
 // Has reports whether a row has the tag.
 func (tag *Tag) Has(row int) bool { return tag != nil && tag.Words[row>>6]>>(row&63)&1 != 0 }
 
+// Empty reports whether no row has the tag.
+func (tag *Tag) Empty() bool { return tag == nil || tag.Count == 0 }
+
 // CountIn returns how many of the rows from lo up to hi have the tag.
 func (tag *Tag) CountIn(lo, hi int) int {
 	if tag == nil {

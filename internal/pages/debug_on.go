@@ -1,6 +1,6 @@
 //go:build stoadebug
 
-package table
+package pages
 
 // Debug says whether this is a stoadebug build.
 const Debug = true

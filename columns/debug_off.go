@@ -1,5 +1,0 @@
-//go:build !stoadebug
-
-package columns
-
-const debug = false
