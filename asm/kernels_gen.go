@@ -563,7 +563,7 @@ func Div64(dst []float64, src []float64) {
 					if uint(row) >= uint(len(ranged)) {
 						break whole
 					}
-				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+				} else if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
 					done = stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 					row += done
 					if uint(row) >= uint(len(ranged)) {
@@ -572,7 +572,7 @@ func Div64(dst []float64, src []float64) {
 				} else {
 					break
 				}
-				if len(ranged)-row < 16 {
+				if len(ranged)-row < 15 {
 					break
 				}
 				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -587,7 +587,7 @@ func Div64(dst []float64, src []float64) {
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoaDiv64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 								row += done2
-							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
+							} else if !(len(ranged)-row < 7) && levels2&stoaVector != 0 {
 								done2 = stoaDiv64SIMD(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 								row += done2
 							} else {

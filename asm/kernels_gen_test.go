@@ -453,7 +453,7 @@ func stoaDiv64Metered(dst []float64, src []float64) {
 					next = -1
 					levels := kernelrt.Runnable()
 					var done int
-					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+					if !(len(ranged)-row < 7) && levels&stoaVector != 0 {
 						done = stoaDiv64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), int64(row))
 						row += done
 					} else {

@@ -1564,7 +1564,7 @@ whole:
 		switch {
 		default:
 			levels := kernelrt.Runnable()
-			if !(!(rows-row < 45) && levels&stoaVector != 0) {
+			if !(!(rows-row < 44) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1596,14 +1596,14 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 45) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 44) && levels&stoaAVX512 != 0 {
 				done, result = stoaCarrySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if uint(row) >= uint(rows) {
 					break whole
 				}
-			} else if !(rows-row < 45) && levels&stoaVector != 0 {
+			} else if !(rows-row < 44) && levels&stoaVector != 0 {
 				done, result = stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
@@ -1613,7 +1613,7 @@ whole:
 			} else {
 				break
 			}
-			if rows-row < 53 {
+			if rows-row < 52 {
 				break
 			}
 			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -1624,7 +1624,7 @@ whole:
 					for {
 						next = -1
 						levels2 := kernelrt.Runnable()
-						if !(!(rows-row < 45) && levels2&stoaVector != 0) {
+						if !(!(rows-row < 44) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -1656,11 +1656,11 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 45) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 44) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaCarrySIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
 							view4.Len = int(result2)
 							row += done2
-						} else if !(rows-row < 45) && levels2&stoaVector != 0 {
+						} else if !(rows-row < 44) && levels2&stoaVector != 0 {
 							done2, result2 = stoaCarrySIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
 							view4.Len = int(result2)
 							row += done2
@@ -1754,7 +1754,7 @@ whole:
 		switch {
 		default:
 			levels := kernelrt.Runnable()
-			if !(!(rows-row < 18) && levels&stoaVector != 0) {
+			if !(!(rows-row < 17) && levels&stoaVector != 0) {
 				break
 			}
 			view, ok := where.ForKernel()
@@ -1787,14 +1787,14 @@ whole:
 			}
 			var done int
 			var result int64
-			if !(rows-row < 18) && levels&stoaAVX512 != 0 {
+			if !(rows-row < 17) && levels&stoaAVX512 != 0 {
 				done, result = stoaCarryMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
 				if uint(row) >= uint(rows) {
 					break whole
 				}
-			} else if !(rows-row < 18) && levels&stoaVector != 0 {
+			} else if !(rows-row < 17) && levels&stoaVector != 0 {
 				done, result = stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view.Records)), len(view.Records), unsafe.Pointer(unsafe.SliceData(window.Starts)), len(window.Starts), unsafe.Pointer(unsafe.SliceData(view.LevelStarts)), len(view.LevelStarts), unsafe.Pointer(unsafe.SliceData(window.Memory)), len(window.Memory), unsafe.Pointer(unsafe.SliceData(window2.Starts)), len(window2.Starts), unsafe.Pointer(unsafe.SliceData(window2.Memory)), len(window2.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view2.Sums)), len(view2.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view.Lo, view.Len, view.Table, int64(view2.Len))
 				view2.Len = int(result)
 				row += done
@@ -1804,7 +1804,7 @@ whole:
 			} else {
 				break
 			}
-			if rows-row < 26 {
+			if rows-row < 25 {
 				break
 			}
 			next, wait2 := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -1815,7 +1815,7 @@ whole:
 					for {
 						next = -1
 						levels2 := kernelrt.Runnable()
-						if !(!(rows-row < 18) && levels2&stoaVector != 0) {
+						if !(!(rows-row < 17) && levels2&stoaVector != 0) {
 							break
 						}
 						view3, ok3 := where.ForKernel()
@@ -1848,11 +1848,11 @@ whole:
 						}
 						var done2 int
 						var result2 int64
-						if !(rows-row < 18) && levels2&stoaAVX512 != 0 {
+						if !(rows-row < 17) && levels2&stoaAVX512 != 0 {
 							done2, result2 = stoaCarryMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
 							view4.Len = int(result2)
 							row += done2
-						} else if !(rows-row < 18) && levels2&stoaVector != 0 {
+						} else if !(rows-row < 17) && levels2&stoaVector != 0 {
 							done2, result2 = stoaCarryMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(mOns)), len(mOns), unsafe.Pointer(unsafe.SliceData(mOffsetXs)), unsafe.Pointer(unsafe.SliceData(mOffsetYs)), unsafe.Pointer(unsafe.SliceData(view3.Records)), len(view3.Records), unsafe.Pointer(unsafe.SliceData(window3.Starts)), len(window3.Starts), unsafe.Pointer(unsafe.SliceData(view3.LevelStarts)), len(view3.LevelStarts), unsafe.Pointer(unsafe.SliceData(window3.Memory)), len(window3.Memory), unsafe.Pointer(unsafe.SliceData(window4.Starts)), len(window4.Starts), unsafe.Pointer(unsafe.SliceData(window4.Memory)), len(window4.Memory), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(view4.Sums)), len(view4.Sums), unsafe.Pointer(unsafe.SliceData(active)), int64(row), view3.Lo, view3.Len, view3.Table, int64(view4.Len))
 							view4.Len = int(result2)
 							row += done2

@@ -77,11 +77,10 @@ TEXT ·stoaAttackSIMD(SB), 0, $208-216
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R7
+	ADD R7, R0, R7
 	CMP R7, R1
 	CSEL LT, R1, R7, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040CC3 // dup v3.4s, w6
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
@@ -463,11 +462,10 @@ TEXT ·stoaAttackMaskedSIMD(SB), 0, $208-224
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R7
+	ADD R7, R0, R7
 	CMP R7, R1
 	CSEL LT, R1, R7, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040CC3 // dup v3.4s, w6
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
@@ -875,11 +873,10 @@ TEXT ·stoaAttackTrackedSIMD(SB), 0, $208-232
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R7
+	ADD R7, R0, R7
 	CMP R7, R1
 	CSEL LT, R1, R7, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040CC3 // dup v3.4s, w6
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
@@ -1347,11 +1344,10 @@ TEXT ·stoaThinkSIMD(SB), 0, $1072-320
 	CSEL LT, R12, R22, R12
 	CMP R22, R14
 	CSEL LT, R14, R22, R14
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R24
+	ADD R24, R0, R24
 	CMP R24, R1
 	CSEL LT, R1, R24, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040EE3 // dup v3.4s, w23
 	WORD $0x4E040C44 // dup v4.4s, w2
@@ -2193,11 +2189,10 @@ TEXT ·stoaThinkMaskedSIMD(SB), 0, $1104-328
 	CSEL LT, R12, R22, R12
 	CMP R22, R14
 	CSEL LT, R14, R22, R14
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R24
+	ADD R24, R0, R24
 	CMP R24, R1
 	CSEL LT, R1, R24, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040EE3 // dup v3.4s, w23
 	MOVD $0x0000002000000020, R16
@@ -3069,11 +3064,10 @@ TEXT ·stoaThinkTrackedSIMD(SB), 0, $1104-336
 	CSEL LT, R12, R22, R12
 	CMP R22, R14
 	CSEL LT, R14, R22, R14
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R24
+	ADD R24, R0, R24
 	CMP R24, R1
 	CSEL LT, R1, R24, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040EE3 // dup v3.4s, w23
 	MOVD $0x0000002000000020, R16
@@ -3923,11 +3917,10 @@ TEXT ·stoaCarrySIMD(SB), 0, $144-216
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R7
+	ADD R7, R0, R7
 	CMP R7, R1
 	CSEL LT, R1, R7, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040CC3 // dup v3.4s, w6
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
@@ -4294,11 +4287,10 @@ TEXT ·stoaCarryMaskedSIMD(SB), 0, $192-224
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R7
+	ADD R7, R0, R7
 	CMP R7, R1
 	CSEL LT, R1, R7, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040CC3 // dup v3.4s, w6
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
@@ -4690,11 +4682,10 @@ TEXT ·stoaCarryTrackedSIMD(SB), 0, $192-232
 	MOVD $0, R16
 	WORD $0x4E181E02 // mov v2.d[1], x16
 	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R7
+	ADD R7, R0, R7
 	CMP R7, R1
 	CSEL LT, R1, R7, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	WORD $0x4E040CC3 // dup v3.4s, w6
 	MOVD $0x0f0e0d0c0f0e0d0c, R16

@@ -48,7 +48,7 @@ whole:
 				if uint(row) >= uint(rows) {
 					break whole
 				}
-			} else if !(rows-row < 6) && levels&stoaVector != 0 {
+			} else if !(rows-row < 5) && levels&stoaVector != 0 {
 				done = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
 				row += done
 				if uint(row) >= uint(rows) {
@@ -57,7 +57,7 @@ whole:
 			} else {
 				break
 			}
-			if rows-row < 14 {
+			if rows-row < 13 {
 				break
 			}
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -72,7 +72,7 @@ whole:
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaBounceSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
 							row += done2
-						} else if !(rows-row < 6) && levels2&stoaVector != 0 {
+						} else if !(rows-row < 5) && levels2&stoaVector != 0 {
 							done2 = stoaBounceSIMD(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
 							row += done2
 						} else {

@@ -44,7 +44,7 @@ func stoaBounceMetered(pYs []float32, vYs []float32, floor float32) {
 				next = -1
 				levels := kernelrt.Runnable()
 				var done int
-				if !(rows-row < 6) && levels&stoaVector != 0 {
+				if !(rows-row < 5) && levels&stoaVector != 0 {
 					done = stoaBounceSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pYs)), len(pYs), unsafe.Pointer(unsafe.SliceData(vYs)), int64(row), floor)
 					row += done
 				} else {

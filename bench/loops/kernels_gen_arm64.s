@@ -15,11 +15,10 @@ TEXT ·stoaSteerSIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R2
+	ADD R2, R0, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVD $0xbf000000bf000000, R16
 	WORD $0x4E080E03 // dup v3.2d, x16
@@ -96,11 +95,10 @@ TEXT ·stoaGravitySIMD(SB), 0, $320-104
 	MOVD p10+80(FP), R1
 	CMP R2, R1
 	BHS none
-	SUB R1, R2, R2
 	MOVD p0+0(FP), R3
+	ADD R3, R1, R3
 	CMP R3, R2
 	CSEL LT, R2, R3, R2
-	ADD R2, R1, R2
 	SUB $3, R2, R2
 	MOVWU p11+88(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
@@ -224,11 +222,10 @@ TEXT ·stoaWanderSIMD(SB), 0, $448-56
 	WORD $0x4E181E00 // mov v0.d[1], x16
 	WORD $0x4E040C01 // dup v1.4s, w0
 	WORD $0x4EA18400 // add v0.4s, v0.4s, v1.4s
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R2
+	ADD R2, R0, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVWU p5+40(FP), R2
 	WORD $0x4E040C41 // dup v1.4s, w2
@@ -843,11 +840,10 @@ TEXT ·stoaIntegrateSIMD(SB), NOSPLIT, $0-56
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R2
+	ADD R2, R0, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
@@ -882,11 +878,10 @@ TEXT ·stoaMoveSIMD(SB), NOSPLIT, $0-64
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R2
+	ADD R2, R0, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVD p1+8(FP), R2
 	MOVD p4+32(FP), R3

@@ -1445,7 +1445,7 @@ whole:
 		switch {
 		default:
 			levels := kernelrt.Runnable()
-			if !(!(rows-row < 8) && levels&stoaVector != 0) {
+			if !(!(rows-row < 7) && levels&stoaVector != 0) {
 				break
 			}
 			if !(row&7 == 0) {
@@ -1458,7 +1458,7 @@ whole:
 				if uint(row) >= uint(rows) {
 					break whole
 				}
-			} else if !(rows-row < 8) && levels&stoaVector != 0 {
+			} else if !(rows-row < 7) && levels&stoaVector != 0 {
 				done = stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
 				row += done
 				if uint(row) >= uint(rows) {
@@ -1467,7 +1467,7 @@ whole:
 			} else {
 				break
 			}
-			if rows-row < 16 {
+			if rows-row < 15 {
 				break
 			}
 			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -1478,7 +1478,7 @@ whole:
 					for {
 						next = -1
 						levels2 := kernelrt.Runnable()
-						if !(!(rows-row < 8) && levels2&stoaVector != 0) {
+						if !(!(rows-row < 7) && levels2&stoaVector != 0) {
 							break
 						}
 						if !(row&7 == 0) {
@@ -1488,7 +1488,7 @@ whole:
 						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 							done2 = stoaEscapedMaskedSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
 							row += done2
-						} else if !(rows-row < 8) && levels2&stoaVector != 0 {
+						} else if !(rows-row < 7) && levels2&stoaVector != 0 {
 							done2 = stoaEscapedMaskedSIMD(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
 							row += done2
 						} else {

@@ -966,14 +966,14 @@ func stoaEscapedMaskedMetered(pXs []float32, flags []bool, active kernelrt.Mask,
 			for {
 				next = -1
 				levels := kernelrt.Runnable()
-				if !(!(rows-row < 8) && levels&stoaVector != 0) {
+				if !(!(rows-row < 7) && levels&stoaVector != 0) {
 					break
 				}
 				if !(row&7 == 0) {
 					break
 				}
 				var done int
-				if !(rows-row < 8) && levels&stoaVector != 0 {
+				if !(rows-row < 7) && levels&stoaVector != 0 {
 					done = stoaEscapedMaskedSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(pXs)), len(pXs), unsafe.Pointer(unsafe.SliceData(flags)), unsafe.Pointer(unsafe.SliceData(active)), int64(row), size)
 					row += done
 				} else {

@@ -351,7 +351,7 @@ whole:
 				if uint(row) >= uint(rows) {
 					break whole
 				}
-			} else if !(rows-row < 3) && levels&stoaVector != 0 {
+			} else if !(rows-row < 2) && levels&stoaVector != 0 {
 				done = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
 				row += done
 				if uint(row) >= uint(rows) {
@@ -373,7 +373,7 @@ whole:
 					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
 						done2 = stoachaseAllSIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
 						row += done2
-					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
+					} else if !(rows-row < 2) && levels2&stoaVector != 0 {
 						done2 = stoachaseAllSIMD(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
 						row += done2
 					} else {

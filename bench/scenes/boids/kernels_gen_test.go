@@ -260,7 +260,7 @@ func stoachaseAllMetered(pXs []float32, pYs []float32, vXs []float32, vYs []floa
 				next = -1
 				levels := kernelrt.Runnable()
 				var done int
-				if !(rows-row < 3) && levels&stoaVector != 0 {
+				if !(rows-row < 2) && levels&stoaVector != 0 {
 					done = stoachaseAllSIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(vXs)), len(vXs), unsafe.Pointer(unsafe.SliceData(sXs)), unsafe.Pointer(unsafe.SliceData(sBirdss)), unsafe.Pointer(unsafe.SliceData(vYs)), unsafe.Pointer(unsafe.SliceData(sYs)), unsafe.Pointer(unsafe.SliceData(pXs)), unsafe.Pointer(unsafe.SliceData(pYs)), unsafe.Pointer(unsafe.SliceData(sNearXs)), unsafe.Pointer(unsafe.SliceData(sNearYs)), unsafe.Pointer(unsafe.SliceData(sVXs)), unsafe.Pointer(unsafe.SliceData(sVYs)), int64(row), sky)
 					row += done
 				} else {

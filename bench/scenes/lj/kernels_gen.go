@@ -889,7 +889,7 @@ whole:
 				if uint(row) >= uint(rows) {
 					break whole
 				}
-			} else if !(rows-row < 4) && levels&stoaVector != 0 {
+			} else if !(rows-row < 3) && levels&stoaVector != 0 {
 				done = stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
 				row += done
 				if uint(row) >= uint(rows) {
@@ -898,96 +898,64 @@ whole:
 			} else {
 				break
 			}
-			if rows-row < 12 {
+		}
+		next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+		row--
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					levels2 := kernelrt.Runnable()
+					var done2 int
+					if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
+						done2 = stoaadvance32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+						row += done2
+					} else if !(rows-row < 3) && levels2&stoaVector != 0 {
+						done2 = stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
+						row += done2
+					} else {
+						break
+					}
+					if row == rows {
+						break
+					}
+					if done2 < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(rows) {
 				break
 			}
-			next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-			row--
-			for {
-				row++
-				if row == next {
-					for {
-						next = -1
-						levels2 := kernelrt.Runnable()
-						var done2 int
-						if !(rows-row < 9) && levels2&stoaAVX512 != 0 {
-							done2 = stoaadvance32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-							row += done2
-						} else if !(rows-row < 4) && levels2&stoaVector != 0 {
-							done2 = stoaadvance32SIMD(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
-							row += done2
-						} else {
-							break
-						}
-						if row == rows {
-							break
-						}
-						if done2 < 16384 {
-							next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-							break
-						}
-						stoaYield()
-					}
-				}
-				if uint(row) >= uint(rows) {
-					break
-				}
-				var aRow atom[float32]
-				aRow.Pos.X = aPosXs[row]
-				aRow.Pos.Y = aPosYs[row]
-				aRow.Pos.Z = aPosZs[row]
-				aRow.Vel.X = aVelXs[row]
-				aRow.Vel.Y = aVelYs[row]
-				aRow.Vel.Z = aVelZs[row]
-				aRow.Force.X = aForceXs[row]
-				aRow.Force.Y = aForceYs[row]
-				aRow.Force.Z = aForceZs[row]
-				func(a *atom[float32]) {
-					stoaKickFloat32(a)
-					a.Pos.X += float32(dt * a.Vel.X)
-					a.Pos.Y += float32(dt * a.Vel.Y)
-					a.Pos.Z += float32(dt * a.Vel.Z)
-					a.Force = space.Vec3[float32]{}
-				}(&aRow)
-				aPosXs[row] = aRow.Pos.X
-				aPosYs[row] = aRow.Pos.Y
-				aPosZs[row] = aRow.Pos.Z
-				aVelXs[row] = aRow.Vel.X
-				aVelYs[row] = aRow.Vel.Y
-				aVelZs[row] = aRow.Vel.Z
-				aForceXs[row] = aRow.Force.X
-				aForceYs[row] = aRow.Force.Y
-				aForceZs[row] = aRow.Force.Z
-			}
-			break whole
-		}
-		for ; !(uint(row) >= uint(rows)); row++ {
-			var aRow2 atom[float32]
-			aRow2.Pos.X = aPosXs[row]
-			aRow2.Pos.Y = aPosYs[row]
-			aRow2.Pos.Z = aPosZs[row]
-			aRow2.Vel.X = aVelXs[row]
-			aRow2.Vel.Y = aVelYs[row]
-			aRow2.Vel.Z = aVelZs[row]
-			aRow2.Force.X = aForceXs[row]
-			aRow2.Force.Y = aForceYs[row]
-			aRow2.Force.Z = aForceZs[row]
+			var aRow atom[float32]
+			aRow.Pos.X = aPosXs[row]
+			aRow.Pos.Y = aPosYs[row]
+			aRow.Pos.Z = aPosZs[row]
+			aRow.Vel.X = aVelXs[row]
+			aRow.Vel.Y = aVelYs[row]
+			aRow.Vel.Z = aVelZs[row]
+			aRow.Force.X = aForceXs[row]
+			aRow.Force.Y = aForceYs[row]
+			aRow.Force.Z = aForceZs[row]
 			func(a *atom[float32]) {
 				stoaKickFloat32(a)
 				a.Pos.X += float32(dt * a.Vel.X)
 				a.Pos.Y += float32(dt * a.Vel.Y)
 				a.Pos.Z += float32(dt * a.Vel.Z)
 				a.Force = space.Vec3[float32]{}
-			}(&aRow2)
-			aPosXs[row] = aRow2.Pos.X
-			aPosYs[row] = aRow2.Pos.Y
-			aPosZs[row] = aRow2.Pos.Z
-			aVelXs[row] = aRow2.Vel.X
-			aVelYs[row] = aRow2.Vel.Y
-			aVelZs[row] = aRow2.Vel.Z
-			aForceXs[row] = aRow2.Force.X
-			aForceYs[row] = aRow2.Force.Y
-			aForceZs[row] = aRow2.Force.Z
+			}(&aRow)
+			aPosXs[row] = aRow.Pos.X
+			aPosYs[row] = aRow.Pos.Y
+			aPosZs[row] = aRow.Pos.Z
+			aVelXs[row] = aRow.Vel.X
+			aVelYs[row] = aRow.Vel.Y
+			aVelZs[row] = aRow.Vel.Z
+			aForceXs[row] = aRow.Force.X
+			aForceYs[row] = aRow.Force.Y
+			aForceZs[row] = aRow.Force.Z
 		}
 	}
 }

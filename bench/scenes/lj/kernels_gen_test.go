@@ -544,7 +544,7 @@ func stoaadvance32Metered(aPosXs []float32, aPosYs []float32, aPosZs []float32, 
 				next = -1
 				levels := kernelrt.Runnable()
 				var done int
-				if !(rows-row < 4) && levels&stoaVector != 0 {
+				if !(rows-row < 3) && levels&stoaVector != 0 {
 					done = stoaadvance32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(aVelXs)), len(aVelXs), unsafe.Pointer(unsafe.SliceData(aForceXs)), unsafe.Pointer(unsafe.SliceData(aVelYs)), unsafe.Pointer(unsafe.SliceData(aForceYs)), unsafe.Pointer(unsafe.SliceData(aVelZs)), unsafe.Pointer(unsafe.SliceData(aForceZs)), unsafe.Pointer(unsafe.SliceData(aPosXs)), unsafe.Pointer(unsafe.SliceData(aPosYs)), unsafe.Pointer(unsafe.SliceData(aPosZs)), int64(row))
 					row += done
 				} else {

@@ -10,11 +10,10 @@ TEXT ·stoadriftAllSIMD(SB), NOSPLIT, $0-80
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R2
+	ADD R2, R0, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVD $0x3d0f5c293d0f5c29, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -69,11 +68,10 @@ TEXT ·stoadriftAllMaskedSIMD(SB), NOSPLIT, $0-88
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R2
+	ADD R2, R0, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -189,11 +187,10 @@ TEXT ·stoakickAllSIMD(SB), 0, $384-144
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R3
+	ADD R3, R0, R3
 	CMP R3, R1
 	CSEL LT, R1, R3, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVD $0x3d8000003d800000, R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -352,11 +349,10 @@ TEXT ·stoakickAllMaskedSIMD(SB), 0, $528-152
 	EOR $-1, R4, R4
 	WORD $0x4E040C81 // dup v1.4s, w4
 	WORD $0x4EA11C00 // orr v0.16b, v0.16b, v1.16b
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R2
+	ADD R2, R0, R2
 	CMP R2, R1
 	CSEL LT, R1, R2, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVD $0x0000002000000020, R16
 	WORD $0x4E080E01 // dup v1.2d, x16
@@ -584,11 +580,10 @@ TEXT ·stoapotentialOfSIMD(SB), 0, $464-152
 	MOVD p2+16(FP), R1
 	CMP R1, R0
 	BHS none
-	SUB R0, R1, R1
 	MOVD p0+0(FP), R3
+	ADD R3, R0, R3
 	CMP R3, R1
 	CSEL LT, R1, R3, R1
-	ADD R1, R0, R1
 	SUB $3, R1, R1
 	MOVD p14+112(FP), R3
 	WORD $0x3DC01860 // ldr q0, [x3, #96]

@@ -33,6 +33,13 @@ func (v *vectoriser) loops() (whole, masked bool) {
 	return !masked || v.cost < heavy*accesses, masked
 }
 
+// stopsAtEnd reports whether the masked loop leaves the row at the end, and not after the idle lanes, which spares a
+// call without a tail the correction. A sum's turns go by whole groups, and the passes over a sole loop need a fixed step.
+func (v *vectoriser) stopsAtEnd() bool {
+	whole, _ := v.loops()
+	return whole && !slices.ContainsFunc(v.graph.States, (*flow.State).Ordered)
+}
+
 // rows runs the groups that start from one row up to another, and returns the row at which it
 // stopped. If masked, the lanes from the end on are idle.
 func (v *vectoriser) rows(from, end *ssa.Value, masked bool, s *states) *ssa.Value {
@@ -54,6 +61,9 @@ func (v *vectoriser) rows(from, end *ssa.Value, masked bool, s *states) *ssa.Val
 		v.laneByLane(v.graph.Serial)
 		s.advance()
 		v.row.Args[1] = v.plus(v.row, int64(v.lanes))
+		if masked && v.stopsAtEnd() {
+			v.row.Args[1] = v.Do(ssa.SMin, v.row.Args[1], end)
+		}
 		v.rowLanes.Args[1] = v.Op(ssa.Add, ir.I32, v.rowLanes, v.Word(int64(v.lanes)))
 	})
 	v.active, v.committed = nil, true

@@ -84,7 +84,7 @@ func (s *states) advance() {
 	s.done.Args[1] = s.Op(ssa.Add, ir.I32, s.done, s.Word(int64(s.lanes)))
 }
 
-// close hands the variables back, after so many rows. Groups counts the idle lanes too.
+// close hands the variables back, after so many rows. With sums, groups counts the idle lanes too.
 func (s *states) close(done, groups *ssa.Value) {
 	for _, state := range s.graph.States {
 		t, turns := state.Var.Type, s.variables[state]

@@ -149,10 +149,9 @@ func (v *vectoriser) function() {
 	for _, ok := range g.Requires {
 		v.require(v.values[ok].scalar)
 	}
-	count := v.Do(ssa.SMin, v.Imm(ssa.Arg, ir.I64, 0), v.values[g.Count].scalar)
 	first := v.values[g.First].scalar
-	end := v.Do(ssa.SAdd, first, count)
-	v.requireNoOverflow(first, count)
+	end := v.end(first)
+	count := v.Do(ssa.SSub, end, first)
 	whole, masked := v.loops()
 	if v.target.Narrower > 0 && !masked {
 		v.Do(ssa.Bound, v.tooFew(count), count)
@@ -169,35 +168,38 @@ func (v *vectoriser) function() {
 	}
 	groups := v.Do(ssa.SSub, row, first)
 	done := groups
-	if masked {
+	if masked && !v.stopsAtEnd() {
 		done = v.Do(ssa.SMin, groups, count)
 	}
 	v.Imm(ssa.Result, ir.I64, 0, done)
 	s.close(done, groups)
 }
 
-// requireNoOverflow lets no row run if their count has overflowed, or if their numbers are near doing so.
-// Neither takes a test where the rows go from some index to the end of a slice.
-func (v *vectoriser) requireNoOverflow(first, count *ssa.Value) {
-	g := v.graph
-	isIndex, toEnd := g.First.Op == flow.Input && g.First.Var.Origin.Hidden == ir.Counter, false
+// end returns the row at which a call ends. It lets no row run if their count has overflowed, or if their numbers
+// are near doing so. Neither takes a test where the rows go from some index to the end of a slice.
+func (v *vectoriser) end(first *ssa.Value) *ssa.Value {
+	g, most := v.graph, v.Imm(ssa.Arg, ir.I64, 0)
+	isIndex := g.First.Op == flow.Input && g.First.Var.Origin.Hidden == ir.Counter
 	for _, arg := range v.Signature.Args {
 		if arg.Buffer == nil {
 			continue
 		}
 		length := v.length(arg.Buffer)
 		inRange := v.Op(ssa.SLess, ir.U64, first, length)
-		if slices.ContainsFunc(g.Requires, func(ok *flow.Node) bool { return v.values[ok].scalar == inRange }) {
-			isIndex, toEnd = true, toEnd || v.values[g.Count].scalar == v.Do(ssa.SSub, length, first)
+		if !slices.ContainsFunc(g.Requires, func(ok *flow.Node) bool { return v.values[ok].scalar == inRange }) {
+			continue
+		}
+		if isIndex = true; v.values[g.Count].scalar == v.Do(ssa.SSub, length, first) {
+			return v.Do(ssa.SMin, v.Do(ssa.SAdd, first, most), length)
 		}
 	}
-	if !toEnd {
-		v.Do(ssa.Bound, count, v.Int(math.MaxInt32))
-	}
+	count := v.Do(ssa.SMin, most, v.values[g.Count].scalar)
+	v.Do(ssa.Bound, count, v.Int(math.MaxInt32))
 	if !isIndex {
 		const margin = 1 << 16 // more than a chunk and a group
 		v.Do(ssa.Bound, v.plus(first, math.MaxInt64-margin), v.Int(-2*margin))
 	}
+	return v.Do(ssa.SAdd, first, count)
 }
 
 // tooFew returns the most rows that a loop without a masked tail leaves to the narrower level: less than a
