@@ -79,7 +79,8 @@ func (b *builder) findWidths() {
 	var indices, kept, whole []*Node
 	for _, s := range b.States {
 		if s.End != nil {
-			kept = append(kept, s.End)
+			// The result is taken from Start, even if no row reads that.
+			kept, whole = append(kept, s.End), append(whole, s.Start)
 		}
 	}
 	// The row that a choice keeps, as in an argmin, counts as an index.

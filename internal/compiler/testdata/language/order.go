@@ -24,3 +24,13 @@ func folded(x []float32, y []float64, stop float32) (sum float32, product float6
 	}
 	return sum, product
 }
+
+// No row reads what the one before it has left, and all 64 bits of it are the result.
+//
+//stoa:kernel LastWide
+func lastWide(x []int64, y []uint64, a int64) (_ int64, b uint64) {
+	for i := range x {
+		a, b = x[i], y[i]*3
+	}
+	return a, b
+}

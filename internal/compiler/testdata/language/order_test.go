@@ -28,3 +28,12 @@ func TestInfinityWinsOverNaNInAnyLane(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastValueKeepsItsHighBits(t *testing.T) {
+	for n := 1; n <= 128; n++ {
+		a, b := LastWide(slices.Repeat([]int64{1<<31 + 15}, n), slices.Repeat([]uint64{1 << 40}, n), 0)
+		if a != 1<<31+15 || b != 3<<40 {
+			t.Fatalf("%d rows give %#x and %#x, want 0x8000000f and 0x30000000000", n, a, b)
+		}
+	}
+}
