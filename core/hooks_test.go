@@ -13,11 +13,12 @@ import (
 type hookedLink struct{ To core.Entity }
 
 var (
-	hookedInt   = core.Define[int32](core.Name("hooked.int"))
-	hookedTag   = core.Define[struct{}](core.Name("hooked.tag"), core.Sparse())
-	hookedOwner = core.Define[core.UniqueRef[string]](core.Name("hooked.owner"))
-	hookedChild = core.DefineRelation[hookedLink](core.Name("hooked.child"), core.Cascade())
-	hookedLikes = core.DefineRelation[hookedLink](core.Name("hooked.likes"))
+	hookedInt    = core.Define[int32](core.Name("hooked.int"))
+	hookedTag    = core.Define[struct{}](core.Name("hooked.tag"), core.Sparse())
+	hookedOwner  = core.Define[core.UniqueRef[string]](core.Name("hooked.owner"))
+	hookedShares = core.Define[[]core.SharedRef[int]](core.Name("hooked.shares"))
+	hookedChild  = core.DefineRelation[hookedLink](core.Name("hooked.child"), core.Cascade())
+	hookedLikes  = core.DefineRelation[hookedLink](core.Name("hooked.likes"))
 )
 
 // hookLog is what hooks have said.
@@ -97,6 +98,27 @@ func TestStopCancelsWaitingCalls(t *testing.T) {
 	}
 	r.ok(r.w.Query(core.With(hookedOwner)).Despawn())
 	equal(r, []int{calls, released}, []int{1, 3})
+}
+
+// A call gives up the references that it was queued with, even if its hook overwrites them or has been stopped.
+func TestCallsReleaseWhatTheyHeld(t *testing.T) {
+	r := newRig(t)
+	ref := must(core.NewSharedRef(r.w, 1))
+	var counts []int
+	var stop func()
+	stop = hookedShares.OnRemove(r.w, func(_ core.Entity, refs []core.SharedRef[int]) {
+		clear(refs)
+		if counts = append(counts, ref.Count(r.w)); len(counts) == 2 {
+			stop()
+			hookedInt.OnAdd(r.w, func(core.Entity, int32) {})
+		}
+		r.ok(r.w.Check())
+	})
+	for range 3 {
+		r.spawn(hookedShares.Of([]core.SharedRef[int]{ref, ref}))
+	}
+	r.ok(r.w.Query(core.With(hookedShares)).Despawn())
+	equal(r, append(counts, ref.Count(r.w)), []int{7, 5, 1})
 }
 
 func TestOnRemoveComesBeforeTheRelease(t *testing.T) {
