@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"cmp"
 	"reflect"
 	"unsafe"
 )
@@ -65,7 +64,12 @@ func (f *Field) SliceBytes(p unsafe.Pointer) []byte {
 }
 
 // ElementSize returns the size of what Runs describe: an element of the slice, or else of the column.
-func (f *Field) ElementSize() int { return int(cmp.Or(f.ElemSize, f.Size)) }
+func (f *Field) ElementSize() int {
+	if f.ElemSize > 0 {
+		return int(f.ElemSize)
+	}
+	return int(f.Size)
+}
 
 // SetSlice makes the Go value of a slice field, at p, a view of the elements in b. An empty one is nil.
 func (f *Field) SetSlice(p unsafe.Pointer, b []byte) {
