@@ -28,7 +28,7 @@ func (l *lists[F]) listPart(b *builder[F], lo, hi int, around *candidates[F], de
 		b.path = append(b.path, new(candidates[F]))
 	}
 	items, near := l.items[lo:hi], b.path[depth]
-	b.nearBox(l.compiled, near, around, l.bound(items), l.reach)
+	b.nearBox(l.shape, near, around, l.bound(items), l.reach)
 	if len(items) <= l.sizes.block {
 		l.listBlock(b, &l.blocks[lo/l.sizes.block], items, near)
 		return
@@ -43,18 +43,24 @@ func (l *lists[F]) listPart(b *builder[F], lo, hi int, around *candidates[F], de
 const entryBytes = 5
 
 func (l *lists[F]) listBlock(b *builder[F], dst *block, items []item[F], near *candidates[F]) {
-	if !l.allowance.take(entryBytes * near.count) {
+	images, moved := near.ids[:near.count], 0
+	for _, image := range images {
+		moved += int(min(image%numShifts, 1))
+	}
+	if !l.allowance.take(entryBytes * (len(images) + 2*moved)) {
 		return
 	}
-	dst.images = resize(dst.images, near.count)
-	copy(dst.images, near.ids)
-	for i := range near.ids[:near.count] {
-		near.ids[i] = uint32(i)
+	dst.near, dst.shifted = resize(dst.near, len(images)), resize(dst.shifted, moved)[:0]
+	for i, image := range images {
+		dst.near[i], images[i] = int32(image>>shiftBits), uint32(i)
+		if shift := uint8(image % numShifts); shift != 0 {
+			dst.shifted = append(dst.shifted, shifted{int32(i), shift})
+		}
 	}
 	dst.starts, b.lists = append(dst.starts[:0], 0), b.lists[:0]
 	for lo := 0; lo < len(items); lo += l.sizes.chunk {
 		chunk, before := items[lo:min(lo+l.sizes.chunk, len(items))], len(b.lists)
-		b.nearBox(l.compiled, &b.chunk, near, l.bound(chunk), l.reach)
+		b.nearBox(l.shape, &b.chunk, near, l.bound(chunk), l.reach)
 		for first := 0; first < len(chunk); first += l.sizes.group {
 			group := chunk[first:min(first+l.sizes.group, len(chunk))]
 			b.lists = b.appendNear(l.compiled, b.lists, &b.chunk, group, l.reach, l.exact)

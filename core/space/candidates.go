@@ -32,10 +32,10 @@ func (s *sieve[F]) flagNearBox(k *compiled[F], src *candidates[F], lo, hi int, b
 }
 
 // nearBox sets dst to the candidates within reach of a box.
-func (s *sieve[F]) nearBox(k *compiled[F], dst, src *candidates[F], b box[F], reach F) {
+func (s *sieve[F]) nearBox(sh *shape[F], dst, src *candidates[F], b box[F], reach F) {
 	dst.count = 0
 	for lo := 0; lo < src.count; lo += sliver {
-		flags, n := s.flagNearBox(k, src, lo, min(lo+sliver, src.count), &b, reach), dst.count
+		flags, n := s.flagNearBox(sh.compiled, src, lo, min(lo+sliver, src.count), &b, reach), dst.count
 		if len(dst.ids) < n+len(flags)+vector {
 			old := *dst
 			dst.reserve(2*n + len(flags) + vector)
@@ -45,9 +45,12 @@ func (s *sieve[F]) nearBox(k *compiled[F], dst, src *candidates[F], b box[F], re
 			copy(dst.ids, old.ids[:n])
 		}
 		kept := compress(dst.ids[n:], src.ids[lo:], flags)
-		if dst.count += kept; kept > 0 {
-			compress(dst.x[n:], src.x[lo:], flags)
-			compress(dst.y[n:], src.y[lo:], flags)
+		if dst.count += kept; kept == 0 {
+			continue
+		}
+		compress(dst.x[n:], src.x[lo:], flags)
+		compress(dst.y[n:], src.y[lo:], flags)
+		if len(sh.axes) == 3 { // in a plane, z keeps the zeros that it was made with
 			compress(dst.z[n:], src.z[lo:], flags)
 		}
 	}

@@ -100,3 +100,12 @@ func (l *lists[F]) splitPart(b *builder[F], items []item[F]) {
 		l.splitPart(b, items[lo:min(lo+each, len(items))])
 	}
 }
+
+// moveItems brings the items of some lanes up to date, in the groups that they have.
+func (l *lists[F]) moveItems(lo, hi int) {
+	items, points := l.items[lo:hi], l.own.points
+	for i := range items {
+		p := &points[items[i].row]
+		items[i].at[0], items[i].at[1], items[i].at[2] = p.X, p.Y, p.Z
+	}
+}

@@ -21,6 +21,7 @@ type halo[F Float] struct {
 	ends          []float64 // of every peer's two regions
 	words         []int64
 	seats         []int32
+	flags         []uint8
 	packed        pairrt.Buffer
 }
 
@@ -59,16 +60,14 @@ func (h *halo[F]) shareRegions() {
 	for i := range h.ends {
 		h.ends[i] = math.Inf(-1)
 	}
-	own := regionOf(h.own.local(), &h.own.rulers)
+	own := h.own.regionOf(h.own.local())
 	other := own
 	if h.other != h.own {
-		other = regionOf(h.other.local(), &h.own.rulers)
+		other = h.own.regionOf(h.other.local())
 	}
 	mine := h.ends[h.Rank()*endsPerRank:][:0]
 	for _, r := range [2]region{own, other} {
-		for _, i := range r {
-			mine = append(mine, i.lo, i.hi)
-		}
+		mine = append(mine, r.x.lo, r.x.hi, r.y.lo, r.y.hi, r.z.lo, r.z.hi)
 	}
 	h.Max(h.ends)
 	h.note(h.ends...)
@@ -76,10 +75,10 @@ func (h *halo[F]) shareRegions() {
 
 func (h *halo[F]) regions(rank int) (own, other region) {
 	ends := h.ends[rank*endsPerRank:]
-	for axis := range own {
-		own[axis], other[axis] = interval{ends[2*axis], ends[2*axis+1]}, interval{ends[6+2*axis], ends[7+2*axis]}
+	read := func(e []float64) region {
+		return region{interval{e[0], e[1]}, interval{e[2], e[3]}, interval{e[4], e[5]}}
 	}
-	return own, other
+	return read(ends), read(ends[endsPerRank/2:])
 }
 
 // choose gives each peer copies of the neighbours that are within a distance of its region, with their keys and points.
@@ -93,11 +92,11 @@ func (h *halo[F]) choose(distance float64) {
 			continue
 		}
 		theirOwn, theirOther := h.regions(rank)
-		if rulers.near(&other, &theirOwn, distance) {
-			h.sent[rank] = h.appendNear(h.sent[rank], &theirOwn, distance)
+		if rulers.near(other, theirOwn, distance) {
+			h.sent[rank] = h.appendNear(h.sent[rank], theirOwn, distance)
 			h.send[rank] = binary.NativeEndian.AppendUint32(h.send[rank], uint32(len(h.sent[rank])))
 		}
-		if rulers.near(&theirOther, &own, distance) {
+		if rulers.near(theirOther, own, distance) {
 			h.receive[rank] = enlarge(h.receive[rank], 4)
 		}
 	}
@@ -114,11 +113,12 @@ func (h *halo[F]) choose(distance float64) {
 	h.update(keys[:], nil)
 }
 
-func (h *halo[F]) appendNear(rows []int32, to *region, distance float64) []int32 {
+func (h *halo[F]) appendNear(rows []int32, to region, distance float64) []int32 {
 	points := h.other.local()
-	for row := range points {
-		at := coordinates(&points[row])
-		if h.own.rulers.near(&region{{at[0], at[0]}, {at[1], at[1]}, {at[2], at[2]}}, to, distance) {
+	h.flags = enlarge(h.flags, len(points))
+	h.own.nearRegion(h.flags, points, h.own.rulers, to, distance)
+	for row, flag := range h.flags {
+		if flag != 0 {
 			rows = append(rows, int32(row))
 		}
 	}

@@ -56,7 +56,7 @@ func (x *index[F]) refresh() error {
 	if err := x.allowance.start(x.world, x.query.Count(), indexedBytes); err != nil {
 		return err
 	}
-	if err := x.anchor(); err != nil {
+	if err := x.anchor(true); err != nil {
 		return err
 	}
 	if err := x.sort(); err != nil {

@@ -100,11 +100,17 @@ type compiled[F Float] struct {
 	nearBox    func(flags []uint8, x, y, z []F, lo, hi Vec3[F], reach F)
 	nearAny    func(flags []uint8, x, y, z []F, group []item[F], reach F)
 	findShifts func(shifts []uint8, points []pairrt.Point[F], inner Vec3[F]) int32
+
+	occupiedArcs func(points []pairrt.Point[F], r rulers) (x, y, z uint32)
+	enclose      func(points []pairrt.Point[F], r rulers, cuts Vec3[float64]) region
+	nearRegion   func(flags []uint8, points []pairrt.Point[F], r rulers, to region, distance float64)
 }
 
 func compiledFor[F Float]() *compiled[F] {
-	if narrow, ok := any(&compiled[float32]{placeAll32, bound32, nearBox32, nearAny32, findShifts32}).(*compiled[F]); ok {
-		return narrow
+	narrow := &compiled[float32]{placeAll32, bound32, nearBox32, nearAny32, findShifts32, occupiedArcs32, enclose32, nearRegion32}
+	wide := &compiled[float64]{placeAll64, bound64, nearBox64, nearAny64, findShifts64, occupiedArcs64, enclose64, nearRegion64}
+	if k, ok := any(narrow).(*compiled[F]); ok {
+		return k
 	}
-	return any(&compiled[float64]{placeAll64, bound64, nearBox64, nearAny64, findShifts64}).(*compiled[F])
+	return any(wide).(*compiled[F])
 }

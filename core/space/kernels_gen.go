@@ -1011,7 +1011,615 @@ func nearAny64(flags []uint8, x []float64, y []float64, z []float64, group []ite
 	}
 }
 
-var stoaSources = []any{findShifts[float32], findShifts[float64], placeAll[float32], placeAll[float64], bound[float32], bound[float64], nearBox[float32], nearBox[float64], nearAny[float32], nearAny[float64]}
+// occupiedArcs32 runs occupiedArcs at the active level.
+func occupiedArcs32(points []pairrt.Point[float32], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				if len(ranged)-row < 10 {
+					break
+				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result uint32
+				var result2 uint32
+				var result3 uint32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+				} else {
+					done, result, result2, result3 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+				}
+				x = result
+				y = result2
+				z = result3
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 18 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 10 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result4 uint32
+							var result5 uint32
+							var result6 uint32
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+							} else {
+								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+							}
+							x = result4
+							y = result5
+							z = result6
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					p := ranged[row]
+					x |= stoaRulerArc(r.x, float64(p.X))
+					y |= stoaRulerArc(r.y, float64(p.Y))
+					z |= stoaRulerArc(r.z, float64(p.Z))
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				p := ranged[row]
+				x |= stoaRulerArc(r.x, float64(p.X))
+				y |= stoaRulerArc(r.y, float64(p.Y))
+				z |= stoaRulerArc(r.z, float64(p.Z))
+			}
+		}
+	}
+	return x, y, z
+}
+
+// stoaRulerArc is space.ruler.arc under the rules of a kernel.
+func stoaRulerArc(r ruler, x float64) uint32 {
+	return 1 << (kernelrt.Int32(math.Floor(float64(float64(x*r.perPeriod)*arcs))) & (arcs - 1))
+}
+
+// occupiedArcs64 runs occupiedArcs at the active level.
+func occupiedArcs64(points []pairrt.Point[float64], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				if len(ranged)-row < 16 {
+					break
+				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result uint32
+				var result2 uint32
+				var result3 uint32
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+				} else {
+					done, result, result2, result3 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+				}
+				x = result
+				y = result2
+				z = result3
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 24 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 16 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result4 uint32
+							var result5 uint32
+							var result6 uint32
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+							} else {
+								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+							}
+							x = result4
+							y = result5
+							z = result6
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					p := ranged[row]
+					x |= stoaRulerArc(r.x, float64(p.X))
+					y |= stoaRulerArc(r.y, float64(p.Y))
+					z |= stoaRulerArc(r.z, float64(p.Z))
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				p := ranged[row]
+				x |= stoaRulerArc(r.x, float64(p.X))
+				y |= stoaRulerArc(r.y, float64(p.Y))
+				z |= stoaRulerArc(r.z, float64(p.Z))
+			}
+		}
+	}
+	return x, y, z
+}
+
+// enclose32 runs enclose at the active level.
+func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) region {
+	far := math.Inf(1)
+	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				if len(ranged)-row < 17 {
+					break
+				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result float64
+				var result2 float64
+				var result3 float64
+				var result4 float64
+				var result5 float64
+				var result6 float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				} else {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				}
+				loX = result
+				loY = result2
+				loZ = result3
+				hiX = result4
+				hiY = result5
+				hiZ = result6
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 25 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 17 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result7 float64
+							var result8 float64
+							var result9 float64
+							var result10 float64
+							var result11 float64
+							var result12 float64
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							} else {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							}
+							loX = result7
+							loY = result8
+							loZ = result9
+							hiX = result10
+							hiY = result11
+							hiZ = result12
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					p := ranged[row]
+					x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+					loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+					hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				p := ranged[row]
+				x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+				hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+			}
+		}
+	}
+	return region{x: interval{lo: loX, hi: hiX}, y: interval{lo: loY, hi: hiY}, z: interval{lo: loZ, hi: hiZ}}
+}
+
+// stoaRulerAbove is space.ruler.above under the rules of a kernel.
+func stoaRulerAbove(r ruler, x float64, cut float64) float64 {
+	return x - float64(math.Floor(float64((x-cut)*r.perPeriod))*r.period)
+}
+
+// enclose64 runs enclose at the active level.
+func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) region {
+	far := math.Inf(1)
+	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				if len(ranged)-row < 27 {
+					break
+				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				var result float64
+				var result2 float64
+				var result3 float64
+				var result4 float64
+				var result5 float64
+				var result6 float64
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				} else {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				}
+				loX = result
+				loY = result2
+				loZ = result3
+				hiX = result4
+				hiY = result5
+				hiZ = result6
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 35 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 27 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							var result7 float64
+							var result8 float64
+							var result9 float64
+							var result10 float64
+							var result11 float64
+							var result12 float64
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							} else {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							}
+							loX = result7
+							loY = result8
+							loZ = result9
+							hiX = result10
+							hiY = result11
+							hiZ = result12
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					p := ranged[row]
+					x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+					loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+					hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				p := ranged[row]
+				x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+				hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+			}
+		}
+	}
+	return region{x: interval{lo: loX, hi: hiX}, y: interval{lo: loY, hi: hiY}, z: interval{lo: loZ, hi: hiZ}}
+}
+
+// nearRegion32 runs nearRegion at the active level.
+func nearRegion32(flags []uint8, points []pairrt.Point[float32], r rulers, to region, distance float64) {
+	kernelrt.SameLen("nearRegion32: flags and points", flags, points)
+	kernelrt.Disjoint("nearRegion32: flags and points", flags, points)
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				if len(ranged)-row < 8 {
+					break
+				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoanearRegion32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+				} else {
+					done = stoanearRegion32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoanearRegion32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+							} else {
+								done2 = stoanearRegion32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i, p := row, ranged[row]
+					x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
+					var flag uint8
+					if stoaRulersNear(r, region{x: interval{lo: x, hi: x}, y: interval{lo: y, hi: y}, z: interval{lo: z, hi: z}}, to, distance) {
+						flag = 1
+					}
+					flags[i] = flag
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i, p := row, ranged[row]
+				x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
+				var flag uint8
+				if stoaRulersNear(r, region{x: interval{lo: x, hi: x}, y: interval{lo: y, hi: y}, z: interval{lo: z, hi: z}}, to, distance) {
+					flag = 1
+				}
+				flags[i] = flag
+			}
+		}
+	}
+}
+
+// stoaRulersNear is space.rulers.near under the rules of a kernel.
+func stoaRulersNear(r rulers, a region, b region, distance float64) bool {
+	return stoaVec3Float64Len2(Vec3[float64]{X: stoaRulerGap(r.x, a.x, b.x), Y: stoaRulerGap(r.y, a.y, b.y), Z: stoaRulerGap(r.z, a.z, b.z)}) < float64(distance*distance)
+}
+
+// stoaRulerGap is space.ruler.gap under the rules of a kernel.
+func stoaRulerGap(r ruler, a interval, b interval) float64 {
+	shift := float64(math.RoundToEven(stoaRulerTurn(r, a)-stoaRulerTurn(r, b)) * r.period)
+	return max(max(b.lo+shift-a.hi, a.lo-shift-b.hi)-float64(16*r.step), 0)
+}
+
+// stoaRulerTurn is space.ruler.turn under the rules of a kernel.
+func stoaRulerTurn(r ruler, i interval) float64 {
+	return float64((float64(i.lo*r.perPeriod) + float64(i.hi*r.perPeriod)) / 2)
+}
+
+// nearRegion64 runs nearRegion at the active level.
+func nearRegion64(flags []uint8, points []pairrt.Point[float64], r rulers, to region, distance float64) {
+	kernelrt.SameLen("nearRegion64: flags and points", flags, points)
+	kernelrt.Disjoint("nearRegion64: flags and points", flags, points)
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				if len(ranged)-row < 8 {
+					break
+				}
+				levels := kernelrt.Runnable()
+				if levels&stoaVector == 0 {
+					break
+				}
+				var done int
+				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+					done = stoanearRegion64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+				} else {
+					done = stoanearRegion64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+				}
+				row += done
+				if uint(row) >= uint(len(ranged)) {
+					break whole
+				}
+				if len(ranged)-row < 16 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							if len(ranged)-row < 8 {
+								break
+							}
+							levels2 := kernelrt.Runnable()
+							if levels2&stoaVector == 0 {
+								break
+							}
+							var done2 int
+							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+								done2 = stoanearRegion64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+							} else {
+								done2 = stoanearRegion64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+							}
+							row += done2
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					i, p := row, ranged[row]
+					x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
+					var flag uint8
+					if stoaRulersNear(r, region{x: interval{lo: x, hi: x}, y: interval{lo: y, hi: y}, z: interval{lo: z, hi: z}}, to, distance) {
+						flag = 1
+					}
+					flags[i] = flag
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				i, p := row, ranged[row]
+				x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
+				var flag uint8
+				if stoaRulersNear(r, region{x: interval{lo: x, hi: x}, y: interval{lo: y, hi: y}, z: interval{lo: z, hi: z}}, to, distance) {
+					flag = 1
+				}
+				flags[i] = flag
+			}
+		}
+	}
+}
+
+var stoaSources = []any{findShifts[float32], findShifts[float64], placeAll[float32], placeAll[float64], bound[float32], bound[float64], nearBox[float32], nearBox[float64], nearAny[float32], nearAny[float64], occupiedArcs[float32], occupiedArcs[float64], enclose[float32], enclose[float64], nearRegion[float32], nearRegion[float64]}
 
 // stoaYield lets the runtime stop the goroutine, which it cannot do in assembly. The
 // check is in the prologue of a function that calls another.

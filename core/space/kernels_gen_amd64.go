@@ -77,3 +77,39 @@ func stoanearAny64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Point
 
 //go:noescape
 func stoanearAny64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float64) (ret0 int)
+
+//go:noescape
+func stoaoccupiedArcs32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
+func stoaoccupiedArcs32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
+func stoaoccupiedArcs64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
+func stoaoccupiedArcs64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
+func stoaenclose32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
+
+//go:noescape
+func stoaenclose32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
+
+//go:noescape
+func stoaenclose64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
+
+//go:noescape
+func stoaenclose64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
+
+//go:noescape
+func stoanearRegion32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64) (ret0 int)
+
+//go:noescape
+func stoanearRegion32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64) (ret0 int)
+
+//go:noescape
+func stoanearRegion64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64) (ret0 int)
+
+//go:noescape
+func stoanearRegion64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64) (ret0 int)

@@ -2269,3 +2269,1625 @@ yield2:
 	WORD $0x3DC053E9 // ldr q9, [sp, #320]
 	MOVD $262144, R26
 	B resume1
+
+TEXT ·stoaoccupiedArcs32SIMD(SB), NOSPLIT, $0-100
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	CSETM LT, R2
+	CMP $0, R2
+	BLS none
+	LSL $1, R0, R2
+	LSL $1, R1, R3
+	CMP R3, R2
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R2
+	BHS none
+	SUB R0, R1, R5
+	SUB R2, R3, R6
+	SUB R2, R4, R2
+	CMP R2, R6
+	CSEL LT, R6, R2, R6
+	SUB $1, R6, R2
+	ASR $63, R2, R2
+	LSR $63, R2, R2
+	ADD R2, R6, R6
+	SUB $1, R6, R6
+	ASR $1, R6, R6
+	ADD $1, R6, R6
+	CMP R6, R5
+	CSEL LT, R5, R6, R5
+	MOVD p0+0(FP), R2
+	CMP R2, R5
+	CSEL LT, R5, R2, R5
+	MOVD $2147483647, R2
+	CMP R2, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	MOVD $1073741823, R2
+	CMP R2, R1
+	BHS none
+	SUB $3, R5, R5
+	MOVD $0xffffffff00000000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0, R16
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
+	WORD $0x6F00E402 // movi v2.2d, #0
+	MOVD $4294967295, R16
+	WORD $0x4E181E02 // mov v2.d[1], x16
+	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
+	WORD $0x6F00E403 // movi v3.2d, #0
+	MOVD $-4294967296, R16
+	WORD $0x4E181E03 // mov v3.d[1], x16
+	WORD $0x4EA33423 // cmgt v3.4s, v1.4s, v3.4s
+	MOVWU p4+32(FP), R1
+	WORD $0x4E040C21 // dup v1.4s, w1
+	MOVWU p6+48(FP), R1
+	WORD $0x4E040C24 // dup v4.4s, w1
+	MOVWU p8+64(FP), R1
+	WORD $0x4E040C25 // dup v5.4s, w1
+	MOVD $0x0302010003020100, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E06 // mov v6.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $1084818905484099840, R16
+	WORD $0x4E181E07 // mov v7.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $506097523048974600, R16
+	WORD $0x4E181E08 // mov v8.d[1], x16
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $0x4040000000000000, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $0x0000001f0000001f, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $0x0706050407060504, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E0E // mov v14.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD $1084818905551471876, R16
+	WORD $0x4E181E0F // mov v15.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $795458214333909256, R16
+	WORD $0x4E181E10 // mov v16.d[1], x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD $0x070605040b0a0908, R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E12 // mov v18.d[1], x16
+	MOVD $0x0b0a090803020100, R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E13 // mov v19.d[1], x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD p1+8(FP), R1
+	MOVD R0, R2
+	WORD $0x4EA11C35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4EA41C96 // orr v22.16b, v4.16b, v4.16b
+	WORD $0x4EA51CB7 // orr v23.16b, v5.16b, v5.16b
+	CMP R5, R2
+	BGE done
+rows:
+	LSL $1, R2, R3
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00618 // ldr q24, [x16, #16]
+	WORD $0x4E060319 // tbl v25.16b, {v24.16b}, v6.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0021A // ldr q26, [x16, #0]
+	WORD $0x6EE01F59 // bif v25.16b, v26.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00A1B // ldr q27, [x16, #32]
+	WORD $0x4E07037C // tbl v28.16b, {v27.16b}, v7.16b
+	WORD $0x6EE21F3C // bif v28.16b, v25.16b, v2.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC2C219 // ldur q25, [x16, #44]
+	WORD $0x4E08033D // tbl v29.16b, {v25.16b}, v8.16b
+	WORD $0x6EE31F9D // bif v29.16b, v28.16b, v3.16b
+	WORD $0x0E617BBC // fcvtl v28.2d, v29.2s
+	WORD $0x4E1807BD // dup v29.2d, v29.d[1]
+	WORD $0x0E617BBD // fcvtl v29.2d, v29.2s
+	WORD $0x6E7CDD3C // fmul v28.2d, v9.2d, v28.2d
+	WORD $0x6E7DDD3D // fmul v29.2d, v9.2d, v29.2d
+	WORD $0x6E6ADF9C // fmul v28.2d, v28.2d, v10.2d
+	WORD $0x6E6ADFBD // fmul v29.2d, v29.2d, v10.2d
+	WORD $0x4E619B9C // frintm v28.2d, v28.2d
+	WORD $0x4E619BBD // frintm v29.2d, v29.2d
+	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
+	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
+	WORD $0x4EE1BBBD // fcvtzs v29.2d, v29.2d
+	WORD $0x0EA14BBD // sqxtn v29.2s, v29.2d
+	WORD $0x4EDD3B9C // zip1 v28.2d, v28.2d, v29.2d
+	WORD $0x4E2B1F9C // and v28.16b, v28.16b, v11.16b
+	WORD $0x6EAC6F9C // umin v28.4s, v28.4s, v12.4s
+	WORD $0x4EBC45BC // sshl v28.4s, v13.4s, v28.4s
+	WORD $0x4EBC1EB5 // orr v21.16b, v21.16b, v28.16b
+	WORD $0x4E0E035C // tbl v28.16b, {v26.16b}, v14.16b
+	WORD $0x6EA01F1C // bit v28.16b, v24.16b, v0.16b
+	WORD $0x4E0F037D // tbl v29.16b, {v27.16b}, v15.16b
+	WORD $0x6EE21F9D // bif v29.16b, v28.16b, v2.16b
+	WORD $0x4E10033C // tbl v28.16b, {v25.16b}, v16.16b
+	WORD $0x6EE31FBC // bif v28.16b, v29.16b, v3.16b
+	WORD $0x0E617B9D // fcvtl v29.2d, v28.2s
+	WORD $0x4E18079C // dup v28.2d, v28.d[1]
+	WORD $0x0E617B9C // fcvtl v28.2d, v28.2s
+	WORD $0x6E7DDE3D // fmul v29.2d, v17.2d, v29.2d
+	WORD $0x6E7CDE3C // fmul v28.2d, v17.2d, v28.2d
+	WORD $0x6E6ADFBD // fmul v29.2d, v29.2d, v10.2d
+	WORD $0x6E6ADF9C // fmul v28.2d, v28.2d, v10.2d
+	WORD $0x4E619BBD // frintm v29.2d, v29.2d
+	WORD $0x4E619B9C // frintm v28.2d, v28.2d
+	WORD $0x4EE1BBBD // fcvtzs v29.2d, v29.2d
+	WORD $0x0EA14BBD // sqxtn v29.2s, v29.2d
+	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
+	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
+	WORD $0x4EDC3BBD // zip1 v29.2d, v29.2d, v28.2d
+	WORD $0x4E2B1FBD // and v29.16b, v29.16b, v11.16b
+	WORD $0x6EAC6FBD // umin v29.4s, v29.4s, v12.4s
+	WORD $0x4EBD45BD // sshl v29.4s, v13.4s, v29.4s
+	WORD $0x4EBD1ED6 // orr v22.16b, v22.16b, v29.16b
+	WORD $0x4E12035A // tbl v26.16b, {v26.16b}, v18.16b
+	WORD $0x4E130318 // tbl v24.16b, {v24.16b}, v19.16b
+	WORD $0x6EE01F58 // bif v24.16b, v26.16b, v0.16b
+	WORD $0x6EE21F1B // bif v27.16b, v24.16b, v2.16b
+	WORD $0x6EE31F79 // bif v25.16b, v27.16b, v3.16b
+	WORD $0x0E617B38 // fcvtl v24.2d, v25.2s
+	WORD $0x4E180739 // dup v25.2d, v25.d[1]
+	WORD $0x0E617B39 // fcvtl v25.2d, v25.2s
+	WORD $0x6E78DE98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x6E79DE99 // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x6E6ADF18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6E6ADF39 // fmul v25.2d, v25.2d, v10.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4EE1BB18 // fcvtzs v24.2d, v24.2d
+	WORD $0x0EA14B18 // sqxtn v24.2s, v24.2d
+	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
+	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
+	WORD $0x4ED93B18 // zip1 v24.2d, v24.2d, v25.2d
+	WORD $0x4E2B1F18 // and v24.16b, v24.16b, v11.16b
+	WORD $0x6EAC6F18 // umin v24.4s, v24.4s, v12.4s
+	WORD $0x4EB845B8 // sshl v24.4s, v13.4s, v24.4s
+	WORD $0x4EB81EF7 // orr v23.16b, v23.16b, v24.16b
+	ADD $4, R2, R2
+	CMP R5, R2
+	BLT rows
+done:
+	SUB R0, R2, R2
+	MOVD R2, ret0+80(FP)
+	WORD $0x6E1542A0 // ext v0.16b, v21.16b, v21.16b, #8
+	WORD $0x4EA01EB5 // orr v21.16b, v21.16b, v0.16b
+	WORD $0x4EA00AA0 // rev64 v0.4s, v21.4s
+	WORD $0x4EA01EB5 // orr v21.16b, v21.16b, v0.16b
+	WORD $0x4EB51C21 // orr v1.16b, v1.16b, v21.16b
+	WORD $0x9E660020 // fmov x0, d1
+	MOVWU R0, R0
+	MOVW R0, ret1+88(FP)
+	WORD $0x6E1642C0 // ext v0.16b, v22.16b, v22.16b, #8
+	WORD $0x4EA01ED6 // orr v22.16b, v22.16b, v0.16b
+	WORD $0x4EA00AC0 // rev64 v0.4s, v22.4s
+	WORD $0x4EA01ED6 // orr v22.16b, v22.16b, v0.16b
+	WORD $0x4EB61C84 // orr v4.16b, v4.16b, v22.16b
+	WORD $0x9E660080 // fmov x0, d4
+	MOVWU R0, R0
+	MOVW R0, ret2+92(FP)
+	WORD $0x6E1742E0 // ext v0.16b, v23.16b, v23.16b, #8
+	WORD $0x4EA01EF7 // orr v23.16b, v23.16b, v0.16b
+	WORD $0x4EA00AE0 // rev64 v0.4s, v23.4s
+	WORD $0x4EA01EF7 // orr v23.16b, v23.16b, v0.16b
+	WORD $0x4EB71CA5 // orr v5.16b, v5.16b, v23.16b
+	WORD $0x9E6600A0 // fmov x0, d5
+	MOVWU R0, R0
+	MOVW R0, ret3+96(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+80(FP)
+	MOVW p4+32(FP), R16
+	MOVW R16, ret1+88(FP)
+	MOVW p6+48(FP), R16
+	MOVW R16, ret2+92(FP)
+	MOVW p8+64(FP), R16
+	MOVW R16, ret3+96(FP)
+	RET
+
+TEXT ·stoaoccupiedArcs64SIMD(SB), NOSPLIT, $0-100
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	CSETM LT, R2
+	CMP $0, R2
+	BLS none
+	LSL $2, R0, R2
+	LSL $2, R1, R3
+	CMP R3, R2
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R2
+	BHS none
+	SUB $2, R3, R6
+	CMP R5, R6
+	CSEL GE, R6, R5, R6
+	CMP R6, R2
+	BHS none
+	SUB R0, R1, R5
+	SUB R2, R3, R7
+	SUB R2, R4, R8
+	SUB R2, R6, R2
+	CMP R8, R7
+	CSEL LT, R7, R8, R7
+	CMP R2, R7
+	CSEL LT, R7, R2, R7
+	SUB $1, R7, R2
+	ASR $63, R2, R2
+	LSR $62, R2, R2
+	ADD R2, R7, R7
+	SUB $1, R7, R7
+	ASR $2, R7, R7
+	ADD $1, R7, R7
+	CMP R7, R5
+	CSEL LT, R5, R7, R5
+	MOVD p0+0(FP), R2
+	CMP R2, R5
+	CSEL LT, R5, R2, R5
+	MOVD $2147483647, R2
+	CMP R2, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	CMP $0, R6
+	BLS none
+	MOVD $536870911, R2
+	CMP R2, R1
+	BHS none
+	SUB $3, R5, R5
+	WORD $0x6F00E400 // movi v0.2d, #0
+	MOVD $-1, R16
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
+	MOVWU p4+32(FP), R1
+	WORD $0x4E040C21 // dup v1.4s, w1
+	MOVWU p6+48(FP), R1
+	WORD $0x4E040C22 // dup v2.4s, w1
+	MOVWU p8+64(FP), R1
+	WORD $0x4E040C23 // dup v3.4s, w1
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $506097522914230528, R16
+	WORD $0x4E181E04 // mov v4.d[1], x16
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x4040000000000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x0000001f0000001f, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $0x0f0e0d0c0b0a0908, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E0A // mov v10.d[1], x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD p1+8(FP), R1
+	MOVD R0, R2
+	WORD $0x4EA11C2D // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4EA21C4E // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4EA31C6F // orr v15.16b, v3.16b, v3.16b
+	CMP R5, R2
+	BGE done
+rows:
+	LSL $2, R2, R3
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00A10 // ldr q16, [x16, #32]
+	WORD $0x4E040211 // tbl v17.16b, {v16.16b}, v4.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00212 // ldr q18, [x16, #0]
+	WORD $0x6EE01E51 // bif v17.16b, v18.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC01A13 // ldr q19, [x16, #96]
+	WORD $0x4E040274 // tbl v20.16b, {v19.16b}, v4.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC01215 // ldr q21, [x16, #64]
+	WORD $0x6EE01EB4 // bif v20.16b, v21.16b, v0.16b
+	WORD $0x6E71DCB1 // fmul v17.2d, v5.2d, v17.2d
+	WORD $0x6E74DCB4 // fmul v20.2d, v5.2d, v20.2d
+	WORD $0x6E66DE31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6E66DE94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x4E619A31 // frintm v17.2d, v17.2d
+	WORD $0x4E619A94 // frintm v20.2d, v20.2d
+	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
+	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
+	WORD $0x4EE1BA94 // fcvtzs v20.2d, v20.2d
+	WORD $0x0EA14A94 // sqxtn v20.2s, v20.2d
+	WORD $0x4ED43A31 // zip1 v17.2d, v17.2d, v20.2d
+	WORD $0x4E271E31 // and v17.16b, v17.16b, v7.16b
+	WORD $0x6EA86E31 // umin v17.4s, v17.4s, v8.4s
+	WORD $0x4EB14531 // sshl v17.4s, v9.4s, v17.4s
+	WORD $0x4EB11DAD // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4E0A0252 // tbl v18.16b, {v18.16b}, v10.16b
+	WORD $0x6EE01E50 // bif v16.16b, v18.16b, v0.16b
+	WORD $0x4E0A02B5 // tbl v21.16b, {v21.16b}, v10.16b
+	WORD $0x6EE01EB3 // bif v19.16b, v21.16b, v0.16b
+	WORD $0x6E70DD70 // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x6E73DD73 // fmul v19.2d, v11.2d, v19.2d
+	WORD $0x6E66DE10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6E66DE73 // fmul v19.2d, v19.2d, v6.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619A73 // frintm v19.2d, v19.2d
+	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
+	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
+	WORD $0x4EE1BA73 // fcvtzs v19.2d, v19.2d
+	WORD $0x0EA14A73 // sqxtn v19.2s, v19.2d
+	WORD $0x4ED33A10 // zip1 v16.2d, v16.2d, v19.2d
+	WORD $0x4E271E10 // and v16.16b, v16.16b, v7.16b
+	WORD $0x6EA86E10 // umin v16.4s, v16.4s, v8.4s
+	WORD $0x4EB04530 // sshl v16.4s, v9.4s, v16.4s
+	WORD $0x4EB01DCE // orr v14.16b, v14.16b, v16.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC28210 // ldur q16, [x16, #40]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00611 // ldr q17, [x16, #16]
+	WORD $0x6EE01E30 // bif v16.16b, v17.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC68211 // ldur q17, [x16, #104]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC01612 // ldr q18, [x16, #80]
+	WORD $0x6EE01E51 // bif v17.16b, v18.16b, v0.16b
+	WORD $0x6E70DD90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x6E71DD91 // fmul v17.2d, v12.2d, v17.2d
+	WORD $0x6E66DE10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6E66DE31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619A31 // frintm v17.2d, v17.2d
+	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
+	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
+	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
+	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
+	WORD $0x4ED13A10 // zip1 v16.2d, v16.2d, v17.2d
+	WORD $0x4E271E10 // and v16.16b, v16.16b, v7.16b
+	WORD $0x6EA86E10 // umin v16.4s, v16.4s, v8.4s
+	WORD $0x4EB04530 // sshl v16.4s, v9.4s, v16.4s
+	WORD $0x4EB01DEF // orr v15.16b, v15.16b, v16.16b
+	ADD $4, R2, R2
+	CMP R5, R2
+	BLT rows
+done:
+	SUB R0, R2, R2
+	MOVD R2, ret0+80(FP)
+	WORD $0x6E0D41A0 // ext v0.16b, v13.16b, v13.16b, #8
+	WORD $0x4EA01DAD // orr v13.16b, v13.16b, v0.16b
+	WORD $0x4EA009A0 // rev64 v0.4s, v13.4s
+	WORD $0x4EA01DAD // orr v13.16b, v13.16b, v0.16b
+	WORD $0x4EAD1C21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x9E660020 // fmov x0, d1
+	MOVWU R0, R0
+	MOVW R0, ret1+88(FP)
+	WORD $0x6E0E41C0 // ext v0.16b, v14.16b, v14.16b, #8
+	WORD $0x4EA01DCE // orr v14.16b, v14.16b, v0.16b
+	WORD $0x4EA009C0 // rev64 v0.4s, v14.4s
+	WORD $0x4EA01DCE // orr v14.16b, v14.16b, v0.16b
+	WORD $0x4EAE1C42 // orr v2.16b, v2.16b, v14.16b
+	WORD $0x9E660040 // fmov x0, d2
+	MOVWU R0, R0
+	MOVW R0, ret2+92(FP)
+	WORD $0x6E0F41E0 // ext v0.16b, v15.16b, v15.16b, #8
+	WORD $0x4EA01DEF // orr v15.16b, v15.16b, v0.16b
+	WORD $0x4EA009E0 // rev64 v0.4s, v15.4s
+	WORD $0x4EA01DEF // orr v15.16b, v15.16b, v0.16b
+	WORD $0x4EAF1C63 // orr v3.16b, v3.16b, v15.16b
+	WORD $0x9E660060 // fmov x0, d3
+	MOVWU R0, R0
+	MOVW R0, ret3+96(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+80(FP)
+	MOVW p4+32(FP), R16
+	MOVW R16, ret1+88(FP)
+	MOVW p6+48(FP), R16
+	MOVW R16, ret2+92(FP)
+	MOVW p8+64(FP), R16
+	MOVW R16, ret3+96(FP)
+	RET
+
+TEXT ·stoaenclose32SIMD(SB), 0, $272-208
+	NO_LOCAL_POINTERS
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	CSETM LT, R2
+	CMP $0, R2
+	BLS none
+	LSL $1, R0, R2
+	LSL $1, R1, R3
+	CMP R3, R2
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R2
+	BHS none
+	SUB R0, R1, R5
+	SUB R2, R3, R6
+	SUB R2, R4, R2
+	CMP R2, R6
+	CSEL LT, R6, R2, R6
+	SUB $1, R6, R2
+	ASR $63, R2, R2
+	LSR $63, R2, R2
+	ADD R2, R6, R6
+	SUB $1, R6, R6
+	ASR $1, R6, R6
+	ADD $1, R6, R6
+	CMP R6, R5
+	CSEL LT, R5, R6, R5
+	MOVD p0+0(FP), R2
+	CMP R2, R5
+	CSEL LT, R5, R2, R5
+	MOVD $2147483647, R2
+	CMP R2, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	MOVD $1073741823, R2
+	CMP R2, R1
+	BHS none
+	SUB $3, R5, R5
+	MOVD $0xffffffff00000000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0, R16
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
+	WORD $0x6F00E402 // movi v2.2d, #0
+	MOVD $4294967295, R16
+	WORD $0x4E181E02 // mov v2.d[1], x16
+	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
+	WORD $0x6F00E403 // movi v3.2d, #0
+	MOVD $-4294967296, R16
+	WORD $0x4E181E03 // mov v3.d[1], x16
+	WORD $0x4EA33423 // cmgt v3.4s, v1.4s, v3.4s
+	MOVD p13+104(FP), R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD p14+112(FP), R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p15+120(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD p16+128(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD p17+136(FP), R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD p18+144(FP), R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $0x0302010003020100, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E09 // mov v9.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $1084818905484099840, R16
+	WORD $0x4E181E0A // mov v10.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $506097523048974600, R16
+	WORD $0x4E181E0B // mov v11.d[1], x16
+	MOVD $0x0706050407060504, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E0C // mov v12.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $1084818905551471876, R16
+	WORD $0x4E181E0D // mov v13.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD $795458214333909256, R16
+	WORD $0x4E181E0E // mov v14.d[1], x16
+	MOVD $0x070605040b0a0908, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E0F // mov v15.d[1], x16
+	MOVD $0x0b0a090803020100, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E10 // mov v16.d[1], x16
+	MOVD p4+32(FP), R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD p6+48(FP), R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD p8+64(FP), R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E16 // dup v22.2d, x16
+	MOVD p10+80(FP), R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD p11+88(FP), R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	MOVD p12+96(FP), R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	WORD $0x3D8007E1 // str q1, [sp, #16]
+	WORD $0x3D800BE4 // str q4, [sp, #32]
+	WORD $0x3D800FE5 // str q5, [sp, #48]
+	WORD $0x3D8013E6 // str q6, [sp, #64]
+	WORD $0x3D8017E7 // str q7, [sp, #80]
+	WORD $0x3D801BE8 // str q8, [sp, #96]
+	WORD $0x3D801FE9 // str q9, [sp, #112]
+	WORD $0x3D8023EA // str q10, [sp, #128]
+	WORD $0x3D8027EB // str q11, [sp, #144]
+	WORD $0x3D802BEC // str q12, [sp, #160]
+	WORD $0x3D802FED // str q13, [sp, #176]
+	WORD $0x3D8033EE // str q14, [sp, #192]
+	WORD $0x3D8037EF // str q15, [sp, #208]
+	WORD $0x3D803BF0 // str q16, [sp, #224]
+	WORD $0x3D803FF8 // str q24, [sp, #240]
+	WORD $0x3D8043F9 // str q25, [sp, #256]
+	MOVD p1+8(FP), R1
+	MOVD R0, R2
+	WORD $0x4EA11C29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x4EA41C8A // orr v10.16b, v4.16b, v4.16b
+	WORD $0x4EA51CAB // orr v11.16b, v5.16b, v5.16b
+	WORD $0x4EA61CCC // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4EA71CED // orr v13.16b, v7.16b, v7.16b
+	WORD $0x4EA81D0E // orr v14.16b, v8.16b, v8.16b
+	CMP R5, R2
+	BGE done
+rows:
+	LSL $1, R2, R3
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0060F // ldr q15, [x16, #16]
+	WORD $0x3DC01FF0 // ldr q16, [sp, #112]
+	WORD $0x4E1001F0 // tbl v16.16b, {v15.16b}, v16.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00218 // ldr q24, [x16, #0]
+	WORD $0x6EE01F10 // bif v16.16b, v24.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00A19 // ldr q25, [x16, #32]
+	WORD $0x3DC023FA // ldr q26, [sp, #128]
+	WORD $0x4E1A033A // tbl v26.16b, {v25.16b}, v26.16b
+	WORD $0x6EE21E1A // bif v26.16b, v16.16b, v2.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC2C210 // ldur q16, [x16, #44]
+	WORD $0x3DC027FB // ldr q27, [sp, #144]
+	WORD $0x4E1B021B // tbl v27.16b, {v16.16b}, v27.16b
+	WORD $0x6EE31F5B // bif v27.16b, v26.16b, v3.16b
+	WORD $0x0E617B7A // fcvtl v26.2d, v27.2s
+	WORD $0x4E18077B // dup v27.2d, v27.d[1]
+	WORD $0x0E617B7B // fcvtl v27.2d, v27.2s
+	WORD $0x3DC02BFC // ldr q28, [sp, #160]
+	WORD $0x4E1C031C // tbl v28.16b, {v24.16b}, v28.16b
+	WORD $0x6EA01DFC // bit v28.16b, v15.16b, v0.16b
+	WORD $0x3DC02FFD // ldr q29, [sp, #176]
+	WORD $0x4E1D033D // tbl v29.16b, {v25.16b}, v29.16b
+	WORD $0x6EE21F9D // bif v29.16b, v28.16b, v2.16b
+	WORD $0x3DC033FC // ldr q28, [sp, #192]
+	WORD $0x4E1C021C // tbl v28.16b, {v16.16b}, v28.16b
+	WORD $0x6EE31FBC // bif v28.16b, v29.16b, v3.16b
+	WORD $0x0E617B9D // fcvtl v29.2d, v28.2s
+	WORD $0x4E18079C // dup v28.2d, v28.d[1]
+	WORD $0x0E617B9C // fcvtl v28.2d, v28.2s
+	WORD $0x3DC037FE // ldr q30, [sp, #208]
+	WORD $0x4E1E0318 // tbl v24.16b, {v24.16b}, v30.16b
+	WORD $0x3DC03BFE // ldr q30, [sp, #224]
+	WORD $0x4E1E01EF // tbl v15.16b, {v15.16b}, v30.16b
+	WORD $0x6EE01F0F // bif v15.16b, v24.16b, v0.16b
+	WORD $0x6EE21DF9 // bif v25.16b, v15.16b, v2.16b
+	WORD $0x6EE31F30 // bif v16.16b, v25.16b, v3.16b
+	WORD $0x0E617A0F // fcvtl v15.2d, v16.2s
+	WORD $0x4E180610 // dup v16.2d, v16.d[1]
+	WORD $0x0E617A10 // fcvtl v16.2d, v16.2s
+	WORD $0x4EF1D758 // fsub v24.2d, v26.2d, v17.2d
+	WORD $0x4EF1D779 // fsub v25.2d, v27.2d, v17.2d
+	WORD $0x6E78DE58 // fmul v24.2d, v18.2d, v24.2d
+	WORD $0x6E79DE59 // fmul v25.2d, v18.2d, v25.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x6E78DE78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x6E79DE79 // fmul v25.2d, v19.2d, v25.2d
+	WORD $0x4EF8D75A // fsub v26.2d, v26.2d, v24.2d
+	WORD $0x4EF9D77B // fsub v27.2d, v27.2d, v25.2d
+	WORD $0x4EF4D7B8 // fsub v24.2d, v29.2d, v20.2d
+	WORD $0x4EF4D799 // fsub v25.2d, v28.2d, v20.2d
+	WORD $0x6E78DEB8 // fmul v24.2d, v21.2d, v24.2d
+	WORD $0x6E79DEB9 // fmul v25.2d, v21.2d, v25.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x6E78DED8 // fmul v24.2d, v22.2d, v24.2d
+	WORD $0x6E79DED9 // fmul v25.2d, v22.2d, v25.2d
+	WORD $0x4EF8D7BD // fsub v29.2d, v29.2d, v24.2d
+	WORD $0x4EF9D79C // fsub v28.2d, v28.2d, v25.2d
+	WORD $0x4EF7D5F8 // fsub v24.2d, v15.2d, v23.2d
+	WORD $0x4EF7D619 // fsub v25.2d, v16.2d, v23.2d
+	WORD $0x3DC03FFE // ldr q30, [sp, #240]
+	WORD $0x6E78DFD8 // fmul v24.2d, v30.2d, v24.2d
+	WORD $0x6E79DFDE // fmul v30.2d, v30.2d, v25.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x3DC043F9 // ldr q25, [sp, #256]
+	WORD $0x6E78DF38 // fmul v24.2d, v25.2d, v24.2d
+	WORD $0x6E7EDF39 // fmul v25.2d, v25.2d, v30.2d
+	WORD $0x4EF8D5EF // fsub v15.2d, v15.2d, v24.2d
+	WORD $0x4EF9D610 // fsub v16.2d, v16.2d, v25.2d
+	WORD $0x4EFAF421 // fmin v1.2d, v1.2d, v26.2d
+	WORD $0x4EFBF529 // fmin v9.2d, v9.2d, v27.2d
+	WORD $0x4EFDF484 // fmin v4.2d, v4.2d, v29.2d
+	WORD $0x4EFCF54A // fmin v10.2d, v10.2d, v28.2d
+	WORD $0x4EEFF4A5 // fmin v5.2d, v5.2d, v15.2d
+	WORD $0x4EF0F56B // fmin v11.2d, v11.2d, v16.2d
+	WORD $0x4E7AF4C6 // fmax v6.2d, v6.2d, v26.2d
+	WORD $0x4E7BF58C // fmax v12.2d, v12.2d, v27.2d
+	WORD $0x4E7DF4E7 // fmax v7.2d, v7.2d, v29.2d
+	WORD $0x4E7CF5AD // fmax v13.2d, v13.2d, v28.2d
+	WORD $0x4E6FF508 // fmax v8.2d, v8.2d, v15.2d
+	WORD $0x4E70F5CE // fmax v14.2d, v14.2d, v16.2d
+	ADD $4, R2, R2
+	CMP R5, R2
+	BLT rows
+done:
+	SUB R0, R2, R2
+	MOVD R2, ret0+152(FP)
+	WORD $0x4EE9F421 // fmin v1.2d, v1.2d, v9.2d
+	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4EE0F421 // fmin v1.2d, v1.2d, v0.2d
+	WORD $0x3DC007E0 // ldr q0, [sp, #16]
+	WORD $0x4EE1F400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret1+160(FP)
+	WORD $0x4EEAF484 // fmin v4.2d, v4.2d, v10.2d
+	WORD $0x6E044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x4EE0F484 // fmin v4.2d, v4.2d, v0.2d
+	WORD $0x3DC00BE0 // ldr q0, [sp, #32]
+	WORD $0x4EE4F400 // fmin v0.2d, v0.2d, v4.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret2+168(FP)
+	WORD $0x4EEBF4A5 // fmin v5.2d, v5.2d, v11.2d
+	WORD $0x6E0540A0 // ext v0.16b, v5.16b, v5.16b, #8
+	WORD $0x4EE0F4A5 // fmin v5.2d, v5.2d, v0.2d
+	WORD $0x3DC00FE0 // ldr q0, [sp, #48]
+	WORD $0x4EE5F400 // fmin v0.2d, v0.2d, v5.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret3+176(FP)
+	WORD $0x4E6CF4C6 // fmax v6.2d, v6.2d, v12.2d
+	WORD $0x6E0640C0 // ext v0.16b, v6.16b, v6.16b, #8
+	WORD $0x4E60F4C6 // fmax v6.2d, v6.2d, v0.2d
+	WORD $0x3DC013E0 // ldr q0, [sp, #64]
+	WORD $0x4E66F400 // fmax v0.2d, v0.2d, v6.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret4+184(FP)
+	WORD $0x4E6DF4E7 // fmax v7.2d, v7.2d, v13.2d
+	WORD $0x6E0740E0 // ext v0.16b, v7.16b, v7.16b, #8
+	WORD $0x4E60F4E7 // fmax v7.2d, v7.2d, v0.2d
+	WORD $0x3DC017E0 // ldr q0, [sp, #80]
+	WORD $0x4E67F400 // fmax v0.2d, v0.2d, v7.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret5+192(FP)
+	WORD $0x4E6EF508 // fmax v8.2d, v8.2d, v14.2d
+	WORD $0x6E084100 // ext v0.16b, v8.16b, v8.16b, #8
+	WORD $0x4E60F508 // fmax v8.2d, v8.2d, v0.2d
+	WORD $0x3DC01BE0 // ldr q0, [sp, #96]
+	WORD $0x4E68F400 // fmax v0.2d, v0.2d, v8.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret6+200(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+152(FP)
+	MOVD p13+104(FP), R16
+	MOVD R16, ret1+160(FP)
+	MOVD p14+112(FP), R16
+	MOVD R16, ret2+168(FP)
+	MOVD p15+120(FP), R16
+	MOVD R16, ret3+176(FP)
+	MOVD p16+128(FP), R16
+	MOVD R16, ret4+184(FP)
+	MOVD p17+136(FP), R16
+	MOVD R16, ret5+192(FP)
+	MOVD p18+144(FP), R16
+	MOVD R16, ret6+200(FP)
+	RET
+
+TEXT ·stoaenclose64SIMD(SB), 0, $144-208
+	NO_LOCAL_POINTERS
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	CSETM LT, R2
+	CMP $0, R2
+	BLS none
+	LSL $2, R0, R2
+	LSL $2, R1, R3
+	CMP R3, R2
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R2
+	BHS none
+	SUB $2, R3, R6
+	CMP R5, R6
+	CSEL GE, R6, R5, R6
+	CMP R6, R2
+	BHS none
+	SUB R0, R1, R5
+	SUB R2, R3, R7
+	SUB R2, R4, R8
+	SUB R2, R6, R2
+	CMP R8, R7
+	CSEL LT, R7, R8, R7
+	CMP R2, R7
+	CSEL LT, R7, R2, R7
+	SUB $1, R7, R2
+	ASR $63, R2, R2
+	LSR $62, R2, R2
+	ADD R2, R7, R7
+	SUB $1, R7, R7
+	ASR $2, R7, R7
+	ADD $1, R7, R7
+	CMP R7, R5
+	CSEL LT, R5, R7, R5
+	MOVD p0+0(FP), R2
+	CMP R2, R5
+	CSEL LT, R5, R2, R5
+	MOVD $2147483647, R2
+	CMP R2, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	CMP $0, R6
+	BLS none
+	MOVD $536870911, R2
+	CMP R2, R1
+	BHS none
+	SUB $3, R5, R5
+	WORD $0x6F00E400 // movi v0.2d, #0
+	MOVD $-1, R16
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
+	MOVD p13+104(FP), R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	MOVD p14+112(FP), R16
+	WORD $0x4E080E02 // dup v2.2d, x16
+	MOVD p15+120(FP), R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	MOVD p16+128(FP), R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD p17+136(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD p18+144(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $506097522914230528, R16
+	WORD $0x4E181E07 // mov v7.d[1], x16
+	MOVD $0x0f0e0d0c0b0a0908, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E08 // mov v8.d[1], x16
+	MOVD p4+32(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD p6+48(FP), R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD p8+64(FP), R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD p10+80(FP), R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD p11+88(FP), R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD p12+96(FP), R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	WORD $0x3D8007E1 // str q1, [sp, #16]
+	WORD $0x3D800BE2 // str q2, [sp, #32]
+	WORD $0x3D800FE3 // str q3, [sp, #48]
+	WORD $0x3D8013E4 // str q4, [sp, #64]
+	WORD $0x3D8017E5 // str q5, [sp, #80]
+	WORD $0x3D801BE6 // str q6, [sp, #96]
+	WORD $0x3D801FF0 // str q16, [sp, #112]
+	WORD $0x3D8023F1 // str q17, [sp, #128]
+	MOVD p1+8(FP), R1
+	MOVD R0, R2
+	WORD $0x4EA11C30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4EA21C51 // orr v17.16b, v2.16b, v2.16b
+	WORD $0x4EA31C72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4EA41C93 // orr v19.16b, v4.16b, v4.16b
+	WORD $0x4EA51CB4 // orr v20.16b, v5.16b, v5.16b
+	WORD $0x4EA61CD5 // orr v21.16b, v6.16b, v6.16b
+	CMP R5, R2
+	BGE done
+rows:
+	LSL $2, R2, R3
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00A16 // ldr q22, [x16, #32]
+	WORD $0x4E0702D7 // tbl v23.16b, {v22.16b}, v7.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00218 // ldr q24, [x16, #0]
+	WORD $0x6EE01F17 // bif v23.16b, v24.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC01A19 // ldr q25, [x16, #96]
+	WORD $0x4E07033A // tbl v26.16b, {v25.16b}, v7.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0121B // ldr q27, [x16, #64]
+	WORD $0x6EE01F7A // bif v26.16b, v27.16b, v0.16b
+	WORD $0x4E080318 // tbl v24.16b, {v24.16b}, v8.16b
+	WORD $0x6EE01F16 // bif v22.16b, v24.16b, v0.16b
+	WORD $0x4E08037B // tbl v27.16b, {v27.16b}, v8.16b
+	WORD $0x6EE01F79 // bif v25.16b, v27.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC28218 // ldur q24, [x16, #40]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0061B // ldr q27, [x16, #16]
+	WORD $0x6EE01F78 // bif v24.16b, v27.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC6821B // ldur q27, [x16, #104]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0161C // ldr q28, [x16, #80]
+	WORD $0x6EE01F9B // bif v27.16b, v28.16b, v0.16b
+	WORD $0x4EE9D6FC // fsub v28.2d, v23.2d, v9.2d
+	WORD $0x4EE9D75D // fsub v29.2d, v26.2d, v9.2d
+	WORD $0x6E7CDD5C // fmul v28.2d, v10.2d, v28.2d
+	WORD $0x6E7DDD5D // fmul v29.2d, v10.2d, v29.2d
+	WORD $0x4E619B9C // frintm v28.2d, v28.2d
+	WORD $0x4E619BBD // frintm v29.2d, v29.2d
+	WORD $0x6E7CDD7C // fmul v28.2d, v11.2d, v28.2d
+	WORD $0x6E7DDD7D // fmul v29.2d, v11.2d, v29.2d
+	WORD $0x4EFCD6F7 // fsub v23.2d, v23.2d, v28.2d
+	WORD $0x4EFDD75A // fsub v26.2d, v26.2d, v29.2d
+	WORD $0x4EECD6DC // fsub v28.2d, v22.2d, v12.2d
+	WORD $0x4EECD73D // fsub v29.2d, v25.2d, v12.2d
+	WORD $0x6E7CDDBC // fmul v28.2d, v13.2d, v28.2d
+	WORD $0x6E7DDDBD // fmul v29.2d, v13.2d, v29.2d
+	WORD $0x4E619B9C // frintm v28.2d, v28.2d
+	WORD $0x4E619BBD // frintm v29.2d, v29.2d
+	WORD $0x6E7CDDDC // fmul v28.2d, v14.2d, v28.2d
+	WORD $0x6E7DDDDD // fmul v29.2d, v14.2d, v29.2d
+	WORD $0x4EFCD6D6 // fsub v22.2d, v22.2d, v28.2d
+	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4EEFD71C // fsub v28.2d, v24.2d, v15.2d
+	WORD $0x4EEFD77D // fsub v29.2d, v27.2d, v15.2d
+	WORD $0x3DC01FFE // ldr q30, [sp, #112]
+	WORD $0x6E7CDFDC // fmul v28.2d, v30.2d, v28.2d
+	WORD $0x6E7DDFDE // fmul v30.2d, v30.2d, v29.2d
+	WORD $0x4E619B9C // frintm v28.2d, v28.2d
+	WORD $0x4E619BDE // frintm v30.2d, v30.2d
+	WORD $0x3DC023FD // ldr q29, [sp, #128]
+	WORD $0x6E7CDFBC // fmul v28.2d, v29.2d, v28.2d
+	WORD $0x6E7EDFBD // fmul v29.2d, v29.2d, v30.2d
+	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
+	WORD $0x4EFDD77B // fsub v27.2d, v27.2d, v29.2d
+	WORD $0x4EF7F421 // fmin v1.2d, v1.2d, v23.2d
+	WORD $0x4EFAF610 // fmin v16.2d, v16.2d, v26.2d
+	WORD $0x4EF6F442 // fmin v2.2d, v2.2d, v22.2d
+	WORD $0x4EF9F631 // fmin v17.2d, v17.2d, v25.2d
+	WORD $0x4EF8F463 // fmin v3.2d, v3.2d, v24.2d
+	WORD $0x4EFBF652 // fmin v18.2d, v18.2d, v27.2d
+	WORD $0x4E77F484 // fmax v4.2d, v4.2d, v23.2d
+	WORD $0x4E7AF673 // fmax v19.2d, v19.2d, v26.2d
+	WORD $0x4E76F4A5 // fmax v5.2d, v5.2d, v22.2d
+	WORD $0x4E79F694 // fmax v20.2d, v20.2d, v25.2d
+	WORD $0x4E78F4C6 // fmax v6.2d, v6.2d, v24.2d
+	WORD $0x4E7BF6B5 // fmax v21.2d, v21.2d, v27.2d
+	ADD $4, R2, R2
+	CMP R5, R2
+	BLT rows
+done:
+	SUB R0, R2, R2
+	MOVD R2, ret0+152(FP)
+	WORD $0x4EF0F421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4EE0F421 // fmin v1.2d, v1.2d, v0.2d
+	WORD $0x3DC007E0 // ldr q0, [sp, #16]
+	WORD $0x4EE1F400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret1+160(FP)
+	WORD $0x4EF1F442 // fmin v2.2d, v2.2d, v17.2d
+	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x4EE0F442 // fmin v2.2d, v2.2d, v0.2d
+	WORD $0x3DC00BE0 // ldr q0, [sp, #32]
+	WORD $0x4EE2F400 // fmin v0.2d, v0.2d, v2.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret2+168(FP)
+	WORD $0x4EF2F463 // fmin v3.2d, v3.2d, v18.2d
+	WORD $0x6E034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4EE0F463 // fmin v3.2d, v3.2d, v0.2d
+	WORD $0x3DC00FE0 // ldr q0, [sp, #48]
+	WORD $0x4EE3F400 // fmin v0.2d, v0.2d, v3.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret3+176(FP)
+	WORD $0x4E73F484 // fmax v4.2d, v4.2d, v19.2d
+	WORD $0x6E044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x4E60F484 // fmax v4.2d, v4.2d, v0.2d
+	WORD $0x3DC013E0 // ldr q0, [sp, #64]
+	WORD $0x4E64F400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret4+184(FP)
+	WORD $0x4E74F4A5 // fmax v5.2d, v5.2d, v20.2d
+	WORD $0x6E0540A0 // ext v0.16b, v5.16b, v5.16b, #8
+	WORD $0x4E60F4A5 // fmax v5.2d, v5.2d, v0.2d
+	WORD $0x3DC017E0 // ldr q0, [sp, #80]
+	WORD $0x4E65F400 // fmax v0.2d, v0.2d, v5.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret5+192(FP)
+	WORD $0x4E75F4C6 // fmax v6.2d, v6.2d, v21.2d
+	WORD $0x6E0640C0 // ext v0.16b, v6.16b, v6.16b, #8
+	WORD $0x4E60F4C6 // fmax v6.2d, v6.2d, v0.2d
+	WORD $0x3DC01BE0 // ldr q0, [sp, #96]
+	WORD $0x4E66F400 // fmax v0.2d, v0.2d, v6.2d
+	WORD $0x9E660010 // fmov x16, d0
+	MOVD R16, ret6+200(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+152(FP)
+	MOVD p13+104(FP), R16
+	MOVD R16, ret1+160(FP)
+	MOVD p14+112(FP), R16
+	MOVD R16, ret2+168(FP)
+	MOVD p15+120(FP), R16
+	MOVD R16, ret3+176(FP)
+	MOVD p16+128(FP), R16
+	MOVD R16, ret4+184(FP)
+	MOVD p17+136(FP), R16
+	MOVD R16, ret5+192(FP)
+	MOVD p18+144(FP), R16
+	MOVD R16, ret6+200(FP)
+	RET
+
+TEXT ·stoanearRegion32SIMD(SB), 0, $288-176
+	NO_LOCAL_POINTERS
+	MOVD p6+48(FP), R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x6E61DC02 // fmul v2.2d, v0.2d, v1.2d
+	MOVD p8+64(FP), R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x6E63DC04 // fmul v4.2d, v0.2d, v3.2d
+	WORD $0x4E64D442 // fadd v2.2d, v2.2d, v4.2d
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	WORD $0x6E64DC42 // fmul v2.2d, v2.2d, v4.2d
+	MOVD p11+88(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD p12+96(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x6E66DCA7 // fmul v7.2d, v5.2d, v6.2d
+	MOVD p13+104(FP), R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x6E68DCA9 // fmul v9.2d, v5.2d, v8.2d
+	WORD $0x4E69D4E7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x6E64DCE7 // fmul v7.2d, v7.2d, v4.2d
+	MOVD p16+128(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD p17+136(FP), R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x6E6ADD2B // fmul v11.2d, v9.2d, v10.2d
+	MOVD p18+144(FP), R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	WORD $0x6E6CDD2D // fmul v13.2d, v9.2d, v12.2d
+	WORD $0x4E6DD56B // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x6E64DD6B // fmul v11.2d, v11.2d, v4.2d
+	MOVD p10+80(FP), R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $0x4030000000000000, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x6E6EDDAD // fmul v13.2d, v13.2d, v14.2d
+	MOVD p15+120(FP), R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	WORD $0x6E6EDDEF // fmul v15.2d, v15.2d, v14.2d
+	MOVD p20+160(FP), R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x6E6EDE10 // fmul v16.2d, v16.2d, v14.2d
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x6E6EDDCE // fmul v14.2d, v14.2d, v14.2d
+	MOVD p4+32(FP), R0
+	LSL $1, R0, R1
+	MOVD p2+16(FP), R2
+	LSL $1, R2, R3
+	CMP R3, R1
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R1
+	BHS none
+	CMP R2, R0
+	BHS none
+	SUB R0, R2, R5
+	SUB R1, R3, R6
+	SUB R1, R4, R1
+	CMP R1, R6
+	CSEL LT, R6, R1, R6
+	SUB $1, R6, R1
+	ASR $63, R1, R1
+	LSR $63, R1, R1
+	ADD R1, R6, R6
+	SUB $1, R6, R6
+	ASR $1, R6, R6
+	ADD $1, R6, R6
+	CMP R6, R5
+	CSEL LT, R5, R6, R5
+	MOVD p0+0(FP), R1
+	CMP R1, R5
+	CSEL LT, R5, R1, R5
+	MOVD $2147483647, R1
+	CMP R1, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	MOVD $1073741823, R1
+	CMP R1, R2
+	BHS none
+	SUB $3, R5, R5
+	MOVD $0xffffffff00000000, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD $0, R16
+	WORD $0x4E181E11 // mov v17.d[1], x16
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x4EB13651 // cmgt v17.4s, v18.4s, v17.4s
+	WORD $0x6F00E413 // movi v19.2d, #0
+	MOVD $4294967295, R16
+	WORD $0x4E181E13 // mov v19.d[1], x16
+	WORD $0x4EB33653 // cmgt v19.4s, v18.4s, v19.4s
+	WORD $0x6F00E414 // movi v20.2d, #0
+	MOVD $-4294967296, R16
+	WORD $0x4E181E14 // mov v20.d[1], x16
+	WORD $0x4EB43654 // cmgt v20.4s, v18.4s, v20.4s
+	MOVD $0x0302010003020100, R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E15 // mov v21.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E16 // dup v22.2d, x16
+	MOVD $1084818905484099840, R16
+	WORD $0x4E181E16 // mov v22.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD $506097523048974600, R16
+	WORD $0x4E181E17 // mov v23.d[1], x16
+	MOVD $0x0706050407060504, R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E18 // mov v24.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD $1084818905551471876, R16
+	WORD $0x4E181E19 // mov v25.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E1A // dup v26.2d, x16
+	MOVD $795458214333909256, R16
+	WORD $0x4E181E1A // mov v26.d[1], x16
+	MOVD $0x070605040b0a0908, R16
+	WORD $0x4E080E1B // dup v27.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E1B // mov v27.d[1], x16
+	MOVD $0x0b0a090803020100, R16
+	WORD $0x4E080E1C // dup v28.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E1C // mov v28.d[1], x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E1D // dup v29.2d, x16
+	MOVD p14+112(FP), R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	MOVD p19+152(FP), R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	WORD $0x3D8017EE // str q14, [sp, #80]
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x3D8007EC // str q12, [sp, #16]
+	WORD $0x3D800BED // str q13, [sp, #32]
+	WORD $0x3D8047EE // str q14, [sp, #272]
+	WORD $0x3D800FEF // str q15, [sp, #48]
+	WORD $0x3D8013F0 // str q16, [sp, #64]
+	WORD $0x3D8043F2 // str q18, [sp, #256]
+	WORD $0x3D801BF5 // str q21, [sp, #96]
+	WORD $0x3D801FF6 // str q22, [sp, #112]
+	WORD $0x3D8023F7 // str q23, [sp, #128]
+	WORD $0x3D8027F8 // str q24, [sp, #144]
+	WORD $0x3D802BF9 // str q25, [sp, #160]
+	WORD $0x3D802FFA // str q26, [sp, #176]
+	WORD $0x3D8033FB // str q27, [sp, #192]
+	WORD $0x3D8037FC // str q28, [sp, #208]
+	WORD $0x3D803BFD // str q29, [sp, #224]
+	WORD $0x3D803FFE // str q30, [sp, #240]
+	MOVD p1+8(FP), R1
+	MOVD p3+24(FP), R2
+	WORD $0x6F00E40C // movi v12.2d, #0
+	MOVD R0, R3
+	CMP R5, R3
+	BGE done
+rows:
+	LSL $1, R3, R4
+	ADD R4<<3, R1, R16
+	WORD $0x3DC0060D // ldr q13, [x16, #16]
+	WORD $0x3DC01BEE // ldr q14, [sp, #96]
+	WORD $0x4E0E01AE // tbl v14.16b, {v13.16b}, v14.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3DC0020F // ldr q15, [x16, #0]
+	WORD $0x6EF11DEE // bif v14.16b, v15.16b, v17.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3DC00A10 // ldr q16, [x16, #32]
+	WORD $0x3DC01FF2 // ldr q18, [sp, #112]
+	WORD $0x4E120212 // tbl v18.16b, {v16.16b}, v18.16b
+	WORD $0x6EF31DD2 // bif v18.16b, v14.16b, v19.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3CC2C20E // ldur q14, [x16, #44]
+	WORD $0x3DC023F5 // ldr q21, [sp, #128]
+	WORD $0x4E1501D5 // tbl v21.16b, {v14.16b}, v21.16b
+	WORD $0x6EF41E55 // bif v21.16b, v18.16b, v20.16b
+	WORD $0x3DC027F2 // ldr q18, [sp, #144]
+	WORD $0x4E1201F2 // tbl v18.16b, {v15.16b}, v18.16b
+	WORD $0x6EB11DB2 // bit v18.16b, v13.16b, v17.16b
+	WORD $0x3DC02BF6 // ldr q22, [sp, #160]
+	WORD $0x4E160216 // tbl v22.16b, {v16.16b}, v22.16b
+	WORD $0x6EF31E56 // bif v22.16b, v18.16b, v19.16b
+	WORD $0x3DC02FF2 // ldr q18, [sp, #176]
+	WORD $0x4E1201D2 // tbl v18.16b, {v14.16b}, v18.16b
+	WORD $0x6EF41ED2 // bif v18.16b, v22.16b, v20.16b
+	WORD $0x3DC033F6 // ldr q22, [sp, #192]
+	WORD $0x4E1601EF // tbl v15.16b, {v15.16b}, v22.16b
+	WORD $0x3DC037F6 // ldr q22, [sp, #208]
+	WORD $0x4E1601AD // tbl v13.16b, {v13.16b}, v22.16b
+	WORD $0x6EF11DED // bif v13.16b, v15.16b, v17.16b
+	WORD $0x6EF31DB0 // bif v16.16b, v13.16b, v19.16b
+	WORD $0x6EF41E0E // bif v14.16b, v16.16b, v20.16b
+	WORD $0x0E617AAD // fcvtl v13.2d, v21.2s
+	WORD $0x4E1806B5 // dup v21.2d, v21.d[1]
+	WORD $0x0E617AB5 // fcvtl v21.2d, v21.2s
+	WORD $0x0E617A4F // fcvtl v15.2d, v18.2s
+	WORD $0x4E180652 // dup v18.2d, v18.d[1]
+	WORD $0x0E617A52 // fcvtl v18.2d, v18.2s
+	WORD $0x0E6179D0 // fcvtl v16.2d, v14.2s
+	WORD $0x4E1805CE // dup v14.2d, v14.d[1]
+	WORD $0x0E6179CE // fcvtl v14.2d, v14.2s
+	WORD $0x6E6DDC16 // fmul v22.2d, v0.2d, v13.2d
+	WORD $0x6E75DC17 // fmul v23.2d, v0.2d, v21.2d
+	WORD $0x4E76D6D6 // fadd v22.2d, v22.2d, v22.2d
+	WORD $0x4E77D6F7 // fadd v23.2d, v23.2d, v23.2d
+	WORD $0x6E64DED6 // fmul v22.2d, v22.2d, v4.2d
+	WORD $0x6E64DEF7 // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x4EE2D6D6 // fsub v22.2d, v22.2d, v2.2d
+	WORD $0x4EE2D6F7 // fsub v23.2d, v23.2d, v2.2d
+	WORD $0x4E618AD6 // frintn v22.2d, v22.2d
+	WORD $0x4E618AF7 // frintn v23.2d, v23.2d
+	WORD $0x3DC03BF8 // ldr q24, [sp, #224]
+	WORD $0x6E76DF16 // fmul v22.2d, v24.2d, v22.2d
+	WORD $0x6E77DF18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x6E6FDCB7 // fmul v23.2d, v5.2d, v15.2d
+	WORD $0x6E72DCB9 // fmul v25.2d, v5.2d, v18.2d
+	WORD $0x4E77D6F7 // fadd v23.2d, v23.2d, v23.2d
+	WORD $0x4E79D739 // fadd v25.2d, v25.2d, v25.2d
+	WORD $0x6E64DEF7 // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6E64DF39 // fmul v25.2d, v25.2d, v4.2d
+	WORD $0x4EE7D6F7 // fsub v23.2d, v23.2d, v7.2d
+	WORD $0x4EE7D739 // fsub v25.2d, v25.2d, v7.2d
+	WORD $0x4E618AF7 // frintn v23.2d, v23.2d
+	WORD $0x4E618B39 // frintn v25.2d, v25.2d
+	WORD $0x3DC03FFA // ldr q26, [sp, #240]
+	WORD $0x6E77DF57 // fmul v23.2d, v26.2d, v23.2d
+	WORD $0x6E79DF5A // fmul v26.2d, v26.2d, v25.2d
+	WORD $0x6E70DD39 // fmul v25.2d, v9.2d, v16.2d
+	WORD $0x6E6EDD3B // fmul v27.2d, v9.2d, v14.2d
+	WORD $0x4E79D739 // fadd v25.2d, v25.2d, v25.2d
+	WORD $0x4E7BD77B // fadd v27.2d, v27.2d, v27.2d
+	WORD $0x6E64DF39 // fmul v25.2d, v25.2d, v4.2d
+	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
+	WORD $0x4EEBD739 // fsub v25.2d, v25.2d, v11.2d
+	WORD $0x4EEBD77B // fsub v27.2d, v27.2d, v11.2d
+	WORD $0x4E618B39 // frintn v25.2d, v25.2d
+	WORD $0x4E618B7B // frintn v27.2d, v27.2d
+	WORD $0x3DC043FC // ldr q28, [sp, #256]
+	WORD $0x6E79DF99 // fmul v25.2d, v28.2d, v25.2d
+	WORD $0x6E7BDF9C // fmul v28.2d, v28.2d, v27.2d
+	WORD $0x4E76D43B // fadd v27.2d, v1.2d, v22.2d
+	WORD $0x4E78D43D // fadd v29.2d, v1.2d, v24.2d
+	WORD $0x4EEDD77B // fsub v27.2d, v27.2d, v13.2d
+	WORD $0x4EF5D7BD // fsub v29.2d, v29.2d, v21.2d
+	WORD $0x4EF6D5AD // fsub v13.2d, v13.2d, v22.2d
+	WORD $0x4EF8D6B5 // fsub v21.2d, v21.2d, v24.2d
+	WORD $0x4EE3D5AD // fsub v13.2d, v13.2d, v3.2d
+	WORD $0x4EE3D6B5 // fsub v21.2d, v21.2d, v3.2d
+	WORD $0x4E6DF77B // fmax v27.2d, v27.2d, v13.2d
+	WORD $0x4E75F7BD // fmax v29.2d, v29.2d, v21.2d
+	WORD $0x3DC00BED // ldr q13, [sp, #32]
+	WORD $0x4EEDD77B // fsub v27.2d, v27.2d, v13.2d
+	WORD $0x4EEDD7BD // fsub v29.2d, v29.2d, v13.2d
+	WORD $0x4E6CF77B // fmax v27.2d, v27.2d, v12.2d
+	WORD $0x4E6CF7BD // fmax v29.2d, v29.2d, v12.2d
+	WORD $0x4E77D4CD // fadd v13.2d, v6.2d, v23.2d
+	WORD $0x4E7AD4D5 // fadd v21.2d, v6.2d, v26.2d
+	WORD $0x4EEFD5AD // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4EF2D6B5 // fsub v21.2d, v21.2d, v18.2d
+	WORD $0x4EF7D5EF // fsub v15.2d, v15.2d, v23.2d
+	WORD $0x4EFAD652 // fsub v18.2d, v18.2d, v26.2d
+	WORD $0x4EE8D5EF // fsub v15.2d, v15.2d, v8.2d
+	WORD $0x4EE8D652 // fsub v18.2d, v18.2d, v8.2d
+	WORD $0x4E6FF5AD // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4E72F6B5 // fmax v21.2d, v21.2d, v18.2d
+	WORD $0x3DC00FEF // ldr q15, [sp, #48]
+	WORD $0x4EEFD5AD // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4EEFD6B5 // fsub v21.2d, v21.2d, v15.2d
+	WORD $0x4E6CF5AD // fmax v13.2d, v13.2d, v12.2d
+	WORD $0x4E6CF6B5 // fmax v21.2d, v21.2d, v12.2d
+	WORD $0x4E79D54F // fadd v15.2d, v10.2d, v25.2d
+	WORD $0x4E7CD552 // fadd v18.2d, v10.2d, v28.2d
+	WORD $0x4EF0D5EF // fsub v15.2d, v15.2d, v16.2d
+	WORD $0x4EEED652 // fsub v18.2d, v18.2d, v14.2d
+	WORD $0x4EF9D610 // fsub v16.2d, v16.2d, v25.2d
+	WORD $0x4EFCD5CE // fsub v14.2d, v14.2d, v28.2d
+	WORD $0x3DC007F6 // ldr q22, [sp, #16]
+	WORD $0x4EF6D610 // fsub v16.2d, v16.2d, v22.2d
+	WORD $0x4EF6D5CE // fsub v14.2d, v14.2d, v22.2d
+	WORD $0x4E70F5EF // fmax v15.2d, v15.2d, v16.2d
+	WORD $0x4E6EF652 // fmax v18.2d, v18.2d, v14.2d
+	WORD $0x3DC013EE // ldr q14, [sp, #64]
+	WORD $0x4EEED5EF // fsub v15.2d, v15.2d, v14.2d
+	WORD $0x4EEED652 // fsub v18.2d, v18.2d, v14.2d
+	WORD $0x4E6CF5EF // fmax v15.2d, v15.2d, v12.2d
+	WORD $0x4E6CF652 // fmax v18.2d, v18.2d, v12.2d
+	WORD $0x6E7BDF7B // fmul v27.2d, v27.2d, v27.2d
+	WORD $0x6E7DDFBD // fmul v29.2d, v29.2d, v29.2d
+	WORD $0x6E6DDDAD // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6E75DEB5 // fmul v21.2d, v21.2d, v21.2d
+	WORD $0x4E6DD77B // fadd v27.2d, v27.2d, v13.2d
+	WORD $0x4E75D7BD // fadd v29.2d, v29.2d, v21.2d
+	WORD $0x6E6FDDEF // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x6E72DE52 // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x4E6FD77B // fadd v27.2d, v27.2d, v15.2d
+	WORD $0x4E72D7BD // fadd v29.2d, v29.2d, v18.2d
+	WORD $0x3DC017ED // ldr q13, [sp, #80]
+	WORD $0x6EFBE5BB // fcmgt v27.2d, v13.2d, v27.2d
+	WORD $0x6EFDE5BD // fcmgt v29.2d, v13.2d, v29.2d
+	WORD $0x4E9D1B7B // uzp1 v27.4s, v27.4s, v29.4s
+	WORD $0x3DC047ED // ldr q13, [sp, #272]
+	WORD $0x4E2D1F7B // and v27.16b, v27.16b, v13.16b
+	WORD $0x0E612B7F // xtn v31.4h, v27.4s
+	WORD $0x0E212BFF // xtn v31.8b, v31.8h
+	ADD R3<<0, R2, R16
+	WORD $0xBD00021F // str s31, [x16, #0]
+	ADD $4, R3, R3
+	CMP R5, R3
+	BLT rows
+done:
+	SUB R0, R3, R3
+	MOVD R3, ret0+168(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+168(FP)
+	RET
+
+TEXT ·stoanearRegion64SIMD(SB), 0, $160-176
+	NO_LOCAL_POINTERS
+	MOVD p6+48(FP), R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E01 // dup v1.2d, x16
+	WORD $0x6E61DC02 // fmul v2.2d, v0.2d, v1.2d
+	MOVD p8+64(FP), R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x6E63DC04 // fmul v4.2d, v0.2d, v3.2d
+	WORD $0x4E64D442 // fadd v2.2d, v2.2d, v4.2d
+	MOVD $0x3fe0000000000000, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	WORD $0x6E64DC42 // fmul v2.2d, v2.2d, v4.2d
+	MOVD p11+88(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD p12+96(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x6E66DCA7 // fmul v7.2d, v5.2d, v6.2d
+	MOVD p13+104(FP), R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x6E68DCA9 // fmul v9.2d, v5.2d, v8.2d
+	WORD $0x4E69D4E7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x6E64DCE7 // fmul v7.2d, v7.2d, v4.2d
+	MOVD p16+128(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD p17+136(FP), R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x6E6ADD2B // fmul v11.2d, v9.2d, v10.2d
+	MOVD p18+144(FP), R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	WORD $0x6E6CDD2D // fmul v13.2d, v9.2d, v12.2d
+	WORD $0x4E6DD56B // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x6E64DD6B // fmul v11.2d, v11.2d, v4.2d
+	MOVD p10+80(FP), R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $0x4030000000000000, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x6E6EDDAD // fmul v13.2d, v13.2d, v14.2d
+	MOVD p15+120(FP), R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	WORD $0x6E6EDDEF // fmul v15.2d, v15.2d, v14.2d
+	MOVD p20+160(FP), R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	WORD $0x6E6EDE10 // fmul v16.2d, v16.2d, v14.2d
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	WORD $0x6E6EDDCE // fmul v14.2d, v14.2d, v14.2d
+	MOVD p4+32(FP), R0
+	LSL $2, R0, R1
+	MOVD p2+16(FP), R2
+	LSL $2, R2, R3
+	CMP R3, R1
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R1
+	BHS none
+	SUB $2, R3, R6
+	CMP R5, R6
+	CSEL GE, R6, R5, R6
+	CMP R6, R1
+	BHS none
+	CMP R2, R0
+	BHS none
+	SUB R0, R2, R5
+	SUB R1, R3, R7
+	SUB R1, R4, R8
+	SUB R1, R6, R1
+	CMP R8, R7
+	CSEL LT, R7, R8, R7
+	CMP R1, R7
+	CSEL LT, R7, R1, R7
+	SUB $1, R7, R1
+	ASR $63, R1, R1
+	LSR $62, R1, R1
+	ADD R1, R7, R7
+	SUB $1, R7, R7
+	ASR $2, R7, R7
+	ADD $1, R7, R7
+	CMP R7, R5
+	CSEL LT, R5, R7, R5
+	MOVD p0+0(FP), R1
+	CMP R1, R5
+	CSEL LT, R5, R1, R5
+	MOVD $2147483647, R1
+	CMP R1, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	CMP $0, R6
+	BLS none
+	MOVD $536870911, R1
+	CMP R1, R2
+	BHS none
+	SUB $3, R5, R5
+	WORD $0x6F00E411 // movi v17.2d, #0
+	MOVD $-1, R16
+	WORD $0x4E181E11 // mov v17.d[1], x16
+	WORD $0x6F00E412 // movi v18.2d, #0
+	WORD $0x4EB13651 // cmgt v17.4s, v18.4s, v17.4s
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $506097522914230528, R16
+	WORD $0x4E181E13 // mov v19.d[1], x16
+	MOVD $0x0f0e0d0c0b0a0908, R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E14 // mov v20.d[1], x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	MOVD p14+112(FP), R16
+	WORD $0x4E080E16 // dup v22.2d, x16
+	MOVD p19+152(FP), R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	WORD $0x3D800FEE // str q14, [sp, #48]
+	WORD $0x3D8007EF // str q15, [sp, #16]
+	WORD $0x3D800BF0 // str q16, [sp, #32]
+	WORD $0x3D8013F3 // str q19, [sp, #64]
+	WORD $0x3D8017F4 // str q20, [sp, #80]
+	WORD $0x3D801BF5 // str q21, [sp, #96]
+	WORD $0x3D801FF6 // str q22, [sp, #112]
+	WORD $0x3D8023F7 // str q23, [sp, #128]
+	WORD $0x3D8027F8 // str q24, [sp, #144]
+	MOVD p1+8(FP), R1
+	MOVD p3+24(FP), R2
+	MOVD R0, R3
+	CMP R5, R3
+	BGE done
+rows:
+	LSL $2, R3, R4
+	ADD R4<<3, R1, R16
+	WORD $0x3DC00A0E // ldr q14, [x16, #32]
+	WORD $0x3DC013EF // ldr q15, [sp, #64]
+	WORD $0x4E0F01D0 // tbl v16.16b, {v14.16b}, v15.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3DC00213 // ldr q19, [x16, #0]
+	WORD $0x6EF11E70 // bif v16.16b, v19.16b, v17.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3DC01A14 // ldr q20, [x16, #96]
+	WORD $0x4E0F028F // tbl v15.16b, {v20.16b}, v15.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3DC01215 // ldr q21, [x16, #64]
+	WORD $0x6EF11EAF // bif v15.16b, v21.16b, v17.16b
+	WORD $0x3DC017F6 // ldr q22, [sp, #80]
+	WORD $0x4E160273 // tbl v19.16b, {v19.16b}, v22.16b
+	WORD $0x6EF11E6E // bif v14.16b, v19.16b, v17.16b
+	WORD $0x4E1602B5 // tbl v21.16b, {v21.16b}, v22.16b
+	WORD $0x6EF11EB4 // bif v20.16b, v21.16b, v17.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3CC28213 // ldur q19, [x16, #40]
+	ADD R4<<3, R1, R16
+	WORD $0x3DC00615 // ldr q21, [x16, #16]
+	WORD $0x6EF11EB3 // bif v19.16b, v21.16b, v17.16b
+	ADD R4<<3, R1, R16
+	WORD $0x3CC68215 // ldur q21, [x16, #104]
+	ADD R4<<3, R1, R16
+	WORD $0x3DC01616 // ldr q22, [x16, #80]
+	WORD $0x6EF11ED5 // bif v21.16b, v22.16b, v17.16b
+	WORD $0x6E70DC16 // fmul v22.2d, v0.2d, v16.2d
+	WORD $0x6E6FDC17 // fmul v23.2d, v0.2d, v15.2d
+	WORD $0x4E76D6D6 // fadd v22.2d, v22.2d, v22.2d
+	WORD $0x4E77D6F7 // fadd v23.2d, v23.2d, v23.2d
+	WORD $0x6E64DED6 // fmul v22.2d, v22.2d, v4.2d
+	WORD $0x6E64DEF7 // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x4EE2D6D6 // fsub v22.2d, v22.2d, v2.2d
+	WORD $0x4EE2D6F7 // fsub v23.2d, v23.2d, v2.2d
+	WORD $0x4E618AD6 // frintn v22.2d, v22.2d
+	WORD $0x4E618AF7 // frintn v23.2d, v23.2d
+	WORD $0x3DC01BF8 // ldr q24, [sp, #96]
+	WORD $0x6E76DF16 // fmul v22.2d, v24.2d, v22.2d
+	WORD $0x6E77DF18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x6E6EDCB7 // fmul v23.2d, v5.2d, v14.2d
+	WORD $0x6E74DCB9 // fmul v25.2d, v5.2d, v20.2d
+	WORD $0x4E77D6F7 // fadd v23.2d, v23.2d, v23.2d
+	WORD $0x4E79D739 // fadd v25.2d, v25.2d, v25.2d
+	WORD $0x6E64DEF7 // fmul v23.2d, v23.2d, v4.2d
+	WORD $0x6E64DF39 // fmul v25.2d, v25.2d, v4.2d
+	WORD $0x4EE7D6F7 // fsub v23.2d, v23.2d, v7.2d
+	WORD $0x4EE7D739 // fsub v25.2d, v25.2d, v7.2d
+	WORD $0x4E618AF7 // frintn v23.2d, v23.2d
+	WORD $0x4E618B39 // frintn v25.2d, v25.2d
+	WORD $0x3DC01FFA // ldr q26, [sp, #112]
+	WORD $0x6E77DF57 // fmul v23.2d, v26.2d, v23.2d
+	WORD $0x6E79DF5A // fmul v26.2d, v26.2d, v25.2d
+	WORD $0x6E73DD39 // fmul v25.2d, v9.2d, v19.2d
+	WORD $0x6E75DD3B // fmul v27.2d, v9.2d, v21.2d
+	WORD $0x4E79D739 // fadd v25.2d, v25.2d, v25.2d
+	WORD $0x4E7BD77B // fadd v27.2d, v27.2d, v27.2d
+	WORD $0x6E64DF39 // fmul v25.2d, v25.2d, v4.2d
+	WORD $0x6E64DF7B // fmul v27.2d, v27.2d, v4.2d
+	WORD $0x4EEBD739 // fsub v25.2d, v25.2d, v11.2d
+	WORD $0x4EEBD77B // fsub v27.2d, v27.2d, v11.2d
+	WORD $0x4E618B39 // frintn v25.2d, v25.2d
+	WORD $0x4E618B7B // frintn v27.2d, v27.2d
+	WORD $0x3DC023FC // ldr q28, [sp, #128]
+	WORD $0x6E79DF99 // fmul v25.2d, v28.2d, v25.2d
+	WORD $0x6E7BDF9C // fmul v28.2d, v28.2d, v27.2d
+	WORD $0x4E76D43B // fadd v27.2d, v1.2d, v22.2d
+	WORD $0x4E78D43D // fadd v29.2d, v1.2d, v24.2d
+	WORD $0x4EF0D77B // fsub v27.2d, v27.2d, v16.2d
+	WORD $0x4EEFD7BD // fsub v29.2d, v29.2d, v15.2d
+	WORD $0x4EF6D610 // fsub v16.2d, v16.2d, v22.2d
+	WORD $0x4EF8D5EF // fsub v15.2d, v15.2d, v24.2d
+	WORD $0x4EE3D610 // fsub v16.2d, v16.2d, v3.2d
+	WORD $0x4EE3D5EF // fsub v15.2d, v15.2d, v3.2d
+	WORD $0x4E70F77B // fmax v27.2d, v27.2d, v16.2d
+	WORD $0x4E6FF7BD // fmax v29.2d, v29.2d, v15.2d
+	WORD $0x4EEDD77B // fsub v27.2d, v27.2d, v13.2d
+	WORD $0x4EEDD7BD // fsub v29.2d, v29.2d, v13.2d
+	WORD $0x4E72F77B // fmax v27.2d, v27.2d, v18.2d
+	WORD $0x4E72F7BD // fmax v29.2d, v29.2d, v18.2d
+	WORD $0x4E77D4CF // fadd v15.2d, v6.2d, v23.2d
+	WORD $0x4E7AD4D0 // fadd v16.2d, v6.2d, v26.2d
+	WORD $0x4EEED5EF // fsub v15.2d, v15.2d, v14.2d
+	WORD $0x4EF4D610 // fsub v16.2d, v16.2d, v20.2d
+	WORD $0x4EF7D5CE // fsub v14.2d, v14.2d, v23.2d
+	WORD $0x4EFAD694 // fsub v20.2d, v20.2d, v26.2d
+	WORD $0x4EE8D5CE // fsub v14.2d, v14.2d, v8.2d
+	WORD $0x4EE8D694 // fsub v20.2d, v20.2d, v8.2d
+	WORD $0x4E6EF5EF // fmax v15.2d, v15.2d, v14.2d
+	WORD $0x4E74F610 // fmax v16.2d, v16.2d, v20.2d
+	WORD $0x3DC007EE // ldr q14, [sp, #16]
+	WORD $0x4EEED5EF // fsub v15.2d, v15.2d, v14.2d
+	WORD $0x4EEED610 // fsub v16.2d, v16.2d, v14.2d
+	WORD $0x4E72F5EF // fmax v15.2d, v15.2d, v18.2d
+	WORD $0x4E72F610 // fmax v16.2d, v16.2d, v18.2d
+	WORD $0x4E79D54E // fadd v14.2d, v10.2d, v25.2d
+	WORD $0x4E7CD554 // fadd v20.2d, v10.2d, v28.2d
+	WORD $0x4EF3D5CE // fsub v14.2d, v14.2d, v19.2d
+	WORD $0x4EF5D694 // fsub v20.2d, v20.2d, v21.2d
+	WORD $0x4EF9D673 // fsub v19.2d, v19.2d, v25.2d
+	WORD $0x4EFCD6B5 // fsub v21.2d, v21.2d, v28.2d
+	WORD $0x4EECD673 // fsub v19.2d, v19.2d, v12.2d
+	WORD $0x4EECD6B5 // fsub v21.2d, v21.2d, v12.2d
+	WORD $0x4E73F5CE // fmax v14.2d, v14.2d, v19.2d
+	WORD $0x4E75F694 // fmax v20.2d, v20.2d, v21.2d
+	WORD $0x3DC00BF3 // ldr q19, [sp, #32]
+	WORD $0x4EF3D5CE // fsub v14.2d, v14.2d, v19.2d
+	WORD $0x4EF3D694 // fsub v20.2d, v20.2d, v19.2d
+	WORD $0x4E72F5CE // fmax v14.2d, v14.2d, v18.2d
+	WORD $0x4E72F694 // fmax v20.2d, v20.2d, v18.2d
+	WORD $0x6E7BDF7B // fmul v27.2d, v27.2d, v27.2d
+	WORD $0x6E7DDFBD // fmul v29.2d, v29.2d, v29.2d
+	WORD $0x6E6FDDEF // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x6E70DE10 // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4E6FD77B // fadd v27.2d, v27.2d, v15.2d
+	WORD $0x4E70D7BD // fadd v29.2d, v29.2d, v16.2d
+	WORD $0x6E6EDDCE // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6E74DE94 // fmul v20.2d, v20.2d, v20.2d
+	WORD $0x4E6ED77B // fadd v27.2d, v27.2d, v14.2d
+	WORD $0x4E74D7BD // fadd v29.2d, v29.2d, v20.2d
+	WORD $0x3DC00FEE // ldr q14, [sp, #48]
+	WORD $0x6EFBE5DB // fcmgt v27.2d, v14.2d, v27.2d
+	WORD $0x6EFDE5DD // fcmgt v29.2d, v14.2d, v29.2d
+	WORD $0x4E9D1B7B // uzp1 v27.4s, v27.4s, v29.4s
+	WORD $0x3DC027EE // ldr q14, [sp, #144]
+	WORD $0x4E2E1F7B // and v27.16b, v27.16b, v14.16b
+	WORD $0x0E612B7F // xtn v31.4h, v27.4s
+	WORD $0x0E212BFF // xtn v31.8b, v31.8h
+	ADD R3<<0, R2, R16
+	WORD $0xBD00021F // str s31, [x16, #0]
+	ADD $4, R3, R3
+	CMP R5, R3
+	BLT rows
+done:
+	SUB R0, R3, R3
+	MOVD R3, ret0+168(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+168(FP)
+	RET

@@ -752,3 +752,443 @@ func stoanearAny64Metered(flags []uint8, x []float64, y []float64, z []float64, 
 		}
 	}
 }
+
+func TestKerneloccupiedArcs32(t *testing.T) {
+	kerneltest.Check(t, occupiedArcs32, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "occupiedArcs32", Params: []string{"points", "r"}, Matched: []int{0},
+		Loops: 1, Copy: stoaoccupiedArcs32Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaoccupiedArcs32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaoccupiedArcs32Metered runs occupiedArcs at the active level.
+func stoaoccupiedArcs32Metered(points []pairrt.Point[float32], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 8 {
+						break
+					}
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
+						break
+					}
+					var done int
+					var result uint32
+					var result2 uint32
+					var result3 uint32
+					done, result, result2, result3 = stoaoccupiedArcs32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			p := ranged[row]
+			stoaMeter.Step()
+			x |= stoaRulerArc2(r.x, float64(p.X))
+			y |= stoaRulerArc2(r.y, float64(p.Y))
+			z |= stoaRulerArc2(r.z, float64(p.Z))
+		}
+	}
+	return x, y, z
+}
+
+// stoaRulerArc2 is space.ruler.arc under the rules of a kernel.
+func stoaRulerArc2(r ruler, x float64) uint32 {
+	return 1 << (kernelrt.Int32(math.Floor(float64(float64(x*r.perPeriod)*arcs))) & (arcs - 1))
+}
+
+func TestKerneloccupiedArcs64(t *testing.T) {
+	kerneltest.Check(t, occupiedArcs64, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "occupiedArcs64", Params: []string{"points", "r"}, Matched: []int{0},
+		Loops: 1, Copy: stoaoccupiedArcs64Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaoccupiedArcs64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaoccupiedArcs64Metered runs occupiedArcs at the active level.
+func stoaoccupiedArcs64Metered(points []pairrt.Point[float64], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 8 {
+						break
+					}
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
+						break
+					}
+					var done int
+					var result uint32
+					var result2 uint32
+					var result3 uint32
+					done, result, result2, result3 = stoaoccupiedArcs64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			p := ranged[row]
+			stoaMeter.Step()
+			x |= stoaRulerArc2(r.x, float64(p.X))
+			y |= stoaRulerArc2(r.y, float64(p.Y))
+			z |= stoaRulerArc2(r.z, float64(p.Z))
+		}
+	}
+	return x, y, z
+}
+
+func TestKernelenclose32(t *testing.T) {
+	kerneltest.Check(t, enclose32, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "enclose32", Params: []string{"points", "r", "cuts"}, Matched: []int{0},
+		Loops: 1, Copy: stoaenclose32Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaenclose32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+	} else {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaenclose32Metered runs enclose at the active level.
+func stoaenclose32Metered(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) region {
+	far := math.Inf(1)
+	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 8 {
+						break
+					}
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
+						break
+					}
+					var done int
+					var result float64
+					var result2 float64
+					var result3 float64
+					var result4 float64
+					var result5 float64
+					var result6 float64
+					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			p := ranged[row]
+			stoaMeter.Step()
+			x, y, z := stoaRulerAbove2(r.x, float64(p.X), cuts.X), stoaRulerAbove2(r.y, float64(p.Y), cuts.Y), stoaRulerAbove2(r.z, float64(p.Z), cuts.Z)
+			loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+			hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+		}
+	}
+	return region{x: interval{lo: loX, hi: hiX}, y: interval{lo: loY, hi: hiY}, z: interval{lo: loZ, hi: hiZ}}
+}
+
+// stoaRulerAbove2 is space.ruler.above under the rules of a kernel.
+func stoaRulerAbove2(r ruler, x float64, cut float64) float64 {
+	return x - float64(math.Floor(float64((x-cut)*r.perPeriod))*r.period)
+}
+
+func TestKernelenclose64(t *testing.T) {
+	kerneltest.Check(t, enclose64, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "enclose64", Params: []string{"points", "r", "cuts"}, Matched: []int{0},
+		Loops: 1, Copy: stoaenclose64Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaenclose64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+	} else {
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaenclose64Metered runs enclose at the active level.
+func stoaenclose64Metered(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) region {
+	far := math.Inf(1)
+	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 8 {
+						break
+					}
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
+						break
+					}
+					var done int
+					var result float64
+					var result2 float64
+					var result3 float64
+					var result4 float64
+					var result5 float64
+					var result6 float64
+					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			p := ranged[row]
+			stoaMeter.Step()
+			x, y, z := stoaRulerAbove2(r.x, float64(p.X), cuts.X), stoaRulerAbove2(r.y, float64(p.Y), cuts.Y), stoaRulerAbove2(r.z, float64(p.Z), cuts.Z)
+			loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
+			hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
+		}
+	}
+	return region{x: interval{lo: loX, hi: hiX}, y: interval{lo: loY, hi: hiY}, z: interval{lo: loZ, hi: hiZ}}
+}
+
+func TestKernelnearRegion32(t *testing.T) {
+	kerneltest.Check(t, nearRegion32, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "nearRegion32", Params: []string{"flags", "points", "r", "to", "distance"}, Matched: []int{0, 1},
+		Loops: 1, Copy: stoanearRegion32Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoanearRegion32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoanearRegion32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20)
+	} else {
+		ret0 = stoanearRegion32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoanearRegion32Metered runs nearRegion at the active level.
+func stoanearRegion32Metered(flags []uint8, points []pairrt.Point[float32], r rulers, to region, distance float64) {
+	kernelrt.SameLen("nearRegion32: flags and points", flags, points)
+	kernelrt.Disjoint("nearRegion32: flags and points", flags, points)
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 8 {
+						break
+					}
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
+						break
+					}
+					var done int
+					done = stoanearRegion32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			i, p := row, ranged[row]
+			stoaMeter.Step()
+			x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
+			var flag uint8
+			if stoaRulersNear2(r, region{x: interval{lo: x, hi: x}, y: interval{lo: y, hi: y}, z: interval{lo: z, hi: z}}, to, distance) {
+				flag = 1
+			}
+			flags[i] = flag
+		}
+	}
+}
+
+// stoaRulersNear2 is space.rulers.near under the rules of a kernel.
+func stoaRulersNear2(r rulers, a region, b region, distance float64) bool {
+	return stoaVec3Float64Len22(Vec3[float64]{X: stoaRulerGap2(r.x, a.x, b.x), Y: stoaRulerGap2(r.y, a.y, b.y), Z: stoaRulerGap2(r.z, a.z, b.z)}) < float64(distance*distance)
+}
+
+// stoaRulerGap2 is space.ruler.gap under the rules of a kernel.
+func stoaRulerGap2(r ruler, a interval, b interval) float64 {
+	shift := float64(math.RoundToEven(stoaRulerTurn2(r, a)-stoaRulerTurn2(r, b)) * r.period)
+	return max(max(b.lo+shift-a.hi, a.lo-shift-b.hi)-float64(16*r.step), 0)
+}
+
+// stoaRulerTurn2 is space.ruler.turn under the rules of a kernel.
+func stoaRulerTurn2(r ruler, i interval) float64 {
+	return float64((float64(i.lo*r.perPeriod) + float64(i.hi*r.perPeriod)) / 2)
+}
+
+func TestKernelnearRegion64(t *testing.T) {
+	kerneltest.Check(t, nearRegion64, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "nearRegion64", Params: []string{"flags", "points", "r", "to", "distance"}, Matched: []int{0, 1},
+		Loops: 1, Copy: stoanearRegion64Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoanearRegion64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64) (ret0 int) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0 = stoanearRegion64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20)
+	} else {
+		ret0 = stoanearRegion64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoanearRegion64Metered runs nearRegion at the active level.
+func stoanearRegion64Metered(flags []uint8, points []pairrt.Point[float64], r rulers, to region, distance float64) {
+	kernelrt.SameLen("nearRegion64: flags and points", flags, points)
+	kernelrt.Disjoint("nearRegion64: flags and points", flags, points)
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					if len(ranged)-row < 8 {
+						break
+					}
+					levels := kernelrt.Runnable()
+					if levels&stoaVector == 0 {
+						break
+					}
+					var done int
+					done = stoanearRegion64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+					row += done
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			i, p := row, ranged[row]
+			stoaMeter.Step()
+			x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
+			var flag uint8
+			if stoaRulersNear2(r, region{x: interval{lo: x, hi: x}, y: interval{lo: y, hi: y}, z: interval{lo: z, hi: z}}, to, distance) {
+				flag = 1
+			}
+			flags[i] = flag
+		}
+	}
+}

@@ -20,13 +20,13 @@ func ByID[I core.Integer](id core.Field[I]) Key {
 		bias = 1 << 63
 	}
 	update := func(s core.Span, dst []uint64) bool {
-		var difference uint64
+		changed := false
 		for i, n := range id.Read(s) {
-			key := uint64(n) ^ bias
-			difference |= dst[i] ^ key
-			dst[i] = key
+			if key := uint64(n) ^ bias; dst[i] != key {
+				dst[i], changed = key, true
+			}
 		}
-		return difference != 0
+		return changed
 	}
 	return Key{id.Def(), update, func(key uint64) any { return I(key ^ bias) }}
 }

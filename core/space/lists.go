@@ -1,6 +1,7 @@
 package space
 
 import (
+	"errors"
 	"math"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -18,6 +19,7 @@ type lists[F Float] struct {
 
 	built   bool
 	skin    float64
+	wander  float64 // the most that a point can have moved since the groups were made, and so lie outside a periodic box
 	history history
 	sizes   sizes
 	blocks  []block
@@ -33,14 +35,20 @@ type lists[F Float] struct {
 	builders  pool[builder[F]]
 	allowance allowance
 
-	runSplits, runLists func(lo, hi int)
+	runSplits, runMoves, runLists func(lo, hi int)
 }
 
 // A block is the lists of some groups.
 type block struct {
-	images []uint32 // all that are near the block
-	starts []int    // of each group's list, and then the end of the last
-	lists  []uint32 // indices of images
+	near    []int32   // the seats of all images that are near the block
+	shifted []shifted // those of them that are moved by a period
+	starts  []int     // of each group's list, and then the end of the last
+	lists   []uint32  // indices in near
+}
+
+type shifted struct {
+	index int32 // in near
+	shift uint8
 }
 
 func (l *lists[F]) init(s *Space[F]) {
@@ -49,49 +57,63 @@ func (l *lists[F]) init(s *Space[F]) {
 		l.halo = newHalo(s.peers, s.own, s.other)
 	}
 	l.offsets, l.workers = s.shape.offsets(), s.world.Inspect().Workers
-	l.runSplits, l.runLists = l.splitTasks, l.listTasks
+	l.runSplits, l.runMoves, l.runLists = l.splitTasks, l.moveItems, l.listTasks
 }
 
 // refresh brings the points up to date, and the lists if they may lack a neighbour.
-func (l *lists[F]) refresh() (err error) {
+func (l *lists[F]) refresh() error {
 	changed := true
 	if l.built {
 		l.built = false // until nothing has failed
-		var closed float64
-		if closed, changed, err = l.follow(); err != nil {
+		own, other, err := l.follow()
+		if err != nil {
 			return err
 		}
+		closed := math.Sqrt(own.moved) + math.Sqrt(other.moved) // the most by which two entities can have closed in
+		changed = own.changed || other.changed
 		l.history.note(closed/float64(l.radius), changed)
 		if !changed && closed <= l.skin {
 			l.built = true
 			return nil
 		}
+		l.wander += float64(math.Sqrt(max(own.moved, other.moved)) * (1 + margin))
 	}
-	next := l.history.plan(len(l.axes), changed)
-	l.skin, l.exact = next.skin*float64(l.radius), next.exact
-	for _, r := range l.rulers.all() {
-		if r.period > 0 { // no image beyond the next may come within reach
-			l.skin = min(l.skin, (r.period/2-float64(l.radius))/2)
-		}
-	}
-	err = l.build()
+	err := l.build(l.prepare(changed))
 	if l.built = err == nil; !l.built {
 		l.blocks = nil
 	}
 	return err
 }
 
-// follow returns the most by which two entities can have closed in since the build, unless the rows have changed.
-func (l *lists[F]) follow() (closed float64, changed bool, err error) {
-	own, err := l.own.follow()
-	other := own
+// prepare chooses the skin, and reports whether the points are to be taken and grouped afresh.
+func (l *lists[F]) prepare(rowsChanged bool) (afresh bool) {
+	radius, next := float64(l.radius), l.history.plan(len(l.axes), rowsChanged)
+	// No image beyond the next may come within reach, and no image that is listed may get farther than a period from 0.
+	room := math.Inf(1)
+	for _, r := range l.rulers.all() {
+		if r.period > 0 {
+			room = min(room, r.period/2-radius)
+		}
+	}
+	l.skin, l.exact = min(next.skin*radius, room/2), next.exact
+	afresh = rowsChanged || !(l.wander <= min(farthestWander*radius, room/2-l.skin))
+	if afresh {
+		l.wander = 0
+	}
+	return afresh
+}
+
+// follow returns what has happened to both sides since the build, on any peer.
+func (l *lists[F]) follow() (own, other drift, err error) {
+	own, err = l.own.follow()
+	other = own
 	if err == nil && l.other != l.own {
 		other, err = l.other.follow()
 	}
 	if err == nil && l.halo != nil {
 		own, other = l.halo.agree(own, other)
 	}
-	return math.Sqrt(own.moved) + math.Sqrt(other.moved), own.changed || other.changed, err
+	return own, other, err
 }
 
 // margin widens the lists by a part of their reach, so that rounding cannot drop a neighbour. It is far more
@@ -101,24 +123,48 @@ const margin = 1e-5
 // floatsPerEntity and bytesPerEntity add up to what an entity takes in a space, about, without its lists.
 const floatsPerEntity, bytesPerEntity = 38, 90
 
-func (l *lists[F]) build() error {
+func (l *lists[F]) build(afresh bool) error {
 	entities := max(l.own.query.Count(), l.other.query.Count())
+	if err := checkCount(entities); err != nil {
+		return err
+	}
 	if err := l.allowance.start(l.world, entities, int64(floatsPerEntity*pairrt.SizeOf[F]()+bytesPerEntity)); err != nil {
 		return err
 	}
 	distance := l.setReach()
-	if err := l.anchor(distance); err != nil {
+	if err := l.anchor(distance, afresh); err != nil {
 		return err
+	}
+	if !afresh {
+		if err := l.world.ParallelFor(len(l.items), 0, l.runMoves); err != nil {
+			return err
+		}
+		if err := l.list(distance); !errors.Is(err, core.ErrMemoryLimit) {
+			return err
+		}
+		l.allowance.restart() // new groups are tighter, and their lists may fit
 	}
 	if err := l.regroup(); err != nil {
 		return err
 	}
+	return l.list(distance)
+}
+
+func checkCount(entities int) error {
+	if entities > maxEntities {
+		return invalid("", "split the world with package cluster", "there are %d entities, and a space holds at most %d", entities, maxEntities)
+	}
+	return nil
+}
+
+// list makes the lists of the groups.
+func (l *lists[F]) list(distance float64) error {
 	if l.other == l.own {
 		l.other.seatInOrder(len(l.own.entities))
 	} else {
 		l.other.seatInOrder(0)
 	}
-	l.listImages(distance)
+	l.listImages(distance + l.wander)
 	for again := true; again; again = l.makeRoom() {
 		if err := l.world.ParallelFor(ceilDiv(len(l.items), l.sizes.task), 1, l.runLists); err != nil {
 			return err
@@ -154,20 +200,20 @@ func (l *lists[F]) makeRoom() bool {
 }
 
 // anchor takes both sides as they are, with the copies that lie within a distance, and orders the neighbours.
-func (l *lists[F]) anchor(distance float64) error {
-	if err := l.own.anchor(); err != nil {
+func (l *lists[F]) anchor(distance float64, afresh bool) error {
+	if err := l.own.anchor(afresh); err != nil {
 		return err
 	}
 	if l.other != l.own {
-		if err := l.other.anchor(); err != nil {
+		if err := l.other.anchor(afresh); err != nil {
 			return err
 		}
 	}
 	if l.halo != nil {
 		l.halo.choose(distance)
 	}
-	if n := max(len(l.own.points), len(l.other.points)); n > maxEntities {
-		return invalid("", "split the world with package cluster", "there are %d entities, and a space holds at most %d", n, maxEntities)
+	if err := checkCount(len(l.other.points)); err != nil {
+		return err
 	}
 	return l.other.sort()
 }
@@ -190,20 +236,13 @@ func (l *lists[F]) load(dst *pairrt.Block[F], i int) {
 		x[i], y[i], z[i], tags[i] = p.X, p.Y, p.Z, p.Tag
 	}
 
-	dst.Points = enlarge(dst.Points, len(b.images))
-	points, other := dst.Points[:len(b.images)], l.other.seated
-	var shifts uint32
-	for i, image := range b.images {
-		points[i] = other[image>>shiftBits]
-		shifts |= image
+	dst.Points = enlarge(dst.Points, len(b.near))
+	points, other := dst.Points[:len(b.near)], l.other.seated
+	for i, seat := range b.near {
+		points[i] = other[seat]
 	}
-	if shifts%numShifts == 0 {
-		return
-	}
-	for i, image := range b.images {
-		if shift := image % numShifts; shift != 0 {
-			p, by := &points[i], &l.offsets[shift]
-			p.X, p.Y, p.Z = p.X+by.X, p.Y+by.Y, p.Z+by.Z
-		}
+	for _, image := range b.shifted {
+		p, by := &points[image.index], &l.offsets[image.shift%numShifts]
+		p.X, p.Y, p.Z = p.X+by.X, p.Y+by.Y, p.Z+by.Z
 	}
 }

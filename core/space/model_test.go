@@ -221,6 +221,14 @@ func (s *scatter[F]) position() place[F] {
 	return place[F]{s.coordinate(0), s.coordinate(1), s.coordinate(2)}
 }
 
+// blow moves all of a query's entities one way, by an eighth of the radius, and nudges each. They cross the seams while no row changes.
+func (s *scatter[F]) blow(q *core.Query) {
+	for _, b := range bodiesOf[F](q, false) {
+		by := s.radius / 14
+		check(q.World().Set(b.entity, placeOf[F]().Of(s.nudge(place[F]{b.at.X + by, b.at.Y - by, b.at.Z + by}, 0.02))))
+	}
+}
+
 // nudge moves a position by up to a part of the radius, and sometimes to another image of the box.
 func (s *scatter[F]) nudge(p place[F], part F) place[F] {
 	by := func() F { return s.radius * part * F(2*s.Float64()-1) }

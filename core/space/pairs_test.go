@@ -22,13 +22,14 @@ type trial[F space.Float] struct {
 	own, others *core.Query
 	space       *space.Space[F]
 	byID        bool
+	windy       bool // only the wind changes the world
 	spawned     int32
 	saved       *core.Checkpoint
 }
 
 func newTrial[F space.Float](t *testing.T, r *rand.Rand, entities int) *trial[F] {
 	w := newWorld(t, core.Options{Workers: []int{1, 2, 8}[r.IntN(3)]})
-	tr := &trial[F]{scatter: newScatter[F](r, entities), t: t, w: w, byID: r.IntN(2) == 0}
+	tr := &trial[F]{scatter: newScatter[F](r, entities), t: t, w: w, byID: r.IntN(2) == 0, windy: r.IntN(3) == 0}
 	awake := core.And(core.Without(asleep), []core.Term{{}, core.Masked(), core.Grain(32)}[r.IntN(3)])
 	opts := space.Options[F]{Axes: axesOf(tr.periods...), Radius: tr.radius}
 	tr.own = w.Query(awake)
@@ -67,6 +68,10 @@ func (tr *trial[F]) spawn() {
 
 func (tr *trial[F]) change() {
 	w, def := tr.w, placeOf[F]()
+	if tr.windy {
+		tr.blow(w.Query())
+		return
+	}
 	all := w.Query(core.With(def)).AppendEntities(nil)
 	if len(all) == 0 {
 		tr.spawn()

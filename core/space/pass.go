@@ -67,7 +67,7 @@ type pairPass[F Float, P any] struct {
 // A runner is one worker's scratch.
 type runner[F Float] struct {
 	block pairrt.Block[F]
-	seats []int32 // of the block's neighbours
+	next  int // the block after that one
 	sums  []pairrt.Sum
 }
 
@@ -133,21 +133,17 @@ func (p *pairPass[F, P]) meet(lo, hi int) {
 	if r.sums == nil {
 		r.sums = make([]pairrt.Sum, len(k.Totals))
 		b.Own, b.Other, b.Totals = make([]pairrt.Buffer, len(k.Own)), make([]pairrt.Buffer, len(k.Other)), make([]pairrt.Buffer, len(k.Totals))
+		b.Before = func(group int) { p.prefetch(r.next, group, b.Groups()) }
 	}
 	for i := lo; i < hi; i++ {
+		r.next = i + 1
 		p.load(b, i)
 		seats := p.blockSeats(i)
 		for c := range b.Own {
 			b.Own[c].Gather(&p.mine.copies[c], seats)
 		}
-		if images := p.blocks[i].images; len(b.Other) > 0 {
-			r.seats = enlarge(r.seats, len(images))
-			for j, image := range images {
-				r.seats[j] = int32(image >> shiftBits)
-			}
-		}
 		for c := range b.Other {
-			b.Other[c].Gather(&p.theirs.copies[c], r.seats)
+			b.Other[c].Gather(&p.theirs.copies[c], p.blocks[i].near)
 		}
 		for t, total := range k.Totals {
 			b.Totals[t].Resize(len(seats), total.Size)
@@ -162,5 +158,28 @@ func (p *pairPass[F, P]) meet(lo, hi int) {
 				b.Own[c].Scatter(&p.mine.copies[c], seats)
 			}
 		}
+	}
+}
+
+// prefetch asks for a part of what a block will be loaded from. The groups of the block before it take turns at the arrays,
+// so that the memory works while the kernel computes.
+func (p *pairPass[F, P]) prefetch(block, group, groups int) {
+	if block == len(p.blocks) {
+		return
+	}
+	mine, theirs := p.mine.copies, p.theirs.copies
+	arrays := 1 + len(theirs) + len(mine)
+	turn, turns := group/arrays, max(groups/arrays, 1)
+	part := func(seats []int32) []int32 {
+		each := ceilDiv(len(seats), turns)
+		return seats[min(turn*each, len(seats)):min((turn+1)*each, len(seats))]
+	}
+	switch array := group % arrays; {
+	case array == 0:
+		pairrt.Prefetch(p.other.seated, part(p.blocks[block].near))
+	case array <= len(theirs):
+		theirs[array-1].Prefetch(part(p.blocks[block].near))
+	default:
+		mine[array-1-len(theirs)].Prefetch(part(p.blockSeats(block)))
 	}
 }

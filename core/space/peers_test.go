@@ -68,7 +68,7 @@ func (p *peer) Exchange(send, receive [][]byte) {
 
 // testSplit deals the entities out in slabs, with some strays, and compares each step with brute force over all of them.
 func testSplit[F space.Float](t *testing.T, r *rand.Rand) {
-	entities, twoSided := r.IntN(300), r.IntN(3) == 0
+	entities, twoSided, windy := r.IntN(300), r.IntN(3) == 0, r.IntN(2) == 0
 	s, peers, def := newScatter[F](r, entities), newPeers(1+r.IntN(5)), placeOf[F]()
 	var own, others []*core.Query
 	var spaces []*space.Space[F]
@@ -124,7 +124,11 @@ func testSplit[F space.Float](t *testing.T, r *rand.Rand) {
 				t.Fatalf("step %d on %d ranks in %+v: got %+v, want the trace %d", step, len(peers), s.geometry, got, want[i])
 			}
 		}
-		if r.IntN(6) == 0 {
+		if windy {
+			for _, q := range others {
+				s.blow(q)
+			}
+		} else if r.IntN(6) == 0 {
 			spawn()
 		}
 		q := others[r.IntN(len(peers))] // only one rank sees a move

@@ -20,6 +20,9 @@ const (
 	firstSkin, widestSkin = 0.1, 0.6
 	// groupWidth is about how much a group adds to the radius.
 	groupWidth = 0.4
+	// farthestWander is how far entities may move before they are grouped anew. Until then, the lists of the old groups are
+	// only a little longer, and grouping is half of a build.
+	farthestWander = 0.5
 	// buildCost is that of building lists, in passes over them.
 	buildCost = 2
 	// longestLife is the most passes that a skin is chosen to last, and exactLife the fewest that repay exact lists.

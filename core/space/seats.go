@@ -1,6 +1,10 @@
 package space
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
+)
 
 // seatInOrder gives each row from the first on the seat of its own number.
 func (s *side[F]) seatInOrder(first int) {
@@ -18,8 +22,5 @@ func (s *side[F]) seatAll() error {
 }
 
 func (s *side[F]) seatRange(lo, hi int) {
-	points, seated := s.points[lo:hi], s.seated
-	for i, seat := range s.seats[lo:hi] {
-		seated[seat] = points[i]
-	}
+	pairrt.ToSeats(s.seated, s.points[lo:hi], s.seats[lo:hi])
 }

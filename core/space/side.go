@@ -97,8 +97,13 @@ func (s *side[F]) follow() (drift, error) {
 	return s.look(s.following)
 }
 
-// anchor takes the rows as they are, with each point as the image nearest to the origin.
-func (s *side[F]) anchor() error {
+// anchor makes the points the anchors. Afresh, it takes the rows as they are, with each point as the image nearest to the
+// origin. Otherwise the points must be up to date, and stay in their images, so that no group is torn apart at the seam.
+func (s *side[F]) anchor(afresh bool) error {
+	if !afresh {
+		copy(s.anchors, s.points)
+		return nil
+	}
 	if n := s.query.Count(); n != len(s.entities) {
 		s.entities, s.points, s.anchors = resize(s.entities, n), resize(s.points, n), resize(s.anchors, n)
 		if s.sorted = false; s.byField() {

@@ -19,13 +19,13 @@ type Column struct {
 
 // Handles is the column of the entities' handles.
 func Handles() Column {
-	read := func(s core.Span, dst *Buffer, seats []int32) { scatter(View[core.Entity](dst), s.Entities(), seats) }
+	read := func(s core.Span, dst *Buffer, seats []int32) { ToSeats(View[core.Entity](dst), s.Entities(), seats) }
 	return Column{Size: SizeOf[core.Entity](), Read: read}
 }
 
 // Read is the column of a field that the kernel only reads.
 func Read[T any](f core.Field[T]) Column {
-	read := func(s core.Span, dst *Buffer, seats []int32) { scatter(View[T](dst), f.Read(s), seats) }
+	read := func(s core.Span, dst *Buffer, seats []int32) { ToSeats(View[T](dst), f.Read(s), seats) }
 	return Column{Def: f.Def(), Size: SizeOf[T](), Read: read}
 }
 
@@ -36,7 +36,7 @@ func Write[T any](f core.Field[T]) Column {
 		if f.Tracked(s) {
 			markChanges(f, s, View[T](src), seats)
 		}
-		gather(f.Unmarked(s), View[T](src), seats)
+		fromSeats(f.Unmarked(s), View[T](src), seats)
 	}
 	return c
 }
@@ -55,4 +55,27 @@ func markChanges[T any](f core.Field[T], s core.Span, after []T, seats []int32) 
 			f.MarkChanged(s.Slice(lo, hi), changed[:])
 		}
 	}
+}
+
+// stretch is how many rows are copied while the seats of the next are prefetched. Rows that lie anywhere in space have their
+// seats in one stream for each block, which is too many for the processor to follow by itself.
+const stretch = 256
+
+// ToSeats copies each element of src to its seat in dst.
+func ToSeats[T any](dst, src []T, seats []int32) {
+	for len(seats) > stretch {
+		Prefetch(dst, seats[stretch:min(2*stretch, len(seats))])
+		scatter(dst, src, seats[:stretch])
+		src, seats = src[stretch:], seats[stretch:]
+	}
+	scatter(dst, src, seats)
+}
+
+func fromSeats[T any](dst, src []T, seats []int32) {
+	for len(seats) > stretch {
+		Prefetch(src, seats[stretch:min(2*stretch, len(seats))])
+		gather(dst, src, seats[:stretch])
+		dst, seats = dst[stretch:], seats[stretch:]
+	}
+	gather(dst, src, seats)
 }

@@ -37,6 +37,9 @@ type Block[F Float] struct {
 
 	// The columns, as the layout lists them. Totals start at zero, and have an element for each entity.
 	Own, Other, Totals []Buffer
+
+	// Before is called before each group is met, unless it is nil. The space uses the kernel's time to prefetch.
+	Before func(group int)
 }
 
 // Groups returns the number of groups.
@@ -44,6 +47,9 @@ func (b *Block[F]) Groups() int { return len(b.Starts) - 1 }
 
 // Group returns the range of a group's entities, and its list.
 func (b *Block[F]) Group(g int) (lo, hi int, near []uint32) {
+	if b.Before != nil {
+		b.Before(g)
+	}
 	lo = g * b.GroupSize
 	return lo, min(lo+b.GroupSize, len(b.X)), b.Lists[b.Starts[g]:b.Starts[g+1]]
 }
