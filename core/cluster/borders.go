@@ -26,7 +26,7 @@ type cut struct {
 
 type extent struct{ lo, hi float64 }
 
-// A part is being cut. The search for the cut narrows a range of coordinates, which has below entities under it.
+// A part is being cut. The search for the cut narrows a range of coordinates, which has the weight below under it.
 type part struct {
 	lo, hi      int // ranks
 	first, last uint64
@@ -58,13 +58,12 @@ func (b *borders) owner(at *[3]float64) int {
 	return lo
 }
 
-// strays reports whether a coordinate is more than slack outside this rank's box, or is not a number.
-func (b *borders) strays(axis int, x, slack float64) bool {
-	lo, hi, period := b.home[axis].lo-slack, b.home[axis].hi+slack, b.periods[axis]
-	if lo <= x && x <= hi {
-		return false
+// has reports whether a coordinate, or one of its periodic images, lies in e. One that is not a number does not.
+func (e extent) has(x, period float64) bool {
+	if e.lo <= x && x <= e.hi {
+		return true
 	}
-	return period == 0 || !(x-period*math.Floor((x-lo)/period) <= hi)
+	return period > 0 && x-period*math.Floor((x-e.lo)/period) <= e.hi
 }
 
 // sortable maps floats to integers in the same order, and unsortable back.
@@ -77,9 +76,12 @@ func unsortable(n uint64) float64 {
 	return math.Float64frombits(n ^ (uint64(int64(^n)>>63) | 1<<63))
 }
 
-// draw moves the borders so that each rank's box has as many of all the ranks' points. It is collective.
-func (b *borders) draw(c *Cluster, points [][3]float64) {
-	b.cuts, b.partOf = resize(b.cuts, c.Size()), resize(b.partOf, len(points))
+// draw moves the borders so that each rank's box has as much of the weight of all the ranks' points. It is collective.
+func (b *borders) draw(c *Cluster, points [][3]float64, weight int64) {
+	if b.cuts == nil {
+		b.cuts = make([]cut, c.Size())
+	}
+	b.partOf = resize(b.partOf, len(points))
 	clear(b.partOf)
 	for axis, period := range b.periods {
 		if b.home[axis] = (extent{0, period}); period == 0 {
@@ -89,12 +91,13 @@ func (b *borders) draw(c *Cluster, points [][3]float64) {
 	for b.parts = append(b.parts[:0], part{lo: 0, hi: c.Size()}); len(b.parts) > 0; b.descend(c.Rank(), points) {
 		b.chooseAxes(c, points)
 		for round := 0; slices.ContainsFunc(b.parts, func(p part) bool { return !p.found }); round++ {
-			b.narrow(c, points, round == 0)
+			b.narrow(c, points, weight, round == 0)
 		}
 	}
 }
 
-// chooseAxes has each part cut across the longest side of its points' box.
+// chooseAxes has each part cut across the longest side of its points' box. Another axis moves half of the entities, so the
+// last one stays unless that is clearly longer.
 func (b *borders) chooseAxes(c *Cluster, points [][3]float64) {
 	b.ends = resize(b.ends, 6*len(b.parts))
 	for i := range b.ends {
@@ -108,10 +111,13 @@ func (b *borders) chooseAxes(c *Cluster, points [][3]float64) {
 	}
 	c.max(b.ends)
 	for i := range b.parts {
-		p, ends, axis := &b.parts[i], b.ends[6*i:], 0
-		for other := 1; other < 3; other++ {
-			if ends[2*other]+ends[2*other+1] > ends[2*axis]+ends[2*axis+1] {
-				axis = other
+		const clearly = 1.25
+		p, ends := &b.parts[i], b.ends[6*i:]
+		axis := b.cuts[p.middle()].axis
+		longest := clearly * (ends[2*axis] + ends[2*axis+1])
+		for other := range 3 {
+			if side := ends[2*other] + ends[2*other+1]; side > longest {
+				axis, longest = other, side
 			}
 		}
 		b.cuts[p.middle()] = cut{axis: axis}
@@ -124,8 +130,8 @@ const bins, tolerance = 256, 200
 
 func (p *part) binWidth() uint64 { return (p.last-p.first)/bins + 1 }
 
-// narrow counts the points in the range of each cut, and keeps the bin that has the one which is sought.
-func (b *borders) narrow(c *Cluster, points [][3]float64, whole bool) {
+// narrow weighs the points in the range of each cut, and keeps the bin that has the one which is sought.
+func (b *borders) narrow(c *Cluster, points [][3]float64, weight int64, whole bool) {
 	b.counts = resize(b.counts, bins*len(b.parts))
 	clear(b.counts)
 	for i, index := range b.partOf {
@@ -134,7 +140,7 @@ func (b *borders) narrow(c *Cluster, points [][3]float64, whole bool) {
 		}
 		p := &b.parts[index]
 		if x := sortable(points[i][b.cuts[p.middle()].axis]); p.first <= x && x <= p.last {
-			b.counts[bins*int(index)+int((x-p.first)/p.binWidth())]++
+			b.counts[bins*int(index)+int((x-p.first)/p.binWidth())] += weight
 		}
 	}
 	c.sum(b.counts)

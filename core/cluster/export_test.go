@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 )
 
 // A mesh joins ranks that are goroutines, so that all but the binding is tested without MPI.
@@ -13,6 +14,7 @@ type mesh struct {
 	collective [][]chan any  // by sender and receiver
 	ring       []chan []byte // by receiver
 	messages   []chan letter
+	spent      []time.Duration // by rank: no time passes but by Spend
 	aborted    chan struct{}
 	once       sync.Once
 	cause      error
@@ -30,7 +32,7 @@ type meshLink struct {
 
 // RunAsGoroutines is Run on some ranks. It returns the error that ended them.
 func RunAsGoroutines(ranks int, main func(*Cluster) error) error {
-	m := &mesh{collective: make([][]chan any, ranks), aborted: make(chan struct{})}
+	m := &mesh{collective: make([][]chan any, ranks), spent: make([]time.Duration, ranks), aborted: make(chan struct{})}
 	for from := range ranks {
 		for range ranks {
 			m.collective[from] = append(m.collective[from], make(chan any, 2))
@@ -106,6 +108,11 @@ func (l meshLink) exchange(send, receive [][]byte) {
 }
 
 func (meshLink) finish() {}
+
+func (l meshLink) busy() time.Duration { return l.spent[l.rank] }
+
+// Spend keeps a rank of RunAsGoroutines busy for some time, on a clock of its own.
+func Spend(c *Cluster, d time.Duration) { c.link.(meshLink).spent[c.rank] += d }
 
 func (l meshLink) send(to int, message []byte) { l.messages[to] <- letter{l.rank, message} }
 

@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/stoa-ecs/stoa/core/cluster/internal/mpi"
 )
@@ -15,6 +16,7 @@ type link interface {
 	exchange(send, receive [][]byte)
 	send(to int, message []byte)
 	poll() (from int, message []byte, received bool)
+	busy() time.Duration // all that this rank has spent outside the first four, since some start
 	finish()
 	abort(error) // does not return
 }
@@ -23,11 +25,28 @@ type link interface {
 type mpiLink struct {
 	out, in         []byte
 	outEnds, inEnds []int64
+	start           time.Time // put off by each wait
 }
 
-func (*mpiLink) pass(out, in []byte)         { mpi.Pass(out, in) }
-func (*mpiLink) max(values []int64)          { mpi.Max(values) }
-func (*mpiLink) sum(values []int64)          { mpi.Sum(values) }
+func (l *mpiLink) busy() time.Duration { return time.Since(l.start) }
+
+func (l *mpiLink) waitedSince(t time.Time) { l.start = l.start.Add(time.Since(t)) }
+
+func (l *mpiLink) pass(out, in []byte) {
+	defer l.waitedSince(time.Now())
+	mpi.Pass(out, in)
+}
+
+func (l *mpiLink) max(values []int64) {
+	defer l.waitedSince(time.Now())
+	mpi.Max(values)
+}
+
+func (l *mpiLink) sum(values []int64) {
+	defer l.waitedSince(time.Now())
+	mpi.Sum(values)
+}
+
 func (*mpiLink) send(to int, message []byte) { mpi.Send(to, message) }
 func (*mpiLink) poll() (int, []byte, bool)   { return mpi.Poll() }
 func (*mpiLink) finish()                     { mpi.Finalize() }
@@ -38,6 +57,7 @@ func (*mpiLink) abort(err error) {
 }
 
 func (l *mpiLink) exchange(send, receive [][]byte) {
+	defer l.waitedSince(time.Now())
 	l.out, l.outEnds, l.inEnds = l.out[:0], l.outEnds[:0], l.inEnds[:0]
 	length := 0
 	for rank := range send {

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/stoa-ecs/stoa/core"
 )
@@ -11,16 +10,6 @@ import (
 // rebuild their lists, so they wait until one is that far out.
 const slack = 0.5
 
-// uneven is how many times its even share a rank may hold before the borders move.
-const uneven = 1.1
-
-// A balance says when the borders are to move.
-type balance struct {
-	tally [3]int64 // summed over the ranks: those with strays, those with too many entities, and the entities
-	total int64    // as of the last call
-	worst float64  // the greatest share of a rank when the borders last moved, or 0 before that
-}
-
 // A mover is the scratch of a migration.
 type mover struct {
 	entities      []core.Entity
@@ -28,7 +17,6 @@ type mover struct {
 	leaving       [][]core.Entity // by rank
 	batch         core.Batch
 	send, receive [][]byte
-	greatest      [1]float64
 }
 
 func (m *mover) init(ranks int) {
@@ -36,8 +24,8 @@ func (m *mover) init(ranks int) {
 }
 
 // Migrate takes entities that have crossed a border to the rank there, with all of their components and however far they
-// have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has a tenth more than
-// its share of the entities. It is collective, and belongs after the systems that move entities and before the pair kernels.
+// have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has a twentieth more than
+// its share of the work. It is collective, and belongs after the systems that move entities and before the pair kernels.
 //
 // No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. It is
 // [core.ErrInvalid] if an entity cannot travel: see [core.Batch.MoveOut].
@@ -49,39 +37,23 @@ func (s *Split[F, I]) Migrate() error {
 	if err := s.world.Err(); err != nil {
 		return c.fail(err)
 	}
-	count := int64(s.placed.Count())
-	s.load.tally = [3]int64{2: count}
-	if s.load.worst == 0 || s.overloaded(count) {
-		s.load.tally[1] = 1
-	} else if s.hasStrays() {
-		s.load.tally[0] = 1
-	}
-	c.sum(s.load.tally[:])
-	strays, redraw := s.load.tally[0] > 0, s.load.tally[1] > 0
-	if s.load.total = s.load.tally[2]; !strays && !redraw {
+	redraw, migrate := s.load.weigh(c, s.placed.Count(), s.hasStrays)
+	if !migrate {
 		return nil
 	}
 	if err := s.locate(); err != nil {
 		return c.fail(err)
 	}
 	if redraw {
-		s.borders.draw(c, s.points)
+		s.borders.draw(c, s.points, s.load.units)
 	}
 	if err := s.move(); err != nil {
 		return c.fail(err)
 	}
-	if redraw { // the load may stay uneven, as where many entities are at one point
-		s.greatest[0] = float64(s.placed.Count()) / float64(max(s.load.total, 1))
-		c.max(s.greatest[:])
-		s.load.worst = max(s.greatest[0], 1/float64(c.Size()))
+	if redraw {
+		s.load.settle(c, s.placed.Count())
 	}
 	return nil
-}
-
-// overloaded allows for chance, which moves a count by about its root.
-func (s *Split[F, I]) overloaded(count int64) bool {
-	most := s.load.worst * float64(s.load.total)
-	return float64(count) > uneven*most+3*math.Sqrt(most)
 }
 
 func (s *Split[F, I]) hasStrays() bool {
@@ -96,11 +68,13 @@ func (s *Split[F, I]) hasStrays() bool {
 }
 
 func anyStrays[F float32 | float64](b *borders, axis int, coordinates []F, slack float64) bool {
-	if home := b.home[axis]; b.periods[axis] > 0 && home.hi-home.lo >= b.periods[axis] {
+	home, period := b.home[axis], b.periods[axis]
+	if period > 0 && home.hi-home.lo >= period {
 		return false
 	}
+	near := extent{home.lo - slack, home.hi + slack}
 	for _, x := range coordinates {
-		if b.strays(axis, float64(x), slack) {
+		if !near.has(float64(x), period) {
 			return true
 		}
 	}

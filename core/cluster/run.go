@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"time"
 
 	"github.com/stoa-ecs/stoa/core/cluster/internal/mpi"
 )
@@ -35,7 +36,7 @@ func Run(main func(c *Cluster) error) error {
 		const rounding = 1e-9
 		runtime.GOMAXPROCS(min(max(int(place.Cores+rounding), 1), runtime.GOMAXPROCS(0)))
 	}
-	c := &Cluster{rank: place.Rank, others: place.Size - 1, link: new(mpiLink)}
+	c := &Cluster{rank: place.Rank, others: place.Size - 1, link: &mpiLink{start: time.Now()}}
 	return c.run(main)
 }
 

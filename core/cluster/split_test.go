@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stoa-ecs/stoa/bench/crowd"
 	"github.com/stoa-ecs/stoa/core"
@@ -161,6 +162,46 @@ func TestBordersFollowTheLoad(t *testing.T) {
 			if ends[0] < 0.97*people/ranks || ends[1] > 1.03*people/ranks {
 				t.Errorf("the ranks hold from %d to %d, want about %d each", ends[0], ends[1], people/ranks)
 			}
+		}
+	}
+}
+
+func TestBordersFollowTheTime(t *testing.T) {
+	const people = 12_000
+	stall := func(step int) time.Duration {
+		if step == 50 {
+			return time.Second
+		}
+		return 100
+	}
+	for _, c := range []struct {
+		name     string
+		cost     func(step int) time.Duration // of an entity on rank 0, where one on the others takes 100
+		min, max int                          // of the entities that rank 0 ends with
+	}{
+		{"even", func(int) time.Duration { return 100 }, 3950, 4050},
+		{"slow", func(int) time.Duration { return 130 }, 3300, 3650},
+		{"fast", func(int) time.Duration { return 65 }, 4400, 5300},
+		{"idle", func(int) time.Duration { return 0 }, 4500, 5500},
+		{"one stall", stall, 3950, 4050},
+	} {
+		got := onRanks(t, 3, func(ranks *cluster.Cluster) int {
+			town := newTown(ranks, 0, people, "")
+			for step := range 60 {
+				check(town.split.Migrate())
+				cost := time.Duration(100)
+				if ranks.Rank() == 0 {
+					cost = c.cost(step)
+				}
+				cluster.Spend(ranks, cost*time.Duration(town.w.Len()))
+			}
+			held := make([]int64, 3)
+			held[ranks.Rank()] = int64(town.w.Len())
+			ranks.Sum(held)
+			return int(held[0])
+		})
+		if got < c.min || got > c.max {
+			t.Errorf("%s: rank 0 holds %d, want from %d to %d", c.name, got, c.min, c.max)
 		}
 	}
 }

@@ -1,0 +1,87 @@
+package cluster
+
+import (
+	"math"
+	"time"
+)
+
+// A balance says when the borders are to move. A rank's load is its number of entities times their weight, which follows
+// the time that it spends on one. No result depends on it.
+type balance struct {
+	excess float64       // by what part an entity of this rank takes longer than the mean of all ranks, over the last steps
+	units  int64         // the weight of one in this call: 1 + excess, in parts of weightUnit
+	busy   time.Duration // of this rank, at the last call
+	total  float64       // the load of all ranks
+	worst  float64       // the greatest share of the load when the borders last moved, or 0 before that
+
+	tally    [numTallies]int64
+	greatest [1]float64
+}
+
+// These are summed over the ranks in each call of Migrate.
+const (
+	straying = iota // ranks with an entity that is far outside their box
+	overloaded
+	entityCount
+	totalWeight
+	busyTime
+	numTallies
+)
+
+const (
+	// uneven is how many times its share a rank may carry before the borders move.
+	uneven = 1.05
+
+	// greatestExcess bounds that of a step, both ways. So a rank that once stops to write a file keeps its entities, and a
+	// fast one gets only a third more than its share to hold in memory.
+	greatestExcess = 0.25
+
+	// memory is about how many steps the excess is a mean over.
+	memory = 8
+
+	// fewestTimed is how many entities a rank needs, on average, for its time to follow their number.
+	fewestTimed = 2000
+
+	// weightUnit is the weight 1 as an integer.
+	weightUnit = 256
+)
+
+// weigh sums the tally over the ranks, and reports whether the borders are to move and whether any entities are. It is collective.
+func (b *balance) weigh(c *Cluster, count int, hasStrays func() bool) (redraw, migrate bool) {
+	b.units = int64(math.Round((1 + b.excess) * weightUnit))
+	b.tally = [numTallies]int64{entityCount: int64(count), totalWeight: int64(count) * b.units}
+	if b.isOverloaded(count) {
+		b.tally[overloaded] = 1
+	} else if hasStrays() {
+		b.tally[straying] = 1
+	}
+	spent := c.link.busy() - b.busy
+	b.busy, b.tally[busyTime] = b.busy+spent, int64(spent)
+	c.sum(b.tally[:])
+	b.total = float64(b.tally[totalWeight])
+	b.excess += (b.excessOf(spent, count, c.Size()) - b.excess) / memory
+	return b.tally[overloaded] > 0, b.tally[overloaded]+b.tally[straying] > 0
+}
+
+// isOverloaded allows for chance, which moves a count by about its root.
+func (b *balance) isOverloaded(count int) bool {
+	most := b.worst * b.total / float64(b.units) // in entities
+	return b.worst == 0 || float64(count) > uneven*most+3*math.Sqrt(most)
+}
+
+// excessOf returns the excess of one step, or 0 if its time says nothing.
+func (b *balance) excessOf(spent time.Duration, count, ranks int) float64 {
+	allTime, allEntities := float64(b.tally[busyTime]), float64(b.tally[entityCount])
+	if b.worst == 0 || count == 0 || allTime == 0 || allEntities < fewestTimed*float64(ranks) {
+		return 0
+	}
+	weight := float64(spent) / float64(count) / (allTime / allEntities)
+	return min(max(weight-1, -greatestExcess), greatestExcess)
+}
+
+// settle notes the shares after the borders have moved. They may stay uneven, as where many entities are at one point. It is collective.
+func (b *balance) settle(c *Cluster, count int) {
+	b.greatest[0] = float64(count) * float64(b.units) / max(b.total, 1)
+	c.max(b.greatest[:])
+	b.worst = max(b.greatest[0], 1/float64(c.Size()))
+}
