@@ -1021,28 +1021,31 @@ func occupiedArcs32(points []pairrt.Point[float32], r rulers) (x uint32, y uint3
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 10 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result uint32
 				var result2 uint32
 				var result3 uint32
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				if !(len(ranged)-row < 10) && levels&stoaAVX512 != 0 {
 					done, result, result2, result3 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-				} else {
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 10) && levels&stoaVector != 0 {
 					done, result, result2, result3 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-				}
-				x = result
-				y = result2
-				z = result3
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 18 {
 					break
@@ -1054,26 +1057,26 @@ func occupiedArcs32(points []pairrt.Point[float32], r rulers) (x uint32, y uint3
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 10 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result4 uint32
 							var result5 uint32
 							var result6 uint32
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							if !(len(ranged)-row < 10) && levels2&stoaAVX512 != 0 {
 								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-							} else {
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else if !(len(ranged)-row < 10) && levels2&stoaVector != 0 {
 								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else {
+								break
 							}
-							x = result4
-							y = result5
-							z = result6
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1120,28 +1123,31 @@ func occupiedArcs64(points []pairrt.Point[float64], r rulers) (x uint32, y uint3
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 16 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result uint32
 				var result2 uint32
 				var result3 uint32
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				if !(len(ranged)-row < 16) && levels&stoaAVX512 != 0 {
 					done, result, result2, result3 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-				} else {
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 16) && levels&stoaVector != 0 {
 					done, result, result2, result3 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-				}
-				x = result
-				y = result2
-				z = result3
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 24 {
 					break
@@ -1153,26 +1159,26 @@ func occupiedArcs64(points []pairrt.Point[float64], r rulers) (x uint32, y uint3
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 16 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result4 uint32
 							var result5 uint32
 							var result6 uint32
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							if !(len(ranged)-row < 16) && levels2&stoaAVX512 != 0 {
 								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-							} else {
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else if !(len(ranged)-row < 16) && levels2&stoaVector != 0 {
 								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else {
+								break
 							}
-							x = result4
-							y = result5
-							z = result6
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1216,13 +1222,7 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 17 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result float64
 				var result2 float64
@@ -1230,20 +1230,32 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 				var result4 float64
 				var result5 float64
 				var result6 float64
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-				} else {
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 17) && levels&stoaVector != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-				}
-				loX = result
-				loY = result2
-				loZ = result3
-				hiX = result4
-				hiY = result5
-				hiZ = result6
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 25 {
 					break
@@ -1255,13 +1267,7 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 17 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result7 float64
 							var result8 float64
@@ -1269,18 +1275,27 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 							var result10 float64
 							var result11 float64
 							var result12 float64
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-							} else {
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else if !(len(ranged)-row < 17) && levels2&stoaVector != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else {
+								break
 							}
-							loX = result7
-							loY = result8
-							loZ = result9
-							hiX = result10
-							hiY = result11
-							hiZ = result12
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1329,13 +1344,7 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 27 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				var result float64
 				var result2 float64
@@ -1343,20 +1352,32 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 				var result4 float64
 				var result5 float64
 				var result6 float64
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
+				if !(len(ranged)-row < 27) && levels&stoaAVX512 != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-				} else {
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 27) && levels&stoaVector != 0 {
 					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-				}
-				loX = result
-				loY = result2
-				loZ = result3
-				hiX = result4
-				hiY = result5
-				hiZ = result6
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					loX = result
+					loY = result2
+					loZ = result3
+					hiX = result4
+					hiY = result5
+					hiZ = result6
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 35 {
 					break
@@ -1368,13 +1389,7 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 27 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							var result7 float64
 							var result8 float64
@@ -1382,18 +1397,27 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 							var result10 float64
 							var result11 float64
 							var result12 float64
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
+							if !(len(ranged)-row < 27) && levels2&stoaAVX512 != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-							} else {
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else if !(len(ranged)-row < 27) && levels2&stoaVector != 0 {
 								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+								loX = result7
+								loY = result8
+								loZ = result9
+								hiX = result10
+								hiY = result11
+								hiZ = result12
+								row += done2
+							} else {
+								break
 							}
-							loX = result7
-							loY = result8
-							loZ = result9
-							hiX = result10
-							hiY = result11
-							hiZ = result12
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1437,22 +1461,22 @@ func nearRegion32(flags []uint8, points []pairrt.Point[float32], r rulers, to re
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoanearRegion32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoanearRegion32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -1464,20 +1488,17 @@ func nearRegion32(flags []uint8, points []pairrt.Point[float32], r rulers, to re
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoanearRegion32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoanearRegion32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}
@@ -1542,22 +1563,22 @@ func nearRegion64(flags []uint8, points []pairrt.Point[float64], r rulers, to re
 		default:
 			switch {
 			default:
-				if len(ranged)-row < 8 {
-					break
-				}
 				levels := kernelrt.Runnable()
-				if levels&stoaVector == 0 {
-					break
-				}
 				var done int
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
 					done = stoanearRegion64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-				} else {
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
 					done = stoanearRegion64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-				}
-				row += done
-				if uint(row) >= uint(len(ranged)) {
-					break whole
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
 				}
 				if len(ranged)-row < 16 {
 					break
@@ -1569,20 +1590,17 @@ func nearRegion64(flags []uint8, points []pairrt.Point[float64], r rulers, to re
 					if row == next {
 						for {
 							next = -1
-							if len(ranged)-row < 8 {
-								break
-							}
 							levels2 := kernelrt.Runnable()
-							if levels2&stoaVector == 0 {
-								break
-							}
 							var done2 int
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
 								done2 = stoanearRegion64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-							} else {
+								row += done2
+							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
 								done2 = stoanearRegion64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+								row += done2
+							} else {
+								break
 							}
-							row += done2
 							if row == len(ranged) {
 								break
 							}

@@ -781,22 +781,20 @@ func stoaoccupiedArcs32Metered(points []pairrt.Point[float32], r rulers) (x uint
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result uint32
 					var result2 uint32
 					var result3 uint32
-					done, result, result2, result3 = stoaoccupiedArcs32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-					x = result
-					y = result2
-					z = result3
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3 = stoaoccupiedArcs32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+						x = result
+						y = result2
+						z = result3
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -853,22 +851,20 @@ func stoaoccupiedArcs64Metered(points []pairrt.Point[float64], r rulers) (x uint
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result uint32
 					var result2 uint32
 					var result3 uint32
-					done, result, result2, result3 = stoaoccupiedArcs64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-					x = result
-					y = result2
-					z = result3
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3 = stoaoccupiedArcs64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+						x = result
+						y = result2
+						z = result3
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -922,13 +918,7 @@ func stoaenclose32Metered(points []pairrt.Point[float32], r rulers, cuts Vec3[fl
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result float64
 					var result2 float64
@@ -936,14 +926,18 @@ func stoaenclose32Metered(points []pairrt.Point[float32], r rulers, cuts Vec3[fl
 					var result4 float64
 					var result5 float64
 					var result6 float64
-					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-					loX = result
-					loY = result2
-					loZ = result3
-					hiX = result4
-					hiY = result5
-					hiZ = result6
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+						loX = result
+						loY = result2
+						loZ = result3
+						hiX = result4
+						hiY = result5
+						hiZ = result6
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -1002,13 +996,7 @@ func stoaenclose64Metered(points []pairrt.Point[float64], r rulers, cuts Vec3[fl
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
-						break
-					}
 					var done int
 					var result float64
 					var result2 float64
@@ -1016,14 +1004,18 @@ func stoaenclose64Metered(points []pairrt.Point[float64], r rulers, cuts Vec3[fl
 					var result4 float64
 					var result5 float64
 					var result6 float64
-					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
-					loX = result
-					loY = result2
-					loZ = result3
-					hiX = result4
-					hiY = result5
-					hiZ = result6
-					row += done
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+						loX = result
+						loY = result2
+						loZ = result3
+						hiX = result4
+						hiY = result5
+						hiZ = result6
+						row += done
+					} else {
+						break
+					}
 					if row == len(ranged) {
 						break
 					}
@@ -1077,16 +1069,14 @@ func stoanearRegion32Metered(flags []uint8, points []pairrt.Point[float32], r ru
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoanearRegion32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoanearRegion32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-					row += done
 					if row == len(ranged) {
 						break
 					}
@@ -1158,16 +1148,14 @@ func stoanearRegion64Metered(flags []uint8, points []pairrt.Point[float64], r ru
 			if row == next {
 				for {
 					next = -1
-					if len(ranged)-row < 8 {
-						break
-					}
 					levels := kernelrt.Runnable()
-					if levels&stoaVector == 0 {
+					var done int
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done = stoanearRegion64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
+						row += done
+					} else {
 						break
 					}
-					var done int
-					done = stoanearRegion64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), unsafe.Pointer(unsafe.SliceData(flags)), int64(row), distance, r.x.perPeriod, to.x.lo, to.x.hi, r.x.period, r.x.step, r.y.perPeriod, to.y.lo, to.y.hi, r.y.period, r.y.step, r.z.perPeriod, to.z.lo, to.z.hi, r.z.period, r.z.step)
-					row += done
 					if row == len(ranged) {
 						break
 					}

@@ -110,6 +110,7 @@ var unsafeFiles = []string{
 	"columns/memfile_unix.go", "columns/view.go",
 	"core/component.go", "core/define.go", "core/entity.go", "core/field.go",
 	"core/relation.go", "core/span.go", "core/cluster/internal/mpi/binding.go", "core/space/compress_amd64.go", "core/space/pairrt/buffer.go",
+	"core/space/pairrt/prefetch.go", "core/space/pairrt/prefetch_amd64.go", "core/space/pairrt/prefetch_other.go",
 	"core/adder.go", "core/lookup.go", "internal/pass/sums.go", "internal/store/lookup.go", "internal/store/sums.go",
 	"internal/table/directory.go", "internal/table/window.go",
 	"internal/budget/budget.go", "internal/budget/lease.go",
