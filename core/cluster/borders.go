@@ -78,10 +78,7 @@ func unsortable(n uint64) float64 {
 
 // draw moves the borders so that each rank's box has as much of the weight of all the ranks' points. It is collective.
 func (b *borders) draw(c *Cluster, points [][3]float64, weight int64) {
-	if b.cuts == nil {
-		b.cuts = make([]cut, c.Size())
-	}
-	b.partOf = resize(b.partOf, len(points))
+	b.cuts, b.partOf = resize(b.cuts, c.Size()), resize(b.partOf, len(points))
 	clear(b.partOf)
 	for axis, period := range b.periods {
 		if b.home[axis] = (extent{0, period}); period == 0 {
@@ -96,9 +93,34 @@ func (b *borders) draw(c *Cluster, points [][3]float64, weight int64) {
 	}
 }
 
-// chooseAxes has each part cut across the longest side of its points' box. Another axis moves half of the entities, so the
-// last one stays unless that is clearly longer.
+// chooseAxes has each part cut across a long side of its points' box. Of sides that are about as long, it takes the one
+// that sends the fewest points to the other half of the ranks.
 func (b *borders) chooseAxes(c *Cluster, points [][3]float64) {
+	b.bound(c, points)
+	b.countCrossings(c, points)
+	for i := range b.parts {
+		const aboutAsLong = 0.8
+		p, ends, crossings := &b.parts[i], b.ends[6*i:], b.counts[3*i:]
+		side := func(axis int) float64 { return ends[2*axis] + ends[2*axis+1] }
+		axis := 0
+		for other := range 3 {
+			if side(other) > side(axis) {
+				axis = other
+			}
+		}
+		least := aboutAsLong * side(axis)
+		for other := range 3 {
+			if side(other) > least && crossings[other] < crossings[axis] {
+				axis = other
+			}
+		}
+		b.cuts[p.middle()] = cut{axis: axis}
+		p.first, p.last, p.found = sortable(-ends[2*axis]), sortable(ends[2*axis+1]), math.IsInf(ends[0], -1)
+	}
+}
+
+// bound sets six ends for each part: on each axis, its points' least coordinate, negated, and their greatest.
+func (b *borders) bound(c *Cluster, points [][3]float64) {
 	b.ends = resize(b.ends, 6*len(b.parts))
 	for i := range b.ends {
 		b.ends[i] = math.Inf(-1)
@@ -110,19 +132,21 @@ func (b *borders) chooseAxes(c *Cluster, points [][3]float64) {
 		}
 	}
 	c.max(b.ends)
-	for i := range b.parts {
-		const clearly = 1.25
-		p, ends := &b.parts[i], b.ends[6*i:]
-		axis := b.cuts[p.middle()].axis
-		longest := clearly * (ends[2*axis] + ends[2*axis+1])
-		for other := range 3 {
-			if side := ends[2*other] + ends[2*other+1]; side > longest {
-				axis, longest = other, side
+}
+
+// countCrossings sets three counts for each part: the points that a cut through the middle of each axis would send to the other half.
+func (b *borders) countCrossings(c *Cluster, points [][3]float64) {
+	b.counts = resize(b.counts, 3*len(b.parts))
+	clear(b.counts)
+	for i, p := range b.partOf {
+		for axis := 0; axis < 3 && p >= 0; axis++ {
+			ends := b.ends[6*int(p)+2*axis:]
+			if above := points[i][axis] > ends[1]/2-ends[0]/2; above != (c.rank >= b.parts[p].middle()) {
+				b.counts[3*int(p)+axis]++
 			}
 		}
-		b.cuts[p.middle()] = cut{axis: axis}
-		p.first, p.last, p.found = sortable(-ends[2*axis]), sortable(ends[2*axis+1]), math.IsInf(ends[0], -1)
 	}
+	c.sum(b.counts)
 }
 
 // bins is by how much one round narrows the range of a cut, and tolerance the part of a rank's entities that it may be off by.

@@ -166,6 +166,31 @@ func TestBordersFollowTheLoad(t *testing.T) {
 	}
 }
 
+// The box is square, and each rank starts with a slab across one axis or the other.
+func TestEntitiesThatAreInPlaceStay(t *testing.T) {
+	for _, across := range []string{"X", "Y"} {
+		stayed := onRanks(t, 2, func(c *cluster.Cluster) int64 {
+			w := must(core.NewWorld(core.Options{Workers: 1}))
+			defer w.Close()
+			var all []core.Entity
+			for id, end := c.Share(400); id < end; id++ {
+				at := crowd.Position{X: float64(id / 20), Y: float64(id % 20)}
+				if across == "Y" {
+					at.X, at.Y = at.Y, at.X
+				}
+				all = append(all, must(w.Spawn(crowd.Pos.Of(at), crowd.People.Of(crowd.Person{ID: uint32(id)}))))
+			}
+			check(must(cluster.NewSplit(c, w, idOf, boxOf(20, 20))).Migrate())
+			alive := []int64{int64(len(slices.DeleteFunc(all, func(e core.Entity) bool { return !w.Alive(e) })))}
+			c.Sum(alive)
+			return alive[0]
+		})
+		if stayed != 400 {
+			t.Errorf("in slabs across %s, %d entities stayed, want all 400", across, stayed)
+		}
+	}
+}
+
 func TestBordersFollowTheTime(t *testing.T) {
 	const people = 12_000
 	stall := func(step int) time.Duration {

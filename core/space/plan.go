@@ -8,6 +8,7 @@ type history struct {
 	passes int     // that have looked at the lists, the last included
 	closed float64 // by how much two entities may have closed in since those were built, as last measured
 	over   int     // the passes up to that measurement
+	steady int     // the passes since the rows last changed
 }
 
 // A plan says how to build lists.
@@ -31,7 +32,9 @@ const (
 
 // note records a pass.
 func (h *history) note(closed float64, rowsChanged bool) {
-	if h.passes++; !rowsChanged {
+	h.passes++
+	h.steady++
+	if !rowsChanged {
 		h.closed, h.over = closed, h.passes
 	}
 }
@@ -45,15 +48,18 @@ func (h *history) plan(axes int, rowsChanged bool) plan {
 		p.exact = life >= exactLife
 	}
 	h.passes = 0
+	if rowsChanged {
+		h.steady = 0
+	}
 	return p
 }
 
 // bestSkin returns the skin that would have made the passes cheapest, and for how many it lasts. A wider one lasts longer,
-// and makes each pass and each build slower. If the rows have changed, lists are taken to last no longer than these did.
+// and makes each pass and each build slower. If the rows have changed, they are taken to do so again after as many passes.
 func (h *history) bestSkin(axes int, rowsChanged bool) (best float64, lasts int) {
 	longest := longestLife
 	if rowsChanged {
-		longest = min(longest, h.passes)
+		longest = min(longest, h.steady)
 	}
 	const slack = 1.1
 	pace, least := slack*h.closed/float64(max(h.over, 1)), math.Inf(1)
