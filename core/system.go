@@ -137,72 +137,88 @@ func (sched *schedule) sort(op string) error {
 	return nil
 }
 
-func (w *World) runPhase(phase Phase) error {
-	for _, s := range w.schedule.phases[phase] {
+// runPhase runs each system whose condition holds, and flushes its commands. It defers once for all of them, since a deferred
+// call costs as much as an idle system.
+func (w *World) runPhase(phase Phase) (err error) {
+	var s *system
+	var timer systemTimer
+	cmd, ran, calling := w.schedule.commands, false, false
+	defer func() {
+		if calling {
+			err = w.store.Poison(phase.String(), fault.Recovered(fmt.Sprintf("system %q", s.Name), recover()))
+			cmd.queue.Clear()
+		}
+		if w.schedule.current != nil {
+			timer.stop(w, ran)
+		}
+		if err != nil {
+			cmd.Discard()
+			err = fault.Wrap(nil, fmt.Sprintf("system %q", s.Name), err).Err()
+		}
+	}()
+	for _, s = range w.schedule.phases[phase] {
 		if s.removed {
 			continue
 		}
 		if phase == FixedUpdate {
 			w.store.Cursors.Enter(s.Name)
 		}
-		var err error
 		if w.options.Profile {
-			err = w.profileSystem(s)
-		} else {
-			_, err = w.runSystem(s)
+			timer.start(w, s)
 		}
-		if err != nil {
-			w.schedule.commands.Discard()
-			return fault.Wrap(nil, fmt.Sprintf("system %q", s.Name), err).Err()
+		ran, calling = false, true
+		if ran = s.If == nil || s.If(w); ran {
+			err = s.Run(w, cmd)
+		}
+		calling = false
+		if err != nil || w.store.Halted() || !cmd.queue.Empty() {
+			if err = w.finishSystem(err); err != nil {
+				return err
+			}
+		}
+		if w.options.Profile {
+			timer.stop(w, ran)
 		}
 	}
 	return nil
 }
 
-// runSystem runs a system if its condition holds, and then flushes its commands. After an error, the caller discards
-// them.
-func (w *World) runSystem(s *system) (ran bool, err error) {
-	cmd, returned := w.schedule.commands, false
-	defer func() {
-		if !returned {
-			err = w.store.Poison(s.phase.String(), fault.Recovered(fmt.Sprintf("system %q", s.Name), recover()))
-			w.schedule.commands.queue.Clear()
-		}
-	}()
-	if ran = s.If == nil || s.If(w); ran {
-		err = s.Run(w, cmd)
-	}
-	returned = true
+// finishSystem flushes the commands of a system that has returned err, unless it has failed.
+func (w *World) finishSystem(err error) error {
 	if poison := w.store.Poisoned(); poison != nil && !errors.Is(err, poison) {
-		return ran, errors.Join(err, poison)
+		return errors.Join(err, poison)
 	}
+	cmd := w.schedule.commands
 	if err != nil || cmd.queue.Empty() {
-		return ran, err
+		return err
 	}
 	if _, err = cmd.Flush(); err == nil && w.store.Halted() {
 		err = w.Err() // a release callback may have poisoned the world
 	}
-	return ran, err
+	return err
 }
 
-// profileSystem is runSystem under Options.Profile.
-func (w *World) profileSystem(s *system) (err error) {
-	ran := false
+// A systemTimer labels and times the current system, under Options.Profile.
+type systemTimer struct {
+	region *trace.Region
+	began  time.Time
+}
+
+func (t *systemTimer) start(w *World, s *system) {
 	w.schedule.current = s
 	pprof.SetGoroutineLabels(s.labels)
-	region, start := trace.StartRegion(s.labels, s.Name), time.Now()
-	defer func() {
-		if ran {
-			s.stats.Last = time.Since(start)
-			s.stats.Total += s.stats.Last
-			s.stats.Runs++
-		}
-		region.End()
-		pprof.SetGoroutineLabels(context.Background())
-		w.schedule.current = nil
-	}()
-	ran, err = w.runSystem(s)
-	return err
+	t.region, t.began = trace.StartRegion(s.labels, s.Name), time.Now()
+}
+
+func (t *systemTimer) stop(w *World, ran bool) {
+	if stats := &w.schedule.current.stats; ran {
+		stats.Last = time.Since(t.began)
+		stats.Total += stats.Last
+		stats.Runs++
+	}
+	t.region.End()
+	pprof.SetGoroutineLabels(context.Background())
+	w.schedule.current = nil
 }
 
 // profiledPass is a world as the workers.Task of its parallel pass, under Options.Profile.

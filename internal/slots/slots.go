@@ -48,8 +48,8 @@ func Generation(h uint64) uint32 { return uint32(h >> 32) }
 
 // Find returns the record of a live handle, or nil. The pointer is good until the table grows.
 func (t *Table) Find(h uint64) *Record {
-	if slot := uint(uint32(h)); slot < uint(len(t.Records)) {
-		if r := &t.Records[slot]; r.Generation == uint32(h>>32) && r.Owner < Pending {
+	if uint(uint32(h)) < uint(len(t.Records)) { // with no variable for the slot, callers have room to inline
+		if r := &t.Records[uint(uint32(h))]; r.Generation == uint32(h>>32) && r.Owner < Pending {
 			return r
 		}
 	}

@@ -235,13 +235,16 @@ func (e *Edge) Move(record *slots.Record) int {
 	*end, *hole = *hole, filler
 	fillerRecord.Index = uint32(row)
 	record.Owner, record.Index = owner, uint32(to)
-	for _, m := range e.moves8 {
-		hole := (*uint64)(unsafe.Add(m.src, row*8))
-		*(*uint64)(unsafe.Add(m.dst, to*8)), *hole = *hole, *(*uint64)(unsafe.Add(m.src, last*8))
+	moves := e.moves8
+	for i := 1; i < len(moves); i += 2 { // two at a time, since the speed of a shorter loop depends on where it lies in memory
+		moveCell[uint64](&moves[i-1], row, last, to)
+		moveCell[uint64](&moves[i], row, last, to)
 	}
-	for _, m := range e.moves4 {
-		hole := (*uint32)(unsafe.Add(m.src, row*4))
-		*(*uint32)(unsafe.Add(m.dst, to*4)), *hole = *hole, *(*uint32)(unsafe.Add(m.src, last*4))
+	if len(moves)%2 != 0 {
+		moveCell[uint64](&moves[len(moves)-1], row, last, to)
+	}
+	for i := range e.moves4 {
+		moveCell[uint32](&e.moves4[i], row, last, to)
 	}
 	fillHoles[uint64](e.drops.wide, row, last)
 	fillHoles[uint32](e.drops.narrow, row, last)
@@ -249,6 +252,13 @@ func (e *Edge) Move(record *slots.Record) int {
 		e.moveRest(row, last, to)
 	}
 	return to
+}
+
+// moveCell takes one column's part of a row to its destination, and fills the hole from row last.
+func moveCell[T uint32 | uint64](m *move, row, last, to int) {
+	size := int(unsafe.Sizeof(T(0)))
+	hole := (*T)(unsafe.Add(m.src, row*size))
+	*(*T)(unsafe.Add(m.dst, to*size)), *hole = *hole, *(*T)(unsafe.Add(m.src, last*size))
 }
 
 func (e *Edge) moveRest(row, last, to int) {
