@@ -12,6 +12,8 @@
 // The entities are split into compact blocks, and those into groups with an entity for each lane of a vector. A group has one
 // list of all that was within the radius, plus a skin, of any of its entities. A kernel takes the entries one at a
 // time, for all lanes at once. The lists stay until the rows change, or two entities may have closed in by the skin.
+// The groups outlast their lists, until an entity may have moved by half the radius. While the kernel runs on one block,
+// the data of the next is prefetched.
 //
 // There is no grid. The neighbours and their periodic images are put in the order of their keys once, and each part of
 // space keeps those of its parent's that are near its bounding box. So every list comes out in order, and
