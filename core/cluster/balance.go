@@ -12,7 +12,7 @@ type balance struct {
 	units  int64         // the weight of one in this call: 1 + excess, in parts of weightUnit
 	busy   time.Duration // of this rank, at the last call
 	total  float64       // the load of all ranks
-	worst  float64       // the greatest share of the load when the borders last moved, or 0 before that
+	worst  float64       // the greatest share of the load that is put up with, or 0 before the borders first move
 
 	tally    [numTallies]int64
 	greatest [1]float64
@@ -39,6 +39,9 @@ const (
 	// memory is about how many steps the excess is a mean over.
 	memory = 8
 
+	// patience is about how many steps it takes to forget that the borders could not even out the load.
+	patience = 128
+
 	// fewestTimed is how many entities a rank needs, on average, for its time to follow their number.
 	fewestTimed = 2000
 
@@ -60,6 +63,9 @@ func (b *balance) weigh(c *Cluster, count int, hasStrays func() bool) (redraw, m
 	c.sum(b.tally[:])
 	b.total = float64(b.tally[totalWeight])
 	b.excess += (b.excessOf(spent, count, c.Size()) - b.excess) / memory
+	if b.worst > 0 {
+		b.worst += (1/float64(c.Size()) - b.worst) / patience
+	}
 	return b.tally[overloaded] > 0, b.tally[overloaded]+b.tally[straying] > 0
 }
 
@@ -79,7 +85,8 @@ func (b *balance) excessOf(spent time.Duration, count, ranks int) float64 {
 	return min(max(weight-1, -greatestExcess), greatestExcess)
 }
 
-// settle notes the shares after the borders have moved. They may stay uneven, as where many entities are at one point. It is collective.
+// settle notes the shares after the borders have moved. They may stay uneven, as where entities are few or at one point, and
+// the next try then waits a while. It is collective.
 func (b *balance) settle(c *Cluster, count int) {
 	b.greatest[0] = float64(count) * float64(b.units) / max(b.total, 1)
 	c.max(b.greatest[:])

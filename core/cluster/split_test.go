@@ -14,6 +14,7 @@ import (
 	"github.com/stoa-ecs/stoa/bench/crowd"
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/cluster"
+	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
 // onRanks returns what main gives, which must be the same on each rank.
@@ -242,6 +243,27 @@ func TestACrowdAtOnePointIsNotDealtAgainAndAgain(t *testing.T) {
 	})
 	if got != 1 {
 		t.Errorf("a migration with nothing to do communicates %d times, want once", got)
+	}
+}
+
+// No borders can share a crowd at one point. They must not stay as they are once it has spread.
+func TestACrowdThatSpreadsFromOnePointIsShared(t *testing.T) {
+	const people, ranks = 2000, 4
+	got := onRanks(t, ranks, func(c *cluster.Cluster) [2]int {
+		town := newTown(c, 0, people, "")
+		check(town.w.Query().Put(crowd.Pos.Default()))
+		check(town.split.Migrate())
+		for _, e := range town.everyone() {
+			id := must(idOf.Get(town.w, e))
+			check(town.w.Set(e, crowd.Pos.Of(crowd.Position{X: townSize * kmath.Uniform64(0, 0, id, 0), Y: townSize * kmath.Uniform64(0, 0, id, 1)})))
+		}
+		for range 30 {
+			check(town.split.Migrate())
+		}
+		return shares(c, town.w)
+	})
+	if got[0] < 0.97*people/ranks || got[1] > 1.03*people/ranks {
+		t.Errorf("the ranks hold from %d to %d, want about %d each", got[0], got[1], people/ranks)
 	}
 }
 
