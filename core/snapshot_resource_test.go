@@ -190,6 +190,21 @@ func TestResourceGainsASlice(t *testing.T) {
 	}
 }
 
+func TestResourceGainsAReference(t *testing.T) {
+	type grown struct {
+		Skin core.SharedRef[string]
+		A    int
+	}
+	name, r := core.Name("gains a reference"), newRig(t)
+	to := r.world()
+	skin := must(core.NewSharedRef(to, "plain"))
+	old, later := core.DefineResource[struct{ A int }](name), core.DefineResource[grown](name, core.Default(grown{skin, 1}))
+	r.ok(errors.Join(old.Set(r.w, struct{ A int }{2}), later.Set(to, grown{})))
+	r.ok(snapLoad(to, snapSave(r.w)))
+	got := must(later.Get(to))
+	equal(r, []any{must(got.Skin.Get(to)), got.A}, []any{"plain", 2})
+}
+
 // TestSaveResources compares a busy world with one that has only the same resources and tick.
 func TestSaveResources(t *testing.T) {
 	r := newRig(t)

@@ -199,8 +199,12 @@ func (d *decoder) resourceValue(def definition) reflect.Value {
 	for _, field := range def.fields {
 		d.unpackField(def.Component, field, value.UnsafePointer())
 	}
-	for field := range def.Fields {
+	for field, f := range def.Fields {
 		if slices.Contains(def.fields, field) {
+			continue
+		}
+		if f.Shape.Kind == schema.FlatShape { // it may be a live reference, which packing would refuse
+			copy(valueBytes(def.Component, value.UnsafePointer())[f.Offset:][:f.Size], valueBytes(def.Component, def.Default)[f.Offset:])
 			continue
 		}
 		var k packer
