@@ -5,7 +5,6 @@ package proc
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -57,10 +56,7 @@ func newHello(kernels Catalog) (hello, error) {
 func (ours hello) accept(r io.Reader) (Catalog, error) {
 	var theirs hello
 	if err := json.NewDecoder(io.LimitReader(r, maxHello)).Decode(&theirs); err != nil {
-		if errors.Is(err, unix.EAGAIN) { // which is how a blocking socket times out
-			err = os.ErrDeadlineExceeded
-		}
-		return nil, fmt.Errorf("no handshake; core.ServeKernels must come first in main or TestMain: %w", err)
+		return nil, noHandshake(err)
 	}
 	if theirs.Build != ours.Build {
 		return nil, fmt.Errorf("%w: it is another build of the program", ErrMismatch)
@@ -83,4 +79,8 @@ func (c Catalog) check(name, schema string) error {
 		return fmt.Errorf("%w: kernel %s has the schema %q there and %q here", ErrMismatch, name, theirs, schema)
 	}
 	return nil
+}
+
+func noHandshake(cause error) error {
+	return fmt.Errorf("no handshake; core.ServeKernels must come first in main or TestMain: %w", cause)
 }

@@ -24,6 +24,8 @@ func TestMain(m *testing.M) {
 	switch os.Getenv(actVariable) {
 	case "exit early":
 		os.Exit(3)
+	case "stall":
+		time.Sleep(time.Hour)
 	case "other schema":
 		catalog = Catalog{"count": "v2"}
 	case "other build":

@@ -97,7 +97,7 @@ func (p *Pool) fill() {
 		launched = append(launched, id)
 	}
 	for _, id := range launched {
-		if err := p.workers[id].greet(p.hello); err != nil {
+		if err := p.workers[id].greet(p.hello, handshakeTime); err != nil {
 			p.workers[id], failure = nil, cmp.Or(failure, err)
 		}
 	}

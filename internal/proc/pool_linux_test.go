@@ -27,6 +27,25 @@ func TestHandshakeRefusals(t *testing.T) {
 	}
 }
 
+func TestHandshakeTimesOutAmongSignals(t *testing.T) {
+	r := newRig(t, 1, time.Minute)
+	r.dismiss(0)
+	t.Setenv(actVariable, "stall")
+	w, err := r.launch(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	thread := syscall.Gettid()
+	go func() {
+		for ; !w.hasExited(); time.Sleep(time.Millisecond) {
+			syscall.Tgkill(os.Getpid(), thread, syscall.SIGWINCH)
+		}
+	}()
+	wantError(t, w.greet(r.hello, 20*time.Millisecond), "ServeKernels", "timeout", "killed")
+}
+
 func FuzzHello(f *testing.F) {
 	f.Add(`{"Build":"b","Kernels":{"count":"v1"}}`)
 	f.Add(`{"Build":"b","Kernels":{"count":"v2"}}`)

@@ -3,11 +3,14 @@
 package proc
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // process is the parent's handle on one worker.
@@ -61,9 +64,15 @@ func (p *Pool) launch(id int) (*process, error) {
 	return w, nil
 }
 
-// greet completes the handshake, or stops the worker.
-func (w *process) greet(ours hello) (err error) {
+// greet completes the handshake within a limit, or stops the worker. A timeout on the socket would not do, because
+// every signal starts that anew.
+func (w *process) greet(ours hello, limit time.Duration) (err error) {
+	shutdown := make(chan error)
+	timer := time.AfterFunc(limit, func() { shutdown <- unix.Shutdown(int(w.socket.Fd()), unix.SHUT_RDWR) })
 	w.kernels, err = ours.accept(w.socket)
+	if !timer.Stop() {
+		err = noHandshake(cmp.Or(<-shutdown, os.ErrDeadlineExceeded))
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", w.stop(), err)
 	}

@@ -3,7 +3,6 @@
 package proc
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -36,8 +35,7 @@ func (m message) encode(dst []byte) []byte { return binary.NativeEndian.AppendUi
 func (m message) kind() message  { return m & (1<<kindBits - 1) }
 func (m message) memory() uint64 { return uint64(m >> kindBits) }
 
-// socketPair returns the parent's end, on which a send gives up after timeout and a read after handshakeTime, and the
-// worker's.
+// socketPair returns the parent's end, on which a send gives up after timeout, and the worker's.
 func socketPair(timeout time.Duration) (socket, *os.File, error) {
 	syscall.ForkLock.RLock() // no other child may inherit the pair
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -50,10 +48,8 @@ func socketPair(timeout time.Duration) (socket, *os.File, error) {
 		return socket{}, nil, os.NewSyscallError("socketpair", err)
 	}
 	ours, theirs := os.NewFile(uintptr(fds[0]), "socket to a worker"), os.NewFile(uintptr(fds[1]), "worker socket")
-	limit := func(option int, d time.Duration) error {
-		return unix.SetsockoptTimeval(fds[0], unix.SOL_SOCKET, option, new(unix.NsecToTimeval(d.Nanoseconds())))
-	}
-	if err := cmp.Or(limit(unix.SO_SNDTIMEO, min(timeout, time.Hour)), limit(unix.SO_RCVTIMEO, handshakeTime)); err != nil {
+	limit := unix.NsecToTimeval(min(timeout, time.Hour).Nanoseconds())
+	if err := unix.SetsockoptTimeval(fds[0], unix.SOL_SOCKET, unix.SO_SNDTIMEO, &limit); err != nil {
 		return socket{}, nil, errors.Join(os.NewSyscallError("setsockopt", err), ours.Close(), theirs.Close())
 	}
 	return socket{ours}, theirs, nil
