@@ -74,6 +74,7 @@ func TestBatchKeepsLongColumns(t *testing.T) {
 			r.ok(errors.Join(b.AppendRows(999, cPos), b.AppendRows(2), b.AppendRows(1, cPos, cFlag)))
 		}
 	}
+	r.w.Query(core.Read(cPos)) // other tests define more components with its name
 	r.ok(decoded.Decode(r.w, must(b.AppendBinary(nil))))
 	must(b.Spawn(r.w, nil))
 	must(decoded.Spawn(r.w, nil))
@@ -205,6 +206,7 @@ func TestWarmMigrationAllocatesNothing(t *testing.T) {
 func TestBatchOfVersion1(t *testing.T) {
 	r := newRig(t)
 	var b core.Batch
+	r.w.Query(core.Read(cPos)) // other tests define more components with its name
 	r.ok(b.Decode(r.w, must(os.ReadFile("testdata/batch-v1.bin"))))
 	e := must(b.Spawn(r.w, nil))
 	equal(r, []string{r.names(e[0]), r.names(e[1])}, []string{"child core.Disabled squad tag", "borrow child.Mirror flag pos"})

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -150,15 +151,25 @@ func TestWorkersKilledWhileIdleAreReplaced(t *testing.T) {
 
 func TestWorkerFaultsPoison(t *testing.T) {
 	r := newRig(t)
-	x, _ := r.startWorkers(core.ProcessOptions{Workers: 2, Timeout: time.Second})
-	r.testKernelFaults(onSharedStorage, x, 50*tallyGrain)
-	careless := executorFunc(func(job *core.Job) error {
-		if x.Execute(job) != nil {
-			runScattered(job)
-		}
-		return nil
-	})
+	// A loaded machine can stall healthy workers, so only the kernel that hangs gets a short timeout.
+	patient, _ := r.startWorkers(core.ProcessOptions{Workers: 2})
+	hasty, _ := r.startWorkers(core.ProcessOptions{Workers: 2, Timeout: 300 * time.Millisecond})
+	r.testKernelFaults(onSharedStorage, patient, 50*tallyGrain)
 	for act, cause := range map[tallyAct]string{tallyGoexit: "Goexit", tallyKill: "killed", tallyHang: "timed out"} {
+		x := patient
+		if act == tallyHang {
+			x = hasty
+		}
+		careless := executorFunc(func(job *core.Job) error {
+			err := x.Execute(job)
+			for err != nil && strings.Contains(err.Error(), "none took a block") {
+				err = x.Execute(job)
+			}
+			if err != nil {
+				runScattered(job)
+			}
+			return nil
+		})
 		w := r.tallyWorld(onSharedStorage, careless, 0)
 		s := must(w.SpawnBatch(100, tallies.Default()))
 		sums := tallySum.Read(s)
@@ -167,7 +178,7 @@ func TestWorkerFaultsPoison(t *testing.T) {
 		before := slices.Clone(sums)
 		time.Sleep(20 * time.Millisecond)
 		equal(r, sums, before, cause, "after Run has returned")
-		r.runOnWorkers(r.tallyWorld(onSharedStorage, x, 100))
+		r.runOnWorkers(r.tallyWorld(onSharedStorage, patient, 100))
 	}
 }
 

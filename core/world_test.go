@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -96,19 +97,27 @@ func TestClose(t *testing.T) {
 	})
 }
 
+// offspring counts the goroutines that the caller has started. Those of earlier tests may end at any time.
+func offspring() int {
+	buffer := make([]byte, 4<<20)
+	stacks := string(buffer[:runtime.Stack(buffer, true)])
+	self := strings.Fields(stacks)[1] // the caller comes first, as "goroutine 7 [running]:"
+	return strings.Count(stacks, " in goroutine "+self+"\n")
+}
+
 func TestDroppedWorldLeaksNoGoroutine(t *testing.T) {
-	before := runtime.NumGoroutine()
 	func() {
 		w := must(core.NewWorld(core.Options{Workers: 32}))
 		must(w.SpawnBatch(64, cNum.Default()))
 		check(w.Query(core.Grain(1)).Parallel(func(core.Span) { w.Len() }))
-		if runtime.NumGoroutine() <= before {
+		if offspring() == 0 {
 			t.Error("the pass started no worker")
 		}
+		runtime.KeepAlive(w)
 	}()
-	for deadline := time.Now().Add(20 * time.Second); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); offspring() > 0; time.Sleep(time.Millisecond) {
 		if runtime.GC(); time.Now().After(deadline) {
-			t.Fatalf("%d goroutines, and %d before", runtime.NumGoroutine(), before)
+			t.Fatalf("%d goroutines are left, want none", offspring())
 		}
 	}
 }

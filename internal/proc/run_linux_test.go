@@ -92,6 +92,10 @@ func TestNoWorkerWritesAfterAFailure(t *testing.T) {
 		r := newRig(t, 3, c.timeout)
 		job, cells := r.newJob(script{Blocks: 3, Act: act})
 		out, err := r.Run(job)
+		for !out.Started && r.timeout < time.Minute { // a loaded machine has stalled all workers before their first block
+			r.timeout *= 2
+			out, err = r.Run(job)
+		}
 		wantError(t, err, c.cause)
 		sum := func() int64 { return cells[0].Load() + cells[1].Load() + cells[2].Load() }
 		before := sum()

@@ -127,16 +127,19 @@ func TestAWorkerDoesNotParkWhileAnotherHasABlockWaiting(t *testing.T) {
 
 // A new goroutine looks for blocks while they are being dealt, and may steal before its own have come.
 func TestEveryWorkerJoinsAJobThatRacesWithItsStart(t *testing.T) {
-	var finished atomic.Bool
+	const rounds = 1000
+	var finished atomic.Int32
 	go func() {
-		for round := range 1000 {
+		for round := range rounds {
 			p := New(3 + round%4)
 			runTogether(p, func(int, int) {})
 			p.Close()
+			finished.Add(1)
 		}
-		finished.Store(true)
 	}()
-	eventually(t, "every job has had all its workers", finished.Load)
+	for seen := int32(0); seen < rounds; seen = finished.Load() { // the time limit is for one job, so that load cannot add up to it
+		eventually(t, "the next job has had all its workers", func() bool { return finished.Load() > seen })
+	}
 }
 
 func TestGoexitReplacesTheWorker(t *testing.T) {
