@@ -29,15 +29,16 @@ const (
 )
 
 const (
-	// uneven is how many times its share a rank may carry before the borders move.
-	uneven = 1.05
+	// uneven is how many times its share a rank may carry before the borders move. A move costs about a step and a
+	// half, so it does not pay to follow smaller or shorter swings in the speed of a core.
+	uneven = 1.08
 
 	// greatestExcess bounds that of a step, both ways. So a rank that once stops to write a file keeps its entities, and a
 	// fast one gets only a third more than its share to hold in memory.
 	greatestExcess = 0.25
 
 	// memory is about how many steps the excess is a mean over.
-	memory = 8
+	memory = 16
 
 	// patience is about how many steps it takes to forget that the borders could not even out the load.
 	patience = 128

@@ -24,7 +24,7 @@ func (m *mover) init(ranks int) {
 }
 
 // Migrate takes entities that have crossed a border to the rank there, with all of their components and however far they
-// have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has a twentieth more than
+// have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has 8% more than
 // its share of the work. It is collective, and belongs after the systems that move entities and before the pair kernels.
 //
 // No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. It is

@@ -207,13 +207,13 @@ func TestBordersFollowTheTime(t *testing.T) {
 	}{
 		{"even", func(int) time.Duration { return 100 }, 3950, 4050},
 		{"slow", func(int) time.Duration { return 130 }, 3300, 3650},
-		{"fast", func(int) time.Duration { return 65 }, 4400, 5300},
+		{"fast", func(int) time.Duration { return 50 }, 4400, 5300},
 		{"idle", func(int) time.Duration { return 0 }, 4500, 5500},
 		{"one stall", stall, 3950, 4050},
 	} {
 		got := onRanks(t, 3, func(ranks *cluster.Cluster) int {
 			town := newTown(ranks, 0, people, "")
-			for step := range 60 {
+			for step := range 100 {
 				check(town.split.Migrate())
 				cost := time.Duration(100)
 				if ranks.Rank() == 0 {
