@@ -18,7 +18,8 @@ type halo[F Float] struct {
 	sent          [][]int32 // by rank, the rows that it has copies of
 	received      []int     // by rank, how many copies come from it
 	send, receive [][]byte
-	ends          []float64 // of every peer's two regions
+	out, in       []pairrt.Buffer // by rank, the memory of those, which is aligned for coordinates
+	ends          []float64       // of every peer's two regions
 	words         []int64
 	seats         []int32
 	flags         []uint8
@@ -32,7 +33,8 @@ func newHalo[F Float](peers Peers, own, other *side[F]) *halo[F] {
 	n := peers.Size()
 	h := &halo[F]{
 		Peers: peers, own: own, other: other, sent: make([][]int32, n), received: make([]int, n),
-		send: make([][]byte, n), receive: make([][]byte, n), ends: make([]float64, n*endsPerRank),
+		send: make([][]byte, n), receive: make([][]byte, n),
+		out: make([]pairrt.Buffer, n), in: make([]pairrt.Buffer, n), ends: make([]float64, n*endsPerRank),
 	}
 	h.note(float64(own.radius), own.rulers.x.period, own.rulers.y.period, own.rulers.z.period)
 	return h
@@ -110,7 +112,7 @@ func (h *halo[F]) choose(distance float64) {
 	}
 	h.other.setCopies(copies)
 	keys := [1]pairrt.Buffer{pairrt.BufferOf(h.other.keys)}
-	h.update(keys[:], nil)
+	h.update(h.other.points, keys[:], nil)
 }
 
 func (h *halo[F]) appendNear(rows []int32, to region, distance float64) []int32 {
@@ -125,55 +127,67 @@ func (h *halo[F]) appendNear(rows []int32, to region, distance float64) []int32 
 	return rows
 }
 
-// update brings the copies' points up to date, and their rows of some columns. It takes one message each way between two peers.
+// update brings the copies' rows of some points and columns up to date. It takes one message each way between two peers.
 // The columns are by seat, or if seats is nil, by row. A copy's seat is its row.
-func (h *halo[F]) update(columns []pairrt.Buffer, seats []int32) {
-	axes := len(h.own.axes)
-	perRow := axes * pairrt.SizeOf[F]()
+func (h *halo[F]) update(points []pairrt.Point[F], columns []pairrt.Buffer, seats []int32) {
+	axes, size := len(h.own.axes), pairrt.SizeOf[F]()
+	perRow := axes * size
 	for i := range columns {
 		perRow += columns[i].Size()
 	}
+	message := func(memory *pairrt.Buffer, rows int) []byte {
+		memory.Resize(ceilDiv(perRow*rows, size), size)
+		return memory.Bytes(0, ceilDiv(perRow*rows, size))[:perRow*rows]
+	}
 	for rank, rows := range h.sent {
-		h.packed.Resize(axes*len(rows), pairrt.SizeOf[F]())
-		packed := pairrt.View[F](&h.packed)
-		for i, row := range rows {
-			p := &h.other.points[row]
-			if packed[axes*i], packed[axes*i+1] = p.X, p.Y; axes == 3 {
-				packed[axes*i+2] = p.Z
-			}
-		}
-		message := append(enlarge(h.send[rank], perRow*len(rows))[:0], h.packed.Bytes(0, len(packed))...)
-		if seats != nil && len(columns) > 0 {
-			h.seats = enlarge(h.seats, len(rows))
-			for i, row := range rows {
-				h.seats[i] = seats[row]
-			}
-			rows = h.seats
-		}
-		for i := range columns {
-			h.packed.Gather(&columns[i], rows)
-			message = append(message, h.packed.Bytes(0, len(rows))...)
-		}
-		h.send[rank], h.receive[rank] = message, enlarge(h.receive[rank], perRow*h.received[rank])
+		h.send[rank], h.receive[rank] = message(&h.out[rank], len(rows)), message(&h.in[rank], h.received[rank])
+		h.packPoints(pairrt.View[F](&h.out[rank]), rows)
+		h.packColumns(h.send[rank][axes*size*len(rows):], columns, rows, seats)
 	}
 	h.Exchange(h.send, h.receive)
 	first := len(h.other.entities)
 	for rank, n := range h.received {
-		h.packed.Resize(axes*n, pairrt.SizeOf[F]())
-		message := h.receive[rank]
-		message = message[copy(h.packed.Bytes(0, axes*n), message):]
-		packed := pairrt.View[F](&h.packed)
-		for i := range n {
-			p := pairrt.Point[F]{X: packed[axes*i], Y: packed[axes*i+1]} // no entity has the tag 0
-			if axes == 3 {
-				p.Z = packed[axes*i+2]
-			}
-			h.other.points[first+i] = p
-		}
+		h.unpackPoints(points[first:][:n], pairrt.View[F](&h.in[rank]))
+		rest := h.receive[rank][axes*size*n:]
 		for i := range columns {
-			message = message[copy(columns[i].Bytes(first, first+n), message):]
+			rest = rest[copy(columns[i].Bytes(first, first+n), rest):]
 		}
 		first += n
+	}
+}
+
+func (h *halo[F]) packPoints(dst []F, rows []int32) {
+	axes, points := len(h.own.axes), h.other.points
+	for i, row := range rows {
+		p := &points[row]
+		if dst[axes*i], dst[axes*i+1] = p.X, p.Y; axes == 3 {
+			dst[axes*i+2] = p.Z
+		}
+	}
+}
+
+func (h *halo[F]) unpackPoints(dst []pairrt.Point[F], src []F) {
+	axes := len(h.own.axes)
+	for i := range dst {
+		p := &dst[i]
+		p.X, p.Y, p.Z, p.Tag = src[axes*i], src[axes*i+1], 0, 0 // no entity has the tag 0
+		if axes == 3 {
+			p.Z = src[axes*i+2]
+		}
+	}
+}
+
+func (h *halo[F]) packColumns(dst []byte, columns []pairrt.Buffer, rows, seats []int32) {
+	if seats != nil && len(columns) > 0 {
+		h.seats = enlarge(h.seats, len(rows))
+		for i, row := range rows {
+			h.seats[i] = seats[row]
+		}
+		rows = h.seats
+	}
+	for i := range columns {
+		h.packed.Gather(&columns[i], rows)
+		dst = dst[copy(dst, h.packed.Bytes(0, len(rows))):]
 	}
 }
 

@@ -38,8 +38,8 @@ type ranked struct {
 }
 
 // sortByKey is a radix sort that passes over the digits in which keys differ. It returns one of the two slices, which
-// are equally long, and then the other.
-func sortByKey(rows, spare []ranked) (sorted, rest []ranked) {
+// are equally long.
+func sortByKey(rows, spare []ranked) []ranked {
 	const width, mask = 11, 1<<11 - 1
 	var varying uint64
 	inOrder := true
@@ -63,7 +63,7 @@ func sortByKey(rows, spare []ranked) (sorted, rest []ranked) {
 		}
 		rows, spare = spare, rows
 	}
-	return rows, spare
+	return rows
 }
 
 func countsToStarts(counts []int32) {

@@ -119,8 +119,7 @@ func (p *pairPass[F, P]) read() error {
 		err = p.theirs.read(p.other.seats)
 	}
 	if err == nil && p.halo != nil {
-		p.halo.update(p.theirs.copies, p.other.seats)
-		p.other.seatRange(len(p.other.entities), len(p.other.points))
+		p.halo.update(p.other.seated, p.theirs.copies, p.other.seats)
 	}
 	return err
 }

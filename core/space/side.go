@@ -1,7 +1,6 @@
 package space
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,9 +19,11 @@ type side[F Float] struct {
 	keys     []uint64          // if it is keyed by a field
 	points   []pairrt.Point[F] // as of the last look
 	anchors  []pairrt.Point[F] // the points when the side was last anchored
-	order    []ranked          // the rows by key, if sorted
-	spare    []ranked          // scratch for the sort
-	sorted   bool
+
+	order                 []ranked // all rows by key, as of the last sort
+	ranking               []ranked // those of the entities, if sorted
+	sorted                bool
+	copies, merged, spare []ranked // scratch for the sort
 
 	// A seat is a row's place in the copies that a pass works on. See regroup.
 	seats  []int32 // by row
@@ -121,7 +122,6 @@ func (s *side[F]) local() []pairrt.Point[F] { return s.points[:len(s.entities)] 
 func (s *side[F]) setCopies(copies int) {
 	n := len(s.entities)
 	s.points, s.keys = slices.Grow(s.points[:n], copies)[:n+copies], slices.Grow(s.keys[:n], copies)[:n+copies]
-	s.sorted = false
 }
 
 // look visits all rows, and turns a bad one into an error.
@@ -180,39 +180,6 @@ func (s *side[F]) place(run core.Span, points, anchors []pairrt.Point[F]) (d dri
 func tagOf[F Float](n uint32) F {
 	const leastNormal, sign = 1 << 23, 1 << 31
 	return F(math.Float32frombits(leastNormal + n>>1 | n*sign))
-}
-
-// sort puts the rows in the order of their keys.
-func (s *side[F]) sort() error {
-	if s.sorted {
-		return nil
-	}
-	s.order, s.spare = resize(s.order, len(s.points)), resize(s.spare, len(s.points))
-	for row, e := range s.entities {
-		s.order[row] = ranked{uint64(e.Slot()), int32(row)}
-	}
-	for row, key := range s.keys {
-		s.order[row] = ranked{key, int32(row)}
-	}
-	s.order, s.spare = sortByKey(s.order, s.spare)
-	for i := 1; i < len(s.keys); i++ {
-		if a, b := s.order[i-1], s.order[i]; a.key == b.key {
-			return s.repeated(a, b)
-		}
-	}
-	s.sorted = true
-	return nil
-}
-
-func (s *side[F]) repeated(first, second ranked) error {
-	err := invalid("", "give each entity an id of its own", "the id %v is also that of an entity on another rank", s.key.value(first.key))
-	if int(second.row) < len(s.entities) {
-		err.Detail = fmt.Sprintf("the id %v is also that of %v", s.key.value(first.key), s.entities[second.row])
-	}
-	if err.Component = s.key.def.Name(); int(first.row) < len(s.entities) {
-		err.Entity = s.entities[first.row]
-	}
-	return err
 }
 
 // findFault returns the error of the first row that cannot be placed or has no key.

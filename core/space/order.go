@@ -1,0 +1,69 @@
+package space
+
+import "fmt"
+
+// sort puts the rows in the order of their keys. That of the entities outlasts the copies, which are merged into it.
+func (s *side[F]) sort() error {
+	n := len(s.entities)
+	if !s.sorted {
+		s.ranking = s.rank(s.ranking, 0, n)
+		if err := s.checkDistinct(s.ranking); err != nil {
+			return err
+		}
+		s.sorted = true
+	}
+	if s.order = s.ranking; len(s.points) == n {
+		return nil
+	}
+	s.copies = s.rank(s.copies, n, len(s.points))
+	s.merged = resize(s.merged, len(s.points))
+	s.order = mergeByKey(s.merged, s.ranking, s.copies)
+	return s.checkDistinct(s.order)
+}
+
+// rank returns the rows from lo up to hi by key, in the memory of dst.
+func (s *side[F]) rank(dst []ranked, lo, hi int) []ranked {
+	dst = resize(dst, hi-lo)
+	for row := lo; row < hi; row++ {
+		if s.byField() {
+			dst[row-lo] = ranked{s.keys[row], int32(row)}
+		} else {
+			dst[row-lo] = ranked{uint64(s.entities[row].Slot()), int32(row)}
+		}
+	}
+	s.spare = enlarge(s.spare, len(dst))
+	copy(dst, sortByKey(dst, s.spare))
+	return dst
+}
+
+// mergeByKey fills dst with the rows of a and b. Of equals, that of a comes first.
+func mergeByKey(dst, a, b []ranked) []ranked {
+	dst = dst[:0]
+	for _, next := range b {
+		for len(a) > 0 && a[0].key <= next.key {
+			dst, a = append(dst, a[0]), a[1:]
+		}
+		dst = append(dst, next)
+	}
+	return append(dst, a...)
+}
+
+func (s *side[F]) checkDistinct(order []ranked) error {
+	for i := 1; i < len(order); i++ {
+		if a, b := order[i-1], order[i]; a.key == b.key {
+			return s.repeated(a, b)
+		}
+	}
+	return nil
+}
+
+func (s *side[F]) repeated(first, second ranked) error {
+	err := invalid("", "give each entity an id of its own", "the id %v is also that of an entity on another rank", s.key.value(first.key))
+	if int(second.row) < len(s.entities) {
+		err.Detail = fmt.Sprintf("the id %v is also that of %v", s.key.value(first.key), s.entities[second.row])
+	}
+	if err.Component = s.key.def.Name(); int(first.row) < len(s.entities) {
+		err.Entity = s.entities[first.row]
+	}
+	return err
+}
