@@ -152,7 +152,12 @@ func (b *Buffer) Record(kind Kind, e uint64, values []schema.Value) uint64 {
 		return 0
 	}
 	s := b.last
-	if s == nil || !s.has(values) {
+	switch {
+	case s != nil && s.has(values):
+	case s != nil && s.follower.has(values):
+		s = s.follower
+		b.last = s
+	default:
 		s = b.shapeOf(values)
 	}
 	if kind == Spawn && b.queue != nil {

@@ -17,6 +17,7 @@ type shape struct {
 	slowChecks bool           // a value has more checks than those of its floats
 	index      uint32
 	next       *shape // in its bucket
+	follower   *shape // the other one that last came after it, or itself; a loop records the same ones in turn
 
 	entities bool // a value may hold handles
 	direct   bool // a queue has found the key valid, and that it takes no more than moving a row and copying bytes
@@ -26,7 +27,8 @@ type shape struct {
 
 type packedValue struct {
 	*schema.Component
-	index, word int // in the key, and among the packed values
+	index, word int     // in the key, and among the packed values
+	size        uintptr // the component's, one load nearer
 }
 
 // shapes is those of one buffer, so that recording needs nothing of the world.
@@ -63,12 +65,16 @@ func (set *shapes) shapeOf(values []schema.Value) *shape {
 		s.index, s.next = uint32(len(set.all)), *bucket
 		*bucket, set.all = s, append(set.all, s)
 	}
+	if set.last != nil {
+		set.last.follower = s
+	}
 	set.last = s
 	return s
 }
 
 func newShape(values []schema.Value) *shape {
 	s := &shape{key: make([]schema.Value, len(values))}
+	s.follower = s
 	ids := make([]uint32, len(values))
 	for i := range values {
 		id := values[i].ID
@@ -79,7 +85,7 @@ func newShape(values []schema.Value) *shape {
 		c := schema.ByID(id)
 		s.key[i].Data = c.Default
 		if c.Size > 0 {
-			s.packed = append(s.packed, packedValue{c, i, s.words})
+			s.packed = append(s.packed, packedValue{c, i, s.words, c.Size})
 			s.slowChecks = !s.floats.Add(c, 8*uintptr(s.words)) || s.slowChecks
 			s.words = table.PackedWords(ids[:i+1])
 			s.entities = s.entities || c.HasEntities
@@ -94,9 +100,11 @@ func (s *shape) pack(words []uint64, values []schema.Value) bool {
 		return true
 	}
 	room := unsafe.Add(unsafe.Pointer(unsafe.SliceData(words)), 8*len(words))
+	start := uintptr(0) // not v.word, so that the first stores wait for no load to learn their address
 	for i := range s.packed {
 		v := &s.packed[i]
-		from, to, size := values[v.index].Data, unsafe.Add(room, 8*v.word), v.Size
+		from, to, size := values[v.index].Data, unsafe.Add(room, start), v.size
+		start += (size + 7) &^ 7
 		offset := uintptr(0)
 		for ; offset+8 <= size; offset += 8 {
 			*(*[8]byte)(unsafe.Add(to, offset)) = *(*[8]byte)(unsafe.Add(from, offset))
