@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
@@ -84,7 +85,7 @@ func TestOnlyThePassEndsTheCommandsOfABlock(t *testing.T) {
 
 // A block can write its placeholder into a column, from where it gets into snapshots.
 func TestAStoredPlaceholderOutlastsASnapshot(t *testing.T) {
-	pointer := core.Define[core.Entity](core.Name("pointer"))
+	pointer := definePointer()
 	to := core.FieldOf[core.Entity](pointer, "")
 	// breed spawns an entity, and despawns what the placeholder of the pass before names, which must be nothing.
 	breed := func(w *core.World) uint64 {
@@ -110,3 +111,6 @@ func TestAStoredPlaceholderOutlastsASnapshot(t *testing.T) {
 		}
 	})
 }
+
+// definePointer does so once, since a file could not tell two definitions apart when the tests run again.
+var definePointer = sync.OnceValue(func() *core.Component[core.Entity] { return core.Define[core.Entity](core.Name("pointer")) })
