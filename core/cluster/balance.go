@@ -33,7 +33,7 @@ const (
 	// half, so it does not pay to follow smaller or shorter swings in the speed of a core.
 	uneven = 1.08
 
-	// greatestExcess bounds that of a step, both ways. So a rank that once stops to write a file keeps its entities, and a
+	// greatestExcess bounds one step's excess, both ways. So a rank that once stops to write a file keeps its entities, and a
 	// fast one gets only a third more than its share to hold in memory.
 	greatestExcess = 0.25
 

@@ -26,7 +26,8 @@ type cut struct {
 
 type extent struct{ lo, hi float64 }
 
-// A part is being cut. The search for the cut narrows a range of coordinates, which has the weight below under it.
+// A part is being cut. The search for the cut narrows the range of coordinates from first to last. The field below
+// is the weight of the points under that range, and goal is the weight that should lie under the cut.
 type part struct {
 	lo, hi      int // ranks
 	first, last uint64

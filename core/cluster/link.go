@@ -16,7 +16,7 @@ type link interface {
 	exchange(send, receive [][]byte)
 	send(to int, message []byte)
 	poll() (from int, message []byte, received bool)
-	busy() time.Duration // all that this rank has spent outside the first four, since some start
+	busy() time.Duration // the time so far that this rank has spent outside pass, max, sum and exchange
 	finish()
 	abort(error) // does not return
 }
@@ -25,7 +25,7 @@ type link interface {
 type mpiLink struct {
 	out, in         []byte
 	outEnds, inEnds []int64
-	start           time.Time // put off by each wait
+	start           time.Time // of the rank, plus all the time that it has waited since
 }
 
 func (l *mpiLink) busy() time.Duration { return time.Since(l.start) }

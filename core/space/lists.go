@@ -46,6 +46,7 @@ type block struct {
 	lists   []uint32  // indices in near
 }
 
+// A shifted image is one that lies a period away from its entity on some axes.
 type shifted struct {
 	index int32 // in near
 	shift uint8

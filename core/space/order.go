@@ -2,7 +2,8 @@ package space
 
 import "fmt"
 
-// sort puts the rows in the order of their keys. That of the entities outlasts the copies, which are merged into it.
+// sort puts the rows in the order of their keys. The entities are sorted only when they have changed, and any copies
+// from a halo are sorted by themselves and merged in.
 func (s *side[F]) sort() error {
 	n := len(s.entities)
 	if !s.sorted {

@@ -17,7 +17,7 @@ type shape struct {
 	slowChecks bool           // a value has more checks than those of its floats
 	index      uint32
 	next       *shape // in its bucket
-	follower   *shape // the other one that last came after it, or itself; a loop records the same ones in turn
+	follower   *shape // the different shape that was last recorded after this one, or itself; Record tries it before shapeOf
 
 	entities bool // a value may hold handles
 	direct   bool // a queue has found the key valid, and that it takes no more than moving a row and copying bytes
@@ -28,7 +28,7 @@ type shape struct {
 type packedValue struct {
 	*schema.Component
 	index, word int     // in the key, and among the packed values
-	size        uintptr // the component's, one load nearer
+	size        uintptr // a copy of the component's, which saves pack a load
 }
 
 // shapes is those of one buffer, so that recording needs nothing of the world.
