@@ -21,6 +21,7 @@ type ruler struct {
 	period, perPeriod float64 // both 0 if the axis is open
 	step, perStep     float64 // the spacing of floats at the period, which is a power of two
 	limit             float64 // of a coordinate's magnitude
+	origin            float64 // the coordinate that is placed at 0: a multiple of the step, within half a period of 0
 }
 
 // precision returns the bits in the significand of F, and its largest value.
@@ -40,16 +41,26 @@ func newRuler[F Float](period F) ruler {
 	_, exponent := math.Frexp(length)
 	step := math.Ldexp(1, exponent-bits)
 	// Up to the limit, a coordinate still tells eight places in the box apart.
-	return ruler{length, 1 / length, step, 1 / step, math.Ldexp(length, bits-4)}
+	return ruler{length, 1 / length, step, 1 / step, math.Ldexp(length, bits-4), 0}
 }
 
-// place returns the image of x that is nearest to anchor. All images within a period of 0 are exact in the
+// from returns the ruler with its origin at x.
+func (r ruler) from(x float64) ruler {
+	r.origin = 0
+	r.origin = r.place(x, 0)
+	return r
+}
+
+// place returns the image of x, less the origin, that is nearest to anchor. All images within a period of 0 are exact in the
 // space's float type, because they are multiples of the step.
 func (r ruler) place(x, anchor float64) float64 {
 	if r.period == 0 {
 		return x
 	}
 	x = math.RoundToEven(x*r.perStep) * r.step
+	if r.origin != 0 { // into the box first, where the difference is exact
+		x = r.shortest(math.FMA(-math.RoundToEven(x*r.perPeriod), r.period, x)) - r.origin
+	}
 	if turns := math.RoundToEven((x - anchor) * r.perPeriod); turns != 0 {
 		x = math.FMA(-turns, r.period, x)
 	}

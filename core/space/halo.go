@@ -16,7 +16,7 @@ type halo[F Float] struct {
 	state      uint64 // a hash of the radius, the periods and all regions so far, which every peer has in common
 
 	sent          [][]int32 // by rank, the rows that it has copies of
-	received      []int     // by rank, how many copies come from it
+	sources       []source  // by rank
 	send, receive [][]byte
 	out, in       []pairrt.Buffer // by rank, the memory of those, which is aligned for coordinates
 	ends          []float64       // of every peer's two regions
@@ -26,13 +26,22 @@ type halo[F Float] struct {
 	packed        pairrt.Buffer
 }
 
+// A source is a peer that copies come from.
+type source struct {
+	copies int
+	frame  rulers // these place the points that it sends, which are measured from its origins
+}
+
+// headerBytes is the length of the message that announces copies: their number, and the sender's three origins.
+const headerBytes = 4 * 8
+
 // endsPerRank is the ends of two regions: that of the entities, and that of the neighbours.
 const endsPerRank = 2 * 3 * 2
 
 func newHalo[F Float](peers Peers, own, other *side[F]) *halo[F] {
 	n := peers.Size()
 	h := &halo[F]{
-		Peers: peers, own: own, other: other, sent: make([][]int32, n), received: make([]int, n),
+		Peers: peers, own: own, other: other, sent: make([][]int32, n), sources: make([]source, n),
 		send: make([][]byte, n), receive: make([][]byte, n),
 		out: make([]pairrt.Buffer, n), in: make([]pairrt.Buffer, n), ends: make([]float64, n*endsPerRank),
 	}
@@ -62,10 +71,10 @@ func (h *halo[F]) shareRegions() {
 	for i := range h.ends {
 		h.ends[i] = math.Inf(-1)
 	}
-	own := h.own.regionOf(h.own.local())
+	own := regionOf(h.own)
 	other := own
 	if h.other != h.own {
-		other = h.own.regionOf(h.other.local())
+		other = regionOf(h.other)
 	}
 	mine := h.ends[h.Rank()*endsPerRank:][:0]
 	for _, r := range [2]region{own, other} {
@@ -96,29 +105,49 @@ func (h *halo[F]) choose(distance float64) {
 		theirOwn, theirOther := h.regions(rank)
 		if rulers.near(other, theirOwn, distance) {
 			h.sent[rank] = h.appendNear(h.sent[rank], theirOwn, distance)
-			h.send[rank] = binary.NativeEndian.AppendUint32(h.send[rank], uint32(len(h.sent[rank])))
+			h.send[rank] = h.appendHeader(h.send[rank], len(h.sent[rank]))
 		}
 		if rulers.near(theirOther, own, distance) {
-			h.receive[rank] = enlarge(h.receive[rank], 4)
+			h.receive[rank] = enlarge(h.receive[rank], headerBytes)
 		}
 	}
 	h.Exchange(h.send, h.receive)
 	copies := 0
-	for rank, count := range h.receive {
-		if h.received[rank] = 0; len(count) > 0 {
-			h.received[rank] = int(binary.NativeEndian.Uint32(count))
-		}
-		copies += h.received[rank]
+	for rank, header := range h.receive {
+		h.sources[rank] = h.readHeader(header)
+		copies += h.sources[rank].copies
 	}
 	h.other.setCopies(copies)
 	keys := [1]pairrt.Buffer{pairrt.BufferOf(h.other.keys)}
 	h.update(h.other.points, keys[:], nil)
+	first := len(h.other.entities)
+	copy(h.other.anchors[first:], h.other.points[first:])
+}
+
+func (h *halo[F]) appendHeader(dst []byte, copies int) []byte {
+	dst = binary.NativeEndian.AppendUint64(dst, uint64(copies))
+	for _, r := range h.own.frame.all() {
+		dst = binary.NativeEndian.AppendUint64(dst, math.Float64bits(r.origin))
+	}
+	return dst
+}
+
+func (h *halo[F]) readHeader(header []byte) source {
+	if len(header) == 0 {
+		return source{}
+	}
+	frame := h.own.frame.all()
+	for axis, r := range frame {
+		theirs := math.Float64frombits(binary.NativeEndian.Uint64(header[8+8*axis:]))
+		frame[axis] = r.from(r.origin - theirs)
+	}
+	return source{int(binary.NativeEndian.Uint64(header)), rulers{frame[0], frame[1], frame[2]}}
 }
 
 func (h *halo[F]) appendNear(rows []int32, to region, distance float64) []int32 {
-	points := h.other.local()
+	points, r := h.other.local(), h.own.frame
 	h.flags = enlarge(h.flags, len(points))
-	h.own.nearRegion(h.flags, points, h.own.rulers, to, distance)
+	h.own.nearRegion(h.flags, points, r, to.moved(-r.x.origin, -r.y.origin, -r.z.origin), distance)
 	for row, flag := range h.flags {
 		if flag != 0 {
 			rows = append(rows, int32(row))
@@ -140,14 +169,15 @@ func (h *halo[F]) update(points []pairrt.Point[F], columns []pairrt.Buffer, seat
 		return memory.Bytes(0, ceilDiv(perRow*rows, size))[:perRow*rows]
 	}
 	for rank, rows := range h.sent {
-		h.send[rank], h.receive[rank] = message(&h.out[rank], len(rows)), message(&h.in[rank], h.received[rank])
+		h.send[rank], h.receive[rank] = message(&h.out[rank], len(rows)), message(&h.in[rank], h.sources[rank].copies)
 		h.packPoints(pairrt.View[F](&h.out[rank]), rows)
 		h.packColumns(h.send[rank][axes*size*len(rows):], columns, rows, seats)
 	}
 	h.Exchange(h.send, h.receive)
 	first := len(h.other.entities)
-	for rank, n := range h.received {
-		h.unpackPoints(points[first:][:n], pairrt.View[F](&h.in[rank]))
+	for rank := range h.sources {
+		n := h.sources[rank].copies
+		h.unpackPoints(points[first:][:n], h.other.anchors[first:][:n], pairrt.View[F](&h.in[rank]), &h.sources[rank].frame)
 		rest := h.receive[rank][axes*size*n:]
 		for i := range columns {
 			rest = rest[copy(columns[i].Bytes(first, first+n), rest):]
@@ -156,25 +186,25 @@ func (h *halo[F]) update(points []pairrt.Point[F], columns []pairrt.Buffer, seat
 	}
 }
 
+// packPoints writes the coordinates of some rows, axis by axis.
 func (h *halo[F]) packPoints(dst []F, rows []int32) {
-	axes, points := len(h.own.axes), h.other.points
+	n, points := len(rows), h.other.points
+	x, y, z := dst[:n], dst[n:][:n], dst[(len(h.own.axes)-1)*n:][:n] // in a plane, y overwrites z
 	for i, row := range rows {
 		p := &points[row]
-		if dst[axes*i], dst[axes*i+1] = p.X, p.Y; axes == 3 {
-			dst[axes*i+2] = p.Z
-		}
+		z[i] = p.Z
+		x[i], y[i] = p.X, p.Y
 	}
 }
 
-func (h *halo[F]) unpackPoints(dst []pairrt.Point[F], src []F) {
-	axes := len(h.own.axes)
-	for i := range dst {
-		p := &dst[i]
-		p.X, p.Y, p.Z, p.Tag = src[axes*i], src[axes*i+1], 0, 0 // no entity has the tag 0
-		if axes == 3 {
-			p.Z = src[axes*i+2]
-		}
+// unpackPoints sets each point to the image that is nearest to its anchor.
+func (h *halo[F]) unpackPoints(dst, anchors []pairrt.Point[F], src []F, frame *rulers) {
+	n := len(dst)
+	x, y, z := src[:n], src[n:][:n], h.other.zeros
+	if len(h.own.axes) == 3 {
+		z = src[2*n:][:n]
 	}
+	h.other.placeColumns(dst, anchors, x, y, z, frame)
 }
 
 func (h *halo[F]) packColumns(dst []byte, columns []pairrt.Buffer, rows, seats []int32) {

@@ -102,7 +102,7 @@ type compiled[F Float] struct {
 	findShifts func(shifts []uint8, points []pairrt.Point[F], inner Vec3[F]) int32
 
 	occupiedArcs func(points []pairrt.Point[F], r rulers) (x, y, z uint32)
-	enclose      func(points []pairrt.Point[F], r rulers, cuts Vec3[float64]) region
+	enclose      func(points []pairrt.Point[F]) region
 	nearRegion   func(flags []uint8, points []pairrt.Point[F], r rulers, to region, distance float64)
 }
 

@@ -13,6 +13,205 @@ import (
 	"github.com/stoa-ecs/stoa/kernels/kernelrt"
 )
 
+// occupiedArcs32 runs occupiedArcs at the active level.
+func occupiedArcs32(points []pairrt.Point[float32], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				var result uint32
+				var result2 uint32
+				var result3 uint32
+				if !(len(ranged)-row < 10) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 10) && levels&stoaVector != 0 {
+					done, result, result2, result3 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
+				if len(ranged)-row < 18 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							levels2 := kernelrt.Runnable()
+							var done2 int
+							var result4 uint32
+							var result5 uint32
+							var result6 uint32
+							if !(len(ranged)-row < 10) && levels2&stoaAVX512 != 0 {
+								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else if !(len(ranged)-row < 10) && levels2&stoaVector != 0 {
+								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else {
+								break
+							}
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					p := ranged[row]
+					x |= stoaRulerArc(r.x, float64(p.X))
+					y |= stoaRulerArc(r.y, float64(p.Y))
+					z |= stoaRulerArc(r.z, float64(p.Z))
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				p := ranged[row]
+				x |= stoaRulerArc(r.x, float64(p.X))
+				y |= stoaRulerArc(r.y, float64(p.Y))
+				z |= stoaRulerArc(r.z, float64(p.Z))
+			}
+		}
+	}
+	return x, y, z
+}
+
+// stoaRulerArc is space.ruler.arc under the rules of a kernel.
+func stoaRulerArc(r ruler, x float64) uint32 {
+	return 1 << (kernelrt.Int32(math.Floor(float64(float64(x*r.perPeriod)*arcs))) & (arcs - 1))
+}
+
+// occupiedArcs64 runs occupiedArcs at the active level.
+func occupiedArcs64(points []pairrt.Point[float64], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := 0
+	whole:
+		switch {
+		default:
+			switch {
+			default:
+				levels := kernelrt.Runnable()
+				var done int
+				var result uint32
+				var result2 uint32
+				var result3 uint32
+				if !(len(ranged)-row < 16) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else if !(len(ranged)-row < 16) && levels&stoaVector != 0 {
+					done, result, result2, result3 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+					x = result
+					y = result2
+					z = result3
+					row += done
+					if uint(row) >= uint(len(ranged)) {
+						break whole
+					}
+				} else {
+					break
+				}
+				if len(ranged)-row < 24 {
+					break
+				}
+				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
+				row--
+				for {
+					row++
+					if row == next {
+						for {
+							next = -1
+							levels2 := kernelrt.Runnable()
+							var done2 int
+							var result4 uint32
+							var result5 uint32
+							var result6 uint32
+							if !(len(ranged)-row < 16) && levels2&stoaAVX512 != 0 {
+								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else if !(len(ranged)-row < 16) && levels2&stoaVector != 0 {
+								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+								x = result4
+								y = result5
+								z = result6
+								row += done2
+							} else {
+								break
+							}
+							if row == len(ranged) {
+								break
+							}
+							if done2 < 16384 {
+								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
+								break
+							}
+							stoaYield()
+						}
+					}
+					if uint(row) >= uint(len(ranged)) {
+						break
+					}
+					p := ranged[row]
+					x |= stoaRulerArc(r.x, float64(p.X))
+					y |= stoaRulerArc(r.y, float64(p.Y))
+					z |= stoaRulerArc(r.z, float64(p.Z))
+				}
+				break whole
+			}
+			for ; !(uint(row) >= uint(len(ranged))); row++ {
+				p := ranged[row]
+				x |= stoaRulerArc(r.x, float64(p.X))
+				y |= stoaRulerArc(r.y, float64(p.Y))
+				z |= stoaRulerArc(r.z, float64(p.Z))
+			}
+		}
+	}
+	return x, y, z
+}
+
 // findShifts32 runs findShifts at the active level.
 func findShifts32(shifts []uint8, points []pairrt.Point[float32], inner Vec3[float32]) (images int32) {
 	kernelrt.SameLen("findShifts32: shifts and points", shifts, points)
@@ -209,8 +408,8 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 				var done int
 				var result int32
 				var result2 float32
-				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-					done, result, result2 = stoaplaceAll32SIMD_AVX512(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
+					done, result, result2 = stoaplaceAll32SIMD_AVX512(10976, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 					bad = result
 					moved = result2
 					row += done
@@ -218,7 +417,7 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 						break whole
 					}
 				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-					done, result, result2 = stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+					done, result, result2 = stoaplaceAll32SIMD(10976, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 					bad = result
 					moved = result2
 					row += done
@@ -242,13 +441,13 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 							var done2 int
 							var result3 int32
 							var result4 float32
-							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
-								done2, result3, result4 = stoaplaceAll32SIMD_AVX512(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+							if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
+								done2, result3, result4 = stoaplaceAll32SIMD_AVX512(10976, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 								bad = result3
 								moved = result4
 								row += done2
 							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
-								done2, result3, result4 = stoaplaceAll32SIMD(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+								done2, result3, result4 = stoaplaceAll32SIMD(10976, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 								bad = result3
 								moved = result4
 								row += done2
@@ -258,7 +457,7 @@ func placeAll32(points []pairrt.Point[float32], anchors []pairrt.Point[float32],
 							if row == len(ranged) {
 								break
 							}
-							if done2 < 15648 {
+							if done2 < 10976 {
 								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
 								break
 							}
@@ -300,6 +499,9 @@ func stoaRulerPlace(r ruler, x float64, anchor float64) float64 {
 		return x
 	}
 	x = float64(math.RoundToEven(float64(x*r.perStep)) * r.step)
+	if r.origin != 0 {
+		x = stoaRulerShortest(r, math.FMA(-math.RoundToEven(float64(x*r.perPeriod)), r.period, x)) - r.origin
+	}
 	if turns := math.RoundToEven(float64((x - anchor) * r.perPeriod)); turns != 0 {
 		x = math.FMA(-turns, r.period, x)
 	}
@@ -344,7 +546,7 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 				var result int32
 				var result2 float64
 				if !(len(ranged)-row < 9) && levels&stoaAVX512 != 0 {
-					done, result, result2 = stoaplaceAll64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+					done, result, result2 = stoaplaceAll64SIMD_AVX512(11520, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 					bad = result
 					moved = result2
 					row += done
@@ -352,7 +554,7 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 						break whole
 					}
 				} else if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-					done, result, result2 = stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+					done, result, result2 = stoaplaceAll64SIMD(11520, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 					bad = result
 					moved = result2
 					row += done
@@ -377,12 +579,12 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 							var result3 int32
 							var result4 float64
 							if !(len(ranged)-row < 9) && levels2&stoaAVX512 != 0 {
-								done2, result3, result4 = stoaplaceAll64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+								done2, result3, result4 = stoaplaceAll64SIMD_AVX512(11520, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 								bad = result3
 								moved = result4
 								row += done2
 							} else if !(len(ranged)-row < 8) && levels2&stoaVector != 0 {
-								done2, result3, result4 = stoaplaceAll64SIMD(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+								done2, result3, result4 = stoaplaceAll64SIMD(11520, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 								bad = result3
 								moved = result4
 								row += done2
@@ -392,7 +594,7 @@ func placeAll64(points []pairrt.Point[float64], anchors []pairrt.Point[float64],
 							if row == len(ranged) {
 								break
 							}
-							if done2 < 16384 {
+							if done2 < 11520 {
 								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
 								break
 							}
@@ -1011,207 +1213,8 @@ func nearAny64(flags []uint8, x []float64, y []float64, z []float64, group []ite
 	}
 }
 
-// occupiedArcs32 runs occupiedArcs at the active level.
-func occupiedArcs32(points []pairrt.Point[float32], r rulers) (x uint32, y uint32, z uint32) {
-	{
-		ranged := points
-		row := 0
-	whole:
-		switch {
-		default:
-			switch {
-			default:
-				levels := kernelrt.Runnable()
-				var done int
-				var result uint32
-				var result2 uint32
-				var result3 uint32
-				if !(len(ranged)-row < 10) && levels&stoaAVX512 != 0 {
-					done, result, result2, result3 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-					x = result
-					y = result2
-					z = result3
-					row += done
-					if uint(row) >= uint(len(ranged)) {
-						break whole
-					}
-				} else if !(len(ranged)-row < 10) && levels&stoaVector != 0 {
-					done, result, result2, result3 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-					x = result
-					y = result2
-					z = result3
-					row += done
-					if uint(row) >= uint(len(ranged)) {
-						break whole
-					}
-				} else {
-					break
-				}
-				if len(ranged)-row < 18 {
-					break
-				}
-				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-				row--
-				for {
-					row++
-					if row == next {
-						for {
-							next = -1
-							levels2 := kernelrt.Runnable()
-							var done2 int
-							var result4 uint32
-							var result5 uint32
-							var result6 uint32
-							if !(len(ranged)-row < 10) && levels2&stoaAVX512 != 0 {
-								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-								x = result4
-								y = result5
-								z = result6
-								row += done2
-							} else if !(len(ranged)-row < 10) && levels2&stoaVector != 0 {
-								done2, result4, result5, result6 = stoaoccupiedArcs32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-								x = result4
-								y = result5
-								z = result6
-								row += done2
-							} else {
-								break
-							}
-							if row == len(ranged) {
-								break
-							}
-							if done2 < 16384 {
-								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-								break
-							}
-							stoaYield()
-						}
-					}
-					if uint(row) >= uint(len(ranged)) {
-						break
-					}
-					p := ranged[row]
-					x |= stoaRulerArc(r.x, float64(p.X))
-					y |= stoaRulerArc(r.y, float64(p.Y))
-					z |= stoaRulerArc(r.z, float64(p.Z))
-				}
-				break whole
-			}
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				p := ranged[row]
-				x |= stoaRulerArc(r.x, float64(p.X))
-				y |= stoaRulerArc(r.y, float64(p.Y))
-				z |= stoaRulerArc(r.z, float64(p.Z))
-			}
-		}
-	}
-	return x, y, z
-}
-
-// stoaRulerArc is space.ruler.arc under the rules of a kernel.
-func stoaRulerArc(r ruler, x float64) uint32 {
-	return 1 << (kernelrt.Int32(math.Floor(float64(float64(x*r.perPeriod)*arcs))) & (arcs - 1))
-}
-
-// occupiedArcs64 runs occupiedArcs at the active level.
-func occupiedArcs64(points []pairrt.Point[float64], r rulers) (x uint32, y uint32, z uint32) {
-	{
-		ranged := points
-		row := 0
-	whole:
-		switch {
-		default:
-			switch {
-			default:
-				levels := kernelrt.Runnable()
-				var done int
-				var result uint32
-				var result2 uint32
-				var result3 uint32
-				if !(len(ranged)-row < 16) && levels&stoaAVX512 != 0 {
-					done, result, result2, result3 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-					x = result
-					y = result2
-					z = result3
-					row += done
-					if uint(row) >= uint(len(ranged)) {
-						break whole
-					}
-				} else if !(len(ranged)-row < 16) && levels&stoaVector != 0 {
-					done, result, result2, result3 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-					x = result
-					y = result2
-					z = result3
-					row += done
-					if uint(row) >= uint(len(ranged)) {
-						break whole
-					}
-				} else {
-					break
-				}
-				if len(ranged)-row < 24 {
-					break
-				}
-				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
-				row--
-				for {
-					row++
-					if row == next {
-						for {
-							next = -1
-							levels2 := kernelrt.Runnable()
-							var done2 int
-							var result4 uint32
-							var result5 uint32
-							var result6 uint32
-							if !(len(ranged)-row < 16) && levels2&stoaAVX512 != 0 {
-								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-								x = result4
-								y = result5
-								z = result6
-								row += done2
-							} else if !(len(ranged)-row < 16) && levels2&stoaVector != 0 {
-								done2, result4, result5, result6 = stoaoccupiedArcs64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-								x = result4
-								y = result5
-								z = result6
-								row += done2
-							} else {
-								break
-							}
-							if row == len(ranged) {
-								break
-							}
-							if done2 < 16384 {
-								next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done2)
-								break
-							}
-							stoaYield()
-						}
-					}
-					if uint(row) >= uint(len(ranged)) {
-						break
-					}
-					p := ranged[row]
-					x |= stoaRulerArc(r.x, float64(p.X))
-					y |= stoaRulerArc(r.y, float64(p.Y))
-					z |= stoaRulerArc(r.z, float64(p.Z))
-				}
-				break whole
-			}
-			for ; !(uint(row) >= uint(len(ranged))); row++ {
-				p := ranged[row]
-				x |= stoaRulerArc(r.x, float64(p.X))
-				y |= stoaRulerArc(r.y, float64(p.Y))
-				z |= stoaRulerArc(r.z, float64(p.Z))
-			}
-		}
-	}
-	return x, y, z
-}
-
 // enclose32 runs enclose at the active level.
-func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) region {
+func enclose32(points []pairrt.Point[float32]) region {
 	far := math.Inf(1)
 	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
 	{
@@ -1230,8 +1233,8 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 				var result4 float64
 				var result5 float64
 				var result6 float64
-				if !(len(ranged)-row < 17) && levels&stoaAVX512 != 0 {
-					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				if !(len(ranged)-row < 25) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 					loX = result
 					loY = result2
 					loZ = result3
@@ -1242,8 +1245,8 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 					if uint(row) >= uint(len(ranged)) {
 						break whole
 					}
-				} else if !(len(ranged)-row < 17) && levels&stoaVector != 0 {
-					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				} else if !(len(ranged)-row < 25) && levels&stoaVector != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 					loX = result
 					loY = result2
 					loZ = result3
@@ -1257,7 +1260,7 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 				} else {
 					break
 				}
-				if len(ranged)-row < 25 {
+				if len(ranged)-row < 33 {
 					break
 				}
 				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -1275,8 +1278,8 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 							var result10 float64
 							var result11 float64
 							var result12 float64
-							if !(len(ranged)-row < 17) && levels2&stoaAVX512 != 0 {
-								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							if !(len(ranged)-row < 25) && levels2&stoaAVX512 != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 								loX = result7
 								loY = result8
 								loZ = result9
@@ -1284,8 +1287,8 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 								hiY = result11
 								hiZ = result12
 								row += done2
-							} else if !(len(ranged)-row < 17) && levels2&stoaVector != 0 {
-								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							} else if !(len(ranged)-row < 25) && levels2&stoaVector != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose32SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 								loX = result7
 								loY = result8
 								loZ = result9
@@ -1310,7 +1313,7 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 						break
 					}
 					p := ranged[row]
-					x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+					x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
 					loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
 					hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
 				}
@@ -1318,7 +1321,7 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 			}
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				p := ranged[row]
-				x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+				x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
 				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
 				hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
 			}
@@ -1327,13 +1330,8 @@ func enclose32(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) reg
 	return region{x: interval{lo: loX, hi: hiX}, y: interval{lo: loY, hi: hiY}, z: interval{lo: loZ, hi: hiZ}}
 }
 
-// stoaRulerAbove is space.ruler.above under the rules of a kernel.
-func stoaRulerAbove(r ruler, x float64, cut float64) float64 {
-	return x - float64(math.Floor(float64((x-cut)*r.perPeriod))*r.period)
-}
-
 // enclose64 runs enclose at the active level.
-func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) region {
+func enclose64(points []pairrt.Point[float64]) region {
 	far := math.Inf(1)
 	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
 	{
@@ -1352,8 +1350,8 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 				var result4 float64
 				var result5 float64
 				var result6 float64
-				if !(len(ranged)-row < 27) && levels&stoaAVX512 != 0 {
-					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				if !(len(ranged)-row < 81) && levels&stoaAVX512 != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 					loX = result
 					loY = result2
 					loZ = result3
@@ -1364,8 +1362,8 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 					if uint(row) >= uint(len(ranged)) {
 						break whole
 					}
-				} else if !(len(ranged)-row < 27) && levels&stoaVector != 0 {
-					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+				} else if !(len(ranged)-row < 81) && levels&stoaVector != 0 {
+					done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 					loX = result
 					loY = result2
 					loZ = result3
@@ -1379,7 +1377,7 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 				} else {
 					break
 				}
-				if len(ranged)-row < 35 {
+				if len(ranged)-row < 89 {
 					break
 				}
 				next, wait := (kernelrt.Max(row, 1)+7)&^7, 0
@@ -1397,8 +1395,8 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 							var result10 float64
 							var result11 float64
 							var result12 float64
-							if !(len(ranged)-row < 27) && levels2&stoaAVX512 != 0 {
-								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							if !(len(ranged)-row < 81) && levels2&stoaAVX512 != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD_AVX512(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 								loX = result7
 								loY = result8
 								loZ = result9
@@ -1406,8 +1404,8 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 								hiY = result11
 								hiZ = result12
 								row += done2
-							} else if !(len(ranged)-row < 27) && levels2&stoaVector != 0 {
-								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+							} else if !(len(ranged)-row < 81) && levels2&stoaVector != 0 {
+								done2, result7, result8, result9, result10, result11, result12 = stoaenclose64SIMD(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 								loX = result7
 								loY = result8
 								loZ = result9
@@ -1432,7 +1430,7 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 						break
 					}
 					p := ranged[row]
-					x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+					x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
 					loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
 					hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
 				}
@@ -1440,7 +1438,7 @@ func enclose64(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) reg
 			}
 			for ; !(uint(row) >= uint(len(ranged))); row++ {
 				p := ranged[row]
-				x, y, z := stoaRulerAbove(r.x, float64(p.X), cuts.X), stoaRulerAbove(r.y, float64(p.Y), cuts.Y), stoaRulerAbove(r.z, float64(p.Z), cuts.Z)
+				x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
 				loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
 				hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
 			}
@@ -1637,7 +1635,7 @@ func nearRegion64(flags []uint8, points []pairrt.Point[float64], r rulers, to re
 	}
 }
 
-var stoaSources = []any{findShifts[float32], findShifts[float64], placeAll[float32], placeAll[float64], bound[float32], bound[float64], nearBox[float32], nearBox[float64], nearAny[float32], nearAny[float64], occupiedArcs[float32], occupiedArcs[float64], enclose[float32], enclose[float64], nearRegion[float32], nearRegion[float64]}
+var stoaSources = []any{occupiedArcs[float32], occupiedArcs[float64], findShifts[float32], findShifts[float64], placeAll[float32], placeAll[float64], bound[float32], bound[float64], nearBox[float32], nearBox[float64], nearAny[float32], nearAny[float64], enclose[float32], enclose[float64], nearRegion[float32], nearRegion[float64]}
 
 // stoaYield lets the runtime stop the goroutine, which it cannot do in assembly. The
 // check is in the prologue of a function that calls another.

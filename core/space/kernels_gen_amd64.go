@@ -19,6 +19,18 @@ const stoaAVX512 = 1 << kernelrt.AVX512
 // Each function runs at most p0 rows, and returns first how many it ran.
 
 //go:noescape
+func stoaoccupiedArcs32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
+func stoaoccupiedArcs32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
+func stoaoccupiedArcs64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
+func stoaoccupiedArcs64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+
+//go:noescape
 func stoafindShifts32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32, p6 float32, p7 float32, p8 int32) (ret0 int, ret1 int32)
 
 //go:noescape
@@ -31,16 +43,16 @@ func stoafindShifts64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Po
 func stoafindShifts64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 int32) (ret0 int, ret1 int32)
 
 //go:noescape
-func stoaplaceAll32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32)
+func stoaplaceAll32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float32) (ret0 int, ret1 int32, ret2 float32)
 
 //go:noescape
-func stoaplaceAll32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32)
+func stoaplaceAll32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float32) (ret0 int, ret1 int32, ret2 float32)
 
 //go:noescape
-func stoaplaceAll64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64)
+func stoaplaceAll64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64) (ret0 int, ret1 int32, ret2 float64)
 
 //go:noescape
-func stoaplaceAll64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64)
+func stoaplaceAll64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64) (ret0 int, ret1 int32, ret2 float64)
 
 //go:noescape
 func stoabound32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float32, p5 float32, p6 float32, p7 float32, p8 float32, p9 float32) (ret0 int, ret1 float32, ret2 float32, ret3 float32, ret4 float32, ret5 float32, ret6 float32)
@@ -79,28 +91,16 @@ func stoanearAny64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Point
 func stoanearAny64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 unsafe.Pointer, p8 int64, p9 float64) (ret0 int)
 
 //go:noescape
-func stoaoccupiedArcs32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+func stoaenclose32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
 
 //go:noescape
-func stoaoccupiedArcs32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+func stoaenclose32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
 
 //go:noescape
-func stoaoccupiedArcs64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
+func stoaenclose64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
 
 //go:noescape
-func stoaoccupiedArcs64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32)
-
-//go:noescape
-func stoaenclose32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
-
-//go:noescape
-func stoaenclose32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
-
-//go:noescape
-func stoaenclose64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
-
-//go:noescape
-func stoaenclose64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
+func stoaenclose64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64)
 
 //go:noescape
 func stoanearRegion32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64) (ret0 int)

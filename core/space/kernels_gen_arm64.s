@@ -5,6 +5,459 @@
 #include "funcdata.h"
 #include "textflag.h"
 
+TEXT ·stoaoccupiedArcs32SIMD(SB), NOSPLIT, $0-100
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	CSETM LT, R2
+	CMP $0, R2
+	BLS none
+	LSL $1, R0, R2
+	LSL $1, R1, R3
+	CMP R3, R2
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R2
+	BHS none
+	SUB R0, R1, R5
+	SUB R2, R3, R6
+	SUB R2, R4, R2
+	CMP R2, R6
+	CSEL LT, R6, R2, R6
+	SUB $1, R6, R2
+	ASR $63, R2, R2
+	LSR $63, R2, R2
+	ADD R2, R6, R6
+	SUB $1, R6, R6
+	ASR $1, R6, R6
+	ADD $1, R6, R6
+	CMP R6, R5
+	CSEL LT, R5, R6, R5
+	MOVD p0+0(FP), R2
+	CMP R2, R5
+	CSEL LT, R5, R2, R5
+	MOVD $2147483647, R2
+	CMP R2, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	MOVD $1073741823, R2
+	CMP R2, R1
+	BHS none
+	SUB $3, R5, R5
+	MOVD $0xffffffff00000000, R16
+	WORD $0x4E080E00 // dup v0.2d, x16
+	MOVD $0, R16
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
+	WORD $0x6F00E402 // movi v2.2d, #0
+	MOVD $4294967295, R16
+	WORD $0x4E181E02 // mov v2.d[1], x16
+	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
+	WORD $0x6F00E403 // movi v3.2d, #0
+	MOVD $-4294967296, R16
+	WORD $0x4E181E03 // mov v3.d[1], x16
+	WORD $0x4EA33423 // cmgt v3.4s, v1.4s, v3.4s
+	MOVWU p4+32(FP), R1
+	WORD $0x4E040C21 // dup v1.4s, w1
+	MOVWU p6+48(FP), R1
+	WORD $0x4E040C24 // dup v4.4s, w1
+	MOVWU p8+64(FP), R1
+	WORD $0x4E040C25 // dup v5.4s, w1
+	MOVD $0x0302010003020100, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E06 // mov v6.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $1084818905484099840, R16
+	WORD $0x4E181E07 // mov v7.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $506097523048974600, R16
+	WORD $0x4E181E08 // mov v8.d[1], x16
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $0x4040000000000000, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $0x0000001f0000001f, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD $0x0706050407060504, R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E0E // mov v14.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD $1084818905551471876, R16
+	WORD $0x4E181E0F // mov v15.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $795458214333909256, R16
+	WORD $0x4E181E10 // mov v16.d[1], x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD $0x070605040b0a0908, R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E12 // mov v18.d[1], x16
+	MOVD $0x0b0a090803020100, R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E13 // mov v19.d[1], x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD p1+8(FP), R1
+	MOVD R0, R2
+	WORD $0x4EA11C35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4EA41C96 // orr v22.16b, v4.16b, v4.16b
+	WORD $0x4EA51CB7 // orr v23.16b, v5.16b, v5.16b
+	CMP R5, R2
+	BGE done
+rows:
+	LSL $1, R2, R3
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00618 // ldr q24, [x16, #16]
+	WORD $0x4E060319 // tbl v25.16b, {v24.16b}, v6.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0021A // ldr q26, [x16, #0]
+	WORD $0x6EE01F59 // bif v25.16b, v26.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00A1B // ldr q27, [x16, #32]
+	WORD $0x4E07037C // tbl v28.16b, {v27.16b}, v7.16b
+	WORD $0x6EE21F3C // bif v28.16b, v25.16b, v2.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC2C219 // ldur q25, [x16, #44]
+	WORD $0x4E08033D // tbl v29.16b, {v25.16b}, v8.16b
+	WORD $0x6EE31F9D // bif v29.16b, v28.16b, v3.16b
+	WORD $0x0E617BBC // fcvtl v28.2d, v29.2s
+	WORD $0x4E1807BD // dup v29.2d, v29.d[1]
+	WORD $0x0E617BBD // fcvtl v29.2d, v29.2s
+	WORD $0x6E7CDD3C // fmul v28.2d, v9.2d, v28.2d
+	WORD $0x6E7DDD3D // fmul v29.2d, v9.2d, v29.2d
+	WORD $0x6E6ADF9C // fmul v28.2d, v28.2d, v10.2d
+	WORD $0x6E6ADFBD // fmul v29.2d, v29.2d, v10.2d
+	WORD $0x4E619B9C // frintm v28.2d, v28.2d
+	WORD $0x4E619BBD // frintm v29.2d, v29.2d
+	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
+	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
+	WORD $0x4EE1BBBD // fcvtzs v29.2d, v29.2d
+	WORD $0x0EA14BBD // sqxtn v29.2s, v29.2d
+	WORD $0x4EDD3B9C // zip1 v28.2d, v28.2d, v29.2d
+	WORD $0x4E2B1F9C // and v28.16b, v28.16b, v11.16b
+	WORD $0x6EAC6F9C // umin v28.4s, v28.4s, v12.4s
+	WORD $0x4EBC45BC // sshl v28.4s, v13.4s, v28.4s
+	WORD $0x4EBC1EB5 // orr v21.16b, v21.16b, v28.16b
+	WORD $0x4E0E035C // tbl v28.16b, {v26.16b}, v14.16b
+	WORD $0x6EA01F1C // bit v28.16b, v24.16b, v0.16b
+	WORD $0x4E0F037D // tbl v29.16b, {v27.16b}, v15.16b
+	WORD $0x6EE21F9D // bif v29.16b, v28.16b, v2.16b
+	WORD $0x4E10033C // tbl v28.16b, {v25.16b}, v16.16b
+	WORD $0x6EE31FBC // bif v28.16b, v29.16b, v3.16b
+	WORD $0x0E617B9D // fcvtl v29.2d, v28.2s
+	WORD $0x4E18079C // dup v28.2d, v28.d[1]
+	WORD $0x0E617B9C // fcvtl v28.2d, v28.2s
+	WORD $0x6E7DDE3D // fmul v29.2d, v17.2d, v29.2d
+	WORD $0x6E7CDE3C // fmul v28.2d, v17.2d, v28.2d
+	WORD $0x6E6ADFBD // fmul v29.2d, v29.2d, v10.2d
+	WORD $0x6E6ADF9C // fmul v28.2d, v28.2d, v10.2d
+	WORD $0x4E619BBD // frintm v29.2d, v29.2d
+	WORD $0x4E619B9C // frintm v28.2d, v28.2d
+	WORD $0x4EE1BBBD // fcvtzs v29.2d, v29.2d
+	WORD $0x0EA14BBD // sqxtn v29.2s, v29.2d
+	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
+	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
+	WORD $0x4EDC3BBD // zip1 v29.2d, v29.2d, v28.2d
+	WORD $0x4E2B1FBD // and v29.16b, v29.16b, v11.16b
+	WORD $0x6EAC6FBD // umin v29.4s, v29.4s, v12.4s
+	WORD $0x4EBD45BD // sshl v29.4s, v13.4s, v29.4s
+	WORD $0x4EBD1ED6 // orr v22.16b, v22.16b, v29.16b
+	WORD $0x4E12035A // tbl v26.16b, {v26.16b}, v18.16b
+	WORD $0x4E130318 // tbl v24.16b, {v24.16b}, v19.16b
+	WORD $0x6EE01F58 // bif v24.16b, v26.16b, v0.16b
+	WORD $0x6EE21F1B // bif v27.16b, v24.16b, v2.16b
+	WORD $0x6EE31F79 // bif v25.16b, v27.16b, v3.16b
+	WORD $0x0E617B38 // fcvtl v24.2d, v25.2s
+	WORD $0x4E180739 // dup v25.2d, v25.d[1]
+	WORD $0x0E617B39 // fcvtl v25.2d, v25.2s
+	WORD $0x6E78DE98 // fmul v24.2d, v20.2d, v24.2d
+	WORD $0x6E79DE99 // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x6E6ADF18 // fmul v24.2d, v24.2d, v10.2d
+	WORD $0x6E6ADF39 // fmul v25.2d, v25.2d, v10.2d
+	WORD $0x4E619B18 // frintm v24.2d, v24.2d
+	WORD $0x4E619B39 // frintm v25.2d, v25.2d
+	WORD $0x4EE1BB18 // fcvtzs v24.2d, v24.2d
+	WORD $0x0EA14B18 // sqxtn v24.2s, v24.2d
+	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
+	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
+	WORD $0x4ED93B18 // zip1 v24.2d, v24.2d, v25.2d
+	WORD $0x4E2B1F18 // and v24.16b, v24.16b, v11.16b
+	WORD $0x6EAC6F18 // umin v24.4s, v24.4s, v12.4s
+	WORD $0x4EB845B8 // sshl v24.4s, v13.4s, v24.4s
+	WORD $0x4EB81EF7 // orr v23.16b, v23.16b, v24.16b
+	ADD $4, R2, R2
+	CMP R5, R2
+	BLT rows
+done:
+	SUB R0, R2, R2
+	MOVD R2, ret0+80(FP)
+	WORD $0x6E1542A0 // ext v0.16b, v21.16b, v21.16b, #8
+	WORD $0x4EA01EB5 // orr v21.16b, v21.16b, v0.16b
+	WORD $0x4EA00AA0 // rev64 v0.4s, v21.4s
+	WORD $0x4EA01EB5 // orr v21.16b, v21.16b, v0.16b
+	WORD $0x4EB51C21 // orr v1.16b, v1.16b, v21.16b
+	WORD $0x9E660020 // fmov x0, d1
+	MOVWU R0, R0
+	MOVW R0, ret1+88(FP)
+	WORD $0x6E1642C0 // ext v0.16b, v22.16b, v22.16b, #8
+	WORD $0x4EA01ED6 // orr v22.16b, v22.16b, v0.16b
+	WORD $0x4EA00AC0 // rev64 v0.4s, v22.4s
+	WORD $0x4EA01ED6 // orr v22.16b, v22.16b, v0.16b
+	WORD $0x4EB61C84 // orr v4.16b, v4.16b, v22.16b
+	WORD $0x9E660080 // fmov x0, d4
+	MOVWU R0, R0
+	MOVW R0, ret2+92(FP)
+	WORD $0x6E1742E0 // ext v0.16b, v23.16b, v23.16b, #8
+	WORD $0x4EA01EF7 // orr v23.16b, v23.16b, v0.16b
+	WORD $0x4EA00AE0 // rev64 v0.4s, v23.4s
+	WORD $0x4EA01EF7 // orr v23.16b, v23.16b, v0.16b
+	WORD $0x4EB71CA5 // orr v5.16b, v5.16b, v23.16b
+	WORD $0x9E6600A0 // fmov x0, d5
+	MOVWU R0, R0
+	MOVW R0, ret3+96(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+80(FP)
+	MOVW p4+32(FP), R16
+	MOVW R16, ret1+88(FP)
+	MOVW p6+48(FP), R16
+	MOVW R16, ret2+92(FP)
+	MOVW p8+64(FP), R16
+	MOVW R16, ret3+96(FP)
+	RET
+
+TEXT ·stoaoccupiedArcs64SIMD(SB), NOSPLIT, $0-100
+	MOVD p3+24(FP), R0
+	MOVD p2+16(FP), R1
+	CMP R1, R0
+	CSETM LT, R2
+	CMP $0, R2
+	BLS none
+	LSL $2, R0, R2
+	LSL $2, R1, R3
+	CMP R3, R2
+	BHS none
+	SUB $1, R3, R4
+	MOVD $0, R5
+	CMP R5, R4
+	CSEL GE, R4, R5, R4
+	CMP R4, R2
+	BHS none
+	SUB $2, R3, R6
+	CMP R5, R6
+	CSEL GE, R6, R5, R6
+	CMP R6, R2
+	BHS none
+	SUB R0, R1, R5
+	SUB R2, R3, R7
+	SUB R2, R4, R8
+	SUB R2, R6, R2
+	CMP R8, R7
+	CSEL LT, R7, R8, R7
+	CMP R2, R7
+	CSEL LT, R7, R2, R7
+	SUB $1, R7, R2
+	ASR $63, R2, R2
+	LSR $62, R2, R2
+	ADD R2, R7, R7
+	SUB $1, R7, R7
+	ASR $2, R7, R7
+	ADD $1, R7, R7
+	CMP R7, R5
+	CSEL LT, R5, R7, R5
+	MOVD p0+0(FP), R2
+	CMP R2, R5
+	CSEL LT, R5, R2, R5
+	MOVD $2147483647, R2
+	CMP R2, R5
+	BHS none
+	ADD R5, R0, R5
+	CMP $0, R3
+	BLS none
+	CMP $0, R4
+	BLS none
+	CMP $0, R6
+	BLS none
+	MOVD $536870911, R2
+	CMP R2, R1
+	BHS none
+	SUB $3, R5, R5
+	WORD $0x6F00E400 // movi v0.2d, #0
+	MOVD $-1, R16
+	WORD $0x4E181E00 // mov v0.d[1], x16
+	WORD $0x6F00E401 // movi v1.2d, #0
+	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
+	MOVWU p4+32(FP), R1
+	WORD $0x4E040C21 // dup v1.4s, w1
+	MOVWU p6+48(FP), R1
+	WORD $0x4E040C22 // dup v2.4s, w1
+	MOVWU p8+64(FP), R1
+	WORD $0x4E040C23 // dup v3.4s, w1
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E04 // dup v4.2d, x16
+	MOVD $506097522914230528, R16
+	WORD $0x4E181E04 // mov v4.d[1], x16
+	MOVD p5+40(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	MOVD $0x4040000000000000, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $0x0000001f0000001f, R16
+	WORD $0x4E080E07 // dup v7.2d, x16
+	MOVD $0x0000002000000020, R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	MOVD $0x0f0e0d0c0b0a0908, R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E0A // mov v10.d[1], x16
+	MOVD p7+56(FP), R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD p1+8(FP), R1
+	MOVD R0, R2
+	WORD $0x4EA11C2D // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4EA21C4E // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4EA31C6F // orr v15.16b, v3.16b, v3.16b
+	CMP R5, R2
+	BGE done
+rows:
+	LSL $2, R2, R3
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00A10 // ldr q16, [x16, #32]
+	WORD $0x4E040211 // tbl v17.16b, {v16.16b}, v4.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00212 // ldr q18, [x16, #0]
+	WORD $0x6EE01E51 // bif v17.16b, v18.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC01A13 // ldr q19, [x16, #96]
+	WORD $0x4E040274 // tbl v20.16b, {v19.16b}, v4.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3DC01215 // ldr q21, [x16, #64]
+	WORD $0x6EE01EB4 // bif v20.16b, v21.16b, v0.16b
+	WORD $0x6E71DCB1 // fmul v17.2d, v5.2d, v17.2d
+	WORD $0x6E74DCB4 // fmul v20.2d, v5.2d, v20.2d
+	WORD $0x6E66DE31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x6E66DE94 // fmul v20.2d, v20.2d, v6.2d
+	WORD $0x4E619A31 // frintm v17.2d, v17.2d
+	WORD $0x4E619A94 // frintm v20.2d, v20.2d
+	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
+	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
+	WORD $0x4EE1BA94 // fcvtzs v20.2d, v20.2d
+	WORD $0x0EA14A94 // sqxtn v20.2s, v20.2d
+	WORD $0x4ED43A31 // zip1 v17.2d, v17.2d, v20.2d
+	WORD $0x4E271E31 // and v17.16b, v17.16b, v7.16b
+	WORD $0x6EA86E31 // umin v17.4s, v17.4s, v8.4s
+	WORD $0x4EB14531 // sshl v17.4s, v9.4s, v17.4s
+	WORD $0x4EB11DAD // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4E0A0252 // tbl v18.16b, {v18.16b}, v10.16b
+	WORD $0x6EE01E50 // bif v16.16b, v18.16b, v0.16b
+	WORD $0x4E0A02B5 // tbl v21.16b, {v21.16b}, v10.16b
+	WORD $0x6EE01EB3 // bif v19.16b, v21.16b, v0.16b
+	WORD $0x6E70DD70 // fmul v16.2d, v11.2d, v16.2d
+	WORD $0x6E73DD73 // fmul v19.2d, v11.2d, v19.2d
+	WORD $0x6E66DE10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6E66DE73 // fmul v19.2d, v19.2d, v6.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619A73 // frintm v19.2d, v19.2d
+	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
+	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
+	WORD $0x4EE1BA73 // fcvtzs v19.2d, v19.2d
+	WORD $0x0EA14A73 // sqxtn v19.2s, v19.2d
+	WORD $0x4ED33A10 // zip1 v16.2d, v16.2d, v19.2d
+	WORD $0x4E271E10 // and v16.16b, v16.16b, v7.16b
+	WORD $0x6EA86E10 // umin v16.4s, v16.4s, v8.4s
+	WORD $0x4EB04530 // sshl v16.4s, v9.4s, v16.4s
+	WORD $0x4EB01DCE // orr v14.16b, v14.16b, v16.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC28210 // ldur q16, [x16, #40]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC00611 // ldr q17, [x16, #16]
+	WORD $0x6EE01E30 // bif v16.16b, v17.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC68211 // ldur q17, [x16, #104]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC01612 // ldr q18, [x16, #80]
+	WORD $0x6EE01E51 // bif v17.16b, v18.16b, v0.16b
+	WORD $0x6E70DD90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x6E71DD91 // fmul v17.2d, v12.2d, v17.2d
+	WORD $0x6E66DE10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6E66DE31 // fmul v17.2d, v17.2d, v6.2d
+	WORD $0x4E619A10 // frintm v16.2d, v16.2d
+	WORD $0x4E619A31 // frintm v17.2d, v17.2d
+	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
+	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
+	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
+	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
+	WORD $0x4ED13A10 // zip1 v16.2d, v16.2d, v17.2d
+	WORD $0x4E271E10 // and v16.16b, v16.16b, v7.16b
+	WORD $0x6EA86E10 // umin v16.4s, v16.4s, v8.4s
+	WORD $0x4EB04530 // sshl v16.4s, v9.4s, v16.4s
+	WORD $0x4EB01DEF // orr v15.16b, v15.16b, v16.16b
+	ADD $4, R2, R2
+	CMP R5, R2
+	BLT rows
+done:
+	SUB R0, R2, R2
+	MOVD R2, ret0+80(FP)
+	WORD $0x6E0D41A0 // ext v0.16b, v13.16b, v13.16b, #8
+	WORD $0x4EA01DAD // orr v13.16b, v13.16b, v0.16b
+	WORD $0x4EA009A0 // rev64 v0.4s, v13.4s
+	WORD $0x4EA01DAD // orr v13.16b, v13.16b, v0.16b
+	WORD $0x4EAD1C21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x9E660020 // fmov x0, d1
+	MOVWU R0, R0
+	MOVW R0, ret1+88(FP)
+	WORD $0x6E0E41C0 // ext v0.16b, v14.16b, v14.16b, #8
+	WORD $0x4EA01DCE // orr v14.16b, v14.16b, v0.16b
+	WORD $0x4EA009C0 // rev64 v0.4s, v14.4s
+	WORD $0x4EA01DCE // orr v14.16b, v14.16b, v0.16b
+	WORD $0x4EAE1C42 // orr v2.16b, v2.16b, v14.16b
+	WORD $0x9E660040 // fmov x0, d2
+	MOVWU R0, R0
+	MOVW R0, ret2+92(FP)
+	WORD $0x6E0F41E0 // ext v0.16b, v15.16b, v15.16b, #8
+	WORD $0x4EA01DEF // orr v15.16b, v15.16b, v0.16b
+	WORD $0x4EA009E0 // rev64 v0.4s, v15.4s
+	WORD $0x4EA01DEF // orr v15.16b, v15.16b, v0.16b
+	WORD $0x4EAF1C63 // orr v3.16b, v3.16b, v15.16b
+	WORD $0x9E660060 // fmov x0, d3
+	MOVWU R0, R0
+	MOVW R0, ret3+96(FP)
+	RET
+none:
+	MOVD $0, R16
+	MOVD R16, ret0+80(FP)
+	MOVW p4+32(FP), R16
+	MOVW R16, ret1+88(FP)
+	MOVW p6+48(FP), R16
+	MOVW R16, ret2+92(FP)
+	MOVW p8+64(FP), R16
+	MOVW R16, ret3+96(FP)
+	RET
+
 TEXT ·stoafindShifts32SIMD(SB), NOSPLIT, $0-68
 	MOVWU p5+40(FP), R16
 	WORD $0x4E040E00 // dup v0.4s, w16
@@ -383,7 +836,7 @@ none:
 	MOVW R16, ret1+80(FP)
 	RET
 
-TEXT ·stoaplaceAll32SIMD(SB), 0, $704-216
+TEXT ·stoaplaceAll32SIMD(SB), 0, $832-240
 	NO_LOCAL_POINTERS
 	MOVD p12+96(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -395,545 +848,740 @@ TEXT ·stoaplaceAll32SIMD(SB), 0, $704-216
 	ORR R16<<1, R0, R0
 	LSL $63, R0, R0
 	ASR $63, R0, R0
-	MOVD $0x8000000000000000, R16
+	MOVD p15+120(FP), R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x6E221C03 // eor v3.16b, v0.16b, v2.16b
-	MOVD p16+128(FP), R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	WORD $0x4E61E485 // fcmeq v5.2d, v4.2d, v1.2d
-	WORD $0x6F4104BF // ushr v31.2d, v5.2d, #63
+	WORD $0x4E61E443 // fcmeq v3.2d, v2.2d, v1.2d
+	WORD $0x6F41047F // ushr v31.2d, v3.2d, #63
 	WORD $0x0E043FE1 // umov w1, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ORR R16<<1, R1, R1
 	LSL $63, R1, R1
 	ASR $63, R1, R1
-	WORD $0x6E221C85 // eor v5.16b, v4.16b, v2.16b
-	MOVD p20+160(FP), R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x4E61E4C7 // fcmeq v7.2d, v6.2d, v1.2d
-	WORD $0x6F4104FF // ushr v31.2d, v7.2d, #63
+	MOVD $0x8000000000000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x6E231C04 // eor v4.16b, v0.16b, v3.16b
+	MOVD p17+136(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	WORD $0x4E61E4A6 // fcmeq v6.2d, v5.2d, v1.2d
+	WORD $0x6F4104DF // ushr v31.2d, v6.2d, #63
 	WORD $0x0E043FE2 // umov w2, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ORR R16<<1, R2, R2
 	LSL $63, R2, R2
 	ASR $63, R2, R2
-	WORD $0x6E221CC7 // eor v7.16b, v6.16b, v2.16b
-	MOVD p7+56(FP), R3
-	MOVD p2+16(FP), R4
-	CMP R4, R3
-	BHS none
-	LSL $1, R3, R5
-	LSL $1, R4, R6
-	CMP R6, R5
-	BHS none
-	SUB $1, R6, R7
-	MOVD $0, R8
-	CMP R8, R7
-	CSEL GE, R7, R8, R7
-	CMP R7, R5
-	BHS none
-	SUB R3, R4, R8
-	SUB R5, R6, R9
-	SUB R5, R7, R5
-	CMP R5, R9
-	CSEL LT, R9, R5, R9
-	SUB $1, R9, R5
-	ASR $63, R5, R5
-	LSR $63, R5, R5
-	ADD R5, R9, R9
-	SUB $1, R9, R9
-	ASR $1, R9, R9
-	ADD $1, R9, R9
-	CMP R9, R8
-	CSEL LT, R8, R9, R8
-	MOVD p0+0(FP), R5
-	CMP R5, R8
-	CSEL LT, R8, R5, R8
-	MOVD $2147483647, R5
-	CMP R5, R8
-	BHS none
-	ADD R8, R3, R8
-	CMP $0, R6
-	BLS none
-	CMP $0, R7
-	BLS none
-	MOVD $1073741823, R5
-	CMP R5, R4
-	BHS none
-	SUB $3, R8, R8
-	MOVD $0xffffffff00000000, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD $0, R16
-	WORD $0x4E181E08 // mov v8.d[1], x16
-	WORD $0x4EA83428 // cmgt v8.4s, v1.4s, v8.4s
-	WORD $0x6F00E409 // movi v9.2d, #0
-	MOVD $4294967295, R16
-	WORD $0x4E181E09 // mov v9.d[1], x16
-	WORD $0x4EA93429 // cmgt v9.4s, v1.4s, v9.4s
-	WORD $0x6F00E40A // movi v10.2d, #0
-	MOVD $-4294967296, R16
-	WORD $0x4E181E0A // mov v10.d[1], x16
-	WORD $0x4EAA342A // cmgt v10.4s, v1.4s, v10.4s
-	MOVWU p24+192(FP), R16
-	WORD $0x4E040E0B // dup v11.4s, w16
-	MOVD $0x7fffffffffffffff, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD p8+64(FP), R16
-	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD p9+72(FP), R16
-	WORD $0x4E080E0E // dup v14.2d, x16
-	MOVD p10+80(FP), R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD $0x0302010003020100, R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E11 // mov v17.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
-	MOVD $1084818905484099840, R16
-	WORD $0x4E181E12 // mov v18.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E13 // dup v19.2d, x16
-	MOVD $216736831764039944, R16
-	WORD $0x4E181E13 // mov v19.d[1], x16
-	MOVD p13+104(FP), R16
-	WORD $0x4E080E14 // dup v20.2d, x16
-	MOVD p14+112(FP), R16
-	WORD $0x4E080E15 // dup v21.2d, x16
-	MOVD p15+120(FP), R16
-	WORD $0x4E080E16 // dup v22.2d, x16
-	WORD $0x4E040C17 // dup v23.4s, w0
-	MOVD $0x0706050407060504, R16
-	WORD $0x4E080E18 // dup v24.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E18 // mov v24.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E19 // dup v25.2d, x16
-	MOVD $1084818905551471876, R16
-	WORD $0x4E181E19 // mov v25.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E1A // dup v26.2d, x16
-	MOVD $506097523048974600, R16
-	WORD $0x4E181E1A // mov v26.d[1], x16
-	MOVD p17+136(FP), R16
-	WORD $0x4E080E1B // dup v27.2d, x16
-	MOVD p18+144(FP), R16
-	WORD $0x4E080E1C // dup v28.2d, x16
-	MOVD p19+152(FP), R16
-	WORD $0x4E080E1D // dup v29.2d, x16
-	WORD $0x4E040C3E // dup v30.4s, w1
-	WORD $0x3D801BE7 // str q7, [sp, #96]
-	MOVD $0x070605040b0a0908, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E07 // mov v7.d[1], x16
-	WORD $0x3D8017E6 // str q6, [sp, #80]
-	MOVD $0x0b0a090803020100, R16
+	MOVD p20+160(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x3D807BE6 // str q6, [sp, #480]
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $795458214333909256, R16
-	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x3D807FE6 // str q6, [sp, #496]
-	MOVD p21+168(FP), R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8083E6 // str q6, [sp, #512]
+	WORD $0x4E61E4C7 // fcmeq v7.2d, v6.2d, v1.2d
+	WORD $0x6F4104FF // ushr v31.2d, v7.2d, #63
+	WORD $0x0E043FE3 // umov w3, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<1, R3, R3
+	LSL $63, R3, R3
+	ASR $63, R3, R3
+	WORD $0x6E231CA7 // eor v7.16b, v5.16b, v3.16b
 	MOVD p22+176(FP), R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x3D8087E6 // str q6, [sp, #528]
-	MOVD p23+184(FP), R16
-	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x4E61E509 // fcmeq v9.2d, v8.2d, v1.2d
+	WORD $0x6F41053F // ushr v31.2d, v9.2d, #63
+	WORD $0x0E043FE4 // umov w4, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<1, R4, R4
+	LSL $63, R4, R4
+	ASR $63, R4, R4
+	MOVD p25+200(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x4E61E52A // fcmeq v10.2d, v9.2d, v1.2d
+	WORD $0x6F41055F // ushr v31.2d, v10.2d, #63
+	WORD $0x0E043FE5 // umov w5, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<1, R5, R5
+	LSL $63, R5, R5
+	ASR $63, R5, R5
+	WORD $0x6E231D0A // eor v10.16b, v8.16b, v3.16b
+	MOVD p7+56(FP), R6
+	MOVD p2+16(FP), R7
+	CMP R7, R6
+	BHS none
+	LSL $1, R6, R8
+	LSL $1, R7, R9
+	CMP R9, R8
+	BHS none
+	SUB $1, R9, R10
+	MOVD $0, R11
+	CMP R11, R10
+	CSEL GE, R10, R11, R10
+	CMP R10, R8
+	BHS none
+	SUB R6, R7, R11
+	SUB R8, R9, R12
+	SUB R8, R10, R8
+	CMP R8, R12
+	CSEL LT, R12, R8, R12
+	SUB $1, R12, R8
+	ASR $63, R8, R8
+	LSR $63, R8, R8
+	ADD R8, R12, R12
+	SUB $1, R12, R12
+	ASR $1, R12, R12
+	ADD $1, R12, R12
+	CMP R12, R11
+	CSEL LT, R11, R12, R11
+	MOVD p0+0(FP), R8
+	CMP R8, R11
+	CSEL LT, R11, R8, R11
+	MOVD $2147483647, R8
+	CMP R8, R11
+	BHS none
+	ADD R11, R6, R11
+	CMP $0, R9
+	BLS none
+	CMP $0, R10
+	BLS none
+	MOVD $1073741823, R8
+	CMP R8, R7
+	BHS none
+	SUB $3, R11, R11
+	MOVD $0xffffffff00000000, R16
+	WORD $0x4E080E0B // dup v11.2d, x16
+	MOVD $0, R16
+	WORD $0x4E181E0B // mov v11.d[1], x16
+	WORD $0x4EAB342B // cmgt v11.4s, v1.4s, v11.4s
+	WORD $0x6F00E40C // movi v12.2d, #0
+	MOVD $4294967295, R16
+	WORD $0x4E181E0C // mov v12.d[1], x16
+	WORD $0x4EAC342C // cmgt v12.4s, v1.4s, v12.4s
+	WORD $0x6F00E40D // movi v13.2d, #0
+	MOVD $-4294967296, R16
+	WORD $0x4E181E0D // mov v13.d[1], x16
+	WORD $0x4EAD342D // cmgt v13.4s, v1.4s, v13.4s
+	EOR $-1, R0, R7
+	EOR $-1, R2, R8
+	EOR $-1, R4, R9
+	MOVWU p27+216(FP), R16
+	WORD $0x4E040E0E // dup v14.4s, w16
+	MOVD $0x7fffffffffffffff, R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD p8+64(FP), R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD p10+80(FP), R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD $0x0302010003020100, R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E14 // mov v20.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	MOVD $1084818905484099840, R16
+	WORD $0x4E181E15 // mov v21.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E16 // dup v22.2d, x16
+	MOVD $216736831764039944, R16
+	WORD $0x4E181E16 // mov v22.d[1], x16
+	MOVD p13+104(FP), R16
+	WORD $0x4E080E17 // dup v23.2d, x16
+	MOVD p14+112(FP), R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	MOVD p16+128(FP), R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	WORD $0x4E040C3A // dup v26.4s, w1
+	WORD $0x4E040C1B // dup v27.4s, w0
+	MOVD $0x0706050407060504, R16
+	WORD $0x4E080E1C // dup v28.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E1C // mov v28.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E1D // dup v29.2d, x16
+	MOVD $1084818905551471876, R16
+	WORD $0x4E181E1D // mov v29.d[1], x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	MOVD $506097523048974600, R16
+	WORD $0x4E181E1E // mov v30.d[1], x16
+	WORD $0x3D8027E9 // str q9, [sp, #144]
+	MOVD p18+144(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x3D802BEA // str q10, [sp, #160]
+	MOVD p19+152(FP), R16
+	WORD $0x4E080E0A // dup v10.2d, x16
+	WORD $0x3D8023E8 // str q8, [sp, #128]
+	MOVD p21+168(FP), R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x3D801BE6 // str q6, [sp, #96]
+	WORD $0x4E040C66 // dup v6.4s, w3
 	WORD $0x3D808BE6 // str q6, [sp, #544]
 	WORD $0x4E040C46 // dup v6.4s, w2
 	WORD $0x3D808FE6 // str q6, [sp, #560]
-	MOVD $0x070605040f0e0d0c, R16
+	MOVD $0x070605040b0a0908, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $1084818905618843912, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
 	WORD $0x3D8093E6 // str q6, [sp, #576]
-	MOVD $0x0f0e0d0c03020100, R16
+	MOVD $0x0b0a090803020100, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $1084818905618843912, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
 	WORD $0x3D8097E6 // str q6, [sp, #592]
 	MOVD $0x0706050403020100, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $1084818905686215948, R16
+	MOVD $795458214333909256, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
 	WORD $0x3D809BE6 // str q6, [sp, #608]
+	MOVD p23+184(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D809FE6 // str q6, [sp, #624]
+	MOVD p24+192(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80A3E6 // str q6, [sp, #640]
+	MOVD p26+208(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x3D80A7E6 // str q6, [sp, #656]
+	WORD $0x4E040CA6 // dup v6.4s, w5
+	WORD $0x3D80ABE6 // str q6, [sp, #672]
+	WORD $0x4E040C86 // dup v6.4s, w4
+	WORD $0x3D80AFE6 // str q6, [sp, #688]
+	MOVD $0x070605040f0e0d0c, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E06 // mov v6.d[1], x16
+	WORD $0x3D80B3E6 // str q6, [sp, #704]
+	MOVD $0x0f0e0d0c03020100, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E06 // mov v6.d[1], x16
+	WORD $0x3D80B7E6 // str q6, [sp, #720]
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	MOVD $1084818905686215948, R16
+	WORD $0x4E181E06 // mov v6.d[1], x16
+	WORD $0x3D80BBE6 // str q6, [sp, #736]
 	MOVD $0x0302010003020100, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $216736831629295872, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x3D809FE6 // str q6, [sp, #624]
+	WORD $0x3D80BFE6 // str q6, [sp, #752]
 	MOVD $0x0706050407060504, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $506097522981602564, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x3D80A3E6 // str q6, [sp, #640]
+	WORD $0x3D80C3E6 // str q6, [sp, #768]
 	MOVD $0x0b0a09080b0a0908, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $795458214333909256, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
-	WORD $0x3D80A7E6 // str q6, [sp, #656]
+	WORD $0x3D80C7E6 // str q6, [sp, #784]
 	MOVD $0x0f0e0d0c0f0e0d0c, R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $1084818905686215948, R16
 	WORD $0x4E181E06 // mov v6.d[1], x16
+	WORD $0x3D8007E0 // str q0, [sp, #16]
 	WORD $0x3D800BE2 // str q2, [sp, #32]
 	WORD $0x3D800FE3 // str q3, [sp, #48]
-	WORD $0x3D8013E5 // str q5, [sp, #64]
-	WORD $0x3D80ABE6 // str q6, [sp, #672]
-	WORD $0x3D8077E7 // str q7, [sp, #464]
-	WORD $0x3D801FE9 // str q9, [sp, #112]
-	WORD $0x3D8023EA // str q10, [sp, #128]
-	WORD $0x3D8027EB // str q11, [sp, #144]
-	WORD $0x3D802BEC // str q12, [sp, #160]
-	WORD $0x3D802FED // str q13, [sp, #176]
-	WORD $0x3D8033EE // str q14, [sp, #192]
-	WORD $0x3D8037EF // str q15, [sp, #208]
-	WORD $0x3D803BF0 // str q16, [sp, #224]
-	WORD $0x3D803FF1 // str q17, [sp, #240]
-	WORD $0x3D8043F2 // str q18, [sp, #256]
-	WORD $0x3D8047F3 // str q19, [sp, #272]
-	WORD $0x3D804BF4 // str q20, [sp, #288]
-	WORD $0x3D804FF5 // str q21, [sp, #304]
-	WORD $0x3D8053F6 // str q22, [sp, #320]
-	WORD $0x3D8057F7 // str q23, [sp, #336]
-	WORD $0x3D805BF8 // str q24, [sp, #352]
-	WORD $0x3D805FF9 // str q25, [sp, #368]
-	WORD $0x3D8063FA // str q26, [sp, #384]
-	WORD $0x3D8067FB // str q27, [sp, #400]
-	WORD $0x3D806BFC // str q28, [sp, #416]
-	WORD $0x3D806FFD // str q29, [sp, #432]
-	WORD $0x3D8073FE // str q30, [sp, #448]
+	WORD $0x3D8013E4 // str q4, [sp, #64]
+	WORD $0x3D8017E5 // str q5, [sp, #80]
+	WORD $0x3D801FE7 // str q7, [sp, #112]
+	WORD $0x3D8087E8 // str q8, [sp, #528]
+	WORD $0x3D807FE9 // str q9, [sp, #496]
+	WORD $0x3D8083EA // str q10, [sp, #512]
+	WORD $0x3D803BEE // str q14, [sp, #224]
+	WORD $0x3D804FF3 // str q19, [sp, #304]
+	WORD $0x3D8053F4 // str q20, [sp, #320]
+	WORD $0x3D8057F5 // str q21, [sp, #336]
+	WORD $0x3D805BF6 // str q22, [sp, #352]
+	WORD $0x3D805FF7 // str q23, [sp, #368]
+	WORD $0x3D8063F8 // str q24, [sp, #384]
+	WORD $0x3D8067F9 // str q25, [sp, #400]
+	WORD $0x3D806BFA // str q26, [sp, #416]
+	WORD $0x3D8073FC // str q28, [sp, #448]
+	WORD $0x3D8077FD // str q29, [sp, #464]
+	WORD $0x3D807BFE // str q30, [sp, #480]
 	MOVD p1+8(FP), R0
 	MOVD p6+48(FP), R1
 	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD R3, R6
-	WORD $0x3D8007E0 // str q0, [sp, #16]
-	CMP R8, R6
+	MOVD p4+32(FP), R3
+	MOVD p5+40(FP), R4
+	WORD $0x3DC0BFE0 // ldr q0, [sp, #752]
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC08FE4 // ldr q4, [sp, #560]
+	MOVD R6, R5
+	WORD $0x3D80CBE6 // str q6, [sp, #800]
+	WORD $0x3D802FEB // str q11, [sp, #176]
+	WORD $0x3D8033EC // str q12, [sp, #192]
+	WORD $0x3D8037ED // str q13, [sp, #208]
+	WORD $0x3D803FEF // str q15, [sp, #240]
+	WORD $0x3D8043F0 // str q16, [sp, #256]
+	WORD $0x3D8047F1 // str q17, [sp, #272]
+	WORD $0x3D804BF2 // str q18, [sp, #288]
+	WORD $0x3D806FFB // str q27, [sp, #432]
+	CMP R11, R5
 	BGE done
 rows:
-	ADD R6<<2, R2, R16
-	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	WORD $0x0E617843 // fcvtl v3.2d, v2.2s
-	WORD $0x4E180442 // dup v2.2d, v2.d[1]
-	WORD $0x0E617842 // fcvtl v2.2d, v2.2s
-	ADD R6<<2, R4, R16
+	ADD R5<<2, R2, R16
 	WORD $0x3DC00205 // ldr q5, [x16, #0]
-	WORD $0x0E6178A6 // fcvtl v6.2d, v5.2s
+	WORD $0x0E6178A7 // fcvtl v7.2d, v5.2s
 	WORD $0x4E1804A5 // dup v5.2d, v5.d[1]
 	WORD $0x0E6178A5 // fcvtl v5.2d, v5.2s
-	ADD R6<<2, R5, R16
-	WORD $0x3DC00207 // ldr q7, [x16, #0]
-	WORD $0x0E6178E9 // fcvtl v9.2d, v7.2s
-	WORD $0x4E1804E7 // dup v7.2d, v7.d[1]
-	WORD $0x0E6178E7 // fcvtl v7.2d, v7.2s
-	WORD $0x3DC02BEA // ldr q10, [sp, #160]
-	WORD $0x4E2A1C6C // and v12.16b, v3.16b, v10.16b
-	WORD $0x4E2A1C4D // and v13.16b, v2.16b, v10.16b
-	WORD $0x3DC02FEE // ldr q14, [sp, #176]
-	WORD $0x6E6CE5CC // fcmge v12.2d, v14.2d, v12.2d
-	WORD $0x6E6DE5CD // fcmge v13.2d, v14.2d, v13.2d
-	WORD $0x4E2A1CCE // and v14.16b, v6.16b, v10.16b
-	WORD $0x4E2A1CAF // and v15.16b, v5.16b, v10.16b
-	WORD $0x3DC033F0 // ldr q16, [sp, #192]
-	WORD $0x6E6EE60E // fcmge v14.2d, v16.2d, v14.2d
-	WORD $0x6E6FE60F // fcmge v15.2d, v16.2d, v15.2d
-	WORD $0x4E2E1D8C // and v12.16b, v12.16b, v14.16b
-	WORD $0x4E2F1DAD // and v13.16b, v13.16b, v15.16b
-	WORD $0x4E2A1D2E // and v14.16b, v9.16b, v10.16b
-	WORD $0x4E2A1CEA // and v10.16b, v7.16b, v10.16b
-	WORD $0x3DC037EF // ldr q15, [sp, #208]
-	WORD $0x6E6EE5EE // fcmge v14.2d, v15.2d, v14.2d
-	WORD $0x6E6AE5EA // fcmge v10.2d, v15.2d, v10.2d
-	WORD $0x4E2E1D8C // and v12.16b, v12.16b, v14.16b
-	WORD $0x4E2A1DAD // and v13.16b, v13.16b, v10.16b
-	WORD $0x3DC03BEA // ldr q10, [sp, #224]
-	WORD $0x4EAA842A // add v10.4s, v1.4s, v10.4s
-	WORD $0x4E8D198C // uzp1 v12.4s, v12.4s, v13.4s
-	WORD $0x6EEC1D41 // bif v1.16b, v10.16b, v12.16b
-	LSL $1, R6, R7
-	ADD R7<<3, R0, R16
-	WORD $0x3DC0060A // ldr q10, [x16, #16]
-	WORD $0x3DC03FEC // ldr q12, [sp, #240]
-	WORD $0x4E0C014C // tbl v12.16b, {v10.16b}, v12.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC0020D // ldr q13, [x16, #0]
-	WORD $0x6EE81DAC // bif v12.16b, v13.16b, v8.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC00A0E // ldr q14, [x16, #32]
-	WORD $0x3DC043EF // ldr q15, [sp, #256]
-	WORD $0x4E0F01CF // tbl v15.16b, {v14.16b}, v15.16b
-	WORD $0x3DC01FF0 // ldr q16, [sp, #112]
-	WORD $0x6EF01D8F // bif v15.16b, v12.16b, v16.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC00E0C // ldr q12, [x16, #48]
-	WORD $0x3DC047F1 // ldr q17, [sp, #272]
-	WORD $0x4E110191 // tbl v17.16b, {v12.16b}, v17.16b
-	WORD $0x3DC023F2 // ldr q18, [sp, #128]
-	WORD $0x6EF21DF1 // bif v17.16b, v15.16b, v18.16b
-	WORD $0x0E617A2F // fcvtl v15.2d, v17.2s
-	WORD $0x4E180633 // dup v19.2d, v17.d[1]
-	WORD $0x0E617A73 // fcvtl v19.2d, v19.2s
-	WORD $0x3DC04BF4 // ldr q20, [sp, #288]
-	WORD $0x6E63DE95 // fmul v21.2d, v20.2d, v3.2d
-	WORD $0x6E62DE94 // fmul v20.2d, v20.2d, v2.2d
-	WORD $0x4E618AB5 // frintn v21.2d, v21.2d
-	WORD $0x4E618A94 // frintn v20.2d, v20.2d
+	ADD R5<<2, R3, R16
+	WORD $0x3DC00208 // ldr q8, [x16, #0]
+	WORD $0x0E617909 // fcvtl v9.2d, v8.2s
+	WORD $0x4E180508 // dup v8.2d, v8.d[1]
+	WORD $0x0E617908 // fcvtl v8.2d, v8.2s
+	ADD R5<<2, R4, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x0E617953 // fcvtl v19.2d, v10.2s
+	WORD $0x4E18054A // dup v10.2d, v10.d[1]
+	WORD $0x0E61794A // fcvtl v10.2d, v10.2s
+	WORD $0x4E2F1CF4 // and v20.16b, v7.16b, v15.16b
+	WORD $0x4E2F1CB5 // and v21.16b, v5.16b, v15.16b
+	WORD $0x6E74E614 // fcmge v20.2d, v16.2d, v20.2d
+	WORD $0x6E75E615 // fcmge v21.2d, v16.2d, v21.2d
+	WORD $0x4E2F1D36 // and v22.16b, v9.16b, v15.16b
+	WORD $0x4E2F1D17 // and v23.16b, v8.16b, v15.16b
+	WORD $0x6E76E636 // fcmge v22.2d, v17.2d, v22.2d
+	WORD $0x6E77E637 // fcmge v23.2d, v17.2d, v23.2d
+	WORD $0x4E361E94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x4E371EB5 // and v21.16b, v21.16b, v23.16b
+	WORD $0x4E2F1E76 // and v22.16b, v19.16b, v15.16b
+	WORD $0x4E2F1D57 // and v23.16b, v10.16b, v15.16b
+	WORD $0x6E76E656 // fcmge v22.2d, v18.2d, v22.2d
+	WORD $0x6E77E657 // fcmge v23.2d, v18.2d, v23.2d
+	WORD $0x4E361E94 // and v20.16b, v20.16b, v22.16b
+	WORD $0x4E371EB5 // and v21.16b, v21.16b, v23.16b
 	WORD $0x3DC04FF6 // ldr q22, [sp, #304]
-	WORD $0x6E75DED5 // fmul v21.2d, v22.2d, v21.2d
-	WORD $0x6E74DED6 // fmul v22.2d, v22.2d, v20.2d
-	WORD $0x4EEFD6B4 // fsub v20.2d, v21.2d, v15.2d
-	WORD $0x4EF3D6D7 // fsub v23.2d, v22.2d, v19.2d
-	WORD $0x3DC053F8 // ldr q24, [sp, #320]
-	WORD $0x6E74DF14 // fmul v20.2d, v24.2d, v20.2d
-	WORD $0x6E77DF18 // fmul v24.2d, v24.2d, v23.2d
-	WORD $0x4E618A94 // frintn v20.2d, v20.2d
-	WORD $0x4E618B18 // frintn v24.2d, v24.2d
-	WORD $0x6F00E417 // movi v23.2d, #0
-	WORD $0x4E77E699 // fcmeq v25.2d, v20.2d, v23.2d
-	WORD $0x4E77E71A // fcmeq v26.2d, v24.2d, v23.2d
-	WORD $0x3DC00BFB // ldr q27, [sp, #32]
-	WORD $0x6E3B1E94 // eor v20.16b, v20.16b, v27.16b
-	WORD $0x6E3B1F18 // eor v24.16b, v24.16b, v27.16b
-	WORD $0x4EB51EBC // orr v28.16b, v21.16b, v21.16b
-	WORD $0x4E74CC1C // fmla v28.2d, v0.2d, v20.2d
-	WORD $0x4EB61ED4 // orr v20.16b, v22.16b, v22.16b
-	WORD $0x4E78CC14 // fmla v20.2d, v0.2d, v24.2d
-	WORD $0x6E7C1EB9 // bsl v25.16b, v21.16b, v28.16b
-	WORD $0x6E741EDA // bsl v26.16b, v22.16b, v20.16b
-	WORD $0x4EEFD739 // fsub v25.2d, v25.2d, v15.2d
-	WORD $0x4EF3D75A // fsub v26.2d, v26.2d, v19.2d
-	WORD $0x4E79D734 // fadd v20.2d, v25.2d, v25.2d
-	WORD $0x4E7AD755 // fadd v21.2d, v26.2d, v26.2d
-	WORD $0x6EE0E696 // fcmgt v22.2d, v20.2d, v0.2d
-	WORD $0x6EE0E6B8 // fcmgt v24.2d, v21.2d, v0.2d
-	WORD $0x4EE0D73C // fsub v28.2d, v25.2d, v0.2d
-	WORD $0x4EE0D75D // fsub v29.2d, v26.2d, v0.2d
-	WORD $0x3DC00FFE // ldr q30, [sp, #48]
-	WORD $0x6EF4E7D4 // fcmgt v20.2d, v30.2d, v20.2d
-	WORD $0x6EF5E7D5 // fcmgt v21.2d, v30.2d, v21.2d
-	WORD $0x4E79D41E // fadd v30.2d, v0.2d, v25.2d
-	WORD $0x3D80AFE1 // str q1, [sp, #688]
-	WORD $0x4E7AD401 // fadd v1.2d, v0.2d, v26.2d
-	WORD $0x4E761E94 // bic v20.16b, v20.16b, v22.16b
-	WORD $0x4E781EB5 // bic v21.16b, v21.16b, v24.16b
-	WORD $0x6E791FD4 // bsl v20.16b, v30.16b, v25.16b
-	WORD $0x6E7A1C35 // bsl v21.16b, v1.16b, v26.16b
-	WORD $0x6E741F96 // bsl v22.16b, v28.16b, v20.16b
-	WORD $0x6E751FB8 // bsl v24.16b, v29.16b, v21.16b
-	WORD $0x4E76D5EF // fadd v15.2d, v15.2d, v22.2d
-	WORD $0x4E78D673 // fadd v19.2d, v19.2d, v24.2d
-	WORD $0x3DC057F4 // ldr q20, [sp, #336]
-	WORD $0x6EF41DE3 // bif v3.16b, v15.16b, v20.16b
-	WORD $0x6E731C54 // bsl v20.16b, v2.16b, v19.16b
-	WORD $0x3DC05BE2 // ldr q2, [sp, #352]
-	WORD $0x4E0201A2 // tbl v2.16b, {v13.16b}, v2.16b
-	WORD $0x6EA81D42 // bit v2.16b, v10.16b, v8.16b
-	WORD $0x3DC05FEF // ldr q15, [sp, #368]
-	WORD $0x4E0F01CF // tbl v15.16b, {v14.16b}, v15.16b
-	WORD $0x6EF01C4F // bif v15.16b, v2.16b, v16.16b
-	WORD $0x3DC063E2 // ldr q2, [sp, #384]
-	WORD $0x4E020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x6EF21DE2 // bif v2.16b, v15.16b, v18.16b
-	WORD $0x0E61784F // fcvtl v15.2d, v2.2s
-	WORD $0x4E180453 // dup v19.2d, v2.d[1]
-	WORD $0x0E617A73 // fcvtl v19.2d, v19.2s
-	WORD $0x3DC067F5 // ldr q21, [sp, #400]
-	WORD $0x6E66DEB6 // fmul v22.2d, v21.2d, v6.2d
-	WORD $0x6E65DEB5 // fmul v21.2d, v21.2d, v5.2d
-	WORD $0x4E618AD6 // frintn v22.2d, v22.2d
-	WORD $0x4E618AB5 // frintn v21.2d, v21.2d
-	WORD $0x3DC06BF8 // ldr q24, [sp, #416]
-	WORD $0x6E76DF16 // fmul v22.2d, v24.2d, v22.2d
-	WORD $0x6E75DF18 // fmul v24.2d, v24.2d, v21.2d
-	WORD $0x4EEFD6D5 // fsub v21.2d, v22.2d, v15.2d
-	WORD $0x4EF3D719 // fsub v25.2d, v24.2d, v19.2d
-	WORD $0x3DC06FFA // ldr q26, [sp, #432]
-	WORD $0x6E75DF55 // fmul v21.2d, v26.2d, v21.2d
-	WORD $0x6E79DF5A // fmul v26.2d, v26.2d, v25.2d
-	WORD $0x4E618AB5 // frintn v21.2d, v21.2d
-	WORD $0x4E618B5A // frintn v26.2d, v26.2d
-	WORD $0x4E77E6B9 // fcmeq v25.2d, v21.2d, v23.2d
-	WORD $0x4E77E75C // fcmeq v28.2d, v26.2d, v23.2d
-	WORD $0x6E3B1EB5 // eor v21.16b, v21.16b, v27.16b
-	WORD $0x6E3B1F5A // eor v26.16b, v26.16b, v27.16b
-	WORD $0x4EB61EDD // orr v29.16b, v22.16b, v22.16b
-	WORD $0x4E75CC9D // fmla v29.2d, v4.2d, v21.2d
-	WORD $0x4EB81F15 // orr v21.16b, v24.16b, v24.16b
-	WORD $0x4E7ACC95 // fmla v21.2d, v4.2d, v26.2d
-	WORD $0x6E7D1ED9 // bsl v25.16b, v22.16b, v29.16b
-	WORD $0x6E751F1C // bsl v28.16b, v24.16b, v21.16b
-	WORD $0x4EEFD739 // fsub v25.2d, v25.2d, v15.2d
-	WORD $0x4EF3D79C // fsub v28.2d, v28.2d, v19.2d
-	WORD $0x4E79D735 // fadd v21.2d, v25.2d, v25.2d
-	WORD $0x4E7CD796 // fadd v22.2d, v28.2d, v28.2d
-	WORD $0x6EE4E6B8 // fcmgt v24.2d, v21.2d, v4.2d
-	WORD $0x6EE4E6DA // fcmgt v26.2d, v22.2d, v4.2d
-	WORD $0x4EE4D73D // fsub v29.2d, v25.2d, v4.2d
-	WORD $0x4EE4D79E // fsub v30.2d, v28.2d, v4.2d
-	WORD $0x3DC013E1 // ldr q1, [sp, #64]
-	WORD $0x6EF5E435 // fcmgt v21.2d, v1.2d, v21.2d
-	WORD $0x6EF6E436 // fcmgt v22.2d, v1.2d, v22.2d
-	WORD $0x4E79D481 // fadd v1.2d, v4.2d, v25.2d
-	WORD $0x4E7CD480 // fadd v0.2d, v4.2d, v28.2d
-	WORD $0x4E781EB5 // bic v21.16b, v21.16b, v24.16b
-	WORD $0x4E7A1ED6 // bic v22.16b, v22.16b, v26.16b
-	WORD $0x6E791C35 // bsl v21.16b, v1.16b, v25.16b
-	WORD $0x6E7C1C16 // bsl v22.16b, v0.16b, v28.16b
-	WORD $0x6E751FB8 // bsl v24.16b, v29.16b, v21.16b
-	WORD $0x6E761FDA // bsl v26.16b, v30.16b, v22.16b
-	WORD $0x4E78D5EF // fadd v15.2d, v15.2d, v24.2d
-	WORD $0x4E7AD673 // fadd v19.2d, v19.2d, v26.2d
-	WORD $0x3DC073F5 // ldr q21, [sp, #448]
-	WORD $0x6EF51DE6 // bif v6.16b, v15.16b, v21.16b
-	WORD $0x6E731CB5 // bsl v21.16b, v5.16b, v19.16b
-	WORD $0x3DC077E5 // ldr q5, [sp, #464]
-	WORD $0x4E0501A5 // tbl v5.16b, {v13.16b}, v5.16b
-	WORD $0x3DC07BEF // ldr q15, [sp, #480]
-	WORD $0x4E0F014F // tbl v15.16b, {v10.16b}, v15.16b
-	WORD $0x6EE81CAF // bif v15.16b, v5.16b, v8.16b
-	WORD $0x6EB01DCF // bit v15.16b, v14.16b, v16.16b
-	WORD $0x3DC07FE5 // ldr q5, [sp, #496]
-	WORD $0x4E050185 // tbl v5.16b, {v12.16b}, v5.16b
-	WORD $0x6EF21DE5 // bif v5.16b, v15.16b, v18.16b
-	WORD $0x0E6178AF // fcvtl v15.2d, v5.2s
-	WORD $0x4E1804B3 // dup v19.2d, v5.d[1]
-	WORD $0x0E617A73 // fcvtl v19.2d, v19.2s
-	WORD $0x3DC083F6 // ldr q22, [sp, #512]
-	WORD $0x6E69DED8 // fmul v24.2d, v22.2d, v9.2d
-	WORD $0x6E67DED6 // fmul v22.2d, v22.2d, v7.2d
-	WORD $0x4E618B18 // frintn v24.2d, v24.2d
-	WORD $0x4E618AD6 // frintn v22.2d, v22.2d
-	WORD $0x3DC087F9 // ldr q25, [sp, #528]
-	WORD $0x6E78DF38 // fmul v24.2d, v25.2d, v24.2d
-	WORD $0x6E76DF39 // fmul v25.2d, v25.2d, v22.2d
-	WORD $0x4EEFD716 // fsub v22.2d, v24.2d, v15.2d
-	WORD $0x4EF3D73A // fsub v26.2d, v25.2d, v19.2d
-	WORD $0x3DC08BFC // ldr q28, [sp, #544]
-	WORD $0x6E76DF96 // fmul v22.2d, v28.2d, v22.2d
-	WORD $0x6E7ADF9C // fmul v28.2d, v28.2d, v26.2d
-	WORD $0x4E618AD6 // frintn v22.2d, v22.2d
-	WORD $0x4E618B9C // frintn v28.2d, v28.2d
-	WORD $0x4E77E6DA // fcmeq v26.2d, v22.2d, v23.2d
-	WORD $0x4E77E797 // fcmeq v23.2d, v28.2d, v23.2d
-	WORD $0x6E3B1ED6 // eor v22.16b, v22.16b, v27.16b
-	WORD $0x6E3B1F9C // eor v28.16b, v28.16b, v27.16b
-	WORD $0x3DC017FB // ldr q27, [sp, #80]
-	WORD $0x4EB81F1D // orr v29.16b, v24.16b, v24.16b
-	WORD $0x4E76CF7D // fmla v29.2d, v27.2d, v22.2d
-	WORD $0x4EB91F36 // orr v22.16b, v25.16b, v25.16b
-	WORD $0x4E7CCF76 // fmla v22.2d, v27.2d, v28.2d
-	WORD $0x6E7D1F1A // bsl v26.16b, v24.16b, v29.16b
-	WORD $0x6E761F37 // bsl v23.16b, v25.16b, v22.16b
-	WORD $0x4EEFD75A // fsub v26.2d, v26.2d, v15.2d
-	WORD $0x4EF3D6F7 // fsub v23.2d, v23.2d, v19.2d
-	WORD $0x4E7AD756 // fadd v22.2d, v26.2d, v26.2d
-	WORD $0x4E77D6F8 // fadd v24.2d, v23.2d, v23.2d
-	WORD $0x6EFBE6D9 // fcmgt v25.2d, v22.2d, v27.2d
-	WORD $0x6EFBE71C // fcmgt v28.2d, v24.2d, v27.2d
-	WORD $0x4EFBD75D // fsub v29.2d, v26.2d, v27.2d
-	WORD $0x4EFBD6FE // fsub v30.2d, v23.2d, v27.2d
-	WORD $0x3DC01BE0 // ldr q0, [sp, #96]
-	WORD $0x6EF6E416 // fcmgt v22.2d, v0.2d, v22.2d
-	WORD $0x6EF8E418 // fcmgt v24.2d, v0.2d, v24.2d
-	WORD $0x4E7AD760 // fadd v0.2d, v27.2d, v26.2d
-	WORD $0x4E77D77B // fadd v27.2d, v27.2d, v23.2d
-	WORD $0x4E791ED6 // bic v22.16b, v22.16b, v25.16b
-	WORD $0x4E7C1F18 // bic v24.16b, v24.16b, v28.16b
-	WORD $0x6E7A1C16 // bsl v22.16b, v0.16b, v26.16b
-	WORD $0x6E771F78 // bsl v24.16b, v27.16b, v23.16b
-	WORD $0x6E761FB9 // bsl v25.16b, v29.16b, v22.16b
-	WORD $0x6E781FDC // bsl v28.16b, v30.16b, v24.16b
-	WORD $0x4E79D5EF // fadd v15.2d, v15.2d, v25.2d
-	WORD $0x4E7CD673 // fadd v19.2d, v19.2d, v28.2d
-	WORD $0x3DC08FF6 // ldr q22, [sp, #560]
-	WORD $0x6EF61DE9 // bif v9.16b, v15.16b, v22.16b
-	WORD $0x6E731CF6 // bsl v22.16b, v7.16b, v19.16b
-	WORD $0x3DC093E7 // ldr q7, [sp, #576]
-	WORD $0x4E0701AD // tbl v13.16b, {v13.16b}, v7.16b
-	WORD $0x3DC097E7 // ldr q7, [sp, #592]
-	WORD $0x4E07014A // tbl v10.16b, {v10.16b}, v7.16b
-	WORD $0x6EE81DAA // bif v10.16b, v13.16b, v8.16b
-	WORD $0x3DC09BE7 // ldr q7, [sp, #608]
-	WORD $0x4E0701CE // tbl v14.16b, {v14.16b}, v7.16b
-	WORD $0x6EF01D4E // bif v14.16b, v10.16b, v16.16b
-	WORD $0x6EF21DCC // bif v12.16b, v14.16b, v18.16b
-	WORD $0x0E616863 // fcvtn v3.2s, v3.2d
-	WORD $0x0E616A94 // fcvtn v20.2s, v20.2d
-	WORD $0x4ED43863 // zip1 v3.2d, v3.2d, v20.2d
-	WORD $0x0E6168C6 // fcvtn v6.2s, v6.2d
-	WORD $0x0E616AB5 // fcvtn v21.2s, v21.2d
-	WORD $0x4ED538C6 // zip1 v6.2d, v6.2d, v21.2d
+	WORD $0x4EB68436 // add v22.4s, v1.4s, v22.4s
+	WORD $0x4E951A94 // uzp1 v20.4s, v20.4s, v21.4s
+	WORD $0x6EF41EC1 // bif v1.16b, v22.16b, v20.16b
+	LSL $1, R5, R10
+	ADD R10<<3, R0, R16
+	WORD $0x3DC00614 // ldr q20, [x16, #16]
+	WORD $0x3DC053F5 // ldr q21, [sp, #320]
+	WORD $0x4E150295 // tbl v21.16b, {v20.16b}, v21.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC00216 // ldr q22, [x16, #0]
+	WORD $0x6EEB1ED5 // bif v21.16b, v22.16b, v11.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC00A17 // ldr q23, [x16, #32]
+	WORD $0x3DC057F8 // ldr q24, [sp, #336]
+	WORD $0x4E1802F8 // tbl v24.16b, {v23.16b}, v24.16b
+	WORD $0x6EEC1EB8 // bif v24.16b, v21.16b, v12.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC00E15 // ldr q21, [x16, #48]
+	WORD $0x3DC05BF9 // ldr q25, [sp, #352]
+	WORD $0x4E1902B9 // tbl v25.16b, {v21.16b}, v25.16b
+	WORD $0x6EED1F19 // bif v25.16b, v24.16b, v13.16b
+	WORD $0x6F00E418 // movi v24.2d, #0
+	WORD $0x6F00E41A // movi v26.2d, #0
+	CMP $0, R7
+	BGE end2
+	WORD $0x0E617B3A // fcvtl v26.2d, v25.2s
+	WORD $0x4E18073C // dup v28.2d, v25.d[1]
+	WORD $0x0E617B9C // fcvtl v28.2d, v28.2s
+	WORD $0x3DC05FFD // ldr q29, [sp, #368]
+	WORD $0x6E67DFBE // fmul v30.2d, v29.2d, v7.2d
+	WORD $0x6E65DFA0 // fmul v0.2d, v29.2d, v5.2d
+	WORD $0x4E618BDE // frintn v30.2d, v30.2d
+	WORD $0x4E618800 // frintn v0.2d, v0.2d
+	WORD $0x3DC063FD // ldr q29, [sp, #384]
+	WORD $0x6E7EDFBE // fmul v30.2d, v29.2d, v30.2d
+	WORD $0x6E60DFA0 // fmul v0.2d, v29.2d, v0.2d
+	WORD $0x3DC067FD // ldr q29, [sp, #400]
+	WORD $0x6E7EDFA2 // fmul v2.2d, v29.2d, v30.2d
+	WORD $0x6E60DFA3 // fmul v3.2d, v29.2d, v0.2d
+	WORD $0x4E618842 // frintn v2.2d, v2.2d
+	WORD $0x4E618863 // frintn v3.2d, v3.2d
+	WORD $0x3DC00FE4 // ldr q4, [sp, #48]
+	WORD $0x6E241C42 // eor v2.16b, v2.16b, v4.16b
+	WORD $0x6E241C63 // eor v3.16b, v3.16b, v4.16b
+	WORD $0x3DC007E6 // ldr q6, [sp, #16]
+	WORD $0x4EBE1FCB // orr v11.16b, v30.16b, v30.16b
+	WORD $0x4E62CCCB // fmla v11.2d, v6.2d, v2.2d
+	WORD $0x4EA01C02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4E63CCC2 // fmla v2.2d, v6.2d, v3.2d
+	WORD $0x4E6BD563 // fadd v3.2d, v11.2d, v11.2d
+	WORD $0x4E62D44C // fadd v12.2d, v2.2d, v2.2d
+	WORD $0x6EE6E46D // fcmgt v13.2d, v3.2d, v6.2d
+	WORD $0x6EE6E58F // fcmgt v15.2d, v12.2d, v6.2d
+	WORD $0x4EE6D570 // fsub v16.2d, v11.2d, v6.2d
+	WORD $0x4EE6D451 // fsub v17.2d, v2.2d, v6.2d
+	WORD $0x3DC013F2 // ldr q18, [sp, #64]
+	WORD $0x6EE3E643 // fcmgt v3.2d, v18.2d, v3.2d
+	WORD $0x6EECE64C // fcmgt v12.2d, v18.2d, v12.2d
+	WORD $0x4E6BD4DB // fadd v27.2d, v6.2d, v11.2d
+	WORD $0x4E62D4D2 // fadd v18.2d, v6.2d, v2.2d
+	WORD $0x4E6D1C63 // bic v3.16b, v3.16b, v13.16b
+	WORD $0x4E6F1D8C // bic v12.16b, v12.16b, v15.16b
+	WORD $0x6E6B1F63 // bsl v3.16b, v27.16b, v11.16b
+	WORD $0x6E621E4C // bsl v12.16b, v18.16b, v2.16b
+	WORD $0x6E631E0D // bsl v13.16b, v16.16b, v3.16b
+	WORD $0x6E6C1E2F // bsl v15.16b, v17.16b, v12.16b
+	WORD $0x3DC00BE2 // ldr q2, [sp, #32]
+	WORD $0x4EE2D5AD // fsub v13.2d, v13.2d, v2.2d
+	WORD $0x4EE2D5EF // fsub v15.2d, v15.2d, v2.2d
+	WORD $0x3DC06BE3 // ldr q3, [sp, #416]
+	WORD $0x6EE31DBE // bif v30.16b, v13.16b, v3.16b
+	WORD $0x6EE31DE0 // bif v0.16b, v15.16b, v3.16b
+	WORD $0x4EFAD7CB // fsub v11.2d, v30.2d, v26.2d
+	WORD $0x4EFCD40C // fsub v12.2d, v0.2d, v28.2d
+	WORD $0x6E6BDFAB // fmul v11.2d, v29.2d, v11.2d
+	WORD $0x6E6CDFAC // fmul v12.2d, v29.2d, v12.2d
+	WORD $0x4E61896B // frintn v11.2d, v11.2d
+	WORD $0x4E61898C // frintn v12.2d, v12.2d
+	WORD $0x4E78E56D // fcmeq v13.2d, v11.2d, v24.2d
+	WORD $0x4E78E58F // fcmeq v15.2d, v12.2d, v24.2d
+	WORD $0x6E241D6B // eor v11.16b, v11.16b, v4.16b
+	WORD $0x6E241D8C // eor v12.16b, v12.16b, v4.16b
+	WORD $0x4EBE1FD0 // orr v16.16b, v30.16b, v30.16b
+	WORD $0x4E6BCCD0 // fmla v16.2d, v6.2d, v11.2d
+	WORD $0x4EA01C0B // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4E6CCCCB // fmla v11.2d, v6.2d, v12.2d
+	WORD $0x6EED1E1E // bif v30.16b, v16.16b, v13.16b
+	WORD $0x6E6B1C0F // bsl v15.16b, v0.16b, v11.16b
+	WORD $0x4EFAD7DE // fsub v30.2d, v30.2d, v26.2d
+	WORD $0x4EFCD5EF // fsub v15.2d, v15.2d, v28.2d
+	WORD $0x4E7ED7C0 // fadd v0.2d, v30.2d, v30.2d
+	WORD $0x4E6FD5EB // fadd v11.2d, v15.2d, v15.2d
+	WORD $0x6EE6E40C // fcmgt v12.2d, v0.2d, v6.2d
+	WORD $0x6EE6E56D // fcmgt v13.2d, v11.2d, v6.2d
+	WORD $0x4EE6D7D0 // fsub v16.2d, v30.2d, v6.2d
+	WORD $0x4EE6D5F1 // fsub v17.2d, v15.2d, v6.2d
+	WORD $0x3DC013F2 // ldr q18, [sp, #64]
+	WORD $0x6EE0E640 // fcmgt v0.2d, v18.2d, v0.2d
+	WORD $0x6EEBE64B // fcmgt v11.2d, v18.2d, v11.2d
+	WORD $0x4E7ED4DB // fadd v27.2d, v6.2d, v30.2d
+	WORD $0x4E6FD4C2 // fadd v2.2d, v6.2d, v15.2d
+	WORD $0x4E6C1C00 // bic v0.16b, v0.16b, v12.16b
+	WORD $0x4E6D1D6B // bic v11.16b, v11.16b, v13.16b
+	WORD $0x6EA01F7E // bit v30.16b, v27.16b, v0.16b
+	WORD $0x6E6F1C4B // bsl v11.16b, v2.16b, v15.16b
+	WORD $0x6EAC1E1E // bit v30.16b, v16.16b, v12.16b
+	WORD $0x6E6B1E2D // bsl v13.16b, v17.16b, v11.16b
+	WORD $0x4E7ED75E // fadd v30.2d, v26.2d, v30.2d
+	WORD $0x4E6DD79A // fadd v26.2d, v28.2d, v13.2d
+	WORD $0x3DC06FFB // ldr q27, [sp, #432]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC033EC // ldr q12, [sp, #192]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC08FE4 // ldr q4, [sp, #560]
+	WORD $0x3DC0BFE0 // ldr q0, [sp, #752]
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE6 // ldr q6, [sp, #800]
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+	WORD $0x3DC043F0 // ldr q16, [sp, #256]
+	WORD $0x3DC047F1 // ldr q17, [sp, #272]
+	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
+	WORD $0x4EBE1FD8 // orr v24.16b, v30.16b, v30.16b
+end2:
+	WORD $0x6EFB1F07 // bif v7.16b, v24.16b, v27.16b
+	WORD $0x6EFB1F45 // bif v5.16b, v26.16b, v27.16b
+	WORD $0x3DC073F8 // ldr q24, [sp, #448]
+	WORD $0x4E1802D8 // tbl v24.16b, {v22.16b}, v24.16b
+	WORD $0x6EAB1E98 // bit v24.16b, v20.16b, v11.16b
+	WORD $0x3DC077FA // ldr q26, [sp, #464]
+	WORD $0x4E1A02FA // tbl v26.16b, {v23.16b}, v26.16b
+	WORD $0x6EEC1F1A // bif v26.16b, v24.16b, v12.16b
+	WORD $0x3DC07BF8 // ldr q24, [sp, #480]
+	WORD $0x4E1802B8 // tbl v24.16b, {v21.16b}, v24.16b
+	WORD $0x6EED1F58 // bif v24.16b, v26.16b, v13.16b
+	WORD $0x6F00E41A // movi v26.2d, #0
+	WORD $0x6F00E41C // movi v28.2d, #0
+	CMP $0, R8
+	BGE end3
+	WORD $0x0E617B1C // fcvtl v28.2d, v24.2s
+	WORD $0x4E18071D // dup v29.2d, v24.d[1]
+	WORD $0x0E617BBD // fcvtl v29.2d, v29.2s
+	WORD $0x3DC07FFE // ldr q30, [sp, #496]
+	WORD $0x6E69DFC0 // fmul v0.2d, v30.2d, v9.2d
+	WORD $0x6E68DFC2 // fmul v2.2d, v30.2d, v8.2d
+	WORD $0x4E618800 // frintn v0.2d, v0.2d
+	WORD $0x4E618842 // frintn v2.2d, v2.2d
+	WORD $0x3DC083FE // ldr q30, [sp, #512]
+	WORD $0x6E60DFC0 // fmul v0.2d, v30.2d, v0.2d
+	WORD $0x6E62DFC2 // fmul v2.2d, v30.2d, v2.2d
+	WORD $0x3DC087FE // ldr q30, [sp, #528]
+	WORD $0x6E60DFC3 // fmul v3.2d, v30.2d, v0.2d
+	WORD $0x6E62DFC4 // fmul v4.2d, v30.2d, v2.2d
+	WORD $0x4E618863 // frintn v3.2d, v3.2d
+	WORD $0x4E618884 // frintn v4.2d, v4.2d
+	WORD $0x3DC00FE6 // ldr q6, [sp, #48]
+	WORD $0x6E261C63 // eor v3.16b, v3.16b, v6.16b
+	WORD $0x6E261C84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x3DC017EB // ldr q11, [sp, #80]
+	WORD $0x4EA01C0C // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4E63CD6C // fmla v12.2d, v11.2d, v3.2d
+	WORD $0x4EA21C43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4E64CD63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4E6CD584 // fadd v4.2d, v12.2d, v12.2d
+	WORD $0x4E63D46D // fadd v13.2d, v3.2d, v3.2d
+	WORD $0x6EEBE48F // fcmgt v15.2d, v4.2d, v11.2d
+	WORD $0x6EEBE5B0 // fcmgt v16.2d, v13.2d, v11.2d
+	WORD $0x4EEBD591 // fsub v17.2d, v12.2d, v11.2d
+	WORD $0x4EEBD472 // fsub v18.2d, v3.2d, v11.2d
+	WORD $0x3DC01FFB // ldr q27, [sp, #112]
+	WORD $0x6EE4E764 // fcmgt v4.2d, v27.2d, v4.2d
+	WORD $0x6EEDE76D // fcmgt v13.2d, v27.2d, v13.2d
+	WORD $0x4E6CD57B // fadd v27.2d, v11.2d, v12.2d
+	WORD $0x4E63D566 // fadd v6.2d, v11.2d, v3.2d
+	WORD $0x4E6F1C84 // bic v4.16b, v4.16b, v15.16b
+	WORD $0x4E701DAD // bic v13.16b, v13.16b, v16.16b
+	WORD $0x6E6C1F64 // bsl v4.16b, v27.16b, v12.16b
+	WORD $0x6E631CCD // bsl v13.16b, v6.16b, v3.16b
+	WORD $0x6E641E2F // bsl v15.16b, v17.16b, v4.16b
+	WORD $0x6E6D1E50 // bsl v16.16b, v18.16b, v13.16b
+	WORD $0x3DC01BE3 // ldr q3, [sp, #96]
+	WORD $0x4EE3D5EF // fsub v15.2d, v15.2d, v3.2d
+	WORD $0x4EE3D610 // fsub v16.2d, v16.2d, v3.2d
+	WORD $0x3DC08BE4 // ldr q4, [sp, #544]
+	WORD $0x6EE41DE0 // bif v0.16b, v15.16b, v4.16b
+	WORD $0x6EE41E02 // bif v2.16b, v16.16b, v4.16b
+	WORD $0x4EFCD406 // fsub v6.2d, v0.2d, v28.2d
+	WORD $0x4EFDD44C // fsub v12.2d, v2.2d, v29.2d
+	WORD $0x6E66DFC6 // fmul v6.2d, v30.2d, v6.2d
+	WORD $0x6E6CDFCC // fmul v12.2d, v30.2d, v12.2d
+	WORD $0x4E6188C6 // frintn v6.2d, v6.2d
+	WORD $0x4E61898C // frintn v12.2d, v12.2d
+	WORD $0x4E7AE4CD // fcmeq v13.2d, v6.2d, v26.2d
+	WORD $0x4E7AE58F // fcmeq v15.2d, v12.2d, v26.2d
+	WORD $0x3DC00FF0 // ldr q16, [sp, #48]
+	WORD $0x6E301CC6 // eor v6.16b, v6.16b, v16.16b
+	WORD $0x6E301D8C // eor v12.16b, v12.16b, v16.16b
+	WORD $0x4EA01C11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4E66CD71 // fmla v17.2d, v11.2d, v6.2d
+	WORD $0x4EA21C46 // orr v6.16b, v2.16b, v2.16b
+	WORD $0x4E6CCD66 // fmla v6.2d, v11.2d, v12.2d
+	WORD $0x6E711C0D // bsl v13.16b, v0.16b, v17.16b
+	WORD $0x6E661C4F // bsl v15.16b, v2.16b, v6.16b
+	WORD $0x4EFCD5AD // fsub v13.2d, v13.2d, v28.2d
+	WORD $0x4EFDD5EF // fsub v15.2d, v15.2d, v29.2d
+	WORD $0x4E6DD5A0 // fadd v0.2d, v13.2d, v13.2d
+	WORD $0x4E6FD5E2 // fadd v2.2d, v15.2d, v15.2d
+	WORD $0x6EEBE406 // fcmgt v6.2d, v0.2d, v11.2d
+	WORD $0x6EEBE44C // fcmgt v12.2d, v2.2d, v11.2d
+	WORD $0x4EEBD5B1 // fsub v17.2d, v13.2d, v11.2d
+	WORD $0x4EEBD5F2 // fsub v18.2d, v15.2d, v11.2d
+	WORD $0x3DC01FFB // ldr q27, [sp, #112]
+	WORD $0x6EE0E760 // fcmgt v0.2d, v27.2d, v0.2d
+	WORD $0x6EE2E762 // fcmgt v2.2d, v27.2d, v2.2d
+	WORD $0x4E6DD563 // fadd v3.2d, v11.2d, v13.2d
+	WORD $0x4E6FD564 // fadd v4.2d, v11.2d, v15.2d
+	WORD $0x4E661C00 // bic v0.16b, v0.16b, v6.16b
+	WORD $0x4E6C1C42 // bic v2.16b, v2.16b, v12.16b
+	WORD $0x6E6D1C60 // bsl v0.16b, v3.16b, v13.16b
+	WORD $0x6E6F1C82 // bsl v2.16b, v4.16b, v15.16b
+	WORD $0x6E601E26 // bsl v6.16b, v17.16b, v0.16b
+	WORD $0x6E621E4C // bsl v12.16b, v18.16b, v2.16b
+	WORD $0x4E66D79C // fadd v28.2d, v28.2d, v6.2d
+	WORD $0x4E6CD7BD // fadd v29.2d, v29.2d, v12.2d
+	WORD $0x3DC08FE4 // ldr q4, [sp, #560]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC033EC // ldr q12, [sp, #192]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC0BFE0 // ldr q0, [sp, #752]
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE6 // ldr q6, [sp, #800]
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+	WORD $0x3DC043F0 // ldr q16, [sp, #256]
+	WORD $0x3DC047F1 // ldr q17, [sp, #272]
+	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
+	WORD $0x3DC06FFB // ldr q27, [sp, #432]
+	WORD $0x4EBC1F9A // orr v26.16b, v28.16b, v28.16b
+	WORD $0x4EBD1FBC // orr v28.16b, v29.16b, v29.16b
+end3:
+	WORD $0x6EE41F49 // bif v9.16b, v26.16b, v4.16b
+	WORD $0x6EE41F88 // bif v8.16b, v28.16b, v4.16b
+	WORD $0x3DC093FA // ldr q26, [sp, #576]
+	WORD $0x4E1A02DA // tbl v26.16b, {v22.16b}, v26.16b
+	WORD $0x3DC097FC // ldr q28, [sp, #592]
+	WORD $0x4E1C029C // tbl v28.16b, {v20.16b}, v28.16b
+	WORD $0x6EEB1F5C // bif v28.16b, v26.16b, v11.16b
+	WORD $0x6EAC1EFC // bit v28.16b, v23.16b, v12.16b
+	WORD $0x3DC09BFA // ldr q26, [sp, #608]
+	WORD $0x4E1A02BA // tbl v26.16b, {v21.16b}, v26.16b
+	WORD $0x6EED1F9A // bif v26.16b, v28.16b, v13.16b
+	WORD $0x6F00E41C // movi v28.2d, #0
+	WORD $0x6F00E41D // movi v29.2d, #0
+	CMP $0, R9
+	BGE end4
+	WORD $0x0E617B5D // fcvtl v29.2d, v26.2s
+	WORD $0x4E18075E // dup v30.2d, v26.d[1]
+	WORD $0x0E617BDE // fcvtl v30.2d, v30.2s
+	WORD $0x3DC09FE0 // ldr q0, [sp, #624]
+	WORD $0x6E73DC02 // fmul v2.2d, v0.2d, v19.2d
+	WORD $0x6E6ADC03 // fmul v3.2d, v0.2d, v10.2d
+	WORD $0x4E618842 // frintn v2.2d, v2.2d
+	WORD $0x4E618863 // frintn v3.2d, v3.2d
+	WORD $0x3DC0A3E0 // ldr q0, [sp, #640]
+	WORD $0x6E62DC02 // fmul v2.2d, v0.2d, v2.2d
+	WORD $0x6E63DC03 // fmul v3.2d, v0.2d, v3.2d
+	WORD $0x3DC0A7E0 // ldr q0, [sp, #656]
+	WORD $0x6E62DC04 // fmul v4.2d, v0.2d, v2.2d
+	WORD $0x6E63DC06 // fmul v6.2d, v0.2d, v3.2d
+	WORD $0x4E618884 // frintn v4.2d, v4.2d
+	WORD $0x4E6188C6 // frintn v6.2d, v6.2d
+	WORD $0x3DC00FEB // ldr q11, [sp, #48]
+	WORD $0x6E2B1C84 // eor v4.16b, v4.16b, v11.16b
+	WORD $0x6E2B1CC6 // eor v6.16b, v6.16b, v11.16b
+	WORD $0x3DC023EC // ldr q12, [sp, #128]
+	WORD $0x4EA21C4D // orr v13.16b, v2.16b, v2.16b
+	WORD $0x4E64CD8D // fmla v13.2d, v12.2d, v4.2d
+	WORD $0x4EA31C64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4E66CD84 // fmla v4.2d, v12.2d, v6.2d
+	WORD $0x4E6DD5A6 // fadd v6.2d, v13.2d, v13.2d
+	WORD $0x4E64D48F // fadd v15.2d, v4.2d, v4.2d
+	WORD $0x6EECE4D0 // fcmgt v16.2d, v6.2d, v12.2d
+	WORD $0x6EECE5F1 // fcmgt v17.2d, v15.2d, v12.2d
+	WORD $0x4EECD5B2 // fsub v18.2d, v13.2d, v12.2d
+	WORD $0x4EECD49B // fsub v27.2d, v4.2d, v12.2d
+	WORD $0x3DC02BEB // ldr q11, [sp, #160]
+	WORD $0x6EE6E566 // fcmgt v6.2d, v11.2d, v6.2d
+	WORD $0x6EEFE56F // fcmgt v15.2d, v11.2d, v15.2d
+	WORD $0x4E6DD58B // fadd v11.2d, v12.2d, v13.2d
+	WORD $0x3D80CFE1 // str q1, [sp, #816]
+	WORD $0x4E64D581 // fadd v1.2d, v12.2d, v4.2d
+	WORD $0x4E701CC6 // bic v6.16b, v6.16b, v16.16b
+	WORD $0x4E711DEF // bic v15.16b, v15.16b, v17.16b
+	WORD $0x6E6D1D66 // bsl v6.16b, v11.16b, v13.16b
+	WORD $0x6E641C2F // bsl v15.16b, v1.16b, v4.16b
+	WORD $0x6E661E50 // bsl v16.16b, v18.16b, v6.16b
+	WORD $0x6E6F1F71 // bsl v17.16b, v27.16b, v15.16b
+	WORD $0x3DC027E1 // ldr q1, [sp, #144]
+	WORD $0x4EE1D610 // fsub v16.2d, v16.2d, v1.2d
+	WORD $0x4EE1D631 // fsub v17.2d, v17.2d, v1.2d
+	WORD $0x3DC0ABE4 // ldr q4, [sp, #672]
+	WORD $0x6EE41E02 // bif v2.16b, v16.16b, v4.16b
+	WORD $0x6EE41E23 // bif v3.16b, v17.16b, v4.16b
+	WORD $0x4EFDD446 // fsub v6.2d, v2.2d, v29.2d
+	WORD $0x4EFED46B // fsub v11.2d, v3.2d, v30.2d
+	WORD $0x6E66DC06 // fmul v6.2d, v0.2d, v6.2d
+	WORD $0x6E6BDC0B // fmul v11.2d, v0.2d, v11.2d
+	WORD $0x4E6188C6 // frintn v6.2d, v6.2d
+	WORD $0x4E61896B // frintn v11.2d, v11.2d
+	WORD $0x4E7CE4CD // fcmeq v13.2d, v6.2d, v28.2d
+	WORD $0x4E7CE56F // fcmeq v15.2d, v11.2d, v28.2d
+	WORD $0x3DC00FF0 // ldr q16, [sp, #48]
+	WORD $0x6E301CC6 // eor v6.16b, v6.16b, v16.16b
+	WORD $0x6E301D6B // eor v11.16b, v11.16b, v16.16b
+	WORD $0x4EA21C51 // orr v17.16b, v2.16b, v2.16b
+	WORD $0x4E66CD91 // fmla v17.2d, v12.2d, v6.2d
+	WORD $0x4EA31C66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4E6BCD86 // fmla v6.2d, v12.2d, v11.2d
+	WORD $0x6E711C4D // bsl v13.16b, v2.16b, v17.16b
+	WORD $0x6E661C6F // bsl v15.16b, v3.16b, v6.16b
+	WORD $0x4EFDD5AD // fsub v13.2d, v13.2d, v29.2d
+	WORD $0x4EFED5EF // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4E6DD5A2 // fadd v2.2d, v13.2d, v13.2d
+	WORD $0x4E6FD5E3 // fadd v3.2d, v15.2d, v15.2d
+	WORD $0x6EECE446 // fcmgt v6.2d, v2.2d, v12.2d
+	WORD $0x6EECE46B // fcmgt v11.2d, v3.2d, v12.2d
+	WORD $0x4EECD5B1 // fsub v17.2d, v13.2d, v12.2d
+	WORD $0x4EECD5F2 // fsub v18.2d, v15.2d, v12.2d
+	WORD $0x3DC02BFB // ldr q27, [sp, #160]
+	WORD $0x6EE2E762 // fcmgt v2.2d, v27.2d, v2.2d
+	WORD $0x6EE3E763 // fcmgt v3.2d, v27.2d, v3.2d
+	WORD $0x4E6DD580 // fadd v0.2d, v12.2d, v13.2d
+	WORD $0x4E6FD581 // fadd v1.2d, v12.2d, v15.2d
+	WORD $0x4E661C42 // bic v2.16b, v2.16b, v6.16b
+	WORD $0x4E6B1C63 // bic v3.16b, v3.16b, v11.16b
+	WORD $0x6E6D1C02 // bsl v2.16b, v0.16b, v13.16b
+	WORD $0x6E6F1C23 // bsl v3.16b, v1.16b, v15.16b
+	WORD $0x6E621E26 // bsl v6.16b, v17.16b, v2.16b
+	WORD $0x6E631E4B // bsl v11.16b, v18.16b, v3.16b
+	WORD $0x4E66D7BD // fadd v29.2d, v29.2d, v6.2d
+	WORD $0x4E6BD7DE // fadd v30.2d, v30.2d, v11.2d
+	WORD $0x3DC0CFE1 // ldr q1, [sp, #816]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC033EC // ldr q12, [sp, #192]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC0BFE0 // ldr q0, [sp, #752]
+	WORD $0x3DC0C3E2 // ldr q2, [sp, #768]
+	WORD $0x3DC0C7E3 // ldr q3, [sp, #784]
+	WORD $0x3DC0CBE6 // ldr q6, [sp, #800]
+	WORD $0x3DC08FE4 // ldr q4, [sp, #560]
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+	WORD $0x3DC043F0 // ldr q16, [sp, #256]
+	WORD $0x3DC047F1 // ldr q17, [sp, #272]
+	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
+	WORD $0x3DC06FFB // ldr q27, [sp, #432]
+	WORD $0x4EBD1FBC // orr v28.16b, v29.16b, v29.16b
+	WORD $0x4EBE1FDD // orr v29.16b, v30.16b, v30.16b
+end4:
+	WORD $0x3DC0AFFE // ldr q30, [sp, #688]
+	WORD $0x6EFE1F93 // bif v19.16b, v28.16b, v30.16b
+	WORD $0x6E7D1D5E // bsl v30.16b, v10.16b, v29.16b
+	WORD $0x3DC0B3EA // ldr q10, [sp, #704]
+	WORD $0x4E0A02D6 // tbl v22.16b, {v22.16b}, v10.16b
+	WORD $0x3DC0B7EA // ldr q10, [sp, #720]
+	WORD $0x4E0A0294 // tbl v20.16b, {v20.16b}, v10.16b
+	WORD $0x6EEB1ED4 // bif v20.16b, v22.16b, v11.16b
+	WORD $0x3DC0BBEA // ldr q10, [sp, #736]
+	WORD $0x4E0A02F7 // tbl v23.16b, {v23.16b}, v10.16b
+	WORD $0x6EEC1E97 // bif v23.16b, v20.16b, v12.16b
+	WORD $0x6EED1EF5 // bif v21.16b, v23.16b, v13.16b
+	WORD $0x0E6168E7 // fcvtn v7.2s, v7.2d
+	WORD $0x0E6168A5 // fcvtn v5.2s, v5.2d
+	WORD $0x4EC538E7 // zip1 v7.2d, v7.2d, v5.2d
 	WORD $0x0E616929 // fcvtn v9.2s, v9.2d
-	WORD $0x0E616AD6 // fcvtn v22.2s, v22.2d
-	WORD $0x4ED63929 // zip1 v9.2d, v9.2d, v22.2d
-	WORD $0x4EB1D471 // fsub v17.4s, v3.4s, v17.4s
-	WORD $0x4EA2D4C2 // fsub v2.4s, v6.4s, v2.4s
-	WORD $0x4EA5D525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x6E31DE31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x6E22DC42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x4E22D631 // fadd v17.4s, v17.4s, v2.4s
-	WORD $0x6E25DCA5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4E25D631 // fadd v17.4s, v17.4s, v5.4s
-	WORD $0x4E31F56B // fmax v11.4s, v11.4s, v17.4s
-	WORD $0x3DC09FE2 // ldr q2, [sp, #624]
-	WORD $0x4E020065 // tbl v5.16b, {v3.16b}, v2.16b
-	WORD $0x4E0200C7 // tbl v7.16b, {v6.16b}, v2.16b
-	WORD $0x6EE81CA7 // bif v7.16b, v5.16b, v8.16b
-	WORD $0x4E020125 // tbl v5.16b, {v9.16b}, v2.16b
-	WORD $0x6EF01CE5 // bif v5.16b, v7.16b, v16.16b
-	WORD $0x4E020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x6EF21CA2 // bif v2.16b, v5.16b, v18.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D800202 // str q2, [x16, #0]
-	WORD $0x3DC0A3E2 // ldr q2, [sp, #640]
-	WORD $0x4E020065 // tbl v5.16b, {v3.16b}, v2.16b
-	WORD $0x4E0200C7 // tbl v7.16b, {v6.16b}, v2.16b
-	WORD $0x6EE81CA7 // bif v7.16b, v5.16b, v8.16b
-	WORD $0x4E020125 // tbl v5.16b, {v9.16b}, v2.16b
-	WORD $0x6EF01CE5 // bif v5.16b, v7.16b, v16.16b
-	WORD $0x4E020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x6EF21CA2 // bif v2.16b, v5.16b, v18.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D800602 // str q2, [x16, #16]
-	WORD $0x3DC0A7E2 // ldr q2, [sp, #656]
-	WORD $0x4E020065 // tbl v5.16b, {v3.16b}, v2.16b
-	WORD $0x4E0200C7 // tbl v7.16b, {v6.16b}, v2.16b
-	WORD $0x6EE81CA7 // bif v7.16b, v5.16b, v8.16b
-	WORD $0x4E020125 // tbl v5.16b, {v9.16b}, v2.16b
-	WORD $0x6EF01CE5 // bif v5.16b, v7.16b, v16.16b
-	WORD $0x4E020182 // tbl v2.16b, {v12.16b}, v2.16b
-	WORD $0x6EF21CA2 // bif v2.16b, v5.16b, v18.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D800A02 // str q2, [x16, #32]
-	WORD $0x3DC0ABE2 // ldr q2, [sp, #672]
-	WORD $0x4E020063 // tbl v3.16b, {v3.16b}, v2.16b
-	WORD $0x4E0200C6 // tbl v6.16b, {v6.16b}, v2.16b
-	WORD $0x6EE81C66 // bif v6.16b, v3.16b, v8.16b
-	WORD $0x4E020129 // tbl v9.16b, {v9.16b}, v2.16b
-	WORD $0x6E661D30 // bsl v16.16b, v9.16b, v6.16b
-	WORD $0x4E02018C // tbl v12.16b, {v12.16b}, v2.16b
-	WORD $0x6E701D92 // bsl v18.16b, v12.16b, v16.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D800E12 // str q18, [x16, #48]
-	ADD $4, R6, R6
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x3DC0AFE1 // ldr q1, [sp, #688]
-	CMP R8, R6
+	WORD $0x0E616908 // fcvtn v8.2s, v8.2d
+	WORD $0x4EC83929 // zip1 v9.2d, v9.2d, v8.2d
+	WORD $0x0E616A73 // fcvtn v19.2s, v19.2d
+	WORD $0x0E616BDE // fcvtn v30.2s, v30.2d
+	WORD $0x4EDE3A73 // zip1 v19.2d, v19.2d, v30.2d
+	WORD $0x4EB9D4F9 // fsub v25.4s, v7.4s, v25.4s
+	WORD $0x4EB8D538 // fsub v24.4s, v9.4s, v24.4s
+	WORD $0x4EBAD67A // fsub v26.4s, v19.4s, v26.4s
+	WORD $0x6E39DF39 // fmul v25.4s, v25.4s, v25.4s
+	WORD $0x6E38DF18 // fmul v24.4s, v24.4s, v24.4s
+	WORD $0x4E38D739 // fadd v25.4s, v25.4s, v24.4s
+	WORD $0x6E3ADF5A // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x4E3AD739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x4E39F5CE // fmax v14.4s, v14.4s, v25.4s
+	WORD $0x4E0000E5 // tbl v5.16b, {v7.16b}, v0.16b
+	WORD $0x4E000128 // tbl v8.16b, {v9.16b}, v0.16b
+	WORD $0x6EEB1CA8 // bif v8.16b, v5.16b, v11.16b
+	WORD $0x4E000265 // tbl v5.16b, {v19.16b}, v0.16b
+	WORD $0x6EEC1D05 // bif v5.16b, v8.16b, v12.16b
+	WORD $0x4E0002A8 // tbl v8.16b, {v21.16b}, v0.16b
+	WORD $0x6EED1CA8 // bif v8.16b, v5.16b, v13.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800208 // str q8, [x16, #0]
+	WORD $0x4E0200E5 // tbl v5.16b, {v7.16b}, v2.16b
+	WORD $0x4E020128 // tbl v8.16b, {v9.16b}, v2.16b
+	WORD $0x6EEB1CA8 // bif v8.16b, v5.16b, v11.16b
+	WORD $0x4E020265 // tbl v5.16b, {v19.16b}, v2.16b
+	WORD $0x6EEC1D05 // bif v5.16b, v8.16b, v12.16b
+	WORD $0x4E0202A8 // tbl v8.16b, {v21.16b}, v2.16b
+	WORD $0x6EED1CA8 // bif v8.16b, v5.16b, v13.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800608 // str q8, [x16, #16]
+	WORD $0x4E0300E5 // tbl v5.16b, {v7.16b}, v3.16b
+	WORD $0x4E030128 // tbl v8.16b, {v9.16b}, v3.16b
+	WORD $0x6EEB1CA8 // bif v8.16b, v5.16b, v11.16b
+	WORD $0x4E030265 // tbl v5.16b, {v19.16b}, v3.16b
+	WORD $0x6EEC1D05 // bif v5.16b, v8.16b, v12.16b
+	WORD $0x4E0302A8 // tbl v8.16b, {v21.16b}, v3.16b
+	WORD $0x6EED1CA8 // bif v8.16b, v5.16b, v13.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800A08 // str q8, [x16, #32]
+	WORD $0x4E0600E7 // tbl v7.16b, {v7.16b}, v6.16b
+	WORD $0x4E060129 // tbl v9.16b, {v9.16b}, v6.16b
+	WORD $0x6EEB1CE9 // bif v9.16b, v7.16b, v11.16b
+	WORD $0x4E060273 // tbl v19.16b, {v19.16b}, v6.16b
+	WORD $0x6EEC1D33 // bif v19.16b, v9.16b, v12.16b
+	WORD $0x4E0602B5 // tbl v21.16b, {v21.16b}, v6.16b
+	WORD $0x6EED1E75 // bif v21.16b, v19.16b, v13.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800E15 // str q21, [x16, #48]
+	ADD $4, R5, R5
+	CMP R11, R5
 	BLT rows
 done:
-	SUB R3, R6, R6
-	MOVD R6, ret0+200(FP)
+	SUB R6, R5, R5
+	MOVD R5, ret0+224(FP)
 	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4EA08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4EA00820 // rev64 v0.4s, v1.4s
@@ -942,26 +1590,26 @@ done:
 	WORD $0x4E040C00 // dup v0.4s, w0
 	WORD $0x4EA08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4E042C20 // smov x0, v1.s[0]
-	MOVW R0, ret1+208(FP)
-	WORD $0x6E0B4160 // ext v0.16b, v11.16b, v11.16b, #8
-	WORD $0x4E20F56B // fmax v11.4s, v11.4s, v0.4s
-	WORD $0x4EA00960 // rev64 v0.4s, v11.4s
-	WORD $0x4E20F56B // fmax v11.4s, v11.4s, v0.4s
-	WORD $0x3DC027E0 // ldr q0, [sp, #144]
-	WORD $0x4E2BF400 // fmax v0.4s, v0.4s, v11.4s
+	MOVW R0, ret1+232(FP)
+	WORD $0x6E0E41C0 // ext v0.16b, v14.16b, v14.16b, #8
+	WORD $0x4E20F5CE // fmax v14.4s, v14.4s, v0.4s
+	WORD $0x4EA009C0 // rev64 v0.4s, v14.4s
+	WORD $0x4E20F5CE // fmax v14.4s, v14.4s, v0.4s
+	WORD $0x3DC03BE0 // ldr q0, [sp, #224]
+	WORD $0x4E2EF400 // fmax v0.4s, v0.4s, v14.4s
 	WORD $0x9E660010 // fmov x16, d0
-	MOVW R16, ret2+212(FP)
+	MOVW R16, ret2+236(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+200(FP)
+	MOVD R16, ret0+224(FP)
 	MOVW p11+88(FP), R16
-	MOVW R16, ret1+208(FP)
-	MOVW p24+192(FP), R16
-	MOVW R16, ret2+212(FP)
+	MOVW R16, ret1+232(FP)
+	MOVW p27+216(FP), R16
+	MOVW R16, ret2+236(FP)
 	RET
 
-TEXT ·stoaplaceAll64SIMD(SB), 0, $448-224
+TEXT ·stoaplaceAll64SIMD(SB), 0, $592-248
 	NO_LOCAL_POINTERS
 	MOVD p12+96(FP), R16
 	WORD $0x4E080E00 // dup v0.2d, x16
@@ -973,137 +1621,174 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-224
 	ORR R16<<1, R0, R0
 	LSL $63, R0, R0
 	ASR $63, R0, R0
-	MOVD $0x8000000000000000, R16
+	MOVD p15+120(FP), R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	WORD $0x6E221C03 // eor v3.16b, v0.16b, v2.16b
-	MOVD p16+128(FP), R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	WORD $0x4E61E485 // fcmeq v5.2d, v4.2d, v1.2d
-	WORD $0x6F4104BF // ushr v31.2d, v5.2d, #63
+	WORD $0x4E61E443 // fcmeq v3.2d, v2.2d, v1.2d
+	WORD $0x6F41047F // ushr v31.2d, v3.2d, #63
 	WORD $0x0E043FE1 // umov w1, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ORR R16<<1, R1, R1
 	LSL $63, R1, R1
 	ASR $63, R1, R1
-	WORD $0x6E221C85 // eor v5.16b, v4.16b, v2.16b
-	MOVD p20+160(FP), R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	WORD $0x4E61E4C7 // fcmeq v7.2d, v6.2d, v1.2d
-	WORD $0x6F4104FF // ushr v31.2d, v7.2d, #63
+	MOVD $0x8000000000000000, R16
+	WORD $0x4E080E03 // dup v3.2d, x16
+	WORD $0x6E231C04 // eor v4.16b, v0.16b, v3.16b
+	MOVD p17+136(FP), R16
+	WORD $0x4E080E05 // dup v5.2d, x16
+	WORD $0x4E61E4A6 // fcmeq v6.2d, v5.2d, v1.2d
+	WORD $0x6F4104DF // ushr v31.2d, v6.2d, #63
 	WORD $0x0E043FE2 // umov w2, v31.s[0]
 	WORD $0x0E143FF0 // umov w16, v31.s[2]
 	ORR R16<<1, R2, R2
 	LSL $63, R2, R2
 	ASR $63, R2, R2
-	WORD $0x6E221CC7 // eor v7.16b, v6.16b, v2.16b
-	MOVD p7+56(FP), R3
-	MOVD p2+16(FP), R4
-	CMP R4, R3
-	BHS none
-	LSL $2, R3, R5
-	LSL $2, R4, R6
-	CMP R6, R5
-	BHS none
-	SUB $1, R6, R7
-	MOVD $0, R8
-	CMP R8, R7
-	CSEL GE, R7, R8, R7
-	CMP R7, R5
-	BHS none
-	SUB $2, R6, R9
-	CMP R8, R9
-	CSEL GE, R9, R8, R9
-	CMP R9, R5
-	BHS none
-	SUB $3, R6, R10
-	CMP R8, R10
-	CSEL GE, R10, R8, R10
-	CMP R10, R5
-	BHS none
-	SUB R3, R4, R8
-	SUB R5, R6, R11
-	SUB R5, R7, R12
-	CMP R12, R11
-	CSEL LT, R11, R12, R11
-	SUB R5, R9, R12
-	SUB R5, R10, R5
-	CMP R12, R11
-	CSEL LT, R11, R12, R11
-	CMP R5, R11
-	CSEL LT, R11, R5, R11
-	SUB $1, R11, R5
+	MOVD p20+160(FP), R16
+	WORD $0x4E080E06 // dup v6.2d, x16
+	WORD $0x4E61E4C7 // fcmeq v7.2d, v6.2d, v1.2d
+	WORD $0x6F4104FF // ushr v31.2d, v7.2d, #63
+	WORD $0x0E043FE3 // umov w3, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<1, R3, R3
+	LSL $63, R3, R3
+	ASR $63, R3, R3
+	WORD $0x6E231CA7 // eor v7.16b, v5.16b, v3.16b
+	MOVD p22+176(FP), R16
+	WORD $0x4E080E08 // dup v8.2d, x16
+	WORD $0x4E61E509 // fcmeq v9.2d, v8.2d, v1.2d
+	WORD $0x6F41053F // ushr v31.2d, v9.2d, #63
+	WORD $0x0E043FE4 // umov w4, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<1, R4, R4
+	LSL $63, R4, R4
+	ASR $63, R4, R4
+	MOVD p25+200(FP), R16
+	WORD $0x4E080E09 // dup v9.2d, x16
+	WORD $0x4E61E52A // fcmeq v10.2d, v9.2d, v1.2d
+	WORD $0x6F41055F // ushr v31.2d, v10.2d, #63
+	WORD $0x0E043FE5 // umov w5, v31.s[0]
+	WORD $0x0E143FF0 // umov w16, v31.s[2]
+	ORR R16<<1, R5, R5
+	LSL $63, R5, R5
 	ASR $63, R5, R5
-	LSR $62, R5, R5
-	ADD R5, R11, R11
-	SUB $1, R11, R11
-	ASR $2, R11, R11
-	ADD $1, R11, R11
-	CMP R11, R8
-	CSEL LT, R8, R11, R8
-	MOVD p0+0(FP), R5
-	CMP R5, R8
-	CSEL LT, R8, R5, R8
-	MOVD $2147483647, R5
-	CMP R5, R8
+	WORD $0x6E231D0A // eor v10.16b, v8.16b, v3.16b
+	MOVD p7+56(FP), R6
+	MOVD p2+16(FP), R7
+	CMP R7, R6
 	BHS none
-	ADD R8, R3, R8
-	CMP $0, R6
-	BLS none
-	CMP $0, R7
-	BLS none
+	LSL $2, R6, R8
+	LSL $2, R7, R9
+	CMP R9, R8
+	BHS none
+	SUB $1, R9, R10
+	MOVD $0, R11
+	CMP R11, R10
+	CSEL GE, R10, R11, R10
+	CMP R10, R8
+	BHS none
+	SUB $2, R9, R12
+	CMP R11, R12
+	CSEL GE, R12, R11, R12
+	CMP R12, R8
+	BHS none
+	SUB $3, R9, R13
+	CMP R11, R13
+	CSEL GE, R13, R11, R13
+	CMP R13, R8
+	BHS none
+	SUB R6, R7, R11
+	SUB R8, R9, R14
+	SUB R8, R10, R15
+	CMP R15, R14
+	CSEL LT, R14, R15, R14
+	SUB R8, R12, R15
+	SUB R8, R13, R8
+	CMP R15, R14
+	CSEL LT, R14, R15, R14
+	CMP R8, R14
+	CSEL LT, R14, R8, R14
+	SUB $1, R14, R8
+	ASR $63, R8, R8
+	LSR $62, R8, R8
+	ADD R8, R14, R14
+	SUB $1, R14, R14
+	ASR $2, R14, R14
+	ADD $1, R14, R14
+	CMP R14, R11
+	CSEL LT, R11, R14, R11
+	MOVD p0+0(FP), R8
+	CMP R8, R11
+	CSEL LT, R11, R8, R11
+	MOVD $2147483647, R8
+	CMP R8, R11
+	BHS none
+	ADD R11, R6, R11
 	CMP $0, R9
 	BLS none
 	CMP $0, R10
 	BLS none
-	MOVD $536870911, R5
-	CMP R5, R4
+	CMP $0, R12
+	BLS none
+	CMP $0, R13
+	BLS none
+	MOVD $536870911, R8
+	CMP R8, R7
 	BHS none
-	SUB $3, R8, R8
-	WORD $0x6F00E408 // movi v8.2d, #0
+	SUB $3, R11, R11
+	WORD $0x6F00E40B // movi v11.2d, #0
 	MOVD $-1, R16
-	WORD $0x4E181E08 // mov v8.d[1], x16
-	WORD $0x4EA83428 // cmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4E181E0B // mov v11.d[1], x16
+	WORD $0x4EAB342B // cmgt v11.4s, v1.4s, v11.4s
+	EOR $-1, R0, R7
+	EOR $-1, R2, R8
+	EOR $-1, R4, R9
+	MOVD p27+216(FP), R16
+	WORD $0x4E080E0C // dup v12.2d, x16
+	MOVD $0x7fffffffffffffff, R16
+	WORD $0x4E080E0D // dup v13.2d, x16
+	MOVD p8+64(FP), R16
+	WORD $0x4E080E0E // dup v14.2d, x16
+	MOVD p9+72(FP), R16
+	WORD $0x4E080E0F // dup v15.2d, x16
+	MOVD p10+80(FP), R16
+	WORD $0x4E080E10 // dup v16.2d, x16
+	MOVD $0x0000000100000001, R16
+	WORD $0x4E080E11 // dup v17.2d, x16
+	MOVD $0x0706050403020100, R16
+	WORD $0x4E080E12 // dup v18.2d, x16
+	MOVD $506097522914230528, R16
+	WORD $0x4E181E12 // mov v18.d[1], x16
+	MOVD p13+104(FP), R16
+	WORD $0x4E080E13 // dup v19.2d, x16
+	MOVD p14+112(FP), R16
+	WORD $0x4E080E14 // dup v20.2d, x16
+	MOVD p16+128(FP), R16
+	WORD $0x4E080E15 // dup v21.2d, x16
+	WORD $0x4E040C36 // dup v22.4s, w1
+	WORD $0x4E040C17 // dup v23.4s, w0
+	MOVD $0x0f0e0d0c0b0a0908, R16
+	WORD $0x4E080E18 // dup v24.2d, x16
+	MOVD $1084818905618843912, R16
+	WORD $0x4E181E18 // mov v24.d[1], x16
+	MOVD p18+144(FP), R16
+	WORD $0x4E080E19 // dup v25.2d, x16
+	MOVD p19+152(FP), R16
+	WORD $0x4E080E1A // dup v26.2d, x16
+	MOVD p21+168(FP), R16
+	WORD $0x4E080E1B // dup v27.2d, x16
+	WORD $0x4E040C7C // dup v28.4s, w3
+	WORD $0x4E040C5D // dup v29.4s, w2
+	MOVD p23+184(FP), R16
+	WORD $0x4E080E1E // dup v30.2d, x16
+	WORD $0x3D8027E9 // str q9, [sp, #144]
 	MOVD p24+192(FP), R16
 	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x7fffffffffffffff, R16
+	WORD $0x3D802BEA // str q10, [sp, #160]
+	MOVD p26+208(FP), R16
 	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD p8+64(FP), R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD p9+72(FP), R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD p10+80(FP), R16
-	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	MOVD $506097522914230528, R16
-	WORD $0x4E181E0F // mov v15.d[1], x16
-	MOVD p13+104(FP), R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD p14+112(FP), R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD p15+120(FP), R16
-	WORD $0x4E080E12 // dup v18.2d, x16
-	WORD $0x4E040C13 // dup v19.4s, w0
-	MOVD $0x0f0e0d0c0b0a0908, R16
-	WORD $0x4E080E14 // dup v20.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E14 // mov v20.d[1], x16
-	MOVD p17+136(FP), R16
-	WORD $0x4E080E15 // dup v21.2d, x16
-	MOVD p18+144(FP), R16
-	WORD $0x4E080E16 // dup v22.2d, x16
-	MOVD p19+152(FP), R16
-	WORD $0x4E080E17 // dup v23.2d, x16
-	WORD $0x4E040C38 // dup v24.4s, w1
-	MOVD p21+168(FP), R16
-	WORD $0x4E080E19 // dup v25.2d, x16
-	MOVD p22+176(FP), R16
-	WORD $0x4E080E1A // dup v26.2d, x16
-	MOVD p23+184(FP), R16
-	WORD $0x4E080E1B // dup v27.2d, x16
-	WORD $0x4E040C5C // dup v28.4s, w2
+	WORD $0x3D8023E8 // str q8, [sp, #128]
+	WORD $0x4E040CA8 // dup v8.4s, w5
+	WORD $0x3D8087E8 // str q8, [sp, #528]
+	WORD $0x4E040C88 // dup v8.4s, w4
 	WORD $0x3D8007E0 // str q0, [sp, #16]
 	WORD $0x3D800BE2 // str q2, [sp, #32]
 	WORD $0x3D800FE3 // str q3, [sp, #48]
@@ -1111,324 +1796,466 @@ TEXT ·stoaplaceAll64SIMD(SB), 0, $448-224
 	WORD $0x3D8017E5 // str q5, [sp, #80]
 	WORD $0x3D801BE6 // str q6, [sp, #96]
 	WORD $0x3D801FE7 // str q7, [sp, #112]
-	WORD $0x3D8023E9 // str q9, [sp, #128]
-	WORD $0x3D8027EA // str q10, [sp, #144]
-	WORD $0x3D802BEB // str q11, [sp, #160]
-	WORD $0x3D802FEC // str q12, [sp, #176]
-	WORD $0x3D8033ED // str q13, [sp, #192]
-	WORD $0x3D8037EE // str q14, [sp, #208]
-	WORD $0x3D803BEF // str q15, [sp, #224]
-	WORD $0x3D803FF0 // str q16, [sp, #240]
-	WORD $0x3D8043F1 // str q17, [sp, #256]
-	WORD $0x3D8047F2 // str q18, [sp, #272]
-	WORD $0x3D804BF3 // str q19, [sp, #288]
-	WORD $0x3D804FF4 // str q20, [sp, #304]
-	WORD $0x3D8053F5 // str q21, [sp, #320]
-	WORD $0x3D8057F6 // str q22, [sp, #336]
-	WORD $0x3D805BF7 // str q23, [sp, #352]
-	WORD $0x3D805FF8 // str q24, [sp, #368]
-	WORD $0x3D8063F9 // str q25, [sp, #384]
-	WORD $0x3D8067FA // str q26, [sp, #400]
-	WORD $0x3D806BFB // str q27, [sp, #416]
-	WORD $0x3D806FFC // str q28, [sp, #432]
+	WORD $0x3D807FE9 // str q9, [sp, #496]
+	WORD $0x3D8083EA // str q10, [sp, #512]
+	WORD $0x3D8033EC // str q12, [sp, #192]
+	WORD $0x3D8047F1 // str q17, [sp, #272]
+	WORD $0x3D804FF3 // str q19, [sp, #304]
+	WORD $0x3D8053F4 // str q20, [sp, #320]
+	WORD $0x3D8057F5 // str q21, [sp, #336]
+	WORD $0x3D805BF6 // str q22, [sp, #352]
+	WORD $0x3D8067F9 // str q25, [sp, #400]
+	WORD $0x3D806BFA // str q26, [sp, #416]
+	WORD $0x3D806FFB // str q27, [sp, #432]
+	WORD $0x3D8073FC // str q28, [sp, #448]
+	WORD $0x3D8077FD // str q29, [sp, #464]
+	WORD $0x3D807BFE // str q30, [sp, #480]
 	MOVD p1+8(FP), R0
 	MOVD p6+48(FP), R1
 	MOVD p3+24(FP), R2
-	MOVD p4+32(FP), R4
-	MOVD p5+40(FP), R5
-	MOVD R3, R6
-	WORD $0x4EA91D20 // orr v0.16b, v9.16b, v9.16b
-	CMP R8, R6
+	MOVD p4+32(FP), R3
+	MOVD p5+40(FP), R4
+	MOVD R6, R5
+	WORD $0x4EAC1D80 // orr v0.16b, v12.16b, v12.16b
+	WORD $0x3D808BE8 // str q8, [sp, #544]
+	WORD $0x3D802FEB // str q11, [sp, #176]
+	WORD $0x3D8037ED // str q13, [sp, #208]
+	WORD $0x3D803BEE // str q14, [sp, #224]
+	WORD $0x3D803FEF // str q15, [sp, #240]
+	WORD $0x3D8043F0 // str q16, [sp, #256]
+	WORD $0x3D804BF2 // str q18, [sp, #288]
+	WORD $0x3D805FF7 // str q23, [sp, #368]
+	WORD $0x3D8063F8 // str q24, [sp, #384]
+	CMP R11, R5
 	BGE done
 rows:
-	ADD R6<<3, R2, R16
+	ADD R5<<3, R2, R16
 	WORD $0x3DC00202 // ldr q2, [x16, #0]
-	WORD $0x3DC027E3 // ldr q3, [sp, #144]
-	WORD $0x4E231C44 // and v4.16b, v2.16b, v3.16b
-	ADD R6<<3, R2, R16
-	WORD $0x3DC00605 // ldr q5, [x16, #16]
-	WORD $0x4E231CA6 // and v6.16b, v5.16b, v3.16b
-	WORD $0x3DC02BE7 // ldr q7, [sp, #160]
-	WORD $0x6E64E4E4 // fcmge v4.2d, v7.2d, v4.2d
-	WORD $0x6E66E4E6 // fcmge v6.2d, v7.2d, v6.2d
-	ADD R6<<3, R4, R16
-	WORD $0x3DC00207 // ldr q7, [x16, #0]
-	WORD $0x4E231CEA // and v10.16b, v7.16b, v3.16b
-	ADD R6<<3, R4, R16
-	WORD $0x3DC0060B // ldr q11, [x16, #16]
-	WORD $0x4E231D6C // and v12.16b, v11.16b, v3.16b
-	WORD $0x3DC02FED // ldr q13, [sp, #176]
-	WORD $0x6E6AE5AA // fcmge v10.2d, v13.2d, v10.2d
-	WORD $0x6E6CE5AC // fcmge v12.2d, v13.2d, v12.2d
-	WORD $0x4E2A1C84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4E2C1CC6 // and v6.16b, v6.16b, v12.16b
-	ADD R6<<3, R5, R16
-	WORD $0x3DC0020A // ldr q10, [x16, #0]
-	WORD $0x4E231D4C // and v12.16b, v10.16b, v3.16b
-	ADD R6<<3, R5, R16
-	WORD $0x3DC0060D // ldr q13, [x16, #16]
-	WORD $0x4E231DA3 // and v3.16b, v13.16b, v3.16b
-	WORD $0x3DC033EE // ldr q14, [sp, #192]
-	WORD $0x6E6CE5CC // fcmge v12.2d, v14.2d, v12.2d
+	WORD $0x4E2D1C43 // and v3.16b, v2.16b, v13.16b
+	ADD R5<<3, R2, R16
+	WORD $0x3DC00604 // ldr q4, [x16, #16]
+	WORD $0x4E2D1C85 // and v5.16b, v4.16b, v13.16b
 	WORD $0x6E63E5C3 // fcmge v3.2d, v14.2d, v3.2d
-	WORD $0x4E2C1C84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4E231CC6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x3DC037E3 // ldr q3, [sp, #208]
-	WORD $0x4EA38423 // add v3.4s, v1.4s, v3.4s
-	WORD $0x4E861884 // uzp1 v4.4s, v4.4s, v6.4s
-	WORD $0x6EE41C61 // bif v1.16b, v3.16b, v4.16b
-	LSL $2, R6, R7
-	ADD R7<<3, R0, R16
+	WORD $0x6E65E5C5 // fcmge v5.2d, v14.2d, v5.2d
+	ADD R5<<3, R3, R16
+	WORD $0x3DC00206 // ldr q6, [x16, #0]
+	WORD $0x4E2D1CC7 // and v7.16b, v6.16b, v13.16b
+	ADD R5<<3, R3, R16
+	WORD $0x3DC00609 // ldr q9, [x16, #16]
+	WORD $0x4E2D1D2A // and v10.16b, v9.16b, v13.16b
+	WORD $0x6E67E5E7 // fcmge v7.2d, v15.2d, v7.2d
+	WORD $0x6E6AE5EA // fcmge v10.2d, v15.2d, v10.2d
+	WORD $0x4E271C63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4E2A1CA5 // and v5.16b, v5.16b, v10.16b
+	ADD R5<<3, R4, R16
+	WORD $0x3DC00207 // ldr q7, [x16, #0]
+	WORD $0x4E2D1CEA // and v10.16b, v7.16b, v13.16b
+	ADD R5<<3, R4, R16
+	WORD $0x3DC00611 // ldr q17, [x16, #16]
+	WORD $0x4E2D1E33 // and v19.16b, v17.16b, v13.16b
+	WORD $0x6E6AE60A // fcmge v10.2d, v16.2d, v10.2d
+	WORD $0x6E73E613 // fcmge v19.2d, v16.2d, v19.2d
+	WORD $0x4E2A1C63 // and v3.16b, v3.16b, v10.16b
+	WORD $0x4E331CA5 // and v5.16b, v5.16b, v19.16b
+	WORD $0x3DC047EA // ldr q10, [sp, #272]
+	WORD $0x4EAA842A // add v10.4s, v1.4s, v10.4s
+	WORD $0x4E851863 // uzp1 v3.4s, v3.4s, v5.4s
+	WORD $0x6EE31D41 // bif v1.16b, v10.16b, v3.16b
+	LSL $2, R5, R10
+	ADD R10<<3, R0, R16
 	WORD $0x3DC00A03 // ldr q3, [x16, #32]
-	WORD $0x3DC03BE4 // ldr q4, [sp, #224]
-	WORD $0x4E040066 // tbl v6.16b, {v3.16b}, v4.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC0020C // ldr q12, [x16, #0]
-	WORD $0x6EE81D86 // bif v6.16b, v12.16b, v8.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC01A0E // ldr q14, [x16, #96]
-	WORD $0x4E0401CF // tbl v15.16b, {v14.16b}, v4.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC01210 // ldr q16, [x16, #64]
-	WORD $0x6EE81E0F // bif v15.16b, v16.16b, v8.16b
-	WORD $0x3DC03FF1 // ldr q17, [sp, #240]
-	WORD $0x6E62DE32 // fmul v18.2d, v17.2d, v2.2d
-	WORD $0x6E65DE31 // fmul v17.2d, v17.2d, v5.2d
-	WORD $0x4E618A52 // frintn v18.2d, v18.2d
-	WORD $0x4E618A31 // frintn v17.2d, v17.2d
-	WORD $0x3DC043F3 // ldr q19, [sp, #256]
-	WORD $0x6E72DE72 // fmul v18.2d, v19.2d, v18.2d
-	WORD $0x6E71DE73 // fmul v19.2d, v19.2d, v17.2d
-	WORD $0x4EE6D651 // fsub v17.2d, v18.2d, v6.2d
-	WORD $0x4EEFD674 // fsub v20.2d, v19.2d, v15.2d
-	WORD $0x3DC047F5 // ldr q21, [sp, #272]
-	WORD $0x6E71DEB1 // fmul v17.2d, v21.2d, v17.2d
-	WORD $0x6E74DEB5 // fmul v21.2d, v21.2d, v20.2d
-	WORD $0x4E618A31 // frintn v17.2d, v17.2d
-	WORD $0x4E618AB5 // frintn v21.2d, v21.2d
-	WORD $0x6F00E414 // movi v20.2d, #0
-	WORD $0x4E74E636 // fcmeq v22.2d, v17.2d, v20.2d
-	WORD $0x4E74E6B7 // fcmeq v23.2d, v21.2d, v20.2d
-	WORD $0x3DC00BF8 // ldr q24, [sp, #32]
-	WORD $0x6E381E31 // eor v17.16b, v17.16b, v24.16b
-	WORD $0x6E381EB5 // eor v21.16b, v21.16b, v24.16b
-	WORD $0x3DC007F9 // ldr q25, [sp, #16]
-	WORD $0x4EB21E5A // orr v26.16b, v18.16b, v18.16b
-	WORD $0x4E71CF3A // fmla v26.2d, v25.2d, v17.2d
-	WORD $0x4EB31E71 // orr v17.16b, v19.16b, v19.16b
-	WORD $0x4E75CF31 // fmla v17.2d, v25.2d, v21.2d
-	WORD $0x6E7A1E56 // bsl v22.16b, v18.16b, v26.16b
-	WORD $0x6E711E77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x4EE6D6D6 // fsub v22.2d, v22.2d, v6.2d
-	WORD $0x4EEFD6F7 // fsub v23.2d, v23.2d, v15.2d
-	WORD $0x4E76D6D1 // fadd v17.2d, v22.2d, v22.2d
-	WORD $0x4E77D6F2 // fadd v18.2d, v23.2d, v23.2d
-	WORD $0x6EF9E633 // fcmgt v19.2d, v17.2d, v25.2d
-	WORD $0x6EF9E655 // fcmgt v21.2d, v18.2d, v25.2d
-	WORD $0x4EF9D6DA // fsub v26.2d, v22.2d, v25.2d
-	WORD $0x4EF9D6FB // fsub v27.2d, v23.2d, v25.2d
-	WORD $0x3DC00FFC // ldr q28, [sp, #48]
-	WORD $0x6EF1E791 // fcmgt v17.2d, v28.2d, v17.2d
-	WORD $0x6EF2E792 // fcmgt v18.2d, v28.2d, v18.2d
-	WORD $0x4E76D73C // fadd v28.2d, v25.2d, v22.2d
-	WORD $0x4E77D739 // fadd v25.2d, v25.2d, v23.2d
-	WORD $0x4E731E31 // bic v17.16b, v17.16b, v19.16b
-	WORD $0x4E751E52 // bic v18.16b, v18.16b, v21.16b
-	WORD $0x6E761F91 // bsl v17.16b, v28.16b, v22.16b
-	WORD $0x6E771F32 // bsl v18.16b, v25.16b, v23.16b
-	WORD $0x6E711F53 // bsl v19.16b, v26.16b, v17.16b
-	WORD $0x6E721F75 // bsl v21.16b, v27.16b, v18.16b
-	WORD $0x4E73D4D3 // fadd v19.2d, v6.2d, v19.2d
-	WORD $0x4E75D5F5 // fadd v21.2d, v15.2d, v21.2d
-	WORD $0x3DC04BF1 // ldr q17, [sp, #288]
-	WORD $0x6EF11E62 // bif v2.16b, v19.16b, v17.16b
-	WORD $0x6E751CB1 // bsl v17.16b, v5.16b, v21.16b
-	WORD $0x3DC04FE5 // ldr q5, [sp, #304]
-	WORD $0x4E05018C // tbl v12.16b, {v12.16b}, v5.16b
-	WORD $0x6EE81D83 // bif v3.16b, v12.16b, v8.16b
-	WORD $0x4E050210 // tbl v16.16b, {v16.16b}, v5.16b
-	WORD $0x6EE81E0E // bif v14.16b, v16.16b, v8.16b
-	WORD $0x3DC053EC // ldr q12, [sp, #320]
-	WORD $0x6E67DD90 // fmul v16.2d, v12.2d, v7.2d
-	WORD $0x6E6BDD8C // fmul v12.2d, v12.2d, v11.2d
-	WORD $0x4E618A10 // frintn v16.2d, v16.2d
-	WORD $0x4E61898C // frintn v12.2d, v12.2d
-	WORD $0x3DC057F2 // ldr q18, [sp, #336]
-	WORD $0x6E70DE50 // fmul v16.2d, v18.2d, v16.2d
-	WORD $0x6E6CDE52 // fmul v18.2d, v18.2d, v12.2d
-	WORD $0x4EE3D60C // fsub v12.2d, v16.2d, v3.2d
-	WORD $0x4EEED653 // fsub v19.2d, v18.2d, v14.2d
-	WORD $0x3DC05BF5 // ldr q21, [sp, #352]
-	WORD $0x6E6CDEAC // fmul v12.2d, v21.2d, v12.2d
-	WORD $0x6E73DEB5 // fmul v21.2d, v21.2d, v19.2d
-	WORD $0x4E61898C // frintn v12.2d, v12.2d
-	WORD $0x4E618AB5 // frintn v21.2d, v21.2d
-	WORD $0x4E74E593 // fcmeq v19.2d, v12.2d, v20.2d
-	WORD $0x4E74E6B6 // fcmeq v22.2d, v21.2d, v20.2d
-	WORD $0x6E381D8C // eor v12.16b, v12.16b, v24.16b
-	WORD $0x6E381EB5 // eor v21.16b, v21.16b, v24.16b
-	WORD $0x3DC013F7 // ldr q23, [sp, #64]
-	WORD $0x4EB01E19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4E6CCEF9 // fmla v25.2d, v23.2d, v12.2d
-	WORD $0x4EB21E4C // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4E75CEEC // fmla v12.2d, v23.2d, v21.2d
-	WORD $0x6E791E13 // bsl v19.16b, v16.16b, v25.16b
-	WORD $0x6E6C1E56 // bsl v22.16b, v18.16b, v12.16b
-	WORD $0x4EE3D673 // fsub v19.2d, v19.2d, v3.2d
-	WORD $0x4EEED6D6 // fsub v22.2d, v22.2d, v14.2d
-	WORD $0x4E73D66C // fadd v12.2d, v19.2d, v19.2d
-	WORD $0x4E76D6D0 // fadd v16.2d, v22.2d, v22.2d
-	WORD $0x6EF7E592 // fcmgt v18.2d, v12.2d, v23.2d
-	WORD $0x6EF7E615 // fcmgt v21.2d, v16.2d, v23.2d
-	WORD $0x4EF7D679 // fsub v25.2d, v19.2d, v23.2d
-	WORD $0x4EF7D6DA // fsub v26.2d, v22.2d, v23.2d
-	WORD $0x3DC017FB // ldr q27, [sp, #80]
-	WORD $0x6EECE76C // fcmgt v12.2d, v27.2d, v12.2d
-	WORD $0x6EF0E770 // fcmgt v16.2d, v27.2d, v16.2d
-	WORD $0x4E73D6FB // fadd v27.2d, v23.2d, v19.2d
-	WORD $0x4E76D6F7 // fadd v23.2d, v23.2d, v22.2d
-	WORD $0x4E721D8C // bic v12.16b, v12.16b, v18.16b
-	WORD $0x4E751E10 // bic v16.16b, v16.16b, v21.16b
-	WORD $0x6E731F6C // bsl v12.16b, v27.16b, v19.16b
-	WORD $0x6E761EF0 // bsl v16.16b, v23.16b, v22.16b
-	WORD $0x6E6C1F32 // bsl v18.16b, v25.16b, v12.16b
-	WORD $0x6E701F55 // bsl v21.16b, v26.16b, v16.16b
-	WORD $0x4E72D472 // fadd v18.2d, v3.2d, v18.2d
-	WORD $0x4E75D5D5 // fadd v21.2d, v14.2d, v21.2d
-	WORD $0x3DC05FEC // ldr q12, [sp, #368]
-	WORD $0x6EEC1E47 // bif v7.16b, v18.16b, v12.16b
-	WORD $0x6E751D6C // bsl v12.16b, v11.16b, v21.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC00E0B // ldr q11, [x16, #48]
-	WORD $0x4E040170 // tbl v16.16b, {v11.16b}, v4.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC00612 // ldr q18, [x16, #16]
-	WORD $0x6EE81E50 // bif v16.16b, v18.16b, v8.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC01E13 // ldr q19, [x16, #112]
-	WORD $0x4E040275 // tbl v21.16b, {v19.16b}, v4.16b
-	ADD R7<<3, R0, R16
-	WORD $0x3DC01616 // ldr q22, [x16, #80]
-	WORD $0x6EE81ED5 // bif v21.16b, v22.16b, v8.16b
-	WORD $0x3DC063F7 // ldr q23, [sp, #384]
-	WORD $0x6E6ADEF9 // fmul v25.2d, v23.2d, v10.2d
-	WORD $0x6E6DDEF7 // fmul v23.2d, v23.2d, v13.2d
+	WORD $0x4E120065 // tbl v5.16b, {v3.16b}, v18.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC0020A // ldr q10, [x16, #0]
+	WORD $0x6EEB1D45 // bif v5.16b, v10.16b, v11.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC01A13 // ldr q19, [x16, #96]
+	WORD $0x4E120274 // tbl v20.16b, {v19.16b}, v18.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC01215 // ldr q21, [x16, #64]
+	WORD $0x6EEB1EB4 // bif v20.16b, v21.16b, v11.16b
+	WORD $0x6F00E416 // movi v22.2d, #0
+	WORD $0x6F00E419 // movi v25.2d, #0
+	CMP $0, R7
+	BGE end2
+	WORD $0x3DC04FFA // ldr q26, [sp, #304]
+	WORD $0x6E62DF59 // fmul v25.2d, v26.2d, v2.2d
+	WORD $0x6E64DF5B // fmul v27.2d, v26.2d, v4.2d
 	WORD $0x4E618B39 // frintn v25.2d, v25.2d
-	WORD $0x4E618AF7 // frintn v23.2d, v23.2d
-	WORD $0x3DC067FA // ldr q26, [sp, #400]
+	WORD $0x4E618B7B // frintn v27.2d, v27.2d
+	WORD $0x3DC053FC // ldr q28, [sp, #320]
+	WORD $0x6E79DF99 // fmul v25.2d, v28.2d, v25.2d
+	WORD $0x6E7BDF9B // fmul v27.2d, v28.2d, v27.2d
+	WORD $0x3DC057FD // ldr q29, [sp, #336]
+	WORD $0x6E79DFBE // fmul v30.2d, v29.2d, v25.2d
+	WORD $0x6E7BDFBA // fmul v26.2d, v29.2d, v27.2d
+	WORD $0x4E618BDE // frintn v30.2d, v30.2d
+	WORD $0x4E618B5A // frintn v26.2d, v26.2d
+	WORD $0x3DC00FFC // ldr q28, [sp, #48]
+	WORD $0x6E3C1FDE // eor v30.16b, v30.16b, v28.16b
+	WORD $0x6E3C1F5A // eor v26.16b, v26.16b, v28.16b
+	WORD $0x3DC007E8 // ldr q8, [sp, #16]
+	WORD $0x4EB91F2B // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4E7ECD0B // fmla v11.2d, v8.2d, v30.2d
+	WORD $0x4EBB1F7E // orr v30.16b, v27.16b, v27.16b
+	WORD $0x4E7ACD1E // fmla v30.2d, v8.2d, v26.2d
+	WORD $0x4E6BD57A // fadd v26.2d, v11.2d, v11.2d
+	WORD $0x4E7ED7CD // fadd v13.2d, v30.2d, v30.2d
+	WORD $0x6EE8E74E // fcmgt v14.2d, v26.2d, v8.2d
+	WORD $0x6EE8E5AF // fcmgt v15.2d, v13.2d, v8.2d
+	WORD $0x4EE8D570 // fsub v16.2d, v11.2d, v8.2d
+	WORD $0x4EE8D7D2 // fsub v18.2d, v30.2d, v8.2d
+	WORD $0x3DC013F7 // ldr q23, [sp, #64]
+	WORD $0x6EFAE6FA // fcmgt v26.2d, v23.2d, v26.2d
+	WORD $0x6EEDE6ED // fcmgt v13.2d, v23.2d, v13.2d
+	WORD $0x4E6BD518 // fadd v24.2d, v8.2d, v11.2d
+	WORD $0x4E7ED517 // fadd v23.2d, v8.2d, v30.2d
+	WORD $0x4E6E1F5A // bic v26.16b, v26.16b, v14.16b
+	WORD $0x4E6F1DAD // bic v13.16b, v13.16b, v15.16b
+	WORD $0x6E6B1F1A // bsl v26.16b, v24.16b, v11.16b
+	WORD $0x6EAD1EFE // bit v30.16b, v23.16b, v13.16b
+	WORD $0x6EAE1E1A // bit v26.16b, v16.16b, v14.16b
+	WORD $0x6EAF1E5E // bit v30.16b, v18.16b, v15.16b
+	WORD $0x3DC00BEB // ldr q11, [sp, #32]
+	WORD $0x4EEBD75A // fsub v26.2d, v26.2d, v11.2d
+	WORD $0x4EEBD7DE // fsub v30.2d, v30.2d, v11.2d
+	WORD $0x3DC05BED // ldr q13, [sp, #352]
+	WORD $0x6EED1F59 // bif v25.16b, v26.16b, v13.16b
+	WORD $0x6EED1FDB // bif v27.16b, v30.16b, v13.16b
+	WORD $0x4EE5D73A // fsub v26.2d, v25.2d, v5.2d
+	WORD $0x4EF4D77E // fsub v30.2d, v27.2d, v20.2d
+	WORD $0x6E7ADFBA // fmul v26.2d, v29.2d, v26.2d
+	WORD $0x6E7EDFBE // fmul v30.2d, v29.2d, v30.2d
+	WORD $0x4E618B5A // frintn v26.2d, v26.2d
+	WORD $0x4E618BDE // frintn v30.2d, v30.2d
+	WORD $0x4E76E74E // fcmeq v14.2d, v26.2d, v22.2d
+	WORD $0x4E76E7CF // fcmeq v15.2d, v30.2d, v22.2d
+	WORD $0x6E3C1F5A // eor v26.16b, v26.16b, v28.16b
+	WORD $0x6E3C1FDE // eor v30.16b, v30.16b, v28.16b
+	WORD $0x4EB91F30 // orr v16.16b, v25.16b, v25.16b
+	WORD $0x4E7ACD10 // fmla v16.2d, v8.2d, v26.2d
+	WORD $0x4EBB1F7A // orr v26.16b, v27.16b, v27.16b
+	WORD $0x4E7ECD1A // fmla v26.2d, v8.2d, v30.2d
+	WORD $0x6EEE1E19 // bif v25.16b, v16.16b, v14.16b
+	WORD $0x6EEF1F5B // bif v27.16b, v26.16b, v15.16b
+	WORD $0x4EE5D739 // fsub v25.2d, v25.2d, v5.2d
+	WORD $0x4EF4D77B // fsub v27.2d, v27.2d, v20.2d
+	WORD $0x4E79D73A // fadd v26.2d, v25.2d, v25.2d
+	WORD $0x4E7BD77E // fadd v30.2d, v27.2d, v27.2d
+	WORD $0x6EE8E74E // fcmgt v14.2d, v26.2d, v8.2d
+	WORD $0x6EE8E7CF // fcmgt v15.2d, v30.2d, v8.2d
+	WORD $0x4EE8D730 // fsub v16.2d, v25.2d, v8.2d
+	WORD $0x4EE8D772 // fsub v18.2d, v27.2d, v8.2d
+	WORD $0x3DC013F7 // ldr q23, [sp, #64]
+	WORD $0x6EFAE6FA // fcmgt v26.2d, v23.2d, v26.2d
+	WORD $0x6EFEE6FE // fcmgt v30.2d, v23.2d, v30.2d
+	WORD $0x4E79D518 // fadd v24.2d, v8.2d, v25.2d
+	WORD $0x4E7BD50B // fadd v11.2d, v8.2d, v27.2d
+	WORD $0x4E6E1F5A // bic v26.16b, v26.16b, v14.16b
+	WORD $0x4E6F1FDE // bic v30.16b, v30.16b, v15.16b
+	WORD $0x6E791F1A // bsl v26.16b, v24.16b, v25.16b
+	WORD $0x6E7B1D7E // bsl v30.16b, v11.16b, v27.16b
+	WORD $0x6EAE1E1A // bit v26.16b, v16.16b, v14.16b
+	WORD $0x6EAF1E5E // bit v30.16b, v18.16b, v15.16b
+	WORD $0x4E7AD4BA // fadd v26.2d, v5.2d, v26.2d
+	WORD $0x4E7ED699 // fadd v25.2d, v20.2d, v30.2d
+	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
+	WORD $0x3DC063F8 // ldr q24, [sp, #384]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
+	WORD $0x3DC08BE8 // ldr q8, [sp, #544]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+	WORD $0x3DC043F0 // ldr q16, [sp, #256]
+	WORD $0x4EBA1F56 // orr v22.16b, v26.16b, v26.16b
+end2:
+	WORD $0x6EF71EC2 // bif v2.16b, v22.16b, v23.16b
+	WORD $0x6EF71F24 // bif v4.16b, v25.16b, v23.16b
+	WORD $0x4E18014A // tbl v10.16b, {v10.16b}, v24.16b
+	WORD $0x6EEB1D43 // bif v3.16b, v10.16b, v11.16b
+	WORD $0x4E1802B5 // tbl v21.16b, {v21.16b}, v24.16b
+	WORD $0x6EEB1EB3 // bif v19.16b, v21.16b, v11.16b
+	WORD $0x6F00E40A // movi v10.2d, #0
+	WORD $0x6F00E415 // movi v21.2d, #0
+	CMP $0, R8
+	BGE end3
+	WORD $0x3DC067F6 // ldr q22, [sp, #400]
+	WORD $0x6E66DED5 // fmul v21.2d, v22.2d, v6.2d
+	WORD $0x6E69DED9 // fmul v25.2d, v22.2d, v9.2d
+	WORD $0x4E618AB5 // frintn v21.2d, v21.2d
+	WORD $0x4E618B39 // frintn v25.2d, v25.2d
+	WORD $0x3DC06BFA // ldr q26, [sp, #416]
+	WORD $0x6E75DF55 // fmul v21.2d, v26.2d, v21.2d
 	WORD $0x6E79DF59 // fmul v25.2d, v26.2d, v25.2d
-	WORD $0x6E77DF5A // fmul v26.2d, v26.2d, v23.2d
-	WORD $0x4EF0D737 // fsub v23.2d, v25.2d, v16.2d
-	WORD $0x4EF5D75B // fsub v27.2d, v26.2d, v21.2d
-	WORD $0x3DC06BFC // ldr q28, [sp, #416]
-	WORD $0x6E77DF97 // fmul v23.2d, v28.2d, v23.2d
-	WORD $0x6E7BDF9C // fmul v28.2d, v28.2d, v27.2d
-	WORD $0x4E618AF7 // frintn v23.2d, v23.2d
+	WORD $0x3DC06FFB // ldr q27, [sp, #432]
+	WORD $0x6E75DF7C // fmul v28.2d, v27.2d, v21.2d
+	WORD $0x6E79DF7D // fmul v29.2d, v27.2d, v25.2d
 	WORD $0x4E618B9C // frintn v28.2d, v28.2d
-	WORD $0x4E74E6FB // fcmeq v27.2d, v23.2d, v20.2d
-	WORD $0x4E74E794 // fcmeq v20.2d, v28.2d, v20.2d
-	WORD $0x6E381EF7 // eor v23.16b, v23.16b, v24.16b
-	WORD $0x6E381F9C // eor v28.16b, v28.16b, v24.16b
-	WORD $0x3DC01BF8 // ldr q24, [sp, #96]
-	WORD $0x4EB91F3D // orr v29.16b, v25.16b, v25.16b
-	WORD $0x4E77CF1D // fmla v29.2d, v24.2d, v23.2d
-	WORD $0x4EBA1F57 // orr v23.16b, v26.16b, v26.16b
-	WORD $0x4E7CCF17 // fmla v23.2d, v24.2d, v28.2d
-	WORD $0x6E7D1F3B // bsl v27.16b, v25.16b, v29.16b
-	WORD $0x6E771F54 // bsl v20.16b, v26.16b, v23.16b
-	WORD $0x4EF0D77B // fsub v27.2d, v27.2d, v16.2d
-	WORD $0x4EF5D694 // fsub v20.2d, v20.2d, v21.2d
-	WORD $0x4E7BD777 // fadd v23.2d, v27.2d, v27.2d
-	WORD $0x4E74D699 // fadd v25.2d, v20.2d, v20.2d
-	WORD $0x6EF8E6FA // fcmgt v26.2d, v23.2d, v24.2d
-	WORD $0x6EF8E73C // fcmgt v28.2d, v25.2d, v24.2d
-	WORD $0x4EF8D77D // fsub v29.2d, v27.2d, v24.2d
-	WORD $0x4EF8D69E // fsub v30.2d, v20.2d, v24.2d
-	WORD $0x3DC01FE4 // ldr q4, [sp, #112]
-	WORD $0x6EF7E497 // fcmgt v23.2d, v4.2d, v23.2d
-	WORD $0x6EF9E499 // fcmgt v25.2d, v4.2d, v25.2d
-	WORD $0x4E7BD704 // fadd v4.2d, v24.2d, v27.2d
-	WORD $0x4E74D718 // fadd v24.2d, v24.2d, v20.2d
-	WORD $0x4E7A1EF7 // bic v23.16b, v23.16b, v26.16b
-	WORD $0x4E7C1F39 // bic v25.16b, v25.16b, v28.16b
-	WORD $0x6E7B1C97 // bsl v23.16b, v4.16b, v27.16b
-	WORD $0x6E741F19 // bsl v25.16b, v24.16b, v20.16b
-	WORD $0x6E771FBA // bsl v26.16b, v29.16b, v23.16b
-	WORD $0x6E791FDC // bsl v28.16b, v30.16b, v25.16b
-	WORD $0x4E7AD61A // fadd v26.2d, v16.2d, v26.2d
-	WORD $0x4E7CD6BC // fadd v28.2d, v21.2d, v28.2d
-	WORD $0x3DC06FE4 // ldr q4, [sp, #432]
-	WORD $0x6EE41F4A // bif v10.16b, v26.16b, v4.16b
-	WORD $0x6E7C1DA4 // bsl v4.16b, v13.16b, v28.16b
-	WORD $0x4E050252 // tbl v18.16b, {v18.16b}, v5.16b
-	WORD $0x6EE81E4B // bif v11.16b, v18.16b, v8.16b
-	WORD $0x4E0502D6 // tbl v22.16b, {v22.16b}, v5.16b
-	WORD $0x6EE81ED3 // bif v19.16b, v22.16b, v8.16b
-	WORD $0x4EE6D446 // fsub v6.2d, v2.2d, v6.2d
-	WORD $0x4EEFD62F // fsub v15.2d, v17.2d, v15.2d
-	WORD $0x4EE3D4E3 // fsub v3.2d, v7.2d, v3.2d
-	WORD $0x4EEED58E // fsub v14.2d, v12.2d, v14.2d
-	WORD $0x4EF0D550 // fsub v16.2d, v10.2d, v16.2d
-	WORD $0x4EF5D495 // fsub v21.2d, v4.2d, v21.2d
-	WORD $0x6E66DCC6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x6E6FDDEF // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x4E618BBD // frintn v29.2d, v29.2d
+	WORD $0x3DC00FFE // ldr q30, [sp, #48]
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x3DC017F6 // ldr q22, [sp, #80]
+	WORD $0x4EB51EBA // orr v26.16b, v21.16b, v21.16b
+	WORD $0x4E7CCEDA // fmla v26.2d, v22.2d, v28.2d
+	WORD $0x4EB91F3C // orr v28.16b, v25.16b, v25.16b
+	WORD $0x4E7DCEDC // fmla v28.2d, v22.2d, v29.2d
+	WORD $0x4E7AD75D // fadd v29.2d, v26.2d, v26.2d
+	WORD $0x4E7CD788 // fadd v8.2d, v28.2d, v28.2d
+	WORD $0x6EF6E7AB // fcmgt v11.2d, v29.2d, v22.2d
+	WORD $0x6EF6E50D // fcmgt v13.2d, v8.2d, v22.2d
+	WORD $0x4EF6D74E // fsub v14.2d, v26.2d, v22.2d
+	WORD $0x4EF6D78F // fsub v15.2d, v28.2d, v22.2d
+	WORD $0x3DC01FF0 // ldr q16, [sp, #112]
+	WORD $0x6EFDE61D // fcmgt v29.2d, v16.2d, v29.2d
+	WORD $0x6EE8E608 // fcmgt v8.2d, v16.2d, v8.2d
+	WORD $0x4E7AD6D2 // fadd v18.2d, v22.2d, v26.2d
+	WORD $0x4E7CD6D7 // fadd v23.2d, v22.2d, v28.2d
+	WORD $0x4E6B1FBD // bic v29.16b, v29.16b, v11.16b
+	WORD $0x4E6D1D08 // bic v8.16b, v8.16b, v13.16b
+	WORD $0x6E7A1E5D // bsl v29.16b, v18.16b, v26.16b
+	WORD $0x6EA81EFC // bit v28.16b, v23.16b, v8.16b
+	WORD $0x6EAB1DDD // bit v29.16b, v14.16b, v11.16b
+	WORD $0x6EAD1DFC // bit v28.16b, v15.16b, v13.16b
+	WORD $0x3DC01BFA // ldr q26, [sp, #96]
+	WORD $0x4EFAD7BD // fsub v29.2d, v29.2d, v26.2d
+	WORD $0x4EFAD79C // fsub v28.2d, v28.2d, v26.2d
+	WORD $0x3DC073E8 // ldr q8, [sp, #448]
+	WORD $0x6EE81FB5 // bif v21.16b, v29.16b, v8.16b
+	WORD $0x6EE81F99 // bif v25.16b, v28.16b, v8.16b
+	WORD $0x4EE3D6BC // fsub v28.2d, v21.2d, v3.2d
+	WORD $0x4EF3D73D // fsub v29.2d, v25.2d, v19.2d
+	WORD $0x6E7CDF7C // fmul v28.2d, v27.2d, v28.2d
+	WORD $0x6E7DDF7D // fmul v29.2d, v27.2d, v29.2d
+	WORD $0x4E618B9C // frintn v28.2d, v28.2d
+	WORD $0x4E618BBD // frintn v29.2d, v29.2d
+	WORD $0x4E6AE78B // fcmeq v11.2d, v28.2d, v10.2d
+	WORD $0x4E6AE7AD // fcmeq v13.2d, v29.2d, v10.2d
+	WORD $0x6E3E1F9C // eor v28.16b, v28.16b, v30.16b
+	WORD $0x6E3E1FBD // eor v29.16b, v29.16b, v30.16b
+	WORD $0x4EB51EAE // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4E7CCECE // fmla v14.2d, v22.2d, v28.2d
+	WORD $0x4EB91F3C // orr v28.16b, v25.16b, v25.16b
+	WORD $0x4E7DCEDC // fmla v28.2d, v22.2d, v29.2d
+	WORD $0x6EEB1DD5 // bif v21.16b, v14.16b, v11.16b
+	WORD $0x6EED1F99 // bif v25.16b, v28.16b, v13.16b
+	WORD $0x4EE3D6B5 // fsub v21.2d, v21.2d, v3.2d
+	WORD $0x4EF3D739 // fsub v25.2d, v25.2d, v19.2d
+	WORD $0x4E75D6BC // fadd v28.2d, v21.2d, v21.2d
+	WORD $0x4E79D73D // fadd v29.2d, v25.2d, v25.2d
+	WORD $0x6EF6E78B // fcmgt v11.2d, v28.2d, v22.2d
+	WORD $0x6EF6E7AD // fcmgt v13.2d, v29.2d, v22.2d
+	WORD $0x4EF6D6AE // fsub v14.2d, v21.2d, v22.2d
+	WORD $0x4EF6D72F // fsub v15.2d, v25.2d, v22.2d
+	WORD $0x6EFCE61C // fcmgt v28.2d, v16.2d, v28.2d
+	WORD $0x6EFDE61D // fcmgt v29.2d, v16.2d, v29.2d
+	WORD $0x4E75D6D2 // fadd v18.2d, v22.2d, v21.2d
+	WORD $0x4E79D6D7 // fadd v23.2d, v22.2d, v25.2d
+	WORD $0x4E6B1F9C // bic v28.16b, v28.16b, v11.16b
+	WORD $0x4E6D1FBD // bic v29.16b, v29.16b, v13.16b
+	WORD $0x6E751E5C // bsl v28.16b, v18.16b, v21.16b
+	WORD $0x6E791EFD // bsl v29.16b, v23.16b, v25.16b
+	WORD $0x6EAB1DDC // bit v28.16b, v14.16b, v11.16b
+	WORD $0x6EAD1DFD // bit v29.16b, v15.16b, v13.16b
+	WORD $0x4E7CD47C // fadd v28.2d, v3.2d, v28.2d
+	WORD $0x4E7DD675 // fadd v21.2d, v19.2d, v29.2d
+	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC08BE8 // ldr q8, [sp, #544]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+	WORD $0x3DC043F0 // ldr q16, [sp, #256]
+	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
+	WORD $0x4EBC1F8A // orr v10.16b, v28.16b, v28.16b
+end3:
+	WORD $0x3DC077F6 // ldr q22, [sp, #464]
+	WORD $0x6EF61D46 // bif v6.16b, v10.16b, v22.16b
+	WORD $0x6E751D36 // bsl v22.16b, v9.16b, v21.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC00E09 // ldr q9, [x16, #48]
+	WORD $0x4E12012A // tbl v10.16b, {v9.16b}, v18.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC00615 // ldr q21, [x16, #16]
+	WORD $0x6EEB1EAA // bif v10.16b, v21.16b, v11.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC01E19 // ldr q25, [x16, #112]
+	WORD $0x4E12033A // tbl v26.16b, {v25.16b}, v18.16b
+	ADD R10<<3, R0, R16
+	WORD $0x3DC0161B // ldr q27, [x16, #80]
+	WORD $0x6EEB1F7A // bif v26.16b, v27.16b, v11.16b
+	WORD $0x6F00E41C // movi v28.2d, #0
+	WORD $0x6F00E41D // movi v29.2d, #0
+	CMP $0, R9
+	BGE end4
+	WORD $0x3DC07BFE // ldr q30, [sp, #480]
+	WORD $0x6E67DFDD // fmul v29.2d, v30.2d, v7.2d
+	WORD $0x6E71DFC8 // fmul v8.2d, v30.2d, v17.2d
+	WORD $0x4E618BBD // frintn v29.2d, v29.2d
+	WORD $0x4E618908 // frintn v8.2d, v8.2d
+	WORD $0x3DC07FFE // ldr q30, [sp, #496]
+	WORD $0x6E7DDFDD // fmul v29.2d, v30.2d, v29.2d
+	WORD $0x6E68DFC8 // fmul v8.2d, v30.2d, v8.2d
+	WORD $0x3DC083FE // ldr q30, [sp, #512]
+	WORD $0x6E7DDFCB // fmul v11.2d, v30.2d, v29.2d
+	WORD $0x6E68DFCD // fmul v13.2d, v30.2d, v8.2d
+	WORD $0x4E61896B // frintn v11.2d, v11.2d
+	WORD $0x4E6189AD // frintn v13.2d, v13.2d
+	WORD $0x3DC00FEE // ldr q14, [sp, #48]
+	WORD $0x6E2E1D6B // eor v11.16b, v11.16b, v14.16b
+	WORD $0x6E2E1DAD // eor v13.16b, v13.16b, v14.16b
+	WORD $0x3DC023EF // ldr q15, [sp, #128]
+	WORD $0x4EBD1FB0 // orr v16.16b, v29.16b, v29.16b
+	WORD $0x4E6BCDF0 // fmla v16.2d, v15.2d, v11.2d
+	WORD $0x4EA81D0B // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4E6DCDEB // fmla v11.2d, v15.2d, v13.2d
+	WORD $0x4E70D60D // fadd v13.2d, v16.2d, v16.2d
+	WORD $0x4E6BD572 // fadd v18.2d, v11.2d, v11.2d
+	WORD $0x6EEFE5B7 // fcmgt v23.2d, v13.2d, v15.2d
+	WORD $0x6EEFE658 // fcmgt v24.2d, v18.2d, v15.2d
+	WORD $0x4EEFD60E // fsub v14.2d, v16.2d, v15.2d
+	WORD $0x4EEFD57C // fsub v28.2d, v11.2d, v15.2d
+	WORD $0x3D808FE0 // str q0, [sp, #560]
+	WORD $0x3DC02BE0 // ldr q0, [sp, #160]
+	WORD $0x6EEDE40D // fcmgt v13.2d, v0.2d, v13.2d
+	WORD $0x6EF2E412 // fcmgt v18.2d, v0.2d, v18.2d
+	WORD $0x4E70D5E0 // fadd v0.2d, v15.2d, v16.2d
+	WORD $0x3D8093E1 // str q1, [sp, #576]
+	WORD $0x4E6BD5E1 // fadd v1.2d, v15.2d, v11.2d
+	WORD $0x4E771DAD // bic v13.16b, v13.16b, v23.16b
+	WORD $0x4E781E52 // bic v18.16b, v18.16b, v24.16b
+	WORD $0x6E701C0D // bsl v13.16b, v0.16b, v16.16b
+	WORD $0x6E6B1C32 // bsl v18.16b, v1.16b, v11.16b
+	WORD $0x6E6D1DD7 // bsl v23.16b, v14.16b, v13.16b
+	WORD $0x6EF81E5C // bif v28.16b, v18.16b, v24.16b
+	WORD $0x3DC027E0 // ldr q0, [sp, #144]
+	WORD $0x4EE0D6F7 // fsub v23.2d, v23.2d, v0.2d
+	WORD $0x4EE0D79C // fsub v28.2d, v28.2d, v0.2d
+	WORD $0x3DC087E1 // ldr q1, [sp, #528]
+	WORD $0x6EE11EFD // bif v29.16b, v23.16b, v1.16b
+	WORD $0x6EA11D1C // bit v28.16b, v8.16b, v1.16b
+	WORD $0x4EEAD7A8 // fsub v8.2d, v29.2d, v10.2d
+	WORD $0x4EFAD78B // fsub v11.2d, v28.2d, v26.2d
+	WORD $0x6E68DFC8 // fmul v8.2d, v30.2d, v8.2d
+	WORD $0x6E6BDFCB // fmul v11.2d, v30.2d, v11.2d
+	WORD $0x4E618908 // frintn v8.2d, v8.2d
+	WORD $0x4E61896B // frintn v11.2d, v11.2d
+	WORD $0x6F00E40D // movi v13.2d, #0
+	WORD $0x4E6DE50E // fcmeq v14.2d, v8.2d, v13.2d
+	WORD $0x4E6DE570 // fcmeq v16.2d, v11.2d, v13.2d
+	WORD $0x3DC00FF2 // ldr q18, [sp, #48]
+	WORD $0x6E321D08 // eor v8.16b, v8.16b, v18.16b
+	WORD $0x6E321D6B // eor v11.16b, v11.16b, v18.16b
+	WORD $0x4EBD1FB7 // orr v23.16b, v29.16b, v29.16b
+	WORD $0x4E68CDF7 // fmla v23.2d, v15.2d, v8.2d
+	WORD $0x4EBC1F88 // orr v8.16b, v28.16b, v28.16b
+	WORD $0x4E6BCDE8 // fmla v8.2d, v15.2d, v11.2d
+	WORD $0x6EEE1EFD // bif v29.16b, v23.16b, v14.16b
+	WORD $0x6EF01D1C // bif v28.16b, v8.16b, v16.16b
+	WORD $0x4EEAD7BD // fsub v29.2d, v29.2d, v10.2d
+	WORD $0x4EFAD79C // fsub v28.2d, v28.2d, v26.2d
+	WORD $0x4E7DD7A8 // fadd v8.2d, v29.2d, v29.2d
+	WORD $0x4E7CD78B // fadd v11.2d, v28.2d, v28.2d
+	WORD $0x6EEFE50E // fcmgt v14.2d, v8.2d, v15.2d
+	WORD $0x6EEFE570 // fcmgt v16.2d, v11.2d, v15.2d
+	WORD $0x4EEFD7B7 // fsub v23.2d, v29.2d, v15.2d
+	WORD $0x4EEFD798 // fsub v24.2d, v28.2d, v15.2d
+	WORD $0x3DC02BE0 // ldr q0, [sp, #160]
+	WORD $0x6EE8E408 // fcmgt v8.2d, v0.2d, v8.2d
+	WORD $0x6EEBE40B // fcmgt v11.2d, v0.2d, v11.2d
+	WORD $0x4E7DD5E0 // fadd v0.2d, v15.2d, v29.2d
+	WORD $0x4E7CD5E1 // fadd v1.2d, v15.2d, v28.2d
+	WORD $0x4E6E1D08 // bic v8.16b, v8.16b, v14.16b
+	WORD $0x4E701D6B // bic v11.16b, v11.16b, v16.16b
+	WORD $0x6EA81C1D // bit v29.16b, v0.16b, v8.16b
+	WORD $0x6EAB1C3C // bit v28.16b, v1.16b, v11.16b
+	WORD $0x6EAE1EFD // bit v29.16b, v23.16b, v14.16b
+	WORD $0x6E7C1F10 // bsl v16.16b, v24.16b, v28.16b
+	WORD $0x4E7DD55C // fadd v28.2d, v10.2d, v29.2d
+	WORD $0x4E70D75D // fadd v29.2d, v26.2d, v16.2d
+	WORD $0x3DC08FE0 // ldr q0, [sp, #560]
+	WORD $0x3DC093E1 // ldr q1, [sp, #576]
+	WORD $0x3DC08BE8 // ldr q8, [sp, #544]
+	WORD $0x3DC063F8 // ldr q24, [sp, #384]
+	WORD $0x3DC02FEB // ldr q11, [sp, #176]
+	WORD $0x3DC04BF2 // ldr q18, [sp, #288]
+	WORD $0x3DC037ED // ldr q13, [sp, #208]
+	WORD $0x3DC03BEE // ldr q14, [sp, #224]
+	WORD $0x3DC03FEF // ldr q15, [sp, #240]
+	WORD $0x3DC043F0 // ldr q16, [sp, #256]
+	WORD $0x3DC05FF7 // ldr q23, [sp, #368]
+end4:
+	WORD $0x6EE81F87 // bif v7.16b, v28.16b, v8.16b
+	WORD $0x6EE81FB1 // bif v17.16b, v29.16b, v8.16b
+	WORD $0x4E1802B5 // tbl v21.16b, {v21.16b}, v24.16b
+	WORD $0x6EEB1EA9 // bif v9.16b, v21.16b, v11.16b
+	WORD $0x4E18037B // tbl v27.16b, {v27.16b}, v24.16b
+	WORD $0x6EEB1F79 // bif v25.16b, v27.16b, v11.16b
+	WORD $0x4EE5D445 // fsub v5.2d, v2.2d, v5.2d
+	WORD $0x4EF4D494 // fsub v20.2d, v4.2d, v20.2d
+	WORD $0x4EE3D4C3 // fsub v3.2d, v6.2d, v3.2d
+	WORD $0x4EF3D6D3 // fsub v19.2d, v22.2d, v19.2d
+	WORD $0x4EEAD4EA // fsub v10.2d, v7.2d, v10.2d
+	WORD $0x4EFAD63A // fsub v26.2d, v17.2d, v26.2d
+	WORD $0x6E65DCA5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6E74DE94 // fmul v20.2d, v20.2d, v20.2d
 	WORD $0x6E63DC63 // fmul v3.2d, v3.2d, v3.2d
-	WORD $0x6E6EDDCE // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4E63D4C6 // fadd v6.2d, v6.2d, v3.2d
-	WORD $0x4E6ED5EF // fadd v15.2d, v15.2d, v14.2d
-	WORD $0x6E70DE10 // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x6E75DEB5 // fmul v21.2d, v21.2d, v21.2d
-	WORD $0x4E70D4C6 // fadd v6.2d, v6.2d, v16.2d
-	WORD $0x4E75D5EF // fadd v15.2d, v15.2d, v21.2d
-	WORD $0x4E66F529 // fmax v9.2d, v9.2d, v6.2d
-	WORD $0x4E6FF400 // fmax v0.2d, v0.2d, v15.2d
-	WORD $0x3DC03BE3 // ldr q3, [sp, #224]
-	WORD $0x4E030046 // tbl v6.16b, {v2.16b}, v3.16b
-	WORD $0x4E0300ED // tbl v13.16b, {v7.16b}, v3.16b
-	WORD $0x6EE81CCD // bif v13.16b, v6.16b, v8.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D80020D // str q13, [x16, #0]
-	WORD $0x4E030146 // tbl v6.16b, {v10.16b}, v3.16b
-	WORD $0x4E03016D // tbl v13.16b, {v11.16b}, v3.16b
-	WORD $0x6EE81CCD // bif v13.16b, v6.16b, v8.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D80060D // str q13, [x16, #16]
-	WORD $0x4E050042 // tbl v2.16b, {v2.16b}, v5.16b
-	WORD $0x4E0500E7 // tbl v7.16b, {v7.16b}, v5.16b
-	WORD $0x6EE81C47 // bif v7.16b, v2.16b, v8.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D800A07 // str q7, [x16, #32]
-	WORD $0x4E05014A // tbl v10.16b, {v10.16b}, v5.16b
-	WORD $0x4E05016B // tbl v11.16b, {v11.16b}, v5.16b
-	WORD $0x6EE81D4B // bif v11.16b, v10.16b, v8.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D800E0B // str q11, [x16, #48]
-	WORD $0x4E030222 // tbl v2.16b, {v17.16b}, v3.16b
-	WORD $0x4E030186 // tbl v6.16b, {v12.16b}, v3.16b
-	WORD $0x6EE81C46 // bif v6.16b, v2.16b, v8.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D801206 // str q6, [x16, #64]
-	WORD $0x4E030082 // tbl v2.16b, {v4.16b}, v3.16b
-	WORD $0x4E030263 // tbl v3.16b, {v19.16b}, v3.16b
-	WORD $0x6EE81C43 // bif v3.16b, v2.16b, v8.16b
-	ADD R7<<3, R1, R16
+	WORD $0x6E73DE73 // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x4E63D4A5 // fadd v5.2d, v5.2d, v3.2d
+	WORD $0x4E73D694 // fadd v20.2d, v20.2d, v19.2d
+	WORD $0x6E6ADD4A // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6E7ADF5A // fmul v26.2d, v26.2d, v26.2d
+	WORD $0x4E6AD4A5 // fadd v5.2d, v5.2d, v10.2d
+	WORD $0x4E7AD694 // fadd v20.2d, v20.2d, v26.2d
+	WORD $0x4E65F58C // fmax v12.2d, v12.2d, v5.2d
+	WORD $0x4E74F400 // fmax v0.2d, v0.2d, v20.2d
+	WORD $0x4E120043 // tbl v3.16b, {v2.16b}, v18.16b
+	WORD $0x4E1200C5 // tbl v5.16b, {v6.16b}, v18.16b
+	WORD $0x6EEB1C65 // bif v5.16b, v3.16b, v11.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800205 // str q5, [x16, #0]
+	WORD $0x4E1200E3 // tbl v3.16b, {v7.16b}, v18.16b
+	WORD $0x4E120125 // tbl v5.16b, {v9.16b}, v18.16b
+	WORD $0x6EEB1C65 // bif v5.16b, v3.16b, v11.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800605 // str q5, [x16, #16]
+	WORD $0x4E180042 // tbl v2.16b, {v2.16b}, v24.16b
+	WORD $0x4E1800C6 // tbl v6.16b, {v6.16b}, v24.16b
+	WORD $0x6EEB1C46 // bif v6.16b, v2.16b, v11.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800A06 // str q6, [x16, #32]
+	WORD $0x4E1800E7 // tbl v7.16b, {v7.16b}, v24.16b
+	WORD $0x4E180129 // tbl v9.16b, {v9.16b}, v24.16b
+	WORD $0x6EEB1CE9 // bif v9.16b, v7.16b, v11.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D800E09 // str q9, [x16, #48]
+	WORD $0x4E120082 // tbl v2.16b, {v4.16b}, v18.16b
+	WORD $0x4E1202C3 // tbl v3.16b, {v22.16b}, v18.16b
+	WORD $0x6EEB1C43 // bif v3.16b, v2.16b, v11.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D801203 // str q3, [x16, #64]
+	WORD $0x4E120222 // tbl v2.16b, {v17.16b}, v18.16b
+	WORD $0x4E120323 // tbl v3.16b, {v25.16b}, v18.16b
+	WORD $0x6EEB1C43 // bif v3.16b, v2.16b, v11.16b
+	ADD R10<<3, R1, R16
 	WORD $0x3D801603 // str q3, [x16, #80]
-	WORD $0x4E050231 // tbl v17.16b, {v17.16b}, v5.16b
-	WORD $0x4E05018C // tbl v12.16b, {v12.16b}, v5.16b
-	WORD $0x6EE81E2C // bif v12.16b, v17.16b, v8.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D801A0C // str q12, [x16, #96]
-	WORD $0x4E050084 // tbl v4.16b, {v4.16b}, v5.16b
-	WORD $0x4E050273 // tbl v19.16b, {v19.16b}, v5.16b
-	WORD $0x6EE81C93 // bif v19.16b, v4.16b, v8.16b
-	ADD R7<<3, R1, R16
-	WORD $0x3D801E13 // str q19, [x16, #112]
-	ADD $4, R6, R6
-	CMP R8, R6
+	WORD $0x4E180084 // tbl v4.16b, {v4.16b}, v24.16b
+	WORD $0x4E1802D6 // tbl v22.16b, {v22.16b}, v24.16b
+	WORD $0x6EEB1C96 // bif v22.16b, v4.16b, v11.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D801A16 // str q22, [x16, #96]
+	WORD $0x4E180231 // tbl v17.16b, {v17.16b}, v24.16b
+	WORD $0x4E180339 // tbl v25.16b, {v25.16b}, v24.16b
+	WORD $0x6EEB1E39 // bif v25.16b, v17.16b, v11.16b
+	ADD R10<<3, R1, R16
+	WORD $0x3D801E19 // str q25, [x16, #112]
+	ADD $4, R5, R5
+	CMP R11, R5
 	BLT rows
 done:
-	SUB R3, R6, R6
-	MOVD R6, ret0+200(FP)
+	SUB R6, R5, R5
+	MOVD R5, ret0+224(FP)
 	WORD $0x6E014022 // ext v2.16b, v1.16b, v1.16b, #8
 	WORD $0x4EA28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x4EA00822 // rev64 v2.4s, v1.4s
@@ -1437,22 +2264,22 @@ done:
 	WORD $0x4E040C02 // dup v2.4s, w0
 	WORD $0x4EA28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x4E042C20 // smov x0, v1.s[0]
-	MOVW R0, ret1+208(FP)
-	WORD $0x4E60F529 // fmax v9.2d, v9.2d, v0.2d
-	WORD $0x6E094120 // ext v0.16b, v9.16b, v9.16b, #8
-	WORD $0x4E60F529 // fmax v9.2d, v9.2d, v0.2d
-	WORD $0x3DC023E0 // ldr q0, [sp, #128]
-	WORD $0x4E69F400 // fmax v0.2d, v0.2d, v9.2d
+	MOVW R0, ret1+232(FP)
+	WORD $0x4E60F58C // fmax v12.2d, v12.2d, v0.2d
+	WORD $0x6E0C4180 // ext v0.16b, v12.16b, v12.16b, #8
+	WORD $0x4E60F58C // fmax v12.2d, v12.2d, v0.2d
+	WORD $0x3DC033E0 // ldr q0, [sp, #192]
+	WORD $0x4E6CF400 // fmax v0.2d, v0.2d, v12.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret2+216(FP)
+	MOVD R16, ret2+240(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+200(FP)
+	MOVD R16, ret0+224(FP)
 	MOVW p11+88(FP), R16
-	MOVW R16, ret1+208(FP)
-	MOVD p24+192(FP), R16
-	MOVD R16, ret2+216(FP)
+	MOVW R16, ret1+232(FP)
+	MOVD p27+216(FP), R16
+	MOVD R16, ret2+240(FP)
 	RET
 
 TEXT ·stoabound32SIMD(SB), NOSPLIT, $0-88
@@ -2270,460 +3097,7 @@ yield2:
 	MOVD $262144, R26
 	B resume1
 
-TEXT ·stoaoccupiedArcs32SIMD(SB), NOSPLIT, $0-100
-	MOVD p3+24(FP), R0
-	MOVD p2+16(FP), R1
-	CMP R1, R0
-	CSETM LT, R2
-	CMP $0, R2
-	BLS none
-	LSL $1, R0, R2
-	LSL $1, R1, R3
-	CMP R3, R2
-	BHS none
-	SUB $1, R3, R4
-	MOVD $0, R5
-	CMP R5, R4
-	CSEL GE, R4, R5, R4
-	CMP R4, R2
-	BHS none
-	SUB R0, R1, R5
-	SUB R2, R3, R6
-	SUB R2, R4, R2
-	CMP R2, R6
-	CSEL LT, R6, R2, R6
-	SUB $1, R6, R2
-	ASR $63, R2, R2
-	LSR $63, R2, R2
-	ADD R2, R6, R6
-	SUB $1, R6, R6
-	ASR $1, R6, R6
-	ADD $1, R6, R6
-	CMP R6, R5
-	CSEL LT, R5, R6, R5
-	MOVD p0+0(FP), R2
-	CMP R2, R5
-	CSEL LT, R5, R2, R5
-	MOVD $2147483647, R2
-	CMP R2, R5
-	BHS none
-	ADD R5, R0, R5
-	CMP $0, R3
-	BLS none
-	CMP $0, R4
-	BLS none
-	MOVD $1073741823, R2
-	CMP R2, R1
-	BHS none
-	SUB $3, R5, R5
-	MOVD $0xffffffff00000000, R16
-	WORD $0x4E080E00 // dup v0.2d, x16
-	MOVD $0, R16
-	WORD $0x4E181E00 // mov v0.d[1], x16
-	WORD $0x6F00E401 // movi v1.2d, #0
-	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
-	WORD $0x6F00E402 // movi v2.2d, #0
-	MOVD $4294967295, R16
-	WORD $0x4E181E02 // mov v2.d[1], x16
-	WORD $0x4EA23422 // cmgt v2.4s, v1.4s, v2.4s
-	WORD $0x6F00E403 // movi v3.2d, #0
-	MOVD $-4294967296, R16
-	WORD $0x4E181E03 // mov v3.d[1], x16
-	WORD $0x4EA33423 // cmgt v3.4s, v1.4s, v3.4s
-	MOVWU p4+32(FP), R1
-	WORD $0x4E040C21 // dup v1.4s, w1
-	MOVWU p6+48(FP), R1
-	WORD $0x4E040C24 // dup v4.4s, w1
-	MOVWU p8+64(FP), R1
-	WORD $0x4E040C25 // dup v5.4s, w1
-	MOVD $0x0302010003020100, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E06 // mov v6.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $1084818905484099840, R16
-	WORD $0x4E181E07 // mov v7.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD $506097523048974600, R16
-	WORD $0x4E181E08 // mov v8.d[1], x16
-	MOVD p5+40(FP), R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x4040000000000000, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $0x0000001f0000001f, R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD $0x0000002000000020, R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD $0x0706050407060504, R16
-	WORD $0x4E080E0E // dup v14.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E0E // mov v14.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	MOVD $1084818905551471876, R16
-	WORD $0x4E181E0F // mov v15.d[1], x16
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD $795458214333909256, R16
-	WORD $0x4E181E10 // mov v16.d[1], x16
-	MOVD p7+56(FP), R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD $0x070605040b0a0908, R16
-	WORD $0x4E080E12 // dup v18.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E12 // mov v18.d[1], x16
-	MOVD $0x0b0a090803020100, R16
-	WORD $0x4E080E13 // dup v19.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E13 // mov v19.d[1], x16
-	MOVD p9+72(FP), R16
-	WORD $0x4E080E14 // dup v20.2d, x16
-	MOVD p1+8(FP), R1
-	MOVD R0, R2
-	WORD $0x4EA11C35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4EA41C96 // orr v22.16b, v4.16b, v4.16b
-	WORD $0x4EA51CB7 // orr v23.16b, v5.16b, v5.16b
-	CMP R5, R2
-	BGE done
-rows:
-	LSL $1, R2, R3
-	ADD R3<<3, R1, R16
-	WORD $0x3DC00618 // ldr q24, [x16, #16]
-	WORD $0x4E060319 // tbl v25.16b, {v24.16b}, v6.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3DC0021A // ldr q26, [x16, #0]
-	WORD $0x6EE01F59 // bif v25.16b, v26.16b, v0.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3DC00A1B // ldr q27, [x16, #32]
-	WORD $0x4E07037C // tbl v28.16b, {v27.16b}, v7.16b
-	WORD $0x6EE21F3C // bif v28.16b, v25.16b, v2.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3CC2C219 // ldur q25, [x16, #44]
-	WORD $0x4E08033D // tbl v29.16b, {v25.16b}, v8.16b
-	WORD $0x6EE31F9D // bif v29.16b, v28.16b, v3.16b
-	WORD $0x0E617BBC // fcvtl v28.2d, v29.2s
-	WORD $0x4E1807BD // dup v29.2d, v29.d[1]
-	WORD $0x0E617BBD // fcvtl v29.2d, v29.2s
-	WORD $0x6E7CDD3C // fmul v28.2d, v9.2d, v28.2d
-	WORD $0x6E7DDD3D // fmul v29.2d, v9.2d, v29.2d
-	WORD $0x6E6ADF9C // fmul v28.2d, v28.2d, v10.2d
-	WORD $0x6E6ADFBD // fmul v29.2d, v29.2d, v10.2d
-	WORD $0x4E619B9C // frintm v28.2d, v28.2d
-	WORD $0x4E619BBD // frintm v29.2d, v29.2d
-	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
-	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
-	WORD $0x4EE1BBBD // fcvtzs v29.2d, v29.2d
-	WORD $0x0EA14BBD // sqxtn v29.2s, v29.2d
-	WORD $0x4EDD3B9C // zip1 v28.2d, v28.2d, v29.2d
-	WORD $0x4E2B1F9C // and v28.16b, v28.16b, v11.16b
-	WORD $0x6EAC6F9C // umin v28.4s, v28.4s, v12.4s
-	WORD $0x4EBC45BC // sshl v28.4s, v13.4s, v28.4s
-	WORD $0x4EBC1EB5 // orr v21.16b, v21.16b, v28.16b
-	WORD $0x4E0E035C // tbl v28.16b, {v26.16b}, v14.16b
-	WORD $0x6EA01F1C // bit v28.16b, v24.16b, v0.16b
-	WORD $0x4E0F037D // tbl v29.16b, {v27.16b}, v15.16b
-	WORD $0x6EE21F9D // bif v29.16b, v28.16b, v2.16b
-	WORD $0x4E10033C // tbl v28.16b, {v25.16b}, v16.16b
-	WORD $0x6EE31FBC // bif v28.16b, v29.16b, v3.16b
-	WORD $0x0E617B9D // fcvtl v29.2d, v28.2s
-	WORD $0x4E18079C // dup v28.2d, v28.d[1]
-	WORD $0x0E617B9C // fcvtl v28.2d, v28.2s
-	WORD $0x6E7DDE3D // fmul v29.2d, v17.2d, v29.2d
-	WORD $0x6E7CDE3C // fmul v28.2d, v17.2d, v28.2d
-	WORD $0x6E6ADFBD // fmul v29.2d, v29.2d, v10.2d
-	WORD $0x6E6ADF9C // fmul v28.2d, v28.2d, v10.2d
-	WORD $0x4E619BBD // frintm v29.2d, v29.2d
-	WORD $0x4E619B9C // frintm v28.2d, v28.2d
-	WORD $0x4EE1BBBD // fcvtzs v29.2d, v29.2d
-	WORD $0x0EA14BBD // sqxtn v29.2s, v29.2d
-	WORD $0x4EE1BB9C // fcvtzs v28.2d, v28.2d
-	WORD $0x0EA14B9C // sqxtn v28.2s, v28.2d
-	WORD $0x4EDC3BBD // zip1 v29.2d, v29.2d, v28.2d
-	WORD $0x4E2B1FBD // and v29.16b, v29.16b, v11.16b
-	WORD $0x6EAC6FBD // umin v29.4s, v29.4s, v12.4s
-	WORD $0x4EBD45BD // sshl v29.4s, v13.4s, v29.4s
-	WORD $0x4EBD1ED6 // orr v22.16b, v22.16b, v29.16b
-	WORD $0x4E12035A // tbl v26.16b, {v26.16b}, v18.16b
-	WORD $0x4E130318 // tbl v24.16b, {v24.16b}, v19.16b
-	WORD $0x6EE01F58 // bif v24.16b, v26.16b, v0.16b
-	WORD $0x6EE21F1B // bif v27.16b, v24.16b, v2.16b
-	WORD $0x6EE31F79 // bif v25.16b, v27.16b, v3.16b
-	WORD $0x0E617B38 // fcvtl v24.2d, v25.2s
-	WORD $0x4E180739 // dup v25.2d, v25.d[1]
-	WORD $0x0E617B39 // fcvtl v25.2d, v25.2s
-	WORD $0x6E78DE98 // fmul v24.2d, v20.2d, v24.2d
-	WORD $0x6E79DE99 // fmul v25.2d, v20.2d, v25.2d
-	WORD $0x6E6ADF18 // fmul v24.2d, v24.2d, v10.2d
-	WORD $0x6E6ADF39 // fmul v25.2d, v25.2d, v10.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x4EE1BB18 // fcvtzs v24.2d, v24.2d
-	WORD $0x0EA14B18 // sqxtn v24.2s, v24.2d
-	WORD $0x4EE1BB39 // fcvtzs v25.2d, v25.2d
-	WORD $0x0EA14B39 // sqxtn v25.2s, v25.2d
-	WORD $0x4ED93B18 // zip1 v24.2d, v24.2d, v25.2d
-	WORD $0x4E2B1F18 // and v24.16b, v24.16b, v11.16b
-	WORD $0x6EAC6F18 // umin v24.4s, v24.4s, v12.4s
-	WORD $0x4EB845B8 // sshl v24.4s, v13.4s, v24.4s
-	WORD $0x4EB81EF7 // orr v23.16b, v23.16b, v24.16b
-	ADD $4, R2, R2
-	CMP R5, R2
-	BLT rows
-done:
-	SUB R0, R2, R2
-	MOVD R2, ret0+80(FP)
-	WORD $0x6E1542A0 // ext v0.16b, v21.16b, v21.16b, #8
-	WORD $0x4EA01EB5 // orr v21.16b, v21.16b, v0.16b
-	WORD $0x4EA00AA0 // rev64 v0.4s, v21.4s
-	WORD $0x4EA01EB5 // orr v21.16b, v21.16b, v0.16b
-	WORD $0x4EB51C21 // orr v1.16b, v1.16b, v21.16b
-	WORD $0x9E660020 // fmov x0, d1
-	MOVWU R0, R0
-	MOVW R0, ret1+88(FP)
-	WORD $0x6E1642C0 // ext v0.16b, v22.16b, v22.16b, #8
-	WORD $0x4EA01ED6 // orr v22.16b, v22.16b, v0.16b
-	WORD $0x4EA00AC0 // rev64 v0.4s, v22.4s
-	WORD $0x4EA01ED6 // orr v22.16b, v22.16b, v0.16b
-	WORD $0x4EB61C84 // orr v4.16b, v4.16b, v22.16b
-	WORD $0x9E660080 // fmov x0, d4
-	MOVWU R0, R0
-	MOVW R0, ret2+92(FP)
-	WORD $0x6E1742E0 // ext v0.16b, v23.16b, v23.16b, #8
-	WORD $0x4EA01EF7 // orr v23.16b, v23.16b, v0.16b
-	WORD $0x4EA00AE0 // rev64 v0.4s, v23.4s
-	WORD $0x4EA01EF7 // orr v23.16b, v23.16b, v0.16b
-	WORD $0x4EB71CA5 // orr v5.16b, v5.16b, v23.16b
-	WORD $0x9E6600A0 // fmov x0, d5
-	MOVWU R0, R0
-	MOVW R0, ret3+96(FP)
-	RET
-none:
-	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVW p4+32(FP), R16
-	MOVW R16, ret1+88(FP)
-	MOVW p6+48(FP), R16
-	MOVW R16, ret2+92(FP)
-	MOVW p8+64(FP), R16
-	MOVW R16, ret3+96(FP)
-	RET
-
-TEXT ·stoaoccupiedArcs64SIMD(SB), NOSPLIT, $0-100
-	MOVD p3+24(FP), R0
-	MOVD p2+16(FP), R1
-	CMP R1, R0
-	CSETM LT, R2
-	CMP $0, R2
-	BLS none
-	LSL $2, R0, R2
-	LSL $2, R1, R3
-	CMP R3, R2
-	BHS none
-	SUB $1, R3, R4
-	MOVD $0, R5
-	CMP R5, R4
-	CSEL GE, R4, R5, R4
-	CMP R4, R2
-	BHS none
-	SUB $2, R3, R6
-	CMP R5, R6
-	CSEL GE, R6, R5, R6
-	CMP R6, R2
-	BHS none
-	SUB R0, R1, R5
-	SUB R2, R3, R7
-	SUB R2, R4, R8
-	SUB R2, R6, R2
-	CMP R8, R7
-	CSEL LT, R7, R8, R7
-	CMP R2, R7
-	CSEL LT, R7, R2, R7
-	SUB $1, R7, R2
-	ASR $63, R2, R2
-	LSR $62, R2, R2
-	ADD R2, R7, R7
-	SUB $1, R7, R7
-	ASR $2, R7, R7
-	ADD $1, R7, R7
-	CMP R7, R5
-	CSEL LT, R5, R7, R5
-	MOVD p0+0(FP), R2
-	CMP R2, R5
-	CSEL LT, R5, R2, R5
-	MOVD $2147483647, R2
-	CMP R2, R5
-	BHS none
-	ADD R5, R0, R5
-	CMP $0, R3
-	BLS none
-	CMP $0, R4
-	BLS none
-	CMP $0, R6
-	BLS none
-	MOVD $536870911, R2
-	CMP R2, R1
-	BHS none
-	SUB $3, R5, R5
-	WORD $0x6F00E400 // movi v0.2d, #0
-	MOVD $-1, R16
-	WORD $0x4E181E00 // mov v0.d[1], x16
-	WORD $0x6F00E401 // movi v1.2d, #0
-	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
-	MOVWU p4+32(FP), R1
-	WORD $0x4E040C21 // dup v1.4s, w1
-	MOVWU p6+48(FP), R1
-	WORD $0x4E040C22 // dup v2.4s, w1
-	MOVWU p8+64(FP), R1
-	WORD $0x4E040C23 // dup v3.4s, w1
-	MOVD $0x0706050403020100, R16
-	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD $506097522914230528, R16
-	WORD $0x4E181E04 // mov v4.d[1], x16
-	MOVD p5+40(FP), R16
-	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD $0x4040000000000000, R16
-	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD $0x0000001f0000001f, R16
-	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD $0x0000002000000020, R16
-	WORD $0x4E080E08 // dup v8.2d, x16
-	MOVD $0x0000000100000001, R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD $0x0f0e0d0c0b0a0908, R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD $1084818905618843912, R16
-	WORD $0x4E181E0A // mov v10.d[1], x16
-	MOVD p7+56(FP), R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD p9+72(FP), R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD p1+8(FP), R1
-	MOVD R0, R2
-	WORD $0x4EA11C2D // orr v13.16b, v1.16b, v1.16b
-	WORD $0x4EA21C4E // orr v14.16b, v2.16b, v2.16b
-	WORD $0x4EA31C6F // orr v15.16b, v3.16b, v3.16b
-	CMP R5, R2
-	BGE done
-rows:
-	LSL $2, R2, R3
-	ADD R3<<3, R1, R16
-	WORD $0x3DC00A10 // ldr q16, [x16, #32]
-	WORD $0x4E040211 // tbl v17.16b, {v16.16b}, v4.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3DC00212 // ldr q18, [x16, #0]
-	WORD $0x6EE01E51 // bif v17.16b, v18.16b, v0.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3DC01A13 // ldr q19, [x16, #96]
-	WORD $0x4E040274 // tbl v20.16b, {v19.16b}, v4.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3DC01215 // ldr q21, [x16, #64]
-	WORD $0x6EE01EB4 // bif v20.16b, v21.16b, v0.16b
-	WORD $0x6E71DCB1 // fmul v17.2d, v5.2d, v17.2d
-	WORD $0x6E74DCB4 // fmul v20.2d, v5.2d, v20.2d
-	WORD $0x6E66DE31 // fmul v17.2d, v17.2d, v6.2d
-	WORD $0x6E66DE94 // fmul v20.2d, v20.2d, v6.2d
-	WORD $0x4E619A31 // frintm v17.2d, v17.2d
-	WORD $0x4E619A94 // frintm v20.2d, v20.2d
-	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
-	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
-	WORD $0x4EE1BA94 // fcvtzs v20.2d, v20.2d
-	WORD $0x0EA14A94 // sqxtn v20.2s, v20.2d
-	WORD $0x4ED43A31 // zip1 v17.2d, v17.2d, v20.2d
-	WORD $0x4E271E31 // and v17.16b, v17.16b, v7.16b
-	WORD $0x6EA86E31 // umin v17.4s, v17.4s, v8.4s
-	WORD $0x4EB14531 // sshl v17.4s, v9.4s, v17.4s
-	WORD $0x4EB11DAD // orr v13.16b, v13.16b, v17.16b
-	WORD $0x4E0A0252 // tbl v18.16b, {v18.16b}, v10.16b
-	WORD $0x6EE01E50 // bif v16.16b, v18.16b, v0.16b
-	WORD $0x4E0A02B5 // tbl v21.16b, {v21.16b}, v10.16b
-	WORD $0x6EE01EB3 // bif v19.16b, v21.16b, v0.16b
-	WORD $0x6E70DD70 // fmul v16.2d, v11.2d, v16.2d
-	WORD $0x6E73DD73 // fmul v19.2d, v11.2d, v19.2d
-	WORD $0x6E66DE10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6E66DE73 // fmul v19.2d, v19.2d, v6.2d
-	WORD $0x4E619A10 // frintm v16.2d, v16.2d
-	WORD $0x4E619A73 // frintm v19.2d, v19.2d
-	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
-	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
-	WORD $0x4EE1BA73 // fcvtzs v19.2d, v19.2d
-	WORD $0x0EA14A73 // sqxtn v19.2s, v19.2d
-	WORD $0x4ED33A10 // zip1 v16.2d, v16.2d, v19.2d
-	WORD $0x4E271E10 // and v16.16b, v16.16b, v7.16b
-	WORD $0x6EA86E10 // umin v16.4s, v16.4s, v8.4s
-	WORD $0x4EB04530 // sshl v16.4s, v9.4s, v16.4s
-	WORD $0x4EB01DCE // orr v14.16b, v14.16b, v16.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3CC28210 // ldur q16, [x16, #40]
-	ADD R3<<3, R1, R16
-	WORD $0x3DC00611 // ldr q17, [x16, #16]
-	WORD $0x6EE01E30 // bif v16.16b, v17.16b, v0.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3CC68211 // ldur q17, [x16, #104]
-	ADD R3<<3, R1, R16
-	WORD $0x3DC01612 // ldr q18, [x16, #80]
-	WORD $0x6EE01E51 // bif v17.16b, v18.16b, v0.16b
-	WORD $0x6E70DD90 // fmul v16.2d, v12.2d, v16.2d
-	WORD $0x6E71DD91 // fmul v17.2d, v12.2d, v17.2d
-	WORD $0x6E66DE10 // fmul v16.2d, v16.2d, v6.2d
-	WORD $0x6E66DE31 // fmul v17.2d, v17.2d, v6.2d
-	WORD $0x4E619A10 // frintm v16.2d, v16.2d
-	WORD $0x4E619A31 // frintm v17.2d, v17.2d
-	WORD $0x4EE1BA10 // fcvtzs v16.2d, v16.2d
-	WORD $0x0EA14A10 // sqxtn v16.2s, v16.2d
-	WORD $0x4EE1BA31 // fcvtzs v17.2d, v17.2d
-	WORD $0x0EA14A31 // sqxtn v17.2s, v17.2d
-	WORD $0x4ED13A10 // zip1 v16.2d, v16.2d, v17.2d
-	WORD $0x4E271E10 // and v16.16b, v16.16b, v7.16b
-	WORD $0x6EA86E10 // umin v16.4s, v16.4s, v8.4s
-	WORD $0x4EB04530 // sshl v16.4s, v9.4s, v16.4s
-	WORD $0x4EB01DEF // orr v15.16b, v15.16b, v16.16b
-	ADD $4, R2, R2
-	CMP R5, R2
-	BLT rows
-done:
-	SUB R0, R2, R2
-	MOVD R2, ret0+80(FP)
-	WORD $0x6E0D41A0 // ext v0.16b, v13.16b, v13.16b, #8
-	WORD $0x4EA01DAD // orr v13.16b, v13.16b, v0.16b
-	WORD $0x4EA009A0 // rev64 v0.4s, v13.4s
-	WORD $0x4EA01DAD // orr v13.16b, v13.16b, v0.16b
-	WORD $0x4EAD1C21 // orr v1.16b, v1.16b, v13.16b
-	WORD $0x9E660020 // fmov x0, d1
-	MOVWU R0, R0
-	MOVW R0, ret1+88(FP)
-	WORD $0x6E0E41C0 // ext v0.16b, v14.16b, v14.16b, #8
-	WORD $0x4EA01DCE // orr v14.16b, v14.16b, v0.16b
-	WORD $0x4EA009C0 // rev64 v0.4s, v14.4s
-	WORD $0x4EA01DCE // orr v14.16b, v14.16b, v0.16b
-	WORD $0x4EAE1C42 // orr v2.16b, v2.16b, v14.16b
-	WORD $0x9E660040 // fmov x0, d2
-	MOVWU R0, R0
-	MOVW R0, ret2+92(FP)
-	WORD $0x6E0F41E0 // ext v0.16b, v15.16b, v15.16b, #8
-	WORD $0x4EA01DEF // orr v15.16b, v15.16b, v0.16b
-	WORD $0x4EA009E0 // rev64 v0.4s, v15.4s
-	WORD $0x4EA01DEF // orr v15.16b, v15.16b, v0.16b
-	WORD $0x4EAF1C63 // orr v3.16b, v3.16b, v15.16b
-	WORD $0x9E660060 // fmov x0, d3
-	MOVWU R0, R0
-	MOVW R0, ret3+96(FP)
-	RET
-none:
-	MOVD $0, R16
-	MOVD R16, ret0+80(FP)
-	MOVW p4+32(FP), R16
-	MOVW R16, ret1+88(FP)
-	MOVW p6+48(FP), R16
-	MOVW R16, ret2+92(FP)
-	MOVW p8+64(FP), R16
-	MOVW R16, ret3+96(FP)
-	RET
-
-TEXT ·stoaenclose32SIMD(SB), 0, $272-208
+TEXT ·stoaenclose32SIMD(SB), 0, $96-136
 	NO_LOCAL_POINTERS
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
@@ -2784,17 +3158,17 @@ TEXT ·stoaenclose32SIMD(SB), 0, $272-208
 	MOVD $-4294967296, R16
 	WORD $0x4E181E03 // mov v3.d[1], x16
 	WORD $0x4EA33423 // cmgt v3.4s, v1.4s, v3.4s
-	MOVD p13+104(FP), R16
+	MOVD p4+32(FP), R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p14+112(FP), R16
+	MOVD p5+40(FP), R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p15+120(FP), R16
+	MOVD p6+48(FP), R16
 	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD p16+128(FP), R16
+	MOVD p7+56(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
-	MOVD p17+136(FP), R16
+	MOVD p8+64(FP), R16
 	WORD $0x4E080E07 // dup v7.2d, x16
-	MOVD p18+144(FP), R16
+	MOVD p9+72(FP), R16
 	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD $0x0302010003020100, R16
 	WORD $0x4E080E09 // dup v9.2d, x16
@@ -2828,206 +3202,136 @@ TEXT ·stoaenclose32SIMD(SB), 0, $272-208
 	WORD $0x4E080E10 // dup v16.2d, x16
 	MOVD $1084818905618843912, R16
 	WORD $0x4E181E10 // mov v16.d[1], x16
-	MOVD p4+32(FP), R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	MOVD p5+40(FP), R16
-	WORD $0x4E080E12 // dup v18.2d, x16
-	MOVD p6+48(FP), R16
-	WORD $0x4E080E13 // dup v19.2d, x16
-	MOVD p7+56(FP), R16
-	WORD $0x4E080E14 // dup v20.2d, x16
-	MOVD p8+64(FP), R16
-	WORD $0x4E080E15 // dup v21.2d, x16
-	MOVD p9+72(FP), R16
-	WORD $0x4E080E16 // dup v22.2d, x16
-	MOVD p10+80(FP), R16
-	WORD $0x4E080E17 // dup v23.2d, x16
-	MOVD p11+88(FP), R16
-	WORD $0x4E080E18 // dup v24.2d, x16
-	MOVD p12+96(FP), R16
-	WORD $0x4E080E19 // dup v25.2d, x16
-	WORD $0x3D8007E1 // str q1, [sp, #16]
-	WORD $0x3D800BE4 // str q4, [sp, #32]
-	WORD $0x3D800FE5 // str q5, [sp, #48]
-	WORD $0x3D8013E6 // str q6, [sp, #64]
-	WORD $0x3D8017E7 // str q7, [sp, #80]
-	WORD $0x3D801BE8 // str q8, [sp, #96]
-	WORD $0x3D801FE9 // str q9, [sp, #112]
-	WORD $0x3D8023EA // str q10, [sp, #128]
-	WORD $0x3D8027EB // str q11, [sp, #144]
-	WORD $0x3D802BEC // str q12, [sp, #160]
-	WORD $0x3D802FED // str q13, [sp, #176]
-	WORD $0x3D8033EE // str q14, [sp, #192]
-	WORD $0x3D8037EF // str q15, [sp, #208]
-	WORD $0x3D803BF0 // str q16, [sp, #224]
-	WORD $0x3D803FF8 // str q24, [sp, #240]
-	WORD $0x3D8043F9 // str q25, [sp, #256]
+	WORD $0x3D8007E4 // str q4, [sp, #16]
+	WORD $0x3D800BE5 // str q5, [sp, #32]
+	WORD $0x3D800FE6 // str q6, [sp, #48]
+	WORD $0x3D8013E7 // str q7, [sp, #64]
+	WORD $0x3D8017E8 // str q8, [sp, #80]
 	MOVD p1+8(FP), R1
 	MOVD R0, R2
-	WORD $0x4EA11C29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4EA41C8A // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4EA51CAB // orr v11.16b, v5.16b, v5.16b
-	WORD $0x4EA61CCC // orr v12.16b, v6.16b, v6.16b
-	WORD $0x4EA71CED // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4EA81D0E // orr v14.16b, v8.16b, v8.16b
+	WORD $0x4EA11C31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4EA11C32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4EA41C93 // orr v19.16b, v4.16b, v4.16b
+	WORD $0x4EA51CB4 // orr v20.16b, v5.16b, v5.16b
+	WORD $0x4EA61CD5 // orr v21.16b, v6.16b, v6.16b
+	WORD $0x4EA71CF6 // orr v22.16b, v7.16b, v7.16b
+	WORD $0x4EA81D17 // orr v23.16b, v8.16b, v8.16b
 	CMP R5, R2
 	BGE done
 rows:
 	LSL $1, R2, R3
 	ADD R3<<3, R1, R16
-	WORD $0x3DC0060F // ldr q15, [x16, #16]
-	WORD $0x3DC01FF0 // ldr q16, [sp, #112]
-	WORD $0x4E1001F0 // tbl v16.16b, {v15.16b}, v16.16b
+	WORD $0x3DC00618 // ldr q24, [x16, #16]
+	WORD $0x4E090319 // tbl v25.16b, {v24.16b}, v9.16b
 	ADD R3<<3, R1, R16
-	WORD $0x3DC00218 // ldr q24, [x16, #0]
-	WORD $0x6EE01F10 // bif v16.16b, v24.16b, v0.16b
+	WORD $0x3DC0021A // ldr q26, [x16, #0]
+	WORD $0x6EE01F59 // bif v25.16b, v26.16b, v0.16b
 	ADD R3<<3, R1, R16
-	WORD $0x3DC00A19 // ldr q25, [x16, #32]
-	WORD $0x3DC023FA // ldr q26, [sp, #128]
-	WORD $0x4E1A033A // tbl v26.16b, {v25.16b}, v26.16b
-	WORD $0x6EE21E1A // bif v26.16b, v16.16b, v2.16b
+	WORD $0x3DC00A1B // ldr q27, [x16, #32]
+	WORD $0x4E0A037C // tbl v28.16b, {v27.16b}, v10.16b
+	WORD $0x6EE21F3C // bif v28.16b, v25.16b, v2.16b
 	ADD R3<<3, R1, R16
-	WORD $0x3CC2C210 // ldur q16, [x16, #44]
-	WORD $0x3DC027FB // ldr q27, [sp, #144]
-	WORD $0x4E1B021B // tbl v27.16b, {v16.16b}, v27.16b
-	WORD $0x6EE31F5B // bif v27.16b, v26.16b, v3.16b
-	WORD $0x0E617B7A // fcvtl v26.2d, v27.2s
-	WORD $0x4E18077B // dup v27.2d, v27.d[1]
-	WORD $0x0E617B7B // fcvtl v27.2d, v27.2s
-	WORD $0x3DC02BFC // ldr q28, [sp, #160]
-	WORD $0x4E1C031C // tbl v28.16b, {v24.16b}, v28.16b
-	WORD $0x6EA01DFC // bit v28.16b, v15.16b, v0.16b
-	WORD $0x3DC02FFD // ldr q29, [sp, #176]
-	WORD $0x4E1D033D // tbl v29.16b, {v25.16b}, v29.16b
-	WORD $0x6EE21F9D // bif v29.16b, v28.16b, v2.16b
-	WORD $0x3DC033FC // ldr q28, [sp, #192]
-	WORD $0x4E1C021C // tbl v28.16b, {v16.16b}, v28.16b
-	WORD $0x6EE31FBC // bif v28.16b, v29.16b, v3.16b
-	WORD $0x0E617B9D // fcvtl v29.2d, v28.2s
+	WORD $0x3CC2C219 // ldur q25, [x16, #44]
+	WORD $0x4E0B033D // tbl v29.16b, {v25.16b}, v11.16b
+	WORD $0x6EE31F9D // bif v29.16b, v28.16b, v3.16b
+	WORD $0x4E0C035C // tbl v28.16b, {v26.16b}, v12.16b
+	WORD $0x6EA01F1C // bit v28.16b, v24.16b, v0.16b
+	WORD $0x4E0D037E // tbl v30.16b, {v27.16b}, v13.16b
+	WORD $0x6EE21F9E // bif v30.16b, v28.16b, v2.16b
+	WORD $0x4E0E033C // tbl v28.16b, {v25.16b}, v14.16b
+	WORD $0x6EE31FDC // bif v28.16b, v30.16b, v3.16b
+	WORD $0x4E0F035A // tbl v26.16b, {v26.16b}, v15.16b
+	WORD $0x4E100318 // tbl v24.16b, {v24.16b}, v16.16b
+	WORD $0x6EE01F58 // bif v24.16b, v26.16b, v0.16b
+	WORD $0x6EE21F1B // bif v27.16b, v24.16b, v2.16b
+	WORD $0x6EE31F79 // bif v25.16b, v27.16b, v3.16b
+	WORD $0x0E617BB8 // fcvtl v24.2d, v29.2s
+	WORD $0x4E1807BD // dup v29.2d, v29.d[1]
+	WORD $0x0E617BBD // fcvtl v29.2d, v29.2s
+	WORD $0x0E617B9A // fcvtl v26.2d, v28.2s
 	WORD $0x4E18079C // dup v28.2d, v28.d[1]
 	WORD $0x0E617B9C // fcvtl v28.2d, v28.2s
-	WORD $0x3DC037FE // ldr q30, [sp, #208]
-	WORD $0x4E1E0318 // tbl v24.16b, {v24.16b}, v30.16b
-	WORD $0x3DC03BFE // ldr q30, [sp, #224]
-	WORD $0x4E1E01EF // tbl v15.16b, {v15.16b}, v30.16b
-	WORD $0x6EE01F0F // bif v15.16b, v24.16b, v0.16b
-	WORD $0x6EE21DF9 // bif v25.16b, v15.16b, v2.16b
-	WORD $0x6EE31F30 // bif v16.16b, v25.16b, v3.16b
-	WORD $0x0E617A0F // fcvtl v15.2d, v16.2s
-	WORD $0x4E180610 // dup v16.2d, v16.d[1]
-	WORD $0x0E617A10 // fcvtl v16.2d, v16.2s
-	WORD $0x4EF1D758 // fsub v24.2d, v26.2d, v17.2d
-	WORD $0x4EF1D779 // fsub v25.2d, v27.2d, v17.2d
-	WORD $0x6E78DE58 // fmul v24.2d, v18.2d, v24.2d
-	WORD $0x6E79DE59 // fmul v25.2d, v18.2d, v25.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x6E78DE78 // fmul v24.2d, v19.2d, v24.2d
-	WORD $0x6E79DE79 // fmul v25.2d, v19.2d, v25.2d
-	WORD $0x4EF8D75A // fsub v26.2d, v26.2d, v24.2d
-	WORD $0x4EF9D77B // fsub v27.2d, v27.2d, v25.2d
-	WORD $0x4EF4D7B8 // fsub v24.2d, v29.2d, v20.2d
-	WORD $0x4EF4D799 // fsub v25.2d, v28.2d, v20.2d
-	WORD $0x6E78DEB8 // fmul v24.2d, v21.2d, v24.2d
-	WORD $0x6E79DEB9 // fmul v25.2d, v21.2d, v25.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E619B39 // frintm v25.2d, v25.2d
-	WORD $0x6E78DED8 // fmul v24.2d, v22.2d, v24.2d
-	WORD $0x6E79DED9 // fmul v25.2d, v22.2d, v25.2d
-	WORD $0x4EF8D7BD // fsub v29.2d, v29.2d, v24.2d
-	WORD $0x4EF9D79C // fsub v28.2d, v28.2d, v25.2d
-	WORD $0x4EF7D5F8 // fsub v24.2d, v15.2d, v23.2d
-	WORD $0x4EF7D619 // fsub v25.2d, v16.2d, v23.2d
-	WORD $0x3DC03FFE // ldr q30, [sp, #240]
-	WORD $0x6E78DFD8 // fmul v24.2d, v30.2d, v24.2d
-	WORD $0x6E79DFDE // fmul v30.2d, v30.2d, v25.2d
-	WORD $0x4E619B18 // frintm v24.2d, v24.2d
-	WORD $0x4E619BDE // frintm v30.2d, v30.2d
-	WORD $0x3DC043F9 // ldr q25, [sp, #256]
-	WORD $0x6E78DF38 // fmul v24.2d, v25.2d, v24.2d
-	WORD $0x6E7EDF39 // fmul v25.2d, v25.2d, v30.2d
-	WORD $0x4EF8D5EF // fsub v15.2d, v15.2d, v24.2d
-	WORD $0x4EF9D610 // fsub v16.2d, v16.2d, v25.2d
-	WORD $0x4EFAF421 // fmin v1.2d, v1.2d, v26.2d
-	WORD $0x4EFBF529 // fmin v9.2d, v9.2d, v27.2d
-	WORD $0x4EFDF484 // fmin v4.2d, v4.2d, v29.2d
-	WORD $0x4EFCF54A // fmin v10.2d, v10.2d, v28.2d
-	WORD $0x4EEFF4A5 // fmin v5.2d, v5.2d, v15.2d
-	WORD $0x4EF0F56B // fmin v11.2d, v11.2d, v16.2d
-	WORD $0x4E7AF4C6 // fmax v6.2d, v6.2d, v26.2d
-	WORD $0x4E7BF58C // fmax v12.2d, v12.2d, v27.2d
-	WORD $0x4E7DF4E7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x4E7CF5AD // fmax v13.2d, v13.2d, v28.2d
-	WORD $0x4E6FF508 // fmax v8.2d, v8.2d, v15.2d
-	WORD $0x4E70F5CE // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x0E617B3B // fcvtl v27.2d, v25.2s
+	WORD $0x4E180739 // dup v25.2d, v25.d[1]
+	WORD $0x0E617B39 // fcvtl v25.2d, v25.2s
+	WORD $0x4EF8F631 // fmin v17.2d, v17.2d, v24.2d
+	WORD $0x4EFDF652 // fmin v18.2d, v18.2d, v29.2d
+	WORD $0x4EFAF484 // fmin v4.2d, v4.2d, v26.2d
+	WORD $0x4EFCF673 // fmin v19.2d, v19.2d, v28.2d
+	WORD $0x4EFBF4A5 // fmin v5.2d, v5.2d, v27.2d
+	WORD $0x4EF9F694 // fmin v20.2d, v20.2d, v25.2d
+	WORD $0x4E78F4C6 // fmax v6.2d, v6.2d, v24.2d
+	WORD $0x4E7DF6B5 // fmax v21.2d, v21.2d, v29.2d
+	WORD $0x4E7AF4E7 // fmax v7.2d, v7.2d, v26.2d
+	WORD $0x4E7CF6D6 // fmax v22.2d, v22.2d, v28.2d
+	WORD $0x4E7BF508 // fmax v8.2d, v8.2d, v27.2d
+	WORD $0x4E79F6F7 // fmax v23.2d, v23.2d, v25.2d
 	ADD $4, R2, R2
 	CMP R5, R2
 	BLT rows
 done:
 	SUB R0, R2, R2
-	MOVD R2, ret0+152(FP)
-	WORD $0x4EE9F421 // fmin v1.2d, v1.2d, v9.2d
-	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4EE0F421 // fmin v1.2d, v1.2d, v0.2d
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x4EE1F400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret1+160(FP)
-	WORD $0x4EEAF484 // fmin v4.2d, v4.2d, v10.2d
+	MOVD R2, ret0+80(FP)
+	WORD $0x4EF2F631 // fmin v17.2d, v17.2d, v18.2d
+	WORD $0x6E114220 // ext v0.16b, v17.16b, v17.16b, #8
+	WORD $0x4EE0F631 // fmin v17.2d, v17.2d, v0.2d
+	WORD $0x4EF1F421 // fmin v1.2d, v1.2d, v17.2d
+	WORD $0x9E660030 // fmov x16, d1
+	MOVD R16, ret1+88(FP)
+	WORD $0x4EF3F484 // fmin v4.2d, v4.2d, v19.2d
 	WORD $0x6E044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x4EE0F484 // fmin v4.2d, v4.2d, v0.2d
-	WORD $0x3DC00BE0 // ldr q0, [sp, #32]
+	WORD $0x3DC007E0 // ldr q0, [sp, #16]
 	WORD $0x4EE4F400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret2+168(FP)
-	WORD $0x4EEBF4A5 // fmin v5.2d, v5.2d, v11.2d
+	MOVD R16, ret2+96(FP)
+	WORD $0x4EF4F4A5 // fmin v5.2d, v5.2d, v20.2d
 	WORD $0x6E0540A0 // ext v0.16b, v5.16b, v5.16b, #8
 	WORD $0x4EE0F4A5 // fmin v5.2d, v5.2d, v0.2d
-	WORD $0x3DC00FE0 // ldr q0, [sp, #48]
+	WORD $0x3DC00BE0 // ldr q0, [sp, #32]
 	WORD $0x4EE5F400 // fmin v0.2d, v0.2d, v5.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret3+176(FP)
-	WORD $0x4E6CF4C6 // fmax v6.2d, v6.2d, v12.2d
+	MOVD R16, ret3+104(FP)
+	WORD $0x4E75F4C6 // fmax v6.2d, v6.2d, v21.2d
 	WORD $0x6E0640C0 // ext v0.16b, v6.16b, v6.16b, #8
 	WORD $0x4E60F4C6 // fmax v6.2d, v6.2d, v0.2d
-	WORD $0x3DC013E0 // ldr q0, [sp, #64]
+	WORD $0x3DC00FE0 // ldr q0, [sp, #48]
 	WORD $0x4E66F400 // fmax v0.2d, v0.2d, v6.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret4+184(FP)
-	WORD $0x4E6DF4E7 // fmax v7.2d, v7.2d, v13.2d
+	MOVD R16, ret4+112(FP)
+	WORD $0x4E76F4E7 // fmax v7.2d, v7.2d, v22.2d
 	WORD $0x6E0740E0 // ext v0.16b, v7.16b, v7.16b, #8
 	WORD $0x4E60F4E7 // fmax v7.2d, v7.2d, v0.2d
-	WORD $0x3DC017E0 // ldr q0, [sp, #80]
+	WORD $0x3DC013E0 // ldr q0, [sp, #64]
 	WORD $0x4E67F400 // fmax v0.2d, v0.2d, v7.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret5+192(FP)
-	WORD $0x4E6EF508 // fmax v8.2d, v8.2d, v14.2d
+	MOVD R16, ret5+120(FP)
+	WORD $0x4E77F508 // fmax v8.2d, v8.2d, v23.2d
 	WORD $0x6E084100 // ext v0.16b, v8.16b, v8.16b, #8
 	WORD $0x4E60F508 // fmax v8.2d, v8.2d, v0.2d
-	WORD $0x3DC01BE0 // ldr q0, [sp, #96]
+	WORD $0x3DC017E0 // ldr q0, [sp, #80]
 	WORD $0x4E68F400 // fmax v0.2d, v0.2d, v8.2d
 	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret6+200(FP)
+	MOVD R16, ret6+128(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+152(FP)
-	MOVD p13+104(FP), R16
-	MOVD R16, ret1+160(FP)
-	MOVD p14+112(FP), R16
-	MOVD R16, ret2+168(FP)
-	MOVD p15+120(FP), R16
-	MOVD R16, ret3+176(FP)
-	MOVD p16+128(FP), R16
-	MOVD R16, ret4+184(FP)
-	MOVD p17+136(FP), R16
-	MOVD R16, ret5+192(FP)
-	MOVD p18+144(FP), R16
-	MOVD R16, ret6+200(FP)
+	MOVD R16, ret0+80(FP)
+	MOVD p4+32(FP), R16
+	MOVD R16, ret1+88(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret2+96(FP)
+	MOVD p6+48(FP), R16
+	MOVD R16, ret3+104(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret4+112(FP)
+	MOVD p8+64(FP), R16
+	MOVD R16, ret5+120(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret6+128(FP)
 	RET
 
-TEXT ·stoaenclose64SIMD(SB), 0, $144-208
-	NO_LOCAL_POINTERS
+TEXT ·stoaenclose64SIMD(SB), NOSPLIT, $0-136
 	MOVD p3+24(FP), R0
 	MOVD p2+16(FP), R1
 	CMP R1, R0
@@ -3088,17 +3392,17 @@ TEXT ·stoaenclose64SIMD(SB), 0, $144-208
 	WORD $0x4E181E00 // mov v0.d[1], x16
 	WORD $0x6F00E401 // movi v1.2d, #0
 	WORD $0x4EA03420 // cmgt v0.4s, v1.4s, v0.4s
-	MOVD p13+104(FP), R16
+	MOVD p4+32(FP), R16
 	WORD $0x4E080E01 // dup v1.2d, x16
-	MOVD p14+112(FP), R16
+	MOVD p5+40(FP), R16
 	WORD $0x4E080E02 // dup v2.2d, x16
-	MOVD p15+120(FP), R16
+	MOVD p6+48(FP), R16
 	WORD $0x4E080E03 // dup v3.2d, x16
-	MOVD p16+128(FP), R16
+	MOVD p7+56(FP), R16
 	WORD $0x4E080E04 // dup v4.2d, x16
-	MOVD p17+136(FP), R16
+	MOVD p8+64(FP), R16
 	WORD $0x4E080E05 // dup v5.2d, x16
-	MOVD p18+144(FP), R16
+	MOVD p9+72(FP), R16
 	WORD $0x4E080E06 // dup v6.2d, x16
 	MOVD $0x0706050403020100, R16
 	WORD $0x4E080E07 // dup v7.2d, x16
@@ -3108,178 +3412,120 @@ TEXT ·stoaenclose64SIMD(SB), 0, $144-208
 	WORD $0x4E080E08 // dup v8.2d, x16
 	MOVD $1084818905618843912, R16
 	WORD $0x4E181E08 // mov v8.d[1], x16
-	MOVD p4+32(FP), R16
-	WORD $0x4E080E09 // dup v9.2d, x16
-	MOVD p5+40(FP), R16
-	WORD $0x4E080E0A // dup v10.2d, x16
-	MOVD p6+48(FP), R16
-	WORD $0x4E080E0B // dup v11.2d, x16
-	MOVD p7+56(FP), R16
-	WORD $0x4E080E0C // dup v12.2d, x16
-	MOVD p8+64(FP), R16
-	WORD $0x4E080E0D // dup v13.2d, x16
-	MOVD p9+72(FP), R16
-	WORD $0x4E080E0E // dup v14.2d, x16
-	MOVD p10+80(FP), R16
-	WORD $0x4E080E0F // dup v15.2d, x16
-	MOVD p11+88(FP), R16
-	WORD $0x4E080E10 // dup v16.2d, x16
-	MOVD p12+96(FP), R16
-	WORD $0x4E080E11 // dup v17.2d, x16
-	WORD $0x3D8007E1 // str q1, [sp, #16]
-	WORD $0x3D800BE2 // str q2, [sp, #32]
-	WORD $0x3D800FE3 // str q3, [sp, #48]
-	WORD $0x3D8013E4 // str q4, [sp, #64]
-	WORD $0x3D8017E5 // str q5, [sp, #80]
-	WORD $0x3D801BE6 // str q6, [sp, #96]
-	WORD $0x3D801FF0 // str q16, [sp, #112]
-	WORD $0x3D8023F1 // str q17, [sp, #128]
 	MOVD p1+8(FP), R1
 	MOVD R0, R2
-	WORD $0x4EA11C30 // orr v16.16b, v1.16b, v1.16b
-	WORD $0x4EA21C51 // orr v17.16b, v2.16b, v2.16b
-	WORD $0x4EA31C72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4EA41C93 // orr v19.16b, v4.16b, v4.16b
-	WORD $0x4EA51CB4 // orr v20.16b, v5.16b, v5.16b
-	WORD $0x4EA61CD5 // orr v21.16b, v6.16b, v6.16b
+	WORD $0x4EA11C29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x4EA11C2A // orr v10.16b, v1.16b, v1.16b
+	WORD $0x4EA21C4B // orr v11.16b, v2.16b, v2.16b
+	WORD $0x4EA21C4C // orr v12.16b, v2.16b, v2.16b
+	WORD $0x4EA31C6D // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4EA31C6E // orr v14.16b, v3.16b, v3.16b
+	WORD $0x4EA41C8F // orr v15.16b, v4.16b, v4.16b
+	WORD $0x4EA41C90 // orr v16.16b, v4.16b, v4.16b
+	WORD $0x4EA51CB1 // orr v17.16b, v5.16b, v5.16b
+	WORD $0x4EA51CB2 // orr v18.16b, v5.16b, v5.16b
+	WORD $0x4EA61CD3 // orr v19.16b, v6.16b, v6.16b
+	WORD $0x4EA61CD4 // orr v20.16b, v6.16b, v6.16b
 	CMP R5, R2
 	BGE done
 rows:
 	LSL $2, R2, R3
 	ADD R3<<3, R1, R16
-	WORD $0x3DC00A16 // ldr q22, [x16, #32]
-	WORD $0x4E0702D7 // tbl v23.16b, {v22.16b}, v7.16b
+	WORD $0x3DC00A15 // ldr q21, [x16, #32]
+	WORD $0x4E0702B6 // tbl v22.16b, {v21.16b}, v7.16b
 	ADD R3<<3, R1, R16
-	WORD $0x3DC00218 // ldr q24, [x16, #0]
-	WORD $0x6EE01F17 // bif v23.16b, v24.16b, v0.16b
+	WORD $0x3DC00217 // ldr q23, [x16, #0]
+	WORD $0x6EE01EF6 // bif v22.16b, v23.16b, v0.16b
 	ADD R3<<3, R1, R16
-	WORD $0x3DC01A19 // ldr q25, [x16, #96]
-	WORD $0x4E07033A // tbl v26.16b, {v25.16b}, v7.16b
+	WORD $0x3DC01A18 // ldr q24, [x16, #96]
+	WORD $0x4E070319 // tbl v25.16b, {v24.16b}, v7.16b
 	ADD R3<<3, R1, R16
-	WORD $0x3DC0121B // ldr q27, [x16, #64]
+	WORD $0x3DC0121A // ldr q26, [x16, #64]
+	WORD $0x6EE01F59 // bif v25.16b, v26.16b, v0.16b
+	WORD $0x4E0802F7 // tbl v23.16b, {v23.16b}, v8.16b
+	WORD $0x6EE01EF5 // bif v21.16b, v23.16b, v0.16b
+	WORD $0x4E08035A // tbl v26.16b, {v26.16b}, v8.16b
+	WORD $0x6EE01F58 // bif v24.16b, v26.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC28217 // ldur q23, [x16, #40]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0061A // ldr q26, [x16, #16]
+	WORD $0x6EE01F57 // bif v23.16b, v26.16b, v0.16b
+	ADD R3<<3, R1, R16
+	WORD $0x3CC6821A // ldur q26, [x16, #104]
+	ADD R3<<3, R1, R16
+	WORD $0x3DC0161B // ldr q27, [x16, #80]
 	WORD $0x6EE01F7A // bif v26.16b, v27.16b, v0.16b
-	WORD $0x4E080318 // tbl v24.16b, {v24.16b}, v8.16b
-	WORD $0x6EE01F16 // bif v22.16b, v24.16b, v0.16b
-	WORD $0x4E08037B // tbl v27.16b, {v27.16b}, v8.16b
-	WORD $0x6EE01F79 // bif v25.16b, v27.16b, v0.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3CC28218 // ldur q24, [x16, #40]
-	ADD R3<<3, R1, R16
-	WORD $0x3DC0061B // ldr q27, [x16, #16]
-	WORD $0x6EE01F78 // bif v24.16b, v27.16b, v0.16b
-	ADD R3<<3, R1, R16
-	WORD $0x3CC6821B // ldur q27, [x16, #104]
-	ADD R3<<3, R1, R16
-	WORD $0x3DC0161C // ldr q28, [x16, #80]
-	WORD $0x6EE01F9B // bif v27.16b, v28.16b, v0.16b
-	WORD $0x4EE9D6FC // fsub v28.2d, v23.2d, v9.2d
-	WORD $0x4EE9D75D // fsub v29.2d, v26.2d, v9.2d
-	WORD $0x6E7CDD5C // fmul v28.2d, v10.2d, v28.2d
-	WORD $0x6E7DDD5D // fmul v29.2d, v10.2d, v29.2d
-	WORD $0x4E619B9C // frintm v28.2d, v28.2d
-	WORD $0x4E619BBD // frintm v29.2d, v29.2d
-	WORD $0x6E7CDD7C // fmul v28.2d, v11.2d, v28.2d
-	WORD $0x6E7DDD7D // fmul v29.2d, v11.2d, v29.2d
-	WORD $0x4EFCD6F7 // fsub v23.2d, v23.2d, v28.2d
-	WORD $0x4EFDD75A // fsub v26.2d, v26.2d, v29.2d
-	WORD $0x4EECD6DC // fsub v28.2d, v22.2d, v12.2d
-	WORD $0x4EECD73D // fsub v29.2d, v25.2d, v12.2d
-	WORD $0x6E7CDDBC // fmul v28.2d, v13.2d, v28.2d
-	WORD $0x6E7DDDBD // fmul v29.2d, v13.2d, v29.2d
-	WORD $0x4E619B9C // frintm v28.2d, v28.2d
-	WORD $0x4E619BBD // frintm v29.2d, v29.2d
-	WORD $0x6E7CDDDC // fmul v28.2d, v14.2d, v28.2d
-	WORD $0x6E7DDDDD // fmul v29.2d, v14.2d, v29.2d
-	WORD $0x4EFCD6D6 // fsub v22.2d, v22.2d, v28.2d
-	WORD $0x4EFDD739 // fsub v25.2d, v25.2d, v29.2d
-	WORD $0x4EEFD71C // fsub v28.2d, v24.2d, v15.2d
-	WORD $0x4EEFD77D // fsub v29.2d, v27.2d, v15.2d
-	WORD $0x3DC01FFE // ldr q30, [sp, #112]
-	WORD $0x6E7CDFDC // fmul v28.2d, v30.2d, v28.2d
-	WORD $0x6E7DDFDE // fmul v30.2d, v30.2d, v29.2d
-	WORD $0x4E619B9C // frintm v28.2d, v28.2d
-	WORD $0x4E619BDE // frintm v30.2d, v30.2d
-	WORD $0x3DC023FD // ldr q29, [sp, #128]
-	WORD $0x6E7CDFBC // fmul v28.2d, v29.2d, v28.2d
-	WORD $0x6E7EDFBD // fmul v29.2d, v29.2d, v30.2d
-	WORD $0x4EFCD718 // fsub v24.2d, v24.2d, v28.2d
-	WORD $0x4EFDD77B // fsub v27.2d, v27.2d, v29.2d
-	WORD $0x4EF7F421 // fmin v1.2d, v1.2d, v23.2d
-	WORD $0x4EFAF610 // fmin v16.2d, v16.2d, v26.2d
-	WORD $0x4EF6F442 // fmin v2.2d, v2.2d, v22.2d
-	WORD $0x4EF9F631 // fmin v17.2d, v17.2d, v25.2d
-	WORD $0x4EF8F463 // fmin v3.2d, v3.2d, v24.2d
-	WORD $0x4EFBF652 // fmin v18.2d, v18.2d, v27.2d
-	WORD $0x4E77F484 // fmax v4.2d, v4.2d, v23.2d
-	WORD $0x4E7AF673 // fmax v19.2d, v19.2d, v26.2d
-	WORD $0x4E76F4A5 // fmax v5.2d, v5.2d, v22.2d
-	WORD $0x4E79F694 // fmax v20.2d, v20.2d, v25.2d
-	WORD $0x4E78F4C6 // fmax v6.2d, v6.2d, v24.2d
-	WORD $0x4E7BF6B5 // fmax v21.2d, v21.2d, v27.2d
+	WORD $0x4EF6F529 // fmin v9.2d, v9.2d, v22.2d
+	WORD $0x4EF9F54A // fmin v10.2d, v10.2d, v25.2d
+	WORD $0x4EF5F56B // fmin v11.2d, v11.2d, v21.2d
+	WORD $0x4EF8F58C // fmin v12.2d, v12.2d, v24.2d
+	WORD $0x4EF7F5AD // fmin v13.2d, v13.2d, v23.2d
+	WORD $0x4EFAF5CE // fmin v14.2d, v14.2d, v26.2d
+	WORD $0x4E76F5EF // fmax v15.2d, v15.2d, v22.2d
+	WORD $0x4E79F610 // fmax v16.2d, v16.2d, v25.2d
+	WORD $0x4E75F631 // fmax v17.2d, v17.2d, v21.2d
+	WORD $0x4E78F652 // fmax v18.2d, v18.2d, v24.2d
+	WORD $0x4E77F673 // fmax v19.2d, v19.2d, v23.2d
+	WORD $0x4E7AF694 // fmax v20.2d, v20.2d, v26.2d
 	ADD $4, R2, R2
 	CMP R5, R2
 	BLT rows
 done:
 	SUB R0, R2, R2
-	MOVD R2, ret0+152(FP)
-	WORD $0x4EF0F421 // fmin v1.2d, v1.2d, v16.2d
-	WORD $0x6E014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4EE0F421 // fmin v1.2d, v1.2d, v0.2d
-	WORD $0x3DC007E0 // ldr q0, [sp, #16]
-	WORD $0x4EE1F400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret1+160(FP)
-	WORD $0x4EF1F442 // fmin v2.2d, v2.2d, v17.2d
-	WORD $0x6E024040 // ext v0.16b, v2.16b, v2.16b, #8
-	WORD $0x4EE0F442 // fmin v2.2d, v2.2d, v0.2d
-	WORD $0x3DC00BE0 // ldr q0, [sp, #32]
-	WORD $0x4EE2F400 // fmin v0.2d, v0.2d, v2.2d
-	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret2+168(FP)
-	WORD $0x4EF2F463 // fmin v3.2d, v3.2d, v18.2d
-	WORD $0x6E034060 // ext v0.16b, v3.16b, v3.16b, #8
-	WORD $0x4EE0F463 // fmin v3.2d, v3.2d, v0.2d
-	WORD $0x3DC00FE0 // ldr q0, [sp, #48]
-	WORD $0x4EE3F400 // fmin v0.2d, v0.2d, v3.2d
-	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret3+176(FP)
-	WORD $0x4E73F484 // fmax v4.2d, v4.2d, v19.2d
-	WORD $0x6E044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x4E60F484 // fmax v4.2d, v4.2d, v0.2d
-	WORD $0x3DC013E0 // ldr q0, [sp, #64]
-	WORD $0x4E64F400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret4+184(FP)
-	WORD $0x4E74F4A5 // fmax v5.2d, v5.2d, v20.2d
-	WORD $0x6E0540A0 // ext v0.16b, v5.16b, v5.16b, #8
-	WORD $0x4E60F4A5 // fmax v5.2d, v5.2d, v0.2d
-	WORD $0x3DC017E0 // ldr q0, [sp, #80]
-	WORD $0x4E65F400 // fmax v0.2d, v0.2d, v5.2d
-	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret5+192(FP)
-	WORD $0x4E75F4C6 // fmax v6.2d, v6.2d, v21.2d
-	WORD $0x6E0640C0 // ext v0.16b, v6.16b, v6.16b, #8
-	WORD $0x4E60F4C6 // fmax v6.2d, v6.2d, v0.2d
-	WORD $0x3DC01BE0 // ldr q0, [sp, #96]
-	WORD $0x4E66F400 // fmax v0.2d, v0.2d, v6.2d
-	WORD $0x9E660010 // fmov x16, d0
-	MOVD R16, ret6+200(FP)
+	MOVD R2, ret0+80(FP)
+	WORD $0x4EEAF529 // fmin v9.2d, v9.2d, v10.2d
+	WORD $0x6E094120 // ext v0.16b, v9.16b, v9.16b, #8
+	WORD $0x4EE0F529 // fmin v9.2d, v9.2d, v0.2d
+	WORD $0x4EE9F421 // fmin v1.2d, v1.2d, v9.2d
+	WORD $0x9E660030 // fmov x16, d1
+	MOVD R16, ret1+88(FP)
+	WORD $0x4EECF56B // fmin v11.2d, v11.2d, v12.2d
+	WORD $0x6E0B4160 // ext v0.16b, v11.16b, v11.16b, #8
+	WORD $0x4EE0F56B // fmin v11.2d, v11.2d, v0.2d
+	WORD $0x4EEBF442 // fmin v2.2d, v2.2d, v11.2d
+	WORD $0x9E660050 // fmov x16, d2
+	MOVD R16, ret2+96(FP)
+	WORD $0x4EEEF5AD // fmin v13.2d, v13.2d, v14.2d
+	WORD $0x6E0D41A0 // ext v0.16b, v13.16b, v13.16b, #8
+	WORD $0x4EE0F5AD // fmin v13.2d, v13.2d, v0.2d
+	WORD $0x4EEDF463 // fmin v3.2d, v3.2d, v13.2d
+	WORD $0x9E660070 // fmov x16, d3
+	MOVD R16, ret3+104(FP)
+	WORD $0x4E70F5EF // fmax v15.2d, v15.2d, v16.2d
+	WORD $0x6E0F41E0 // ext v0.16b, v15.16b, v15.16b, #8
+	WORD $0x4E60F5EF // fmax v15.2d, v15.2d, v0.2d
+	WORD $0x4E6FF484 // fmax v4.2d, v4.2d, v15.2d
+	WORD $0x9E660090 // fmov x16, d4
+	MOVD R16, ret4+112(FP)
+	WORD $0x4E72F631 // fmax v17.2d, v17.2d, v18.2d
+	WORD $0x6E114220 // ext v0.16b, v17.16b, v17.16b, #8
+	WORD $0x4E60F631 // fmax v17.2d, v17.2d, v0.2d
+	WORD $0x4E71F4A5 // fmax v5.2d, v5.2d, v17.2d
+	WORD $0x9E6600B0 // fmov x16, d5
+	MOVD R16, ret5+120(FP)
+	WORD $0x4E74F673 // fmax v19.2d, v19.2d, v20.2d
+	WORD $0x6E134260 // ext v0.16b, v19.16b, v19.16b, #8
+	WORD $0x4E60F673 // fmax v19.2d, v19.2d, v0.2d
+	WORD $0x4E73F4C6 // fmax v6.2d, v6.2d, v19.2d
+	WORD $0x9E6600D0 // fmov x16, d6
+	MOVD R16, ret6+128(FP)
 	RET
 none:
 	MOVD $0, R16
-	MOVD R16, ret0+152(FP)
-	MOVD p13+104(FP), R16
-	MOVD R16, ret1+160(FP)
-	MOVD p14+112(FP), R16
-	MOVD R16, ret2+168(FP)
-	MOVD p15+120(FP), R16
-	MOVD R16, ret3+176(FP)
-	MOVD p16+128(FP), R16
-	MOVD R16, ret4+184(FP)
-	MOVD p17+136(FP), R16
-	MOVD R16, ret5+192(FP)
-	MOVD p18+144(FP), R16
-	MOVD R16, ret6+200(FP)
+	MOVD R16, ret0+80(FP)
+	MOVD p4+32(FP), R16
+	MOVD R16, ret1+88(FP)
+	MOVD p5+40(FP), R16
+	MOVD R16, ret2+96(FP)
+	MOVD p6+48(FP), R16
+	MOVD R16, ret3+104(FP)
+	MOVD p7+56(FP), R16
+	MOVD R16, ret4+112(FP)
+	MOVD p8+64(FP), R16
+	MOVD R16, ret5+120(FP)
+	MOVD p9+72(FP), R16
+	MOVD R16, ret6+128(FP)
 	RET
 
 TEXT ·stoanearRegion32SIMD(SB), 0, $288-176

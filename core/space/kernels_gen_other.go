@@ -16,6 +16,22 @@ const stoaAVX512 = 0
 
 // Each function runs at most p0 rows, and returns first how many it ran.
 
+func stoaoccupiedArcs32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	return
+}
+
+func stoaoccupiedArcs32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	return
+}
+
+func stoaoccupiedArcs64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	return
+}
+
+func stoaoccupiedArcs64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	return
+}
+
 func stoafindShifts32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 int64, p5 float32, p6 float32, p7 float32, p8 int32) (ret0 int, ret1 int32) {
 	return
 }
@@ -32,19 +48,19 @@ func stoafindShifts64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, 
 	return
 }
 
-func stoaplaceAll32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32) {
+func stoaplaceAll32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float32) (ret0 int, ret1 int32, ret2 float32) {
 	return
 }
 
-func stoaplaceAll32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32) {
+func stoaplaceAll32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float32) (ret0 int, ret1 int32, ret2 float32) {
 	return
 }
 
-func stoaplaceAll64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64) {
+func stoaplaceAll64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64) (ret0 int, ret1 int32, ret2 float64) {
 	return
 }
 
-func stoaplaceAll64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64) {
+func stoaplaceAll64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64) (ret0 int, ret1 int32, ret2 float64) {
 	return
 }
 
@@ -96,35 +112,19 @@ func stoanearAny64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 
 	return
 }
 
-func stoaoccupiedArcs32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+func stoaenclose32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
 	return
 }
 
-func stoaoccupiedArcs32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+func stoaenclose32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
 	return
 }
 
-func stoaoccupiedArcs64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+func stoaenclose64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
 	return
 }
 
-func stoaoccupiedArcs64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
-	return
-}
-
-func stoaenclose32SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
-	return
-}
-
-func stoaenclose32SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
-	return
-}
-
-func stoaenclose64SIMD_AVX512(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
-	return
-}
-
-func stoaenclose64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+func stoaenclose64SIMD(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
 	return
 }
 

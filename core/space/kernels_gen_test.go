@@ -17,6 +17,141 @@ import (
 
 var stoaMeter kerneltest.Meter
 
+func TestKerneloccupiedArcs32(t *testing.T) {
+	kerneltest.Check(t, occupiedArcs32, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "occupiedArcs32", Params: []string{"points", "r"}, Matched: []int{0},
+		Loops: 1, Copy: stoaoccupiedArcs32Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaoccupiedArcs32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaoccupiedArcs32Metered runs occupiedArcs at the active level.
+func stoaoccupiedArcs32Metered(points []pairrt.Point[float32], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					levels := kernelrt.Runnable()
+					var done int
+					var result uint32
+					var result2 uint32
+					var result3 uint32
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3 = stoaoccupiedArcs32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+						x = result
+						y = result2
+						z = result3
+						row += done
+					} else {
+						break
+					}
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			p := ranged[row]
+			stoaMeter.Step()
+			x |= stoaRulerArc2(r.x, float64(p.X))
+			y |= stoaRulerArc2(r.y, float64(p.Y))
+			z |= stoaRulerArc2(r.z, float64(p.Z))
+		}
+	}
+	return x, y, z
+}
+
+// stoaRulerArc2 is space.ruler.arc under the rules of a kernel.
+func stoaRulerArc2(r ruler, x float64) uint32 {
+	return 1 << (kernelrt.Int32(math.Floor(float64(float64(x*r.perPeriod)*arcs))) & (arcs - 1))
+}
+
+func TestKerneloccupiedArcs64(t *testing.T) {
+	kerneltest.Check(t, occupiedArcs64, kerneltest.Options{Generated: &kerneltest.Generated{
+		Name: "occupiedArcs64", Params: []string{"points", "r"}, Matched: []int{0},
+		Loops: 1, Copy: stoaoccupiedArcs64Metered, Meter: &stoaMeter,
+	}})
+}
+
+func stoaoccupiedArcs64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
+	if kernelrt.Runnable()&stoaAVX512 != 0 {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	} else {
+		ret0, ret1, ret2, ret3 = stoaoccupiedArcs64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
+	}
+	stoaMeter.Ran(0, ret0)
+	return
+}
+
+// stoaoccupiedArcs64Metered runs occupiedArcs at the active level.
+func stoaoccupiedArcs64Metered(points []pairrt.Point[float64], r rulers) (x uint32, y uint32, z uint32) {
+	{
+		ranged := points
+		row := -1
+		next, wait := 0, 0
+		for {
+			row++
+			if row == next {
+				for {
+					next = -1
+					levels := kernelrt.Runnable()
+					var done int
+					var result uint32
+					var result2 uint32
+					var result3 uint32
+					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
+						done, result, result2, result3 = stoaoccupiedArcs64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
+						x = result
+						y = result2
+						z = result3
+						row += done
+					} else {
+						break
+					}
+					if row == len(ranged) {
+						break
+					}
+					if done < 16384 {
+						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
+						break
+					}
+					stoaYield()
+				}
+			}
+			if uint(row) >= uint(len(ranged)) {
+				break
+			}
+			p := ranged[row]
+			stoaMeter.Step()
+			x |= stoaRulerArc2(r.x, float64(p.X))
+			y |= stoaRulerArc2(r.y, float64(p.Y))
+			z |= stoaRulerArc2(r.z, float64(p.Z))
+		}
+	}
+	return x, y, z
+}
+
 func TestKernelfindShifts32(t *testing.T) {
 	kerneltest.Check(t, findShifts32, kerneltest.Options{Generated: &kerneltest.Generated{
 		Name: "findShifts32", Params: []string{"shifts", "points", "inner"}, Matched: []int{0, 1},
@@ -150,11 +285,11 @@ func TestKernelplaceAll32(t *testing.T) {
 	}})
 }
 
-func stoaplaceAll32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float32) (ret0 int, ret1 int32, ret2 float32) {
+func stoaplaceAll32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float32) (ret0 int, ret1 int32, ret2 float32) {
 	if kernelrt.Runnable()&stoaAVX512 != 0 {
-		ret0, ret1, ret2 = stoaplaceAll32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+		ret0, ret1, ret2 = stoaplaceAll32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
 	} else {
-		ret0, ret1, ret2 = stoaplaceAll32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+		ret0, ret1, ret2 = stoaplaceAll32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
 	}
 	stoaMeter.Ran(0, ret0)
 	return
@@ -184,7 +319,7 @@ func stoaplaceAll32Metered(points []pairrt.Point[float32], anchors []pairrt.Poin
 					var result int32
 					var result2 float32
 					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-						done, result, result2 = stoaplaceAll32SIMDMetered(15648, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+						done, result, result2 = stoaplaceAll32SIMDMetered(10976, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 						bad = result
 						moved = result2
 						row += done
@@ -194,7 +329,7 @@ func stoaplaceAll32Metered(points []pairrt.Point[float32], anchors []pairrt.Poin
 					if row == len(ranged) {
 						break
 					}
-					if done < 15648 {
+					if done < 10976 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
@@ -224,6 +359,9 @@ func stoaRulerPlace2(r ruler, x float64, anchor float64) float64 {
 		return x
 	}
 	x = float64(math.RoundToEven(float64(x*r.perStep)) * r.step)
+	if r.origin != 0 {
+		x = stoaRulerShortest2(r, math.FMA(-math.RoundToEven(float64(x*r.perPeriod)), r.period, x)) - r.origin
+	}
 	if turns := math.RoundToEven(float64((x - anchor) * r.perPeriod)); turns != 0 {
 		x = math.FMA(-turns, r.period, x)
 	}
@@ -252,11 +390,11 @@ func TestKernelplaceAll64(t *testing.T) {
 	}})
 }
 
-func stoaplaceAll64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64) (ret0 int, ret1 int32, ret2 float64) {
+func stoaplaceAll64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 unsafe.Pointer, p4 unsafe.Pointer, p5 unsafe.Pointer, p6 unsafe.Pointer, p7 int64, p8 float64, p9 float64, p10 float64, p11 int32, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64, p19 float64, p20 float64, p21 float64, p22 float64, p23 float64, p24 float64, p25 float64, p26 float64, p27 float64) (ret0 int, ret1 int32, ret2 float64) {
 	if kernelrt.Runnable()&stoaAVX512 != 0 {
-		ret0, ret1, ret2 = stoaplaceAll64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+		ret0, ret1, ret2 = stoaplaceAll64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
 	} else {
-		ret0, ret1, ret2 = stoaplaceAll64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24)
+		ret0, ret1, ret2 = stoaplaceAll64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18, p19, p20, p21, p22, p23, p24, p25, p26, p27)
 	}
 	stoaMeter.Ran(0, ret0)
 	return
@@ -286,7 +424,7 @@ func stoaplaceAll64Metered(points []pairrt.Point[float64], anchors []pairrt.Poin
 					var result int32
 					var result2 float64
 					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-						done, result, result2 = stoaplaceAll64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.perPeriod, moved)
+						done, result, result2 = stoaplaceAll64SIMDMetered(11520, unsafe.Pointer(unsafe.SliceData(anchors)), len(anchors), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), unsafe.Pointer(unsafe.SliceData(z)), unsafe.Pointer(unsafe.SliceData(points)), int64(row), r.x.limit, r.y.limit, r.z.limit, bad, r.x.period, r.x.perStep, r.x.step, r.x.origin, r.x.perPeriod, r.y.period, r.y.perStep, r.y.step, r.y.origin, r.y.perPeriod, r.z.period, r.z.perStep, r.z.step, r.z.origin, r.z.perPeriod, moved)
 						bad = result
 						moved = result2
 						row += done
@@ -296,7 +434,7 @@ func stoaplaceAll64Metered(points []pairrt.Point[float64], anchors []pairrt.Poin
 					if row == len(ranged) {
 						break
 					}
-					if done < 16384 {
+					if done < 11520 {
 						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
 						break
 					}
@@ -753,160 +891,25 @@ func stoanearAny64Metered(flags []uint8, x []float64, y []float64, z []float64, 
 	}
 }
 
-func TestKerneloccupiedArcs32(t *testing.T) {
-	kerneltest.Check(t, occupiedArcs32, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "occupiedArcs32", Params: []string{"points", "r"}, Matched: []int{0},
-		Loops: 1, Copy: stoaoccupiedArcs32Metered, Meter: &stoaMeter,
-	}})
-}
-
-func stoaoccupiedArcs32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
-	if kernelrt.Runnable()&stoaAVX512 != 0 {
-		ret0, ret1, ret2, ret3 = stoaoccupiedArcs32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
-	} else {
-		ret0, ret1, ret2, ret3 = stoaoccupiedArcs32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
-	}
-	stoaMeter.Ran(0, ret0)
-	return
-}
-
-// stoaoccupiedArcs32Metered runs occupiedArcs at the active level.
-func stoaoccupiedArcs32Metered(points []pairrt.Point[float32], r rulers) (x uint32, y uint32, z uint32) {
-	{
-		ranged := points
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					levels := kernelrt.Runnable()
-					var done int
-					var result uint32
-					var result2 uint32
-					var result3 uint32
-					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-						done, result, result2, result3 = stoaoccupiedArcs32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-						x = result
-						y = result2
-						z = result3
-						row += done
-					} else {
-						break
-					}
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
-				break
-			}
-			p := ranged[row]
-			stoaMeter.Step()
-			x |= stoaRulerArc2(r.x, float64(p.X))
-			y |= stoaRulerArc2(r.y, float64(p.Y))
-			z |= stoaRulerArc2(r.z, float64(p.Z))
-		}
-	}
-	return x, y, z
-}
-
-// stoaRulerArc2 is space.ruler.arc under the rules of a kernel.
-func stoaRulerArc2(r ruler, x float64) uint32 {
-	return 1 << (kernelrt.Int32(math.Floor(float64(float64(x*r.perPeriod)*arcs))) & (arcs - 1))
-}
-
-func TestKerneloccupiedArcs64(t *testing.T) {
-	kerneltest.Check(t, occupiedArcs64, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "occupiedArcs64", Params: []string{"points", "r"}, Matched: []int{0},
-		Loops: 1, Copy: stoaoccupiedArcs64Metered, Meter: &stoaMeter,
-	}})
-}
-
-func stoaoccupiedArcs64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 uint32, p5 float64, p6 uint32, p7 float64, p8 uint32, p9 float64) (ret0 int, ret1 uint32, ret2 uint32, ret3 uint32) {
-	if kernelrt.Runnable()&stoaAVX512 != 0 {
-		ret0, ret1, ret2, ret3 = stoaoccupiedArcs64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
-	} else {
-		ret0, ret1, ret2, ret3 = stoaoccupiedArcs64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
-	}
-	stoaMeter.Ran(0, ret0)
-	return
-}
-
-// stoaoccupiedArcs64Metered runs occupiedArcs at the active level.
-func stoaoccupiedArcs64Metered(points []pairrt.Point[float64], r rulers) (x uint32, y uint32, z uint32) {
-	{
-		ranged := points
-		row := -1
-		next, wait := 0, 0
-		for {
-			row++
-			if row == next {
-				for {
-					next = -1
-					levels := kernelrt.Runnable()
-					var done int
-					var result uint32
-					var result2 uint32
-					var result3 uint32
-					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-						done, result, result2, result3 = stoaoccupiedArcs64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), x, r.x.perPeriod, y, r.y.perPeriod, z, r.z.perPeriod)
-						x = result
-						y = result2
-						z = result3
-						row += done
-					} else {
-						break
-					}
-					if row == len(ranged) {
-						break
-					}
-					if done < 16384 {
-						next, wait = (row|7)+1+wait, kernelrt.Backoff(wait, done)
-						break
-					}
-					stoaYield()
-				}
-			}
-			if uint(row) >= uint(len(ranged)) {
-				break
-			}
-			p := ranged[row]
-			stoaMeter.Step()
-			x |= stoaRulerArc2(r.x, float64(p.X))
-			y |= stoaRulerArc2(r.y, float64(p.Y))
-			z |= stoaRulerArc2(r.z, float64(p.Z))
-		}
-	}
-	return x, y, z
-}
-
 func TestKernelenclose32(t *testing.T) {
 	kerneltest.Check(t, enclose32, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "enclose32", Params: []string{"points", "r", "cuts"}, Matched: []int{0},
+		Name: "enclose32", Params: []string{"points"}, Matched: []int{0},
 		Loops: 1, Copy: stoaenclose32Metered, Meter: &stoaMeter,
 	}})
 }
 
-func stoaenclose32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+func stoaenclose32SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
 	if kernelrt.Runnable()&stoaAVX512 != 0 {
-		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose32SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
 	} else {
-		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose32SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
 	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
 
 // stoaenclose32Metered runs enclose at the active level.
-func stoaenclose32Metered(points []pairrt.Point[float32], r rulers, cuts Vec3[float64]) region {
+func stoaenclose32Metered(points []pairrt.Point[float32]) region {
 	far := math.Inf(1)
 	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
 	{
@@ -927,7 +930,7 @@ func stoaenclose32Metered(points []pairrt.Point[float32], r rulers, cuts Vec3[fl
 					var result5 float64
 					var result6 float64
 					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-						done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+						done, result, result2, result3, result4, result5, result6 = stoaenclose32SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 						loX = result
 						loY = result2
 						loZ = result3
@@ -953,7 +956,7 @@ func stoaenclose32Metered(points []pairrt.Point[float32], r rulers, cuts Vec3[fl
 			}
 			p := ranged[row]
 			stoaMeter.Step()
-			x, y, z := stoaRulerAbove2(r.x, float64(p.X), cuts.X), stoaRulerAbove2(r.y, float64(p.Y), cuts.Y), stoaRulerAbove2(r.z, float64(p.Z), cuts.Z)
+			x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
 			loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
 			hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
 		}
@@ -961,30 +964,25 @@ func stoaenclose32Metered(points []pairrt.Point[float32], r rulers, cuts Vec3[fl
 	return region{x: interval{lo: loX, hi: hiX}, y: interval{lo: loY, hi: hiY}, z: interval{lo: loZ, hi: hiZ}}
 }
 
-// stoaRulerAbove2 is space.ruler.above under the rules of a kernel.
-func stoaRulerAbove2(r ruler, x float64, cut float64) float64 {
-	return x - float64(math.Floor(float64((x-cut)*r.perPeriod))*r.period)
-}
-
 func TestKernelenclose64(t *testing.T) {
 	kerneltest.Check(t, enclose64, kerneltest.Options{Generated: &kerneltest.Generated{
-		Name: "enclose64", Params: []string{"points", "r", "cuts"}, Matched: []int{0},
+		Name: "enclose64", Params: []string{"points"}, Matched: []int{0},
 		Loops: 1, Copy: stoaenclose64Metered, Meter: &stoaMeter,
 	}})
 }
 
-func stoaenclose64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64, p10 float64, p11 float64, p12 float64, p13 float64, p14 float64, p15 float64, p16 float64, p17 float64, p18 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
+func stoaenclose64SIMDMetered(p0 int, p1 unsafe.Pointer, p2 int, p3 int64, p4 float64, p5 float64, p6 float64, p7 float64, p8 float64, p9 float64) (ret0 int, ret1 float64, ret2 float64, ret3 float64, ret4 float64, ret5 float64, ret6 float64) {
 	if kernelrt.Runnable()&stoaAVX512 != 0 {
-		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose64SIMD_AVX512(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
 	} else {
-		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15, p16, p17, p18)
+		ret0, ret1, ret2, ret3, ret4, ret5, ret6 = stoaenclose64SIMD(p0, p1, p2, p3, p4, p5, p6, p7, p8, p9)
 	}
 	stoaMeter.Ran(0, ret0)
 	return
 }
 
 // stoaenclose64Metered runs enclose at the active level.
-func stoaenclose64Metered(points []pairrt.Point[float64], r rulers, cuts Vec3[float64]) region {
+func stoaenclose64Metered(points []pairrt.Point[float64]) region {
 	far := math.Inf(1)
 	loX, loY, loZ, hiX, hiY, hiZ := far, far, far, -far, -far, -far
 	{
@@ -1005,7 +1003,7 @@ func stoaenclose64Metered(points []pairrt.Point[float64], r rulers, cuts Vec3[fl
 					var result5 float64
 					var result6 float64
 					if !(len(ranged)-row < 8) && levels&stoaVector != 0 {
-						done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), cuts.X, r.x.perPeriod, r.x.period, cuts.Y, r.y.perPeriod, r.y.period, cuts.Z, r.z.perPeriod, r.z.period, loX, loY, loZ, hiX, hiY, hiZ)
+						done, result, result2, result3, result4, result5, result6 = stoaenclose64SIMDMetered(16384, unsafe.Pointer(unsafe.SliceData(points)), len(points), int64(row), loX, loY, loZ, hiX, hiY, hiZ)
 						loX = result
 						loY = result2
 						loZ = result3
@@ -1031,7 +1029,7 @@ func stoaenclose64Metered(points []pairrt.Point[float64], r rulers, cuts Vec3[fl
 			}
 			p := ranged[row]
 			stoaMeter.Step()
-			x, y, z := stoaRulerAbove2(r.x, float64(p.X), cuts.X), stoaRulerAbove2(r.y, float64(p.Y), cuts.Y), stoaRulerAbove2(r.z, float64(p.Z), cuts.Z)
+			x, y, z := float64(p.X), float64(p.Y), float64(p.Z)
 			loX, loY, loZ = min(loX, x), min(loY, y), min(loZ, z)
 			hiX, hiY, hiZ = max(hiX, x), max(hiY, y), max(hiZ, z)
 		}

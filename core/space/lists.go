@@ -202,13 +202,12 @@ func (l *lists[F]) makeRoom() bool {
 
 // anchor takes both sides as they are, with the copies that lie within a distance, and orders the neighbours.
 func (l *lists[F]) anchor(distance float64, afresh bool) error {
-	if err := l.own.anchor(afresh); err != nil {
-		return err
+	err := l.anchorSides(afresh)
+	if err == nil && afresh && l.halo != nil && l.halo.centre() {
+		err = l.anchorSides(afresh)
 	}
-	if l.other != l.own {
-		if err := l.other.anchor(afresh); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	if l.halo != nil {
 		l.halo.choose(distance)
@@ -217,6 +216,13 @@ func (l *lists[F]) anchor(distance float64, afresh bool) error {
 		return err
 	}
 	return l.other.sort()
+}
+
+func (l *lists[F]) anchorSides(afresh bool) error {
+	if err := l.own.anchor(afresh); err != nil || l.other == l.own {
+		return err
+	}
+	return l.other.anchor(afresh)
 }
 
 // blockSeats returns the seats of a block's entities, lane by lane.

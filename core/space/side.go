@@ -9,11 +9,12 @@ import (
 )
 
 // A side is a copy of the places of one query's entities. Its rows are those of the query's passes, across tables,
-// and then any copies from a halo, which have only a key and a point.
+// and then any copies from a halo, which have no handle.
 type side[F Float] struct {
 	*shape[F]
 	query *core.Query
-	keyed bool // its entities are met as neighbours, and so need an order
+	keyed bool   // its entities are met as neighbours, and so need an order
+	frame rulers // those of the shape, with this peer's origins
 
 	entities []core.Entity
 	keys     []uint64          // if it is keyed by a field
@@ -77,7 +78,7 @@ func extend(q *core.Query, why string, terms []core.Term) (_ *core.Query, err er
 
 // newSide takes a query from sideQuery.
 func newSide[F Float](q *core.Query, sh *shape[F], keyed bool) *side[F] {
-	s := &side[F]{shape: sh, query: q, keyed: keyed}
+	s := &side[F]{shape: sh, query: q, keyed: keyed, frame: sh.rulers}
 	if len(sh.axes) == 2 {
 		s.zeros = make([]F, 4096)
 	}
@@ -118,10 +119,12 @@ func (s *side[F]) anchor(afresh bool) error {
 // local returns the points of the entities, without those of any copies.
 func (s *side[F]) local() []pairrt.Point[F] { return s.points[:len(s.entities)] }
 
-// setCopies makes room for so many copies after the entities.
+// setCopies makes room for so many copies after the entities, each anchored at the origin.
 func (s *side[F]) setCopies(copies int) {
 	n := len(s.entities)
 	s.points, s.keys = slices.Grow(s.points[:n], copies)[:n+copies], slices.Grow(s.keys[:n], copies)[:n+copies]
+	s.anchors = slices.Grow(s.anchors[:n], copies)[:n+copies]
+	clear(s.anchors[n:]) // no entity has the tag 0
 }
 
 // look visits all rows, and turns a bad one into an error.
@@ -162,14 +165,19 @@ func (s *side[F]) visit(span core.Span, settle bool) (d drift) {
 	return d
 }
 
-func (s *side[F]) place(run core.Span, points, anchors []pairrt.Point[F]) (d drift) {
+func (s *side[F]) place(run core.Span, points, anchors []pairrt.Point[F]) drift {
 	x, y, z := s.axes[0].Field.Read(run), s.axes[1].Field.Read(run), s.zeros
 	if len(s.axes) == 3 {
 		z = s.axes[2].Field.Read(run)
 	}
+	return s.placeColumns(points, anchors, x, y, z, &s.frame)
+}
+
+// placeColumns is placeAll for a z that may be the side's zeros, and so shorter than x and y.
+func (s *side[F]) placeColumns(points, anchors []pairrt.Point[F], x, y, z []F, r *rulers) (d drift) {
 	for lo := 0; lo < len(x); lo += len(z) {
 		hi := min(lo+len(z), len(x))
-		moved, bad := s.placeAll(points[lo:hi], anchors[lo:hi], x[lo:hi], y[lo:hi], z[:hi-lo], s.rulers)
+		moved, bad := s.placeAll(points[lo:hi], anchors[lo:hi], x[lo:hi], y[lo:hi], z[:hi-lo], *r)
 		d = mergeDrifts(d, drift{moved: float64(moved), bad: bad > 0})
 	}
 	return d

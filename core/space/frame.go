@@ -1,0 +1,70 @@
+package space
+
+import (
+	"math"
+
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
+)
+
+// Each peer measures a periodic axis from an origin of its own, in the middle of its entities. From a common one, the seam would
+// run along some border, and those who had crossed it would lie at the far end of the box, in groups with long lists.
+// An origin is a multiple of the axis's step, so no offset depends on it.
+
+// centre moves the origins so that the seams lie where this peer has no points, and reports whether any has moved.
+// Both sides must then be anchored afresh.
+func (h *halo[F]) centre() bool {
+	before := h.own.frame
+	x, y, z := h.own.occupiedArcs(h.own.local(), before)
+	if h.other != h.own {
+		otherX, otherY, otherZ := h.own.occupiedArcs(h.other.local(), before)
+		x, y, z = x|otherX, y|otherY, z|otherZ
+	}
+	after := rulers{before.x.centred(x), before.y.centred(y), before.z.centred(z)}
+	h.own.frame, h.other.frame = after, after
+	return after != before
+}
+
+// arcs is how many parts a periodic axis is divided into, to find where it is empty. The first starts at the origin.
+const arcs = 32
+
+// occupiedArcs returns, for each axis, a bit for each arc that has a point.
+//
+//stoa:kernel occupiedArcs32 F=float32
+//stoa:kernel occupiedArcs64 F=float64
+func occupiedArcs[F Float](points []pairrt.Point[F], r rulers) (x, y, z uint32) {
+	for _, p := range points {
+		x |= r.x.arc(float64(p.X))
+		y |= r.y.arc(float64(p.Y))
+		z |= r.z.arc(float64(p.Z))
+	}
+	return x, y, z
+}
+
+func (r ruler) arc(x float64) uint32 {
+	return 1 << (int32(math.Floor(x*r.perPeriod*arcs)) & (arcs - 1))
+}
+
+// centred returns the ruler with its seam in the middle of the longest run of empty arcs, unless it is in that run already.
+func (r ruler) centred(occupied uint32) ruler {
+	const seam = arcs / 2
+	first, length := longestGap(occupied)
+	holdsSeam := (seam-first)&(arcs-1) <= length
+	if r.period == 0 || length == 0 || holdsSeam {
+		return r
+	}
+	turn := (float64(first-seam) + float64(length)/2) / arcs
+	return r.from(r.origin + turn*r.period)
+}
+
+// longestGap returns the longest run of clear bits, which may wrap around.
+func longestGap(occupied uint32) (first, length int) {
+	run := 0
+	for arc := range 2 * arcs {
+		if run++; occupied>>(arc%arcs)&1 != 0 {
+			run = 0
+		} else if run > length {
+			first, length = arc+1-run, run
+		}
+	}
+	return first, length
+}
