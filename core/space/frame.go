@@ -44,16 +44,14 @@ func (r ruler) arc(x float64) uint32 {
 	return 1 << (int32(math.Floor(x*r.perPeriod*arcs)) & (arcs - 1))
 }
 
-// centred returns the ruler with its seam in the middle of the longest run of empty arcs, unless it is in that run already.
+// centred returns the ruler with its seam in the middle of the longest run of empty arcs, unless it is near there already.
 func (r ruler) centred(occupied uint32) ruler {
-	const seam = arcs / 2
 	first, length := longestGap(occupied)
-	holdsSeam := (seam-first)&(arcs-1) <= length
-	if r.period == 0 || length == 0 || holdsSeam {
+	off := math.Remainder(float64(first)+float64(length)/2-arcs/2, arcs) // in arcs
+	if r.period == 0 || length == 0 || math.Abs(off) <= float64(length)/4 {
 		return r
 	}
-	turn := (float64(first-seam) + float64(length)/2) / arcs
-	return r.from(r.origin + turn*r.period)
+	return r.from(r.origin + off/arcs*r.period)
 }
 
 // longestGap returns the longest run of clear bits, which may wrap around.

@@ -183,6 +183,10 @@ func newScatter[F space.Float](r *rand.Rand, entities int) *scatter[F] {
 	s.radius = []F{1, 0.3, 2.5, 1e-3, 4e5}[r.IntN(5)]
 	axes := 2 + r.IntN(2)
 	s.width = s.radius * F(2+math.Pow(float64(entities), 1/float64(axes))*r.Float64())
+	if r.IntN(3) == 0 { // a period just under a power of two leaves no exact coordinates beyond it
+		_, exponent := math.Frexp(float64(s.width))
+		s.width = F(math.Ldexp(0.999, exponent+1))
+	}
 	for range axes {
 		s.periods = append(s.periods, []F{0, s.width, s.width, 2 * s.radius, 2.1 * s.radius, 3 * s.width}[r.IntN(6)])
 	}
