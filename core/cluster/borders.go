@@ -129,7 +129,12 @@ func (b *borders) bound(c *Cluster, points [][3]float64) {
 	for i, p := range b.partOf {
 		for axis := 0; axis < 3 && p >= 0; axis++ {
 			ends, x := b.ends[6*int(p)+2*axis:], points[i][axis]
-			ends[0], ends[1] = max(ends[0], -x), max(ends[1], x)
+			if -x > ends[0] { // rarely, whereas max would wait for the store before it
+				ends[0] = -x
+			}
+			if x > ends[1] {
+				ends[1] = x
+			}
 		}
 	}
 	c.max(b.ends)

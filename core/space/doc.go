@@ -18,6 +18,9 @@
 // There is no grid. The neighbours and their periodic images are put in the order of their keys once, and each part of
 // space keeps those of its parent's that are near its bounding box. So every list comes out in order, and
 // empty space costs nothing.
+//
+// In a split world, each peer measures a periodic axis from the middle of its own entities, so that the seam does not
+// cut through them. It moves the copies that it gets into those coordinates, which is exact.
 package space
 
 //go:generate go run github.com/stoa-ecs/stoa/kernels/kernelgen

@@ -14,6 +14,7 @@ type halo[F Float] struct {
 	Peers
 	own, other *side[F]
 	state      uint64 // a hash of the radius, the periods and all regions so far, which every peer has in common
+	fetched    bool   // the copies have come since the last pass
 
 	sent          [][]int32 // by rank, the rows that it has copies of
 	sources       []source  // by rank
@@ -92,8 +93,8 @@ func (h *halo[F]) regions(rank int) (own, other region) {
 	return read(ends), read(ends[endsPerRank/2:])
 }
 
-// choose gives each peer copies of the neighbours that are within a distance of its region, with their keys and points.
-func (h *halo[F]) choose(distance float64) {
+// choose picks for each peer the neighbours that are within a distance of its region, and returns how many copies are to come here.
+func (h *halo[F]) choose(distance float64) (copies int) {
 	h.shareRegions()
 	rulers := &h.own.rulers
 	own, other := h.regions(h.Rank())
@@ -112,16 +113,11 @@ func (h *halo[F]) choose(distance float64) {
 		}
 	}
 	h.Exchange(h.send, h.receive)
-	copies := 0
 	for rank, header := range h.receive {
 		h.sources[rank] = h.readHeader(header)
 		copies += h.sources[rank].copies
 	}
-	h.other.setCopies(copies)
-	keys := [1]pairrt.Buffer{pairrt.BufferOf(h.other.keys)}
-	h.update(h.other.points, keys[:], nil)
-	first := len(h.other.entities)
-	copy(h.other.anchors[first:], h.other.points[first:])
+	return copies
 }
 
 func (h *halo[F]) appendHeader(dst []byte, copies int) []byte {
@@ -154,71 +150,6 @@ func (h *halo[F]) appendNear(rows []int32, to region, distance float64) []int32 
 		}
 	}
 	return rows
-}
-
-// update brings the copies' rows of some points and columns up to date. It takes one message each way between two peers.
-// The columns are by seat, or if seats is nil, by row. A copy's seat is its row.
-func (h *halo[F]) update(points []pairrt.Point[F], columns []pairrt.Buffer, seats []int32) {
-	axes, size := len(h.own.axes), pairrt.SizeOf[F]()
-	perRow := axes * size
-	for i := range columns {
-		perRow += columns[i].Size()
-	}
-	message := func(memory *pairrt.Buffer, rows int) []byte {
-		memory.Resize(ceilDiv(perRow*rows, size), size)
-		return memory.Bytes(0, ceilDiv(perRow*rows, size))[:perRow*rows]
-	}
-	for rank, rows := range h.sent {
-		h.send[rank], h.receive[rank] = message(&h.out[rank], len(rows)), message(&h.in[rank], h.sources[rank].copies)
-		h.packPoints(pairrt.View[F](&h.out[rank]), rows)
-		h.packColumns(h.send[rank][axes*size*len(rows):], columns, rows, seats)
-	}
-	h.Exchange(h.send, h.receive)
-	first := len(h.other.entities)
-	for rank := range h.sources {
-		n := h.sources[rank].copies
-		h.unpackPoints(points[first:][:n], h.other.anchors[first:][:n], pairrt.View[F](&h.in[rank]), &h.sources[rank].frame)
-		rest := h.receive[rank][axes*size*n:]
-		for i := range columns {
-			rest = rest[copy(columns[i].Bytes(first, first+n), rest):]
-		}
-		first += n
-	}
-}
-
-// packPoints writes the coordinates of some rows, axis by axis.
-func (h *halo[F]) packPoints(dst []F, rows []int32) {
-	n, points := len(rows), h.other.points
-	x, y, z := dst[:n], dst[n:][:n], dst[(len(h.own.axes)-1)*n:][:n] // in a plane, y overwrites z
-	for i, row := range rows {
-		p := &points[row]
-		z[i] = p.Z
-		x[i], y[i] = p.X, p.Y
-	}
-}
-
-// unpackPoints sets each point to the image that is nearest to its anchor.
-func (h *halo[F]) unpackPoints(dst, anchors []pairrt.Point[F], src []F, frame *rulers) {
-	n := len(dst)
-	x, y, z := src[:n], src[n:][:n], h.other.zeros
-	if len(h.own.axes) == 3 {
-		z = src[2*n:][:n]
-	}
-	h.other.placeColumns(dst, anchors, x, y, z, frame)
-}
-
-func (h *halo[F]) packColumns(dst []byte, columns []pairrt.Buffer, rows, seats []int32) {
-	if seats != nil && len(columns) > 0 {
-		h.seats = enlarge(h.seats, len(rows))
-		for i, row := range rows {
-			h.seats[i] = seats[row]
-		}
-		rows = h.seats
-	}
-	for i := range columns {
-		h.packed.Gather(&columns[i], rows)
-		dst = dst[copy(dst, h.packed.Bytes(0, len(rows))):]
-	}
 }
 
 // total makes each sum that of all peers.

@@ -122,14 +122,23 @@ func (l *lists[F]) follow() (own, other drift, err error) {
 const margin = 1e-5
 
 // floatsPerEntity and bytesPerEntity add up to what an entity takes in a space, about, without its lists.
-const floatsPerEntity, bytesPerEntity = 38, 90
+// With a halo, it is also in the merged order.
+const floatsPerEntity, bytesPerEntity, bytesPerMerged = 38, 90, 20
+
+// allow starts to count memory, for the entities and some copies.
+func (l *lists[F]) allow(copies int) error {
+	rows, bytes := max(l.own.query.Count(), l.other.query.Count()+copies), floatsPerEntity*pairrt.SizeOf[F]()+bytesPerEntity
+	if rows > maxEntities {
+		return invalid("", "split the world among more ranks of package cluster", "there are %d entities, and a space holds at most %d", rows, maxEntities)
+	}
+	if l.halo != nil {
+		bytes += bytesPerMerged
+	}
+	return l.allowance.start(l.world, rows, int64(bytes))
+}
 
 func (l *lists[F]) build(afresh bool) error {
-	entities := max(l.own.query.Count(), l.other.query.Count())
-	if err := checkCount(entities); err != nil {
-		return err
-	}
-	if err := l.allowance.start(l.world, entities, int64(floatsPerEntity*pairrt.SizeOf[F]()+bytesPerEntity)); err != nil {
+	if err := l.allow(0); err != nil {
 		return err
 	}
 	distance := l.setReach()
@@ -151,13 +160,6 @@ func (l *lists[F]) build(afresh bool) error {
 	return l.list(distance)
 }
 
-func checkCount(entities int) error {
-	if entities > maxEntities {
-		return invalid("", "split the world with package cluster", "there are %d entities, and a space holds at most %d", entities, maxEntities)
-	}
-	return nil
-}
-
 // list makes the lists of the groups.
 func (l *lists[F]) list(distance float64) error {
 	if l.other == l.own {
@@ -165,6 +167,8 @@ func (l *lists[F]) list(distance float64) error {
 	} else {
 		l.other.seatInOrder(0)
 	}
+	l.own.seated = resize(l.own.seated, len(l.own.points))
+	l.other.seated = resize(l.other.seated, len(l.other.points))
 	l.listImages(distance + l.wander)
 	for again := true; again; again = l.makeRoom() {
 		if err := l.world.ParallelFor(ceilDiv(len(l.items), l.sizes.task), 1, l.runLists); err != nil {
@@ -210,10 +214,11 @@ func (l *lists[F]) anchor(distance float64, afresh bool) error {
 		return err
 	}
 	if l.halo != nil {
-		l.halo.choose(distance)
-	}
-	if err := checkCount(len(l.other.points)); err != nil {
-		return err
+		copies := l.halo.choose(distance)
+		if err := l.allow(copies); err != nil {
+			return err
+		}
+		l.halo.fetch(copies)
 	}
 	return l.other.sort()
 }

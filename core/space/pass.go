@@ -103,9 +103,16 @@ func (p *pairPass[F, P]) run() error {
 	return p.mine.write()
 }
 
-// read brings the lists up to date, and copies all that the kernel reads to its seat.
+// read brings the lists up to date, and copies all that the kernel reads to its seat. Peers have just waited for each
+// other in the refresh, so they exchange their copies next, before their speeds can set them apart again.
 func (p *pairPass[F, P]) read() error {
 	err := p.refresh()
+	if err == nil {
+		err = p.theirs.read(p.other.seats)
+	}
+	if err == nil && p.halo != nil {
+		p.halo.update(p.theirs.copies)
+	}
 	if err == nil {
 		err = p.own.seatAll()
 	}
@@ -114,12 +121,6 @@ func (p *pairPass[F, P]) read() error {
 	}
 	if err == nil {
 		err = p.mine.read(p.own.seats[:len(p.own.entities)])
-	}
-	if err == nil {
-		err = p.theirs.read(p.other.seats)
-	}
-	if err == nil && p.halo != nil {
-		p.halo.update(p.other.seated, p.theirs.copies, p.other.seats)
 	}
 	return err
 }

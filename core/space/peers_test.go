@@ -1,13 +1,17 @@
 package space_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/space"
+	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
 
 // A peer is a goroutine with a channel from each other one.
@@ -15,6 +19,7 @@ type peer struct {
 	rank     int
 	mail     [][]chan any // by sender and receiver
 	received int          // bytes
+	cause    error        // of Abort
 }
 
 func newPeers(n int) (all []*peer) {
@@ -31,7 +36,36 @@ func newPeers(n int) (all []*peer) {
 func (p *peer) Rank() int            { return p.rank }
 func (p *peer) Size() int            { return len(p.mail) }
 func (p *peer) Begin(string, uint64) {}
-func (p *peer) Abort(err error)      { panic(err) }
+
+// Abort ends this peer, and each other one when it next waits for this.
+func (p *peer) Abort(err error) {
+	p.cause = err
+	for _, to := range p.mail[p.rank] {
+		close(to)
+	}
+	runtime.Goexit()
+}
+
+func (p *peer) next(from int) any {
+	message, open := <-p.mail[from][p.rank]
+	if !open {
+		p.Abort(fmt.Errorf("rank %d has ended", from))
+	}
+	return message
+}
+
+// onPeers runs a function for each peer at once. It returns the errors that they ended with.
+func onPeers(peers []*peer, run func(p *peer)) (err error) {
+	var ranks sync.WaitGroup
+	for _, p := range peers {
+		ranks.Go(func() { run(p) })
+	}
+	ranks.Wait()
+	for _, p := range peers {
+		err = errors.Join(err, p.cause)
+	}
+	return err
+}
 
 func combine[T any](p *peer, values []T, with func(a, b T) T) {
 	mine := append([]T(nil), values...)
@@ -39,7 +73,7 @@ func combine[T any](p *peer, values []T, with func(a, b T) T) {
 		to <- mine
 	}
 	for from := range p.mail {
-		for i, v := range (<-p.mail[from][p.rank]).([]T) {
+		for i, v := range p.next(from).([]T) {
 			if from != p.rank {
 				values[i] = with(values[i], v)
 			}
@@ -58,7 +92,7 @@ func (p *peer) Exchange(send, receive [][]byte) {
 		p.mail[p.rank][to] <- string(message)
 	}
 	for from, room := range receive {
-		message := (<-p.mail[from][p.rank]).(string)
+		message := p.next(from).(string)
 		if len(message) != len(room) {
 			panic(fmt.Sprintf("rank %d expects %d bytes from rank %d, which sends %d", p.rank, len(room), from, len(message)))
 		}
@@ -109,16 +143,12 @@ func testSplit[F space.Float](t *testing.T, r *rand.Rand) {
 	kernel := tracer[F]()
 	for step := range 12 {
 		want, pairs, squares := s.bruteForce(gather(own), gather(others))
-		var ranks sync.WaitGroup
-		for rank, local := range spaces {
-			ranks.Go(func() {
-				sums := must(space.ForKernel(local, kernel, struct{}{}))
-				if got := sums[1].Float.Float64(); sums[0].Integer != int64(pairs) || got != exactSum(squares) {
-					t.Errorf("step %d, rank %d: %d pairs with the sum %v, want %d with %v", step, rank, sums[0].Integer, got, pairs, exactSum(squares))
-				}
-			})
-		}
-		ranks.Wait()
+		check(onPeers(peers, func(p *peer) {
+			sums := must(space.ForKernel(spaces[p.rank], kernel, struct{}{}))
+			if got := sums[1].Float.Float64(); sums[0].Integer != int64(pairs) || got != exactSum(squares) {
+				t.Errorf("step %d, rank %d: %d pairs with the sum %v, want %d with %v", step, p.rank, sums[0].Integer, got, pairs, exactSum(squares))
+			}
+		}))
 		for i, got := range gather(own) {
 			if got.trace != want[i] {
 				t.Fatalf("step %d on %d ranks in %+v: got %+v, want the trace %d", step, len(peers), s.geometry, got, want[i])
@@ -152,9 +182,7 @@ func TestSplitWorldEqualsBruteForce(t *testing.T) {
 // Each of two ranks has half of a ring, across a seam. It needs only the other's two ends.
 func TestOnlyTheBorderIsCopied(t *testing.T) {
 	const length = 1000
-	peers := newPeers(2)
-	var ranks sync.WaitGroup
-	for _, p := range peers {
+	check(onPeers(newPeers(2), func(p *peer) {
 		w := newWorld(t, core.Options{Workers: 1})
 		for i := range length / 2 {
 			id := p.rank*length/2 + i
@@ -162,14 +190,57 @@ func TestOnlyTheBorderIsCopied(t *testing.T) {
 		}
 		opts := space.Options[float64]{Axes: axesOf[float64](length, 0), Radius: 1.5, Key: space.ByID(serialOf), Peers: p}
 		s, kernel := must(space.New(w.Query(), opts)), tracer[float64]()
-		ranks.Go(func() {
-			must(space.ForKernel(s, kernel, struct{}{}))
-			p.received = 0
-			must(space.ForKernel(s, kernel, struct{}{}))
-			if want := 2 * (2*8 + 8); p.received != want {
-				t.Errorf("rank %d received %d bytes, want %d: two coordinates and a trace of two entities", p.rank, p.received, want)
-			}
-		})
+		must(space.ForKernel(s, kernel, struct{}{}))
+		p.received = 0
+		must(space.ForKernel(s, kernel, struct{}{}))
+		if want := 2 * (2*8 + 8); p.received != want {
+			t.Errorf("rank %d received %d bytes, want %d: two coordinates and a trace of two entities", p.rank, p.received, want)
+		}
+	}))
+}
+
+// blockPoints returns how many neighbours the blocks load, when each of two peers has half of a lattice from a column on.
+func blockPoints(t *testing.T, firstColumn int) int64 {
+	const side = 128
+	var total atomic.Int64
+	count := &pairrt.Kernel[float64, struct{}]{
+		Layout: pairrt.Layout{Name: "count", Axes: 3},
+		Run:    func(b *pairrt.Block[float64], _ *struct{}) { total.Add(int64(len(b.Points))) },
 	}
-	ranks.Wait()
+	check(onPeers(newPeers(2), func(p *peer) {
+		w := newWorld(t, core.Options{Workers: 1})
+		for id := p.rank * side * side / 2; id < (p.rank+1)*side*side/2; id++ {
+			must(w.Spawn(place64.Of(place[float64]{X: float64(firstColumn + id/side), Y: float64(id % side)}), serials.Of(serial(id))))
+		}
+		s := must(space.New(w.Query(), space.Options[float64]{Axes: axesOf[float64](side, 0), Radius: 4, Key: space.ByID(serialOf), Peers: p}))
+		must(space.ForKernel(s, count, struct{}{}))
+	}))
+	return total.Load()
+}
+
+func TestWorkDoesNotDependOnWhereTheBordersLie(t *testing.T) {
+	want := blockPoints(t, 0)
+	for _, firstColumn := range []int{2, 31, 63, -1000} {
+		if got := blockPoints(t, firstColumn); got != want {
+			t.Errorf("with a border at %d, the blocks load %d neighbours, want %d as with one at 0", firstColumn, got, want)
+		}
+	}
+}
+
+// Rank 1 has only two entities, but they lie at the two ends of rank 0's crowd.
+func TestCopiesCountAgainstTheMemoryLimit(t *testing.T) {
+	const crowd = 20_000
+	peers := newPeers(2)
+	err := onPeers(peers, func(p *peer) {
+		w := newWorld(t, core.Options{Workers: 1, MemoryLimit: []int64{1 << 30, 2 << 20}[p.rank]})
+		for id := p.rank; id < crowd; id += []int{1, crowd - 2}[p.rank] {
+			must(w.Spawn(place64.Of(place[float64]{X: float64(id)}), serials.Of(serial(p.rank*crowd+id)), traces.Default()))
+		}
+		s := must(space.New(w.Query(), space.Options[float64]{Axes: axesOf[float64](0, 0), Radius: 1, Key: space.ByID(serialOf), Peers: p}))
+		must(space.ForKernel(s, tracer[float64](), struct{}{}))
+	})
+	wantError(t, err, core.ErrMemoryLimit, "need more than")
+	if peers[1].received > 100 {
+		t.Errorf("rank 1 received %d bytes before it refused, want no copies", peers[1].received)
+	}
 }

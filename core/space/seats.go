@@ -17,7 +17,6 @@ func (s *side[F]) seatInOrder(first int) {
 
 // seatAll copies the points of the entities to their seats.
 func (s *side[F]) seatAll() error {
-	s.seated = resize(s.seated, len(s.points))
 	return s.query.World().ParallelFor(len(s.entities), 0, s.seating)
 }
 
