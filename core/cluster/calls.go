@@ -67,7 +67,17 @@ func (c *Cluster) keepStep(op byte, count int) {
 }
 
 // peers are the ranks as a space sees them.
-type peers struct{ *Cluster }
+type peers struct {
+	*Cluster
+	borders *borders
+}
+
+// Middle returns the middle of this rank's box, if the axis is periodic and the box covers only a part of it.
+// A space measures the axis from there.
+func (p peers) Middle(axis int) (x float64, ok bool) {
+	home, period := p.borders.home[axis], p.borders.periods[axis]
+	return home.lo/2 + home.hi/2, period > 0 && home.hi-home.lo < period
+}
 
 func (p peers) Begin(kernel string, state uint64) { p.begin(kernel, state) }
 func (p peers) Max(values []float64)              { p.max(values) }

@@ -50,7 +50,7 @@ func (s *Split[F, I]) start() error {
 	if s.id == (core.Field[I]{}) {
 		return invalid(op, "make one with core.FieldOf", "the id field is zero")
 	}
-	s.box.Axes, s.box.Key, s.box.Peers = slices.Clone(s.box.Axes), space.ByID(s.id), peers{s.cluster}
+	s.box.Axes, s.box.Key, s.box.Peers = slices.Clone(s.box.Axes), space.ByID(s.id), peers{s.cluster, &s.borders}
 	if _, err := space.New(s.world.Query(), s.box); err != nil {
 		return err
 	}

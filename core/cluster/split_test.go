@@ -14,6 +14,7 @@ import (
 	"github.com/stoa-ecs/stoa/bench/crowd"
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/cluster"
+	"github.com/stoa-ecs/stoa/core/space"
 	"github.com/stoa-ecs/stoa/kernels/kmath"
 )
 
@@ -163,6 +164,37 @@ func TestBordersFollowTheLoad(t *testing.T) {
 			if ends[0] < 0.97*people/ranks || ends[1] > 1.03*people/ranks {
 				t.Errorf("the ranks hold from %d to %d, want about %d each", ends[0], ends[1], people/ranks)
 			}
+		}
+	}
+}
+
+// dropletBytes returns what all ranks send for a kernel, when a small crowd stands in a large periodic box.
+func dropletBytes(t *testing.T, ranks int, centre float64) int64 {
+	return onRanks(t, ranks, func(c *cluster.Cluster) int64 {
+		w := must(core.NewWorld(core.Options{Workers: 1}))
+		defer w.Close()
+		lo, hi := c.Share(4000)
+		for id := uint32(lo); id < uint32(hi); id++ {
+			at := crowd.Position{X: centre + 60*(kmath.Uniform64(1, 0, id, 0)-0.5), Y: centre + 60*(kmath.Uniform64(1, 0, id, 1)-0.5)}
+			must(w.Spawn(crowd.Pos.Of(at), crowd.People.Of(crowd.Person{ID: id})))
+		}
+		split := must(cluster.NewSplit(c, w, idOf, boxOf(1000, 1000)))
+		streets := must(space.New(w.Query(), split.Options()))
+		check(split.Migrate())
+		before := c.Traffic().Bytes
+		must(crowd.Infect(streets, 0, 0))
+		sent := []int64{c.Traffic().Bytes - before}
+		c.Sum(sent)
+		return sent[0]
+	})
+}
+
+// Around the origin, the crowd lies at both ends of each axis, and some rank has two of its edges with the void between them.
+// The crowd is then also cut where the axes wrap, which adds to the borders.
+func TestOnlyTheBordersOfACrowdAroundTheOriginAreCopied(t *testing.T) {
+	for _, ranks := range []int{3, 8} {
+		if got, inside := dropletBytes(t, ranks, 10), dropletBytes(t, ranks, 500); got > 3*inside {
+			t.Errorf("%d ranks sent %d bytes, want at most three times the %d for a crowd in the middle of the box", ranks, got, inside)
 		}
 	}
 }

@@ -19,8 +19,8 @@
 // space keeps those of its parent's that are near its bounding box. So every list comes out in order, and
 // empty space costs nothing.
 //
-// In a split world, each peer measures a periodic axis from the middle of its own entities, so that the seam does not
-// cut through them. It moves the copies that it gets into those coordinates, which is exact.
+// In a split world, each peer measures a periodic axis from the middle of its own part, so that the seam does not
+// cut through that. It moves the copies that it gets into those coordinates, which is exact.
 package space
 
 //go:generate go run github.com/stoa-ecs/stoa/kernels/kernelgen

@@ -6,9 +6,9 @@ import (
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
 
-// Each peer measures a periodic axis from an origin of its own, in the middle of its entities. From a common one, the seam would
-// run along some border, and those who had crossed it would lie at the far end of the box, in groups with long lists.
-// An origin is a multiple of the axis's step, so no offset depends on it.
+// Each peer measures a periodic axis from an origin of its own, in the middle of its box or of its entities. From a common one,
+// the seam would run along some border, and those who had crossed it would lie at the far end of the axis, in groups
+// with long lists. An origin is a multiple of the axis's step, so no offset depends on it.
 
 // centre moves the origins so that the seams lie where this peer has no points, and reports whether any has moved.
 // Both sides must then be anchored afresh.
@@ -19,9 +19,26 @@ func (h *halo[F]) centre() bool {
 		otherX, otherY, otherZ := h.own.occupiedArcs(h.other.local(), before)
 		x, y, z = x|otherX, y|otherY, z|otherZ
 	}
-	after := rulers{before.x.centred(x), before.y.centred(y), before.z.centred(z)}
+	after := rulers{h.centred(0, before.x, x), h.centred(1, before.y, y), h.centred(2, before.z, z)}
 	h.own.frame, h.other.frame = after, after
 	return after != before
+}
+
+// boxedPeers are peers that each have a box of their own, as those of package cluster do.
+type boxedPeers interface {
+	// Middle returns the middle of this peer's box, if the axis is periodic and the box covers only a part of it.
+	Middle(axis int) (x float64, ok bool)
+}
+
+// centred returns the ruler for an axis, with its seam outside this peer's box if it has one. The widest gap between the
+// points may lie inside the box, and a region that went round the other way would take in the other peers' entities.
+func (h *halo[F]) centred(axis int, r ruler, occupied uint32) ruler {
+	if peers, ok := h.Peers.(boxedPeers); ok && r.period > 0 {
+		if x, ok := peers.Middle(axis); ok && r.holds(x) {
+			return r.from(x)
+		}
+	}
+	return r.centred(occupied)
 }
 
 // arcs is how many parts a periodic axis is divided into, to find where it is empty. The first starts at the origin.
