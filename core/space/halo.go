@@ -20,6 +20,7 @@ type halo[F Float] struct {
 	sources       []source  // by rank
 	send, receive [][]byte
 	out, in       []pairrt.Buffer // by rank, the memory of those, which is aligned for coordinates
+	headers       []header        // by rank, their memory while copies are announced
 	ends          []float64       // of every peer's two regions
 	words         []int64
 	seats         []int32
@@ -36,6 +37,9 @@ type source struct {
 // headerBytes is the length of the message that announces copies: their number, and the sender's three origins.
 const headerBytes = 4 * 8
 
+// A header has room for that message, to one peer and from it.
+type header struct{ out, in [headerBytes]byte }
+
 // endsPerRank is the ends of two regions: that of the entities, and that of the neighbours.
 const endsPerRank = 2 * 3 * 2
 
@@ -43,7 +47,7 @@ func newHalo[F Float](peers Peers, own, other *side[F]) *halo[F] {
 	n := peers.Size()
 	h := &halo[F]{
 		Peers: peers, own: own, other: other, sent: make([][]int32, n), sources: make([]source, n),
-		send: make([][]byte, n), receive: make([][]byte, n),
+		send: make([][]byte, n), receive: make([][]byte, n), headers: make([]header, n),
 		out: make([]pairrt.Buffer, n), in: make([]pairrt.Buffer, n), ends: make([]float64, n*endsPerRank),
 	}
 	h.note(float64(own.radius), own.rulers.x.period, own.rulers.y.period, own.rulers.z.period)
@@ -106,10 +110,10 @@ func (h *halo[F]) choose(distance float64) (copies int) {
 		theirOwn, theirOther := h.regions(rank)
 		if rulers.near(other, theirOwn, distance) {
 			h.sent[rank] = h.appendNear(h.sent[rank], theirOwn, distance)
-			h.send[rank] = h.appendHeader(h.send[rank], len(h.sent[rank]))
+			h.send[rank] = h.appendHeader(h.headers[rank].out[:0], len(h.sent[rank]))
 		}
 		if rulers.near(theirOther, own, distance) {
-			h.receive[rank] = enlarge(h.receive[rank], headerBytes)
+			h.receive[rank] = h.headers[rank].in[:]
 		}
 	}
 	h.Exchange(h.send, h.receive)

@@ -3,6 +3,7 @@ package space_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/space"
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
+	"github.com/stoa-ecs/stoa/internal/alloctest"
 )
 
 // A peer is a goroutine with a channel from each other one.
@@ -197,6 +199,41 @@ func TestOnlyTheBorderIsCopied(t *testing.T) {
 			t.Errorf("rank %d received %d bytes, want %d: two coordinates and a trace of two entities", p.rank, p.received, want)
 		}
 	}))
+}
+
+// A mutePeer is rank 0 of two. The other has its entities at the origin, and sends no copies.
+type mutePeer struct{ *peer }
+
+func (mutePeer) Size() int              { return 2 }
+func (mutePeer) Sum([]int64)            {}
+func (mutePeer) Exchange(_, _ [][]byte) {}
+
+func (mutePeer) Max(values []float64) {
+	for i, x := range values {
+		if math.IsInf(x, -1) {
+			values[i] = 0
+		}
+	}
+}
+
+// The two regions overlap, so the peers announce copies at each rebuild, but no entity is near enough to be one.
+func TestARebuildWithNoCopiesAllocatesNothing(t *testing.T) {
+	w := newWorld(t, core.Options{Workers: 1})
+	for id, x := range []float64{-10, 10} {
+		must(w.Spawn(place64.Of(place[float64]{X: x}), serials.Of(serial(id)), traces.Default()))
+	}
+	opts := space.Options[float64]{Axes: axesOf[float64](0, 0), Radius: 1, Key: space.ByID(serialOf), Peers: mutePeer{new(peer)}}
+	s, kernel, first := must(space.New(w.Query(), opts)), tracer[float64](), w.Query().AppendEntities(nil)[0]
+	x := -10.0
+	rebuild := func() {
+		x--
+		check(w.Set(first, place64.Of(place[float64]{X: x})))
+		must(space.ForKernel(s, kernel, struct{}{}))
+	}
+	rebuild()
+	if got := alloctest.PerRun(10, rebuild); got != 0 {
+		t.Errorf("got %v allocations, want 0", got)
+	}
 }
 
 // blockPoints returns how many neighbours the blocks load, when each of two peers has half of a lattice from a column on.
