@@ -121,8 +121,9 @@ func (c *Cluster) exchange(send, receive [][]byte) {
 	c.link.exchange(send, receive)
 }
 
-// deliver is exchange for messages whose receivers do not know their lengths. It resizes those in receive.
-func (c *Cluster) deliver(send, receive [][]byte) {
+// deliver is exchange for messages whose receivers do not know their lengths. It makes those in receive parts of
+// memory, which it enlarges if need be and returns.
+func (c *Cluster) deliver(send, receive [][]byte, memory []byte) []byte {
 	if c.sizes == nil {
 		c.sizes = make([]byte, 16*c.Size())
 		for at := 0; at < len(c.sizes); at += 16 {
@@ -133,10 +134,18 @@ func (c *Cluster) deliver(send, receive [][]byte) {
 		binary.NativeEndian.PutUint64(c.sizesTo[rank], uint64(len(message)))
 	}
 	c.exchange(c.sizesTo, c.sizesOf)
+	total := 0
+	for _, size := range c.sizesOf {
+		total += int(binary.NativeEndian.Uint64(size))
+	}
+	memory = resize(memory, total)
+	rest := memory
 	for rank, size := range c.sizesOf {
-		receive[rank] = resize(receive[rank], int(binary.NativeEndian.Uint64(size)))
+		n := binary.NativeEndian.Uint64(size)
+		receive[rank], rest = rest[:n:n], rest[n:]
 	}
 	c.exchange(send, receive)
+	return memory
 }
 
 // publish gives every rank each rank's message.
@@ -146,7 +155,7 @@ func (c *Cluster) publish(message []byte) (all [][]byte) {
 		send[rank] = message
 	}
 	all = make([][]byte, c.Size())
-	c.deliver(send, all)
+	c.deliver(send, all, nil)
 	return all
 }
 

@@ -17,6 +17,7 @@ type census struct {
 	entries       []entry  // those that have come to this rank
 	counts        []int64
 	send, receive [][]byte
+	in            []byte // the memory of receive
 }
 
 // An entry is key number index of those that a rank has sent.
@@ -45,7 +46,7 @@ func (s *census) take(c *Cluster, twins bool) (total int64, clash *uint64) {
 		home, _ := bits.Mul64(scramble(key), uint64(c.Size()))
 		s.homes[i], s.send[home] = int32(home), binary.NativeEndian.AppendUint64(s.send[home], scramble(key))
 	}
-	c.deliver(s.send, s.receive)
+	s.in = c.deliver(s.send, s.receive, s.in)
 	s.entries = s.entries[:0]
 	for rank, hashes := range s.receive {
 		for at := 0; at < len(hashes); at += 8 {

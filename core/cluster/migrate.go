@@ -10,17 +10,21 @@ import (
 // rebuild their lists, so they wait until one is that far out.
 const slack = 0.5
 
-// A mover is the scratch of a migration.
+// A mover is the scratch of a migration. It keeps no memory for each rank: in time any of them may be sent this one's
+// whole share, and those buffers would add up to the whole world.
 type mover struct {
 	entities      []core.Entity
 	points        [][3]float64
-	leaving       [][]core.Entity // by rank
+	owners        []int32       // by entity
+	leaving       []core.Entity // those of other ranks, rank after rank
+	ends          []int         // by rank, where its part ends: in leaving, and then in out
 	batch         core.Batch
 	send, receive [][]byte
+	out, in       []byte // the memory of those
 }
 
 func (m *mover) init(ranks int) {
-	m.leaving, m.send, m.receive = make([][]core.Entity, ranks), make([][]byte, ranks), make([][]byte, ranks)
+	m.ends, m.send, m.receive = make([]int, ranks), make([][]byte, ranks), make([][]byte, ranks)
 }
 
 // Migrate takes entities that have crossed a border to the rank there, with all of their components and however far they
@@ -102,29 +106,59 @@ func (s *Split[F, I]) locate() error {
 	return nil
 }
 
+// listLeaving fills in leaving and its ends.
+func (s *Split[F, I]) listLeaving() {
+	here := s.cluster.rank
+	s.owners = resize(s.owners, len(s.entities))
+	clear(s.ends)
+	for i := range s.entities {
+		owner := s.borders.owner(&s.points[i])
+		if s.owners[i] = int32(owner); owner != here {
+			s.ends[owner]++
+		}
+	}
+	total := 0
+	for rank, count := range s.ends {
+		s.ends[rank], total = total, total+count
+	}
+	s.leaving = resize(s.leaving, total)
+	for i, owner := range s.owners {
+		if int(owner) != here {
+			s.leaving[s.ends[owner]] = s.entities[i]
+			s.ends[owner]++
+		}
+	}
+}
+
+// pack takes the entities that leave out of the world, and into the messages.
+func (s *Split[F, I]) pack() (err error) {
+	s.out = s.out[:0]
+	start := 0
+	for rank, end := range s.ends {
+		if end > start {
+			if err := s.batch.MoveOut(s.world, s.leaving[start:end]); err != nil {
+				return cannotTravel(err, rank)
+			}
+			if s.out, err = s.batch.AppendBinary(s.out); err != nil {
+				return err
+			}
+		}
+		start, s.ends[rank] = end, len(s.out)
+	}
+	start = 0
+	for rank, end := range s.ends {
+		s.send[rank], start = s.out[start:end], end
+	}
+	return nil
+}
+
 // move sends each entity to the rank whose box it is in.
 func (s *Split[F, I]) move() (err error) {
-	c := s.cluster
-	for rank := range s.leaving {
-		s.leaving[rank], s.send[rank] = s.leaving[rank][:0], s.send[rank][:0]
+	s.listLeaving()
+	if err := s.pack(); err != nil {
+		return err
 	}
-	for i, e := range s.entities {
-		if owner := s.borders.owner(&s.points[i]); owner != c.rank {
-			s.leaving[owner] = append(s.leaving[owner], e)
-		}
-	}
-	for rank, entities := range s.leaving {
-		if len(entities) == 0 {
-			continue
-		}
-		if err := s.batch.MoveOut(s.world, entities); err != nil {
-			return cannotTravel(err, rank)
-		}
-		if s.send[rank], err = s.batch.AppendBinary(s.send[rank]); err != nil {
-			return err
-		}
-	}
-	c.deliver(s.send, s.receive)
+	s.in = s.cluster.deliver(s.send, s.receive, s.in)
 	for _, message := range s.receive {
 		if len(message) == 0 {
 			continue

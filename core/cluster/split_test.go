@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -195,6 +196,57 @@ func TestOnlyTheBordersOfACrowdAroundTheOriginAreCopied(t *testing.T) {
 	for _, ranks := range []int{3, 8} {
 		if got, inside := dropletBytes(t, ranks, 10), dropletBytes(t, ranks, 500); got > 3*inside {
 			t.Errorf("%d ranks sent %d bytes, want at most three times the %d for a crowd in the middle of the box", ranks, got, inside)
+		}
+	}
+}
+
+// heapOfAll returns the bytes in use by ranks that are goroutines.
+func heapOfAll(c *cluster.Cluster) int64 {
+	var stats runtime.MemStats
+	c.Sum([]int64{0})
+	if c.Rank() == 0 {
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+	}
+	bytes := []int64{int64(stats.HeapAlloc)}
+	c.Sum(bytes)
+	return bytes[0]
+}
+
+// In each step a rank has another partner, to which it sends all of its entities, or copies of them all.
+func TestMemoryDoesNotGrowWithEachNewPartner(t *testing.T) {
+	const ranks, each, slab = 16, 512, 1024
+	for _, sends := range []string{"entities", "copies"} {
+		heap := onRanks(t, ranks, func(c *cluster.Cluster) (heap [ranks]int64) {
+			w := must(core.NewWorld(core.Options{Workers: 1}))
+			defer w.Close()
+			placeIn := func(rank int, id uint32) core.Value {
+				return crowd.Pos.Of(crowd.Position{X: float64(rank*slab + 2*int(id%each))})
+			}
+			for id, end := c.Share(ranks * each); id < end; id++ {
+				must(w.Spawn(placeIn(c.Rank(), uint32(id)), crowd.People.Of(crowd.Person{ID: uint32(id)})))
+			}
+			split := must(cluster.NewSplit(c, w, idOf, boxOf(0, 0)))
+			streets := must(space.New(w.Query(), split.Options()))
+			check(split.Migrate())
+			for step := 1; step < ranks; step++ {
+				to := c.Rank() ^ step
+				if sends == "copies" {
+					to = min(to, c.Rank())
+				}
+				for _, e := range w.Query().AppendEntities(nil) {
+					check(w.Set(e, placeIn(to, must(idOf.Get(w, e)))))
+				}
+				if sends == "entities" {
+					check(split.Migrate())
+				}
+				must(crowd.Infect(streets, 0, 0))
+				heap[step] = heapOfAll(c)
+			}
+			return heap
+		})
+		if early, late := heap[3], heap[ranks-1]; late > early*9/8 {
+			t.Errorf("sending %s to new partners took the heap from %d to %d bytes, want it level", sends, early, late)
 		}
 	}
 }

@@ -19,9 +19,10 @@ type halo[F Float] struct {
 	sent          [][]int32 // by rank, the rows that it has copies of
 	sources       []source  // by rank
 	send, receive [][]byte
-	out, in       []pairrt.Buffer // by rank, the memory of those, which is aligned for coordinates
-	headers       []header        // by rank, their memory while copies are announced
-	ends          []float64       // of every peer's two regions
+	rows          []int32       // the memory of sent. It is one for all peers, since those that border this one change.
+	out, in       pairrt.Buffer // likewise that of send and receive, which is aligned for coordinates
+	headers       []header      // by rank, the messages that announce copies
+	ends          []float64     // of every peer's two regions
 	words         []int64
 	seats         []int32
 	flags         []uint8
@@ -48,7 +49,7 @@ func newHalo[F Float](peers Peers, own, other *side[F]) *halo[F] {
 	h := &halo[F]{
 		Peers: peers, own: own, other: other, sent: make([][]int32, n), sources: make([]source, n),
 		send: make([][]byte, n), receive: make([][]byte, n), headers: make([]header, n),
-		out: make([]pairrt.Buffer, n), in: make([]pairrt.Buffer, n), ends: make([]float64, n*endsPerRank),
+		ends: make([]float64, n*endsPerRank),
 	}
 	h.note(float64(own.radius), own.rulers.x.period, own.rulers.y.period, own.rulers.z.period)
 	return h
@@ -102,14 +103,17 @@ func (h *halo[F]) choose(distance float64) (copies int) {
 	h.shareRegions()
 	rulers := &h.own.rulers
 	own, other := h.regions(h.Rank())
+	h.rows = h.rows[:0]
 	for rank := range h.sent {
-		h.sent[rank], h.send[rank], h.receive[rank] = h.sent[rank][:0], h.send[rank][:0], h.receive[rank][:0]
+		h.sent[rank], h.send[rank], h.receive[rank] = nil, nil, nil
 		if rank == h.Rank() {
 			continue
 		}
 		theirOwn, theirOther := h.regions(rank)
 		if rulers.near(other, theirOwn, distance) {
-			h.sent[rank] = h.appendNear(h.sent[rank], theirOwn, distance)
+			first := len(h.rows)
+			h.rows = h.appendNear(h.rows, theirOwn, distance)
+			h.sent[rank] = h.rows[first:]
 			h.send[rank] = h.appendHeader(h.headers[rank].out[:0], len(h.sent[rank]))
 		}
 		if rulers.near(theirOther, own, distance) {

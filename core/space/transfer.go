@@ -32,29 +32,35 @@ func (h *halo[F]) transfer(points []pairrt.Point[F], axes int, columns []pairrt.
 	for i := range columns {
 		perRow += columns[i].Size()
 	}
-	message := func(memory *pairrt.Buffer, rows int) []byte {
-		memory.Resize(ceilDiv(perRow*rows, size), size)
-		return memory.Bytes(0, ceilDiv(perRow*rows, size))[:perRow*rows]
-	}
+	floats := func(rows int) int { return ceilDiv(perRow*rows, size) }
+	sending, receiving := 0, 0
 	for rank, rows := range h.sent {
-		h.send[rank], h.receive[rank] = message(&h.out[rank], len(rows)), message(&h.in[rank], h.sources[rank].copies)
+		sending, receiving = sending+floats(len(rows)), receiving+floats(h.sources[rank].copies)
+	}
+	h.out.Resize(sending, size)
+	h.in.Resize(receiving, size)
+	out, in := 0, 0
+	for rank, rows := range h.sent {
+		copies := h.sources[rank].copies
+		h.send[rank], h.receive[rank] = h.out.Bytes(out, sending)[:perRow*len(rows)], h.in.Bytes(in, receiving)[:perRow*copies]
 		if axes > 0 {
-			h.packPoints(pairrt.View[F](&h.out[rank]), rows)
+			h.packPoints(pairrt.View[F](&h.out)[out:], rows)
 		}
 		h.packColumns(h.send[rank][axes*size*len(rows):], columns, rows, seats)
+		out, in = out+floats(len(rows)), in+floats(copies)
 	}
 	h.Exchange(h.send, h.receive)
-	first := len(h.other.entities)
+	first, received := len(h.other.entities), pairrt.View[F](&h.in)
 	for rank := range h.sources {
 		n := h.sources[rank].copies
 		if axes > 0 {
-			h.unpackPoints(points[first:][:n], h.other.anchors[first:][:n], pairrt.View[F](&h.in[rank]), &h.sources[rank].frame)
+			h.unpackPoints(points[first:][:n], h.other.anchors[first:][:n], received, &h.sources[rank].frame)
 		}
 		rest := h.receive[rank][axes*size*n:]
 		for i := range columns {
 			rest = rest[copy(columns[i].Bytes(first, first+n), rest):]
 		}
-		first += n
+		first, received = first+n, received[floats(n):]
 	}
 }
 
