@@ -66,6 +66,7 @@ func (b *Batch) Overwrite(w *World, entities []Entity, opts ...BatchOption) erro
 // MoveOut is [Batch.Copy] of all components, and then takes the entities out of the world, all or none. It calls no
 // hook, and no other entity dies or changes. So it is [ErrInvalid] if a link or an [Entity] field of theirs names an
 // entity that stays, or the other way round. To find that out, it reads every Entity field of the world that is no link.
+// It is [ErrLocked] while any [Commands] are waiting to be flushed, since those would not follow the entities.
 func (b *Batch) MoveOut(w *World, entities []Entity) error {
 	return w.store.MoveOut(&b.rows, asHandles(entities))
 }

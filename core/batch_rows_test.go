@@ -164,6 +164,30 @@ func TestMoveOutNamesWhatTiesEntities(t *testing.T) {
 	r.ok(b.MoveOut(r.w, ents{e}))
 }
 
+func TestMoveOutWaitsForCommands(t *testing.T) {
+	r := newRig(t)
+	var b core.Batch
+	var start core.Checkpoint
+	r.ok(r.w.Checkpoint(&start))
+	first, second := r.w.NewCommands(), r.w.NewCommands()
+	for _, end := range []func(){
+		func() { must(first.Flush()); second.Discard() },
+		func() { r.ok(r.w.Restore(&start)) }, // which leaves both with stale commands
+		func() { first.Discard(); second.Discard() },
+	} {
+		first.Discard()
+		second.Discard()
+		e := r.spawn()
+		first.Put(e, cPos.Default())
+		first.Remove(e, cPos)
+		second.Despawn(e)
+		r.is(b.MoveOut(r.w, ents{e}), core.ErrLocked, "commands are waiting")
+		equal(r, r.w.Alive(e), true)
+		end()
+		r.ok(b.MoveOut(r.w, ents{r.spawn()}))
+	}
+}
+
 func TestMovedValuesAreKeptAsTheyAre(t *testing.T) {
 	r := newRig(t)
 	s := must(r.w.SpawnBatch(1, cPos.Default()))

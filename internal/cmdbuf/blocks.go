@@ -14,6 +14,9 @@ type Set struct {
 	open  []*Queue // those that hold pending handles or references
 	era   uint64   // advances when the world's state is replaced
 
+	// waiting counts the queues with commands of this era. A list of them would keep alive those that the user has dropped.
+	waiting int
+
 	// For the parallel pass under way.
 	blocks    []*Buffer   // each made when its block first records
 	recorded  atomic.Bool // a block may have recorded a command
@@ -46,7 +49,11 @@ func (set *Set) Void() {
 		q.voided = len(q.commands)
 	}
 	set.era++
+	set.waiting = 0
 }
+
+// Waiting implements store.Commands.
+func (set *Set) Waiting() bool { return set.waiting > 0 }
 
 // Expect readies the set for a parallel pass of so many blocks.
 func (set *Set) Expect(blocks int) {

@@ -20,6 +20,7 @@ type Queue struct {
 	buffers []*Buffer // what a flush applies: its own, or those of a parallel pass's blocks
 	serial  uint32    // marks the records of its pending entities
 	era     uint64    // of the set, when the first command was recorded
+	counted uint64    // the era in which the set has counted it as waiting, plus 1, or 0
 
 	invalid *fault.Report // the first command that cannot be applied
 	misused atomic.Bool   // a block of a parallel pass has tried to record, or the writer of Save to spawn
@@ -67,9 +68,16 @@ func (q *Queue) refuses(kind Kind) bool {
 	}
 	if len(q.commands) == 0 {
 		q.era = q.set.era
+		if !q.waits() {
+			q.counted = q.set.era + 1
+			q.set.waiting++
+		}
 	}
 	return false
 }
+
+// waits reports whether the queue has commands for the world's present state.
+func (q *Queue) waits() bool { return q.counted == q.set.era+1 }
 
 // reserve issues the pending handle of a spawn, or returns 0.
 func (q *Queue) reserve(index int) uint64 {
@@ -213,6 +221,10 @@ func (q *Queue) Discard() {
 // Clear empties the queue, and gives back what was set aside for it.
 func (q *Queue) Clear() {
 	q.giveBack()
+	if q.waits() {
+		q.counted = 0
+		q.set.waiting--
+	}
 	for _, b := range q.buffers {
 		b.reset()
 	}

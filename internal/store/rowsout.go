@@ -142,6 +142,10 @@ func (s *Store) MoveOut(r *snapshot.Rows, entities []uint64) error {
 	if err := s.Restructurable(op); err != nil {
 		return err
 	}
+	if s.Commands != nil && s.Commands.Waiting() {
+		return fault.New(fault.ErrLocked, op, "recorded commands are waiting, and any for an entity that leaves would be lost").
+			Advise("flush them first").Err()
+	}
 	if err := s.allLiveOnce(op, entities); err != nil {
 		return err
 	}

@@ -56,6 +56,8 @@ type Commands interface {
 	Reserved(spawns, holds []uint64) (_, _ []uint64)
 	// Void takes all of that back, and makes the commands stale.
 	Void()
+	// Waiting reports whether any are recorded, and neither flushed, discarded nor stale.
+	Waiting() bool
 }
 
 // Init readies a zero Store, which must not move afterwards.
