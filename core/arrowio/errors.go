@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // problem returns an error of one of core's kinds. The exported function that returns it fills in its Op.
@@ -17,16 +18,10 @@ func damaged(format string, args ...any) *core.Error {
 
 // during names the call in an error of Stoa's, and wraps any other, such as a reader's or a writer's.
 func during(op string, err error) error {
-	if err == nil {
-		return nil
-	}
-	e, ok := err.(*core.Error)
-	if !ok {
+	if _, ok := err.(*core.Error); err != nil && !ok {
 		return &core.Error{Op: op, Cause: err}
 	}
-	named := *e
-	named.Op = op
-	return &named
+	return errs.Renamed(err, op)
 }
 
 // catchDamage, deferred, turns a panic into an error. Flatbuffers and Arrow arrays report a bad offset in no other way.

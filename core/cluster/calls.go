@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // MPI does not check that ranks make the same calls: those that differ hang, or take each other's data for their own. So before
@@ -35,7 +37,7 @@ func (l *label) count() uint64 { return binary.NativeEndian.Uint64(l[countAt:]) 
 // begin names the operations that follow. Every collective call starts with it.
 func (c *Cluster) begin(name string, state uint64) {
 	if c.sweeping {
-		panic(invalid(name, "give the run a new(cluster.Cluster), which is a single rank", "a run of a sweep makes a collective call"))
+		panic(errs.Invalid(name, "give the run a new(cluster.Cluster), which is a single rank", "a run of a sweep makes a collective call"))
 	}
 	if c.others > 0 {
 		c.call.name, c.call.state = name, state
@@ -62,7 +64,7 @@ func (c *Cluster) keepStep(op byte, count int) {
 	default:
 		other = "another part of " + other
 	}
-	c.Abort(invalid("cluster", "every rank must make the same collective calls in the same order, even with nothing to add",
+	c.Abort(errs.Invalid("cluster", "every rank must make the same collective calls in the same order, even with nothing to add",
 		"the ranks are out of step: this one is at %s, and rank %d at %s", c.call.name, (c.rank+c.others)%c.Size(), other))
 }
 
@@ -72,8 +74,6 @@ type peers struct {
 	borders *borders
 }
 
-// Middle returns the middle of this rank's box, if the axis is periodic and the box covers only a part of it.
-// A space measures the axis from there.
 func (p peers) Middle(axis int) (x float64, ok bool) {
 	home, period := p.borders.home[axis], p.borders.periods[axis]
 	return home.lo/2 + home.hi/2, period > 0 && home.hi-home.lo < period

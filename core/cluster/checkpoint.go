@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // A checkpoint is a directory. Its manifest names a generation, which is a directory with an ordinary snapshot of each rank.
@@ -77,10 +78,10 @@ func (c *Cluster) checkpoint(w *core.World, dir string) error {
 	c.begin(op, 0)
 	var common bytes.Buffer
 	if err := w.SaveResources(&common); err != nil {
-		return err
+		return errs.Renamed(err, op)
 	}
 	if !c.same(common.Bytes()) {
-		return invalid(op, "add up what each rank counts with Sum or Total, or make it Transient", "the ranks differ in their resources or clocks")
+		return errs.Invalid(op, "add up what each rank counts with Sum or Total, or make it Transient", "the ranks differ in their resources or clocks")
 	}
 	if c.rank == 0 { // a job that has lost must not disturb the draft of the one that goes on
 		if _, err := c.readExpected(op, dir); err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/stoa-ecs/stoa/core"
 	"github.com/stoa-ecs/stoa/core/internal/exact"
 )
 
@@ -212,8 +211,4 @@ func (c *Cluster) Total(e *Exact) float64 {
 	c.total = e.sum
 	c.sum(c.total.Words())
 	return c.total.Float64()
-}
-
-func invalid(op, hint, format string, args ...any) *core.Error {
-	return &core.Error{Kind: core.ErrInvalid, Op: op, Detail: fmt.Sprintf(format, args...), Hint: hint}
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // A draft is a hidden directory in which one job prepares files, beside those that they are to replace.
@@ -95,5 +97,5 @@ func (d draft) end(err error) error {
 }
 
 func contested(op, path string) error {
-	return invalid(op, "let that job go on, or give each job a path of its own", "another job is writing to %s", path)
+	return errs.Invalid(op, "let that job go on, or give each job a path of its own", "another job is writing to %s", path)
 }

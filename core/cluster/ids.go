@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // A census orders the keys of all ranks without any rank holding them all. Each key goes to the rank that a hash of it
@@ -92,7 +93,7 @@ func (s *Split[F, I]) checkIDs() error {
 		}
 	}
 	if _, clash := all.take(s.cluster, false); clash != nil {
-		err := invalid("NewSplit", "let each rank spawn only its Share of the ids", "several entities have the id %v", I(*clash))
+		err := errs.Invalid("NewSplit", "let each rank spawn only its Share of the ids", "several entities have the id %v", I(*clash))
 		err.Component = s.id.Def().Name()
 		return err
 	}
@@ -103,8 +104,8 @@ func (s *Split[F, I]) checkIDs() error {
 var nextID = core.DefineResource[uint64](core.Name("cluster.nextID"))
 
 // NewIDs appends an id for each newborn of this rank, which is named by its parent's id. A parent may be listed several
-// times. The ids follow the greatest that is or was in use, and do not depend on the split or on the order of the parents.
-// It is collective, so a rank with no births calls it too.
+// times. The ids follow the greatest that is in use, was so at the world's first [NewSplit], or has been given out. They do not
+// depend on the split or on the order of the parents. It is collective, so a rank with no births calls it too.
 //
 // A newborn with no parent is named by any number that does not depend on the split, and that no other rank lists.
 func (s *Split[F, I]) NewIDs(dst, parents []I) ([]I, error) {
@@ -120,11 +121,11 @@ func (s *Split[F, I]) NewIDs(dst, parents []I) ([]I, error) {
 	}
 	total, clash := s.census.take(c, true)
 	if clash != nil {
-		return dst, c.fail(invalid(op, "", "several ranks list the parent %v", I(*clash)))
+		return dst, c.fail(errs.Invalid(op, "", "several ranks list the parent %v", I(*clash)))
 	}
 	first := s.firstFree()
 	if last := first + uint64(total) - 1; total > 0 && (last < first || I(last) < 0 || uint64(I(last)) != last || last+1 == 0) {
-		return dst, c.fail(invalid(op, "use a wider type", "the ids have outgrown a %T", I(0)))
+		return dst, c.fail(errs.Invalid(op, "use a wider type", "the ids have outgrown a %T", I(0)))
 	}
 	if err := nextID.Set(s.world, first+uint64(total)); err != nil {
 		return dst, c.fail(err)

@@ -8,6 +8,8 @@ import (
 	"io"
 	"reflect"
 	"strings"
+
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // sweepKeys returns a hash of each run's parameters and of the result's fields. A result in a file counts only under the same key.
@@ -19,7 +21,7 @@ func sweepKeys[P, R any](params []P) ([]uint64, error) {
 	keys := make([]uint64, len(params))
 	for i, p := range params {
 		if path, t := findAddress(reflect.ValueOf(p)); t != nil {
-			return nil, invalid("Sweep", "use a name or a number that stands for it", "the parameter P%s is a %v, which ranks and files cannot compare", path, t)
+			return nil, errs.Invalid("Sweep", "use a name or a number that stands for it", "the parameter P%s is a %v, which ranks and files cannot compare", path, t)
 		}
 		hash := fnv.New64a()
 		fmt.Fprintf(hash, "%#v\n%s", p, &result)
@@ -67,7 +69,7 @@ func describeResult(out io.Writer, t reflect.Type, path string, seen map[reflect
 	seen[t] = true
 	switch t.Kind() {
 	case reflect.UnsafePointer, reflect.Func, reflect.Chan, reflect.Interface:
-		return invalid("Sweep", "return plain data", "the result %s is a %v, which cannot be sent or stored", path, t)
+		return errs.Invalid("Sweep", "return plain data", "the result %s is a %v, which cannot be sent or stored", path, t)
 	case reflect.Map:
 		if err := describeResult(out, t.Key(), path+" key", seen); err != nil {
 			return err
@@ -78,7 +80,7 @@ func describeResult(out io.Writer, t reflect.Type, path string, seen map[reflect
 	case reflect.Struct:
 		for field := range t.Fields() {
 			if !field.IsExported() {
-				return invalid("Sweep", "export it", "the result %s.%s is not exported, and would be lost on its way", path, field.Name)
+				return errs.Invalid("Sweep", "export it", "the result %s.%s is not exported, and would be lost on its way", path, field.Name)
 			}
 			if err := describeResult(out, field.Type, path+"."+field.Name, seen); err != nil {
 				return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // slack is how far an entity may lie outside its rank's box, as a part of the radius. Each migration makes the spaces
@@ -32,14 +33,14 @@ func (m *mover) init(ranks int) {
 // its share of the work. It is collective, and belongs after the systems that move entities and before the pair kernels.
 //
 // No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. It is
-// [core.ErrInvalid] if an entity cannot travel: see [core.Batch.MoveOut].
+// [core.ErrInvalid] if an entity cannot travel: see [core.Batch.MoveOut]. It is [core.ErrLocked] in a pass, and while recorded
+// commands are waiting to be flushed, also on a single rank.
 func (s *Split[F, I]) Migrate() error {
 	c := s.cluster
-	if c.begin("Migrate", 0); c.others == 0 {
-		return nil
-	}
-	if err := s.world.Err(); err != nil {
-		return c.fail(err)
+	c.begin("Migrate", 0)
+	// Moving nothing finds a misplaced call at once, and not only on the ranks and in the steps where some entity leaves.
+	if err := s.batch.MoveOut(s.world, nil); err != nil || c.others == 0 {
+		return c.fail(errs.Renamed(err, "Migrate"))
 	}
 	redraw, migrate := s.load.weigh(c, s.placed.Count(), s.hasStrays)
 	if !migrate {
@@ -95,7 +96,7 @@ func (s *Split[F, I]) locate() error {
 			points := s.points[span.Offset():]
 			for i, x := range a.Field.Read(span) {
 				if x-x != 0 {
-					err := invalid("Migrate", "", "the position on axis %c is %v, which is not finite", "XYZ"[axis], x)
+					err := errs.Invalid("Migrate", "", "the position on axis %c is %v, which is not finite", "XYZ"[axis], x)
 					err.Entity, err.Component = span.Entities()[i], a.Field.Def().Name()
 					return err
 				}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"runtime"
 	"strings"
+
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 func partName(rank int, extension string) string { return fmt.Sprintf("part-%05d%s", rank, extension) }
@@ -24,6 +26,9 @@ const unfinished = "\"\xff\x00 This data set is not whole: its parts were being 
 func (c *Cluster) WriteParts(dir, extension string, write func(io.Writer) error) error {
 	const op = "WriteParts"
 	c.begin(op, 0)
+	if extension != "" && extension[0] != '.' || strings.ContainsAny(extension, `/\`) {
+		return c.fail(errs.Invalid(op, `give one like ".arrow"`, "%q is not the extension of a file's name", extension))
+	}
 	return c.fail(c.withDraft(op, dir, "part"+extension, func(d draft) error {
 		// Without the extension, no pattern that a reader gives finds these.
 		if err := c.writeEach(d, func(rank int) string { return partName(rank, "") }, write); err != nil || c.rank > 0 {
@@ -94,7 +99,7 @@ func (c *Cluster) withDraft(op, dir, subject string, work func(draft) error) (er
 // writeEach has each rank write a file in the draft, and returns when all are on the disk.
 func (c *Cluster) writeEach(d draft, name func(rank int) string, write func(io.Writer) error) error {
 	if c.rank > 0 && d.lost() {
-		return invalid(d.op, "give all ranks one directory, on a file system that they share, and each job its own",
+		return errs.Invalid(d.op, "give all ranks one directory, on a file system that they share, and each job its own",
 			"the part of rank %d has no place in %s: rank 0 sees another directory there, or another job is writing to it", c.rank, d.dir)
 	}
 	if err := writeFile(d.path(name(c.rank)), write); err != nil {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // resultsHeader is the first line of a sweep's file. Each other line is a record, as JSON.
@@ -59,7 +60,7 @@ func openResults(path string, keys []uint64, outcomes []outcome) (*resultFile, e
 		return nil, err
 	}
 	if !f.seen.Mode().IsRegular() {
-		return nil, invalid("Sweep", "", "%s is not a regular file", path)
+		return nil, errs.Invalid("Sweep", "", "%s is not a regular file", path)
 	}
 	if f.whole, err = readResults(io.LimitReader(file, f.seen.Size()), keys, outcomes); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -88,7 +89,7 @@ func readResults(src io.Reader, keys []uint64, outcomes []outcome) (whole int64,
 			return 0, err
 		}
 		if number == 1 && !strings.HasPrefix(resultsHeader, strings.Replace(line, "\r\n", "\n", 1)) {
-			return 0, invalid("Sweep", "give the sweep a file of its own", "it is not a file of results that this release can read")
+			return 0, errs.Invalid("Sweep", "give the sweep a file of its own", "it is not a file of results that this release can read")
 		}
 		if err == io.EOF {
 			return whole, nil
@@ -104,7 +105,7 @@ func readResults(src io.Reader, keys []uint64, outcomes []outcome) (whole int64,
 			continue
 		}
 		if r.Key != keys[r.Run] {
-			return 0, invalid("Sweep", "give the sweep a file of its own", "run %d was made with other parameters, or had another type of result", r.Run)
+			return 0, errs.Invalid("Sweep", "give the sweep a file of its own", "run %d was made with other parameters, or had another type of result", r.Run)
 		}
 		outcomes[r.Run] = outcome{Index: r.Run, Result: r.Result}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stoa-ecs/stoa/core/cluster/internal/mpi"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // Run calls main on this rank. Under mpirun, it can be called once.
@@ -30,7 +31,7 @@ func Run(main func(c *Cluster) error) error {
 		return fmt.Errorf("cluster: %w", err)
 	}
 	if place.Size == 1 && rank != "0" { // each process would make the whole run, and write the same files
-		return invalid("Run", "start it with Open MPI's mpirun", "the launcher says that this is rank %s, but Open MPI finds no other", rank)
+		return errs.Invalid("Run", "start it with Open MPI's mpirun", "the launcher says that this is rank %s, but Open MPI finds no other", rank)
 	}
 	if os.Getenv("GOMAXPROCS") == "" {
 		const rounding = 1e-9
@@ -85,7 +86,7 @@ func (c *Cluster) compareBuilds() error {
 		return err
 	}
 	if !c.same(hash.Sum(nil)) {
-		return invalid("Run", "give every machine the same file", "the ranks are different builds: this one is %s, with the SHA-256 %x", path, hash.Sum(nil))
+		return errs.Invalid("Run", "give every machine the same file", "the ranks are different builds: this one is %s, with the SHA-256 %x", path, hash.Sum(nil))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 	"github.com/stoa-ecs/stoa/core/internal/splitmark"
 	"github.com/stoa-ecs/stoa/core/space"
 )
@@ -48,7 +49,7 @@ func (s *Split[F, I]) start() error {
 	const op = "NewSplit"
 	s.cluster.begin(op, 0)
 	if s.id == (core.Field[I]{}) {
-		return invalid(op, "make one with core.FieldOf", "the id field is zero")
+		return errs.Invalid(op, "make one with core.FieldOf", "the id field is zero")
 	}
 	s.box.Axes, s.box.Key, s.box.Peers = slices.Clone(s.box.Axes), space.ByID(s.id), peers{s.cluster, &s.borders}
 	if _, err := space.New(s.world.Query(), s.box); err != nil {
@@ -65,7 +66,7 @@ func (s *Split[F, I]) start() error {
 	}
 	s.placed, s.named = s.world.Query(terms...), s.world.Query(core.Read(s.id.Def()), core.Optional(core.Disabled))
 	if ranks := s.cluster.Size(); float64(ranks) > room {
-		return invalid(op, "use fewer ranks", "a split among %d ranks is too fine: the box has room for %v parts as wide as the radius %v", ranks, room, s.box.Radius)
+		return errs.Invalid(op, "use fewer ranks", "a split among %d ranks is too fine: the box has room for %v parts as wide as the radius %v", ranks, room, s.box.Radius)
 	}
 	if err := s.compareSchemas(); err != nil {
 		return err
@@ -79,7 +80,13 @@ func (s *Split[F, I]) start() error {
 			splitmark.Set(s.world, a.Field.Def())
 		}
 	}
-	return nextID.Set(s.world, s.firstFree()) // so that the id of one that dies before the first birth is not given out
+	// So the id of one that dies before the first birth is not given out. A resumed world keeps what it has, as the run
+	// that saved it did, and firstFree is collective.
+	first := s.firstFree()
+	if _, err := nextID.Get(s.world); err == nil {
+		return nil
+	}
+	return nextID.Set(s.world, first)
 }
 
 // Options returns the box, with the key and the peers that make a space see the whole world. Give them to [space.New],
@@ -100,7 +107,7 @@ func (s *Split[F, I]) compareSchemas() error {
 		setup, names = fmt.Sprint(setup, " ", a.Period), append(names, a.Field.Def().Name())
 	}
 	if setup += fmt.Sprintf(" of %q", names); !s.cluster.same([]byte(setup)) {
-		return invalid("NewSplit", "set up each in the same way", "the ranks differ: this one has %s", setup)
+		return errs.Invalid("NewSplit", "set up each in the same way", "the ranks differ: this one has %s", setup)
 	}
 	for _, table := range s.world.Inspect().Tables {
 		names = append(names, table.Components...)

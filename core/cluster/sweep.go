@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // SweepOptions change how a sweep runs. The zero value keeps no file.
@@ -43,9 +45,9 @@ func Sweep[P, R any](c *Cluster, params []P, opts SweepOptions, run func(index i
 	switch {
 	case err != nil:
 	case run == nil || opts.AtOnce < 0:
-		err = invalid("Sweep", "", "the function is nil, or AtOnce is negative")
+		err = errs.Invalid("Sweep", "", "the function is nil, or AtOnce is negative")
 	case !c.same(fmt.Append(nil, keys)):
-		err = invalid("Sweep", "make it in the same way on each", "the ranks have different lists of parameters")
+		err = errs.Invalid("Sweep", "make it in the same way on each", "the ranks have different lists of parameters")
 	}
 	if err != nil {
 		return nil, c.fail(err)

@@ -24,19 +24,11 @@ func (h *halo[F]) centre() bool {
 	return after != before
 }
 
-// boxedPeers are peers that each have a box of their own, as those of package cluster do.
-type boxedPeers interface {
-	// Middle returns the middle of this peer's box, if the axis is periodic and the box covers only a part of it.
-	Middle(axis int) (x float64, ok bool)
-}
-
 // centred returns the ruler for an axis, with its seam outside this peer's box if it has one. The widest gap between the
 // points may lie inside the box, and a region that went round the other way would take in the other peers' entities.
 func (h *halo[F]) centred(axis int, r ruler, occupied uint32) ruler {
-	if peers, ok := h.Peers.(boxedPeers); ok && r.period > 0 {
-		if x, ok := peers.Middle(axis); ok && r.holds(x) {
-			return r.from(x)
-		}
+	if x, ok := h.Middle(axis); ok && r.period > 0 && r.holds(x) {
+		return r.from(x)
 	}
 	return r.centred(occupied)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
 
@@ -129,7 +130,7 @@ const floatsPerEntity, bytesPerEntity, bytesPerMerged = 38, 90, 20
 func (l *lists[F]) allow(copies int) error {
 	rows, bytes := max(l.own.query.Count(), l.other.query.Count()+copies), floatsPerEntity*pairrt.SizeOf[F]()+bytesPerEntity
 	if rows > maxEntities {
-		return invalid("", "split the world among more ranks of package cluster", "there are %d entities, and a space holds at most %d", rows, maxEntities)
+		return errs.Invalid("", "split the world among more ranks of package cluster", "there are %d entities, and a space holds at most %d", rows, maxEntities)
 	}
 	if l.halo != nil {
 		bytes += bytesPerMerged

@@ -1,6 +1,10 @@
 package space
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/stoa-ecs/stoa/core/internal/errs"
+)
 
 // sort puts the rows in the order of their keys. The entities are sorted only when they have changed, and any copies
 // from a halo are sorted by themselves and merged in.
@@ -59,7 +63,7 @@ func (s *side[F]) checkDistinct(order []ranked) error {
 }
 
 func (s *side[F]) repeated(first, second ranked) error {
-	err := invalid("", "give each entity an id of its own", "the id %v is also that of an entity on another rank", s.key.value(first.key))
+	err := errs.Invalid("", "give each entity an id of its own", "the id %v is also that of an entity on another rank", s.key.value(first.key))
 	if int(second.row) < len(s.entities) {
 		err.Detail = fmt.Sprintf("the id %v is also that of %v", s.key.value(first.key), s.entities[second.row])
 	}

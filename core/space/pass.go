@@ -3,6 +3,7 @@ package space
 import (
 	"cmp"
 
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
 
@@ -34,11 +35,11 @@ func ForKernel[F Float, P any](s *Space[F], k *pairrt.Kernel[F, P], args P) ([]p
 
 func (s *Space[F]) accepts(k *pairrt.Layout) error {
 	if k.Axes < len(s.shape.axes) {
-		return invalid("", "give the pair function a space.Vec3", "the offset has %d axes, and the space %d", k.Axes, len(s.shape.axes))
+		return errs.Invalid("", "give the pair function a space.Vec3", "the offset has %d axes, and the space %d", k.Axes, len(s.shape.axes))
 	}
 	for _, c := range k.Other {
 		if c.Def == nil && s.peers != nil {
-			return invalid("", "read the component with its id instead", "the kernel takes its neighbour's handle, and in a split world that may be a copy, which has none")
+			return errs.Invalid("", "read the component with its id instead", "the kernel takes its neighbour's handle, and in a split world that may be a copy, which has none")
 		}
 	}
 	return nil
@@ -46,7 +47,7 @@ func (s *Space[F]) accepts(k *pairrt.Layout) error {
 
 // fail returns an error as that of a kernel. Peers would wait for this process, so they are ended.
 func (s *Space[F]) fail(err error, kernel string) error {
-	err = renamed(err, kernel)
+	err = errs.Renamed(err, kernel)
 	if s != nil && s.peers != nil {
 		s.peers.Abort(err)
 	}

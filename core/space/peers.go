@@ -13,6 +13,9 @@ type Peers interface {
 	Rank() int
 	Size() int
 
+	// Middle returns the middle of this peer's box on a periodic axis, if it has a box that covers only a part of that.
+	Middle(axis int) (x float64, ok bool)
+
 	// Begin comes before the other calls of a kernel's pass. State tells spaces apart. If peers differ in either, they
 	// are out of step, and end at the next of those calls.
 	Begin(kernel string, state uint64)

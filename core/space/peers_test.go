@@ -21,6 +21,7 @@ type peer struct {
 	rank     int
 	mail     [][]chan any // by sender and receiver
 	received int          // bytes
+	middle   float64      // of its box on the first axis, or 0 if it has none
 	cause    error        // of Abort
 }
 
@@ -38,6 +39,8 @@ func newPeers(n int) (all []*peer) {
 func (p *peer) Rank() int            { return p.rank }
 func (p *peer) Size() int            { return len(p.mail) }
 func (p *peer) Begin(string, uint64) {}
+
+func (p *peer) Middle(axis int) (float64, bool) { return p.middle, axis == 0 && p.middle != 0 }
 
 // Abort ends this peer, and each other one when it next waits for this.
 func (p *peer) Abort(err error) {
@@ -109,6 +112,7 @@ func testSplit[F space.Float](t *testing.T, r *rand.Rand) {
 	var own, others []*core.Query
 	var spaces []*space.Space[F]
 	for _, p := range peers {
+		p.middle = float64(s.width) * r.Float64() * float64(r.IntN(2))
 		w := newWorld(t, core.Options{Workers: 1})
 		q, opts := w.Query(), space.Options[F]{Axes: axesOf(s.periods...), Radius: s.radius, Key: space.ByID(serialOf), Peers: p}
 		if others = append(others, q); twoSided {

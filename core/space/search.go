@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 )
 
 // Index answers questions about the neighbours' places when [Space.Search] began. It may be used by any number of
@@ -28,20 +29,20 @@ type Neighbour[F Float] struct {
 func (s *Space[F]) Search(run func(Index[F]) error) error {
 	const op = "Search"
 	if run == nil {
-		return invalid(op, "", "the function is nil")
+		return errs.Invalid(op, "", "the function is nil")
 	}
 	if err := s.enter(op); err != nil {
 		return err
 	}
 	defer s.leave()
 	if s.peers != nil {
-		return invalid(op, "use a pair kernel", "the world is split, and the entities that other ranks hold have no handles here")
+		return errs.Invalid(op, "use a pair kernel", "the world is split, and the entities that other ranks hold have no handles here")
 	}
 	if s.index == nil {
 		s.index = newIndex(s)
 	}
 	if err := s.index.refresh(); err != nil {
-		return renamed(err, op)
+		return errs.Renamed(err, op)
 	}
 	defer func() { s.index.search++ }()
 	return run(Index[F]{s.index, s.index.search})
@@ -56,7 +57,7 @@ func (x Index[F]) Within(dst []Neighbour[F], at Vec3[F], radius F) ([]Neighbour[
 		return dst, err
 	}
 	if !(radius >= 0) {
-		return dst, invalid(op, "", "the radius is %v", radius)
+		return dst, errs.Invalid(op, "", "the radius is %v", radius)
 	}
 	for i, a := range p.axes {
 		if err := a.checkRadius(op, axisNames[i], radius); err != nil {
@@ -79,7 +80,7 @@ func (x Index[F]) Nearest(dst []Neighbour[F], at Vec3[F], k int) ([]Neighbour[F]
 		return dst, err
 	}
 	if k < 0 {
-		return dst, invalid(op, "", "the count is %d", k)
+		return dst, errs.Invalid(op, "", "the count is %d", k)
 	}
 	p.limit, p.most, p.before = nearness[F]{F(math.Inf(1)), math.MaxInt32}, k, len(dst)
 	dst = p.find(dst)
@@ -97,7 +98,7 @@ func (x Index[F]) probe(op string, at Vec3[F]) (p probe[F], err error) {
 	coordinates, rulers := [3]F{at.X, at.Y, at.Z}, p.rulers.all()
 	for i, a := range p.axes {
 		if err := p.checkCoordinate(i, coordinates[i]); err != nil {
-			return p, renamed(err, op)
+			return p, errs.Renamed(err, op)
 		}
 		p.at[i], p.periods[i] = F(rulers[i].place(float64(coordinates[i]), 0)), a.Period
 	}

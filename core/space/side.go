@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
 
@@ -69,7 +70,7 @@ func extend(q *core.Query, why string, terms []core.Term) (_ *core.Query, err er
 			if !ok || cause.Kind != core.ErrInvalid {
 				panic(r)
 			}
-			refusal := invalid("", "drop the Without term", "a query of the space excludes the component, and %s", why)
+			refusal := errs.Invalid("", "drop the Without term", "a query of the space excludes the component, and %s", why)
 			refusal.Component, err = cause.Component, refusal
 		}
 	}()
@@ -207,7 +208,7 @@ func (s *side[F]) findFault() error {
 			}
 		}
 	}
-	return invalid("", "", "a position changed while it was being read")
+	return errs.Invalid("", "", "a position changed while it was being read")
 }
 
 func (s *shape[F]) checkCoordinate(axis int, x F) *core.Error {
@@ -215,11 +216,11 @@ func (s *shape[F]) checkCoordinate(axis int, x F) *core.Error {
 	case s.rulers.all()[axis].holds(wide):
 		return nil
 	case math.IsNaN(wide) || math.IsInf(wide, 0):
-		return invalid("", "", "the position on axis %s is %v, which is not finite", axisNames[axis], x)
+		return errs.Invalid("", "", "the position on axis %s is %v, which is not finite", axisNames[axis], x)
 	}
-	return invalid("", "wrap positions into the box", "the position %v on axis %s is so many periods away that its place in the box is lost", x, axisNames[axis])
+	return errs.Invalid("", "wrap positions into the box", "the position %v on axis %s is so many periods away that its place in the box is lost", x, axisNames[axis])
 }
 
 func missing(e core.Entity, def core.Def, why string) error {
-	return &core.Error{Kind: core.ErrMissing, Entity: e, Component: def.Name(), Detail: why, Hint: "add it, or name it in the space's query so that such entities are left out"}
+	return &core.Error{Kind: core.ErrMissing, Entity: e, Component: def.Name(), Detail: why, Hint: "add it, or leave such entities out by naming it in the space's query, or for neighbours in Options.Neighbours"}
 }

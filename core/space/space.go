@@ -1,11 +1,11 @@
 package space
 
 import (
-	"fmt"
 	"math"
 	"sync/atomic"
 
 	"github.com/stoa-ecs/stoa/core"
+	"github.com/stoa-ecs/stoa/core/internal/errs"
 	"github.com/stoa-ecs/stoa/core/internal/splitmark"
 	"github.com/stoa-ecs/stoa/core/space/pairrt"
 )
@@ -74,13 +74,13 @@ func New[F Float](q *core.Query, opts Options[F]) (*Space[F], error) {
 	oneSided := opts.Neighbours == nil
 	own, err := sh.sideQuery(q, oneSided)
 	if err != nil {
-		return nil, renamed(err, opNew)
+		return nil, errs.Renamed(err, opNew)
 	}
 	s.own = newSide(own, sh, oneSided)
 	if s.other = s.own; !oneSided {
 		other, err := sh.sideQuery(opts.Neighbours, true)
 		if err != nil {
-			return nil, renamed(err, opNew)
+			return nil, errs.Renamed(err, opNew)
 		}
 		s.other = newSide(other, sh, true)
 	}
@@ -94,17 +94,17 @@ func (o *Options[F]) validate(q *core.Query) error {
 	const op = opNew
 	switch radius := float64(o.Radius); {
 	case q == nil:
-		return invalid(op, "", "the query is nil")
+		return errs.Invalid(op, "", "the query is nil")
 	case o.Neighbours != nil && o.Neighbours.World() != q.World():
-		return invalid(op, "", "the query of neighbours is of another world")
+		return errs.Invalid(op, "", "the query of neighbours is of another world")
 	case q.Terms().FiltersChanges() || o.Neighbours != nil && o.Neighbours.Terms().FiltersChanges():
-		return invalid(op, "drop it: a space notices by itself what has moved", "a query has a Changed or Added term")
+		return errs.Invalid(op, "drop it: a space notices by itself what has moved", "a query has a Changed or Added term")
 	case o.Peers != nil && o.Key.def == nil:
-		return invalid(op, "give it one with space.ByID", "a space with peers has no key, and handles mean nothing to them")
+		return errs.Invalid(op, "give it one with space.ByID", "a space with peers has no key, and handles mean nothing to them")
 	case len(o.Axes) != 2 && len(o.Axes) != 3:
-		return invalid(op, "", "a space has 2 or 3 axes, not %d", len(o.Axes))
+		return errs.Invalid(op, "", "a space has 2 or 3 axes, not %d", len(o.Axes))
 	case !(radius >= leastRadius && radius <= greatestRadius):
-		return invalid(op, "", "the radius is %v, and must be from %v to %v", o.Radius, leastRadius, greatestRadius)
+		return errs.Invalid(op, "", "the radius is %v, and must be from %v to %v", o.Radius, leastRadius, greatestRadius)
 	}
 	for i, a := range o.Axes {
 		if err := a.validate(op, axisNames[i], o.Radius); err != nil {
@@ -112,7 +112,7 @@ func (o *Options[F]) validate(q *core.Query) error {
 		}
 		for j, earlier := range o.Axes[:i] {
 			if earlier.Field == a.Field {
-				return invalid(op, "", "the axes %s and %s have the same field", axisNames[j], axisNames[i])
+				return errs.Invalid(op, "", "the axes %s and %s have the same field", axisNames[j], axisNames[i])
 			}
 		}
 	}
@@ -124,39 +124,35 @@ var axisNames = [3]string{"X", "Y", "Z"}
 func (a Axis[F]) validate(op, name string, radius F) error {
 	switch period := float64(a.Period); {
 	case a.Field == core.Field[F]{}:
-		return invalid(op, "make one with core.FieldOf", "axis %s has no field", name)
+		return errs.Invalid(op, "make one with core.FieldOf", "axis %s has no field", name)
 	case period == 0:
 		return nil
 	case !(period > 0) || math.IsInf(period, 0):
-		return invalid(op, "give 0 for an open axis", "the period of axis %s is %v", name, a.Period)
+		return errs.Invalid(op, "give 0 for an open axis", "the period of axis %s is %v", name, a.Period)
 	case newRuler(a.Period).step*leastSteps > float64(radius):
-		return invalid(op, "use float64, or an open axis", "a %T cannot resolve the radius %v in the period %v of axis %s", radius, radius, a.Period, name)
+		return errs.Invalid(op, "use float64, or an open axis", "a %T cannot resolve the radius %v in the period %v of axis %s", radius, radius, a.Period, name)
 	}
 	return a.checkRadius(op, name, radius)
 }
 
 func (a Axis[F]) checkRadius(op, name string, radius F) error {
 	if a.Period > 0 && radius > a.Period/2 {
-		return invalid(op, "an entity would be met twice, so enlarge the box", "the radius %v is over half the period %v of axis %s", radius, a.Period, name)
+		return errs.Invalid(op, "an entity would be met twice, so enlarge the box", "the radius %v is over half the period %v of axis %s", radius, a.Period, name)
 	}
 	return nil
-}
-
-func invalid(op, hint, format string, args ...any) *core.Error {
-	return &core.Error{Kind: core.ErrInvalid, Op: op, Detail: fmt.Sprintf(format, args...), Hint: hint}
 }
 
 // enter starts a call that changes the space. Unless it fails, leave must follow.
 func (s *Space[F]) enter(op string) error {
 	if s == nil || s.world == nil {
-		return invalid(op, "make one with space.New", "the space is nil or zero")
+		return errs.Invalid(op, "make one with space.New", "the space is nil or zero")
 	}
 	// This reports a world that is closed, poisoned or in a parallel pass, for which queries would panic.
 	if err := s.world.ParallelFor(0, 0, nothing); err != nil {
-		return renamed(err, op)
+		return errs.Renamed(err, op)
 	}
 	if s.peers == nil && splitmark.Has(s.world, s.shape.axes[0].Field.Def()) {
-		return invalid(op, "make it with the options that Split.Options returns", "the world is split among ranks, and this space would miss the neighbours that others hold")
+		return errs.Invalid(op, "make it with the options that Split.Options returns", "the world is split among ranks, and this space would miss the neighbours that others hold")
 	}
 	if !s.busy.CompareAndSwap(false, true) {
 		return &core.Error{Kind: core.ErrLocked, Op: op, Detail: "the space is being searched", Hint: "make the call after Search has returned"}
@@ -167,13 +163,3 @@ func (s *Space[F]) enter(op string) error {
 func nothing(int, int) {}
 
 func (s *Space[F]) leave() { s.busy.Store(false) }
-
-// renamed makes an error of the space or of core that of the user's call.
-func renamed(err error, op string) error {
-	if e, ok := err.(*core.Error); ok {
-		copied := *e
-		copied.Op = op
-		return &copied
-	}
-	return err
-}

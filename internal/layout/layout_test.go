@@ -45,9 +45,10 @@ var imports = []struct {
 	{"bench/...", append([]string{"bench/..."}, public...)},
 	{"core", []string{"internal/...", "columns", "bufferpool"}},
 	// These use only the public API of core, as a user's package would.
-	{"core/arrowio", []string{"columns", "core", arrow, "github.com/google/flatbuffers/go", "github.com/klauspost/compress/zstd"}},
+	{"core/arrowio", []string{"columns", "core", "core/internal/errs", arrow, "github.com/google/flatbuffers/go", "github.com/klauspost/compress/zstd"}},
 	{"core/space/...", []string{"core", "core/internal/...", "core/space/pairrt", "kernels/kernelrt", "kernels/kmath/..."}},
 	{"core/cluster", []string{"core", "core/cluster/internal/mpi", "core/internal/...", "core/space"}},
+	{"core/internal/errs", []string{"core"}},
 	{"core/internal/exact", nil},
 	{"core/internal/splitmark", []string{"core"}},
 	{"kernels", []string{"asm", "kernels/kernelrt", cpu}},
