@@ -15,6 +15,7 @@ type balance struct {
 	worst  float64       // the greatest share of the load that is put up with, or 0 before the borders first move
 
 	tally    [numTallies]int64
+	expected []int64 // by rank, the entities after a migration
 	greatest [1]float64
 }
 
@@ -68,6 +69,18 @@ func (b *balance) weigh(c *Cluster, count int, hasStrays func() bool) (redraw, m
 		b.worst += (1/float64(c.Size()) - b.worst) / patience
 	}
 	return b.tally[overloaded] > 0, b.tally[overloaded]+b.tally[straying] > 0
+}
+
+// foresee reports whether any rank would be overloaded, if each sent so many entities to each. A crowd that jumps into one box
+// must not arrive there before the borders have moved. It is collective.
+func (b *balance) foresee(c *Cluster, counts []int64) bool {
+	b.expected = append(b.expected[:0], counts...)
+	c.sum(b.expected)
+	if b.greatest[0] = 0; b.isOverloaded(int(b.expected[c.rank])) {
+		b.greatest[0] = 1
+	}
+	c.max(b.greatest[:])
+	return b.greatest[0] > 0
 }
 
 // isOverloaded allows for chance, which moves a count by about its root.

@@ -35,7 +35,6 @@ func TestBordersFollowTheLoad(t *testing.T) {
 				check(town.w.Set(e, crowd.Pos.Of(at)))
 			}
 			check(town.split.Migrate())
-			check(town.split.Migrate())
 			after[1] = shares(c, town.w)
 			return after
 		})

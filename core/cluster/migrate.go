@@ -17,6 +17,7 @@ type mover struct {
 	entities      []core.Entity
 	points        [][3]float64
 	owners        []int32       // by entity
+	counts        []int64       // by rank, how many of those name it
 	leaving       []core.Entity // those of other ranks, rank after rank
 	ends          []int         // by rank, where its part ends: in leaving, and then in out
 	batch         core.Batch
@@ -25,11 +26,12 @@ type mover struct {
 }
 
 func (m *mover) init(ranks int) {
-	m.ends, m.send, m.receive = make([]int, ranks), make([][]byte, ranks), make([][]byte, ranks)
+	m.counts, m.ends = make([]int64, ranks), make([]int, ranks)
+	m.send, m.receive = make([][]byte, ranks), make([][]byte, ranks)
 }
 
 // Migrate takes entities that have crossed a border to the rank there, with all of their components and however far they
-// have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has 8% more than
+// have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has or would get 8% more than
 // its share of the work. It is collective, and belongs after the systems that move entities and before the pair kernels.
 //
 // No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. It is
@@ -49,8 +51,13 @@ func (s *Split[F, I]) Migrate() error {
 	if err := s.locate(); err != nil {
 		return c.fail(err)
 	}
+	if !redraw {
+		s.findOwners()
+		redraw = s.load.foresee(c, s.counts)
+	}
 	if redraw {
 		s.borders.draw(c, s.points, s.load.units)
+		s.findOwners()
 	}
 	if err := s.move(); err != nil {
 		return c.fail(err)
@@ -107,20 +114,24 @@ func (s *Split[F, I]) locate() error {
 	return nil
 }
 
-// listLeaving fills in leaving and its ends.
-func (s *Split[F, I]) listLeaving() {
-	here := s.cluster.rank
+// findOwners fills in the owners, and how many entities each has.
+func (s *Split[F, I]) findOwners() {
 	s.owners = resize(s.owners, len(s.entities))
-	clear(s.ends)
+	clear(s.counts)
 	for i := range s.entities {
 		owner := s.borders.owner(&s.points[i])
-		if s.owners[i] = int32(owner); owner != here {
-			s.ends[owner]++
-		}
+		s.owners[i] = int32(owner)
+		s.counts[owner]++
 	}
-	total := 0
-	for rank, count := range s.ends {
-		s.ends[rank], total = total, total+count
+}
+
+// listLeaving fills in leaving and its ends.
+func (s *Split[F, I]) listLeaving() {
+	here, total := s.cluster.rank, 0
+	for rank, count := range s.counts {
+		if s.ends[rank] = total; rank != here {
+			total += int(count)
+		}
 	}
 	s.leaving = resize(s.leaving, total)
 	for i, owner := range s.owners {
