@@ -14,6 +14,8 @@ type balance struct {
 	total  float64       // the load of all ranks
 	worst  float64       // the greatest share of the load that is put up with, or 0 before the borders first move
 
+	lasting bool // since the last call, a space has said that it will keep its lists
+
 	tally    [numTallies]int64
 	expected []int64 // by rank, the entities after a migration
 	greatest [1]float64
@@ -30,16 +32,20 @@ const (
 )
 
 const (
-	// uneven is how many times its share a rank may carry before the borders move. A move costs about a step and a
-	// half, so it does not pay to follow smaller or shorter swings in the speed of a core.
-	uneven = 1.08
+	// uneven is by what part a rank may exceed its share before the borders move. A move costs about a step, so it
+	// does not pay to follow smaller or shorter swings in the speed of a core.
+	uneven = 0.08
+
+	// reluctance multiplies that, and the slack of the borders, while a migration would make the spaces rebuild lists that
+	// are still good. So most migrations wait a few steps, for a rebuild that is due anyway.
+	reluctance = 1.5
 
 	// greatestExcess bounds one step's excess, both ways. So a rank that once stops to write a file keeps its entities, and a
 	// fast one gets only a third more than its share to hold in memory.
 	greatestExcess = 0.25
 
 	// memory is about how many steps the excess is a mean over.
-	memory = 16
+	memory = 8
 
 	// patience is about how many steps it takes to forget that the borders could not even out the load.
 	patience = 128
@@ -52,12 +58,16 @@ const (
 )
 
 // weigh sums the tally over the ranks, and reports whether the borders are to move and whether any entities are. It is collective.
-func (b *balance) weigh(c *Cluster, count int, hasStrays func() bool) (redraw, migrate bool) {
+func (b *balance) weigh(c *Cluster, count int, hasStrays func(leeway float64) bool) (redraw, migrate bool) {
+	leeway := 1.0
+	if b.lasting {
+		b.lasting, leeway = false, reluctance
+	}
 	b.units = int64(math.Round((1 + b.excess) * weightUnit))
 	b.tally = [numTallies]int64{entityCount: int64(count), totalWeight: int64(count) * b.units}
-	if b.isOverloaded(count) {
+	if b.isOverloaded(count, leeway) {
 		b.tally[overloaded] = 1
-	} else if hasStrays() {
+	} else if hasStrays(leeway) {
 		b.tally[straying] = 1
 	}
 	spent := c.link.busy() - b.busy
@@ -76,7 +86,7 @@ func (b *balance) weigh(c *Cluster, count int, hasStrays func() bool) (redraw, m
 func (b *balance) foresee(c *Cluster, counts []int64) bool {
 	b.expected = append(b.expected[:0], counts...)
 	c.sum(b.expected)
-	if b.greatest[0] = 0; b.isOverloaded(int(b.expected[c.rank])) {
+	if b.greatest[0] = 0; b.isOverloaded(int(b.expected[c.rank]), 1) {
 		b.greatest[0] = 1
 	}
 	c.max(b.greatest[:])
@@ -84,9 +94,9 @@ func (b *balance) foresee(c *Cluster, counts []int64) bool {
 }
 
 // isOverloaded allows for chance, which moves a count by about its root.
-func (b *balance) isOverloaded(count int) bool {
+func (b *balance) isOverloaded(count int, leeway float64) bool {
 	most := b.worst * b.total / float64(b.units) // in entities
-	return b.worst == 0 || float64(count) > uneven*most+3*math.Sqrt(most)
+	return b.worst == 0 || float64(count) > (1+leeway*uneven)*most+3*math.Sqrt(most)
 }
 
 // excessOf returns the excess of one step, or 0 if its time says nothing.

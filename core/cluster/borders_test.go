@@ -227,3 +227,43 @@ func TestACrowdThatSpreadsFromOnePointIsShared(t *testing.T) {
 		t.Errorf("the ranks hold from %d to %d, want about %d each", got[0], got[1], people/ranks)
 	}
 }
+
+// rebuildsOfADrift returns how often a space rebuilds its lists while a crowd drifts round the box, and how often entities migrate.
+func rebuildsOfADrift(t *testing.T, migrate bool) (rebuilds, migrations int64) {
+	counts := onRanks(t, 2, func(c *cluster.Cluster) (counts [2]int64) {
+		w := must(core.NewWorld(core.Options{Workers: 1}))
+		defer w.Close()
+		for id, end := c.Share(400); id < end; id++ {
+			at := crowd.Position{X: float64(id) / 10, Y: float64(id % 4)}
+			must(w.Spawn(crowd.Pos.Of(at), crowd.People.Of(crowd.Person{ID: uint32(id)})))
+		}
+		split := must(cluster.NewSplit(c, w, idOf, boxOf(40, 0)))
+		streets, everyone := must(space.New(w.Query(), split.Options())), w.Query(core.Write(crowd.Pos))
+		check(split.Migrate())
+		for range 300 {
+			for span := range everyone.Spans() {
+				xs := posX.Mut(span)
+				for i := range xs {
+					xs[i] += 0.017
+				}
+			}
+			before := c.Traffic()
+			if migrate {
+				check(split.Migrate())
+			}
+			between := c.Traffic()
+			must(crowd.Infect(streets, 0, 0))
+			counts[0] += c.Traffic().Reductions - between.Reductions - 2 // those for the drift and the total
+			counts[1] += min(between.Messages-before.Messages, 1)
+		}
+		return counts
+	})
+	return counts[0], counts[1]
+}
+
+func TestMigrationsWaitForARebuild(t *testing.T) {
+	want, _ := rebuildsOfADrift(t, false)
+	if got, migrations := rebuildsOfADrift(t, true); got != want || migrations < 5 {
+		t.Errorf("got %d rebuilds with %d migrations, want the %d that there are without any, and at least 5 migrations", got, migrations, want)
+	}
+}

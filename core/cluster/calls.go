@@ -72,6 +72,7 @@ func (c *Cluster) keepStep(op byte, count int) {
 type peers struct {
 	*Cluster
 	borders *borders
+	load    *balance
 }
 
 func (p peers) Middle(axis int) (x float64, ok bool) {
@@ -80,6 +81,7 @@ func (p peers) Middle(axis int) (x float64, ok bool) {
 }
 
 func (p peers) Begin(kernel string, state uint64) { p.begin(kernel, state) }
+func (p peers) Lasting()                          { p.load.lasting = true }
 func (p peers) Max(values []float64)              { p.max(values) }
 func (p peers) Sum(values []int64)                { p.sum(values) }
 func (p peers) Exchange(send, receive [][]byte)   { p.exchange(send, receive) }

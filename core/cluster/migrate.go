@@ -34,7 +34,8 @@ func (m *mover) init(ranks int) {
 // have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has or would get 8% more than
 // its share of the work. It is collective, and belongs after the systems that move entities and before the pair kernels.
 //
-// No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. It is
+// No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. It puts up
+// with half as much again, of both, to coincide with the spaces' next rebuild of their lists. It is
 // [core.ErrInvalid] if an entity cannot travel: see [core.Batch.MoveOut]. It is [core.ErrLocked] in a pass, and while recorded
 // commands are waiting to be flushed, also on a single rank.
 func (s *Split[F, I]) Migrate() error {
@@ -68,10 +69,10 @@ func (s *Split[F, I]) Migrate() error {
 	return nil
 }
 
-func (s *Split[F, I]) hasStrays() bool {
+func (s *Split[F, I]) hasStrays(leeway float64) bool {
 	for span := range s.placed.Spans() {
 		for axis, a := range s.box.Axes {
-			if anyStrays(&s.borders, axis, a.Field.Read(span), slack*float64(s.box.Radius)) {
+			if anyStrays(&s.borders, axis, a.Field.Read(span), leeway*slack*float64(s.box.Radius)) {
 				return true
 			}
 		}

@@ -51,7 +51,7 @@ func (s *Split[F, I]) start() error {
 	if s.id == (core.Field[I]{}) {
 		return errs.Invalid(op, "make one with core.FieldOf", "the id field is zero")
 	}
-	s.box.Axes, s.box.Key, s.box.Peers = slices.Clone(s.box.Axes), space.ByID(s.id), peers{s.cluster, &s.borders}
+	s.box.Axes, s.box.Key, s.box.Peers = slices.Clone(s.box.Axes), space.ByID(s.id), peers{s.cluster, &s.borders, &s.load}
 	if _, err := space.New(s.world.Query(), s.box); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package space
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -152,10 +153,15 @@ func (h *halo[F]) appendNear(rows []int32, to region, distance float64) []int32 
 	points, r := h.other.local(), h.own.frame
 	h.flags = enlarge(h.flags, len(points))
 	h.own.nearRegion(h.flags, points, r, to.moved(-r.x.origin, -r.y.origin, -r.z.origin), distance)
-	for row, flag := range h.flags {
-		if flag != 0 {
-			rows = append(rows, int32(row))
+	for row := 0; row < len(h.flags); row++ {
+		if h.flags[row] == 0 { // most are, in long runs
+			skipped := bytes.IndexByte(h.flags[row:], 1)
+			if skipped < 0 {
+				break
+			}
+			row += skipped
 		}
+		rows = append(rows, int32(row))
 	}
 	return rows
 }

@@ -22,7 +22,10 @@ func (s *side[F]) sort() error {
 	}
 	s.copies = s.rank(s.copies, n, len(s.points))
 	s.merged = resize(s.merged, len(s.points))
-	s.order = mergeByKey(s.merged, s.ranking, s.copies)
+	s.order = s.merged
+	if mergeByKey(s.merged, s.ranking, s.copies) {
+		return nil
+	}
 	return s.checkDistinct(s.order)
 }
 
@@ -41,16 +44,20 @@ func (s *side[F]) rank(dst []ranked, lo, hi int) []ranked {
 	return dst
 }
 
-// mergeByKey fills dst with the rows of a and b. Of equals, that of a comes first.
-func mergeByKey(dst, a, b []ranked) []ranked {
-	dst = dst[:0]
-	for _, next := range b {
-		for len(a) > 0 && a[0].key <= next.key {
-			dst, a = append(dst, a[0]), a[1:]
+// mergeByKey fills dst with the rows of a and b, and reports whether each of b's has a key of its own. Of equals, that of a comes first.
+func mergeByKey(dst, a, b []ranked) (distinct bool) {
+	distinct, taken := true, 0
+	for j, next := range b {
+		for ; taken < len(a) && a[taken].key <= next.key; taken++ {
+			dst[taken+j] = a[taken]
 		}
-		dst = append(dst, next)
+		at := taken + j
+		if dst[at] = next; at > 0 && dst[at-1].key == next.key {
+			distinct = false
+		}
 	}
-	return append(dst, a...)
+	copy(dst[taken+len(b):], a[taken:])
+	return distinct
 }
 
 func (s *side[F]) checkDistinct(order []ranked) error {

@@ -100,6 +100,9 @@ func (p *pairPass[F, P]) run() error {
 	}
 	if p.halo != nil {
 		p.halo.total(p.sums)
+		if p.history.lasts(p.skin / float64(p.radius)) {
+			p.halo.Lasting()
+		}
 	}
 	return p.mine.write()
 }

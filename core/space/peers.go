@@ -20,6 +20,9 @@ type Peers interface {
 	// are out of step, and end at the next of those calls.
 	Begin(kernel string, state uint64)
 
+	// Lasting says that the lists will probably serve the next pass too, so a migration before it would cost a rebuild.
+	Lasting()
+
 	// Max and Sum replace each element with the greatest, or the sum, of that element on all peers.
 	Max(values []float64)
 	Sum(values []int64)

@@ -39,6 +39,7 @@ func newPeers(n int) (all []*peer) {
 func (p *peer) Rank() int            { return p.rank }
 func (p *peer) Size() int            { return len(p.mail) }
 func (p *peer) Begin(string, uint64) {}
+func (p *peer) Lasting()             {}
 
 func (p *peer) Middle(axis int) (float64, bool) { return p.middle, axis == 0 && p.middle != 0 }
 
@@ -283,5 +284,16 @@ func TestCopiesCountAgainstTheMemoryLimit(t *testing.T) {
 	wantError(t, err, core.ErrMemoryLimit, "need more than")
 	if peers[1].received > 100 {
 		t.Errorf("rank 1 received %d bytes before it refused, want no copies", peers[1].received)
+	}
+}
+
+func TestAnIDThatAPeerHasTooIsRefused(t *testing.T) {
+	for _, ids := range [][]serial{{5, 5, 9}, {1, 7, 7}} { // the second pair meets only as copies on rank 0
+		wantError(t, onPeers(newPeers(3), func(p *peer) {
+			w := newWorld(t, core.Options{Workers: 1})
+			must(w.Spawn(place64.Of(place[float64]{X: []float64{0, -0.9, 0.9}[p.rank]}), serials.Of(ids[p.rank]), traces.Default()))
+			opts := space.Options[float64]{Axes: axesOf[float64](0, 0), Radius: 1, Key: space.ByID(serialOf), Peers: p}
+			must(space.ForKernel(must(space.New(w.Query(), opts)), tracer[float64](), struct{}{}))
+		}), core.ErrInvalid, "on another rank")
 	}
 }

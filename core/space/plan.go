@@ -39,6 +39,12 @@ func (h *history) note(closed float64, rowsChanged bool) {
 	}
 }
 
+// lasts reports whether lists with a skin will probably serve the next pass, if the entities keep their pace and the rows stay.
+func (h *history) lasts(skin float64) bool { return h.pace()*float64(h.passes+1) < skin }
+
+// pace returns by how much two entities close in from one pass to the next.
+func (h *history) pace() float64 { return h.closed / float64(max(h.over, 1)) }
+
 // plan starts the history of new lists.
 func (h *history) plan(axes int, rowsChanged bool) plan {
 	p := plan{skin: firstSkin, exact: true}
@@ -62,7 +68,7 @@ func (h *history) bestSkin(axes int, rowsChanged bool) (best float64, lasts int)
 		longest = min(longest, h.steady)
 	}
 	const slack = 1.1
-	pace, least := slack*h.closed/float64(max(h.over, 1)), math.Inf(1)
+	pace, least := slack*h.pace(), math.Inf(1)
 	for life := 1; life <= longest; life++ {
 		skin := float64(pace * float64(life-1))
 		if !(skin <= widestSkin) {
