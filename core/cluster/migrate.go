@@ -34,9 +34,10 @@ func (m *mover) init(ranks int) {
 // have gone. It calls no hook, and their handles go stale. It also moves the borders, if a rank has or would get 8% more than
 // its share of the work. It is collective, and belongs after the systems that move entities and before the pair kernels.
 //
-// No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. It puts up
-// with half as much again, of both, to coincide with the spaces' next rebuild of their lists. It is
-// [core.ErrInvalid] if an entity cannot travel: see [core.Batch.MoveOut]. It is [core.ErrLocked] in a pass, and while recorded
+// No result depends on who holds an entity, so it waits until one is half a radius outside its rank's box. Until the
+// spaces are due to rebuild their lists, which a migration makes them do, those limits are 12% and three quarters of a radius.
+//
+// It is [core.ErrInvalid] if an entity cannot travel: see [core.Batch.MoveOut]. It is [core.ErrLocked] in a pass, and while recorded
 // commands are waiting to be flushed, also on a single rank.
 func (s *Split[F, I]) Migrate() error {
 	c := s.cluster

@@ -22,7 +22,8 @@ const unfinished = "\"\xff\x00 This data set is not whole: its parts were being 
 // the directory if need be. Once all files are whole, they replace the parts with that extension that were there. Meanwhile the first
 // part is a short note that is no valid file of data, so that after a kill the directory does not read as a mix of two sets.
 //
-// It is collective. It is [core.ErrInvalid] if another job starts to write the same parts before it is done.
+// It is collective. It is [core.ErrInvalid] if the extension is neither empty nor a dot and a name,
+// or if another job starts to write the same parts before it is done.
 func (c *Cluster) WriteParts(dir, extension string, write func(io.Writer) error) error {
 	const op = "WriteParts"
 	c.begin(op, 0)

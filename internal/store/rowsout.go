@@ -144,7 +144,7 @@ func (s *Store) MoveOut(r *snapshot.Rows, entities []uint64) error {
 	}
 	if s.Commands != nil && s.Commands.Waiting() {
 		return fault.New(fault.ErrLocked, op, "recorded commands are waiting, and any for an entity that leaves would be lost").
-			Advise("flush them first").Err()
+			Advise("Flush or Discard each buffer first, also one that is no longer needed").Err()
 	}
 	if err := s.allLiveOnce(op, entities); err != nil {
 		return err
