@@ -86,7 +86,8 @@ func (b *balance) weigh(c *Cluster, count int, hasStrays func(leeway float64) bo
 func (b *balance) foresee(c *Cluster, counts []int64) bool {
 	b.expected = append(b.expected[:0], counts...)
 	c.sum(b.expected)
-	if b.greatest[0] = 0; b.isOverloaded(int(b.expected[c.rank]), 1) {
+	b.greatest[0] = 0
+	if b.isOverloaded(int(b.expected[c.rank]), 1) {
 		b.greatest[0] = 1
 	}
 	c.max(b.greatest[:])

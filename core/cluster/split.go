@@ -80,9 +80,9 @@ func (s *Split[F, I]) start() error {
 			splitmark.Set(s.world, a.Field.Def())
 		}
 	}
-	// So the id of one that dies before the first birth is not given out. A resumed world keeps what it has, as the run
-	// that saved it did, and firstFree is collective.
-	first := s.firstFree()
+	// The next id is noted now, so that the id of an entity which dies before the first birth is not given out. A resumed
+	// world keeps the one that was saved, and so gives out the ids that the run which saved it would have.
+	first := s.firstFree() // collective, so also on a rank that has no use for it
 	if _, err := nextID.Get(s.world); err == nil {
 		return nil
 	}

@@ -52,7 +52,8 @@ func mergeByKey(dst, a, b []ranked) (distinct bool) {
 			dst[taken+j] = a[taken]
 		}
 		at := taken + j
-		if dst[at] = next; at > 0 && dst[at-1].key == next.key {
+		dst[at] = next
+		if at > 0 && dst[at-1].key == next.key {
 			distinct = false
 		}
 	}
